@@ -1,0 +1,48 @@
+import { rm } from "node:fs/promises";
+import path from "node:path";
+import { build, type Plugin } from "esbuild";
+
+const ROOT = path.resolve(__dirname, "..");
+const ENTRIES = { extension: "src/editor/extension.ts", index: "src/index.ts" };
+
+/**
+ * Turns each `import("./x")` into a bundle of its own, so that heavy code loads on first use. esbuild splits only ES
+ * modules, which start slower. Such a bundle has its own copy of what it imports: no shared state, no `instanceof`.
+ */
+function lazyBundles(found: Map<string, string>): Plugin {
+  return {
+    name: "lazy-bundles",
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\./ }, ({ kind, path: target, resolveDir }) => {
+        if (kind !== "dynamic-import" || resolveDir.includes("node_modules")) return undefined;
+        const file = path.resolve(resolveDir, target);
+        const name = path.relative(path.join(ROOT, "src"), file).replaceAll(path.sep, "-");
+        found.set(name, file);
+        return { path: `./${name}.js`, external: true };
+      });
+    },
+  };
+}
+
+export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
+  await rm(outdir, { recursive: true, force: true });
+  const entries = new Map(Object.entries(ENTRIES));
+  // A Map's iterator also visits the entries that each build adds.
+  for (const [name, file] of entries) {
+    await build({
+      absWorkingDir: ROOT,
+      entryPoints: { [name]: file },
+      outdir,
+      bundle: true,
+      minify: true,
+      platform: "node",
+      format: "cjs",
+      target: "node20.19",
+      mainFields: ["module", "main"],
+      supported: { "dynamic-import": false },
+      external: ["vscode"],
+      plugins: [lazyBundles(entries)],
+      logLevel: "warning",
+    });
+  }
+}

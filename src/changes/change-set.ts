@@ -1,0 +1,18 @@
+/** One file's proposed change, as a reviewer sees it. */
+export interface FileChange {
+  /** Absolute, in the platform's own form. */
+  readonly path: string;
+  /** Today's text, unsaved edits included; `undefined` where there is no such file. */
+  readonly before: string | undefined;
+  /** The proposed text; `undefined` where the file goes away. */
+  readonly after: string | undefined;
+  /** False where the two texts only describe the file, as for a binary one, or where it is deleted. */
+  readonly editable: boolean;
+}
+
+export interface ChangeSet {
+  readonly files: readonly FileChange[];
+}
+
+/** What a reviewer made of proposed texts, by `FileChange.path`. */
+export type Drafts = ReadonlyMap<string, string>;

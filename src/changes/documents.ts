@@ -1,0 +1,11 @@
+/** How a front end sees text files. The editor knows the user's encodings and unsaved edits; others know UTF-8. */
+export interface Documents {
+  /** The text without its byte order mark. Throws where the bytes are not text. */
+  decode(bytes: Uint8Array, path: string): Promise<string>;
+  /** Bytes in the encoding that `decode` takes this file to have. */
+  encode(text: string, path: string): Promise<Uint8Array>;
+  /** The text of an editor that has unsaved changes to this file. */
+  unsaved(path: string): string | undefined;
+  /** Replaces the text of that editor and saves it. */
+  saveUnsaved(path: string, text: string): Promise<void>;
+}

@@ -1,0 +1,64 @@
+/** An absolute path with `/` between its names; on Windows it starts with the drive, as in `C:/work`. */
+export interface FilePath {
+  /** As the call wrote it, with `~`, `.` and `..` worked out. */
+  readonly spelled: string;
+  /** Where it leads once links are followed. */
+  readonly real: string;
+}
+
+interface Located {
+  /** The part of the command line that has this effect. */
+  readonly part?: string;
+}
+
+export interface FileEffect extends Located {
+  readonly kind: "read" | "write" | "delete";
+  readonly path: FilePath;
+  /** Only names and metadata are read. Listing a secret file is not reading it. */
+  readonly namesOnly?: boolean;
+  /** The path is a folder. */
+  readonly folder?: boolean;
+  /** The call did not name this file: a glob or a walk through a folder reaches it. */
+  readonly swept?: boolean;
+}
+
+export interface NetworkEffect extends Located {
+  readonly kind: "fetch" | "send";
+  /** Lower case, without the port. */
+  readonly host: string;
+}
+
+export interface RunEffect extends Located {
+  readonly kind: "run";
+  /** What allowing rules must match: variables as `NAME=value`, then the program and its arguments. */
+  readonly words: readonly string[];
+  /** What restricting rules match: the program's bare name, then its arguments. */
+  readonly bareWords: readonly string[];
+  readonly folder: FilePath;
+  /** The call's other effects say all that this program does. */
+  readonly understood: boolean;
+  /** How many of `words` name its power, such as 2 for `git push`. Without it, only the exact line can be granted. */
+  readonly grantLength?: number;
+  /** Words that a rule must spell out, because no `*` covers them. */
+  readonly destructive?: readonly string[];
+}
+
+/** A tool whose effects are not known, such as one of an MCP server. */
+export interface ToolEffect extends Located {
+  readonly kind: "tool";
+  readonly name: string;
+}
+
+/** Where analysis ends. */
+export interface OpaqueEffect extends Located {
+  readonly kind: "opaque";
+  /** Completes "The call …", as in "uses syntax that Assent does not follow". */
+  readonly why: string;
+}
+
+export type Effect = FileEffect | NetworkEffect | RunEffect | ToolEffect | OpaqueEffect;
+
+export interface ToolCall {
+  readonly tool: string;
+  readonly args: Readonly<Record<string, unknown>>;
+}

@@ -1,0 +1,17 @@
+export const MODES = {
+  default: { label: "Default", description: "Asks before edits and commands" },
+  accept_edits: { label: "Accept Edits", description: "Edits workspace files without asking" },
+  plan: { label: "Plan", description: "Only reads" },
+  dont_ask: { label: "Don't Ask", description: "Refuses whatever would need approval" },
+  bypass_permissions: { label: "Bypass", description: "Allows all that no deny rule stops" },
+} as const;
+
+export type Mode = keyof typeof MODES;
+
+export const MODE_NAMES = Object.keys(MODES) as Mode[];
+
+/** Reads a mode as people spell it, such as `accept-edits`, `acceptEdits` or `Bypass`. */
+export function parseMode(text: string): Mode | undefined {
+  const letters = (name: string): string => name.toLowerCase().replace(/[\s'_-]/g, "");
+  return MODE_NAMES.find((mode) => [mode, MODES[mode].label].some((name) => letters(name) === letters(text)));
+}

@@ -1,0 +1,39 @@
+import type { Effect } from "./effects";
+import type { Risk } from "./risk";
+
+export type Decision = "allow" | "ask" | "deny";
+
+export interface Reason {
+  readonly decision: Decision;
+  /** What the call does, in plain words: "edits src/a.ts". It holds untrusted text. */
+  readonly action: string;
+  /** Why that was decided so: "plan mode only reads". */
+  readonly because: string;
+  readonly effect: Effect;
+  /** The rule that decided, and the file or setting that holds it. */
+  readonly rule?: string;
+  readonly source?: string;
+}
+
+export interface Grant {
+  readonly rule: string;
+  /** `workspace` is the shared settings, `personal` the user's own store, and `run` lasts until the run ends. */
+  readonly scope: "workspace" | "personal" | "run";
+  /** The workspace folder that a relative glob belongs to. */
+  readonly root?: string;
+}
+
+export interface Verdict {
+  readonly decision: Decision;
+  readonly risk: Risk;
+  /** One for each effect that led to the decision. */
+  readonly reasons: readonly Reason[];
+  /** The rules that Approve always would save; empty where it is not offered. */
+  readonly always: readonly string[];
+  /** The same rules, each with its destination. */
+  readonly grants: readonly Grant[];
+}
+
+export function explain({ action, because }: Reason): string {
+  return `${action} (${because})`;
+}
