@@ -1,0 +1,25 @@
+import type { Outcome } from "../gate/tool";
+
+export type RunEvent =
+  | { readonly type: "text"; readonly text: string }
+  /** `id` is unique within the run, and each call is followed by one outcome. */
+  | { readonly type: "call"; readonly id: string; readonly tool: string; readonly input: unknown }
+  | { readonly type: "output"; readonly id: string; readonly text: string }
+  | { readonly type: "outcome"; readonly id: string; readonly outcome: Outcome }
+  | { readonly type: "notice"; readonly text: string }
+  /** The tokens of one reply. */
+  | { readonly type: "usage"; readonly input: number; readonly output: number };
+
+export interface Task {
+  readonly text: string;
+  readonly activeFile?: {
+    readonly path: string;
+    /** Lines count from 1. */
+    readonly selection?: { readonly text: string; readonly startLine: number; readonly endLine: number };
+  };
+}
+
+export interface RunResult {
+  readonly status: "done" | "failed" | "stopped";
+  readonly error?: string;
+}

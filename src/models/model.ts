@@ -1,0 +1,59 @@
+import type { Outcome } from "../gate/tool";
+
+/** What a provider needs back with a part in later requests, such as a thought signature. Plain JSON. */
+export type ProviderData = Record<string, Record<string, unknown>>;
+
+export interface CallPart {
+  readonly type: "call";
+  readonly id: string;
+  readonly tool: string;
+  readonly input: unknown;
+  /** Why the arguments could not be read. Such a call never runs. */
+  readonly malformed?: string;
+  readonly providerData?: ProviderData;
+}
+
+export type ReplyPart =
+  CallPart | { readonly type: "text" | "reasoning"; readonly text: string; readonly providerData?: ProviderData };
+
+export interface CallResult extends Pick<Outcome, "status" | "text"> {
+  readonly id: string;
+  readonly tool: string;
+}
+
+/** Plain JSON, so that a conversation can be saved and resumed. */
+export type Message =
+  | { readonly role: "user"; readonly text: string }
+  | { readonly role: "assistant"; readonly parts: readonly ReplyPart[] }
+  | { readonly role: "tool"; readonly results: readonly CallResult[] };
+
+export interface ToolDescription {
+  readonly name: string;
+  readonly description: string;
+  /** A JSON Schema. */
+  readonly parameters: object;
+}
+
+export interface ModelRequest {
+  readonly system: string;
+  readonly messages: readonly Message[];
+  readonly tools: readonly ToolDescription[];
+  readonly signal: AbortSignal;
+  readonly onText: (text: string) => void;
+  /** Takes what the user should hear while waiting, such as a retry. */
+  readonly onNotice: (text: string) => void;
+}
+
+export interface Reply {
+  readonly parts: readonly ReplyPart[];
+  /** `cut` by the token limit, or `filtered` by the provider. */
+  readonly end: "complete" | "cut" | "filtered";
+  readonly usage?: { readonly input: number; readonly output: number };
+}
+
+export interface Model {
+  /** For the user, such as `anthropic/claude-sonnet-5-5`. */
+  readonly name: string;
+  /** Streams one reply. It rejects with a message fit for the user, also where the reply broke off. */
+  respond(request: ModelRequest): Promise<Reply>;
+}

@@ -1,0 +1,99 @@
+import { EventEmitter, once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { WIRE_FORMATS, type ScriptedReply } from "./model-wire";
+
+export interface Turn extends ScriptedReply {
+  /** Answers with this HTTP error instead. `retryAfter` is in seconds, and 0 unless given. */
+  error?: { status: number; message: string; retryAfter?: number };
+  /** After the content, in place of the ending: send nothing more, close the stream, or cut the connection. */
+  fault?: "stall" | "end" | "drop";
+}
+
+export interface RecordedRequest {
+  path: string;
+  headers: IncomingHttpHeaders;
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- its shape depends on the wire format
+  body: any;
+  /** Resolves once the reply is over, or the client has hung up. */
+  closed: Promise<unknown>;
+}
+
+/**
+ * A model on loopback that plays one scripted turn for each request, in the wire format that the path asks for.
+ * Point `assent.baseUrl` at `url`, with a model such as `openai-compatible/scripted`.
+ */
+export class ModelServer {
+  /** Those since the last `script`. */
+  requests: RecordedRequest[] = [];
+  private turns: Turn[] = [];
+  private callCount = 0;
+  private readonly arrivals = new EventEmitter();
+  private readonly http = createServer((request, response) => {
+    this.answer(request, response).catch(() => response.destroy());
+  });
+
+  static async start(...turns: Turn[]): Promise<ModelServer> {
+    const server = new ModelServer();
+    server.script(...turns);
+    await once(server.http.listen(0, "127.0.0.1"), "listening");
+    return server;
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.http.address() as AddressInfo).port}/v1`;
+  }
+
+  /** Replaces the turns that are left, and forgets earlier requests. */
+  script(...turns: Turn[]): void {
+    this.turns = turns;
+    this.requests = [];
+  }
+
+  /** Waits for the request with this index, from 0. */
+  async request(index: number): Promise<RecordedRequest> {
+    while (!this.requests[index]) await once(this.arrivals, "request");
+    return this.requests[index];
+  }
+
+  /** The tool results that the latest chat-completions request carried, oldest first. */
+  get toolResults(): string[] {
+    const messages: { role: string; content: string }[] = this.requests.at(-1)?.body.messages ?? [];
+    return messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+  }
+
+  async close(): Promise<void> {
+    this.http.close().closeAllConnections();
+    await once(this.http, "close");
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const path = request.url ?? "";
+    const closed = new Promise((resolve) => response.on("close", resolve));
+    const body = await json(request);
+    this.requests.push({ path, headers: request.headers, body, closed });
+    this.arrivals.emit("request");
+
+    const format = Object.entries(WIRE_FORMATS).find(([ending]) => path.endsWith(ending))?.[1];
+    if (!format) return refuse(response, { status: 404, message: `No such path: ${path}` });
+    const turn = this.turns.shift() ?? { error: { status: 400, message: "The script has no more turns." } };
+    if (turn.error) return refuse(response, turn.error);
+
+    const calls = (turn.calls ?? []).map((call) => ({ id: `call_${++this.callCount}`, ...call }));
+    const { content, ending } = format({ ...turn, calls });
+    const events = turn.fault ? content : [...content, ...ending];
+    const stream = events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.write(stream.join(""), () => {
+      if (turn.fault === "drop") response.destroy();
+      else if (turn.fault !== "stall") response.end();
+    });
+  }
+}
+
+function refuse(response: ServerResponse, { status, message, retryAfter = 0 }: NonNullable<Turn["error"]>): void {
+  response.writeHead(status, { "content-type": "application/json", "retry-after": retryAfter });
+  // Every provider's client finds its own fields in this body.
+  response.end(JSON.stringify({ type: "error", error: { type: "error", code: status, status: "ERROR", message } }));
+}

@@ -1,0 +1,129 @@
+export interface ScriptedCall {
+  tool: string;
+  /** A string is sent as it is, so it can be broken JSON. */
+  input: object | string;
+  id?: string;
+}
+
+export interface ScriptedReply {
+  text?: string;
+  calls?: ScriptedCall[];
+  /** Sent as Anthropic's thinking signature, OpenAI's encrypted reasoning or Gemini's thought signature. */
+  signature?: string;
+  /** Reports that the token limit ended the reply. */
+  cut?: boolean;
+}
+
+type Reply = Omit<ScriptedReply, "calls"> & { calls: Required<ScriptedCall>[] };
+
+/** The events of one streamed reply. Those in `ending` tell the client that it is complete. */
+type WireFormat = (reply: Reply) => { content: object[]; ending: (object | string)[] };
+
+export const USAGE = { input: 120, output: 30 };
+
+const halves = (text = "") => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
+const argumentsOf = ({ input }: ScriptedCall) => (typeof input === "string" ? input : JSON.stringify(input));
+
+const chatCompletions: WireFormat = ({ text, calls, cut }) => {
+  const chunk = (delta: object, finish_reason: string | null = null) => ({
+    id: "chatcmpl-1",
+    object: "chat.completion.chunk",
+    choices: [{ index: 0, delta, finish_reason }],
+  });
+  return {
+    content: [
+      chunk({ role: "assistant" }),
+      ...halves(text).map((content) => chunk({ content })),
+      ...calls.flatMap((call, index) => [
+        chunk({ tool_calls: [{ index, id: call.id, type: "function", function: { name: call.tool, arguments: "" } }] }),
+        ...halves(argumentsOf(call)).map((half) => chunk({ tool_calls: [{ index, function: { arguments: half } }] })),
+      ]),
+    ],
+    ending: [
+      chunk({}, cut ? "length" : calls.length ? "tool_calls" : "stop"),
+      { choices: [], usage: { prompt_tokens: USAGE.input, completion_tokens: USAGE.output } },
+      "[DONE]",
+    ],
+  };
+};
+
+const anthropicMessages: WireFormat = ({ text, calls, signature, cut }) => {
+  const blocks: [start: object, deltas: object[]][] = [];
+  if (signature) {
+    const thought = { type: "thinking_delta", thinking: "Let me look." };
+    blocks.push([{ type: "thinking", thinking: "" }, [thought, { type: "signature_delta", signature }]]);
+  }
+  if (text) blocks.push([{ type: "text", text: "" }, halves(text).map((text) => ({ type: "text_delta", text }))]);
+  for (const call of calls) {
+    const deltas = halves(argumentsOf(call)).map((partial_json) => ({ type: "input_json_delta", partial_json }));
+    blocks.push([{ type: "tool_use", id: call.id, name: call.tool, input: {} }, deltas]);
+  }
+  const stop_reason = cut ? "max_tokens" : calls.length ? "tool_use" : "end_turn";
+  return {
+    content: [
+      { type: "message_start", message: { id: "msg_1", role: "assistant", usage: { input_tokens: USAGE.input } } },
+      ...blocks.flatMap(([content_block, deltas], index) => [
+        { type: "content_block_start", index, content_block },
+        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+        { type: "content_block_stop", index },
+      ]),
+    ],
+    ending: [
+      { type: "message_delta", delta: { stop_reason }, usage: { output_tokens: USAGE.output } },
+      { type: "message_stop" },
+    ],
+  };
+};
+
+const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
+  const items: [item: object, deltas: object[]][] = [];
+  if (signature) items.push([{ type: "reasoning", id: "rs_1", encrypted_content: signature }, []]);
+  if (text) {
+    const deltas = halves(text).map((delta) => ({ type: "response.output_text.delta", item_id: "msg_1", delta }));
+    items.push([{ type: "message", id: "msg_1" }, deltas]);
+  }
+  for (const call of calls) {
+    const item = { type: "function_call", id: `fc_${call.id}`, call_id: call.id, name: call.tool };
+    items.push([{ ...item, arguments: argumentsOf(call), status: "completed" }, []]);
+  }
+  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output };
+  return {
+    content: [
+      { type: "response.created", response: { id: "resp_1", created_at: 1, model: "scripted" } },
+      ...items.flatMap(([item, deltas], output_index) => [
+        { type: "response.output_item.added", output_index, item },
+        ...deltas.map((delta) => ({ ...delta, output_index })),
+        { type: "response.output_item.done", output_index, item },
+      ]),
+    ],
+    ending: [
+      cut
+        ? { type: "response.incomplete", response: { usage, incomplete_details: { reason: "max_output_tokens" } } }
+        : { type: "response.completed", response: { usage } },
+    ],
+  };
+};
+
+const gemini: WireFormat = ({ text, calls, signature, cut }) => {
+  const chunk = (part: object, finishReason?: string) => ({
+    candidates: [{ content: { role: "model", parts: [part] }, finishReason }],
+  });
+  const usageMetadata = { promptTokenCount: USAGE.input, candidatesTokenCount: USAGE.output };
+  return {
+    content: [
+      ...halves(text).map((text) => chunk({ text })),
+      ...calls.map(({ tool, input }) =>
+        chunk({ functionCall: { name: tool, args: input }, thoughtSignature: signature }),
+      ),
+    ],
+    ending: [{ ...chunk({ text: "" }, cut ? "MAX_TOKENS" : "STOP"), usageMetadata }],
+  };
+};
+
+/** By how the request's path ends. */
+export const WIRE_FORMATS: Record<string, WireFormat> = {
+  "/chat/completions": chatCompletions,
+  "/messages": anthropicMessages,
+  "/responses": openaiResponses,
+  ":streamGenerateContent?alt=sse": gemini,
+};
