@@ -1,0 +1,45 @@
+import { cp } from "node:fs/promises";
+import { existsSync, statSync } from "node:fs";
+import path from "node:path";
+import { bundle } from "./bundle";
+import { ROOT, scratchFolder } from "./project";
+
+const MAX_BYTES = 3_500_000;
+const SOURCES = ["package.json", "README.md", "CHANGELOG.md", "LICENSE", ".vscodeignore", "media"];
+const REQUIRED = ["package.json", "README.md", "LICENSE", "dist/extension.js", "media/icon.png", "media/activity.svg"];
+const OPTIONAL = /^(CHANGELOG\.md|dist\/[\w-]+\.js|media\/sample\/([\w-]+\/)?[\w.-]+\.(js|json|md))$/;
+
+/** Builds the extension in a scratch folder, so that runs side by side do not share dist/. */
+export async function stageExtension(): Promise<string> {
+  const folder = scratchFolder();
+  for (const name of SOURCES.filter((source) => existsSync(path.join(ROOT, source)))) {
+    await cp(path.join(ROOT, name), path.join(folder, name), { recursive: true });
+  }
+  await bundle(path.join(folder, "dist"));
+  return folder;
+}
+
+export function packageProblems(files: readonly string[], bytes: number): string[] {
+  return [
+    ...REQUIRED.filter((file) => !files.includes(file)).map((file) => `${file} is missing`),
+    ...files.filter((file) => !REQUIRED.includes(file) && !OPTIONAL.test(file)).map((file) => `${file} is unexpected`),
+    ...(bytes > MAX_BYTES ? [`its ${bytes} bytes are over the limit of ${MAX_BYTES}`] : []),
+  ];
+}
+
+/** Packages a staged extension and checks the result. Returns the path of the VSIX, in a scratch folder. */
+export async function packageExtension(staged: string): Promise<string> {
+  const vsce = await import("@vscode/vsce");
+  const packagePath = path.join(scratchFolder(), "assent.vsix");
+  await vsce.createVSIX({
+    cwd: staged,
+    packagePath,
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+  });
+  const files = await vsce.listFiles({ cwd: staged, packageManager: vsce.PackageManager.None });
+  const problems = packageProblems(files, statSync(packagePath).size);
+  if (problems.length > 0) throw new Error(`The package is wrong: ${problems.join("; ")}.`);
+  return packagePath;
+}

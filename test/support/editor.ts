@@ -1,0 +1,210 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import type { Locator, Page } from "playwright-core";
+import { installPackage } from "../../scripts/editor/launch";
+import { createProfile, type Profile } from "../../scripts/editor/profile";
+import { ROOT } from "../../scripts/project";
+import { developmentBuild, editorProgram, packagedBuild } from "./builds";
+import { eventually, PATIENCE_MS } from "./eventually";
+import { Folder, type Files } from "./folder";
+import { openWindow, type EditorWindow } from "./window";
+
+export interface EditorOptions {
+  /** What the workspace holds at the start. */
+  readonly files?: Files;
+  /** Subfolders to open as a multi-root workspace. */
+  readonly roots?: readonly string[];
+  /** User settings. */
+  readonly settings?: object;
+  readonly env?: Record<string, string>;
+  /** The installed VSIX (the default), or a development build. ASSENT_TEST_BUILD changes the default. */
+  readonly build?: "package" | "development";
+  /** Folders of further extensions. */
+  readonly extensions?: readonly string[];
+  readonly restricted?: boolean;
+}
+
+// Dialogs, menus and file pickers that Playwright can reach on a desktop too, and nothing that moves or saves by itself.
+const TEST_SETTINGS = {
+  "window.dialogStyle": "custom",
+  "window.titleBarStyle": "custom",
+  "files.simpleDialog.enable": true,
+  "files.autoSave": "off",
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.minimap.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
+  "git.enabled": false,
+};
+const MODE = /^\s*(Default|Accept Edits|Plan|Don't Ask|Bypass)\s*$/;
+
+export async function startEditor(options: EditorOptions = {}): Promise<Editor> {
+  const program = await editorProgram();
+  const profile = createProfile({ ...TEST_SETTINGS, ...options.settings }, options.env);
+  const workspace = new Folder(path.join(profile.folder, "project"));
+  workspace.write(options.files ?? {});
+  let target = workspace.root;
+  if (options.roots) {
+    workspace.write({ "project.code-workspace": JSON.stringify({ folders: options.roots.map((path) => ({ path })) }) });
+    target = workspace.path("project.code-workspace");
+  }
+  const development = [...(options.extensions ?? [])];
+  if ((options.build ?? process.env.ASSENT_TEST_BUILD) === "development") development.push(await developmentBuild());
+  else await installPackage(program, profile, await packagedBuild());
+
+  const window = await openWindow(program, profile, { target, development, restricted: options.restricted });
+  const editor = new Editor(window, workspace, profile);
+  try {
+    await (options.restricted ? editor.statusItem("Restricted Mode") : editor.modeItem).waitFor({ timeout: 120_000 });
+  } catch (error) {
+    await editor.screenshot("start");
+    await editor.close();
+    throw error;
+  }
+  return editor;
+}
+
+/** Works a real editor window as a person would. Locators wait by themselves; for anything else use `eventually`. */
+export class Editor {
+  readonly page: Page;
+
+  constructor(
+    private readonly window: EditorWindow,
+    readonly workspace: Folder,
+    readonly profile: Profile,
+  ) {
+    this.page = window.page;
+    this.page.setDefaultTimeout(PATIENCE_MS);
+  }
+
+  private get quickInput(): Locator {
+    return this.page.locator(".quick-input-widget");
+  }
+
+  quickItem(label: string | RegExp): Locator {
+    const name = this.page.locator(".label-name", { hasText: label });
+    return this.quickInput.locator(".monaco-list-row", { has: name }).first();
+  }
+
+  /** Opens the palette and types `text` in place of what is there: ">" finds commands, a bare name finds files. */
+  async search(text: string): Promise<void> {
+    await eventually(async () => {
+      await this.page.keyboard.press("F1");
+      await this.quickInput.locator(".quick-input-box input").fill(text, { timeout: 2000 });
+    });
+  }
+
+  /** Runs a command by its title in the palette, such as "Assent: Stop". */
+  async palette(title: string): Promise<void> {
+    const row = this.quickInput.locator(".monaco-list-row", { has: this.page.getByText(title, { exact: true }) });
+    // The list is not refreshed when a command becomes available.
+    await eventually(async () => {
+      await this.search(`>${title}`);
+      await row.first().waitFor({ timeout: 3000 });
+    });
+    await row.first().click();
+  }
+
+  /** Chooses from the quick pick that is open, or about to open. */
+  async pick(label: string | RegExp): Promise<void> {
+    await this.quickItem(label).click();
+  }
+
+  /** Answers the input box that is open, or about to open. */
+  async input(text: string): Promise<void> {
+    await this.quickInput.locator(".quick-input-message", { hasText: /\S/ }).waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async openFile(file: string): Promise<void> {
+    await this.search(this.workspace.path(file));
+    await this.pick(path.basename(file));
+    await this.tab(path.basename(file)).and(this.page.locator(".active")).waitFor();
+    await this.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  }
+
+  /** Replaces all the text of the focused editor. It pastes, as typing would close brackets and indent. */
+  async replaceText(text: string): Promise<void> {
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.page.keyboard.press("ControlOrMeta+A");
+    await this.page.keyboard.press("ControlOrMeta+V");
+    await this.page.locator(".tab.active.dirty").waitFor();
+  }
+
+  async save(): Promise<void> {
+    await this.page.keyboard.press("ControlOrMeta+S");
+    await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
+  }
+
+  tab(label: string | RegExp): Locator {
+    return this.page.locator(".tabs-container .tab", { hasText: label });
+  }
+
+  get diff(): Locator {
+    return this.page.locator(".monaco-diff-editor");
+  }
+
+  /** The side of the diff that can be edited. */
+  get proposal(): Locator {
+    return this.diff.locator(".editor.modified .view-lines:not(.line-delete)");
+  }
+
+  notification(text: string | RegExp = ""): Locator {
+    return this.page.locator(".notification-list-item", { hasText: text });
+  }
+
+  /** Clicks a button of the newest notification that has it and holds `text`. */
+  async answer(button: string, text?: string | RegExp): Promise<void> {
+    const found = await this.notification(text)
+      .getByRole("button", { name: button, exact: true })
+      .first()
+      .elementHandle();
+    await found!.click();
+    await found!.waitForElementState("hidden");
+  }
+
+  /** Clicks a button of a modal dialog. */
+  async confirm(button: string | RegExp): Promise<void> {
+    await this.page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click();
+  }
+
+  statusItem(text: string | RegExp): Locator {
+    return this.page.locator(".statusbar-item", { hasText: text });
+  }
+
+  get modeItem(): Locator {
+    return this.statusItem(MODE);
+  }
+
+  /** Takes the name that the status bar shows. Not for Bypass, which asks first. */
+  async switchMode(label: string): Promise<void> {
+    await this.modeItem.click();
+    await this.pick(label);
+    await this.modeItem.filter({ hasText: label }).waitFor();
+  }
+
+  /** Starts a task from the palette, and does not wait for it. */
+  async runAgent(task: string): Promise<void> {
+    await this.palette("Assent: Run Agent");
+    await this.input(task);
+  }
+
+  /** Reloads the window, by the given action if there is one, and waits until the extension is active again. */
+  async reload(action = () => this.palette("Developer: Reload Window")): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), action()]);
+    await this.modeItem.waitFor();
+  }
+
+  /** Saves out/screenshots/NAME.png, or to an absolute path. Returns the path. */
+  async screenshot(name: string): Promise<string> {
+    const file = path.isAbsolute(name) ? name : path.join(ROOT, "out/screenshots", `${name.replace(/\W+/g, "-")}.png`);
+    mkdirSync(path.dirname(file), { recursive: true });
+    await this.page.screenshot({ path: file });
+    return file;
+  }
+
+  close(): Promise<void> {
+    return this.window.close();
+  }
+}

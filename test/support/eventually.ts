@@ -1,0 +1,16 @@
+import { setTimeout } from "node:timers/promises";
+
+export const PATIENCE_MS = 45_000;
+
+/** Repeats `check` until it stops throwing and returns its result. Gives up with the last error. */
+export async function eventually<T>(check: () => T | PromiseLike<T>, timeout = PATIENCE_MS): Promise<T> {
+  const deadline = Date.now() + timeout;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await setTimeout(25);
+    }
+  }
+}
