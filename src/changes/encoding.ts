@@ -1,0 +1,33 @@
+import { markOf, withoutMark } from "./byte-order-marks";
+import type { Documents } from "./documents";
+import { checkSize } from "./file-state";
+import type { Snapshot } from "./snapshot";
+
+/** `text` in the encoding of `file`. Throws rather than alter a character of either. */
+export async function encodeLike(file: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
+  const { path, state, savedText } = file;
+  checkSize(path, text.length);
+  if (state.kind === "file" && savedText !== undefined) {
+    if (Buffer.compare(await encode(file, savedText, documents), state.bytes) !== 0) {
+      throw new Error(
+        `${path} is not in the encoding that it is read with, so writing it would damage other characters. ` +
+          "The user can name its encoding in the editor's files.encoding setting, or convert the file.",
+      );
+    }
+  }
+  const bytes = await encode(file, text, documents);
+  checkSize(path, bytes.length);
+  if ((await documents.decode(bytes, path).catch(() => undefined)) !== withoutMark(text)) {
+    throw new Error(`The new text has characters that the encoding of ${path} cannot hold.`);
+  }
+  return bytes;
+}
+
+/** A file keeps its byte order mark, or its lack of one, whatever the editor would give a new file. */
+async function encode({ path, state }: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
+  if (state.kind !== "file") return documents.encode(text, path);
+  const mark = markOf(state.bytes);
+  if (mark) return mark.encode(`\uFEFF${text}`);
+  const bytes = await documents.encode(text, path);
+  return bytes.subarray(markOf(bytes)?.bytes.length ?? 0);
+}

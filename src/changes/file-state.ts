@@ -1,0 +1,58 @@
+import { lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import path from "node:path";
+import { hasCode } from "../policy/errors";
+
+export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_LINK_HOPS = 40;
+
+/** What is at a path, as plain data. A file without a `mode` gets the default one. */
+export type FileState =
+  | { readonly kind: "absent" }
+  | { readonly kind: "link"; readonly target: string }
+  | { readonly kind: "file"; readonly bytes: Uint8Array; readonly mode?: number };
+
+export const ABSENT: FileState = { kind: "absent" };
+
+/** Does not follow a link, and opens nothing but a regular file: reading a pipe or a device may never end. */
+export function readState(file: string): FileState {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  if (!stats) return ABSENT;
+  if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(file) };
+  if (stats.isDirectory()) throw new Error(`${file} is a folder, not a file.`);
+  if (!stats.isFile()) throw new Error(`${file} is a pipe, socket or device, not a regular file.`);
+  checkSize(file, stats.size);
+  return { kind: "file", bytes: readFileSync(file), mode: stats.mode & 0o7777 };
+}
+
+export function checkSize(file: string, size: number): void {
+  if (size > MAX_FILE_BYTES) {
+    throw new Error(`${file} is too large: ${size} bytes, and the file tools take ${MAX_FILE_BYTES} at most.`);
+  }
+}
+
+export function sameContent(a: FileState, b: FileState): boolean {
+  if (a.kind === "file" && b.kind === "file") return Buffer.compare(a.bytes, b.bytes) === 0;
+  if (a.kind === "link" && b.kind === "link") return a.target === b.target;
+  return a.kind === b.kind;
+}
+
+/** Where a write to this path would land, also if that file does not exist yet. */
+export function followLinks(file: string, hops = 0): string {
+  if (hops > MAX_LINK_HOPS) throw new Error(`${file} is a loop of symbolic links.`);
+  try {
+    return realpathSync.native(file);
+  } catch (error) {
+    if (!hasCode(error, "ENOENT") || path.dirname(file) === file) throw error;
+  }
+  const entry = followFolderLinks(file, hops);
+  const state = readState(entry);
+  if (state.kind !== "link") return entry;
+  // Not path.join: a `..` in the target counts only after the links before it.
+  const target = path.isAbsolute(state.target) ? state.target : path.dirname(entry) + path.sep + state.target;
+  return followLinks(target, hops + 1);
+}
+
+/** The folder entry that this path names, which may itself be a link. */
+export function followFolderLinks(file: string, hops = 0): string {
+  return path.join(followLinks(path.dirname(file), hops), path.basename(file));
+}

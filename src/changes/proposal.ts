@@ -1,0 +1,8 @@
+import type { ChangeSet, Drafts } from "./change-set";
+
+/** A change that is worked out and has touched nothing yet. */
+export interface Proposal {
+  readonly changes: ChangeSet;
+  /** Writes it, with the reviewer's edits, and says what was done. Throws if a file changed in the meantime. */
+  apply(drafts: Drafts): Promise<string>;
+}

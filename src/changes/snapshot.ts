@@ -1,0 +1,65 @@
+import type { Documents } from "./documents";
+import { type FileState, followFolderLinks, followLinks, readState, sameContent } from "./file-state";
+import { sameLines } from "./line-endings";
+
+/** Whether a path that names a link stands for the link's target or for the link itself. */
+export type Reach = "target" | "entry";
+
+/** A file at one moment, on disk and in the editor. */
+export interface Snapshot {
+  /** As it was asked for. */
+  readonly path: string;
+  readonly reach: Reach;
+  readonly real: string;
+  readonly state: FileState;
+  /** `undefined` for a binary file, a link or no file. */
+  readonly savedText: string | undefined;
+  /** The name under which an editor holds unsaved changes to it. */
+  readonly editor: string | undefined;
+  /** What the user sees: the unsaved text, else the saved one. */
+  readonly text: string | undefined;
+}
+
+export async function takeSnapshot(path: string, reach: Reach, documents: Documents): Promise<Snapshot> {
+  const real = reach === "target" ? followLinks(path) : followFolderLinks(path);
+  const state = readState(real);
+  const savedText =
+    state.kind === "file" ? await documents.decode(state.bytes, path).catch(() => undefined) : undefined;
+  const editor = state.kind === "link" ? undefined : [path, real].find((name) => documents.unsaved(name) !== undefined);
+  const text = editor === undefined ? savedText : documents.unsaved(editor);
+  return { path, reach, real, state, savedText, editor, text };
+}
+
+export function exists(file: Snapshot): boolean {
+  return file.state.kind !== "absent" || file.text !== undefined;
+}
+
+export async function snapshotOfExisting(path: string, reach: Reach, documents: Documents): Promise<Snapshot> {
+  const file = await takeSnapshot(path, reach, documents);
+  if (!exists(file)) throw new Error(`${path} does not exist.`);
+  return file;
+}
+
+export function staleError(path: string): Error {
+  return new Error(`${path} changed after this change was proposed, so nothing was written. Read it again first.`);
+}
+
+/** The same file now. Throws if its content changed; saving the text that was unsaved is no change. */
+export async function retake(then: Snapshot, documents: Documents): Promise<Snapshot> {
+  const now = await takeSnapshot(then.path, then.reach, documents);
+  const onlySaved = then.editor !== undefined && now.editor === undefined;
+  const sameDisk = onlySaved || sameContent(then.state, now.state);
+  if (now.real !== then.real || !sameDisk || !sameLines(then.text, now.text)) throw staleError(then.path);
+  return now;
+}
+
+/** The text, or a line that stands in for what has none. */
+export function shownText({ state, text }: Snapshot): string | undefined {
+  if (text !== undefined || state.kind === "absent") return text;
+  return state.kind === "link" ? `Symbolic link to ${state.target}` : `Binary file, ${state.bytes.length} bytes`;
+}
+
+export function textOf(file: Snapshot): string {
+  if (file.text === undefined) throw new Error(`${file.path} is not text. ${shownText(file)}.`);
+  return file.text;
+}

@@ -1,0 +1,21 @@
+/** About 12,000 tokens. */
+const MAX_PAGE_LENGTH = 50_000;
+
+/** As many of the first lines as one result may hold. */
+export function firstPage(lines: readonly string[], maxLines: number): string[] {
+  const page: string[] = [];
+  let length = 0;
+  for (const line of lines) {
+    length += line.length + 1;
+    if (page.length === maxLines || length > MAX_PAGE_LENGTH) break;
+    page.push(line);
+  }
+  return page;
+}
+
+/** A sorted list that says how much of it is left out. */
+export function listing(names: readonly string[], advice: string): string {
+  const page = firstPage(names.toSorted(), 1000);
+  if (page.length < names.length) page.push(`[${names.length - page.length} more not shown. ${advice}]`);
+  return page.join("\n");
+}

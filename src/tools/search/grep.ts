@@ -1,0 +1,75 @@
+import { z } from "zod";
+import type { Permit, Tool } from "../../gate/tool";
+import { defineTool } from "../define";
+import { pathArgument, type ToolEnvironment } from "../environment";
+import { firstPage } from "../page";
+import { type FileSearch, filesMatching, searchIn } from "./files";
+import { ripgrepLines } from "./ripgrep";
+
+const MAX_LINES = 300;
+
+const schema = z.object({
+  pattern: z.string().min(1).describe("A regular expression in ripgrep's syntax, matched within one line."),
+  path: pathArgument("The folder or file to search, by default the workspace").optional(),
+  glob: z.string().optional().describe("Search only files that match, such as *.ts or src/**/*.py."),
+  literal: z.boolean().optional().describe("Take the pattern as plain text."),
+  ignore_case: z.boolean().optional(),
+  context: z.int().min(0).max(20).optional().describe("Lines to show before and after each match."),
+  files_only: z.boolean().optional().describe("Give only the names of the files that match."),
+});
+type Args = z.infer<typeof schema>;
+
+export function grep(environment: ToolEnvironment): Tool {
+  return defineTool({
+    name: "grep",
+    description:
+      "Search the saved content of files; gives path:line:text. Includes hidden files; leaves out .git, binary " +
+      "files, symbolic links, what .gitignore ignores, and secret or restricted files. " +
+      "Prefer it to grep or rg in a command, which may need approval.",
+    schema,
+    prepare: (args) => ({
+      apply: async (permit) => report(await searchIn(environment, args.path, permit.signal), args, permit),
+    }),
+  });
+}
+
+async function report(search: FileSearch, args: Args, permit: Permit): Promise<string> {
+  // Files are sorted out by name before the search, so nothing below depends on what a hidden file holds.
+  const readable = new Map<string, string>();
+  let skipped = 0;
+  for await (const file of filesMatching(search, args.glob)) {
+    if (permit.isHidden(file.absolute)) skipped++;
+    else readable.set(file.printed, file.shown);
+  }
+
+  const found = await matchingLines(search, args, readable);
+  const lines = firstPage(found, MAX_LINES);
+  if (lines.length < found.length) lines.push("[More matches are not shown. Narrow the pattern, path or glob.]");
+  if (found.length === 0) lines.push("No matches.");
+  if (skipped > 0) lines.push(`[Skipped ${skipped} secret or restricted ${skipped === 1 ? "file" : "files"}.]`);
+  return lines.join("\n");
+}
+
+/** One line more than is shown, at most. */
+async function matchingLines(search: FileSearch, args: Args, readable: ReadonlyMap<string, string>): Promise<string[]> {
+  const found: { file: string; text: string }[] = [];
+  for await (const line of ripgrepLines(search, optionsFor(args))) {
+    const end = line.indexOf("\0");
+    const file = end < 0 ? undefined : readable.get(line.slice(0, end));
+    if (file === undefined) continue;
+    found.push({ file, text: args.files_only ? file : `${file}:${line.slice(end + 1).replace(/\r$/, "")}` });
+    if (found.length > MAX_LINES) break;
+  }
+  return found.sort((a, b) => a.file.localeCompare(b.file)).map(({ text }) => text);
+}
+
+function optionsFor({ pattern, literal, ignore_case, context = 0, files_only }: Args): string[] {
+  return [
+    ...["--null", "--with-filename", "--no-heading", "--line-number", "--crlf"],
+    ...["--max-columns=400", "--max-columns-preview"],
+    ...(files_only ? ["--max-count=1"] : [`--max-count=${MAX_LINES + 1}`, `--context=${context}`]),
+    ...(literal ? ["--fixed-strings"] : []),
+    ...(ignore_case ? ["--ignore-case"] : []),
+    `--regexp=${pattern}`,
+  ];
+}

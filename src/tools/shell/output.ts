@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from "node:util";
+
+const HEAD_LENGTH = 5_000;
+const TAIL_LENGTH = 25_000;
+const MAX_LIVE_LENGTH = 1_000_000;
+
+// eslint-disable-next-line no-control-regex
+const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,512}\x1b?)?$/;
+
+/** A command's output without terminal codes, in bounded memory: its start and its end. */
+export class CommandOutput {
+  private head = "";
+  private tail = "";
+  private length = 0;
+  private unfinished = "";
+
+  constructor(private readonly onLive: (text: string) => void) {}
+
+  add(chunk: string): void {
+    const raw = this.unfinished + chunk;
+    this.unfinished = UNFINISHED_ESCAPE.exec(raw)?.[0] ?? "";
+    const text = stripVTControlCharacters(raw.slice(0, raw.length - this.unfinished.length));
+    if (text === "") return;
+    const wasLive = this.length <= MAX_LIVE_LENGTH;
+    this.length += text.length;
+    if (wasLive) this.onLive(this.length <= MAX_LIVE_LENGTH ? text : "\n[Further output is not shown live.]\n");
+    const room = HEAD_LENGTH - this.head.length;
+    this.head += text.slice(0, room);
+    this.tail = (this.tail + text.slice(room)).slice(-TAIL_LENGTH);
+  }
+
+  toString(): string {
+    const cut = this.length - this.head.length - this.tail.length;
+    const text =
+      cut > 0 ? `${this.head}\n[${cut} characters of output cut here.]\n${this.tail}` : this.head + this.tail;
+    // A cut may halve a surrogate pair, which is not valid in a request to a model.
+    return Buffer.from(text).toString().trimEnd();
+  }
+}

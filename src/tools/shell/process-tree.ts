@@ -1,0 +1,53 @@
+import { execFile } from "node:child_process";
+import { setTimeout as delay } from "node:timers/promises";
+import { promisify } from "node:util";
+import type { Shell } from "./shells";
+
+/** Time to remove lock files between SIGTERM and SIGKILL. */
+const GRACE_MS = 300;
+const HELPER_OPTIONS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024, windowsHide: true };
+
+const run = promisify(execFile);
+
+/** Ends a shell and all that descends from it. Never throws. */
+export async function killTree(pid: number, shell: Shell): Promise<void> {
+  if (shell.killer) {
+    // It fails when the tree is already gone.
+    await run(...shell.killer(pid, process.env), HELPER_OPTIONS).catch(() => undefined);
+    return;
+  }
+  const groups = new Set([pid]);
+  await signalTree(groups, "SIGTERM");
+  await delay(GRACE_MS);
+  await signalTree(groups, "SIGKILL");
+}
+
+export function signalGroup(group: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-group, signal);
+  } catch {
+    // It is gone already, or belongs to another user.
+  }
+}
+
+/** Adds to `groups` those that descendants started, as `timeout` and test runners do, and signals all of them. */
+async function signalTree(groups: Set<number>, signal: NodeJS.Signals): Promise<void> {
+  const table = await processTable();
+  const members = new Set<number>();
+  for (let known = -1; known < members.size;) {
+    known = members.size;
+    for (const [pid = 0, parent = 0, group = 0] of table) {
+      if (group <= 1 || !(groups.has(group) || members.has(parent))) continue;
+      members.add(pid);
+      groups.add(group);
+    }
+  }
+  for (const group of groups) signalGroup(group, signal);
+}
+
+/** Empty where there is no `ps`, which leaves the shell's own group. */
+async function processTable(): Promise<number[][]> {
+  const columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid="];
+  const { stdout } = await run("ps", ["-A", ...columns], HELPER_OPTIONS).catch(() => ({ stdout: "" }));
+  return stdout.split("\n").map((row) => row.trim().split(/\s+/).map(Number));
+}

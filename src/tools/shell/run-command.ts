@@ -1,0 +1,71 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { CommandOutput } from "./output";
+import { killTree, signalGroup } from "./process-tree";
+import { findShell, type Shell } from "./shells";
+import { commandVariables } from "./variables";
+
+/** How long output may trail the shell's exit. A daemon can hold the pipe open for ever. */
+const DRAIN_MS = 500;
+
+export interface CommandRun {
+  readonly shell: Shell;
+  readonly command: string;
+  readonly folder: string;
+  readonly timeoutMs: number;
+  readonly signal: AbortSignal;
+  readonly output: CommandOutput;
+}
+
+export type Ending = { readonly status: number | string } | "timeout" | "stopped";
+
+export async function runCommand({ shell, command, folder, timeoutMs, signal, output }: CommandRun): Promise<Ending> {
+  if (signal.aborted) return "stopped";
+  const leadsGroup = !shell.killer;
+  const child = spawn(findShell(shell, process.env.PATH), shell.argumentsFor(command), {
+    cwd: folder,
+    env: commandVariables(process.env, folder),
+    stdio: ["ignore", "pipe", "pipe"],
+    // A new session also has no terminal on which a program could ask for a password.
+    detached: leadsGroup,
+    windowsHide: true,
+  });
+  const { pid } = child;
+  if (pid === undefined) throw (await once(child, "error"))[0];
+
+  const streams = [child.stdout, child.stderr];
+  for (const stream of streams) stream.setEncoding("utf8").on("data", (text: string) => output.add(text));
+  const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
+  const killLeftovers = (): void => (leadsGroup ? signalGroup(pid, "SIGKILL") : undefined);
+  process.once("exit", killLeftovers);
+
+  const ending = await endingOf(child, timeoutMs, signal);
+  if (typeof ending === "string") await killTree(pid, shell);
+  await atMost(DRAIN_MS, closed);
+  killLeftovers();
+  process.off("exit", killLeftovers);
+  for (const stream of streams) stream.destroy();
+  return ending;
+}
+
+function endingOf(child: ChildProcess, timeoutMs: number, signal: AbortSignal): Promise<Ending> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(() => end("timeout"), timeoutMs);
+    const stop = (): void => end("stopped");
+    function end(ending: Ending): void {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", stop);
+      resolve(ending);
+    }
+    signal.addEventListener("abort", stop);
+    child.once("exit", (code, killedBy) => end({ status: code ?? String(killedBy) }));
+  });
+}
+
+function atMost(ms: number, event: Promise<void>): Promise<void> {
+  return new Promise((resolve) => {
+    // The immediate lets output be read first that arrived while the event loop was busy.
+    const timer = setTimeout(() => setImmediate(resolve), ms);
+    void event.then(resolve).then(() => clearTimeout(timer));
+  });
+}

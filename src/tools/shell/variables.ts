@@ -1,0 +1,49 @@
+/** Ignoring case, as Windows does. */
+const REMOVED = [
+  // They make bash run, or mean, something other than the command that was judged.
+  /^(BASH_ENV|ENV|CDPATH|GLOBIGNORE|SHELLOPTS|BASHOPTS|BASH_COMPAT|POSIXLY_CORRECT|OLDPWD)$/i,
+  /^(__)?BASH_FUNC/i,
+  // Keys of model providers.
+  /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i,
+  // The editor sets it for its extension host; it would turn the user's Electron programs into Node.
+  /^ELECTRON_RUN_AS_NODE$/i,
+];
+
+/** Nobody is there to leave a pager, close an editor or type a password. */
+const UNATTENDED = {
+  TERM: "dumb",
+  NO_COLOR: "1",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  GH_PAGER: "cat",
+  MANPAGER: "cat",
+  AWS_PAGER: "",
+  EDITOR: "false",
+  VISUAL: "false",
+  // Git then keeps the message that it prepared.
+  GIT_EDITOR: ":",
+  GIT_SEQUENCE_EDITOR: ":",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_ASKPASS: "",
+  SSH_ASKPASS_REQUIRE: "never",
+  GCM_INTERACTIVE: "never",
+  GH_PROMPT_DISABLED: "1",
+};
+
+export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
+  const kept = Object.entries(inherited).filter(
+    // Old versions of bash take any variable with such a value for a function.
+    ([name, value]) => !REMOVED.some((pattern) => pattern.test(name)) && !value?.startsWith("() {"),
+  );
+  return { ...Object.fromEntries(kept), ...UNATTENDED, ...refuseBareRepositories(inherited), PWD: folder };
+}
+
+/** A bare repository can be committed inside a project, with a configuration that makes `git log` run a program. */
+function refuseBareRepositories({ GIT_CONFIG_COUNT: count = "" }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const index = /^\s*\d+$/.test(count) ? Number(count) : 0;
+  return {
+    GIT_CONFIG_COUNT: String(index + 1),
+    [`GIT_CONFIG_KEY_${index}`]: "safe.bareRepository",
+    [`GIT_CONFIG_VALUE_${index}`]: "explicit",
+  };
+}
