@@ -8,6 +8,8 @@ export interface SettingsLayer {
   readonly root?: string;
   /** By name, without the `assent.` prefix. */
   readonly values: Readonly<Record<string, unknown>>;
+  /** The line of a setting, or of one item in its list. */
+  readonly lineOf?: (name: string, index?: number) => number | undefined;
 }
 
 /** What only the front end knows of settings. Files in the workspace are read by Assent itself. */

@@ -1,3 +1,5 @@
+import type { Family } from "./families";
+
 /** An absolute path with `/` between its names; on Windows it starts with the drive, as in `C:/work`. */
 export interface FilePath {
   /** As the call wrote it, with `~`, `.` and `..` worked out. */
@@ -24,7 +26,7 @@ export interface FileEffect extends Located {
 
 export interface NetworkEffect extends Located {
   readonly kind: "fetch" | "send";
-  /** Lower case, without the port. */
+  /** Lower case, with the port where that is not the scheme's own. */
   readonly host: string;
 }
 
@@ -37,6 +39,7 @@ export interface RunEffect extends Located {
   readonly folder: FilePath;
   /** The call's other effects say all that this program does. */
   readonly understood: boolean;
+  readonly family?: Family;
   /** How many of `words` name its power, such as 2 for `git push`. Without it, only the exact line can be granted. */
   readonly grantLength?: number;
   /** Words that a rule must spell out, because no `*` covers them. */

@@ -26,6 +26,8 @@ export interface Grant {
 export interface Verdict {
   readonly decision: Decision;
   readonly risk: Risk;
+  /** All that the call does, as far as Assent can tell. */
+  readonly effects: readonly Effect[];
   /** One for each effect that led to the decision. */
   readonly reasons: readonly Reason[];
   /** The rules that Approve always would save; empty where it is not offered. */

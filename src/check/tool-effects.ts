@@ -1,0 +1,68 @@
+import { nativePath } from "../paths/platform";
+import type { Located, Resolver } from "../paths/resolver";
+import type { Analysis } from "../policy/decide";
+import type { Effect, FileEffect, ToolCall } from "../policy/effects";
+import { shortPath } from "../policy/places";
+import { hostOf } from "../policy/rule";
+import { quoteWord } from "../policy/words";
+import { analyseCommand } from "../shell/analyse";
+
+/** Reduces a call to its effects. Throws where its arguments make no sense. */
+export function analyse({ tool, args }: ToolCall, resolver: Resolver): Analysis {
+  const root = resolver.roots[0] ?? resolver.home;
+  const text = (name: string, fallback?: string): string => {
+    const value = args[name] ?? fallback;
+    if (typeof value !== "string") throw new Error(`its argument "${name}" is not text`);
+    return value;
+  };
+  const locate = (written: string, keepLink = false): Located => {
+    const platform = resolver.platform.windows ? "win32" : "linux";
+    return resolver.locate(nativePath(written, root.spelled, resolver.home.spelled, platform), root, keepLink);
+  };
+  const file = (kind: FileEffect["kind"], written: string): FileEffect => {
+    const { spelled, real, stats } = locate(written, kind === "delete");
+    return { kind, path: { spelled, real }, folder: stats?.isDirectory() };
+  };
+  // The file tools take no folders, whose files nobody would have judged.
+  const files = (...effects: FileEffect[]): Analysis => {
+    const whole: Effect[] = effects.some(({ folder }) => folder) ? [{ kind: "opaque", why: "acts on a folder" }] : [];
+    return { tool, effects: [...effects, ...whole] };
+  };
+
+  switch (tool) {
+    case "read_file":
+      return { tool, effects: [file("read", text("path"))] };
+    case "grep":
+      return { tool, effects: [file("read", text("path", "."))] };
+    case "list_files":
+    case "glob":
+      return { tool, effects: [{ ...file("read", text("path", ".")), namesOnly: true }] };
+    case "write_file":
+      return files(file("write", text("path")));
+    case "edit_file":
+      return files(file("write", text("path")), file("read", text("path")));
+    case "delete_file":
+      return files(file("delete", text("path")));
+    case "copy_file":
+      return files(file("read", text("src")), file("write", text("dst")));
+    case "move_file":
+      return files(file("read", text("src")), file("delete", text("src")), file("write", text("dst")));
+    case "web_fetch":
+    case "scrape_page":
+    case "crawl": {
+      const host = hostOf(text("url"));
+      if (!host) throw new Error("its address is not an http or https URL");
+      return { tool, effects: [{ kind: "fetch", host }] };
+    }
+    case "execute_command": {
+      const command = text("command");
+      const folder = locate(text("cwd", "."));
+      // The same words do something else in another folder.
+      const place = resolver.roots.length > 1 ? folder.real : shortPath(folder.real, resolver);
+      const line = folder.real === root.real ? command : `cd ${quoteWord(place)} && ${command}`;
+      return { tool, line, effects: analyseCommand(command, folder, resolver) };
+    }
+    default:
+      return { tool, effects: [{ kind: "tool", name: tool }] };
+  }
+}

@@ -1,0 +1,198 @@
+import { EventEmitter } from "node:events";
+import { statSync } from "node:fs";
+import path from "node:path";
+import { createChecker, type Checker } from "../check/checker";
+import { messageOf } from "../policy/errors";
+import { parseMode, type Mode } from "../policy/modes";
+import type { RuleEntry } from "../policy/rule";
+import type { Grant } from "../policy/verdict";
+import { choicesFile } from "../store/choices";
+import { consentKey, withAnswers, type ConsentEntry } from "./consent";
+import { entriesOf, type Entry, type SettingName } from "./entries";
+import {
+  defaultModeOf,
+  loadConfiguration,
+  ownerOf,
+  PERSONAL_GRANTS,
+  settingsFiles,
+  valueOf,
+  type Configuration,
+  type Workspace,
+} from "./load";
+import { parseSettings, readSettingsFile, type ParsedSettings } from "./settings-file";
+
+export type { ConsentEntry };
+
+const NOTHING: Configuration = { entries: [], unreviewed: [], declined: [], warnings: [], rememberedMode: undefined };
+
+/** A workspace's policy as it stands now: the one source of the mode and the rules. */
+export class LivePolicy extends EventEmitter<{ change: [] }> {
+  private loaded = NOTHING;
+  private fault: string | undefined;
+  private fingerprint = "";
+  private current: Mode | undefined;
+  private unsavedMode: string | undefined;
+  private readonly files: readonly string[];
+
+  constructor(readonly workspace: Workspace) {
+    super();
+    // Each waiting request listens.
+    this.setMaxListeners(0);
+    const owners = [ownerOf(undefined, workspace), ...workspace.roots];
+    this.files = [
+      ...settingsFiles(workspace).map(({ file }) => file),
+      ...owners.map((root) => choicesFile(workspace.store, root).path),
+    ];
+    this.refresh();
+  }
+
+  get mode(): Mode {
+    return this.current ?? "default";
+  }
+
+  /** Why the configuration does not load. While it is set, every call is denied. */
+  get error(): string | undefined {
+    return this.fault;
+  }
+
+  get warnings(): readonly string[] {
+    return this.unsavedMode ? [...this.loaded.warnings, this.unsavedMode] : this.loaded.warnings;
+  }
+
+  get entries(): readonly Entry[] {
+    return this.loaded.entries;
+  }
+
+  get unreviewed(): readonly ConsentEntry[] {
+    return this.loaded.unreviewed;
+  }
+
+  get declined(): readonly ConsentEntry[] {
+    return this.loaded.declined;
+  }
+
+  get model(): string | undefined {
+    return valueOf(this.entries, "model");
+  }
+
+  get baseUrl(): string | undefined {
+    return valueOf(this.entries, "baseUrl");
+  }
+
+  setMode(mode: Mode): void {
+    this.current = mode;
+    this.emit("change");
+    if (mode === "bypass_permissions") return;
+    const remembered = { chosen: mode, over: defaultModeOf(this.entries) };
+    choicesFile(this.workspace.store, ownerOf(undefined, this.workspace))
+      .update((choices) => (mode === this.current ? { ...choices, mode: remembered } : choices))
+      .catch((error: unknown) => {
+        this.unsavedMode = `The mode holds until a reload, but could not be saved: ${messageOf(error)}`;
+        this.emit("change");
+      });
+  }
+
+  /** Costs a few `stat` calls where nothing changed, so no decision has to rely on a file watcher. */
+  refresh(): void {
+    const before = this.fault;
+    try {
+      const stamps = this.files.map((file) => {
+        const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+        return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
+      });
+      const fingerprint = JSON.stringify([stamps, this.workspace.settings.layers()]);
+      if (fingerprint === this.fingerprint && !this.fault) return;
+      this.loaded = loadConfiguration(this.workspace);
+      this.fingerprint = fingerprint;
+      this.fault = undefined;
+      this.chooseFirstMode();
+    } catch (error) {
+      this.fault = messageOf(error);
+      if (this.fault === before) return;
+    }
+    this.emit("change");
+  }
+
+  /** A checker for today's mode and these entries. */
+  checkerFor(entries: readonly Entry[]): Checker {
+    const rules = (list: SettingName): RuleEntry[] =>
+      entries
+        .filter(({ setting }) => setting === list)
+        .map(({ value, source, root }) => ({ rule: value, source, root }));
+    const { roots, home, store } = this.workspace;
+    const lists = { allow: rules("allow"), ask: rules("ask"), deny: rules("deny") };
+    return createChecker({ roots, home, store, mode: this.mode, ...lists });
+  }
+
+  async review(accepted: readonly ConsentEntry[], declined: readonly ConsentEntry[]): Promise<void> {
+    const owner = ({ root }: ConsentEntry): string => ownerOf(root, this.workspace);
+    for (const root of new Set([...accepted, ...declined].map(owner))) {
+      const keys = (entries: readonly ConsentEntry[]): string[] =>
+        entries.filter((entry) => owner(entry) === root).map(consentKey);
+      await choicesFile(this.workspace.store, root).update((old) => withAnswers(old, keys(accepted), keys(declined)));
+    }
+    this.refresh();
+  }
+
+  /** Accepts what the user's own typing is about to add to a settings file. */
+  async acceptTyped(file: string, text: string): Promise<void> {
+    const place = settingsFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
+    if (!place) return;
+    let added: Entry[];
+    try {
+      const entriesIn = (parsed: ParsedSettings): Entry[] =>
+        entriesOf({ ...place, ...parsed, origin: "workspace" }, () => undefined);
+      const brought = [...entriesIn(readSettingsFile(file)), ...this.unreviewed, ...this.declined];
+      const known = new Set(brought.map(consentKey));
+      added = entriesIn(parseSettings(text, file)).filter((entry) => !known.has(consentKey(entry)));
+    } catch {
+      // With either text broken, typed entries cannot be told from those of a clone. They go to review.
+      return;
+    }
+    if (added.length > 0) await this.review(added, []);
+  }
+
+  /** Saves grants that outlast the run. */
+  async save(grants: readonly Grant[]): Promise<void> {
+    const personal = grants.filter(({ scope }) => scope === "personal").map((grant) => this.personalRule(grant));
+    if (personal.length > 0) {
+      await choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
+        ...choices,
+        grants: [...new Set([...choices.grants, ...personal])],
+      }));
+    }
+    const shared = grants.filter(({ scope }) => scope === "workspace");
+    // Accepted first, so that the user is never asked to review their own click.
+    await this.review(
+      shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })),
+      [],
+    );
+    for (const root of new Set(shared.map((grant) => grant.root))) {
+      const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
+      await this.workspace.settings.addAllowRules(rules, root);
+    }
+    this.refresh();
+  }
+
+  destination({ scope, root }: Grant): string {
+    if (scope !== "workspace") return scope === "run" ? "this run" : PERSONAL_GRANTS;
+    const files = settingsFiles(this.workspace);
+    return (
+      (files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined))?.source ??
+      "workspace settings"
+    );
+  }
+
+  /** The personal list belongs to no one folder, so a folder's rule is written out in full. */
+  private personalRule({ rule, root }: Grant): string {
+    return root === undefined ? rule : rule.replace("(", () => `(${root.replaceAll(path.sep, "/")}/`);
+  }
+
+  /** Settings choose the mode at the start. From then on only a person changes it. */
+  private chooseFirstMode(): void {
+    const configured = defaultModeOf(this.entries);
+    const remembered = this.loaded.rememberedMode;
+    const chosen = remembered?.over === configured ? parseMode(remembered.chosen) : undefined;
+    this.current ??= chosen && chosen !== "bypass_permissions" ? chosen : configured;
+  }
+}

@@ -1,0 +1,55 @@
+import { refusal, type Checker } from "../check/checker";
+import type { ToolCall } from "../policy/effects";
+import type { Grant, Verdict } from "../policy/verdict";
+import type { Entry } from "./entries";
+import type { LivePolicy } from "./live-policy";
+
+/** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
+export class RunPolicy {
+  private readonly held = new Map<string, Entry>();
+  private current: Checker | undefined;
+
+  constructor(readonly live: LivePolicy) {
+    this.onChange();
+    live.on("change", this.onChange);
+  }
+
+  /** Throws while the configuration does not load. */
+  get checker(): Checker {
+    if (this.live.error) throw new Error(this.live.error);
+    return (this.current ??= this.live.checkerFor([...this.live.entries, ...this.held.values()]));
+  }
+
+  check(call: ToolCall): Verdict {
+    this.live.refresh();
+    try {
+      return this.checker.check(call);
+    } catch (error) {
+      return refusal(error);
+    }
+  }
+
+  async grant(grants: readonly Grant[]): Promise<void> {
+    for (const { rule, root } of grants.filter(({ scope }) => scope === "run")) {
+      this.hold({ setting: "allow", value: rule, root, source: "this run", origin: "user" });
+    }
+    this.live.emit("change");
+    await this.live.save(grants);
+  }
+
+  dispose(): void {
+    this.live.off("change", this.onChange);
+  }
+
+  // A checkout or an edit that the agent makes must not be able to lift a workspace's restriction.
+  private readonly onChange = (): void => {
+    this.current = undefined;
+    for (const entry of this.live.entries) {
+      if (entry.origin === "workspace" && (entry.setting === "ask" || entry.setting === "deny")) this.hold(entry);
+    }
+  };
+
+  private hold(entry: Entry): void {
+    this.held.set(`${entry.setting}\n${entry.root}\n${entry.value}`, entry);
+  }
+}

@@ -1,0 +1,56 @@
+import { randomUUID } from "node:crypto";
+import type { ChangeSet } from "../changes/change-set";
+import type { Checker } from "../check/checker";
+import type { ToolCall } from "../policy/effects";
+import { messageOf } from "../policy/errors";
+import { parseRule } from "../policy/rule";
+import { holdsSecret } from "../policy/secret-text";
+import type { Grant, Verdict } from "../policy/verdict";
+import type { ApprovalRequest, GrantOption } from "./approver";
+
+export function createRequest(
+  call: ToolCall,
+  verdict: Verdict,
+  changes: ChangeSet | undefined,
+  checker: Checker,
+): ApprovalRequest {
+  return {
+    id: randomUUID(),
+    call,
+    verdict,
+    changes,
+    otherGrants: otherGrants(call, verdict, checker),
+    grantFor: (rule) => typedGrant(rule.trim(), call, checker),
+  };
+}
+
+function otherGrants(call: ToolCall, { grants }: Verdict, checker: Checker): GrantOption[] {
+  if (grants.length === 0) return [];
+  const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
+  const options = [{ label: "For this run only", grants: within("run") }];
+  if (grants.some(({ scope }) => scope === "workspace")) {
+    options.push({ label: "Always, but only for me", grants: within("personal") });
+  }
+  const wider: [string, Grant | undefined][] = [
+    ["Only this exact command", checker.exactGrant(call)],
+    [`Every ${call.tool} call`, { rule: call.tool, scope: "personal" }],
+  ];
+  for (const [label, grant] of wider) {
+    if (grant && grants.some(({ rule }) => rule !== grant.rule) && checker.covers([grant], call)) {
+      options.push({ label, grants: [grant] });
+    }
+  }
+  return options;
+}
+
+function typedGrant(rule: string, call: ToolCall, checker: Checker): Grant | { problem: string } {
+  try {
+    const parsed = parseRule(rule);
+    const personal = parsed.kind === "exact" || ("glob" in parsed && /^(~|[/\\]|\.\.|[a-z]:)/i.test(parsed.glob));
+    const grant: Grant = { rule, scope: personal ? "personal" : "workspace" };
+    if (holdsSecret(rule)) return { problem: "This rule seems to hold a secret. Put * in its place." };
+    return checker.covers([grant], call) ? grant : { problem: "This rule would not allow the request." };
+  } catch (error) {
+    return { problem: `Not a rule: ${messageOf(error)}.` };
+  }
+}

@@ -1,0 +1,129 @@
+import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import type { FilePath } from "../policy/effects";
+import { hasCode } from "../policy/errors";
+import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import { fromWindows } from "./platform";
+
+const MAX_LINKS = 40;
+// These lead to another place for each process that follows them.
+const PER_PROCESS = /^\/(proc\/(\d+|(thread-)?self)|dev\/fd)$/;
+
+export interface Located extends FilePath {
+  /** What is there now; `undefined` for nothing. */
+  readonly stats?: Stats;
+}
+
+export interface ResolverOptions {
+  readonly roots: readonly string[];
+  readonly home: string;
+  readonly store: string;
+  readonly platform: NodeJS.Platform;
+}
+
+/** Works out where paths lead, as the system would. It keeps nothing, since files change. */
+export class Resolver implements Places {
+  readonly platform: PlatformFacts;
+  readonly roots: readonly FilePath[] = [];
+  readonly home: FilePath;
+  readonly store: FilePath;
+  readonly ignoresCase: boolean = false;
+
+  constructor(options: ResolverOptions) {
+    this.platform = platformFacts(options.platform);
+    const trusted = (path: string): FilePath => {
+      const spelled = (this.platform.windows ? fromWindows(path) : path).replace(/(?<=[^:/])\/+$/, "");
+      if (!this.topOf(spelled)) throw new Error(`"${path}" is not an absolute path`);
+      return { spelled, real: statsOf(spelled) ? this.canonical(spelled) : spelled };
+    };
+    this.roots = options.roots.map(trusted);
+    this.home = trusted(options.home);
+    this.store = trusted(options.store);
+    this.ignoresCase = this.platform.windows || ignoresCase(this.roots[0]?.real ?? this.home.real);
+  }
+
+  real(path: string): string {
+    return this.locate(path, this.home).real;
+  }
+
+  /** Throws where the path cannot be followed. With `keepLink`, a link at its end stands for itself. */
+  locate(written: string, from: FilePath, keepLink = false): Located {
+    if (written.includes("\0")) throw new Error("a path cannot hold a null character");
+    const [start, rest] = this.start(this.platform.windows ? fromWindows(written) : written, from);
+    let { spelled, real } = start;
+    for (const name of rest.split("/")) {
+      if (name !== ".") spelled = name === ".." ? parentOf(spelled) : join(spelled, name);
+    }
+    // Windows works out `..` before it follows links; other systems after.
+    const lexical = this.platform.windows && rest.includes("..");
+    const pending = (lexical ? spelled.slice(this.topOf(spelled)!.length) : rest).split("/").reverse();
+    if (lexical) real = this.topOf(spelled)!;
+    let stats: Stats | undefined;
+    let known = false;
+    for (let links = 0; pending.length > 0;) {
+      const name = pending.pop()!;
+      if (name === "" || name === ".") continue;
+      const parent = real;
+      real = name === ".." ? parentOf(real) : join(real, name);
+      if (PER_PROCESS.test(real)) {
+        if (pending.some((next) => /^(\.\.|root|cwd|fd|task|map_files)$/.test(next)) || real === "/dev/fd") {
+          throw new Error(`${written} leads to another place for each process`);
+        }
+        return { spelled, real: [real, ...pending.reverse()].join("/") };
+      }
+      stats = statsOf(real);
+      known = true;
+      if (stats && this.ignoresCase && !stats.isSymbolicLink()) real = this.canonical(real);
+      if (!stats?.isSymbolicLink() || (keepLink && pending.length === 0)) continue;
+      if (++links > MAX_LINKS) throw new Error(`${written} leads through too many links`);
+      const target = this.platform.windows ? fromWindows(readlinkSync(real)) : readlinkSync(real);
+      const [next, names] = this.start(target, { spelled: parent, real: parent });
+      real = next.real;
+      known = false;
+      pending.push(...names.split("/").reverse());
+    }
+    return { spelled, real, stats: known ? stats : statsOf(real) };
+  }
+
+  /** The folder that a path starts from, and its names from there. */
+  private start(path: string, from: FilePath): [FilePath, string] {
+    for (const root of this.roots) {
+      const rest = below(root.spelled, path);
+      if (rest !== undefined) return [root, rest];
+    }
+    if (this.platform.windows) {
+      // Even looking at a network share hands the user's credentials to its host.
+      if (path.startsWith("//")) throw new Error(`${path} is on a network share`);
+      if (/^[A-Z]:(?!\/)/.test(path)) throw new Error(`${path} depends on that drive's current folder`);
+    }
+    const top = this.topOf(path) ?? (path.startsWith("/") ? this.topOf(from.spelled) : undefined);
+    if (top === undefined) return [from, path];
+    return [{ spelled: top, real: top }, path.startsWith(top) ? path.slice(top.length) : path];
+  }
+
+  private topOf(path: string): string | undefined {
+    return (this.platform.windows ? /^([A-Z]:|\/\/[^/]+)\// : /^\//).exec(path)?.[0];
+  }
+
+  /** Also settles letter case and Windows' short names. */
+  private canonical(path: string): string {
+    const real = realpathSync.native(path);
+    return this.platform.windows ? fromWindows(real) : real;
+  }
+}
+
+export function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, "ENOTDIR", "ENAMETOOLONG")) return undefined;
+    throw error;
+  }
+}
+
+function ignoresCase(folder: string): boolean {
+  const swapped = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
+    letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase(),
+  );
+  const [own, other] = [statsOf(folder), statsOf(swapped)];
+  return swapped !== folder && own !== undefined && own.ino === other?.ino && own.dev === other.dev;
+}

@@ -1,0 +1,148 @@
+import { describe } from "./describe";
+import type { Effect, FileEffect } from "./effects";
+import type { Mode } from "./modes";
+import { rootOf, type Places } from "./places";
+import { exceeds, toolRisk, type Risk } from "./risk";
+import type { RuleEntry } from "./rule";
+import type { RuleSet } from "./rule-set";
+import { isProtected, isSecret } from "./sensitive";
+import type { Decision, Reason } from "./verdict";
+
+export interface Policy {
+  readonly mode: Mode;
+  readonly places: Places;
+  readonly deny: RuleSet;
+  readonly ask: RuleSet;
+  readonly allow: readonly RuleSet[];
+}
+
+/** A call, reduced to what policy may see of it. */
+export interface Analysis {
+  readonly tool: string;
+  /** The whole command line, as `exact(…)` spells it. */
+  readonly line?: string;
+  /** Never empty. */
+  readonly effects: readonly Effect[];
+}
+
+export interface Ruling {
+  readonly decision: Decision;
+  readonly risk: Risk;
+  readonly reasons: readonly Reason[];
+}
+
+interface Finding {
+  readonly decision: Decision;
+  readonly because: string;
+  readonly entry?: RuleEntry;
+}
+
+/** The strictest result over all effects decides the call. */
+export function decide(call: Analysis, policy: Policy): Ruling {
+  const forCall = (rules: RuleSet): RuleEntry | undefined =>
+    rules.forTool(call.tool) ?? (call.line === undefined ? undefined : rules.forLine(call.line));
+  const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
+  const findings = call.effects.map((effect): Finding => {
+    const denying = denied ?? policy.deny.forEffect(effect);
+    if (denying) return byRule("deny", denying);
+    if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
+    if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
+    const asking = asked ?? policy.ask.forEffect(effect);
+    const finding = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
+    if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
+    return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };
+  });
+  const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
+  const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
+  const reasons: Reason[] = [];
+  for (const [index, { entry, because, decision: own }] of findings.entries()) {
+    if (own !== decision) continue;
+    const effect = call.effects[index]!;
+    reasons.push({
+      decision,
+      action: describe(effect, policy.places),
+      because,
+      effect,
+      rule: entry?.rule,
+      source: entry?.source,
+    });
+  }
+  return { decision, risk: riskOf(call, policy.places), reasons };
+}
+
+function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places }: Policy): Finding {
+  if (effect.kind === "run" && effect.understood) return { decision: "allow", because: "its effects are known" };
+  const file = isFile(effect) ? effect : undefined;
+  const secret = file !== undefined && touchesSecret(file, places);
+  if (file && file.kind !== "read" && (secret || isProtected(file.path, places))) {
+    return { decision: "ask", because: secret ? "a secret file" : "a protected path" };
+  }
+  const inside = file !== undefined && rootOf(file.path.real, places) !== undefined;
+  // An exact line was approved for the files that it then meant, not for where a link leads today.
+  const escapes = file !== undefined && !inside && rootOf(file.path.spelled, places) !== undefined;
+  for (const rules of allow) {
+    const exact = call.line === undefined || escapes ? undefined : rules.forLine(call.line);
+    const entry = secret
+      ? (rules.naming(file) ?? (file.swept ? undefined : exact))
+      : (rules.forEffect(effect) ?? exact ?? rules.forTool(call.tool));
+    if (entry) return byRule("allow", entry);
+  }
+  if (secret) return { decision: "ask", because: "a secret file" };
+  if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
+  if (file?.kind === "read" && places.platform.software.test(file.path.real)) {
+    return { decision: "allow", because: "installed software" };
+  }
+  if (file?.kind === "write" && inside && mode === "accept_edits") {
+    return { decision: "allow", because: "accept-edits mode" };
+  }
+  return { decision: "ask", because: file && !inside ? "outside the workspace" : "no rule allows it" };
+}
+
+function byRule(decision: Decision, entry: RuleEntry): Finding {
+  return { decision, entry, because: `${decision} rule ${entry.rule}${entry.source ? ` in ${entry.source}` : ""}` };
+}
+
+export function isFile(effect: Effect): effect is FileEffect {
+  return effect.kind === "read" || effect.kind === "write" || effect.kind === "delete";
+}
+
+export function touchesSecret(effect: FileEffect, places: Places): boolean {
+  return !effect.namesOnly && isSecret(effect.path, places);
+}
+
+function onlyLooks(effect: Effect): boolean {
+  return effect.kind === "read" || effect.kind === "fetch" || (effect.kind === "run" && effect.understood);
+}
+
+function riskOf({ effects, line }: Analysis, places: Places): Risk {
+  let highest: Risk = "low";
+  for (const effect of effects) {
+    const provenRead = onlyLooks(effect) && effect.kind !== "fetch";
+    const risk = line !== undefined && !provenRead ? "critical" : effectRisk(effect, places);
+    if (exceeds(risk, highest)) highest = risk;
+  }
+  return highest;
+}
+
+function effectRisk(effect: Effect, places: Places): Risk {
+  switch (effect.kind) {
+    case "read":
+    case "write":
+    case "delete": {
+      if (touchesSecret(effect, places)) return "critical";
+      const inside = rootOf(effect.path.real, places) !== undefined;
+      if (effect.kind === "read") return inside ? "low" : "medium";
+      return inside ? "high" : "critical";
+    }
+    case "fetch":
+      return "medium";
+    case "send":
+      return "high";
+    case "tool":
+      return toolRisk(effect.name);
+    case "run":
+      return effect.understood ? "low" : "critical";
+    case "opaque":
+      return "critical";
+  }
+}

@@ -1,0 +1,9 @@
+export const FAMILIES = {
+  "@checks": "tests, builds, linters, formatters and type checks, run on the workspace",
+  "@git-local": "git commands that lose no work and send nothing",
+  "@forge-read": "reading from the repository's remotes and forge",
+} as const;
+
+export type Family = keyof typeof FAMILIES;
+
+export const FAMILY_NAMES = Object.keys(FAMILIES) as Family[];

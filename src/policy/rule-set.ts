@@ -1,0 +1,142 @@
+import type { Effect, FileEffect, NetworkEffect, RunEffect } from "./effects";
+import { messageOf } from "./errors";
+import { PathRules } from "./path-rules";
+import type { Places } from "./places";
+import { parseRule, type Rule, type RuleEntry } from "./rule";
+import { allowsRun, bareRule, restrictsRun } from "./run-match";
+import { isSecretPath } from "./sensitive";
+import { fitsWildcards, WILDCARD } from "./words";
+
+export interface BadRule extends RuleEntry {
+  readonly problem: string;
+}
+
+type PathKind = "read" | "edit" | "delete";
+
+const ALLOWED_BY = { read: ["read"], write: ["edit"], delete: ["delete"] } as const;
+const RESTRICTED_BY = { read: ["read"], write: ["edit", "read"], delete: ["delete", "edit", "read"] } as const;
+
+/** One list of rules, indexed for matching. Restricting lists match generously, allowing ones strictly. */
+export class RuleSet {
+  readonly bad: BadRule[] = [];
+  private readonly runs = new Map<string, { words: readonly string[]; entry: RuleEntry }[]>();
+  private readonly paths: Record<PathKind, PathRules>;
+  /** Exact lines, families, hosts and tool names, each under its kind. */
+  private readonly named = new Map<string, RuleEntry>();
+  private readonly toolPatterns: { name: string; entry: RuleEntry }[] = [];
+
+  constructor(
+    entries: readonly RuleEntry[],
+    private readonly stance: "allowing" | "restricting",
+    places: Places,
+  ) {
+    const paths = (): PathRules => new PathRules(places, stance === "restricting");
+    this.paths = { read: paths(), edit: paths(), delete: paths() };
+    for (const entry of entries) {
+      try {
+        this.add(parseRule(entry.rule), entry);
+      } catch (error) {
+        this.bad.push({ ...entry, problem: messageOf(error) });
+      }
+    }
+  }
+
+  forTool(tool: string): RuleEntry | undefined {
+    const name = tool.toLowerCase();
+    return this.named.get(`tool ${name}`) ?? this.toolPatterns.find((it) => fitsWildcards(it.name, name, "*"))?.entry;
+  }
+
+  forLine(line: string): RuleEntry | undefined {
+    return this.named.size === 0 ? undefined : this.named.get(`exact ${line.trim()}`);
+  }
+
+  forEffect(effect: Effect): RuleEntry | undefined {
+    switch (effect.kind) {
+      case "read":
+      case "write":
+      case "delete":
+        return this.forFile(effect);
+      case "fetch":
+      case "send":
+        return this.forHost(effect);
+      case "run":
+        return this.forRun(effect);
+      default:
+        return undefined;
+    }
+  }
+
+  /** A rule that names this secret file, rather than covering it along with others. */
+  naming({ path }: FileEffect): RuleEntry | undefined {
+    return this.paths.read.find(path.real, ({ rule }) => {
+      const glob = rule.slice(rule.indexOf("(") + 1, rule.lastIndexOf(")")).trim();
+      return !/[*?{]/.test(glob) || isSecretPath(`/${glob.replaceAll("\\", "/").replaceAll("*", "")}`);
+    });
+  }
+
+  private add(rule: Rule, entry: RuleEntry): void {
+    switch (rule.kind) {
+      case "run": {
+        const words = this.stance === "allowing" ? rule.words : bareRule(rule.words);
+        const key = runKey(words[0]!);
+        if (!this.runs.has(key)) this.runs.set(key, []);
+        this.runs.get(key)!.push({ words, entry });
+        break;
+      }
+      case "read":
+      case "edit":
+      case "delete":
+        this.paths[rule.kind].add(rule.glob, entry);
+        break;
+      case "exact":
+        this.named.set(`exact ${rule.line}`, entry);
+        break;
+      case "fetch":
+      case "send":
+        this.named.set(`${rule.kind} ${rule.host}`, entry);
+        break;
+      default:
+        if (rule.name.includes("*")) this.toolPatterns.push({ name: rule.name, entry });
+        else this.named.set(`${rule.kind} ${rule.name}`, entry);
+    }
+  }
+
+  private forFile({ kind, path }: FileEffect): RuleEntry | undefined {
+    const allowing = this.stance === "allowing";
+    for (const ruleKind of (allowing ? ALLOWED_BY : RESTRICTED_BY)[kind]) {
+      const rules = this.paths[ruleKind];
+      const found = rules.find(path.real) ?? (allowing ? undefined : rules.find(path.spelled));
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  private forHost({ kind, host }: NetworkEffect): RuleEntry | undefined {
+    const restricting = this.stance === "restricting";
+    const hosts = restricting ? [host, host.replace(/:\d+$/, "")] : [host];
+    const patterns = hosts.flatMap((name) =>
+      name.split(".").flatMap((_, index, labels) => {
+        const domain = labels.slice(index).join(".");
+        if (index === 0) return [domain];
+        return restricting ? [`*.${domain}`, domain] : [`*.${domain}`];
+      }),
+    );
+    // Whoever may not fetch from a host may not send to it either.
+    const kinds = restricting ? [kind, "fetch"] : [kind];
+    const keys = kinds.flatMap((each) => [...patterns, "*"].map((pattern) => `${each} ${pattern}`));
+    return this.named.get(keys.find((key) => this.named.has(key)) ?? "");
+  }
+
+  private forRun(run: RunEffect): RuleEntry | undefined {
+    const byFamily = run.family && this.named.get(`family ${run.family}`);
+    if (byFamily || this.runs.size === 0) return byFamily;
+    const [words, matches] = this.stance === "allowing" ? [run.words, allowsRun] : [run.bareWords, restrictsRun];
+    const under = (key: string): RuleEntry | undefined =>
+      this.runs.get(key)?.find((rule) => matches(rule.words, run))?.entry;
+    return under(words[0] ?? "") ?? under(WILDCARD);
+  }
+}
+
+function runKey(word: string): string {
+  return word.includes(WILDCARD) ? WILDCARD : word;
+}

@@ -1,0 +1,79 @@
+import { FAMILY_NAMES, type Family } from "./families";
+import { splitWords } from "./words";
+
+export interface RuleEntry {
+  readonly rule: string;
+  /** The file or setting that holds it. */
+  readonly source?: string;
+  /** The one workspace folder that a relative glob belongs to; without it, each of them. */
+  readonly root?: string;
+}
+
+export type Rule =
+  | { readonly kind: "run"; readonly words: readonly string[] }
+  | { readonly kind: "exact"; readonly line: string }
+  | { readonly kind: "read" | "edit" | "delete"; readonly glob: string }
+  | { readonly kind: "fetch" | "send"; readonly host: string }
+  | { readonly kind: "tool"; readonly name: string }
+  | { readonly kind: "family"; readonly name: Family };
+
+const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
+  ["bash", "execute_command"],
+  ["acp_create_file", "write_file"],
+]);
+
+/** Throws an error that says what is wrong and how to write it. */
+export function parseRule(text: string): Rule {
+  const rule = text.trim();
+  if (rule.startsWith("@")) return family(rule.toLowerCase());
+  if (/^[\w.*-]+$/.test(rule)) return { kind: "tool", name: toolName(rule) };
+  const [, form, inside] = /^(\w+)\s*\((.*)\)$/s.exec(rule) ?? [];
+  const body = inside?.trim();
+  if (form === undefined) throw new Error("write a tool name, a @family or a form such as run(git commit *)");
+  if (!body) throw new Error("the brackets are empty");
+  const kind = form.toLowerCase();
+  switch (kind) {
+    case "run":
+      return { kind, words: splitWords(body) };
+    case "exact":
+      return { kind, line: body };
+    case "read":
+    case "edit":
+    case "delete":
+      if (body.startsWith("!")) throw new Error("a glob cannot be negated; use a deny rule");
+      return { kind, glob: body };
+    case "fetch":
+    case "send":
+      return { kind, host: host(body) };
+    default:
+      throw new Error(`"${form}" is not one of run, exact, read, edit, delete, fetch, send`);
+  }
+}
+
+function family(text: string): Rule {
+  const name = FAMILY_NAMES.find((known) => known === text);
+  if (!name) throw new Error(`the families are ${FAMILY_NAMES.join(", ")}`);
+  return { kind: "family", name };
+}
+
+function toolName(text: string): string {
+  const name = text.toLowerCase();
+  return TOOL_ALIASES.get(name) ?? name.replace(/^acp_/, "");
+}
+
+function host(text: string): string {
+  if (text === "*") return text;
+  const subdomains = text.startsWith("*.") ? "*." : "";
+  const address = text.slice(subdomains.length);
+  const name = /[/*]/.test(address) ? undefined : hostOf(`http://${address}`);
+  if (!name) throw new Error("name a host alone, such as example.com or *.example.com");
+  return subdomains + name;
+}
+
+/** The host of a web address, with its port where that is not the scheme's own. */
+export function hostOf(address: string): string | undefined {
+  if (!URL.canParse(address)) return undefined;
+  const { protocol, hostname, port } = new URL(address);
+  if (protocol !== "http:" && protocol !== "https:") return undefined;
+  return hostname.replace(/\.$/, "") + (port && `:${port}`);
+}

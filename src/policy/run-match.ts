@@ -1,0 +1,63 @@
+import type { RunEffect } from "./effects";
+import { COMPUTED, fitsWildcards, WILDCARD } from "./words";
+
+const ASSIGNMENT = /^[A-Za-z_]\w*=/;
+
+/** A program's name without its folder, its Windows extension or its case. */
+export function bareName(program: string): string {
+  return program.replace(/^.*[/\\]|\.(exe|cmd|bat|com|ps1)$/gi, "").toLowerCase();
+}
+
+/** The words of a rule as a restriction reads them: no variables, and the program by its bare name. */
+export function bareRule(words: readonly string[]): string[] {
+  const start = words.findIndex((word) => !ASSIGNMENT.test(word));
+  return start < 0 ? [...words] : [bareName(words[start]!), ...words.slice(start + 1)];
+}
+
+/** Strictly: word by word, and no `*` covers a destructive word or a variable that the rule does not name. */
+export function allowsRun(rule: readonly string[], { words, destructive = [] }: RunEffect): boolean {
+  const open = rule.at(-1) === WILDCARD;
+  const fixed = open ? rule.slice(0, -1) : rule;
+  if (open ? words.length < fixed.length : words.length !== fixed.length) return false;
+  if (!fixed.every((pattern, index) => fitsWildcards(pattern, words[index]!, WILDCARD))) return false;
+  const program = words.findIndex((word) => !ASSIGNMENT.test(word));
+  if (words.some((_, index) => index < program && !ASSIGNMENT.test(rule[index] ?? ""))) return false;
+  return destructive.every((word) => fixed.includes(word));
+}
+
+/** Generously: options may stand anywhere, and a word that is computed at run time may be anything. */
+export function restrictsRun(rule: readonly string[], { bareWords }: RunEffect): boolean {
+  const open = rule.at(-1) === WILDCARD;
+  const [program = WILDCARD, ...patterns] = open ? rule.slice(0, -1) : rule;
+  const [name = "", ...args] = bareWords;
+  if (!fitsWildcards(program, name, WILDCARD)) return false;
+  if (!patterns.filter(isOption).every((option) => args.some((arg) => holdsOption(arg, option, args)))) return false;
+  const operands = patterns.filter((pattern) => !isOption(pattern));
+  let next = 0;
+  for (const [index, arg] of args.entries()) {
+    const pattern = operands[next];
+    if (arg === COMPUTED && pattern !== undefined) return true;
+    if (pattern !== undefined && mayBe(arg, pattern)) next++;
+    // What follows an option may be its value, and `+nightly` picks a toolchain.
+    else if (isOption(arg) || isOption(args[index - 1] ?? "") || arg.startsWith("+")) continue;
+    // Once the subcommand has matched, further operands may stand anywhere.
+    else if (!open || (next === 0 && pattern !== undefined)) return false;
+  }
+  return next === operands.length;
+}
+
+function isOption(word: string): boolean {
+  return word.length > 1 && word.startsWith("-");
+}
+
+function mayBe(arg: string, pattern: string): boolean {
+  return fitsWildcards(pattern, arg, WILDCARD) || (arg.includes(COMPUTED) && fitsWildcards(arg, pattern, COMPUTED));
+}
+
+function holdsOption(arg: string, option: string, args: readonly string[]): boolean {
+  if (mayBe(arg, option) || arg.startsWith(`${option}=`)) return true;
+  if (option.startsWith("--")) return arg.length > 3 && option.startsWith(arg);
+  // `-rf` is also `-fr` and `-r -f`.
+  const letters = args.filter((word) => /^-[A-Za-z]+$/.test(word)).join("");
+  return /^-[A-Za-z]{1,3}$/.test(option) && [...option].every((letter) => letters.includes(letter));
+}

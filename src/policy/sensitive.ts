@@ -1,0 +1,65 @@
+import type { FilePath } from "./effects";
+import { below, type Places } from "./places";
+
+// These lists ignore case on every volume: asking about `.ENV` on Linux costs little.
+
+const SECRET_NAMES = [
+  /\.env(?![^/]*[._-](example|sample|template|tmpl|dist|defaults?|schema|d\.ts)(\.\w+)?$)(rc|[._-][^/]*|\d*~?)/,
+  /[^/]*\.(env|pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|keychain(-db)?|tfstate(\.backup)?|tfvars)/,
+  /id_(rsa|dsa|ecdsa|ed25519)(?![^/]*\.pub$)[^/]*/,
+  /[._]netrc|\.(npmrc|pypirc|pgpass|my\.cnf|git-credentials|htpasswd|vault-token|s3cfg|dev\.vars|claude\.json)/,
+  /\.?(credentials|secrets?)\.(json|ya?ml|toml|ini)|client_secret[^/]*\.json|service[_-]?account[^/]*\.json/,
+  /\.(bash|zsh|python|psql|mysql|node_repl)_history/,
+  /\.(docker\/config\.json|(cargo|gem)\/credentials|m2\/settings\.xml|gradle\/gradle\.properties)/,
+  /\.(codex\/auth|gemini\/oauth_creds|terraform\.d\/credentials\.tfrc)\.json/,
+];
+const SECRET_FOLDERS = [
+  /\.(ssh|gnupg|aws|azure|kube|password-store|mozilla)/,
+  /\.config\/(gh|gcloud|op|rclone|google-chrome|chromium)|\.local\/share\/keyrings/,
+  /Library\/(Keychains|Cookies)|AppData\/(Roaming|Local)\/Microsoft\/(Credentials|Vault|Protect)/,
+];
+const SECRET_SYSTEM =
+  /^(\/private)?\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host)|proc\/(\d+|(thread-)?self)(\/|$)|run\/secrets)/;
+
+const PROTECTED_NAMES = [
+  /[^/]*\.code-workspace/,
+  /\.(bash(rc|_profile|_login|_logout|_aliases)|z(shrc|shenv|profile|login|logout)|profile|[ckt]+shrc)/,
+  /[^/]*profile\.ps1/,
+  /\.(gitconfig|gitmodules|mcp\.json|cursorrules|clinerules|roomodes|aider\.conf\.yml|ripgreprc|curlrc|wgetrc)/,
+  /\.(gitlab-ci|travis|drone|pre-commit-config)\.ya?ml|(azure-pipelines|bitbucket-pipelines|\.?lefthook[^/]*)\.ya?ml/,
+  /Jenkinsfile|opencode\.jsonc?|\.devcontainer\.json/,
+];
+const PROTECTED_FOLDERS = [
+  /\.(git|vscode(-[a-z-]+)?|assent|idea|zed|devcontainer|husky|githooks|circleci|buildkite)/,
+  // An agent's worktrees are ordinary checkouts, with protected names of their own.
+  /\.(claude|codex|gemini|cursor|windsurf|cline|roo|continue|opencode|copilot)(?!\/worktrees\/[^/]+\/)/,
+  /\.(github|gitea|forgejo)\/(workflows|actions|hooks)/,
+  /\.config\/(fish|git|autostart|systemd|opencode)|Library\/Launch(Agents|Daemons)|Start Menu\/Programs\/Startup/,
+  /(Code( - Insiders)?|VSCodium|code-server)\/(User|Machine)/,
+];
+
+function anyOf(names: RegExp[], folders: RegExp[]): RegExp {
+  const either = (list: RegExp[]): string => list.map(({ source }) => source).join("|");
+  return new RegExp(`/(?:(?:${either(names)})$|(?:${either(folders)})(?:/|$))`, "i");
+}
+
+const SECRET = anyOf(SECRET_NAMES, SECRET_FOLDERS);
+const PROTECTED = anyOf(PROTECTED_NAMES, PROTECTED_FOLDERS);
+
+export function isSecretPath(path: string): boolean {
+  return SECRET.test(path) || SECRET_SYSTEM.test(path);
+}
+
+/** Keys, credentials and the like, and Assent's own store, which holds copies of files and conversations. */
+export function isSecret({ spelled, real }: FilePath, places: Places): boolean {
+  return isSecretPath(real) || (spelled !== real && isSecretPath(spelled)) || inStore(real, places);
+}
+
+/** Whatever sets policy, or runs code later by itself. */
+export function isProtected({ spelled, real }: FilePath, places: Places): boolean {
+  return PROTECTED.test(real) || (spelled !== real && PROTECTED.test(spelled)) || inStore(real, places);
+}
+
+function inStore(path: string, places: Places): boolean {
+  return below(places.store.real, path, places.ignoresCase) !== undefined;
+}

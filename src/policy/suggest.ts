@@ -1,0 +1,76 @@
+import { decide, isFile, touchesSecret, type Analysis, type Policy } from "./decide";
+import type { Effect, FileEffect, RunEffect } from "./effects";
+import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
+import { RuleSet } from "./rule-set";
+import { holdsSecret, isSecretName } from "./secret-text";
+import type { Grant, Reason } from "./verdict";
+import { COMPUTED, quoteWord } from "./words";
+
+/** What Approve always would save for the effects that ask; nothing where no safe grant would cover the call. */
+export function suggest(call: Analysis, reasons: readonly Reason[], policy: Policy): Grant[] {
+  const grants = new Map<string, Grant>();
+  for (const { effect } of reasons) {
+    if (isFile(effect) && effect.swept && touchesSecret(effect, policy.places)) return [];
+    const own = grantFor(effect, call, policy.places);
+    const grant = own && !holdsSecret(own.rule) ? own : exactGrant(call);
+    if (!grant) return [];
+    grants.set(`${grant.root}\n${grant.rule}`, grant);
+  }
+  const suggested = [...grants.values()];
+  return covers(suggested, call, policy) ? suggested : [];
+}
+
+export function covers(grants: readonly Grant[], call: Analysis, policy: Policy): boolean {
+  const added = new RuleSet(grants, "allowing", policy.places);
+  return added.bad.length === 0 && decide(call, { ...policy, allow: [added, ...policy.allow] }).decision === "allow";
+}
+
+export function exactGrant({ line }: Analysis): Grant | undefined {
+  return line === undefined || holdsSecret(line) ? undefined : { rule: `exact(${line.trim()})`, scope: "personal" };
+}
+
+function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undefined {
+  switch (effect.kind) {
+    case "read":
+    case "write":
+      return pathGrant(effect, places);
+    case "delete":
+      return call.line === undefined ? pathGrant(effect, places) : undefined;
+    case "fetch":
+    case "send":
+      return { rule: `${effect.kind}(${effect.host})`, scope: "workspace" };
+    case "run":
+      return runGrant(effect);
+    case "tool":
+      return effect.name.includes("*") ? undefined : { rule: effect.name, scope: "workspace" };
+    case "opaque":
+      return undefined;
+  }
+}
+
+function runGrant({ words, family, grantLength, destructive }: RunEffect): Grant | undefined {
+  if (family) return { rule: family, scope: "workspace" };
+  if (grantLength === undefined || destructive?.length) return undefined;
+  const named = words.slice(0, grantLength).map((word) => {
+    const variable = /^(\w+)=/.exec(word)?.[1];
+    if (variable === undefined) return quoteWord(word);
+    return isSecretName(variable) || holdsSecret(word) ? `${variable}=*` : quoteWord(word);
+  });
+  if (named.some((word) => word.includes(COMPUTED))) return undefined;
+  return { rule: `run(${named.join(" ")} *)`, scope: "workspace" };
+}
+
+/** The file's folder, but the file alone where that folder is the workspace, the home folder or above them. */
+function pathGrant(effect: FileEffect, places: Places): Grant | undefined {
+  const { real } = effect.path;
+  const folder = effect.folder ? real : parentOf(real);
+  const tooWide = [places.home, ...places.roots].some((place) => below(folder, place.real) !== undefined);
+  const alone = tooWide || effect.kind === "delete" || touchesSecret(effect, places);
+  const target = shortPath(alone ? real : folder, places);
+  if (/[*?{}\\]|^!|^\s|\s$/.test(target)) return undefined;
+  const root = rootOf(real, places);
+  const glob = root && target.startsWith("~") ? `./${target}` : target;
+  const rule = `${effect.kind === "write" ? "edit" : effect.kind}(${alone ? glob : join(glob, "**")})`;
+  if (!root) return { rule, scope: "personal" };
+  return places.roots.length > 1 ? { rule, scope: "workspace", root: root.spelled } : { rule, scope: "workspace" };
+}

@@ -1,0 +1,16 @@
+// Controls, direction overrides and invisible format characters: all can make text read as what it is not.
+const HIDDEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+
+/** Shows control and direction characters as `<U+202E>`. Newlines and tabs stay. */
+export function visible(text: string): string {
+  return text.replace(HIDDEN, (char) => `<U+${char.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}>`);
+}
+
+export function oneLine(text: string, max: number): string {
+  const line = visible(text.slice(0, max + 1)).replaceAll("\n", " ⏎ ");
+  return line.length > max ? `${line.slice(0, max - 1)}…` : line;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+}

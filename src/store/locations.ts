@@ -1,0 +1,22 @@
+import { createHash } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+
+export function storeHome(): string {
+  return path.resolve(process.env.ASSENT_HOME || path.join(homedir(), ".assent"));
+}
+
+/** Where a workspace folder's data is kept, by whichever path or front end it was opened. */
+export function workspaceStore(store: string, root: string): string {
+  const real = existsSync(root) ? realpathSync.native(root) : root;
+  const hash = createHash("sha256").update(real).digest("hex").slice(0, 16);
+  return path.join(
+    store,
+    "workspaces",
+    `${path
+      .basename(real)
+      .replace(/[^\w-]/g, "_")
+      .slice(0, 40)}-${hash}`,
+  );
+}
