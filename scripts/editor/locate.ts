@@ -57,6 +57,14 @@ export async function locateEditor(): Promise<EditorProgram> {
   });
 }
 
+/** They keep the browser off the network. */
+export const BROWSER_ARGS = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
 /** The browser in which tests open code-server. */
 export function locateChromium(): string {
   const find = (): string | undefined => [...BROWSERS, MAC_CHROME].map(onPath).find(Boolean);

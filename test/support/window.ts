@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { _electron, chromium, type Page } from "playwright-core";
 import { startCodeServer } from "../../scripts/editor/launch";
-import { locateChromium, type EditorProgram } from "../../scripts/editor/locate";
+import { BROWSER_ARGS, locateChromium, type EditorProgram } from "../../scripts/editor/locate";
 import { DESKTOP_ARGS, type Profile } from "../../scripts/editor/profile";
 
 export interface WindowOptions {
@@ -19,13 +19,6 @@ export interface EditorWindow {
 }
 
 export const VIEWPORT = { width: 1280, height: 760 };
-
-const BROWSER_ARGS = [
-  "--disable-gpu",
-  "--disable-quic",
-  "--disable-background-networking",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-];
 
 export async function openWindow(
   program: EditorProgram,
