@@ -1,0 +1,160 @@
+import assert from "node:assert/strict";
+import { rmSync, symlinkSync } from "node:fs";
+import { z } from "zod";
+import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { RunPolicy } from "../../../src/config/run-policy";
+import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
+import { Gate } from "../../../src/gate/gate";
+import { builtInTools } from "../../../src/tools/built-in";
+import { eventually } from "../../support/eventually";
+import { Project } from "../project";
+
+interface Asked {
+  request: ApprovalRequest;
+  settled: AbortSignal;
+  answer(answer: Answer | Promise<Answer>): void;
+}
+
+function setUp(project = new Project()) {
+  const policy = project.policy();
+  const asked: Asked[] = [];
+  const drafts = new Map<string, string>();
+  const stop = new AbortController();
+  const ask = (request: ApprovalRequest, settled: AbortSignal) =>
+    new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
+  const gate = new Gate(new RunPolicy(policy), { ask, drafts: () => drafts }, stop.signal);
+  const tools = [
+    ...builtInTools({ roots: [project.root], home: project.home.root, documents: utf8Documents, ripgrep: "rg" }),
+    {
+      name: "web_fetch",
+      description: "",
+      schema: z.object({ url: z.string() }),
+      prepare: () => ({ apply: async () => "page" }),
+    },
+  ];
+  const call = (name: string, input: unknown) =>
+    gate.pass(
+      tools.find((tool) => tool.name === name)!,
+      input,
+      () => {},
+    );
+  const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("not asked"));
+  const write = (path = "lib/x.js") => call("write_file", { path, content: "new\n" });
+  return { project, policy, asked, drafts, stop, call, request, write };
+}
+
+describe("the gate", () => {
+  it("writes nothing until approved, and once means once", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    const first = await request();
+    assert.equal(project.has("lib/x.js"), false);
+    first.answer({ choice: "once" });
+    assert.deepEqual(
+      [(await outcome).status, project.read("lib/x.js"), first.settled.aborted],
+      ["done", "new\n", true],
+    );
+    const again = write("lib/y.js");
+    (await request(1)).answer({ choice: "reject", feedback: "not there" });
+    assert.match((await again).text, /rejected.*not there/);
+    assert.equal(project.has("lib/y.js"), false);
+  });
+
+  it("saves a grant that holds in a later window", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    (await request()).answer({ choice: "always" });
+    await outcome;
+    assert.deepEqual(JSON.parse(project.read(".vscode/settings.json")), { "assent.allow": ["edit(lib/**)"] });
+    assert.equal((await setUp(project).write("lib/y.js")).status, "done");
+  });
+
+  it("keeps a grant for an outside folder out of the workspace", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write("~/notes/b.md");
+    (await request()).answer({ choice: "always" });
+    await outcome;
+    assert.deepEqual([(await setUp(project).write("~/notes/c.md")).status, project.has(".vscode")], ["done", false]);
+  });
+
+  it("ends a grant for the run with the run", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    const asked = await request();
+    asked.answer({ choice: "always", grants: asked.request.otherGrants[0]!.grants });
+    await outcome;
+    assert.equal((await write("lib/y.js")).status, "done");
+    assert.deepEqual(project.policy().entries, []);
+  });
+
+  it("lets waiting requests through after a grant", async () => {
+    const { call, request } = setUp();
+    const outcomes = [1, 2, 3].map((page) => call("web_fetch", { url: `https://example.com/${page}` }));
+    await request(2);
+    (await request()).answer({ choice: "always" });
+    for (const { status } of await Promise.all(outcomes)) assert.equal(status, "done");
+  });
+
+  it("applies a new mode to a waiting request, and keeps the reviewer's edits", async () => {
+    const { project, policy, drafts, request, write } = setUp();
+    const accepted = write();
+    await request();
+    drafts.set(project.path("lib/x.js"), "mine\n");
+    policy.setMode("accept_edits");
+    assert.deepEqual([(await accepted).status, project.read("lib/x.js")], ["done", "mine\n"]);
+    const planned = write(".vscode/x.json");
+    await request(1);
+    policy.setMode("plan");
+    assert.equal((await planned).status, "denied");
+  });
+
+  it("obeys a deny rule that was saved while the request waited", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    const asked = await request();
+    project.settings({ "assent.deny": ["edit(lib/**)"] });
+    asked.answer({ choice: "once" });
+    assert.deepEqual([(await outcome).status, project.has("lib/x.js")], ["denied", false]);
+  });
+
+  it("does not write where a link came to lead while the request waited", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    const asked = await request();
+    rmSync(project.path("lib"), { recursive: true });
+    symlinkSync(project.home.root, project.path("lib"));
+    asked.answer({ choice: "once" });
+    assert.deepEqual([(await outcome).status, project.home.has("x.js")], ["failed", false]);
+  });
+
+  it("does not tell whether a secret file holds some text before the user agrees", async () => {
+    const { call, request } = setUp();
+    const outcome = call("edit_file", { path: ".env", old_string: "TOKEN=guess", new_string: "x" });
+    (await request()).answer({ choice: "reject" });
+    assert.equal((await outcome).status, "rejected");
+  });
+
+  it("does nothing when the approver fails or talks nonsense, or the run stops", async () => {
+    const { project, stop, request, write } = setUp();
+    const outcomes = [write(), write(), write()];
+    await request(2);
+    (await request(0)).answer(Promise.reject(new Error("gone")));
+    (await request(1)).answer({ choice: "yes" } as never);
+    await eventually(async () => assert.ok((await request(1)).settled.aborted));
+    stop.abort();
+    const statuses = (await Promise.all(outcomes)).map(({ status }) => status);
+    assert.deepEqual([statuses.sort(), project.has("lib/x.js")], [["cancelled", "failed", "rejected"], false]);
+  });
+
+  it("tests a rule typed by hand against the request", async () => {
+    const { request, write } = setUp();
+    void write();
+    const { grantFor } = (await request()).request;
+    assert.deepEqual(grantFor("edit(**/*.js)"), { rule: "edit(**/*.js)", scope: "workspace" });
+    assert.deepEqual(grantFor("edit(docs/**)"), { problem: "This rule would not allow the request." });
+  });
+
+  it("explains bad arguments to the model", async () => {
+    assert.match((await setUp().call("write_file", { path: 3 })).text, /Invalid arguments/);
+  });
+});

@@ -1,0 +1,68 @@
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { createChecker, type CheckerOptions } from "../../src/check/checker";
+import type { SettingsLayer } from "../../src/config/layers";
+import { LivePolicy } from "../../src/config/live-policy";
+import { Folder, type Files } from "../support/folder";
+
+const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-project-")));
+process.once("exit", () => rmSync(BASE, { recursive: true, force: true }));
+
+export type Options = Partial<CheckerOptions>;
+
+/** A small workspace beside a home folder, with a secret and a link to each. */
+export class Project extends Folder {
+  readonly home: Folder;
+  userSettings: SettingsLayer["values"] = {};
+
+  constructor(files: Files = {}) {
+    super(path.join(mkdtempSync(path.join(BASE, "p")), "work"));
+    this.home = new Folder(this.path("../me"));
+    this.home.write({ "diary.txt": "dear\n", "notes/a.md": "a\n", ".ssh/id_rsa": "k\n", ".zshrc": "" });
+    this.write({
+      "README.md": "hello\n",
+      "todo.txt": "one\ntwo\n",
+      "lib/main.js": "main\n",
+      "lib/util.js": "util\n",
+      "vault/memo.txt": "memo\n",
+      "tools/make.sh": "",
+      "package.json": JSON.stringify({ scripts: { test: "node --test", release: "./tools/make.sh" } }),
+      ".env": "TOKEN=dummy\n",
+      ".gitignore": ".env\n",
+      ".git/HEAD": "ref: refs/heads/main\n",
+      ...files,
+    });
+    symlinkSync(this.home.root, this.path("away"));
+    symlinkSync(".env", this.path("alias"));
+  }
+
+  checker(options: Options = {}) {
+    return createChecker({ roots: [this.root], home: this.home.root, ...options });
+  }
+
+  check(tool: string, args: Record<string, unknown>, options?: Options) {
+    return this.checker(options).check({ tool, args });
+  }
+
+  command(command: string, options?: Options) {
+    return this.check("execute_command", { command }, options);
+  }
+
+  /** Each call stands for a newly opened window. */
+  policy(roots = [this.root]) {
+    const addAllowRules = async (rules: readonly string[], root = this.root) => {
+      const folder = new Folder(root);
+      const old = folder.has(".vscode/settings.json") ? JSON.parse(folder.read(".vscode/settings.json")) : {};
+      const allow = [...(old["assent.allow"] ?? []), ...rules];
+      folder.write({ ".vscode/settings.json": JSON.stringify({ ...old, "assent.allow": allow }) });
+    };
+    const layers = () => [{ source: "user settings", origin: "user" as const, values: this.userSettings }];
+    const store = this.home.path(".assent");
+    return new LivePolicy({ roots, home: this.home.root, store, settings: { layers, addAllowRules } });
+  }
+
+  settings(values: Record<string, unknown>) {
+    this.write({ ".vscode/settings.json": JSON.stringify(values, null, 2) });
+  }
+}
