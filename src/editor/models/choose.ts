@@ -1,0 +1,48 @@
+import * as vscode from "vscode";
+import { connect, endpointOf } from "../../models/endpoint";
+import type { Model } from "../../models/model";
+import { EDITOR_PREFIX } from "../../models/providers";
+import { plain } from "../plain";
+import { editorModel, nameOf } from "./editor-model";
+import { askForKey, knownKey, type KeyStorage } from "./keys";
+import { pickModel, type ModelSettings } from "./picker";
+
+/** The model for a run, or undefined where the user cancels a question. Throws where the settings are wrong. */
+export async function currentModel(context: KeyStorage, settings: ModelSettings): Promise<Model | undefined> {
+  const { model, baseUrl } = settings;
+  if (!model) return defaultModel(context);
+  if (model.toLowerCase().startsWith(EDITOR_PREFIX)) return editorModel(await findChat(model));
+  const endpoint = endpointOf(model, baseUrl);
+  const credential = (await knownKey(context, endpoint)) ?? (await askForKey(context, endpoint));
+  return credential && connect(endpoint, credential.key);
+}
+
+export async function chooseModel(context: KeyStorage): Promise<void> {
+  const choice = await pickModel(context);
+  if (!choice) return;
+  const configuration = vscode.workspace.getConfiguration("assent");
+  const overridden = ["model", "baseUrl"].find((name) => configuration.inspect(name)?.workspaceValue);
+  const caveat = overridden ? ` This workspace sets assent.${overridden} too, which wins here once accepted.` : "";
+  void vscode.window.showInformationMessage(plain(`Assent's model is now ${choice.model}.${caveat}`));
+}
+
+async function defaultModel(context: KeyStorage): Promise<Model | undefined> {
+  const chats = await vscode.lm.selectChatModels();
+  const chat = chats.find(({ id }) => id === "auto") ?? chats[0];
+  if (chat) return editorModel(chat);
+  const choice = await pickModel(context);
+  return choice && currentModel(context, choice);
+}
+
+/** After the prefix comes `vendor/id`, an id or a family. */
+async function findChat(name: string): Promise<vscode.LanguageModelChat> {
+  const wanted = name.slice(EDITOR_PREFIX.length);
+  const chats = await vscode.lm.selectChatModels();
+  const chat =
+    chats.find(({ vendor, id }) => wanted === `${vendor}/${id}` || wanted === id) ??
+    chats.find(({ family }) => wanted === family);
+  if (chat) return chat;
+  const offer =
+    chats.length > 0 ? `It has ${chats.map(nameOf).join(", ")}.` : "Sign in to its provider, or choose another.";
+  throw new Error(`VS Code has no model named ${name}. ${offer}`);
+}

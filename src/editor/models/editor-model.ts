@@ -1,0 +1,92 @@
+import * as vscode from "vscode";
+import { argumentsOf } from "../../models/arguments";
+import type { CallPart, Message, Model, ModelRequest, Reply, ReplyPart } from "../../models/model";
+import { EDITOR_PREFIX } from "../../models/providers";
+import { STALL_MS, watched } from "../../models/watchdog";
+import { messageOf } from "../../policy/errors";
+
+const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
+
+/** By `LanguageModelError.code`. */
+const ADVICE: Record<string, string> = {
+  NoPermissions: "Assent may not use this model. Allow it in the Accounts menu, or choose another model.",
+  Blocked: "The model's provider blocked the request, perhaps for a quota. Try later, or choose another model.",
+  NotFound: "The model is no longer available. Choose another model.",
+};
+
+export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
+  return `${EDITOR_PREFIX}${vendor}/${id}`;
+}
+
+/** A model that another extension provides through `vscode.lm`. */
+export function editorModel(chat: vscode.LanguageModelChat): Model {
+  return {
+    name: nameOf(chat),
+    respond: (request) =>
+      watched(request, STALL_MS, async (signal, alive) => {
+        const cancellation = new vscode.CancellationTokenSource();
+        const cancel = (): void => cancellation.cancel();
+        signal.addEventListener("abort", cancel);
+        try {
+          return await stream(chat, request, cancellation.token, alive);
+        } catch (error) {
+          const advice = ADVICE[(error as vscode.LanguageModelError | undefined)?.code ?? ""];
+          throw new Error(`${advice ?? `${chat.name} failed.`} (${messageOf(error)})`, { cause: error });
+        } finally {
+          signal.removeEventListener("abort", cancel);
+          cancellation.dispose();
+        }
+      }),
+  };
+}
+
+async function stream(
+  chat: vscode.LanguageModelChat,
+  request: ModelRequest,
+  token: vscode.CancellationToken,
+  alive: () => void,
+): Promise<Reply> {
+  // The API has no system role.
+  const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toChatMessage)];
+  const tools = request.tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    inputSchema: parameters,
+  }));
+  const response = await chat.sendRequest(messages, { tools, justification: JUSTIFICATION }, token);
+  let text = "";
+  const calls: CallPart[] = [];
+  for await (const part of response.stream) {
+    alive();
+    if (part instanceof vscode.LanguageModelTextPart) {
+      text += part.value;
+      request.onText(part.value);
+    } else if (part instanceof vscode.LanguageModelToolCallPart) {
+      calls.push({ type: "call", id: part.callId, tool: part.name, input: part.input });
+    }
+  }
+  return { parts: text.trim() ? [{ type: "text", text }, ...calls] : calls, end: "complete" };
+}
+
+function toChatMessage(message: Message): vscode.LanguageModelChatMessage {
+  switch (message.role) {
+    case "user":
+      return vscode.LanguageModelChatMessage.User(message.text);
+    case "assistant":
+      return vscode.LanguageModelChatMessage.Assistant(
+        message.parts.filter(({ type }) => type !== "reasoning").map(toChatPart),
+      );
+    case "tool":
+      return vscode.LanguageModelChatMessage.User(
+        message.results.map(
+          ({ id, text }) => new vscode.LanguageModelToolResultPart(id, [new vscode.LanguageModelTextPart(text)]),
+        ),
+      );
+  }
+}
+
+function toChatPart(part: ReplyPart): vscode.LanguageModelTextPart | vscode.LanguageModelToolCallPart {
+  return part.type === "call"
+    ? new vscode.LanguageModelToolCallPart(part.id, part.tool, argumentsOf(part))
+    : new vscode.LanguageModelTextPart(part.text);
+}

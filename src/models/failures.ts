@@ -1,0 +1,50 @@
+import { APICallError } from "@ai-sdk/provider";
+import { RetryError } from "ai";
+import { hasCode } from "../policy/errors";
+import { oneLine } from "../policy/text";
+import type { Endpoint } from "./endpoint";
+
+const MAX_DETAIL_LENGTH = 400;
+const TOO_LONG = /context.(length|window|size)|(prompt|input) is too long|exceeds the maximum number of tokens/i;
+// Google answers a bad key with status 400.
+const BAD_KEY = /API key not valid/i;
+// OpenAI answers an empty account with status 429.
+const NO_CREDIT = /insufficient_quota/;
+
+export const BROKE_OFF = "The reply broke off before its end.";
+
+/** Whether another try may help. The SDK alone would also wait for a server that is not there. */
+export function isPassing(error: unknown): error is APICallError {
+  return (
+    APICallError.isInstance(error) &&
+    error.isRetryable &&
+    !hasCode(error.cause, "ECONNREFUSED", "ENOTFOUND") &&
+    !NO_CREDIT.test(error.responseBody ?? "") &&
+    !TOO_LONG.test(error.message)
+  );
+}
+
+/** What went wrong and what to do, then the server's own words, without the key. */
+export function explainFailure(thrown: unknown, endpoint: Endpoint, key: string | undefined): string {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  // An error inside a stream is a plain object or a string.
+  const said = typeof error === "string" ? error : ((error as Partial<Error> | undefined)?.message ?? "");
+  const detail = oneLine(key ? said.replaceAll(key, "[key]") : said, MAX_DETAIL_LENGTH);
+  const advice = adviceFor(error, said, endpoint);
+  return detail && detail !== advice ? `${advice} (${detail})` : advice;
+}
+
+function adviceFor(error: unknown, said: string, { id, url, origin }: Endpoint): string {
+  if (TOO_LONG.test(said)) return `The conversation is too long for ${id}. Start a new run with a narrower task.`;
+  if (!APICallError.isInstance(error)) return BROKE_OFF;
+  const { statusCode: status, responseBody = "" } = error;
+  if (status === undefined) return `Cannot reach ${origin}. Check that the server is running, and the base URL.`;
+  if (status < 300) return BROKE_OFF;
+  if (status < 400) return `${url} redirects elsewhere. Set the base URL to the final address.`;
+  if (status === 401 || BAD_KEY.test(said)) return `${origin} needs a valid key. Choose the model again to enter one.`;
+  if (status === 403) return `${origin} does not let this key use ${id}.`;
+  if (status === 404) return `${url} has no model named ${id}, or is the wrong base URL.`;
+  if (status === 402 || NO_CREDIT.test(responseBody)) return `The account at ${origin} is out of credit.`;
+  if (status === 429) return `${origin} is limiting the rate of requests.`;
+  return `${origin} ${status < 500 ? "refused the request" : "failed"} with status ${status}.`;
+}

@@ -1,0 +1,82 @@
+import type { CallResult, Model, ReplyPart } from "./model";
+
+const FILE = "cart.js";
+const SIGNATURE = "function cartTotal(";
+const FAULT = "sum + item.cents, 0";
+const FIX = "sum + item.cents * item.quantity, 0";
+
+interface Step {
+  readonly say: string;
+  readonly tool: string;
+  readonly input: object;
+}
+
+/** Yields each step, takes its result, and returns the last words. */
+type Script = Generator<Step, string, CallResult>;
+
+const runTests = (say: string): Step => ({ say, tool: "execute_command", input: { command: "npm test" } });
+const passed = ({ status, text }: CallResult): boolean => status === "done" && text.endsWith("[Exit code 0]");
+
+/** Fixes the failing test of media/sample through the real tools, with no model and no network. */
+export function tourModel(): Model {
+  return {
+    name: "Scripted tour (not an AI model)",
+    respond({ messages, onText }) {
+      const sinceTask = messages.slice(messages.findLastIndex(({ role }) => role === "user"));
+      const results = sinceTask.flatMap((message) => (message.role === "tool" ? message.results : []));
+      const script = tour();
+      const { done, value } = results.reduce((_, result) => script.next(result), script.next());
+      const text = done ? value : value.say;
+      const parts: ReplyPart[] = [{ type: "text", text }];
+      if (!done) parts.push({ type: "call", id: `tour_${messages.length}`, tool: value.tool, input: value.input });
+      onText(text);
+      return Promise.resolve({ parts, end: "complete" });
+    },
+  };
+}
+
+function* tour(): Script {
+  const source = yield {
+    say:
+      "This is a scripted tour, not an AI model: whatever the task, it tries to fix the sample's failing test. " +
+      "The tools and prompts are real. First it reads the code, which by default needs no approval.",
+    tool: "read_file",
+    input: { path: FILE },
+  };
+  if (source.status !== "done") return `${setback(source, `reading ${FILE}`)} The tour needs the sample project.`;
+  if (!source.text.includes(SIGNATURE)) return `This ${FILE} is not the sample's, so the tour ends here.`;
+
+  const before = yield runTests(
+    "Next, the tests. That runs code, so by default Assent asks. " +
+      "Approve once allows this one call. Approve always also saves the rule that the prompt names.",
+  );
+  if (passed(before)) return "The tests already pass, so there is nothing to fix.";
+  const ran = before.status === "done";
+  const finding = ran ? "The test run failed." : setback(before, "the test run");
+  if (!source.text.includes(FAULT)) return `${finding} The line that the script can fix has changed, so it ends here.`;
+
+  const edit = yield {
+    say:
+      `${finding} In the code, cartTotal ignores each item's quantity. By default the fix opens as a diff before ` +
+      "anything is written. You can edit its right side: what it holds when you approve is what gets written. " +
+      "Reject leaves the file alone.",
+    tool: "edit_file",
+    input: { path: FILE, old_string: FAULT, new_string: FIX },
+  };
+  if (edit.status !== "done") return `${setback(edit, "the edit")} The fix was not made. Run the tour again to retry.`;
+  const written = edit.text.includes("The user edited") ? "Your version was written." : "The fix was written.";
+  if (!ran) return `${written} It is untested: run npm test to check it.`;
+
+  const after = yield runTests(`${written} Now the tests again. If you chose Approve always, there is no prompt.`);
+  if (after.status !== "done") return `${setback(after, "the test run")} The change is written, but untested.`;
+  return passed(after)
+    ? "The tests pass, and that ends the scripted tour. Click the mode in the status bar to see the other modes. " +
+        "For tasks of your own, choose a real model."
+    : `The tests still fail. A real model would try again, but the script ends here: look at cartTotal in ${FILE}.`;
+}
+
+function setback({ status }: CallResult, what: string): string {
+  if (status === "rejected") return `You rejected ${what}, so it did not happen.`;
+  if (status === "denied") return `A rule or the mode (see the status bar) denied ${what}.`;
+  return `Something went wrong with ${what}.`;
+}
