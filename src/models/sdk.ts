@@ -10,6 +10,9 @@ import { STALL_MS, watched } from "./watchdog";
 /** The SDK waits as Retry-After says if that is under a minute, and else 2, 4, 8, 16 and 32 seconds. */
 export const MAX_RETRIES = 5;
 
+// By default the SDK prints its warnings, in the middle of the reply.
+globalThis.AI_SDK_LOG_WARNINGS ??= false;
+
 export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = STALL_MS): Model {
   const client = clientFor(endpoint, key);
   const explain = (error: unknown): string => explainFailure(error, endpoint, key);

@@ -24,7 +24,8 @@ export const USAGE = { input: 120, output: 30 };
 const halves = (text = "") => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
 const argumentsOf = ({ input }: ScriptedCall) => (typeof input === "string" ? input : JSON.stringify(input));
 
-const chatCompletions: WireFormat = ({ text, calls, cut }) => {
+const chatCompletions: WireFormat = ({ text, calls, signature, cut }) => {
+  const extra_content = signature && { google: { thought_signature: signature } };
   const chunk = (delta: object, finish_reason: string | null = null) => ({
     id: "chatcmpl-1",
     object: "chat.completion.chunk",
@@ -35,7 +36,11 @@ const chatCompletions: WireFormat = ({ text, calls, cut }) => {
       chunk({ role: "assistant" }),
       ...halves(text).map((content) => chunk({ content })),
       ...calls.flatMap((call, index) => [
-        chunk({ tool_calls: [{ index, id: call.id, type: "function", function: { name: call.tool, arguments: "" } }] }),
+        chunk({
+          tool_calls: [
+            { index, id: call.id, type: "function", function: { name: call.tool, arguments: "" }, extra_content },
+          ],
+        }),
         ...halves(argumentsOf(call)).map((half) => chunk({ tool_calls: [{ index, function: { arguments: half } }] })),
       ]),
     ],
