@@ -17,7 +17,8 @@ export async function encodeLike(file: Snapshot, text: string, documents: Docume
   }
   const bytes = await encode(file, text, documents);
   checkSize(path, bytes.length);
-  if ((await documents.decode(bytes, path).catch(() => undefined)) !== withoutMark(text)) {
+  const readBack = await documents.decode(bytes, path).catch(() => undefined);
+  if (readBack !== text && readBack !== withoutMark(text)) {
     throw new Error(`The new text has characters that the encoding of ${path} cannot hold.`);
   }
   return bytes;

@@ -19,8 +19,17 @@ export interface FileWrite {
   readonly movedFrom?: string;
 }
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
 /** Applies the writes in order, or none if any file is no longer as `before` says. */
-export async function applyWrites(writes: readonly FileWrite[], documents: Documents): Promise<void> {
+export function applyWrites(writes: readonly FileWrite[], documents: Documents): Promise<void> {
+  // One grant can release several changes to a file at once. Each must be checked after the last one was written.
+  const turn = lastTurn.then(() => checkAndApply(writes, documents));
+  lastTurn = turn.catch(() => undefined);
+  return turn;
+}
+
+async function checkAndApply(writes: readonly FileWrite[], documents: Documents): Promise<void> {
   for (const write of writes) {
     if (!sameContent(write.before, readState(write.path))) throw staleError(write.path);
     if (write.before.kind === "file" && write.after.kind === "file") checkWritable(write.path);

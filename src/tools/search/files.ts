@@ -1,20 +1,23 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
+import type { Permit } from "../../gate/tool";
+import { plural } from "../../policy/text";
 import { locate, type ToolEnvironment } from "../environment";
 import { ripgrepLines, type Search } from "./ripgrep";
 
-export interface FoundFile {
-  /** As ripgrep prints it. */
-  readonly printed: string;
-  readonly absolute: string;
-  /** As the model can pass it to another tool. */
-  readonly shown: string;
+export interface FoundFiles {
+  /** From each path as ripgrep prints it to one that the model can pass to another tool. */
+  readonly shown: ReadonlyMap<string, string>;
+  /** Lines for the end of the result. */
+  readonly notes: readonly string[];
 }
 
 export interface FileSearch extends Search {
   /** What a path below `folder` is shown after. */
   readonly prefix: string;
+  /** The call named one file, so the gate has judged that very file. */
+  readonly oneFile: boolean;
 }
 
 export async function searchIn(
@@ -28,22 +31,28 @@ export async function searchIn(
   const [folder, operand] = stats.isFile() ? [path.dirname(target), `./${path.basename(target)}`] : [target, "./"];
   const relative = path.relative(locate(environment), folder);
   const prefix = relative.split(path.sep)[0] === ".." ? folder : relative;
-  return { ripgrep: environment.ripgrep, folder, operand, prefix, signal };
+  return { ripgrep: environment.ripgrep, folder, operand, prefix, signal, oneFile: stats.isFile() };
 }
 
 /** The glob only filters what ripgrep walks to. As an option of ripgrep's, it would override ignore files. */
-export async function* filesMatching(search: FileSearch, glob: string | undefined): AsyncGenerator<FoundFile> {
+export async function filesMatching(search: FileSearch, glob: string | undefined, permit: Permit): Promise<FoundFiles> {
   const matches = glob ? matcher(glob) : () => true;
+  const shown = new Map<string, string>();
+  let skipped = 0;
   for await (const printed of ripgrepLines(search, ["--files"])) {
     const name = printed.slice("./".length);
     if (!matches(name)) continue;
-    yield { printed, absolute: path.join(search.folder, name), shown: path.join(search.prefix, name) };
+    if (!search.oneFile && permit.isHidden(path.join(search.folder, name))) skipped++;
+    else shown.set(printed, path.join(search.prefix, name));
   }
+  return { shown, notes: skipped > 0 ? [`[Skipped ${plural(skipped, "secret or restricted file")}.]`] : [] };
 }
 
 function matcher(glob: string): (name: string) => boolean {
   if (path.isAbsolute(glob) || glob.startsWith("~/") || glob.split("/").includes("..")) {
     throw new Error("A glob cannot leave the folder that is searched. Give that folder as path.");
   }
-  return picomatch(glob, { dot: true, basename: !glob.includes("/") });
+  // picomatch takes bare parentheses for a group, but web frameworks put them in folder names: app/(shop)/.
+  const escaped = glob.replace(/(?<![@!?*+\\])\(([^()|]*)\)/g, "\\($1\\)");
+  return picomatch(escaped, { dot: true, basename: !glob.includes("/") });
 }

@@ -9,8 +9,8 @@ export function glob(environment: ToolEnvironment): Tool {
   return defineTool({
     name: "glob",
     description:
-      "Find files by name. Includes hidden files; leaves out .git, symbolic links and what .gitignore ignores. " +
-      "Prefer it to find or ls in a command.",
+      "Find files by name. Includes hidden files; leaves out .git, symbolic links, what .gitignore ignores, " +
+      "and secret or restricted files. Prefer it to find or ls in a command.",
     schema: z.object({
       pattern: z
         .string()
@@ -19,11 +19,11 @@ export function glob(environment: ToolEnvironment): Tool {
       path: pathArgument("The folder to search, by default the workspace").optional(),
     }),
     prepare: ({ pattern, path }) => ({
-      async apply({ signal }) {
-        const search = await searchIn(environment, path, signal);
-        const names: string[] = [];
-        for await (const file of filesMatching(search, pattern)) names.push(file.shown);
-        return listing(names, "Narrow the pattern or the path.") || "No files match.";
+      async apply(permit) {
+        const search = await searchIn(environment, path, permit.signal);
+        const { shown, notes } = await filesMatching(search, pattern, permit);
+        const names = listing([...shown.values()], "Narrow the pattern or the path.");
+        return [names || "No files match.", ...notes].join("\n");
       },
     }),
   });

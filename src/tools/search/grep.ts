@@ -35,25 +35,18 @@ export function grep(environment: ToolEnvironment): Tool {
 
 async function report(search: FileSearch, args: Args, permit: Permit): Promise<string> {
   // Files are sorted out by name before the search, so nothing below depends on what a hidden file holds.
-  const readable = new Map<string, string>();
-  let skipped = 0;
-  for await (const file of filesMatching(search, args.glob)) {
-    if (permit.isHidden(file.absolute)) skipped++;
-    else readable.set(file.printed, file.shown);
-  }
-
-  const found = await matchingLines(search, args, readable);
+  const { shown, notes } = await filesMatching(search, args.glob, permit);
+  const found = await matchingLines(search, args, shown);
   const lines = firstPage(found, MAX_LINES);
   if (lines.length < found.length) lines.push("[More matches are not shown. Narrow the pattern, path or glob.]");
   if (found.length === 0) lines.push("No matches.");
-  if (skipped > 0) lines.push(`[Skipped ${skipped} secret or restricted ${skipped === 1 ? "file" : "files"}.]`);
-  return lines.join("\n");
+  return [...lines, ...notes].join("\n");
 }
 
 /** One line more than is shown, at most. */
 async function matchingLines(search: FileSearch, args: Args, readable: ReadonlyMap<string, string>): Promise<string[]> {
   const found: { file: string; text: string }[] = [];
-  for await (const line of ripgrepLines(search, optionsFor(args))) {
+  for await (const line of ripgrepLines(search, optionsFor(args, search))) {
     const end = line.indexOf("\0");
     const file = end < 0 ? undefined : readable.get(line.slice(0, end));
     if (file === undefined) continue;
@@ -63,11 +56,13 @@ async function matchingLines(search: FileSearch, args: Args, readable: ReadonlyM
   return found.sort((a, b) => a.file.localeCompare(b.file)).map(({ text }) => text);
 }
 
-function optionsFor({ pattern, literal, ignore_case, context = 0, files_only }: Args): string[] {
+function optionsFor({ pattern, literal, ignore_case, context = 0, files_only }: Args, search: FileSearch): string[] {
   return [
     ...["--null", "--with-filename", "--no-heading", "--line-number", "--crlf"],
     ...["--max-columns=400", "--max-columns-preview"],
     ...(files_only ? ["--max-count=1"] : [`--max-count=${MAX_LINES + 1}`, `--context=${context}`]),
+    // A log with one NUL in it counts as binary. Whoever names it wants its lines.
+    ...(search.oneFile ? ["--text"] : []),
     ...(literal ? ["--fixed-strings"] : []),
     ...(ignore_case ? ["--ignore-case"] : []),
     `--regexp=${pattern}`,

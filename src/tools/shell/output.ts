@@ -4,6 +4,9 @@ const HEAD_LENGTH = 5_000;
 const TAIL_LENGTH = 25_000;
 const MAX_LIVE_LENGTH = 1_000_000;
 
+// Node's own stripping stops at a space in such a sequence, as a window title has.
+// eslint-disable-next-line no-control-regex
+const SYSTEM_COMMAND = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 // eslint-disable-next-line no-control-regex
 const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,512}\x1b?)?$/;
 
@@ -19,7 +22,8 @@ export class CommandOutput {
   add(chunk: string): void {
     const raw = this.unfinished + chunk;
     this.unfinished = UNFINISHED_ESCAPE.exec(raw)?.[0] ?? "";
-    const text = stripVTControlCharacters(raw.slice(0, raw.length - this.unfinished.length));
+    const finished = raw.slice(0, raw.length - this.unfinished.length);
+    const text = stripVTControlCharacters(finished.replace(SYSTEM_COMMAND, ""));
     if (text === "") return;
     const wasLive = this.length <= MAX_LIVE_LENGTH;
     this.length += text.length;

@@ -17,9 +17,9 @@ export async function killTree(pid: number, shell: Shell): Promise<void> {
     return;
   }
   const groups = new Set([pid]);
-  await signalTree(groups, "SIGTERM");
+  await signalTree(pid, "SIGTERM", groups);
   await delay(GRACE_MS);
-  await signalTree(groups, "SIGKILL");
+  await signalTree(pid, "SIGKILL", groups);
 }
 
 export function signalGroup(group: number, signal: NodeJS.Signals): void {
@@ -31,13 +31,13 @@ export function signalGroup(group: number, signal: NodeJS.Signals): void {
 }
 
 /** Adds to `groups` those that descendants started, as `timeout` and test runners do, and signals all of them. */
-async function signalTree(groups: Set<number>, signal: NodeJS.Signals): Promise<void> {
+export async function signalTree(leader: number, signal: NodeJS.Signals, groups = new Set([leader])): Promise<void> {
   const table = await processTable();
   const members = new Set<number>();
   for (let known = -1; known < members.size;) {
     known = members.size;
-    for (const [pid = 0, parent = 0, group = 0] of table) {
-      if (group <= 1 || !(groups.has(group) || members.has(parent))) continue;
+    for (const [pid = 0, parent = 0, group = 0, session] of table) {
+      if (group <= 1 || !(groups.has(group) || members.has(parent) || session === leader)) continue;
       members.add(pid);
       groups.add(group);
     }
@@ -45,9 +45,14 @@ async function signalTree(groups: Set<number>, signal: NodeJS.Signals): Promise<
   for (const group of groups) signalGroup(group, signal);
 }
 
+/** The session also finds a job whose parent has exited. The `ps` of macOS has no column for its id. */
+export function psArguments(platform: NodeJS.Platform): string[] {
+  const columns = ["pid", "ppid", "pgid", ...(platform === "linux" ? ["sid"] : [])];
+  return ["-A", ...columns.flatMap((column) => ["-o", `${column}=`])];
+}
+
 /** Empty where there is no `ps`, which leaves the shell's own group. */
 async function processTable(): Promise<number[][]> {
-  const columns = ["-o", "pid=", "-o", "ppid=", "-o", "pgid="];
-  const { stdout } = await run("ps", ["-A", ...columns], HELPER_OPTIONS).catch(() => ({ stdout: "" }));
+  const { stdout } = await run("ps", psArguments(process.platform), HELPER_OPTIONS).catch(() => ({ stdout: "" }));
   return stdout.split("\n").map((row) => row.trim().split(/\s+/).map(Number));
 }

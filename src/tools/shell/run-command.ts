@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { CommandOutput } from "./output";
-import { killTree, signalGroup } from "./process-tree";
+import { killTree, signalGroup, signalTree } from "./process-tree";
 import { findShell, type Shell } from "./shells";
 import { commandVariables } from "./variables";
 
@@ -42,7 +42,7 @@ export async function runCommand({ shell, command, folder, timeoutMs, signal, ou
   const ending = await endingOf(child, timeoutMs, signal);
   if (typeof ending === "string") await killTree(pid, shell);
   await atMost(DRAIN_MS, closed);
-  killLeftovers();
+  if (leadsGroup) await signalTree(pid, "SIGKILL");
   process.off("exit", killLeftovers);
   for (const stream of streams) stream.destroy();
   return ending;

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { CommandOutput } from "../../../src/tools/shell/output";
+import { psArguments } from "../../../src/tools/shell/process-tree";
+import { findShell, shellFor } from "../../../src/tools/shell/shells";
+import { commandVariables } from "../../../src/tools/shell/variables";
+
+describe("the shell on Windows", () => {
+  const shell = shellFor("win32");
+
+  it("is PowerShell 7 where there is one, and never from a relative folder", () => {
+    const find = (...files: string[]) => findShell(shell, ".;;C:\\Old;C:\\New", (file) => files.includes(file));
+    assert.equal(find("C:\\Old\\powershell.exe", "C:\\New\\pwsh.exe"), "C:\\New\\pwsh.exe");
+    assert.equal(find("pwsh.exe", "C:\\Old\\powershell.exe"), "C:\\Old\\powershell.exe");
+    assert.throws(() => find("pwsh.exe"), /not on the PATH/);
+  });
+
+  it("gets the command unaltered, with no profile", () => {
+    const command = `echo "é 'a'" %PATH% ^& $env:X\nls`;
+    const args = shell.argumentsFor(command);
+    assert.deepEqual([args[0], args[1], args.at(-2)], ["-NoProfile", "-NonInteractive", "-EncodedCommand"]);
+    assert.ok(Buffer.from(args.at(-1)!, "base64").toString("utf16le").endsWith(`\n${command}`));
+  });
+
+  it("fits its longest command on a command line, after the longest program path", () => {
+    assert.ok(260 + shell.argumentsFor("x".repeat(shell.maxCommandSize)).join(" ").length < 32_767);
+  });
+
+  it("is ended with its tree by the system's own taskkill", () => {
+    assert.deepEqual(shell.killer?.(42, { SystemRoot: "D:\\Win" }), [
+      "D:\\Win\\System32\\taskkill.exe",
+      ["/PID", "42", "/T", "/F"],
+    ]);
+  });
+
+  it("loses model keys in any case, and keeps Path", () => {
+    const variables = commandVariables({ OpenAI_Api_Key: "dummy", Path: "C:\\bin" }, "C:\\work");
+    assert.deepEqual([variables.OpenAI_Api_Key, variables.Path], [undefined, "C:\\bin"]);
+  });
+});
+
+describe("the shell on macOS", () => {
+  it("is bash, with its tree found by POSIX columns of ps alone", () => {
+    assert.equal(shellFor("darwin").name, "bash");
+    assert.equal(psArguments("darwin").join(" "), "-A -o pid= -o ppid= -o pgid=");
+  });
+});
+
+describe("a command's output", () => {
+  const collect = (...chunks: string[]) => {
+    const output = new CommandOutput(() => {});
+    for (const chunk of chunks) output.add(chunk);
+    return output.toString();
+  };
+
+  it("loses terminal codes wherever the chunks split them", () => {
+    const text = "\x1b[1;31mred\x1b[0m \x1b]8;;file:///a\x07link\x1b]8;;\x07 \x1b]0;my title\x07end";
+    for (let at = 0; at < text.length; at++) assert.equal(collect(text.slice(0, at), text.slice(at)), "red link end");
+  });
+
+  it("is whole up to the cap, and never holds half a character", () => {
+    assert.equal(collect("x".repeat(30_000)), "x".repeat(30_000));
+    assert.doesNotMatch(collect(`x${"🙂".repeat(20_000)}x`), /\p{Surrogate}/u);
+  });
+});
