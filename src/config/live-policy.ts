@@ -17,6 +17,7 @@ import {
   settingsFiles,
   valueOf,
   type Configuration,
+  type SettingsFile,
   type Workspace,
 } from "./load";
 import { parseSettings, readSettingsFile, type ParsedSettings } from "./settings-file";
@@ -134,9 +135,13 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     this.refresh();
   }
 
+  readsSettingsFrom(file: string): boolean {
+    return this.settingsAt(file) !== undefined;
+  }
+
   /** Accepts what the user's own typing is about to add to a settings file. */
   async acceptTyped(file: string, text: string): Promise<void> {
-    const place = settingsFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
+    const place = this.settingsAt(file);
     if (!place) return;
     let added: Entry[];
     try {
@@ -181,6 +186,10 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
       (files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined))?.source ??
       "workspace settings"
     );
+  }
+
+  private settingsAt(file: string): SettingsFile | undefined {
+    return settingsFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
   }
 
   /** The personal list belongs to no one folder, so a folder's rule is written out in full. */

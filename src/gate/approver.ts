@@ -2,22 +2,23 @@ import type { ChangeSet, Drafts } from "../changes/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
 
-export interface GrantOption {
+/** Grants that are known to cover a request, each with where it would be saved. */
+export interface Offer {
   /** Such as "For this run only". */
   readonly label: string;
-  readonly grants: readonly Grant[];
+  readonly grants: readonly (Grant & { readonly destination: string })[];
 }
 
 export interface ApprovalRequest {
   readonly id: string;
   readonly call: ToolCall;
-  /** Where its `grants` are empty, Approve always must not be offered. */
   readonly verdict: Verdict;
   readonly changes?: ChangeSet;
-  /** Other scopes than that of Approve always. Each is known to cover this request. */
-  readonly otherGrants: readonly GrantOption[];
-  /** The grant for a rule typed by hand, or why that rule will not do for this request. */
-  grantFor(rule: string): Grant | { problem: string };
+  /** What Approve always saves. Without it, that answer must not be offered. */
+  readonly always?: Offer;
+  readonly otherOffers: readonly Offer[];
+  /** The offer for a rule typed by hand, or why that rule will not do for this request. */
+  offerFor(rule: string): Offer | { problem: string };
 }
 
 export type Answer =

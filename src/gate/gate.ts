@@ -60,7 +60,7 @@ export class Gate implements RunGate {
         const permit = { signal: this.signal, drafts, onOutput, isHidden: (path: string) => checker.isHidden(path) };
         return { status: "done", why, text: await prepared.apply(permit as Permit) };
       }
-      const settlement = await this.wait(createRequest(call, verdict, prepared.changes, this.policy.checker));
+      const settlement = await this.wait(createRequest(call, verdict, prepared.changes, this.policy));
       const { answer } = settlement;
       drafts = settlement.drafts;
       if (answer?.choice === "reject") return rejected(answer.feedback);

@@ -1,30 +1,44 @@
 import { randomUUID } from "node:crypto";
 import type { ChangeSet } from "../changes/change-set";
 import type { Checker } from "../check/checker";
+import type { RunPolicy } from "../config/run-policy";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { parseRule } from "../policy/rule";
 import { holdsSecret } from "../policy/secret-text";
 import type { Grant, Verdict } from "../policy/verdict";
-import type { ApprovalRequest, GrantOption } from "./approver";
+import type { ApprovalRequest, Offer } from "./approver";
+
+interface Scope {
+  readonly label: string;
+  readonly grants: readonly Grant[];
+}
 
 export function createRequest(
   call: ToolCall,
   verdict: Verdict,
   changes: ChangeSet | undefined,
-  checker: Checker,
+  { checker, live }: RunPolicy,
 ): ApprovalRequest {
+  const offer = ({ label, grants }: Scope): Offer => ({
+    label,
+    grants: grants.map((grant) => ({ ...grant, destination: live.destination(grant) })),
+  });
   return {
     id: randomUUID(),
     call,
     verdict,
     changes,
-    otherGrants: otherGrants(call, verdict, checker),
-    grantFor: (rule) => typedGrant(rule.trim(), call, checker),
+    always: verdict.grants.length > 0 ? offer({ label: "Always", grants: verdict.grants }) : undefined,
+    otherOffers: otherScopes(call, verdict, checker).map(offer),
+    offerFor(rule) {
+      const grant = typedGrant(rule.trim(), call, checker);
+      return "problem" in grant ? grant : offer({ label: grant.rule, grants: [grant] });
+    },
   };
 }
 
-function otherGrants(call: ToolCall, { grants }: Verdict, checker: Checker): GrantOption[] {
+function otherScopes(call: ToolCall, { grants }: Verdict, checker: Checker): Scope[] {
   if (grants.length === 0) return [];
   const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
   const options = [{ label: "For this run only", grants: within("run") }];

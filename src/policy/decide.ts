@@ -34,6 +34,7 @@ export interface Ruling {
 interface Finding {
   readonly decision: Decision;
   readonly because: string;
+  readonly routine?: boolean;
   readonly entry?: RuleEntry;
 }
 
@@ -55,13 +56,14 @@ export function decide(call: Analysis, policy: Policy): Ruling {
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
   const reasons: Reason[] = [];
-  for (const [index, { entry, because, decision: own }] of findings.entries()) {
+  for (const [index, { entry, because, routine, decision: own }] of findings.entries()) {
     if (own !== decision) continue;
     const effect = call.effects[index]!;
     reasons.push({
       decision,
       action: describe(effect, policy.places),
       because,
+      routine,
       effect,
       rule: entry?.rule,
       source: entry?.source,
@@ -95,7 +97,8 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   if (file?.kind === "write" && inside && mode === "accept_edits") {
     return { decision: "allow", because: "accept-edits mode" };
   }
-  return { decision: "ask", because: file && !inside ? "outside the workspace" : "no rule allows it" };
+  if (file && !inside) return { decision: "ask", because: "outside the workspace" };
+  return { decision: "ask", because: "no rule allows it", routine: true };
 }
 
 function byRule(decision: Decision, entry: RuleEntry): Finding {

@@ -9,6 +9,8 @@ export interface Reason {
   readonly action: string;
   /** Why that was decided so: "plan mode only reads". */
   readonly because: string;
+  /** `because` tells a reviewer nothing new: the call simply has no grant yet. */
+  readonly routine?: boolean;
   readonly effect: Effect;
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;

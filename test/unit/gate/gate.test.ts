@@ -81,7 +81,7 @@ describe("the gate", () => {
     const { project, request, write } = setUp();
     const outcome = write();
     const asked = await request();
-    asked.answer({ choice: "always", grants: asked.request.otherGrants[0]!.grants });
+    asked.answer({ choice: "always", grants: asked.request.otherOffers[0]!.grants });
     await outcome;
     assert.equal((await write("lib/y.js")).status, "done");
     assert.deepEqual(project.policy().entries, []);
@@ -149,9 +149,12 @@ describe("the gate", () => {
   it("tests a rule typed by hand against the request", async () => {
     const { request, write } = setUp();
     void write();
-    const { grantFor } = (await request()).request;
-    assert.deepEqual(grantFor("edit(**/*.js)"), { rule: "edit(**/*.js)", scope: "workspace" });
-    assert.deepEqual(grantFor("edit(docs/**)"), { problem: "This rule would not allow the request." });
+    const { offerFor } = (await request()).request;
+    assert.deepEqual(offerFor("edit(**/*.js)"), {
+      label: "edit(**/*.js)",
+      grants: [{ rule: "edit(**/*.js)", scope: "workspace", destination: ".vscode/settings.json" }],
+    });
+    assert.deepEqual(offerFor("edit(docs/**)"), { problem: "This rule would not allow the request." });
   });
 
   it("explains bad arguments to the model", async () => {

@@ -1,0 +1,19 @@
+import * as vscode from "vscode";
+import { messageOf } from "../policy/errors";
+import { plain } from "./plain";
+
+export function showError(error: unknown): void {
+  void vscode.window.showErrorMessage(plain(messageOf(error)));
+}
+
+export function showWarning(message: string): void {
+  void vscode.window.showWarningMessage(plain(message));
+}
+
+/** Runs `action` if the user clicks the button. */
+export function offer(message: string, button: string, action: () => unknown): void {
+  vscode.window
+    .showInformationMessage(plain(message), button)
+    .then((clicked) => clicked && action())
+    .then(undefined, showError);
+}

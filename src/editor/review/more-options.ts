@@ -1,0 +1,52 @@
+import * as vscode from "vscode";
+import { savingOf } from "../../gate/wording";
+import { oneLine } from "../../policy/text";
+import { plain } from "../plain";
+import type { Waiting } from "./waiting";
+
+interface Option extends vscode.QuickPickItem {
+  readonly act: () => unknown;
+}
+
+/** The rarer answers. What Enter picks at first approves nothing. */
+export async function moreOptions(waiting: Waiting): Promise<void> {
+  const { always, otherOffers } = waiting.request;
+  const options: Option[] = [
+    { label: "Show the whole request", act: () => waiting.showDetails() },
+    { label: "Reject with a message…", act: () => rejectWithMessage(waiting) },
+    ...otherOffers.map((offer) => ({
+      label: plain(`Approve: ${offer.label}`),
+      detail: plain(oneLine(`Saves ${savingOf(offer)}`, 300)),
+      act: () => waiting.answer({ choice: "always", grants: offer.grants }),
+    })),
+    ...(always ? [{ label: "Approve with a rule that I type…", act: () => approveWithRule(waiting) }] : []),
+  ];
+  const picked = await vscode.window.showQuickPick(options, { placeHolder: "Answer the request" });
+  await picked?.act();
+}
+
+export async function rejectWithMessage(waiting: Waiting): Promise<void> {
+  const feedback = await vscode.window.showInputBox({
+    title: "Reject",
+    prompt: "Tell the agent why, or what to do instead",
+    ignoreFocusOut: true,
+  });
+  if (feedback !== undefined) waiting.answer({ choice: "reject", feedback: feedback.trim() });
+}
+
+async function approveWithRule(waiting: Waiting): Promise<void> {
+  const { request } = waiting;
+  const rule = await vscode.window.showInputBox({
+    title: "Approve always",
+    prompt: "A rule that allows this request, such as run(git commit *) or edit(src/**)",
+    value: request.always?.grants[0]?.rule,
+    ignoreFocusOut: true,
+    validateInput(typed) {
+      const offer = request.offerFor(typed);
+      if ("problem" in offer) return plain(offer.problem);
+      return { message: plain(`Saves ${savingOf(offer)}`), severity: vscode.InputBoxValidationSeverity.Info };
+    },
+  });
+  const offer = rule === undefined ? undefined : request.offerFor(rule);
+  if (offer && "grants" in offer) waiting.answer({ choice: "always", grants: offer.grants });
+}

@@ -1,0 +1,93 @@
+import * as vscode from "vscode";
+
+/** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
+export const PROPOSAL_SCHEME = "assent-proposal";
+export const READ_ONLY_SCHEME = "assent-request";
+
+interface HeldFile {
+  text: string;
+  mtime: number;
+}
+
+/** The texts that waiting requests show, as files in memory. A URI's query is the id of its request. */
+export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposable {
+  private readonly files = new Map<string, HeldFile>();
+  private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.changed.event;
+  private readonly registrations = vscode.Disposable.from(
+    vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }),
+    vscode.workspace.registerFileSystemProvider(READ_ONLY_SCHEME, this, { isCaseSensitive: true, isReadonly: true }),
+    this.changed,
+  );
+
+  add(uri: vscode.Uri, text: string): vscode.Uri {
+    this.files.set(uri.toString(), { text, mtime: Date.now() });
+    return uri;
+  }
+
+  remove(uri: vscode.Uri): void {
+    this.files.delete(uri.toString());
+  }
+
+  /** What the reviewer sees, saved or not. */
+  text(uri: vscode.Uri): string {
+    return openDocument(uri)?.getText() ?? this.held(uri).text;
+  }
+
+  stat(uri: vscode.Uri): vscode.FileStat {
+    const { text, mtime } = this.held(uri);
+    return { type: vscode.FileType.File, ctime: 0, mtime, size: text.length };
+  }
+
+  readFile(uri: vscode.Uri): Uint8Array {
+    // The byte order mark keeps the editor from applying the user's encoding setting.
+    return Buffer.from(`\uFEFF${this.held(uri).text.replace(/^\uFEFF/, "")}`);
+  }
+
+  writeFile(uri: vscode.Uri, content: Uint8Array): void {
+    if (!this.files.has(uri.toString())) {
+      throw vscode.FileSystemError.NoPermissions("This request is over. Make the change in the file itself.");
+    }
+    const file = this.held(uri);
+    file.text = openDocument(uri)?.getText() ?? new TextDecoder().decode(content);
+    file.mtime++;
+  }
+
+  watch(): vscode.Disposable {
+    return vscode.Disposable.from();
+  }
+
+  readDirectory(): [] {
+    return [];
+  }
+
+  createDirectory(): void {
+    // VS Code makes a file's folders before it saves; here they need not exist.
+  }
+
+  delete(uri: vscode.Uri): never {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  rename(uri: vscode.Uri): never {
+    throw vscode.FileSystemError.NoPermissions(uri);
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+  }
+
+  private held(uri: vscode.Uri): HeldFile {
+    const file = this.files.get(uri.toString());
+    if (!file) throw vscode.FileSystemError.FileNotFound(uri);
+    return file;
+  }
+}
+
+export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
+export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {
+  return uri?.scheme === PROPOSAL_SCHEME || uri?.scheme === READ_ONLY_SCHEME ? uri.query : undefined;
+}

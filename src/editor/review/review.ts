@@ -1,0 +1,90 @@
+import * as vscode from "vscode";
+import type { Drafts } from "../../changes/change-set";
+import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
+import { oneLine } from "../../policy/text";
+import { registerCommands } from "../commands";
+import { showError, showWarning } from "../messages";
+import { moreOptions, rejectWithMessage } from "./more-options";
+import { labelsOf, PendingView } from "./pending-view";
+import { RequestFiles, requestIdOf } from "./request-files";
+import { requestIdOfTab, requestTabs } from "./tabs";
+import { Waiting } from "./waiting";
+
+/** The editor's approver: one queue, and every way to answer it. */
+export class Review implements Approver, vscode.Disposable {
+  private readonly waiting = new Map<string, Waiting>();
+  private readonly files = new RequestFiles();
+  private readonly view = new PendingView();
+  private readonly commands = registerCommands({
+    approveOnce: this.onRequest((waiting) => waiting.answer({ choice: "once" })),
+    approveAlways: this.onRequest((waiting) => waiting.answer({ choice: "always" })),
+    reject: this.onRequest((waiting) => waiting.answer({ choice: "reject" })),
+    rejectWithMessage: this.onRequest(rejectWithMessage),
+    moreOptions: this.onRequest(moreOptions),
+    showPending: this.onRequest((waiting) => waiting.show(true)),
+  });
+
+  constructor() {
+    // Left by an earlier window. One with unsaved edits stays, so that they can be copied.
+    const leftOver = requestTabs(() => true).filter(({ isDirty }) => !isDirty);
+    if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
+  }
+
+  ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+    return new Promise((resolve) => {
+      const waiting = new Waiting(request, this.files, resolve);
+      this.waiting.set(request.id, waiting);
+      settled.addEventListener("abort", () => {
+        this.waiting.delete(request.id);
+        this.view.update([...this.waiting.values()]);
+        waiting.end(this.waiting.size > 0).catch(showError);
+      });
+      waiting.show(false);
+      this.view.update([...this.waiting.values()]);
+      if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);
+    });
+  }
+
+  drafts({ id }: ApprovalRequest): Drafts {
+    return this.waiting.get(id)?.editors.drafts ?? new Map();
+  }
+
+  warn(message: string): void {
+    showWarning(message);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.commands, this.view, this.files).dispose();
+  }
+
+  private onRequest(act: (waiting: Waiting) => unknown): (target: unknown) => Promise<void> {
+    return async (target) => {
+      const id = idOf(target) ?? requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+      // An answer that names its request never goes to another one.
+      const candidates = [...this.waiting.values()].filter(({ request }) => id === undefined || request.id === id);
+      if (candidates.length === 0) {
+        void vscode.window.showInformationMessage(id ? "That request is already over." : "No request is waiting.");
+        return;
+      }
+      const chosen = candidates.length === 1 ? candidates[0] : await pick(candidates);
+      if (chosen) await act(chosen);
+    };
+  }
+}
+
+/** The Pending view passes its item, a title bar its URI, and a link an id. */
+function idOf(target: unknown): string | undefined {
+  if (target instanceof Waiting) return target.request.id;
+  if (target instanceof vscode.Uri) return requestIdOf(target);
+  return typeof target === "string" ? target : undefined;
+}
+
+async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined> {
+  const items = candidates.map((waiting) => ({ ...labelsOf(waiting.request), waiting }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: "Which request?" }))?.waiting;
+}
+
+async function callBack(): Promise<void> {
+  const { notifyDesktop } = await import("./desktop-notification");
+  notifyDesktop(`The agent waits for your approval in ${oneLine(vscode.workspace.name ?? "VS Code", 60)}.`);
+}
