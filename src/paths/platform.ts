@@ -2,9 +2,9 @@ import path from "node:path";
 
 /** The absolute path that a tool opens for one of its arguments. The checker judges this same path. */
 export function nativePath(spelled: string, base: string, home: string, platform = process.platform): string {
-  const { resolve, sep } = platform === "win32" ? path.win32 : path.posix;
-  const fromHome = spelled === "~" || spelled.startsWith("~/") || spelled.startsWith(`~${sep}`);
-  return fromHome ? resolve(home, `.${spelled.slice(1)}`) : resolve(base, spelled);
+  const paths = platform === "win32" ? path.win32 : path.posix;
+  const fromHome = spelled === "~" || spelled.startsWith("~/") || spelled.startsWith(`~${paths.sep}`);
+  return fromHome ? paths.resolve(home, `.${spelled.slice(1)}`) : paths.resolve(base, spelled);
 }
 
 /** A Windows path with `/` between its names, without the decorations that Windows itself ignores. */
