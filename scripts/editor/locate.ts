@@ -35,7 +35,8 @@ async function desktop(): Promise<EditorProgram> {
 function codeServer(): EditorProgram {
   const entry = path.join(CODE_SERVER, "share/code-server/out/node/entry.js");
   if (!existsSync(entry)) {
-    install("micromamba", "create", "-y", "-p", CODE_SERVER, "-c", "conda-forge", `code-server=4.${RELEASE}`);
+    const channel = ["--override-channels", "-c", "conda-forge"];
+    install("micromamba", "create", "-y", "-p", CODE_SERVER, ...channel, `code-server=4.${RELEASE}`);
   }
   // The package's own launcher splits arguments at spaces and runs whichever Node is on the PATH.
   if (existsSync(entry)) return { kind: "code-server", executable: path.join(CODE_SERVER, "bin/node"), args: [entry] };

@@ -8,5 +8,4 @@ function memoized<T>(make: () => Promise<T>): () => Promise<T> {
 
 // Each is made at most once per test process.
 export const editorProgram = memoized(locateEditor);
-export const developmentBuild = memoized(stageExtension);
-export const packagedBuild = memoized(async () => packageExtension(await developmentBuild()));
+export const packagedBuild = memoized(async () => packageExtension(await stageExtension()));

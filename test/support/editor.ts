@@ -1,10 +1,10 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { installPackage } from "../../scripts/editor/launch";
 import { createProfile, type Profile } from "../../scripts/editor/profile";
 import { ROOT } from "../../scripts/project";
-import { developmentBuild, editorProgram, packagedBuild } from "./builds";
+import { editorProgram, packagedBuild } from "./builds";
 import { eventually, PATIENCE_MS } from "./eventually";
 import { Folder, type Files } from "./folder";
 import { openWindow, type EditorWindow } from "./window";
@@ -17,10 +17,8 @@ export interface EditorOptions {
   /** User settings. */
   readonly settings?: object;
   readonly env?: Record<string, string>;
-  /** The installed VSIX (the default), or a development build. ASSENT_TEST_BUILD changes the default. */
-  readonly build?: "package" | "development";
-  /** Folders of further extensions. */
-  readonly extensions?: readonly string[];
+  /** The folder of one more extension, which is loaded beside the installed VSIX. */
+  readonly extension?: string;
   readonly restricted?: boolean;
 }
 
@@ -36,11 +34,30 @@ const TEST_SETTINGS = {
   "security.workspace.trust.startupPrompt": "never",
   "git.enabled": false,
 };
+// One key does what would take several trips to the palette between tests.
+const TIDY = {
+  key: "f7",
+  command: "runCommands",
+  args: {
+    commands: [
+      "workbench.action.closeAllEditors",
+      "workbench.action.closePanel",
+      "notifications.clearAll",
+      "workbench.action.focusActiveEditorGroup",
+    ],
+  },
+};
+const NOTIFIED = "desktop-notifications.txt";
 const MODE = /^\s*(Default|Accept Edits|Plan|Don't Ask|Bypass)\s*$/;
 
 export async function startEditor(options: EditorOptions = {}): Promise<Editor> {
   const program = await editorProgram();
   const profile = createProfile({ ...TEST_SETTINGS, ...options.settings }, options.env);
+  // Stands in for the notifier of a Linux desktop.
+  const bin = new Folder(path.join(profile.folder, "bin"));
+  writeFileSync(bin.path("notify-send"), `#!/bin/sh\necho "$*" >> "$HOME/${NOTIFIED}"\n`, { mode: 0o755 });
+  if (process.platform === "linux") profile.env.PATH = `${bin.root}:${profile.env.PATH}`;
+  writeFileSync(path.join(path.dirname(profile.settingsFile), "keybindings.json"), JSON.stringify([TIDY]));
   const workspace = new Folder(path.join(profile.folder, "project"));
   workspace.write(options.files ?? {});
   let target = workspace.root;
@@ -48,11 +65,9 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
     workspace.write({ "project.code-workspace": JSON.stringify({ folders: options.roots.map((path) => ({ path })) }) });
     target = workspace.path("project.code-workspace");
   }
-  const development = [...(options.extensions ?? [])];
-  if ((options.build ?? process.env.ASSENT_TEST_BUILD) === "development") development.push(await developmentBuild());
-  else await installPackage(program, profile, await packagedBuild());
+  await installPackage(program, profile, await packagedBuild());
 
-  const window = await openWindow(program, profile, { target, development, restricted: options.restricted });
+  const window = await openWindow(program, profile, { ...options, target });
   const editor = new Editor(window, workspace, profile);
   try {
     await (options.restricted ? editor.statusItem("Restricted Mode") : editor.modeItem).waitFor({ timeout: 120_000 });
@@ -150,6 +165,11 @@ export class Editor {
     return this.diff.locator(".editor.modified .view-lines:not(.line-delete)");
   }
 
+  /** Only lines in view are found, and their spaces do not break: match those with \s. */
+  transcriptLine(text: RegExp): Locator {
+    return this.page.locator(".panel .view-line", { hasText: text });
+  }
+
   notification(text: string | RegExp = ""): Locator {
     return this.page.locator(".notification-list-item", { hasText: text });
   }
@@ -167,6 +187,11 @@ export class Editor {
   /** Clicks a button of a modal dialog. */
   async confirm(button: string | RegExp): Promise<void> {
     await this.page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click();
+  }
+
+  /** One line for each. Throws where there was none. */
+  get desktopNotifications(): string {
+    return new Folder(this.profile.home).read(NOTIFIED);
   }
 
   statusItem(text: string | RegExp): Locator {
@@ -188,6 +213,37 @@ export class Editor {
   async runAgent(task: string): Promise<void> {
     await this.palette("Assent: Run Agent");
     await this.input(task);
+  }
+
+  /** Playwright keeps a page focused, so this changes what the workbench is told when it asks. */
+  async setWindowFocus(focused: boolean): Promise<void> {
+    await this.page.evaluate(`document.hasFocus = () => ${focused}`);
+    await this.page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  }
+
+  /** Turns a single folder into an unsaved multi-root workspace. `folder` must hold only subfolders, one at least. */
+  async addFolder(folder: string): Promise<void> {
+    await this.palette("Workspaces: Add Folder to Workspace...");
+    await this.quickItem("..").waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(folder + path.sep);
+    await this.quickItem(readdirSync(folder)[0]!).waitFor();
+    await this.reload(() => this.quickInput.getByRole("button", { name: /^(Add|OK)$/ }).click());
+  }
+
+  /** Waits until no run is on. */
+  async idle(): Promise<void> {
+    await this.statusItem(/Assent: working|\d+ waiting/)
+      .first()
+      .waitFor({ state: "hidden" });
+  }
+
+  /** Closes tabs, the panel and notifications, and resets the mode and .vscode/settings.json. */
+  async reset(): Promise<void> {
+    await this.idle();
+    rmSync(this.workspace.path(".vscode/settings.json"), { force: true });
+    await this.page.keyboard.press(TIDY.key.toUpperCase());
+    await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
+    if (!(await this.modeItem.innerText()).includes("Default")) await this.switchMode("Default");
   }
 
   /** Reloads the window, by the given action if there is one, and waits until the extension is active again. */

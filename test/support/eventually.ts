@@ -1,6 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 
-export const PATIENCE_MS = 45_000;
+/** How long a test waits for anything. A lower value gives quicker failures while writing one. */
+export const PATIENCE_MS = Number(process.env.ASSENT_TEST_PATIENCE_MS ?? 45_000);
 
 /** Repeats `check` until it stops throwing and returns its result. Gives up with the last error. */
 export async function eventually<T>(check: () => T | PromiseLike<T>, timeout = PATIENCE_MS): Promise<T> {

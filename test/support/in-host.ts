@@ -2,7 +2,7 @@ import path from "node:path";
 import { build } from "esbuild";
 import { ROOT, scratchFolder } from "../../scripts/project";
 import { startEditor, type EditorOptions } from "./editor";
-import { eventually } from "./eventually";
+import { eventually, PATIENCE_MS } from "./eventually";
 import { Folder } from "./folder";
 
 const MANIFEST = {
@@ -37,6 +37,7 @@ export async function runInHost<T>(expression: string, options: EditorOptions = 
     bundle: true,
     platform: "node",
     external: ["vscode"],
+    define: { "process.env.ASSENT_TEST_PATIENCE_MS": JSON.stringify(String(PATIENCE_MS)) },
     // Mocha loads parts of itself by path.
     plugins: [
       {
@@ -46,7 +47,7 @@ export async function runInHost<T>(expression: string, options: EditorOptions = 
       },
     ],
   });
-  const editor = await startEditor({ ...options, extensions: [probe.root] });
+  const editor = await startEditor({ ...options, extension: probe.root });
   try {
     // VS Code asks before one extension may use another's language model.
     const allow = editor.page.locator(".monaco-dialog-box", { hasText: "language model" });

@@ -7,8 +7,8 @@ import { DESKTOP_ARGS, type Profile } from "../../scripts/editor/profile";
 export interface WindowOptions {
   /** A folder or a .code-workspace file. */
   readonly target: string;
-  /** Folders of extensions to load without installing them. */
-  readonly development: readonly string[];
+  /** The folder of an extension to load without installing it. A browser window takes only one. */
+  readonly extension?: string;
   /** Leaves workspace trust on, so that the window opens in Restricted Mode. */
   readonly restricted?: boolean;
 }
@@ -25,9 +25,10 @@ export async function openWindow(
   profile: Profile,
   options: WindowOptions,
 ): Promise<EditorWindow> {
+  const extensions = options.extension ? [options.extension] : [];
   const trust = options.restricted ? [] : ["--disable-workspace-trust"];
   if (program.kind === "desktop") {
-    const development = options.development.map((folder) => `--extensionDevelopmentPath=${folder}`);
+    const development = extensions.map((folder) => `--extensionDevelopmentPath=${folder}`);
     const app = await _electron.launch({
       executablePath: program.executable,
       args: ["--no-sandbox", ...DESKTOP_ARGS, ...profile.args, ...trust, ...development, options.target],
@@ -54,7 +55,7 @@ export async function openWindow(
   try {
     const page = await browser.newPage({ viewport: VIEWPORT, permissions: ["clipboard-read", "clipboard-write"] });
     page.on("dialog", (dialog) => void dialog.accept());
-    const payload = options.development.map((folder) => [
+    const payload = extensions.map((folder) => [
       "extensionDevelopmentPath",
       `vscode-remote://${server.address}${pathToFileURL(folder).pathname}`,
     ]);

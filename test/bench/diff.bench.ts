@@ -1,0 +1,12 @@
+import { required, runInHost } from "../support/in-host";
+import type { Measurement } from "./measurement";
+
+export const measure: Measurement = async () => {
+  const times = await runInHost<{ edit: number[]; rewrite: number[] }>(
+    `${required("test/bench/diff.host.ts")}.timeDiffs()`,
+  );
+  return [
+    { name: "Tool call to diff, one edit in 1,000 lines", unit: "ms", samples: times.edit, target: 20 },
+    { name: "Tool call to diff, 50,000 lines rewritten", unit: "ms", samples: times.rewrite, target: 500 },
+  ];
+};
