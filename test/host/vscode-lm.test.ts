@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { currentModel } from "../../src/editor/models/choose";
+import { editorModel } from "../../src/editor/models/editor-model";
 import { knownKey, type KeyStorage } from "../../src/editor/models/keys";
 import { endpointOf } from "../../src/models/endpoint";
 import type { Message } from "../../src/models/model";
@@ -61,16 +62,21 @@ describe("a model from vscode.lm", () => {
     assert.deepEqual([seen[0]!.tools, callId, value], [["read_file"], "c1", "content"]);
   });
 
-  it("is cancelled by Stop", async () => {
+  it("cancels its request on Stop, without waiting for the provider", async () => {
     const stop = new AbortController();
-    let cancelled = false;
-    respond = (_model, _messages, _options, _progress, token) => {
-      token.onCancellationRequested(() => (cancelled = true));
-      stop.abort();
+    respond = (_model, _messages, _options, progress) => {
+      progress.report(new vscode.LanguageModelTextPart("Half"));
       return new Promise(() => {});
     };
-    await assert.rejects(ask([TASK], stop.signal), { name: "AbortError" });
-    await eventually(() => assert.ok(cancelled));
+    const chat = (await vscode.lm.selectChatModels({ vendor: "stand-in" }))[0]!;
+    let token: vscode.CancellationToken | undefined;
+    const model = editorModel({
+      ...chat,
+      sendRequest: (messages, options, given) => chat.sendRequest(messages, options, (token = given)),
+    });
+    const request = { system: "Be brief.", messages: [TASK], tools: [], signal: stop.signal, onNotice() {} };
+    await assert.rejects(model.respond({ ...request, onText: () => stop.abort() }), { name: "AbortError" });
+    assert.equal(token?.isCancellationRequested, true);
   });
 
   it("explains its errors, also in mid-reply", async () => {

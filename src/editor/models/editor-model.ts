@@ -57,6 +57,8 @@ async function stream(
   let text = "";
   const calls: CallPart[] = [];
   for await (const part of response.stream) {
+    // VS Code may not pass a cancellation on once the request has started.
+    if (token.isCancellationRequested) throw new vscode.CancellationError();
     alive();
     if (part instanceof vscode.LanguageModelTextPart) {
       text += part.value;
