@@ -1,0 +1,21 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { sampleFiles } from "../support/tour";
+import { useSession } from "../support/use-session";
+
+describe("the tour", () => {
+  const session = useSession({ files: sampleFiles(), env: { ASSENT_TOUR: "1" }, settings: { "assent.model": "" } });
+
+  it("fixes the sample's failing test through real prompts, with no model", async () => {
+    const { editor } = session();
+    const testStatus = () => spawnSync(process.execPath, ["--test"], { cwd: editor.workspace.root }).status;
+    assert.equal(testStatus(), 1);
+    await editor.answer("Start the tour", "scripted");
+    await editor.answer("Approve always", "npm test");
+    await editor.tab("cart.js (proposed)").waitFor();
+    await editor.answer("Approve once", "cart.js");
+    await editor.transcriptLine(/The\stests\spass/).waitFor();
+    await editor.idle();
+    assert.equal(testStatus(), 0);
+  });
+});

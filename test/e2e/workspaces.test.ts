@@ -1,0 +1,49 @@
+import assert from "node:assert/strict";
+import { write } from "../support/calls";
+import { useSession } from "../support/use-session";
+
+describe("an unsaved multi-root workspace", () => {
+  const session = useSession({ files: { "../web/pages/home.txt": "" } });
+
+  it("keeps a grant to its own folder, and passes edits to any folder in Accept Edits", async () => {
+    const { editor } = session();
+    const { workspace } = editor;
+    await editor.addFolder(workspace.path("../web"));
+    const files = ["../web/src/a.txt", "../web/src/b.txt", "src/c.txt", "../web/index.txt"];
+    await session().start(...files.map((file) => write(workspace.path(file), "text\n")));
+    await editor.answer("Approve always", "a.txt");
+    await editor.answer("Reject", "c.txt");
+    await editor.tab("index.txt (proposed)").waitFor();
+    await editor.switchMode("Accept Edits");
+    await session().results();
+    assert.deepEqual(JSON.parse(workspace.read("../web/.vscode/settings.json")), { "assent.allow": ["edit(src/**)"] });
+    assert.deepEqual(
+      files.map((file) => workspace.has(file)),
+      [true, true, false, true],
+    );
+  });
+});
+
+describe("a workspace file in Restricted Mode", () => {
+  const session = useSession({ restricted: true, roots: ["api", "web"], files: { "api/a.txt": "", "web/b.txt": "" } });
+
+  it("runs the agent only once the user trusts it", async () => {
+    const { editor, model } = session();
+    await editor.palette("Assent: Run Agent");
+    await editor.notification("Assent does not run in Restricted Mode").waitFor();
+    assert.deepEqual(model.requests, []);
+
+    await editor.statusItem("Restricted Mode").click();
+    await editor.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust\b/ })
+      .first()
+      .click();
+    await editor.statusItem("Restricted Mode").waitFor({ state: "hidden" });
+    await editor.page.keyboard.press("Escape");
+    await session().start(write(editor.workspace.path("web/trusted.txt"), "text\n"));
+    await editor.answer("Approve once");
+    await session().results();
+    assert.ok(editor.workspace.has("web/trusted.txt"));
+  });
+});
