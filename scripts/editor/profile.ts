@@ -59,6 +59,8 @@ export function createProfile(settings: object = {}, variables: Record<string, s
       HOME: home,
       USERPROFILE: home,
       ASSENT_HOME: assentHome,
+      // Keeps our PATH. The editor would take that of a login shell, which in the scratch home may lack Node.
+      VSCODE_CLI: "1",
       EXTENSIONS_GALLERY: "{}",
       npm_config_update_notifier: "false",
       ...variables,

@@ -16,8 +16,8 @@ const PLACES: Record<string, (editor: Editor, answer: string) => Promise<void>> 
     editor.page.locator(".editor-actions").getByRole("button", { name: answer }).first().click(),
   "Pending view": async (editor, answer) => {
     const view = editor.page.locator(".sidebar").getByRole("tree", { name: "Pending" });
-    if (!(await view.isVisible()))
-      await editor.page.locator(".activitybar").getByRole("tab", { name: "Assent" }).click();
+    const tab = editor.page.locator(".activitybar").getByRole("tab", { name: "Assent" });
+    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
     await view.getByRole("treeitem").first().hover();
     await view.getByRole("button", { name: answer }).first().click();
   },
@@ -72,12 +72,12 @@ describe("answering a request", () => {
     const middle = numberedLines(8);
     editor.workspace.write({ "hunks.txt": `top\n${middle}bottom\n` });
     await session().start(write("hunks.txt", `TOP\n${middle}BOTTOM\n`));
-    await editor.proposal.getByText("TOP", { exact: true }).click();
-    await editor.diff.getByRole("button", { name: "Revert Block" }).first().click();
+    await editor.proposal.getByText("BOTTOM", { exact: true }).click();
+    await editor.diff.locator(".gutterItem.showAlways").getByRole("button", { name: "Revert Block" }).click();
     await editor.page.locator(".tab.active.dirty").waitFor();
     await editor.answer("Approve once");
     await session().results();
-    assert.equal(editor.workspace.read("hunks.txt"), `top\n${middle}BOTTOM\n`);
+    assert.equal(editor.workspace.read("hunks.txt"), `TOP\n${middle}bottom\n`);
   });
 
   it("passes the message of a rejection to the model", async () => {

@@ -81,6 +81,20 @@ describe("reviewing a change", () => {
     assert.equal(project().read("tabs/4.txt"), "4.txt\n");
   });
 
+  it("opens beside the editor that the user is typing in", async () => {
+    project().write({ "busy.txt": "" });
+    const { document } = await open("busy.txt");
+    const told = agent.run(write("beside.txt", "x\n"));
+    await proposalTab("beside.txt");
+    await eventually(() =>
+      assert.ok(vscode.window.visibleTextEditors.some((shown) => shown.document.getText() === "x\n")),
+    );
+    await execute("type", { text: " \n" });
+    await eventually(() => assert.equal(document.lineCount, 2));
+    await execute("assent.reject");
+    assert.match((await told)[0]!, /rejected/);
+  });
+
   it("takes the first of two answers", async () => {
     const told = agent.run(write("first.txt", "x\n"));
     await proposalTab("first.txt");

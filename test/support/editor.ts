@@ -111,13 +111,13 @@ export class Editor {
 
   /** Runs a command by its title in the palette, such as "Assent: Stop". */
   async palette(title: string): Promise<void> {
-    const row = this.quickInput.locator(".monaco-list-row", { has: this.page.getByText(title, { exact: true }) });
+    const row = this.quickItem(new RegExp(`^${title.replace(/\W/g, "\\$&")}$`));
     // The list is not refreshed when a command becomes available.
     await eventually(async () => {
       await this.search(`>${title}`);
-      await row.first().waitFor({ timeout: 3000 });
+      await row.waitFor({ timeout: 3000 });
     });
-    await row.first().click();
+    await row.click();
   }
 
   /** Chooses from the quick pick that is open, or about to open. */
@@ -176,12 +176,14 @@ export class Editor {
 
   /** Clicks a button of the newest notification that has it and holds `text`. */
   async answer(button: string, text?: string | RegExp): Promise<void> {
-    const found = await this.notification(text)
-      .getByRole("button", { name: button, exact: true })
-      .first()
-      .elementHandle();
-    await found!.click();
-    await found!.waitForElementState("hidden");
+    const wanted = this.notification(text).getByRole("button", { name: button, exact: true }).first();
+    // A notification that is shown again replaces its old element.
+    const clicked = await eventually(async () => {
+      const found = await wanted.elementHandle();
+      await found!.click();
+      return found!;
+    });
+    await clicked.waitForElementState("hidden");
   }
 
   /** Clicks a button of a modal dialog. */
@@ -223,11 +225,16 @@ export class Editor {
 
   /** Turns a single folder into an unsaved multi-root workspace. `folder` must hold only subfolders, one at least. */
   async addFolder(folder: string): Promise<void> {
-    await this.palette("Workspaces: Add Folder to Workspace...");
-    await this.quickItem("..").waitFor();
-    await this.quickInput.locator(".quick-input-box input").fill(folder + path.sep);
-    await this.quickItem(readdirSync(folder)[0]!).waitFor();
-    await this.reload(() => this.quickInput.getByRole("button", { name: /^(Add|OK)$/ }).click());
+    // In a browser, the window at times reloads into the old folder.
+    for (let tries = 0; tries < 4; tries++) {
+      await this.palette("Workspaces: Add Folder to Workspace...");
+      await this.quickItem("..").waitFor();
+      await this.quickInput.locator(".quick-input-box input").fill(folder + path.sep);
+      await this.quickItem(readdirSync(folder)[0]!).waitFor();
+      await this.reload(() => this.quickInput.getByRole("button", { name: /^(Add|OK)$/ }).click());
+      if ((await this.page.title()).includes("(Workspace)")) return;
+    }
+    throw new Error("The folder was not added.");
   }
 
   /** Waits until no run is on. */
