@@ -53,6 +53,8 @@ async function converse(options: AgentOptions): Promise<void> {
       for (const [index, call] of calls.entries()) results.push(await carry(call, `${step}.${index}`, end, options));
       messages.push({ role: "tool", results });
       signal.throwIfAborted();
+      const fatal = results.find(({ endsRun }) => endsRun);
+      if (fatal) throw new Error(fatal.text);
     } else if (end === "cut") {
       messages.push({ role: "user", text: `${CUT_OFF} Go on from there, briefly.` });
     } else {
@@ -92,7 +94,8 @@ async function carry(call: CallPart, id: string, end: Reply["end"], options: Age
   else if (problem) outcome = { status: "failed", text: problem };
   else outcome = await gate.pass(toolFor(call, tools)!, call.input, (text) => onEvent({ type: "output", id, text }));
   onEvent({ type: "outcome", id, outcome });
-  return { id: call.id, tool: call.tool, status: outcome.status, text: outcome.text };
+  const { status, text, endsRun } = outcome;
+  return { id: call.id, tool: call.tool, status, text, ...(endsRun && { endsRun }) };
 }
 
 /** Why a call cannot even go to the gate, worded for the model. */

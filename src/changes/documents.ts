@@ -6,6 +6,6 @@ export interface Documents {
   encode(text: string, path: string): Promise<Uint8Array>;
   /** The text of an editor that has unsaved changes to this file. */
   unsaved(path: string): string | undefined;
-  /** Replaces the text of that editor and saves it. */
-  saveUnsaved(path: string, text: string): Promise<void>;
+  /** Replaces the text of that editor and saves it. Throws unless the editor still holds `base`. */
+  saveUnsaved(path: string, text: string, base: string | undefined): Promise<void>;
 }

@@ -5,7 +5,7 @@ import { encodeLike } from "./encoding";
 import { restoreEndings, restoreFinalEnding, sameLines, usualEnding } from "./line-endings";
 import type { Proposal } from "./proposal";
 import { type Replacement, replaceText } from "./replace";
-import { describeUnwrittenEdits, describeWrittenEdits } from "./reviewer-edits";
+import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "./reviewer-edits";
 import { exists, retake, type Snapshot, snapshotOfExisting, takeSnapshot, textOf } from "./snapshot";
 import { applyWrites, checkWritable } from "./writes";
 
@@ -32,16 +32,17 @@ async function proposeText(file: Snapshot, proposed: string, documents: Document
     const now = await retake(file, documents);
     if (text === now.text && now.editor === undefined) return `${path} already has this content.`;
     const bytes = await encodeLike(now, text, documents);
-    const editor = now.editor === undefined ? undefined : { path: now.editor, text };
+    const editor = now.editor === undefined ? undefined : { path: now.editor, text, base: now.text };
     await applyWrites([{ path: now.real, before: now.state, after: { kind: "file", bytes }, editor }], documents);
     return `${before === undefined ? "Created" : "Changed"} ${path}.`;
   }
 
-  async function writeDraft(draft: string): Promise<string> {
+  async function writeDraft(draft: string, hidden: boolean): Promise<string> {
     // The diff editor gives all lines one ending and drops a byte order mark.
     const model = before !== undefined && usualEnding(before) !== undefined ? before : proposed;
     const mark = proposed === withoutMark(proposed) ? "" : "\uFEFF";
     const text = mark + restoreEndings(model, withoutMark(draft));
+    if (hidden) return `${await write(text)}\n${HIDDEN_EDITS}`;
     const done = await write(text).catch((cause: unknown) => {
       throw new Error(`${messageOf(cause)}\n${describeUnwrittenEdits(proposed, text)}`, { cause });
     });
@@ -50,9 +51,10 @@ async function proposeText(file: Snapshot, proposed: string, documents: Document
 
   return {
     changes: { files: [{ path, before, after: proposed, editable: true }] },
-    apply(drafts) {
-      const draft = drafts.get(path) ?? proposed;
-      return sameLines(withoutMark(draft), withoutMark(proposed)) ? write(proposed) : writeDraft(draft);
+    apply(review) {
+      const draft = review.drafts.get(path) ?? proposed;
+      const unedited = sameLines(withoutMark(draft), withoutMark(proposed));
+      return unedited ? write(proposed) : writeDraft(draft, review.isHidden(path));
     },
   };
 }

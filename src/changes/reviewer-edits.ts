@@ -4,6 +4,8 @@ import { withLineFeeds } from "./line-endings";
 const DIFF_TIMEOUT_MS = 500;
 const MAX_DIFF_LENGTH = 20_000;
 
+export const HIDDEN_EDITS = "The user edited your proposal, and their version was written. It is not shown to you.";
+
 function unifiedDiff(proposed: string, draft: string): string | undefined {
   const options = { timeout: DIFF_TIMEOUT_MS, context: 2, headerOptions: FILE_HEADERS_ONLY };
   const [from, to] = [withLineFeeds(proposed), withLineFeeds(draft)];

@@ -14,7 +14,7 @@ export interface FileWrite {
   readonly before: FileState;
   readonly after: FileState;
   /** An editor has unsaved changes to the file, so it must do the writing: it would save over ours. */
-  readonly editor?: { readonly path: string; readonly text: string };
+  readonly editor?: { readonly path: string; readonly text: string; readonly base: string | undefined };
   /** A file that holds `after` and that a later write removes. Renaming it keeps its owner, times and hard links. */
   readonly movedFrom?: string;
 }
@@ -35,7 +35,7 @@ async function checkAndApply(writes: readonly FileWrite[], documents: Documents)
     if (write.before.kind === "file" && write.after.kind === "file") checkWritable(write.path);
   }
   for (const write of writes) {
-    if (write.editor) await documents.saveUnsaved(write.editor.path, write.editor.text);
+    if (write.editor) await documents.saveUnsaved(write.editor.path, write.editor.text, write.editor.base);
     else await applyToDisk(write);
   }
 }

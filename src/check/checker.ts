@@ -5,7 +5,7 @@ import type { FileEffect, ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { MODE_NAMES, parseMode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
-import { RuleSet, type BadRule } from "../policy/rule-set";
+import { allowingSets, RuleSet, type BadRule } from "../policy/rule-set";
 import { isSecret } from "../policy/sensitive";
 import { covers, exactGrant, suggest } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
@@ -44,46 +44,44 @@ export function createChecker(options: CheckerOptions): Checker {
   const mode = parseMode(options.mode ?? "default");
   if (!mode) throw new Error(`Unknown mode "${options.mode}". The modes are ${MODE_NAMES.join(", ")}.`);
   const places = new Resolver({ roots, home, store, platform });
-  const rules = (list: "allow" | "ask" | "deny"): RuleSet => {
-    const entries = (options[list] ?? []).map((entry) => (typeof entry === "string" ? { rule: entry } : entry));
-    const set = new RuleSet(entries, list === "allow" ? "allowing" : "restricting", places);
+  const entries = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
+    (options[list] ?? []).map((entry) => (typeof entry === "string" ? { rule: entry } : entry));
+  const rules = (list: "ask" | "deny"): RuleSet => {
+    const set = new RuleSet(entries(list), "restricting", places);
     const [bad] = set.bad;
-    if (bad && list !== "allow") throw new Error(`The ${list} rule "${bad.rule}" cannot be read: ${bad.problem}.`);
+    if (bad) throw new Error(`The ${list} rule "${bad.rule}" cannot be read: ${bad.problem}.`);
     return set;
   };
-  const allow = rules("allow");
-  const policy: Policy = { mode, places, allow: [allow], ask: rules("ask"), deny: rules("deny") };
+  const allow = allowingSets(entries("allow"), places);
+  const policy: Policy = { mode, places, allow, ask: rules("ask"), deny: rules("deny") };
 
-  const analysed = (call: ToolCall): Analysis | Error => {
-    try {
-      return analyse(call, places);
-    } catch (error) {
-      return new Error(messageOf(error));
-    }
+  const analysed = (call: ToolCall): Analysis => {
+    places.forget();
+    return analyse(call, places);
   };
 
   return {
-    skipped: allow.bad,
+    skipped: allow.flatMap(({ bad }) => bad),
     check(call) {
-      const analysis = analysed(call);
-      if (analysis instanceof Error) return refusal(analysis);
-      const ruling = decide(analysis, policy);
-      const grants = ruling.decision === "ask" ? suggest(analysis, ruling.reasons, policy) : [];
-      return { ...ruling, effects: analysis.effects, always: grants.map(({ rule }) => rule), grants };
+      try {
+        const analysis = analysed(call);
+        const ruling = decide(analysis, policy);
+        const grants = ruling.decision === "ask" ? suggest(analysis, ruling.reasons, policy) : [];
+        return { ...ruling, effects: analysis.effects, always: grants.map(({ rule }) => rule), grants };
+      } catch (error) {
+        return refusal(error);
+      }
     },
-    covers(grants, call) {
-      const analysis = analysed(call);
-      return !(analysis instanceof Error) && covers(grants, analysis, policy);
-    },
-    exactGrant(call) {
-      const analysis = analysed(call);
-      return analysis instanceof Error ? undefined : exactGrant(analysis);
-    },
+    covers: (grants, call) => covers(grants, analysed(call), policy),
+    exactGrant: (call) => exactGrant(analysed(call)),
     isHidden(path) {
       const read: FileEffect = { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
       if (policy.deny.forEffect(read)) return true;
       if (mode === "bypass_permissions") return false;
-      return policy.ask.forEffect(read) !== undefined || (isSecret(read.path, places) && !allow.naming(read));
+      return (
+        policy.ask.forEffect(read) !== undefined ||
+        (isSecret(read.path, places) && !allow.some((rules) => rules.naming(read)))
+      );
     },
   };
 }

@@ -60,7 +60,7 @@ export function analyse({ tool, args }: ToolCall, resolver: Resolver): Analysis 
       // The same words do something else in another folder.
       const place = resolver.roots.length > 1 ? folder.real : shortPath(folder.real, resolver);
       const line = folder.real === root.real ? command : `cd ${quoteWord(place)} && ${command}`;
-      return { tool, line, effects: analyseCommand(command, folder, resolver) };
+      return { tool, line, command, folder, effects: analyseCommand(command, folder, resolver) };
     }
     default:
       return { tool, effects: [{ kind: "tool", name: tool }] };

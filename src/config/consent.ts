@@ -9,7 +9,11 @@ const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits
 /** Whether an entry counts only once accepted: it comes from the workspace, and loosens or names an endpoint. */
 export function needsConsent({ origin, setting, value }: Entry, userMode: Mode): boolean {
   if (origin === "user" || setting === "ask" || setting === "deny") return false;
-  return setting !== "defaultMode" || LOOSENESS.indexOf(value as Mode) > LOOSENESS.indexOf(userMode);
+  return setting !== "defaultMode" || isLooser(value as Mode, userMode);
+}
+
+export function isLooser(mode: Mode, than: Mode): boolean {
+  return LOOSENESS.indexOf(mode) > LOOSENESS.indexOf(than);
 }
 
 export function consentKey({ setting, value }: Pick<Entry, "setting" | "value">): string {

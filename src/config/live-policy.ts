@@ -1,5 +1,5 @@
 import { EventEmitter } from "node:events";
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { createChecker, type Checker } from "../check/checker";
 import { messageOf } from "../policy/errors";
@@ -7,7 +7,7 @@ import { parseMode, type Mode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
 import type { Grant } from "../policy/verdict";
 import { choicesFile } from "../store/choices";
-import { consentKey, withAnswers, type ConsentEntry } from "./consent";
+import { consentKey, isLooser, withAnswers, type ConsentEntry } from "./consent";
 import { entriesOf, type Entry, type SettingName } from "./entries";
 import {
   defaultModeOf,
@@ -33,6 +33,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   private fingerprint = "";
   private current: Mode | undefined;
   private unsavedMode: string | undefined;
+  /** What files ever brought unaccepted. An editor may still hold such a file's old text, and save it. */
+  private readonly brought = new Set<string>();
   private readonly files: readonly string[];
 
   constructor(readonly workspace: Workspace) {
@@ -98,12 +100,13 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     const before = this.fault;
     try {
       const stamps = this.files.map((file) => {
-        const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+        const stats = existsSync(file) ? statSync(file, { bigint: true }) : undefined;
         return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
       });
       const fingerprint = JSON.stringify([stamps, this.workspace.settings.layers()]);
       if (fingerprint === this.fingerprint && !this.fault) return;
       this.loaded = loadConfiguration(this.workspace);
+      for (const entry of [...this.unreviewed, ...this.declined]) this.brought.add(consentKey(entry));
       this.fingerprint = fingerprint;
       this.fault = undefined;
       this.chooseFirstMode();
@@ -139,22 +142,25 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     return this.settingsAt(file) !== undefined;
   }
 
-  /** Accepts what the user's own typing is about to add to a settings file. */
+  /** Accepts what the user's own typing is about to add to a settings file, and forgets the consent to what it removes. */
   async acceptTyped(file: string, text: string): Promise<void> {
     const place = this.settingsAt(file);
     if (!place) return;
-    let added: Entry[];
+    const keysIn = (parsed: ParsedSettings): string[] =>
+      entriesOf({ ...place, ...parsed, origin: "workspace" }, () => undefined).map(consentKey);
+    let before: Set<string>, after: Set<string>;
     try {
-      const entriesIn = (parsed: ParsedSettings): Entry[] =>
-        entriesOf({ ...place, ...parsed, origin: "workspace" }, () => undefined);
-      const brought = [...entriesIn(readSettingsFile(file)), ...this.unreviewed, ...this.declined];
-      const known = new Set(brought.map(consentKey));
-      added = entriesIn(parseSettings(text, file)).filter((entry) => !known.has(consentKey(entry)));
+      [before, after] = [new Set(keysIn(readSettingsFile(file))), new Set(keysIn(parseSettings(text, file)))];
     } catch {
       // With either text broken, typed entries cannot be told from those of a clone. They go to review.
       return;
     }
-    if (added.length > 0) await this.review(added, []);
+    const added = [...after].filter((key) => !before.has(key) && !this.brought.has(key));
+    const removed = new Set([...before].filter((key) => !after.has(key)));
+    if (added.length + removed.size === 0) return;
+    await choicesFile(this.workspace.store, ownerOf(place.root, this.workspace)).update((old) =>
+      withAnswers({ ...old, accepted: old.accepted.filter((key) => !removed.has(key)) }, added, []),
+    );
   }
 
   /** Saves grants that outlast the run. */
@@ -201,7 +207,13 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   private chooseFirstMode(): void {
     const configured = defaultModeOf(this.entries);
     const remembered = this.loaded.rememberedMode;
-    const chosen = remembered?.over === configured ? parseMode(remembered.chosen) : undefined;
-    this.current ??= chosen && chosen !== "bypass_permissions" ? chosen : configured;
+    const chosen = remembered && parseMode(remembered.chosen);
+    if (!chosen || chosen === "bypass_permissions") this.current ??= configured;
+    else if (remembered.over === configured) this.current ??= chosen;
+    else {
+      // A new default takes over, but a pull must not undo the user's stricter choice.
+      const fromUser = this.entries.findLast(({ setting }) => setting === "defaultMode")?.origin === "user";
+      this.current ??= fromUser || !isLooser(configured, chosen) ? configured : chosen;
+    }
   }
 }

@@ -40,9 +40,12 @@ export function settingsFiles({ roots, settings: { workspaceFile } }: Workspace)
   return workspaceFile ? [{ file: workspaceFile, source: path.basename(workspaceFile) }, ...folders] : folders;
 }
 
-/** The folder whose stored choices hold for an entry. */
-export function ownerOf(root: string | undefined, { roots, home }: Workspace): string {
-  return root ?? roots[0] ?? home;
+/**
+ * Whose stored choices hold for an entry: its folder's, else the workspace's. A workspace file has choices of its own,
+ * or a cloned one could borrow another project's by listing that folder first.
+ */
+export function ownerOf(root: string | undefined, { roots, home, settings }: Workspace): string {
+  return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
 }
 
 export function valueOf(entries: readonly Entry[], setting: SettingName): string | undefined {

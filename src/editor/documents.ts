@@ -1,32 +1,36 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Documents } from "../changes/documents";
+import { utf8Documents } from "../changes/utf8-documents";
 
 /** Files as the editor sees them: in the user's encodings, with their unsaved edits. */
 export class EditorDocuments implements Documents {
   private readonly saving = new Set<vscode.TextDocument>();
 
   async decode(bytes: Uint8Array, file: string): Promise<string> {
-    return vscode.workspace.decode(bytes, { uri: vscode.Uri.file(file) });
+    const options = encodingOf(file);
+    return options ? vscode.workspace.decode(bytes, options as { uri: vscode.Uri }) : utf8Documents.decode(bytes, file);
   }
 
   async encode(text: string, file: string): Promise<Uint8Array> {
-    return vscode.workspace.encode(text, { uri: vscode.Uri.file(file) });
+    const options = encodingOf(file);
+    return options ? vscode.workspace.encode(text, options as { uri: vscode.Uri }) : utf8Documents.encode(text, file);
   }
 
   unsaved(file: string): string | undefined {
     return dirtyDocument(file)?.getText();
   }
 
-  async saveUnsaved(file: string, text: string): Promise<void> {
+  async saveUnsaved(file: string, text: string, base: string | undefined): Promise<void> {
     const document = dirtyDocument(file);
-    if (!document) throw new Error(`${file} was closed or saved just now, so nothing was written. Try again.`);
+    const inUse = new Error(`The user is editing ${file}, so nothing was written. Read it again first.`);
+    if (!document || document.getText() !== base) throw inUse;
     const edit = new vscode.WorkspaceEdit();
     const { start, end, inserted } = changedSpan(document.getText(), text);
     edit.replace(document.uri, new vscode.Range(document.positionAt(start), document.positionAt(end)), inserted);
     this.saving.add(document);
     try {
-      if (!(await vscode.workspace.applyEdit(edit))) throw new Error(`${file} is being edited. Read it again first.`);
+      if (!(await vscode.workspace.applyEdit(edit))) throw inUse;
       if (!(await document.save())) throw new Error(`The change is in the editor, but ${file} could not be saved.`);
     } finally {
       this.saving.delete(document);
@@ -39,10 +43,25 @@ export class EditorDocuments implements Documents {
   }
 }
 
-function dirtyDocument(file: string): vscode.TextDocument | undefined {
+/** How the editor should be asked. Nothing for plain UTF-8, which is not worth a trip to the window and back. */
+function encodingOf(file: string): { uri: vscode.Uri } | { encoding: string } | undefined {
+  const encoding = openDocument(file)?.encoding;
+  if (encoding !== undefined) return encoding === "utf8" ? undefined : { encoding };
+  const uri = vscode.Uri.file(file);
+  const settings = vscode.workspace.getConfiguration("files", uri);
+  const byLanguage = ["encoding", "autoGuessEncoding"].some((name) => settings.inspect(name)?.languageIds?.length);
+  return settings.get("encoding") === "utf8" && !settings.get("autoGuessEncoding") && !byLanguage ? undefined : { uri };
+}
+
+function openDocument(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(
-    ({ isDirty, uri }) => isDirty && uri.scheme === "file" && path.relative(uri.fsPath, file) === "",
+    ({ uri }) => uri.scheme === "file" && path.relative(uri.fsPath, file) === "",
   );
+}
+
+function dirtyDocument(file: string): vscode.TextDocument | undefined {
+  const document = openDocument(file);
+  return document?.isDirty ? document : undefined;
 }
 
 /** The lines between the common start and end. Replacing only those leaves the user's cursor where it is. */

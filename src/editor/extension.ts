@@ -46,7 +46,7 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
   const { policy } = assent;
   return vscode.Disposable.from(
     new Runner(assent, context),
-    modeSwitch(policy),
+    modeSwitch(policy, () => review.isWaiting),
     settingsStatus(policy),
     consentReview(policy, documents),
   );

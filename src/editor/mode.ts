@@ -11,15 +11,17 @@ const ICONS: Record<Mode, string> = {
   bypass_permissions: "warning",
 };
 const CYCLE: readonly Mode[] = ["default", "accept_edits", "plan"];
+const CYCLE_PAUSE_MS = 1500;
 
 /** The status-bar item that shows the engine's mode, and the commands that change it. */
-export function modeSwitch(policy: LivePolicy): vscode.Disposable {
+export function modeSwitch(policy: LivePolicy, requestsWait: () => boolean): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("assent.mode", vscode.StatusBarAlignment.Left, 3);
   item.name = "Assent Mode";
   item.command = "assent.switchMode";
+  let next: { mode: Mode; timer: NodeJS.Timeout } | undefined;
   const render = (): void => {
     const { label, description } = MODES[policy.mode];
-    item.text = `$(${ICONS[policy.mode]}) ${label}`;
+    item.text = `$(${ICONS[policy.mode]}) ${label}${next ? ` → ${MODES[next.mode].label}` : ""}`;
     item.tooltip = `Assent: ${description}. Click to switch.`;
     item.accessibilityInformation = { label: `Assent mode: ${label}`, role: "button" };
     item.backgroundColor =
@@ -28,14 +30,31 @@ export function modeSwitch(policy: LivePolicy): vscode.Disposable {
   render();
   policy.on("change", render);
   item.show();
+  const set = (mode: Mode | undefined): void => {
+    clearTimeout(next?.timer);
+    next = undefined;
+    if (mode) policy.setMode(mode);
+    else render();
+  };
   const commands = registerCommands({
-    switchMode: () => pickMode(policy),
-    cycleMode: () => policy.setMode(CYCLE[(CYCLE.indexOf(policy.mode) + 1) % CYCLE.length]!),
+    switchMode: async () => set(await pickMode(policy)),
+    cycleMode() {
+      const mode = CYCLE[(CYCLE.indexOf(next?.mode ?? policy.mode) + 1) % CYCLE.length]!;
+      if (mode !== "accept_edits" || !requestsWait()) return set(mode);
+      // The way to Plan leads through Accept Edits, which would approve what waits.
+      next = { mode, timer: setTimeout(() => set(mode), CYCLE_PAUSE_MS) };
+      render();
+    },
   });
-  return vscode.Disposable.from(commands, { dispose: () => policy.off("change", render) }, item);
+  return vscode.Disposable.from(
+    commands,
+    { dispose: () => policy.off("change", render) },
+    { dispose: () => set(undefined) },
+    item,
+  );
 }
 
-async function pickMode(policy: LivePolicy): Promise<void> {
+async function pickMode(policy: LivePolicy): Promise<Mode | undefined> {
   const items = MODE_NAMES.map((mode) => ({
     mode,
     label: MODES[mode].label,
@@ -43,8 +62,8 @@ async function pickMode(policy: LivePolicy): Promise<void> {
     description: MODES[mode].description + (mode === policy.mode ? " (current)" : ""),
   }));
   const picked = await vscode.window.showQuickPick(items, { placeHolder: "What may the agent do without asking?" });
-  if (!picked || picked.mode === policy.mode) return;
-  if (picked.mode !== "bypass_permissions" || (await confirmBypass())) policy.setMode(picked.mode);
+  if (!picked || picked.mode === policy.mode) return undefined;
+  return picked.mode !== "bypass_permissions" || (await confirmBypass()) ? picked.mode : undefined;
 }
 
 async function confirmBypass(): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { prettifyError } from "zod";
 import type { Drafts } from "../changes/change-set";
 import type { RunPolicy } from "../config/run-policy";
@@ -44,6 +45,7 @@ export class Gate implements RunGate {
 
   private async carry(tool: Tool, call: ToolCall, onOutput: (text: string) => void): Promise<Outcome> {
     const first = this.policy.check(call);
+    if (this.policy.live.error) return { status: "failed", text: this.policy.live.error, endsRun: true };
     if (first.decision === "deny") return denied(first);
     const prepared = await prepare(tool, call, first);
     let approved: Verdict | undefined;
@@ -52,6 +54,12 @@ export class Gate implements RunGate {
     for (;;) {
       this.signal.throwIfAborted();
       const verdict = this.policy.check(call);
+      if (this.policy.live.error) {
+        // Failing now would lose the review, for what is most often a slip in typing a rule.
+        this.approver.warn?.(`The call waits until the settings load. ${this.policy.live.error}`);
+        while (this.policy.live.error) await once(this.policy.live, "change", { signal: this.signal });
+        continue;
+      }
       if (verdict.decision === "deny") return denied(verdict);
       if (prepared.changes && !sameFiles(first, verdict)) throw new Error("A path now leads elsewhere. Try again.");
       if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
@@ -79,7 +87,7 @@ export class Gate implements RunGate {
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => {
-          if (this.policy.check(request.call).decision !== "ask") resolve(undefined);
+          if (this.policy.check(request.call).decision !== "ask" && !live.error) resolve(undefined);
         };
         live.on("change", onChange);
         settled.signal.addEventListener("abort", () => live.off("change", onChange));

@@ -36,4 +36,6 @@ export interface Outcome {
   readonly text: string;
   /** Why the call was let through or stopped, worded for the user: "approved once", "allowed by run(npm test *)". */
   readonly why?: string;
+  /** The run cannot go on, and fails with `text`. */
+  readonly endsRun?: boolean;
 }

@@ -16,7 +16,7 @@ export interface CallPart {
 export type ReplyPart =
   CallPart | { readonly type: "text" | "reasoning"; readonly text: string; readonly providerData?: ProviderData };
 
-export interface CallResult extends Pick<Outcome, "status" | "text"> {
+export interface CallResult extends Pick<Outcome, "status" | "text" | "endsRun"> {
   readonly id: string;
   readonly tool: string;
 }

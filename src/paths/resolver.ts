@@ -2,9 +2,11 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { hasCode } from "../policy/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import { listingOf } from "./listings";
 import { fromWindows } from "./platform";
 
 const MAX_LINKS = 40;
+const SETTINGS_FOLDERS = [".vscode", ".assent"];
 // These lead to another place for each process that follows them.
 const PER_PROCESS = /^\/(proc\/(\d+|(thread-)?self)|dev\/fd)$/;
 
@@ -20,13 +22,14 @@ export interface ResolverOptions {
   readonly platform: NodeJS.Platform;
 }
 
-/** Works out where paths lead, as the system would. It keeps nothing, since files change. */
+/** Works out where paths lead, as the system would. Call `forget` before each decision, since files change. */
 export class Resolver implements Places {
   readonly platform: PlatformFacts;
   readonly roots: readonly FilePath[] = [];
   readonly home: FilePath;
   readonly store: FilePath;
   readonly ignoresCase: boolean = false;
+  private links: FilePath[] | undefined;
 
   constructor(options: ResolverOptions) {
     this.platform = platformFacts(options.platform);
@@ -39,6 +42,14 @@ export class Resolver implements Places {
     this.home = trusted(options.home);
     this.store = trusted(options.store);
     this.ignoresCase = this.platform.windows || ignoresCase(this.roots[0]?.real ?? this.home.real);
+  }
+
+  forget(): void {
+    this.links = undefined;
+  }
+
+  get sensitiveLinks(): readonly FilePath[] {
+    return (this.links ??= [...this.roots, this.home].flatMap((top) => this.linksIn(top.real, top !== this.home)));
   }
 
   real(path: string): string {
@@ -82,6 +93,24 @@ export class Resolver implements Places {
       pending.push(...names.split("/").reverse());
     }
     return { spelled, real, stats: known ? stats : statsOf(real) };
+  }
+
+  private linksIn(folder: string, withSettings: boolean): FilePath[] {
+    const links: FilePath[] = [];
+    for (const { name, path, kind, sensitive } of listingOf(folder).notable) {
+      if (kind === "link" && sensitive) links.push(...this.followed(path));
+      if (withSettings && SETTINGS_FOLDERS.includes(name)) links.push(...this.linksIn(path, false));
+    }
+    return links;
+  }
+
+  /** A link that leads nowhere, as in a loop, gives nothing another name. */
+  private followed(link: string): FilePath[] {
+    try {
+      return [{ spelled: link, real: this.real(link) }];
+    } catch {
+      return [];
+    }
   }
 
   /** The folder that a path starts from, and its names from there. */

@@ -1,7 +1,7 @@
 import { describe } from "./describe";
-import type { Effect, FileEffect } from "./effects";
+import type { Effect, FileEffect, FilePath } from "./effects";
 import type { Mode } from "./modes";
-import { rootOf, type Places } from "./places";
+import { below, rootOf, type Places } from "./places";
 import { exceeds, toolRisk, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
@@ -21,6 +21,9 @@ export interface Analysis {
   readonly tool: string;
   /** The whole command line, as `exact(…)` spells it. */
   readonly line?: string;
+  /** The line as the call gave it, and the folder that it starts in. */
+  readonly command?: string;
+  readonly folder?: FilePath;
   /** Never empty. */
   readonly effects: readonly Effect[];
 }
@@ -41,7 +44,7 @@ interface Finding {
 /** The strictest result over all effects decides the call. */
 export function decide(call: Analysis, policy: Policy): Ruling {
   const forCall = (rules: RuleSet): RuleEntry | undefined =>
-    rules.forTool(call.tool) ?? (call.line === undefined ? undefined : rules.forLine(call.line));
+    rules.forTool(call.tool) ?? rules.forLine(call.line) ?? rules.forLine(call.command);
   const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
   const findings = call.effects.map((effect): Finding => {
     const denying = denied ?? policy.deny.forEffect(effect);
@@ -82,8 +85,10 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   const inside = file !== undefined && rootOf(file.path.real, places) !== undefined;
   // An exact line was approved for the files that it then meant, not for where a link leads today.
   const escapes = file !== undefined && !inside && rootOf(file.path.spelled, places) !== undefined;
+  const place = file?.path ?? (effect.kind === "run" ? effect.folder : call.folder);
   for (const rules of allow) {
-    const exact = call.line === undefined || escapes ? undefined : rules.forLine(call.line);
+    if (rules.root && place && isInAnother(rules.root, place, places)) continue;
+    const exact = escapes ? undefined : rules.forLine(call.line);
     const entry = secret
       ? (rules.naming(file) ?? (file.swept ? undefined : exact))
       : (rules.forEffect(effect) ?? exact ?? rules.forTool(call.tool));
@@ -99,6 +104,10 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   }
   if (file && !inside) return { decision: "ask", because: "outside the workspace" };
   return { decision: "ask", because: "no rule allows it", routine: true };
+}
+
+function isInAnother(root: FilePath, { real }: FilePath, places: Places): boolean {
+  return below(root.real, real, places.ignoresCase) === undefined && rootOf(real, places) !== undefined;
 }
 
 function byRule(decision: Decision, entry: RuleEntry): Finding {

@@ -49,8 +49,16 @@ export class PathRules {
       this.byFolder.get(folder)?.find(({ entry, test }) => test(rest) && accept(entry))?.entry;
     for (let folder = key; ; folder = parentOf(folder)) {
       const found = at(folder, below(folder, key) ?? "");
-      if (found || folder.endsWith("/")) return found ?? at(ANYWHERE, key.slice(key.indexOf("/") + 1));
+      if (found || folder.endsWith("/")) return found ?? at(ANYWHERE, this.ownNames(key));
     }
+  }
+
+  /** `edit(tmp)` is not meant for a workspace that happens to be below /tmp. */
+  private ownNames(path: string): string {
+    const inRoots = this.places.roots.flatMap(
+      ({ real, spelled }) => below(real, path, true) ?? below(spelled, path, true) ?? [],
+    );
+    return inRoots.sort((a, b) => b.length - a.length)[0] ?? path.slice(path.indexOf("/") + 1);
   }
 
   private withSlashes(glob: string): string {

@@ -9,6 +9,8 @@ export interface Places {
   readonly platform: PlatformFacts;
   /** Whether the workspace's volume takes `A` and `a` for one name. */
   readonly ignoresCase: boolean;
+  /** Links with a secret or protected name, at the top of a workspace folder or of the home folder. */
+  readonly sensitiveLinks: readonly FilePath[];
   /** Follows the links in an absolute path. */
   real(path: string): string;
 }

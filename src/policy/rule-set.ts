@@ -1,7 +1,7 @@
-import type { Effect, FileEffect, NetworkEffect, RunEffect } from "./effects";
+import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./effects";
 import { messageOf } from "./errors";
 import { PathRules } from "./path-rules";
-import type { Places } from "./places";
+import { rootOf, type Places } from "./places";
 import { parseRule, type Rule, type RuleEntry } from "./rule";
 import { allowsRun, bareRule, restrictsRun } from "./run-match";
 import { isSecretPath } from "./sensitive";
@@ -29,6 +29,8 @@ export class RuleSet {
     entries: readonly RuleEntry[],
     private readonly stance: "allowing" | "restricting",
     places: Places,
+    /** The workspace folder whose settings these are. They allow nothing in another one. */
+    readonly root?: FilePath,
   ) {
     const paths = (): PathRules => new PathRules(places, stance === "restricting");
     this.paths = { read: paths(), edit: paths(), delete: paths() };
@@ -46,8 +48,8 @@ export class RuleSet {
     return this.named.get(`tool ${name}`) ?? this.toolPatterns.find((it) => fitsWildcards(it.name, name, "*"))?.entry;
   }
 
-  forLine(line: string): RuleEntry | undefined {
-    return this.named.size === 0 ? undefined : this.named.get(`exact ${line.trim()}`);
+  forLine(line: string | undefined): RuleEntry | undefined {
+    return line === undefined || this.named.size === 0 ? undefined : this.named.get(`exact ${line.trim()}`);
   }
 
   forEffect(effect: Effect): RuleEntry | undefined {
@@ -135,6 +137,15 @@ export class RuleSet {
       this.runs.get(key)?.find((rule) => matches(rule.words, run))?.entry;
     return under(words[0] ?? "") ?? under(WILDCARD);
   }
+}
+
+/** One set for the rules of each workspace folder, and one for those that hold in all of them. */
+export function allowingSets(entries: readonly RuleEntry[], places: Places): RuleSet[] {
+  return [...new Set(entries.map(({ root }) => root))].map((root) => {
+    const own = entries.filter((entry) => entry.root === root);
+    const folder = root === undefined ? undefined : rootOf(places.real(root), places);
+    return new RuleSet(own, "allowing", places, folder);
+  });
 }
 
 function runKey(word: string): string {

@@ -1,4 +1,5 @@
 import { FAMILY_NAMES, type Family } from "./families";
+import { checkStars } from "./globs";
 import { splitWords } from "./words";
 
 export interface RuleEntry {
@@ -26,10 +27,11 @@ const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
 export function parseRule(text: string): Rule {
   const rule = text.trim();
   if (rule.startsWith("@")) return family(rule.toLowerCase());
-  if (/^[\w.*-]+$/.test(rule)) return { kind: "tool", name: toolName(rule) };
+  if (/^[\w*-]+$/.test(rule)) return { kind: "tool", name: toolName(rule) };
   const [, form, inside] = /^(\w+)\s*\((.*)\)$/s.exec(rule) ?? [];
   const body = inside?.trim();
-  if (form === undefined) throw new Error("write a tool name, a @family or a form such as run(git commit *)");
+  if (form === undefined)
+    throw new Error("write a tool name, a @family or a form such as run(git commit *) or read(notes.txt)");
   if (!body) throw new Error("the brackets are empty");
   const kind = form.toLowerCase();
   switch (kind) {
@@ -41,6 +43,7 @@ export function parseRule(text: string): Rule {
     case "edit":
     case "delete":
       if (body.startsWith("!")) throw new Error("a glob cannot be negated; use a deny rule");
+      checkStars(body);
       return { kind, glob: body };
     case "fetch":
     case "send":

@@ -1,5 +1,5 @@
 import type { FilePath } from "./effects";
-import { below, type Places } from "./places";
+import { below, join, type Places } from "./places";
 
 // These lists ignore case on every volume: asking about `.ENV` on Linux costs little.
 
@@ -50,14 +50,28 @@ export function isSecretPath(path: string): boolean {
   return SECRET.test(path) || SECRET_SYSTEM.test(path);
 }
 
+export function isSensitivePath(path: string): boolean {
+  return isSecretPath(path) || PROTECTED.test(path);
+}
+
 /** Keys, credentials and the like, and Assent's own store, which holds copies of files and conversations. */
-export function isSecret({ spelled, real }: FilePath, places: Places): boolean {
-  return isSecretPath(real) || (spelled !== real && isSecretPath(spelled)) || inStore(real, places);
+export function isSecret(path: FilePath, places: Places): boolean {
+  return namesOf(path, places).some(isSecretPath) || inStore(path.real, places);
 }
 
 /** Whatever sets policy, or runs code later by itself. */
-export function isProtected({ spelled, real }: FilePath, places: Places): boolean {
-  return PROTECTED.test(real) || (spelled !== real && PROTECTED.test(spelled)) || inStore(real, places);
+export function isProtected(path: FilePath, places: Places): boolean {
+  return namesOf(path, places).some((name) => PROTECTED.test(name)) || inStore(path.real, places);
+}
+
+/** With `.vscode` a link to `config`, `config/tasks.json` is also `.vscode/tasks.json`. */
+function namesOf({ spelled, real }: FilePath, places: Places): string[] {
+  const names = spelled === real ? [real] : [real, spelled];
+  for (const link of places.sensitiveLinks) {
+    const rest = below(link.real, real, places.ignoresCase);
+    if (rest !== undefined) names.push(join(link.spelled, rest));
+  }
+  return names;
 }
 
 function inStore(path: string, places: Places): boolean {

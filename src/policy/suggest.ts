@@ -3,6 +3,7 @@ import type { Effect, FileEffect, RunEffect } from "./effects";
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";
 import { holdsSecret, isSecretName } from "./secret-text";
+import { isSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
 import { COMPUTED, quoteWord } from "./words";
 
@@ -62,6 +63,8 @@ function runGrant({ words, family, grantLength, destructive }: RunEffect): Grant
 
 /** The file's folder, but the file alone where that folder is the workspace, the home folder or above them. */
 function pathGrant(effect: FileEffect, places: Places): Grant | undefined {
+  // A rule that named it would open its content too.
+  if (effect.namesOnly && isSecret(effect.path, places)) return undefined;
   const { real } = effect.path;
   const folder = effect.folder ? real : parentOf(real);
   const tooWide = [places.home, ...places.roots].some((place) => below(folder, place.real) !== undefined);

@@ -13,7 +13,7 @@ const SOURCE_AND_DESTINATION = z.object({
 
 async function prepared(proposing: Promise<Proposal>): Promise<PreparedCall> {
   const proposal = await proposing;
-  return { changes: proposal.changes, apply: (permit) => proposal.apply(permit.drafts) };
+  return { changes: proposal.changes, apply: (permit) => proposal.apply(permit) };
 }
 
 export function writeFile(environment: ToolEnvironment): Tool {

@@ -30,6 +30,10 @@ export class Review implements Approver, vscode.Disposable {
     if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
   }
 
+  get isWaiting(): boolean {
+    return this.waiting.size > 0;
+  }
+
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.files, resolve);

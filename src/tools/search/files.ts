@@ -2,6 +2,7 @@ import { stat } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { Permit } from "../../gate/tool";
+import { checkStars } from "../../policy/globs";
 import { plural } from "../../policy/text";
 import { locate, type ToolEnvironment } from "../environment";
 import { ripgrepLines, type Search } from "./ripgrep";
@@ -52,6 +53,7 @@ function matcher(glob: string): (name: string) => boolean {
   if (path.isAbsolute(glob) || glob.startsWith("~/") || glob.split("/").includes("..")) {
     throw new Error("A glob cannot leave the folder that is searched. Give that folder as path.");
   }
+  checkStars(glob);
   // picomatch takes bare parentheses for a group, but web frameworks put them in folder names: app/(shop)/.
   const escaped = glob.replace(/(?<![@!?*+\\])\(([^()|]*)\)/g, "\\($1\\)");
   return picomatch(escaped, { dot: true, basename: !glob.includes("/") });

@@ -21,5 +21,8 @@ export function notes(content?: string | Uint8Array, documents = utf8Documents) 
 
 export async function approve(proposing: Proposal | Promise<Proposal>, draft?: string) {
   const proposal = await proposing;
-  return proposal.apply(new Map(draft === undefined ? [] : [[proposal.changes.files[0].path, draft]]));
+  return proposal.apply({
+    drafts: new Map(draft === undefined ? [] : [[proposal.changes.files[0].path, draft]]),
+    isHidden: () => false,
+  });
 }

@@ -146,6 +146,30 @@ describe("the gate", () => {
     assert.deepEqual([statuses.sort(), project.has("lib/x.js")], [["cancelled", "failed", "rejected"], false]);
   });
 
+  it("keeps what the reviewer typed into a secret file from the model", async () => {
+    const { project, drafts, request, write } = setUp();
+    const outcome = write(".env");
+    drafts.set(project.path(".env"), "TOKEN=typed-by-hand\n");
+    (await request()).answer({ choice: "once" });
+    assert.doesNotMatch((await outcome).text, /typed-by-hand/);
+    assert.equal(project.read(".env"), "TOKEN=typed-by-hand\n");
+  });
+
+  it("holds a review through broken settings, and ends the run at a new call", async () => {
+    const { project, policy, request, write } = setUp();
+    const outcome = write();
+    const asked = await request();
+    project.write({ ".vscode/settings.json": "{ oops" });
+    assert.equal((await write("lib/y.js")).endsRun, true);
+    assert.equal(asked.settled.aborted, false);
+    asked.answer({ choice: "once" });
+    await eventually(() => assert.ok(asked.settled.aborted));
+    assert.equal(project.has("lib/x.js"), false);
+    project.settings({});
+    policy.refresh();
+    assert.equal((await outcome).status, "done");
+  });
+
   it("tests a rule typed by hand against the request", async () => {
     const { request, write } = setUp();
     void write();

@@ -1,0 +1,66 @@
+import { readdirSync, statSync, type Dirent } from "node:fs";
+import { hasCode } from "../policy/errors";
+import { join } from "../policy/places";
+import { isSensitivePath } from "../policy/sensitive";
+
+export interface Entry {
+  readonly name: string;
+  readonly path: string;
+  readonly kind: "file" | "folder" | "link";
+  /** Its path is that of a secret or protected file. */
+  readonly sensitive: boolean;
+}
+
+export interface Listing {
+  readonly entries: readonly Entry[];
+  /** The entries that are not ordinary files, which is all that most walks need to see. */
+  readonly notable: readonly Entry[];
+}
+
+const EMPTY: Listing = { entries: [], notable: [] };
+const MAX_KEPT_ENTRIES = 500_000;
+
+const kept = new Map<string, { readonly stamp: string; readonly listing: Listing }>();
+let keptEntries = 0;
+
+/**
+ * What a folder holds now; nothing where it cannot be opened. Listings are kept, and checked against the folder's change
+ * time on each use, so this index of sensitive files costs one `stat` for a folder and is never out of date.
+ */
+export function listingOf(folder: string): Listing {
+  try {
+    const stats = statSync(folder, { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return EMPTY;
+    const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.mtimeMs}`;
+    const known = kept.get(folder);
+    if (known?.stamp === stamp) return known.listing;
+    const settled = hasSettled(Math.max(stats.ctimeMs, stats.mtimeMs));
+    const entries = readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found));
+    const listing = { entries, notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file") };
+    if (settled) keep(folder, stamp, listing);
+    return listing;
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG")) return EMPTY;
+    throw error;
+  }
+}
+
+/** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
+function hasSettled(changedAt: number): boolean {
+  return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 30);
+}
+
+function keep(folder: string, stamp: string, listing: Listing): void {
+  keptEntries += listing.entries.length + 1;
+  if (keptEntries > MAX_KEPT_ENTRIES) {
+    kept.clear();
+    keptEntries = 0;
+  }
+  kept.set(folder, { stamp, listing });
+}
+
+function entryOf(folder: string, found: Dirent): Entry {
+  const path = join(folder, found.name);
+  const kind = found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "file";
+  return { name: found.name, path, kind, sensitive: isSensitivePath(path) };
+}
