@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { cp } from "node:fs/promises";
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import { bundle } from "./bundle";
 import { ROOT, scratchFolder } from "./project";
 
@@ -31,13 +33,10 @@ export function packageProblems(files: readonly string[], bytes: number): string
 export async function packageExtension(staged: string): Promise<string> {
   const vsce = await import("@vscode/vsce");
   const packagePath = path.join(scratchFolder(), "assent.vsix");
-  await vsce.createVSIX({
-    cwd: staged,
-    packagePath,
-    dependencies: false,
-    allowMissingRepository: true,
-    rewriteRelativeLinks: false,
-  });
+  // As a program, because the library prints a listing of every package.
+  const options = ["--no-dependencies", "--allow-missing-repository", "--no-rewrite-relative-links"];
+  const args = [require.resolve("@vscode/vsce/vsce"), "package", ...options, "--out", packagePath];
+  await promisify(execFile)(process.execPath, args, { cwd: staged });
   const files = await vsce.listFiles({ cwd: staged, packageManager: vsce.PackageManager.None });
   const problems = packageProblems(files, statSync(packagePath).size);
   if (problems.length > 0) throw new Error(`The package is wrong: ${problems.join("; ")}.`);

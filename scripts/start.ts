@@ -12,7 +12,7 @@ import { ROOT, runScript } from "./project";
 runScript(async () => {
   const program = await locateEditor();
   const password = randomBytes(12).toString("base64url");
-  const profile = createProfile({}, { ASSENT_TOUR: "1", PASSWORD: password });
+  const profile = createProfile({ "diffEditor.wordWrap": "on" }, { ASSENT_TOUR: "1", PASSWORD: password });
   const sample = path.join(profile.folder, "sample");
   await cp(path.join(ROOT, "media/sample"), sample, { recursive: true });
   await installPackage(program, profile, await packageExtension(await stageExtension()));
