@@ -25,7 +25,10 @@ describe("rules", () => {
       write("../notes/a.md", "a\n"),
       edit("left.ini", "1", "2"),
     );
-    for (const text of ["count.js", "END", "granted/a.txt", "a.md"]) await editor.answer("Approve always", text);
+    for (const text of ["count.js", "END", "granted/a.txt"]) await editor.answer("Approve always", text);
+    // VS Code shows no fourth toast within 800 ms, and a test clicks that fast.
+    await editor.tab("a.md (proposed)").waitFor();
+    await editor.palette("Assent: Approve always");
     await editor.tab("left.ini (proposed)").waitFor();
     appendFileSync(workspace.path("left.ini"), "b=9\n");
 

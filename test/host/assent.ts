@@ -100,6 +100,13 @@ export function useAgent() {
   afterEach(async () => {
     await execute("assent.stop");
     await running;
+    // An answered diff saves and closes itself, which may end after the run does.
+    await eventually(() =>
+      assert.deepEqual(
+        proposalTabs().map(({ label }) => label),
+        [],
+      ),
+    );
     for (const document of vscode.workspace.textDocuments.filter(({ isDirty }) => isDirty)) await document.save();
     await execute("workbench.action.closeAllEditors");
     rmSync(project().path(".vscode/settings.json"), { force: true });

@@ -247,6 +247,8 @@ export class Editor {
   /** Closes tabs, the panel and notifications, and resets the mode and .vscode/settings.json. */
   async reset(): Promise<void> {
     await this.idle();
+    // An answered diff saves and closes itself, which may end after the run does.
+    await this.tab("(proposed)").first().waitFor({ state: "hidden" });
     rmSync(this.workspace.path(".vscode/settings.json"), { force: true });
     await this.page.keyboard.press(TIDY.key.toUpperCase());
     await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
