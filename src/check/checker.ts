@@ -55,9 +55,13 @@ export function createChecker(options: CheckerOptions): Checker {
   const allow = allowingSets(entries("allow"), places);
   const policy: Policy = { mode, places, allow, ask: rules("ask"), deny: rules("deny") };
 
+  const restrictions = [policy.deny, policy.ask].filter(({ restrictsPaths }) => restrictsPaths);
+  const isRestricted = (effect: FileEffect): boolean => restrictions.some((rules) => rules.forEffect(effect));
+  const setting = { resolver: places, isRestricted: restrictions.length > 0 ? isRestricted : undefined };
+
   const analysed = (call: ToolCall): Analysis => {
     places.forget();
-    return analyse(call, places);
+    return analyse(call, setting);
   };
 
   return {

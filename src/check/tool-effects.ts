@@ -1,14 +1,16 @@
 import { nativePath } from "../paths/platform";
-import type { Located, Resolver } from "../paths/resolver";
+import type { Located } from "../paths/resolver";
 import type { Analysis } from "../policy/decide";
 import type { Effect, FileEffect, ToolCall } from "../policy/effects";
 import { shortPath } from "../policy/places";
 import { hostOf } from "../policy/rule";
 import { quoteWord } from "../policy/words";
 import { analyseCommand } from "../shell/analyse";
+import type { Setting } from "../shell/findings";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args }: ToolCall, resolver: Resolver): Analysis {
+export function analyse({ tool, args }: ToolCall, setting: Setting): Analysis {
+  const { resolver } = setting;
   const root = resolver.roots[0] ?? resolver.home;
   const text = (name: string, fallback?: string): string => {
     const value = args[name] ?? fallback;
@@ -33,10 +35,10 @@ export function analyse({ tool, args }: ToolCall, resolver: Resolver): Analysis 
     case "read_file":
       return { tool, effects: [file("read", text("path"))] };
     case "grep":
-      return { tool, effects: [file("read", text("path", "."))] };
+      return { tool, effects: [{ ...file("read", text("path", ".")), tree: true }] };
     case "list_files":
     case "glob":
-      return { tool, effects: [{ ...file("read", text("path", ".")), namesOnly: true }] };
+      return { tool, effects: [{ ...file("read", text("path", ".")), namesOnly: true, tree: tool === "glob" }] };
     case "write_file":
       return files(file("write", text("path")));
     case "edit_file":
@@ -56,11 +58,12 @@ export function analyse({ tool, args }: ToolCall, resolver: Resolver): Analysis 
     }
     case "execute_command": {
       const command = text("command");
-      const folder = locate(text("cwd", "."));
+      const { spelled, real } = args.cwd === undefined ? root : locate(text("cwd", "."));
+      const folder = { spelled, real };
       // The same words do something else in another folder.
       const place = resolver.roots.length > 1 ? folder.real : shortPath(folder.real, resolver);
       const line = folder.real === root.real ? command : `cd ${quoteWord(place)} && ${command}`;
-      return { tool, line, command, folder, effects: analyseCommand(command, folder, resolver) };
+      return { tool, line, command, folder, effects: analyseCommand(command, folder, setting) };
     }
     default:
       return { tool, effects: [{ kind: "tool", name: tool }] };

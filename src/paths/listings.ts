@@ -15,9 +15,13 @@ export interface Listing {
   readonly entries: readonly Entry[];
   /** The entries that are not ordinary files, which is all that most walks need to see. */
   readonly notable: readonly Entry[];
+  /** The names that start with a dot. */
+  readonly hidden: readonly string[];
+  /** How many entries are not folders. */
+  readonly files: number;
 }
 
-const EMPTY: Listing = { entries: [], notable: [] };
+const EMPTY: Listing = { entries: [], notable: [], hidden: [], files: 0 };
 const MAX_KEPT_ENTRIES = 500_000;
 
 const kept = new Map<string, { readonly stamp: string; readonly listing: Listing }>();
@@ -36,7 +40,12 @@ export function listingOf(folder: string): Listing {
     if (known?.stamp === stamp) return known.listing;
     const settled = hasSettled(Math.max(stats.ctimeMs, stats.mtimeMs));
     const entries = readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found));
-    const listing = { entries, notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file") };
+    const listing = {
+      entries,
+      notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file"),
+      hidden: entries.map(({ name }) => name).filter((name) => name.startsWith(".")),
+      files: entries.filter(({ kind }) => kind !== "folder").length,
+    };
     if (settled) keep(folder, stamp, listing);
     return listing;
   } catch (error) {

@@ -56,8 +56,11 @@ export class Resolver implements Places {
     return this.locate(path, this.home).real;
   }
 
-  /** Throws where the path cannot be followed. With `keepLink`, a link at its end stands for itself. */
-  locate(written: string, from: FilePath, keepLink = false): Located {
+  /**
+   * Throws where the path cannot be followed. With `keepLink`, a link at its end stands for itself. `onPass` hears of
+   * each name on the way.
+   */
+  locate(written: string, from: FilePath, keepLink = false, onPass?: (path: string) => void): Located {
     if (written.includes("\0")) throw new Error("a path cannot hold a null character");
     const [start, rest] = this.start(this.platform.windows ? fromWindows(written) : written, from);
     let { spelled, real } = start;
@@ -75,6 +78,7 @@ export class Resolver implements Places {
       if (name === "" || name === ".") continue;
       const parent = real;
       real = name === ".." ? parentOf(real) : join(real, name);
+      onPass?.(real);
       if (PER_PROCESS.test(real)) {
         if (pending.some((next) => /^(\.\.|root|cwd|fd|task|map_files)$/.test(next)) || real === "/dev/fd") {
           throw new Error(`${written} leads to another place for each process`);

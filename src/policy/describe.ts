@@ -1,6 +1,6 @@
-import type { Effect } from "./effects";
+import type { Effect, FileEffect, RunEffect } from "./effects";
 import { shortPath, type Places } from "./places";
-import { COMPUTED } from "./words";
+import { plural } from "./text";
 
 const VERBS = { read: "reads", write: "edits", delete: "deletes" } as const;
 
@@ -9,19 +9,30 @@ export function describe(effect: Effect, places: Places): string {
   switch (effect.kind) {
     case "read":
     case "write":
-    case "delete": {
-      const name = shortPath(effect.path.real, places);
-      return `${effect.namesOnly ? "lists" : VERBS[effect.kind]} ${name}${effect.folder && name !== "/" ? "/" : ""}`;
-    }
+    case "delete":
+      return `${effect.namesOnly ? "lists" : VERBS[effect.kind]} ${effect.label ?? pathOf(effect, places)}`;
     case "fetch":
       return `sends a request to ${effect.host}`;
     case "send":
       return `sends data to ${effect.host}`;
     case "run":
-      return `runs ${effect.words.slice(0, effect.grantLength).join(" ").replaceAll(COMPUTED, "…")}`;
+      return `runs ${programOf(effect)}`;
     case "tool":
       return `uses the tool ${effect.name}`;
     case "opaque":
       return effect.why;
   }
+}
+
+function pathOf({ path, folder, files }: FileEffect, places: Places): string {
+  const name = shortPath(path.real, places);
+  if (!folder) return name;
+  const shown = name === "." ? "the workspace folder" : name.replace(/\/?$/, "/");
+  return files === undefined ? shown : `${shown} (${plural(files, "file")})`;
+}
+
+function programOf({ words, understood, grantLength, destructive = [], doubt }: RunEffect): string {
+  const named = words.slice(0, understood ? 1 : grantLength);
+  const forced = doubt ? [doubt] : destructive.filter((word) => !named.includes(word));
+  return [...named, ...forced].join(" ").replace(/[\0-\x03]+/g, "…");
 }

@@ -22,6 +22,11 @@ export interface FileEffect extends Located {
   readonly folder?: boolean;
   /** The call did not name this file: a glob or a walk through a folder reaches it. */
   readonly swept?: boolean;
+  /** All below the folder is meant too, and it holds this many files. */
+  readonly tree?: boolean;
+  readonly files?: number;
+  /** What to call it, where the path would not say: "the environment variable TOKEN". */
+  readonly label?: string;
 }
 
 export interface NetworkEffect extends Located {
@@ -44,6 +49,8 @@ export interface RunEffect extends Located {
   readonly grantLength?: number;
   /** Words that a rule must spell out, because no `*` covers them. */
   readonly destructive?: readonly string[];
+  /** Why a program that is usually understood is not: "with the option -z, which Assent does not know". */
+  readonly doubt?: string;
 }
 
 /** A tool whose effects are not known, such as one of an MCP server. */

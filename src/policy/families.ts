@@ -7,3 +7,7 @@ export const FAMILIES = {
 export type Family = keyof typeof FAMILIES;
 
 export const FAMILY_NAMES = Object.keys(FAMILIES) as Family[];
+
+export function isFamily(name: string): name is Family {
+  return Object.hasOwn(FAMILIES, name);
+}

@@ -17,6 +17,8 @@ export interface Places {
 
 export interface PlatformFacts {
   readonly windows: boolean;
+  /** Its own tools are those of BSD, and its bash is 3.2. */
+  readonly bsd?: boolean;
   /** Installed software, which may be read. */
   readonly software: RegExp;
   /** Folders that the system itself links elsewhere. */
@@ -31,6 +33,7 @@ const PLATFORMS = {
   linux: { windows: false, software: UNIX_SOFTWARE, aliases: {} },
   darwin: {
     windows: false,
+    bsd: true,
     software: UNIX_SOFTWARE,
     aliases: { "/tmp": "/private/tmp", "/var": "/private/var", "/etc": "/private/etc" },
   },

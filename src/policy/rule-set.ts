@@ -1,7 +1,7 @@
 import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./effects";
 import { messageOf } from "./errors";
 import { PathRules } from "./path-rules";
-import { rootOf, type Places } from "./places";
+import { join, rootOf, type Places } from "./places";
 import { parseRule, type Rule, type RuleEntry } from "./rule";
 import { allowsRun, bareRule, restrictsRun } from "./run-match";
 import { isSecretPath } from "./sensitive";
@@ -41,6 +41,10 @@ export class RuleSet {
         this.bad.push({ ...entry, problem: messageOf(error) });
       }
     }
+  }
+
+  get restrictsPaths(): boolean {
+    return Object.values(this.paths).some(({ isEmpty }) => !isEmpty);
   }
 
   forTool(tool: string): RuleEntry | undefined {
@@ -103,11 +107,13 @@ export class RuleSet {
     }
   }
 
-  private forFile({ kind, path }: FileEffect): RuleEntry | undefined {
+  private forFile({ kind, path, tree, folder }: FileEffect): RuleEntry | undefined {
     const allowing = this.stance === "allowing";
+    // Only a rule that covers any depth below a folder covers a walk through it.
+    const real = allowing && tree && folder ? join(path.real, `${WILDCARD}/`.repeat(8) + WILDCARD) : path.real;
     for (const ruleKind of (allowing ? ALLOWED_BY : RESTRICTED_BY)[kind]) {
       const rules = this.paths[ruleKind];
-      const found = rules.find(path.real) ?? (allowing ? undefined : rules.find(path.spelled));
+      const found = rules.find(real) ?? (allowing ? undefined : rules.find(path.spelled));
       if (found) return found;
     }
     return undefined;

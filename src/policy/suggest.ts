@@ -5,7 +5,9 @@ import { RuleSet } from "./rule-set";
 import { holdsSecret, isSecretName } from "./secret-text";
 import { isSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
-import { COMPUTED, quoteWord } from "./words";
+import { quoteWord } from "./words";
+
+const SYSTEM_FOLDER = /^(\/private)?\/(dev|etc|proc|sys|usr|s?bin|var)$/;
 
 /** What Approve always would save for the effects that ask; nothing where no safe grant would cover the call. */
 export function suggest(call: Analysis, reasons: readonly Reason[], policy: Policy): Grant[] {
@@ -49,7 +51,7 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
   }
 }
 
-function runGrant({ words, family, grantLength, destructive }: RunEffect): Grant | undefined {
+function runGrant({ words, bareWords, family, grantLength, destructive }: RunEffect): Grant | undefined {
   if (family) return { rule: family, scope: "workspace" };
   if (grantLength === undefined || destructive?.length) return undefined;
   const named = words.slice(0, grantLength).map((word) => {
@@ -57,18 +59,20 @@ function runGrant({ words, family, grantLength, destructive }: RunEffect): Grant
     if (variable === undefined) return quoteWord(word);
     return isSecretName(variable) || holdsSecret(word) ? `${variable}=*` : quoteWord(word);
   });
-  if (named.some((word) => word.includes(COMPUTED))) return undefined;
-  return { rule: `run(${named.join(" ")} *)`, scope: "workspace" };
+  if (named.some((word) => /\p{Cc}/u.test(word))) return undefined;
+  // A program that was approved bare may have any number of subcommands.
+  return { rule: `run(${named.join(" ")}${bareWords.length > 1 ? " *" : ""})`, scope: "workspace" };
 }
 
 /** The file's folder, but the file alone where that folder is the workspace, the home folder or above them. */
 function pathGrant(effect: FileEffect, places: Places): Grant | undefined {
   // A rule that named it would open its content too.
-  if (effect.namesOnly && isSecret(effect.path, places)) return undefined;
+  if ((effect.namesOnly && isSecret(effect.path, places)) || effect.label) return undefined;
   const { real } = effect.path;
   const folder = effect.folder ? real : parentOf(real);
   const tooWide = [places.home, ...places.roots].some((place) => below(folder, place.real) !== undefined);
-  const alone = tooWide || effect.kind === "delete" || touchesSecret(effect, places);
+  const alone = tooWide || SYSTEM_FOLDER.test(folder) || effect.kind === "delete" || touchesSecret(effect, places);
+  if (alone && effect.tree && effect.folder) return undefined;
   const target = shortPath(alone ? real : folder, places);
   if (/[*?{}\\]|^!|^\s|\s$/.test(target)) return undefined;
   const root = rootOf(real, places);

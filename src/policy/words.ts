@@ -4,6 +4,21 @@ export const WILDCARD = "\u0001";
 /** In a command's word, stands for text that is known only at run time. */
 export const COMPUTED = "\u0000";
 
+/** As `COMPUTED`, where that text is also split into any number of words. */
+export const SPLIT = "\u0002";
+
+/** As `COMPUTED`, for digits: they make no option, and lead out of no folder. */
+export const NUMBER = "\u0003";
+
+export function isComputed(word: string): boolean {
+  return /[\0-\x03]/.test(word);
+}
+
+/** Whether a word holds computed text that may be more than digits. */
+export function isUnknown(word: string): boolean {
+  return /[\0-\x02]/.test(word);
+}
+
 // A backslash escapes only what the shell would otherwise take apart, so Windows paths need no doubling.
 const PIECE = /\s+|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s'"*;&|<>])|([^\s'"])/sy;
 

@@ -1,14 +1,31 @@
-import type { Resolver } from "../paths/resolver";
 import type { Effect, FilePath } from "../policy/effects";
-import { bareName } from "../policy/run-match";
+import { plural } from "../policy/text";
+import { isComputed } from "../policy/words";
+import { analyseBash } from "./bash/interpreter";
+import type { Analysers, Site } from "./call";
+import { Findings, type Setting } from "./findings";
+import { addUnderstood, invoke, invokeWrapped } from "./invoke";
+import { analysePowerShell } from "./powershell/interpreter";
 
-const PLAIN = /^[\w./][\w./-]*( +[\w@%+=:,./-]+)*$/;
+export const MAX_COMMAND_LENGTH = 256_000;
 
-/** One plain command is a run that restrictions can match. Only its exact line can be granted. */
-export function analyseCommand(command: string, folder: FilePath, resolver: Resolver): Effect[] {
-  if (!PLAIN.test(command.trim()) || resolver.platform.windows) return [{ kind: "opaque", why: "runs a command line" }];
-  const [program = "", ...args] = command.trim().split(/ +/);
-  return [
-    { kind: "run", words: [program, ...args], bareWords: [bareName(program), ...args], folder, understood: false },
-  ];
+const ANALYSERS: Analysers = {
+  program: invoke,
+  wrapped: invokeWrapped,
+  bash: analyseBash,
+  powershell: analysePowerShell,
+};
+
+/** The effects of a line in the platform's shell; never none. Throws past a limit, where no rule can be applied. */
+export function analyseCommand(command: string, folder: FilePath, setting: Setting): Effect[] {
+  if (command.length > MAX_COMMAND_LENGTH) {
+    throw new Error(`it is longer than ${plural(MAX_COMMAND_LENGTH, "character")}; put it in a file`);
+  }
+  if (isComputed(command)) throw new Error("it holds a control character");
+  const findings = new Findings(setting);
+  const site: Site = { findings, folder, variables: new Map(), depth: 0, analysers: ANALYSERS };
+  if (setting.resolver.platform.windows) analysePowerShell(command, site);
+  else analyseBash(command, site);
+  if (findings.isEmpty) addUnderstood([":"], site);
+  return findings.finish();
 }

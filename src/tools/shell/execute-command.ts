@@ -29,7 +29,6 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
         .describe(`Seconds until the command is killed; ${DEFAULT_TIMEOUT_SECONDS} by default.`),
     }),
     prepare({ command, cwd, timeout = DEFAULT_TIMEOUT_SECONDS }) {
-      if (command.includes("\0")) throw new Error("A command cannot hold a NUL character.");
       if (shell.sizeOf(command) > shell.maxCommandSize) {
         throw new Error(`The command is too long: ${shell.maxCommandSize} characters at most. Put it in a file.`);
       }

@@ -40,10 +40,9 @@ describe("execute_command", () => {
     assert.match(await box.done("execute_command", { command: "ls", cwd: "lib" }), /^main\.js\n/);
   });
 
-  it("refuses a missing folder, a NUL, and a command or timeout past the limit", async () => {
+  it("refuses a missing folder, and a command or timeout past the limit", async () => {
     const { failed } = toolbox();
     assert.match(await failed("execute_command", { command: "ls", cwd: "missing" }), /is not a folder/);
-    assert.match(await failed("execute_command", { command: "echo \0" }), /NUL/);
     assert.match(await failed("execute_command", { command: `: ${"é".repeat(64_000)}` }), /too long/);
     assert.match(await failed("execute_command", { command: "ls", timeout: 60_000 }), /3600/);
     assert.match(await run(`: ${"x".repeat(127_998)}`), /Exit code 0/);

@@ -1,0 +1,39 @@
+import { accessSync, constants } from "node:fs";
+import { posix } from "node:path";
+import type { Located } from "../../paths/resolver";
+import { isComputed } from "../../policy/words";
+import type { Frame } from "./frame";
+import type { Outcome, World } from "./world";
+
+/** `cd` fails where the folder is not there, and then the line goes on from the old one. */
+export function changeFolder(args: readonly string[], world: World, { findings }: Frame): Outcome {
+  const operands = args[0] === "--" ? args.slice(1) : args;
+  const [target = findings.resolver.home.spelled] = operands;
+  const { folder } = world;
+  const isRelative = !target.startsWith("/");
+  if (operands.length > 1 || target.startsWith("-") || isComputed(target) || (isRelative && !folder)) {
+    return { ok: [{ ...world, folder: undefined }], failed: [world] };
+  }
+  const entered = (place: Located | undefined): World => ({
+    ...world,
+    folder: place && { spelled: place.spelled, real: place.real },
+  });
+  // Bash works out `..` by the names that led here, and only if that fails by the folders themselves.
+  const goesUp = target.includes("..");
+  const logical = findings.locate(goesUp ? posix.resolve(folder?.spelled ?? "/", target) : target, folder);
+  const physical = goesUp ? findings.locate(target, folder) : logical;
+  const succeeds = logical?.real === physical?.real && canEnter(logical) && !/[^./]\/+\.\./.test(target);
+  if (succeeds) return { ok: [entered(logical)], failed: [] };
+  const fallback =
+    physical && physical.real !== logical?.real ? [entered({ ...physical, spelled: physical.real })] : [];
+  return { ok: [entered(logical), ...fallback], failed: [world] };
+}
+
+function canEnter(place: Located | undefined): boolean {
+  try {
+    if (place?.stats?.isDirectory()) accessSync(place.real, constants.X_OK);
+    return place?.stats?.isDirectory() === true;
+  } catch {
+    return false;
+  }
+}

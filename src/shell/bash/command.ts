@@ -1,0 +1,134 @@
+import { parse, type Assignment, type Command } from "unbash";
+import { COMPUTED, isComputed } from "../../policy/words";
+import { addUnderstood, invoke } from "../invoke";
+import { isHarmless } from "../variables";
+import { BUILTINS, UNFOLLOWED } from "./builtins";
+import { assign, unfollowed, type Frame } from "./frame";
+import type { Interpreter } from "./interpreter";
+import { valueOf } from "./parameters";
+import { applyRedirects } from "./redirects";
+import { assignedText, expandWord } from "./words";
+import { afterAny, either, joined, union, type Outcome, type ShellFunction, type World } from "./world";
+
+type Variables = readonly (readonly [name: string, value: string])[];
+
+/** One simple command: assignments, words and redirections. */
+export function runCommand(node: Command, world: World, frame: Frame, interpreter: Interpreter): Outcome {
+  const { findings } = frame;
+  const part = frame.source.slice(node.pos, node.end);
+  findings.begin(part);
+  const words = node.name ? expandWord(node.name, world, frame) : [];
+  for (const arg of node.args) {
+    if (arg.type === "Assignment") words.push(`${arg.name}=${valueAssigned(arg, world, frame)}`);
+    else for (const word of expandWord(arg, world, frame)) words.push(word);
+  }
+  // Each assignment sees those before it.
+  let assigned = world;
+  const variables: [string, string][] = [];
+  for (const item of node.prefix) {
+    if (item.type !== "Assignment") continue;
+    const value = valueAssigned(item, assigned, frame);
+    variables.push([item.name, value]);
+    assigned =
+      words.length === 0
+        ? assign(assigned, item.name, value, findings)
+        : { ...assigned, values: new Map(assigned.values).set(item.name, value) };
+  }
+  // Shells differ on whether a redirection sees the assignments beside it.
+  if (variables.length > 0 && node.redirects.length > 0) applyRedirects(node.redirects, assigned, frame);
+  const { input, divertsOutput, mayFail } = applyRedirects(node.redirects, world, frame);
+  findings.begin(part);
+  // A substitution among the words may have taken some of the input.
+  const isShared = input !== undefined && input === frame.input && /\$\(|`|<\(/.test(part);
+  const inner = { ...frame, input: isShared ? COMPUTED : input };
+  const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, world, inner, interpreter, true);
+  if (divertsOutput) frame.printed.push(COMPUTED);
+  return mayFail ? joined(outcome, { ok: [], failed: [world] }) : outcome;
+}
+
+function valueAssigned(node: Assignment, world: World, frame: Frame): string {
+  const { name, value, index, append } = node;
+  if (index) return unfollowed(frame, node);
+  if (value.type === "Word") return (append ? valueOf(name, world, frame) : "") + assignedText(value, world, frame);
+  for (const element of value.elements) {
+    if (element.text.startsWith("[")) unfollowed(frame, element);
+    expandWord(element, world, frame);
+  }
+  return COMPUTED;
+}
+
+function runWords(
+  words: readonly string[],
+  variables: Variables,
+  world: World,
+  frame: Frame,
+  interpreter: Interpreter,
+  withFunctions: boolean,
+): Outcome {
+  const { findings, analysers, depth, input } = frame;
+  const [name = "", ...args] = words;
+  const site = { findings, analysers, depth, input, folder: world.folder };
+  const isFunction = withFunctions && world.functions.has(name);
+  const builtin = BUILTINS.get(name);
+  const isOwn = isFunction || builtin !== undefined || UNFOLLOWED.has(name) || RUNS_WORDS.test(name);
+  if (!isOwn) {
+    const exported = variables.length === 0 ? world.exported : new Map([...world.exported, ...variables]);
+    frame.printed.push(invoke(words, { ...site, variables: exported }));
+    return either([name === "source" || name === "." ? afterSourcing(world, args[0]) : world]);
+  }
+  addUnderstood(words, site);
+  const passesOn = !isFunction && name !== "eval" && builtin === undefined;
+  if (
+    !passesOn &&
+    variables.some(([variable, value]) => !isHarmless(variable, value) && !(name === "read" && variable === "IFS"))
+  ) {
+    findings.opaque(`sets a variable for ${name}`);
+  }
+  if (isFunction) return callFunction(world.functions.get(name), args, world, frame, interpreter);
+  if (builtin) return builtin(args, world, frame) ?? either([world]);
+  if (name === "eval" && !args.some(isComputed) && !args[0]?.startsWith("-")) {
+    const source = args.join(" ");
+    return interpreter.script(parse(source), [world], { ...frame, source, input: undefined });
+  }
+  if (name === "command" && /^-[vV]$/.test(args[0] ?? "")) frame.printed.push(COMPUTED);
+  else if (!RUNS_WORDS.test(name) || name === "eval" || args[0]?.startsWith("-"))
+    findings.opaque(`uses ${name}, which Assent does not follow`);
+  else if (args.length > 0) return runWords(args, variables, world, frame, interpreter, false);
+  // After a bare `exec`, its redirections hold for the rest of the script.
+  else findings.opaque(`uses ${name} without a command`);
+  return either([world]);
+}
+
+const RUNS_WORDS = /^(command|builtin|exec|eval)$/;
+
+/** A sourced script may set anything. A virtual environment's is known to leave the folder alone. */
+function afterSourcing(world: World, script = ""): World {
+  return script.endsWith("/activate") ? world : { ...world, values: new Map(), args: undefined };
+}
+
+function callFunction(
+  definition: ShellFunction | undefined,
+  args: readonly string[],
+  world: World,
+  frame: Frame,
+  interpreter: Interpreter,
+): Outcome {
+  if (!definition) {
+    frame.findings.opaque("calls a function that may or may not be defined");
+    return either([world]);
+  }
+  const caller = { returns: [], locals: new Set<string>() };
+  const inner = { ...frame, source: definition.source, caller, loop: undefined, input: undefined };
+  const ended = interpreter.node(
+    definition.body,
+    [{ ...world, args: args.some(isComputed) ? undefined : args }],
+    inner,
+  );
+  const restored = union(afterAny(ended), caller.returns).map((after) => ({
+    ...after,
+    args: world.args,
+    values: new Map([...after.values].filter(([name]) => !caller.locals.has(name))),
+    exported: new Map([...after.exported].map(([name, value]) => [name, caller.locals.has(name) ? COMPUTED : value])),
+  }));
+  return either(restored);
+}

@@ -1,0 +1,63 @@
+import type { TestExpression, Word } from "unbash";
+import { COMPUTED, isUnknown, SPLIT } from "../../policy/words";
+import { unfollowed, type Frame } from "./frame";
+import { isInteger } from "./parameters";
+import { assignedText } from "./words";
+import type { World } from "./world";
+
+const FILE_TEST = /^-[abcdefghkprsuwxGLNOS]$/;
+const FILE_COMPARISON = /^-(nt|ot|ef)$/;
+const INTEGER_COMPARISON = /^-(eq|ne|lt|le|gt|ge)$/;
+const TEXT_COMPARISON = /^(==?|!=|<|>|=~)$/;
+
+function probe(path: string, world: World, { findings }: Frame): void {
+  findings.file("read", path, world.folder, { namesOnly: true });
+}
+
+/** `[[ … ]]` */
+export function checkCondition(test: TestExpression, world: World, frame: Frame): void {
+  const text = (word: Word): string => assignedText(word, world, frame);
+  switch (test.type) {
+    case "TestUnary": {
+      const operand = text(test.operand);
+      if (FILE_TEST.test(test.operator)) probe(operand, world, frame);
+      else if (!/^-[nzt]$/.test(test.operator)) unfollowed(frame, test);
+      return;
+    }
+    case "TestBinary": {
+      const operands = [text(test.left), text(test.right)];
+      const ofIntegers = INTEGER_COMPARISON.test(test.operator) && operands.every((each) => isInteger(each, world));
+      if (FILE_COMPARISON.test(test.operator)) for (const path of operands) probe(path, world, frame);
+      else if (!ofIntegers && !TEXT_COMPARISON.test(test.operator)) unfollowed(frame, test);
+      return;
+    }
+    case "TestLogical":
+      return test.operands.forEach((operand) => checkCondition(operand, world, frame));
+    case "TestNot":
+      return checkCondition(test.operand, world, frame);
+    case "TestGroup":
+      return checkCondition(test.expression, world, frame);
+  }
+}
+
+/** `test` and `[`. A word in the place of an operator could be `-v`, whose operand can run a command. */
+export function checkTest(args: readonly string[], world: World, frame: Frame): void {
+  const words = args.slice(args[0] === "!" && args.length !== 3 ? 1 : 0);
+  if (words.length === 3 && words[0] === "!" && !isUnknown(words[1]!) && /^-[a-zA-Z]$/.test(words[1]!)) words.shift();
+  const [first = "", second = "", third = ""] = words;
+  const isShort = words.length <= 3 && !words.some((word) => word.includes(SPLIT));
+  if (isShort && words.length <= 1) return;
+  if (isShort && words.length === 2 && /^-[nzt]$/.test(first)) return;
+  if (isShort && words.length === 2 && FILE_TEST.test(first)) return probe(second, world, frame);
+  if (isShort && words.length === 3 && (TEXT_COMPARISON.test(second) || INTEGER_COMPARISON.test(second))) return;
+  if (words.some((word) => word.includes(COMPUTED) || word.includes(SPLIT) || /^-[vR]$/.test(word))) {
+    return frame.findings.opaque("makes a test that Assent does not follow");
+  }
+  if (words.length === 3 && FILE_COMPARISON.test(second))
+    return [first, third].forEach((path) => probe(path, world, frame));
+  for (const [at, word] of words.entries()) {
+    const isOperand =
+      FILE_TEST.test(words[at - 1] ?? "") || [at - 1, at + 1].some((near) => FILE_COMPARISON.test(words[near] ?? ""));
+    if (isOperand) probe(word, world, frame);
+  }
+}

@@ -1,0 +1,40 @@
+import type { ParsedScript, SyntaxNode } from "unbash";
+import { COMPUTED } from "../../policy/words";
+import type { Site, Stream } from "../call";
+import type { Findings } from "../findings";
+import { mayBeExported, steersTheShell } from "../variables";
+import type { World } from "./world";
+
+/** Where in a script the analysis stands. */
+export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "input"> {
+  /** The text that positions refer to. */
+  readonly source: string;
+  /** Takes what each command prints. */
+  readonly printed: Stream[];
+  /** Take the states in which `break` or `continue`, and `return`, jump. */
+  readonly loop?: World[];
+  readonly caller?: { readonly returns: World[]; readonly locals: Set<string> };
+  readonly inSubstitution?: boolean;
+  /** Analyses a script in a subshell, and returns what it prints. */
+  readonly subshell: (script: ParsedScript | undefined, world: World, frame: Frame) => Stream;
+}
+
+export const NAME = /^[A-Za-z_]\w*$/;
+
+export function unfollowed({ findings, source }: Frame, node: SyntaxNode): string {
+  findings.opaque(`uses shell syntax that Assent does not follow: ${source.slice(node.pos, node.end).slice(0, 60)}`);
+  return COMPUTED;
+}
+
+const MAX_VALUE = 1_000_000;
+
+export function assign(world: World, name: string, value: string, findings: Findings, exports = false): World {
+  if (!NAME.test(name)) findings.opaque("sets a variable whose name Assent cannot tell");
+  // PATH matters only to the programs that follow, and is part of their rules.
+  else if (steersTheShell(name) && name !== "PATH") findings.opaque(`sets ${name}, which steers the shell`);
+  findings.spend(world.values.size >> 4);
+  const kept = value.length > MAX_VALUE ? COMPUTED : value;
+  const isExported = exports || world.exported.has(name) || mayBeExported(name);
+  const exported = isExported ? new Map(world.exported).set(name, kept) : world.exported;
+  return { ...world, values: new Map(world.values).set(name, kept), exported };
+}

@@ -1,0 +1,257 @@
+import {
+  parse,
+  type AndOr,
+  type ArithmeticExpression,
+  type CompoundList,
+  type For,
+  type If,
+  type ParsedScript,
+  type Pipeline,
+  type PipelineNode,
+  type Statement,
+  type SyntaxNode,
+} from "unbash";
+import { COMPUTED, isComputed, NUMBER, SPLIT } from "../../policy/words";
+import type { Site, Stream } from "../call";
+import { runCommand } from "./command";
+import { checkCondition } from "./conditions";
+import { assign, unfollowed, type Frame } from "./frame";
+import { checkArithmetic } from "./parameters";
+import { applyRedirects } from "./redirects";
+import { expandWord, textOf } from "./words";
+import { afterAny, either, isSame, joined, merge, NEVER, union, type Outcome, type World } from "./world";
+
+const MAX_NESTING = 100;
+
+type Node = PipelineNode | AndOr | CompoundList;
+type Worlds = readonly World[];
+
+/** Adds the effects of a bash script, and returns what it prints. `args` are `$0` and on. */
+export function analyseBash(source: string, site: Site, args: readonly string[] = []): Stream {
+  const { findings, analysers, depth, folder, variables } = site;
+  const interpreter = new Interpreter();
+  const positional = args.some(isComputed) ? undefined : args.slice(1);
+  const world: World = { folder, values: variables, exported: variables, functions: new Map(), args: positional };
+  const subshell: Frame["subshell"] = (script, inner, frame) =>
+    interpreter.subshell(script, inner, { ...frame, inSubstitution: true });
+  return interpreter.subshell(parse(source), world, {
+    findings,
+    analysers,
+    depth,
+    source,
+    printed: [],
+    subshell,
+  });
+}
+
+/** Follows each way that a script can take, with what is known of the shell's state on that way. */
+export class Interpreter {
+  private nesting = 0;
+
+  subshell(script: ParsedScript | undefined, world: World, frame: Frame): Stream {
+    const { findings } = frame;
+    const { part } = findings;
+    const inner = { ...apart(frame), source: script?.source ?? frame.source };
+    if (script) this.script(script, [world], inner);
+    else findings.opaque("has a substitution that cannot be read");
+    findings.part = part;
+    return outputOf(inner);
+  }
+
+  script({ errors, commands }: ParsedScript, worlds: Worlds, frame: Frame): Outcome {
+    const [error] = errors ?? [];
+    // What lies below that depth was not parsed, so no deny rule has seen it.
+    if (errors?.some(({ message }) => message.includes("depth exceeded"))) throw tooDeep();
+    if (error) frame.findings.opaque(`is not valid bash: ${error.message}`);
+    return this.list(commands, worlds, frame);
+  }
+
+  node(node: Node, worlds: Worlds, frame: Frame): Outcome {
+    if (++this.nesting > MAX_NESTING) throw tooDeep();
+    // What a command that may not run, or may run again, prints is not known.
+    if (node.type !== "Command" && node.type !== "Pipeline" && node.type !== "CompoundList")
+      frame.printed.push(COMPUTED);
+    const outcome = joined(...worlds.map((world) => this.step(node, world, frame)));
+    this.nesting--;
+    return outcome;
+  }
+
+  private step(node: Node, world: World, frame: Frame): Outcome {
+    const { findings } = frame;
+    if (node.type === "Command") return runCommand(node, world, frame, this);
+    findings.begin(frame.source.slice(node.pos, node.end));
+    switch (node.type) {
+      case "CompoundList":
+        return this.list(node.commands, [world], frame);
+      case "AndOr":
+        return this.chain(node, world, frame);
+      case "Pipeline":
+        return this.pipeline(node, world, frame);
+      case "BraceGroup":
+        return this.node(node.body, [world], frame);
+      case "Subshell":
+        this.node(node.body, [world], apart(frame));
+        return either([world]);
+      case "Redirected": {
+        applyRedirects(node.redirects, world, frame);
+        return joined(this.node(node.command, [world], frame), { ok: [], failed: [world] });
+      }
+      case "If":
+        return this.branches(node, world, frame);
+      case "Case": {
+        for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)]) textOf(word, world, frame);
+        // An item may fall through to the next.
+        return either(
+          node.items.reduce(
+            (worlds: Worlds, { body }) => union(worlds, afterAny(this.node(body, worlds, frame))),
+            [world],
+          ),
+        );
+      }
+      case "For":
+        return this.forEach(node, world, frame);
+      case "While":
+        return this.repeat(world, frame, (start, inner) => {
+          const tested = afterAny(this.node(node.clause, [start], inner));
+          return union(tested, afterAny(this.maybe(node.body, tested, [start], inner)));
+        });
+      case "ArithmeticFor":
+        return this.repeat(this.calculate(node, node.initialize, world, frame), frame, (start, inner) => {
+          const tested = [node.test, node.update].reduce(
+            (each, part) => this.calculate(node, part, each, frame),
+            start,
+          );
+          return afterAny(this.node(node.body, [tested], inner));
+        });
+      case "ArithmeticCommand":
+        return either(union([world], [this.calculate(node, node.expression, world, frame)]));
+      case "TestCommand":
+        checkCondition(node.expression, world, frame);
+        return either([world]);
+      case "Function": {
+        // Bash calls some functions by itself, and a name that it refuses would leave the program of that name.
+        if (!/^(?!command_not_found)[A-Za-z_][\w-]*$/.test(node.name.text)) unfollowed(frame, node);
+        const functions = new Map(world.functions).set(node.name.value, { body: node.body, source: frame.source });
+        return either([{ ...world, functions }]);
+      }
+      default:
+        unfollowed(frame, node);
+        this.node(node.body, [world], apart(frame));
+        return either([world]);
+    }
+  }
+
+  private list(statements: readonly Statement[], worlds: Worlds, frame: Frame): Outcome {
+    let outcome = either(worlds);
+    let last = worlds;
+    for (const { command, background } of statements) {
+      const now = afterAny(outcome);
+      if (now.length > 0) last = now;
+      if (background || statements.length > 1) frame.printed.push(COMPUTED);
+      const after = this.maybe(command, now, last, background ? apart(frame) : frame);
+      outcome = background ? either(now) : after;
+    }
+    return outcome;
+  }
+
+  /** Code that seems never to run is judged all the same, but leads nowhere. */
+  private maybe(node: Node, worlds: Worlds, otherwise: Worlds, frame: Frame): Outcome {
+    if (worlds.length > 0) return this.node(node, worlds, frame);
+    frame.printed.push(COMPUTED);
+    this.node(node, otherwise, apart(frame));
+    return NEVER;
+  }
+
+  private chain({ commands, operators }: AndOr, world: World, frame: Frame): Outcome {
+    let outcome: Outcome = { ok: [world], failed: [] };
+    for (const [index, command] of commands.entries()) {
+      const { ok, failed } = outcome;
+      const [runs, skips] = operators[index - 1] === "||" ? [failed, { ok, failed: [] }] : [ok, { ok: [], failed }];
+      outcome = joined(this.maybe(command, runs, [world], frame), skips);
+    }
+    return outcome;
+  }
+
+  private pipeline({ commands, prefixes, operators }: Pipeline, world: World, frame: Frame): Outcome {
+    if (commands.length === 1) {
+      const outcome = this.node(commands[0]!, [world], frame);
+      return prefixes.some(({ type }) => type === "Negation") ? either(afterAny(outcome)) : outcome;
+    }
+    let input: Stream | undefined;
+    for (const [index, command] of commands.entries()) {
+      // Where several commands share an input, nobody knows how much of it each one gets.
+      const stage = { ...apart(frame), input: command.type === "Command" ? input : undefined };
+      this.node(command, [world], stage);
+      input = operators[index] === "|&" ? COMPUTED : outputOf(stage);
+    }
+    frame.printed.push(input ?? "");
+    return either([world]);
+  }
+
+  private branches(node: If, world: World, frame: Frame): Outcome {
+    const taken: Worlds[] = [];
+    let untaken: Worlds = [world];
+    for (const { clause, then } of [node, ...node.elif]) {
+      const { ok, failed } = this.maybe(clause, untaken, [world], frame);
+      taken.push(afterAny(this.maybe(then, ok, [world], frame)));
+      untaken = failed;
+    }
+    return either(union(...taken, node.else ? afterAny(this.maybe(node.else, untaken, [world], frame)) : untaken));
+  }
+
+  private forEach({ name, wordlist, body }: For, world: World, frame: Frame): Outcome {
+    const values = wordlist?.flatMap((word) => expandWord(word, world, frame)) ?? world.args ?? [SPLIT];
+    const set = (each: World, value: string): World => assign(each, name.value, value, frame.findings);
+    if (values.length === 0 || values.some((value) => value.includes(SPLIT))) {
+      return this.repeat(world, frame, (start, inner) => afterAny(this.node(body, [set(start, COMPUTED)], inner)));
+    }
+    // The order of a glob's matches depends on the locale, so any of them may come after any other.
+    if (values.some((value) => frame.findings.globbed.has(value))) {
+      const forget = (each: World): World => ({
+        ...each,
+        values: new Map([...each.values].filter(([key]) => key !== name.value)),
+      });
+      return this.repeat(forget(world), frame, (start, inner) =>
+        union(...values.map((value) => afterAny(this.node(body, [set(start, value)], inner)).map(forget))),
+      );
+    }
+    let worlds: Worlds = [world];
+    let jumped: Worlds = [];
+    for (const value of values) {
+      const loop: World[] = [];
+      const started = union(worlds.map((each) => set(each, value)));
+      worlds = union(afterAny(this.maybe(body, started, [set(world, value)], { ...frame, loop })), loop);
+      jumped = union(jumped, loop);
+    }
+    return either(union(worlds, jumped));
+  }
+
+  /** Goes round until that teaches nothing new, forgetting each time what a round changes. */
+  private repeat(world: World, frame: Frame, round: (start: World, frame: Frame) => Worlds): Outcome {
+    for (let start = world; ;) {
+      const loop: World[] = [];
+      const next = [...round(start, { ...frame, loop }), ...loop].reduce(merge, start);
+      if (isSame(next, start)) return either([start]);
+      start = next;
+    }
+  }
+
+  private calculate(node: SyntaxNode, expression: ArithmeticExpression | undefined, world: World, frame: Frame): World {
+    const assigned = checkArithmetic(expression, world, frame, textOf);
+    if (!assigned) unfollowed(frame, node);
+    return (assigned ?? []).reduce((each, name) => assign(each, name, NUMBER, frame.findings), world);
+  }
+}
+
+/** For a subshell: what it prints is its own, and it cannot jump out. */
+function apart(frame: Frame): Frame {
+  return { ...frame, printed: [], input: undefined, loop: undefined, caller: undefined };
+}
+
+function outputOf({ printed }: Frame): Stream {
+  return printed.length === 1 ? printed[0]! : printed.length === 0 ? "" : COMPUTED;
+}
+
+function tooDeep(): Error {
+  return new Error(`it is nested more than ${MAX_NESTING} deep`);
+}

@@ -1,0 +1,168 @@
+import type { Located, Resolver } from "../paths/resolver";
+import type { Effect, FileEffect, FilePath } from "../policy/effects";
+import { messageOf } from "../policy/errors";
+import { below, nameOf, parentOf, shortPath } from "../policy/places";
+import { isSecret } from "../policy/sensitive";
+import { isComputed } from "../policy/words";
+
+const MAX_STEPS = 50_000;
+const MAX_MENTION = 1000;
+const NOT_FILES = {
+  read: /^\/dev\/(null|stdin|zero|u?random|fd\/63)$/,
+  write: /^\/dev\/(null|stdout|stderr)$/,
+  delete: /(?!)/,
+};
+
+/** What analysis may know beyond the line. */
+export interface Setting {
+  readonly resolver: Resolver;
+  /** Whether a rule restricts this effect. Left out where no rule restricts any path. */
+  readonly isRestricted?: (effect: FileEffect) => boolean;
+}
+
+export type FileDetails = Pick<FileEffect, "namesOnly" | "folder" | "swept">;
+
+/** A name that a command gives a new meaning, and that command's step. */
+interface Change {
+  readonly path: string;
+  readonly step: number;
+}
+
+/** Collects the effects of one command line, in whichever shell. */
+export class Findings {
+  /** The command that is being analysed. */
+  part = "";
+  /** Words that a glob produced, each with how many it produced. */
+  readonly globbed = new Map<string, number>();
+  /** How often analysis has ended so far. */
+  opaques = 0;
+  readonly resolver: Resolver;
+  private readonly effects: Effect[] = [];
+  private steps = 0;
+  private command = 0;
+  private readonly passed: Change[] = [];
+  private readonly walked: Change[] = [];
+  private readonly relinked: Change[] = [];
+  private readonly globs: { folder: string; matches: (name: string) => boolean; step: number }[] = [];
+  private readonly created: Change[] = [];
+
+  constructor(readonly setting: Setting) {
+    this.resolver = setting.resolver;
+  }
+
+  /** Starts on the next command. */
+  begin(part: string): void {
+    this.part = part;
+    this.spend(1);
+    this.command++;
+  }
+
+  /** Loops and braces multiply, so a short line can stand for any amount of work. */
+  spend(steps: number): void {
+    this.steps += steps;
+    if (this.steps > MAX_STEPS) throw new Error("it stands for more than 50,000 commands and words; split it up");
+  }
+
+  add(effect: Effect): void {
+    this.effects.push(effect);
+  }
+
+  get isEmpty(): boolean {
+    return this.effects.length === 0;
+  }
+
+  opaque(why: string): void {
+    this.opaques++;
+    this.add({ kind: "opaque", why, part: this.part });
+  }
+
+  /** Where a word leads. Where that cannot be known, the line is opaque. */
+  locate(word: string, folder: FilePath | undefined, keepLink = false): Located | undefined {
+    if (isComputed(word)) return void this.opaque("uses a path that is known only when it runs");
+    if (!folder && !word.startsWith("/")) return void this.opaque("works in a folder that is known only when it runs");
+    try {
+      const step = this.command;
+      return this.resolver.locate(word, folder ?? this.resolver.home, keepLink, (path) =>
+        this.passed.push({ path, step }),
+      );
+    } catch (error) {
+      return void this.opaque(`uses a path that cannot be followed: ${messageOf(error)}`);
+    }
+  }
+
+  file(kind: FileEffect["kind"], word: string, folder: FilePath | undefined, details?: FileDetails): void {
+    if (NOT_FILES[kind].test(word)) return;
+    // A final slash makes `rm -r` go through a link.
+    const found = this.locate(word, folder, kind === "delete" && !word.endsWith("/"));
+    if (found) this.add(this.effectOn(kind, found, { swept: this.globbed.has(word), ...details }));
+  }
+
+  effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located, details?: Partial<FileEffect>): FileEffect {
+    if (kind === "write" && !stats) this.created.push({ path: real, step: this.command });
+    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), part: this.part, ...details };
+  }
+
+  /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */
+  mention(word: string, folder: FilePath | undefined): Located | undefined {
+    if (word === "" || word.length > MAX_MENTION || /[\0-\x1f]|:\/\//.test(word) || NOT_FILES.read.test(word))
+      return undefined;
+    const found = this.locate(word, folder);
+    if (!found || (!found.stats && word.includes(" "))) return undefined;
+    const effect = this.effectOn("read", found, { swept: this.globbed.has(word) });
+    if (isSecret(found, this.resolver) || this.setting.isRestricted?.(effect)) this.add(effect);
+    return found;
+  }
+
+  /** A secret variable, or all of them. */
+  environment(name?: string): void {
+    const path = "/proc/self/environ";
+    const label = name === undefined ? "all environment variables" : `the environment variable ${name}`;
+    this.add({ kind: "read", path: { spelled: path, real: path }, label, part: this.part });
+  }
+
+  /** After this command, the name leads somewhere that today's disk does not show. */
+  relinks(path: string): void {
+    this.relinked.push({ path, step: this.command });
+  }
+
+  walks(path: string): void {
+    this.walked.push({ path, step: this.command });
+  }
+
+  globsIn(folder: string, matches: (name: string) => boolean): void {
+    this.globs.push({ folder, matches, step: this.command });
+  }
+
+  /** Order is not considered: loops and background jobs can change it. */
+  finish(): Effect[] {
+    if (this.relinked.length + this.created.length > 0) this.spend(this.crossChecks() >> 8);
+    const changed =
+      this.relinked.find((change) => this.isUsedElsewhere(change)) ??
+      this.created.find((change) => this.isGlobbed(change));
+    if (changed) {
+      const why = `uses ${shortPath(changed.path, this.resolver)}, which the same line links, moves or makes`;
+      this.add({ kind: "opaque", why });
+    }
+    return this.effects;
+  }
+
+  private crossChecks(): number {
+    return this.relinked.length * (this.passed.length + this.walked.length) + this.created.length * this.globs.length;
+  }
+
+  private isUsedElsewhere({ path, step }: Change): boolean {
+    const holds = (outer: string, inner: string): boolean => below(outer, inner, true) !== undefined;
+    return (
+      this.passed.some((use) => use.step !== step && holds(path, use.path)) ||
+      this.walked.some((use) => use.step !== step && holds(use.path, path)) ||
+      this.isGlobbed({ path, step })
+    );
+  }
+
+  /** A new file's name could reach a program as an option, or as a file that nobody judged. */
+  private isGlobbed({ path, step }: Change): boolean {
+    return this.globs.some(
+      (glob) => glob.step !== step && glob.folder === parentOf(path) && glob.matches(nameOf(path)),
+    );
+  }
+}

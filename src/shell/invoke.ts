@@ -1,0 +1,174 @@
+import type { FilePath, RunEffect } from "../policy/effects";
+import { isFamily } from "../policy/families";
+import { rootOf } from "../policy/places";
+import { bareName } from "../policy/run-match";
+import { isSecretName } from "../policy/secret-text";
+import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words";
+import { Call, type Site, type Stream } from "./call";
+import { namesIn, parseWords, type Parsed } from "./options";
+import type { Program, Role } from "./program";
+import { programNamed } from "./programs";
+import { isForcingOption, nameUnlisted, UNLISTED } from "./unlisted";
+
+export const MAX_DEPTH = 40;
+
+const SYSTEM_PROGRAM = /^(\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/)?[^/\\]+$/;
+/** Where a project keeps its copy of a tool. */
+const PROJECT_TOOL = /(^|[/\\])((bin|\.bin|Scripts)[/\\][^/\\]+|(gradlew|mvnw)(\.\w+)?)$/;
+const ASKING = "--version --help";
+
+/** Adds the effects of running a program, and returns what it prints. */
+export function invoke(words: readonly string[], site: Site): Stream {
+  const calls = readings(words, site);
+  for (const call of calls) addRun(call);
+  return calls.length === 1 ? calls[0]!.output : COMPUTED;
+}
+
+export function invokeWrapped(words: readonly string[], site: Site): Call {
+  const calls = readings(words, site);
+  addUnderstood(words, site);
+  return calls.find(({ forced }) => forced.length > 0) ?? calls[0]!;
+}
+
+/** A run that only restrictions can stop: a builtin, or a program whose other effects say all. */
+export function addUnderstood(words: readonly string[], { findings, folder }: Pick<Site, "findings" | "folder">): void {
+  findings.add(runEffect(words, words, folder ?? findings.resolver.home, findings.part));
+}
+
+function runEffect(ruleWords: readonly string[], words: readonly string[], folder: FilePath, part: string): RunEffect {
+  const bareWords = words.map((word, at) => {
+    if (at === 0) return bareName(word);
+    return !isComputed(word) ? word : word.includes(SPLIT) ? COMPUTED : word.replaceAll(NUMBER, `0${COMPUTED}`);
+  });
+  return { kind: "run", words: ruleWords, bareWords, folder, understood: true, part };
+}
+
+function readings(words: readonly string[], site: Site): Call[] {
+  if (site.depth > MAX_DEPTH) throw new Error(`it nests commands more than ${MAX_DEPTH} deep`);
+  site.findings.spend(words.length);
+  const { platform } = site.findings.resolver;
+  const program = programNamed(bareName(words[0]!), platform) ?? UNLISTED;
+  const variants = program.bsd && platform.bsd ? [program, bsdVariant(program)] : [program];
+  return variants.map((variant) => read(words, variant, site));
+}
+
+const bsdVariants = new WeakMap<Program, Program>();
+
+function bsdVariant(program: Program): Program {
+  if (!bsdVariants.has(program)) bsdVariants.set(program, { ...program, ...program.bsd });
+  return bsdVariants.get(program)!;
+}
+
+function read(words: readonly string[], program: Program, site: Site): Call {
+  const path = words[0]!;
+  const { opaques } = site.findings;
+  const onlyAsks =
+    words.length === 2 &&
+    namesIn(program.prints ?? (program.power === "known" ? ASKING : undefined)).includes(words[1]!);
+  const parsed =
+    program.anyWords || onlyAsks ? asData(words, onlyAsks ? {} : program) : parseWords(words, program, program.power!);
+  const call = new Call(words, parsed, site);
+  if (isComputed(path) || site.findings.globbed.has(path))
+    call.unknown("runs a program that is known only when it runs");
+  applyOptions(call);
+  const { commands, operands, refine } = parsed.program;
+  const isUnlisted = program === UNLISTED || (commands && !operands && call.operands.length > 0);
+  if (isUnlisted) nameUnlisted(call);
+  applyOperands(call, operands ?? (call.power === "known" ? [] : ["mentions"]));
+  if (!isUnlisted) refine?.(call);
+  if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
+  if (program === UNLISTED) addInnerPrograms(call);
+  else if (!isTheRealProgram(path, site)) demote(call);
+  // A grant must not be drawn from words that were not understood.
+  if (site.findings.opaques > opaques && call.power !== "known") call.power = "exact";
+  return call;
+}
+
+function asData(words: readonly string[], { refine }: Program): Parsed {
+  const operands = [...words.keys()].slice(1);
+  return { program: { operands: ["data"], refine }, power: "known", path: [0], options: [], operands };
+}
+
+function applyOptions(call: Call): void {
+  const { words, parsed, findings } = call;
+  if (parsed.unclear !== undefined) {
+    const word = words[parsed.unclear]!;
+    if (isUnknown(word)) call.unknown(`gives ${words[0]} a word that is known only when it runs`);
+    else call.force(word);
+  }
+  for (const { role, value } of parsed.options) if (role === "enters" && value !== undefined) call.enter(value);
+  for (const { name, value, role, forces, at } of parsed.options) {
+    if (forces || (role === "unlisted" && isForcingOption(name))) call.force(words[at]!);
+    else if (role === "unlisted" && call.power === "known") {
+      call.doubt = `with the option ${name}, which Assent does not know`;
+      call.force(words[at]!);
+    }
+    if (value === undefined || role === "enters") continue;
+    // The glob's other matches become operands, in an order that depends on the locale.
+    if ((findings.globbed.get(value) ?? 0) > 1) call.unknown(`gives ${name} a glob with several matches`);
+    call.use(role === "flags" || role === "unlisted" ? "mentions" : role, value);
+  }
+}
+
+function applyOperands(call: Call, roles: readonly Role[]): void {
+  for (const [index, word] of call.operands.entries()) {
+    const role = roles[index] ?? roles.at(-1);
+    if (!role) call.force(word);
+    else if (index < roles.length - 1 && (call.findings.globbed.get(word) ?? 0) > 1) {
+      call.unknown("uses a glob with several matches where order matters");
+    }
+    call.use(role ?? "mentions", word);
+  }
+}
+
+/** `./scripts/ls` is not `ls`, and neither is `LS`, on a volume that tells them apart. */
+function isTheRealProgram(path: string, { findings }: Site): boolean {
+  if (findings.resolver.platform.windows) return !/[/\\]/.test(path);
+  return SYSTEM_PROGRAM.test(path) && path.endsWith(bareName(path));
+}
+
+function demote(call: Call): void {
+  const path = call.words[0]!;
+  if (call.power === "exact" || call.power === "destructive") return;
+  const found =
+    call.power === "@checks" && PROJECT_TOOL.test(path) && call.findings.locate(path, call.site.folder, true);
+  if (!found || !rootOf(found.real, call.findings.resolver)) call.power = "named";
+}
+
+/** An unknown program may be a wrapper, so restrictions see each known program among its words. */
+function addInnerPrograms({ words, site, parsed }: Call): void {
+  const { platform } = site.findings.resolver;
+  for (const at of parsed.operands.slice(0, 4)) {
+    if (programNamed(words[at]!, platform)) addUnderstood(words.slice(at), site);
+  }
+}
+
+function addRun(call: Call): void {
+  const { words, site, findings, forced, variables } = call;
+  const { resolver } = findings;
+  if (call.power === "known" && forced.length === 0 && (variables.length === 0 || call.delegates)) {
+    return addUnderstood(words, site);
+  }
+  const ruleWords = [...variables.map(([name, value]) => `${name}=${value}`), ...words];
+  if (variables.some(([name, value]) => isUnknown(value) && !isSecretName(name))) {
+    findings.opaque(`gives ${words[0]} a variable that is known only when it runs`);
+  }
+  const folder = call.locate(".");
+  const inside = folder !== undefined && rootOf(folder.real, resolver) !== undefined;
+  const inFamily = variables.length === 0 && forced.length === 0 && holdsFamily(call, inside);
+  const family = inFamily && isFamily(call.power) ? call.power : undefined;
+  // What runs in a folder can read it, and runs that folder's configuration.
+  if (folder && !inside && family === undefined) findings.add(findings.effectOn("read", folder));
+  findings.add({
+    ...runEffect(ruleWords, words, folder ?? resolver.home, findings.part),
+    understood: false,
+    family,
+    grantLength: call.power === "exact" ? undefined : variables.length + call.named,
+    destructive: forced,
+    doubt: call.doubt,
+  });
+}
+
+function holdsFamily({ power, isCheck }: Call, inside: boolean): boolean {
+  return power === "@forge-read" || (inside && (power !== "@checks" || isCheck));
+}

@@ -1,0 +1,3 @@
+import type { Table } from "../program";
+
+export const FORGE: Table = {};

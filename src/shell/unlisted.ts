@@ -1,0 +1,31 @@
+import type { Call } from "./call";
+import type { Program } from "./program";
+
+// What can be said of any program, from the customs of command lines alone.
+
+const FORCING_OPTION = /^--?(force(-[a-z-]+)?|hard|delete(-[a-z-]+)?|purge|prune|destroy|no-preserve-root)$/;
+const DESTROYING_COMMAND =
+  /^(delete|del|remove|rm|rmi|destroy|drop|purge|prune|clear|reset|wipe|erase|nuke|uninstall|unpublish|terminate)$/;
+const CODE_OPTION = /^(-[ce]|--?(command|cmd|eval|exec|execute|script|code))$/;
+const SUBCOMMAND = /^[a-z][\w:-]*$/i;
+const MAX_SUBCOMMAND_DEPTH = 3;
+
+export function isForcingOption(name: string): boolean {
+  return FORCING_OPTION.test(name);
+}
+
+/** For a program, or a subcommand, that no table has: a grant names it up to its subcommand. */
+export function nameUnlisted(call: Call): void {
+  const { operands, parsed, words } = call;
+  call.power = "named";
+  const [first = ""] = operands;
+  if (parsed.program.commands || (SUBCOMMAND.test(first) && !call.locate(first)?.stats?.isFile())) call.nameUpTo(0);
+  // `tool --help` says nothing of what else the tool can do.
+  else call.named = Math.max(call.named, parsed.operands[0] ?? words.length);
+  for (const word of operands.slice(0, MAX_SUBCOMMAND_DEPTH)) if (DESTROYING_COMMAND.test(word)) call.force(word);
+  for (const { name, at, value = words[at + 1] ?? "" } of parsed.options) {
+    if (CODE_OPTION.test(name) && /[\s(;]/.test(value)) call.force(words[at]!);
+  }
+}
+
+export const UNLISTED: Program = { power: "named" };
