@@ -3,7 +3,6 @@ import type { RunEvent, RunResult, Task } from "../agent/events";
 import type { Documents } from "../changes/documents";
 import type { SettingsHost } from "../config/layers";
 import { LivePolicy } from "../config/live-policy";
-import { RunPolicy } from "../config/run-policy";
 import type { Approver } from "../gate/approver";
 import type { Model } from "../models/model";
 import { storeHome } from "../store/locations";
@@ -40,12 +39,7 @@ export class Assent {
   async run(task: Task, options: RunOptions): Promise<RunResult> {
     this.policy.refresh();
     if (this.policy.error) return { status: "failed", error: this.policy.error };
-    const policy = new RunPolicy(this.policy);
-    try {
-      const { run } = await import("./run");
-      return await run(task, this.host, policy, options);
-    } finally {
-      policy.dispose();
-    }
+    const { run } = await import("./run");
+    return run(task, this.host, this.policy, options);
   }
 }

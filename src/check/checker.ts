@@ -21,6 +21,8 @@ export interface CheckerOptions {
   readonly allow?: readonly (string | RuleEntry)[];
   readonly ask?: readonly (string | RuleEntry)[];
   readonly deny?: readonly (string | RuleEntry)[];
+  /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
+  readonly changedScripts?: readonly string[];
   readonly sandbox?: "off";
   readonly platform?: NodeJS.Platform;
 }
@@ -53,7 +55,14 @@ export function createChecker(options: CheckerOptions): Checker {
     return set;
   };
   const allow = allowingSets(entries("allow"), places);
-  const policy: Policy = { mode, places, allow, ask: rules("ask"), deny: rules("deny") };
+  const policy: Policy = {
+    mode,
+    places,
+    allow,
+    ask: rules("ask"),
+    deny: rules("deny"),
+    changedScripts: options.changedScripts ?? [],
+  };
 
   const restrictions = [policy.deny, policy.ask].filter(({ restrictsPaths }) => restrictsPaths);
   const isRestricted = (effect: FileEffect): boolean => restrictions.some((rules) => rules.forEffect(effect));

@@ -23,7 +23,7 @@ export function analyse({ tool, args }: ToolCall, setting: Setting): Analysis {
   };
   const file = (kind: FileEffect["kind"], written: string): FileEffect => {
     const { spelled, real, stats } = locate(written, kind === "delete");
-    return { kind, path: { spelled, real }, folder: stats?.isDirectory() };
+    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), isNew: kind === "write" && !stats };
   };
   // The file tools take no folders, whose files nobody would have judged.
   const files = (...effects: FileEffect[]): Analysis => {

@@ -1,14 +1,13 @@
 import { EventEmitter } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import { createChecker, type Checker } from "../check/checker";
 import { messageOf } from "../policy/errors";
 import { parseMode, type Mode } from "../policy/modes";
-import type { RuleEntry } from "../policy/rule";
-import type { Grant } from "../policy/verdict";
+import { isCheck, scriptsWritten } from "../policy/scripts";
+import type { Grant, Verdict } from "../policy/verdict";
 import { choicesFile } from "../store/choices";
 import { consentKey, isLooser, withAnswers, type ConsentEntry } from "./consent";
-import { entriesOf, type Entry, type SettingName } from "./entries";
+import { entriesOf, type Entry } from "./entries";
 import {
   defaultModeOf,
   loadConfiguration,
@@ -24,7 +23,14 @@ import { parseSettings, readSettingsFile, type ParsedSettings } from "./settings
 
 export type { ConsentEntry };
 
-const NOTHING: Configuration = { entries: [], unreviewed: [], declined: [], warnings: [], rememberedMode: undefined };
+const NOTHING: Configuration = {
+  entries: [],
+  unreviewed: [],
+  declined: [],
+  warnings: [],
+  changedScripts: [],
+  rememberedMode: undefined,
+};
 
 /** A workspace's policy as it stands now: the one source of the mode and the rules. */
 export class LivePolicy extends EventEmitter<{ change: [] }> {
@@ -64,6 +70,10 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
 
   get entries(): readonly Entry[] {
     return this.loaded.entries;
+  }
+
+  get changedScripts(): readonly string[] {
+    return this.loaded.changedScripts;
   }
 
   get unreviewed(): readonly ConsentEntry[] {
@@ -115,17 +125,6 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
       if (this.fault === before) return;
     }
     this.emit("change");
-  }
-
-  /** A checker for today's mode and these entries. */
-  checkerFor(entries: readonly Entry[]): Checker {
-    const rules = (list: SettingName): RuleEntry[] =>
-      entries
-        .filter(({ setting }) => setting === list)
-        .map(({ value, source, root }) => ({ rule: value, source, root }));
-    const { roots, home, store } = this.workspace;
-    const lists = { allow: rules("allow"), ask: rules("ask"), deny: rules("deny") };
-    return createChecker({ roots, home, store, mode: this.mode, ...lists });
   }
 
   async review(accepted: readonly ConsentEntry[], declined: readonly ConsentEntry[]): Promise<void> {
@@ -185,8 +184,21 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     this.refresh();
   }
 
+  /** Keeps track of script definitions that change unreviewed. Approving a check answers for all of them. */
+  async noteScripts({ effects }: Verdict, approved: Verdict | undefined): Promise<void> {
+    const known = this.loaded.changedScripts;
+    const written = approved ? [] : scriptsWritten(effects).filter((script) => !known.includes(script));
+    const answered = approved?.reasons.some(({ effect }) => isCheck(effect)) ? known : [];
+    if (written.length + answered.length === 0) return;
+    await choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
+      ...choices,
+      changedScripts: [...(choices.changedScripts ?? []).filter((script) => !answered.includes(script)), ...written],
+    }));
+    this.refresh();
+  }
+
   destination({ scope, root }: Grant): string {
-    if (scope !== "workspace") return scope === "run" ? "this run" : PERSONAL_GRANTS;
+    if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
     const files = settingsFiles(this.workspace);
     return (
       (files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined))?.source ??

@@ -22,6 +22,7 @@ export interface Configuration {
   readonly unreviewed: readonly ConsentEntry[];
   readonly declined: readonly ConsentEntry[];
   readonly warnings: readonly string[];
+  readonly changedScripts: readonly string[];
   readonly rememberedMode: Choices["mode"];
 }
 
@@ -82,8 +83,8 @@ export function loadConfiguration(workspace: Workspace): Configuration {
     } else if (!needsConsent(entry, userMode) || yes.has(consentKey(entry))) entries.push(entry);
     else (no.has(consentKey(entry)) ? declined : unreviewed).push(entry);
   }
-  const { grants, mode } = stored.get(ownerOf(undefined, workspace))!;
+  const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, workspace))!;
   const personal = { source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } } as const;
   entries.push(...entriesOf(personal, (message) => warnings.push(message)));
-  return { entries, unreviewed, declined, warnings, rememberedMode: mode };
+  return { entries, unreviewed, declined, warnings, changedScripts, rememberedMode: mode };
 }

@@ -1,7 +1,8 @@
-import { refusal, type Checker } from "../check/checker";
+import { createChecker, refusal, type Checker } from "../check/checker";
 import type { ToolCall } from "../policy/effects";
+import type { RuleEntry } from "../policy/rule";
 import type { Grant, Verdict } from "../policy/verdict";
-import type { Entry } from "./entries";
+import type { Entry, SettingName } from "./entries";
 import type { LivePolicy } from "./live-policy";
 
 /** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
@@ -17,7 +18,7 @@ export class RunPolicy {
   /** Throws while the configuration does not load. */
   get checker(): Checker {
     if (this.live.error) throw new Error(this.live.error);
-    return (this.current ??= this.live.checkerFor([...this.live.entries, ...this.held.values()]));
+    return (this.current ??= checkerFor(this.live, [...this.live.entries, ...this.held.values()]));
   }
 
   check(call: ToolCall): Verdict {
@@ -52,4 +53,20 @@ export class RunPolicy {
   private hold(entry: Entry): void {
     this.held.set(`${entry.setting}\n${entry.root}\n${entry.value}`, entry);
   }
+}
+
+function checkerFor({ workspace, mode, changedScripts }: LivePolicy, entries: readonly Entry[]): Checker {
+  const rules = (list: SettingName): RuleEntry[] =>
+    entries.filter(({ setting }) => setting === list).map(({ value, source, root }) => ({ rule: value, source, root }));
+  const { roots, home, store } = workspace;
+  return createChecker({
+    roots,
+    home,
+    store,
+    mode,
+    changedScripts,
+    allow: rules("allow"),
+    ask: rules("ask"),
+    deny: rules("deny"),
+  });
 }

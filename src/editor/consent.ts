@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { consentKey } from "../config/consent";
 import type { ConsentEntry, LivePolicy } from "../config/live-policy";
+import { meaningOf } from "../policy/rule-meaning";
 import { oneLine, plural } from "../policy/text";
 import { registerCommands } from "./commands";
 import type { EditorDocuments } from "./documents";
@@ -8,7 +9,6 @@ import { offer } from "./messages";
 import { plain } from "./plain";
 
 const MEANINGS: Partial<Record<ConsentEntry["setting"], string>> = {
-  allow: "Allows this without asking",
   defaultMode: "Starts in this mode",
   model: "Sends your code to this model",
   baseUrl: "Sends your code, and your key, to this address",
@@ -50,7 +50,9 @@ async function review(policy: LivePolicy): Promise<void> {
     entry,
     label: plain(oneLine(entry.value, 1000)),
     description: policy.declined.includes(entry) ? "declined earlier" : undefined,
-    detail: plain(`${MEANINGS[entry.setting]} (assent.${entry.setting} in ${entry.source})`),
+    detail: plain(
+      `${MEANINGS[entry.setting] ?? `Allows ${meaningOf(entry.value)}`} (assent.${entry.setting} in ${entry.source})`,
+    ),
   }));
   const picked = await vscode.window.showQuickPick(items, {
     title: "Assent: tick the workspace settings that you accept",

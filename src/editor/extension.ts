@@ -5,6 +5,7 @@ import { consentReview } from "./consent";
 import { EditorDocuments } from "./documents";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
+import { pages, showPage } from "./pages";
 import { Review } from "./review/review";
 import { bundledRipgrep } from "./ripgrep";
 import { Runner } from "./runner";
@@ -23,6 +24,10 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeWorkspaceFolders(restart),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     { dispose: () => void current.dispose() },
+    pages(),
+    registerCommands({
+      showFamilies: async () => showPage("Families.md", (await import("../shell/families")).familiesPage()),
+    }),
     review,
   );
   if (process.env.ASSENT_TOUR === "1") {

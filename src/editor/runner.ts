@@ -26,7 +26,7 @@ export class Runner implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
   ) {
     this.status.name = "Assent Run";
-    this.status.text = "$(debug-stop) Assent: working";
+    this.status.text = "$(debug-stop) Assent: working (stop)";
     this.status.tooltip = "Click to stop the agent";
     this.status.command = "assent.stop";
   }

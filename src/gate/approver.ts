@@ -35,6 +35,6 @@ export interface Approver {
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer>;
   /** The reviewer's edits to the proposal. Read just before the request settles, whatever settles it. */
   drafts?(request: ApprovalRequest): Drafts;
-  /** Tells the person of a fault that does not stop the call, such as a grant that could not be saved. */
-  warn?(message: string): void;
+  /** Tells the person what they would not expect after their answer. `unwritten` are the proposals that they edited. */
+  warn?(message: string, unwritten?: readonly string[]): void;
 }

@@ -1,24 +1,32 @@
 import { once } from "node:events";
 import { prettifyError } from "zod";
 import type { Drafts } from "../changes/change-set";
+import { sameLines } from "../changes/line-endings";
 import type { RunPolicy } from "../config/run-policy";
 import { isFile } from "../policy/decide";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import type { Mode } from "../policy/modes";
-import { explain, type Verdict } from "../policy/verdict";
+import type { Reason, Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver } from "./approver";
+import { CANCELLED, denied, isSecretInSearch, rejected, useGrepTool, whyAllowed } from "./outcomes";
 import { createRequest } from "./request";
 import type { RunGate } from "./run-gate";
 import type { Outcome, Permit, PreparedCall, Tool } from "./tool";
-
-const CANCELLED: Outcome = { status: "cancelled", text: "The run was stopped." };
-const MAX_REASONS = 5;
 
 /** How a wait ended: by an answer, or because policy came to decide the call by itself. */
 interface Settlement {
   readonly answer?: Answer;
   readonly drafts: Drafts;
+}
+
+/** One call on its way. */
+interface Passage {
+  readonly call: ToolCall;
+  readonly first: Verdict;
+  readonly prepared: PreparedCall;
+  approved?: Verdict;
+  drafts: Drafts;
 }
 
 /** The one way from a tool call to its effect: prepare, decide, ask, apply. */
@@ -47,38 +55,63 @@ export class Gate implements RunGate {
     const first = this.policy.check(call);
     if (this.policy.live.error) return { status: "failed", text: this.policy.live.error, endsRun: true };
     if (first.decision === "deny") return denied(first);
-    const prepared = await prepare(tool, call, first);
-    let approved: Verdict | undefined;
-    let drafts: Drafts = new Map();
-    // Files, rules and the mode may change during each wait, so the last step before applying is always a decision.
+    if (first.decision === "ask" && first.reasons.some(isSecretInSearch)) return useGrepTool(first);
+    const passage: Passage = { call, first, prepared: await prepare(tool, call, first), drafts: new Map() };
+    try {
+      const outcome = await this.settle(passage, onOutput);
+      if (outcome.status === "denied") this.tellUnwritten(passage, `The call is now denied: it ${outcome.why}.`);
+      return outcome;
+    } catch (error) {
+      this.tellUnwritten(passage, this.signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
+      throw error;
+    }
+  }
+
+  /** Files, rules and the mode may change during each wait, so the last step before applying is always a decision. */
+  private async settle(passage: Passage, onOutput: (text: string) => void): Promise<Outcome> {
+    const { call, first, prepared } = passage;
+    const { policy, approver, signal } = this;
     for (;;) {
-      this.signal.throwIfAborted();
-      const verdict = this.policy.check(call);
-      if (this.policy.live.error) {
+      signal.throwIfAborted();
+      const verdict = policy.check(call);
+      if (policy.live.error) {
         // Failing now would lose the review, for what is most often a slip in typing a rule.
-        this.approver.warn?.(`The call waits until the settings load. ${this.policy.live.error}`);
-        while (this.policy.live.error) await once(this.policy.live, "change", { signal: this.signal });
+        approver.warn?.(`The call waits until the settings load. ${policy.live.error}`);
+        while (policy.live.error) await once(policy.live, "change", { signal });
         continue;
       }
       if (verdict.decision === "deny") return denied(verdict);
       if (prepared.changes && !sameFiles(first, verdict)) throw new Error("A path now leads elsewhere. Try again.");
+      const { approved, drafts } = passage;
       if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
-        const why = approved ? "approved" : verdict.reasons.at(-1)?.because;
-        const { checker } = this.policy;
-        const permit = { signal: this.signal, drafts, onOutput, isHidden: (path: string) => checker.isHidden(path) };
-        return { status: "done", why, text: await prepared.apply(permit as Permit) };
+        await policy.live.noteScripts(verdict, approved);
+        const { checker } = policy;
+        const permit = { signal, drafts, onOutput, isHidden: (path: string) => checker.isHidden(path) };
+        return {
+          status: "done",
+          why: approved ? "approved" : whyAllowed(verdict),
+          text: await prepared.apply(permit as Permit),
+        };
       }
-      const settlement = await this.wait(createRequest(call, verdict, prepared.changes, this.policy));
-      const { answer } = settlement;
-      drafts = settlement.drafts;
+      const { answer, drafts: edited } = await this.wait(createRequest(call, verdict, prepared.changes, policy));
+      passage.drafts = edited;
       if (answer?.choice === "reject") return rejected(answer.feedback);
-      if (answer) approved = verdict;
+      if (answer) passage.approved = verdict;
       if (answer?.choice === "always") {
-        await this.policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
-          this.approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
+        await policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
+          approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
         });
       }
     }
+  }
+
+  /** Whoever approved or edited a change takes it for written. */
+  private tellUnwritten({ prepared, approved, drafts }: Passage, why: string): void {
+    const edited = (prepared.changes?.files ?? []).flatMap(({ path, after }) => {
+      const draft = drafts.get(path);
+      return draft === undefined || sameLines(draft, after) ? [] : draft;
+    });
+    if (edited.length > 0 || (approved && prepared.changes)) this.approver.warn?.(why, edited);
   }
 
   private async wait(request: ApprovalRequest): Promise<Settlement> {
@@ -121,16 +154,9 @@ function sameFiles(one: Verdict, other: Verdict): boolean {
 }
 
 function asksNoMore(now: Verdict, approved: Verdict): boolean {
-  const seen = new Set(approved.reasons.map(({ action }) => action));
-  return now.reasons.every(({ action }) => seen.has(action));
-}
-
-function denied({ reasons }: Verdict): Outcome {
-  const why = [...new Set(reasons.map(explain))].slice(0, MAX_REASONS).join("; ");
-  return { status: "denied", why, text: `Denied: the call ${why}. Do not try to get around this.` };
-}
-
-function rejected(feedback: string | undefined): Outcome {
-  const said = feedback ? `They said: ${feedback}` : "Do not repeat it; take another way, or ask what they want.";
-  return { status: "rejected", why: feedback, text: `The user rejected this call, and nothing was done. ${said}` };
+  // A log may be created, and a build folder may grow, while a request waits.
+  const keyOf = ({ effect, action }: Reason): string =>
+    isFile(effect) ? `${effect.kind} ${effect.path.real}` : action;
+  const seen = new Set(approved.reasons.map(keyOf));
+  return now.reasons.every((reason) => seen.has(keyOf(reason)));
 }

@@ -1,10 +1,11 @@
 import { describe } from "./describe";
 import type { Effect, FileEffect, FilePath } from "./effects";
 import type { Mode } from "./modes";
-import { below, rootOf, type Places } from "./places";
+import { below, rootOf, shortPath, type Places } from "./places";
 import { exceeds, toolRisk, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
+import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, isSecret } from "./sensitive";
 import type { Decision, Reason } from "./verdict";
 
@@ -14,6 +15,8 @@ export interface Policy {
   readonly deny: RuleSet;
   readonly ask: RuleSet;
   readonly allow: readonly RuleSet[];
+  /** Script definitions that the agent changed, and that nobody has reviewed since. */
+  readonly changedScripts: readonly string[];
 }
 
 /** A call, reduced to what policy may see of it. */
@@ -38,6 +41,7 @@ interface Finding {
   readonly decision: Decision;
   readonly because: string;
   readonly routine?: boolean;
+  readonly secret?: boolean;
   readonly entry?: RuleEntry;
 }
 
@@ -59,7 +63,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
   const reasons: Reason[] = [];
-  for (const [index, { entry, because, routine, decision: own }] of findings.entries()) {
+  for (const [index, { entry, because, routine, secret, decision: own }] of findings.entries()) {
     if (own !== decision) continue;
     const effect = call.effects[index]!;
     reasons.push({
@@ -67,6 +71,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
       action: describe(effect, policy.places),
       because,
       routine,
+      secret,
       effect,
       rule: entry?.rule,
       source: entry?.source,
@@ -75,7 +80,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
   return { decision, risk: riskOf(call, policy.places), reasons };
 }
 
-function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places }: Policy): Finding {
+function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places, changedScripts }: Policy): Finding {
   if (effect.kind === "run" && effect.understood) return { decision: "allow", because: "its effects are known" };
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);
@@ -86,15 +91,23 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   // An exact line was approved for the files that it then meant, not for where a link leads today.
   const escapes = file !== undefined && !inside && rootOf(file.path.spelled, places) !== undefined;
   const place = file?.path ?? (effect.kind === "run" ? effect.folder : call.folder);
+  let stale: string | undefined;
   for (const rules of allow) {
     if (rules.root && place && isInAnother(rules.root, place, places)) continue;
     const exact = escapes ? undefined : rules.forLine(call.line);
     const entry = secret
       ? (rules.naming(file) ?? (file.swept ? undefined : exact))
       : (rules.forEffect(effect) ?? exact ?? rules.forTool(call.tool));
-    if (entry) return byRule("allow", entry);
+    if (!entry) continue;
+    const [changed] =
+      entry.rule.startsWith("@") && isCheck(effect) ? [...changedScripts, ...scriptsWritten(call.effects)] : [];
+    if (changed === undefined) return byRule("allow", entry);
+    if (exact) return byRule("allow", exact);
+    stale = changed;
   }
-  if (secret) return { decision: "ask", because: "a secret file" };
+  if (stale !== undefined)
+    return { decision: "ask", because: `the agent changed ${shortPath(stale, places)} unreviewed` };
+  if (secret) return { decision: "ask", because: file.label ? "it may be a secret" : "a secret file", secret };
   if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
   if (file?.kind === "read" && places.platform.software.test(file.path.real)) {
     return { decision: "allow", because: "installed software" };

@@ -10,7 +10,7 @@ export function describe(effect: Effect, places: Places): string {
     case "read":
     case "write":
     case "delete":
-      return `${effect.namesOnly ? "lists" : VERBS[effect.kind]} ${effect.label ?? pathOf(effect, places)}`;
+      return `${effect.namesOnly ? "lists" : effect.isNew ? "creates" : VERBS[effect.kind]} ${effect.label ?? pathOf(effect, places)}`;
     case "fetch":
       return `sends a request to ${effect.host}`;
     case "send":

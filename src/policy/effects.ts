@@ -18,6 +18,8 @@ export interface FileEffect extends Located {
   readonly path: FilePath;
   /** Only names and metadata are read. Listing a secret file is not reading it. */
   readonly namesOnly?: boolean;
+  /** Nothing is at the path yet. */
+  readonly isNew?: boolean;
   /** The path is a folder. */
   readonly folder?: boolean;
   /** The call did not name this file: a glob or a walk through a folder reaches it. */

@@ -62,7 +62,8 @@ export class PathRules {
   }
 
   private withSlashes(glob: string): string {
-    if (!this.places.platform.windows) return glob;
+    // A restriction that was written on Windows must hold for the rest of the team.
+    if (!this.places.platform.windows) return this.generous ? glob.replace(/\\(?![()[\] ])/g, "/") : glob;
     return glob.replaceAll("\\", "/").replace(/^\/\/?([a-z])\//i, "$1:/");
   }
 

@@ -42,15 +42,27 @@ export function parseRule(text: string): Rule {
     case "read":
     case "edit":
     case "delete":
-      if (body.startsWith("!")) throw new Error("a glob cannot be negated; use a deny rule");
-      checkStars(body);
-      return { kind, glob: body };
+      return { kind, glob: glob(body) };
     case "fetch":
     case "send":
       return { kind, host: host(body) };
     default:
       throw new Error(`"${form}" is not one of run, exact, read, edit, delete, fetch, send`);
   }
+}
+
+function glob(written: string): string {
+  const text = written
+    .replace(/^(["'])(.+)\1$/s, "$2")
+    .replace(/^\$\{workspaceFolder\}/, ".")
+    .replace(/^(\$HOME|\$\{(HOME|userHome)\})(?=[/\\]|$)/, "~");
+  if (text.startsWith("!")) throw new Error("a glob cannot be negated; use a deny rule");
+  if (text.includes("${"))
+    throw new Error("a glob takes no variables; start it with / or ~/, or at the workspace folder");
+  if (/\*, /.test(text) || /, .*\*/.test(text.replace(/\{[^}]*\}/g, "")))
+    throw new Error("write one rule for each glob");
+  checkStars(text);
+  return text;
 }
 
 function family(text: string): Rule {

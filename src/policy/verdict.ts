@@ -11,6 +11,8 @@ export interface Reason {
   readonly because: string;
   /** `because` tells a reviewer nothing new: the call simply has no grant yet. */
   readonly routine?: boolean;
+  /** It asks only because a secret is read. */
+  readonly secret?: boolean;
   readonly effect: Effect;
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;

@@ -98,8 +98,9 @@ export class Findings {
   }
 
   effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located, details?: Partial<FileEffect>): FileEffect {
-    if (kind === "write" && !stats) this.created.push({ path: real, step: this.command });
-    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), part: this.part, ...details };
+    const isNew = kind === "write" && !stats;
+    if (isNew) this.created.push({ path: real, step: this.command });
+    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), isNew, part: this.part, ...details };
   }
 
   /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */

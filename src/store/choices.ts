@@ -9,6 +9,8 @@ export interface Choices {
   /** Entries of workspace files, as `setting: value`, and what the user said to each. */
   readonly accepted: readonly string[];
   readonly declined: readonly string[];
+  /** Script definitions that the agent changed, and that nobody has reviewed since. */
+  readonly changedScripts?: readonly string[];
   /** The last mode, and the configured default at that time: a new default takes over. */
   readonly mode?: { readonly chosen: string; readonly over: string };
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { savingOf } from "../../gate/wording";
+import { savingOf, subjectOf } from "../../gate/wording";
+import { isFamily } from "../../policy/families";
 import { oneLine } from "../../policy/text";
 import { plain } from "../plain";
 import type { Waiting } from "./waiting";
@@ -10,9 +11,12 @@ interface Option extends vscode.QuickPickItem {
 
 /** The rarer answers. What Enter picks at first approves nothing. */
 export async function moreOptions(waiting: Waiting): Promise<void> {
-  const { always, otherOffers } = waiting.request;
+  const { call, always, otherOffers } = waiting.request;
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },
+    ...(always?.grants.some(({ rule }) => isFamily(rule))
+      ? [{ label: "Show what the family covers", act: () => vscode.commands.executeCommand("assent.showFamilies") }]
+      : []),
     { label: "Reject with a message…", act: () => rejectWithMessage(waiting) },
     ...otherOffers.map((offer) => ({
       label: plain(`Approve: ${offer.label}`),
@@ -21,7 +25,10 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
     })),
     ...(always ? [{ label: "Approve with a rule that I type…", act: () => approveWithRule(waiting) }] : []),
   ];
-  const picked = await vscode.window.showQuickPick(options, { placeHolder: "Answer the request" });
+  const picked = await vscode.window.showQuickPick(options, {
+    title: plain(oneLine(subjectOf(call.args), 100)),
+    placeHolder: "Answer this request",
+  });
   await picked?.act();
 }
 

@@ -1,18 +1,22 @@
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { oneLine } from "../../policy/text";
 import { registerCommands } from "../commands";
-import { showError, showWarning } from "../messages";
+import { offer, showError, showWarning } from "../messages";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import { labelsOf, PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf } from "./request-files";
 import { requestIdOfTab, requestTabs } from "./tabs";
 import { Waiting } from "./waiting";
 
+const DOUBLE_CLICK_MS = 500;
+
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
+  private approvedAt = -Infinity;
   private readonly files = new RequestFiles();
   private readonly view = new PendingView();
   private readonly commands = registerCommands({
@@ -34,7 +38,16 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.size > 0;
   }
 
-  ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+  async ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+    // Its buttons would appear under the second half of a double click.
+    const tooSoon = this.approvedAt + DOUBLE_CLICK_MS - performance.now();
+    if (tooSoon > 0) await setTimeout(tooSoon, undefined, { signal: settled });
+    const answer = await this.enqueue(request, settled);
+    if (answer.choice !== "reject") this.approvedAt = performance.now();
+    return answer;
+  }
+
+  private enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.files, resolve);
       this.waiting.set(request.id, waiting);
@@ -53,8 +66,12 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.get(id)?.editors.drafts ?? new Map();
   }
 
-  warn(message: string): void {
-    showWarning(message);
+  warn(message: string, unwritten: readonly string[] = []): void {
+    if (unwritten.length === 0) return showWarning(message);
+    offer(`${message} Your edits to the proposal were not written.`, "Open my version", async () => {
+      for (const content of unwritten)
+        await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
+    });
   }
 
   dispose(): void {

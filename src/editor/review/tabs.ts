@@ -26,7 +26,8 @@ export function placementFor(id: string, wanted: boolean): Placement {
   const reviewing = requestIdOfTab(activeTab) !== undefined && activeTab?.isDirty === true;
   const beside = inUse && requestIdOfTab(activeTab) === undefined;
   return {
-    viewColumn: open?.group.viewColumn ?? (beside ? vscode.ViewColumn.Beside : active),
+    // Naming another column would make its group the active one.
+    viewColumn: beside ? vscode.ViewColumn.Beside : (open?.group.viewColumn ?? active),
     preserveFocus: !wanted,
     background: inUse && reviewing,
     preview: false,

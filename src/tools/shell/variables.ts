@@ -1,8 +1,12 @@
+import path from "node:path";
+
 /** Ignoring case, as Windows does. */
 const REMOVED = [
   // They make bash run, or mean, something other than the command that was judged.
   /^(BASH_ENV|ENV|CDPATH|GLOBIGNORE|SHELLOPTS|BASHOPTS|BASH_COMPAT|POSIXLY_CORRECT|OLDPWD)$/i,
   /^(__)?BASH_FUNC/i,
+  // Likewise for programs whose options were judged.
+  /^(RIPGREP_CONFIG_PATH|GREP_OPTIONS|BAT_(OPTS|PAGER)|LESS(OPEN|CLOSE)?|(TAR|ZIP|UNZIP|GZIP)(_OPTIONS)?|GIT_(DIR|WORK_TREE|INDEX_FILE|EXTERNAL_DIFF))$/i,
   // Keys of model providers.
   /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i,
   // The editor sets it for its extension host; it would turn the user's Electron programs into Node.
@@ -35,7 +39,14 @@ export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string): 
     // Old versions of bash take any variable with such a value for a function.
     ([name, value]) => !REMOVED.some((pattern) => pattern.test(name)) && !value?.startsWith("() {"),
   );
-  return { ...Object.fromEntries(kept), ...UNATTENDED, ...refuseBareRepositories(inherited), PWD: folder };
+  // With `.` on the PATH, a file in the workspace could stand in for `ls`.
+  const absolute = (list = ""): string =>
+    list
+      .split(path.delimiter)
+      .filter((entry) => path.isAbsolute(entry.replace(/^"/, "")))
+      .join(path.delimiter);
+  const safe = kept.map(([name, value]) => [name, /^PATH$/i.test(name) ? absolute(value) : value] as const);
+  return { ...Object.fromEntries(safe), ...UNATTENDED, ...refuseBareRepositories(inherited), PWD: folder };
 }
 
 /** A bare repository can be committed inside a project, with a configuration that makes `git log` run a program. */

@@ -67,7 +67,7 @@ describe("deciding file and web tools", () => {
 
   it("judges a write through a dangling link by where it leads", () => {
     symlinkSync(project.home.path("not-yet.txt"), project.path("dangling"));
-    assert.equal(project.check("write_file", { path: "dangling" }, edits).reasons[0]?.action, "edits ~/not-yet.txt");
+    assert.equal(project.check("write_file", { path: "dangling" }, edits).reasons[0]?.action, "creates ~/not-yet.txt");
   });
 
   it("names the rule and its file", () => {

@@ -91,7 +91,17 @@ describe("paths under other names", () => {
   it("refuses rules that would do nothing, or take too long", () => {
     assert.throws(() => new Project().checker({ deny: ["todo.txt"] }), /read\(notes.txt\)/);
     assert.throws(() => new Project().checker({ deny: ["read(*a*a*a*a*a*b)"] }), /4 stars/);
+    assert.throws(() => new Project().checker({ deny: ["read(vault/**, lib/**)"] }), /one rule for each/);
   });
+
+  for (const glob of ["${workspaceFolder}/vault/**", '"vault/**"', "vault\\**"]) {
+    it(`takes read(${glob}) as it was meant`, () => {
+      assert.equal(
+        new Project().check("read_file", { path: "vault/memo.txt" }, { deny: [`read(${glob})`] }).decision,
+        "deny",
+      );
+    });
+  }
 
   it("takes a file named .vscode for no settings", () => {
     assert.equal(new Project({ ".vscode": "" }).policy().error, undefined);

@@ -22,7 +22,9 @@ function setUp(project = new Project()) {
   const stop = new AbortController();
   const ask = (request: ApprovalRequest, settled: AbortSignal) =>
     new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
-  const gate = new Gate(new RunPolicy(policy), { ask, drafts: () => drafts }, stop.signal);
+  const warnings: { message: string; unwritten?: readonly string[] }[] = [];
+  const warn = (message: string, unwritten?: readonly string[]) => void warnings.push({ message, unwritten });
+  const gate = new Gate(new RunPolicy(policy), { ask, drafts: () => drafts, warn }, stop.signal);
   const tools = [
     ...builtInTools({ roots: [project.root], home: project.home.root, documents: utf8Documents, ripgrep: "rg" }),
     {
@@ -40,7 +42,7 @@ function setUp(project = new Project()) {
     );
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("not asked"));
   const write = (path = "lib/x.js") => call("write_file", { path, content: "new\n" });
-  return { project, policy, asked, drafts, stop, call, request, write };
+  return { project, policy, asked, drafts, warnings, stop, call, request, write };
 }
 
 describe("the gate", () => {
@@ -140,7 +142,8 @@ describe("the gate", () => {
     await request(2);
     (await request(0)).answer(Promise.reject(new Error("gone")));
     (await request(1)).answer({ choice: "yes" } as never);
-    await eventually(async () => assert.ok((await request(1)).settled.aborted));
+    await Promise.all([Promise.race(outcomes), eventually(async () => assert.ok((await request(1)).settled.aborted))]);
+    await new Promise(setImmediate);
     stop.abort();
     const statuses = (await Promise.all(outcomes)).map(({ status }) => status);
     assert.deepEqual([statuses.sort(), project.has("lib/x.js")], [["cancelled", "failed", "rejected"], false]);
@@ -168,6 +171,39 @@ describe("the gate", () => {
     project.settings({});
     policy.refresh();
     assert.equal((await outcome).status, "done");
+  });
+
+  it("gives the reviewer's edits back where the file changed meanwhile", async () => {
+    const { project, drafts, warnings, request, write } = setUp();
+    const outcome = write("todo.txt");
+    const asked = await request();
+    drafts.set(project.path("todo.txt"), "mine\n");
+    project.write({ "todo.txt": "theirs\n" });
+    asked.answer({ choice: "once" });
+    assert.equal((await outcome).status, "failed");
+    assert.match(warnings[0].message, /nothing was written/);
+    assert.deepEqual(warnings[0].unwritten, ["mine\n"]);
+  });
+
+  it("sends the agent to the grep tool, rather than ask for a search that meets a secret", async () => {
+    const { call, asked } = setUp();
+    assert.match((await call("execute_command", { command: "cat .e*v" })).text, /\.env.*Use the grep tool/);
+    assert.equal(asked.length, 0);
+  });
+
+  it("asks for a granted check once more after a script changed unreviewed, also in a new window", async () => {
+    const first = setUp();
+    first.project.userSettings = { allow: ["@checks"], defaultMode: "accept_edits" };
+    const editing = setUp(first.project);
+    assert.equal((await editing.write("Makefile")).status, "done");
+    const { call, request, asked } = setUp(first.project);
+    const check = () => call("execute_command", { command: "source .venv/bin/activate" });
+    const outcome = check();
+    assert.match((await request()).request.verdict.reasons[0].because, /changed Makefile unreviewed/);
+    (await request()).answer({ choice: "once" });
+    await outcome;
+    await check();
+    assert.equal(asked.length, 1);
   });
 
   it("tests a rule typed by hand against the request", async () => {
