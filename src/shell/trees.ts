@@ -99,7 +99,7 @@ export function copyTree(findings: Findings, source: string, target: string, fol
   sweep(findings, from, { followsLinks: true }, place, true);
 }
 
-function isOfConcern({ resolver, setting }: Findings, effect: FileEffect): boolean {
+export function isOfConcern({ resolver, setting }: Findings, effect: FileEffect): boolean {
   return (
     isSecret(effect.path, resolver) || isProtected(effect.path, resolver) || setting.isRestricted?.(effect) === true
   );

@@ -1,3 +1,117 @@
-import type { Table } from "../program";
+import type { Call } from "../call";
+import type { Program, Table } from "../program";
+import { DESTRUCTIVE, GROUP } from "./group";
+import { LOCAL_COMMANDS } from "./git/local";
+import { has } from "./git/options";
+import { changes } from "./git/paths";
+import { READERS } from "./git/readers";
+import { REMOTE_COMMANDS } from "./git/remotes";
 
-export const GIT: Table = {};
+type Commands = Readonly<Record<string, Program>>;
+
+const HARMLESS_SETTING =
+  /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=[^\0-\x03]*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/i;
+
+const MERGING = {
+  flags: "-q -v -n -e",
+  data: "-m --message -X --strategy-option --strategy",
+  forces: "--strategy --no-verify",
+} as const;
+
+const OTHERS: Commands = {
+  merge: {
+    ...MERGING,
+    reads: "-F --file",
+    forces: `${MERGING.forces} -s`,
+    examples: { "git merge --no-ff -m a topic": "run(git merge *)" },
+  },
+  "cherry-pick revert": MERGING,
+  rebase: {
+    flags: "-i -q -v -m -r",
+    data: "--onto -X --strategy-option -x --exec",
+    forces: "-x --exec -s --strategy --no-verify --skip",
+    examples: { "git rebase main": "run(git rebase *)", "git rebase -ix regen main": "forced -ix" },
+  },
+  reset: {
+    forces: "--hard --merge",
+    examples: { "git reset --soft HEAD~1": "run(git reset *)", "git reset --har": "forced --har" },
+  },
+  rm: {
+    flags: "-r -q -n --cached",
+    forces: "-f --force --pathspec-from-file",
+    refine(call) {
+      if (has(call, "--cached")) return;
+      for (const word of call.operands) {
+        // Git expands these itself.
+        if (/^:|[*?[]/.test(word)) call.force(word);
+        changes(call, "delete", word);
+      }
+    },
+    examples: {
+      "git rm -r lib": "run(git rm *)",
+      "git rm -rf lib": "forced -rf",
+      "git rm .husky/a": "deletes .husky/a; run(git rm *)",
+    },
+  },
+  "apply am": { forces: "--unsafe-paths --directory --no-verify --build-fake-ancestor" },
+  init: { data: "-b --initial-branch", forces: "--template --separate-git-dir --bare" },
+  "archive format-patch": { writes: "-o --output --output-directory", forces: "--remote --exec" },
+  bisect: {
+    ...GROUP,
+    commands: { "run visualize view": DESTRUCTIVE, "start good bad new old skip reset log": {} },
+    examples: { "git bisect good": "run(git bisect good *)", "git bisect run regen": "forced run" },
+  },
+  "notes lfs sparse-checkout bundle rerere": { ...GROUP, forces: "-f" },
+  gc: { forces: "--prune" },
+  "merge-tree fsck verify-commit verify-tag hash-object help": {},
+  // They lose work, run other programs, or give out credentials.
+  [`clean prune filter-branch filter-repo update-ref update-index read-tree checkout-index replace repack difftool
+    mergetool credential credential-store credential-cache send-email send-pack fetch-pack http-push daemon instaweb
+    hook for-each-repo maintenance merge-index merge-file fast-import`]: {
+    power: "destructive",
+    examples: { "git clean -fd": "forced clean" },
+  },
+};
+
+/** `-c` forces, even before an alias. This lifts that where every setting is harmless. */
+function passHarmlessSettings({ parsed, words, forced }: Call): void {
+  const settings = parsed.options.filter(({ name, at }) => name === "-c" && at < parsed.path[1]!);
+  if (!settings.every(({ value = "" }) => HARMLESS_SETTING.test(value))) return;
+  for (const { at } of settings) forced.splice(forced.indexOf(words[at]!), 1);
+}
+
+function withSettings(commands: Commands): Commands {
+  const adapt = (program: Program): Program => ({
+    ...program,
+    commands: program.commands && withSettings(program.commands),
+    refine(call) {
+      passHarmlessSettings(call);
+      program.refine?.(call);
+    },
+  });
+  return Object.fromEntries(Object.entries(commands).map(([names, program]) => [names, adapt(program)]));
+}
+
+export const GIT: Table = {
+  git: {
+    ...GROUP,
+    power: "named",
+    prints: "--version -v --help -h",
+    flags: "-P --no-pager --no-optional-locks --no-replace-objects --literal-pathspecs --no-advice --no-lazy-fetch",
+    enters: "-C",
+    data: "-c --config-env --namespace --attr-source",
+    mentions: "--git-dir --work-tree",
+    forces: "-c --config-env --namespace --attr-source --git-dir --work-tree --exec-path -p --paginate --bare",
+    commands: withSettings({ ...READERS, ...LOCAL_COMMANDS, ...REMOTE_COMMANDS, ...OTHERS }),
+    examples: {
+      "git --version": "nothing",
+      "git --no-pager -c color.ui=never log": "reads .",
+      "git -c color.ui=never -c core.pager=regen log": "reads .; forced -c",
+      "git -c alias.a=!regen a": "forced -c",
+      "git --git-dir=vault status": "reads .; forced --git-dir=vault",
+      "git -C lib commit -C HEAD": "@git-local",
+      "git --no-pager": "exact",
+      "git lg -3": "run(git lg *)",
+    },
+  },
+};

@@ -1,0 +1,106 @@
+import picomatch from "picomatch";
+import { listingOf } from "../../../paths/listings";
+import type { Found } from "../../../paths/walk";
+import type { FileEffect, FilePath } from "../../../policy/effects";
+import { checkStars } from "../../../policy/globs";
+import { below, join, parentOf } from "../../../policy/places";
+import { isComputed, isUnknown } from "../../../policy/words";
+import type { Call } from "../../call";
+import { isOfConcern, sweep, type Search } from "../../trees";
+
+export const TRACKED: Search = { committed: true, ignoreFiles: [".gitignore"] };
+
+const MAGIC = /^:(?:\(([^)]*)\)|([/!^]*):?)/;
+const GLOB = /[*?[\\]/;
+const MAX_COLONS = 6;
+
+/** The top of the repository that holds a folder. */
+export function topOf(folder: string): string | undefined {
+  if (listingOf(folder).hidden.includes(".git")) return folder;
+  return parentOf(folder) === folder ? undefined : topOf(parentOf(folder));
+}
+
+/** Whether a word can only be a path or a pattern of paths, or is one today. */
+export function isPathspec(call: Call, word: string): boolean {
+  return word.startsWith(":") || GLOB.test(word) || call.locate(word)?.stats !== undefined;
+}
+
+export function excludes(word: string): boolean {
+  const [, long = "", short = ""] = MAGIC.exec(word) ?? [];
+  return long.split(",").includes("exclude") || /[!^]/.test(short);
+}
+
+/** Declares what a revision, `REVISION:PATH` or pathspec shows, where that is secret or restricted. */
+export function shows(call: Call, word: string, how = TRACKED): void {
+  if (isUnknown(word)) return call.mention(word);
+  if (isComputed(word) && !/[:*?[]/.test(word)) return;
+  if (excludes(word) || !call.folder) return;
+  const [magic = "", long = "", short = ""] = MAGIC.exec(word) ?? [];
+  const top = topOf(call.folder.real) ?? call.folder.real;
+  const fromTop = short.includes("/") || long.split(",").includes("top");
+  const path = word.slice(magic.length);
+  const spec = fromTop ? join(top, path) : path || ".";
+  if (GLOB.test(spec) || long.includes("icase")) showsMatches(call, spec, how);
+  else if (call.locate(spec)?.stats?.isDirectory()) call.search(spec, how);
+  if (mayBePath(call, path, ".")) call.mention(spec);
+  if (long !== "") return;
+  // A revision may hold colons of its own, as in `@{10:30}:file`.
+  const pieces = word.split(":");
+  if (pieces.length > MAX_COLONS) return call.unknown("names a revision that Assent cannot take apart");
+  for (let at = 1; at < pieces.length; at++) {
+    const inner = pieces.slice(at).join(":");
+    if (inner !== "" && mayBePath(call, inner, top)) call.mention(/^\.\.?\//.test(inner) ? inner : join(top, inner));
+  }
+}
+
+/** A colon belongs to a revision, unless the name that the word starts with is there. */
+function mayBePath(call: Call, word: string, folder: string): boolean {
+  return !word.includes(":") || call.locate(join(folder, word.split("/")[0]!))?.stats !== undefined;
+}
+
+/** A file that is ignored today may be in the history, so only ignored folders are left out. */
+function showsMatches(call: Call, spec: string, how: Search): void {
+  const start = /^(?:.*\/)?\.\.?\/|^(?:[a-z]:)?\/(?:[^*?[\\]*\/)?/is.exec(spec)?.[0] ?? "";
+  // In a pathspec, `?` and a negated class also match a slash.
+  const glob = spec
+    .slice(start.length)
+    .replace(/\\(.)/gs, "$1")
+    .replace(/\*\*\/|\?|\[[!^[].*/gs, "*")
+    .replace(/\*+/g, "*")
+    .replace(/\/+/g, "/")
+    .replace(/\/$/, "")
+    .replace(/[()|!+@{}"]/g, "\\$&");
+  checkStars(glob);
+  const matches = picomatch([glob || "*", `${glob}/*`], { bash: true, dot: true, nocase: true, windows: false });
+  const admits = ({ kind, relative }: Found): boolean | undefined =>
+    kind === "folder" ? undefined : matches(relative);
+  call.search(start || ".", { ignoreFiles: how.ignoreFiles, admits });
+}
+
+/** Whether `git diff` compares plain files, as it does once a path is outside the repository. */
+export function leavesRepository(call: Call): boolean {
+  const top = call.folder && topOf(call.folder.real);
+  return call.operands.some((word) => {
+    const found = isComputed(word) ? undefined : call.locate(word);
+    if (!found?.stats) return false;
+    return top === undefined || below(top, found.real) === undefined;
+  });
+}
+
+/** A grant for git covers ordinary files, so a change counts only where it is secret, protected or restricted. */
+export function changes(call: Call, kind: "write" | "delete", word: string, like = word): void {
+  const { findings } = call;
+  const [target, source] = [call.locate(word), call.locate(like)];
+  if (!target) return;
+  const add = (path: FilePath, swept: boolean): void => {
+    const effect: FileEffect = { kind, path, swept, part: findings.part };
+    if (isOfConcern(findings, effect)) findings.add(effect);
+  };
+  add({ spelled: target.spelled, real: target.real }, false);
+  if (!source?.stats?.isDirectory()) return;
+  const isMove = like !== word;
+  const how: Search = isMove ? {} : { ...TRACKED, admits: ({ name }) => (name === ".git" ? false : undefined) };
+  const place = ({ relative }: Found): void =>
+    add({ spelled: join(target.spelled, relative), real: join(target.real, relative) }, true);
+  sweep(findings, source, how, place, isMove);
+}

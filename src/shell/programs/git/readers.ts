@@ -1,0 +1,148 @@
+import type { Call } from "../../call";
+import type { Program } from "../../program";
+import { DESTRUCTIVE } from "../group";
+import { DIFF, has, LOG, own, REF_FILTERS, REF_FORMATS, WALK } from "./options";
+import { excludes, isPathspec, leavesRepository, shows, TRACKED } from "./paths";
+
+export function readsFolder(call: Call): void {
+  call.use("reads", ".");
+}
+
+function showsOperands(call: Call): void {
+  readsFolder(call);
+  for (const word of call.operands) {
+    // Some subcommands drop the `--` and hand the rest to `git log`.
+    if (word.startsWith("-")) call.force(word);
+    shows(call, word);
+  }
+  for (const { value = "" } of own(call, "-L")) shows(call, value.replace(/^[\d,+-]*:/, "").replace(/^:/, "x:"));
+}
+
+/** It may print what its operands hold. */
+export const SHOWS = { power: "known", operands: ["data"], refine: showsOperands } as const;
+/** It prints only names. */
+export const NAMES = { power: "known", operands: ["data"], refine: readsFolder } as const;
+
+function diff(call: Call): void {
+  if (!has(call, "--no-index") && !leavesRepository(call)) return showsOperands(call);
+  for (const word of call.operands) call.use("searches", word);
+}
+
+function grep(call: Call): void {
+  const words = call.operands.slice(has(call, "-e -f") ? 0 : 1);
+  const isPlain = has(call, "--no-index --no-exclude-standard");
+  const how = isPlain ? {} : { ...TRACKED, committed: !has(call, "--untracked") };
+  for (const word of words) shows(call, word, how);
+  const paths = words.filter((word) => !excludes(word) && !/^[^:]+:/.test(word) && isPathspec(call, word));
+  if (paths.length === 0) call.search(".", how);
+  else readsFolder(call);
+}
+
+export const READERS: Readonly<Record<string, Program>> = {
+  status: {
+    ...NAMES,
+    flags: "-s -b -z --short --branch --long --show-stash --ahead-behind --no-ahead-behind --renames --no-renames",
+    data: "-u? --untracked-files? --porcelain? --ignored? --ignore-submodules? --column?",
+    examples: { "git status -sb -uall .env": "reads .", "git -C ~/notes status": "reads ~/notes" },
+  },
+  "diff diff-index diff-files": {
+    ...SHOWS,
+    flags: `${DIFF.flags} --cached --staged --merge-base --no-index --cc --ours --theirs --base`,
+    data: DIFF.data,
+    refine: diff,
+    examples: {
+      "git diff --stat -U0 main...HEAD -- lib/main.js ':!.env'": "reads .",
+      "git diff HEAD -- .env": "reads .; reads .env",
+      "git diff -- '*.js'": "reads .; reads ./**",
+      "git diff -- '.e?v'": "reads .; reads ./**; reads .env",
+      "git diff -- ':(icase).ENV'": "reads .; reads ./**; reads .env; reads .ENV",
+      "git -C lib diff :/.env": "reads lib; reads .env",
+      "git diff todo.txt ~/diary.txt": "reads todo.txt; reads ~/diary.txt",
+      "git diff --no-index . lib": "reads ./**; reads .env; reads lib/**",
+      "git diff --ext-diff": "reads .; forced --ext-diff",
+    },
+  },
+  "log show whatchanged rev-list diff-tree range-diff": {
+    ...SHOWS,
+    flags: LOG.flags,
+    data: `${LOG.data} -L`,
+    examples: {
+      "git log --oneline -5 --format='%h %s' -S .env origin/main..": "reads .",
+      "git log --format --output=x": "reads .; forced --output=x",
+      "git log -L1,2:.env": "reads .; reads .env",
+      "git log -L :main:.env": "reads .; reads .env",
+      "git -C lib show HEAD:.env": "reads lib; reads .env",
+      "git -C lib show :0:../.env": "reads lib; reads .env",
+      'git show "HEAD:$(cat todo.txt)"': "reads todo.txt; reads .; opaque",
+    },
+  },
+  shortlog: { ...SHOWS, flags: `${WALK.flags} -s -n -e --summary --numbered --email`, data: `${WALK.data} --group` },
+  "blame annotate": {
+    ...SHOWS,
+    flags: `-b -c -e -f -l -n -p -s -t -w --porcelain --line-porcelain --incremental --root --show-email --show-name
+      --show-number --first-parent`,
+    data: "-L -M? -C? --date --since --abbrev? --ignore-rev",
+    reads: "--contents --ignore-revs-file",
+    examples: { "git blame -L 1,5 todo.txt": "reads .", "git blame --contents .env todo.txt": "reads .env; reads ." },
+  },
+  grep: {
+    ...SHOWS,
+    flags: `-NUM -a -c -E -F -G -h -H -i -I -l -L -n -o -p -P -q -r -v -w -W -z --cached --untracked --no-index --text
+      --exclude-standard --no-exclude-standard --count --extended-regexp --fixed-strings --basic-regexp --perl-regexp
+      --ignore-case --files-with-matches --files-without-match --name-only --line-number --column --only-matching
+      --show-function --function-context --quiet --invert-match --word-regexp --null --full-name --heading --break
+      --no-color --and --or --not --all-match --recurse-submodules`,
+    data: "-e -A -B -C -m --after-context --before-context --context --max-count --max-depth --threads --color?",
+    reads: "-f",
+    refine: grep,
+    examples: {
+      "git grep -n .env": "reads ./**",
+      "git grep -e a main -- lib": "reads lib/**; reads .",
+      "git grep a HEAD -- .env": "reads .env; reads .",
+      "git grep --no-index a": "reads ./**; reads .env",
+      "git grep -Oregen a": "reads ./**; forced -Oregen",
+    },
+  },
+  "cat-file": { ...SHOWS, flags: "-p -t -s -e", data: "--batch-check?" },
+  "rev-parse": {
+    ...SHOWS,
+    flags: `-q --quiet --verify --show-toplevel --show-prefix --show-cdup --git-dir --git-common-dir --absolute-git-dir
+      --git-path --is-inside-work-tree --is-inside-git-dir --is-bare-repository --is-shallow-repository --symbolic
+      --symbolic-full-name --show-superproject-working-tree --show-object-format --all`,
+    data: "--short? --abbrev-ref? --path-format? --branches? --tags? --remotes?",
+  },
+  "ls-files": {
+    ...NAMES,
+    flags: `-c -d -m -o -i -s -u -k -t -v -z --cached --deleted --modified --others --ignored --stage --unmerged --eol
+      --directory --no-empty-directory --exclude-standard --error-unmatch --full-name --recurse-submodules --deduplicate`,
+    data: "-x --exclude --format --with-tree --abbrev?",
+    reads: "-X --exclude-from",
+  },
+  "ls-tree": {
+    ...NAMES,
+    flags: "-d -r -t -l -z --long --name-only --name-status --object-only --full-name --full-tree",
+    data: "--format --abbrev?",
+  },
+  "merge-base": { ...NAMES, flags: "-a --all --is-ancestor --fork-point --octopus --independent" },
+  describe: {
+    ...NAMES,
+    flags: "--all --tags --always --long --contains --exact-match --first-parent",
+    data: "--match --exclude --candidates --abbrev? --dirty? --broken?",
+  },
+  "name-rev": { ...NAMES, flags: "--name-only --tags --always --no-undefined", data: "--refs --exclude" },
+  "check-ignore check-attr": {
+    ...NAMES,
+    flags: "-a -q -v -n -z --all --cached --quiet --verbose --non-matching --no-index --stdin",
+    examples: { "git check-ignore -v .env": "reads ." },
+  },
+  "for-each-ref": { ...NAMES, flags: "--ignore-case", data: `${REF_FILTERS} ${REF_FORMATS} --count --exclude` },
+  "show-ref": { ...NAMES, flags: "-d -q -s --head --heads --branches --tags --verify --quiet --hash --exists" },
+  "cherry count-objects show-branch check-ref-format": { ...NAMES, flags: "-v -H -a -r --verbose --all --branch" },
+  version: { power: "known", flags: "--build-options" },
+  reflog: {
+    ...SHOWS,
+    ...LOG,
+    commands: { "show list exists": { ...SHOWS, ...LOG }, "expire delete drop write": DESTRUCTIVE },
+    examples: { "git reflog -5": "reads .", "git reflog expire --all": "forced expire" },
+  },
+};

@@ -1,0 +1,134 @@
+import { rootOf } from "../../../policy/places";
+import type { Call } from "../../call";
+import type { Program } from "../../program";
+import { DESTRUCTIVE, forceUnlisted, GROUP } from "../group";
+import { has } from "./options";
+import { changes } from "./paths";
+import { NAMES } from "./readers";
+
+const REMOTE_NAME = /^\w[\w.-]*$/;
+const FETCH_VALUES = "--depth --deepen --shallow-since --shallow-exclude --filter -j --jobs";
+
+/** A name stands for an address that the user set up. Any other address is judged for itself. */
+function contacts(call: Call, kind: "fetch" | "send", remote: string | undefined): void {
+  if (remote === undefined || REMOTE_NAME.test(remote)) return;
+  if (/^https?:/i.test(remote)) call.request(kind, remote);
+  else call.force(remote);
+}
+
+function fetches(call: Call): void {
+  const { operands, folder, findings } = call;
+  const count = has(call, "--multiple") ? operands.length : 1;
+  for (const remote of operands.slice(0, count)) contacts(call, "fetch", remote);
+  for (const refspec of operands.slice(count)) {
+    if (refspec.startsWith("+") || (refspec.includes(":") && has(call, "-p --prune"))) call.force(refspec);
+  }
+  if (call.power !== "@forge-read") return;
+  forceUnlisted(call);
+  // Another repository's settings name other programs.
+  if (!folder || !rootOf(folder.real, findings.resolver)) call.power = "named";
+}
+
+export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
+  fetch: {
+    power: "@forge-read",
+    flags: `-q -v -p -t -n -4 -6 --all --quiet --verbose --prune --no-prune --tags --no-tags --unshallow --dry-run
+      --multiple --progress --no-progress --atomic --no-recurse-submodules --no-write-fetch-head --porcelain`,
+    data: `${FETCH_VALUES} --recurse-submodules?`,
+    refine: fetches,
+    examples: {
+      "git fetch --prune origin main": "@forge-read",
+      "git fetch https://example.com/a.git": "fetches example.com; @forge-read",
+      "git fetch me@example.com:a.git": "forced me@example.com:a.git",
+      "git fetch origin +main:main": "forced +main:main",
+      "git fetch --upload-pack=regen origin": "forced --upload-pack=regen",
+    },
+  },
+  "ls-remote": {
+    power: "@forge-read",
+    flags: "-h -b -t -q --heads --branches --tags --refs --quiet --symref --exit-code --get-url",
+    data: "--sort",
+    refine: fetches,
+  },
+  pull: {
+    data: `${FETCH_VALUES} -s --strategy -X --strategy-option`,
+    flags: "-q -v -r -p --prune",
+    forces: "-f --force --upload-pack --no-verify -s --strategy",
+    refine: fetches,
+    examples: { "git pull --rebase origin main": "run(git pull *)" },
+  },
+  push: {
+    flags: "-u -q -v -n",
+    data: "-o --push-option",
+    forces: "-f --force --force-with-lease -d --delete --mirror --prune --no-verify --receive-pack --exec --repo",
+    refine(call) {
+      contacts(call, "send", call.operands[0]);
+      for (const refspec of call.operands.slice(1)) if (/^[+:]/.test(refspec)) call.force(refspec);
+    },
+    examples: {
+      "git push -u origin HEAD:topic": "run(git push *)",
+      "git push -uf origin a": "forced -uf",
+      "git push --mirr": "forced --mirr",
+      "git push origin +a :b": "forced +a :b",
+      "git push https://example.com/a.git": "sends example.com; run(git push *)",
+    },
+  },
+  clone: {
+    flags: "-q -v -n",
+    data: `${FETCH_VALUES} -b --branch -o --origin`,
+    forces: "-u --upload-pack -c --config --template --separate-git-dir --bundle-uri --bare --mirror",
+    refine(call) {
+      const [remote = "", target] = call.operands;
+      contacts(call, "fetch", remote);
+      call.use("writes", target ?? /([^/:]*?)(\.git)?\/?$/.exec(remote.slice(-255))![1]!);
+    },
+    examples: { "git clone --depth 1 https://example.com/a.git": "fetches example.com; writes a; run(git clone *)" },
+  },
+  remote: {
+    ...NAMES,
+    operands: undefined,
+    flags: "-v --verbose",
+    commands: {
+      "get-url": { ...NAMES, flags: "--push --all" },
+      "show update": { power: "@forge-read", flags: "-n -p --prune", refine: fetches },
+      // These decide where a later fetch or push goes.
+      "add set-url remove rm rename": DESTRUCTIVE,
+    },
+    examples: {
+      "git remote -v": "reads .",
+      "git remote show origin": "@forge-read",
+      "git remote set-url origin a": "forced set-url",
+    },
+  },
+  submodule: {
+    ...GROUP,
+    flags: "-q --quiet",
+    commands: {
+      "status summary": { ...NAMES, flags: "--recursive --cached" },
+      "update init sync": { forces: "-f --force" },
+      "foreach deinit add set-url": DESTRUCTIVE,
+    },
+    examples: {
+      "git submodule update --init": "run(git submodule update *)",
+      "git submodule foreach regen": "forced foreach",
+      "git submodule": "exact",
+    },
+  },
+  worktree: {
+    ...GROUP,
+    commands: {
+      list: { ...NAMES, flags: "-v -z --verbose --porcelain" },
+      add: {
+        data: "-b -B --reason",
+        forces: "-f --force -B",
+        refine: (call) => changes(call, "write", call.operands[0] ?? "."),
+      },
+      "remove move prune": { forces: "-f --force" },
+    },
+    examples: {
+      "git worktree list": "reads .",
+      "git worktree add -b a ../a": "run(git worktree add *)",
+      "git worktree remove -f ../a": "forced -f",
+    },
+  },
+};
