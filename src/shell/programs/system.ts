@@ -1,3 +1,137 @@
+import { isUnknown } from "../../policy/words";
+import type { Call } from "../call";
 import type { Table } from "../program";
+import { mayBeSecret } from "../variables";
+import { checkSingle } from "./operands";
+import { SERVICES } from "./services";
 
-export const SYSTEM: Table = {};
+const PRINTER = { power: "known", operands: ["data"] } as const;
+
+/** Columns of `ps` that hold a process's environment. */
+const ENVIRONMENT_COLUMN = /env/i;
+const PS_VALUED = "-o -O -p -u -U -g -G -t -C -q --pid --ppid --user --sort --format --cols --columns --width";
+
+function refinePs(call: Call): void {
+  const { bsd } = call.findings.resolver.platform;
+  const letters = call.operands.filter((word) => !/^[\d\u0003,]+$/.test(word));
+  const values = call.values(PS_VALUED);
+  // Where its words make no sense as written, the ps of Linux reads them again without their dashes.
+  const mayBeReread = !bsd && call.has("-e") && (call.has("-x") || call.has("-u -U -g -G -t") || letters.length > 0);
+  const prints = letters.some((word) => /[eE]/.test(word)) || call.has("-E") || mayBeReread;
+  if (prints || values.some((value) => ENVIRONMENT_COLUMN.test(value)) || [...letters, ...values].some(isUnknown)) {
+    call.findings.environment();
+  }
+}
+
+export const SYSTEM: Table = {
+  ...SERVICES,
+  "sleep uname arch whoami id groups nproc uptime free vm_stat sw_vers getconf locale tty lsb_release": {
+    power: "known",
+    anyWords: true,
+    examples: { "sleep 2; uname -a; id -u; free -h": "nothing" },
+  },
+  "lscpu lsblk who": { power: "known", flags: "-a -b -e -f -H -J -l -p", examples: { lscpu: "nothing" } },
+  date: {
+    ...PRINTER,
+    flags: "-u --utc --universal -R --rfc-email -j",
+    data: "-d --date -I? --iso-8601? --rfc-3339 -v",
+    lists: "-r --reference",
+    refine(call) {
+      // Any other operand sets the clock.
+      for (const word of call.operands) if (!word.startsWith("+") && !call.has("-j")) call.force(word);
+    },
+    examples: {
+      "date -u +%F": "nothing",
+      "date -d yesterday": "nothing",
+      "date 0101": "forced 0101",
+      "date -s": "forced -s",
+    },
+  },
+  hostname: {
+    power: "known",
+    flags: "-s -f -d -i -I --short --fqdn",
+    examples: { "hostname -s": "nothing", "hostname other": "forced other" },
+  },
+  "which whereis": { ...PRINTER, flags: "-a -s -b -m", examples: { "which -a node regen": "nothing" } },
+  ps: {
+    ...PRINTER,
+    flags: "-a -A -c -d -e -E -f -F -h -H -j -l -L -m -M -r -T -v -w -x --forest --no-headers --no-heading",
+    data: PS_VALUED,
+    refine: refinePs,
+    examples: {
+      "ps aux --sort=-rss": "nothing",
+      "ps -eo pid,etime,args": "nothing",
+      "ps -ef": "nothing",
+      "ps eww 1": "reads $*",
+      "ps -E": "reads $*",
+      "ps -o environ": "reads $*",
+    },
+  },
+  "pgrep pidof": {
+    ...PRINTER,
+    flags: "-a -c -f -i -l -n -o -v -x --full --list-full --list-name --count --exact",
+    data: "-u -U -P -g -G -d -t",
+    refine(call) {
+      // On macOS, the long listing may run on into a process's environment.
+      if (call.findings.resolver.platform.bsd && call.has("-l") && call.has("-f")) call.findings.environment();
+    },
+    examples: { "pgrep -af node": "nothing" },
+  },
+  lsof: {
+    ...PRINTER,
+    flags: "-a -l -n -P -R -t -U -w",
+    data: "-i? -s? -F? -c -d -p -u",
+    refine(call) {
+      for (const word of call.words.slice(1)) {
+        // It looks a host's name up, and `+` starts options of its own.
+        if (/^\+|@/.test(word)) call.force(word);
+        else if (isUnknown(word)) call.unknown("gives lsof a word that is known only when it runs");
+      }
+    },
+    examples: { "lsof -nP -ti:3000 -sTCP:LISTEN": "nothing", "lsof -i@a.test": "forced -i@a.test" },
+  },
+  ss: {
+    power: "known",
+    flags: "-4 -6 -a -e -H -i -l -m -n -o -p -s -t -u -w -x --tcp --udp --listening --numeric --processes --all",
+    examples: { "ss -ltnp": "nothing", "ss -K": "forced -K" },
+  },
+  netstat: {
+    power: "known",
+    flags: "-4 -6 -a -e -i -l -n -o -p -r -s -t -u -v -x",
+    examples: { "netstat -tlnp": "nothing" },
+  },
+  printenv: {
+    ...PRINTER,
+    flags: "-0 --null",
+    refine({ operands, findings }) {
+      if (operands.length === 0 || operands.some(isUnknown)) findings.environment();
+      else for (const name of operands.filter(mayBeSecret)) findings.environment(name);
+    },
+    examples: { printenv: "reads $*", "printenv HOME API_KEY": "reads $API_KEY" },
+  },
+  man: {
+    ...PRINTER,
+    flags: "-a -f -k -w",
+    refine(call) {
+      for (const word of call.operands) {
+        checkSingle(call, word);
+        // A name that is no page's may be opened as a file.
+        if (word.includes("/") || isUnknown(word)) call.use("reads", word);
+        else call.mention(word);
+      }
+    },
+    examples: { "man 1 ls": "nothing", "man ./.env": "reads .env", "man -P regen ls": "forced -P" },
+  },
+  "kill pkill killall": {
+    power: "exact",
+    operands: ["data"],
+    examples: { "kill -9 12": "exact", "pkill -f node": "exact" },
+  },
+  "shutdown reboot halt poweroff mkfs fdisk diskutil mount umount shred": {
+    power: "destructive",
+    examples: { reboot: "forced reboot" },
+  },
+  // They start whichever program a file or an address belongs to.
+  "open xdg-open": { power: "exact", examples: { "open README.md": "exact" } },
+  "pbcopy pbpaste wl-copy wl-paste": { power: "named", examples: { "echo a | pbcopy": "run(pbcopy)" } },
+};
