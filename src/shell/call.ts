@@ -11,7 +11,7 @@ import { changeTree, search, type Search } from "./trees";
 import { isHarmless } from "./variables";
 
 /** An option of a check that may load or start something other than the project's own code. */
-const EXTENDING_OPTION =
+export const EXTENDING_OPTION =
   /exec|shell|command|cmd|eval|runner|wrapper|require|import|load|plugin|hook|install|publish|deploy|upload/i;
 
 /** What flows through a pipe: text, which may be `COMPUTED`, or some of a list of paths, one on each line. */
@@ -49,7 +49,7 @@ export interface Analysers {
 /** One use of a program, as its table entry sees it. Words may be computed: the methods here allow for that. */
 export class Call {
   power: Power;
-  /** How many words a grant names. */
+  /** How many words a grant names; `Infinity` where any further word could pick another task, so only the line will do. */
   named: number;
   /** Words that a rule must spell out. */
   readonly forced: string[] = [];

@@ -21,7 +21,7 @@ const ASKING = "--version --help";
 export function invoke(words: readonly string[], site: Site): Stream {
   const calls = readings(words, site);
   for (const call of calls) addRun(call);
-  return calls.length === 1 ? calls[0]!.output : COMPUTED;
+  return calls.every(({ output }) => output === calls[0]!.output) ? calls[0]!.output : COMPUTED;
 }
 
 export function invokeWrapped(words: readonly string[], site: Site): Call {
@@ -163,7 +163,7 @@ function addRun(call: Call): void {
     ...runEffect(ruleWords, words, folder ?? resolver.home, findings.part),
     understood: false,
     family,
-    grantLength: call.power === "exact" ? undefined : variables.length + call.named,
+    grantLength: call.power === "exact" || call.named === Infinity ? undefined : variables.length + call.named,
     destructive: forced,
     doubt: call.doubt,
   });
