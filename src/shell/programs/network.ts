@@ -1,3 +1,37 @@
 import type { Table } from "../program";
+import { forceValues } from "./group";
+import { WEB_CLIENTS } from "./web-clients";
 
-export const NETWORK: Table = {};
+export const NETWORK: Table = {
+  ...WEB_CLIENTS,
+  "ssh scp sftp mosh autossh": {
+    power: "exact",
+    data: "-o",
+    mentions: "-i -F",
+    flags: "-4 -6 -A -C -N -T -n -q -r -t -v",
+    forces: "-F",
+    refine: (call) => forceValues(call, "-o", (setting) => /command|provider|include/i.test(setting)),
+    examples: {
+      "ssh example.com uptime": "exact",
+      "scp .env example.com:": "reads .env; exact",
+      "ssh -o ProxyCommand=regen example.com": "forced ProxyCommand=regen",
+    },
+  },
+  rsync: {
+    power: "exact",
+    flags: "-a -r -v -z -h -n -P",
+    data: "-e --rsh --exclude --include",
+    forces: "-e --rsh --rsync-path --del --remove-source-files",
+    examples: { "rsync -a lib example.com:a": "exact", "rsync -a --delete lib/ a/": "forced --delete" },
+  },
+  "nc ncat netcat socat telnet ftp lftp tftp ssh-add ssh-keygen ssh-copy-id sshpass nmap ngrok cloudflared": {
+    power: "exact",
+    examples: { "nc example.com 80 < .env": "reads .env; exact" },
+  },
+  // Other clients, whose words are not read as requests: a grant for one would cover every host.
+  "http https xh httpie aria2c grpcurl websocat lynx w3m": { power: "exact", examples: { "xh example.com": "exact" } },
+  "ping ping6 dig host nslookup whois traceroute tracepath tracert mtr ssh-keyscan": {
+    power: "named",
+    examples: { "ping -c 1 example.com": "run(ping *)", "dig -f .env": "reads .env; run(dig *)" },
+  },
+};

@@ -12,6 +12,7 @@ export const TRACKED: Search = { committed: true, ignoreFiles: [".gitignore"] };
 
 const MAGIC = /^:(?:\(([^)]*)\)|([/!^]*):?)/;
 const GLOB = /[*?[\\]/;
+const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
 
 /** The top of the repository that holds a folder. */
@@ -43,13 +44,16 @@ export function shows(call: Call, word: string, how = TRACKED): void {
   if (GLOB.test(spec) || long.includes("icase")) showsMatches(call, spec, how);
   else if (call.locate(spec)?.stats?.isDirectory()) call.search(spec, how);
   if (mayBePath(call, path, ".")) call.mention(spec);
-  if (long !== "") return;
-  // A revision may hold colons of its own, as in `@{10:30}:file`.
+  if (long === "") showsAfterColon(call, word, top);
+}
+
+/** The path in `REVISION:PATH` or `RANGE:PATH`. What leads it may hold colons too, as in `@{10:30}:file`. */
+export function showsAfterColon(call: Call, word: string, folder: string): void {
   const pieces = word.split(":");
   if (pieces.length > MAX_COLONS) return call.unknown("names a revision that Assent cannot take apart");
   for (let at = 1; at < pieces.length; at++) {
-    const inner = pieces.slice(at).join(":");
-    if (inner !== "" && mayBePath(call, inner, top)) call.mention(/^\.\.?\//.test(inner) ? inner : join(top, inner));
+    const path = pieces.slice(at).join(":");
+    if (path !== "" && mayBePath(call, path, folder)) call.mention(UNANCHORED.test(path) ? path : join(folder, path));
   }
 }
 
@@ -80,10 +84,13 @@ function showsMatches(call: Call, spec: string, how: Search): void {
 /** Whether `git diff` compares plain files, as it does once a path is outside the repository. */
 export function leavesRepository(call: Call): boolean {
   const top = call.folder && topOf(call.folder.real);
+  if (call.operands.length < 2) return false;
   return call.operands.some((word) => {
     const found = isComputed(word) ? undefined : call.locate(word);
-    if (!found?.stats) return false;
-    return top === undefined || below(top, found.real) === undefined;
+    if (!found || top === undefined) return found !== undefined;
+    // Git goes by the spelling, so a link from outside counts even if it leads back in.
+    const paths = /^(\/|[a-z]:)|\.\.(\/|$)/i.test(word) ? [found.real, found.spelled] : [found.real];
+    return paths.some((path) => below(top, path) === undefined);
   });
 }
 

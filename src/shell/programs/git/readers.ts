@@ -1,8 +1,9 @@
+import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import type { Program } from "../../program";
 import { DESTRUCTIVE } from "../group";
 import { DIFF, has, LOG, own, REF_FILTERS, REF_FORMATS, WALK } from "./options";
-import { excludes, isPathspec, leavesRepository, shows, TRACKED } from "./paths";
+import { excludes, isPathspec, leavesRepository, shows, showsAfterColon, TRACKED } from "./paths";
 
 export function readsFolder(call: Call): void {
   call.use("reads", ".");
@@ -12,10 +13,13 @@ function showsOperands(call: Call): void {
   readsFolder(call);
   for (const word of call.operands) {
     // Some subcommands drop the `--` and hand the rest to `git log`.
-    if (word.startsWith("-")) call.force(word);
+    if (word.startsWith("-") && word !== "--") call.force(word);
     shows(call, word);
   }
-  for (const { value = "" } of own(call, "-L")) shows(call, value.replace(/^[\d,+-]*:/, "").replace(/^:/, "x:"));
+  for (const { value = "" } of own(call, "-L")) {
+    if (isUnknown(value)) call.mention(value);
+    else showsAfterColon(call, value, ".");
+  }
 }
 
 /** It may print what its operands hold. */
@@ -47,7 +51,7 @@ export const READERS: Readonly<Record<string, Program>> = {
   },
   "diff diff-index diff-files": {
     ...SHOWS,
-    flags: `${DIFF.flags} --cached --staged --merge-base --no-index --cc --ours --theirs --base`,
+    flags: `${DIFF.flags} --cached --staged --merge-base --no-index --cc --ours --theirs --base --oneline`,
     data: DIFF.data,
     refine: diff,
     examples: {
@@ -59,6 +63,7 @@ export const READERS: Readonly<Record<string, Program>> = {
       "git -C lib diff :/.env": "reads lib; reads .env",
       "git diff todo.txt ~/diary.txt": "reads todo.txt; reads ~/diary.txt",
       "git diff --no-index . lib": "reads ./**; reads .env; reads lib/**",
+      "git diff . ~/later": "reads ./**; reads .env; reads ~/later",
       "git diff --ext-diff": "reads .; forced --ext-diff",
     },
   },
@@ -69,6 +74,7 @@ export const READERS: Readonly<Record<string, Program>> = {
     examples: {
       "git log --oneline -5 --format='%h %s' -S .env origin/main..": "reads .",
       "git log --format --output=x": "reads .; forced --output=x",
+      "git log -L '/a*/,+2:todo.txt'": "reads .",
       "git log -L1,2:.env": "reads .; reads .env",
       "git log -L :main:.env": "reads .; reads .env",
       "git -C lib show HEAD:.env": "reads lib; reads .env",
