@@ -10,7 +10,7 @@ import { REMOTE_COMMANDS } from "./git/remotes";
 type Commands = Readonly<Record<string, Program>>;
 
 const HARMLESS_SETTING =
-  /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=[^\0-\x03]*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/i;
+  /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=\P{Cc}*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/iu;
 
 const MERGING = {
   flags: "-q -v -n -e",

@@ -44,7 +44,7 @@ export function shows(call: Call, word: string, how = TRACKED): void {
   if (GLOB.test(spec) || long.includes("icase")) showsMatches(call, spec, how);
   else if (call.locate(spec)?.stats?.isDirectory()) call.search(spec, how);
   if (mayBePath(call, path, ".")) call.mention(spec);
-  if (long === "") showsAfterColon(call, word, top);
+  if (long === "" && !fromTop) showsAfterColon(call, word, top);
 }
 
 /** The path in `REVISION:PATH` or `RANGE:PATH`. What leads it may hold colons too, as in `@{10:30}:file`. */

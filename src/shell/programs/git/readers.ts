@@ -9,8 +9,19 @@ export function readsFolder(call: Call): void {
   call.use("reads", ".");
 }
 
+/** Git reads these options in several passes, so after one that takes a value, a later value may become an option. */
+function forceShiftedValues(call: Call): void {
+  const { parsed, words } = call;
+  const bare = parsed.options.filter(({ name, role, at }) => role !== "flags" && words[at]!.endsWith(name.slice(1)));
+  for (const { value = "" } of bare.filter(({ at }) => at > parsed.path[1]!).slice(1)) {
+    if (isUnknown(value.slice(0, 1))) call.mention(value);
+    else if (value.startsWith("-")) call.force(value);
+  }
+}
+
 function showsOperands(call: Call): void {
   readsFolder(call);
+  forceShiftedValues(call);
   for (const word of call.operands) {
     // Some subcommands drop the `--` and hand the rest to `git log`.
     if (word.startsWith("-") && word !== "--") call.force(word);
@@ -29,6 +40,7 @@ export const NAMES = { power: "known", operands: ["data"], refine: readsFolder }
 
 function diff(call: Call): void {
   if (!has(call, "--no-index") && !leavesRepository(call)) return showsOperands(call);
+  forceShiftedValues(call);
   for (const word of call.operands) call.use("searches", word);
 }
 
@@ -75,6 +87,8 @@ export const READERS: Readonly<Record<string, Program>> = {
       "git log --oneline -5 --format='%h %s' -S .env origin/main..": "reads .",
       "git log --format --output=x": "reads .; forced --output=x",
       "git log -L '/a*/,+2:todo.txt'": "reads .",
+      "git log --grep -q --grep --output=x": "reads .; forced --output=x",
+      "git log --decorate-refs -S --output=x": "reads .; forced --output=x",
       "git log -L1,2:.env": "reads .; reads .env",
       "git log -L :main:.env": "reads .; reads .env",
       "git -C lib show HEAD:.env": "reads lib; reads .env",

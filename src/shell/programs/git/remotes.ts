@@ -21,7 +21,8 @@ function fetches(call: Call): void {
   const count = has(call, "--multiple") ? operands.length : 1;
   for (const remote of operands.slice(0, count)) contacts(call, "fetch", remote);
   for (const refspec of operands.slice(count)) {
-    if (refspec.startsWith("+") || (refspec.includes(":") && has(call, "-p --prune"))) call.force(refspec);
+    if (refspec.startsWith("+") || (/:(?!refs\/remotes\/)/.test(refspec) && has(call, "-p --prune")))
+      call.force(refspec);
   }
   if (call.power !== "@forge-read") return;
   forceUnlisted(call);
@@ -121,7 +122,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
       add: {
         data: "-b -B --reason",
         forces: "-f --force -B",
-        refine: (call) => changes(call, "write", call.operands[0] ?? "."),
+        refine: (call) => call.operands.slice(0, 1).forEach((path) => changes(call, "write", path)),
       },
       "remove move prune": { forces: "-f --force" },
     },
