@@ -68,6 +68,8 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   const parsed =
     program.anyWords || onlyAsks ? asData(words, onlyAsks ? {} : program) : parseWords(words, program, program.power!);
   const call = new Call(words, parsed, site);
+  // Where it needs a grant after all, as in `uv run python --version`, that must not cover other words.
+  if (onlyAsks) call.named = words.length;
   if (isComputed(path) || site.findings.globbed.has(path))
     call.unknown("runs a program that is known only when it runs");
   applyOptions(call);

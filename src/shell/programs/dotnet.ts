@@ -1,3 +1,81 @@
+import type { Call } from "../call";
 import type { Table } from "../program";
+import { check, DESTRUCTIVE, forceMatching, group, install, NAMED } from "./toolchain/checks";
+import { runFile, runner } from "./toolchain/runners";
+import { isCheckName } from "./toolchain/scripts";
 
-export const DOTNET: Table = {};
+const SWITCH = /^(?:--?|\/)(\w+)(?:[:=](.*))?$/s;
+const HARMLESS_PROPERTY =
+  /^(Configuration|Platform|TargetFramework|(Treat)?Warn\w+|NoWarn|Nullable|CollectCoverage|CoverletOutputFormat|GenerateFullPaths|UseSharedCompilation|RunAnalyzers|EnforceCodeStyleInBuild)=[\w.-]*$|^\w+=false$/i;
+const TEST_LOGGER = /^(console|trx|html)(;[\w=;.-]*)?$/;
+const LOADING_SWITCH =
+  /^(logger|l|dl|distributedlogger|pp|preprocess|flp\d?|fileloggerparameters\d?|bl|binarylogger|getresultoutputfile|orc|outputresultscache)$/i;
+
+/** MSBuild reads `-p:A=b`, `/p:A=b` and `--property A=b` alike, and a property can hold a command. */
+function judgeSwitches(call: Call): void {
+  for (const [at, word] of call.words.entries()) {
+    const [, name = "", attached] = SWITCH.exec(word) ?? [];
+    const values = (attached ?? call.words[at + 1] ?? "").split(/[;,]/);
+    if (/^(p|property|rp|restoreproperty)$/i.test(name)) {
+      if (!values.every((value) => HARMLESS_PROPERTY.test(value))) call.force(word);
+    } else if (/^(t|target)$/i.test(name) && attached !== undefined) {
+      if (!values.every((value) => /^(rebuild|restore)$/i.test(value) || isCheckName(value))) call.force(word);
+    } else if (word.startsWith("@") || name === "target") call.force(word);
+    else if (LOADING_SWITCH.test(name) && !TEST_LOGGER.test(attached ?? "console")) call.force(word);
+  }
+}
+
+const BUILD = check({
+  operands: ["data"],
+  flags: "-nologo",
+  data: "-c --configuration -f --framework -r --runtime -v --verbosity -a --arch --filter --logger -l --collect",
+  mentions: "--project --solution -s --settings --results-directory",
+  writes: "-o --output --artifacts-path -d --diag --report",
+  forces: "--source -e --environment --test-adapter-path",
+  refine(call) {
+    judgeSwitches(call);
+    // `/p:A=b` is a switch, and no path.
+    for (const word of call.operands) if (!/^\/(\w+:|nologo$|m$|restore$)/i.test(word)) call.mention(word);
+    forceMatching(call, /^RunConfiguration\./i);
+  },
+});
+
+export const DOTNET: Table = {
+  dotnet: {
+    ...NAMED,
+    ordered: true,
+    operands: ["mentions"],
+    refine: runFile,
+    commands: {
+      "build test format msbuild": BUILD,
+      csharpier: check(),
+      "run watch": { data: "-c --configuration", mentions: "--project", refine: judgeSwitches },
+      "restore add": install({ forces: "-s --source --configfile", refine: judgeSwitches }),
+      publish: DESTRUCTIVE,
+      nuget: group({ "push delete": DESTRUCTIVE }),
+      tool: group({
+        run: runner(),
+        "exec execute": { ordered: true, refine: runFile },
+        "install update": install({ forces: "-g --global --tool-path --add-source --source --configfile" }),
+      }),
+      ef: group({ "database migrations dbcontext": group({}) }),
+      "workload package": group({}),
+      "exec fsi script": { ordered: true, refine: runFile },
+    },
+    examples: {
+      "dotnet build A.sln -c Release /p:WarningLevel=0 -v:q": "@checks",
+      "dotnet test --filter 'A|B' --logger 'console;verbosity=normal'": "@checks",
+      "dotnet build -p:PreBuildEvent=regen": "forced -p:PreBuildEvent=regen",
+      "dotnet build '/p:Configuration=a;PreBuildEvent=b'": "forced /p:Configuration=a;PreBuildEvent=b",
+      "dotnet build /t:Publish": "forced /t:Publish",
+      "dotnet build -logger:a.dll": "forced -logger:a.dll",
+      "dotnet a.dll b": "run(dotnet a.dll *)",
+      "dotnet tool run csharpier check .": "@checks",
+      "dotnet tool install -g a": "forced -g",
+      "dotnet nuget push a.nupkg": "forced push",
+      "dotnet ef database drop": "forced drop",
+    },
+  },
+  msbuild: { ...BUILD, examples: { "msbuild A.sln /t:Rebuild": "@checks", "msbuild @a.rsp": "forced @a.rsp" } },
+  csharpier: check({ examples: { "csharpier format .": "@checks" } }),
+};

@@ -16,7 +16,7 @@ const BUILD = {
   forces: eitherDash(OTHER_CODE),
   refine(call) {
     // The linker and the compiler have options that name other programs and files.
-    forceUnless(call, eitherDash("-ldflags"), /^(?!.*(^|[\s='"])-(?![swX]([\s=]|$)))/s);
+    forceUnless(call, eitherDash("-ldflags"), /^(?!.*(^|[\s='"])(@|-(?![swX]([\s=]|$))))/s);
     forceUnless(call, eitherDash("-gcflags"), /^(all=)?(-[Nlm](=\d)?( |$)){1,6}$/);
   },
 } satisfies Program;
@@ -77,6 +77,7 @@ export const GO: Table = {
         "go build -ldflags '-s -w -X main.v=1-a' ./...": "@checks",
         "go build -o todo.txt .": "writes todo.txt; @checks",
         "go build -ldflags=-extld=regen": "forced -ldflags=-extld=regen",
+        'go build -ldflags "$(cat todo.txt)"': "reads todo.txt; opaque; exact",
         "go test --exec regen": "forced --exec",
         "go vet -vettool=regen": "forced -vettool=regen",
         "go run ./cmd/a -exec": "run(go run ./cmd/a *)",

@@ -11,7 +11,7 @@ const PACKAGES = new Map([
   ["markdownlint-cli", "markdownlint"],
 ]);
 /** With no script of its name, pnpm and Bun start any program on the PATH. */
-const GENERAL_PROGRAM = /^(python[\d.]*|ruby|perl|php|(ba|da|z)?sh|env|npm|npx|pnpm|yarn|bun|deno|git|make|rm)$/;
+const GENERAL_PROGRAM = /^(python[\d.]*|ruby|perl|php|(ba|da|z)?sh|env|npm|npx|pnpm|yarn|bun|deno|git|make)$/;
 
 const ELSEWHERE = "-g --global --location --registry --userconfig --globalconfig";
 const OTHER_CODE = "--script-shell --node-options --shell --git";

@@ -169,7 +169,7 @@ export const JAVASCRIPT_TOOLS: Table = {
       const listed = call.values("-t --target --targets").flatMap((value) => value.split(","));
       const isMany = /^(run-many|affected)$/.test(first);
       const targets = [...listed, ...(isMany || first === "run" ? rest : call.operands.slice(0, 1))];
-      if (targets.length === 0) return wholeLine(call);
+      if (targets.length === 0 || first === "exec") return wholeLine(call);
       runTargets(call, targets);
       forceShellSyntax(call);
     },

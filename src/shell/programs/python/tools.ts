@@ -76,6 +76,7 @@ export const PYTHON_TOOLS: Table = {
       const targets = [...own.filter((word) => !/^(run|r|run-parallel|p)$/.test(word)), ...environments];
       runTargets(call, targets, (name) => /^py(py)?[\d.]*$/.test(name) || isCheckName(name));
       judgePassed(call, passed);
+      wholeLine(call);
     },
     examples: { "tox -e py312,lint": "@checks", "tox -e release": "exact", "tox -x a=b": "forced -x" },
   },

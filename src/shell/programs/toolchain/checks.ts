@@ -1,3 +1,4 @@
+import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import { namesIn, type Given } from "../../options";
 import type { Options, Power, Program } from "../../program";
@@ -9,7 +10,8 @@ export const EXACT = { power: "exact" } as const;
 export const DESTRUCTIVE = { power: "destructive" } as const;
 
 /** Code or configuration from the network, from the word itself or from standard input. */
-const FOREIGN_SOURCE = /(^|[=@])((data|https?|file|ssh|git(\+\w+)?|npm|jsr):|-$)|\/dev\/(stdin|fd\/)/i;
+const FOREIGN_SOURCE =
+  /(^|[=@\s])((data|https?|file|ssh|git(\+\w+|hub|lab)?):(?![\w:-]*$)|(npm|jsr|gist|bitbucket):)|(^|[=@])-$|\/dev\/(stdin|fd\/)/i;
 
 export function isForeign(word: string): boolean {
   return FOREIGN_SOURCE.test(word);
@@ -55,13 +57,20 @@ export function forceUnlistedBefore(call: Call, index: number): void {
 export function forceUnless(call: Call, options: Options, harmless: RegExp): void {
   const names = namesIn(options);
   for (const given of call.parsed.options) {
-    if (names.includes(given.name) && !harmless.test(given.value ?? "")) forceGiven(call, given);
+    const { name, value = "" } = given;
+    if (names.includes(name) && isReadable(call, value) && !harmless.test(value)) forceGiven(call, given);
   }
 }
 
 /** For programs whose options follow no custom, such as `/p:Name=value`. */
 export function forceMatching(call: Call, pattern: RegExp): void {
-  for (const word of call.words.slice(1)) if (pattern.test(word)) call.force(word);
+  for (const word of call.words.slice(1)) if (isReadable(call, word) && pattern.test(word)) call.force(word);
+}
+
+/** Ends analysis at a word that no pattern can judge. */
+function isReadable(call: Call, word: string): boolean {
+  if (isUnknown(word)) call.unknown(`gives ${call.words[0]} a word that is known only when it runs`);
+  return !isUnknown(word);
 }
 
 /** Forces the word that holds the value. */

@@ -1,4 +1,4 @@
-import { isUnknown } from "../../../policy/words";
+import { isUnknown, NUMBER } from "../../../policy/words";
 import { EXTENDING_OPTION, type Call } from "../../call";
 import type { Program } from "../../program";
 import { forceForeign, forceUnlistedBefore, NAMED, wholeLine, type Tool } from "./checks";
@@ -13,7 +13,7 @@ const MAX_NAME = 100;
 
 /** What a script's own program may take for a place to write, or its package manager for a setting. */
 const REDIRECTING_OPTION = /^--?(o$|out|basetemp|config\.|node-options)/i;
-const SHELL_SYNTAX = /[^\w\s./:@,+=\u0003-]|\n/;
+const SHELL_SYNTAX = /[^\w\s./:@,+=-]|\n/;
 
 /** Whether a script, task or target is a check, as far as its name tells: `test:unit`, `lint-fix`, `:app:compileJava`. */
 export function isCheckName(name: string): boolean {
@@ -34,7 +34,7 @@ export function judgePassed(call: Call, words: readonly string[]): void {
 
 /** For runners that paste their words into a shell line unquoted. */
 export function forceShellSyntax(call: Call): void {
-  for (const word of call.words.slice(1)) if (SHELL_SYNTAX.test(word)) call.force(word);
+  for (const word of call.words.slice(1)) if (SHELL_SYNTAX.test(withDigits(word))) call.force(word);
 }
 
 /** The first operand names a script, and the others are its arguments. */
@@ -88,4 +88,20 @@ export function withoutOverrides(call: Call, operands: readonly string[]): strin
   for (const word of operands)
     if (word.includes("=") && !/^(V|VERBOSE|CI|DEBUG|JOBS)=\w*$/.test(word)) call.force(word);
   return operands.filter((word) => !word.includes("="));
+}
+
+/** A word with a digit for each number that is known only at run time. */
+export function withDigits(word: string): string {
+  return word.replaceAll(NUMBER, "0");
+}
+
+export function isBuildTarget(name: string): boolean {
+  return name === "all" || isCheckName(name);
+}
+
+/** The operands, but for the number in `-j 4`, which is optional. */
+export function withoutJobCount({ words, parsed }: Call): string[] {
+  const isCount = (at: number): boolean =>
+    /^(-j|--jobs|--parallel)$/.test(words[at - 1]!) && /^\d+$/.test(withDigits(words[at]!));
+  return parsed.operands.filter((at) => !isCount(at)).map((at) => words[at]!);
 }
