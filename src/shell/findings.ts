@@ -126,6 +126,11 @@ export class Findings {
     this.relinked.push({ path, step: this.command });
   }
 
+  /** Whether the line has so far made this path, or something below it. */
+  hasMade(path: string): boolean {
+    return this.created.some((made) => below(path, made.path, true) !== undefined);
+  }
+
   walks(path: string): void {
     this.walked.push({ path, step: this.command });
   }

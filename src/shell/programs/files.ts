@@ -56,7 +56,7 @@ export const FILES: Table = {
     operands: ["data"],
     refine(call) {
       // It takes a value from the next word, even in the middle of a cluster.
-      for (const word of call.words) if (/^-[A-Za-z]*[LIP]\D/.test(word)) call.force(word);
+      for (const word of call.words) if (/^-[A-Za-z]*[LIP]\d*\D/.test(word)) call.force(word);
       list(call, true, call.has("-l"), depthOf(call, "-L"));
     },
     examples: { "tree -L 2 -I dist lib": "lists lib/**", "tree -Lo 2 out": "lists 2; lists out; forced -Lo" },
@@ -122,7 +122,8 @@ export const FILES: Table = {
     refine(call) {
       for (const word of call.operands) {
         // `-p` makes each folder on the way, even one that `..` leaves again.
-        if (/[^./][^/]*\/\.\.(\/|$)/.test(word.slice(0, 4096))) call.unknown("makes folders on a path that turns back");
+        if (/\/\.\.(\/|$)/.test(word.replace(/^(\.{0,2}\/)+(\.\.$)?/, "")))
+          call.unknown("makes folders on a path that turns back");
         call.findings.file("write", word, call.folder, { folder: true });
       }
     },

@@ -1,3 +1,4 @@
+import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 
@@ -19,7 +20,7 @@ const TMUX_READER: Program = {
   power: "named",
   data: "-t -F -S -E -f",
   refine(call: Call) {
-    for (const word of call.words) if (/;$|#\(|[\0-\x02]/.test(word)) call.force(word);
+    for (const word of call.words) if (/;$|#\(/.test(word) || isUnknown(word)) call.force(word);
   },
 };
 

@@ -1,4 +1,4 @@
-import { isUnknown } from "../../policy/words";
+import { isUnknown, NUMBER } from "../../policy/words";
 import type { Call } from "../call";
 import type { Table } from "../program";
 import { mayBeSecret } from "../variables";
@@ -12,12 +12,13 @@ const ENVIRONMENT_COLUMN = /env/i;
 const PS_VALUED = "-o -O -p -u -U -g -G -t -C -q --pid --ppid --user --sort --format --cols --columns --width";
 
 function refinePs(call: Call): void {
-  const { bsd } = call.findings.resolver.platform;
-  const letters = call.operands.filter((word) => !/^[\d\u0003,]+$/.test(word));
+  const letters = call.operands.filter((word) => /[^\d,]/.test(word.replaceAll(NUMBER, "")));
   const values = call.values(PS_VALUED);
-  // Where its words make no sense as written, the ps of Linux reads them again without their dashes.
-  const mayBeReread = !bsd && call.has("-e") && (call.has("-x") || call.has("-u -U -g -G -t") || letters.length > 0);
-  const prints = letters.some((word) => /[eE]/.test(word)) || call.has("-E") || mayBeReread;
+  // Where options clash, the ps of Linux reads them again without their dashes, and then `e` prints environments.
+  const dashed = call.words.filter((word) => /^-[^-]/.test(word)).join("");
+  const isPlain = /^(F|l?f?|fl|Lf|fL|o+)$/.test(dashed.replace(/[-ew]/g, "")) && call.operands.length === 0;
+  const mayBeReread = dashed.includes("e") && !isPlain && !call.findings.resolver.platform.bsd;
+  const prints = letters.some((word) => /e/i.test(word)) || call.has("-E") || mayBeReread;
   if (prints || values.some((value) => ENVIRONMENT_COLUMN.test(value)) || [...letters, ...values].some(isUnknown)) {
     call.findings.environment();
   }
@@ -63,6 +64,8 @@ export const SYSTEM: Table = {
       "ps -eo pid,etime,args": "nothing",
       "ps -ef": "nothing",
       "ps eww 1": "reads $*",
+      "ps -ef -o pid,args": "reads $*",
+      "ps -auxe": "reads $*",
       "ps -E": "reads $*",
       "ps -o environ": "reads $*",
     },

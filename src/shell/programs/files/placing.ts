@@ -16,7 +16,13 @@ function placements(call: Call, operands = call.operands): [source: string, dest
   checkSingle(call, target);
   const sources = folder === undefined ? operands.slice(0, -1) : operands;
   const how = { asNamed: call.has(AS_NAMED), into: folder !== undefined || sources.length > 1 };
-  return sources.map((source) => [source, destinationOf(call.findings, source, target, call.folder, how)]);
+  // After `mkdir`, a name that is free today may be a folder.
+  const place = call.locate(target);
+  const ways = place && !place.stats && call.findings.hasMade(place.real) ? [how, { ...how, into: true }] : [how];
+  return sources.flatMap((source) => {
+    const destinations = ways.map((way) => destinationOf(call.findings, source, target, call.folder, way));
+    return [...new Set(destinations)].map((destination): [string, string] => [source, destination]);
+  });
 }
 
 function copyFile({ findings, folder }: Call, source: string, destination: string): void {
@@ -54,6 +60,7 @@ export const PLACERS: Table = {
       "cp todo.txt lib": "reads todo.txt; writes lib/todo.txt",
       "cp -t lib alias": "reads .env; writes lib/alias",
       "cp todo.txt alias": "reads todo.txt; writes .env",
+      "mkdir new && cp todo.txt new": "writes new; reads todo.txt; writes new/todo.txt",
       "cp -r lib new": "reads lib/**; writes new/**",
       "cp lib/*": "opaque; reads lib/main.js; writes lib/util.js",
       "cp -s todo.txt new": "reads todo.txt; writes new; forced -s",

@@ -3,7 +3,7 @@ const POWER = new RegExp(`^(\\d.*)?(${POWERS})$`);
 const SUSPECT = new RegExp(`${POWERS}|[>|@]|\\\\[\\r\\n]`);
 const TOKEN = /[ \t]+|#[^\n]*|"(?:\\.|[^"\\\n])*"|\w+|\|\||\+\+|--|[-+*/%^!~<>=&?:;,.$(){}[\]\n]/y;
 // Some awks end a regular expression at a slash between brackets, so none is taken there.
-const REGEX = /\/(?:\\.|\[\^?\]?(?:\[:[a-z]+:\]|\\[^\]/\n]|[^[\]\\/\n])+\]|[^[\\/\n])+\//y;
+const REGEX = /\/(?:\\.|\[(?:\^|(?!\^))(?!\])(?:\[:[a-z]+:\]|\\[^\]/\n]|[^[\]\\/\n])+\]|[^[\\/\n])+\//y;
 const TO_TERMINAL = /> *"\/dev\/std(err|out)" *(?=[;}\n]|$)/y;
 const KEYWORD = /^(printf?|return|else|do|in|case|exit)$/;
 /** A slash after one of these starts a regular expression in one awk, and divides in another. */

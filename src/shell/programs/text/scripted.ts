@@ -1,4 +1,4 @@
-import { COMPUTED, isUnknown, SPLIT } from "../../../policy/words";
+import { COMPUTED, isUnknown, NUMBER, SPLIT } from "../../../policy/words";
 import type { Call } from "../../call";
 import type { Table } from "../../program";
 import { checkSingle, scriptAndFiles } from "../operands";
@@ -53,7 +53,8 @@ export const SCRIPTED: Table = {
     operands: ["data"],
     refine(call) {
       const [script = "", files] = scriptAndFiles(call, "-f");
-      if (isUnknown(script) || !onlyPrints(script)) call.unknown("runs an awk program that may do more than print");
+      if (isUnknown(script) || !onlyPrints(script.replaceAll(NUMBER, "0")))
+        call.unknown("runs an awk program that may do more than print");
       for (const file of files) {
         if (file.startsWith("/inet")) call.unknown("makes awk open a network connection");
         else if (!/^[A-Za-z_]\w*=/.test(file) || file.includes(SPLIT)) call.use("reads", file);

@@ -1,6 +1,6 @@
-const ADDRESS_NUMBER = /[+~]?[\d\u0003]+(~[\d\u0003]+)?|\$/y;
+const ADDRESS_NUMBER = /[+~]?\d+(~\d+)?|\$/y;
 const DELIMITER = /[/|#,:;@!%_~=+&'"-]/y;
-const BRACKETS = /\[\^?\]?(?:\[:[a-z]+:\]|\[(?![.:=])|[^[\]\n])*\]/y;
+const BRACKETS = /\[(?:\^|(?!\^))(?:\]|(?!\]))(?:\[:[a-z]+:\]|\[(?![.:=])|[^[\]\n])*\]/y;
 const BLANKS = /[ \t]*/y;
 const END = /[ \t]*(?=[;\n}]|$)/y;
 
@@ -12,6 +12,7 @@ export interface SedFiles {
 /** The files that a script opens, by GNU and BSD alike. `undefined` where it may run a command, or is not understood. */
 export function scanSed(script: string): SedFiles | undefined {
   const files: SedFiles = { reads: [], writes: [] };
+  const lines = `${script}\n`;
   let at = 0;
   // BSD takes the rest of a line for a label, so to it the next line starts a command whatever this one ends in.
   let labelEnd = -1;
@@ -57,13 +58,13 @@ export function scanSed(script: string): SedFiles | undefined {
     if (has(/[rR]/y)) return file(files.reads);
     if (has(/[wW]/y)) return file(files.writes);
     if (has(/[:btT] *[\w.-]*/y)) {
-      if (labelEnd < at) labelEnd = `${script}\n`.indexOf("\n", at);
+      if (labelEnd < at) labelEnd = lines.indexOf("\n", at);
       return has(END);
     }
     const letter = take(/[sy]/y);
     const delimiter = letter && take(DELIMITER);
     if (!upTo(delimiter, letter === "s") || !upTo(delimiter, false)) return false;
-    take(/[gpiImM\d\u0003]*/y);
+    take(/[gpiImM\d]*/y);
     return has(/w/y) ? file(files.writes) : has(END);
   };
 
