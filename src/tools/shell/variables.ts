@@ -34,7 +34,7 @@ const UNATTENDED = {
   GH_PROMPT_DISABLED: "1",
 };
 
-export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string): NodeJS.ProcessEnv {
+export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string, paths: path.PlatformPath = path): NodeJS.ProcessEnv {
   const kept = Object.entries(inherited).filter(
     // Old versions of bash take any variable with such a value for a function.
     ([name, value]) => !REMOVED.some((pattern) => pattern.test(name)) && !value?.startsWith("() {"),
@@ -42,9 +42,9 @@ export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string): 
   // With `.` on the PATH, a file in the workspace could stand in for `ls`.
   const absolute = (list = ""): string =>
     list
-      .split(path.delimiter)
-      .filter((entry) => path.isAbsolute(entry.replace(/^"/, "")))
-      .join(path.delimiter);
+      .split(paths.delimiter)
+      .filter((entry) => paths.isAbsolute(entry.replace(/^"/, "")))
+      .join(paths.delimiter);
   const safe = kept.map(([name, value]) => [name, /^PATH$/i.test(name) ? absolute(value) : value] as const);
   return { ...Object.fromEntries(safe), ...UNATTENDED, ...refuseBareRepositories(inherited), PWD: folder };
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { win32 } from "node:path";
 import { CommandOutput } from "../../../src/tools/shell/output";
 import { psArguments } from "../../../src/tools/shell/process-tree";
 import { findShell, shellFor } from "../../../src/tools/shell/shells";
@@ -32,8 +33,8 @@ describe("the shell on Windows", () => {
     ]);
   });
 
-  it("loses model keys in any case, and keeps Path", () => {
-    const variables = commandVariables({ OpenAI_Api_Key: "dummy", Path: "C:\\bin" }, "C:\\work");
+  it("loses model keys in any case, and relative folders on the Path", () => {
+    const variables = commandVariables({ OpenAI_Api_Key: "dummy", Path: ".;C:\\bin" }, "C:\\work", win32);
     assert.deepEqual([variables.OpenAI_Api_Key, variables.Path], [undefined, "C:\\bin"]);
   });
 });
