@@ -78,9 +78,9 @@ export function createChecker(options: CheckerOptions): Checker {
     check(call) {
       try {
         const analysis = analysed(call);
-        const ruling = decide(analysis, policy);
-        const grants = ruling.decision === "ask" ? suggest(analysis, ruling.reasons, policy) : [];
-        return { ...ruling, effects: analysis.effects, always: grants.map(({ rule }) => rule), grants };
+        const { decision, risk, reasons } = decide(analysis, policy);
+        const grants = decision === "ask" ? suggest(analysis, reasons, policy) : [];
+        return { decision, risk, reasons, effects: analysis.effects, always: grants.map(({ rule }) => rule), grants };
       } catch (error) {
         return refusal(error);
       }
@@ -88,6 +88,7 @@ export function createChecker(options: CheckerOptions): Checker {
     covers: (grants, call) => covers(grants, analysed(call), policy),
     exactGrant: (call) => exactGrant(analysed(call)),
     isHidden(path) {
+      places.forgetFiles();
       const read: FileEffect = { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
       if (policy.deny.forEffect(read)) return true;
       if (mode === "bypass_permissions") return false;

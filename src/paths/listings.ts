@@ -1,4 +1,4 @@
-import { readdirSync, statSync, type Dirent } from "node:fs";
+import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
 import { hasCode } from "../policy/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
@@ -17,14 +17,15 @@ export interface Listing {
   readonly notable: readonly Entry[];
   /** The names that start with a dot. */
   readonly hidden: readonly string[];
+  readonly sensitiveLinks: readonly string[];
   /** How many entries are not folders. */
   readonly files: number;
 }
 
-const EMPTY: Listing = { entries: [], notable: [], hidden: [], files: 0 };
+const EMPTY: Listing = { entries: [], notable: [], hidden: [], sensitiveLinks: [], files: 0 };
 const MAX_KEPT_ENTRIES = 500_000;
 
-const kept = new Map<string, { readonly stamp: string; readonly listing: Listing }>();
+const kept = new Map<string, { readonly stats: Stats; readonly listing: Listing }>();
 let keptEntries = 0;
 
 /**
@@ -35,18 +36,18 @@ export function listingOf(folder: string): Listing {
   try {
     const stats = statSync(folder, { throwIfNoEntry: false });
     if (!stats?.isDirectory()) return EMPTY;
-    const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.mtimeMs}`;
     const known = kept.get(folder);
-    if (known?.stamp === stamp) return known.listing;
+    if (known && isUnchanged(known.stats, stats)) return known.listing;
     const settled = hasSettled(Math.max(stats.ctimeMs, stats.mtimeMs));
     const entries = readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found));
     const listing = {
       entries,
       notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file"),
       hidden: entries.map(({ name }) => name).filter((name) => name.startsWith(".")),
+      sensitiveLinks: entries.filter(({ kind, sensitive }) => sensitive && kind === "link").map(({ path }) => path),
       files: entries.filter(({ kind }) => kind !== "folder").length,
     };
-    if (settled) keep(folder, stamp, listing);
+    if (settled) keep(folder, stats, listing);
     return listing;
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG")) return EMPTY;
@@ -54,18 +55,22 @@ export function listingOf(folder: string): Listing {
   }
 }
 
+function isUnchanged(then: Stats, now: Stats): boolean {
+  return then.ino === now.ino && then.ctimeMs === now.ctimeMs && then.mtimeMs === now.mtimeMs;
+}
+
 /** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
 function hasSettled(changedAt: number): boolean {
   return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 30);
 }
 
-function keep(folder: string, stamp: string, listing: Listing): void {
+function keep(folder: string, stats: Stats, listing: Listing): void {
   keptEntries += listing.entries.length + 1;
   if (keptEntries > MAX_KEPT_ENTRIES) {
     kept.clear();
     keptEntries = 0;
   }
-  kept.set(folder, { stamp, listing });
+  kept.set(folder, { stats, listing });
 }
 
 function entryOf(folder: string, found: Dirent): Entry {

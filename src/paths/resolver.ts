@@ -2,10 +2,11 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { hasCode } from "../policy/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
-import { listingOf } from "./listings";
+import { listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
 
 const MAX_LINKS = 40;
+const MAX_SEEN = 1000;
 const SETTINGS_FOLDERS = [".vscode", ".assent"];
 // These lead to another place for each process that follows them.
 const PER_PROCESS = /^\/(proc\/(\d+|(thread-)?self)|dev\/fd)$/;
@@ -29,6 +30,8 @@ export class Resolver implements Places {
   readonly home: FilePath;
   readonly store: FilePath;
   readonly ignoresCase: boolean = false;
+  private seen = new Map<string, Stats | undefined>();
+  private listings = new Map<string, Listing>();
   private links: FilePath[] | undefined;
 
   constructor(options: ResolverOptions) {
@@ -46,10 +49,38 @@ export class Resolver implements Places {
 
   forget(): void {
     this.links = undefined;
+    if (this.listings.size > 0) this.listings = new Map();
+    this.forgetFiles();
+  }
+
+  /** Enough within one call, such as a search that asks about each of its files. */
+  forgetFiles(): void {
+    if (this.seen.size > 0) this.seen = new Map();
   }
 
   get sensitiveLinks(): readonly FilePath[] {
-    return (this.links ??= [...this.roots, this.home].flatMap((top) => this.linksIn(top.real, top !== this.home)));
+    if (!this.links) {
+      this.links = [];
+      for (const root of this.roots) this.addLinksIn(root.real, this.links);
+      this.addLinksIn(this.home.real, this.links);
+    }
+    return this.links;
+  }
+
+  get settingsLinks(): readonly FilePath[] {
+    const links: FilePath[] = [];
+    for (const root of this.roots) for (const name of SETTINGS_FOLDERS) this.addLinksIn(join(root.real, name), links);
+    return links;
+  }
+
+  /** What a folder holds, as of this decision. */
+  listing(folder: string): Listing {
+    let listing = this.listings.get(folder);
+    if (!listing) {
+      listing = listingOf(folder);
+      if (this.listings.size < MAX_SEEN) this.listings.set(folder, listing);
+    }
+    return listing;
   }
 
   real(path: string): string {
@@ -62,14 +93,18 @@ export class Resolver implements Places {
    */
   locate(written: string, from: FilePath, keepLink = false, onPass?: (path: string) => void): Located {
     if (written.includes("\0")) throw new Error("a path cannot hold a null character");
+    if (written === ".") {
+      return { spelled: from.spelled, real: from.real, stats: this.statsAt(from.real) };
+    }
     const [start, rest] = this.start(this.platform.windows ? fromWindows(written) : written, from);
     let { spelled, real } = start;
-    for (const name of rest.split("/")) {
+    const spelledNames = rest.includes("/") ? rest.split("/") : [rest];
+    for (const name of spelledNames) {
       if (name !== ".") spelled = name === ".." ? parentOf(spelled) : join(spelled, name);
     }
     // Windows works out `..` before it follows links; other systems after.
     const lexical = this.platform.windows && rest.includes("..");
-    const pending = (lexical ? spelled.slice(this.topOf(spelled)!.length) : rest).split("/").reverse();
+    const pending = (lexical ? spelled.slice(this.topOf(spelled)!.length).split("/") : spelledNames).reverse();
     if (lexical) real = this.topOf(spelled)!;
     let stats: Stats | undefined;
     let known = false;
@@ -79,13 +114,14 @@ export class Resolver implements Places {
       const parent = real;
       real = name === ".." ? parentOf(real) : join(real, name);
       onPass?.(real);
-      if (PER_PROCESS.test(real)) {
+      if (real.length < 20 && PER_PROCESS.test(real)) {
         if (pending.some((next) => /^(\.\.|root|cwd|fd|task|map_files)$/.test(next)) || real === "/dev/fd") {
           throw new Error(`${written} leads to another place for each process`);
         }
         return { spelled, real: [real, ...pending.reverse()].join("/") };
       }
-      stats = statsOf(real);
+      // Nothing is below what is not there.
+      stats = known && !stats && name !== ".." ? undefined : this.statsAt(real);
       known = true;
       if (stats && this.ignoresCase && !stats.isSymbolicLink()) real = this.canonical(real);
       if (!stats?.isSymbolicLink() || (keepLink && pending.length === 0)) continue;
@@ -96,16 +132,19 @@ export class Resolver implements Places {
       known = false;
       pending.push(...names.split("/").reverse());
     }
-    return { spelled, real, stats: known ? stats : statsOf(real) };
+    return { spelled, real, stats: known ? stats : this.statsAt(real) };
   }
 
-  private linksIn(folder: string, withSettings: boolean): FilePath[] {
-    const links: FilePath[] = [];
-    for (const { name, path, kind, sensitive } of listingOf(folder).notable) {
-      if (kind === "link" && sensitive) links.push(...this.followed(path));
-      if (withSettings && SETTINGS_FOLDERS.includes(name)) links.push(...this.linksIn(path, false));
-    }
-    return links;
+  private statsAt(path: string): Stats | undefined {
+    const known = this.seen.get(path);
+    if (known || this.seen.has(path)) return known;
+    const stats = statsOf(path);
+    if (this.seen.size < MAX_SEEN) this.seen.set(path, stats);
+    return stats;
+  }
+
+  private addLinksIn(folder: string, links: FilePath[]): void {
+    for (const path of this.listing(folder).sensitiveLinks) links.push(...this.followed(path));
   }
 
   /** A link that leads nowhere, as in a loop, gives nothing another name. */

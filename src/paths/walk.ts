@@ -1,10 +1,13 @@
 import type { FilePath } from "../policy/effects";
-import { join, parentOf } from "../policy/places";
+import { join, parentOf, rootOf } from "../policy/places";
 import { IgnoreFiles } from "./ignore-files";
-import { listingOf, type Entry } from "./listings";
+import type { Entry } from "./listings";
 import type { Resolver } from "./resolver";
 
-export const MAX_WALKED_ENTRIES = 300_000;
+/** Outside the workspace a walk most often asks anyway, and may be one of the whole disk. */
+export function walkLimit({ real }: FilePath, resolver: Resolver): number {
+  return rootOf(real, resolver) ? 300_000 : 30_000;
+}
 
 /** How a program goes through a folder. Without any of these, it reaches all that is below it. */
 export interface Walk {
@@ -45,16 +48,17 @@ export function walk(
   every: boolean,
   visit: (found: Found) => void,
 ): number | undefined {
-  const ignoring = how.ignoreFiles && ignoreFilesAbove(start.real, how.ignoreFiles);
+  const ignoring = how.ignoreFiles && ignoreFilesAbove(start.real, how.ignoreFiles, resolver);
   const stops: Stop[] = [{ folder: start, relative: "", depth: 1, ignoring }];
   const linkedFolders = new Set<string>();
+  const limit = walkLimit(start, resolver);
   let [entries, files] = [0, 0];
   for (const { folder, relative: at, depth, ignoring: outer } of stops) {
     if (depth > (how.maxDepth ?? Infinity)) continue;
-    const listing = listingOf(folder.real);
+    const listing = resolver.listing(folder.real);
     entries += listing.entries.length + 1;
     files += listing.files;
-    if (entries > MAX_WALKED_ENTRIES) return undefined;
+    if (entries > limit) return undefined;
     const ignoring = outer?.entering(folder.real, listing);
     for (const entry of every ? listing.entries : listing.notable) {
       const { name } = entry;
@@ -79,8 +83,8 @@ export function walk(
 }
 
 /** Those of the folders above, up to the repository's top. */
-function ignoreFilesAbove(folder: string, names: readonly string[]): IgnoreFiles {
+function ignoreFilesAbove(folder: string, names: readonly string[], resolver: Resolver): IgnoreFiles {
   const parent = parentOf(folder);
-  if (parent === folder || listingOf(folder).hidden.includes(".git")) return new IgnoreFiles(names);
-  return ignoreFilesAbove(parent, names).entering(parent, listingOf(parent));
+  if (parent === folder || resolver.listing(folder).hidden.includes(".git")) return new IgnoreFiles(names);
+  return ignoreFilesAbove(parent, names, resolver).entering(parent, resolver.listing(parent));
 }

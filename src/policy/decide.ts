@@ -47,19 +47,7 @@ interface Finding {
 
 /** The strictest result over all effects decides the call. */
 export function decide(call: Analysis, policy: Policy): Ruling {
-  const forCall = (rules: RuleSet): RuleEntry | undefined =>
-    rules.forTool(call.tool) ?? rules.forLine(call.line) ?? rules.forLine(call.command);
-  const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
-  const findings = call.effects.map((effect): Finding => {
-    const denying = denied ?? policy.deny.forEffect(effect);
-    if (denying) return byRule("deny", denying);
-    if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
-    if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
-    const asking = asked ?? policy.ask.forEffect(effect);
-    const finding = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
-    if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
-    return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };
-  });
+  const findings = findingsFor(call, policy);
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
   const reasons: Reason[] = [];
@@ -78,6 +66,26 @@ export function decide(call: Analysis, policy: Policy): Ruling {
     });
   }
   return { decision, risk: riskOf(call, policy.places), reasons };
+}
+
+export function allows(call: Analysis, policy: Policy): boolean {
+  return findingsFor(call, policy).every(({ decision }) => decision === "allow");
+}
+
+function findingsFor(call: Analysis, policy: Policy): Finding[] {
+  const forCall = (rules: RuleSet): RuleEntry | undefined =>
+    rules.forTool(call.tool) ?? rules.forLine(call.line) ?? rules.forLine(call.command);
+  const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
+  return call.effects.map((effect): Finding => {
+    const denying = denied ?? policy.deny.forEffect(effect);
+    if (denying) return byRule("deny", denying);
+    if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
+    if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
+    const asking = asked ?? policy.ask.forEffect(effect);
+    const finding = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
+    if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
+    return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };
+  });
 }
 
 function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places, changedScripts }: Policy): Finding {

@@ -16,7 +16,7 @@ export function describe(effect: Effect, places: Places): string {
     case "send":
       return `sends data to ${effect.host}`;
     case "run":
-      return `runs ${programOf(effect)}`;
+      return `runs ${effect.understood ? effect.words[0] : programOf(effect)}`;
     case "tool":
       return `uses the tool ${effect.name}`;
     case "opaque":
@@ -31,8 +31,8 @@ function pathOf({ path, folder, files }: FileEffect, places: Places): string {
   return files === undefined ? shown : `${shown} (${plural(files, "file")})`;
 }
 
-function programOf({ words, understood, grantLength, destructive = [], doubt }: RunEffect): string {
-  const named = words.slice(0, understood ? 1 : grantLength);
+function programOf({ words, grantLength, destructive = [], doubt }: RunEffect): string {
+  const named = words.slice(0, grantLength);
   const forced = doubt ? [doubt] : destructive.filter((word) => !named.includes(word));
   return [...named, ...forced].join(" ").replace(/[\0-\x03]+/g, "…");
 }

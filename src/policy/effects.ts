@@ -49,6 +49,8 @@ export interface RunEffect extends Located {
   readonly family?: Family;
   /** How many of `words` name its power, such as 2 for `git push`. Without it, only the exact line can be granted. */
   readonly grantLength?: number;
+  /** What a grant has in the place of some of those words, with `WILDCARD` for a part that varies, such as an id. */
+  readonly grantPatterns?: readonly (readonly [word: string, pattern: string])[];
   /** Words that a rule must spell out, because no `*` covers them. */
   readonly destructive?: readonly string[];
   /** Why a program that is usually understood is not: "with the option -z, which Assent does not know". */

@@ -19,6 +19,7 @@ const RESTRICTED_BY = { read: ["read"], write: ["edit", "read"], delete: ["delet
 /** One list of rules, indexed for matching. Restricting lists match generously, allowing ones strictly. */
 export class RuleSet {
   readonly bad: BadRule[] = [];
+  private readonly isEmpty: boolean;
   private readonly runs = new Map<string, { words: readonly string[]; entry: RuleEntry }[]>();
   private readonly paths: Record<PathKind, PathRules>;
   /** Exact lines, families, hosts and tool names, each under its kind. */
@@ -32,6 +33,7 @@ export class RuleSet {
     /** The workspace folder whose settings these are. They allow nothing in another one. */
     readonly root?: FilePath,
   ) {
+    this.isEmpty = entries.length === 0;
     const paths = (): PathRules => new PathRules(places, stance === "restricting");
     this.paths = { read: paths(), edit: paths(), delete: paths() };
     for (const entry of entries) {
@@ -48,6 +50,7 @@ export class RuleSet {
   }
 
   forTool(tool: string): RuleEntry | undefined {
+    if (this.isEmpty) return undefined;
     const name = tool.toLowerCase();
     return this.named.get(`tool ${name}`) ?? this.toolPatterns.find((it) => fitsWildcards(it.name, name, "*"))?.entry;
   }
@@ -57,6 +60,7 @@ export class RuleSet {
   }
 
   forEffect(effect: Effect): RuleEntry | undefined {
+    if (this.isEmpty) return undefined;
     switch (effect.kind) {
       case "read":
       case "write":

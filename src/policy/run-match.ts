@@ -1,13 +1,14 @@
 import type { RunEffect } from "./effects";
+import { memoized } from "./memo";
 import { COMPUTED, fitsWildcards, WILDCARD } from "./words";
 
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 /** A program's name without its folder, its Windows extension or its case. */
-export function bareName(program: string): string {
+export const bareName = memoized((program) => {
   const name = program.slice(Math.max(program.lastIndexOf("/"), program.lastIndexOf("\\")) + 1);
   return name.toLowerCase().replace(/\.(exe|cmd|bat|com|ps1)$/, "");
-}
+});
 
 /** The words of a rule as a restriction reads them: no variables, and the program by its bare name. */
 export function bareRule(words: readonly string[]): string[] {

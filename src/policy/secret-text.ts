@@ -1,24 +1,19 @@
 const SECRET_WORD = "(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)";
 
-// Each pattern matches the secret value alone.
-const SECRET_VALUES = new RegExp(
-  [
-    String.raw`\b(?:sk|pk|rk)[-_](?:live|test|ant|proj)?[-_]?[\w-]{20,}`,
-    String.raw`\b(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|hf_|whsec_|AIza)[\w-]{16,}`,
-    String.raw`\b(?:AKIA|ASIA)[A-Z0-9]{16}\b`,
-    String.raw`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]+`,
-    String.raw`(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{8,}`,
-    String.raw`(?<=://[^\s/:@]{1,64}:)[^\s/@$]+(?=@)`,
-    String.raw`(?<=${SECRET_WORD}["']?[=:] ?["']?)[^\s"'$*&;][^\s"'&;]{3,}`,
-    String.raw`(?<=--${SECRET_WORD} ["']?)[^\s"'$*-][^\s"']{3,}`,
-  ].join("|"),
-  "gi",
-);
+// Each match ends in the secret value. Where something leads up to it, that is the first group.
+const SECRET_VALUES = [
+  /\b()(?:(?:sk|pk|rk)[-_][\w-]{20,}|(?:gh[pousr]_|github_pat_|glpat-|xox[a-z]-|xapp-|npm_|hf_|whsec_|AIza)[\w-]{16,})/g,
+  /\b()(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|eyJ[\w-]{8,1000}\.[\w-]{8,}\.[\w-]+)/g,
+  /\b((?:Bearer|Basic) )[\w.~+/=-]{8,}/g,
+  /(:\/\/[^\s/:@]{1,64}:)[^\s/@$]{1,256}(?=@)/g,
+  new RegExp(String.raw`(${SECRET_WORD}["']?[=:] ?["']?)[^\s"'$*&;][^\s"'&;]{3,}`, "gi"),
+  new RegExp(String.raw`(--${SECRET_WORD} ["']?)[^\s"'$*-][^\s"']{3,}`, "gi"),
+];
 
 const SECRET_NAME = new RegExp(`${SECRET_WORD}|(^|_)(key|pass|pwd|pat|auth|dsn)(_|$)`, "i");
 
 export function holdsSecret(text: string): boolean {
-  return text.search(SECRET_VALUES) >= 0;
+  return SECRET_VALUES.some((pattern) => text.search(pattern) >= 0);
 }
 
 /** Whether a variable's name suggests that its value is a secret. */

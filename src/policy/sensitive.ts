@@ -1,4 +1,5 @@
 import type { FilePath } from "./effects";
+import { memoized } from "./memo";
 import { below, join, type Places } from "./places";
 
 // These lists ignore case on every volume: asking about `.ENV` on Linux costs little.
@@ -46,32 +47,37 @@ function anyOf(names: RegExp[], folders: RegExp[]): RegExp {
 const SECRET = anyOf(SECRET_NAMES, SECRET_FOLDERS);
 const PROTECTED = anyOf(PROTECTED_NAMES, PROTECTED_FOLDERS);
 
-export function isSecretPath(path: string): boolean {
-  return SECRET.test(path) || SECRET_SYSTEM.test(path);
-}
+export const isSecretPath = memoized((path) => SECRET.test(path) || SECRET_SYSTEM.test(path));
+
+const isProtectedPath = memoized((path) => PROTECTED.test(path));
 
 export function isSensitivePath(path: string): boolean {
-  return isSecretPath(path) || PROTECTED.test(path);
+  return SECRET.test(path) || SECRET_SYSTEM.test(path) || PROTECTED.test(path);
 }
 
 /** Keys, credentials and the like, and Assent's own store, which holds copies of files and conversations. */
 export function isSecret(path: FilePath, places: Places): boolean {
-  return namesOf(path, places).some(isSecretPath) || inStore(path.real, places);
+  return hasName(path, isSecretPath, places.sensitiveLinks, places) || inStore(path.real, places);
 }
 
 /** Whatever sets policy, or runs code later by itself. */
 export function isProtected(path: FilePath, places: Places): boolean {
-  return namesOf(path, places).some((name) => PROTECTED.test(name)) || inStore(path.real, places);
+  const links = [...places.sensitiveLinks, ...places.settingsLinks];
+  return hasName(path, isProtectedPath, links, places) || inStore(path.real, places);
 }
 
 /** With `.vscode` a link to `config`, `config/tasks.json` is also `.vscode/tasks.json`. */
-function namesOf({ spelled, real }: FilePath, places: Places): string[] {
-  const names = spelled === real ? [real] : [real, spelled];
-  for (const link of places.sensitiveLinks) {
+function hasName(
+  { spelled, real }: FilePath,
+  fits: (path: string) => boolean,
+  links: readonly FilePath[],
+  places: Places,
+): boolean {
+  if (fits(real) || (spelled !== real && fits(spelled))) return true;
+  return links.some((link) => {
     const rest = below(link.real, real, places.ignoresCase);
-    if (rest !== undefined) names.push(join(link.spelled, rest));
-  }
-  return names;
+    return rest !== undefined && fits(join(link.spelled, rest));
+  });
 }
 
 function inStore(path: string, places: Places): boolean {

@@ -1,11 +1,11 @@
-import { decide, isFile, touchesSecret, type Analysis, type Policy } from "./decide";
+import { allows, isFile, touchesSecret, type Analysis, type Policy } from "./decide";
 import type { Effect, FileEffect, RunEffect } from "./effects";
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";
 import { holdsSecret, isSecretName } from "./secret-text";
 import { isSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
-import { quoteWord } from "./words";
+import { quoteWord, WILDCARD } from "./words";
 
 const SYSTEM_FOLDER = /^(\/private)?\/(dev|etc|proc|sys|usr|s?bin|var)$/;
 
@@ -25,7 +25,7 @@ export function suggest(call: Analysis, reasons: readonly Reason[], policy: Poli
 
 export function covers(grants: readonly Grant[], call: Analysis, policy: Policy): boolean {
   const added = new RuleSet(grants, "allowing", policy.places);
-  return added.bad.length === 0 && decide(call, { ...policy, allow: [added, ...policy.allow] }).decision === "allow";
+  return added.bad.length === 0 && allows(call, { ...policy, allow: [added, ...policy.allow] });
 }
 
 export function exactGrant({ line }: Analysis): Grant | undefined {
@@ -51,10 +51,12 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
   }
 }
 
-function runGrant({ words, bareWords, family, grantLength, destructive }: RunEffect): Grant | undefined {
+function runGrant({ words, bareWords, family, grantLength, grantPatterns, destructive }: RunEffect): Grant | undefined {
   if (family) return { rule: family, scope: "workspace" };
   if (grantLength === undefined || destructive?.length) return undefined;
   const named = words.slice(0, grantLength).map((word) => {
+    const pattern = grantPatterns?.find(([given]) => given === word)?.[1];
+    if (pattern !== undefined) return pattern.split(WILDCARD).map(quoteWord).join("*");
     const variable = /^(\w+)=/.exec(word)?.[1];
     if (variable === undefined) return quoteWord(word);
     return isSecretName(variable) || holdsSecret(word) ? `${variable}=*` : quoteWord(word);

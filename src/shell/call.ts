@@ -1,5 +1,5 @@
 import type { Located } from "../paths/resolver";
-import type { FilePath } from "../policy/effects";
+import type { FilePath, RunEffect } from "../policy/effects";
 import { rootOf } from "../policy/places";
 import { hostOf } from "../policy/rule";
 import { isProtected } from "../policy/sensitive";
@@ -51,6 +51,8 @@ export class Call {
   power: Power;
   /** How many words a grant names; `Infinity` where any further word could pick another task, so only the line will do. */
   named: number;
+  /** What a grant has in the place of some of those words. */
+  patterns: RunEffect["grantPatterns"];
   /** Words that a rule must spell out. */
   readonly forced: string[] = [];
   /** Why a `known` program is not understood after all. */
@@ -84,6 +86,7 @@ export class Call {
 
   /** Those that the line sets for it, but for harmless ones. */
   get variables(): [string, string][] {
+    if (this.site.variables.size === 0) return [];
     return [...this.site.variables].filter(([name, value]) => !isHarmless(name, value));
   }
 
@@ -114,7 +117,8 @@ export class Call {
     const inner = /^(?:[\w.-]+=@?|@|-[A-Za-z](?=[./~]))(.+)/s.exec(word)?.[1];
     for (const each of inner === undefined ? [word] : [word, inner]) {
       const found = this.findings.mention(each, this.folder);
-      if (found && (!rootOf(found.real, resolver) || isProtected(found, resolver))) this.strays = true;
+      if (found && this.power !== "known" && (!rootOf(found.real, resolver) || isProtected(found, resolver)))
+        this.strays = true;
     }
   }
 
@@ -190,14 +194,16 @@ export class Call {
    * For a runner such as `uv run`, whose last words are `words`. A rule must name both. The runner takes the inner
    * program's power, and stays in `@checks` where that program is one of `checks`, or any if those are not given.
    */
-  runsThrough(words: readonly string[], checks?: (name: string) => boolean): void {
-    if (words.length === 0) return;
+  runsThrough(words: readonly string[], checks?: (name: string) => boolean): Call | undefined {
+    if (words.length === 0) return undefined;
     const inner = this.site.analysers.wrapped(words, this.inner);
     const isCheck = inner.isCheck && (checks?.(words[0]!) ?? true);
     this.power = isCheck ? "@checks" : inner.power === "exact" || inner.power === "destructive" ? "exact" : "named";
     this.named = this.words.length - words.length + inner.named;
     this.forced.push(...inner.forced);
+    this.patterns = inner.patterns;
     this.folder = inner.folder;
+    return inner;
   }
 
   /** Analyses shell code that the program runs, with `$0`, `$1` and so on. */

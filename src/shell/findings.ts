@@ -6,6 +6,8 @@ import { isSecret } from "../policy/sensitive";
 import { isComputed } from "../policy/words";
 
 const MAX_STEPS = 50_000;
+/** A secret path that stands for what has none. */
+const ENVIRONMENT = "/proc/self/environ";
 const MAX_MENTION = 1000;
 const NOT_FILES = {
   read: /^\/dev\/(null|stdin|zero|u?random|fd\/63)$/,
@@ -20,7 +22,7 @@ export interface Setting {
   readonly isRestricted?: (effect: FileEffect) => boolean;
 }
 
-export type FileDetails = Pick<FileEffect, "namesOnly" | "folder" | "swept">;
+export type FileDetails = Pick<FileEffect, "namesOnly" | "folder" | "swept" | "tree" | "files">;
 
 /** A name that a command gives a new meaning, and that command's step. */
 interface Change {
@@ -94,13 +96,22 @@ export class Findings {
     if (NOT_FILES[kind].test(word)) return;
     // A final slash makes `rm -r` go through a link.
     const found = this.locate(word, folder, kind === "delete" && !word.endsWith("/"));
-    if (found) this.add(this.effectOn(kind, found, { swept: this.globbed.has(word), ...details }));
+    if (found)
+      this.add(
+        this.effectOn(kind, found, {
+          swept: this.globbed.has(word),
+          namesOnly: details?.namesOnly,
+          folder: details?.folder,
+        }),
+      );
   }
 
-  effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located, details?: Partial<FileEffect>): FileEffect {
+  effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located, details?: FileDetails): FileEffect {
     const isNew = kind === "write" && !stats;
     if (isNew) this.created.push({ path: real, step: this.command });
-    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), isNew, part: this.part, ...details };
+    // Spelled out, so that all effects have one shape: spreading costs more than the rest of a decision.
+    const { folder = stats?.isDirectory(), namesOnly, swept, tree, files } = details ?? {};
+    return { kind, path: { spelled, real }, folder, isNew, namesOnly, swept, tree, files, part: this.part };
   }
 
   /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */
@@ -109,16 +120,20 @@ export class Findings {
       return undefined;
     const found = this.locate(word, folder);
     if (!found || (!found.stats && word.includes(" "))) return undefined;
-    const effect = this.effectOn("read", found, { swept: this.globbed.has(word) });
-    if (isSecret(found, this.resolver) || this.setting.isRestricted?.(effect)) this.add(effect);
+    const effect = (): FileEffect => this.effectOn("read", found, { swept: this.globbed.has(word) });
+    if (isSecret(found, this.resolver) || this.setting.isRestricted?.(effect())) this.add(effect());
     return found;
+  }
+
+  /** Files that could not be looked at. Any of them may be secret. */
+  unchecked(label: string): void {
+    this.add({ kind: "read", path: { spelled: ENVIRONMENT, real: ENVIRONMENT }, label, swept: true, part: this.part });
   }
 
   /** A secret variable, or all of them. */
   environment(name?: string): void {
-    const path = "/proc/self/environ";
     const label = name === undefined ? "all environment variables" : `the environment variable ${name}`;
-    this.add({ kind: "read", path: { spelled: path, real: path }, label, part: this.part });
+    this.add({ kind: "read", path: { spelled: ENVIRONMENT, real: ENVIRONMENT }, label, part: this.part });
   }
 
   /** After this command, the name leads somewhere that today's disk does not show. */

@@ -1,4 +1,3 @@
-import type { FilePath, RunEffect } from "../policy/effects";
 import { isFamily } from "../policy/families";
 import { rootOf } from "../policy/places";
 import { bareName } from "../policy/run-match";
@@ -32,15 +31,22 @@ export function invokeWrapped(words: readonly string[], site: Site): Call {
 
 /** A run that only restrictions can stop: a builtin, or a program whose other effects say all. */
 export function addUnderstood(words: readonly string[], { findings, folder }: Pick<Site, "findings" | "folder">): void {
-  findings.add(runEffect(words, words, folder ?? findings.resolver.home, findings.part));
+  const { part, resolver } = findings;
+  findings.add({
+    kind: "run",
+    words,
+    bareWords: bareWordsOf(words),
+    folder: folder ?? resolver.home,
+    part,
+    understood: true,
+  });
 }
 
-function runEffect(ruleWords: readonly string[], words: readonly string[], folder: FilePath, part: string): RunEffect {
-  const bareWords = words.map((word, at) => {
+function bareWordsOf(words: readonly string[]): string[] {
+  return words.map((word, at) => {
     if (at === 0) return bareName(word);
     return !isComputed(word) ? word : word.includes(SPLIT) ? COMPUTED : word.replaceAll(NUMBER, `0${COMPUTED}`);
   });
-  return { kind: "run", words: ruleWords, bareWords, folder, understood: true, part };
 }
 
 function readings(words: readonly string[], site: Site): Call[] {
@@ -48,8 +54,8 @@ function readings(words: readonly string[], site: Site): Call[] {
   site.findings.spend(words.length);
   const { platform } = site.findings.resolver;
   const program = programNamed(bareName(words[0]!), platform) ?? UNLISTED;
-  const variants = program.bsd && platform.bsd ? [program, bsdVariant(program)] : [program];
-  return variants.map((variant) => read(words, variant, site));
+  const call = read(words, program, site);
+  return platform.bsd && program.bsd ? [call, read(words, bsdVariant(program), site)] : [call];
 }
 
 const bsdVariants = new WeakMap<Program, Program>();
@@ -77,6 +83,8 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   const isUnlisted = program === UNLISTED || (commands && !operands && call.operands.length > 0);
   if (isUnlisted) nameUnlisted(call);
   applyOperands(call, operands ?? (call.power === "known" ? [] : ["mentions"]));
+  // A grant that stopped short of a subcommand would cover them all.
+  if (commands && !isUnlisted && (call.operands.length === 0 || !refine)) call.named = Infinity;
   if (!isUnlisted) refine?.(call);
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
   if (program === UNLISTED) addInnerPrograms(call);
@@ -113,7 +121,9 @@ function applyOptions(call: Call): void {
 }
 
 function applyOperands(call: Call, roles: readonly Role[]): void {
-  for (const [index, word] of call.operands.entries()) {
+  if (roles.length === 1 && roles[0] === "data") return;
+  for (let index = 0; index < call.operands.length; index++) {
+    const word = call.operands[index]!;
     const role = roles[index] ?? roles.at(-1);
     if (!role) call.force(word);
     else if (index < roles.length - 1 && (call.findings.globbed.get(word) ?? 0) > 1) {
@@ -155,17 +165,22 @@ function addRun(call: Call): void {
   if (variables.some(([name, value]) => isUnknown(value) && !isSecretName(name))) {
     findings.opaque(`gives ${words[0]} a variable that is known only when it runs`);
   }
-  const folder = call.locate(".");
+  const { folder } = call;
   const inside = folder !== undefined && rootOf(folder.real, resolver) !== undefined;
   const inFamily = variables.length === 0 && forced.length === 0 && holdsFamily(call, inside);
   const family = inFamily && isFamily(call.power) ? call.power : undefined;
   // What runs in a folder can read it, and runs that folder's configuration.
-  if (folder && !inside && family === undefined) findings.add(findings.effectOn("read", folder));
+  if (!inside && family === undefined) findings.file("read", ".", folder);
   findings.add({
-    ...runEffect(ruleWords, words, folder ?? resolver.home, findings.part),
+    kind: "run",
+    words: ruleWords,
+    bareWords: bareWordsOf(words),
+    folder: folder ?? resolver.home,
+    part: findings.part,
     understood: false,
     family,
     grantLength: call.power === "exact" || call.named === Infinity ? undefined : variables.length + call.named,
+    grantPatterns: call.patterns,
     destructive: forced,
     doubt: call.doubt,
   });

@@ -1,3 +1,4 @@
+import { memoized } from "../policy/memo";
 import { COMPUTED, SPLIT } from "../policy/words";
 import { lookUp, type Options, type Power, type Program, type Role } from "./program";
 
@@ -35,8 +36,10 @@ interface Listed {
 const LISTS = ["flags", "enters", "data", "reads", "lists", "searches", "writes", "deletes", "mentions"] as const;
 const compiled = new WeakMap<Program, ReadonlyMap<string, Listed>>();
 
-export function namesIn(options: Options | undefined): string[] {
-  return options?.trim().split(/\s+/) ?? [];
+const split = memoized((options) => options.trim().split(/\s+/));
+
+export function namesIn(options: Options | undefined): readonly string[] {
+  return options === undefined ? [] : split(options);
 }
 
 function optionsOf(program: Program): ReadonlyMap<string, Listed> {
@@ -120,7 +123,8 @@ export function parseWords(words: readonly string[], top: Program, power: Power)
       at += readOption(word, at);
       if (word.includes(SPLIT) || words[at]?.includes(SPLIT)) unclear ??= first;
     } else {
-      if (!optionsEnded && (word.startsWith(COMPUTED) || word.includes(SPLIT))) unclear ??= at;
+      if ((!optionsEnded && word.startsWith(COMPUTED)) || (word.includes(SPLIT) && !(optionsEnded && program.ordered)))
+        unclear ??= at;
       const inner = operands.length === 0 && program.commands && lookUp(program.commands, word);
       if (!inner) operands.push(at);
       else {

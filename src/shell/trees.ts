@@ -1,5 +1,5 @@
 import type { Located } from "../paths/resolver";
-import { MAX_WALKED_ENTRIES, walk, type Found, type Walk } from "../paths/walk";
+import { walk, walkLimit, type Found, type Walk } from "../paths/walk";
 import type { FileEffect, FilePath } from "../policy/effects";
 import { below, join, nameOf, rootOf } from "../policy/places";
 import { isProtected, isSecret } from "../policy/sensitive";
@@ -26,13 +26,14 @@ export function search(findings: Findings, word: string, folder: FilePath | unde
   if (namesOnly && !how.followsLinks) return;
   findings.walks(start.real);
   if (!isFolder || (how.committed && !setting.isRestricted)) return;
-  sweep(findings, start, how, ({ kind, path }) => {
+  const files = sweep(findings, start, how, ({ kind, path }) => {
     const effect: FileEffect = { kind: "read", path, namesOnly, swept: true, part: findings.part };
     const leaves = how.followsLinks && below(start.real, path.real) === undefined && !rootOf(path.real, resolver);
     if (leaves) return findings.add({ ...effect, folder: kind === "folder", tree: kind === "folder" });
     if (kind !== "file" || namesOnly) return;
     if ((!how.committed && isSecret(path, resolver)) || setting.isRestricted?.(effect)) findings.add(effect);
   });
+  if (files === undefined && !namesOnly && !how.committed) findings.unchecked("more files than can be checked");
 }
 
 /** Writes or deletes a path and all below it. */
@@ -114,17 +115,17 @@ export function sweep(
   every = false,
 ): number | undefined {
   const { resolver, setting } = findings;
-  const holdsAlias = [resolver.store, ...resolver.sensitiveLinks].some(
+  const holdsAlias = [resolver.store, ...resolver.sensitiveLinks, ...resolver.settingsLinks].some(
     ({ real }) => below(start.real, real) !== undefined || below(real, start.real) !== undefined,
   );
   const files = walk(start, how, resolver, every || holdsAlias || setting.isRestricted !== undefined, visit);
   if (files === undefined) {
-    const why = `goes through more than ${plural(MAX_WALKED_ENTRIES, "file")}`;
+    const why = `goes through more than ${plural(walkLimit(start, resolver), "file")}`;
     // Asking is not enough where a deny rule may cover one of the rest.
     if (setting.isRestricted) throw new Error(`it ${why}; name a smaller folder`);
     findings.opaque(why);
   }
   // A walk costs far less for each file than a command does.
-  findings.spend((files ?? MAX_WALKED_ENTRIES) >> 5);
+  findings.spend((files ?? walkLimit(start, resolver)) >> 5);
   return files;
 }

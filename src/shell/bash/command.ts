@@ -40,7 +40,7 @@ export function runCommand(node: Command, world: World, frame: Frame, interprete
   findings.begin(part);
   // A substitution among the words may have taken some of the input.
   const isShared = input !== undefined && input === frame.input && /\$\(|`|<\(/.test(part);
-  const inner = { ...frame, input: isShared ? COMPUTED : input };
+  const inner = input === frame.input && !isShared ? frame : { ...frame, input: isShared ? COMPUTED : input };
   const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, world, inner, interpreter, true);
   if (divertsOutput) frame.printed.push(COMPUTED);
   return mayFail ? joined(outcome, { ok: [], failed: [world] }) : outcome;
@@ -67,13 +67,13 @@ function runWords(
 ): Outcome {
   const { findings, analysers, depth, input } = frame;
   const [name = "", ...args] = words;
-  const site = { findings, analysers, depth, input, folder: world.folder };
+  const exported = variables.length === 0 ? world.exported : new Map([...world.exported, ...variables]);
+  const site = { findings, analysers, depth, input, folder: world.folder, variables: exported };
   const isFunction = withFunctions && world.functions.has(name);
   const builtin = BUILTINS.get(name);
   const isOwn = isFunction || builtin !== undefined || UNFOLLOWED.has(name) || RUNS_WORDS.test(name);
   if (!isOwn) {
-    const exported = variables.length === 0 ? world.exported : new Map([...world.exported, ...variables]);
-    frame.printed.push(invoke(words, { ...site, variables: exported }));
+    frame.printed.push(invoke(words, site));
     return either([name === "source" || name === "." ? afterSourcing(world, args[0]) : world]);
   }
   addUnderstood(words, site);

@@ -32,26 +32,30 @@ export function analyseBash(source: string, site: Site, args: readonly string[] 
   const interpreter = new Interpreter();
   const positional = args.some(isComputed) ? undefined : args.slice(1);
   const world: World = { folder, values: variables, exported: variables, functions: new Map(), args: positional };
-  const subshell: Frame["subshell"] = (script, inner, frame) =>
-    interpreter.subshell(script, inner, { ...frame, inSubstitution: true });
-  return interpreter.subshell(parse(source), world, {
-    findings,
-    analysers,
-    depth,
-    source,
-    printed: [],
-    subshell,
-  });
+  const subshell: Frame["subshell"] = (script, inner, frame) => interpreter.subshell(script, inner, frame);
+  return interpreter.subshell(
+    parse(source),
+    world,
+    {
+      findings,
+      analysers,
+      depth,
+      source,
+      printed: [],
+      subshell,
+    },
+    false,
+  );
 }
 
 /** Follows each way that a script can take, with what is known of the shell's state on that way. */
 export class Interpreter {
   private nesting = 0;
 
-  subshell(script: ParsedScript | undefined, world: World, frame: Frame): Stream {
+  subshell(script: ParsedScript | undefined, world: World, frame: Frame, inSubstitution = true): Stream {
     const { findings } = frame;
     const { part } = findings;
-    const inner = { ...apart(frame), source: script?.source ?? frame.source };
+    const inner = apart(frame, undefined, script?.source, inSubstitution);
     if (script) this.script(script, [world], inner);
     else findings.opaque("has a substitution that cannot be read");
     findings.part = part;
@@ -71,7 +75,10 @@ export class Interpreter {
     // What a command that may not run, or may run again, prints is not known.
     if (node.type !== "Command" && node.type !== "Pipeline" && node.type !== "CompoundList")
       frame.printed.push(COMPUTED);
-    const outcome = joined(...worlds.map((world) => this.step(node, world, frame)));
+    const outcome =
+      worlds.length === 1
+        ? this.step(node, worlds[0]!, frame)
+        : joined(...worlds.map((world) => this.step(node, world, frame)));
     this.nesting--;
     return outcome;
   }
@@ -180,7 +187,7 @@ export class Interpreter {
     let input: Stream | undefined;
     for (const [index, command] of commands.entries()) {
       // Where several commands share an input, nobody knows how much of it each one gets.
-      const stage = { ...apart(frame), input: command.type === "Command" ? input : undefined };
+      const stage = apart(frame, command.type === "Command" ? input : undefined);
       this.node(command, [world], stage);
       input = operators[index] === "|&" ? COMPUTED : outputOf(stage);
     }
@@ -244,8 +251,20 @@ export class Interpreter {
 }
 
 /** For a subshell: what it prints is its own, and it cannot jump out. */
-function apart(frame: Frame): Frame {
-  return { ...frame, printed: [], input: undefined, loop: undefined, caller: undefined };
+function apart(frame: Frame, input?: Stream, source = frame.source, inSubstitution = frame.inSubstitution): Frame {
+  const { findings, analysers, depth, subshell } = frame;
+  return {
+    findings,
+    analysers,
+    depth,
+    subshell,
+    source,
+    input,
+    inSubstitution,
+    printed: [],
+    loop: undefined,
+    caller: undefined,
+  };
 }
 
 function outputOf({ printed }: Frame): Stream {

@@ -13,7 +13,15 @@ const PROCESS_SUBSTITUTION = "/dev/fd/63";
 
 /** The words that bash makes of one: after braces, `~`, substitutions, splitting and globs. */
 export function expandWord(word: Word, world: World, frame: Frame): string[] {
+  // Most words are plain, and asking for their parts would scan them again.
+  if (!/[~{*?[$`'"\\(]/.test(word.text)) return [word.text];
+  if (/^('[^']*'|"[^"$`\\]*")$/.test(word.text)) return [word.text.slice(1, -1)];
   if (!word.parts && !/[~{*?[]/.test(word.text)) return [word.value];
+  const [only] = word.parts ?? [];
+  const isQuotedText =
+    only?.type === "SingleQuoted" ||
+    (only?.type === "DoubleQuoted" && only.parts.every(({ type }) => type === "Literal"));
+  if (isQuotedText && word.parts!.length === 1) return [word.value];
   const parts = word.parts ?? [{ ...word, type: "Literal" }];
   if (isMisread(parts)) return [unfollowed(frame, word) + SPLIT];
   return withBraces(parts, frame)

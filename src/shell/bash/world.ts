@@ -45,6 +45,8 @@ export function joined(...outcomes: Outcome[]): Outcome {
 
 /** Too many states become one that keeps only what they agree on. */
 export function union(...lists: (readonly World[])[]): readonly World[] {
+  const filled = lists.filter((list) => list.length > 0);
+  if (filled.length > 0 && filled.every((list) => list.length === 1 && list[0] === filled[0]![0])) return filled[0]!;
   const worlds: World[] = [];
   for (const list of lists) {
     for (const world of list) {

@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { listingOf } from "../../../paths/listings";
+import type { Resolver } from "../../../paths/resolver";
 import type { Found } from "../../../paths/walk";
 import type { FileEffect, FilePath } from "../../../policy/effects";
 import { checkStars } from "../../../policy/globs";
@@ -16,9 +16,9 @@ const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
 
 /** The top of the repository that holds a folder. */
-export function topOf(folder: string): string | undefined {
-  if (listingOf(folder).hidden.includes(".git")) return folder;
-  return parentOf(folder) === folder ? undefined : topOf(parentOf(folder));
+export function topOf(folder: string, resolver: Resolver): string | undefined {
+  if (resolver.listing(folder).hidden.includes(".git")) return folder;
+  return parentOf(folder) === folder ? undefined : topOf(parentOf(folder), resolver);
 }
 
 /** Whether a word can only be a path or a pattern of paths, or is one today. */
@@ -37,7 +37,7 @@ export function shows(call: Call, word: string, how = TRACKED): void {
   if (isComputed(word) && !/[:*?[]/.test(word)) return;
   if (excludes(word) || !call.folder) return;
   const [magic = "", long = "", short = ""] = MAGIC.exec(word) ?? [];
-  const top = topOf(call.folder.real) ?? call.folder.real;
+  const top = topOf(call.folder.real, call.findings.resolver) ?? call.folder.real;
   const fromTop = short.includes("/") || long.split(",").includes("top");
   const path = word.slice(magic.length);
   const spec = fromTop ? join(top, path) : path || ".";
@@ -83,7 +83,7 @@ function showsMatches(call: Call, spec: string, how: Search): void {
 
 /** Whether `git diff` compares plain files, as it does once a path is outside the repository. */
 export function leavesRepository(call: Call): boolean {
-  const top = call.folder && topOf(call.folder.real);
+  const top = call.folder && topOf(call.folder.real, call.findings.resolver);
   if (call.operands.length < 2) return false;
   return call.operands.some((word) => {
     const found = isComputed(word) ? undefined : call.locate(word);
