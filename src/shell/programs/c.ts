@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, DESTRUCTIVE, EXACT, forceMatching, forceUnless, group, NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, EXACT, forceUnless, group, NAMED } from "./group";
+import { check, forceMatching, wholeLine } from "./toolchain/checks";
 import { aroundSeparator, isBuildTarget, runTargets, withDigits, withoutJobCount } from "./toolchain/scripts";
 
 /** These name a program or a plugin for the compiler to run, or hide further options. */

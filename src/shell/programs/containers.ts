@@ -2,7 +2,7 @@ import type { Call } from "../call";
 import type { Table } from "../program";
 import { CLOUDS } from "./containers/clouds";
 import { DOCKER } from "./containers/docker";
-import { DESTRUCTIVE, EXACT, GROUP } from "./group";
+import { DESTRUCTIVE, EXACT, group } from "./group";
 
 const OTHER_CLUSTER = "--kubeconfig -s --server --token --as --as-group --user --cluster";
 
@@ -14,7 +14,6 @@ export const CONTAINERS: Table = {
   ...DOCKER,
   ...CLOUDS,
   "kubectl oc": {
-    ...GROUP,
     power: "named",
     global: true,
     data: `-n --namespace --context --request-timeout ${OTHER_CLUSTER}`,
@@ -29,9 +28,9 @@ export const CONTAINERS: Table = {
       },
       "logs top explain events version cluster-info api-resources api-versions wait diff": { data: "-l --selector" },
       "apply label annotate scale": { mentions: "-f --filename -k --kustomize", forces: "--all" },
-      "rollout auth set": GROUP,
-      create: { ...GROUP, commands: { "secret token": DESTRUCTIVE } },
-      config: { ...GROUP, commands: { view: { forces: "--raw --flatten" }, "set set-credentials": DESTRUCTIVE } },
+      "rollout auth set": group({}),
+      create: { commands: { "secret token": DESTRUCTIVE } },
+      config: { commands: { view: { forces: "--raw --flatten" }, "set set-credentials": DESTRUCTIVE } },
       "exec run cp debug attach port-forward proxy edit patch rsh": EXACT,
       "delete drain replace": DESTRUCTIVE,
     },
@@ -47,7 +46,6 @@ export const CONTAINERS: Table = {
     },
   },
   helm: {
-    ...GROUP,
     power: "named",
     global: true,
     data: "-n --namespace --kube-context --kubeconfig --kube-apiserver --post-renderer",
@@ -55,7 +53,7 @@ export const CONTAINERS: Table = {
     commands: {
       "list ls status history lint version": {},
       "template install upgrade": { data: "--set --set-string --version", writes: "--output-dir" },
-      "repo dependency dep show search": GROUP,
+      "repo dependency dep show search": group({}),
       // A release's values hold its secrets.
       "get push registry": EXACT,
       "uninstall delete del un rollback plugin": DESTRUCTIVE,
@@ -67,7 +65,6 @@ export const CONTAINERS: Table = {
     },
   },
   "terraform tofu": {
-    ...GROUP,
     power: "named",
     prints: "--version -version",
     enters: "-chdir",
@@ -76,10 +73,10 @@ export const CONTAINERS: Table = {
       fmt: {},
       init: { forces: "-force-copy -migrate-state -from-module -plugin-dir" },
       plan: { data: "-var -target", writes: "-out -generate-config-out" },
-      "workspace providers": GROUP,
+      "workspace providers": group({}),
       // The state holds secrets.
       "show output console import login": EXACT,
-      state: { ...GROUP, commands: { list: {}, "show pull": EXACT, "rm mv push replace-provider": DESTRUCTIVE } },
+      state: { commands: { list: {}, "show pull": EXACT, "rm mv push replace-provider": DESTRUCTIVE } },
       "apply destroy taint force-unlock": DESTRUCTIVE,
     },
     examples: {

@@ -1,15 +1,31 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, DESTRUCTIVE, forceMatching, group, install, NAMED } from "./toolchain/checks";
+import { DESTRUCTIVE, group, NAMED } from "./group";
+import { check, forceMatching, install } from "./toolchain/checks";
 import { runFile, runner } from "./toolchain/runners";
 import { isCheckName } from "./toolchain/scripts";
 
 const SWITCH = /^(?:--?|\/)(\w+)(?:[:=](.*))?$/s;
 const HARMLESS_PROPERTY =
   /^(Configuration|Platform|TargetFramework|(Treat)?Warn\w+|NoWarn|Nullable|CollectCoverage|CoverletOutputFormat|GenerateFullPaths|UseSharedCompilation|RunAnalyzers|EnforceCodeStyleInBuild)=[\w.-]*$|^\w+=false$/i;
+const PLAIN_PROPERTY = /^([A-Za-z]\w*)=\w[\w-]*$/;
+/** Parts of the names of properties that pick a program, its words, a file to load or write, or a further step. */
+const POWERFUL_PROPERTY = new RegExp(
+  `event command cmd exe tool program host script hook task target props import depends before after assembl analyzer
+  generator logger adapter collect plugin sdk run start launch arg option flag param env compil link creator csc vbc fsc
+  clang name path dir file folder root location out source feed config setting deploy publish push upload install sign`
+    .split(/\s+/)
+    .join("|"),
+  "i",
+);
 const TEST_LOGGER = /^(console|trx|html)(;[\w=;.-]*)?$/;
 const LOADING_SWITCH =
   /^(logger|l|dl|distributedlogger|pp|preprocess|flp\d?|fileloggerparameters\d?|bl|binarylogger|getresultoutputfile|orc|outputresultscache)$/i;
+
+function isHarmlessProperty(setting: string): boolean {
+  const name = PLAIN_PROPERTY.exec(setting)?.[1];
+  return HARMLESS_PROPERTY.test(setting) || (name !== undefined && !POWERFUL_PROPERTY.test(name));
+}
 
 /** MSBuild reads `-p:A=b`, `/p:A=b` and `--property A=b` alike, and a property can hold a command. */
 function judgeSwitches(call: Call): void {
@@ -17,7 +33,7 @@ function judgeSwitches(call: Call): void {
     const [, name = "", attached] = SWITCH.exec(word) ?? [];
     const values = (attached ?? call.words[at + 1] ?? "").split(/[;,]/);
     if (/^(p|property|rp|restoreproperty)$/i.test(name)) {
-      if (!values.every((value) => HARMLESS_PROPERTY.test(value))) call.force(word);
+      if (!values.every(isHarmlessProperty)) call.force(word);
     } else if (/^(t|target)$/i.test(name) && attached !== undefined) {
       if (!values.every((value) => /^(rebuild|restore)$/i.test(value) || isCheckName(value))) call.force(word);
     } else if (word.startsWith("@") || name === "target") call.force(word);
@@ -67,6 +83,7 @@ export const DOTNET: Table = {
       "dotnet test --filter 'A|B' --logger 'console;verbosity=normal'": "@checks",
       "dotnet build -p:PreBuildEvent=regen": "forced -p:PreBuildEvent=regen",
       "dotnet build '/p:Configuration=a;PreBuildEvent=b'": "forced /p:Configuration=a;PreBuildEvent=b",
+      "dotnet build -p:Flavor=web": "@checks",
       "dotnet build /t:Publish": "forced /t:Publish",
       "dotnet build -logger:a.dll": "forced -logger:a.dll",
       "dotnet a.dll b": "run(dotnet a.dll *)",

@@ -1,7 +1,9 @@
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-import { DESTRUCTIVE, EXACT, forceUnlisted, forceValues, GROUP } from "./group";
+import { isPlainEndpoint, startsInRepository, withAnyIds } from "./forge/endpoints";
+import { onlyAsks, onlyConverses } from "./forge/graphql";
+import { DESTRUCTIVE, EXACT, forceGiven, forceUnlisted, forceValues, group } from "./group";
 
 const OWN_HOST = /^(https:\/\/)?(www\.)?(github|gitlab)\.com\//i;
 const READS_ENVIRONMENT = /(?<![.\w])env\b|\bENV\b/;
@@ -57,10 +59,27 @@ const CLOSE = {
   forces: `${WRITE.forces} -d --delete-branch --remove-source-branch`,
 } as const;
 
-function isQuery(call: Call): boolean {
+/** A grant names the endpoint and any method before it. Its `*` may add nothing but the usual POST. */
+function writesTo(call: Call, endpoint: string): void {
+  call.power = endpoint === "" ? "exact" : "named";
+  call.nameUpTo(0);
+  call.patterns = [[endpoint, withAnyIds(endpoint)]];
+  if (!isPlainEndpoint(endpoint)) call.force(endpoint);
+  const methods = call.parsed.options.filter(({ name }) => name === "-X" || name === "--method");
+  for (const given of methods) {
+    if (given.at >= call.named && (methods.length > 1 || !/^POST$/i.test(given.value ?? ""))) forceGiven(call, given);
+  }
+  for (const field of call.values(FIELDS)) if (field.startsWith("force=")) call.force(field);
+}
+
+/** Every mutation has this one endpoint, which a grant spells out. So it is the document that is forced. */
+function graphql(call: Call, endpoint: string): void {
   const documents = call.values(FIELDS).filter((field) => field.startsWith("query"));
-  const onlyAsks = (field: string): boolean => !isUnknown(field) && !/^query=@|mutation|subscription/i.test(field);
-  return call.operands[0] === "graphql" && !call.has("--input") && documents.every(onlyAsks);
+  if (endpoint !== "graphql") call.force(endpoint);
+  forceValues(call, "--input", () => true);
+  if (documents.every(onlyAsks)) return;
+  writesTo(call, endpoint);
+  for (const document of documents) if (!onlyConverses(document)) call.force(document);
 }
 
 function api(call: Call): void {
@@ -79,14 +98,10 @@ function api(call: Call): void {
   }
   forceValues(call, "-X --method", (method) => !/^(GET|HEAD|POST|PATCH|PUT)$/i.test(method));
   const method = methods.at(-1) ?? (fields.length > 0 || call.has("--input") ? "POST" : "GET");
-  if (/graphql/i.test(endpoint) && (!endpoint.startsWith("repos/") || endpoint.includes(".."))) {
-    // Every mutation has this one endpoint.
-    if (!isQuery(call)) call.force(endpoint);
-  } else if (!/^(GET|HEAD)$/i.test(method)) {
-    call.power = endpoint === "" ? "exact" : "named";
-    call.nameUpTo(0);
-    for (const field of fields) if (field.startsWith("force=")) call.force(field);
-  }
+  const reads = /^(GET|HEAD)$/i.test(method);
+  for (const word of call.operands) if (!reads || !startsInRepository(word)) call.mention(word);
+  if (/graphql/i.test(endpoint) && (!endpoint.startsWith("repos/") || endpoint.includes(".."))) graphql(call, endpoint);
+  else if (!reads) writesTo(call, endpoint);
 }
 
 const API: Program = {
@@ -95,12 +110,9 @@ const API: Program = {
   data: `${FIELDS} -X --method -H --header -q --jq -t --template --cache -p --preview --hostname`,
   reads: "--input",
   forces: "--hostname --verbose",
+  operands: ["data"],
   refine: api,
 };
-
-function group(commands: Program["commands"]): Program {
-  return { ...GROUP, commands };
-}
 
 const SHARED = {
   api: API,
@@ -143,7 +155,7 @@ const CHANGE_REQUESTS = group({
   delete: DESTRUCTIVE,
 });
 
-const CLIENT = { ...GROUP, power: "named", prints: "--version --help", global: true, data: "-R --repo" } as const;
+const CLIENT = { power: "named", prints: "--version --help", global: true, data: "-R --repo" } as const;
 
 export const FORGE: Table = {
   gh: {
@@ -188,11 +200,14 @@ export const FORGE: Table = {
       "gh api -X GET search/issues -f q=a": "@forge-read",
       "gh api repos/a/b/issues -F body=@.env": "reads .env; run(gh api repos/a/b/issues *)",
       "gh api -X PATCH repos/a/b/issues/3 -f a=b": "run(gh api -X PATCH repos/a/b/issues/3 *)",
+      "gh api repos/a/b/issues/3 -X PUT": "forced PUT",
+      'gh api "repos/a/b/actions/jobs/$(cat todo.txt)/logs"': "reads todo.txt; @forge-read",
+      "gh api graphql -f query='mutation { addReaction { a } }'": "run(gh api graphql *)",
       "gh api repos/a/b -XDELETE": "forced -XDELETE",
       "gh api https://example.com/a": "forced https://example.com/a",
       "gh api graphql -f query='{ viewer { login } }'": "@forge-read",
-      "gh api graphql -f query='mutation { a }'": "forced graphql",
-      "gh api graphql -F query=@todo.txt": "reads todo.txt; forced graphql",
+      "gh api graphql -f query='mutation { a }'": "forced query=mutation { a }",
+      "gh api graphql -F query=@todo.txt": "reads todo.txt; forced query=@todo.txt",
     },
   },
   glab: {

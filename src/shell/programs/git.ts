@@ -1,6 +1,6 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-import { DESTRUCTIVE, GROUP } from "./group";
+import { DESTRUCTIVE, group } from "./group";
 import { LOCAL_COMMANDS } from "./git/local";
 import { has } from "./git/options";
 import { changes } from "./git/paths";
@@ -12,20 +12,7 @@ type Commands = Readonly<Record<string, Program>>;
 const HARMLESS_SETTING =
   /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=\P{Cc}*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/iu;
 
-const MERGING = {
-  flags: "-q -v -n -e",
-  data: "-m --message -X --strategy-option --strategy",
-  forces: "--strategy --no-verify",
-} as const;
-
 const OTHERS: Commands = {
-  merge: {
-    ...MERGING,
-    reads: "-F --file",
-    forces: `${MERGING.forces} -s`,
-    examples: { "git merge --no-ff -m a topic": "run(git merge *)" },
-  },
-  "cherry-pick revert": MERGING,
   rebase: {
     flags: "-i -q -v -m -r",
     data: "--onto -X --strategy-option -x --exec",
@@ -57,11 +44,10 @@ const OTHERS: Commands = {
   init: { data: "-b --initial-branch", forces: "--template --separate-git-dir --bare" },
   "archive format-patch": { writes: "-o --output --output-directory", forces: "--remote --exec" },
   bisect: {
-    ...GROUP,
     commands: { "run visualize view": DESTRUCTIVE, "start good bad new old skip reset log": {} },
     examples: { "git bisect good": "run(git bisect good *)", "git bisect run regen": "forced run" },
   },
-  "notes lfs sparse-checkout bundle rerere": { ...GROUP, forces: "-f" },
+  "notes lfs sparse-checkout bundle rerere": group({}, { forces: "-f" }),
   gc: { forces: "--prune" },
   "merge-tree fsck verify-commit verify-tag hash-object help": {},
   // They lose work, run other programs, or give out credentials.
@@ -94,7 +80,6 @@ function withSettings(commands: Commands): Commands {
 
 export const GIT: Table = {
   git: {
-    ...GROUP,
     power: "named",
     prints: "--version -v --help -h",
     flags: "-P --no-pager --no-optional-locks --no-replace-objects --literal-pathspecs --no-advice --no-lazy-fetch",

@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-import { check, DESTRUCTIVE, eitherDash, forceMatching, forceUnless, group, NAMED } from "./toolchain/checks";
+import { DESTRUCTIVE, forceUnless, group, NAMED } from "./group";
+import { check, eitherDash, forceMatching } from "./toolchain/checks";
 import { runFile, runner, runProgram } from "./toolchain/runners";
 
 const OTHER_CODE = "-exec -toolexec -vettool -fixtool -overlay -compiler -gccgoflags -asmflags";

@@ -1,30 +1,41 @@
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
-import { namesIn } from "../options";
-import type { Options } from "../program";
+import { namesIn, type Given } from "../options";
+import type { Options, Power, Program } from "../program";
 
-/** A word that only leads to subcommands. Without one, a grant would cover them all. */
-export const GROUP = {
-  commands: {},
-  refine(call: Call): void {
-    call.power = "exact";
-  },
-} as const;
+export type Tool = Program & { readonly power: Power };
 
+export const NAMED = { power: "named" } as const;
 export const EXACT = { power: "exact" } as const;
 export const DESTRUCTIVE = { power: "destructive" } as const;
+
+/** A word that leads to subcommands, each with its own grant. */
+export function group(commands: NonNullable<Program["commands"]>, program: Program = {}): Tool {
+  return { ...NAMED, commands, ...program };
+}
 
 /** For a command whose family holds only the options that are listed. */
 export function forceUnlisted(call: Call): void {
   for (const { role, at } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
 }
 
-/** Forces each of these options whose value fits. A rule spells out the word that holds the value. */
+/** Forces each of these options whose value fits. */
 export function forceValues(call: Call, options: Options, fits: (value: string) => boolean): void {
   const names = namesIn(options);
-  for (const { name, value, at } of call.parsed.options) {
-    if (value === undefined || !names.includes(name)) continue;
+  for (const given of call.parsed.options) {
+    const { name, value = "" } = given;
+    if (!names.includes(name)) continue;
     if (isUnknown(value)) call.unknown(`gives ${name} a value that is known only when it runs`);
-    else if (fits(value)) call.force(call.words[at + 1] === value ? value : call.words[at]!);
+    else if (fits(value)) forceGiven(call, given);
   }
+}
+
+/** For options that are harmless with some values and run other code with the rest. */
+export function forceUnless(call: Call, options: Options, harmless: RegExp): void {
+  forceValues(call, options, (value) => !harmless.test(value));
+}
+
+/** A rule spells out the word that holds the value. */
+export function forceGiven(call: Call, { at, value }: Given): void {
+  call.force(value !== undefined && call.words[at + 1] === value ? value : call.words[at]!);
 }

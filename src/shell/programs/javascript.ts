@@ -1,7 +1,8 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { JAVASCRIPT_TOOLS } from "./javascript/tools";
-import { check, DESTRUCTIVE, EXACT, forceMatching, group, install, NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, EXACT, group, NAMED } from "./group";
+import { check, forceMatching, install, wholeLine } from "./toolchain/checks";
 import { downloader, isIn, runFile, runner, runProgram } from "./toolchain/runners";
 import { aroundSeparator, forceShellSyntax, judgePassed, runScript, SCRIPT } from "./toolchain/scripts";
 

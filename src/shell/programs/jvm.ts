@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, forceMatching, forceUnless, NAMED, wholeLine } from "./toolchain/checks";
+import { forceUnless, NAMED } from "./group";
+import { check, forceMatching, wholeLine } from "./toolchain/checks";
 import { interpreter } from "./toolchain/runners";
 import { isCheckName, runTargets } from "./toolchain/scripts";
 

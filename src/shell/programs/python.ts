@@ -1,8 +1,8 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { OTHER_INDEX, PIP_COMMANDS, PYTHON_TOOLS } from "./python/tools";
-import { check, DESTRUCTIVE, EXACT, forceForeign, forceUnless } from "./toolchain/checks";
-import { group, install, NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, EXACT, forceUnless, group, NAMED } from "./group";
+import { check, forceForeign, install, wholeLine } from "./toolchain/checks";
 import { downloader, interpreter, isIn, runFile, runner, runProgram } from "./toolchain/runners";
 import { forceShellSyntax, isCheckName, judgePassed, runScript } from "./toolchain/scripts";
 

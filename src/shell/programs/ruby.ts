@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, DESTRUCTIVE, EXACT, group, install, NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, EXACT, group, NAMED } from "./group";
+import { check, install, wholeLine } from "./toolchain/checks";
 import { checksOrRunsFile, interpreter, runner } from "./toolchain/runners";
 import { judgePassed, runTargets, SCRIPT, withoutOverrides } from "./toolchain/scripts";
 

@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, DESTRUCTIVE, forceMatching, forceUnlistedBefore, group, install } from "./toolchain/checks";
-import { NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, group, NAMED } from "./group";
+import { check, forceMatching, forceUnlistedBefore, install, wholeLine } from "./toolchain/checks";
 import { runner, runProgram } from "./toolchain/runners";
 import { aroundSeparator, judgePassed } from "./toolchain/scripts";
 

@@ -1,10 +1,9 @@
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-
-const NAMED: Program = { power: "named" };
-const EXACT: Program = { power: "exact" };
-const DESTRUCTIVE: Program = { power: "destructive" };
+import { DESTRUCTIVE, EXACT, NAMED } from "./group";
+import { NIX } from "./nix";
+import { SQLITE } from "./sqlite";
 
 /** A grant names the package too, since each one runs its own code. */
 const INSTALLING: Program = {
@@ -44,10 +43,10 @@ export const SERVICES: Table = {
     },
   },
   // A query is code, and each of these clients can also start a shell.
-  "sqlite3 duckdb psql mysql mariadb redis-cli mongosh screen": {
+  "duckdb psql mysql mariadb redis-cli mongosh screen": {
     power: "exact",
     prints: "--version",
-    examples: { "sqlite3 a.db 'select 1'": "exact", "psql --version": "nothing" },
+    examples: { "duckdb a.db 'select 1'": "exact", "psql --version": "nothing" },
   },
   perl: {
     power: "named",
@@ -109,17 +108,7 @@ export const SERVICES: Table = {
       "apt purge jq": "forced purge",
     },
   },
-  "nix-shell nix-env nix-build pacman dpkg rpm": { power: "exact", examples: { "nix-shell --run regen": "exact" } },
-  nix: {
-    power: "exact",
-    prints: "--version",
-    forces: "--expr --impure --option --accept-flake-config",
-    global: true,
-    operands: ["mentions"],
-    commands: {
-      "build search log path-info": NAMED,
-      flake: { commands: { "check show metadata": NAMED }, operands: ["mentions"] },
-    },
-    examples: { "nix flake check": "run(nix flake check *)", "nix develop -c regen": "exact" },
-  },
+  "pacman dpkg rpm": { power: "exact", examples: { "dpkg -i a.deb": "exact" } },
+  ...NIX,
+  sqlite3: SQLITE,
 };

@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, DESTRUCTIVE, EXACT, forceMatching, group, install, NAMED, wholeLine } from "./toolchain/checks";
+import { DESTRUCTIVE, EXACT, group, NAMED } from "./group";
+import { check, forceMatching, install, wholeLine } from "./toolchain/checks";
 import { runFile, runner } from "./toolchain/runners";
 import { withoutOverrides } from "./toolchain/scripts";
 

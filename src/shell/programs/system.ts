@@ -26,10 +26,18 @@ function refinePs(call: Call): void {
 
 export const SYSTEM: Table = {
   ...SERVICES,
-  "sleep uname arch whoami id groups nproc uptime free vm_stat sw_vers getconf locale tty lsb_release": {
+  "sleep uname arch whoami id groups uptime free vm_stat sw_vers getconf locale tty lsb_release": {
     power: "known",
     anyWords: true,
     examples: { "sleep 2; uname -a; id -u; free -h": "nothing" },
+  },
+  nproc: {
+    power: "known",
+    anyWords: true,
+    refine(call) {
+      if (call.words.length === 1) call.output = `${NUMBER}\n`;
+    },
+    examples: { "head -n $(nproc) todo.txt": "reads todo.txt" },
   },
   "lscpu lsblk who": { power: "known", flags: "-a -b -e -f -H -J -l -p", examples: { lscpu: "nothing" } },
   date: {
@@ -38,6 +46,7 @@ export const SYSTEM: Table = {
     data: "-d --date -I? --iso-8601? --rfc-3339 -v",
     lists: "-r --reference",
     refine(call) {
+      if (call.words.length === 2 && call.words[1] === "+%s") call.output = `${NUMBER}\n`;
       // Any other operand sets the clock.
       for (const word of call.operands) if (!word.startsWith("+") && !call.has("-j")) call.force(word);
     },

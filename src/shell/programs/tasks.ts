@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { check, EXACT, forceMatching, forceUnless, group, NAMED, wholeLine } from "./toolchain/checks";
+import { EXACT, forceUnless, group, NAMED } from "./group";
+import { check, forceMatching, wholeLine } from "./toolchain/checks";
 import { runner, runProgram } from "./toolchain/runners";
 import { aroundSeparator, forceShellSyntax, isCheckName, judgePassed, runScript } from "./toolchain/scripts";
 import { isBuildTarget, runTargets, withoutJobCount, withoutOverrides } from "./toolchain/scripts";

@@ -155,10 +155,17 @@ export const WRAPPERS: Table = {
     refine(call) {
       const [first = "", ...rest] = call.operands;
       const isOwnWrapper = /^(proxy|err|test|summary|run)$/.test(first);
-      call.runsThrough(isOwnWrapper ? rest : call.operands);
+      const inner = call.runsThrough(isOwnWrapper ? rest : call.operands);
+      const keepsFamily = inner?.power === "@git-local" || inner?.power === "@forge-read";
+      if (keepsFamily && call.parsed.options.length === 0) call.power = inner.power;
       if (isOwnWrapper && rest.some((word) => /[^\w./=:@-]/.test(word))) call.power = "exact";
     },
-    examples: { "rtk regen all": "run(rtk regen all *)", "rtk proxy 'a; b'": "exact" },
+    examples: {
+      "rtk git add .": "@git-local",
+      "rtk gh pr view": "@forge-read",
+      "rtk regen all": "run(rtk regen all *)",
+      "rtk proxy 'a; b'": "exact",
+    },
   },
   bash: {
     ...shell(() => true),

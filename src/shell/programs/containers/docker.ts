@@ -1,6 +1,6 @@
 import type { Call } from "../../call";
 import type { Program, Table } from "../../program";
-import { DESTRUCTIVE, EXACT, GROUP } from "../group";
+import { DESTRUCTIVE, EXACT, group } from "../group";
 
 /** A mount hands its source to the container. */
 function mentionsMounts(call: Call): void {
@@ -29,7 +29,6 @@ const BUILD: Program = {
 };
 
 const COMPOSE = {
-  ...GROUP,
   flags: "--dry-run --compatibility",
   data: "-p --project-name --profile --progress --ansi --parallel",
   mentions: "-f --file --env-file --project-directory",
@@ -57,7 +56,6 @@ const OBJECT_COMMANDS = {
 
 export const DOCKER: Table = {
   "docker podman nerdctl": {
-    ...GROUP,
     power: "named",
     prints: "--version -v --help",
     flags: "-D --debug",
@@ -66,10 +64,9 @@ export const DOCKER: Table = {
     commands: {
       ...OBJECT_COMMANDS,
       "container image volume network system builder buildx context manifest pod machine": {
-        ...GROUP,
         commands: OBJECT_COMMANDS,
       },
-      "service stack swarm node secret config plugin": GROUP,
+      "service stack swarm node secret config plugin": group({}),
       compose: COMPOSE,
     },
     examples: {

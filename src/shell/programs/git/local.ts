@@ -73,6 +73,9 @@ const CONFIG_READ = {
   refine: config,
 } as const;
 
+/** `--abort` and `--skip` lose resolved conflicts, and a strategy drops one side or runs a program. */
+const MERGING = "-n --continue --ff --commit --no-commit --no-edit --signoff --no-gpg-sign";
+
 const STASH_PUSH = {
   ...LOCAL,
   flags: "-u -k -q -S --include-untracked --keep-index --no-keep-index --quiet --staged",
@@ -100,6 +103,19 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
       "git commit --amen": "forced --amen",
       "git commit -anm a": "forced -anm",
     },
+  },
+  merge: {
+    ...LOCAL,
+    flags: `${MERGING} -q -v --quiet --verbose --no-ff --ff-only --squash --no-squash --stat --no-stat --no-log`,
+    data: "-m --message --log?",
+    reads: "-F --file",
+    examples: { "git merge --no-ff -m a topic": "@git-local", "git merge --abort": "forced --abort" },
+  },
+  "cherry-pick revert": {
+    ...LOCAL,
+    flags: `${MERGING} -x -s --allow-empty`,
+    data: "-m --mainline",
+    examples: { "git cherry-pick -x a1b2": "@git-local", "git revert --skip": "forced --skip" },
   },
   branch: {
     ...LOCAL,

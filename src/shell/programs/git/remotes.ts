@@ -1,7 +1,7 @@
 import { rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
 import type { Program } from "../../program";
-import { DESTRUCTIVE, forceUnlisted, GROUP } from "../group";
+import { DESTRUCTIVE, forceUnlisted } from "../group";
 import { has } from "./options";
 import { changes } from "./paths";
 import { NAMES } from "./readers";
@@ -28,6 +28,15 @@ function fetches(call: Call): void {
   forceUnlisted(call);
   // Another repository's settings name other programs.
   if (!folder || !rootOf(folder.real, findings.resolver)) call.power = "named";
+}
+
+function addsWorktree(call: Call): void {
+  const [path] = call.operands;
+  if (path === undefined) return;
+  forceUnlisted(call);
+  changes(call, "write", path);
+  const target = call.locate(path);
+  if (target && rootOf(target.real, call.findings.resolver)) call.power = "@git-local";
 }
 
 export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
@@ -102,7 +111,6 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   submodule: {
-    ...GROUP,
     flags: "-q --quiet",
     commands: {
       "status summary": { ...NAMES, flags: "--recursive --cached" },
@@ -116,18 +124,19 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   worktree: {
-    ...GROUP,
     commands: {
       list: { ...NAMES, flags: "-v -z --verbose --porcelain" },
       add: {
+        flags: "-d -q --detach --quiet --checkout --no-checkout --track --no-track --guess-remote --lock",
         data: "-b -B --reason",
         forces: "-f --force -B",
-        refine: (call) => call.operands.slice(0, 1).forEach((path) => changes(call, "write", path)),
+        refine: addsWorktree,
       },
       "remove move prune": { forces: "-f --force" },
     },
     examples: {
       "git worktree list": "reads .",
+      "git worktree add -b a trees/a": "@git-local",
       "git worktree add -b a ../a": "run(git worktree add *)",
       "git worktree remove -f ../a": "forced -f",
     },

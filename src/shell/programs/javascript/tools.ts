@@ -1,5 +1,6 @@
 import type { Table } from "../../program";
-import { check, DESTRUCTIVE, forceUnless, group, NAMED, wholeLine } from "../toolchain/checks";
+import { DESTRUCTIVE, forceUnless, group, NAMED } from "../group";
+import { check, wholeLine } from "../toolchain/checks";
 import { checksOrRunsFile, interpreter } from "../toolchain/runners";
 import { forceShellSyntax, runScript, runTargets, targetRunner } from "../toolchain/scripts";
 

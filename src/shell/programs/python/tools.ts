@@ -1,5 +1,6 @@
 import type { Table } from "../../program";
-import { check, DESTRUCTIVE, forceUnless, group, install, NAMED, wholeLine } from "../toolchain/checks";
+import { DESTRUCTIVE, forceUnless, group, NAMED } from "../group";
+import { check, install, wholeLine } from "../toolchain/checks";
 import { aroundSeparator, isCheckName, judgePassed, runTargets } from "../toolchain/scripts";
 
 export const OTHER_INDEX = "-i --index --index-url --default-index --extra-index-url -f --find-links --trusted-host";

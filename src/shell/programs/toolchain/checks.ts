@@ -1,13 +1,7 @@
 import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
-import { namesIn, type Given } from "../../options";
-import type { Options, Power, Program } from "../../program";
-
-export type Tool = Program & { readonly power: Power };
-
-export const NAMED = { power: "named" } as const;
-export const EXACT = { power: "exact" } as const;
-export const DESTRUCTIVE = { power: "destructive" } as const;
+import type { Options, Program } from "../../program";
+import { forceGiven, NAMED, type Tool } from "../group";
 
 /** Code or configuration from the network, from the word itself or from standard input. */
 const FOREIGN_SOURCE =
@@ -29,11 +23,6 @@ export function check(program: Program = {}): Tool {
   };
 }
 
-/** A program whose subcommands differ in power, so that no grant may stop short of them. */
-export function group(commands: NonNullable<Program["commands"]>, program: Program = {}): Tool {
-  return { ...NAMED, commands, refine: wholeLine, ...program };
-}
-
 /** Outside `@checks`, only this very line can be granted. */
 export function wholeLine(call: Call): void {
   call.named = Infinity;
@@ -53,15 +42,6 @@ export function forceUnlistedBefore(call: Call, index: number): void {
   for (const { role, at } of call.parsed.options) if (role === "unlisted" && at < index) call.force(call.words[at]!);
 }
 
-/** For options that are harmless with some values and run other code with the rest. */
-export function forceUnless(call: Call, options: Options, harmless: RegExp): void {
-  const names = namesIn(options);
-  for (const given of call.parsed.options) {
-    const { name, value = "" } = given;
-    if (names.includes(name) && isReadable(call, value) && !harmless.test(value)) forceGiven(call, given);
-  }
-}
-
 /** For programs whose options follow no custom, such as `/p:Name=value`. */
 export function forceMatching(call: Call, pattern: RegExp): void {
   for (const word of call.words.slice(1)) if (isReadable(call, word) && pattern.test(word)) call.force(word);
@@ -71,12 +51,6 @@ export function forceMatching(call: Call, pattern: RegExp): void {
 function isReadable(call: Call, word: string): boolean {
   if (isUnknown(word)) call.unknown(`gives ${call.words[0]} a word that is known only when it runs`);
   return !isUnknown(word);
-}
-
-/** Forces the word that holds the value. */
-function forceGiven(call: Call, { name, at, value }: Given): void {
-  const word = call.words[at]!;
-  call.force(word === name ? (value ?? word) : word);
 }
 
 /** For parsers that take `-name` and `--name` alike. */

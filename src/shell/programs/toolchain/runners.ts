@@ -1,6 +1,7 @@
 import type { Call } from "../../call";
 import { lookUp, type Options, type Program, type Table } from "../../program";
-import { forceForeign, forceUnlistedBefore, isForeign, NAMED, wholeLine, type Tool } from "./checks";
+import { NAMED, type Tool } from "../group";
+import { forceForeign, forceUnlistedBefore, isForeign, wholeLine } from "./checks";
 
 export function isIn(table: Table): (name: string) => boolean {
   return (name) => lookUp(table, name) !== undefined;

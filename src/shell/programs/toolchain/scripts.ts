@@ -1,7 +1,8 @@
 import { isUnknown, NUMBER } from "../../../policy/words";
 import { EXTENDING_OPTION, type Call } from "../../call";
 import type { Program } from "../../program";
-import { forceForeign, forceUnlistedBefore, NAMED, wholeLine, type Tool } from "./checks";
+import { NAMED, type Tool } from "../group";
+import { forceForeign, forceUnlistedBefore, wholeLine } from "./checks";
 
 const CHECK_WORD =
   /^(tests?|specs?|unit|e2e|(es|style|markdown)?lint|(type)?checks?|types|typing|tsc|build|compile|assemble|format|fmt|prettier|verify|validate|coverage|cov|vet|clippy|analy[sz]e|bench|jest|vitest|pytest|mypy|ruff|rubocop|ktlint|detekt|spotless|checkstyle|credo|dialyzer)$/;

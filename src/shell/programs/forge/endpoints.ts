@@ -1,0 +1,23 @@
+import { NUMBER, SPLIT, WILDCARD } from "../../../policy/words";
+
+const OWN_REPOSITORY = /\{(owner|repo)\}|:(owner|repo|id|fullpath)\b/g;
+const IN_REPOSITORY = /^\/?repos\/[\w.{}-]+\/[\w.{}-]+\//;
+const THREAD = /^(\/?(?:repos\/[^/]+|projects)\/[^/]+)(\/(?:issues|pulls|merge_requests)\/.*)$/s;
+/** A final id stays as it is: `pulls/*` would also cover `pulls/1/merge`. */
+const INNER_ID = /(?<=\/(?:issues|pulls|merge_requests|comments|reviews|notes)\/)\d+(?=\/[a-z])/g;
+
+/** Whether the server gets this very path: nothing in it climbs, ends the path early, or is decoded or filled in. */
+export function isPlainEndpoint(endpoint: string): boolean {
+  return !/[^\w./-]|\.\./.test(endpoint.replace(OWN_REPOSITORY, "a").replaceAll(NUMBER, "0"));
+}
+
+/** Whatever is computed after this start, it is one word, no option, and a path on the forge. */
+export function startsInRepository(endpoint: string): boolean {
+  return IN_REPOSITORY.test(endpoint) && !endpoint.includes(SPLIT);
+}
+
+/** The same endpoint for any issue, pull request or comment of its repository. */
+export function withAnyIds(endpoint: string): string {
+  const [, repository, rest = ""] = THREAD.exec(endpoint) ?? [];
+  return repository === undefined ? endpoint : repository + rest.replaceAll(NUMBER, "0").replace(INNER_ID, WILDCARD);
+}
