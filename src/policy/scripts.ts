@@ -3,7 +3,7 @@ import { nameOf } from "./places";
 
 // Files that say which commands a check runs, or that a package manager obeys before any of the project's code.
 const DEFINITION =
-  /^(package\.(json5?|yaml)|deno\.jsonc?|composer\.json|(GNU)?makefile|.*\.mk|\.?justfile|.*\.just|taskfile(\.\w+)*|\.?mise(\.\w+)*\.toml|rakefile|(turbo|nx|project)\.json|tox\.ini|noxfile\.py|pyproject\.toml|pipfile|cmakelists\.txt|meson\.build|pom\.xml|(build|settings)\.gradle(\.kts)?|(gradlew|mvnw)(\.\w+)?|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|rust-toolchain(\.toml)?)$/i;
+  /^(package\.(json5?|yaml)|deno\.jsonc?|composer\.json|(GNU)?makefile|.*\.mk|\.?justfile|.*\.just|taskfile(\.\w+)*|\.?mise(\.\w+)*\.toml|rakefile|(turbo|nx|project)\.json|tox\.ini|noxfile\.py|pyproject\.toml|pipfile|cmakelists\.txt|meson\.build|pom\.xml|(build|settings)\.gradle(\.kts)?|(gradlew|mvnw)(\.\w+)?|\.yarnrc(\.yml)?|\.pnpmfile\.cjs|pnpm-workspace\.yaml|bunfig\.toml|flake\.nix|rust-toolchain(\.toml)?)$/i;
 const IN_TASK_FOLDER = /\/(\.?mise[-/]tasks\/|\.cargo\/config(\.toml)?$)/i;
 
 /** The script definitions that these effects write. */
