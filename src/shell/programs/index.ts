@@ -18,12 +18,13 @@ import { SWIFT } from "./swift";
 import { SYSTEM } from "./system";
 import { TASKS } from "./tasks";
 import { TEXT } from "./text";
+import { WINDOWS } from "./windows";
 import { WRAPPERS } from "./wrappers";
 
 /** On Windows these names are cmdlets, or other programs altogether, such as `find` and `sort`. */
 const UNIX: readonly Table[] = [FILES, TEXT, SYSTEM];
 const PORTABLE: readonly Table[] = [
-  ...[WRAPPERS, SEARCH, GIT, FORGE, NETWORK, CONTAINERS, TASKS],
+  ...[WRAPPERS, WINDOWS, SEARCH, GIT, FORGE, NETWORK, CONTAINERS, TASKS],
   ...[JAVASCRIPT, PYTHON, GO, RUST, JVM, DOTNET, RUBY, SWIFT, C],
 ];
 
