@@ -44,15 +44,20 @@ function judgeSwitches(call: Call): void {
 const BUILD = check({
   operands: ["data"],
   flags: "-nologo",
-  data: "-c --configuration -f --framework -r --runtime -v --verbosity -a --arch --filter --logger -l --collect",
-  mentions: "--project --solution -s --settings --results-directory",
+  data: "-c --configuration -f --framework -r --runtime -v --verbosity --arch --filter --logger -l --collect",
+  // Before .NET 7, `-a` names a folder of test adapters.
+  mentions: "-a --project --solution -s --settings --results-directory",
   writes: "-o --output --artifacts-path -d --diag --report",
   forces: "--source -e --environment --test-adapter-path",
   refine(call) {
     judgeSwitches(call);
     // `/p:A=b` is a switch, and no path.
     for (const word of call.operands) if (!/^\/(\w+:|nologo$|m$|restore$)/i.test(word)) call.mention(word);
-    forceMatching(call, /^RunConfiguration\./i);
+    for (const word of call.words) {
+      const value = /^(?:--?|\/)[\w-]+:(.+)/s.exec(word)?.[1];
+      if (value !== undefined) call.mention(value);
+    }
+    forceMatching(call, /^(RunConfiguration\.|(--?|\/)(source|e|environment|test-?adapter-?path):)/i);
   },
 });
 
@@ -86,6 +91,8 @@ export const DOTNET: Table = {
       "dotnet build -p:Flavor=web": "@checks",
       "dotnet build /t:Publish": "forced /t:Publish",
       "dotnet build -logger:a.dll": "forced -logger:a.dll",
+      "dotnet test /TestAdapterPath:lib": "forced /TestAdapterPath:lib",
+      "dotnet test /Settings:../me/a": "run(dotnet test *)",
       "dotnet a.dll b": "run(dotnet a.dll *)",
       "dotnet tool run csharpier check .": "@checks",
       "dotnet tool install -g a": "forced -g",

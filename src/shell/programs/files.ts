@@ -37,7 +37,7 @@ export const FILES: Table = {
   ls: {
     power: "known",
     flags:
-      "-1 -a -A -b -B -c -C -d -e -f -F -g -G -h -H -i -k -l -L -m -n -N -o -O -p -q -Q -r -R -s -S -t -T -u -U -v -x -X -Z -@ --all --almost-all --directory --human-readable --inode --recursive --reverse --size --dereference --full-time --group-directories-first --numeric-uid-gid --si",
+      "-1 -a -A -b -B -c -C -d -e -f -F -g -G -h -H -i -k -l -L -m -n -N -o -O -p -q -Q -r -R -s -S -t -T -u -U -v -x -X -Z -@ --all --almost-all --directory --human-readable --inode --recursive --reverse --size --dereference --full-time --group-directories-first --numeric-uid-gid --si --author --escape --ignore-backups --file-type --no-group --literal --quote-name",
     data: "--color? --classify? --sort --time --time-style --format -I --ignore --hide --block-size --width --indicator-style --quoting-style",
     operands: ["data"],
     refine: (call) => list(call, call.has("-R --recursive"), call.has("-L --dereference")),
@@ -64,7 +64,7 @@ export const FILES: Table = {
   du: {
     ...UTILITY,
     flags:
-      "-a -A -b -c -h -H -k -L -m -P -s -S -x -0 --all --apparent-size --bytes --total --human-readable --summarize --si --inodes --dereference --one-file-system",
+      "-a -A -b -c -h -H -k -L -m -P -s -S -x -0 --all --apparent-size --bytes --total --human-readable --summarize --si --inodes --dereference --one-file-system --null --count-links --no-dereference --separate-dirs",
     data: "-d --max-depth -B --block-size -t --threshold --exclude --time?",
     operands: ["data"],
     refine: (call) => list(call, true, call.has("-L --dereference")),
@@ -72,7 +72,7 @@ export const FILES: Table = {
   },
   df: {
     power: "known",
-    flags: "-a -h -H -i -k -l -m -P -T --human-readable --inodes --total",
+    flags: "-a -h -H -i -k -l -m -P -T --human-readable --inodes --total --all --si --local --portability --print-type",
     data: "-B --block-size -t --type -x --exclude-type --output?",
     operands: ["data"],
     examples: { "df -h /": "nothing" },
@@ -86,12 +86,14 @@ export const FILES: Table = {
   },
   file: {
     ...READER,
-    flags: "-b --brief -i -I --mime --mime-type --mime-encoding -L --dereference -h -k -N",
+    flags:
+      "-b --brief -i -I --mime --mime-type --mime-encoding -L --dereference -h -k -N --no-dereference --keep-going --no-pad --extension -0 --print0",
     examples: { "file -b todo.txt": "reads todo.txt", "file -C": "forced -C" },
   },
   "readlink realpath": {
     power: "known",
-    flags: "-e -f -m -n -q -s -v -z -L -P --canonicalize --canonicalize-missing --canonicalize-existing --no-symlinks",
+    flags:
+      "-e -f -m -n -q -s -v -z -L -P --canonicalize --canonicalize-missing --canonicalize-existing --no-symlinks --no-newline --quiet --zero --logical --physical",
     lists: "--relative-to --relative-base",
     operands: ["lists"],
     examples: { "readlink -f lib": "lists lib" },
@@ -110,7 +112,7 @@ export const FILES: Table = {
   },
   "md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum shasum md5": {
     ...READER,
-    flags: "-b --binary -q -r -z --tag",
+    flags: "-b --binary -q -r -z --tag --text --zero --untagged",
     data: "-a --algorithm",
     examples: { "shasum -a 256 todo.txt": "reads todo.txt", "sha256sum -c sums": "reads sums; forced -c" },
   },
@@ -166,7 +168,7 @@ export const FILES: Table = {
   chmod: {
     ...UTILITY,
     // `-x` and `-w` are modes.
-    flags: "-R --recursive -c -f -v -x -w",
+    flags: "-R --recursive -c -f -v -x -w --changes --silent --quiet --verbose",
     operands: ["data"],
     refine: changeAttributes,
     examples: {

@@ -1,8 +1,8 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-import { DESTRUCTIVE, group } from "./group";
+import { alsoRuns, DESTRUCTIVE, group, runsAside } from "./group";
 import { LOCAL_COMMANDS } from "./git/local";
-import { has } from "./git/options";
+import { has, own } from "./git/options";
 import { changes } from "./git/paths";
 import { READERS } from "./git/readers";
 import { REMOTE_COMMANDS } from "./git/remotes";
@@ -17,7 +17,10 @@ const OTHERS: Commands = {
     flags: "-i -q -v -m -r",
     data: "--onto -X --strategy-option -x --exec",
     forces: "-x --exec -s --strategy --no-verify --skip",
-    examples: { "git rebase main": "run(git rebase *)", "git rebase -ix regen main": "forced -ix" },
+    refine(call) {
+      for (const { value = "" } of own(call, "-x --exec")) runsAside(call, value, call.folder);
+    },
+    examples: { "git rebase main": "run(git rebase *)", "git rebase -ix regen main": "run(regen); forced -ix" },
   },
   reset: {
     forces: "--hard --merge",
@@ -44,7 +47,11 @@ const OTHERS: Commands = {
   init: { data: "-b --initial-branch", forces: "--template --separate-git-dir --bare" },
   "archive format-patch": { writes: "-o --output --output-directory", forces: "--remote --exec" },
   bisect: {
-    commands: { "run visualize view": DESTRUCTIVE, "start good bad new old skip reset log": {} },
+    commands: {
+      run: { ...DESTRUCTIVE, ordered: true, refine: (call) => alsoRuns(call, call.operands) },
+      "visualize view": DESTRUCTIVE,
+      "start good bad new old skip reset log": {},
+    },
     examples: { "git bisect good": "run(git bisect good *)", "git bisect run regen": "forced run" },
   },
   "notes lfs sparse-checkout bundle rerere": group({}, { forces: "-f" }),

@@ -12,7 +12,9 @@ const BUILD = {
   data: eitherDash(`-tags -p -mod -run -skip -bench -benchtime -count -cpu -fuzz -fuzztime -list -parallel -shuffle
     -timeout -vet -covermode -coverpkg -buildmode -ldflags -gcflags`),
   mentions: eitherDash(`${OTHER_CODE} -modfile -pkgdir`),
-  writes: eitherDash(`-o -outputdir ${PROFILES} ${PROFILES.replaceAll("-", "-test.")}`),
+  writes: eitherDash(
+    `-o -outputdir -debug-trace -debug-actiongraph -debug-runtime-trace -test.testlogfile ${PROFILES} ${PROFILES.replaceAll("-", "-test.")}`,
+  ),
   enters: eitherDash("-C"),
   forces: eitherDash(OTHER_CODE),
   refine(call) {
@@ -79,6 +81,7 @@ export const GO: Table = {
         "go build -o todo.txt .": "writes todo.txt; @checks",
         "go build -ldflags=-extld=regen": "forced -ldflags=-extld=regen",
         'go build -ldflags "$(cat todo.txt)"': "reads todo.txt; opaque; exact",
+        "go build -debug-trace=todo.txt": "writes todo.txt; @checks",
         "go test --exec regen": "forced --exec",
         "go vet -vettool=regen": "forced -vettool=regen",
         "go run ./cmd/a -exec": "run(go run ./cmd/a *)",

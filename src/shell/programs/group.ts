@@ -35,6 +35,19 @@ export function forceUnless(call: Call, options: Options, harmless: RegExp): voi
   forceValues(call, options, (value) => !harmless.test(value));
 }
 
+/** Adds the effects of these words and shows them to restrictions, but leaves the call's power as it is. */
+export function alsoRuns({ site, folder }: Call, words: readonly string[]): void {
+  if (words.length > 0) site.analysers.wrapped(words, { ...site, folder, depth: site.depth + 1 });
+}
+
+/** Analyses shell code that the program runs by the way, so that rules hold for it too. */
+export function runsAside(call: Call, script: string, folder: Call["folder"]): void {
+  const { folder: own, output } = call;
+  call.folder = folder;
+  call.runsScript("bash", script);
+  [call.folder, call.output] = [own, output];
+}
+
 /** A rule spells out the word that holds the value. */
 export function forceGiven(call: Call, { at, value }: Given): void {
   call.force(value !== undefined && call.words[at + 1] === value ? value : call.words[at]!);

@@ -2,6 +2,7 @@ import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { JAVASCRIPT_TOOLS } from "./javascript/tools";
 import { DESTRUCTIVE, EXACT, group, NAMED } from "./group";
+import { cutShort, withSynonyms } from "./synonyms";
 import { check, forceMatching, install, wholeLine } from "./toolchain/checks";
 import { downloader, isIn, runFile, runner, runProgram } from "./toolchain/runners";
 import { aroundSeparator, forceShellSyntax, judgePassed, runScript, SCRIPT } from "./toolchain/scripts";
@@ -52,6 +53,28 @@ const REGISTRY_COMMANDS = {
   "install i add ci update up upgrade": install({ flags: "-D -E -O -P" }),
 } satisfies Program["commands"];
 
+/** npm has aliases, and takes any start of a command that no other shares. */
+const NPM_SYNONYMS = {
+  install: `add isnt isnta isntal isntall ${cutShort("install", "i")}`,
+  uninstall: `remove rm r un unlink ${cutShort("uninstall", "uni")}`,
+  update: `u up upgrade udpate ${cutShort("update", "upd")}`,
+  ci: "clean-install install-clean ic",
+  run: `rum urn run-script ${cutShort("run-script", "run-")}`,
+  test: "t tst tes",
+  exec: "x exe",
+  init: "create innit ini",
+  config: `c ${cutShort("config", "con")}`,
+  publish: cutShort("publish", "pu"),
+  unpublish: cutShort("unpublish", "unp"),
+  deprecate: cutShort("deprecate", "dep"),
+  explore: cutShort("explore", "explo"),
+  edit: cutShort("edit", "ed"),
+  owner: `author ${cutShort("owner", "ow")}`,
+  access: cutShort("access", "ac"),
+  token: cutShort("token", "to"),
+  "dist-tag": cutShort("dist-tag", "dis"),
+};
+
 /** npm takes its options anywhere before `--`, and long ones after a single dash too. */
 function npmScript(refine: (call: Call) => void): Program {
   return {
@@ -84,27 +107,30 @@ export const JAVASCRIPT: Table = {
       "npx @other/jest": "run(npx @other/jest *)",
       "npx pytest": "run(npx pytest *)",
       "npx tsx@4 -e 1": "exact",
-      "npx -c 'regen all'": "forced -c",
+      "npx -c 'rm todo.txt'": "deletes todo.txt; forced -c",
       "npx -y": "exact",
     },
   },
   npm: group(
-    {
-      ...REGISTRY_COMMANDS,
-      "run run-script rum urn": npmScript(runScript),
-      "test t tst": { ...npmScript(TEST_SCRIPT.refine!), power: "@checks" },
-      "exec x": {
-        ...NPX,
-        ordered: false,
-        refine(call) {
-          NPX.refine?.(call);
-          // npm keeps for itself the options between the program and `--`.
-          const [own] = aroundSeparator(call);
-          if (own.length > 0 && call.words.length - call.parsed.operands[0]! > call.operands.length) wholeLine(call);
-          for (const { role, at } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
+    withSynonyms(
+      {
+        ...REGISTRY_COMMANDS,
+        run: npmScript(runScript),
+        test: { ...npmScript(TEST_SCRIPT.refine!), power: "@checks" },
+        exec: {
+          ...NPX,
+          ordered: false,
+          refine(call) {
+            NPX.refine?.(call);
+            // npm keeps for itself the options between the program and `--`.
+            const [own] = aroundSeparator(call);
+            if (own.length > 0 && call.words.length - call.parsed.operands[0]! > call.operands.length) wholeLine(call);
+            for (const { role, at } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
+          },
         },
       },
-    },
+      NPM_SYNONYMS,
+    ),
     {
       prints: "--version -v",
       global: true,
@@ -131,6 +157,8 @@ export const JAVASCRIPT: Table = {
         "npm i -g left-pad": "forced -g",
         "npm i someone/repo": "forced someone/repo",
         "npm publish": "forced publish",
+        "npm pub": "forced pub",
+        "npm conf set a b": "exact",
         "npm owner ls a": "run(npm owner ls *)",
       },
     },

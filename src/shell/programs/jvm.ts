@@ -1,6 +1,6 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
-import { forceUnless, NAMED } from "./group";
+import { forceUnless, forceUnlisted, NAMED } from "./group";
 import { check, forceMatching, wholeLine } from "./toolchain/checks";
 import { interpreter } from "./toolchain/runners";
 import { isCheckName, runTargets } from "./toolchain/scripts";
@@ -14,6 +14,13 @@ function runBuild(call: Call, isCheck: (name: string) => boolean): void {
   const targets = call.operands.filter((word) => word !== "clean");
   if (targets.length > 0) return runTargets(call, targets, isCheck);
   wholeLine(call);
+}
+
+/** Gradle takes each word of a task cut short: `pubTest` may be `publishTest`. */
+function isGradleCheck(task: string): boolean {
+  const start = /^[a-z]*/.exec(task.slice(task.lastIndexOf(":") + 1))![0];
+  const others = ["publish", "deploy", "release", "install", "uninstall", "upload"];
+  return isCheckName(task) && !others.some((verb) => verb.startsWith(start));
 }
 
 function isMavenCheck(goal: string): boolean {
@@ -32,7 +39,7 @@ export const JVM: Table = {
     forces: "-I --init-script -g --gradle-user-home --include-build --scan",
     refine(call) {
       forceUnless(call, "-D --system-prop -P --project-prop", HARMLESS_PROPERTY);
-      runBuild(call, isCheckName);
+      runBuild(call, isGradleCheck);
     },
     examples: {
       "./gradlew clean :app:testDebugUnitTest --tests 'a.*'": "@checks",
@@ -40,17 +47,22 @@ export const JVM: Table = {
       "gradle build publish": "forced publish",
       "gradle test -I a.gradle": "forced -I",
       "gradle test -Dorg.gradle.jvmargs=-javaagent:a": "forced -Dorg.gradle.jvmargs=-javaagent:a",
+      "gradle pubTest": "run(gradle pubTest *)",
       "gradle clean": "exact",
     },
   },
   "mvn mvnw mvnd": {
     ...NAMED,
-    flags: "-q -B -e -X -U -o -N -V -am -amd -ntp -fae -ff -fn -nsu",
-    data: "-D --define -pl --projects -rf --resume-from -T --threads -P --activate-profiles",
+    flags: `-q -B -e -X -U -o -N -V -C -v -h -am -amd -ntp -fae -ff -fn -nsu --quiet --batch-mode --errors --debug --offline
+      --update-snapshots --non-recursive --show-version --strict-checksums --version --help --also-make --fail-at-end
+      --also-make-dependents --no-transfer-progress --fail-fast --fail-never --no-snapshot-updates --non-interactive`,
+    data: "-D --define -pl --projects -rf --resume-from -T --threads -P --activate-profiles -b --builder --color?",
     mentions: "-f --file -s --settings -gs --global-settings -t --toolchains -gt --global-toolchains",
     writes: "-l --log-file",
     forces: "-s --settings -gs --global-settings -t --toolchains -gt --global-toolchains",
     refine(call) {
+      // Maven takes a long option cut short, or after one dash.
+      forceUnlisted(call);
       forceUnless(call, "-D --define", HARMLESS_PROPERTY);
       forceUnless(call, "-P --activate-profiles", /^(?!.*(release|deploy|publish))/is);
       forceMatching(call, /^(deploy(:|$)|release:)/);
@@ -61,6 +73,7 @@ export const JVM: Table = {
       "mvn install -DskipTests": "run(mvn install *)",
       "mvn test -DargLine=-javaagent:a": "forced -DargLine=-javaagent:a",
       "mvn org.other:plugin:test": "run(mvn org.other:plugin:test *)",
+      "mvn test --def=argLine=a": "forced --def=argLine=a",
       "mvn deploy": "forced deploy",
     },
   },
@@ -69,7 +82,7 @@ export const JVM: Table = {
     flags: "-batch --batch -q",
     mentions: "-f -buildfile",
     refine(call) {
-      for (const { role, at } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
+      forceUnlisted(call);
       runBuild(call, isCheckName);
     },
     examples: {

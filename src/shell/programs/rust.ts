@@ -1,6 +1,7 @@
 import type { Call } from "../call";
 import type { Table } from "../program";
 import { DESTRUCTIVE, group, NAMED } from "./group";
+import { withSynonyms } from "./synonyms";
 import { check, forceMatching, forceUnlistedBefore, install, wholeLine } from "./toolchain/checks";
 import { runner, runProgram } from "./toolchain/runners";
 import { aroundSeparator, judgePassed } from "./toolchain/scripts";
@@ -45,16 +46,19 @@ export const RUST: Table = {
     enters: "-C",
     forces: "--config -Z",
     refine: runOther,
-    commands: {
-      "build b check c test t bench clippy fmt doc d": { ...CHECK, forces: "--open" },
-      nextest: group({ "run r list": CHECK }),
-      "run r": BUILD,
-      "add update fetch": install({ forces: "--git --registry" }),
-      "tree metadata search info remove": NAMED,
-      clean: { deletes: "--target-dir" },
-      "install uninstall publish yank owner login": DESTRUCTIVE,
-      "watch rustc rustdoc": { refine: wholeLine },
-    },
+    commands: withSynonyms(
+      {
+        "build check test bench clippy fmt doc": { ...CHECK, forces: "--open" },
+        nextest: group({ "run r list": { ...CHECK, forces: "--debugger --tracer" } }),
+        run: BUILD,
+        "add update fetch": install({ forces: "--git --registry" }),
+        "tree metadata search info remove": NAMED,
+        clean: { deletes: "--target-dir" },
+        "install uninstall publish yank owner login": DESTRUCTIVE,
+        "watch rustc rustdoc": { refine: wholeLine },
+      },
+      { build: "b", check: "c", test: "t", doc: "d", run: "r", remove: "rm" },
+    ),
     examples: {
       "cargo test -p core a::b -- --nocapture": "@checks",
       "cargo +nightly clippy --all-targets -- -D warnings": "@checks",
@@ -64,6 +68,7 @@ export const RUST: Table = {
       "cargo build --manifest-path ../me/Cargo.toml": "run(cargo build *)",
       "cargo run -- a": "run(cargo run *)",
       "cargo xtask dist": "run(cargo xtask dist *)",
+      "cargo nextest run --debugger regen": "forced --debugger",
       "cargo -q": "exact",
     },
   },

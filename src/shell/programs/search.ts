@@ -1,5 +1,6 @@
 import type { Found, Walk } from "../../paths/walk";
 import type { Table } from "../program";
+import { alsoRuns } from "./group";
 import { hasOnly, scriptAndFiles } from "./operands";
 import { fitsName } from "./search/filters";
 import { depthOf, pathsBelow } from "./search/reach";
@@ -22,7 +23,10 @@ export const SEARCH: Table = {
     refine(call) {
       // A number after one of these is its value.
       const operands = call.parsed.operands
-        .filter((at) => !/^-[ABC]$/.test(call.words[at - 1]!) || !/^\d+$/.test(call.words[at]!))
+        .filter(
+          (at) =>
+            !/^-([A-Za-z]*[ABC]|-after|-before|-context)$/.test(call.words[at - 1]!) || !/^\d+$/.test(call.words[at]!),
+        )
         .map((at) => call.words[at]!);
       const [, files] = scriptAndFiles(call, "", operands);
       const how = { followsLinks: call.has("-f --follow"), skipsHidden: !call.has("--hidden -u --unrestricted") };
@@ -30,6 +34,7 @@ export const SEARCH: Table = {
     },
     examples: {
       "ag -C 2 TOKEN lib": "reads lib/**",
+      "ag -u --context 2 TOKEN": "reads ./**; reads .env",
       "ag -u TOKEN": "reads ./**; reads .env",
       "ag --pager=regen a lib": "reads lib/**; forced --pager=regen",
     },
@@ -41,7 +46,12 @@ export const SEARCH: Table = {
     forces: "-x --exec -X --exec-batch",
     operands: ["data"],
     refine(call) {
-      if (call.has("-x --exec -X --exec-batch")) return call.unknown("runs a program for what fd finds");
+      const running = call.parsed.options.find(({ forces }) => forces);
+      if (running) {
+        const words = call.words.slice(running.at + 1);
+        alsoRuns(call, words.includes(";") ? words.slice(0, words.indexOf(";")) : words);
+        return call.unknown("runs a program on each file that fd finds");
+      }
       const [, folders] = scriptAndFiles(call, "");
       const isOpen = call.has("-u --unrestricted -I --no-ignore --no-ignore-vcs");
       const how: Walk = {

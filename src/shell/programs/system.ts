@@ -39,7 +39,13 @@ export const SYSTEM: Table = {
     },
     examples: { "head -n $(nproc) todo.txt": "reads todo.txt" },
   },
-  "lscpu lsblk who": { power: "known", flags: "-a -b -e -f -H -J -l -p", examples: { lscpu: "nothing" } },
+  "lscpu who": { power: "known", flags: "-a -b -e -H -J -l -p -q -r -u --all --json", examples: { lscpu: "nothing" } },
+  lsblk: {
+    power: "known",
+    flags: "-a -b -d -f -J -l -n -p --all --bytes --fs --json --list --nodeps --noheadings --paths",
+    data: "-e --exclude -o --output",
+    examples: { "lsblk -o NAME,SIZE": "nothing" },
+  },
   date: {
     ...PRINTER,
     flags: "-u --utc --universal -R --rfc-email -j",

@@ -7,7 +7,7 @@ import { SCRIPTED } from "./text/scripted";
 import { SED } from "./text/sed";
 
 const SORTING =
-  "-b -d -f -g -h -i -M -n -r -R -s -u -V --reverse --unique --numeric-sort --human-numeric-sort --general-numeric-sort --version-sort --ignore-case --stable";
+  "-b -d -f -g -h -i -M -n -r -R -s -u -V --reverse --unique --numeric-sort --human-numeric-sort --general-numeric-sort --version-sort --ignore-case --stable --ignore-leading-blanks --dictionary-order --ignore-nonprinting --month-sort --random-sort";
 
 /** For a program whose second operand is its output. */
 function inputAndOutput(call: Call): void {
@@ -24,7 +24,7 @@ export const TEXT: Table = {
   cat: {
     power: "known",
     flags:
-      "-A -b -e -E -n -s -t -T -u -v --number --number-nonblank --squeeze-blank --show-all --show-ends --show-tabs",
+      "-A -b -e -E -n -s -t -T -u -v --number --number-nonblank --squeeze-blank --show-all --show-ends --show-tabs --show-nonprinting",
     operands: ["reads"],
     refine(call) {
       // So that the usual `git commit -m "$(cat <<EOF …)"` is plain text.
@@ -57,7 +57,7 @@ export const TEXT: Table = {
   sort: {
     ...READER,
     flags: `${SORTING} -c -C --check -m --merge -z --zero-terminated`,
-    data: "-k --key -t --field-separator -S --buffer-size --parallel",
+    data: "-k --key -t --field-separator -S --buffer-size --parallel --sort",
     writes: "-o --output",
     refine: (call) => void (call.output = keptLines(call, `${SORTING} -k --key -t --field-separator`)),
     examples: {
@@ -68,8 +68,8 @@ export const TEXT: Table = {
   },
   uniq: {
     ...UTILITY,
-    flags: "-c -d -D -i -u -z --count --repeated --ignore-case --unique",
-    data: "-f -s -w --skip-fields --skip-chars --check-chars",
+    flags: "-c -d -D -i -u -z --count --repeated --ignore-case --unique --zero-terminated",
+    data: "-f -s -w --skip-fields --skip-chars --check-chars --all-repeated? --group?",
     operands: ["data"],
     refine(call) {
       inputAndOutput(call);
@@ -93,7 +93,7 @@ export const TEXT: Table = {
   },
   cut: {
     ...READER,
-    flags: "-n -s -w -z --complement --only-delimited",
+    flags: "-n -s -w -z --complement --only-delimited --zero-terminated",
     data: "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter",
     examples: { "cut -d / -f1 todo.txt": "reads todo.txt" },
   },
@@ -116,8 +116,8 @@ export const TEXT: Table = {
   },
   column: {
     ...READER,
-    flags: "-t -x --table",
-    data: "-c -s -o --separator --output-separator",
+    flags: "-t -x -L -J --table --fillrows --keep-empty-lines --json",
+    data: "-c -s -o --separator --output-separator -N --table-columns -R --table-right --output-width",
     examples: { "column -ts, todo.txt": "reads todo.txt" },
   },
   "fold fmt": {
@@ -145,8 +145,8 @@ export const TEXT: Table = {
   diff: {
     power: "known",
     flags:
-      "-a -b -B -c -d -e -E -i -n -N -p -q -r -s -t -T -u -w -y -Z --text --brief --recursive --new-file --minimal --normal --side-by-side --suppress-common-lines --report-identical-files --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-trailing-space --strip-trailing-cr --show-c-function --expand-tabs --no-dereference",
-    data: "-U -C --unified? --context? --color? -W --width -x --exclude -I --ignore-matching-lines -F -L --label --old-line-format --new-line-format --unchanged-line-format",
+      "-a -b -B -c -d -e -E -i -n -N -p -q -r -s -t -T -u -w -y -Z --text --brief --recursive --new-file --minimal --normal --side-by-side --suppress-common-lines --report-identical-files --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines --ignore-trailing-space --strip-trailing-cr --show-c-function --expand-tabs --no-dereference --left-column --initial-tab --ignore-tab-expansion --suppress-blank-empty --speed-large-files",
+    data: "-U -C --unified? --context? --color? -W --width -x --exclude -I --ignore-matching-lines -F -L --label --old-line-format --new-line-format --unchanged-line-format --line-format --tabsize --show-function-line",
     reads: "-X --exclude-from",
     operands: ["data"],
     refine(call) {
@@ -172,7 +172,7 @@ export const TEXT: Table = {
   od: {
     ...READER,
     flags: "-a -b -c -d -f -h -i -l -o -s -v -x",
-    data: "-A -j -N -t -w? --address-radix --format --read-bytes --skip-bytes --width?",
+    data: "-A -j -N -t -w? --address-radix --format --read-bytes --skip-bytes --width? --endian",
     examples: { "od -An -tx1 -c todo.txt": "reads todo.txt" },
   },
   "hexdump hd": {

@@ -1,6 +1,7 @@
 import type { Call } from "../../call";
 import type { Program, Table } from "../../program";
 import { DESTRUCTIVE, EXACT, group } from "../group";
+import { alsoSpelled } from "../synonyms";
 
 /** A mount hands its source to the container. */
 function mentionsMounts(call: Call): void {
@@ -54,6 +55,15 @@ const OBJECT_COMMANDS = {
   "rm rmi remove prune kill reset": DESTRUCTIVE,
 } satisfies Program["commands"];
 
+/** `docker container rm` is `docker rm`, and `docker image rm` is `docker rmi`. */
+function withoutObject({ words, parsed }: Call): string[] {
+  const [, object = 0, verb = words.length] = parsed.path;
+  const [name = "", ...rest] = words.slice(verb);
+  const [listing, removing] = words[object] === "image" ? ["images", "rmi"] : ["ps", "rm"];
+  const short = /^(ls|list)$/.test(name) ? listing : /^(rm|remove)$/.test(name) ? removing : name;
+  return [...words.slice(0, object), short, ...rest];
+}
+
 export const DOCKER: Table = {
   "docker podman nerdctl": {
     power: "named",
@@ -63,7 +73,8 @@ export const DOCKER: Table = {
     forces: "-H --host -c --context --config --url --connection",
     commands: {
       ...OBJECT_COMMANDS,
-      "container image volume network system builder buildx context manifest pod machine": {
+      "container image": alsoSpelled({ commands: OBJECT_COMMANDS }, withoutObject),
+      "volume network system builder buildx context manifest pod machine": {
         commands: OBJECT_COMMANDS,
       },
       "service stack swarm node secret config plugin": group({}),
@@ -83,7 +94,11 @@ export const DOCKER: Table = {
     },
   },
   "docker-compose podman-compose": {
-    ...COMPOSE,
+    ...alsoSpelled(COMPOSE, ({ words: [name = "", ...rest] }) => [
+      /podman/i.test(name) ? "podman" : "docker",
+      "compose",
+      ...rest,
+    ]),
     power: "named",
     prints: "--version --help",
     examples: { "docker-compose logs -f web": "run(docker-compose logs *)", "docker-compose exec web sh": "exact" },

@@ -14,7 +14,8 @@ export const DIFF = {
   data: `-S -G -I -U? -M? -C? -B? --unified? --stat? --dirstat? --color? --color-words? --color-moved? --color-moved-ws?
     --word-diff? --word-diff-regex? --diff-filter --diff-algorithm? --find-renames? --find-copies? --break-rewrites?
     --abbrev? --relative? --submodule? --ignore-submodules? --src-prefix? --dst-prefix? --line-prefix? --stat-width?
-    --stat-count? --stat-name-width? --inter-hunk-context? --ignore-matching-lines? --ws-error-highlight? --anchored?`,
+    --stat-count? --stat-name-width? --inter-hunk-context? --ignore-matching-lines? --ws-error-highlight? --anchored?
+    --stat-graph-width? --dirstat-by-file? --find-object?`,
 };
 
 export const WALK = {
@@ -24,7 +25,8 @@ export const WALK = {
     --sparse --all-match --invert-grep --regexp-ignore-case --extended-regexp --fixed-strings --perl-regexp
     --basic-regexp --parents --children --source --abbrev-commit --no-abbrev-commit --no-abbrev --no-decorate --no-notes
     --relative-date --walk-reflogs --reflog --merge --count --root --full-diff --use-mailmap --mailmap --no-mailmap
-    --no-show-signature --no-diff-merges --remerge-diff --do-walk --objects --no-commit-id`,
+    --no-show-signature --no-diff-merges --remerge-diff --do-walk --objects --no-commit-id --clear-decorations
+    --no-min-parents --no-max-parents --remove-empty`,
   data: `--max-count --skip --since --after --until --before --author --committer --grep --date --format? --pretty?
     --decorate? --decorate-refs? --decorate-refs-exclude? --branches? --tags? --remotes? --glob? --exclude? --no-walk?
     --min-parents? --max-parents? --diff-merges? --notes? --encoding? --expand-tabs?`,

@@ -57,7 +57,8 @@ function grep(call: Call): void {
 export const READERS: Readonly<Record<string, Program>> = {
   status: {
     ...NAMES,
-    flags: "-s -b -z --short --branch --long --show-stash --ahead-behind --no-ahead-behind --renames --no-renames",
+    flags:
+      "-s -b -z -v --verbose --null --short --branch --long --show-stash --ahead-behind --no-ahead-behind --renames --no-renames",
     data: "-u? --untracked-files? --porcelain? --ignored? --ignore-submodules? --column?",
     examples: { "git status -sb -uall .env": "reads .", "git -C ~/notes status": "reads ~/notes" },
   },
@@ -79,7 +80,13 @@ export const READERS: Readonly<Record<string, Program>> = {
       "git diff --ext-diff": "reads .; forced --ext-diff",
     },
   },
-  "log show whatchanged rev-list diff-tree range-diff": {
+  // These have no `-L`, so they would take its value for an option.
+  "rev-list diff-tree range-diff": {
+    ...SHOWS,
+    ...LOG,
+    examples: { "git rev-list -L --output=x HEAD": "reads .; forced -L --output=x" },
+  },
+  "log show whatchanged": {
     ...SHOWS,
     flags: LOG.flags,
     data: `${LOG.data} -L`,
@@ -96,11 +103,17 @@ export const READERS: Readonly<Record<string, Program>> = {
       'git show "HEAD:$(cat todo.txt)"': "reads todo.txt; reads .; opaque",
     },
   },
-  shortlog: { ...SHOWS, flags: `${WALK.flags} -s -n -e --summary --numbered --email`, data: `${WALK.data} --group` },
+  shortlog: {
+    ...SHOWS,
+    // Here `--committer` takes no value.
+    flags: `${WALK.flags} -s -n -e --summary --numbered --email --committer`,
+    data: `${WALK.data.replace(" --committer", "")} --group -w?`,
+    examples: { "git shortlog --committer --output=x HEAD": "reads .; forced --output=x" },
+  },
   "blame annotate": {
     ...SHOWS,
     flags: `-b -c -e -f -l -n -p -s -t -w --porcelain --line-porcelain --incremental --root --show-email --show-name
-      --show-number --first-parent`,
+      --show-number --first-parent --show-stats --minimal --color-lines --color-by-age`,
     data: "-L -M? -C? --date --since --abbrev? --ignore-rev",
     reads: "--contents --ignore-revs-file",
     examples: { "git blame -L 1,5 todo.txt": "reads .", "git blame --contents .env todo.txt": "reads .env; reads ." },
@@ -108,7 +121,7 @@ export const READERS: Readonly<Record<string, Program>> = {
   grep: {
     ...SHOWS,
     flags: `-NUM -a -c -E -F -G -h -H -i -I -l -L -n -o -p -P -q -r -v -w -W -z --cached --untracked --no-index --text
-      --exclude-standard --no-exclude-standard --count --extended-regexp --fixed-strings --basic-regexp --perl-regexp
+      --exclude-standard --no-exclude-standard --recursive --count --extended-regexp --fixed-strings --basic-regexp --perl-regexp
       --ignore-case --files-with-matches --files-without-match --name-only --line-number --column --only-matching
       --show-function --function-context --quiet --invert-match --word-regexp --null --full-name --heading --break
       --no-color --and --or --not --all-match --recurse-submodules`,
@@ -156,8 +169,14 @@ export const READERS: Readonly<Record<string, Program>> = {
     examples: { "git check-ignore -v .env": "reads ." },
   },
   "for-each-ref": { ...NAMES, flags: "--ignore-case", data: `${REF_FILTERS} ${REF_FORMATS} --count --exclude` },
-  "show-ref": { ...NAMES, flags: "-d -q -s --head --heads --branches --tags --verify --quiet --hash --exists" },
-  "cherry count-objects show-branch check-ref-format": { ...NAMES, flags: "-v -H -a -r --verbose --all --branch" },
+  "show-ref": {
+    ...NAMES,
+    flags: "-d -q -s --head --heads --branches --tags --verify --quiet --dereference --hash --exists",
+  },
+  "cherry count-objects show-branch check-ref-format": {
+    ...NAMES,
+    flags: "-v -H -a -r --verbose --all --branch --human-readable --remotes --list --current",
+  },
   version: { power: "known", flags: "--build-options" },
   reflog: {
     ...SHOWS,

@@ -1,7 +1,7 @@
 import { rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
 import type { Program } from "../../program";
-import { DESTRUCTIVE, forceUnlisted } from "../group";
+import { alsoRuns, DESTRUCTIVE, forceUnlisted, runsAside } from "../group";
 import { has } from "./options";
 import { changes } from "./paths";
 import { NAMES } from "./readers";
@@ -115,11 +115,21 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     commands: {
       "status summary": { ...NAMES, flags: "--recursive --cached" },
       "update init sync": { forces: "-f --force" },
-      "foreach deinit add set-url": DESTRUCTIVE,
+      foreach: {
+        ...DESTRUCTIVE,
+        ordered: true,
+        // It runs in each submodule, and a single word goes to a shell.
+        refine(call) {
+          const { operands } = call;
+          if (operands.length === 1) runsAside(call, operands[0]!, undefined);
+          else alsoRuns(call, operands);
+        },
+      },
+      "deinit add set-url": DESTRUCTIVE,
     },
     examples: {
       "git submodule update --init": "run(git submodule update *)",
-      "git submodule foreach regen": "forced foreach",
+      "git submodule foreach regen all": "forced foreach",
       "git submodule": "exact",
     },
   },

@@ -1,3 +1,4 @@
+import type { Call } from "../../call";
 import type { Table } from "../../program";
 import { DESTRUCTIVE, forceUnless, group, NAMED } from "../group";
 import { check, install, wholeLine } from "../toolchain/checks";
@@ -29,22 +30,37 @@ const HOOK_RUNNER = group(
   { examples: { "prek run --files lib/main.js": "@checks", "pre-commit install": "run(pre-commit install *)" } },
 );
 
+/** `@name` stands for the words in that file, even as an option's value. */
+function forceArgumentFiles(call: Call): void {
+  for (const word of call.words) if (word.startsWith("@")) call.force(word);
+}
+
 /** Tools that come as Python packages, and mostly run as modules too. */
 export const PYTHON_TOOLS: Table = {
   "pytest py.test": check({
     flags: "-q -v -x -s -l",
     data: "-k -m -n -r -p -W --tb --maxfail --durations --timeout --cov-report --import-mode -o --override-ini",
     mentions: "-c --rootdir --basetemp",
-    writes: "--junitxml --junit-xml --log-file --html --debug?",
-    forces: "--basetemp --pastebin --pdbcls --tx --rsyncdir",
+    writes: "--junitxml --junit-xml --log-file --html",
+    forces: "--basetemp --pastebin --pdbcls --tx --rsyncdir --pyargs --debug",
     refine(call) {
       forceUnless(call, "-p", /^no:/);
       forceUnless(call, "-o --override-ini", /^(addopts=|log_cli\w*=\w+)$/);
-      for (const report of call.values("--cov-report")) call.mention(report.slice(report.indexOf(":") + 1));
+      forceArgumentFiles(call);
+      for (const report of call.values("--cov-report")) {
+        call.use(
+          /^(xml|json|lcov|markdown[\w-]*):/.test(report) ? "writes" : "mentions",
+          report.slice(report.indexOf(":") + 1),
+        );
+      }
     },
     examples: {
       "pytest -xq -k 'a or b' -p no:cacheprovider lib": "@checks",
       "pytest --basetemp=lib": "forced --basetemp=lib",
+      "pytest @todo.txt": "forced @todo.txt",
+      "pytest --pyargs other": "forced --pyargs",
+      "pytest --debug todo.txt": "forced --debug",
+      "pytest --cov-report xml:todo.txt": "writes todo.txt; @checks",
       "pytest -p other": "forced other",
       "pytest -o addopts=--pdb": "forced addopts=--pdb",
       "pytest --junitxml todo.txt": "writes todo.txt; @checks",
@@ -54,6 +70,7 @@ export const PYTHON_TOOLS: Table = {
     check({
       writes: "--output-file --junit-xml",
       forces: "--install-types --python-executable --pythonpath",
+      refine: forceArgumentFiles,
       examples: { "mypy --strict lib": "@checks", "mypy --install-types": "forced --install-types" },
     }),
   "pylint bandit": check({

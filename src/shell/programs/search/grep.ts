@@ -31,7 +31,7 @@ function walkOf(call: Call, start: string): Walk {
 export const GREP: Table = {
   "grep egrep fgrep ggrep": {
     power: "known",
-    flags: `${MATCHING} ${FOLLOWING} ${NAMING} -NUM -r --recursive -a --text -b --byte-offset -c --count -h --no-filename -H --with-filename -I -n --line-number -o --only-matching -q --quiet --silent -T --initial-tab -U --binary -z --null-data -Z --null`,
+    flags: `${MATCHING} ${FOLLOWING} ${NAMING} -NUM -r --recursive -a --text -b --byte-offset -c --count -h --no-filename -H --with-filename -I -n --line-number -o --only-matching -q --quiet --silent -T --initial-tab -U --binary -z --null-data -Z --null --no-group-separator`,
     data: "-e --regexp -A --after-context -B --before-context -C --context? -m --max-count --color? --colour? --include --exclude --exclude-dir --binary-files --label --group-separator",
     reads: "-f --file",
     operands: ["data"],

@@ -1,6 +1,6 @@
 import type { Call } from "../../call";
 import { lookUp, type Options, type Program, type Table } from "../../program";
-import { NAMED, type Tool } from "../group";
+import { NAMED, runsAside, type Tool } from "../group";
 import { forceForeign, forceUnlistedBefore, isForeign, wholeLine } from "./checks";
 
 export function isIn(table: Table): (name: string) => boolean {
@@ -25,6 +25,7 @@ export function downloader(tools: Table, adding: Options, program: Program, alia
     ...program,
     refine(call) {
       const [spec, ...args] = call.operands;
+      for (const script of call.values("-c --call")) runsAside(call, script, call.folder);
       if (spec === undefined) return wholeLine(call);
       // `tool@2` is judged as `tool`, but may be any code.
       const name = spec.replace(/(?<=.)(@|==)[\w.^~-]{1,40}$/, "");
