@@ -6,6 +6,8 @@ export interface FileChange {
   readonly before: string | undefined;
   /** The proposed text; `undefined` where the file goes away. */
   readonly after: string | undefined;
+  /** Where the file is now, if it is moved to `path`. */
+  readonly movedFrom?: string;
   /** False where the two texts only describe the file, as for a binary one, or where it is deleted. */
   readonly editable: boolean;
 }
@@ -14,5 +16,5 @@ export interface ChangeSet {
   readonly files: readonly FileChange[];
 }
 
-/** What a reviewer made of proposed texts, by `FileChange.path`. */
-export type Drafts = ReadonlyMap<string, string>;
+/** What a reviewer made of proposed texts, by `FileChange.path`; `null` rejects the file. */
+export type Drafts = ReadonlyMap<string, string | null>;

@@ -9,7 +9,7 @@ import { analyseCommand } from "../shell/analyse";
 import type { Setting } from "../shell/findings";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args }: ToolCall, setting: Setting): Analysis {
+export function analyse({ tool, args, traits }: ToolCall, setting: Setting): Analysis {
   const { resolver } = setting;
   const root = resolver.roots[0] ?? resolver.home;
   const text = (name: string, fallback?: string): string => {
@@ -66,6 +66,6 @@ export function analyse({ tool, args }: ToolCall, setting: Setting): Analysis {
       return { tool, line, command, folder, effects: analyseCommand(command, folder, setting) };
     }
     default:
-      return { tool, effects: [{ kind: "tool", name: tool }] };
+      return { tool, effects: [{ kind: "tool", name: tool, ...traits }] };
   }
 }

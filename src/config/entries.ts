@@ -4,7 +4,7 @@ import { parseRule } from "../policy/rule";
 import type { SettingsLayer } from "./layers";
 
 const RULE_LISTS = ["allow", "ask", "deny"] as const;
-const SINGLE_VALUES = ["defaultMode", "model", "baseUrl"] as const;
+const SINGLE_VALUES = ["defaultMode", "model", "baseUrl", "subagentMode", "subagentModel", "tokenBudget"] as const;
 const SETTINGS = [...RULE_LISTS, ...SINGLE_VALUES];
 
 export type SettingName = (typeof SETTINGS)[number];
@@ -49,10 +49,14 @@ export function entriesOf(layer: SettingsLayer, warn: (message: string) => void)
 }
 
 function checked(setting: SettingName, item: unknown, isRule: boolean): string {
+  if (setting === "tokenBudget") {
+    if (!Number.isSafeInteger(item) || (item as number) < 0) throw new Error("it is not a whole number of tokens");
+    return String(item);
+  }
   if (typeof item !== "string") throw new Error("it is not text in quotes");
   const value = item.trim();
   if (isRule && value !== "") parseRule(value);
-  if (setting !== "defaultMode") return value;
+  if (setting !== "defaultMode" && setting !== "subagentMode") return value;
   const mode = parseMode(value);
   if (!mode) throw new Error(`the modes are ${MODE_NAMES.join(", ")}`);
   return mode;

@@ -11,6 +11,9 @@ import { plain } from "./plain";
 const MEANINGS: Partial<Record<ConsentEntry["setting"], string>> = {
   defaultMode: "Starts in this mode",
   model: "Sends your code to this model",
+  subagentMode: "Starts subagents in this mode",
+  subagentModel: "Sends your code to this model",
+  tokenBudget: "Sets a run's budget of tokens",
   baseUrl: "Sends your code, and your key, to this address",
 };
 

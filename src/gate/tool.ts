@@ -1,5 +1,6 @@
 import type { ZodType } from "zod";
-import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { Stage } from "../changes/stage";
+import type { ToolCall, ToolTraits } from "../policy/effects";
 
 declare const issuedByGate: unique symbol;
 
@@ -7,27 +8,45 @@ declare const issuedByGate: unique symbol;
 export interface Permit {
   readonly [issuedByGate]: true;
   readonly signal: AbortSignal;
-  readonly drafts: Drafts;
+  /** Unique within the run. */
+  readonly id: string;
+  /** Passes a further call through the gate, such as the target of a redirect. Throws unless it is allowed. */
+  authorize(call: ToolCall): Promise<void>;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
   isHidden(path: string): boolean;
   /** Takes output while the call runs. */
   onOutput(text: string): void;
 }
 
-/** A call that is worked out but has changed nothing yet. */
+/** A call that is worked out but has done nothing yet. */
 export interface PreparedCall {
-  readonly changes?: ChangeSet;
   /** Does it and returns the result for the model. What it throws is shown to the model too. */
   apply(permit: Permit): Promise<string>;
 }
 
-export interface Tool<Args extends Record<string, unknown> = Record<string, unknown>> {
+type Arguments = Record<string, unknown>;
+
+interface Described<Args extends Arguments> {
   readonly name: string;
   readonly description: string;
   readonly schema: ZodType<Args>;
+  /** The JSON Schema for the model, where it is not the one that `schema` gives. */
+  readonly parameters?: object;
+  /** What is known of a tool that policy has no analysis for. */
+  readonly traits?: ToolTraits;
+}
+
+export interface ActionTool<Args extends Arguments = Arguments> extends Described<Args> {
   /** Must have no effect: the call is not approved yet. */
   prepare(args: Args): PreparedCall | Promise<PreparedCall>;
 }
+
+/** It only says how files should change. The gate has that reviewed, with the turn's other edits, and writes it. */
+export interface FileTool<Args extends Arguments = Arguments> extends Described<Args> {
+  stage(args: Args, stage: Stage): Promise<void>;
+}
+
+export type Tool<Args extends Arguments = Arguments> = ActionTool<Args> | FileTool<Args>;
 
 export interface Outcome {
   /** `denied` by policy, `rejected` by an approver. */

@@ -90,6 +90,7 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
 
 function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places, changedScripts }: Policy): Finding {
   if (effect.kind === "run" && effect.understood) return { decision: "allow", because: "its effects are known" };
+  if (effect.kind === "tool" && effect.harmless) return { decision: "allow", because: "it changes nothing" };
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);
   if (file && file.kind !== "read" && (secret || isProtected(file.path, places))) {
@@ -144,6 +145,7 @@ export function touchesSecret(effect: FileEffect, places: Places): boolean {
 }
 
 function onlyLooks(effect: Effect): boolean {
+  if (effect.kind === "tool") return effect.harmless === true;
   return effect.kind === "read" || effect.kind === "fetch" || (effect.kind === "run" && effect.understood);
 }
 
@@ -172,7 +174,7 @@ function effectRisk(effect: Effect, places: Places): Risk {
     case "send":
       return "high";
     case "tool":
-      return toolRisk(effect.name);
+      return effect.risk ?? (effect.harmless ? "low" : toolRisk(effect.name));
     case "run":
       return effect.understood ? "low" : "critical";
     case "opaque":

@@ -1,4 +1,5 @@
 import type { Family } from "./families";
+import type { Risk } from "./risk";
 
 /** An absolute path with `/` between its names; on Windows it starts with the drive, as in `C:/work`. */
 export interface FilePath {
@@ -58,7 +59,7 @@ export interface RunEffect extends Located {
 }
 
 /** A tool whose effects are not known, such as one of an MCP server. */
-export interface ToolEffect extends Located {
+export interface ToolEffect extends Located, ToolTraits {
   readonly kind: "tool";
   readonly name: string;
 }
@@ -75,4 +76,15 @@ export type Effect = FileEffect | NetworkEffect | RunEffect | ToolEffect | Opaqu
 export interface ToolCall {
   readonly tool: string;
   readonly args: Readonly<Record<string, unknown>>;
+  readonly traits?: ToolTraits;
+}
+
+/** Given by whoever provides a tool, never by the model. */
+export interface ToolTraits {
+  /** The MCP server or other app that it belongs to. */
+  readonly app?: string;
+  /** In place of the risk that its name has. */
+  readonly risk?: Risk;
+  /** It changes nothing and sends nothing, so it needs no approval, even in plan mode. */
+  readonly harmless?: boolean;
 }

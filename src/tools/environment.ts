@@ -9,6 +9,8 @@ export interface ToolEnvironment {
   readonly documents: Documents;
   /** The path of `rg`. */
   readonly ripgrep: string;
+  /** Aborts when the conversation is stopped or closed. What outlives a call ends then. */
+  readonly lifetime: AbortSignal;
 }
 
 export function pathArgument(what: string): z.ZodString {

@@ -22,16 +22,16 @@ import { WINDOWS } from "./windows";
 import { WRAPPERS } from "./wrappers";
 
 /** On Windows these names are cmdlets, or other programs altogether, such as `find` and `sort`. */
-const UNIX: readonly Table[] = [FILES, TEXT, SYSTEM];
+const UNIX: readonly Table[] = [FILES, TEXT, SYSTEM, WRAPPERS];
 const PORTABLE: readonly Table[] = [
-  ...[WRAPPERS, WINDOWS, SEARCH, GIT, FORGE, NETWORK, CONTAINERS, TASKS],
+  ...[WINDOWS, SEARCH, GIT, FORGE, NETWORK, CONTAINERS, TASKS],
   ...[JAVASCRIPT, PYTHON, GO, RUST, JVM, DOTNET, RUBY, SWIFT, C],
 ];
 
 export const TABLES = [...UNIX, ...PORTABLE];
 
 const ON_UNIX = Object.assign({}, ...TABLES) as Table;
-const ON_WINDOWS = Object.assign({}, ...PORTABLE) as Table;
+const ON_WINDOWS = Object.assign({ "bash sh env sudo xargs timeout": { power: "exact" } }, ...PORTABLE) as Table;
 
 export function programNamed(name: string, { windows }: PlatformFacts): Program | undefined {
   const table = windows ? ON_WINDOWS : ON_UNIX;

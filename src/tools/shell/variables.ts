@@ -34,7 +34,11 @@ const UNATTENDED = {
   GH_PROMPT_DISABLED: "1",
 };
 
-export function commandVariables(inherited: NodeJS.ProcessEnv, folder: string, paths: path.PlatformPath = path): NodeJS.ProcessEnv {
+export function commandVariables(
+  inherited: NodeJS.ProcessEnv,
+  folder: string,
+  paths: path.PlatformPath = path,
+): NodeJS.ProcessEnv {
   const kept = Object.entries(inherited).filter(
     // Old versions of bash take any variable with such a value for a function.
     ([name, value]) => !REMOVED.some((pattern) => pattern.test(name)) && !value?.startsWith("() {"),
