@@ -6,6 +6,7 @@ import { listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
 
 const MAX_LINKS = 40;
+const MAX_PATH = 4096;
 const MAX_SEEN = 1000;
 const SETTINGS_FOLDERS = [".vscode", ".assent"];
 // These lead to another place for each process that follows them.
@@ -93,6 +94,7 @@ export class Resolver implements Places {
    */
   locate(written: string, from: FilePath, keepLink = false, onPass?: (path: string) => void): Located {
     if (written.includes("\0")) throw new Error("a path cannot hold a null character");
+    if (written.length > MAX_PATH) throw new Error("a path cannot be longer than 4,096 characters");
     if (written === ".") {
       return { spelled: from.spelled, real: from.real, stats: this.statsAt(from.real) };
     }

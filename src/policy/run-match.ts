@@ -33,7 +33,7 @@ export function restrictsRun(rule: readonly string[], { bareWords }: RunEffect):
   const [program = WILDCARD, ...patterns] = open ? rule.slice(0, -1) : rule;
   const [name = "", ...args] = bareWords;
   if (!fitsWildcards(program, name, WILDCARD)) return false;
-  if (!patterns.filter(isOption).every((option) => args.some((arg) => holdsOption(arg, option, args)))) return false;
+  if (!patterns.filter(isOption).every((option) => holdsOption(args, option))) return false;
   const operands = patterns.filter((pattern) => !isOption(pattern));
   let next = 0;
   for (const [index, arg] of args.entries()) {
@@ -56,9 +56,9 @@ function mayBe(arg: string, pattern: string): boolean {
   return fitsWildcards(pattern, arg, WILDCARD) || (arg.includes(COMPUTED) && fitsWildcards(arg, pattern, COMPUTED));
 }
 
-function holdsOption(arg: string, option: string, args: readonly string[]): boolean {
-  if (mayBe(arg, option) || arg.startsWith(`${option}=`)) return true;
-  if (option.startsWith("--")) return arg.length > 3 && option.startsWith(arg);
+function holdsOption(args: readonly string[], option: string): boolean {
+  if (args.some((arg) => mayBe(arg, option) || arg.startsWith(`${option}=`))) return true;
+  if (option.startsWith("--")) return args.some((arg) => arg.length > 3 && option.startsWith(arg));
   // `-rf` is also `-fr` and `-r -f`.
   const letters = args.filter((word) => /^-[A-Za-z]+$/.test(word)).join("");
   return /^-[A-Za-z]{1,3}$/.test(option) && [...option].every((letter) => letters.includes(letter));

@@ -179,14 +179,17 @@ export class Call {
 
   /** Runs `words` once for each of `paths`, or for an unknown text, in the place of `placeholder`. */
   runsOnEach(words: readonly string[], placeholder: string, paths: readonly string[] | undefined): void {
+    const { run } = this.findings;
     // With no match today, the program is judged all the same.
     for (const path of paths?.length === 0 ? ["./…"] : (paths ?? [COMPUTED])) {
       this.findings.globbed.set(path, this.findings.globbed.get(path) ?? 1);
+      this.findings.run = ++this.findings.runs;
       this.runs(
         words.map((word) => word.split(placeholder).join(path)),
         { input: undefined },
       );
     }
+    this.findings.run = run;
     this.output = COMPUTED;
   }
 

@@ -28,6 +28,8 @@ export type FileDetails = Pick<FileEffect, "namesOnly" | "folder" | "swept" | "t
 interface Change {
   readonly path: string;
   readonly step: number;
+  /** Which of that command's runs, for one that runs a program on each of several files; 0 for the command itself. */
+  readonly run?: number;
 }
 
 /** Collects the effects of one command line, in whichever shell. */
@@ -38,6 +40,9 @@ export class Findings {
   readonly globbed = new Map<string, number>();
   /** How often analysis has ended so far. */
   opaques = 0;
+  /** The run that is being analysed (see `Change`), and how many there have been. */
+  run = 0;
+  runs = 0;
   readonly resolver: Resolver;
   private readonly effects: Effect[] = [];
   private steps = 0;
@@ -47,6 +52,8 @@ export class Findings {
   private readonly relinked: Change[] = [];
   private readonly globs: { folder: string; matches: (name: string) => boolean; step: number }[] = [];
   private readonly created: Change[] = [];
+  /** Folders that the line deletes or changes, so that `cd` may fail. */
+  private unsettled: Set<string> | undefined;
 
   constructor(readonly setting: Setting) {
     this.resolver = setting.resolver;
@@ -55,7 +62,7 @@ export class Findings {
   /** Starts on the next command. */
   begin(part: string): void {
     this.part = part;
-    this.spend(1);
+    this.spend(1 + (part.length >> 10));
     this.command++;
   }
 
@@ -82,10 +89,12 @@ export class Findings {
   locate(word: string, folder: FilePath | undefined, keepLink = false): Located | undefined {
     if (isComputed(word)) return void this.opaque("uses a path that is known only when it runs");
     if (!folder && !word.startsWith("/")) return void this.opaque("works in a folder that is known only when it runs");
+    // The cost of following a path grows with the square of its length.
+    this.spend(Math.min(word.length >> 8, 16) ** 2);
     try {
-      const step = this.command;
+      const { command: step, run } = this;
       return this.resolver.locate(word, folder ?? this.resolver.home, keepLink, (path) =>
-        this.passed.push({ path, step }),
+        this.passed.push({ path, step, run }),
       );
     } catch (error) {
       return void this.opaque(`uses a path that cannot be followed: ${messageOf(error)}`);
@@ -109,14 +118,16 @@ export class Findings {
   effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located, details?: FileDetails): FileEffect {
     const isNew = kind === "write" && !stats;
     if (isNew) this.created.push({ path: real, step: this.command });
+    if (kind === "delete" && stats?.isSymbolicLink()) this.relinks(real);
     // Spelled out, so that all effects have one shape: spreading costs more than the rest of a decision.
     const { folder = stats?.isDirectory(), namesOnly, swept, tree, files } = details ?? {};
+    if (kind !== "read" && folder && stats) (this.unsettled ??= new Set()).add(real);
     return { kind, path: { spelled, real }, folder, isNew, namesOnly, swept, tree, files, part: this.part };
   }
 
   /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */
   mention(word: string, folder: FilePath | undefined): Located | undefined {
-    if (word === "" || word.length > MAX_MENTION || /[\0-\x1f]|:\/\//.test(word) || NOT_FILES.read.test(word))
+    if (word === "" || word.length > MAX_MENTION || /[^ -\uffff]|:\/\//.test(word) || NOT_FILES.read.test(word))
       return undefined;
     const found = this.locate(word, folder);
     if (!found || (!found.stats && word.includes(" "))) return undefined;
@@ -138,7 +149,7 @@ export class Findings {
 
   /** After this command, the name leads somewhere that today's disk does not show. */
   relinks(path: string): void {
-    this.relinked.push({ path, step: this.command });
+    this.relinked.push({ path, step: this.command, run: this.run });
   }
 
   /** Whether the line has so far made this path, or something below it. */
@@ -146,8 +157,18 @@ export class Findings {
     return this.created.some((made) => below(path, made.path, true) !== undefined);
   }
 
+  get unsettledCount(): number {
+    return this.unsettled?.size ?? 0;
+  }
+
+  /** Whether the line has so far deleted or changed this folder, or one above it. */
+  isUnsettled(path: string): boolean {
+    const parent = parentOf(path);
+    return this.unsettled !== undefined && (this.unsettled.has(path) || (parent !== path && this.isUnsettled(parent)));
+  }
+
   walks(path: string): void {
-    this.walked.push({ path, step: this.command });
+    this.walked.push({ path, step: this.command, run: this.run });
   }
 
   globsIn(folder: string, matches: (name: string) => boolean): void {
@@ -171,11 +192,12 @@ export class Findings {
     return this.relinked.length * (this.passed.length + this.walked.length) + this.created.length * this.globs.length;
   }
 
-  private isUsedElsewhere({ path, step }: Change): boolean {
+  private isUsedElsewhere({ path, step, run }: Change): boolean {
+    const isOther = (use: Change): boolean => use.step !== step || Boolean(run && use.run && use.run !== run);
     const holds = (outer: string, inner: string): boolean => below(outer, inner, true) !== undefined;
     return (
-      this.passed.some((use) => use.step !== step && holds(path, use.path)) ||
-      this.walked.some((use) => use.step !== step && holds(use.path, path)) ||
+      this.passed.some((use) => isOther(use) && holds(path, use.path)) ||
+      this.walked.some((use) => isOther(use) && holds(use.path, path)) ||
       this.isGlobbed({ path, step })
     );
   }

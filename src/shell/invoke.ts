@@ -14,6 +14,7 @@ export const MAX_DEPTH = 40;
 const SYSTEM_PROGRAM = /^(\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/)?[^/\\]+$/;
 /** Where a project keeps its copy of a tool. */
 const PROJECT_TOOL = /(^|[/\\])((bin|\.bin|Scripts)[/\\][^/\\]+|(gradlew|mvnw)(\.\w+)?)$/;
+const MAX_GUESSES = 12;
 const ASKING = "--version --help";
 
 /** Adds the effects of running a program, and returns what it prints. */
@@ -87,6 +88,7 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   if (commands && !isUnlisted && (call.operands.length === 0 || !refine)) call.named = Infinity;
   if (!isUnlisted) refine?.(call);
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
+  if (program.wraps) addHiddenPrograms(call);
   if (program === UNLISTED) addInnerPrograms(call);
   else if (!isTheRealProgram(path, site)) demote(call);
   // A grant must not be drawn from words that were not understood.
@@ -153,6 +155,15 @@ function addInnerPrograms({ words, site, parsed }: Call): void {
   for (const at of parsed.operands.slice(0, 4)) {
     if (programNamed(words[at]!, platform)) addUnderstood(words.slice(at), site);
   }
+}
+
+/** An option that is not listed may have taken a value, and one word may hold a whole command. */
+function addHiddenPrograms({ words, site, parsed, operands }: Call): void {
+  const hasUnlisted = parsed.options.some(({ role }) => role === "unlisted");
+  if (parsed.program.refine && !hasUnlisted && !/\s|^-$/.test(operands[0] ?? "")) return;
+  const pieces = words.slice(1).flatMap((word) => word.match(/[^\s;&|()'"]+/g) ?? []);
+  site.findings.spend(pieces.length);
+  for (const at of pieces.slice(0, MAX_GUESSES).keys()) addUnderstood(pieces.slice(at), site);
 }
 
 function addRun(call: Call): void {

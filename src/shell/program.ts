@@ -40,6 +40,8 @@ export interface Program extends Readonly<Partial<Record<Role, Options>>> {
   readonly operands?: readonly Role[];
   /** Options end at the first operand, as for a wrapper or an interpreter. */
   readonly ordered?: boolean;
+  /** It starts another program. Where the table cannot tell which, restrictions try each of its first words. */
+  readonly wraps?: boolean;
   /** A long option may be cut short. Then every long option of the real program must be listed, if only in `forces`. */
   readonly abbreviates?: boolean;
   /** No word, not even an option, can make it do more than print. */

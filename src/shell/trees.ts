@@ -78,7 +78,7 @@ export function destinationOf(
 ): string {
   if (how.asNamed) return target;
   const isFolder = how.into === true || target.endsWith("/") || findings.locate(target, folder)?.stats?.isDirectory();
-  return isFolder ? join(target, nameOf(source.replace(/\/+$/, ""))) : target;
+  return isFolder ? join(target, nameOf(source.replace(/(?<!\/)\/+$/, ""))) : target;
 }
 
 /** Writes at `target` what is at and below `source`. Reading the source is the caller's to declare. */

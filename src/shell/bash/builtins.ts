@@ -1,10 +1,10 @@
-import { COMPUTED, isComputed, isUnknown, SPLIT } from "../../policy/words";
+import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../../policy/words";
 import type { Stream } from "../call";
 import { changeFolder } from "./change-folder";
 import { checkTest } from "./conditions";
 import { assign, NAME, type Frame } from "./frame";
 import { valueOf } from "./parameters";
-import { either, NEVER, type Outcome, type World } from "./world";
+import { either, isNumber, NEVER, type Outcome, type World } from "./world";
 
 /** Returns nothing where it leaves the shell as it was. */
 type Builtin = (args: readonly string[], world: World, frame: Frame) => Outcome | void;
@@ -22,7 +22,7 @@ function prints(output: (args: readonly string[], world: World) => Stream): Buil
 /** Builtins that take only words of this form, and then do nothing that matters. */
 function taking(name: string, form: RegExp): Builtin {
   return (args, _, frame) => {
-    if (!args.every((arg) => form.test(arg))) unfollowed(frame, name);
+    if (!args.every((arg) => form.test(arg.replaceAll(NUMBER, "0")))) unfollowed(frame, name);
     frame.printed.push(COMPUTED);
   };
 }
@@ -47,7 +47,9 @@ function declaring(name: "export" | "local" | "declare" | "readonly"): Builtin {
 }
 
 const read: Builtin = (args, world, frame) => {
-  const names = args.filter((arg, at) => !/^-[rs]*d?$/.test(arg) && !/^-[rs]*d$/.test(args[at - 1] ?? ""));
+  let start = 0;
+  while (/^-([rs]+|[rs]*d)$/.test(args[start] ?? "")) start += args[start]!.endsWith("d") ? 2 : 1;
+  const names = args.slice(start);
   if (args.some((arg) => arg.includes(SPLIT))) unfollowed(frame, "read");
   const assigned = names.length > 0 ? names : ["REPLY"];
   return either([assigned.reduce((each, name) => assign(each, name, COMPUTED, frame.findings), world)]);
@@ -119,8 +121,8 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
         { ...world, args: args.length === 0 && !world.args?.some(isComputed) ? world.args?.slice(1) : undefined },
       ]),
   ],
-  ["wait", taking("wait", /^[%\d\u0003]+$/)],
-  ["disown", taking("disown", /^[%\d\u0003]+$/)],
+  ["wait", taking("wait", /^[%\d]+$/)],
+  ["disown", taking("disown", /^[%\d]+$/)],
   ["jobs", taking("jobs", /^-[lprs]+$/)],
   ["hash", taking("hash", /^-r$/)],
   ["break", jump],
@@ -131,7 +133,7 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
       frame.caller?.returns.push(world);
     },
   ],
-  ["exit", (args) => (args.every((arg, at) => at === 0 && /^[\d\u0003]+$/.test(arg)) ? NEVER : undefined)],
+  ["exit", (args) => (args.every((arg, at) => at === 0 && isNumber(arg)) ? NEVER : undefined)],
 ]);
 
 /** They change what later words mean, or run code at another time. */

@@ -23,7 +23,7 @@ export function changeFolder(args: readonly string[], world: World, { findings }
   const logical = findings.locate(goesUp ? posix.resolve(folder?.spelled ?? "/", target) : target, folder);
   const physical = goesUp ? findings.locate(target, folder) : logical;
   const succeeds = logical?.real === physical?.real && canEnter(logical) && !/[^./]\/+\.\./.test(target);
-  if (succeeds) return { ok: [entered(logical)], failed: [] };
+  if (succeeds && !findings.isUnsettled(logical!.real)) return { ok: [entered(logical)], failed: [] };
   const fallback =
     physical && physical.real !== logical?.real ? [entered({ ...physical, spelled: physical.real })] : [];
   return { ok: [entered(logical), ...fallback], failed: [world] };

@@ -1,14 +1,14 @@
-import { parse, type Assignment, type Command } from "unbash";
+import type { Assignment, Command } from "unbash";
 import { COMPUTED, isComputed } from "../../policy/words";
 import { addUnderstood, invoke } from "../invoke";
 import { isHarmless } from "../variables";
 import { BUILTINS, UNFOLLOWED } from "./builtins";
-import { assign, unfollowed, type Frame } from "./frame";
+import { assign, parseScript, unfollowed, type Frame } from "./frame";
 import type { Interpreter } from "./interpreter";
 import { valueOf } from "./parameters";
 import { applyRedirects } from "./redirects";
-import { assignedText, expandWord } from "./words";
-import { afterAny, either, joined, union, type Outcome, type ShellFunction, type World } from "./world";
+import { assignedText, expandWord, textOf } from "./words";
+import { afterAny, either, joined, union, withValues, type Outcome, type ShellFunction, type World } from "./world";
 
 type Variables = readonly (readonly [name: string, value: string])[];
 
@@ -30,9 +30,7 @@ export function runCommand(node: Command, world: World, frame: Frame, interprete
     const value = valueAssigned(item, assigned, frame);
     variables.push([item.name, value]);
     assigned =
-      words.length === 0
-        ? assign(assigned, item.name, value, findings)
-        : { ...assigned, values: new Map(assigned.values).set(item.name, value) };
+      words.length === 0 ? assign(assigned, item.name, value, findings) : withValues(assigned, [item.name], value);
   }
   // Shells differ on whether a redirection sees the assignments beside it.
   if (variables.length > 0 && node.redirects.length > 0) applyRedirects(node.redirects, assigned, frame);
@@ -41,14 +39,17 @@ export function runCommand(node: Command, world: World, frame: Frame, interprete
   // A substitution among the words may have taken some of the input.
   const isShared = input !== undefined && input === frame.input && /\$\(|`|<\(/.test(part);
   const inner = input === frame.input && !isShared ? frame : { ...frame, input: isShared ? COMPUTED : input };
+  const printedBefore = frame.printed.length;
   const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, world, inner, interpreter, true);
-  if (divertsOutput) frame.printed.push(COMPUTED);
+  // What does not say what it prints may print anything, as `pushd` and `$(<file)` do.
+  if (divertsOutput || mayFail || frame.printed.length === printedBefore) frame.printed.push(COMPUTED);
   return mayFail ? joined(outcome, { ok: [], failed: [world] }) : outcome;
 }
 
 function valueAssigned(node: Assignment, world: World, frame: Frame): string {
   const { name, value, index, append } = node;
-  if (index) return unfollowed(frame, node);
+  if (index) unfollowed(frame, node);
+  if (index) textOf(index, world, frame);
   if (value.type === "Word") return (append ? valueOf(name, world, frame) : "") + assignedText(value, world, frame);
   for (const element of value.elements) {
     if (element.text.startsWith("[")) unfollowed(frame, element);
@@ -60,23 +61,26 @@ function valueAssigned(node: Assignment, world: World, frame: Frame): string {
 function runWords(
   words: readonly string[],
   variables: Variables,
-  world: World,
+  before: World,
   frame: Frame,
   interpreter: Interpreter,
   withFunctions: boolean,
 ): Outcome {
   const { findings, analysers, depth, input } = frame;
   const [name = "", ...args] = words;
-  const exported = variables.length === 0 ? world.exported : new Map([...world.exported, ...variables]);
-  const site = { findings, analysers, depth, input, folder: world.folder, variables: exported };
-  const isFunction = withFunctions && world.functions.has(name);
+  const exported = variables.length === 0 ? before.exported : new Map([...before.exported, ...variables]);
+  const site = { findings, analysers, depth, input, folder: before.folder, variables: exported };
+  const isFunction = withFunctions && before.functions.has(name);
   const builtin = BUILTINS.get(name);
   const isOwn = isFunction || builtin !== undefined || UNFOLLOWED.has(name) || RUNS_WORDS.test(name);
   if (!isOwn) {
     frame.printed.push(invoke(words, site));
-    return either([name === "source" || name === "." ? afterSourcing(world, args[0]) : world]);
+    return either([name === "source" || name === "." ? afterSourcing(before, args[0]) : before]);
   }
   addUnderstood(words, site);
+  // The shell's own code sees these variables, and in some shells they outlast the command. Others ask anyway.
+  const seen = variables.filter((pair) => isHarmless(...pair)).map(([each]) => each);
+  const world = seen.length === 0 ? before : withValues(before, seen, COMPUTED);
   const passesOn = !isFunction && name !== "eval" && builtin === undefined;
   if (
     !passesOn &&
@@ -86,16 +90,22 @@ function runWords(
   }
   if (isFunction) return callFunction(world.functions.get(name), args, world, frame, interpreter);
   if (builtin) return builtin(args, world, frame) ?? either([world]);
-  if (name === "eval" && !args.some(isComputed) && !args[0]?.startsWith("-")) {
-    const source = args.join(" ");
-    return interpreter.script(parse(source), [world], { ...frame, source, input: undefined });
-  }
-  if (name === "command" && /^-[vV]$/.test(args[0] ?? "")) frame.printed.push(COMPUTED);
-  else if (!RUNS_WORDS.test(name) || name === "eval" || args[0]?.startsWith("-"))
-    findings.opaque(`uses ${name}, which Assent does not follow`);
-  else if (args.length > 0) return runWords(args, variables, world, frame, interpreter, false);
+  if (name === "command" && /^-p?[vV]$/.test(args[0] ?? "")) return either([world]);
+  const start = args.findIndex((arg, at) => !arg.startsWith("-") && !/^-[cl]*a$/.test(args[at - 1] ?? ""));
+  const operands = start < 0 ? [] : args.slice(start);
+  const isScript = name === "eval" || name === "trap";
+  const source = (name === "eval" ? operands : operands.slice(0, 1)).join(" ");
   // After a bare `exec`, its redirections hold for the rest of the script.
-  else findings.opaque(`uses ${name} without a command`);
+  if (start !== 0 || !RUNS_WORDS.test(name) || (isScript && isComputed(source)))
+    findings.opaque(`uses ${name} in a way that Assent does not follow`);
+  // Even then, restrictions see what it runs.
+  if (isScript && !isComputed(source)) {
+    const script = parseScript(source, findings);
+    if (name === "eval") return interpreter.script(script, [world], { ...frame, source, input: undefined });
+    frame.subshell(script, world, { ...frame, source });
+  } else if (!isScript && RUNS_WORDS.test(name) && start >= 0) {
+    return runWords(operands, variables, world, frame, interpreter, false);
+  }
   return either([world]);
 }
 

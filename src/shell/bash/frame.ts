@@ -1,4 +1,4 @@
-import type { ParsedScript, SyntaxNode } from "unbash";
+import { parse, type ParsedScript, type SyntaxNode } from "unbash";
 import { COMPUTED } from "../../policy/words";
 import type { Site, Stream } from "../call";
 import type { Findings } from "../findings";
@@ -20,6 +20,13 @@ export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "
 }
 
 export const NAME = /^[A-Za-z_]\w*$/;
+
+export function parseScript(source: string, findings: Findings): ParsedScript {
+  findings.spend(source.length >> 7);
+  // Bash joins the lines first, and the parser takes the name first.
+  if (/[$~]\w*(\\+\n)+[^\s\\]/.test(source)) findings.opaque("breaks a line in the middle of a name");
+  return parse(source);
+}
 
 export function unfollowed({ findings, source }: Frame, node: SyntaxNode): string {
   findings.opaque(`uses shell syntax that Assent does not follow: ${source.slice(node.pos, node.end).slice(0, 60)}`);

@@ -9,6 +9,7 @@ import type { Findings } from "../findings";
 // In a pattern, a backslash stands before each character that was quoted and would otherwise be special.
 
 const MAX_MATCHES = 10_000;
+const MAX_NAME = 1000;
 const PIECE = /\\(.)|(\*+)|(\?)|\[([!^]?)(\]?[^\]]*)\]|(.)/gs;
 
 export function quoted(text: string): string {
@@ -26,6 +27,7 @@ export function isGlob(pattern: string): boolean {
 
 /** Where locales and versions of bash differ, it takes the wider reading. Throws on what it cannot read. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
+  if (pattern.length > MAX_NAME) throw new Error("it is longer than any name");
   checkStars(pattern);
   const escaped = (char: string): string => char.replace(/[.*+?^${}()|[\]\\]/, "\\$&");
   const source = pattern.replace(

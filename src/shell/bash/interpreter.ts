@@ -1,5 +1,4 @@
 import {
-  parse,
   type AndOr,
   type ArithmeticExpression,
   type CompoundList,
@@ -13,13 +12,14 @@ import {
 } from "unbash";
 import { COMPUTED, isComputed, NUMBER, SPLIT } from "../../policy/words";
 import type { Site, Stream } from "../call";
+import { isHarmless } from "../variables";
 import { runCommand } from "./command";
 import { checkCondition } from "./conditions";
-import { assign, unfollowed, type Frame } from "./frame";
+import { assign, parseScript, unfollowed, type Frame } from "./frame";
 import { checkArithmetic } from "./parameters";
 import { applyRedirects } from "./redirects";
 import { expandWord, textOf } from "./words";
-import { afterAny, either, isSame, joined, merge, NEVER, union, type Outcome, type World } from "./world";
+import { afterAny, either, isSame, joined, merge, NEVER, union, withValues, type Outcome, type World } from "./world";
 
 const MAX_NESTING = 100;
 
@@ -31,10 +31,12 @@ export function analyseBash(source: string, site: Site, args: readonly string[] 
   const { findings, analysers, depth, folder, variables } = site;
   const interpreter = new Interpreter();
   const positional = args.some(isComputed) ? undefined : args.slice(1);
-  const world: World = { folder, values: variables, exported: variables, functions: new Map(), args: positional };
+  // A harmless variable needs no grant, and whether it really arrives is not certain.
+  const values = variables.size === 0 ? variables : new Map([...variables].filter((pair) => !isHarmless(...pair)));
+  const world: World = { folder, values, exported: variables, functions: new Map(), args: positional };
   const subshell: Frame["subshell"] = (script, inner, frame) => interpreter.subshell(script, inner, frame);
   return interpreter.subshell(
-    parse(source),
+    parseScript(source, findings),
     world,
     {
       findings,
@@ -138,6 +140,7 @@ export class Interpreter {
       case "Function": {
         // Bash calls some functions by itself, and a name that it refuses would leave the program of that name.
         if (!/^(?!command_not_found)[A-Za-z_][\w-]*$/.test(node.name.text)) unfollowed(frame, node);
+        findings.spend(world.functions.size >> 4);
         const functions = new Map(world.functions).set(node.name.value, { body: node.body, source: frame.source });
         return either([{ ...world, functions }]);
       }
@@ -156,7 +159,7 @@ export class Interpreter {
       if (now.length > 0) last = now;
       if (background || statements.length > 1) frame.printed.push(COMPUTED);
       const after = this.maybe(command, now, last, background ? apart(frame) : frame);
-      outcome = background ? either(now) : after;
+      outcome = background ? either(now.map((world) => withValues(world, ["!"], NUMBER))) : after;
     }
     return outcome;
   }
@@ -237,8 +240,9 @@ export class Interpreter {
   private repeat(world: World, frame: Frame, round: (start: World, frame: Frame) => Worlds): Outcome {
     for (let start = world; ;) {
       const loop: World[] = [];
+      const { unsettledCount } = frame.findings;
       const next = [...round(start, { ...frame, loop }), ...loop].reduce(merge, start);
-      if (isSame(next, start)) return either([start]);
+      if (isSame(next, start) && unsettledCount === frame.findings.unsettledCount) return either([start]);
       start = next;
     }
   }

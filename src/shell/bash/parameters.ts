@@ -2,17 +2,22 @@ import type { ArithmeticExpression, ParameterExpansionPart, Word } from "unbash"
 import { COMPUTED, isComputed, NUMBER } from "../../policy/words";
 import { mayBeSecret } from "../variables";
 import { NAME, unfollowed, type Frame } from "./frame";
-import type { World } from "./world";
+import { isNumber, type World } from "./world";
 
-const NUMERIC = /^([?$#!]|RANDOM|SECONDS|LINENO|BASHPID|PPID|E?UID|PIPESTATUS|EPOCHSECONDS)$/;
-const INTEGER = /^\s*[-+]?[\d\u0003]*\s*$/;
+// These are never empty, unlike `$!` and `$PIPESTATUS`: before a dash, an empty one would leave an option.
+const NUMERIC = /^([?$#]|RANDOM|SECONDS|LINENO|PPID|E?UID)$/;
+const PARAMETER = /^([A-Za-z_]\w*|\d+|[-@*#?$!])$/;
+const DIVIDING = /^([/%]=?|\*\*)$/;
 const ASSIGNING = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/;
 
 /** Expands a word that is neither split nor globbed. */
 export type TextOf = (word: Pick<Word, "parts" | "value">, world: World, frame: Frame) => string;
 
+// An expansion that fails makes bash drop the rest of its line and go on with the next, so none that may is followed.
+
 export function valueOf(name: string, world: World, { findings }: Frame): string {
   const own = world.values.get(name);
+  findings.spend((own?.length ?? 0) >> 8);
   if (own !== undefined) return own;
   if (NUMERIC.test(name)) return NUMBER;
   if (/^[1-9]\d*$/.test(name)) return world.args ? (world.args[Number(name) - 1] ?? "") : COMPUTED;
@@ -25,41 +30,51 @@ export function valueOf(name: string, world: World, { findings }: Frame): string
 export function expandParameter(part: ParameterExpansionPart, world: World, frame: Frame, textOf: TextOf): string {
   const { parameter, prefix, index, operation } = part;
   // An index or an offset is arithmetic, which can run what a variable holds; `${!x}` and `${x@P}` can too.
-  if (prefix === "!" || (index && !/^(\d+|[@*])$/.test(index.text))) return unfollowed(frame, part);
-  const onlyTests = prefix === "#" || (operation?.type === "Default" && operation.operator.endsWith("+"));
+  const isPlain = prefix !== "!" && PARAMETER.test(parameter);
+  if (!isPlain || (index && !isNumber(index.text) && !/^[@*]$/.test(index.text))) unfollowed(frame, part);
+  const onlyTests = prefix !== undefined || (operation?.type === "Default" && operation.operator.endsWith("+"));
   const whole = onlyTests ? COMPUTED : valueOf(parameter, world, frame);
-  const value = index && !NUMERIC.test(parameter) ? COMPUTED : whole;
+  const value = index ? COMPUTED : whole;
   const text = (word: Word | undefined): string => (word ? textOf(word, world, frame) : "");
+  text(index);
   switch (operation?.type) {
     case undefined:
       return prefix === "#" ? NUMBER : value;
     case "Default": {
+      const fallback = text(operation.operand);
       // Inside double quotes, single ones do not hide a substitution here, and shells differ on where the braces end.
       if (operation.operator.endsWith("=") || operation.operand.text.includes("'")) return unfollowed(frame, part);
-      const fallback = text(operation.operand);
-      if (value === NUMBER && /^[\d\u0003]+$/.test(fallback)) return NUMBER;
+      if (value === NUMBER && isNumber(fallback)) return NUMBER;
       return value !== "" && !isComputed(value) ? value : COMPUTED;
     }
     case "Remove":
     case "CaseModification":
       text(operation.operand);
-      return COMPUTED;
+      // The bash of macOS cannot change case.
+      return operation.type !== "Remove" && frame.findings.resolver.platform.bsd ? unfollowed(frame, part) : COMPUTED;
     case "Replace":
       text(operation.pattern);
       text(operation.replacement);
       return COMPUTED;
-    case "Slice":
-      return [operation.offset, operation.length].every((word) => INTEGER.test(word?.text ?? ""))
-        ? COMPUTED
-        : unfollowed(frame, part);
+    case "Slice": {
+      const { offset, length } = operation;
+      text(offset);
+      text(length);
+      const isSafe = isSigned(offset.text || (length ? "0" : "")) && isNumber(length?.text ?? "0");
+      return isSafe ? COMPUTED : unfollowed(frame, part);
+    }
     default:
       return unfollowed(frame, part);
   }
 }
 
+function isSigned(text: string): boolean {
+  return isNumber(text.trim().replace(/^[-+]/, ""));
+}
+
 /** Arithmetic evaluates a variable's text as an expression, and an index in that can run a command. */
 export function isInteger(text: string, world: World): boolean {
-  return INTEGER.test(text) || NUMERIC.test(text) || INTEGER.test(world.values.get(text) ?? COMPUTED);
+  return isSigned(text) || NUMERIC.test(text) || isSigned(world.values.get(text) ?? COMPUTED);
 }
 
 /** Returns the variables that it assigns, or `undefined` where more than integers may take part. */
@@ -70,6 +85,8 @@ export function checkArithmetic(
   textOf: TextOf,
 ): string[] | undefined {
   const assigned: string[] = [];
+  const isPositive = (text: string): boolean =>
+    /^[1-9]\d{0,17}$/.test(world.values.get(text.replace(/^\$/, "")) ?? text);
   const isSafe = (each: ArithmeticExpression): boolean => {
     switch (each.type) {
       case "ArithmeticWord": {
@@ -78,7 +95,7 @@ export function checkArithmetic(
       }
       case "ArithmeticCommandExpansion": {
         const printed = frame.subshell(each.script, world, frame);
-        return typeof printed === "string" && INTEGER.test(printed);
+        return typeof printed === "string" && isSigned(printed);
       }
       case "ArithmeticGroup":
         return isSafe(each.expression);
@@ -88,7 +105,9 @@ export function checkArithmetic(
         const operands = each.type === "ArithmeticUnary" ? [each.operand] : [each.left, each.right];
         if (ASSIGNING.test(each.operator))
           assigned.push(operands[0]!.type === "ArithmeticWord" ? operands[0]!.value : "");
-        return (each.operator === "=" ? operands.slice(1) : operands).map(isSafe).every(Boolean);
+        const last = operands.at(-1)!;
+        const mayFail = DIVIDING.test(each.operator) && !(last.type === "ArithmeticWord" && isPositive(last.value));
+        return (each.operator === "=" ? operands.slice(1) : operands).map(isSafe).every(Boolean) && !mayFail;
       }
     }
   };

@@ -28,7 +28,7 @@ export function applyRedirects(redirects: readonly Redirection[], world: World, 
     else if (redirect.type === "HereString") text = `${assignedText(redirect.target, world, frame)}\n`;
     else mayFail = open(redirect, expandWord(redirect.target, world, frame), world, frame) || mayFail;
     if (number === 0) input = text;
-    if (number === 1 || (operator === ">&" && redirect.target?.value === "1")) divertsOutput = true;
+    if (number === 1 || (operator === ">&" && redirect.target?.value !== "2")) divertsOutput = true;
   }
   return { input, divertsOutput, mayFail };
 }

@@ -23,8 +23,8 @@ export function expandWord(word: Word, world: World, frame: Frame): string[] {
     (only?.type === "DoubleQuoted" && only.parts.every(({ type }) => type === "Literal"));
   if (isQuotedText && word.parts!.length === 1) return [word.value];
   const parts = word.parts ?? [{ ...word, type: "Literal" }];
-  if (isMisread(parts)) return [unfollowed(frame, word) + SPLIT];
-  return withBraces(parts, frame)
+  if (isMisread(parts)) return [unfollowedParts(word, world, frame) + SPLIT];
+  return withBraces(parts, world, frame)
     .flatMap((each) => patternsOf(each, world, frame))
     .flatMap((pattern) => {
       const path = withHome(pattern, frame);
@@ -63,7 +63,9 @@ function textOfPart(part: WordPart, world: World, frame: Frame): string {
       return textOf({ parts: part.parts, value: "" }, world, frame);
     case "Glob":
     case "BraceExpansion":
-      return part.parts?.some(({ type }) => type !== "Literal") ? unfollowed(frame, part) : unquoted(part.text);
+      return part.parts?.some(({ type }) => type !== "Literal")
+        ? unfollowedParts(part, world, frame)
+        : unquoted(part.text);
     case "SimpleExpansion":
       return valueOf(part.text.slice(1), world, frame);
     case "ParameterExpansion":
@@ -78,10 +80,19 @@ function textOfPart(part: WordPart, world: World, frame: Frame): string {
       return /[-~]/.test(part.text) ? COMPUTED : NUMBER;
     case "ProcessSubstitution":
       frame.subshell(part.script, world, frame);
-      return part.operator === ">" ? "/dev/null" : PROCESS_SUBSTITUTION;
+      if (part.operator === "<") return PROCESS_SUBSTITUTION;
+      // It prints to where the shell does.
+      frame.printed.push(COMPUTED);
+      return "/dev/null";
     default:
-      return unfollowed(frame, part);
+      return unfollowedParts(part, world, frame);
   }
+}
+
+/** Restrictions still see the substitutions in it. */
+function unfollowedParts(node: (Word | WordPart) & Pick<Word, "parts">, world: World, frame: Frame): string {
+  textOf({ parts: node.parts, value: "" }, world, frame);
+  return unfollowed(frame, node);
 }
 
 function withoutFinalNewlines(text: string): string {
@@ -104,7 +115,7 @@ function isMisread(parts: readonly WordPart[]): boolean {
   );
 }
 
-function withBraces(parts: readonly WordPart[], frame: Frame): (readonly WordPart[])[] {
+function withBraces(parts: readonly WordPart[], world: World, frame: Frame): (readonly WordPart[])[] {
   const at = parts.findIndex(({ type }) => type === "BraceExpansion");
   const part = parts[at];
   if (!part) return [parts];
@@ -114,9 +125,11 @@ function withBraces(parts: readonly WordPart[], frame: Frame): (readonly WordPar
     !/[A-Z]\.\.[a-z]|[a-z]\.\.[A-Z]|\{\}/.test(part.text);
   const texts = isPlain ? expandBraces(`_${part.text}`, { max: MAX_BRACE_WORDS }).map((text) => text.slice(1)) : [];
   if (texts.length === 0 || texts.length === MAX_BRACE_WORDS)
-    texts.splice(0, Infinity, unfollowed(frame, part) + SPLIT);
+    texts.splice(0, Infinity, unfollowedParts(part, world, frame) + SPLIT);
   frame.findings.spend(texts.length * parts.length);
-  return texts.flatMap((text) => withBraces(parts.with(at, { ...part, type: "Literal", text, value: text }), frame));
+  return texts.flatMap((text) =>
+    withBraces(parts.with(at, { ...part, type: "Literal", text, value: text }), world, frame),
+  );
 }
 
 /** Substitutes and splits. What is left to do in each pattern is `~` and globs. */

@@ -34,6 +34,15 @@ export function either(worlds: readonly World[]): Outcome {
   return { ok: worlds, failed: worlds };
 }
 
+export function withValues(world: World, names: readonly string[], value: string): World {
+  return { ...world, values: new Map([...world.values, ...names.map((name) => [name, value] as const)]) };
+}
+
+/** Digits that arithmetic cannot refuse, as it does `08`. */
+export function isNumber(text: string): boolean {
+  return /^(0|[1-9]\d*)$/.test(text.replaceAll(NUMBER, "0"));
+}
+
 export function afterAny({ ok, failed }: Outcome): readonly World[] {
   return ok === failed ? ok : union(ok, failed);
 }
@@ -82,7 +91,7 @@ export function merge(a: World, b: World): World {
 
 function eitherOf(a: string, b: string): string {
   if (a === b) return a;
-  return [a, b].every((value) => /^[\d\u0003]+$/.test(value)) ? NUMBER : COMPUTED;
+  return isNumber(a) && isNumber(b) ? NUMBER : COMPUTED;
 }
 
 function sameFolder(a: World, b: World): boolean {

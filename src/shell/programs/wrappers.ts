@@ -5,11 +5,12 @@ import type { Program, Table } from "../program";
 const WRAPPER = { ordered: true, operands: ["data"] } as const;
 
 /** It changes neither what the inner program is nor what it may do. */
-const HARMLESS = { ...WRAPPER, power: "known", refine: (call: Call) => call.runs(call.operands) } as const;
+const HARMLESS = { ...WRAPPER, wraps: true, power: "known", refine: (call: Call) => call.runs(call.operands) } as const;
 
 /** The inner program is judged too, but only the whole line can be granted. */
 const EMPOWERING = {
   ...WRAPPER,
+  wraps: true,
   power: "exact",
   refine(call: Call) {
     call.runsThrough(withoutVariables(call.operands));
@@ -19,7 +20,9 @@ const EMPOWERING = {
 
 // Where /bin/sh is dash, these mean something else: `a &> b c` runs `c`.
 const BASH_ONLY =
-  /&>|\|&|\$['"[]|\[\[|\(\(|<<<|[<>]\(|\{[^}]*[,.]|\[\^|\+=|\b(function|select|time|source|declare|local|pushd|builtin|echo .*\\)/;
+  /&>|\|&|\$['"[]|\[\[|\(\(|<<<|[<>]\(|(^|\})[^{}]*\{[^}]*[,.]|\[\^|\+=|\b(function|select|time|source|declare|local|pushd|builtin|RANDOM|SECONDS|LINENO|E?UID)/;
+const isPortable = (script: string): boolean =>
+  !BASH_ONLY.test(script) && !(script.includes("echo") && script.includes("\\"));
 
 function withoutVariables(words: readonly string[]): readonly string[] {
   const start = words.findIndex((word) => !word.includes("="));
@@ -34,7 +37,7 @@ function shell(isUnderstood: (script: string) => boolean): Program & { power: "k
     forces: "-l --login -i -s",
     data: "-o",
     refine(call) {
-      const [first, ...args] = call.operands;
+      const [first, ...args] = call.operands.slice(Number(call.has("-c") && call.operands[0] === "-"));
       if (
         call.values("-o").some((option) => !/^(pipefail|errexit|nounset|xtrace)$/.test(option)) ||
         first?.startsWith("+")
@@ -145,6 +148,7 @@ export const WRAPPERS: Table = {
     examples: { "watch -n 2 cat todo.txt": "reads todo.txt; exact" },
   },
   "su flock chroot nsenter unshare script parallel hyperfine expect osascript at crontab": {
+    wraps: true,
     power: "exact",
     examples: { "flock a.lock regen": "exact" },
   },
@@ -179,7 +183,7 @@ export const WRAPPERS: Table = {
     },
   },
   "sh dash": {
-    ...shell((script) => !BASH_ONLY.test(script)),
+    ...shell(isPortable),
     examples: { "sh -c 'cat todo.txt'": "reads todo.txt", "sh -c 'echo &>/dev/null regen'": "exact" },
   },
   // Read as bash, so that restrictions see what they can.
@@ -192,7 +196,7 @@ export const WRAPPERS: Table = {
       call.nameUpTo(0);
       if (script.startsWith("/dev/")) call.power = "exact";
       // A virtual environment is the project's own code, as its tests are.
-      else if (/venv[^/]*\/bin\/activate$/.test(script)) call.power = "@checks";
+      else if (/venv[^/]{0,255}\/bin\/activate$/.test(script)) call.power = "@checks";
     },
     examples: {
       "source .venv/bin/activate": "@checks",

@@ -23,6 +23,10 @@ const CASES: Record<string, Record<string, string>> = {
     "cd away/.. && cat a": "reads a; reads ~/../a",
     "cd away && cat ../work/todo.txt": "reads todo.txt",
     "cd && cat diary.txt": "reads ~/diary.txt",
+    "rmdir lib; cd lib; cat a": "deletes lib/**; reads lib/a; reads a",
+    "chmod 0 lib; cd lib; cat a": "writes lib; reads lib/a; reads a",
+    "while :; do (cd lib; cat a); rmdir lib; done": "deletes lib/**; reads lib/a; reads a",
+    "rm alias; cat alias": "deletes alias; reads .env; opaque",
     "cd - && cat a": "opaque",
     "while true; do cd ..; done; cat a": "opaque",
   },
@@ -45,11 +49,40 @@ const CASES: Record<string, Record<string, string>> = {
     "LC_ALL=C cat a": "reads a",
     "LD_PRELOAD=x timeout 1 cat a": "reads a; run(LD_PRELOAD=x cat *)",
   },
+  "values that are less certain than they look": {
+    "cat $(<todo.txt)": "reads todo.txt; opaque",
+    "cat $(: >(echo .env))": "opaque",
+    "cat $(echo x <gone).env": "reads gone; opaque",
+    "cat $(cd '. .env .' 2>/dev/stdout)": "opaque",
+    "cat $(pushd lib)": "opaque",
+    "grep $!-r TOKEN .": "opaque; reads TOKEN; reads .",
+    "grep ${PIPESTATUS[3]}-r TOKEN .": "opaque; reads TOKEN; reads .",
+    "true & wait $!; echo ${PIPESTATUS[0]}": "nothing",
+    "sh -c 'echo $RANDOM'": "exact",
+    "DEBUG=a; f() { cat $DEBUG; }; DEBUG=.env f": "opaque",
+    "DEBUG=a; DEBUG=.env eval 'cat $DEBUG'": "opaque",
+    "sh -c 'DEBUG=a; DEBUG=.env :; cat $DEBUG'": "opaque",
+    "export DEBUG=x; unset DEBUG; DEBUG=x; bash -c 'cat $DEBUG.env'": "opaque",
+    "x=a; read -d -d x; cat $x": "opaque",
+    "fg=.env; f=a; cat $f\\\ng": "opaque; reads ag",
+    "f=a; cat $f\\\n  b": "reads a; reads b",
+  },
+  "expansions that may fail, and so skip the rest of their line": {
+    ": $((1 / 0))": "opaque",
+    ": $((1 % $?))": "opaque",
+    ": $((08))": "opaque",
+    ": $((1 +))": "opaque",
+    ": ${}": "opaque",
+    ": ${a:1:-9}": "opaque",
+    ": ${a:}": "opaque",
+    ": ${a[08]}": "opaque",
+    "n=4; : $(($? / 2 % n)) ${a:0:7} ${a::7} ${a: -2}": "nothing",
+  },
   "words that can run code": {
-    "echo ${a[$(regen)]}": "opaque",
+    "echo ${a[$(regen)]}": "opaque; run(regen)",
     "echo ${a:$b}": "opaque",
     "echo ${!a} ${a@P}": "opaque",
-    "echo \"${a:-'$(regen)'}\"": "opaque",
+    "echo \"${a:-'$(regen)'}\"": "opaque; run(regen)",
     "echo $((1 + 2)); i=1; i=$((i + 1)); ((i++))": "nothing",
     "echo $((a))": "opaque",
     "[[ $a -eq 1 ]]": "opaque",
@@ -61,7 +94,7 @@ const CASES: Record<string, Record<string, string>> = {
     "printf %n PATH": "opaque",
     "read 'a[$(regen)]'": "opaque",
     "declare -i a=b": "opaque",
-    "trap regen EXIT": "opaque",
+    "trap regen EXIT": "opaque; run(regen)",
     "command_not_found_handle() { :; }": "opaque",
     "$(echo regen) all": "run(regen all *)",
     "eval 'regen all'": "run(regen all *)",
@@ -136,6 +169,42 @@ describe("bash analysis", () => {
     assert.equal(effectsOf(project, line(')"; regen; "'), { platform: "darwin" }), "opaque");
   });
 
+  for (const line of [
+    "command -p regen x",
+    "exec -a b regen x",
+    "eval -- regen x",
+    "trap 'regen x' EXIT",
+    "echo ${a:=$(regen x)}",
+    "echo ${a:$(regen x)}",
+    "a[$(regen x)]=1",
+    "echo {a,$(regen x)}",
+    "echo a[$(regen x)]",
+    "[[ a == @($(regen x)) ]]",
+    "flock a regen x",
+    "watch 'regen x'",
+    "su -c 'cd a && regen x'",
+    "strace -o f regen x",
+    "env - regen x",
+    "env -S 'regen x'",
+    "xargs -a f regen x",
+    "bash -c - 'regen x'",
+    "regen x$!",
+  ]) {
+    it(`applies a deny rule to ${line}`, () => {
+      assert.equal(project.command(line, { mode: "bypass", deny: ["run(regen x *)"] }).decision, "deny");
+    });
+  }
+
+  it("does not take a wrapped program's operand for a program", () => {
+    assert.equal(project.command("sudo apt install regen", { deny: ["run(regen *)"] }).decision, "ask");
+  });
+
+  it("checks what one run of -exec links against the other runs", () => {
+    const effects = (action: string) => effectsOf(project, `find lib -name '*.js' -exec ${action} \\;`);
+    assert.match(effects("ln -sf {} next"), /opaque/);
+    assert.doesNotMatch(effects("cp {} vault"), /opaque/);
+  });
+
   it("sees a secret file as soon as it is made", () => {
     const own = new Project();
     const checker = own.checker();
@@ -155,6 +224,8 @@ describe("the limits of analysis", () => {
     ["endless recursion", "f() { f; }; f", /nested more than 100 deep/],
     ["nested wrappers", `${"nice ".repeat(100)}true`, /more than 40 deep/],
     ["multiplying braces", `echo ${"{a,b}".repeat(40)}`, /more than 50,000/],
+    ["a long value used often", `a=${"a".repeat(99_000)}; for i in {1..999}; do : $a; done`, /more than 50,000/],
+    ["many functions", Array.from({ length: 9000 }, (_, at) => `f${at}() { :; }`).join(";"), /more than 50,000/],
     ["multiplying loops", `${"for a in {1..99}; do ".repeat(5)}:${"; done".repeat(5)}`, /more than 50,000/],
   ];
   for (const [name, line, message] of refusals) {
