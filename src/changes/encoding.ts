@@ -1,10 +1,10 @@
 import { markOf, withoutMark } from "./byte-order-marks";
 import type { Documents } from "./documents";
-import { checkSize } from "./file-state";
+import { checkSize, type FileState } from "./file-state";
 import type { Snapshot } from "./snapshot";
 
 /** `text` in the encoding of `file`. Throws rather than alter a character of either. */
-export async function encodeLike(file: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
+async function encodeLike(file: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
   const { path, state, savedText } = file;
   checkSize(path, text.length);
   if (state.kind === "file" && savedText !== undefined) {
@@ -22,6 +22,17 @@ export async function encodeLike(file: Snapshot, text: string, documents: Docume
     throw new Error(`The new text has characters that the encoding of ${path} cannot hold.`);
   }
   return bytes;
+}
+
+/** The file as it would be once saved. */
+export async function withUnsavedText(file: Snapshot, documents: Documents): Promise<FileState> {
+  if (file.editor === undefined || file.text === undefined) return file.state;
+  return stateWith(file, file.text, documents);
+}
+
+export async function stateWith(file: Snapshot, text: string, documents: Documents): Promise<FileState> {
+  const mode = file.state.kind === "file" ? file.state.mode : undefined;
+  return { kind: "file", bytes: await encodeLike(file, text, documents), mode };
 }
 
 /** A file keeps its byte order mark, or its lack of one, whatever the editor would give a new file. */

@@ -1,4 +1,4 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import path from "node:path";
 import { hasCode } from "../policy/errors";
 
@@ -11,7 +11,35 @@ export type FileState =
   | { readonly kind: "link"; readonly target: string }
   | { readonly kind: "file"; readonly bytes: Uint8Array; readonly mode?: number };
 
-export const ABSENT: FileState = { kind: "absent" };
+export type DiskState = FileState | { readonly kind: "folder"; readonly mode?: number };
+
+export const ABSENT = { kind: "absent" } as const;
+
+/** Nothing where the path, or a folder on the way to it, is missing. */
+export function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasCode(error, "ENOTDIR")) return undefined;
+    throw error;
+  }
+}
+
+export function readDiskState(file: string): DiskState {
+  const stats = statsOf(file);
+  if (!stats) return ABSENT;
+  return stats.isDirectory() ? { kind: "folder", mode: stats.mode & 0o7777 } : readState(file);
+}
+
+/** The folders above a path, nearest first. */
+export function foldersAbove(file: string): string[] {
+  const parent = path.dirname(file);
+  return parent === file ? [] : [parent, ...foldersAbove(parent)];
+}
+
+export function isBelow(file: string, folder: string): boolean {
+  return file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+}
 
 /** Does not follow a link, and opens nothing but a regular file: reading a pipe or a device may never end. */
 export function readState(file: string): FileState {
@@ -30,7 +58,7 @@ export function checkSize(file: string, size: number): void {
   }
 }
 
-export function sameContent(a: FileState, b: FileState): boolean {
+export function sameContent(a: DiskState, b: DiskState): boolean {
   if (a.kind === "file" && b.kind === "file") return Buffer.compare(a.bytes, b.bytes) === 0;
   if (a.kind === "link" && b.kind === "link") return a.target === b.target;
   return a.kind === b.kind;

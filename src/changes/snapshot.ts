@@ -53,13 +53,13 @@ export async function retake(then: Snapshot, documents: Documents): Promise<Snap
   return now;
 }
 
-/** The text, or a line that stands in for what has none. */
-export function shownText({ state, text }: Snapshot): string | undefined {
-  if (text !== undefined || state.kind === "absent") return text;
+/** A line that stands in for what has no text. */
+export function describeState(state: FileState): string | undefined {
+  if (state.kind === "absent") return undefined;
   return state.kind === "link" ? `Symbolic link to ${state.target}` : `Binary file, ${state.bytes.length} bytes`;
 }
 
-export function textOf(file: Snapshot): string {
-  if (file.text === undefined) throw new Error(`${file.path} is not text. ${shownText(file)}.`);
-  return file.text;
+export function textOf({ path, state, text }: Pick<Snapshot, "path" | "state" | "text">): string {
+  if (text === undefined) throw new Error(`${path} is not text. ${describeState(state)}.`);
+  return text;
 }

@@ -1,9 +1,6 @@
 import { z } from "zod";
-import type { Proposal } from "../changes/proposal";
-import { proposeCopy, proposeDelete, proposeMove } from "../changes/propose-files";
-import { proposeEdit, proposeWrite } from "../changes/propose-text";
-import type { PreparedCall, Tool } from "../gate/tool";
-import { defineTool } from "./define";
+import type { FileTool } from "../gate/tool";
+import { defineFileTool } from "./define";
 import { locate, pathArgument, type ToolEnvironment } from "./environment";
 
 const SOURCE_AND_DESTINATION = z.object({
@@ -11,25 +8,20 @@ const SOURCE_AND_DESTINATION = z.object({
   dst: pathArgument("The new path, with the file's name"),
 });
 
-async function prepared(proposing: Promise<Proposal>): Promise<PreparedCall> {
-  const proposal = await proposing;
-  return { changes: proposal.changes, apply: (permit) => proposal.apply(permit) };
-}
-
-export function writeFile(environment: ToolEnvironment): Tool {
-  return defineTool({
+export function writeFile(environment: ToolEnvironment): FileTool {
+  return defineFileTool({
     name: "write_file",
     description:
       "Create a text file, with its folders, or replace all of one. To change part of a file, use edit_file. " +
       "An existing file keeps its encoding, line endings and final newline. " +
       "The user may edit your proposal; the result then shows how.",
     schema: z.object({ path: pathArgument("The file"), content: z.string().describe("The whole text of the file.") }),
-    prepare: ({ path, content }) => prepared(proposeWrite(locate(environment, path), content, environment.documents)),
+    stage: ({ path, content }, stage) => stage.write(locate(environment, path), content),
   });
 }
 
-export function editFile(environment: ToolEnvironment): Tool {
-  return defineTool({
+export function editFile(environment: ToolEnvironment): FileTool {
+  return defineFileTool({
     name: "edit_file",
     description:
       "Replace text in a file. Read the file first. old_string must match exactly, indentation included, and only " +
@@ -41,40 +33,38 @@ export function editFile(environment: ToolEnvironment): Tool {
       new_string: z.string().describe("What takes its place, literally. Empty to remove it."),
       replace_all: z.boolean().optional().describe("Replace every occurrence."),
     }),
-    prepare({ path, old_string: find, new_string: replaceWith, replace_all: all = false }) {
+    stage({ path, old_string: find, new_string: replaceWith, replace_all: all = false }, stage) {
       if (find === replaceWith) throw new Error("old_string and new_string are the same.");
-      return prepared(proposeEdit(locate(environment, path), { find, replaceWith, all }, environment.documents));
+      return stage.edit(locate(environment, path), { find, replaceWith, all });
     },
   });
 }
 
-export function deleteFile(environment: ToolEnvironment): Tool {
-  return defineTool({
+export function deleteFile(environment: ToolEnvironment): FileTool {
+  return defineFileTool({
     name: "delete_file",
     description: "Delete one file, not a folder. For a symbolic link, this deletes the link and keeps its target.",
     schema: z.object({ path: pathArgument("The file") }),
-    prepare: ({ path }) => prepared(proposeDelete(locate(environment, path), environment.documents)),
+    stage: ({ path }, stage) => stage.delete(locate(environment, path)),
   });
 }
 
-export function moveFile(environment: ToolEnvironment): Tool {
-  return defineTool({
+export function moveFile(environment: ToolEnvironment): FileTool {
+  return defineFileTool({
     name: "move_file",
     description:
       "Move or rename one file, not a folder. dst must not exist; its folders are created. " +
       "To change only the case of a name, move the file to a temporary name first.",
     schema: SOURCE_AND_DESTINATION,
-    prepare: ({ src, dst }) =>
-      prepared(proposeMove(locate(environment, src), locate(environment, dst), environment.documents)),
+    stage: ({ src, dst }, stage) => stage.move(locate(environment, src), locate(environment, dst)),
   });
 }
 
-export function copyFile(environment: ToolEnvironment): Tool {
-  return defineTool({
+export function copyFile(environment: ToolEnvironment): FileTool {
+  return defineFileTool({
     name: "copy_file",
     description: "Copy one file, text or binary, not a folder. dst must not exist; its folders are created.",
     schema: SOURCE_AND_DESTINATION,
-    prepare: ({ src, dst }) =>
-      prepared(proposeCopy(locate(environment, src), locate(environment, dst), environment.documents)),
+    stage: ({ src, dst }, stage) => stage.copy(locate(environment, src), locate(environment, dst)),
   });
 }

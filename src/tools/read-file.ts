@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../changes/notebook";
 import { snapshotOfExisting, textOf } from "../changes/snapshot";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
@@ -14,7 +15,7 @@ export function readFile(environment: ToolEnvironment): Tool {
     description:
       "Read a text file as the user sees it, unsaved edits included. Each line starts with its number and a tab, " +
       `which are not part of the file. Gives up to ${MAX_LINES} lines; page through a longer file with offset, ` +
-      "or find the place with grep first.",
+      `or find the place with grep first. ${NOTEBOOK_HELP}`,
     schema: z.object({
       path: pathArgument("The file"),
       offset: z.int().min(0).optional().describe("The first line to read, counted from 1."),
@@ -23,7 +24,9 @@ export function readFile(environment: ToolEnvironment): Tool {
     prepare: ({ path, offset = 1, limit = MAX_LINES }) => ({
       async apply() {
         const file = await snapshotOfExisting(locate(environment, path), "target", environment.documents);
-        return numberedPage(textOf(file), Math.max(offset, 1), Math.min(limit, MAX_LINES));
+        const cells = cellsOf(file.path, file.text);
+        const text = cells === undefined ? textOf(file) : cells + outputsOf(textOf(file));
+        return numberedPage(text, Math.max(offset, 1), Math.min(limit, MAX_LINES));
       },
     }),
   });
