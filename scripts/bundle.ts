@@ -24,8 +24,27 @@ function lazyBundles(found: Map<string, string>): Plugin {
   };
 }
 
+/** The conversation view's page. Its font is inlined, so that the content policy need name no address. */
+async function bundlePage(outdir: string): Promise<void> {
+  const out = "conversation-page";
+  await build({
+    absWorkingDir: ROOT,
+    entryPoints: [
+      { in: "src/editor/conversation/page/main.tsx", out },
+      { in: "media/conversation.css", out },
+    ],
+    outdir,
+    bundle: true,
+    minify: true,
+    target: "es2023",
+    loader: { ".ttf": "dataurl" },
+    logLevel: "warning",
+  });
+}
+
 export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
   await rm(outdir, { recursive: true, force: true });
+  await bundlePage(outdir);
   const entries = new Map(Object.entries(ENTRIES));
   // A Map's iterator also visits the entries that each build adds.
   for (const [name, file] of entries) {

@@ -8,7 +8,16 @@ import { ROOT, scratchFolder } from "./project";
 
 const MAX_BYTES = 3_500_000;
 const SOURCES = ["package.json", "README.md", "CHANGELOG.md", "LICENSE", ".vscodeignore", "media"];
-const REQUIRED = ["package.json", "README.md", "LICENSE", "dist/extension.js", "media/icon.png", "media/activity.svg"];
+const REQUIRED = [
+  "package.json",
+  "README.md",
+  "LICENSE",
+  "dist/extension.js",
+  "dist/conversation-page.js",
+  "dist/conversation-page.css",
+  "media/icon.png",
+  "media/activity.svg",
+];
 const OPTIONAL = /^(CHANGELOG\.md|dist\/[\w-]+\.js|media\/sample\/([\w-]+\/)?[\w.-]+\.(js|json|md))$/;
 
 /** Builds the extension in a scratch folder, so that runs side by side do not share dist/. */

@@ -1,0 +1,126 @@
+import * as vscode from "vscode";
+import type { Conversation } from "../../app/conversation";
+import type { Row } from "../../app/rows";
+import { MODES } from "../../policy/modes";
+import { visible } from "../../policy/text";
+import type { Review } from "../review/review";
+import type { Waiting } from "../review/waiting";
+import type { Runner } from "../runner";
+import type { HostMessage, ShownRequest, Status } from "./protocol";
+import { shownRow } from "./shown-rows";
+
+const BATCH_MS = 50;
+
+/** Keeps the page up to date: in batches, and only while it is in sight. */
+export class Feed implements vscode.Disposable {
+  private conversation: Conversation | undefined;
+  /** The rows that the page lacks; `undefined` where it needs all. */
+  private changed: Set<Row> | undefined;
+  private undoable: readonly string[] = [];
+  private isJournalStale = false;
+  private isReadingJournal = false;
+  private timer: NodeJS.Timeout | undefined;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    private readonly view: vscode.WebviewView,
+    private readonly runner: Runner,
+    private readonly review: Review,
+  ) {
+    runner.assent.policy.on("change", this.schedule);
+    this.subscriptions = vscode.Disposable.from(
+      runner.onDidSwitch(() => this.restart()),
+      review.onDidChange(this.schedule),
+      view.onDidChangeVisibility(this.refresh),
+    );
+  }
+
+  /** Sends everything anew. */
+  restart(): void {
+    this.follow(this.runner.conversation);
+    this.changed = undefined;
+    this.undoable = [];
+    this.refresh();
+  }
+
+  /** Also asks the journal again what can be undone. */
+  readonly refresh = (): void => {
+    this.isJournalStale = true;
+    this.schedule();
+  };
+
+  post(message: HostMessage): void {
+    void this.view.webview.postMessage(message);
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.follow(undefined);
+    this.runner.assent.policy.off("change", this.schedule);
+    this.subscriptions.dispose();
+  }
+
+  private follow(conversation: Conversation | undefined): void {
+    this.conversation?.off("row", this.onRow).off("state", this.refresh);
+    this.conversation = conversation?.on("row", this.onRow).on("state", this.refresh);
+  }
+
+  private readonly onRow = (row: Row): void => {
+    this.changed?.add(row);
+    if (row.kind === "call" ? row.status !== "running" : row.kind !== "text") this.isJournalStale = true;
+    this.schedule();
+  };
+
+  private readonly schedule = (): void => {
+    this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
+  };
+
+  private flush(): void {
+    this.timer = undefined;
+    if (!this.view.visible) return;
+    const rows = [...(this.changed ?? this.conversation?.rows ?? [])].map(shownRow);
+    this.post({ type: "update", reset: !this.changed, rows, status: this.status() });
+    this.changed = new Set();
+    if (this.isJournalStale && !this.isReadingJournal) void this.readJournal();
+  }
+
+  private async readJournal(): Promise<void> {
+    const { conversation } = this;
+    this.isJournalStale = false;
+    if (!conversation) return;
+    this.isReadingJournal = true;
+    // A journal that cannot be read offers nothing here. The undo commands say why.
+    const undoable = await conversation.journal.undoable().catch(() => []);
+    this.isReadingJournal = false;
+    if (conversation === this.conversation) this.undoable = undoable;
+    if (this.conversation) this.schedule();
+  }
+
+  private status(): Status {
+    const { mode, model } = this.runner.assent.policy;
+    return {
+      state: this.conversation?.state ?? "idle",
+      mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
+      model: model && visible(model),
+      usage: this.conversation?.usage,
+      requests: this.review.requests.map(shownRequest),
+      undoable: this.undoable,
+    };
+  }
+}
+
+function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): ShownRequest {
+  return {
+    id: request.id,
+    kind: request.kind,
+    calls: request.callIds,
+    agent: request.agent && visible(request.agent),
+    summary: visible(summary),
+    choices: choices.map(({ label }) => label),
+    files: (request.changes?.files ?? []).map(({ path }) => ({
+      path,
+      label: visible(vscode.workspace.asRelativePath(path)),
+      accepted: !rejectedFiles.has(path),
+    })),
+  };
+}

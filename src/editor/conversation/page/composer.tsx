@@ -1,0 +1,92 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { mentionAtEnd, mentionOf } from "../mentions";
+import type { Status } from "../protocol";
+import { FileList, useFileMatches } from "./file-list";
+import { post, savedDraft, useHostMessages } from "./host";
+import { Toolbar } from "./toolbar";
+
+/** Safari and some input methods end a composition before its last key arrives, and mark that key with this code. */
+const COMPOSING = 229;
+
+export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: boolean }): VNode {
+  const input = useRef<HTMLTextAreaElement>(null);
+  const sending = useRef<string | undefined>(undefined);
+  const [draft, setDraft] = useState(savedDraft.read);
+  const [hasFocus, setFocus] = useState(false);
+  const [mention, setMention] = useState<ReturnType<typeof mentionAtEnd>>();
+  const matches = useFileMatches(hasFocus ? mention?.query : undefined);
+
+  const isTyping = hasFocus && draft !== "";
+  useLayoutEffect(() => post({ type: "typing", isTyping }), [isTyping]);
+  useLayoutEffect(() => {
+    input.current!.value = draft;
+    if (document.hasFocus()) input.current!.focus();
+  }, []);
+
+  // The element owns its text, so that no update from the host can disturb typing.
+  const onEdit = (): void => {
+    const { value, selectionStart } = input.current!;
+    setDraft(value);
+    savedDraft.write(value);
+    setMention(mentionAtEnd(value.slice(0, selectionStart)));
+  };
+  const send = (): void => {
+    const { value } = input.current!;
+    if (sending.current !== undefined || value.trim() === "") return;
+    sending.current = value;
+    post({ type: "send", text: value.trim() });
+  };
+  useHostMessages((message) => {
+    if (message.type !== "sent") return;
+    const sent = sending.current ?? "";
+    sending.current = undefined;
+    // What was typed since stays.
+    if (message.taken && input.current!.value.startsWith(sent)) input.current!.setRangeText("", 0, sent.length);
+    onEdit();
+  });
+  const complete = (path: string): void => {
+    input.current!.setRangeText(`${mentionOf(path)} `, mention!.start, input.current!.selectionStart, "end");
+    onEdit();
+  };
+  const onKeyDown = (event: KeyboardEvent): void => {
+    if (event.isComposing || event.keyCode === COMPOSING) return;
+    if (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { active, move } = matches;
+    const keys: Record<string, () => void> = active
+      ? {
+          Enter: () => complete(active),
+          Tab: () => complete(active),
+          ArrowUp: () => move(-1),
+          ArrowDown: () => move(1),
+          Escape: () => setMention(undefined),
+        }
+      : { Enter: send };
+    const act = keys[event.key];
+    if (act) event.preventDefault();
+    else if (/^(Arrow|Home|End)/.test(event.key)) setMention(undefined);
+    act?.();
+  };
+
+  return (
+    <div class="composer">
+      {matches.active && <FileList paths={matches.paths} active={matches.active} onPick={complete} />}
+      <textarea
+        ref={input}
+        rows={1}
+        dir="auto"
+        aria-label="Message to the agent"
+        aria-autocomplete="list"
+        aria-controls={matches.active && "files"}
+        aria-activedescendant={matches.active && `file-${matches.paths.indexOf(matches.active)}`}
+        placeholder={status.state === "running" ? "Queue a message" : isFollowUp ? "Follow up" : "Describe a task"}
+        onInput={onEdit}
+        onKeyDown={onKeyDown}
+        onPointerDown={() => setMention(undefined)}
+        onFocus={() => setFocus(true)}
+        onBlur={() => setFocus(false)}
+      />
+      <Toolbar status={status} canSend={draft.trim() !== ""} onSend={send} />
+    </div>
+  );
+}

@@ -1,0 +1,148 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { ShownRow, Status } from "../protocol";
+import { Call } from "./call";
+import { command } from "./host";
+import { Icon, IconButton } from "./icons";
+import { Reply } from "./reply";
+
+const NEAR_END_PX = 8;
+
+export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: ShownRow; status: Status }): VNode {
+  const scroller = useRef<HTMLDivElement>(null);
+  const follows = useRef(true);
+  const lastTop = useRef(0);
+  const [isAway, setAway] = useState(false);
+  const follow = (wanted: boolean): void => {
+    follows.current = wanted;
+    setAway(!wanted);
+  };
+  const onScroll = (): void => {
+    const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
+    // Growth alone never ends the following: only a move upwards does.
+    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) follow(true);
+    else if (scrollTop < lastTop.current) follow(false);
+    lastTop.current = scrollTop;
+  };
+  const keepAtEnd = (): void => {
+    const element = scroller.current!;
+    if (!follows.current) return;
+    element.scrollTop = element.scrollHeight;
+    lastTop.current = element.scrollTop;
+  };
+  const jump = (): void => {
+    follow(true);
+    keepAtEnd();
+  };
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(keepAtEnd);
+    observer.observe(scroller.current!);
+    observer.observe(scroller.current!.firstElementChild!);
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(jump, [rows.findLast(({ kind }) => kind === "task")?.id]);
+
+  const waiting = new Set(status.requests.flatMap(({ calls }) => calls));
+  const undoable = new Set(status.undoable);
+  const isRunning = status.state === "running";
+  return (
+    <div class="log">
+      <div
+        ref={scroller}
+        class="scroller"
+        role="log"
+        aria-live="off"
+        aria-label="Conversation"
+        tabIndex={0}
+        onScroll={onScroll}
+        onKeyDown={moveBetweenCalls}
+      >
+        <div class="rows">
+          {rows.map((row) => (
+            <Row
+              key={row.id}
+              row={row}
+              activity={waiting.has(row.id) ? "waiting" : isRunning ? "running" : "interrupted"}
+              canUndo={undoable.has(row.id)}
+              canRetry={row === last && !isRunning}
+            />
+          ))}
+          {isRunning && status.requests.length === 0 && (
+            <div class="aside">
+              <Icon name="loading" /> Working…
+            </div>
+          )}
+        </div>
+      </div>
+      {isAway && <IconButton icon="arrow-down" label="Scroll to the end" onClick={jump} />}
+    </div>
+  );
+}
+
+function moveBetweenCalls(event: KeyboardEvent): void {
+  const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  if (!step) return;
+  const heads = [...document.querySelectorAll<HTMLElement>(".call .head")];
+  const index = heads.indexOf(event.target as HTMLElement);
+  if (index < 0) return;
+  event.preventDefault();
+  heads[index + step]?.focus();
+}
+
+interface RowProps {
+  readonly row: ShownRow;
+  /** What a call without an outcome is doing. */
+  readonly activity: "waiting" | "running" | "interrupted";
+  readonly canUndo: boolean;
+  readonly canRetry: boolean;
+}
+
+function Row(props: RowProps): VNode | null {
+  const { row, activity, canUndo, canRetry } = props;
+  const isOpenCall = row.kind === "call" && row.status === "running";
+  return useMemo(() => contentOf(props), [row, isOpenCall && activity, canUndo, canRetry]);
+}
+
+function contentOf({ row, activity, canUndo, canRetry }: RowProps): VNode | null {
+  switch (row.kind) {
+    case "call":
+      return <Call call={row} status={row.status === "running" ? activity : row.status} canUndo={canUndo} />;
+    case "text":
+      return <Reply text={row.text} />;
+    case "task":
+      return (
+        <article class="task" aria-label="You" dir="auto">
+          {row.text}
+        </article>
+      );
+    case "notice":
+      return <Aside icon="info" text={row.text} />;
+    case "end":
+      if (row.status === "failed") return <Failure error={row.error} canRetry={canRetry} />;
+      return row.status === "done" ? null : <Aside icon="debug-stop" text="Stopped" />;
+  }
+}
+
+function Aside({ icon, text }: { icon: string; text: string }): VNode {
+  return (
+    <div class="aside">
+      <Icon name={icon} /> <span>{text}</span>
+    </div>
+  );
+}
+
+function Failure({ error, canRetry }: { error?: string; canRetry: boolean }): VNode {
+  return (
+    <div class="failure" role="group" aria-label="The run failed">
+      <Aside icon="error" text={error ?? "The run failed."} />
+      {canRetry && (
+        <div class="buttons">
+          <button class="primary" onClick={command("resume")}>
+            Retry
+          </button>
+          <button onClick={command("chooseModel")}>Choose Model</button>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { ShownRequest } from "../protocol";
+import { focusInput, post } from "./host";
+import { Icon } from "./icons";
+
+const SETTLE_MS = 500;
+const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused" };
+
+export function RequestCard({ request, position }: { request: ShownRequest; position: number }): VNode {
+  const { id, kind, agent, summary, choices, files } = request;
+  // A card that has just appeared or moved up may be under a click that was meant for something else.
+  const [settledAt, setSettledAt] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettledAt(position), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [position]);
+  const isSettled = settledAt === position;
+  const answer = (label: string, { detail: clicks }: MouseEvent): void => {
+    if (!isSettled || clicks > 1) return;
+    // The button is about to go, and a keyboard's place with it.
+    if (clicks === 0) focusInput();
+    post({ type: "answer", request: id, label });
+  };
+  return (
+    <section class="request" aria-label={TITLES[kind]}>
+      <header>
+        <Icon name="bell-dot" />
+        <h2>{TITLES[kind]}</h2>
+        {agent && <span class="badge">{agent}</span>}
+        {kind !== "question" && (
+          <button class="link" onClick={() => post({ type: "show", request: id })}>
+            {files.length > 0 ? "Show diff" : kind === "plan" ? "Show plan" : "Details"}
+          </button>
+        )}
+      </header>
+      <p>{summary}</p>
+      {files.length > 1 && (
+        <div class="files" role="group" aria-label="Files to change">
+          {files.map(({ path, label, accepted }) => (
+            <label key={path}>
+              <input
+                type="checkbox"
+                checked={accepted}
+                onChange={({ currentTarget }) =>
+                  post({ type: "tick", request: id, path, accepted: currentTarget.checked })
+                }
+              />
+              <span>{label}</span>
+            </label>
+          ))}
+        </div>
+      )}
+      <div class="buttons">
+        {choices.map((label, index) => (
+          <button
+            key={label}
+            class={index === 0 ? "primary" : undefined}
+            aria-disabled={!isSettled}
+            onClick={(event) => answer(label, event)}
+          >
+            {label}
+          </button>
+        ))}
+      </div>
+    </section>
+  );
+}

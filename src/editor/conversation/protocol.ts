@@ -1,0 +1,66 @@
+// What the extension host and the page tell each other. All text in it is untrusted.
+import * as z from "zod/mini";
+
+const COMMANDS = ["stop", "resume", "switchMode", "chooseModel", "openRun", "reviewChanges", "undoRun"] as const;
+
+export const pageMessage = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("send"), text: z.string() }),
+  z.object({ type: z.literal("typing"), isTyping: z.boolean() }),
+  z.object({ type: z.literal("command"), name: z.enum(COMMANDS) }),
+  z.object({ type: z.literal("undo"), call: z.string() }),
+  z.object({ type: z.literal("answer"), request: z.string(), label: z.string() }),
+  z.object({ type: z.literal("show"), request: z.string() }),
+  z.object({ type: z.literal("tick"), request: z.string(), path: z.string(), accepted: z.boolean() }),
+  z.object({ type: z.literal("link"), href: z.string() }),
+  z.object({ type: z.literal("open"), path: z.string() }),
+  z.object({ type: z.literal("copy"), text: z.string() }),
+  z.object({ type: z.literal("complete"), query: z.string() }),
+]);
+
+export type PageMessage = z.infer<typeof pageMessage>;
+export type Command = (typeof COMMANDS)[number];
+
+export interface ShownCall {
+  readonly id: string;
+  readonly kind: "call";
+  readonly tool: string;
+  readonly subject: string;
+  readonly agent?: string;
+  readonly status: "running" | "done" | "failed" | "denied" | "rejected" | "cancelled";
+  /** Only one that is not 0. */
+  readonly exitCode?: string;
+  readonly why?: string;
+  readonly output: string;
+}
+
+export type ShownRow =
+  | ShownCall
+  | { readonly id: string; readonly kind: "task" | "text" | "notice"; readonly text: string }
+  | { readonly id: string; readonly kind: "end"; readonly status: string; readonly error?: string };
+
+export interface ShownRequest {
+  readonly id: string;
+  readonly kind: "call" | "plan" | "question";
+  readonly calls: readonly string[];
+  readonly agent?: string;
+  readonly summary: string;
+  readonly choices: readonly string[];
+  readonly files: readonly { readonly path: string; readonly label: string; readonly accepted: boolean }[];
+}
+
+/** All that the page shows but for the rows. */
+export interface Status {
+  readonly state: "running" | "idle" | "interrupted";
+  readonly mode: { readonly label: string; readonly description: string; readonly isBypass: boolean };
+  readonly model?: string;
+  readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
+  readonly requests: readonly ShownRequest[];
+  readonly undoable: readonly string[];
+}
+
+export type HostMessage =
+  /** With `reset` the rows replace all others. Else each is new, or replaces the one with its id. */
+  | { readonly type: "update"; readonly reset: boolean; readonly rows: readonly ShownRow[]; readonly status: Status }
+  | { readonly type: "sent"; readonly taken: boolean }
+  | { readonly type: "files"; readonly query: string; readonly paths: readonly string[] };

@@ -1,0 +1,107 @@
+import * as vscode from "vscode";
+import { oneLine } from "../../policy/text";
+import { showError, showWarning } from "../messages";
+import type { Review } from "../review/review";
+import type { Waiting } from "../review/waiting";
+import { bundledRipgrep } from "../ripgrep";
+import type { Runner } from "../runner";
+import { Feed } from "./feed";
+import { loadPage } from "./html";
+import { parseLink } from "./links";
+import { pageMessage, type PageMessage } from "./protocol";
+import { WorkspaceFiles } from "./workspace-files";
+
+/** Shows the page and does what it asks. */
+export class View implements vscode.Disposable {
+  private readonly feed: Feed;
+  private readonly files: WorkspaceFiles;
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(
+    view: vscode.WebviewView,
+    extension: vscode.Uri,
+    private readonly runner: Runner,
+    private readonly review: Review,
+  ) {
+    this.feed = new Feed(view, runner, review);
+    this.files = new WorkspaceFiles(runner.assent.policy.workspace.roots, bundledRipgrep(vscode.env.appRoot, process));
+    this.subscriptions = vscode.Disposable.from(
+      this.feed,
+      view.onDidChangeVisibility(() => (review.isTyping &&= view.visible)),
+      view.webview.onDidReceiveMessage((received: unknown) => {
+        const { data } = pageMessage.safeParse(received);
+        if (data) this.handle(data).catch(showError);
+      }),
+    );
+    loadPage(view.webview, extension);
+  }
+
+  dispose(): void {
+    this.review.isTyping = false;
+    this.subscriptions.dispose();
+  }
+
+  private async handle(message: PageMessage): Promise<unknown> {
+    switch (message.type) {
+      case "ready":
+        return this.feed.restart();
+      case "send":
+        return this.send(message.text);
+      case "typing":
+        return (this.review.isTyping = message.isTyping);
+      case "command":
+        return this.execute(message.name);
+      case "undo":
+        return this.execute("undoCall", message.call);
+      case "answer":
+        return this.waiting(message.request)
+          ?.choices.find(({ label }) => label === message.label)
+          ?.run();
+      case "show":
+        return this.waiting(message.request)?.show(true);
+      case "tick":
+        this.waiting(message.request)?.setRejected(message.path, !message.accepted);
+        return this.feed.refresh();
+      case "link":
+        return this.follow(message.href);
+      case "open":
+        return this.open(message.path);
+      case "copy":
+        return vscode.env.clipboard.writeText(message.text);
+      case "complete":
+        return this.feed.post({ type: "files", query: message.query, paths: await this.files.matching(message.query) });
+    }
+  }
+
+  private waiting(id: string): Waiting | undefined {
+    return this.review.requests.find(({ request }) => request.id === id);
+  }
+
+  private async send(text: string): Promise<void> {
+    let taken = false;
+    try {
+      taken = await this.runner.send(text);
+    } finally {
+      this.feed.post({ type: "sent", taken });
+    }
+  }
+
+  private async execute(command: string, ...args: string[]): Promise<void> {
+    await vscode.commands.executeCommand(`assent.${command}`, ...args);
+    this.feed.refresh();
+  }
+
+  private async follow(href: string): Promise<void> {
+    const link = parseLink(href);
+    // The editor asks before it opens a site that the user has not trusted.
+    if (link && "url" in link) await vscode.env.openExternal(vscode.Uri.parse(link.url, true));
+    else if (link) await this.open(link.path, link.line);
+  }
+
+  private async open(spelled: string, line?: number): Promise<void> {
+    const file = await this.files.locate(spelled);
+    if (!file) return showWarning(`${oneLine(spelled, 200)} is not a file of this workspace.`);
+    const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
+    await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), { selection });
+  }
+}
