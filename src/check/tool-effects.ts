@@ -56,6 +56,8 @@ export function analyse({ tool, args, traits }: ToolCall, setting: Setting): Ana
       if (!host) throw new Error("its address is not an http or https URL");
       return { tool, effects: [{ kind: "fetch", host }] };
     }
+    case "execute_code":
+      return { tool, effects: [{ kind: "opaque", why: "runs code that Assent does not analyse" }] };
     case "execute_command": {
       const command = text("command");
       const { spelled, real } = args.cwd === undefined ? root : locate(text("cwd", "."));

@@ -2,10 +2,11 @@ import { messageOf } from "../policy/errors";
 import { MODE_NAMES, parseMode } from "../policy/modes";
 import { parseRule } from "../policy/rule";
 import type { SettingsLayer } from "./layers";
+import { serverValues } from "./mcp-servers";
 
 const RULE_LISTS = ["allow", "ask", "deny"] as const;
 const SINGLE_VALUES = ["defaultMode", "model", "baseUrl", "subagentMode", "subagentModel", "tokenBudget"] as const;
-const SETTINGS = [...RULE_LISTS, ...SINGLE_VALUES];
+const SETTINGS = [...RULE_LISTS, ...SINGLE_VALUES, "mcpServers"] as const;
 
 export type SettingName = (typeof SETTINGS)[number];
 
@@ -32,6 +33,10 @@ export function entriesOf(layer: SettingsLayer, warn: (message: string) => void)
     if (!setting) {
       const known = SETTINGS.map((each) => `assent.${each}`).join(", ");
       throw new Error(`${at()}: assent.${name} is not a setting, so nothing in it is enforced. Use ${known}.`);
+    }
+    if (setting === "mcpServers") {
+      entries.push(...serverValues(held, origin, at).map((value) => ({ setting, value, source, origin, root })));
+      continue;
     }
     const isList = RULE_LISTS.some((list) => list === setting);
     for (const [index, item] of (isList && Array.isArray(held) ? (held as unknown[]) : [held]).entries()) {

@@ -14,6 +14,7 @@ const MEANINGS: Partial<Record<ConsentEntry["setting"], string>> = {
   subagentMode: "Starts subagents in this mode",
   subagentModel: "Sends your code to this model",
   tokenBudget: "Sets a run's budget of tokens",
+  mcpServers: "Starts this program, or connects to this address, with the variables that it names",
   baseUrl: "Sends your code, and your key, to this address",
 };
 

@@ -1,3 +1,4 @@
+import { isPrivateHost } from "./addresses";
 import { describe } from "./describe";
 import type { Effect, FileEffect, FilePath } from "./effects";
 import type { Mode } from "./modes";
@@ -100,13 +101,14 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   // An exact line was approved for the files that it then meant, not for where a link leads today.
   const escapes = file !== undefined && !inside && rootOf(file.path.spelled, places) !== undefined;
   const place = file?.path ?? (effect.kind === "run" ? effect.folder : call.folder);
+  const isPrivate = (effect.kind === "fetch" || effect.kind === "send") && isPrivateHost(effect.host);
   let stale: string | undefined;
   for (const rules of allow) {
     if (rules.root && place && isInAnother(rules.root, place, places)) continue;
     const exact = escapes ? undefined : rules.forLine(call.line);
     const entry = secret
       ? (rules.naming(file) ?? (file.swept ? undefined : exact))
-      : (rules.forEffect(effect) ?? exact ?? rules.forTool(call.tool));
+      : (rules.forEffect(effect) ?? exact ?? (isPrivate ? undefined : rules.forTool(call.tool)));
     if (!entry) continue;
     const [changed] =
       entry.rule.startsWith("@") && isCheck(effect) ? [...changedScripts, ...scriptsWritten(call.effects)] : [];
@@ -117,6 +119,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
   if (stale !== undefined)
     return { decision: "ask", because: `the agent changed ${shortPath(stale, places)} unreviewed` };
   if (secret) return { decision: "ask", because: file.label ? "it may be a secret" : "a secret file", secret };
+  if (isPrivate) return { decision: "ask", because: "a private address" };
   if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
   if (file?.kind === "read" && places.platform.software.test(file.path.real)) {
     return { decision: "allow", because: "installed software" };

@@ -1,3 +1,4 @@
+import { isPrivateHost } from "./addresses";
 import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./effects";
 import { messageOf } from "./errors";
 import { PathRules } from "./path-rules";
@@ -125,6 +126,7 @@ export class RuleSet {
 
   private forHost({ kind, host }: NetworkEffect): RuleEntry | undefined {
     const restricting = this.stance === "restricting";
+    if (!restricting && isPrivateHost(host)) return this.named.get(`${kind} ${host}`);
     const hosts = restricting ? [host, host.replace(/:\d+$/, "")] : [host];
     const patterns = hosts.flatMap((name) =>
       name.split(".").flatMap((_, index, labels) => {

@@ -2,7 +2,6 @@ import { stripVTControlCharacters } from "node:util";
 
 const HEAD_LENGTH = 5_000;
 const TAIL_LENGTH = 25_000;
-const MAX_LIVE_LENGTH = 1_000_000;
 
 // Node's own stripping stops at a space in such a sequence, as a window title has.
 // eslint-disable-next-line no-control-regex
@@ -17,7 +16,7 @@ export class CommandOutput {
   private length = 0;
   private unfinished = "";
 
-  constructor(private readonly onLive: (text: string) => void) {}
+  constructor(private readonly onLive: (text: string) => void = () => {}) {}
 
   add(chunk: string): void {
     const raw = this.unfinished + chunk;
@@ -25,12 +24,18 @@ export class CommandOutput {
     const finished = raw.slice(0, raw.length - this.unfinished.length);
     const text = stripVTControlCharacters(finished.replace(SYSTEM_COMMAND, ""));
     if (text === "") return;
-    const wasLive = this.length <= MAX_LIVE_LENGTH;
     this.length += text.length;
-    if (wasLive) this.onLive(this.length <= MAX_LIVE_LENGTH ? text : "\n[Further output is not shown live.]\n");
+    this.onLive(text);
     const room = HEAD_LENGTH - this.head.length;
     this.head += text.slice(0, room);
     this.tail = (this.tail + text.slice(room)).slice(-TAIL_LENGTH);
+  }
+
+  /** What came since the last time. */
+  take(): string {
+    const text = this.toString();
+    [this.head, this.tail, this.length] = ["", "", 0];
+    return text;
   }
 
   toString(): string {

@@ -22,7 +22,20 @@ export async function killTree(pid: number, shell: Shell): Promise<void> {
   await signalTree(pid, "SIGKILL", groups);
 }
 
-export function signalGroup(group: number, signal: NodeJS.Signals): void {
+const living = new Set<number>();
+const killLiving = (): void => living.forEach((group) => signalGroup(group, "SIGKILL"));
+
+/** Kills a process group if this process exits first. Returns what calls that off. */
+export function killAtExit(group: number): () => void {
+  if (living.size === 0) process.once("exit", killLiving);
+  living.add(group);
+  return () => {
+    living.delete(group);
+    if (living.size === 0) process.off("exit", killLiving);
+  };
+}
+
+function signalGroup(group: number, signal: NodeJS.Signals): void {
   try {
     process.kill(-group, signal);
   } catch {

@@ -1,8 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { CommandOutput } from "./output";
-import { killTree, signalGroup, signalTree } from "./process-tree";
-import { findShell, type Shell } from "./shells";
+import { killAtExit, killTree, signalTree } from "./process-tree";
+import type { Shell } from "./shells";
 import { commandVariables } from "./variables";
 
 /** How long output may trail the shell's exit. A daemon can hold the pipe open for ever. */
@@ -10,22 +10,25 @@ const DRAIN_MS = 500;
 
 export interface CommandRun {
   readonly shell: Shell;
-  readonly command: string;
+  readonly program: string;
+  readonly args: readonly string[];
+  readonly input?: string;
   readonly folder: string;
-  readonly timeoutMs: number;
+  readonly timeoutMs?: number;
   readonly signal: AbortSignal;
   readonly output: CommandOutput;
 }
 
 export type Ending = { readonly status: number | string } | "timeout" | "stopped";
 
-export async function runCommand({ shell, command, folder, timeoutMs, signal, output }: CommandRun): Promise<Ending> {
+export async function runCommand(run: CommandRun): Promise<Ending> {
+  const { shell, program, args, input, folder, timeoutMs, signal, output } = run;
   if (signal.aborted) return "stopped";
   const leadsGroup = !shell.killer;
-  const child = spawn(findShell(shell, process.env.PATH), shell.argumentsFor(command), {
+  const child = spawn(program, args, {
     cwd: folder,
     env: commandVariables(process.env, folder),
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
     // A new session also has no terminal on which a program could ask for a password.
     detached: leadsGroup,
     windowsHide: true,
@@ -33,24 +36,25 @@ export async function runCommand({ shell, command, folder, timeoutMs, signal, ou
   const { pid } = child;
   if (pid === undefined) throw (await once(child, "error"))[0];
 
-  const streams = [child.stdout, child.stderr];
+  // A program that exits before it has read its input says why by itself.
+  child.stdin?.on("error", () => {}).end(input);
+  const streams = [child.stdout!, child.stderr!];
   for (const stream of streams) stream.setEncoding("utf8").on("data", (text: string) => output.add(text));
   const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
-  const killLeftovers = (): void => (leadsGroup ? signalGroup(pid, "SIGKILL") : undefined);
-  process.once("exit", killLeftovers);
+  const release = leadsGroup ? killAtExit(pid) : undefined;
 
   const ending = await endingOf(child, timeoutMs, signal);
   if (typeof ending === "string") await killTree(pid, shell);
   await atMost(DRAIN_MS, closed);
   if (leadsGroup) await signalTree(pid, "SIGKILL");
-  process.off("exit", killLeftovers);
+  release?.();
   for (const stream of streams) stream.destroy();
   return ending;
 }
 
-function endingOf(child: ChildProcess, timeoutMs: number, signal: AbortSignal): Promise<Ending> {
+function endingOf(child: ChildProcess, timeoutMs: number | undefined, signal: AbortSignal): Promise<Ending> {
   return new Promise((resolve) => {
-    const timer = setTimeout(() => end("timeout"), timeoutMs);
+    const timer = timeoutMs === undefined ? undefined : setTimeout(() => end("timeout"), timeoutMs);
     const stop = (): void => end("stopped");
     function end(ending: Ending): void {
       clearTimeout(timer);
@@ -62,10 +66,15 @@ function endingOf(child: ChildProcess, timeoutMs: number, signal: AbortSignal): 
   });
 }
 
-function atMost(ms: number, event: Promise<void>): Promise<void> {
+/** Waits for an event, but no longer than this. */
+export function atMost(ms: number, event: Promise<unknown>): Promise<void> {
   return new Promise((resolve) => {
     // The immediate lets output be read first that arrived while the event loop was busy.
     const timer = setTimeout(() => setImmediate(resolve), ms);
-    void event.then(resolve).then(() => clearTimeout(timer));
+    const end = (): void => {
+      clearTimeout(timer);
+      resolve();
+    };
+    event.then(end, end);
   });
 }

@@ -52,13 +52,17 @@ export function shellFor(platform: NodeJS.Platform): Shell {
   return platform === "win32" ? POWERSHELL : BASH;
 }
 
-/** Looks only in absolute folders, so that a file in the workspace cannot stand in for the shell. */
-export function findShell(shell: Shell, searchPath = "", exists: (file: string) => boolean = existsSync): string {
-  const { paths, programs } = shell;
+/** Looks only in absolute folders, so that a file in the workspace cannot stand in for the program. */
+export function findProgram(
+  wanted: Pick<Shell, "paths" | "programs">,
+  searchPath = "",
+  exists: (file: string) => boolean = existsSync,
+): string {
+  const { paths, programs } = wanted;
   const folders = searchPath.split(paths.delimiter).filter((folder) => paths.isAbsolute(folder));
   const found = programs
     .flatMap((name) => folders.map((folder) => paths.join(folder, name)))
     .find((file) => exists(file));
-  if (found === undefined) throw new Error(`Commands need ${programs.join(" or ")}, which is not on the PATH.`);
+  if (found === undefined) throw new Error(`This needs ${programs.join(" or ")}, which is not on the PATH.`);
   return found;
 }

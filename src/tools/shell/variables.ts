@@ -1,5 +1,8 @@
 import path from "node:path";
 
+export const MODEL_KEY =
+  /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i;
+
 /** Ignoring case, as Windows does. */
 const REMOVED = [
   // They make bash run, or mean, something other than the command that was judged.
@@ -7,8 +10,7 @@ const REMOVED = [
   /^(__)?BASH_FUNC/i,
   // Likewise for programs whose options were judged.
   /^(RIPGREP_CONFIG_PATH|GREP_OPTIONS|BAT_(OPTS|PAGER)|LESS(OPEN|CLOSE)?|(TAR|ZIP|UNZIP|GZIP)(_OPTIONS)?|GIT_(DIR|WORK_TREE|INDEX_FILE|EXTERNAL_DIFF))$/i,
-  // Keys of model providers.
-  /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i,
+  MODEL_KEY,
   // The editor sets it for its extension host; it would turn the user's Electron programs into Node.
   /^ELECTRON_RUN_AS_NODE$/i,
 ];

@@ -1,23 +1,13 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import path from "node:path";
 import { PROVIDERS } from "../../../src/models/providers";
 import { eventually } from "../../support/eventually";
+import { assertEnded, pidsIn, SLEEPER } from "./processes";
 import { toolbox } from "./toolbox";
 
 const run = (command: string, box = toolbox()) => box.done("execute_command", { command });
-
-/** Prints its process id, then outlasts the test. */
-const SLEEPER = `sh -c 'echo pid $$; exec sleep 30'`;
-const pidsIn = (text: string) => [...text.matchAll(/pid (\d+)/g)].map((match) => match[1]);
-
-async function assertEnded(output: string, count: number) {
-  const pids = pidsIn(output);
-  assert.equal(pids.length, count, output);
-  const states = () => spawnSync("ps", ["-o", "stat=", "-p", pids.join()], { encoding: "utf8" }).stdout;
-  await eventually(() => assert.doesNotMatch(states(), /^\s*[^Z\s]/m), 3000);
-}
 
 describe("execute_command", () => {
   const inherited = { ...process.env };
@@ -93,7 +83,8 @@ describe("execute_command", () => {
     const box = toolbox();
     const result = await run("echo first; head -c 100000000 /dev/zero | tr '\\0' x; echo; echo last", box);
     assert.match(result, /^first\nx+\n\[99970012 characters of output cut here\.\]\nx+\nlast\n\[Exit code 0\]$/);
-    assert.ok(box.live.join("").length < 1_001_000);
+    assert.match(box.live.at(-1)!, /last\n$/);
+    assert.ok(box.live.every((text) => text.length < 33_000));
   });
 
   it("kills a command that times out, and keeps its output", async () => {

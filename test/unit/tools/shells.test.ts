@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { win32 } from "node:path";
 import { CommandOutput } from "../../../src/tools/shell/output";
 import { psArguments } from "../../../src/tools/shell/process-tree";
-import { findShell, shellFor } from "../../../src/tools/shell/shells";
+import { findProgram, shellFor } from "../../../src/tools/shell/shells";
 import { commandVariables } from "../../../src/tools/shell/variables";
 
 describe("the shell on Windows", () => {
   const shell = shellFor("win32");
 
   it("is PowerShell 7 where there is one, and never from a relative folder", () => {
-    const find = (...files: string[]) => findShell(shell, ".;;C:\\Old;C:\\New", (file) => files.includes(file));
+    const find = (...files: string[]) => findProgram(shell, ".;;C:\\Old;C:\\New", (file) => files.includes(file));
     assert.equal(find("C:\\Old\\powershell.exe", "C:\\New\\pwsh.exe"), "C:\\New\\pwsh.exe");
     assert.equal(find("pwsh.exe", "C:\\Old\\powershell.exe"), "C:\\Old\\powershell.exe");
     assert.throws(() => find("pwsh.exe"), /not on the PATH/);

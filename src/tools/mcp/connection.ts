@@ -1,0 +1,112 @@
+import { homedir } from "node:os";
+import path from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import * as mcp from "@modelcontextprotocol/sdk/types.js";
+import { version } from "../../../package.json";
+import type { McpServer } from "../../config/mcp-servers";
+import { messageOf } from "../../policy/errors";
+import { untilAborted } from "../until-aborted";
+import { capped } from "../capped";
+import { atMost } from "../shell/run-command";
+import { ProgramTransport } from "./program-transport";
+import { textOf } from "./results";
+import { expand, type Expanded } from "./variables";
+
+/** A first start may have to download the server. */
+const START_MS = 120_000;
+const SILENCE_MS = 300_000;
+const GOODBYE_MS = 1000;
+const MAX_TOOLS = 500;
+
+export interface Place {
+  /** What `${workspaceFolder}` and a relative `cwd` mean. */
+  readonly root: string | undefined;
+  /** Whether it starts in that folder. If not, it starts in the home folder. */
+  readonly startsInRoot: boolean;
+}
+
+/** One session with one server. Once closed, it stays closed. */
+export class Connection {
+  isClosed = false;
+  private readonly client = new Client({ name: "assent", version });
+  private readonly expanded: Expanded;
+  private readonly transport: ProgramTransport | StreamableHTTPClientTransport;
+  private ready: Promise<void> | undefined;
+  private listed: Promise<mcp.Tool[]> | undefined;
+
+  constructor(written: McpServer, { root, startsInRoot }: Place) {
+    this.expanded = expand(written, root);
+    const { server } = this.expanded;
+    if ("url" in server) {
+      this.transport = new StreamableHTTPClientTransport(new URL(server.url), {
+        requestInit: { headers: server.headers },
+      });
+    } else {
+      const folder = path.resolve(root ?? homedir(), server.cwd ?? (startsInRoot ? "." : homedir()));
+      this.transport = new ProgramTransport(server, folder);
+    }
+    this.client.onclose = () => (this.isClosed = true);
+    this.client.setNotificationHandler(mcp.ToolListChangedNotificationSchema, () => (this.listed = undefined));
+  }
+
+  tools(): Promise<mcp.Tool[]> {
+    return (this.listed ??= this.list().catch(async (error: unknown) => {
+      await this.close();
+      throw this.explained(error);
+    }));
+  }
+
+  /** Never tries twice: a call that got no answer may have had its effect. */
+  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<string> {
+    await untilAborted(this.tools(), signal);
+    // The SDK leaves its listener on the signal, and would cancel this call long after it ended.
+    const own = new AbortController();
+    const cancel = (): void => own.abort(signal.reason);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", cancel);
+    const options = { signal: own.signal, timeout: SILENCE_MS, resetTimeoutOnProgress: true, onprogress: () => {} };
+    const result = await this.client
+      .request({ method: "tools/call", params: { name, arguments: args } }, mcp.CallToolResultSchema, options)
+      .catch(async (error: unknown) => {
+        // Not the server's own answer: it is gone, or has forgotten the session.
+        if (!(error instanceof mcp.McpError) && !signal.aborted) await this.close();
+        throw this.explained(error);
+      })
+      .finally(() => signal.removeEventListener("abort", cancel));
+    const text = capped(textOf(result));
+    if (result.isError) throw new Error(this.expanded.mask(text));
+    return text;
+  }
+
+  async close(): Promise<void> {
+    const { transport, isClosed } = this;
+    this.isClosed = true;
+    if (!isClosed && "terminateSession" in transport) await atMost(GOODBYE_MS, transport.terminateSession());
+    await transport.close();
+  }
+
+  private async list(): Promise<mcp.Tool[]> {
+    const { client } = this;
+    this.ready ??= client.connect(this.transport, { timeout: START_MS });
+    await untilAborted(this.ready, AbortSignal.timeout(START_MS));
+    if (!client.getServerCapabilities()?.tools) return [];
+    const tools: mcp.Tool[] = [];
+    let cursor: string | undefined;
+    for (let pages = 0; pages < MAX_TOOLS && tools.length <= MAX_TOOLS; pages++) {
+      const page = await client.request({ method: "tools/list", params: { cursor } }, mcp.ListToolsResultSchema);
+      tools.push(...page.tools);
+      cursor = page.nextCursor;
+      if (!cursor && tools.length <= MAX_TOOLS) return tools;
+    }
+    throw new Error(`its list of tools goes on past ${MAX_TOOLS}`);
+  }
+
+  private explained(error: unknown): Error {
+    const { cause } = error as Error;
+    const log = this.isClosed && "log" in this.transport ? this.transport.log.trim() : "";
+    const status = error instanceof StreamableHTTPError ? `status ${error.code}` : "";
+    const parts = [status, messageOf(error), cause === undefined ? "" : messageOf(cause), log];
+    return new Error(capped(this.expanded.mask(parts.filter(Boolean).join(": ")), 3000));
+  }
+}

@@ -1,0 +1,29 @@
+import { z } from "zod";
+import type { Tool } from "../../gate/tool";
+import { defineTool } from "../define";
+import type { ToolEnvironment } from "../environment";
+import { Jobs } from "./jobs";
+
+const schema = z.object({ id: z.string().describe("The job's id, as execute_command gave it.") });
+
+export function commandOutput(environment: ToolEnvironment): Tool {
+  return defineTool({
+    name: "command_output",
+    description: "Get what a background job has printed since you last looked, and whether it still runs.",
+    schema,
+    traits: { harmless: true },
+    prepare: ({ id }) => ({ apply: () => Promise.resolve(Jobs.of(environment.lifetime).get(id).report()) }),
+  });
+}
+
+export function killProcess(environment: ToolEnvironment): Tool {
+  return defineTool({
+    name: "kill_process",
+    description: "End a background job of this conversation, with all that it started. It ends no other process.",
+    schema,
+    prepare({ id }) {
+      const job = Jobs.of(environment.lifetime).get(id);
+      return { apply: () => job.kill().then(() => job.report()) };
+    },
+  });
+}

@@ -1,0 +1,123 @@
+import type { LookupAddress } from "node:dns";
+import { lookup as systemLookup } from "node:dns/promises";
+import { isIP, type LookupFunction } from "node:net";
+import { MIMEType } from "node:util";
+import { decodeBuffer } from "encoding-sniffer";
+import { Agent, fetch, type Response } from "undici";
+import type { Permit } from "../../gate/tool";
+import { isPrivateHost } from "../../policy/addresses";
+import { messageOf } from "../../policy/errors";
+import { hostOf } from "../../policy/rule";
+import { untilAborted } from "../until-aborted";
+
+const MAX_REDIRECTS = 10;
+const MAX_MEGABYTES = 5;
+const TIMEOUT_MS = 30_000;
+const REDIRECTS = [301, 302, 303, 307, 308];
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-yaml|toml|javascript|x-sh)$/;
+const HEADERS = { "user-agent": "Assent", accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
+
+export type Lookup = (name: string) => Promise<LookupAddress[]>;
+
+/** A call that the gate has allowed for the host of `url`. */
+export interface WebCall {
+  readonly tool: string;
+  readonly url: string;
+  readonly permit: Pick<Permit, "signal" | "authorize">;
+  readonly lookup?: Lookup;
+  /** For each look-up and each request. Waiting for an approval does not count. */
+  readonly timeoutMs?: number;
+}
+
+export interface Download {
+  /** After redirects. */
+  readonly url: URL;
+  readonly text: string;
+  readonly isHtml: boolean;
+}
+
+/** The requests of one call. None reaches a host or a private address that the gate has not allowed. */
+export class Visit {
+  /** The gate's answer for each host, so that it is asked once. */
+  private readonly answers = new Map<string | undefined, Promise<void>>();
+
+  constructor(private readonly call: WebCall) {
+    this.answers.set(hostOf(call.url), Promise.resolve());
+  }
+
+  async get(address: string): Promise<Download> {
+    let url = new URL(address);
+    for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      await this.authorize(url);
+      const result = await this.request(url, await this.addressesOf(url));
+      if (!(result instanceof URL)) return result;
+      url = result;
+    }
+    throw new Error(`${address} redirects more than ${MAX_REDIRECTS} times.`);
+  }
+
+  private authorize({ href, username, password }: URL): Promise<void> {
+    const host = hostOf(href);
+    if (!host || username || password) throw new Error("It leads to an address that is not a plain http or https URL.");
+    const { permit, tool } = this.call;
+    if (!this.answers.has(host)) this.answers.set(host, permit.authorize({ tool, args: { url: href } }));
+    return this.answers.get(host)!;
+  }
+
+  private async addressesOf(url: URL): Promise<LookupAddress[]> {
+    if (isIP(url.hostname.replace(/^\[|\]$/g, ""))) return [];
+    const { lookup = (name) => systemLookup(name, { all: true }) } = this.call;
+    const found = await this.timed(url, (signal) => untilAborted(lookup(url.hostname), signal));
+    for (const { address, family } of found) {
+      // Whoever allowed this name meant these addresses.
+      if (url.hostname === "localhost" && ["127.0.0.1", "::1"].includes(address)) continue;
+      const direct = new URL(`${url.protocol}//${family === 6 ? `[${address}]` : address}:${url.port}`);
+      if (isPrivateHost(direct.host)) await this.authorize(new URL(direct.origin + url.pathname + url.search));
+    }
+    return found;
+  }
+
+  /** Returns the target of a redirect, or the content. */
+  private async request(url: URL, addresses: LookupAddress[]): Promise<URL | Download> {
+    // The connection gets the very addresses that were judged, so a second answer from DNS cannot redirect it.
+    const lookup: LookupFunction = (_name, _options, done) => process.nextTick(done, null, addresses);
+    const dispatcher = new Agent({ connect: { lookup }, autoSelectFamily: true });
+    return this.timed(url, async (signal) => {
+      const response = await fetch(url, { dispatcher, signal, headers: HEADERS, redirect: "manual" });
+      const location = response.headers.get("location");
+      if (REDIRECTS.includes(response.status) && location !== null) return new URL(location, url);
+      if (!response.ok) throw new Error(`the server answered ${response.status} ${response.statusText}`);
+      return { url, ...(await contentOf(response)) };
+    }).finally(() => dispatcher.destroy());
+  }
+
+  private async timed<T>(url: URL, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const { permit, timeoutMs = TIMEOUT_MS } = this.call;
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(new Error(`it took over ${timeoutMs / 1000} s`)), timeoutMs);
+    try {
+      return await work(AbortSignal.any([permit.signal, late.signal]));
+    } catch (error) {
+      const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+      throw new Error(`${url.href} cannot be read: ${messageOf(cause).trim() || cause.code}.`, { cause: error });
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+async function contentOf({ headers, body }: Response): Promise<Omit<Download, "url">> {
+  const { essence, params } = new MIMEType(headers.get("content-type") || "text/plain");
+  if (!TEXT_TYPE.test(essence)) throw new Error(`it is ${essence}, not text`);
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
+    size += chunk.length;
+    if (size > MAX_MEGABYTES * 1e6) throw new Error(`it is larger than ${MAX_MEGABYTES} MB`);
+    chunks.push(chunk);
+  }
+  const isHtml = essence === "text/html" || essence === "application/xhtml+xml";
+  const transportLayerEncodingLabel = params.get("charset") ?? (isHtml ? undefined : "utf-8");
+  const text = decodeBuffer(Buffer.concat(chunks), { transportLayerEncodingLabel, defaultEncoding: "utf-8" });
+  return { text, isHtml };
+}
