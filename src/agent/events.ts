@@ -1,14 +1,23 @@
 import type { Outcome } from "../gate/tool";
 
 export type RunEvent =
+  /** What the user wrote. */
+  | { readonly type: "task"; readonly text: string }
   | { readonly type: "text"; readonly text: string }
-  /** `id` is unique within the run, and each call is followed by one outcome. */
-  | { readonly type: "call"; readonly id: string; readonly tool: string; readonly input: unknown }
+  /** `id` is unique within the run, and each call is followed by one outcome. `agent` names a subagent. */
+  | {
+      readonly type: "call";
+      readonly id: string;
+      readonly tool: string;
+      readonly subject: string;
+      readonly agent?: string;
+    }
   | { readonly type: "output"; readonly id: string; readonly text: string }
   | { readonly type: "outcome"; readonly id: string; readonly outcome: Outcome }
   | { readonly type: "notice"; readonly text: string }
   /** The tokens of one reply. */
-  | { readonly type: "usage"; readonly input: number; readonly output: number };
+  | { readonly type: "usage"; readonly input: number; readonly output: number }
+  | ({ readonly type: "end" } & RunResult);
 
 export interface Task {
   readonly text: string;

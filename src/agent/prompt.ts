@@ -1,4 +1,5 @@
 import { MODES, type Mode } from "../policy/modes";
+import type { Agent } from "./agent";
 import type { Task } from "./events";
 
 export const MAX_SELECTION_LENGTH = 20_000;
@@ -6,6 +7,7 @@ export const MAX_SELECTION_LENGTH = 20_000;
 const GUIDANCE = `How to work:
 - Look before you change: find the code with grep and glob, and read a file before you edit it.
 - Make the smallest change that does the task, in the style of the code around it.
+- Make related edits in one turn, or in one apply_patch, so that the user reviews them together.
 - Check your work with the project's own tests or build. Never claim a result that you did not see.
 - Some calls wait for the user's approval. Make the call; do not ask for permission in text.
 - Never reach for the effect of a denied or rejected call by another route. Follow the user's feedback, or stop and say what you need.
@@ -13,18 +15,21 @@ const GUIDANCE = `How to work:
 - Be brief. When you are done, say what changed and what is left.`;
 
 const MODE_ADVICE: Partial<Record<Mode, string>> = {
-  plan: "Change nothing. Investigate, then answer with a plan. Only the user can switch the mode.",
+  plan: "Change nothing. Investigate, then call present_plan, unless you were only asked a question. Only the user can switch the mode.",
   dont_ask: "Do what is allowed, and list what was refused.",
 };
 
-export function systemPrompt(roots: readonly string[], mode: Mode, platform = process.platform): string {
+const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";
+
+export function systemPrompt({ roots, gate: { mode }, name, instructions }: Agent): string {
   const { label, description } = MODES[mode];
   return [
     "You are Assent, a coding agent. You carry out the user's task in their workspace, with the tools given.",
     GUIDANCE,
     `Workspace folders (relative paths start at the first):\n${roots.map((root) => `- ${root}`).join("\n")}`,
-    `Platform: ${platform}`,
-    `Permission mode: ${label}. ${description}. ${MODE_ADVICE[mode] ?? ""}`.trimEnd(),
+    `Platform: ${process.platform}`,
+    `Permission mode: ${label}. ${description}. ${name === undefined ? (MODE_ADVICE[mode] ?? "") : SUBAGENT_ADVICE}`.trimEnd(),
+    ...(instructions ? [instructions] : []),
   ].join("\n\n");
 }
 

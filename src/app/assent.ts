@@ -1,11 +1,17 @@
 import { homedir } from "node:os";
-import type { RunEvent, RunResult, Task } from "../agent/events";
+import type { Problems } from "../agent/agent";
+import { abandonedRun, earlierRuns, type RunSummary } from "../agent/saved-runs";
 import type { Documents } from "../changes/documents";
+import type { Journal } from "../changes/journal";
+import { needsRecovery } from "../changes/needs-recovery";
 import type { SettingsHost } from "../config/layers";
 import { LivePolicy } from "../config/live-policy";
+import { ownerOf } from "../config/load";
 import type { Approver } from "../gate/approver";
 import type { Model } from "../models/model";
-import { storeHome } from "../store/locations";
+import { storeHome, workspaceStore } from "../store/locations";
+import type { Apps } from "../tools/mcp/apps";
+import type { Conversation, Workbench } from "./conversation";
 
 /** What a front end brings. */
 export interface Host {
@@ -15,31 +21,67 @@ export interface Host {
   readonly approver: Approver;
   /** The path of the `rg` program. */
   readonly ripgrep: string;
+  /** The model of this name, or else the configured one. */
+  model(name?: string): Promise<Model>;
+  watchProblems?(): Problems;
 }
 
-export interface RunOptions {
-  readonly model: Model;
-  readonly signal: AbortSignal;
-  readonly onEvent: (event: RunEvent) => void;
-}
-
-/** The engine for one workspace, as every front end uses it. */
+/** The engine for one workspace, as every front end uses it. All but the policy loads on first use. */
 export class Assent {
   readonly policy: LivePolicy;
+  readonly storeFolder: string;
+  private apps: Promise<Apps> | undefined;
 
-  constructor(private readonly host: Host) {
-    this.policy = new LivePolicy({ roots: host.roots, settings: host.settings, home: homedir(), store: storeHome() });
+  constructor(
+    private readonly host: Host,
+    { home, store } = { home: homedir(), store: storeHome() },
+  ) {
+    this.policy = new LivePolicy({ roots: host.roots, settings: host.settings, home, store });
+    this.storeFolder = workspaceStore(store, ownerOf(undefined, this.policy.workspace));
   }
 
   /** Loads the agent while the user is still typing. */
   preload(): void {
-    void import("./run");
+    void import("./conversation");
   }
 
-  async run(task: Task, options: RunOptions): Promise<RunResult> {
-    this.policy.refresh();
-    if (this.policy.error) return { status: "failed", error: this.policy.error };
-    const { run } = await import("./run");
-    return run(task, this.host, this.policy, options);
+  async start(title: string): Promise<Conversation> {
+    return (await import("./conversation")).Conversation.start(this.workbench, title);
+  }
+
+  async open(id: string): Promise<Conversation> {
+    return (await import("./conversation")).Conversation.open(this.workbench, id);
+  }
+
+  async journalOf(run: string): Promise<Journal> {
+    const { roots, documents } = this.host;
+    return new (await import("../changes/journal")).Journal({ folder: this.storeFolder, run, roots, documents });
+  }
+
+  /** Rolls back a change that a crash left half written. */
+  async recover(): Promise<void> {
+    if (needsRecovery(this.storeFolder)) await (await import("../changes/journal")).recover(this.storeFolder);
+  }
+
+  earlierRuns(): RunSummary[] {
+    return earlierRuns(this.storeFolder);
+  }
+
+  abandonedRun(): string | undefined {
+    return abandonedRun(this.storeFolder);
+  }
+
+  async dispose(): Promise<void> {
+    await (await this.apps)?.close();
+  }
+
+  private get workbench(): Workbench {
+    const { host, policy, storeFolder } = this;
+    const appTools: Workbench["appTools"] = async (signal, onNotice) => {
+      if (!this.apps && !policy.entries.some(({ setting }) => setting === "mcpServers")) return [];
+      this.apps ??= import("../tools/mcp/apps").then(({ Apps }) => new Apps());
+      return (await this.apps).tools(policy.entries, { roots: host.roots, signal, onNotice });
+    };
+    return { host, policy, storeFolder, appTools };
   }
 }

@@ -1,8 +1,6 @@
 import type { RunEvent, RunResult } from "../agent/events";
 import type { Outcome } from "../gate/tool";
-import { subjectOf } from "../gate/wording";
 
-const MAX_SUBJECT = 2000;
 const MAX_OUTPUT = 4000;
 
 export interface TextRow {
@@ -57,12 +55,11 @@ export class Rows {
       case "call": {
         // A resumed run announces its open calls again.
         if (this.calls.has(event.id)) return undefined;
-        const subject = ending(subjectOf(event.input).slice(0, MAX_SUBJECT));
         const row: CallRow = {
           id: event.id,
           kind: "call",
           tool: event.tool,
-          subject,
+          subject: Buffer.from(event.subject).toString(),
           agent: event.agent,
           status: "running",
           output: "",

@@ -184,17 +184,20 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     this.refresh();
   }
 
-  /** Keeps track of script definitions that change unreviewed. Approving a check answers for all of them. */
-  async noteScripts({ effects }: Verdict, approved: Verdict | undefined): Promise<void> {
+  /**
+   * Keeps track of script definitions that change unreviewed; approving a check answers for all of them. Returns a
+   * promise only where there is something to save.
+   */
+  noteScripts({ effects }: Verdict, approved: Verdict | undefined): Promise<void> | undefined {
     const known = this.loaded.changedScripts;
     const written = approved ? [] : scriptsWritten(effects).filter((script) => !known.includes(script));
     const answered = approved?.reasons.some(({ effect }) => isCheck(effect)) ? known : [];
-    if (written.length + answered.length === 0) return;
-    await choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
+    if (written.length + answered.length === 0) return undefined;
+    const saving = choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
       ...choices,
       changedScripts: [...(choices.changedScripts ?? []).filter((script) => !answered.includes(script)), ...written],
     }));
-    this.refresh();
+    return saving.then(() => this.refresh());
   }
 
   destination({ scope, root }: Grant): string {

@@ -1,5 +1,6 @@
 import { createChecker, refusal, type Checker } from "../check/checker";
 import type { ToolCall } from "../policy/effects";
+import type { Mode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { Entry, SettingName } from "./entries";
@@ -8,7 +9,7 @@ import type { LivePolicy } from "./live-policy";
 /** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
 export class RunPolicy {
   private readonly held = new Map<string, Entry>();
-  private current: Checker | undefined;
+  private readonly checkers = new Map<Mode, Checker>();
 
   constructor(readonly live: LivePolicy) {
     this.onChange();
@@ -16,18 +17,26 @@ export class RunPolicy {
   }
 
   /** Throws while the configuration does not load. */
-  get checker(): Checker {
+  checkerIn(mode: Mode): Checker {
     if (this.live.error) throw new Error(this.live.error);
-    return (this.current ??= checkerFor(this.live, [...this.live.entries, ...this.held.values()]));
+    if (!this.checkers.has(mode))
+      this.checkers.set(mode, checkerFor(this.live, mode, [...this.live.entries, ...this.held.values()]));
+    return this.checkers.get(mode)!;
   }
 
-  check(call: ToolCall): Verdict {
-    this.live.refresh();
+  /** By the policy as it was last refreshed. */
+  check(call: ToolCall, mode: Mode): Verdict {
     try {
-      return this.checker.check(call);
+      return this.checkerIn(mode).check(call);
     } catch (error) {
       return refusal(error);
     }
+  }
+
+  /** Once the user speaks again, a restriction that is gone from its file is gone by their leave. */
+  releaseRestrictions(): void {
+    for (const [key, { setting }] of this.held) if (setting !== "allow") this.held.delete(key);
+    this.onChange();
   }
 
   async grant(grants: readonly Grant[]): Promise<void> {
@@ -44,7 +53,7 @@ export class RunPolicy {
 
   // A checkout or an edit that the agent makes must not be able to lift a workspace's restriction.
   private readonly onChange = (): void => {
-    this.current = undefined;
+    this.checkers.clear();
     for (const entry of this.live.entries) {
       if (entry.origin === "workspace" && (entry.setting === "ask" || entry.setting === "deny")) this.hold(entry);
     }
@@ -55,7 +64,7 @@ export class RunPolicy {
   }
 }
 
-function checkerFor({ workspace, mode, changedScripts }: LivePolicy, entries: readonly Entry[]): Checker {
+function checkerFor({ workspace, changedScripts }: LivePolicy, mode: Mode, entries: readonly Entry[]): Checker {
   const rules = (list: SettingName): RuleEntry[] =>
     entries.filter(({ setting }) => setting === list).map(({ value, source, root }) => ({ rule: value, source, root }));
   const { roots, home, store } = workspace;

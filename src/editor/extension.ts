@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import { Assent } from "../app/assent";
+import type { Model } from "../models/model";
 import { registerCommands, setContext } from "./commands";
 import { consentReview } from "./consent";
+import { conversationView } from "./conversation";
 import { EditorDocuments } from "./documents";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
+import { watchProblems } from "./problems";
 import { Review } from "./review/review";
 import { bundledRipgrep } from "./ripgrep";
 import { Runner } from "./runner";
@@ -41,16 +44,29 @@ export function activate(context: vscode.ExtensionContext): void {
 function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposable {
   const documents = new EditorDocuments();
   const folders = vscode.workspace.workspaceFolders ?? [];
-  const assent = new Assent({
+  const assent: Assent = new Assent({
     roots: folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath),
     settings: editorSettings(),
     documents,
     approver: review,
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),
+    watchProblems,
+    async model(name): Promise<Model> {
+      const { model, baseUrl } = assent.policy;
+      // The configured address belongs to the configured provider.
+      const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
+      const chosen = await (
+        await import("./models/choose")
+      ).currentModel(context, { model: name ?? model, baseUrl: isOwn ? baseUrl : undefined });
+      if (!chosen) throw new Error("No model was chosen.");
+      return chosen;
+    },
   });
   const { policy } = assent;
+  const runner = new Runner(assent, context);
   return vscode.Disposable.from(
-    new Runner(assent, context),
+    runner,
+    conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     settingsStatus(policy),
     consentReview(policy, documents),

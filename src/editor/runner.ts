@@ -1,90 +1,147 @@
 import * as vscode from "vscode";
 import type { RunResult, Task } from "../agent/events";
 import type { Assent } from "../app/assent";
+import type { Conversation } from "../app/conversation";
 import type { Model } from "../models/model";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
-import { Transcript } from "./transcript";
+import { plain } from "./plain";
 
 const TOUR_TASK = "Fix the failing test.";
 
-/** Starts and stops the agent; one run at a time. */
+/** Starts, stops and reopens runs. One is current at a time. */
 export class Runner implements vscode.Disposable {
-  private readonly transcript = new Transcript();
+  conversation: Conversation | undefined;
+  private readonly switched = new vscode.EventEmitter<void>();
+  readonly onDidSwitch = this.switched.event;
   private readonly status = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
   private readonly commands = registerCommands({
-    runAgent: (task) => this.runTask(typeof task === "string" ? task : undefined),
-    startTour: () => this.runTour(),
-    stop: () => this.running?.abort(),
+    runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
+    startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
+    stop: () => this.conversation?.stop(),
+    resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
+    newRun: () => this.isIdle() && this.switchTo(undefined),
+    openRun: () => this.openRun(),
     chooseModel: async () => (await import("./models/choose")).chooseModel(this.context),
-    showTranscript: () => this.transcript.show(),
   });
-  private running: AbortController | undefined;
 
   constructor(
-    private readonly assent: Assent,
+    readonly assent: Assent,
     private readonly context: vscode.ExtensionContext,
   ) {
     this.status.name = "Assent Run";
     this.status.text = "$(debug-stop) Assent: working (stop)";
     this.status.tooltip = "Click to stop the agent";
     this.status.command = "assent.stop";
+    this.comeBack().catch(showError);
+  }
+
+  /** A follow-up, or the first message. Resolves once it is taken, with false where it was not. */
+  async send(text: string): Promise<boolean> {
+    const task = { text, activeFile: activeFileOf(vscode.window.activeTextEditor) };
+    if (!text.trim() || !this.isReady()) return false;
+    const { conversation } = this;
+    if (conversation?.state === "running") return (void conversation.send(task), true);
+    const model = await this.model();
+    if (!model) return false;
+    this.switchTo(this.conversation ?? (await this.assent.start(text)));
+    void this.watch(this.conversation!.send(task, model));
+    return true;
   }
 
   dispose(): void {
-    this.running?.abort();
-    vscode.Disposable.from(this.commands, this.status, this.transcript).dispose();
+    this.conversation?.close();
+    vscode.Disposable.from(this.commands, this.status, this.switched).dispose();
+    void this.assent.dispose();
   }
 
-  private async runTask(given: string | undefined): Promise<RunResult | undefined> {
-    if (!this.isReady()) return undefined;
+  private async runAgent(given: string | undefined): Promise<RunResult | undefined> {
+    if (!this.isReady() || !this.isIdle()) return undefined;
     this.assent.preload();
     const activeFile = activeFileOf(vscode.window.activeTextEditor);
-    const prompt = "What should the agent do?";
+    const prompt = "What should the agent do? Write @path to attach a file.";
     const text = given ?? (await vscode.window.showInputBox({ title: "Assent", prompt, ignoreFocusOut: true }));
-    if (!text?.trim()) return undefined;
-    const { currentModel } = await import("./models/choose");
-    const model = await currentModel(this.context, this.assent.policy);
-    return model && this.run({ text, activeFile }, model);
+    const model = text?.trim() ? await this.model() : undefined;
+    return model && this.runAnew({ text: text!, activeFile }, model);
   }
 
-  private async runTour(): Promise<RunResult | undefined> {
-    const { tourModel } = await import("../models/tour");
-    return this.run({ text: TOUR_TASK }, tourModel());
+  private async runAnew(task: Task, model: Model): Promise<RunResult | undefined> {
+    if (!this.isReady() || !this.isIdle()) return undefined;
+    const conversation = await this.assent.start(task.text);
+    this.switchTo(conversation);
+    return this.watch(conversation.send(task, model));
   }
 
-  /** Says why not, where a run cannot start. */
+  private async model(): Promise<Model | undefined> {
+    return (await import("./models/choose")).currentModel(this.context, this.assent.policy);
+  }
+
+  private async watch(running: Promise<RunResult>): Promise<RunResult> {
+    const result = await running;
+    if (result.status === "failed") showError(result.error);
+    return result;
+  }
+
+  /** Reopens the run that a reload or a crash cut off. One that waited for an answer asks again by itself. */
+  private async comeBack(): Promise<void> {
+    await this.assent.recover();
+    const id = this.assent.abandonedRun();
+    if (id === undefined) return;
+    const conversation = await this.assent.open(id);
+    if (this.conversation) return conversation.close();
+    this.switchTo(conversation);
+    if (conversation.wasWaiting) return void (await this.watch(conversation.resume()));
+    conversation.acknowledge();
+    if (conversation.state !== "interrupted") return;
+    offer(
+      `The run “${conversation.title}” was cut off.`,
+      "Resume",
+      () => this.conversation === conversation && this.watch(conversation.resume()),
+    );
+  }
+
+  private async openRun(): Promise<void> {
+    const items = this.assent.earlierRuns().map(({ id, title, at }) => ({
+      id,
+      label: plain(title),
+      description: new Date(at).toLocaleString(vscode.env.language),
+    }));
+    const placeHolder = items.length > 0 ? "Reopen a run" : "This workspace has no earlier run";
+    const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
+    if (!picked) return;
+    if (picked.id !== this.conversation?.id && this.isIdle()) this.switchTo(await this.assent.open(picked.id));
+    await vscode.commands.executeCommand("assent.conversation.focus");
+  }
+
+  private switchTo(conversation: Conversation | undefined): void {
+    if (conversation === this.conversation) return;
+    this.conversation?.close();
+    this.conversation = conversation;
+    const render = (): void => {
+      const running = this.conversation?.state === "running";
+      setContext("running", running);
+      if (running) this.status.show();
+      else this.status.hide();
+    };
+    conversation?.on("state", render);
+    render();
+    this.switched.fire();
+  }
+
+  /** Says why not, where the agent cannot work. */
   private isReady(): boolean {
     const { policy } = this.assent;
     policy.refresh();
     if (policy.workspace.roots.length === 0) showError("Open a folder first: the agent works on a folder.");
     else if (policy.error) showError(`The agent cannot start. ${policy.error}`);
-    else if (this.running) offer("The agent is already working.", "Stop it", () => this.running?.abort());
     else return true;
     return false;
   }
 
-  private async run(task: Task, model: Model): Promise<RunResult | undefined> {
-    if (!this.isReady()) return undefined;
-    const { signal } = this.setRunning(new AbortController());
-    try {
-      this.transcript.begin(task.text, model.name);
-      for (const text of this.assent.policy.warnings) this.transcript.add({ type: "notice", text });
-      const result = await this.assent.run(task, { model, signal, onEvent: (event) => this.transcript.add(event) });
-      this.transcript.end(result);
-      if (result.status === "failed") showError(result.error);
-      return result;
-    } finally {
-      this.setRunning(undefined);
-    }
-  }
-
-  private setRunning<Run extends AbortController | undefined>(run: Run): Run {
-    this.running = run;
-    setContext("running", run !== undefined);
-    if (run) this.status.show();
-    else this.status.hide();
-    return run;
+  private isIdle(): boolean {
+    const { conversation } = this;
+    if (conversation?.state === "running") offer("The agent is already working.", "Stop it", () => conversation.stop());
+    return conversation?.state !== "running";
   }
 }
 

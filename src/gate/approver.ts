@@ -9,11 +9,28 @@ export interface Offer {
   readonly grants: readonly (Grant & { readonly destination: string })[];
 }
 
+/** Text that is part of a request and is best read as a file: code to run, or a plan. */
+export interface Attachment {
+  /** Its ending gives its language. A reviewer's edits are the draft of this name. */
+  readonly name: string;
+  readonly text: string;
+  readonly editable: boolean;
+}
+
 export interface ApprovalRequest {
+  /** The same after a restart. */
   readonly id: string;
+  /** A `question` asks whether a run that seems stuck, or is past a limit, may go on. */
+  readonly kind: "call" | "plan" | "question";
+  /** The subagent that asks. */
+  readonly agent?: string;
+  /** Several where the edits of one turn are reviewed together; `call` is the first. */
+  readonly callIds: readonly string[];
+  readonly calls: readonly ToolCall[];
   readonly call: ToolCall;
   readonly verdict: Verdict;
   readonly changes?: ChangeSet;
+  readonly attachment?: Attachment;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];
@@ -22,7 +39,8 @@ export interface ApprovalRequest {
 }
 
 export type Answer =
-  | { readonly choice: "once" }
+  /** For a plan, `acceptEdits` says whether its edits then pass unasked. */
+  | { readonly choice: "once"; readonly acceptEdits?: boolean }
   /** Saves the verdict's own grants, unless others are given. */
   | { readonly choice: "always"; readonly grants?: readonly Grant[] }
   | { readonly choice: "reject"; readonly feedback?: string };

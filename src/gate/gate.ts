@@ -1,162 +1,234 @@
-import { once } from "node:events";
 import { prettifyError } from "zod";
-import type { Drafts } from "../changes/change-set";
+import type { Documents } from "../changes/documents";
+import type { Journal } from "../changes/journal";
 import { sameLines } from "../changes/line-endings";
-import type { RunPolicy } from "../config/run-policy";
-import { isFile } from "../policy/decide";
+import { Stage } from "../changes/stage";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import type { Mode } from "../policy/modes";
-import type { Reason, Verdict } from "../policy/verdict";
-import type { Answer, ApprovalRequest, Approver } from "./approver";
-import { CANCELLED, denied, isSecretInSearch, rejected, useGrepTool, whyAllowed } from "./outcomes";
-import { createRequest } from "./request";
-import type { RunGate } from "./run-gate";
-import type { Outcome, Permit, PreparedCall, Tool } from "./tool";
+import type { Verdict } from "../policy/verdict";
+import type { Answer } from "./approver";
+import { Desk, type DeskOptions, type Passage } from "./desk";
+import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
+import type { ActionTool, FileTool, Outcome, Permit, PreparedCall } from "./tool";
+import { asking, combined } from "./verdicts";
 
-/** How a wait ended: by an answer, or because policy came to decide the call by itself. */
-interface Settlement {
-  readonly answer?: Answer;
-  readonly drafts: Drafts;
+export interface GateOptions extends DeskOptions {
+  readonly journal: Journal;
+  readonly documents: Documents;
 }
 
-/** One call on its way. */
-interface Passage {
+export interface Submission<Kind> {
+  readonly id: string;
+  readonly tool: Kind;
+  readonly input: unknown;
+}
+
+interface Admitted {
+  readonly id: string;
   readonly call: ToolCall;
-  readonly first: Verdict;
-  readonly prepared: PreparedCall;
-  approved?: Verdict;
-  drafts: Drafts;
+  readonly verdict: Verdict;
 }
 
-/** The one way from a tool call to its effect: prepare, decide, ask, apply. */
-export class Gate implements RunGate {
-  constructor(
-    private readonly policy: RunPolicy,
-    private readonly approver: Approver,
-    private readonly signal: AbortSignal,
-  ) {}
+const PLAN = "Plan.md";
+
+/** The one way from a tool call to its effect: prepare, decide, ask, apply. No method that passes a call throws. */
+export class Gate {
+  private readonly desk: Desk;
+  private readonly written: string[] = [];
+
+  constructor(private readonly options: GateOptions) {
+    this.desk = new Desk(options);
+  }
 
   get mode(): Mode {
-    return this.policy.live.mode;
+    return this.desk.mode;
   }
 
-  async pass(tool: Tool, input: unknown, onOutput: (text: string) => void): Promise<Outcome> {
+  forSubagent(name: string, mode: Mode): Gate {
+    return new Gate({ ...this.options, agent: { name, mode } });
+  }
+
+  /** The files that were edited since this was last asked. */
+  takeWritten(): string[] {
+    return this.written.splice(0);
+  }
+
+  /** Whether the agent could read this file without asking. */
+  mayRead(path: string): boolean {
+    return this.desk.check([{ tool: "read_file", args: { path } }]).decision === "allow";
+  }
+
+  async pass(submission: Submission<ActionTool>, onOutput: (text: string) => void): Promise<Outcome> {
+    const admitted = this.admit(submission);
+    if ("status" in admitted) return admitted;
+    const { tool } = submission;
+    return this.act(admitted, () => tool.prepare(admitted.call.args), onOutput, tool.resumable);
+  }
+
+  /**
+   * The edits of one turn: one review, and one write. `base` is what they were staged from before a restart. A call that
+   * is denied, or cannot be staged, drops out alone.
+   */
+  async passChanges(submissions: readonly Submission<FileTool>[], base?: string): Promise<Outcome[]> {
+    const stage = new Stage(this.options.documents);
+    const outcomes = new Map<string, Outcome>();
+    const staged: Admitted[] = [];
+    for (const submission of submissions) {
+      const admitted = this.admit(submission);
+      const outcome = "status" in admitted ? admitted : await this.stage(admitted, submission.tool, stage);
+      if (outcome) outcomes.set(submission.id, outcome);
+      else staged.push(admitted as Admitted);
+    }
+    const isStale = staged.length > 0 && base !== undefined && base !== stage.base;
+    if (isStale) this.options.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
+    const outcomeOf = staged.length === 0 || isStale ? () => STALE : await this.write(staged, stage);
+    return submissions.map(({ id }) => outcomes.get(id) ?? outcomeOf(id));
+  }
+
+  /** Has the person approve a plan, which ends plan mode. There is no answer where they left that mode themselves. */
+  async reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {
+    const { live } = this.options.policy;
+    const call = { tool: "present_plan", args: {} };
+    const attachment = { name: PLAN, text, editable: true };
+    const subject = { kind: "plan", callIds: [id], calls: [call], verdict: asking("has a plan"), attachment } as const;
+    const { answer, drafts } = await this.desk.wait(subject, () => live.mode !== "plan");
+    this.options.signal.throwIfAborted();
+    if (answer?.choice === "once") live.setMode(answer.acceptEdits ? "accept_edits" : "default");
+    return { answer, plan: drafts.get(PLAN) ?? text };
+  }
+
+  /** Asks whether the run may go on. `action` completes "The agent …". */
+  async askToContinue(id: string, action: string): Promise<Answer> {
+    const nobodyAsks = (): boolean => this.options.policy.live.mode === "dont_ask";
+    const subject = {
+      kind: "question",
+      callIds: [id],
+      calls: [{ tool: "continue", args: {} }],
+      verdict: asking(action),
+    } as const;
+    const { answer } = nobodyAsks() ? {} : await this.desk.wait(subject, nobodyAsks);
+    return answer ?? { choice: "reject" };
+  }
+
+  private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {
+    const parsed = tool.schema.safeParse(input);
+    if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
+    const call = { tool: tool.name, args: parsed.data, traits: tool.traits };
+    const verdict = this.desk.check([call]);
+    const { error } = this.options.policy.live;
+    if (error) return { status: "failed", text: error, endsRun: true };
+    if (verdict.decision === "deny") return denied(verdict);
+    if (verdict.decision === "ask" && verdict.reasons.some(isSecretInSearch)) return useGrepTool(verdict);
+    return { id, call, verdict };
+  }
+
+  private async act(
+    { id, call, verdict }: Admitted,
+    prepare: () => PreparedCall | Promise<PreparedCall>,
+    onOutput: (text: string) => void,
+    resumable = false,
+  ): Promise<Outcome> {
+    const { signal, ledger, journal } = this.options;
+    let why: string | undefined;
     try {
-      const parsed = tool.schema.safeParse(input);
-      if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
-      return await this.carry(tool, { tool: tool.name, args: parsed.data }, onOutput);
+      const prepared = await prepare();
+      const clearance = await this.desk.clear({ ids: [id], calls: [call], first: verdict, drafts: new Map() });
+      if ("refusal" in clearance) return clearance.refusal;
+      why = clearance.why;
+      if (!resumable) ledger.starting([id]);
+      const { checker } = this.desk;
+      const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
+      const permit = { id, signal, onOutput, authorize, isHidden: (path: string) => checker.isHidden(path) } as Permit;
+      const apply = (): Promise<string> => prepared.apply(permit);
+      const text = await (mayChangeFiles(clearance.verdict)
+        ? journal.around(id, clearance.verdict.effects, apply)
+        : apply());
+      return { status: "done", why, text };
     } catch (error) {
-      return this.signal.aborted ? CANCELLED : { status: "failed", text: messageOf(error) };
+      return this.failure(error, why);
     }
   }
 
-  private async carry(tool: Tool, call: ToolCall, onOutput: (text: string) => void): Promise<Outcome> {
-    const first = this.policy.check(call);
-    if (this.policy.live.error) return { status: "failed", text: this.policy.live.error, endsRun: true };
-    if (first.decision === "deny") return denied(first);
-    if (first.decision === "ask" && first.reasons.some(isSecretInSearch)) return useGrepTool(first);
-    const passage: Passage = { call, first, prepared: await prepare(tool, call, first), drafts: new Map() };
+  private async authorize(id: string, call: ToolCall): Promise<void> {
+    const clearance = await this.desk.clear({
+      ids: [id],
+      calls: [call],
+      first: this.desk.check([call]),
+      drafts: new Map(),
+    });
+    if ("refusal" in clearance) throw new Error(clearance.refusal.text);
+  }
+
+  /** Returns nothing where the call is now part of the stage. */
+  private async stage(admitted: Admitted, tool: FileTool, stage: Stage): Promise<Outcome | undefined> {
+    const { id, call, verdict } = admitted;
     try {
-      const outcome = await this.settle(passage, onOutput);
-      if (outcome.status === "denied") this.tellUnwritten(passage, `The call is now denied: it ${outcome.why}.`);
-      return outcome;
+      await stage.attempt(id, () => tool.stage(call.args, stage));
+      return undefined;
     } catch (error) {
-      this.tellUnwritten(passage, this.signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
-      throw error;
+      if (verdict.decision === "allow" || !verdict.reasons.some(({ effect }) => effect.kind === "read"))
+        return this.failure(error);
+      // Why it failed can reveal what the file holds, so that waits until the read is approved.
+      return this.act(
+        admitted,
+        () => ({ apply: () => Promise.reject(new Error(messageOf(error))) }),
+        () => undefined,
+      );
     }
   }
 
-  /** Files, rules and the mode may change during each wait, so the last step before applying is always a decision. */
-  private async settle(passage: Passage, onOutput: (text: string) => void): Promise<Outcome> {
-    const { call, first, prepared } = passage;
-    const { policy, approver, signal } = this;
-    for (;;) {
-      signal.throwIfAborted();
-      const verdict = policy.check(call);
-      if (policy.live.error) {
-        // Failing now would lose the review, for what is most often a slip in typing a rule.
-        approver.warn?.(`The call waits until the settings load. ${policy.live.error}`);
-        while (policy.live.error) await once(policy.live, "change", { signal });
-        continue;
+  private async write(staged: readonly Admitted[], stage: Stage): Promise<(id: string) => Outcome> {
+    const { ledger, journal, signal } = this.options;
+    const passage: Passage = {
+      ids: staged.map(({ id }) => id),
+      calls: staged.map(({ call }) => call),
+      first: combined(staged.map(({ verdict }) => verdict)),
+      changes: stage.changes,
+      base: stage.base,
+      drafts: new Map(),
+    };
+    try {
+      const clearance = await this.desk.clear(passage);
+      if ("refusal" in clearance) {
+        const { refusal } = clearance;
+        if (refusal.status === "denied") this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
+        return () => refusal;
       }
-      if (verdict.decision === "deny") return denied(verdict);
-      if (prepared.changes && !sameFiles(first, verdict)) throw new Error("A path now leads elsewhere. Try again.");
-      const { approved, drafts } = passage;
-      if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
-        await policy.live.noteScripts(verdict, approved);
-        const { checker } = policy;
-        const permit = { signal, drafts, onOutput, isHidden: (path: string) => checker.isHidden(path) };
-        return {
-          status: "done",
-          why: approved ? "approved" : whyAllowed(verdict),
-          text: await prepared.apply(permit as Permit),
-        };
-      }
-      const { answer, drafts: edited } = await this.wait(createRequest(call, verdict, prepared.changes, policy));
-      passage.drafts = edited;
-      if (answer?.choice === "reject") return rejected(answer.feedback);
-      if (answer) passage.approved = verdict;
-      if (answer?.choice === "always") {
-        await policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
-          approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
-        });
-      }
+      ledger.starting(passage.ids);
+      const { checker } = this.desk;
+      const results = await stage.apply(
+        { drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) },
+        journal,
+      );
+      for (const { path } of passage.changes!.files) this.written.push(path);
+      return (id) => {
+        const { text, rejected } = results.get(id)!;
+        return rejected ? { status: "rejected", text } : { status: "done", why: clearance.why, text };
+      };
+    } catch (error) {
+      this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
+      return () => this.failure(error);
     }
   }
 
   /** Whoever approved or edited a change takes it for written. */
-  private tellUnwritten({ prepared, approved, drafts }: Passage, why: string): void {
-    const edited = (prepared.changes?.files ?? []).flatMap(({ path, after }) => {
-      const draft = drafts.get(path);
+  private tellUnwritten({ changes, approved, drafts }: Passage, why: string): void {
+    const edited = (changes?.files ?? []).flatMap(({ path, after }) => {
+      const draft = drafts.get(path) ?? after;
       return draft === undefined || sameLines(draft, after) ? [] : draft;
     });
-    if (edited.length > 0 || (approved && prepared.changes)) this.approver.warn?.(why, edited);
+    if (edited.length > 0 || approved) this.options.approver.warn?.(why, edited);
   }
 
-  private async wait(request: ApprovalRequest): Promise<Settlement> {
-    const settled = new AbortController();
-    const { live } = this.policy;
-    try {
-      const answer = await new Promise<Answer | undefined>((resolve, reject) => {
-        const onChange = (): void => {
-          if (this.policy.check(request.call).decision !== "ask" && !live.error) resolve(undefined);
-        };
-        live.on("change", onChange);
-        settled.signal.addEventListener("abort", () => live.off("change", onChange));
-        this.signal.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
-        this.approver.ask(request, settled.signal).then((given) => resolve(wellFormed(given)), reject);
-      });
-      return { answer, drafts: this.approver.drafts?.(request) ?? new Map() };
-    } finally {
-      settled.abort();
-    }
+  private failure(error: unknown, why?: string): Outcome {
+    return this.options.signal.aborted ? CANCELLED : { status: "failed", why, text: messageOf(error) };
   }
 }
 
-/** Why preparing failed can reveal what a file holds, so that waits until the read is approved. */
-async function prepare(tool: Tool, call: ToolCall, verdict: Verdict): Promise<PreparedCall> {
-  try {
-    return await tool.prepare(call.args);
-  } catch (error) {
-    if (verdict.decision === "allow" || !verdict.reasons.some(({ effect }) => effect.kind === "read")) throw error;
-    return { apply: () => Promise.reject(new Error(messageOf(error))) };
-  }
-}
-
-function wellFormed(answer: Answer | undefined): Answer {
-  return answer && ["once", "always", "reject"].includes(answer.choice) ? answer : { choice: "reject" };
-}
-
-function sameFiles(one: Verdict, other: Verdict): boolean {
-  const files = ({ effects }: Verdict): string => JSON.stringify(effects.filter(isFile).map(({ path }) => path.real));
-  return files(one) === files(other);
-}
-
-function asksNoMore(now: Verdict, approved: Verdict): boolean {
-  // A log may be created, and a build folder may grow, while a request waits.
-  const keyOf = ({ effect, action }: Reason): string =>
-    isFile(effect) ? `${effect.kind} ${effect.path.real}` : action;
-  const seen = new Set(approved.reasons.map(keyOf));
-  return now.reasons.every((reason) => seen.has(keyOf(reason)));
+function mayChangeFiles({ effects }: Verdict): boolean {
+  return effects.some((effect) => {
+    if (effect.kind === "run") return !effect.understood;
+    return effect.kind === "tool" ? !effect.harmless : !["read", "fetch", "send"].includes(effect.kind);
+  });
 }

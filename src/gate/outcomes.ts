@@ -1,9 +1,16 @@
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Outcome } from "./tool";
+import { actionsOf } from "./wording";
 
 const MAX_REASONS = 5;
 
 export const CANCELLED: Outcome = { status: "cancelled", text: "The run was stopped." };
+
+export const STALE: Outcome = {
+  status: "failed",
+  why: "its files changed while the window was closed",
+  text: "A file changed after this change was proposed, so nothing was written. Read it again first.",
+};
 
 export function denied({ reasons }: Verdict): Outcome {
   const why = [...new Set(reasons.map(explain))].slice(0, MAX_REASONS).join("; ");
@@ -36,4 +43,8 @@ export function whyAllowed({ reasons }: Verdict): string {
         reasons[0]!,
     );
   return [...new Set(telling.map(({ because }) => because))].slice(0, MAX_REASONS).join("; ");
+}
+
+export function whyApproved({ reasons }: Verdict): string {
+  return `you approved that it ${actionsOf(reasons).slice(0, MAX_REASONS).join(", ")}`;
 }

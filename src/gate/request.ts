@@ -1,45 +1,61 @@
-import { randomUUID } from "node:crypto";
-import type { ChangeSet } from "../changes/change-set";
 import type { Checker } from "../check/checker";
-import type { RunPolicy } from "../config/run-policy";
+import type { LivePolicy } from "../config/live-policy";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { parseRule } from "../policy/rule";
 import { holdsSecret } from "../policy/secret-text";
 import type { Grant, Verdict } from "../policy/verdict";
-import type { ApprovalRequest, Offer } from "./approver";
+import type { ApprovalRequest, Attachment, Offer } from "./approver";
 
 interface Scope {
   readonly label: string;
   readonly grants: readonly Grant[];
 }
 
+export type Subject = Pick<ApprovalRequest, "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment">;
+
+const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", python: "Code.py" };
+
 export function createRequest(
-  call: ToolCall,
-  verdict: Verdict,
-  changes: ChangeSet | undefined,
-  { checker, live }: RunPolicy,
+  id: string,
+  agent: string | undefined,
+  subject: Subject,
+  checker: Checker,
+  live: LivePolicy,
 ): ApprovalRequest {
+  const { calls, verdict } = subject;
+  const call = calls[0]!;
   const offer = ({ label, grants }: Scope): Offer => ({
     label,
     grants: grants.map((grant) => ({ ...grant, destination: live.destination(grant) })),
   });
+  const covers = (grant: Grant): boolean => calls.every((each) => checker.covers([grant], each));
   return {
-    id: randomUUID(),
+    ...subject,
+    id,
+    agent,
     call,
-    verdict,
-    changes,
+    attachment: subject.attachment ?? codeOf(call),
     always: verdict.grants.length > 0 ? offer({ label: "Always", grants: verdict.grants }) : undefined,
-    otherOffers: otherScopes(call, verdict, checker).map(offer),
+    otherOffers: verdict.grants.length > 0 ? otherScopes(call, verdict, checker, covers).map(offer) : [],
     offerFor(rule) {
-      const grant = typedGrant(rule.trim(), call, checker);
+      const grant = typedGrant(rule.trim(), covers);
       return "problem" in grant ? grant : offer({ label: grant.rule, grants: [grant] });
     },
   };
 }
 
-function otherScopes(call: ToolCall, { grants }: Verdict, checker: Checker): Scope[] {
-  if (grants.length === 0) return [];
+function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | undefined {
+  const name = tool === "execute_code" ? CODE_FILES[String(language)] : undefined;
+  return name !== undefined && typeof code === "string" ? { name, text: code, editable: false } : undefined;
+}
+
+function otherScopes(
+  call: ToolCall,
+  { grants }: Verdict,
+  checker: Checker,
+  covers: (grant: Grant) => boolean,
+): Scope[] {
   const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
   const options = [{ label: "For this run only", grants: within("run") }];
   if (grants.some(({ scope }) => scope === "workspace")) {
@@ -50,20 +66,19 @@ function otherScopes(call: ToolCall, { grants }: Verdict, checker: Checker): Sco
     [`Every ${call.tool} call`, { rule: call.tool, scope: "personal" }],
   ];
   for (const [label, grant] of wider) {
-    if (grant && grants.some(({ rule }) => rule !== grant.rule) && checker.covers([grant], call)) {
+    if (grant && grants.some(({ rule }) => rule !== grant.rule) && covers(grant))
       options.push({ label, grants: [grant] });
-    }
   }
   return options;
 }
 
-function typedGrant(rule: string, call: ToolCall, checker: Checker): Grant | { problem: string } {
+function typedGrant(rule: string, covers: (grant: Grant) => boolean): Grant | { problem: string } {
   try {
     const parsed = parseRule(rule);
     const personal = parsed.kind === "exact" || ("glob" in parsed && /^(~|[/\\]|\.\.|[a-z]:)/i.test(parsed.glob));
     const grant: Grant = { rule, scope: personal ? "personal" : "workspace" };
     if (holdsSecret(rule)) return { problem: "This rule seems to hold a secret. Put * in its place." };
-    return checker.covers([grant], call) ? grant : { problem: "This rule would not allow the request." };
+    return covers(grant) ? grant : { problem: "This rule would not allow the request." };
   } catch (error) {
     return { problem: `Not a rule: ${messageOf(error)}.` };
   }

@@ -37,6 +37,8 @@ interface Described<Args extends Arguments> {
 }
 
 export interface ActionTool<Args extends Arguments = Arguments> extends Described<Args> {
+  /** It does nothing but through the gate, so after a restart it may simply be called again. */
+  readonly resumable?: boolean;
   /** Must have no effect: the call is not approved yet. */
   prepare(args: Args): PreparedCall | Promise<PreparedCall>;
 }

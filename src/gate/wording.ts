@@ -1,19 +1,36 @@
+import path from "node:path";
+import type { ChangeSet } from "../changes/change-set";
 import type { Reason } from "../policy/verdict";
 import type { ApprovalRequest, Offer } from "./approver";
 
 /** The arguments that say what a call is about, best first. */
-const SUBJECTS = ["command", "pattern", "path", "url"];
+const SUBJECTS = ["command", "pattern", "path", "url", "code", "task", "id"];
 
 /** The command, path or address of a call; else all its arguments. Untrusted text, of any length. */
 export function subjectOf(input: unknown): string {
   const args = (input ?? {}) as Record<string, unknown>;
   if (typeof args.src === "string" && typeof args.dst === "string") return `${args.src} → ${args.dst}`;
+  if (typeof args.plan === "string")
+    return args.plan
+      .trim()
+      .split("\n")[0]!
+      .replace(/^#+\s*/, "");
+  if (typeof args.patch === "string") {
+    const files = [...args.patch.matchAll(/^(?:\*\*\* \w+ File: |\+\+\+ (?:b\/)?)(.+)/gm)].map(([, file]) => file);
+    if (files.length > 0) return files.join(", ");
+  }
   return SUBJECTS.map((name) => args[name]).find((value) => typeof value === "string") ?? JSON.stringify(args);
 }
 
 /** What needs consent, such as "edits .env (a secret file)". */
-export function actionsOf(reasons: readonly Reason[]): string[] {
-  return [...new Set(reasons.map(({ action, because, routine }) => (routine ? action : `${action} (${because})`)))];
+export function actionsOf(reasons: readonly Reason[], changes?: ChangeSet): string[] {
+  const moved = new Set(changes?.files.map(({ movedFrom }) => movedFrom));
+  const worded = reasons.map(({ action, because, routine, effect }) => {
+    const isMove = effect.kind === "delete" && moved.has(path.normalize(effect.path.spelled));
+    const what = isMove ? action.replace("deletes", "moves") : action;
+    return routine ? what : `${what} (${because})`;
+  });
+  return [...new Set(worded)];
 }
 
 /** Such as "edit(src/**) to .vscode/settings.json". */
@@ -25,12 +42,12 @@ export function savingOf({ grants }: Offer, shorten = (rule: string): string => 
 }
 
 /** All that there is to know of a request, but for its changes. */
-export function detailsOf({ call, verdict, always, changes }: ApprovalRequest): string {
+export function detailsOf({ call, verdict, always, changes, agent }: ApprovalRequest): string {
   const { command, ...others } = call.args;
   const isCommand = typeof command === "string";
   const args = isCommand ? others : call.args;
   return [
-    `${call.tool}, ${verdict.risk} risk`,
+    `${call.tool}, ${verdict.risk} risk${agent === undefined ? "" : `, from the subagent “${agent}”`}`,
     ...(isCommand ? [command] : []),
     ...(changes || Object.keys(args).length === 0 ? [] : [JSON.stringify(args, null, 2)]),
     ["It asks because it", ...actionsOf(verdict.reasons)].join("\n  - "),

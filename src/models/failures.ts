@@ -11,6 +11,7 @@ const BAD_KEY = /API key not valid/i;
 // OpenAI answers an empty account with status 429.
 const NO_CREDIT = /insufficient_quota/;
 
+export const TOO_LONG_LEAD = "The conversation is too long";
 export const BROKE_OFF = "The reply broke off before its end.";
 
 /** Whether another try may help. The SDK alone would also wait for a server that is not there. */
@@ -35,7 +36,7 @@ export function explainFailure(thrown: unknown, endpoint: Endpoint, key: string 
 }
 
 function adviceFor(error: unknown, said: string, { id, url, origin }: Endpoint): string {
-  if (TOO_LONG.test(said)) return `The conversation is too long for ${id}. Start a new run with a narrower task.`;
+  if (TOO_LONG.test(said)) return `${TOO_LONG_LEAD} for ${id}. Start a new run with a narrower task.`;
   if (!APICallError.isInstance(error)) return BROKE_OFF;
   const { statusCode: status, responseBody = "" } = error;
   if (status === undefined) return `Cannot reach ${origin}. Check that the server is running, and the base URL.`;

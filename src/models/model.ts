@@ -10,20 +10,23 @@ export interface CallPart {
   readonly input: unknown;
   /** Why the arguments could not be read. Such a call never runs. */
   readonly malformed?: string;
+  /** Its reply was cut off, so its arguments may be too. It never runs either. */
+  readonly cut?: boolean;
   readonly providerData?: ProviderData;
 }
 
 export type ReplyPart =
   CallPart | { readonly type: "text" | "reasoning"; readonly text: string; readonly providerData?: ProviderData };
 
-export interface CallResult extends Pick<Outcome, "status" | "text" | "endsRun"> {
+export interface CallResult extends Pick<Outcome, "status" | "text"> {
   readonly id: string;
   readonly tool: string;
 }
 
 /** Plain JSON, so that a conversation can be saved and resumed. */
 export type Message =
-  | { readonly role: "user"; readonly text: string }
+  /** A `note` comes from Assent, not from the user. In a summary, `tasks` is what the user wrote. */
+  | { readonly role: "user"; readonly text: string; readonly note?: boolean; readonly tasks?: string }
   | { readonly role: "assistant"; readonly parts: readonly ReplyPart[] }
   | { readonly role: "tool"; readonly results: readonly CallResult[] };
 
@@ -54,6 +57,11 @@ export interface Reply {
 export interface Model {
   /** For the user, such as `anthropic/claude-sonnet-5-5`. */
   readonly name: string;
-  /** Streams one reply. It rejects with a message fit for the user, also where the reply broke off. */
+  /** How much input it takes, where that is known. */
+  readonly contextTokens?: number;
+  /**
+   * Streams one reply. It rejects with a message fit for the user, also where the reply broke off, and with the code
+   * `CONTEXT_FULL` where the request was too long.
+   */
   respond(request: ModelRequest): Promise<Reply>;
 }

@@ -2,7 +2,7 @@ import type { JSONSchema7, LanguageModelV3 } from "@ai-sdk/provider";
 import { jsonSchema, streamText, wrapLanguageModel, type FinishReason, type ToolSet } from "ai";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
-import { BROKE_OFF, explainFailure, isPassing } from "./failures";
+import { BROKE_OFF, explainFailure, isPassing, TOO_LONG_LEAD } from "./failures";
 import type { Model, ModelRequest, Reply } from "./model";
 import { fromSdkPart, toSdkMessage } from "./sdk-messages";
 import { STALL_MS, watched } from "./watchdog";
@@ -33,7 +33,11 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
         try {
           return await stream({ ...client, model }, { ...request, signal }, alive);
         } catch (error) {
-          throw new Error(explain(final ?? error), { cause: error });
+          const message = explain(final ?? error);
+          throw Object.assign(
+            new Error(message, { cause: error }),
+            message.startsWith(TOO_LONG_LEAD) && { code: "CONTEXT_FULL" },
+          );
         }
       }),
   };

@@ -22,7 +22,7 @@ export function tourModel(): Model {
   return {
     name: "Scripted tour (not an AI model)",
     respond({ messages, onText }) {
-      const sinceTask = messages.slice(messages.findLastIndex(({ role }) => role === "user"));
+      const sinceTask = messages.slice(messages.findLastIndex((message) => message.role === "user" && !message.note));
       const results = sinceTask.flatMap((message) => (message.role === "tool" ? message.results : []));
       const script = tour();
       const { done, value } = results.reduce((_, result) => script.next(result), script.next());

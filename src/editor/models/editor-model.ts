@@ -22,6 +22,7 @@ export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
 export function editorModel(chat: vscode.LanguageModelChat): Model {
   return {
     name: nameOf(chat),
+    contextTokens: chat.maxInputTokens,
     respond: (request) =>
       watched(request, STALL_MS, async (signal, alive) => {
         const cancellation = new vscode.CancellationTokenSource();

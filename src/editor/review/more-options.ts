@@ -34,8 +34,9 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
 
 export async function rejectWithMessage(waiting: Waiting): Promise<void> {
   const feedback = await vscode.window.showInputBox({
-    title: "Reject",
-    prompt: "Tell the agent why, or what to do instead",
+    title: { call: "Reject", plan: "Keep planning", question: "Redirect the agent" }[waiting.request.kind],
+    prompt:
+      waiting.request.kind === "call" ? "Tell the agent why, or what to do instead" : "Tell the agent what to change",
     ignoreFocusOut: true,
   });
   if (feedback !== undefined) waiting.answer({ choice: "reject", feedback: feedback.trim() });
@@ -56,4 +57,15 @@ async function approveWithRule(waiting: Waiting): Promise<void> {
   });
   const offer = rule === undefined ? undefined : request.offerFor(rule);
   if (offer && "grants" in offer) waiting.answer({ choice: "always", grants: offer.grants });
+}
+
+export async function chooseFiles(waiting: Waiting): Promise<void> {
+  const items = (waiting.request.changes?.files ?? []).map(({ path }) => ({
+    path,
+    label: plain(oneLine(vscode.workspace.asRelativePath(path), 200)),
+    picked: !waiting.rejectedFiles.has(path),
+  }));
+  const options = { title: "Tick the files to keep in this change. Then approve it.", canPickMany: true } as const;
+  const kept = await vscode.window.showQuickPick(items, options);
+  for (const item of kept ? items : []) waiting.setRejected(item.path, !kept!.includes(item));
 }

@@ -20,8 +20,9 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
     this.changed,
   );
 
+  /** Its time is always the same, so that unsaved edits which a reload brings back still fit it. */
   add(uri: vscode.Uri, text: string): vscode.Uri {
-    this.files.set(uri.toString(), { text, mtime: Date.now() });
+    this.files.set(uri.toString(), { text, mtime: 1 });
     return uri;
   }
 
@@ -29,9 +30,8 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
     this.files.delete(uri.toString());
   }
 
-  /** What the reviewer sees, saved or not. */
-  text(uri: vscode.Uri): string {
-    return openDocument(uri)?.getText() ?? this.held(uri).text;
+  savedText(uri: vscode.Uri): string {
+    return this.held(uri).text;
   }
 
   stat(uri: vscode.Uri): vscode.FileStat {
@@ -49,7 +49,7 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
       throw vscode.FileSystemError.NoPermissions("This request is over. Make the change in the file itself.");
     }
     const file = this.held(uri);
-    file.text = openDocument(uri)?.getText() ?? new TextDecoder().decode(content);
+    file.text = openDocuments().get(uri.toString())?.getText() ?? new TextDecoder().decode(content);
     file.mtime++;
   }
 
@@ -84,8 +84,8 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
   }
 }
 
-export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+export function openDocuments(): Map<string, vscode.TextDocument> {
+  return new Map(vscode.workspace.textDocuments.map((document) => [document.uri.toString(), document]));
 }
 
 export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {

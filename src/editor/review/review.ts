@@ -3,35 +3,71 @@ import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { oneLine } from "../../policy/text";
-import { registerCommands } from "../commands";
+import { registerCommands, setContext } from "../commands";
 import { offer, showError, showWarning } from "../messages";
-import { moreOptions, rejectWithMessage } from "./more-options";
+import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
 import { labelsOf, PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf } from "./request-files";
 import { requestIdOfTab, requestTabs } from "./tabs";
-import { Waiting } from "./waiting";
+import { Waiting, type Surroundings } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
 
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
+  private isSetActive = false;
   private approvedAt = -Infinity;
   private readonly files = new RequestFiles();
+  /** Set by the conversation view. */
+  isTyping = false;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private readonly surroundings: Surroundings = {
+    files: this.files,
+    mayBeTyping: () =>
+      this.isTyping ||
+      vscode.window.terminals.length > 0 ||
+      vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
+    changed: () => this.update(),
+  };
   private readonly view = new PendingView();
   private readonly commands = registerCommands({
     approveOnce: this.onRequest((waiting) => waiting.answer({ choice: "once" })),
     approveAlways: this.onRequest((waiting) => waiting.answer({ choice: "always" })),
+    approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true })),
     reject: this.onRequest((waiting) => waiting.answer({ choice: "reject" })),
     rejectWithMessage: this.onRequest(rejectWithMessage),
     moreOptions: this.onRequest(moreOptions),
     showPending: this.onRequest((waiting) => waiting.show(true)),
+    showProposedFile: (target) => {
+      const { request, file } = target as { request: string; file: string };
+      this.waiting.get(request)?.showDiff(file, true);
+    },
+    chooseFiles: this.onRequest(chooseFiles),
   });
 
+  private readonly tabListeners: vscode.Disposable;
+
   constructor() {
+    // A multi-file diff has no URI of ours by which its title bar could know it.
+    const onTab = (): void => {
+      const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+      const isSet =
+        requestIdOfTab(tab) !== undefined &&
+        !("uri" in Object(tab?.input)) &&
+        !(tab?.input instanceof vscode.TabInputTextDiff);
+      if (isSet !== this.isSetActive) setContext("setActive", (this.isSetActive = isSet));
+    };
+    const { tabGroups } = vscode.window;
+    this.tabListeners = vscode.Disposable.from(tabGroups.onDidChangeTabs(onTab), tabGroups.onDidChangeTabGroups(onTab));
     // Left by an earlier window. One with unsaved edits stays, so that they can be copied.
     const leftOver = requestTabs(() => true).filter(({ isDirty }) => !isDirty);
     if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
+  }
+
+  get requests(): readonly Waiting[] {
+    return [...this.waiting.values()];
   }
 
   get isWaiting(): boolean {
@@ -49,21 +85,21 @@ export class Review implements Approver, vscode.Disposable {
 
   private enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     return new Promise((resolve) => {
-      const waiting = new Waiting(request, this.files, resolve);
+      const waiting = new Waiting(request, this.surroundings, resolve);
       this.waiting.set(request.id, waiting);
       settled.addEventListener("abort", () => {
         this.waiting.delete(request.id);
-        this.view.update([...this.waiting.values()]);
+        this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
       });
       waiting.show(false);
-      this.view.update([...this.waiting.values()]);
+      this.update();
       if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);
     });
   }
 
   drafts({ id }: ApprovalRequest): Drafts {
-    return this.waiting.get(id)?.editors.drafts ?? new Map();
+    return this.waiting.get(id)?.drafts ?? new Map();
   }
 
   warn(message: string, unwritten: readonly string[] = []): void {
@@ -75,7 +111,12 @@ export class Review implements Approver, vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.commands, this.view, this.files).dispose();
+    vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.tabListeners).dispose();
+  }
+
+  private update(): void {
+    this.view.update(this.requests);
+    this.changed.fire();
   }
 
   private onRequest(act: (waiting: Waiting) => unknown): (target: unknown) => Promise<void> {

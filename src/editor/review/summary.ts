@@ -3,7 +3,7 @@ import { actionsOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine } from "../../policy/text";
 
-const MAX_SUBJECT = 300;
+const MAX_SUBJECT = 240;
 const MAX_ACTIONS = 3;
 
 export interface Summary {
@@ -18,7 +18,20 @@ function ruleInBrief(rule: string): string {
 }
 
 /** A request in the 1,000 characters that a notification shows. */
-export function summaryOf({ call, verdict, always, changes }: ApprovalRequest): Summary {
+export function summaryOf({
+  kind,
+  agent,
+  call,
+  calls,
+  verdict,
+  always,
+  changes,
+  attachment,
+}: ApprovalRequest): Summary {
+  const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
+  if (kind === "plan") return { text: `${who} has a plan. You can edit it before you answer.`, partial: false };
+  if (kind === "question")
+    return { text: `${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`, partial: false };
   let partial = false;
   const fit = (text: string, max: number): string => {
     const line = oneLine(text, max);
@@ -28,12 +41,13 @@ export function summaryOf({ call, verdict, always, changes }: ApprovalRequest): 
   const { command, cwd } = call.args;
   const subject =
     typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
-  const actions = actionsOf(verdict.reasons);
+  const actions = actionsOf(verdict.reasons, changes);
   const shown = actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100));
   if (actions.length > MAX_ACTIONS) shown.push(`${actions.length - MAX_ACTIONS} more`);
   const saving = always && savingOf(always, ruleInBrief);
   const sentences = [
-    `${fit(call.tool, 60)}, ${verdict.risk} risk${changes ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
+    ...(agent === undefined ? [] : [`${who} asks.`]),
+    `${fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
     `It ${shown.join(", ")}.`,
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];

@@ -1,9 +1,25 @@
 import * as vscode from "vscode";
 import { requestIdOf } from "./request-files";
 
+/** A multi-file diff's tab does not list new or deleted files, so it may be known by its title alone. */
+const idsByLabel = new Map<string, string>();
+
+export function titleFor(id: string): string {
+  const title = `Proposed changes #${id.slice(0, 4)}`;
+  idsByLabel.set(title, id);
+  return title;
+}
+
+/** Without the count of files that the editor adds. */
+function labelOf({ label }: vscode.Tab): string {
+  return label.replace(/ \(.*\)$/, "");
+}
+
 export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined {
   if (tab?.input instanceof vscode.TabInputTextDiff) return requestIdOf(tab.input.modified);
-  return requestIdOf((tab?.input as { uri?: vscode.Uri } | undefined)?.uri);
+  // The API's types leave out the input of a multi-file diff.
+  const input = tab?.input as { uri?: vscode.Uri; textDiffs?: vscode.TabInputTextDiff[] } | undefined;
+  return requestIdOf(input?.uri ?? input?.textDiffs?.[0]?.modified) ?? (tab && idsByLabel.get(labelOf(tab)));
 }
 
 export function requestTabs(isWanted: (id: string) => boolean): vscode.Tab[] {

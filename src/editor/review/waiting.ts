@@ -1,35 +1,63 @@
 import * as vscode from "vscode";
+import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest } from "../../gate/approver";
 import { messageOf } from "../../policy/errors";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
-import { moreOptions } from "./more-options";
+import { choicesOf, type Choice } from "./choices";
 import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
 import { summaryOf } from "./summary";
 
-const BUTTONS = { "Approve once": "once", "Approve always": "always", Reject: "reject" } as const;
-const MORE = "More…";
+export interface Surroundings {
+  readonly files: RequestFiles;
+  /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
+  mayBeTyping(): boolean;
+  changed(): void;
+}
 
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
 export class Waiting {
   readonly editors: RequestEditors;
+  readonly rejectedFiles = new Set<string>();
   private isOver = false;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly request: ApprovalRequest,
-    files: RequestFiles,
+    private readonly surroundings: Surroundings,
     private readonly resolve: (answer: Answer) => void,
   ) {
-    this.editors = new RequestEditors(request, files);
+    this.editors = new RequestEditors(request, surroundings.files);
+  }
+
+  get summary(): string {
+    return summaryOf(this.request).text;
+  }
+
+  get choices(): Choice[] {
+    return choicesOf(this);
+  }
+
+  get drafts(): Drafts {
+    return new Map([...this.editors.drafts, ...[...this.rejectedFiles].map((file) => [file, null] as const)]);
+  }
+
+  setRejected(file: string, rejected: boolean): void {
+    if (!this.request.changes?.files.some(({ path }) => path === file)) return;
+    if (rejected) this.rejectedFiles.add(file);
+    else this.rejectedFiles.delete(file);
+    this.surroundings.changed();
   }
 
   /** The first answer wins. */
   answer(answer: Answer): void {
     if (this.isOver)
       return void vscode.window.showInformationMessage("That request is already over. Nothing was done.");
+    if (answer.choice === "always" && this.rejectedFiles.size > 0) {
+      return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
+    }
     if (answer.choice === "always" && !answer.grants && !this.request.always) {
       return showWarning("Approve always is not offered for this request. Approve it once, or reject it.");
     }
@@ -39,10 +67,22 @@ export class Waiting {
 
   /** `wanted` where the user asked to see it. */
   show(wanted: boolean): void {
-    const { text, partial } = summaryOf(this.request);
-    if (this.request.changes) this.open(() => this.editors.showDiffs(wanted));
-    else if (partial || wanted) this.open(() => this.editors.showDetails(wanted));
-    this.notify(text).catch(showError);
+    const { changes, attachment, kind } = this.request;
+    const [first, second] = changes?.files ?? [];
+    if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
+    else if (first) this.showDiff(first.path, wanted);
+    else if (attachment) this.open(() => this.editors.showAttachment(wanted));
+    else if (kind === "call" && (wanted || summaryOf(this.request).partial))
+      this.open(() => this.editors.showDetails(wanted));
+    this.notify().catch(showError);
+  }
+
+  showAll(): void {
+    this.open(() => this.editors.showAll());
+  }
+
+  showDiff(file: string, wanted: boolean): void {
+    this.open(() => this.editors.showDiff(file, wanted));
   }
 
   showDetails(): void {
@@ -65,15 +105,13 @@ export class Waiting {
     this.opening = Promise.all([this.opening, shown]);
   }
 
-  private async notify(text: string): Promise<void> {
-    const answers = Object.entries(BUTTONS).filter(([, choice]) => choice !== "always" || this.request.always);
+  private async notify(): Promise<void> {
+    const { choices } = this;
     this.notifications++;
-    const clicked = await vscode.window.showWarningMessage(plain(text), ...answers.map(([label]) => label), MORE);
+    const clicked = await vscode.window.showWarningMessage(plain(this.summary), ...choices.map(({ label }) => label));
     this.notifications--;
-    const choice = answers.find(([label]) => label === clicked)?.[1];
-    if (choice) this.answer({ choice });
-    if (clicked !== MORE) return;
-    await moreOptions(this);
-    if (!this.isOver) await this.notify(text);
+    if (clicked === undefined) return;
+    await choices.find(({ label }) => label === clicked)?.run();
+    if (!this.isOver) await this.notify();
   }
 }

@@ -1,37 +1,88 @@
+import assert from "node:assert/strict";
+import { rgPath } from "@vscode/ripgrep";
 import type { RunEvent, Task } from "../../../src/agent/events";
-import { runAgent } from "../../../src/agent/loop";
+import { Assent, type Host } from "../../../src/app/assent";
 import { utf8Documents } from "../../../src/changes/utf8-documents";
-import { RunPolicy } from "../../../src/config/run-policy";
-import type { Approver } from "../../../src/gate/approver";
-import { Gate } from "../../../src/gate/gate";
-import type { Message, Model } from "../../../src/models/model";
-import { builtInTools } from "../../../src/tools/built-in";
+import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
+import { connect, endpointOf } from "../../../src/models/endpoint";
+import type { Model } from "../../../src/models/model";
+import { eventually } from "../../support/eventually";
+import { ModelServer, type Turn } from "../../support/model-server";
 import { Project } from "../project";
 
-interface Options extends Partial<Approver> {
+export interface Options extends Partial<Approver>, Partial<Pick<Host, "watchProblems">> {
   project?: Project;
   task?: Task;
-  messages?: Message[];
 }
 
-/** Runs the loop with the real gate and tools. Every request is approved, unless `ask` is given. */
-export function startAgent(model: Model, options: Options = {}) {
-  const { project = new Project(), task = { text: "Do it." }, messages = [], drafts } = options;
-  const { ask = async () => ({ choice: "once" as const }) } = options;
-  const roots = [project.root];
-  const events: RunEvent[] = [];
-  const stop = new AbortController();
-  const result = runAgent({
-    task,
+export const DONE = { text: "Done." };
+export const NEVER = () => new Promise<Answer>(() => {});
+
+/** Gives the enclosing `describe` a model server. `playing` scripts it, and returns its model. */
+export function useModel() {
+  let server: ModelServer;
+  before(async () => (server = await ModelServer.start()));
+  after(() => server.close());
+  return {
+    get server() {
+      return server;
+    },
+    playing(...turns: Turn[]) {
+      server.script(...turns);
+      return connect(endpointOf("openai-compatible/scripted", server.url), undefined);
+    },
+    /** The text of all messages in a request, by default the last. */
+    sent: (index = -1): string =>
+      server.requests
+        .at(index)!
+        .body.messages.map(({ content }: { content: unknown }) =>
+          typeof content === "string" ? content : JSON.stringify(content),
+        )
+        .join("\n"),
+  };
+}
+
+/** A newly opened window on a project, with the real engine. Every request is approved, unless `ask` is given. */
+export function openWindow(
+  model: Model,
+  { project = new Project(), ask = async () => ({ choice: "once" }), drafts, watchProblems }: Options = {},
+) {
+  const { roots, home, store, settings } = project.policy().workspace;
+  const asked: ApprovalRequest[] = [];
+  const warnings: string[] = [];
+  const named: (string | undefined)[] = [];
+  const approver: Approver = {
+    ask: (request, settled) => (asked.push(request), ask(request, settled)),
+    drafts,
+    warn: (message) => warnings.push(message),
+  };
+  const host = {
     roots,
-    model,
-    messages,
-    tools: builtInTools({ roots, home: project.home.root, documents: utf8Documents, ripgrep: "rg" }),
-    gate: new Gate(new RunPolicy(project.policy()), { ask, drafts }, stop.signal),
-    signal: stop.signal,
-    onEvent: (event) => events.push(event),
-  });
+    settings,
+    documents: utf8Documents,
+    approver,
+    ripgrep: rgPath,
+    watchProblems,
+    model: async (name?: string) => (named.push(name), model),
+  };
+  const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("Nothing was asked."));
+  return { assent: new Assent(host, { home, store }), project, asked, warnings, named, request };
+}
+
+export async function startAgent(model: Model, options: Options = {}) {
+  const window = openWindow(model, options);
+  const { task = { text: "Do it." } } = options;
+  const conversation = await window.assent.start(task.text);
+  const events: RunEvent[] = [];
+  conversation.on("event", (event) => events.push(event));
+  const result = conversation.send(task, model);
   const statuses = () => events.flatMap((event) => (event.type === "outcome" ? [event.outcome.status] : []));
   const texts = () => events.flatMap((event) => (event.type === "text" ? [event.text] : []));
-  return { result, project, events, messages, stop, statuses, texts };
+  return { ...window, conversation, result, events, statuses, texts };
+}
+
+/** Runs a task to its end. */
+export async function runAgent(model: Model, options?: Options) {
+  const run = await startAgent(model, options);
+  return { ...run, ...(await run.result) };
 }

@@ -1,13 +1,10 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync } from "node:fs";
 import { z } from "zod";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
-import { RunPolicy } from "../../../src/config/run-policy";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
-import { Gate } from "../../../src/gate/gate";
-import { builtInTools } from "../../../src/tools/built-in";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
+import { openGate } from "./open-gate";
 
 interface Asked {
   request: ApprovalRequest;
@@ -16,30 +13,19 @@ interface Asked {
 }
 
 function setUp(project = new Project()) {
-  const policy = project.policy();
   const asked: Asked[] = [];
   const drafts = new Map<string, string>();
-  const stop = new AbortController();
   const ask = (request: ApprovalRequest, settled: AbortSignal) =>
     new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
   const warnings: { message: string; unwritten?: readonly string[] }[] = [];
   const warn = (message: string, unwritten?: readonly string[]) => void warnings.push({ message, unwritten });
-  const gate = new Gate(new RunPolicy(policy), { ask, drafts: () => drafts, warn }, stop.signal);
-  const tools = [
-    ...builtInTools({ roots: [project.root], home: project.home.root, documents: utf8Documents, ripgrep: "rg" }),
-    {
-      name: "web_fetch",
-      description: "",
-      schema: z.object({ url: z.string() }),
-      prepare: () => ({ apply: async () => "page" }),
-    },
-  ];
-  const call = (name: string, input: unknown) =>
-    gate.pass(
-      tools.find((tool) => tool.name === name)!,
-      input,
-      () => {},
-    );
+  const { policy, tools, stop, call } = openGate(project, { ask, drafts: () => drafts, warn });
+  tools.unshift({
+    name: "web_fetch",
+    description: "",
+    schema: z.object({ url: z.string() }),
+    prepare: () => ({ apply: async () => "page" }),
+  });
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("not asked"));
   const write = (path = "lib/x.js") => call("write_file", { path, content: "new\n" });
   return { project, policy, asked, drafts, warnings, stop, call, request, write };

@@ -1,0 +1,109 @@
+import { rejected } from "../gate/outcomes";
+import type { FileTool, Outcome, Tool } from "../gate/tool";
+import { subjectOf } from "../gate/wording";
+import type { CallPart } from "../models/model";
+import { Halt, type Agent } from "./agent";
+import type { LoopGuard } from "./loop-guard";
+import type { OpenCall, Transcript } from "./transcript";
+
+const MAX_SUBJECT = 2000;
+
+export const CUT_OFF = "Your reply was cut off at the output limit.";
+const NOT_RUN: Outcome = { status: "cancelled", text: "The run was stopped before this call." };
+const INTERRUPTED: Outcome = {
+  status: "failed",
+  why: "cut off midway by a restart",
+  text: "The editor stopped while this call ran. It may have done all, part or none of its work, and was not run again. Check before you repeat it.",
+};
+
+/** Carries out the open calls of the last reply, in order, and leaves none without an outcome. */
+export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void> {
+  const { transcript, thread, signal } = agent;
+  const calls = transcript.openCalls(thread);
+  if (calls.length === 0) return;
+  try {
+    for (const group of groupsOf(
+      calls.filter(({ outcome }) => !outcome),
+      agent.tools,
+    )) {
+      signal.throwIfAborted();
+      for (const call of group) announce(transcript, call, agent.name);
+      const outcomes = await carry(group, agent, guard);
+      for (const [at, { id, part }] of group.entries()) {
+        transcript.emit({ type: "outcome", id, outcome: outcomes[at]! });
+        guard.record(part, outcomes[at]!);
+      }
+      const fatal = outcomes.find(({ endsRun }) => endsRun);
+      if (fatal) throw new Error(fatal.text);
+    }
+  } finally {
+    closeCalls(transcript, thread, agent.name);
+  }
+  signal.throwIfAborted();
+}
+
+/** Answers what is still open without running it. */
+export function closeCalls(transcript: Transcript, thread: string, agent?: string): void {
+  const calls = transcript.openCalls(thread);
+  for (const call of calls.filter(({ outcome }) => !outcome)) {
+    announce(transcript, call, agent);
+    closeCalls(transcript, call.id);
+    transcript.emit({ type: "outcome", id: call.id, outcome: call.started ? INTERRUPTED : NOT_RUN });
+  }
+  if (calls.length > 0) transcript.add({ type: "answered", thread });
+}
+
+/** Why a call cannot even go to the gate, worded for the model. */
+export function objectionTo(call: CallPart, tools: readonly Tool[]): string | undefined {
+  if (call.cut) return `${CUT_OFF} None of its calls ran. Make smaller calls, one at a time.`;
+  if (!toolFor(call, tools)) {
+    return `There is no tool named "${call.tool}". The tools are: ${tools.map(({ name }) => name).join(", ")}.`;
+  }
+  return call.malformed && `The arguments could not be read (${call.malformed}). Send them as one JSON object.`;
+}
+
+function announce(transcript: Transcript, { id, part }: OpenCall, agent: string | undefined): void {
+  transcript.emit({ type: "call", id, tool: part.tool, subject: subjectOf(part.input).slice(0, MAX_SUBJECT), agent });
+}
+
+/** Edits that follow each other are one group. Any other call may depend on those before it. */
+function groupsOf(calls: readonly OpenCall[], tools: readonly Tool[]): OpenCall[][] {
+  const isEdit = (call: OpenCall | undefined): boolean =>
+    call !== undefined && !call.started && !objectionTo(call.part, tools) && "stage" in toolFor(call.part, tools)!;
+  const groups: OpenCall[][] = [];
+  for (const [at, call] of calls.entries()) {
+    if (isEdit(call) && isEdit(calls[at - 1])) groups.at(-1)!.push(call);
+    else groups.push([call]);
+  }
+  return groups;
+}
+
+async function carry(
+  group: readonly OpenCall[],
+  { gate, tools, transcript }: Agent,
+  guard: LoopGuard,
+): Promise<Outcome[]> {
+  const { id, part, started, base } = group[0]!;
+  if (started) return [INTERRUPTED];
+  const objection = objectionTo(part, tools);
+  if (objection) return [{ status: "failed", text: objection }];
+  const concern = group.map((call) => guard.concernWith(call.part)).find(Boolean);
+  const answer = concern === undefined ? undefined : await gate.askToContinue(id, concern);
+  if (answer?.choice === "reject") {
+    if (!answer.feedback) throw new Halt(`The agent ${concern}.`);
+    return group.map(() => rejected(answer.feedback));
+  }
+  const tool = toolFor(part, tools)!;
+  if (!("stage" in tool))
+    return [await gate.pass({ id, tool, input: part.input }, (text) => transcript.show({ type: "output", id, text }))];
+  const edits = group.map((call) => ({
+    id: call.id,
+    tool: toolFor(call.part, tools) as FileTool,
+    input: call.part.input,
+  }));
+  return gate.passChanges(edits, base ?? group.find((call) => call.base)?.base);
+}
+
+function toolFor(call: CallPart, tools: readonly Tool[]): Tool | undefined {
+  return tools.find(({ name }) => name === call.tool);
+}

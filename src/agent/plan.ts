@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { sameLines } from "../changes/line-endings";
+import type { Gate } from "../gate/gate";
+import type { ActionTool } from "../gate/tool";
+import { MODES } from "../policy/modes";
+
+export function planTool(gate: Gate): ActionTool<{ plan: string }> {
+  return {
+    name: "present_plan",
+    description:
+      "In plan mode, end your investigation with this. The user reads the plan, may edit it, and approves it or asks " +
+      "for changes. Only their approval ends plan mode.",
+    schema: z.object({
+      plan: z
+        .string()
+        .min(1)
+        .describe("Markdown: the goal, the steps with their files, and how you will check the result."),
+    }),
+    traits: { harmless: true },
+    resumable: true,
+    prepare: ({ plan: proposed }) => ({
+      async apply({ id }) {
+        if (gate.mode !== "plan") throw new Error("This is not plan mode. Go on with the task.");
+        const { answer, plan } = await gate.reviewPlan(id, proposed);
+        const edits = sameLines(plan, proposed) ? "" : `\n\nThe user edited the plan. It now reads:\n${plan}`;
+        const mode = `The mode is now ${MODES[gate.mode].label}.`;
+        if (!answer)
+          return `The user left plan mode without answering. ${mode} Ask before you carry out the plan.${edits}`;
+        if (answer.choice === "once") return `The user approved the plan. ${mode} Carry it out.${edits}`;
+        const feedback = answer.choice === "reject" && answer.feedback;
+        const next = feedback
+          ? `They said: ${feedback}\nRevise it, and present it again.`
+          : "Ask what they want changed.";
+        return `The user did not approve the plan, so keep planning. ${next}${edits}`;
+      },
+    }),
+  };
+}

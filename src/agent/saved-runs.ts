@@ -1,0 +1,81 @@
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import { hasCode } from "../policy/errors";
+
+export const FORMAT_VERSION = 1;
+const MAX_RUNS = 200;
+const MAX_BYTES = 500_000_000;
+const HEADER_BYTES = 2000;
+
+/** The first line of a saved run. */
+export interface RunSummary {
+  readonly version: number;
+  readonly id: string;
+  readonly title: string;
+  /** When it started, in milliseconds since 1970. */
+  readonly at: number;
+}
+
+export function runFile(storeFolder: string, id: string, ending: "jsonl" | "owner"): string {
+  return path.join(storeFolder, "runs", `${id}.${ending}`);
+}
+
+/** Newest first: ids start with their time. */
+function idsIn(storeFolder: string, ending: string): string[] {
+  const folder = path.join(storeFolder, "runs");
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(`.${ending}`)) : [];
+  return names
+    .map((name) => path.basename(name, `.${ending}`))
+    .sort()
+    .reverse();
+}
+
+export function earlierRuns(storeFolder: string): RunSummary[] {
+  return idsIn(storeFolder, "jsonl").map((id) => {
+    let file: number | undefined;
+    try {
+      file = openSync(runFile(storeFolder, id, "jsonl"), "r");
+      const start = Buffer.alloc(HEADER_BYTES);
+      readSync(file, start);
+      return { ...(JSON.parse(start.toString().split("\n")[0]!) as RunSummary), id };
+    } catch {
+      // Opening it says what is wrong.
+      return { version: 0, id, title: `${id} (damaged)`, at: 0 };
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
+  });
+}
+
+/** The newest run whose window was reloaded, closed or killed while it went on. */
+export function abandonedRun(storeFolder: string): string | undefined {
+  return idsIn(storeFolder, "owner").find((id) => !isOwned(storeFolder, id));
+}
+
+/** An owner file holds a process id, which is 0 once that process let go, and a token. */
+export function ownerOf(storeFolder: string, id: string): string | undefined {
+  try {
+    return readFileSync(runFile(storeFolder, id, "owner"), "utf8");
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
+export function isOwned(storeFolder: string, id: string): boolean {
+  const pid = Number.parseInt(ownerOf(storeFolder, id) ?? "");
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+export function dropOldestRuns(storeFolder: string): void {
+  let bytes = 0;
+  for (const [index, id] of idsIn(storeFolder, "jsonl").entries()) {
+    bytes += statSync(runFile(storeFolder, id, "jsonl"), { throwIfNoEntry: false })?.size ?? 0;
+    if (index === 0 || (index < MAX_RUNS && bytes < MAX_BYTES) || isOwned(storeFolder, id)) continue;
+    for (const ending of ["jsonl", "owner"] as const) rmSync(runFile(storeFolder, id, ending), { force: true });
+  }
+}

@@ -1,0 +1,159 @@
+import type { Ledger } from "../gate/desk";
+import type { Outcome } from "../gate/tool";
+import type { CallPart, Message } from "../models/model";
+import type { RunEvent, Task } from "./events";
+
+/** The agent's own thread. A subagent's is named by the call that started it. */
+export const MAIN = "";
+
+/** One step of a run, as it is saved. A run's whole state follows from its entries. */
+export type Entry =
+  | { readonly type: "event"; readonly event: RunEvent }
+  | { readonly type: "task"; readonly task: Task }
+  /** With `taken`, it is the oldest queued task. */
+  | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean }
+  | { readonly type: "waiting"; readonly ids: readonly string[]; readonly base?: string }
+  | { readonly type: "started"; readonly ids: readonly string[] }
+  /** All calls of the thread's last reply have their outcomes. */
+  | { readonly type: "answered"; readonly thread: string }
+  | { readonly type: "compacted"; readonly thread: string; readonly summary: Message; readonly kept: number };
+
+export interface OpenCall extends CallState {
+  readonly id: string;
+  readonly part: CallPart;
+}
+
+interface CallState {
+  base?: string;
+  started?: boolean;
+  outcome?: Outcome;
+}
+
+interface Thread {
+  messages: Message[];
+  replies: number;
+}
+
+/** What has happened in a run. Each change is saved before it takes effect, so a saved run replays to the same state. */
+export class Transcript implements Ledger {
+  readonly queue: Task[] = [];
+  readonly usage = { input: 0, output: 0 };
+  /** How many tasks the agent has taken. */
+  tasks = 0;
+  /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
+  isOpen = false;
+  isWaiting = false;
+  private readonly threads = new Map<string, Thread>();
+  private readonly calls = new Map<string, CallState>();
+
+  constructor(
+    private readonly save: (entry: Entry) => void,
+    /** Also takes what is not saved: streaming text and live output. */
+    readonly show: (event: RunEvent) => void,
+  ) {}
+
+  add(entry: Entry): void {
+    this.save(entry);
+    this.apply(entry);
+  }
+
+  emit(event: RunEvent): void {
+    this.add({ type: "event", event });
+  }
+
+  replay(entry: Entry): void {
+    if (entry.type === "message" && entry.thread === MAIN && entry.message.role === "assistant") {
+      for (const part of entry.message.parts) if (part.type === "text") this.show({ type: "text", text: part.text });
+    }
+    this.apply(entry);
+  }
+
+  waiting(ids: readonly string[], base: string | undefined): void {
+    this.add({ type: "waiting", ids, base });
+  }
+
+  starting(ids: readonly string[]): void {
+    this.add({ type: "started", ids });
+  }
+
+  messagesOf(thread: string): readonly Message[] {
+    return this.thread(thread).messages;
+  }
+
+  repliesIn(thread: string): number {
+    return this.thread(thread).replies;
+  }
+
+  /** The calls of the thread's last reply, until they are answered. The ids are ours, since some servers repeat theirs. */
+  openCalls(name: string): OpenCall[] {
+    const { messages, replies } = this.thread(name);
+    const last = messages.at(-1);
+    const parts = last?.role === "assistant" ? last.parts.filter((part) => part.type === "call") : [];
+    return parts.map((part, index) => {
+      const id = `${name && `${name}/`}${replies}.${index}`;
+      return { ...this.calls.get(id), id, part };
+    });
+  }
+
+  private apply(entry: Entry): void {
+    if (entry.type !== "task" && !(entry.type === "event" && /^(notice|call)$/.test(entry.event.type))) {
+      this.isWaiting = entry.type === "waiting";
+    }
+    switch (entry.type) {
+      case "event":
+        return this.applyEvent(entry.event);
+      case "task":
+        this.queue.push(entry.task);
+        this.isOpen = true;
+        return this.show({ type: "task", text: entry.task.text });
+      case "message": {
+        const thread = this.thread(entry.thread);
+        thread.messages.push(entry.message);
+        if (entry.message.role === "assistant") thread.replies++;
+        if (entry.taken && this.queue.shift()) this.tasks++;
+        this.isOpen = true;
+        return;
+      }
+      case "waiting":
+        return entry.ids.forEach((id) => (this.call(id).base ??= entry.base));
+      case "started":
+        return entry.ids.forEach((id) => (this.call(id).started = true));
+      case "answered": {
+        const calls = this.openCalls(entry.thread);
+        const results = calls.map(({ part, outcome }) => ({
+          id: part.id,
+          tool: part.tool,
+          status: outcome!.status,
+          text: outcome!.text,
+        }));
+        this.thread(entry.thread).messages.push({ role: "tool", results });
+        for (const { id } of calls) [this.calls, this.threads].forEach((map) => map.delete(id));
+        return;
+      }
+      case "compacted": {
+        const thread = this.thread(entry.thread);
+        thread.messages = [entry.summary, ...thread.messages.slice(thread.messages.length - entry.kept)];
+      }
+    }
+  }
+
+  private applyEvent(event: RunEvent): void {
+    if (event.type === "outcome") this.call(event.id).outcome = event.outcome;
+    if (event.type === "end") this.isOpen = false;
+    if (event.type === "usage") {
+      this.usage.input += event.input;
+      this.usage.output += event.output;
+    }
+    this.show(event);
+  }
+
+  private thread(name: string): Thread {
+    if (!this.threads.has(name)) this.threads.set(name, { messages: [], replies: 0 });
+    return this.threads.get(name)!;
+  }
+
+  private call(id: string): CallState {
+    if (!this.calls.has(id)) this.calls.set(id, {});
+    return this.calls.get(id)!;
+  }
+}

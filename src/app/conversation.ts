@@ -1,0 +1,222 @@
+import { EventEmitter } from "node:events";
+import { Halt, type Agent } from "../agent/agent";
+import { closeCalls } from "../agent/calls";
+import { projectInstructions } from "../agent/context";
+import type { RunEvent, RunResult, Task } from "../agent/events";
+import { converse } from "../agent/loop";
+import { planTool } from "../agent/plan";
+import { RunFile } from "../agent/run-file";
+import { subagentTool } from "../agent/subagent";
+import { MAIN, Transcript } from "../agent/transcript";
+import { Journal, recover } from "../changes/journal";
+import type { LivePolicy } from "../config/live-policy";
+import { valueOf } from "../config/load";
+import { RunPolicy } from "../config/run-policy";
+import { Gate } from "../gate/gate";
+import type { Tool } from "../gate/tool";
+import type { Model } from "../models/model";
+import { messageOf } from "../policy/errors";
+import type { Mode } from "../policy/modes";
+import { builtInTools } from "../tools/built-in";
+import type { Host } from "./assent";
+import { idleRestrictions } from "./idle-restrictions";
+import { Rows, type Row } from "./rows";
+
+export interface Workbench {
+  readonly host: Host;
+  readonly policy: LivePolicy;
+  readonly storeFolder: string;
+  /** The tools of MCP servers. */
+  readonly appTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
+}
+
+/** One run: a task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
+export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
+  readonly journal: Journal;
+  private readonly shown = new Rows();
+  private readonly transcript: Transcript;
+  private readonly policy: RunPolicy;
+  private lifetime = new AbortController();
+  /** Kept between follow-ups, with their background jobs. */
+  private tools: Tool[] | undefined;
+  private running: Promise<RunResult> | undefined;
+  private isClosed = false;
+
+  static start(workbench: Workbench, title: string): Conversation {
+    return new Conversation(workbench, RunFile.create(workbench.storeFolder, title));
+  }
+
+  static open(workbench: Workbench, id: string): Conversation {
+    return new Conversation(workbench, new RunFile(workbench.storeFolder, id));
+  }
+
+  private constructor(
+    private readonly workbench: Workbench,
+    private readonly file: RunFile,
+  ) {
+    super();
+    const { roots, documents } = workbench.host;
+    this.journal = new Journal({ folder: workbench.storeFolder, run: file.id, roots, documents });
+    this.transcript = new Transcript(
+      (entry) => void (this.isClosed || file.append(entry)),
+      (event) => this.show(event),
+    );
+    this.catchUp();
+    this.policy = new RunPolicy(workbench.policy);
+  }
+
+  get id(): string {
+    return this.file.id;
+  }
+
+  get title(): string {
+    return this.file.title;
+  }
+
+  get rows(): readonly Row[] {
+    return this.shown.all;
+  }
+
+  get state(): "running" | "idle" | "interrupted" {
+    return this.running ? "running" : this.transcript.isOpen ? "interrupted" : "idle";
+  }
+
+  /** Whether it was cut off while a request waited. */
+  get wasWaiting(): boolean {
+    return this.state === "interrupted" && this.transcript.isWaiting;
+  }
+
+  get usage(): { input: number; output: number; budget?: number } {
+    return {
+      ...this.transcript.usage,
+      budget: Number(valueOf(this.workbench.policy.entries, "tokenBudget")) || undefined,
+    };
+  }
+
+  /** While the agent works, a task waits for its next step. It never answers a request. */
+  send(task: Task, model?: Model): Promise<RunResult> {
+    if (this.running) {
+      this.transcript.add({ type: "task", task });
+      return this.running;
+    }
+    return this.drive(model, () => {
+      closeCalls(this.transcript, MAIN);
+      this.transcript.add({ type: "task", task });
+    });
+  }
+
+  /** Goes on from where it was cut off, failed or was stopped. */
+  resume(): Promise<RunResult> {
+    return this.running ?? this.drive(undefined, () => undefined);
+  }
+
+  /** Ends the model call, waiting requests, the running command and background jobs. */
+  stop(): void {
+    this.lifetime.abort();
+  }
+
+  /** Saves nothing more, so a run that is still going can be resumed as it stands. */
+  close(): void {
+    this.file.release(this.running !== undefined);
+    this.isClosed = true;
+    this.stop();
+    this.policy.dispose();
+  }
+
+  /** So that no later window reopens it unasked. */
+  acknowledge(): void {
+    this.file.claim();
+    this.file.release(false);
+  }
+
+  private drive(model: Model | undefined, begin: () => void): Promise<RunResult> {
+    this.file.claim();
+    try {
+      this.catchUp();
+      begin();
+    } catch (error) {
+      this.file.release(false);
+      throw error;
+    }
+    if (this.lifetime.signal.aborted) [this.lifetime, this.tools] = [new AbortController(), undefined];
+    this.running = this.work(model);
+    this.emit("state");
+    return this.running;
+  }
+
+  private async work(model: Model | undefined): Promise<RunResult> {
+    const { signal } = this.lifetime;
+    let result: RunResult = { status: "done" };
+    try {
+      const agent = await this.agent(model, signal);
+      do await converse(agent);
+      while (this.transcript.queue.length > 0);
+    } catch (error) {
+      if (signal.aborted) result = { status: "stopped" };
+      else result = { status: error instanceof Halt ? "stopped" : "failed", error: messageOf(error) };
+    }
+    try {
+      closeCalls(this.transcript, MAIN);
+      this.transcript.emit({ type: "end", ...result });
+      if (!this.isClosed) this.file.release(false);
+    } catch (error) {
+      result = { status: "failed", error: result.error ?? `The run could not be saved: ${messageOf(error)}` };
+      this.show({ type: "end", ...result });
+    }
+    this.running = undefined;
+    this.emit("state");
+    return result;
+  }
+
+  private async agent(given: Model | undefined, signal: AbortSignal): Promise<Agent> {
+    const { host, policy: live, storeFolder, appTools } = this.workbench;
+    const { roots, documents, ripgrep, approver } = host;
+    const { transcript, policy, journal, id: run } = this;
+    const notify = (text: string): void => transcript.show({ type: "notice", text });
+    await recover(storeFolder);
+    live.refresh();
+    if (live.error) throw new Error(live.error);
+    policy.releaseRestrictions();
+    const { home } = live.workspace;
+    const gate = new Gate({ run, policy, approver, ledger: transcript, signal, journal, documents });
+    const tools = [
+      ...(this.tools ??= builtInTools({ roots, home, documents, ripgrep, lifetime: signal })),
+      ...(await appTools(signal, notify)),
+    ];
+    let chosen = given && Promise.resolve(given);
+    const agent: Agent = {
+      thread: MAIN,
+      transcript,
+      roots,
+      home,
+      tools,
+      gate,
+      signal,
+      model: () => (chosen ??= host.model()),
+      instructions: await projectInstructions(roots, gate, documents, notify),
+      tokenBudget: this.usage.budget,
+      problems: host.watchProblems?.(),
+    };
+    const mode = (valueOf(live.entries, "subagentMode") as Mode | undefined) ?? "plan";
+    const defaults = {
+      mode,
+      model: valueOf(live.entries, "subagentModel"),
+      modelNamed: (name: string) => host.model(name),
+    };
+    const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];
+    for (const warning of live.warnings) notify(warning);
+    for (const warning of idleRestrictions(live, all)) approver.warn?.(warning);
+    return { ...agent, tools: all };
+  }
+
+  private catchUp(): void {
+    for (const entry of this.file.unread()) this.transcript.replay(entry);
+  }
+
+  private show(event: RunEvent): void {
+    const row = this.shown.add(event);
+    this.emit("event", event);
+    if (row) this.emit("row", row);
+    if (event.type === "usage") this.emit("state");
+  }
+}

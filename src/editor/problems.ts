@@ -1,0 +1,60 @@
+import * as vscode from "vscode";
+import type { Problems } from "../agent/agent";
+
+/** How long a language server gets to look at an edited file. What comes later is told at the next step. */
+const WAIT_MS = 1000;
+
+interface Problem {
+  readonly path: string;
+  readonly text: string;
+}
+
+/** Watches for errors that were not there when it was called. */
+export function watchProblems(): Problems {
+  let known = errors();
+  return {
+    async news(edited, signal) {
+      // Language servers look at what is open.
+      const open = new Set(
+        vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "file").map(({ fileName }) => fileName),
+      );
+      if (edited.some((file) => open.has(file))) await nextChange(signal);
+      const before = known;
+      known = errors();
+      return [...known].flatMap(([key, problem]) => (before.has(key) ? [] : problem));
+    },
+  };
+}
+
+/** By file, message and count, so that an error that only moved is not new. */
+function errors(): Map<string, Problem> {
+  const found = new Map<string, Problem>();
+  for (const [{ scheme, fsPath }, diagnostics] of vscode.languages.getDiagnostics()) {
+    const counts = new Map<string, number>();
+    for (const { severity, message, range } of diagnostics) {
+      if (scheme !== "file" || severity !== vscode.DiagnosticSeverity.Error) continue;
+      counts.set(message, (counts.get(message) ?? 0) + 1);
+      found.set(`${fsPath}\n${counts.get(message)}\n${message}`, {
+        path: fsPath,
+        text: `${range.start.line + 1}: ${message}`,
+      });
+    }
+  }
+  return found;
+}
+
+function nextChange(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      listener.dispose();
+      signal.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, WAIT_MS);
+    const listener = vscode.languages.onDidChangeDiagnostics(
+      ({ uris }) => uris.some(({ scheme }) => scheme === "file") && end(),
+    );
+    signal.addEventListener("abort", end);
+  });
+}

@@ -1,0 +1,37 @@
+import type { Answer } from "../../gate/approver";
+import { moreOptions, rejectWithMessage } from "./more-options";
+import type { Waiting } from "./waiting";
+
+export interface Choice {
+  readonly label: string;
+  run(): unknown;
+}
+
+/** A request's buttons, wherever it is shown. The first is the main one. */
+export function choicesOf(waiting: Waiting): Choice[] {
+  const { kind, always, changes } = waiting.request;
+  const answering = (label: string, answer: Answer): Choice => ({ label, run: () => waiting.answer(answer) });
+  const withMessage = (label: string): Choice => ({ label, run: () => rejectWithMessage(waiting) });
+  if (kind === "question") {
+    return [
+      answering("Continue", { choice: "once" }),
+      withMessage("Redirect…"),
+      answering("Stop", { choice: "reject" }),
+    ];
+  }
+  if (kind === "plan") {
+    return [
+      answering("Approve, accept edits", { choice: "once", acceptEdits: true }),
+      answering("Approve, review each", { choice: "once" }),
+      withMessage("Keep planning…"),
+    ];
+  }
+  const isSet = (changes?.files.length ?? 0) > 1;
+  return [
+    answering("Approve once", { choice: "once" }),
+    ...(always && waiting.rejectedFiles.size === 0 ? [answering("Approve always", { choice: "always" })] : []),
+    answering("Reject", { choice: "reject" }),
+    // A notification has room for four. The Pending view and the palette still offer the other options.
+    isSet ? { label: "Review all", run: () => waiting.showAll() } : { label: "More…", run: () => moreOptions(waiting) },
+  ];
+}

@@ -1,0 +1,41 @@
+import { isFile } from "../policy/decide";
+import { exceeds } from "../policy/risk";
+import type { Reason, Verdict } from "../policy/verdict";
+
+/** One verdict for calls that stand or fall together. */
+export function combined(verdicts: readonly Verdict[]): Verdict {
+  if (verdicts.length === 1) return verdicts[0]!;
+  const decision =
+    (["deny", "ask"] as const).find((each) => verdicts.some((verdict) => verdict.decision === each)) ?? "allow";
+  const deciding = verdicts.filter((verdict) => verdict.decision === decision);
+  const offered = deciding.every(({ grants }) => grants.length > 0) ? deciding.flatMap(({ grants }) => grants) : [];
+  const grants = [...new Map(offered.map((grant) => [`${grant.root}\n${grant.rule}`, grant])).values()];
+  return {
+    decision,
+    risk: verdicts.map(({ risk }) => risk).reduce((highest, risk) => (exceeds(risk, highest) ? risk : highest)),
+    effects: verdicts.flatMap(({ effects }) => effects),
+    reasons: deciding.flatMap(({ reasons }) => reasons),
+    always: grants.map(({ rule }) => rule),
+    grants,
+  };
+}
+
+/** For a request that is about the run itself, and that no rule can answer. */
+export function asking(action: string): Verdict {
+  const effect = { kind: "opaque", why: action } as const;
+  const reason = { decision: "ask", action, because: "only a person decides this", routine: true, effect } as const;
+  return { decision: "ask", risk: "low", effects: [effect], reasons: [reason], always: [], grants: [] };
+}
+
+export function sameFiles(one: Verdict, other: Verdict): boolean {
+  const files = ({ effects }: Verdict): string => JSON.stringify(effects.filter(isFile).map(({ path }) => path.real));
+  return files(one) === files(other);
+}
+
+export function asksNoMore(now: Verdict, approved: Verdict): boolean {
+  // A log may be created, and a build folder may grow, while a request waits.
+  const keyOf = ({ effect, action }: Reason): string =>
+    isFile(effect) ? `${effect.kind} ${effect.path.real}` : action;
+  const seen = new Set(approved.reasons.map(keyOf));
+  return now.reasons.every((reason) => seen.has(keyOf(reason)));
+}

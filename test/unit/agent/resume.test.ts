@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { runFile } from "../../../src/agent/saved-runs";
+import type { Turn } from "../../support/model-server";
+import { command, write } from "../../support/calls";
+import { eventually } from "../../support/eventually";
+import { Project } from "../project";
+import { DONE, NEVER, openWindow, runAgent, startAgent, useModel, type Options } from "./agent";
+
+const COUNT = command("echo run >> count.txt");
+const WRITE = write("todo.txt", "new\n");
+
+describe("a saved run", () => {
+  const { playing, sent } = useModel();
+
+  /** Approves all commands, and closes the window at the first file request. */
+  async function cutOffAtRequest(...turns: Turn[]) {
+    const run = await startAgent(await playing(...turns), {
+      ask: (request) => (request.changes ? NEVER() : Promise.resolve({ choice: "once" })),
+    });
+    await eventually(() => assert.ok(run.asked.at(-1)?.changes));
+    run.conversation.close();
+    await run.result;
+    return run;
+  }
+
+  async function comeBack(options: Options, ...turns: Turn[]) {
+    const window = openWindow(await playing(...turns), options);
+    return { ...window, conversation: await window.assent.open(window.assent.abandonedRun()!) };
+  }
+
+  it("comes back at the same request, and runs no earlier call again", async () => {
+    const { project, asked } = await cutOffAtRequest({ text: "First.", calls: [COUNT, WRITE] });
+    const again = await comeBack({ project }, DONE);
+    assert.equal(again.conversation.wasWaiting, true);
+    assert.deepEqual(await again.conversation.resume(), { status: "done" });
+    assert.deepEqual(
+      again.asked.map(({ id }) => id),
+      [asked.at(-1)!.id],
+    );
+    assert.deepEqual(
+      [project.read("count.txt"), project.read("todo.txt"), again.assent.abandonedRun()],
+      ["run\n", "new\n", undefined],
+    );
+    assert.deepEqual(
+      again.conversation.rows.map(({ kind }) => kind),
+      ["task", "text", "call", "call", "text", "end"],
+    );
+  });
+
+  it("comes back inside a subagent", async () => {
+    const { project } = await cutOffAtRequest(
+      { calls: [{ tool: "subagent", input: { task: "Write.", permission_mode: "default" } }] },
+      { calls: [COUNT, WRITE] },
+    );
+    const again = await comeBack({ project }, { text: "Written." }, DONE);
+    await again.conversation.resume();
+    assert.deepEqual(
+      [project.read("count.txt"), project.read("todo.txt"), again.asked[0].agent],
+      ["run\n", "new\n", "Write."],
+    );
+  });
+
+  it("is checked against today's rules and files", async () => {
+    const changes = [
+      { ".vscode/settings.json": '{ "assent.deny": ["edit(todo.txt)"] }' },
+      { "todo.txt": "one\ntwo\nthree\n" },
+    ];
+    for (const [index, files] of changes.entries()) {
+      const { project } = await cutOffAtRequest({ calls: [WRITE] });
+      project.write(files as never);
+      const again = await comeBack({ project }, DONE);
+      await again.conversation.resume();
+      assert.deepEqual([again.asked, project.read("todo.txt").startsWith("one")], [[], true]);
+      assert.match(sent(), [/Denied/, /changed after this change was proposed/][index]);
+    }
+  });
+
+  it("reports a call that was cut off midway, and does not repeat it", async () => {
+    const run = await startAgent(await playing({ calls: [command("echo run >> count.txt; sleep 30")] }));
+    await eventually(() => assert.equal(run.project.read("count.txt"), "run\n"));
+    run.conversation.close();
+    await run.result;
+    const { conversation } = await comeBack({ project: run.project }, DONE);
+    assert.deepEqual([conversation.state, conversation.wasWaiting], ["interrupted", false]);
+    await conversation.resume();
+    assert.equal(run.project.read("count.txt"), "run\n");
+    assert.match(sent(), /was not run again/);
+  });
+
+  it("runs a call in only one of two windows", async () => {
+    let approve!: (answer: { choice: "once" }) => void;
+    const first = await startAgent(await playing({ calls: [COUNT] }), {
+      ask: () => new Promise((resolve) => (approve = resolve)),
+    });
+    await first.request();
+    const second = openWindow(await playing(DONE), { project: first.project });
+    assert.equal(second.assent.abandonedRun(), undefined);
+    await (await second.assent.open(first.conversation.id)).resume();
+    approve({ choice: "once" });
+    assert.match((await first.result).error!, /another window/);
+    assert.equal(first.project.read("count.txt"), "run\n");
+  });
+
+  it("is private, listed, and opens whole after a torn write", async () => {
+    const { assent, conversation } = await runAgent(await playing(DONE, { text: "More." }));
+    const file = runFile(assent.storeFolder, conversation.id, "jsonl");
+    assert.deepEqual([statSync(file).mode & 0o077, assent.earlierRuns().map(({ title }) => title)], [0, ["Do it."]]);
+    appendFileSync(file, '{"type":"ta');
+    await (await assent.open(conversation.id)).send({ text: "And then?" });
+    const texts = (await assent.open(conversation.id)).rows.flatMap((row) => ("text" in row ? row.text : []));
+    assert.deepEqual(texts, ["Do it.", "Done.", "And then?", "More."]);
+  });
+
+  it("names a later format, and leaves the file alone", async () => {
+    const { assent, conversation } = await runAgent(await playing(DONE), { project: new Project() });
+    const file = runFile(assent.storeFolder, conversation.id, "jsonl");
+    const later = readFileSync(file, "utf8").replace('"version":1', '"version":2');
+    writeFileSync(file, later);
+    await assert.rejects(assent.open(conversation.id), /format 2; update Assent/);
+    assert.equal(readFileSync(file, "utf8"), later);
+  });
+});

@@ -1,0 +1,37 @@
+import { rgPath } from "@vscode/ripgrep";
+import { Journal } from "../../../src/changes/journal";
+import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { RunPolicy } from "../../../src/config/run-policy";
+import type { Approver } from "../../../src/gate/approver";
+import { Gate } from "../../../src/gate/gate";
+import type { Outcome, Tool } from "../../../src/gate/tool";
+import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
+import type { Project } from "../project";
+
+/** The real gate and built-in tools of a project, outside any run. `tools` may be added to. */
+export function openGate(project: Project, approver: Approver, changes: Partial<ToolEnvironment> = {}) {
+  const stop = new AbortController();
+  const { signal } = stop;
+  const environment = {
+    roots: [project.root],
+    home: project.home.root,
+    documents: utf8Documents,
+    ripgrep: rgPath,
+    lifetime: signal,
+    ...changes,
+  };
+  const { roots, documents } = environment;
+  const policy = project.policy();
+  const journal = new Journal({ folder: project.home.path(".assent/journal"), run: "run", roots, documents });
+  const ledger = { waiting() {}, starting() {} };
+  const gate = new Gate({ run: "run", policy: new RunPolicy(policy), approver, ledger, signal, journal, documents });
+  const tools: Tool[] = builtInTools(environment);
+  const live: string[] = [];
+  let calls = 0;
+  const call = async (name: string, input: unknown): Promise<Outcome> => {
+    const [id, tool] = [`${++calls}.0`, tools.find((each) => each.name === name)!];
+    if ("stage" in tool) return (await gate.passChanges([{ id, tool, input }]))[0];
+    return gate.pass({ id, tool, input }, (text) => live.push(text));
+  };
+  return { policy, gate, journal, tools, stop, live, call };
+}
