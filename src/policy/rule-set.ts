@@ -4,7 +4,7 @@ import { messageOf } from "./errors";
 import { PathRules } from "./path-rules";
 import { join, rootOf, type Places } from "./places";
 import { parseRule, type Rule, type RuleEntry } from "./rule";
-import { allowsRun, bareRule, restrictsRun } from "./run-match";
+import { allowsRun, bareRule, restrictsRun, unversioned } from "./run-match";
 import { isSecretPath } from "./sensitive";
 import { fitsWildcards, WILDCARD } from "./words";
 
@@ -147,7 +147,11 @@ export class RuleSet {
     const [words, matches] = this.stance === "allowing" ? [run.words, allowsRun] : [run.bareWords, restrictsRun];
     const under = (key: string): RuleEntry | undefined =>
       this.runs.get(key)?.find((rule) => matches(rule.words, run))?.entry;
-    return under(words[0] ?? "") ?? under(WILDCARD);
+    return (
+      under(words[0] ?? "") ??
+      (this.stance === "allowing" ? undefined : under(unversioned(words[0] ?? ""))) ??
+      under(WILDCARD)
+    );
   }
 }
 

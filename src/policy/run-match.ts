@@ -10,6 +10,11 @@ export const bareName = memoized((program) => {
   return name.toLowerCase().replace(/\.(exe|cmd|bat|com|ps1)$/, "");
 });
 
+/** `pip3.12` is a `pip`. */
+export function unversioned(name: string): string {
+  return /\d$/.test(name) ? name.replace(/-?[\d.]{1,8}$/, "") : name;
+}
+
 /** The words of a rule as a restriction reads them: no variables, and the program by its bare name. */
 export function bareRule(words: readonly string[]): string[] {
   const start = words.findIndex((word) => !ASSIGNMENT.test(word));
@@ -32,7 +37,7 @@ export function restrictsRun(rule: readonly string[], { bareWords }: RunEffect):
   const open = rule.at(-1) === WILDCARD;
   const [program = WILDCARD, ...patterns] = open ? rule.slice(0, -1) : rule;
   const [name = "", ...args] = bareWords;
-  if (!fitsWildcards(program, name, WILDCARD)) return false;
+  if (![name, unversioned(name)].some((each) => fitsWildcards(program, each, WILDCARD))) return false;
   if (!patterns.filter(isOption).every((option) => holdsOption(args, option))) return false;
   const operands = patterns.filter((pattern) => !isOption(pattern));
   let next = 0;

@@ -54,7 +54,7 @@ describe("subagents", () => {
 
   it("only read by default, see nothing of the conversation, and report back", async () => {
     const run = await runAgent(await delegating(subagent()), { project: projectIn("bypass") });
-    assert.deepEqual([run.statuses(), run.texts()], [["denied", "done"], ["Done."]]);
+    assert.deepEqual([run.statuses(), [run.texts().join("")]], [["denied", "done"], ["Done."]]);
     assert.doesNotMatch(sent(1), /Do it\./);
     assert.match(sent(), /My report\.$/);
   });

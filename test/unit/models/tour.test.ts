@@ -16,7 +16,7 @@ function sample() {
 }
 
 async function tour(project: Project, choices: Answer["choice"][] = [], draft?: string) {
-  const run = startAgent(tourModel(), {
+  const run = await startAgent(tourModel(), {
     project,
     ask: async () => ({ choice: choices.shift() ?? "once" }),
     drafts: () => new Map(draft ? [[project.path("cart.js"), draft]] : []),

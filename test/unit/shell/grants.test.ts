@@ -112,6 +112,11 @@ describe("commands, rules and grants", () => {
     assert.equal(decide("git log --grep push", { deny }), "allow");
   });
 
+  it("holds a restriction for a program's versioned names, but no grant", () => {
+    assert.equal(decide("pip3.12 install a", { deny: ["run(pip install *)"] }), "deny");
+    assert.equal(decide("pip3.12 install a", { allow: ["run(pip install *)"] }), "ask");
+  });
+
   it("holds a rule against reading for every way to a file", () => {
     const options = { mode: "bypass", deny: ["read(vault/**)"] };
     for (const line of [
