@@ -7,6 +7,7 @@ import { hostOf } from "../policy/rule";
 import { quoteWord } from "../policy/words";
 import { analyseCommand } from "../shell/analyse";
 import type { Setting } from "../shell/findings";
+import { parsePatch } from "./patch";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
 export function analyse({ tool, args, traits }: ToolCall, setting: Setting): Analysis {
@@ -49,6 +50,14 @@ export function analyse({ tool, args, traits }: ToolCall, setting: Setting): Ana
       return files(file("read", text("src")), file("write", text("dst")));
     case "move_file":
       return files(file("read", text("src")), file("delete", text("src")), file("write", text("dst")));
+    case "apply_patch":
+      return files(
+        ...parsePatch(text("patch")).flatMap((patch) => {
+          if (patch.kind !== "update") return file(patch.kind === "add" ? "write" : "delete", patch.path);
+          const removal = patch.movedTo === undefined ? [] : [file("delete", patch.path)];
+          return [file("write", patch.movedTo ?? patch.path), file("read", patch.path), ...removal];
+        }),
+      );
     case "web_fetch":
     case "scrape_page":
     case "crawl": {

@@ -1,4 +1,5 @@
 import type { Tool } from "../gate/tool";
+import { applyPatch } from "./apply-patch";
 import { copyFile, deleteFile, editFile, moveFile, writeFile } from "./change-files";
 import type { ToolEnvironment } from "./environment";
 import { executeCode } from "./execute-code";
@@ -13,6 +14,18 @@ import { webTools } from "./web/tools";
 export type { ToolEnvironment };
 
 export function builtInTools(environment: ToolEnvironment): Tool[] {
-  const tools = [readFile, listFiles, glob, grep, writeFile, editFile, deleteFile, moveFile, copyFile, executeCommand];
+  const tools = [
+    readFile,
+    listFiles,
+    glob,
+    grep,
+    writeFile,
+    editFile,
+    applyPatch,
+    deleteFile,
+    moveFile,
+    copyFile,
+    executeCommand,
+  ];
   return [...[...tools, commandOutput, killProcess, executeCode].map((create) => create(environment)), ...webTools()];
 }

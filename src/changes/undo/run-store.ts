@@ -1,5 +1,14 @@
 import { createHash, randomUUID } from "node:crypto";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import path from "node:path";
 import type { DiskState } from "../file-state";
 
@@ -34,6 +43,12 @@ export function runsFolder(folder: string): string {
   return path.join(folder, "undo");
 }
 
+export function sizeOf(run: string): number {
+  if (!statSync(run, { throwIfNoEntry: false })?.isDirectory()) return 0;
+  const sizes = readdirSync(run).map((name) => statSync(path.join(run, name), { throwIfNoEntry: false })?.size ?? 0);
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
+
 export function hashOf(bytes: Uint8Array | string): string {
   return createHash("sha256").update(bytes).digest("hex");
 }
@@ -63,6 +78,7 @@ export class RunStore {
   private readonly log: string;
   /** The bytes of the blobs that this object has written. */
   written = 0;
+  private found: number | undefined;
 
   constructor(
     readonly folder: string,
@@ -88,16 +104,23 @@ export class RunStore {
     appendFileSync(this.log, `\n${JSON.stringify({ version: VERSION, ...entry })}\n`, { mode: 0o600 });
   }
 
-  keep(state: DiskState): Kept {
+  /** Without `copy`, the file is only hashed. */
+  keep(state: DiskState, copy = true): Kept {
     if (state.kind !== "file") return state;
     const hash = hashOf(state.bytes);
-    if (!this.has(hash)) {
+    if (copy && !this.has(hash)) {
       const temporary = this.scratch();
       writeFileSync(temporary, state.bytes, { mode: 0o600 });
       renameSync(temporary, path.join(this.path, hash));
       this.written += state.bytes.length;
     }
     return { kind: "file", hash, mode: state.mode };
+  }
+
+  /** Measured once; after that, what this object writes is counted. */
+  size(): number {
+    this.found ??= sizeOf(this.path) - this.written;
+    return this.found + this.written;
   }
 
   has(hash: string): boolean {

@@ -28,9 +28,9 @@ interface Intent {
 }
 
 /** Makes all the writes or none. The line in the run's log is what commits them. */
-export async function transact(plan: Plan, store: RunStore, documents: Documents): Promise<void> {
+export async function transact(plan: Plan, store: RunStore, documents: Documents): Promise<Change[]> {
   const { writes, steps } = withFolders(plan);
-  if (writes.length + steps.length === 0) return;
+  if (writes.length + steps.length === 0) return [];
   writes.forEach(check);
   const id = randomUUID();
   const intent: Intent = {
@@ -46,6 +46,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
   const results = new Map<string, Kept>();
   const moved = new Set<string | undefined>();
   let started = 0;
+  let changes: Change[];
   try {
     for (const write of writes) {
       if (!moved.has(write.path) || statsOf(write.path)) check(write);
@@ -58,7 +59,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
       results.set(write.path, (record.after = store.keep(write.editor ? readDiskState(write.path) : write.after)));
     }
     const lastSteps = new Map(steps.map((step) => [step.path, step]));
-    const changes = steps.map((step, index) => {
+    changes = steps.map((step, index) => {
       const result = lastSteps.get(step.path) === step ? results.get(step.path) : undefined;
       return {
         ...step,
@@ -78,6 +79,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
     throw cause;
   }
   rmSync(file);
+  return changes;
 }
 
 function intentFile(folder: string, id: string): string {

@@ -1,0 +1,96 @@
+import { execFile } from "node:child_process";
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { devNull } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import which from "which";
+
+const TIMEOUT_MS = 30_000;
+const SETTINGS = ["core.fsmonitor=false", `core.hooksPath=${devNull}`, "safe.bareRepository=explicit"];
+
+export interface Repository {
+  readonly top: string;
+  readonly index: string;
+}
+
+/** Absolute paths. Ignored files and submodules are in none of them. */
+export interface Differences {
+  /** In the index, and not as it has them. */
+  readonly tracked: readonly string[];
+  readonly untracked: readonly string[];
+}
+
+let program: string | undefined;
+
+async function git(cwd: string, words: string[], index?: string, input = ""): Promise<string> {
+  // Windows would look for a bare name in the repository first.
+  program ??= await which("git");
+  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_INDEX_FILE: index, LC_ALL: "C" };
+  const options = { cwd, env, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024, windowsHide: true };
+  const running = promisify(execFile)(program, [...SETTINGS.flatMap((setting) => ["-c", setting]), ...words], options);
+  running.child.stdin?.on("error", () => undefined).end(input);
+  return (await running).stdout;
+}
+
+export async function repositoryOf(folder: string): Promise<Repository> {
+  const [top = "", index = ""] = (await git(folder, ["rev-parse", "--show-toplevel", "--git-path", "index"])).split(
+    "\n",
+  );
+  return { top: path.resolve(top), index: path.resolve(folder, index) };
+}
+
+/**
+ * A repository's work tree, seen against a private copy of its index. The copy names the old content of every clean
+ * file, whatever a command then does to the real index, and git writes nothing to the repository.
+ */
+export class GitView {
+  readonly top: string;
+
+  constructor(
+    { top, index }: Repository,
+    private readonly copy: string,
+  ) {
+    this.top = top;
+    if (!existsSync(index)) return;
+    const { atime, mtimeMs } = statSync(index);
+    copyFileSync(index, copy);
+    // Git compares by content each file that is as new as the index.
+    utimesSync(copy, atime, Math.floor(mtimeMs) / 1000);
+  }
+
+  async differences(): Promise<Differences> {
+    // Side by side, these two take less time than one `git status`.
+    const [tracked, untracked] = await Promise.all([
+      this.modified(),
+      this.paths(["ls-files", "-z", "--others", "--exclude-standard"]),
+    ]);
+    return { tracked, untracked };
+  }
+
+  /** Writes files below `folder` as the index has them, with git's conversions. Returns where each one is. */
+  async export(files: readonly string[], folder: string): Promise<string[]> {
+    const names = files.map((file) => path.relative(this.top, file));
+    const input = names.map((name) => `${name.replaceAll(path.sep, "/")}\0`).join("");
+    if (input) await git(this.top, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], this.copy, input);
+    return names.map((name) => path.join(folder, name));
+  }
+
+  dispose(): void {
+    rmSync(this.copy, { force: true });
+  }
+
+  private async modified(): Promise<string[]> {
+    const touched = await this.paths(["diff-files", "-z", "--name-only", "--ignore-submodules=all"]);
+    // That goes by time stamps alone. Where many differ, as in a copied repository, comparing content is cheaper.
+    if (touched.length < 500) return touched;
+    const words = ["status", "-z", "--porcelain", "--no-renames", "-uno", "--ignore-submodules=all"];
+    const lines = (await git(this.top, words, this.copy)).split("\0");
+    return lines.filter((line) => line && line[1] !== " ").map((line) => path.join(this.top, line.slice(3)));
+  }
+
+  private async paths(words: string[]): Promise<string[]> {
+    const names = new Set((await git(this.top, words, this.copy)).split("\0").filter(Boolean));
+    return [...names].map((name) => path.resolve(this.top, name));
+  }
+}

@@ -1,0 +1,60 @@
+import { isBelow } from "../file-state";
+import type { Change, Entry } from "./run-store";
+
+/** One call, one file by its real path, or, with neither, the whole run. */
+export interface Scope {
+  readonly call?: string;
+  readonly path?: string;
+}
+
+/** The changes that no undo has taken back, oldest first. An undo that was itself undone counts for nothing. */
+function standing(entries: readonly Entry[]): Change[] {
+  const reverted = new Set<string>();
+  const newestFirst = entries.flatMap(({ changes }) => changes).reverse();
+  return newestFirst
+    .filter((change) => {
+      if (reverted.has(change.id)) return false;
+      for (const id of change.reverts ?? []) reverted.add(id);
+      return true;
+    })
+    .reverse();
+}
+
+export function isOfFolder({ before, after }: Pick<Change, "before" | "after">): boolean {
+  return [before, after].every(({ kind }) => kind === "folder" || kind === "absent");
+}
+
+/** What is left to undo in a scope. A file brings along its other names in a move, and the folders made for it. */
+export function changesIn(entries: readonly Entry[], { call, path }: Scope): Change[] {
+  const changes = standing(entries).filter((change) => (call === undefined ? !change.reverts : change.call === call));
+  if (path === undefined) return changes;
+  const names = new Set([path]);
+  for (const name of names) {
+    for (const { path: to, movedFrom: from } of changes) {
+      if (from !== undefined && (from === name || to === name)) names.add(from).add(to);
+    }
+  }
+  const holdsOne = (change: Change): boolean => [...names].some((name) => isBelow(name, change.path));
+  return changes.filter((change) => names.has(change.path) || (isOfFolder(change) && holdsOne(change)));
+}
+
+/** A call whose files are undone does not stay listed for a folder that still holds other files. */
+export function undoableCalls(entries: readonly Entry[]): string[] {
+  const ofFiles = entries.flatMap(({ changes }) => changes.filter((change) => !isOfFolder(change)));
+  const changedFiles = new Set(ofFiles.map(({ call }) => call));
+  const left = changesIn(entries, {}).filter((change) => !isOfFolder(change) || !changedFiles.has(change.call));
+  return [...new Set(left.map(({ call }) => call))];
+}
+
+export function gapsIn(entries: readonly Entry[], { call, path }: Scope): string[] {
+  const gaps = path === undefined ? entries.flatMap((entry) => entry.gaps ?? []) : [];
+  return [...new Set(gaps.filter((gap) => call === undefined || gap.call === call).map(({ text }) => text))];
+}
+
+export function byPath(changes: readonly Change[]): Map<string, Change[]> {
+  const groups = new Map<string, Change[]>();
+  for (const change of changes) {
+    if (!groups.get(change.path)?.push(change)) groups.set(change.path, [change]);
+  }
+  return groups;
+}

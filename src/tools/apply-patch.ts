@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { applyHunks } from "../changes/hunks";
+import type { Stage } from "../changes/stage";
+import { type FilePatch, parsePatch } from "../check/patch";
+import type { FileTool } from "../gate/tool";
+import { messageOf } from "../policy/errors";
+import { defineFileTool } from "./define";
+import { locate, type ToolEnvironment } from "./environment";
+
+const DESCRIPTION = `Add, change, move and delete text files in one step. If any part does not fit, nothing is changed.
+*** Begin Patch
+*** Add File: path
++each line
+*** Update File: path
+*** Move to: new path (optional)
+@@ an earlier line, such as the function's first (optional)
+ context
+-old line
++new line
+*** Delete File: path
+*** End Patch
+Give each hunk about three lines of context, copied exactly, so that it fits in one place only. A unified diff works too.
+The user may edit or reject single files; the result then says so.`;
+
+export function applyPatch(environment: ToolEnvironment): FileTool {
+  async function stageFile(file: FilePatch, stage: Stage): Promise<void> {
+    const path = locate(environment, file.path);
+    if (file.kind === "add") return stage.create(path, file.text);
+    if (file.kind === "delete") return stage.delete(path);
+    if (file.movedTo !== undefined) await stage.move(path, locate(environment, file.movedTo));
+    const target = locate(environment, file.movedTo ?? file.path);
+    if (file.hunks.length > 0) await stage.rewrite(target, (text) => applyHunks(text, file.hunks));
+  }
+
+  return defineFileTool({
+    name: "apply_patch",
+    description: DESCRIPTION,
+    schema: z.object({ patch: z.string().describe("Paths are absolute, or relative to the first workspace folder.") }),
+    async stage({ patch }, stage) {
+      for (const file of parsePatch(patch)) {
+        await stageFile(file, stage).catch((cause: unknown) => {
+          throw new Error(`No part of the patch was applied. ${file.path}: ${messageOf(cause)}`, { cause });
+        });
+      }
+    },
+  });
+}
