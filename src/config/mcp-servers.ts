@@ -27,7 +27,7 @@ const NAME = /^[a-z][a-z0-9-]{0,23}$/;
 
 /** The first words of Assent's own tools, and of their aliases in rules. */
 export const RESERVED_NAMES: readonly string[] =
-  "acp apply ask command copy delete edit execute kill list move present read scrape spawn web write".split(" ");
+  "acp apply command copy delete edit execute kill list move present read scrape web write".split(" ");
 
 /** As much as the review of a workspace's settings shows of one entry. */
 const MAX_REVIEWED_LENGTH = 1000;

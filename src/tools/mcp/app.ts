@@ -1,5 +1,5 @@
 import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+import * as z from "zod";
 import type { McpServer } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
 import { oneLine } from "../../policy/text";

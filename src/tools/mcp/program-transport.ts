@@ -36,6 +36,7 @@ export class ProgramTransport implements Transport {
 
   async start(): Promise<void> {
     const { server, folder, shell } = this;
+    if (this.closing) throw new Error("it was closed before it started");
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${folder} is not a folder`);
     const env = { ...commandVariables(getDefaultEnvironment(), folder), ...server.env };
     const endings = process.platform === "win32" ? [".exe", ".cmd", ".bat", ""] : [""];

@@ -54,7 +54,7 @@ describe("background jobs", () => {
     let later = "";
     await eventually(async () => assert.match((later += await box.done("command_output", { id })), /exit code 2/));
     assert.deepEqual(later.match(/one|two/g), ["two"]);
-    assert.equal(box.asked.length, 1);
+    assert.ok(box.asked.every(({ call }) => call.tool !== "command_output"));
     assert.equal(box.live.join(""), "one\n");
   });
 

@@ -74,6 +74,8 @@ describe("the web tools", () => {
       [sends(gzipSync(Buffer.alloc(6e6)), "text/plain", { "content-encoding": "gzip" }), /larger than 5 MB/],
       [sends("<div>".repeat(900_000)), /more than 500 deep/],
       [sends("x".repeat(60_000), "text/plain"), /x\n\[10\d+ more characters not shown\.\]$/],
+      [sends(`${"<i></i>".repeat(60_000)}end`), /cut after 50000 elements\.\]$/],
+      [sends("<ul><li>a<ol><li>b</ol></ul>"), /\n- a\n+- b$/],
       [leadsTo("/"), /redirects more than 10 times/],
       [leadsTo("/gone"), /answered 404/],
       [leadsTo("data:text/plain,x"), /not a plain http/],
