@@ -1,5 +1,5 @@
 import type { ModelRequest } from "./model";
-import { untilAborted } from "./until-aborted";
+import { untilAborted } from "../tools/until-aborted";
 
 /** Reasoning and local models can be silent for minutes. Node's own limit is five. */
 export const STALL_MS = 240_000;
