@@ -8,13 +8,13 @@ const LIVE_LINES = 6;
 
 const STATUSES = {
   running: { icon: "loading", word: "running" },
-  waiting: { icon: "bell-dot", word: "waits for your answer" },
+  waiting: { icon: "bell-dot", word: "waiting" },
   interrupted: { icon: "debug-pause", word: "interrupted" },
   done: { icon: "check", word: "done" },
   failed: { icon: "error", word: "failed" },
   denied: { icon: "circle-slash", word: "denied" },
   rejected: { icon: "close", word: "rejected" },
-  cancelled: { icon: "debug-stop", word: "stopped" },
+  cancelled: { icon: "stop-circle", word: "stopped" },
 };
 
 const VERBS = new Map(
@@ -35,6 +35,9 @@ const VERBS = new Map(
     web_fetch: "Fetch",
     scrape_page: "Scrape",
     crawl: "Crawl",
+    command_output: "Output of",
+    present_plan: "Plan",
+    subagent: "Subagent",
   }),
 );
 const ON_ONE_FILE = ["read_file", "write_file", "edit_file"];
@@ -48,12 +51,17 @@ export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; ca
   return (
     <div class={`call ${status}`}>
       <div class="line">
-        <button class="head" aria-expanded={isOpen} title={call.tool} onClick={() => setOpen(!isOpen)}>
+        <button
+          class="head"
+          aria-expanded={isOpen}
+          title={[`${call.tool} ${call.subject}`, call.why ?? word].join("\n")}
+          onClick={() => setOpen(!isOpen)}
+        >
           <Icon name={icon} />
           <span class="words">
             <span class="what">
-              {call.agent && <span class="badge">{call.agent}</span>} <b>{verb}</b>{" "}
-              <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
+              {call.agent && <span class="badge">{call.agent}</span>}
+              <b>{verb}</b> <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
             </span>{" "}
             <span class="why">
               <span class={isPlain ? "unseen" : "outcome"}>{call.exitCode ? `exit code ${call.exitCode}` : word}</span>

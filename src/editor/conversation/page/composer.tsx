@@ -55,7 +55,8 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
     const { active, move } = matches;
     const keys: Record<string, () => void> = active
       ? {
-          Enter: () => complete(active),
+          // A path that is typed in full needs no second Enter.
+          Enter: () => (active === mention?.query && !draft.includes(`@"${active}`) ? send() : complete(active)),
           Tab: () => complete(active),
           ArrowUp: () => move(-1),
           ArrowDown: () => move(1),

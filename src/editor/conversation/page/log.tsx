@@ -1,45 +1,14 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { ShownRow, Status } from "../protocol";
 import { Call } from "./call";
+import { useFollowing } from "./following";
 import { command } from "./host";
 import { Icon, IconButton } from "./icons";
 import { Reply } from "./reply";
 
-const NEAR_END_PX = 8;
-
 export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: ShownRow; status: Status }): VNode {
-  const scroller = useRef<HTMLDivElement>(null);
-  const follows = useRef(true);
-  const lastTop = useRef(0);
-  const [isAway, setAway] = useState(false);
-  const follow = (wanted: boolean): void => {
-    follows.current = wanted;
-    setAway(!wanted);
-  };
-  const onScroll = (): void => {
-    const { scrollTop, scrollHeight, clientHeight } = scroller.current!;
-    // Growth alone never ends the following: only a move upwards does.
-    if (scrollHeight - scrollTop - clientHeight < NEAR_END_PX) follow(true);
-    else if (scrollTop < lastTop.current) follow(false);
-    lastTop.current = scrollTop;
-  };
-  const keepAtEnd = (): void => {
-    const element = scroller.current!;
-    if (!follows.current) return;
-    element.scrollTop = element.scrollHeight;
-    lastTop.current = element.scrollTop;
-  };
-  const jump = (): void => {
-    follow(true);
-    keepAtEnd();
-  };
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(keepAtEnd);
-    observer.observe(scroller.current!);
-    observer.observe(scroller.current!.firstElementChild!);
-    return () => observer.disconnect();
-  }, []);
+  const { scroller, isAway, onScroll, hold, jump } = useFollowing();
   useLayoutEffect(jump, [rows.findLast(({ kind }) => kind === "task")?.id]);
 
   const waiting = new Set(status.requests.flatMap(({ calls }) => calls));
@@ -56,6 +25,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
         tabIndex={0}
         onScroll={onScroll}
         onKeyDown={moveBetweenCalls}
+        onClick={({ target }) => (target as Element).closest(".call .head") && hold()}
       >
         <div class="rows">
           {rows.map((row) => (
@@ -119,7 +89,7 @@ function contentOf({ row, activity, canUndo, canRetry }: RowProps): VNode | null
       return <Aside icon="info" text={row.text} />;
     case "end":
       if (row.status === "failed") return <Failure error={row.error} canRetry={canRetry} />;
-      return row.status === "done" ? null : <Aside icon="debug-stop" text="Stopped" />;
+      return row.status === "done" ? null : <Aside icon="stop-circle" text={row.error ?? "Stopped"} />;
   }
 }
 

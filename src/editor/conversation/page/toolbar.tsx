@@ -28,7 +28,7 @@ export function Toolbar({ status, canSend, onSend }: { status: Status; canSend: 
       </button>
       <span class="end">
         {usage && usage.input + usage.output > 0 && <Usage {...usage} />}
-        {state === "running" && <IconButton icon="debug-stop" label="Stop" onClick={command("stop")} />}
+        {state === "running" && <IconButton icon="stop-circle" label="Stop" onClick={command("stop")} />}
         {(state !== "running" || canSend) && (
           <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={onSend} />
         )}
@@ -47,7 +47,7 @@ function Usage({ input, output, budget }: NonNullable<Status["usage"]>): VNode {
     >
       {compact.format(used)}
       {budget ? ` / ${compact.format(budget)}` : ""}
-      <span class="unit"> tokens</span>
+      <span class={budget ? "unseen" : undefined}> tokens</span>
     </span>
   );
 }
