@@ -14,6 +14,7 @@ import { bundledRipgrep } from "./ripgrep";
 import { Runner } from "./runner";
 import { editorSettings } from "./settings";
 import { settingsStatus } from "./settings-status";
+import { undoCommands } from "./undo";
 
 export function activate(context: vscode.ExtensionContext): void {
   const review = new Review();
@@ -66,6 +67,7 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
   const runner = new Runner(assent, context);
   return vscode.Disposable.from(
     runner,
+    undoCommands(runner),
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     settingsStatus(policy),

@@ -70,7 +70,7 @@ export class CommandWatch {
       const after = keeper.keep(file, old);
       if (!sameKept(old, after)) found.push({ path: file, before: old, after });
     });
-    return found;
+    return found.map((change) => ({ ...change, before: keeper.regained(change.before) }));
   }
 
   private async noting(step: () => Promise<void> | void): Promise<void> {
@@ -160,8 +160,19 @@ export class CommandWatch {
         continue;
       }
       this.before.set(file, ABSENT);
-      const born = foldersAbove(file).filter((above) => isBelow(above, view.top) && statsOf(above)?.birthtimeMs);
-      for (const above of born) if (this.isNew(above) && this.wasBorn(above)) this.before.set(above, ABSENT);
+      this.addNewFolders(file, view.top);
+    }
+  }
+
+  /** Git lists no folders. One above a new file is new if it was just made, or if the file came inside it. */
+  private addNewFolders(file: string, top: string): void {
+    let cameInside = true;
+    let below = statsOf(file);
+    for (const folder of foldersAbove(file).filter((above) => isBelow(above, top))) {
+      cameInside &&= below !== undefined && below.ctimeMs < this.startedAt;
+      below = statsOf(folder);
+      const isMade = (below?.birthtimeMs ?? 0) >= this.startedAt;
+      if ((cameInside || isMade) && this.isNew(folder)) this.before.set(folder, ABSENT);
     }
   }
 

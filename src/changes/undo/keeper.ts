@@ -57,12 +57,19 @@ export class Keeper {
       if (stats.size > MAX_FILE_BYTES) return lost("it was too large to keep", stats);
       const fits = this.store.written + stats.size <= this.ceiling;
       const kept = this.store.keep(readDiskState(file), fits);
-      if (kept.kind === "file" && !this.store.has(kept.hash)) return lost("the journal had no room to keep it", stats);
+      if (kept.kind === "file" && !this.store.has(kept.hash)) {
+        return { kind: "lost", why: "the journal had no room to keep it", stamp, was: kept };
+      }
       if (stats.ctimeMs < Date.now() - SETTLED_MS) this.known.set(file, { stamp, kept });
       return kept;
     } catch (error) {
       return lost(`it could not be kept: ${messageOf(error)}`, stats);
     }
+  }
+
+  /** A file that did not fit may have been kept since, under the name that it was moved to. */
+  regained(kept: Kept): Kept {
+    return kept.kind === "lost" && kept.was && this.store.has(kept.was.hash) ? kept.was : kept;
   }
 
   /** All below a folder, without following links; nothing if that is more than the limit. */

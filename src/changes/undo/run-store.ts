@@ -14,11 +14,17 @@ import type { DiskState } from "../file-state";
 
 export const VERSION = 1;
 
+interface KeptFile {
+  readonly kind: "file";
+  readonly hash: string;
+  readonly mode?: number;
+}
+
 /** A state as the journal has it. A file's bytes are in a blob; `lost` is a file of which there is no copy. */
 export type Kept =
   | Exclude<DiskState, { kind: "file" }>
-  | { readonly kind: "file"; readonly hash: string; readonly mode?: number }
-  | { readonly kind: "lost"; readonly why: string; readonly stamp?: string };
+  | KeptFile
+  | { readonly kind: "lost"; readonly why: string; readonly stamp?: string; readonly was?: KeptFile };
 
 export interface Change {
   readonly id: string;

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { chmodSync, linkSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
-import { proposeCopy, proposeDelete, proposeMove } from "../../../src/changes/propose-files";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { withBuffers } from "./editors";
 import { approve, notes } from "./notes";
 
@@ -54,35 +52,34 @@ describe("a change on disk", () => {
   });
 
   it("deletes and moves a link itself, and copies its target", async () => {
-    const { project, path } = notes();
+    const { project, path, ...file } = notes();
     symlinkSync("todo.txt", path);
-    await approve(proposeCopy(path, project.path("copy"), utf8Documents));
-    await approve(proposeMove(path, project.path("moved"), utf8Documents));
+    await approve(file.copy("copy"));
+    await approve(file.move("moved"));
     assert.equal(readlinkSync(project.path("moved")), "todo.txt");
-    await approve(proposeDelete(project.path("moved"), utf8Documents));
+    await approve(file.delete("moved"));
     assert.deepEqual([project.has("notes.txt"), project.has("moved"), project.has("todo.txt")], [false, false, true]);
     project.write({ "todo.txt": "later" });
     assert.equal(project.read("copy"), "one\ntwo\n");
   });
 
   it("keeps the mode in a copy, and the very file in a move", async () => {
-    const { project, path } = notes("a\n");
+    const { project, path, ...file } = notes("a\n");
     chmodSync(path, 0o775);
     const { ino } = statSync(path);
-    await approve(proposeCopy(path, project.path("copy"), utf8Documents));
-    await approve(proposeMove(path, project.path("moved"), utf8Documents));
+    await approve(file.copy("copy"));
+    await approve(file.move("moved"));
     assert.deepEqual([modeOf(project.path("copy")), statSync(project.path("moved")).ino], [0o775, ino]);
   });
 
   describe("after the file changed", () => {
     it("keeps a line that another program appended", async () => {
       const file = notes("a\n");
-      const other = file.project.path("other");
       const proposals = [
         await file.edit("a", "b"),
-        await proposeDelete(file.path, utf8Documents),
-        await proposeMove(file.path, other, utf8Documents),
-        await proposeCopy(file.path, other, utf8Documents),
+        await file.delete(),
+        await file.move("other"),
+        await file.copy("other"),
       ];
       file.change("a\nappended\n");
       for (const proposal of proposals) await assert.rejects(approve(proposal), STALE);
@@ -91,7 +88,7 @@ describe("a change on disk", () => {
 
     it("keeps a file that appeared", async () => {
       const file = notes();
-      const move = await proposeMove(file.project.path("todo.txt"), file.path, utf8Documents);
+      const move = await file.move("notes.txt", "todo.txt");
       const write = await file.write("b\n");
       file.change("theirs");
       for (const proposal of [move, write]) await assert.rejects(approve(proposal), STALE);
@@ -135,7 +132,7 @@ describe("a change on disk", () => {
     it("starts from them, and has the editor save both changes", async () => {
       const file = dirty();
       const proposal = await file.edit("old", "new");
-      assert.equal(proposal.changes.files[0].before, "# typed\nold\n");
+      assert.equal(proposal.changes.files[0]!.before, "# typed\nold\n");
       await approve(proposal);
       assert.deepEqual([file.text(), file.buffers.size], ["# typed\nnew\n", 0]);
     });
@@ -143,7 +140,7 @@ describe("a change on disk", () => {
     it("goes ahead if the user saved them meanwhile", async () => {
       const file = dirty();
       const proposal = await file.edit("old", "new");
-      await file.documents.saveUnsaved(file.path, "# typed\nold\n");
+      await file.documents.saveUnsaved(file.path, "# typed\nold\n", undefined);
       await approve(proposal);
       assert.equal(file.text(), "# typed\nnew\n");
     });
@@ -164,8 +161,8 @@ describe("a change on disk", () => {
     });
 
     it("carries them along in a move", async () => {
-      const { project, path, documents } = dirty();
-      await approve(proposeMove(path, project.path("moved"), documents));
+      const { project, ...file } = dirty();
+      await approve(file.move("moved"));
       assert.deepEqual([project.read("moved"), project.has("notes.txt")], ["# typed\nold\n", false]);
     });
   });

@@ -17,7 +17,7 @@ describe("a change to a file's text", () => {
       it(`keeps ${name} and its byte order mark`, async () => {
         const file = notes(encode("größe 🙂\r\nold\r\n"));
         const proposal = await file.edit("old", "new");
-        assert.equal(proposal.changes.files[0].before, "größe 🙂\r\nold\r\n");
+        assert.equal(proposal.changes.files[0]!.before, "größe 🙂\r\nold\r\n");
         await approve(proposal);
         assert.deepEqual(file.bytes(), encode("größe 🙂\r\nnew\r\n"));
         await approve(file.write("\uFEFFother\n"));
@@ -75,7 +75,7 @@ describe("a change to a file's text", () => {
         const file = notes(before);
         const proposal = await file.write(content);
         await approve(proposal);
-        assert.deepEqual([proposal.changes.files[0].after, file.text()], [after, after]);
+        assert.deepEqual([proposal.changes.files[0]!.after, file.text()], [after, after]);
       });
     }
 
@@ -84,7 +84,7 @@ describe("a change to a file's text", () => {
       const proposal = await file.edit("red\ngreen", "red\nlime\nteal");
       await approve(proposal);
       assert.equal(file.text(), "red\r\nlime\r\nteal\r\nblue\r\n");
-      assert.equal(proposal.changes.files[0].after, file.text());
+      assert.equal(proposal.changes.files[0]!.after, file.text());
     });
 
     const textWith = (...endings: string[]) =>

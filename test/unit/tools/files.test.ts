@@ -22,6 +22,17 @@ describe("read_file", () => {
     assert.match(await done("read_file", { path: "wide" }), /^1\tx{2000}\[100 more characters\]\n[^]*offset 25\.\]$/);
   });
 
+  it("shows a notebook as its cells, then their outputs", async () => {
+    const outputs = [{ text: ["2\n"] }, { data: { "image/png": "AAAA" } }];
+    const { done } = toolbox({
+      "a.ipynb": JSON.stringify({ cells: [{ cell_type: "code", source: "1 + 1", outputs }] }),
+    });
+    assert.equal(
+      await done("read_file", { path: "a.ipynb" }),
+      "1\t<<< cell 1: code >>>\n2\t1 + 1\n3\t<<< output of cell 1, read-only >>>\n4\t2\n5\t[image/png]",
+    );
+  });
+
   it("shows unsaved edits", async () => {
     const buffers = new Map<string, string>();
     const { project, done } = toolbox({}, {}, { documents: withBuffers(buffers) });

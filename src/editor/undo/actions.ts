@@ -1,0 +1,108 @@
+import * as vscode from "vscode";
+import { followFolderLinks } from "../../changes/file-state";
+import type { Journal } from "../../changes/journal";
+import { oneLine, plural } from "../../policy/text";
+import { showWarning } from "../messages";
+import { plain } from "../plain";
+import type { Runner } from "../runner";
+import { nameOf, someOf, undo } from "./undo";
+
+interface Run {
+  readonly id: string;
+  readonly title: string;
+  readonly journal: Journal;
+}
+
+/** What a URI of the diff holds: enough to find its text again after a reload. */
+interface Side {
+  readonly run: string;
+  readonly path: string;
+  readonly side: "before" | "after";
+  /** The editor keeps a document for as long as its URI stays the same. */
+  readonly version: number;
+}
+
+export class UndoActions {
+  private shown: { readonly run: string; readonly changed: ReturnType<Journal["changed"]> } | undefined;
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly scheme: string,
+  ) {}
+
+  async reviewChanges(): Promise<void> {
+    const run = await this.run();
+    if (!run) return;
+    this.shown = { run: run.id, changed: run.journal.changed() };
+    const { files, missed } = await this.shown.changed;
+    if (missed.length > 0) showWarning(someOf(missed).join(" "));
+    if (files.length === 0) return void vscode.window.showInformationMessage("No file differs from before the run.");
+    const version = Date.now();
+    const resources = files.map(({ path, status }) => {
+      const file = vscode.Uri.file(path);
+      const uriOf = (side: Side["side"]): vscode.Uri =>
+        file.with({ scheme: this.scheme, query: JSON.stringify({ run: run.id, path, side, version } satisfies Side) });
+      return [
+        file,
+        status === "created" ? undefined : uriOf("before"),
+        status === "deleted" ? undefined : uriOf("after"),
+      ];
+    });
+    await vscode.commands.executeCommand("vscode.changes", plain(`Changes: ${oneLine(run.title, 60)}`), resources);
+  }
+
+  async textOf(uri: vscode.Uri): Promise<string> {
+    const { run, path, side } = JSON.parse(uri.query) as Side;
+    if (this.shown?.run !== run) {
+      this.shown = { run, changed: this.runner.assent.journalOf(run).then((journal) => journal.changed()) };
+    }
+    const file = (await this.shown.changed).files.find((candidate) => candidate.path === path);
+    return (await file?.texts())?.[side] ?? "";
+  }
+
+  async undoRun(): Promise<void> {
+    const run = await this.run();
+    if (run) await undo(run.journal, {}, `the run “${oneLine(run.title, 60)}”`);
+  }
+
+  async undoFile(given: string | undefined): Promise<void> {
+    const run = await this.run();
+    if (!run) return;
+    const { files } = await run.journal.changed();
+    const items = files.map(({ path, status }) => ({ path, label: plain(nameOf(path)), description: status }));
+    const path = given ?? (await vscode.window.showQuickPick(items, { placeHolder: "The file to undo" }))?.path;
+    if (path !== undefined) await undo(run.journal, { path: followFolderLinks(path) }, nameOf(path));
+  }
+
+  async undoCall(given: string | undefined): Promise<void> {
+    const run = await this.run();
+    const call = run && (given ?? (await this.pickCall(run)));
+    if (run && call !== undefined) await undo(run.journal, { call }, "the call");
+  }
+
+  private async pickCall({ id, journal }: Run): Promise<string | undefined> {
+    const { conversation } = this.runner;
+    const rows = conversation?.id === id ? conversation.rows : [];
+    const items = (await journal.paths()).reverse().map(({ call, paths }) => {
+      const row = rows.find((candidate) => candidate.id === call);
+      const label = row?.kind === "call" ? `${row.tool} ${oneLine(row.subject, 80)}` : plural(paths.length, "file");
+      return { call, label: plain(label), detail: plain(someOf(paths.map(nameOf)).join(", ")) };
+    });
+    const options = { placeHolder: "The call to undo, newest first", matchOnDetail: true };
+    return (await vscode.window.showQuickPick(items, options))?.call;
+  }
+
+  /** The open conversation; without one, the newest run that changed something. Says so if there is nothing to undo. */
+  private async run(): Promise<Run | undefined> {
+    const { conversation, assent } = this.runner;
+    const missed: string[] = [];
+    for (const { id, title } of conversation ? [conversation] : assent.earlierRuns()) {
+      const journal = conversation?.journal ?? (await assent.journalOf(id));
+      if ((await journal.undoable()).length > 0) return { id, title, journal };
+      if (conversation) missed.push(...(await journal.changed()).missed);
+    }
+    const nothing = conversation ? "This run has no recorded change to undo." : "No run has a recorded change to undo.";
+    void vscode.window.showInformationMessage(plain([nothing, ...someOf(missed)].join(" ")));
+    return undefined;
+  }
+}
