@@ -1,45 +1,127 @@
 import path from "node:path";
-import { command, edit } from "../test/support/calls";
+import type { Locator } from "playwright-core";
+import { command, edit, plan, read, write } from "../test/support/calls";
+import { ConversationView } from "../test/support/conversation";
 import { Session } from "../test/support/session";
 import { sampleFiles } from "../test/support/tour";
 import { ROOT, runScript } from "./project";
 
-const SIZE = { width: 1000, height: 560 };
-const SETTINGS = { "breadcrumbs.enabled": false, "diffEditor.renderSideBySide": false };
+const SIZE = { width: 1100, height: 620 };
+const SETTINGS = {
+  "breadcrumbs.enabled": false,
+  "diffEditor.renderSideBySide": false,
+  "diffEditor.renderOverviewRuler": false,
+  "editor.fontSize": 13,
+  "editor.wordWrap": "on",
+};
+const PLAN = `# Add discount codes
 
-// Takes the README's pictures from the installed package, with a scripted model.
+1. Add \`discounts.js\`, with the percentage of each code.
+2. Give \`cartTotal\` an optional code, and round to whole cents.
+3. Leave the total as it is for an unknown code.
+
+## Check
+
+Run \`npm test\`.
+`;
+const DISCOUNTS = `const PERCENT = new Map([["WELCOME", 10]]);
+
+exports.discounted = (cents, code) =>
+  Math.round(cents * (1 - (PERCENT.get(code) ?? 0) / 100));
+`;
+const TOTAL = "items.reduce((sum, item) => sum + item.cents * item.quantity, 0)";
+
+async function take({ editor }: Session, name: string, ...shown: Locator[]): Promise<void> {
+  for (const part of shown) await part.first().waitFor();
+  await editor.page.mouse.move(0, 0);
+  console.log(`Wrote ${await editor.screenshot(path.join(ROOT, "docs/images", name))}`);
+}
+
+/** Colours come a moment after the text. */
+function coloured(within: Locator, text: string): Locator {
+  return within.locator("span[class^=mtk]:not(.mtk1)", { hasText: text });
+}
+
+function readyCard({ editor }: Session, text: string): Locator {
+  return new ConversationView(editor).card(text).locator(".primary[aria-disabled=false]");
+}
+
+async function fixTheTest(session: Session): Promise<void> {
+  const { editor, model } = session;
+  const view = new ConversationView(editor);
+  model.script(
+    { calls: [read("cart.test.js"), read("cart.js")] },
+    {
+      text: "`cartTotal` ignores each item's quantity.",
+      calls: [edit("cart.js", "item.cents, 0", "item.cents * item.quantity, 0")],
+    },
+    { calls: [command("npm test")] },
+    { text: "The tests pass. `cartTotal` in [cart.js](cart.js:3) now multiplies each price by its **quantity**." },
+  );
+  await editor.runAgent("Fix the failing test.");
+  const inserted = editor.diff.locator(".char-insert");
+  await take(session, "review.png", inserted, coloured(editor.proposal, "return"), readyCard(session, "cart.js"));
+
+  await editor.answer("Approve once");
+  await editor.notification("npm test").waitFor();
+  await editor.openFile("cart.test.js");
+  await take(
+    session,
+    "command.png",
+    coloured(editor.page.locator(".editor-instance"), "const"),
+    readyCard(session, "npm"),
+  );
+
+  await editor.answer("Approve always");
+  await view.reply("The tests pass").waitFor();
+  await editor.reset();
+  await view.frame.getByRole("link", { name: "cart.js" }).last().click();
+  const code = coloured(editor.page.locator(".editor-instance"), "return");
+  await take(session, "conversation.png", code, view.button("Review changes"));
+}
+
+async function addDiscounts(session: Session): Promise<void> {
+  const { editor } = session;
+  await editor.reset();
+  await editor.switchMode("Plan");
+  const calls = [
+    write("discounts.js", DISCOUNTS),
+    edit("cart.js", "/** The price", 'const { discounted } = require("./discounts");\n\n/** The price'),
+    edit(
+      "cart.js",
+      `(items) {\n  return ${TOTAL};`,
+      `(items, code) {\n  const cents = ${TOTAL};\n  return discounted(cents, code);`,
+    ),
+  ];
+  await session.play("Add discount codes.", { calls: [read("cart.js")] }, { calls: [plan(PLAN)] }, { calls });
+  await take(
+    session,
+    "plan.png",
+    coloured(editor.page.locator(".editor-instance"), "Check"),
+    readyCard(session, "plan"),
+  );
+
+  await editor.answer("Review each");
+  const entry = editor.diffEntry("cart.js");
+  await take(
+    session,
+    "multi-file.png",
+    entry.locator(".char-insert"),
+    coloured(entry, "return"),
+    readyCard(session, "2 files"),
+  );
+}
+
+// Takes the docs' pictures from the installed package, with a scripted model.
 runScript(async () => {
   const session = await Session.start({ files: sampleFiles(), settings: SETTINGS });
-  const { editor } = session;
-  const { page } = editor;
-  const take = async (name: string): Promise<void> => {
-    await page.mouse.move(0, 0);
-    console.log(`Wrote ${await editor.screenshot(path.join(ROOT, "docs/images", name))}`);
-  };
   try {
-    await page.setViewportSize(SIZE);
-    await editor.palette("View: Toggle Primary Side Bar Visibility");
-    await session.play(
-      "Fix the failing test.",
-      {
-        text: "cartTotal ignores each item's quantity.",
-        calls: [edit("cart.js", "item.cents, 0", "item.cents * item.quantity, 0")],
-      },
-      { text: "Now the tests.", calls: [command("npm test")] },
-    );
-    await editor.diff.locator(".char-insert").first().waitFor();
-    // Colours come a moment after the text.
-    await editor.proposal.locator("span[class^=mtk]:not(.mtk1)", { hasText: "return" }).first().waitFor();
-    await editor.notification("cart.js").waitFor();
-    await take("review.png");
-
-    await editor.answer("Approve once");
-    await editor.notification("npm test").waitFor();
-    await page.locator(".activitybar").getByRole("tab", { name: "Assent" }).click();
-    await page.locator(".sidebar").getByRole("treeitem", { name: "npm test" }).waitFor();
-    await editor.openFile("cart.test.js");
-    await editor.transcriptLine(/npm\stest/).waitFor();
-    await take("command.png");
+    await session.editor.page.setViewportSize(SIZE);
+    await fixTheTest(session);
+    await addDiscounts(session);
+  } catch (error) {
+    await session.editor.screenshot("screenshots");
+    throw error;
   } finally {
     await session.close();
   }

@@ -18,7 +18,7 @@ import { undoCommands } from "./undo";
 
 export function activate(context: vscode.ExtensionContext): void {
   const review = new Review();
-  const start = (): vscode.Disposable => (vscode.workspace.isTrusted ? serve(context, review) : refuse());
+  const start = (): vscode.Disposable => (vscode.workspace.isTrusted ? serve(context, review) : refuse(review));
   let current = start();
   const restart = (): void => {
     current.dispose();
@@ -65,6 +65,7 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
   });
   const { policy } = assent;
   const runner = new Runner(assent, context);
+  void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
     undoCommands(runner),
@@ -76,7 +77,8 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
 }
 
 /** In Restricted Mode nothing of the workspace is read. */
-function refuse(): vscode.Disposable {
+function refuse(review: Review): vscode.Disposable {
+  review.endRestart();
   const message = "Assent does not run in Restricted Mode. Trust this workspace first.";
   return registerCommands({
     runAgent: () => offer(message, "Manage trust", () => vscode.commands.executeCommand("workbench.trust.manage")),

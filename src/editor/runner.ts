@@ -12,6 +12,8 @@ const TOUR_TASK = "Fix the failing test.";
 /** Starts, stops and reopens runs. One is current at a time. */
 export class Runner implements vscode.Disposable {
   conversation: Conversation | undefined;
+  /** Resolves once a run that was cut off has been reopened and, if it went on by itself, has ended. */
+  readonly cameBack: Promise<void>;
   private readonly switched = new vscode.EventEmitter<void>();
   readonly onDidSwitch = this.switched.event;
   private readonly status = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
@@ -33,7 +35,7 @@ export class Runner implements vscode.Disposable {
     this.status.text = "$(debug-stop) Assent: working (stop)";
     this.status.tooltip = "Click to stop the agent";
     this.status.command = "assent.stop";
-    this.comeBack().catch(showError);
+    this.cameBack = this.comeBack().catch(showError);
   }
 
   /** A follow-up, or the first message. Resolves once it is taken, with false where it was not. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { command, edit, numberedLines, write } from "../support/calls";
+import { ConversationView } from "../support/conversation";
 import type { Editor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { useSession } from "../support/use-session";
@@ -12,12 +13,9 @@ const CHORDS: Record<string, string> = {
 
 const PLACES: Record<string, (editor: Editor, answer: string) => Promise<void>> = {
   notification: (editor, answer) => editor.answer(answer),
-  "title bar": (editor, answer) =>
-    editor.page.locator(".editor-actions").getByRole("button", { name: answer }).first().click(),
+  "title bar": (editor, answer) => editor.titleButton(answer).click(),
   "Pending view": async (editor, answer) => {
-    const view = editor.page.locator(".sidebar").getByRole("tree", { name: "Pending" });
-    const tab = editor.page.locator(".activitybar").getByRole("tab", { name: "Assent" });
-    if ((await tab.getAttribute("aria-selected")) !== "true") await tab.click();
+    const view = await editor.pendingView();
     await view.getByRole("treeitem").first().hover();
     await view.getByRole("button", { name: answer }).first().click();
   },
@@ -128,10 +126,10 @@ describe("answering a request", () => {
     await eventually(() => assert.throws(() => process.kill(pid, 0), { code: "ESRCH" }));
   });
 
-  it("streams the answer into the transcript, and stops a model that stalls", async () => {
+  it("streams the answer into the conversation, and stops a model that stalls", async () => {
     const { editor, model } = session();
     await session().play("Think.", { text: "Half a thought", fault: "stall" });
-    await editor.transcriptLine(/Half\sa\sthought/).waitFor();
+    await new ConversationView(editor).reply("Half a thought").waitFor();
     await editor.statusItem("Assent: working").waitFor();
     await editor.palette("Assent: Stop");
     await model.requests[0]!.closed;

@@ -8,7 +8,7 @@ const SETTINGS = ".vscode/settings.json";
 describe("rules", () => {
   const session = useSession();
 
-  it("from Approve always hold after a reload, which drops a waiting proposal and keeps the mode that was set last", async () => {
+  it("from Approve always hold after a reload, which drops a proposal whose file changed and keeps the mode that was set last", async () => {
     const { editor } = session();
     const { workspace } = editor;
     workspace.write({
@@ -33,6 +33,8 @@ describe("rules", () => {
     appendFileSync(workspace.path("left.ini"), "b=9\n");
 
     await editor.reload();
+    await editor.notification("A proposal was dropped").waitFor();
+    await session().results();
     await editor.tab("left.ini (proposed)").waitFor({ state: "hidden" });
     assert.match(await editor.modeItem.innerText(), /Default/);
     await session().start(

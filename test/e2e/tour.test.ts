@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { ConversationView } from "../support/conversation";
 import { sampleFiles } from "../support/tour";
 import { useSession } from "../support/use-session";
 
@@ -14,7 +15,7 @@ describe("the tour", () => {
     await editor.answer("Approve always", "npm test");
     await editor.tab("cart.js (proposed)").waitFor();
     await editor.answer("Approve once", "cart.js");
-    await editor.transcriptLine(/The\stests\spass/).waitFor();
+    await new ConversationView(editor).reply("The tests pass").waitFor();
     await editor.idle();
     assert.equal(testStatus(), 0);
   });

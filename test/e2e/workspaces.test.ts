@@ -3,11 +3,12 @@ import { write } from "../support/calls";
 import { useSession } from "../support/use-session";
 
 describe("an unsaved multi-root workspace", () => {
-  const session = useSession({ files: { "../web/pages/home.txt": "" } });
+  const session = useSession({ untitled: true, files: { "../web/pages/home.txt": "" } });
 
   it("keeps a grant to its own folder, and passes edits to any folder in Accept Edits", async () => {
     const { editor } = session();
     const { workspace } = editor;
+    assert.match(await editor.page.title(), /Untitled \(Workspace\)/);
     await editor.addFolder(workspace.path("../web"));
     const files = ["../web/src/a.txt", "../web/src/b.txt", "src/c.txt", "../web/index.txt"];
     await session().start(...files.map((file) => write(workspace.path(file), "text\n")));

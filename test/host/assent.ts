@@ -117,14 +117,20 @@ export function useAgent() {
     await model.close();
   });
 
+  /** The model makes these calls, one in each turn. */
+  function start(...calls: ScriptedCall[]): Promise<RunResult> {
+    model.script(...oneTurnEach(calls), { text: "Done." });
+    return (running = runAgent("Do the task."));
+  }
+
   return {
     get model() {
       return model;
     },
-    /** The model makes these calls, one in each turn. Resolves at the run's end, with what it was told of each. */
+    start,
+    /** Resolves at the run's end, with what the model was told of each call. */
     async run(...calls: ScriptedCall[]): Promise<string[]> {
-      model.script(...oneTurnEach(calls), { text: "Done." });
-      const result = await (running = runAgent("Do the task."));
+      const result = await start(...calls);
       assert.equal(result.status, "done", result.error);
       return model.toolResults;
     },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import * as vscode from "vscode";
-import { edit, numberedLines, write } from "../support/calls";
+import { edit, write } from "../support/calls";
 import { eventually } from "../support/eventually";
 import {
   configure,
@@ -119,7 +119,7 @@ describe("reviewing a change", () => {
   for (const count of [200, 50_000]) {
     it(`shows a new file of ${count} lines, which can be rejected`, async () => {
       const file = `large-${count}.txt`;
-      const told = agent.run(write(file, numberedLines(count)));
+      const told = agent.run(write(file, "x\n".repeat(count)));
       assert.equal((await proposal(file)).lineCount, count + 1);
       await execute("assent.reject");
       assert.match((await told)[0]!, /rejected/);

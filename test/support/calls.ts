@@ -11,6 +11,8 @@ export const edit = (path: string, old_string: string, new_string: string): Scri
   input: { path, old_string, new_string },
 });
 
+export const plan = (plan: string): ScriptedCall => ({ tool: "present_plan", input: { plan } });
+
 export const oneTurnEach = (calls: ScriptedCall[]) => calls.map((call) => ({ calls: [call] }));
 
 export const numberedLines = (count: number, name = "line") =>

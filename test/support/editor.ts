@@ -14,6 +14,8 @@ export interface EditorOptions {
   readonly files?: Files;
   /** Subfolders to open as a multi-root workspace. */
   readonly roots?: readonly string[];
+  /** Opens the folder in a workspace that was never saved, to which folders can be added without a reload. */
+  readonly untitled?: boolean;
   /** User settings. */
   readonly settings?: object;
   readonly env?: Record<string, string>;
@@ -64,6 +66,13 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
   if (options.roots) {
     workspace.write({ "project.code-workspace": JSON.stringify({ folders: options.roots.map((path) => ({ path })) }) });
     target = workspace.path("project.code-workspace");
+  }
+  if (options.untitled) {
+    // A workspace is untitled by where its file lies.
+    const parent = path.join(path.dirname(profile.settingsFile), program.kind === "desktop" ? ".." : "");
+    const untitled = new Folder(path.join(parent, "Workspaces"));
+    untitled.write({ "Untitled-1.code-workspace": JSON.stringify({ folders: [{ path: workspace.root }] }) });
+    target = untitled.path("Untitled-1.code-workspace");
   }
   await installPackage(program, profile, await packagedBuild());
 
@@ -126,8 +135,8 @@ export class Editor {
   }
 
   /** Answers the input box that is open, or about to open. */
-  async input(text: string): Promise<void> {
-    await this.quickInput.locator(".quick-input-message", { hasText: /\S/ }).waitFor();
+  async input(text: string, prompt: string | RegExp = /\S/): Promise<void> {
+    await this.quickInput.locator(".quick-input-message", { hasText: prompt }).waitFor();
     await this.quickInput.locator(".quick-input-box input").fill(text);
     await this.page.keyboard.press("Enter");
   }
@@ -165,9 +174,20 @@ export class Editor {
     return this.diff.locator(".editor.modified .view-lines:not(.line-delete)");
   }
 
-  /** Only lines in view are found, and their spaces do not break: match those with \s. */
-  transcriptLine(text: RegExp): Locator {
-    return this.page.locator(".panel .view-line", { hasText: text });
+  /** One file of the multi-file diff. Only those in view are found. */
+  diffEntry(name: string): Locator {
+    return this.page.locator(".multiDiffEntry:visible", { has: this.page.locator(".header", { hasText: name }) });
+  }
+
+  /** Unfolds the view. The side bar must show Assent, as it does once a run has started. */
+  async pendingView(): Promise<Locator> {
+    const header = this.page.locator(".sidebar .pane-header", { hasText: "Pending" });
+    if ((await header.getAttribute("aria-expanded")) !== "true") await header.click();
+    return this.page.locator(".sidebar").getByRole("tree", { name: "Pending" });
+  }
+
+  titleButton(name: string): Locator {
+    return this.page.locator(".editor-actions").getByRole("button", { name }).first();
   }
 
   notification(text: string | RegExp = ""): Locator {
@@ -223,18 +243,14 @@ export class Editor {
     await this.page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
   }
 
-  /** Turns a single folder into an unsaved multi-root workspace. `folder` must hold only subfolders, one at least. */
+  /** Needs a workspace, and the Explorer in sight. `folder` must hold only subfolders, one at least. */
   async addFolder(folder: string): Promise<void> {
-    // In a browser, the window at times reloads into the old folder.
-    for (let tries = 0; tries < 4; tries++) {
-      await this.palette("Workspaces: Add Folder to Workspace...");
-      await this.quickItem("..").waitFor();
-      await this.quickInput.locator(".quick-input-box input").fill(folder + path.sep);
-      await this.quickItem(readdirSync(folder)[0]!).waitFor();
-      await this.reload(() => this.quickInput.getByRole("button", { name: /^(Add|OK)$/ }).click());
-      if ((await this.page.title()).includes("(Workspace)")) return;
-    }
-    throw new Error("The folder was not added.");
+    await this.palette("Workspaces: Add Folder to Workspace...");
+    await this.quickItem("..").waitFor();
+    await this.quickInput.locator(".quick-input-box input").fill(folder + path.sep);
+    await this.quickItem(readdirSync(folder)[0]!).waitFor();
+    await this.quickInput.getByRole("button", { name: /^(Add|OK)$/ }).click();
+    await this.page.locator(".explorer-folders-view .monaco-list-row", { hasText: path.basename(folder) }).waitFor();
   }
 
   /** Waits until no run is on. */
@@ -248,16 +264,18 @@ export class Editor {
   async reset(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.
-    await this.tab("(proposed)").first().waitFor({ state: "hidden" });
+    await this.tab(/proposed|Plan\.md/i)
+      .first()
+      .waitFor({ state: "hidden" });
     rmSync(this.workspace.path(".vscode/settings.json"), { force: true });
     await this.page.keyboard.press(TIDY.key.toUpperCase());
     await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
     if (!(await this.modeItem.innerText()).includes("Default")) await this.switchMode("Default");
   }
 
-  /** Reloads the window, by the given action if there is one, and waits until the extension is active again. */
-  async reload(action = () => this.palette("Developer: Reload Window")): Promise<void> {
-    await Promise.all([this.page.waitForEvent("load"), action()]);
+  /** Reloads the window, and waits until the extension is active again. */
+  async reload(): Promise<void> {
+    await Promise.all([this.page.waitForEvent("load"), this.palette("Developer: Reload Window")]);
     await this.modeItem.waitFor();
   }
 

@@ -21,8 +21,8 @@ export function choicesOf(waiting: Waiting): Choice[] {
   }
   if (kind === "plan") {
     return [
-      answering("Approve, accept edits", { choice: "once", acceptEdits: true }),
-      answering("Approve, review each", { choice: "once" }),
+      answering("Accept edits", { choice: "once", acceptEdits: true }),
+      answering("Review each", { choice: "once" }),
       withMessage("Keep planning…"),
     ];
   }

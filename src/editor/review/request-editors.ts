@@ -4,6 +4,7 @@ import type { FileChange } from "../../changes/change-set";
 import type { ApprovalRequest } from "../../gate/approver";
 import { detailsOf } from "../../gate/wording";
 import { oneLine, visible } from "../../policy/text";
+import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
 import { placementFor, requestTabs, titleFor } from "./tabs";
 
@@ -18,24 +19,41 @@ export class RequestEditors {
   private readonly diffs: readonly Diff[];
   private readonly details: vscode.Uri;
   private readonly attachment: vscode.Uri | undefined;
+  /** The texts that can be edited, by the name of their draft. */
+  private readonly editable = new Map<string, { uri: vscode.Uri; proposed: string }>();
+  private readonly title: string;
 
   constructor(
     private readonly request: ApprovalRequest,
     private readonly files: RequestFiles,
+    edited: Progress["edited"],
   ) {
     // The file's own path gives a text its language.
-    const hold = (file: string, text: string, editable: boolean, fragment = ""): vscode.Uri => {
-      const scheme = editable ? PROPOSAL_SCHEME : READ_ONLY_SCHEME;
-      return files.add(vscode.Uri.file(file).with({ scheme, query: request.id, fragment }), text);
+    const hold = (
+      file: string,
+      text: string,
+      { draft, fragment = "" }: { draft?: string; fragment?: string } = {},
+    ): vscode.Uri => {
+      const scheme = draft === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
+      const uri = vscode.Uri.file(file).with({ scheme, query: request.id, fragment });
+      if (draft === undefined) return files.add(uri, text);
+      this.editable.set(draft, { uri, proposed: text });
+      return files.add(uri, edited[draft] ?? text);
     };
-    this.diffs = (request.changes?.files ?? []).map((change) => {
-      const before = hold(shownPath(change.movedFrom ?? change.path), change.before ?? "", false, "before");
-      return { change, before, after: hold(shownPath(change.path), change.after ?? "", change.editable) };
-    });
-    const { name, text = "", editable = false } = request.attachment ?? {};
-    this.attachment =
-      name === undefined ? undefined : hold(`/${name}`, visible(text.replaceAll("\r\n", "\n")), editable);
-    this.details = hold("/Request.assent-text", visible(detailsOf(request)), false);
+    this.diffs = (request.changes?.files ?? []).map((change) => ({
+      change,
+      before: hold(shownPath(change.movedFrom ?? change.path), change.before ?? "", { fragment: "before" }),
+      after: hold(shownPath(change.path), change.after ?? "", { draft: change.editable ? change.path : undefined }),
+    }));
+    const { name, text = "", editable } = request.attachment ?? {};
+    const shown = visible(text.replaceAll("\r\n", "\n"));
+    this.attachment = name === undefined ? undefined : hold(`/${name}`, shown, { draft: editable ? name : undefined });
+    this.details = hold("/Request.assent-text", visible(detailsOf(request)));
+    this.title = titleFor(request.id);
+  }
+
+  get isOpen(): boolean {
+    return requestTabs((id) => id === this.request.id).length > 0;
   }
 
   get uris(): vscode.Uri[] {
@@ -49,11 +67,11 @@ export class RequestEditors {
   get drafts(): Map<string, string> {
     const open = openDocuments();
     const text = (uri: vscode.Uri): string => open.get(uri.toString())?.getText() ?? this.files.savedText(uri);
-    const drafts = new Map(
-      this.diffs.filter(({ change }) => change.editable).map(({ change, after }) => [change.path, text(after)]),
-    );
-    if (this.request.attachment?.editable) drafts.set(this.request.attachment.name, text(this.attachment!));
-    return drafts;
+    return new Map([...this.editable].map(([name, { uri }]) => [name, text(uri)]));
+  }
+
+  get edited(): Progress["edited"] {
+    return Object.fromEntries([...this.drafts].filter(([name, text]) => text !== this.editable.get(name)!.proposed));
   }
 
   /** `wanted` where the user asked to see it; only then does it take the focus. */
@@ -71,7 +89,7 @@ export class RequestEditors {
       change.before === undefined ? undefined : before,
       change.after === undefined ? undefined : after,
     ]);
-    await vscode.commands.executeCommand("vscode.changes", titleFor(this.request.id), resources);
+    await vscode.commands.executeCommand("vscode.changes", this.title, resources);
   }
 
   async showAttachment(wanted: boolean): Promise<void> {

@@ -20,6 +20,9 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
     this.changed,
   );
 
+  /** The editor restores tabs before their request is back. They wait for `restored`, and do not fail. */
+  constructor(private readonly restored: Promise<unknown>) {}
+
   /** Its time is always the same, so that unsaved edits which a reload brings back still fit it. */
   add(uri: vscode.Uri, text: string): vscode.Uri {
     this.files.set(uri.toString(), { text, mtime: 1 });
@@ -34,12 +37,14 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
     return this.held(uri).text;
   }
 
-  stat(uri: vscode.Uri): vscode.FileStat {
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    await this.restored;
     const { text, mtime } = this.held(uri);
     return { type: vscode.FileType.File, ctime: 0, mtime, size: text.length };
   }
 
-  readFile(uri: vscode.Uri): Uint8Array {
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    await this.restored;
     // The byte order mark keeps the editor from applying the user's encoding setting.
     return Buffer.from(`\uFEFF${this.held(uri).text.replace(/^\uFEFF/, "")}`);
   }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
@@ -8,7 +9,7 @@ import { offer, showError, showWarning } from "../messages";
 import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
 import { labelsOf, PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf } from "./request-files";
-import { requestIdOfTab, requestTabs } from "./tabs";
+import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
 import { Waiting, type Surroundings } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
@@ -16,9 +17,11 @@ const DOUBLE_CLICK_MS = 500;
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
-  private isSetActive = false;
+  private activeSet: "request" | "grantable" | undefined;
+  private isDisposed = false;
   private approvedAt = -Infinity;
-  private readonly files = new RequestFiles();
+  private readonly restart = new AbortController();
+  private readonly files = new RequestFiles(once(this.restart.signal, "abort"));
   /** Set by the conversation view. */
   isTyping = false;
   private readonly changed = new vscode.EventEmitter<void>();
@@ -47,22 +50,20 @@ export class Review implements Approver, vscode.Disposable {
     chooseFiles: this.onRequest(chooseFiles),
   });
 
-  private readonly tabListeners: vscode.Disposable;
+  private readonly listeners = vscode.Disposable.from(
+    vscode.window.tabGroups.onDidChangeTabs(() => this.markActiveSet()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => this.markActiveSet()),
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length > 0) this.waiting.get(requestIdOf(document.uri) ?? "")?.keep();
+    }),
+  );
 
-  constructor() {
-    // A multi-file diff has no URI of ours by which its title bar could know it.
-    const onTab = (): void => {
-      const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-      const isSet =
-        requestIdOfTab(tab) !== undefined &&
-        !("uri" in Object(tab?.input)) &&
-        !(tab?.input instanceof vscode.TabInputTextDiff);
-      if (isSet !== this.isSetActive) setContext("setActive", (this.isSetActive = isSet));
-    };
-    const { tabGroups } = vscode.window;
-    this.tabListeners = vscode.Disposable.from(tabGroups.onDidChangeTabs(onTab), tabGroups.onDidChangeTabGroups(onTab));
-    // Left by an earlier window. One with unsaved edits stays, so that they can be copied.
-    const leftOver = requestTabs(() => true).filter(({ isDirty }) => !isDirty);
+  /** Says that the request which a restart cut off is back, or will not come. Until then its tabs are left alone. */
+  endRestart(): void {
+    if (this.restart.signal.aborted) return;
+    this.restart.abort();
+    // One with unsaved edits stays, so that they can be copied.
+    const leftOver = requestTabs((id) => !this.waiting.has(id)).filter(({ isDirty }) => !isDirty);
     if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
   }
 
@@ -88,10 +89,13 @@ export class Review implements Approver, vscode.Disposable {
       const waiting = new Waiting(request, this.surroundings, resolve);
       this.waiting.set(request.id, waiting);
       settled.addEventListener("abort", () => {
+        // The window is closing, and the next one takes the review up.
+        if (this.isDisposed) return;
         this.waiting.delete(request.id);
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
       });
+      this.endRestart();
       waiting.show(false);
       this.update();
       if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);
@@ -111,12 +115,21 @@ export class Review implements Approver, vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.tabListeners).dispose();
+    this.isDisposed = true;
+    vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.listeners).dispose();
   }
 
   private update(): void {
     this.view.update(this.requests);
+    this.markActiveSet();
     this.changed.fire();
+  }
+
+  /** A multi-file diff has no URI of ours by which its title bar could know it. */
+  private markActiveSet(): void {
+    const waiting = this.waiting.get(activeSetId() ?? "");
+    const state = waiting && (waiting.request.always && waiting.rejectedFiles.size === 0 ? "grantable" : "request");
+    if (state !== this.activeSet) setContext("setActive", (this.activeSet = state) ?? false);
   }
 
   private onRequest(act: (waiting: Waiting) => unknown): (target: unknown) => Promise<void> {

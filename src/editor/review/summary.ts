@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from "../../gate/approver";
 import { actionsOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
-import { oneLine } from "../../policy/text";
+import { oneLine, plural } from "../../policy/text";
 
 const MAX_SUBJECT = 240;
 const MAX_ACTIONS = 3;
@@ -18,18 +18,16 @@ function ruleInBrief(rule: string): string {
 }
 
 /** A request in the 1,000 characters that a notification shows. */
-export function summaryOf({
-  kind,
-  agent,
-  call,
-  calls,
-  verdict,
-  always,
-  changes,
-  attachment,
-}: ApprovalRequest): Summary {
+export function summaryOf(
+  { kind, agent, call, calls, verdict, always, changes, attachment }: ApprovalRequest,
+  rejected = 0,
+): Summary {
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
-  if (kind === "plan") return { text: `${who} has a plan. You can edit it before you answer.`, partial: false };
+  if (kind === "plan")
+    return {
+      text: `${who} has a plan, which you can edit. To approve it, choose how its edits are handled.`,
+      partial: false,
+    };
   if (kind === "question")
     return { text: `${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`, partial: false };
   let partial = false;
@@ -44,10 +42,12 @@ export function summaryOf({
   const actions = actionsOf(verdict.reasons, changes);
   const shown = actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100));
   if (actions.length > MAX_ACTIONS) shown.push(`${actions.length - MAX_ACTIONS} more`);
-  const saving = always && savingOf(always, ruleInBrief);
+  const saving = always && rejected === 0 && savingOf(always, ruleInBrief);
+  const count = changes?.files.length ?? 0;
+  const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
   const sentences = [
     ...(agent === undefined ? [] : [`${who} asks.`]),
-    `${fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
+    `${count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
     `It ${shown.join(", ")}.`,
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];

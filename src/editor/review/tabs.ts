@@ -4,22 +4,34 @@ import { requestIdOf } from "./request-files";
 /** A multi-file diff's tab does not list new or deleted files, so it may be known by its title alone. */
 const idsByLabel = new Map<string, string>();
 
+const TITLE = "Proposed changes #";
+
 export function titleFor(id: string): string {
-  const title = `Proposed changes #${id.slice(0, 4)}`;
+  const title = TITLE + id.slice(0, 4);
   idsByLabel.set(title, id);
   return title;
 }
 
-/** Without the count of files that the editor adds. */
-function labelOf({ label }: vscode.Tab): string {
-  return label.replace(/ \(.*\)$/, "");
+/** A tab from before a restart gets its title for an id, which no request has. */
+function idByLabel({ label }: vscode.Tab): string | undefined {
+  // The editor adds the count of files.
+  const title = label.replace(/ \(.*\)$/, "");
+  return title.startsWith(TITLE) ? (idsByLabel.get(title) ?? title) : undefined;
 }
 
 export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined {
   if (tab?.input instanceof vscode.TabInputTextDiff) return requestIdOf(tab.input.modified);
   // The API's types leave out the input of a multi-file diff.
   const input = tab?.input as { uri?: vscode.Uri; textDiffs?: vscode.TabInputTextDiff[] } | undefined;
-  return requestIdOf(input?.uri ?? input?.textDiffs?.[0]?.modified) ?? (tab && idsByLabel.get(labelOf(tab)));
+  if (input?.uri) return requestIdOf(input.uri);
+  return requestIdOf(input?.textDiffs?.[0]?.modified) ?? (tab && idByLabel(tab));
+}
+
+/** The request of the active tab, if that is a multi-file diff. */
+export function activeSetId(): string | undefined {
+  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+  const isSingle = tab?.input instanceof vscode.TabInputTextDiff || "uri" in Object(tab?.input);
+  return isSingle ? undefined : requestIdOfTab(tab);
 }
 
 export function requestTabs(isWanted: (id: string) => boolean): vscode.Tab[] {

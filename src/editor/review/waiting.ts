@@ -5,6 +5,7 @@ import { messageOf } from "../../policy/errors";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
 import { choicesOf, type Choice } from "./choices";
+import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
 import { summaryOf } from "./summary";
@@ -19,7 +20,8 @@ export interface Surroundings {
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
 export class Waiting {
   readonly editors: RequestEditors;
-  readonly rejectedFiles = new Set<string>();
+  readonly rejectedFiles: Set<string>;
+  private readonly kept: KeptReview;
   private isOver = false;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
@@ -29,11 +31,14 @@ export class Waiting {
     private readonly surroundings: Surroundings,
     private readonly resolve: (answer: Answer) => void,
   ) {
-    this.editors = new RequestEditors(request, surroundings.files);
+    this.kept = new KeptReview(request);
+    const { edited, rejected } = this.keptProgress();
+    this.rejectedFiles = new Set(rejected);
+    this.editors = new RequestEditors(request, surroundings.files, edited);
   }
 
   get summary(): string {
-    return summaryOf(this.request).text;
+    return summaryOf(this.request, this.rejectedFiles.size).text;
   }
 
   get choices(): Choice[] {
@@ -48,7 +53,17 @@ export class Waiting {
     if (!this.request.changes?.files.some(({ path }) => path === file)) return;
     if (rejected) this.rejectedFiles.add(file);
     else this.rejectedFiles.delete(file);
+    this.keep();
     this.surroundings.changed();
+  }
+
+  /** Saves the review so far, for a restart. */
+  keep(): void {
+    try {
+      if (!this.isOver) this.kept.write({ edited: this.editors.edited, rejected: [...this.rejectedFiles] });
+    } catch (error) {
+      showWarning(`Your review will not survive a reload: ${messageOf(error)}`);
+    }
   }
 
   /** The first answer wins. */
@@ -67,13 +82,8 @@ export class Waiting {
 
   /** `wanted` where the user asked to see it. */
   show(wanted: boolean): void {
-    const { changes, attachment, kind } = this.request;
-    const [first, second] = changes?.files ?? [];
-    if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
-    else if (first) this.showDiff(first.path, wanted);
-    else if (attachment) this.open(() => this.editors.showAttachment(wanted));
-    else if (kind === "call" && (wanted || summaryOf(this.request).partial))
-      this.open(() => this.editors.showDetails(wanted));
+    // After a restart its tabs may still be there, as the user left them.
+    if (wanted || !this.editors.isOpen) this.showEditors(wanted);
     this.notify().catch(showError);
   }
 
@@ -95,6 +105,26 @@ export class Waiting {
     if (this.notifications > 0 && !othersWait) void vscode.commands.executeCommand("notifications.hideToasts");
     await this.opening;
     await this.editors.close();
+    this.kept.remove();
+  }
+
+  private keptProgress(): Progress {
+    try {
+      return this.kept.read();
+    } catch (error) {
+      showWarning(`Your earlier review of this request is lost: ${messageOf(error)}`);
+      return NO_PROGRESS;
+    }
+  }
+
+  private showEditors(wanted: boolean): void {
+    const { changes, attachment, kind } = this.request;
+    const [first, second] = changes?.files ?? [];
+    if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
+    else if (first) this.showDiff(first.path, wanted);
+    else if (attachment) this.open(() => this.editors.showAttachment(wanted));
+    else if (kind === "call" && (wanted || summaryOf(this.request).partial))
+      this.open(() => this.editors.showDetails(wanted));
   }
 
   private open(show: () => Promise<void>): void {

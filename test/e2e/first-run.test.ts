@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { ConversationView } from "../support/conversation";
+import { useSession } from "../support/use-session";
+
+const KEY = "key-for-the-scripted-model";
+const servers = {
+  demo: { command: process.execPath, args: [require.resolve("@modelcontextprotocol/server-everything/dist/index.js")] },
+};
+
+describe("a new user's editor", () => {
+  const session = useSession({ settings: { "assent.model": "", "assent.baseUrl": "", "assent.mcpServers": servers } });
+
+  it("asks for a model once, keeps its key out of the settings, and asks before an MCP call", async () => {
+    const { editor, model } = session();
+    const view = new ConversationView(editor);
+    await session().play("Say hello.");
+    await editor.pick(/compatible/i);
+    await editor.input("scripted", "The model's name");
+    await editor.input(model.url, "base URL");
+    await editor.input(KEY, "secret storage");
+    await session().results();
+    const settings = readFileSync(editor.profile.settingsFile, "utf8");
+    assert.match(settings, /"assent.model": "openai-compatible\/scripted"/);
+    assert.ok(!settings.includes(KEY));
+
+    await session().start({ tool: "demo_echo", input: { message: "over MCP" } });
+    await editor.notification(/demo_echo.*over MCP/).waitFor();
+    await view.card("demo_echo").waitFor();
+    await editor.answer("Approve once");
+    assert.match((await session().results())[0]!, /Echo: over MCP/);
+    await view.call(/demo_echo.*you approved/).waitFor();
+    assert.equal(model.requests[0]!.headers.authorization, `Bearer ${KEY}`);
+  });
+});

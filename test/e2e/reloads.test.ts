@@ -1,0 +1,75 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { command, edit, write } from "../support/calls";
+import { ConversationView } from "../support/conversation";
+import type { Editor } from "../support/editor";
+import { eventually } from "../support/eventually";
+import { useSession } from "../support/use-session";
+
+/** The process id of the extension host that works on this editor's one run. */
+function hostOfRun({ profile: { assentHome } }: Editor): number {
+  const owners = readdirSync(assentHome, { recursive: true, encoding: "utf8" }).filter((file) =>
+    file.endsWith(".owner"),
+  );
+  assert.equal(owners.length, 1);
+  const pid = Number.parseInt(readFileSync(path.join(assentHome, owners[0]!), "utf8"));
+  assert.ok(pid > 0);
+  return pid;
+}
+
+describe("a run that is cut off", () => {
+  const session = useSession();
+
+  it("comes back at its request after a reload, with unsaved edits, and can be undone after another", async () => {
+    const { editor } = session();
+    const { workspace } = editor;
+    workspace.write({ "resumed.ini": "tries = 1\n" });
+    await session().start(command("echo ran >> ran.log"), edit("resumed.ini", "1", "5"));
+    await editor.answer("Approve once", "ran.log");
+    await editor.proposal.getByText("5").click();
+    await editor.replaceText("tries = 3\n");
+
+    await editor.reload();
+    await editor.notification("resumed.ini").waitFor();
+    await editor.proposal.getByText("3").waitFor();
+    await editor.answer("Approve once", "resumed.ini");
+    assert.match((await session().results())[1]!, /\+tries = 3/);
+    assert.deepEqual([workspace.read("ran.log"), workspace.read("resumed.ini")], ["ran\n", "tries = 3\n"]);
+    await editor.tab("proposed").waitFor({ state: "hidden" });
+
+    await editor.reload();
+    await editor.palette("Assent: Open an Earlier Run…");
+    await editor.pick("Do the task.");
+    await new ConversationView(editor).button("Undo").click();
+    await eventually(() =>
+      assert.deepEqual([workspace.has("ran.log"), workspace.read("resumed.ini")], [false, "tries = 1\n"]),
+    );
+  });
+
+  it("keeps a review's saved edits and rejected files when the extension host is killed, and at a reload", async () => {
+    const { editor } = session();
+    const { workspace } = editor;
+    const view = new ConversationView(editor);
+    const box = (checked: boolean) => view.card().getByRole("checkbox", { name: "b.txt", checked });
+    await session().play("Add two.", { calls: [write("killed/a.txt", "theirs\n"), write("killed/b.txt", "b\n")] });
+    await editor.diffEntry("a.txt").getByText("theirs").click();
+    await editor.replaceText("mine\n");
+    await editor.save();
+    await box(true).click();
+    await view.card("1 of 2 files").waitFor();
+
+    process.kill(hostOfRun(editor), "SIGKILL");
+    await editor.notification("1 of 2 files").waitFor();
+    await box(false).waitFor();
+    await editor.reload();
+    await editor.diffEntry("a.txt").getByText("mine").waitFor();
+    await editor.titleButton("Approve once").click();
+    await session().results();
+    assert.deepEqual([workspace.read("killed/a.txt"), workspace.has("killed/b.txt")], ["mine\n", false]);
+    await editor
+      .tab(/proposed/i)
+      .first()
+      .waitFor({ state: "hidden" });
+  });
+});
