@@ -7,7 +7,9 @@ import { ConversationView } from "../support/conversation";
 import { Session } from "../support/session";
 import type { Measurement } from "./measurement";
 
-const TURNS = 20;
+const CALLS = 2000;
+// More than the calls need: each time that the agent has the conversation summarised, that takes up a turn.
+const TURNS = 26;
 const CALLS_PER_TURN = 100;
 const COMMANDS_PER_TURN = 5;
 const BYTES_PER_COMMAND = 1_000_000;
@@ -15,7 +17,7 @@ const SAMPLE_MS = 250;
 
 const numbers = (count: number) => [...Array(count).keys()];
 
-/** 2,000 different calls, of which 100 print 1 MB each. */
+/** Different calls, of which every twentieth prints 1 MB. */
 function workload() {
   const files: Record<string, string> = {};
   const turns = numbers(TURNS).map((turn) => ({
@@ -47,12 +49,13 @@ export const measure: Measurement = async () => {
   try {
     const { editor, model } = session;
     const view = await ConversationView.open(editor);
+    // The extension host is the grandparent of a command's shell.
     // This first run also loads the agent's bundles, which are not the view's cost.
-    const [told] = await session.unasked(command("echo $PPID"));
-    const host = /^\d+/.exec(told!)![0];
+    const [told] = await session.unasked(command("ps -o ppid= -p $PPID"));
+    const host = /\d+/.exec(told!)![0];
     const before = await residentMegabytes(host);
 
-    model.script(...turns, { text: "All done." });
+    model.script(...turns, { text: "All done." }, { text: "All done." });
     await view.send("Do the work.");
     const input = (await view.input.elementHandle())!;
     const typeKey = async () => {
@@ -69,7 +72,8 @@ export const measure: Measurement = async () => {
     }
     await view.frame.locator(".reply", { hasText: "All done." }).waitFor();
     peak = Math.max(peak, await residentMegabytes(host));
-    assert.equal(await view.frame.locator(".call.done").count(), TURNS * CALLS_PER_TURN + 1);
+    const done = await view.frame.locator(".call.done").count();
+    assert.ok(done > CALLS, `Only ${done} calls were made.`);
     const keysAfter: number[] = [];
     while (keysAfter.length < 20) keysAfter.push(await timed(typeKey));
     return [

@@ -106,6 +106,9 @@ describe("the conversation view", () => {
     await eventually(async () => assert.ok((await toEnd()) < 2));
     await view.button("Stop").click();
     await view.log.getByText("Stopped", { exact: true }).waitFor();
+    model.script({ text: "Resumed." });
+    await view.button("Resume").click();
+    await view.reply("Resumed.").waitFor();
 
     // A configuration that does not load refuses the message.
     editor.workspace.write({ ".vscode/settings.json": '{ "assent.deny": ["run("] }' });

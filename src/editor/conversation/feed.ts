@@ -114,7 +114,6 @@ function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): Sh
     id: request.id,
     kind: request.kind,
     calls: request.callIds,
-    agent: request.agent && visible(request.agent),
     summary: visible(summary),
     choices: choices.map(({ label }) => label),
     files: (request.changes?.files ?? []).map(({ path }) => ({

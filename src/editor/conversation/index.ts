@@ -32,9 +32,10 @@ export function conversationView(context: vscode.ExtensionContext, runner: Runne
   let isDisposed = false;
   const attach = async (): Promise<void> => {
     shown?.dispose();
+    shown = undefined;
     if (!resolved) return;
     const { View } = await import("./view");
-    if (resolved && !isDisposed) shown = new View(resolved, context.extensionUri, runner, review);
+    if (resolved && !isDisposed) shown ??= new View(resolved, context.extensionUri, runner, review);
   };
   attach().catch(showError);
   return vscode.Disposable.from(

@@ -5,6 +5,7 @@ const COMMANDS = ["stop", "resume", "switchMode", "chooseModel", "openRun", "rev
 
 export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
+  z.object({ type: z.literal("refresh") }),
   z.object({ type: z.literal("send"), text: z.string() }),
   z.object({ type: z.literal("typing"), isTyping: z.boolean() }),
   z.object({ type: z.literal("command"), name: z.enum(COMMANDS) }),
@@ -43,7 +44,6 @@ export interface ShownRequest {
   readonly id: string;
   readonly kind: "call" | "plan" | "question";
   readonly calls: readonly string[];
-  readonly agent?: string;
   readonly summary: string;
   readonly choices: readonly string[];
   readonly files: readonly { readonly path: string; readonly label: string; readonly accepted: boolean }[];

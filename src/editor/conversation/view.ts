@@ -45,6 +45,8 @@ export class View implements vscode.Disposable {
     switch (message.type) {
       case "ready":
         return this.feed.restart();
+      case "refresh":
+        return this.feed.refresh();
       case "send":
         return this.send(message.text);
       case "typing":

@@ -8,7 +8,7 @@ const SETTLE_MS = 500;
 const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused" };
 
 export function RequestCard({ request, position }: { request: ShownRequest; position: number }): VNode {
-  const { id, kind, agent, summary, choices, files } = request;
+  const { id, kind, summary, choices, files } = request;
   // A card that has just appeared or moved up may be under a click that was meant for something else.
   const [settledAt, setSettledAt] = useState<number>();
   useEffect(() => {
@@ -27,7 +27,6 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
       <header>
         <Icon name="bell-dot" />
         <h2>{TITLES[kind]}</h2>
-        {agent && <span class="badge">{agent}</span>}
         {kind !== "question" && (
           <button class="link" onClick={() => post({ type: "show", request: id })}>
             {files.length > 0 ? "Show diff" : kind === "plan" ? "Show plan" : "Details"}

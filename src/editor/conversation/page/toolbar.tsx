@@ -28,8 +28,9 @@ export function Toolbar({ status, canSend, onSend }: { status: Status; canSend: 
       </button>
       <span class="end">
         {usage && usage.input + usage.output > 0 && <Usage {...usage} />}
-        {state === "running" && <IconButton icon="stop-circle" label="Stop" onClick={command("stop")} />}
-        {(state !== "running" || canSend) && (
+        {state === "running" ? (
+          <IconButton icon="stop-circle" label="Stop" onClick={command("stop")} />
+        ) : (
           <IconButton icon="arrow-up" label="Send" disabled={!canSend} onClick={onSend} />
         )}
       </span>
