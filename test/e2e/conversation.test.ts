@@ -106,9 +106,6 @@ describe("the conversation view", () => {
     await eventually(async () => assert.ok((await toEnd()) < 2));
     await view.button("Stop").click();
     await view.log.getByText("Stopped", { exact: true }).waitFor();
-    model.script({ text: "Resumed." });
-    await view.button("Resume").click();
-    await view.reply("Resumed.").waitFor();
 
     // A configuration that does not load refuses the message.
     editor.workspace.write({ ".vscode/settings.json": '{ "assent.deny": ["run("] }' });
@@ -117,6 +114,19 @@ describe("the conversation view", () => {
     await editor.palette("View: Show Explorer");
     await ConversationView.open(editor);
     assert.equal(await view.input.inputValue(), "Keep this.");
+    await view.input.fill("");
+  });
+
+  it("offers Resume after a reload cut a run off, with the draft still there", async () => {
+    const { editor, model } = session();
+    model.script({ text: "Half", fault: "stall" }, { text: "Resumed." });
+    await view.send("Go.");
+    await view.reply("Half").waitFor();
+    await view.input.fill("Next.");
+    await editor.reload();
+    await view.button("Resume").click();
+    await view.reply("Resumed.").waitFor();
+    assert.equal(await view.input.inputValue(), "Next.");
     await view.input.fill("");
   });
 
