@@ -6,13 +6,13 @@ import { Session } from "../test/support/session";
 import { sampleFiles } from "../test/support/tour";
 import { ROOT, runScript } from "./project";
 
-const SIZE = { width: 1100, height: 620 };
+const SIZE = { width: 1100, height: 660 };
 const SETTINGS = {
   "breadcrumbs.enabled": false,
   "diffEditor.renderSideBySide": false,
   "diffEditor.renderOverviewRuler": false,
-  "editor.fontSize": 13,
-  "editor.wordWrap": "on",
+  "editor.fontSize": 12,
+  "workbench.hover.delay": 60_000,
 };
 const PLAN = `# Add discount codes
 
@@ -34,6 +34,8 @@ const TOTAL = "items.reduce((sum, item) => sum + item.cents * item.quantity, 0)"
 async function take({ editor }: Session, name: string, ...shown: Locator[]): Promise<void> {
   for (const part of shown) await part.first().waitFor();
   await editor.page.mouse.move(0, 0);
+  // A focused status item shows its tooltip.
+  await editor.page.evaluate(() => document.querySelector<HTMLElement>(".statusbar :focus")?.blur());
   console.log(`Wrote ${await editor.screenshot(path.join(ROOT, "docs/images", name))}`);
 }
 

@@ -55,6 +55,7 @@ describe("a change to several files", () => {
     await editor.page.locator(".monaco-editor.focused", { hasText: "mine" }).waitFor();
     await editor.answer("Review all");
     await editor.diffEntry("b.txt").waitFor();
+    assert.ok(await editor.page.locator(".view-line", { hasText: "mine" }).isVisible());
     const pending = await editor.pendingView();
     await pending.getByRole("treeitem", { name: "a.txt" }).last().getByRole("checkbox").click();
     await new ConversationView(editor).card().getByRole("checkbox", { name: "a.txt", checked: false }).waitFor();

@@ -43,6 +43,7 @@ const TIDY = {
   args: {
     commands: [
       "workbench.action.closeAllEditors",
+      "workbench.action.terminal.killAll",
       "workbench.action.closePanel",
       "notifications.clearAll",
       "workbench.action.focusActiveEditorGroup",
@@ -72,7 +73,8 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
     const parent = path.join(path.dirname(profile.settingsFile), program.kind === "desktop" ? ".." : "");
     const untitled = new Folder(path.join(parent, "Workspaces"));
     untitled.write({ "Untitled-1.code-workspace": JSON.stringify({ folders: [{ path: workspace.root }] }) });
-    target = untitled.path("Untitled-1.code-workspace");
+    // In a browser that place is a URI with no host.
+    target = (program.kind === "desktop" ? "" : "vscode-remote:") + untitled.path("Untitled-1.code-workspace");
   }
   await installPackage(program, profile, await packagedBuild());
 
@@ -260,7 +262,7 @@ export class Editor {
       .waitFor({ state: "hidden" });
   }
 
-  /** Closes tabs, the panel and notifications, and resets the mode and .vscode/settings.json. */
+  /** Closes tabs, terminals and notifications, and resets the mode and .vscode/settings.json. */
   async reset(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.

@@ -21,7 +21,7 @@ export function choicesOf(waiting: Waiting): Choice[] {
   }
   if (kind === "plan") {
     return [
-      answering("Accept edits", { choice: "once", acceptEdits: true }),
+      answering("Auto-accept", { choice: "once", acceptEdits: true }),
       answering("Review each", { choice: "once" }),
       withMessage("Keep planning…"),
     ];

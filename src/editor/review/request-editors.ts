@@ -84,6 +84,9 @@ export class RequestEditors {
 
   /** The multi-file diff. It always takes the focus, and opens anew each time. */
   async showAll(): Promise<void> {
+    // It opens in the active group, which should be the request's and not that of the user's own file.
+    const [open] = requestTabs((id) => id === this.request.id);
+    if (open && !open.group.isActive) await this.showDiff(this.diffs[0]!.change.path, true);
     const resources = this.diffs.map(({ change, before, after }) => [
       vscode.Uri.file(change.path),
       change.before === undefined ? undefined : before,

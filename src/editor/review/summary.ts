@@ -25,7 +25,7 @@ export function summaryOf(
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
   if (kind === "plan")
     return {
-      text: `${who} has a plan, which you can edit. To approve it, choose how its edits are handled.`,
+      text: `${who} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`,
       partial: false,
     };
   if (kind === "question")
