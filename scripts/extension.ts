@@ -16,6 +16,7 @@ const REQUIRED = [
   "dist/conversation-page.js",
   "dist/conversation-page.css",
   "media/icon.png",
+  "media/config.schema.json",
   "media/activity.svg",
 ];
 const OPTIONAL = /^(CHANGELOG\.md|dist\/[\w-]+\.js|media\/sample\/([\w-]+\/)?[\w.-]+\.(js|json|md))$/;

@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { familiesPage } from "../src/shell/families";
-import { ROOT } from "./project";
+import { generatedFiles } from "./generated-files";
+import { ROOT, runScript } from "./project";
 
-writeFileSync(path.join(ROOT, "docs/families.md"), familiesPage());
+runScript(async () => {
+  for (const [file, text] of Object.entries(await generatedFiles())) writeFileSync(path.join(ROOT, file), text);
+});

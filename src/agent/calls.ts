@@ -34,7 +34,7 @@ export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void>
         guard.record(part, outcomes[at]!);
       }
       const fatal = outcomes.find(({ endsRun }) => endsRun);
-      if (fatal) throw new Error(fatal.text);
+      if (fatal) throw Object.assign(new Error(fatal.text), { needs: fatal.needs });
     }
   } finally {
     closeCalls(transcript, thread, agent.name);
@@ -91,7 +91,7 @@ async function carry(
   const answer = concern === undefined ? undefined : await gate.askToContinue(id, concern);
   if (answer?.choice === "reject") {
     if (!answer.feedback) throw new Halt(`The agent ${concern}.`);
-    return group.map(() => rejected(answer.feedback));
+    return group.map(() => rejected(answer));
   }
   const tool = toolFor(part, tools)!;
   if (!("stage" in tool))

@@ -31,4 +31,6 @@ export interface Task {
 export interface RunResult {
   readonly status: "done" | "failed" | "stopped";
   readonly error?: string;
+  /** It failed for want of an approval that nobody could give. These rules would allow that call. */
+  readonly needs?: readonly string[];
 }

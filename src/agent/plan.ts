@@ -16,7 +16,7 @@ export function planTool(gate: Gate): ActionTool<{ plan: string }> {
         .min(1)
         .describe("Markdown: the goal, the steps with their files, and how you will check the result."),
     }),
-    traits: { harmless: true },
+    traits: { harmless: true, asksItself: true },
     resumable: true,
     prepare: ({ plan: proposed }) => ({
       async apply({ id }) {
@@ -26,6 +26,7 @@ export function planTool(gate: Gate): ActionTool<{ plan: string }> {
         const mode = `The mode is now ${MODES[gate.mode].label}.`;
         if (!answer)
           return `The user left plan mode without answering. ${mode} Ask before you carry out the plan.${edits}`;
+        if (answer.unseen) return "Nobody is there to approve the plan. End with the plan as your answer.";
         if (answer.choice === "once") return `The user approved the plan. ${mode} Carry it out.${edits}`;
         const feedback = answer.choice === "reject" && answer.feedback;
         const next = feedback

@@ -6,8 +6,9 @@ import type { Journal } from "../changes/journal";
 import { needsRecovery } from "../changes/needs-recovery";
 import type { SettingsHost } from "../config/layers";
 import { LivePolicy } from "../config/live-policy";
-import { ownerOf } from "../config/load";
+import { ownerOf, type Workspace } from "../config/files";
 import type { Approver } from "../gate/approver";
+import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { storeHome, workspaceStore } from "../store/locations";
 import type { Apps } from "../tools/mcp/apps";
@@ -17,12 +18,17 @@ import type { Conversation, Workbench } from "./conversation";
 export interface Host {
   readonly roots: readonly string[];
   readonly settings: SettingsHost;
+  readonly surface?: Workspace["surface"];
   readonly documents: Documents;
   readonly approver: Approver;
   /** The path of the `rg` program. */
   readonly ripgrep: string;
   /** The model of this name, or else the configured one. */
   model(name?: string): Promise<Model>;
+  /** Tools of the front end's own, beside the built-in ones. */
+  tools?(): readonly Tool[];
+  /** Only allowed reads run, and nothing is asked. */
+  readonly dryRun?: boolean;
   watchProblems?(): Problems;
 }
 
@@ -34,9 +40,20 @@ export class Assent {
 
   constructor(
     private readonly host: Host,
-    { home, store } = { home: homedir(), store: storeHome() },
+    { home, store, environment }: Pick<Workspace, "home" | "store" | "environment"> = {
+      home: homedir(),
+      store: storeHome(),
+      environment: process.env,
+    },
   ) {
-    this.policy = new LivePolicy({ roots: host.roots, settings: host.settings, home, store });
+    this.policy = new LivePolicy({
+      roots: host.roots,
+      settings: host.settings,
+      surface: host.surface,
+      environment,
+      home,
+      store,
+    });
     this.storeFolder = workspaceStore(store, ownerOf(undefined, this.policy.workspace));
   }
 

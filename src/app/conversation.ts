@@ -10,13 +10,11 @@ import { subagentTool } from "../agent/subagent";
 import { MAIN, Transcript } from "../agent/transcript";
 import { Journal, recover } from "../changes/journal";
 import type { LivePolicy } from "../config/live-policy";
-import { valueOf } from "../config/load";
 import { RunPolicy } from "../config/run-policy";
 import { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
-import type { Mode } from "../policy/modes";
 import { builtInTools } from "../tools/built-in";
 import type { Host } from "./assent";
 import { idleRestrictions } from "./idle-restrictions";
@@ -89,8 +87,13 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   get usage(): { input: number; output: number; budget?: number } {
     return {
       ...this.transcript.usage,
-      budget: Number(valueOf(this.workbench.policy.entries, "tokenBudget")) || undefined,
+      budget: this.workbench.policy.get("tokenBudget") || undefined,
     };
+  }
+
+  /** Allows these rules until the conversation is closed, as for a skill that the user accepted. */
+  allow(rules: readonly string[]): Promise<void> {
+    return this.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
   }
 
   /** While the agent works, a task waits for its next step. It never answers a request. */
@@ -153,7 +156,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       while (this.transcript.queue.length > 0);
     } catch (error) {
       if (signal.aborted) result = { status: "stopped" };
-      else result = { status: error instanceof Halt ? "stopped" : "failed", error: messageOf(error) };
+      else {
+        const { needs } = error as Pick<RunResult, "needs">;
+        result = {
+          status: error instanceof Halt ? "stopped" : "failed",
+          error: messageOf(error),
+          ...(needs && { needs }),
+        };
+      }
     }
     try {
       closeCalls(this.transcript, MAIN);
@@ -178,9 +188,19 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     if (live.error) throw new Error(live.error);
     policy.releaseRestrictions();
     const { home } = live.workspace;
-    const gate = new Gate({ run, policy, approver, ledger: transcript, signal, journal, documents });
+    const gate = new Gate({
+      run,
+      policy,
+      approver,
+      ledger: transcript,
+      signal,
+      journal,
+      documents,
+      dryRun: host.dryRun,
+    });
     const tools = [
       ...(this.tools ??= builtInTools({ roots, home, documents, ripgrep, lifetime: signal })),
+      ...(host.tools?.() ?? []),
       ...(await appTools(signal, notify)),
     ];
     let chosen = given && Promise.resolve(given);
@@ -197,10 +217,10 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       tokenBudget: this.usage.budget,
       problems: host.watchProblems?.(),
     };
-    const mode = (valueOf(live.entries, "subagentMode") as Mode | undefined) ?? "plan";
+    const mode = live.get("subagentMode")!;
     const defaults = {
       mode,
-      model: valueOf(live.entries, "subagentModel"),
+      model: live.get("subagentModel"),
       modelNamed: (name: string) => host.model(name),
     };
     const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];

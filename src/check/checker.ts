@@ -1,9 +1,11 @@
 import { homedir } from "node:os";
 import { Resolver } from "../paths/resolver";
-import { decide, type Analysis, type Policy } from "../policy/decide";
+import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
+import { decide, type Analysis, type Policy, type Ruling } from "../policy/decide";
 import type { FileEffect, ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { MODE_NAMES, parseMode } from "../policy/modes";
+import { RISKS, type Risk } from "../policy/risk";
 import type { RuleEntry } from "../policy/rule";
 import { allowingSets, RuleSet, type BadRule } from "../policy/rule-set";
 import { isSecret } from "../policy/sensitive";
@@ -21,6 +23,13 @@ export interface CheckerOptions {
   readonly allow?: readonly (string | RuleEntry)[];
   readonly ask?: readonly (string | RuleEntry)[];
   readonly deny?: readonly (string | RuleEntry)[];
+  readonly policies?: readonly ApprovalPolicy[];
+  /** Tools' risks in place of Assent's own, as pairs of a name and a risk. */
+  readonly risks?: readonly (readonly [string, Risk])[];
+  /** Calls up to this risk are allowed. */
+  readonly approveLevel?: Risk;
+  /** Even ordinary reads ask. */
+  readonly approveAllTools?: boolean;
   /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
   readonly changedScripts?: readonly string[];
   readonly sandbox?: "off";
@@ -32,6 +41,8 @@ export interface Checker {
   check(call: ToolCall): Verdict;
   /** Whether adding these grants would allow the call. */
   covers(grants: readonly Grant[], call: ToolCall): boolean;
+  /** Decides effects that were found earlier, as a log holds them. It looks at no file that they name. */
+  decide(analysis: Analysis): Ruling;
   /** The grant for this very command line and no other. */
   exactGrant(call: ToolCall): Grant | undefined;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
@@ -45,6 +56,9 @@ export function createChecker(options: CheckerOptions): Checker {
   const { roots, home = homedir(), store = `${home}/.assent`, platform = process.platform } = options;
   const mode = parseMode(options.mode ?? "default");
   if (!mode) throw new Error(`Unknown mode "${options.mode}". The modes are ${MODE_NAMES.join(", ")}.`);
+  const { approveLevel } = options;
+  if (approveLevel !== undefined && !RISKS.includes(approveLevel))
+    throw new Error(`The levels are ${RISKS.join(", ")}.`);
   const places = new Resolver({ roots, home, store, platform });
   const entries = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     (options[list] ?? []).map((entry) => (typeof entry === "string" ? { rule: entry } : entry));
@@ -61,6 +75,10 @@ export function createChecker(options: CheckerOptions): Checker {
     allow,
     ask: rules("ask"),
     deny: rules("deny"),
+    approvalPolicies: new ApprovalPolicies(options.policies ?? []),
+    risks: options.risks ?? [],
+    approveLevel,
+    approveAllTools: options.approveAllTools ?? false,
     changedScripts: options.changedScripts ?? [],
   };
 
@@ -80,11 +98,20 @@ export function createChecker(options: CheckerOptions): Checker {
         const analysis = analysed(call);
         const { decision, risk, reasons } = decide(analysis, policy);
         const grants = decision === "ask" ? suggest(analysis, reasons, policy) : [];
-        return { decision, risk, reasons, effects: analysis.effects, always: grants.map(({ rule }) => rule), grants };
+        return {
+          decision,
+          risk,
+          reasons,
+          line: analysis.line,
+          effects: analysis.effects,
+          always: grants.map(({ rule }) => rule),
+          grants,
+        };
       } catch (error) {
         return refusal(error);
       }
     },
+    decide: (analysis) => decide(analysis, policy),
     covers: (grants, call) => covers(grants, analysed(call), policy),
     exactGrant: (call) => exactGrant(analysed(call)),
     isHidden(path) {

@@ -1,22 +1,24 @@
-import type { Mode } from "../policy/modes";
+import { meaningOf } from "../policy/rule-meaning";
 import type { Choices } from "../store/choices";
-import type { Entry } from "./entries";
+import { valueOf, type Entry } from "./entries";
+import { optionNamed } from "./options";
 
-export type ConsentEntry = Pick<Entry, "source" | "setting" | "value" | "root">;
-
-const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits", "bypass_permissions"];
+export interface ConsentEntry extends Pick<Entry, "source" | "value" | "root"> {
+  readonly setting: string;
+}
 
 /** Whether an entry counts only once accepted: it comes from the workspace, and loosens or names an endpoint. */
-export function needsConsent({ origin, setting, value }: Entry, userMode: Mode): boolean {
-  if (origin === "user" || setting === "ask" || setting === "deny") return false;
-  return setting !== "defaultMode" || isLooser(value as Mode, userMode);
+export function needsConsent({ origin, setting, parsed, key = "" }: Entry, users: readonly Entry[]): boolean {
+  if (origin === "user") return false;
+  const option = optionNamed(setting);
+  return option.loosens?.(parsed, option.many ? undefined : valueOf(users, setting), key) ?? true;
 }
 
-export function isLooser(mode: Mode, than: Mode): boolean {
-  return LOOSENESS.indexOf(mode) > LOOSENESS.indexOf(than);
+export function consentMeaning({ setting, value }: Entry): string {
+  return optionNamed(setting).meaning ?? `Allows ${meaningOf(value)}`;
 }
 
-export function consentKey({ setting, value }: Pick<Entry, "setting" | "value">): string {
+export function consentKey({ setting, value }: Pick<ConsentEntry, "setting" | "value">): string {
   return `${setting}: ${value}`;
 }
 

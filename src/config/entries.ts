@@ -1,68 +1,163 @@
-import { messageOf } from "../policy/errors";
-import { MODE_NAMES, parseMode } from "../policy/modes";
-import { parseRule } from "../policy/rule";
-import type { SettingsLayer } from "./layers";
-import { serverValues } from "./mcp-servers";
+import type * as z from "zod/mini";
+import type { KeyPath, SettingsLayer } from "./layers";
+import { findName, snakeCase, unknownName } from "./names";
+import { OPTION_NAMES, optionNamed, SURFACES, type OptionName, type Surface, type ValueOf } from "./options";
+import { isRecord, isUnset } from "./shapes";
 
-const RULE_LISTS = ["allow", "ask", "deny"] as const;
-const SINGLE_VALUES = ["defaultMode", "model", "baseUrl", "subagentMode", "subagentModel", "tokenBudget"] as const;
-const SETTINGS = [...RULE_LISTS, ...SINGLE_VALUES, "mcpServers"] as const;
+/** As much as the review of a workspace's settings shows of one entry. */
+const MAX_REVIEWED_LENGTH = 1000;
 
-export type SettingName = (typeof SETTINGS)[number];
-
-/** One rule or value, and where it was found. */
+/** One value, or one item of a list or a map, and where it was found. */
 export interface Entry {
-  readonly setting: SettingName;
+  readonly setting: OptionName;
+  /** Text as it is, anything else as JSON; a map's item as `[key, value]`. Consent goes by this. */
   readonly value: string;
+  readonly key?: string;
+  readonly parsed: unknown;
   readonly source: string;
   readonly origin: SettingsLayer["origin"];
   readonly root?: string;
+  readonly file?: string;
+  /** Where in that file. */
+  readonly path?: KeyPath;
 }
 
-/** A layer's settings as entries. A bad allow rule is only reported; any other fault throws. */
-export function entriesOf(layer: SettingsLayer, warn: (message: string) => void): Entry[] {
-  const { source, origin, root } = layer;
-  const entries: Entry[] = [];
-  for (const [name, held] of Object.entries(layer.values)) {
-    if (held === undefined || held === null || held === "") continue;
-    const at = (index?: number): string => {
-      const line = layer.lineOf?.(name, index);
-      return line === undefined ? source : `${source}, line ${line}`;
-    };
-    const setting = SETTINGS.find((known) => known.toLowerCase() === name.toLowerCase());
-    if (!setting) {
-      const known = SETTINGS.map((each) => `assent.${each}`).join(", ");
-      throw new Error(`${at()}: assent.${name} is not a setting, so nothing in it is enforced. Use ${known}.`);
-    }
-    if (setting === "mcpServers") {
-      entries.push(...serverValues(held, origin, at).map((value) => ({ setting, value, source, origin, root })));
-      continue;
-    }
-    const isList = RULE_LISTS.some((list) => list === setting);
-    for (const [index, item] of (isList && Array.isArray(held) ? (held as unknown[]) : [held]).entries()) {
-      try {
-        const value = checked(setting, item, isList);
-        if (value !== "") entries.push({ setting, value, source, origin, root });
-      } catch (error) {
-        const fault = `${at(index)}: ${JSON.stringify(item)} in assent.${setting} cannot be read: ${messageOf(error)}.`;
-        if (setting !== "allow") throw new Error(fault, { cause: error });
-        warn(`${fault} It is skipped.`);
-      }
-    }
-  }
-  return entries;
+/** The last value of an option, or else its default. */
+export function valueOf<Name extends OptionName>(entries: readonly Entry[], name: Name): ValueOf<Name> | undefined {
+  return (entries.findLast(({ setting }) => setting === name)?.parsed ?? optionNamed(name).fallback) as
+    ValueOf<Name> | undefined;
 }
 
-function checked(setting: SettingName, item: unknown, isRule: boolean): string {
-  if (setting === "tokenBudget") {
-    if (!Number.isSafeInteger(item) || (item as number) < 0) throw new Error("it is not a whole number of tokens");
-    return String(item);
+export function itemsOf<Name extends OptionName>(
+  entries: readonly Entry[],
+  name: Name,
+): (Entry & { parsed: ValueOf<Name> })[] {
+  return entries.filter((entry): entry is Entry & { parsed: ValueOf<Name> } => entry.setting === name);
+}
+
+/**
+ * A layer's options as entries, with those for this surface last. Every surface's are checked. A bad allow rule is only
+ * reported; any other fault throws, with file, line and cause.
+ */
+export function entriesOf(layer: SettingsLayer, warn: (message: string) => void, surface?: Surface): Entry[] {
+  const reader = new LayerReader(layer, warn);
+  const entries = reader.block(layer.values, []);
+  return [...entries, ...reader.surfaces.flatMap(([name, own]) => (name === surface ? own : []))];
+}
+
+const GROUPS = ["approval", "permissions"] as const;
+
+class LayerReader {
+  readonly surfaces: [Surface, Entry[]][] = [];
+
+  constructor(
+    private readonly layer: SettingsLayer,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  block(values: unknown, path: KeyPath, group?: (typeof GROUPS)[number]): Entry[] {
+    if (!isRecord(values))
+      throw this.fault(path, `${this.nameAt(path)} needs keys, such as ${group === "permissions" ? "allow" : "mode"}.`);
+    // `allow` and its kin may also stand alone, as they do in settings.
+    const names = OPTION_NAMES.filter((name) =>
+      group ? optionNamed(name).group === group : optionNamed(name).group !== "approval",
+    );
+    const blocks = group ? [] : [...GROUPS, ...(path.length === 0 ? (["surfaces"] as const) : [])];
+    const found = new Map<string, { isAlias: boolean; entries: Entry[] }>();
+    for (const [key, held] of Object.entries(values)) {
+      const at = [...path, key];
+      const primary = findName(key, [...names, ...blocks]);
+      const name = primary ?? names.find((each) => findName(key, optionNamed(each).aliases ?? []));
+      if (!name)
+        throw this.fault(
+          at,
+          `${unknownName(
+            key,
+            "key",
+            [...names, ...blocks].map((each) => this.spelt(each)),
+          )}. Nothing under it is enforced.`,
+        );
+      const earlier = found.get(name);
+      if (earlier?.isAlias === !primary) throw this.fault(at, `${this.nameAt(at)} is set twice. Merge the two.`);
+      const entries = isUnset(held) ? [] : this.value(name, held, at);
+      if (primary || !earlier) found.set(name, { isAlias: !primary, entries });
+    }
+    return [...found.values()].flatMap(({ entries }) => entries);
   }
-  if (typeof item !== "string") throw new Error("it is not text in quotes");
-  const value = item.trim();
-  if (isRule && value !== "") parseRule(value);
-  if (setting !== "defaultMode" && setting !== "subagentMode") return value;
-  const mode = parseMode(value);
-  if (!mode) throw new Error(`the modes are ${MODE_NAMES.join(", ")}`);
-  return mode;
+
+  private value(name: OptionName | (typeof GROUPS)[number] | "surfaces", held: unknown, path: KeyPath): Entry[] {
+    if (name === "approval" && !isRecord(held)) return this.option("backend", held, path);
+    if (name === "approval" || name === "permissions") return this.block(held, path, name);
+    if (name !== "surfaces") return this.option(name, held, path);
+    if (!isRecord(held)) throw this.fault(path, `${this.nameAt(path)} needs keys: ${SURFACES.join(", ")}.`);
+    for (const [key, block] of Object.entries(held)) {
+      const surface = findName(key, SURFACES);
+      if (!surface) throw this.fault([...path, key], `${unknownName(key, "surface", SURFACES)}.`);
+      if (!isUnset(block)) this.surfaces.push([surface, this.block(block, [...path, key])]);
+    }
+    return [];
+  }
+
+  private option(name: OptionName, held: unknown, path: KeyPath): Entry[] {
+    const { many } = optionNamed(name);
+    if (many === "map" && !isRecord(held)) throw this.fault(path, `${this.nameAt(path)} needs a key for each name.`);
+    if (many === "map")
+      return Object.entries(held as object).flatMap(([key, item]) => this.item(name, item, path, key));
+    if (many && Array.isArray(held))
+      return held.flatMap((item, index) => (isUnset(item) ? [] : this.item(name, item, path, index)));
+    // A list of tools may be one text, with commas.
+    if (name === "approve" && typeof held === "string")
+      return held.split(",").flatMap((item) => (item.trim() ? this.item(name, item, path) : []));
+    return this.item(name, held, path);
+  }
+
+  private item(name: OptionName, held: unknown, optionPath: KeyPath, step?: string | number): Entry[] {
+    const { source, origin, root, file } = this.layer;
+    const option = optionNamed(name);
+    const path = step === undefined ? optionPath : [...optionPath, step];
+    const key = typeof step === "string" ? step : undefined;
+    const result = option.schema.safeParse(held);
+    const issue =
+      (key === undefined ? undefined : option.key!.safeParse(key).error?.issues[0]) ??
+      result.error?.issues.toSorted(unknownKeysFirst)[0];
+    const what = key ?? (isRecord(held) ? (held.name ?? Object.keys(held)[0]) : held);
+    const cannotBeRead = (cause: string): string =>
+      `${JSON.stringify(what)?.slice(0, 200)} in ${this.nameAt(optionPath)} cannot be read: ${cause}.`;
+    if (issue) {
+      const inner = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])] as KeyPath;
+      const isMissing = issue.path.length > 0 && isRecord(held) && !findName(String(issue.path[0]), Object.keys(held));
+      const cause = isMissing
+        ? `it needs ${String(issue.path[0])}`
+        : `${issue.path.length > 0 ? `${issue.path.join(".")}: ` : ""}${issue.message}`;
+      const fault = this.fault([...path, ...inner], cannotBeRead(cause));
+      if (name !== "allow") throw fault;
+      this.warn(`${fault.message} It is skipped.`);
+      return [];
+    }
+    const parsed = result.data;
+    const value =
+      key !== undefined ? JSON.stringify([key, parsed]) : typeof parsed === "string" ? parsed : JSON.stringify(parsed);
+    if (origin === "workspace" && name === "mcpServers" && value.length > MAX_REVIEWED_LENGTH) {
+      throw this.fault(path, cannotBeRead(`it is too long to review, at over ${MAX_REVIEWED_LENGTH} characters`));
+    }
+    return [{ setting: name === "approve" ? "allow" : name, value, key, parsed, source, origin, root, file, path }];
+  }
+
+  private spelt(name: string): string {
+    return this.layer.style === "yaml" ? snakeCase(name).replace("default_mode", "mode") : name;
+  }
+
+  private nameAt(path: KeyPath): string {
+    return (this.layer.style === "settings" ? "assent." : "") + path.join(".");
+  }
+
+  private fault(path: KeyPath, message: string): Error {
+    const line = this.layer.lineOf?.(path);
+    return new Error(`${this.layer.source}${line === undefined ? "" : `, line ${line}`}: ${message}`);
+  }
+}
+
+/** A misspelt key is also a missing one, and the first says more. */
+function unknownKeysFirst(a: z.core.$ZodIssue, b: z.core.$ZodIssue): number {
+  return Number(b.code === "unrecognized_keys") - Number(a.code === "unrecognized_keys");
 }

@@ -2,24 +2,17 @@ import { EventEmitter } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../policy/errors";
-import { parseMode, type Mode } from "../policy/modes";
+import { isLooser, parseMode, type Mode } from "../policy/modes";
 import { isCheck, scriptsWritten } from "../policy/scripts";
 import type { Grant, Verdict } from "../policy/verdict";
 import { choicesFile } from "../store/choices";
-import { consentKey, isLooser, withAnswers, type ConsentEntry } from "./consent";
-import { entriesOf, type Entry } from "./entries";
-import {
-  defaultModeOf,
-  loadConfiguration,
-  ownerOf,
-  PERSONAL_GRANTS,
-  settingsFiles,
-  valueOf,
-  type Configuration,
-  type SettingsFile,
-  type Workspace,
-} from "./load";
-import { parseSettings, readSettingsFile, type ParsedSettings } from "./settings-file";
+import { workspaceStore } from "../store/locations";
+import { consentKey, withAnswers, type ConsentEntry } from "./consent";
+import { entriesOf, valueOf, type Entry } from "./entries";
+import { configFiles, ownerOf, parseFile, variablesFile, type ConfigFile, type Workspace } from "./files";
+import { loadConfiguration, PERSONAL_GRANTS, type Configuration } from "./load";
+import { SURFACES, type OptionName, type ValueOf } from "./options";
+import type { Variables } from "./variables";
 
 export type { ConsentEntry };
 
@@ -28,6 +21,7 @@ const NOTHING: Configuration = {
   unreviewed: [],
   declined: [],
   warnings: [],
+  variables: {},
   changedScripts: [],
   rememberedMode: undefined,
 };
@@ -49,7 +43,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     this.setMaxListeners(0);
     const owners = [ownerOf(undefined, workspace), ...workspace.roots];
     this.files = [
-      ...settingsFiles(workspace).map(({ file }) => file),
+      ...configFiles(workspace).map(({ file }) => file),
+      variablesFile(workspace),
       ...owners.map((root) => choicesFile(workspace.store, root).path),
     ];
     this.refresh();
@@ -76,12 +71,21 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     return this.loaded.changedScripts;
   }
 
-  get unreviewed(): readonly ConsentEntry[] {
+  get unreviewed(): readonly Entry[] {
     return this.loaded.unreviewed;
   }
 
-  get declined(): readonly ConsentEntry[] {
+  get declined(): readonly Entry[] {
     return this.loaded.declined;
+  }
+
+  get variables(): Variables {
+    return this.loaded.variables;
+  }
+
+  /** An option that has one value. */
+  get<Name extends OptionName>(name: Name): ValueOf<Name> | undefined {
+    return valueOf(this.entries, name);
   }
 
   get model(): string | undefined {
@@ -95,8 +99,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   setMode(mode: Mode): void {
     this.current = mode;
     this.emit("change");
-    if (mode === "bypass_permissions") return;
-    const remembered = { chosen: mode, over: defaultModeOf(this.entries) };
+    if (mode === "bypass_permissions" || this.workspace.surface !== "editor") return;
+    const remembered = { chosen: mode, over: this.get("defaultMode")! };
     choicesFile(this.workspace.store, ownerOf(undefined, this.workspace))
       .update((choices) => (mode === this.current ? { ...choices, mode: remembered } : choices))
       .catch((error: unknown) => {
@@ -113,7 +117,11 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
         const stats = existsSync(file) ? statSync(file, { bigint: true }) : undefined;
         return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
       });
-      const fingerprint = JSON.stringify([stamps, this.workspace.settings.layers()]);
+      const fingerprint = JSON.stringify([
+        stamps,
+        this.workspace.settings.layers(),
+        this.workspace.settings.overrides?.(),
+      ]);
       if (fingerprint === this.fingerprint && !this.fault) return;
       this.loaded = loadConfiguration(this.workspace);
       for (const entry of [...this.unreviewed, ...this.declined]) this.brought.add(consentKey(entry));
@@ -144,12 +152,14 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   /** Accepts what the user's own typing is about to add to a settings file, and forgets the consent to what it removes. */
   async acceptTyped(file: string, text: string): Promise<void> {
     const place = this.settingsAt(file);
-    if (!place) return;
-    const keysIn = (parsed: ParsedSettings): string[] =>
-      entriesOf({ ...place, ...parsed, origin: "workspace" }, () => undefined).map(consentKey);
+    if (place?.origin !== "workspace") return;
+    const keysIn = (own?: string): string[] =>
+      SURFACES.flatMap((surface) =>
+        entriesOf({ ...place, ...parseFile(place, own) }, () => undefined, surface).map(consentKey),
+      );
     let before: Set<string>, after: Set<string>;
     try {
-      [before, after] = [new Set(keysIn(readSettingsFile(file))), new Set(keysIn(parseSettings(text, file)))];
+      [before, after] = [new Set(keysIn()), new Set(keysIn(text))];
     } catch {
       // With either text broken, typed entries cannot be told from those of a clone. They go to review.
       return;
@@ -163,7 +173,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   }
 
   /** Saves grants that outlast the run. */
-  async save(grants: readonly Grant[]): Promise<void> {
+  async save(given: readonly Grant[]): Promise<void> {
+    const grants = given.map((grant) => ({ ...grant, scope: this.scopeOf(grant) }));
     const personal = grants.filter(({ scope }) => scope === "personal").map((grant) => this.personalRule(grant));
     if (personal.length > 0) {
       await choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
@@ -179,7 +190,15 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     );
     for (const root of new Set(shared.map((grant) => grant.root))) {
       const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
-      await this.workspace.settings.addAllowRules(rules, root);
+      const { settings, store } = this.workspace;
+      if (settings.addAllowRules) await settings.addAllowRules(rules, root);
+      else {
+        const file = this.sharedSettings(root)?.file;
+        if (file === undefined) throw new Error("These folders have no settings in common.");
+        await (
+          await import("./edit-settings")
+        ).addAllowRules(file, rules, path.join(workspaceStore(store, ownerOf(root, this.workspace)), "settings"));
+      }
     }
     this.refresh();
   }
@@ -200,17 +219,25 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     return saving.then(() => this.refresh());
   }
 
-  destination({ scope, root }: Grant): string {
+  destination(grant: Grant): string {
+    const scope = this.scopeOf(grant);
     if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
-    const files = settingsFiles(this.workspace);
-    return (
-      (files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined))?.source ??
-      "workspace settings"
-    );
+    return this.sharedSettings(grant.root)?.source ?? "workspace settings";
   }
 
-  private settingsAt(file: string): SettingsFile | undefined {
-    return settingsFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
+  private scopeOf({ scope }: Grant): Grant["scope"] {
+    return scope === "workspace" && this.get("saveGrants") === "personal" ? "personal" : scope;
+  }
+
+  private sharedSettings(root: string | undefined): ConfigFile | undefined {
+    const files = configFiles(this.workspace).filter(
+      ({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file),
+    );
+    return files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined);
+  }
+
+  private settingsAt(file: string): ConfigFile | undefined {
+    return configFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
   }
 
   /** The personal list belongs to no one folder, so a folder's rule is written out in full. */
@@ -220,8 +247,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
 
   /** Settings choose the mode at the start. From then on only a person changes it. */
   private chooseFirstMode(): void {
-    const configured = defaultModeOf(this.entries);
-    const remembered = this.loaded.rememberedMode;
+    const configured = this.get("defaultMode")!;
+    const remembered = this.workspace.surface === "editor" ? this.loaded.rememberedMode : undefined;
     const chosen = remembered && parseMode(remembered.chosen);
     if (!chosen || chosen === "bypass_permissions") this.current ??= configured;
     else if (remembered.over === configured) this.current ??= chosen;

@@ -1,75 +1,47 @@
-import path from "node:path";
-import type { Mode } from "../policy/modes";
+import { existsSync } from "node:fs";
+import type { ApprovalPolicy } from "../policy/approval-policies";
+import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
-import { consentKey, needsConsent, type ConsentEntry } from "./consent";
-import { entriesOf, type Entry, type SettingName } from "./entries";
-import type { SettingsHost, SettingsLayer } from "./layers";
-import { readSettingsFile } from "./settings-file";
+import { consentKey, needsConsent } from "./consent";
+import { entriesOf, type Entry } from "./entries";
+import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type Workspace } from "./files";
+import type { SettingsLayer } from "./layers";
+import { readText } from "./text-file";
+import { parseVariables, variablesLayer, type Variables } from "./variables";
 
 export const PERSONAL_GRANTS = "your personal grants";
 
-export interface Workspace {
-  readonly roots: readonly string[];
-  readonly home: string;
-  /** The folder of Assent's stored data. */
-  readonly store: string;
-  readonly settings: SettingsHost;
-}
-
 export interface Configuration {
-  /** Those that count, the user's first. */
+  /** Those that count, in the order of their places. */
   readonly entries: readonly Entry[];
-  readonly unreviewed: readonly ConsentEntry[];
-  readonly declined: readonly ConsentEntry[];
+  readonly unreviewed: readonly Entry[];
+  readonly declined: readonly Entry[];
   readonly warnings: readonly string[];
+  /** The environment, over `~/.assent/.env`. */
+  readonly variables: Variables;
   readonly changedScripts: readonly string[];
   readonly rememberedMode: Choices["mode"];
 }
 
-export interface SettingsFile {
-  readonly file: string;
-  readonly source: string;
-  readonly root?: string;
-}
-
-export function settingsFiles({ roots, settings: { workspaceFile } }: Workspace): SettingsFile[] {
-  const folders = roots.map((root) => ({
-    file: path.join(root, ".vscode", "settings.json"),
-    source: `${roots.length > 1 ? `${path.basename(root)}/` : ""}.vscode/settings.json`,
-    root,
-  }));
-  return workspaceFile ? [{ file: workspaceFile, source: path.basename(workspaceFile) }, ...folders] : folders;
-}
-
-/**
- * Whose stored choices hold for an entry: its folder's, else the workspace's. A workspace file has choices of its own,
- * or a cloned one could borrow another project's by listing that folder first.
- */
-export function ownerOf(root: string | undefined, { roots, home, settings }: Workspace): string {
-  return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
-}
-
-export function valueOf(entries: readonly Entry[], setting: SettingName): string | undefined {
-  return entries.findLast((entry) => entry.setting === setting)?.value;
-}
-
-export function defaultModeOf(entries: readonly Entry[]): Mode {
-  return (valueOf(entries, "defaultMode") as Mode | undefined) ?? "default";
-}
+/** Values of other options that are modes by another name. */
+const MODES_BY_VALUE: Readonly<Record<string, Mode>> = {
+  "enabled: false": "bypass_permissions",
+  "backend: auto": "bypass_permissions",
+  "backend: none": "bypass_permissions",
+  "backend: bypass": "bypass_permissions",
+  "backend: plan": "plan",
+  "backend: accept-edits": "accept_edits",
+  "approveLevel: critical": "bypass_permissions",
+};
 
 /** Throws, with file, line and cause, where anything but an allow rule does not load. */
 export function loadConfiguration(workspace: Workspace): Configuration {
   const warnings: string[] = [];
-  const layers: SettingsLayer[] = [
-    ...workspace.settings.layers(),
-    ...settingsFiles(workspace).map(({ file, ...place }) => ({
-      ...place,
-      ...readSettingsFile(file),
-      origin: "workspace" as const,
-    })),
-  ];
-  const found = layers.flatMap((layer) => entriesOf(layer, (message) => warnings.push(message)));
-  const userMode = defaultModeOf(found.filter(({ origin }) => origin === "user"));
+  const read = (layer: SettingsLayer): Entry[] =>
+    withOneMode(entriesOf(layer, (message) => warnings.push(message), workspace.surface));
+  const { layers, variables } = layersOf(workspace);
+  const found = withoutLiftedBypass(layers.map(read).flat());
+  const users = found.filter(({ origin }) => origin === "user");
   const owners = new Set([ownerOf(undefined, workspace), ...workspace.roots]);
   const stored = new Map([...owners].map((root) => [root, choicesFile(workspace.store, root).read()]));
   const answers = new Map(
@@ -79,12 +51,66 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   for (const entry of found) {
     const { yes, no } = answers.get(ownerOf(entry.root, workspace))!;
     if (entry.origin === "workspace" && entry.setting === "defaultMode" && entry.value === "bypass_permissions") {
-      warnings.push(`${entry.source}: a workspace cannot choose bypass mode. It is ignored.`);
-    } else if (!needsConsent(entry, userMode) || yes.has(consentKey(entry))) entries.push(entry);
-    else (no.has(consentKey(entry)) ? declined : unreviewed).push(entry);
+      warnings.push(`${entry.source}: a workspace cannot turn approvals off. That is ignored.`);
+    } else if (!needsConsent(entry, users) || yes.has(consentKey(entry))) entries.push(entry);
+    else {
+      (no.has(consentKey(entry)) ? declined : unreviewed).push(entry);
+      if (entry.setting === "policies") entries.push(onlyRestricting(entry));
+    }
   }
   const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, workspace))!;
-  const personal = { source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } } as const;
-  entries.push(...entriesOf(personal, (message) => warnings.push(message)));
-  return { entries, unreviewed, declined, warnings, changedScripts, rememberedMode: mode };
+  entries.push(...read({ source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } }));
+  return { entries, unreviewed, declined, warnings, variables, changedScripts, rememberedMode: mode };
+}
+
+function layersOf(workspace: Workspace): { layers: SettingsLayer[]; variables: Variables } {
+  const { settings, home, environment = {} } = workspace;
+  if (settings.configFile !== undefined && !existsSync(settings.configFile))
+    throw new Error(`${settings.configFile} does not exist.`);
+  const source = fromHome(variablesFile(workspace), home);
+  const text = readText(variablesFile(workspace)) ?? "";
+  const own = parseVariables(text, source);
+  // A variable that the environment has replaces the file's.
+  const unreplaced = Object.fromEntries(Object.entries(own).filter(([name]) => environment[name] === undefined));
+  const layers = [
+    ...settings.layers(),
+    ...configFiles(workspace).map((place) => ({ ...place, ...parseFile(place) })),
+    variablesLayer(unreplaced, source, text),
+    variablesLayer(environment, "the environment"),
+    ...(settings.overrides?.() ?? []),
+  ];
+  return { layers, variables: { ...own, ...environment } };
+}
+
+/** Where one block names two modes, as with `mode: plan` and `approval: false`, the stricter holds. */
+function withOneMode(entries: readonly Entry[]): Entry[] {
+  const spelt = entries.map((entry): Entry => {
+    const mode = MODES_BY_VALUE[consentKey(entry)];
+    return mode ? { ...entry, setting: "defaultMode", value: mode, parsed: mode, key: entry.setting } : entry;
+  });
+  const modes = spelt.filter(({ setting }) => setting === "defaultMode");
+  const isOverruled = (entry: Entry): boolean =>
+    modes.some((other) => blockOf(other) === blockOf(entry) && isLooser(entry.value as Mode, other.value as Mode));
+  return spelt.filter((entry) => entry.setting !== "defaultMode" || !isOverruled(entry));
+}
+
+/** A later `approval: slack` or `enabled: true` asks for approvals, so it undoes an earlier place's `approval: false`. */
+function withoutLiftedBypass(entries: readonly Entry[]): Entry[] {
+  const lifting = entries.findLast(({ setting }) => setting === "backend" || setting === "enabled");
+  const isEarlier = (entry: Entry): boolean => entry.source !== lifting!.source || blockOf(entry) !== blockOf(lifting!);
+  const end = lifting ? entries.indexOf(lifting) : 0;
+  return entries.filter(
+    (entry, at) =>
+      at >= end || entry.setting !== "defaultMode" || entry.value !== "bypass_permissions" || !isEarlier(entry),
+  );
+}
+
+/** That a policy asks is a restriction, and holds at once. */
+function onlyRestricting(entry: Entry): Entry {
+  const parsed = { ...(entry.parsed as ApprovalPolicy), auto_approve_after: undefined, show_code_preview: undefined };
+  return { ...entry, parsed, value: JSON.stringify(parsed) };
+}
+
+function blockOf({ path }: Entry): "surface" | "top" {
+  return String(path?.[0]).toLowerCase() === "surfaces" ? "surface" : "top";
 }

@@ -1,9 +1,10 @@
 import { createChecker, refusal, type Checker } from "../check/checker";
+import type { ApprovalPolicy } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
-import type { RuleEntry } from "../policy/rule";
 import type { Grant, Verdict } from "../policy/verdict";
-import type { Entry, SettingName } from "./entries";
+import { checkerOptions } from "./checker-options";
+import type { Entry } from "./entries";
 import type { LivePolicy } from "./live-policy";
 
 /** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
@@ -16,11 +17,14 @@ export class RunPolicy {
     live.on("change", this.onChange);
   }
 
+  get entries(): Entry[] {
+    return [...this.live.entries, ...this.held.values()];
+  }
+
   /** Throws while the configuration does not load. */
   checkerIn(mode: Mode): Checker {
     if (this.live.error) throw new Error(this.live.error);
-    if (!this.checkers.has(mode))
-      this.checkers.set(mode, checkerFor(this.live, mode, [...this.live.entries, ...this.held.values()]));
+    if (!this.checkers.has(mode)) this.checkers.set(mode, createChecker(checkerOptions(this.live, mode, this.entries)));
     return this.checkers.get(mode)!;
   }
 
@@ -41,7 +45,7 @@ export class RunPolicy {
 
   async grant(grants: readonly Grant[]): Promise<void> {
     for (const { rule, root } of grants.filter(({ scope }) => scope === "run")) {
-      this.hold({ setting: "allow", value: rule, root, source: "this run", origin: "user" });
+      this.hold({ setting: "allow", value: rule, parsed: rule, root, source: "this run", origin: "user" });
     }
     this.live.emit("change");
     await this.live.save(grants);
@@ -55,7 +59,7 @@ export class RunPolicy {
   private readonly onChange = (): void => {
     this.checkers.clear();
     for (const entry of this.live.entries) {
-      if (entry.origin === "workspace" && (entry.setting === "ask" || entry.setting === "deny")) this.hold(entry);
+      if (entry.origin === "workspace" && isRestriction(entry)) this.hold(entry);
     }
   };
 
@@ -64,18 +68,12 @@ export class RunPolicy {
   }
 }
 
-function checkerFor({ workspace, changedScripts }: LivePolicy, mode: Mode, entries: readonly Entry[]): Checker {
-  const rules = (list: SettingName): RuleEntry[] =>
-    entries.filter(({ setting }) => setting === list).map(({ value, source, root }) => ({ rule: value, source, root }));
-  const { roots, home, store } = workspace;
-  return createChecker({
-    roots,
-    home,
-    store,
-    mode,
-    changedScripts,
-    allow: rules("allow"),
-    ask: rules("ask"),
-    deny: rules("deny"),
-  });
+function isRestriction({ setting, value, parsed }: Entry): boolean {
+  if (setting === "policies") return (parsed as ApprovalPolicy).auto_approve_after === undefined;
+  return (
+    setting === "ask" ||
+    setting === "deny" ||
+    setting === "guardrails" ||
+    (setting === "approveAllTools" && value === "true")
+  );
 }

@@ -1,57 +1,74 @@
-import { readFileSync, statSync } from "node:fs";
-import { getNodeValue, parseTree, printParseErrorCode, type Node, type ParseError } from "jsonc-parser";
-import { hasCode, messageOf } from "../policy/errors";
-import type { SettingsLayer } from "./layers";
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  parseTree,
+  printParseErrorCode,
+  type Node,
+  type ParseError,
+} from "jsonc-parser";
+import type { KeyPath, ParsedFile } from "./layers";
+import { isRecord } from "./shapes";
 
-const MAX_BYTES = 8_000_000;
 const PREFIX = /^assent\./i;
 
-export type ParsedSettings = Pick<SettingsLayer, "values" | "lineOf">;
-
-/** The `assent.*` settings of a `settings.json` or `.code-workspace` file; none where there is no such file. */
-export function readSettingsFile(file: string): ParsedSettings {
-  let bytes: Buffer;
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a file of at most 8 MB");
-    bytes = readFileSync(file);
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR")) return { values: {} };
-    throw new Error(`${file} cannot be read: ${messageOf(error)}`, { cause: error });
-  }
-  if (bytes.includes(0)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  return parseSettings(new TextDecoder().decode(bytes), file);
-}
-
-/** Throws on a syntax error, where VS Code would go on with a part: the lost part may hold a deny rule. */
-export function parseSettings(text: string, file: string): ParsedSettings {
+/**
+ * The `assent.*` settings of a `settings.json` or `.code-workspace` file. Throws on a syntax error, where VS Code would
+ * go on with a part: the lost part may hold a deny rule.
+ */
+export function parseSettings(text: string, file: string): ParsedFile {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
   const fault = (offset: number, cause: string): Error => new Error(`${file}, line ${lineAt(offset)}: ${cause}`);
   if (errors[0]) {
-    const cause = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&");
-    throw fault(errors[0].offset, `${cause.toLowerCase()}.`);
+    const { error, offset, length } = errors[0];
+    const cause = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, " $&");
+    const near = length > 0 ? ` at ${JSON.stringify(text.slice(offset, offset + Math.min(length, 30)))}` : "";
+    throw fault(offset, `${cause.toLowerCase()}${near}.`);
   }
   if (tree && tree.type !== "object") throw fault(tree.offset, "settings are an object, in { }.");
   const top = properties(tree);
   const settings = file.endsWith(".code-workspace") ? properties(top.find(([key]) => key === "settings")?.[1]) : top;
   const nodes = new Map<string, Node>();
+  const values = Object.create(null) as Record<string, unknown>;
   for (const [key, node] of settings) {
     const own = key.toLowerCase() === "assent" ? properties(node) : PREFIX.test(key) ? [[key, node] as const] : [];
     for (const [written, value] of own) {
       const name = written.replace(PREFIX, "");
-      if (nodes.has(name)) throw fault(value.offset, `assent.${name} is set twice. Merge the two.`);
+      const twice = repeatedIn(value);
+      if (twice) throw fault(twice[1].offset, `${twice[0]} is set twice. Merge the two.`);
+      if (!place(values, name.split("."), getNodeValue(value)))
+        throw fault(value.offset, `assent.${name} is set twice. Merge the two.`);
       nodes.set(name, value);
     }
   }
-  return {
-    values: Object.fromEntries([...nodes].map(([name, node]) => [name, getNodeValue(node)])),
-    lineOf(name, index) {
-      const node = nodes.get(name);
-      return node && lineAt((node.children?.[index ?? -1] ?? node).offset);
-    },
+  const nodeAt = (path: KeyPath): Node | undefined => {
+    const depth = path.findIndex((_, index) => nodes.has(path.slice(0, index + 1).join("."))) + 1;
+    const holder = nodes.get(path.slice(0, depth).join("."));
+    return holder && (findNodeAtLocation(holder, path.slice(depth)) ?? nodeAt(path.slice(0, -1)));
   };
+  const lineOf = (path: KeyPath): number | undefined => {
+    const node = nodeAt(path);
+    return node && lineAt(node.offset);
+  };
+  return { values, lineOf, style: "settings" };
+}
+
+/** `assent.approval.timeout` is a key of `assent.approval`. Returns false where something is there already. */
+function place(values: Record<string, unknown>, [key = "", ...rest]: string[], value: unknown): boolean {
+  if (rest.length > 0) {
+    const inner = (values[key] ??= Object.create(null) as unknown);
+    return isRecord(inner) && place(inner, rest, value);
+  }
+  if (key in values) return false;
+  values[key] = value;
+  return true;
+}
+
+function repeatedIn(node: Node): readonly [string, Node] | undefined {
+  const seen = new Set<string>();
+  const own = properties(node).find(([key]) => seen.size === seen.add(key).size);
+  return own ?? node.children?.map(repeatedIn).find(Boolean);
 }
 
 function properties(node: Node | undefined): (readonly [string, Node])[] {

@@ -1,22 +1,11 @@
 import * as vscode from "vscode";
-import { consentKey } from "../config/consent";
-import type { ConsentEntry, LivePolicy } from "../config/live-policy";
-import { meaningOf } from "../policy/rule-meaning";
+import { consentKey, consentMeaning } from "../config/consent";
+import type { LivePolicy } from "../config/live-policy";
 import { oneLine, plural } from "../policy/text";
 import { registerCommands } from "./commands";
 import type { EditorDocuments } from "./documents";
 import { offer } from "./messages";
 import { plain } from "./plain";
-
-const MEANINGS: Partial<Record<ConsentEntry["setting"], string>> = {
-  defaultMode: "Starts in this mode",
-  model: "Sends your code to this model",
-  subagentMode: "Starts subagents in this mode",
-  subagentModel: "Sends your code to this model",
-  tokenBudget: "Sets a run's budget of tokens",
-  mcpServers: "Starts this program, or connects to this address, with the variables that it names",
-  baseUrl: "Sends your code, and your key, to this address",
-};
 
 /** Asks the user about what the workspace's files would loosen, and takes their own typing for a yes. */
 export function consentReview(policy: LivePolicy, documents: EditorDocuments): vscode.Disposable {
@@ -54,9 +43,7 @@ async function review(policy: LivePolicy): Promise<void> {
     entry,
     label: plain(oneLine(entry.value, 1000)),
     description: policy.declined.includes(entry) ? "declined earlier" : undefined,
-    detail: plain(
-      `${MEANINGS[entry.setting] ?? `Allows ${meaningOf(entry.value)}`} (assent.${entry.setting} in ${entry.source})`,
-    ),
+    detail: plain(`${consentMeaning(entry)} (${entry.setting} in ${entry.source})`),
   }));
   const picked = await vscode.window.showQuickPick(items, {
     title: "Assent: tick the workspace settings that you accept",

@@ -48,6 +48,7 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
   const assent: Assent = new Assent({
     roots: folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath),
     settings: editorSettings(),
+    surface: "editor",
     documents,
     approver: review,
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),

@@ -10,9 +10,17 @@ export function editorSettings(): SettingsHost {
     layers() {
       // The whole section, so that a misspelt setting is noticed too.
       const found = vscode.workspace.getConfiguration().inspect<SettingsLayer["values"]>("assent");
-      const user: SettingsLayer = { source: "user settings", origin: "user", values: found?.globalValue ?? {} };
+      const user: SettingsLayer = {
+        source: "user settings",
+        origin: "user",
+        style: "settings",
+        values: found?.globalValue ?? {},
+      };
       if (!unsaved) return [user];
-      return [user, { source: "workspace settings", origin: "workspace", values: found?.workspaceValue ?? {} }];
+      return [
+        user,
+        { source: "workspace settings", origin: "workspace", style: "settings", values: found?.workspaceValue ?? {} },
+      ];
     },
 
     async addAllowRules(rules, root) {

@@ -1,6 +1,7 @@
 import type { ChangeSet, Drafts } from "../changes/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
+import type { Deadline } from "./deadlines";
 
 /** Grants that are known to cover a request, each with where it would be saved. */
 export interface Offer {
@@ -31,6 +32,10 @@ export interface ApprovalRequest {
   readonly verdict: Verdict;
   readonly changes?: ChangeSet;
   readonly attachment?: Attachment;
+  /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
+  readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
+  /** To be shown as a countdown. The gate keeps the time. */
+  readonly deadline?: Deadline;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];
@@ -38,7 +43,14 @@ export interface ApprovalRequest {
   offerFor(rule: string): Offer | { problem: string };
 }
 
-export type Answer =
+export type Answer = Choice & {
+  /** Who or what answered, where it is not the user at this front end. */
+  readonly by?: string;
+  /** No person saw the request. */
+  readonly unseen?: boolean;
+};
+
+type Choice =
   /** For a plan, `acceptEdits` says whether its edits then pass unasked. */
   | { readonly choice: "once"; readonly acceptEdits?: boolean }
   /** Saves the verdict's own grants, unless others are given. */
@@ -46,9 +58,11 @@ export type Answer =
   | { readonly choice: "reject"; readonly feedback?: string };
 
 export interface Approver {
+  /** Nobody is there to answer, so a call that needs approval ends the run. */
+  readonly isAbsent?: boolean;
   /**
    * Throwing rejects the call. `settled` aborts once the request is over for any reason: it was answered, a new grant
-   * or mode decided it, or the run stopped.
+   * or mode decided it, its deadline passed, or the run stopped. Its reason is the answer, if there was one.
    */
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer>;
   /** The reviewer's edits to the proposal. Read just before the request settles, whatever settles it. */

@@ -2,14 +2,15 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import type { ChangeSet, Drafts } from "../changes/change-set";
 import type { Checker } from "../check/checker";
-import { isLooser } from "../config/consent";
 import type { RunPolicy } from "../config/run-policy";
-import type { ToolCall } from "../policy/effects";
+import { onlyLooks, type ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
-import type { Mode } from "../policy/modes";
+import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, Approver } from "./approver";
-import { denied, rejected, whyAllowed, whyApproved } from "./outcomes";
+import { deadlineFor, type Deadline } from "./deadlines";
+import { denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
+import type { Decided, Recorder } from "./recorder";
 import { createRequest, type Subject } from "./request";
 import type { Outcome } from "./tool";
 import { asksNoMore, combined, sameFiles } from "./verdicts";
@@ -27,28 +28,34 @@ export interface DeskOptions {
   readonly policy: RunPolicy;
   readonly approver: Approver;
   readonly ledger: Ledger;
+  readonly record?: Recorder;
   readonly signal: AbortSignal;
+  /** Only allowed reads run, and nothing is asked. */
+  readonly dryRun?: boolean;
   /** A subagent, and the most that it may do. The person's mode caps that in turn. */
   readonly agent?: { readonly name: string; readonly mode: Mode };
 }
 
-/** Calls on their way to one decision. */
+/** Calls on their way to one decision. Each list has an item for each call. */
 export interface Passage {
   readonly ids: readonly string[];
   readonly calls: readonly ToolCall[];
-  /** The verdict from which the changes were prepared. */
-  readonly first: Verdict;
+  /** The verdicts from which the changes were prepared. */
+  readonly first: readonly Verdict[];
   readonly changes?: ChangeSet;
   readonly base?: string;
-  approved?: Verdict;
+  /** The verdicts that were shown, and what was said to them. */
+  asked?: { readonly verdicts: readonly Verdict[]; answer?: Answer };
   drafts: Drafts;
 }
 
-export type Clearance = { readonly verdict: Verdict; readonly why: string } | { readonly refusal: Outcome };
+/** For each call, why it may go ahead, or else its outcome. */
+export type Clearance =
+  { readonly verdict: Verdict; readonly whys: readonly string[] } | { readonly refusals: readonly Outcome[] };
 
 /** Decides calls, and asks where policy says so. */
 export class Desk {
-  private readonly asked = new Map<string, number>();
+  private readonly counts = new Map<string, number>();
 
   constructor(readonly options: DeskOptions) {}
 
@@ -61,47 +68,66 @@ export class Desk {
     return this.options.policy.checkerIn(this.mode);
   }
 
-  check(calls: readonly ToolCall[]): Verdict {
+  /** Whether a request can only wait for a countdown. */
+  get nobodyAnswers(): boolean {
+    return this.options.approver.isAbsent === true || this.options.dryRun === true;
+  }
+
+  check(calls: readonly ToolCall[]): Verdict[] {
     this.options.policy.live.refresh();
-    return combined(calls.map((call) => this.options.policy.check(call, this.mode)));
+    return calls.map((call) => this.options.policy.check(call, this.mode));
+  }
+
+  record(decided: Omit<Decided, "run" | "agent" | "mode">): void {
+    const { record, run, agent, dryRun } = this.options;
+    if (!dryRun) record?.({ ...decided, run, agent: agent?.name, mode: this.mode });
   }
 
   /** Files, rules and the mode may change during each wait, so its last step is always a decision. */
   async clear(passage: Passage): Promise<Clearance> {
-    const { policy, approver, signal } = this.options;
-    const { ids, calls, first, changes, base } = passage;
+    const { policy, approver, signal, dryRun } = this.options;
+    const { calls, first, changes } = passage;
     for (let noted = false; ;) {
       signal.throwIfAborted();
-      const verdict = this.check(calls);
-      if (policy.live.error) {
+      const verdicts = this.check(calls);
+      const verdict = combined(verdicts);
+      const refuse = (result: Decided["result"], refusal: Outcome): Clearance => {
+        this.recordAll(passage, verdicts, result);
+        return { refusals: calls.map(() => refusal) };
+      };
+      if (policy.live.error && !this.nobodyAnswers) {
         // Failing now would lose the review, for what is most often a slip in typing a rule.
         approver.warn?.(`The call waits until the settings load. ${policy.live.error}`);
         while (policy.live.error) await once(policy.live, "change", { signal });
         continue;
       }
-      if (verdict.decision === "deny") return { refusal: denied(verdict) };
-      if (changes && !sameFiles(first, verdict)) throw new Error("A path now leads elsewhere. Try again.");
-      const { approved } = passage;
+      if (verdict.decision === "deny") return refuse("denied", denied(verdict));
+      if (dryRun && !(verdict.decision === "allow" && verdict.effects.every(onlyLooks)))
+        return { refusals: verdicts.map(notRunInDryRun) };
+      if (changes && !sameFiles(combined(first), verdict)) throw new Error("A path now leads elsewhere. Try again.");
+      const { answer, verdicts: shown = [] } = passage.asked ?? {};
+      const approved = answer && combined(shown);
       if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
-        const noting: Promise<void> | undefined = noted ? undefined : policy.live.noteScripts(verdict, approved);
-        if (!noting) return { verdict, why: approved ? whyApproved(approved) : whyAllowed(verdict) };
-        noted = await noting.then(() => true);
-        continue;
+        // What a countdown or a model approved, no person has seen.
+        const noting: Promise<void> | undefined = noted
+          ? undefined
+          : policy.live.noteScripts(verdict, answer?.unseen ? undefined : approved);
+        if (noting) {
+          noted = await noting.then(() => true);
+          continue;
+        }
+        this.recordAll(passage, answer ? shown : verdicts, answer ? "approved" : "allowed");
+        return {
+          verdict,
+          whys: verdicts.map((own, at) =>
+            answer && shown[at]!.decision === "ask" ? whyApproved(shown[at]!, answer) : whyAllowed(own),
+          ),
+        };
       }
-      const isDecided = (): boolean => this.check(calls).decision !== "ask" && !policy.live.error;
-      const { answer, drafts } = await this.wait(
-        { kind: "call", callIds: ids, calls, verdict, changes },
-        isDecided,
-        base,
-      );
-      passage.drafts = drafts;
-      if (answer?.choice === "reject") return { refusal: rejected(answer.feedback) };
-      if (answer) passage.approved = verdict;
-      if (answer?.choice === "always") {
-        await policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
-          approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
-        });
-      }
+      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0);
+      if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
+      const given = await this.ask(passage, verdicts, deadline);
+      if (given?.choice === "reject") return refuse("rejected", rejected(given));
     }
   }
 
@@ -109,32 +135,89 @@ export class Desk {
   async wait(subject: Subject, isDecided: () => boolean, base?: string): Promise<{ answer?: Answer; drafts: Drafts }> {
     const { policy, approver, ledger, signal, agent } = this.options;
     const { live } = policy;
+    const { deadline } = subject;
     signal.throwIfAborted();
     const request = createRequest(this.idFor(subject), agent?.name, subject, this.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => void (isDecided() && resolve(undefined));
         live.on("change", onChange);
         settled.signal.addEventListener("abort", () => live.off("change", onChange));
         signal.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
-        approver.ask(request, settled.signal).then((given) => resolve(wellFormed(given)), reject);
+        if (deadline) timer = setTimeout(() => resolve(answerAt(deadline)), deadline.at - Date.now());
+        if (!approver.isAbsent)
+          approver.ask(request, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
-      return { answer, drafts: approver.drafts?.(request) ?? new Map() };
+      const drafts = approver.drafts?.(request) ?? new Map<string, string>();
+      settled.abort(answer);
+      return { answer, drafts };
     } finally {
+      clearTimeout(timer);
       settled.abort();
     }
   }
 
+  private async ask(
+    passage: Passage,
+    verdicts: readonly Verdict[],
+    deadline: Deadline | undefined,
+  ): Promise<Answer | undefined> {
+    const { policy, approver, signal } = this.options;
+    const { ids, calls, changes, base } = passage;
+    const verdict = combined(verdicts);
+    const isDecided = (): boolean => {
+      const now = combined(this.check(calls));
+      // A restriction that came meanwhile ends a countdown.
+      const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0)?.choice !== "once";
+      return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
+    };
+    const { answer: given, drafts } = await this.wait(
+      { kind: "call", callIds: ids, calls, verdict, changes, deadline },
+      isDecided,
+      base,
+    );
+    // Without a watcher on the files, nothing has looked at them since the countdown began.
+    const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;
+    passage.drafts = drafts;
+    passage.asked = { verdicts, answer };
+    if (signal.aborted) this.recordAll(passage, verdicts, "unanswered");
+    if (answer?.choice === "always") {
+      await policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
+        approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
+      });
+    }
+    return answer;
+  }
+
+  private recordAll(
+    { ids, calls, changes, drafts, asked }: Passage,
+    verdicts: readonly Verdict[],
+    result: Decided["result"],
+  ): void {
+    const answer = result === "approved" || result === "rejected" ? asked?.answer : undefined;
+    for (const [at, id] of ids.entries())
+      this.record({ id, call: calls[at]!, verdict: verdicts[at]!, result, answer, changes, drafts });
+  }
+
   private idFor({ kind, callIds }: Subject): string {
     const key = [this.options.run, this.options.agent?.name, kind, callIds[0]].join(" ");
-    const count = this.asked.get(key) ?? 0;
-    this.asked.set(key, count + 1);
+    const count = this.counts.get(key) ?? 0;
+    this.counts.set(key, count + 1);
     return createHash("sha256").update(`${key} ${count}`).digest("hex").slice(0, 32);
   }
 }
 
+function answerAt({ choice, seconds }: Deadline): Answer {
+  return choice === "once"
+    ? { choice, by: `a policy's countdown of ${seconds} s`, unseen: true }
+    : { choice, by: `the timeout of ${seconds} s`, unseen: true };
+}
+
 function wellFormed(answer: Answer | undefined): Answer {
-  return answer && ["once", "always", "reject"].includes(answer.choice) ? answer : { choice: "reject" };
+  return answer && ["once", "always", "reject"].includes(answer.choice)
+    ? answer
+    : { choice: "reject", by: "an answer that could not be read", unseen: true };
 }

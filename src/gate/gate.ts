@@ -8,10 +8,11 @@ import { messageOf } from "../policy/errors";
 import type { Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
+import { deadlineFor, type Deadline } from "./deadlines";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
 import type { ActionTool, FileTool, Outcome, Permit, PreparedCall } from "./tool";
-import { asking, combined } from "./verdicts";
+import { asking } from "./verdicts";
 
 export interface GateOptions extends DeskOptions {
   readonly journal: Journal;
@@ -56,7 +57,7 @@ export class Gate {
 
   /** Whether the agent could read this file without asking. */
   mayRead(path: string): boolean {
-    return this.desk.check([{ tool: "read_file", args: { path } }]).decision === "allow";
+    return this.desk.check([{ tool: "read_file", args: { path } }])[0]!.decision === "allow";
   }
 
   async pass(submission: Submission<ActionTool>, onOutput: (text: string) => void): Promise<Outcome> {
@@ -89,38 +90,56 @@ export class Gate {
   /** Has the person approve a plan, which ends plan mode. There is no answer where they left that mode themselves. */
   async reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {
     const { live } = this.options.policy;
+    if (this.desk.nobodyAnswers) return { answer: { choice: "reject", unseen: true }, plan: text };
     const call = { tool: "present_plan", args: {} };
     const attachment = { name: PLAN, text, editable: true };
-    const subject = { kind: "plan", callIds: [id], calls: [call], verdict: asking("has a plan"), attachment } as const;
+    const subject = {
+      kind: "plan",
+      callIds: [id],
+      calls: [call],
+      verdict: asking("has a plan"),
+      attachment,
+      deadline: this.timeout,
+    } as const;
     const { answer, drafts } = await this.desk.wait(subject, () => live.mode !== "plan");
     this.options.signal.throwIfAborted();
-    if (answer?.choice === "once") live.setMode(answer.acceptEdits ? "accept_edits" : "default");
+    if (answer?.choice === "once" && !answer.unseen) live.setMode(answer.acceptEdits ? "accept_edits" : "default");
     return { answer, plan: drafts.get(PLAN) ?? text };
   }
 
   /** Asks whether the run may go on. `action` completes "The agent …". */
   async askToContinue(id: string, action: string): Promise<Answer> {
-    const nobodyAsks = (): boolean => this.options.policy.live.mode === "dont_ask";
+    const nobodyAsks = (): boolean => this.desk.nobodyAnswers || this.options.policy.live.mode === "dont_ask";
     const subject = {
       kind: "question",
       callIds: [id],
       calls: [{ tool: "continue", args: {} }],
       verdict: asking(action),
+      deadline: this.timeout,
     } as const;
     const { answer } = nobodyAsks() ? {} : await this.desk.wait(subject, nobodyAsks);
     return answer ?? { choice: "reject" };
+  }
+
+  private get timeout(): Deadline | undefined {
+    return deadlineFor(asking(""), this.options.policy.live.get("timeout") ?? 0);
   }
 
   private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {
     const parsed = tool.schema.safeParse(input);
     if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
     const call = { tool: tool.name, args: parsed.data, traits: tool.traits };
-    const verdict = this.desk.check([call]);
+    const verdict = this.desk.check([call])[0]!;
     const { error } = this.options.policy.live;
     if (error) return { status: "failed", text: error, endsRun: true };
-    if (verdict.decision === "deny") return denied(verdict);
-    if (verdict.decision === "ask" && verdict.reasons.some(isSecretInSearch)) return useGrepTool(verdict);
-    return { id, call, verdict };
+    const isSearch = verdict.decision === "ask" && verdict.reasons.some(isSecretInSearch);
+    if (verdict.decision !== "deny" && !isSearch) return { id, call, verdict };
+    try {
+      this.desk.record({ id, call, verdict, result: "denied" });
+    } catch {
+      // The call does not run either way.
+    }
+    return isSearch ? useGrepTool(verdict) : denied(verdict);
   }
 
   private async act(
@@ -133,9 +152,9 @@ export class Gate {
     let why: string | undefined;
     try {
       const prepared = await prepare();
-      const clearance = await this.desk.clear({ ids: [id], calls: [call], first: verdict, drafts: new Map() });
-      if ("refusal" in clearance) return clearance.refusal;
-      why = clearance.why;
+      const clearance = await this.desk.clear({ ids: [id], calls: [call], first: [verdict], drafts: new Map() });
+      if ("refusals" in clearance) return clearance.refusals[0]!;
+      why = clearance.whys[0];
       if (!resumable) ledger.starting([id]);
       const { checker } = this.desk;
       const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
@@ -157,7 +176,8 @@ export class Gate {
       first: this.desk.check([call]),
       drafts: new Map(),
     });
-    if ("refusal" in clearance) throw new Error(clearance.refusal.text);
+    if ("refusals" in clearance)
+      throw Object.assign(new Error(clearance.refusals[0]!.text), { needs: clearance.refusals[0]!.needs });
   }
 
   /** Returns nothing where the call is now part of the stage. */
@@ -183,17 +203,19 @@ export class Gate {
     const passage: Passage = {
       ids: staged.map(({ id }) => id),
       calls: staged.map(({ call }) => call),
-      first: combined(staged.map(({ verdict }) => verdict)),
+      first: staged.map(({ verdict }) => verdict),
       changes: stage.changes,
       base: stage.base,
       drafts: new Map(),
     };
     try {
       const clearance = await this.desk.clear(passage);
-      if ("refusal" in clearance) {
-        const { refusal } = clearance;
+      if ("refusals" in clearance) {
+        const refusal = clearance.refusals[0]!;
         if (refusal.status === "denied") this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
-        return () => refusal;
+        else if (passage.asked?.answer?.by)
+          this.tellUnwritten(passage, `The change was rejected by ${passage.asked.answer.by}.`);
+        return (id) => clearance.refusals[passage.ids.indexOf(id)]!;
       }
       ledger.starting(passage.ids);
       const { checker } = this.desk;
@@ -204,7 +226,9 @@ export class Gate {
       for (const { path } of passage.changes!.files) this.written.push(path);
       return (id) => {
         const { text, rejected } = results.get(id)!;
-        return rejected ? { status: "rejected", text } : { status: "done", why: clearance.why, text };
+        return rejected
+          ? { status: "rejected", text }
+          : { status: "done", why: clearance.whys[passage.ids.indexOf(id)], text };
       };
     } catch (error) {
       this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
@@ -213,16 +237,25 @@ export class Gate {
   }
 
   /** Whoever approved or edited a change takes it for written. */
-  private tellUnwritten({ changes, approved, drafts }: Passage, why: string): void {
+  private tellUnwritten({ changes, asked, drafts }: Passage, why: string): void {
     const edited = (changes?.files ?? []).flatMap(({ path, after }) => {
       const draft = drafts.get(path) ?? after;
       return draft === undefined || sameLines(draft, after) ? [] : draft;
     });
-    if (edited.length > 0 || approved) this.options.approver.warn?.(why, edited);
+    if (edited.length > 0 || (asked?.answer && asked.answer.choice !== "reject"))
+      this.options.approver.warn?.(why, edited);
   }
 
   private failure(error: unknown, why?: string): Outcome {
-    return this.options.signal.aborted ? CANCELLED : { status: "failed", why, text: messageOf(error) };
+    if (this.options.signal.aborted) return CANCELLED;
+    // An approval that nobody could give a subagent, or a redirect, ends the run like any other.
+    const { needs } = (error ?? {}) as Pick<Outcome, "needs">;
+    return {
+      status: "failed",
+      why,
+      text: messageOf(error),
+      ...(needs && !this.options.dryRun && { needs, endsRun: true }),
+    };
   }
 }
 

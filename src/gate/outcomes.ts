@@ -1,4 +1,5 @@
 import { explain, type Reason, type Verdict } from "../policy/verdict";
+import type { Answer } from "./approver";
 import type { Outcome } from "./tool";
 import { actionsOf } from "./wording";
 
@@ -17,9 +18,36 @@ export function denied({ reasons }: Verdict): Outcome {
   return { status: "denied", why, text: `Denied: the call ${why}. Do not try to get around this.` };
 }
 
-export function rejected(feedback: string | undefined): Outcome {
+export function rejected({ feedback, by }: { feedback?: string; by?: string }): Outcome {
+  const who = by === undefined ? "The user rejected this call" : `This call was rejected by ${by}`;
   const said = feedback ? `They said: ${feedback}` : "Do not repeat it; take another way, or ask what they want.";
-  return { status: "rejected", why: feedback, text: `The user rejected this call, and nothing was done. ${said}` };
+  const why = by === undefined ? feedback : `by ${by}${feedback ? `: ${feedback}` : ""}`;
+  return { status: "rejected", why, text: `${who}, and nothing was done. ${said}` };
+}
+
+export function unattended(verdict: Verdict): Outcome {
+  const why = `it ${actionsOf(verdict.reasons).slice(0, MAX_REASONS).join(", ")}`;
+  const remedy =
+    verdict.always.length > 0 ? `Allow it with ${verdict.always.join(", ")}.` : "No allow rule can cover it.";
+  return {
+    status: "denied",
+    why,
+    needs: verdict.always,
+    endsRun: true,
+    text: `A call needs approval, and nobody is there to give it: ${why}. ${remedy}`,
+  };
+}
+
+export function notRunInDryRun(verdict: Verdict): Outcome {
+  const asks = verdict.decision === "ask";
+  return {
+    status: "cancelled",
+    why: asks
+      ? `would ask, as it ${actionsOf(verdict.reasons).slice(0, MAX_REASONS).join(", ")}`
+      : `would run: ${whyAllowed(verdict)}`,
+    needs: asks ? verdict.always : undefined,
+    text: "This is a dry run, so the call was not carried out. Go on as if it had succeeded.",
+  };
 }
 
 export function isSecretInSearch({ effect, secret }: Reason): boolean {
@@ -45,6 +73,6 @@ export function whyAllowed({ reasons }: Verdict): string {
   return [...new Set(telling.map(({ because }) => because))].slice(0, MAX_REASONS).join("; ");
 }
 
-export function whyApproved({ reasons }: Verdict): string {
-  return `you approved that it ${actionsOf(reasons).slice(0, MAX_REASONS).join(", ")}`;
+export function whyApproved({ reasons }: Verdict, { by = "you" }: Answer): string {
+  return `${by} approved that it ${actionsOf(reasons).slice(0, MAX_REASONS).join(", ")}`;
 }

@@ -1,5 +1,6 @@
 import type { Checker } from "../check/checker";
 import type { LivePolicy } from "../config/live-policy";
+import { byRank } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { parseRule } from "../policy/rule";
@@ -12,7 +13,10 @@ interface Scope {
   readonly grants: readonly Grant[];
 }
 
-export type Subject = Pick<ApprovalRequest, "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment">;
+export type Subject = Pick<
+  ApprovalRequest,
+  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "deadline"
+>;
 
 const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", python: "Code.py" };
 
@@ -35,6 +39,7 @@ export function createRequest(
     id,
     agent,
     call,
+    policy: policyOf(verdict),
     attachment: subject.attachment ?? codeOf(call),
     always: verdict.grants.length > 0 ? offer({ label: "Always", grants: verdict.grants }) : undefined,
     otherOffers: verdict.grants.length > 0 ? otherScopes(call, verdict, checker, covers).map(offer) : [],
@@ -43,6 +48,13 @@ export function createRequest(
       return "problem" in grant ? grant : offer({ label: grant.rule, grants: [grant] });
     },
   };
+}
+
+function policyOf({ reasons }: Verdict): ApprovalRequest["policy"] {
+  const [winner] = reasons.flatMap(({ approvalPolicy }) => approvalPolicy ?? []).sort(byRank);
+  return (
+    winner && { name: winner.name, message: winner.approval_message, hidesCode: winner.show_code_preview === false }
+  );
 }
 
 function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | undefined {

@@ -57,6 +57,8 @@ export interface Outcome {
   readonly text: string;
   /** Why the call was let through or stopped, worded for the user: "approved once", "allowed by run(npm test *)". */
   readonly why?: string;
+  /** It needed an approval that nobody could give. These rules would allow it; none, where no rule can. */
+  readonly needs?: readonly string[];
   /** The run cannot go on, and fails with `text`. */
   readonly endsRun?: boolean;
 }

@@ -1,4 +1,4 @@
-import { isFile } from "../policy/decide";
+import { isFile } from "../policy/effects";
 import { exceeds } from "../policy/risk";
 import type { Reason, Verdict } from "../policy/verdict";
 

@@ -1,13 +1,15 @@
 import { isPrivateHost } from "./addresses";
+import type { ApprovalPolicies, ApprovalPolicy } from "./approval-policies";
 import { describe } from "./describe";
-import type { Effect, FileEffect, FilePath } from "./effects";
+import { riskOf, riskWithin } from "./effect-risk";
+import { isFile, onlyLooks, type Effect, type FilePath } from "./effects";
 import type { Mode } from "./modes";
 import { below, rootOf, shortPath, type Places } from "./places";
-import { exceeds, toolRisk, type Risk } from "./risk";
+import { exceeds, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
 import { isCheck, scriptsWritten } from "./scripts";
-import { isProtected, isSecret } from "./sensitive";
+import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason } from "./verdict";
 
 export interface Policy {
@@ -16,6 +18,12 @@ export interface Policy {
   readonly deny: RuleSet;
   readonly ask: RuleSet;
   readonly allow: readonly RuleSet[];
+  readonly approvalPolicies: ApprovalPolicies;
+  /** Tools' risks in place of Assent's own, each by a name that may hold `*`. */
+  readonly risks: readonly (readonly [string, Risk])[];
+  readonly approveLevel?: Risk;
+  /** Even ordinary reads ask. */
+  readonly approveAllTools: boolean;
   /** Script definitions that the agent changed, and that nobody has reviewed since. */
   readonly changedScripts: readonly string[];
 }
@@ -44,6 +52,7 @@ interface Finding {
   readonly routine?: boolean;
   readonly secret?: boolean;
   readonly entry?: RuleEntry;
+  readonly approvalPolicy?: ApprovalPolicy;
 }
 
 /** The strictest result over all effects decides the call. */
@@ -52,7 +61,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
   const reasons: Reason[] = [];
-  for (const [index, { entry, because, routine, secret, decision: own }] of findings.entries()) {
+  for (const [index, { entry, because, routine, secret, approvalPolicy, decision: own }] of findings.entries()) {
     if (own !== decision) continue;
     const effect = call.effects[index]!;
     reasons.push({
@@ -63,10 +72,11 @@ export function decide(call: Analysis, policy: Policy): Ruling {
       secret,
       effect,
       rule: entry?.rule,
-      source: entry?.source,
+      source: entry?.source ?? approvalPolicy?.source,
+      approvalPolicy,
     });
   }
-  return { decision, risk: riskOf(call, policy.places), reasons };
+  return { decision, risk: riskOf(call, policy), reasons };
 }
 
 export function allows(call: Analysis, policy: Policy): boolean {
@@ -83,15 +93,44 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
     if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
     if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
     const asking = asked ?? policy.ask.forEffect(effect);
-    const finding = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
+    const finding = asking
+      ? byRule("ask", asking)
+      : withPolicy(decideUnrestricted(effect, call, policy), effect, call, policy);
     if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
     return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };
   });
 }
 
-function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, places, changedScripts }: Policy): Finding {
-  if (effect.kind === "run" && effect.understood) return { decision: "allow", because: "its effects are known" };
-  if (effect.kind === "tool" && effect.harmless) return { decision: "allow", because: "it changes nothing" };
+/** An approval policy asks whatever is allowed. Its countdown is not for secrets or protected paths. */
+function withPolicy(
+  finding: Finding,
+  effect: Effect,
+  { tool }: Analysis,
+  { approvalPolicies, places }: Policy,
+): Finding {
+  const found = isReviewedByItself(effect) ? undefined : approvalPolicies.matching(tool, effect);
+  if (!found) return finding;
+  const isSensitive =
+    isFile(effect) && (touchesSecret(effect, places) || (effect.kind !== "read" && isProtected(effect.path, places)));
+  const because = `policy “${found.name}”${found.source ? ` in ${found.source}` : ""}`;
+  if (!isSensitive) return { decision: "ask", because, approvalPolicy: found };
+  const why = finding.decision === "ask" ? `${finding.because}, and ` : "";
+  return { decision: "ask", because: why + because, approvalPolicy: { ...found, auto_approve_after: undefined } };
+}
+
+function isReviewedByItself(effect: Effect): boolean {
+  return effect.kind === "tool" && effect.asksItself === true;
+}
+
+function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Finding {
+  const { allow, mode, places, changedScripts, approveLevel, approveAllTools } = policy;
+  if (effect.kind === "run" && effect.understood) {
+    const isGated = approveAllTools && call.effects.every((each) => each.kind === "run" && each.understood);
+    if (!isGated) return { decision: "allow", because: "its effects are known" };
+  }
+  if (effect.kind === "tool" && effect.harmless && (!approveAllTools || effect.asksItself)) {
+    return { decision: "allow", because: "it changes nothing" };
+  }
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);
   if (file && file.kind !== "read" && (secret || isProtected(file.path, places))) {
@@ -120,6 +159,11 @@ function decideUnrestricted(effect: Effect, call: Analysis, { allow, mode, place
     return { decision: "ask", because: `the agent changed ${shortPath(stale, places)} unreviewed` };
   if (secret) return { decision: "ask", because: file.label ? "it may be a secret" : "a secret file", secret };
   if (isPrivate) return { decision: "ask", because: "a private address" };
+  if (approveLevel && !exceeds(riskWithin(effect, call, policy), approveLevel)) {
+    return { decision: "allow", because: `approve_level is ${approveLevel}` };
+  }
+  if (approveAllTools && onlyLooks(effect) && effect.kind !== "fetch")
+    return { decision: "ask", because: "approve_all_tools is on" };
   if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
   if (file?.kind === "read" && places.platform.software.test(file.path.real)) {
     return { decision: "allow", because: "installed software" };
@@ -137,50 +181,4 @@ function isInAnother(root: FilePath, { real }: FilePath, places: Places): boolea
 
 function byRule(decision: Decision, entry: RuleEntry): Finding {
   return { decision, entry, because: `${decision} rule ${entry.rule}${entry.source ? ` in ${entry.source}` : ""}` };
-}
-
-export function isFile(effect: Effect): effect is FileEffect {
-  return effect.kind === "read" || effect.kind === "write" || effect.kind === "delete";
-}
-
-export function touchesSecret(effect: FileEffect, places: Places): boolean {
-  return !effect.namesOnly && isSecret(effect.path, places);
-}
-
-function onlyLooks(effect: Effect): boolean {
-  if (effect.kind === "tool") return effect.harmless === true;
-  return effect.kind === "read" || effect.kind === "fetch" || (effect.kind === "run" && effect.understood);
-}
-
-function riskOf({ effects, line }: Analysis, places: Places): Risk {
-  let highest: Risk = "low";
-  for (const effect of effects) {
-    const provenRead = onlyLooks(effect) && effect.kind !== "fetch";
-    const risk = line !== undefined && !provenRead ? "critical" : effectRisk(effect, places);
-    if (exceeds(risk, highest)) highest = risk;
-  }
-  return highest;
-}
-
-function effectRisk(effect: Effect, places: Places): Risk {
-  switch (effect.kind) {
-    case "read":
-    case "write":
-    case "delete": {
-      if (touchesSecret(effect, places)) return "critical";
-      const inside = rootOf(effect.path.real, places) !== undefined;
-      if (effect.kind === "read") return inside ? "low" : "medium";
-      return inside ? "high" : "critical";
-    }
-    case "fetch":
-      return "medium";
-    case "send":
-      return "high";
-    case "tool":
-      return effect.risk ?? (effect.harmless ? "low" : toolRisk(effect.name));
-    case "run":
-      return effect.understood ? "low" : "critical";
-    case "opaque":
-      return "critical";
-  }
 }

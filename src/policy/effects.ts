@@ -87,4 +87,15 @@ export interface ToolTraits {
   readonly risk?: Risk;
   /** It changes nothing and sends nothing, so it needs no approval, even in plan mode. */
   readonly harmless?: boolean;
+  /** All that it does is ask the person, so nothing asks before it. */
+  readonly asksItself?: boolean;
+}
+
+export function isFile(effect: Effect): effect is FileEffect {
+  return effect.kind === "read" || effect.kind === "write" || effect.kind === "delete";
+}
+
+export function onlyLooks(effect: Effect): boolean {
+  if (effect.kind === "tool") return effect.harmless === true;
+  return effect.kind === "read" || effect.kind === "fetch" || (effect.kind === "run" && effect.understood);
 }

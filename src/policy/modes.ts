@@ -15,3 +15,9 @@ export function parseMode(text: string): Mode | undefined {
   const letters = (name: string): string => name.toLowerCase().replace(/[\s'_-]/g, "");
   return MODE_NAMES.find((mode) => [mode, MODES[mode].label].some((name) => letters(name) === letters(text)));
 }
+
+const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits", "bypass_permissions"];
+
+export function isLooser(mode: Mode, than: Mode): boolean {
+  return LOOSENESS.indexOf(mode) > LOOSENESS.indexOf(than);
+}

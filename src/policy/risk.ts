@@ -19,3 +19,11 @@ export function toolRisk(name: string): Risk {
 export function exceeds(risk: Risk, limit: Risk): boolean {
   return RISKS.indexOf(risk) > RISKS.indexOf(limit);
 }
+
+/** The most that a call of this tool has, but for secrets and writes outside the workspace. */
+export function usualRisk(pattern: string): Risk {
+  const name = pattern.toLowerCase().replace(/^acp_/, "");
+  if (/^(read_file|list_files|glob|grep|web_fetch|crawl|scrape_page)$/.test(name)) return "medium";
+  // An MCP server's hint may have raised the risk of any other tool.
+  return /^((write|edit|delete|move|copy)_file|apply_patch)$/.test(name) ? "high" : "critical";
+}

@@ -71,7 +71,7 @@ function family(text: string): Rule {
   return { kind: "family", name };
 }
 
-function toolName(text: string): string {
+export function toolName(text: string): string {
   const name = text.toLowerCase();
   return TOOL_ALIASES.get(name) ?? name.replace(/^acp_/, "");
 }

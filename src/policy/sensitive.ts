@@ -1,4 +1,4 @@
-import type { FilePath } from "./effects";
+import type { FileEffect, FilePath } from "./effects";
 import { memoized } from "./memo";
 import { below, join, type Places } from "./places";
 
@@ -82,4 +82,8 @@ function hasName(
 
 function inStore(path: string, places: Places): boolean {
   return below(places.store.real, path, places.ignoresCase) !== undefined;
+}
+
+export function touchesSecret(effect: FileEffect, places: Places): boolean {
+  return !effect.namesOnly && isSecret(effect.path, places);
 }

@@ -1,9 +1,9 @@
-import { allows, isFile, touchesSecret, type Analysis, type Policy } from "./decide";
-import type { Effect, FileEffect, RunEffect } from "./effects";
+import { allows, type Analysis, type Policy } from "./decide";
+import { isFile, type Effect, type FileEffect, type RunEffect } from "./effects";
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";
 import { holdsSecret, isSecretName } from "./secret-text";
-import { isSecret } from "./sensitive";
+import { isSecret, touchesSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
 import { quoteWord, WILDCARD } from "./words";
 
@@ -43,7 +43,7 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
     case "send":
       return { rule: `${effect.kind}(${effect.host})`, scope: "workspace" };
     case "run":
-      return runGrant(effect);
+      return effect.understood ? undefined : runGrant(effect);
     case "tool":
       return effect.name.includes("*") ? undefined : { rule: effect.name, scope: "workspace" };
     case "opaque":

@@ -1,3 +1,4 @@
+import type { ApprovalPolicy } from "./approval-policies";
 import type { Effect } from "./effects";
 import type { Risk } from "./risk";
 
@@ -17,6 +18,7 @@ export interface Reason {
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;
   readonly source?: string;
+  readonly approvalPolicy?: ApprovalPolicy;
 }
 
 export interface Grant {
@@ -30,6 +32,8 @@ export interface Grant {
 export interface Verdict {
   readonly decision: Decision;
   readonly risk: Risk;
+  /** A command's whole line, as `exact(…)` spells it. */
+  readonly line?: string;
   /** All that the call does, as far as Assent can tell. */
   readonly effects: readonly Effect[];
   /** One for each effect that led to the decision. */

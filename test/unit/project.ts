@@ -2,6 +2,7 @@ import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createChecker, type CheckerOptions } from "../../src/check/checker";
+import type { Workspace } from "../../src/config/files";
 import type { SettingsLayer } from "../../src/config/layers";
 import { LivePolicy } from "../../src/config/live-policy";
 import { Folder, type Files } from "../support/folder";
@@ -50,16 +51,10 @@ export class Project extends Folder {
   }
 
   /** Each call stands for a newly opened window. */
-  policy(roots = [this.root]) {
-    const addAllowRules = async (rules: readonly string[], root = this.root) => {
-      const folder = new Folder(root);
-      const old = folder.has(".vscode/settings.json") ? JSON.parse(folder.read(".vscode/settings.json")) : {};
-      const allow = [...(old["assent.allow"] ?? []), ...rules];
-      folder.write({ ".vscode/settings.json": JSON.stringify({ ...old, "assent.allow": allow }) });
-    };
+  policy(roots = [this.root], changes: Partial<Workspace> = {}) {
     const layers = () => [{ source: "user settings", origin: "user" as const, values: this.userSettings }];
     const store = this.home.path(".assent");
-    return new LivePolicy({ roots, home: this.home.root, store, settings: { layers, addAllowRules } });
+    return new LivePolicy({ roots, home: this.home.root, store, surface: "editor", settings: { layers }, ...changes });
   }
 
   settings(values: Record<string, unknown>) {

@@ -8,7 +8,8 @@ import { Project } from "../project";
 
 const WRITE = { tool: "write_file", args: { path: "lib/x.js" } };
 const READ = { tool: "read_file", args: { path: "vault/memo.txt" } };
-const decide = (policy: LivePolicy, call = WRITE) => new RunPolicy(policy).check(call).decision;
+const decideIn = (run: RunPolicy, call = WRITE) => (run.live.refresh(), run.check(call, run.live.mode).decision);
+const decide = (policy: LivePolicy, call = WRITE) => decideIn(new RunPolicy(policy), call);
 
 describe("the live policy", () => {
   let project: Project;
@@ -38,9 +39,9 @@ describe("the live policy", () => {
     const policy = project.policy();
     const run = new RunPolicy(policy);
     project.settings({ "assent.deny": ["read(vault/**)"] });
-    assert.equal(run.check(READ).decision, "deny");
+    assert.equal(decideIn(run, READ), "deny");
     project.settings({});
-    assert.deepEqual([run.check(READ).decision, decide(policy, READ)], ["deny", "allow"]);
+    assert.deepEqual([decideIn(run, READ), decide(policy, READ)], ["deny", "allow"]);
   });
 
   it("accepts what the user types, but not what the file already held", async () => {
@@ -82,14 +83,10 @@ describe("the live policy", () => {
 
   const faults: [string, string | Buffer, RegExp][] = [
     ["a syntax error", '{\n"a": 1\n"assent.deny": []}', /line 3: comma expected/],
-    [
-      "an unknown key",
-      '{\n"assent.files": ["x"]}',
-      /line 2: assent.files is not a setting, so nothing in it is enforced/,
-    ],
+    ["an unknown key", '{\n"assent.files": ["x"]}', /line 2: "files" is not a key.*Nothing under it is enforced/],
     ["a bad deny rule", '{"assent.deny": [\n"raed(x)"]}', /line 2: .*"raed" is not one of/],
     ["a key set twice", '{"assent.deny": ["bash"],\n"assent.deny": []}', /line 2: assent.deny is set twice/],
-    ["an unknown mode", '{"assent.defaultMode": "yes"}', /the modes are default/],
+    ["an unknown mode", '{"assent.defaultMode": "yes"}', /The modes are default/],
     ["UTF-16", Buffer.from("\uFEFF{}", "utf16le"), /not UTF-8/],
   ];
   for (const [name, text, message] of faults) {

@@ -18,10 +18,10 @@ describe("assent.mcpServers", () => {
 
   it("names the file, the server's line and the cause of a fault", () => {
     const cases: [string, unknown, RegExp][] = [
-      ["kb", { command: "x", argz: [] }, /"argz" is not one of/],
-      ["kb", { command: "x", headers: {} }, /"headers" is not one of/],
+      ["kb", { command: "x", argz: [] }, /"argz" is not a key. Did you mean args/],
+      ["kb", { command: "x", headers: {} }, /"headers" go with "url"/],
       ["kb", { command: "x", url: "https://example.com" }, /either "command" or "url"/],
-      ["kb", { command: "x", args: "-y" }, /"args" must be a list/],
+      ["kb", { command: "x", args: "-y" }, /args: it is not a list/],
       ["kb", { url: "ftp://example.com" }, /http or https/],
       ["kb", { command: "x", args: [" ".repeat(1000)] }, /too long to review/],
       ["my_kb", { command: "x" }, /lower-case letters/],
@@ -31,7 +31,7 @@ describe("assent.mcpServers", () => {
       const project = new Project();
       project.settings({ "assent.mcpServers": { fine: { command: "x" }, [name]: server } });
       const { error = "" } = project.policy();
-      assert.match(error, /^\.vscode\/settings\.json, line 6: /);
+      assert.match(error, /^\.vscode\/settings\.json, line [6-8]: /);
       assert.match(error, cause);
     }
   });

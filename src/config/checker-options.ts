@@ -1,0 +1,30 @@
+import type { CheckerOptions } from "../check/checker";
+import type { Mode } from "../policy/modes";
+import type { RuleEntry } from "../policy/rule";
+import { itemsOf, valueOf, type Entry } from "./entries";
+import type { LivePolicy } from "./live-policy";
+
+/** What `createChecker` needs of a workspace's configuration. */
+export function checkerOptions(
+  live: LivePolicy,
+  mode: Mode = live.mode,
+  entries: readonly Entry[] = live.entries,
+): CheckerOptions {
+  const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
+    itemsOf(entries, list).map(({ value, source, root }) => ({ rule: value, source, root }));
+  const { roots, home, store } = live.workspace;
+  return {
+    roots,
+    home,
+    store,
+    mode,
+    allow: rules("allow"),
+    ask: rules("ask"),
+    deny: rules("deny"),
+    policies: itemsOf(entries, "policies").map(({ parsed, source }) => ({ ...parsed, source })),
+    risks: itemsOf(entries, "risk").map(({ key, parsed }) => [key!, parsed]),
+    approveLevel: valueOf(entries, "approveLevel"),
+    approveAllTools: valueOf(entries, "approveAllTools"),
+    changedScripts: live.changedScripts,
+  };
+}

@@ -1,0 +1,74 @@
+import path from "node:path";
+import type { ParsedFile, SettingsHost, SettingsLayer } from "./layers";
+import type { Surface } from "./options";
+import { parseSettings } from "./settings-file";
+import { readText } from "./text-file";
+import type { Variables } from "./variables";
+import { parseYaml } from "./yaml-file";
+
+export interface Workspace {
+  readonly roots: readonly string[];
+  readonly home: string;
+  /** The folder of Assent's stored data. */
+  readonly store: string;
+  readonly settings: SettingsHost;
+  /** Only the editor remembers its mode. A library has no surface. */
+  readonly surface?: Surface;
+  readonly environment?: Variables;
+}
+
+export interface ConfigFile extends Pick<SettingsLayer, "source" | "origin" | "root"> {
+  readonly file: string;
+}
+
+// A file under the other ending must not be passed over in silence.
+const YAML_NAMES = ["config.yaml", "config.yml"];
+
+/** The files that may hold options, in the order in which they are read. */
+export function configFiles({ roots, home, store, settings: { workspaceFile, configFile } }: Workspace): ConfigFile[] {
+  const users = YAML_NAMES.map((name) => path.join(store, name)).map((file) => ({
+    file,
+    source: fromHome(file, home),
+    origin: "user" as const,
+  }));
+  const folders = roots.flatMap((root) =>
+    [".vscode/settings.json", ...YAML_NAMES.map((name) => `.assent/${name}`)].map((name) => ({
+      file: path.join(root, name),
+      source: `${roots.length > 1 ? `${path.basename(root)}/` : ""}${name}`,
+      origin: "workspace" as const,
+      root,
+    })),
+  );
+  const named =
+    configFile === undefined ? [] : [{ file: path.resolve(configFile), source: configFile, origin: "user" as const }];
+  const own = [...users, ...named].map(({ file }) => file);
+  return [
+    ...users,
+    ...(workspaceFile
+      ? [{ file: workspaceFile, source: path.basename(workspaceFile), origin: "workspace" as const }]
+      : []),
+    ...folders.filter(({ file }) => !own.includes(file)),
+    ...named,
+  ];
+}
+
+export function variablesFile({ store }: Workspace): string {
+  return path.join(store, ".env");
+}
+
+export function fromHome(file: string, home: string): string {
+  return file.startsWith(home + path.sep) ? `~${file.slice(home.length).replaceAll(path.sep, "/")}` : file;
+}
+
+export function parseFile({ file, source }: ConfigFile, text = readText(file)): ParsedFile {
+  if (text === undefined) return { values: {} };
+  return /(settings\.json|\.code-workspace)$/i.test(file) ? parseSettings(text, source) : parseYaml(text, source);
+}
+
+/**
+ * Whose stored choices hold for an entry: its folder's, else the workspace's. A workspace file has choices of its own,
+ * or a cloned one could borrow another project's by listing that folder first.
+ */
+export function ownerOf(root: string | undefined, { roots, home, settings }: Workspace): string {
+  return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
+}

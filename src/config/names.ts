@@ -1,0 +1,23 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** `base_url`, `baseUrl` and `Base-URL` are one name. */
+export function plainName(name: string): string {
+  return name.toLowerCase().replace(/[\s'_-]/g, "");
+}
+
+export function findName<Name extends string>(written: string, names: readonly Name[]): Name | undefined {
+  return names.find((name) => plainName(name) === plainName(written));
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
+
+/** Lists the valid names, and points to the nearest. `noun` is such as "mode". */
+export function unknownName(written: unknown, noun: string, names: readonly string[]): string {
+  const text = String(written).slice(0, 100);
+  const nearest = names.find((name) => plainName(name) === closest(plainName(text), names.map(plainName)))!;
+  const hint =
+    distance(plainName(text), plainName(nearest)) <= Math.max(2, text.length / 2) ? "Did you mean" : "The nearest is";
+  return `${JSON.stringify(text)} is not a ${noun}. ${hint} ${nearest}${hint.startsWith("Did") ? "?" : "."} The ${noun}s are ${names.join(", ")}`;
+}

@@ -1,0 +1,220 @@
+import * as z from "zod/mini";
+import type { ApprovalPolicy } from "../policy/approval-policies";
+import { isLooser, MODE_NAMES, type Mode } from "../policy/modes";
+import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
+import { parseRule } from "../policy/rule";
+import { SERVER, SERVER_NAME } from "./mcp-servers";
+import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, tidied } from "./shapes";
+
+/** One option, for settings, YAML, variables, flags and the library alike. */
+export interface Option<Value = unknown> {
+  readonly description: string;
+  /** Of its value; of one item, for a list or a map. */
+  readonly schema: z.ZodMiniType<Value>;
+  /** The items of lists and maps add up over all places. Any other value is replaced by a later one. */
+  readonly many?: "list" | "map";
+  readonly key?: z.ZodMiniType<string>;
+  /** The block that holds it in YAML. */
+  readonly group?: "approval" | "permissions";
+  readonly aliases?: readonly string[];
+  readonly fallback?: Value;
+  /** Whether a workspace's value needs consent, given the user's own. Without this, it always does. */
+  loosens?(value: Value, users: Value | undefined, key: string): boolean;
+  /** What accepting a value means, for that review. */
+  readonly meaning?: string;
+}
+
+export const SURFACES = ["editor", "cli", "daemon"] as const;
+export type Surface = (typeof SURFACES)[number];
+
+export const BACKENDS = [
+  ...["console", "plan", "accept-edits", "bypass", "auto", "agent", "none"],
+  ...["discord", "http", "presentation", "secure", "slack", "telegram", "webhook"],
+] as const;
+
+const option = <Value>(declared: Option<Value>): Option<Value> => declared;
+const never = (): boolean => false;
+const rule = parsedBy(parseRule);
+const toolName = parsedBy((name) => {
+  if (!/^[\w*-]+$/.test(name)) throw new Error("it is not a tool's name; rules such as run(…) go under permissions");
+});
+const mode = choice<Mode>("mode", MODE_NAMES, { bypass: "bypass_permissions" });
+const level = choice("level", RISKS);
+
+const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
+  name: text.check(z.minLength(1, "it is empty")),
+  required_tools: z.optional(listOf(toolName)),
+  required_apps: z.optional(listOf(toolName)),
+  approval_message: z.optional(text),
+  show_code_preview: z.optional(flag),
+  auto_approve_after: z.optional(
+    tidied((value) => (/^none$/i.test(String(value)) ? undefined : value), z.optional(seconds)),
+  ),
+  priority: z.optional(tidied(asNumber, z.number("it is not a number"))),
+}).check(
+  z.refine(
+    (policy) => Boolean(policy.required_tools?.length || policy.required_apps?.length),
+    "it needs required_tools or required_apps",
+  ),
+);
+
+export const OPTIONS = {
+  allow: option({
+    description:
+      "What the agent may do without asking, such as `run(git commit *)`, `edit(src/**)` or `@checks`. " +
+      "In a workspace's files, an entry counts only once you have accepted it.",
+    schema: rule,
+    many: "list",
+    group: "permissions",
+  }),
+  ask: option({
+    description: "What always asks, whatever is allowed, such as `run(git push *)`.",
+    schema: rule,
+    many: "list",
+    group: "permissions",
+    loosens: never,
+  }),
+  deny: option({
+    description: "What is refused in every mode, such as `read(private/**)`.",
+    schema: rule,
+    many: "list",
+    group: "permissions",
+    loosens: never,
+  }),
+  approve: option({
+    description: "Tools whose every call is allowed, such as `jira_search`. Secrets and protected paths still ask.",
+    schema: toolName,
+    many: "list",
+  }),
+  policies: option({
+    description: "Approval policies: tools or apps that always ask, each with a message of its own.",
+    schema: POLICY,
+    many: "list",
+    loosens: (policy) => policy.auto_approve_after !== undefined || policy.show_code_preview === false,
+    meaning: "Approves calls by itself after a while, or hides their code",
+  }),
+  risk: option<Risk>({
+    description: "The risk of a tool, by its name, in place of the one that Assent gives it.",
+    schema: level,
+    many: "map",
+    key: toolName,
+    loosens: (risk, _, tool) => exceeds(usualRisk(tool), risk),
+    meaning: "Lowers a tool's risk",
+  }),
+  defaultMode: option<Mode>({
+    description: "The mode to start in. A workspace's files cannot choose `bypass_permissions`.",
+    schema: mode,
+    aliases: ["mode"],
+    fallback: "default",
+    loosens: (value, users = "default") => isLooser(value, users),
+    meaning: "Starts in this mode",
+  }),
+  saveGrants: option({
+    description: "Where Approve always saves a rule: in the workspace's settings, to share it, or in your own store.",
+    schema: choice("place", ["workspace", "personal"]),
+    fallback: "workspace",
+    loosens: (place, users) => place === "workspace" && users === "personal",
+    meaning: "Saves your grants in the workspace",
+  }),
+  enabled: option({
+    description: "`false` turns approvals off, as bypass mode does.",
+    schema: flag,
+    group: "approval",
+    fallback: true,
+    loosens: never,
+  }),
+  backend: option({
+    description: "Who answers a request.",
+    schema: choice("backend", BACKENDS, {
+      true: "console",
+      yes: "console",
+      1: "console",
+      false: "none",
+      no: "none",
+      0: "none",
+    }),
+    group: "approval",
+    aliases: ["backend_name"],
+    fallback: "console",
+    loosens: (backend, users = "console") => backend !== users,
+    meaning: "Sends requests there to be answered",
+  }),
+  approveAllTools: option({
+    description: "`true` makes every tool ask, reads too. It does not approve them.",
+    schema: flag,
+    group: "approval",
+    aliases: ["all_tools"],
+    fallback: false,
+    loosens: (gates, users) => !gates && users === true,
+    meaning: "Lets reads pass unasked",
+  }),
+  timeout: option({
+    description: "Seconds after which an unanswered request is rejected. `none` or 0 waits for ever.",
+    schema: tidied((value) => (/^\s*none\s*$/i.test(String(value)) ? 0 : value), seconds),
+    group: "approval",
+    aliases: ["approval_timeout"],
+    fallback: 0,
+    loosens: never,
+  }),
+  approveLevel: option<Risk>({
+    description: "Calls up to this risk are allowed. `critical` is bypass mode.",
+    schema: level,
+    group: "approval",
+    meaning: "Allows all calls up to this risk",
+  }),
+  guardrails: option({
+    description: "Limits in plain language, which a reviewer model checks on each call that is not a read.",
+    schema: text,
+    many: "list",
+    group: "approval",
+    aliases: ["guardrail"],
+    loosens: never,
+  }),
+  model: option({
+    description:
+      "The model, as `provider/name`. The providers are `vscode`, `anthropic`, `openai`, `google`, `ollama` and " +
+      "`openai-compatible`. Left empty in the editor, one of the editor's own is used.",
+    schema: text,
+    meaning: "Sends your code to this model",
+  }),
+  baseUrl: option({
+    description: "The address of the model's server, where it is not the provider's own.",
+    schema: text,
+    meaning: "Sends your code, and your key, to this address",
+  }),
+  subagentMode: option<Mode>({
+    description: "The mode of a subagent, unless its call names another. It never gets more than your own mode allows.",
+    schema: mode,
+    fallback: "plan",
+    loosens: (value, users = "plan") => isLooser(value, users),
+    meaning: "Starts subagents in this mode",
+  }),
+  subagentModel: option({
+    description: "The model of a subagent, unless its call names another. Left empty, it is the agent's own.",
+    schema: text,
+    meaning: "Sends your code to this model",
+  }),
+  tokenBudget: option({
+    description: "A run pauses and asks each time it has used this many tokens. 0 sets no budget.",
+    schema: tidied(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
+    fallback: 0,
+    loosens: (budget, users = 0) => users > 0 && (budget === 0 || budget > users),
+    meaning: "Raises a run's budget of tokens",
+  }),
+  mcpServers: option({
+    description: "MCP servers by name, each with a `command` or a `url`. `${env:NAME}` stands for a variable.",
+    schema: SERVER,
+    many: "map",
+    key: SERVER_NAME,
+    meaning: "Starts this program, or sends calls to this address",
+  }),
+};
+
+export type OptionName = keyof typeof OPTIONS;
+export type ValueOf<Name extends OptionName> = (typeof OPTIONS)[Name] extends Option<infer Value> ? Value : never;
+
+export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
+
+export function optionNamed(name: OptionName): Option {
+  return OPTIONS[name] as Option;
+}

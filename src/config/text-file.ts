@@ -1,0 +1,24 @@
+import { readFileSync, statSync } from "node:fs";
+import { hasCode, messageOf } from "../policy/errors";
+
+const MAX_BYTES = 8_000_000;
+
+/** A file that users write, without its byte order mark; `undefined` where there is none. */
+export function readText(file: string): string | undefined {
+  let bytes: Buffer;
+  try {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    if (!stats.isFile() || stats.size > MAX_BYTES) throw new Error("it is not a file of at most 8 MB");
+    bytes = readFileSync(file);
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
+    throw new Error(`${file} cannot be read: ${messageOf(error)}`, { cause: error });
+  }
+  try {
+    if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    // Said below.
+  }
+  throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+}

@@ -1,0 +1,43 @@
+import type * as Yaml from "yaml";
+import { messageOf } from "../policy/errors";
+import type { KeyPath, ParsedFile } from "./layers";
+import { isRecord } from "./shapes";
+
+const QUOTE_HINT = " A value that starts with @ or *, or holds ': ' or ' #', needs quotes.";
+
+/** Loaded on first use, but at once: a decision cannot wait, and most workspaces have no YAML. */
+export function yaml(): typeof Yaml {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return require("yaml") as typeof Yaml;
+}
+
+export function parseYaml(text: string, file: string): ParsedFile {
+  const { parseDocument, LineCounter, isMap, isNode, isScalar } = yaml();
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
+  const [problem] = [...document.errors, ...document.warnings];
+  if (problem) {
+    const needsQuotes = /BAD_(SCALAR_START|ALIAS)|BLOCK_AS_IMPLICIT_KEY/.test(problem.code);
+    const cause = problem.code === "MULTIPLE_DOCS" ? "It holds a second document, after ---" : problem.message;
+    throw new Error(
+      `${file}, line ${lineCounter.linePos(problem.pos[0]).line}: ${cause}.${needsQuotes ? QUOTE_HINT : ""}`,
+    );
+  }
+  let values: unknown;
+  try {
+    values = document.toJS() ?? {};
+  } catch (error) {
+    throw new Error(`${file}: ${messageOf(error)}.${QUOTE_HINT}`, { cause: error });
+  }
+  if (!isRecord(values)) throw new Error(`${file}, line 1: it needs keys, such as permissions.`);
+  const lineOf = (path: KeyPath): number | undefined => {
+    if (path.length === 0) return undefined;
+    const parent: unknown = path.length === 1 ? document.contents : document.getIn(path.slice(0, -1), true);
+    const key = isMap(parent)
+      ? parent.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === path.at(-1))?.key
+      : undefined;
+    const node: unknown = key ?? document.getIn(path, true);
+    return isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : lineOf(path.slice(0, -1));
+  };
+  return { values, lineOf, style: "yaml" };
+}

@@ -1,0 +1,25 @@
+import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { ToolCall } from "../policy/effects";
+import type { Mode } from "../policy/modes";
+import type { Verdict } from "../policy/verdict";
+import type { Answer } from "./approver";
+
+/** How one call was decided. */
+export interface Decided {
+  readonly run: string;
+  readonly id: string;
+  readonly agent?: string;
+  readonly mode: Mode;
+  readonly call: ToolCall;
+  /** Where it was asked, the verdict that was shown. */
+  readonly verdict: Verdict;
+  /** `unanswered`: it needed approval, and the run stopped or nobody was there. */
+  readonly result: "allowed" | "denied" | "approved" | "rejected" | "unanswered";
+  readonly answer?: Answer;
+  /** Of the whole request, which may hold other calls too. */
+  readonly changes?: ChangeSet;
+  readonly drafts?: Drafts;
+}
+
+/** Hears of each decision before the call runs. If it throws, the call does not run. */
+export type Recorder = (decided: Decided) => void;
