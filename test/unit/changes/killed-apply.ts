@@ -1,25 +1,35 @@
-// Applies a change to 50 files in ROOT, and sends itself SIGNAL at its Nth change to the disk.
+// Applies a change to 50 files in BASE/work, and sends itself SIGNAL at its Nth change to the disk.
+// Without a signal it runs to the end, and leaves in BASE-N what a kill at each change would have left.
 import fs from "node:fs";
 import path from "node:path";
 import { Journal } from "../../../src/changes/journal";
 import { Stage } from "../../../src/changes/stage";
 import { utf8Documents as documents } from "../../../src/changes/utf8-documents";
 
-const [root, folder, step, signal] = process.argv.slice(2) as [string, string, string, string];
+const [base, step, signal] = process.argv.slice(2) as [string, string?, string?];
+const [root, folder] = [path.join(base, "work"), path.join(base, "store")];
 let steps = 0;
+
+/** Killed in the middle of a write, a process leaves half of it. */
+function tear(name: string, args: unknown[], below: string) {
+  if (!/^(write|append)File/.test(name)) return;
+  const [file, data, options] = args as [string, string, object];
+  const flag = name.startsWith("append") ? "a" : "w";
+  const target = path.join(below, path.relative(base, file));
+  fs.writeFileSync(target, data.slice(0, data.length >> 1), { flag, ...options, flush: false });
+}
 
 function interrupt(module: object, names: string[]) {
   const functions = module as Record<string, (...args: unknown[]) => unknown>;
-  const writeFileSync = fs.writeFileSync;
   for (const name of names) {
     const original = functions[name]!;
     functions[name] = (...args) => {
-      if (++steps === Number(step)) {
-        const [file, data, options] = args as [string, string, fs.WriteFileOptions];
-        // Stopped in the middle of a write, a process leaves half of it.
-        const isTorn = signal === "SIGKILL" && /^(write|append)File/.test(name);
-        const flag = name.startsWith("append") ? "a" : "w";
-        if (isTorn) writeFileSync(file, data.slice(0, data.length >> 1), { flag, ...(options as object) });
+      steps++;
+      if (!signal) {
+        fs.cpSync(base, `${base}-${steps}`, { recursive: true });
+        tear(name, args, `${base}-${steps}`);
+      } else if (steps === Number(step)) {
+        if (signal === "SIGKILL") tear(name, args, base);
         fs.writeSync(1, "interrupted\n");
         process.kill(process.pid, signal);
       }

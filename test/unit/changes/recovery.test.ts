@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { linkSync } from "node:fs";
+import { linkSync, renameSync } from "node:fs";
 import path from "node:path";
 import { buildSync } from "esbuild";
 import { Journal, recover } from "../../../src/changes/journal";
@@ -12,7 +12,7 @@ import { Project } from "../project";
 import { treeOf } from "./tree";
 
 describe("a 50-file apply whose process is killed", function () {
-  this.timeout(180_000);
+  this.timeout(60_000);
   let scratch: Project;
   let count = 0;
 
@@ -23,38 +23,53 @@ describe("a 50-file apply whose process is killed", function () {
     buildSync({ entryPoints, outfile, bundle: true, platform: "node", mainFields: ["module", "main"] });
   });
 
-  function start(step: number, signal = "SIGKILL") {
-    const [work, folder] = [new Folder(scratch.path(`work${++count}`)), scratch.path(`store${count}`)];
+  /** With a second name, a file is written in place. */
+  function addTwins(work: Folder) {
+    for (const name of ["5", "6"]) linkSync(work.path(name), scratch.path(`twin${++count}`));
+  }
+
+  function start(...interruption: string[]) {
+    const base = scratch.path(`apply${++count}`);
+    const [work, folder] = [new Folder(path.join(base, "work")), path.join(base, "store")];
     for (let index = 0; index < 50; index++) work.write({ [index]: `the file ${index}\n` });
-    // With a second name, a file is written in place.
-    for (const name of ["5", "6"]) linkSync(work.path(name), scratch.path(`twin${count}-${name}`));
+    addTwins(work);
     const nothing = treeOf(work.root);
-    const child = spawn(process.execPath, [scratch.path("apply.js"), work.root, folder, `${step}`, signal]);
-    return { work, folder, nothing, child, said: once(child.stdout, "data"), ended: once(child, "close") };
+    const child = spawn(process.execPath, [scratch.path("apply.js"), base, ...interruption]);
+    return { base, work, folder, nothing, child, said: once(child.stdout, "data"), ended: once(child, "close") };
   }
 
   it("leaves all or nothing after recovery, at every step", async () => {
-    const whole = start(0);
+    const whole = start();
     const steps = Number(String(await whole.said));
     await whole.ended;
     const all = treeOf(whole.work.root);
-    const outcomes = new Set<boolean>();
-    async function killAt(step: number) {
-      const { work, folder, nothing, ended } = start(step);
-      assert.deepEqual(await ended, [null, "SIGKILL"]);
+    async function recovers({ work, folder, nothing }: typeof whole, step: number) {
       assert.ok(needsRecovery(folder));
       await Promise.all([recover(folder), recover(folder)]);
       const isApplied = (await new Journal({ folder, run: "run", roots: [], documents }).undoable()).length > 0;
       assert.deepEqual(treeOf(work.root), isApplied ? all : nothing, `killed at step ${step}`);
       assert.equal(needsRecovery(folder), false);
-      outcomes.add(isApplied);
+      return isApplied;
     }
-    for (let step = 1; step <= steps; step += 2) await Promise.all([step, Math.min(step + 1, steps)].map(killAt));
-    assert.deepEqual([steps > 100, outcomes.size], [true, 2]);
+    const outcomes = new Map<number, boolean>();
+    for (let step = 1; step <= steps; step++) {
+      // The journal holds absolute paths, so each copy is recovered where it was made.
+      renameSync(whole.base, scratch.path(`spent${step}`));
+      renameSync(`${whole.base}-${step}`, whole.base);
+      addTwins(whole.work);
+      outcomes.set(step, await recovers(whole, step));
+    }
+    assert.deepEqual([steps > 100, new Set(outcomes.values()).size], [true, 2]);
+    // A process for each step would take a minute. These show that the copies stand for real kills.
+    for (const step of [1, steps >> 1, steps - 1, steps]) {
+      const killed = start(`${step}`, "SIGKILL");
+      assert.deepEqual(await killed.ended, [null, "SIGKILL"]);
+      assert.equal(await recovers(killed, step), outcomes.get(step));
+    }
   });
 
   it("keeps an edit that was made before recovery", async () => {
-    const { work, folder, nothing, ended } = start(100);
+    const { work, folder, nothing, ended } = start("100", "SIGKILL");
     await ended;
     assert.match(work.read("0"), /^changed/);
     work.write({ 0: "mine\n" });
@@ -63,7 +78,7 @@ describe("a 50-file apply whose process is killed", function () {
   });
 
   it("is left alone while the process lives", async () => {
-    const { work, folder, child, said, ended } = start(100, "SIGSTOP");
+    const { work, folder, child, said, ended } = start("100", "SIGSTOP");
     try {
       await said;
       const halfDone = treeOf(work.root);
