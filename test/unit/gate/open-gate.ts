@@ -28,7 +28,7 @@ export function openGate(project: Project, approver: Approver, changes: Partial<
   const tools: Tool[] = builtInTools(environment);
   const live: string[] = [];
   let calls = 0;
-  const call = async (name: string, input: unknown): Promise<Outcome> => {
+  const call = async (name: string, input: unknown = {}): Promise<Outcome> => {
     const [id, tool] = [`${++calls}.0`, tools.find((each) => each.name === name)!];
     if ("stage" in tool) return (await gate.passChanges([{ id, tool, input }]))[0];
     return gate.pass({ id, tool, input }, (text) => live.push(text));

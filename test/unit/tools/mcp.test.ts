@@ -12,7 +12,7 @@ import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in"
 import { Apps } from "../../../src/tools/mcp/apps";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
-import { gated } from "./gated";
+import { gated } from "./toolbox";
 import { assertEnded } from "./processes";
 
 const node = (...args: string[]) => ({ command: "node", args });

@@ -7,7 +7,7 @@ import { webTools } from "../../../src/tools/web/tools";
 import { Visit } from "../../../src/tools/web/visit";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
-import { gated } from "./gated";
+import { gated } from "./toolbox";
 
 type Page = (response: ServerResponse) => void;
 const sends =
