@@ -6,6 +6,17 @@ export interface Documents {
   encode(text: string, path: string): Promise<Uint8Array>;
   /** The text of an editor that has unsaved changes to this file. */
   unsaved(path: string): string | undefined;
+  /** Whether an editor that has no text to give, such as a notebook's, has unsaved changes to this real path. */
+  hasOtherUnsaved(path: string): boolean;
   /** Replaces the text of that editor and saves it. Throws unless the editor still holds `base`. */
   saveUnsaved(path: string, text: string, base: string | undefined): Promise<void>;
+}
+
+/** Such an editor would save over the write, or lose what the user typed. */
+export function checkNoOtherUnsaved(path: string, documents: Documents): void {
+  if (documents.hasOtherUnsaved(path)) {
+    throw new Error(
+      `${path} has unsaved changes in an editor, so nothing was written. It must be saved or reverted first.`,
+    );
+  }
 }

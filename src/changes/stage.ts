@@ -3,7 +3,7 @@ import { applyStaged, type CallResult, type Review, type Reviewed } from "./appl
 import { withoutMark } from "./byte-order-marks";
 import type { ChangeSet } from "./change-set";
 import { blankContent, type Content, contentOf, finalContent, shown, type StagedFile, withText } from "./content";
-import type { Documents } from "./documents";
+import { checkNoOtherUnsaved, type Documents } from "./documents";
 import { foldersAbove, followFolderLinks, followLinks, isBelow } from "./file-state";
 import type { Journal } from "./journal";
 import { restoreEndings, restoreFinalEnding } from "./line-endings";
@@ -134,6 +134,7 @@ export class Stage {
     if (passed.some((name) => this.files.has(name)) || (reach === "target" && content?.source.state.kind === "link")) {
       throw new Error(`${path} leads through a link or file that this turn changes. Try again in the next turn.`);
     }
+    checkNoOtherUnsaved(real, this.documents);
     if (staged) return { ...staged, content };
     const base = await takeSnapshot(path, reach, this.documents);
     if (!exists(base) && [...this.files.keys()].some((other) => isBelow(other, real))) {

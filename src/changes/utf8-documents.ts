@@ -9,5 +9,6 @@ export const utf8Documents: Documents = {
   },
   encode: (text) => Promise.resolve(Buffer.from(text)),
   unsaved: () => undefined,
+  hasOtherUnsaved: () => false,
   saveUnsaved: (path) => Promise.reject(new Error(`No editor holds ${path}.`)),
 };

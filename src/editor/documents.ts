@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Documents } from "../changes/documents";
@@ -19,6 +20,18 @@ export class EditorDocuments implements Documents {
 
   unsaved(file: string): string | undefined {
     return dirtyDocument(file)?.getText();
+  }
+
+  hasOtherUnsaved(file: string): boolean {
+    const notebooks = vscode.workspace.notebookDocuments.filter(({ isDirty }) => isDirty);
+    const custom = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .flatMap(({ isDirty, input }) => (isDirty && input instanceof vscode.TabInputCustom ? input : []));
+    // A custom editor may sit on a text document, which `unsaved` covers.
+    return (
+      notebooks.some(({ uri }) => leadsTo(uri, file)) ||
+      (custom.some(({ uri }) => leadsTo(uri, file)) && !dirtyDocument(file))
+    );
   }
 
   async saveUnsaved(file: string, text: string, base: string | undefined): Promise<void> {
@@ -45,7 +58,7 @@ export class EditorDocuments implements Documents {
 
 /** How the editor should be asked. Nothing for plain UTF-8, which is not worth a trip to the window and back. */
 function encodingOf(file: string): { uri: vscode.Uri } | { encoding: string } | undefined {
-  const encoding = openDocument(file)?.encoding;
+  const encoding = (dirtyDocument(file) ?? openDocument(file))?.encoding;
   if (encoding !== undefined) return encoding === "utf8" ? undefined : { encoding };
   const uri = vscode.Uri.file(file);
   const settings = vscode.workspace.getConfiguration("files", uri);
@@ -54,14 +67,25 @@ function encodingOf(file: string): { uri: vscode.Uri } | { encoding: string } | 
 }
 
 function openDocument(file: string): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(
-    ({ uri }) => uri.scheme === "file" && path.relative(uri.fsPath, file) === "",
-  );
+  return vscode.workspace.textDocuments.find(({ uri }) => isNamed(uri, file));
 }
 
 function dirtyDocument(file: string): vscode.TextDocument | undefined {
-  const document = openDocument(file);
-  return document?.isDirty ? document : undefined;
+  return vscode.workspace.textDocuments.find(({ isDirty, uri }) => isDirty && leadsTo(uri, file));
+}
+
+function isNamed(uri: vscode.Uri, file: string): boolean {
+  return uri.scheme === "file" && path.relative(uri.fsPath, file) === "";
+}
+
+/** Undo knows files by their real paths, and an editor by the name that they were opened under. */
+function leadsTo(uri: vscode.Uri, file: string): boolean {
+  try {
+    return isNamed(uri, file) || (uri.scheme === "file" && path.relative(realpathSync.native(uri.fsPath), file) === "");
+  } catch {
+    // It is not on the disk, so it has no other name.
+    return false;
+  }
 }
 
 /** The lines between the common start and end. Replacing only those leaves the user's cursor where it is. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import * as vscode from "vscode";
 import { edit, read } from "../support/calls";
 import { eventually } from "../support/eventually";
@@ -75,5 +76,29 @@ describe("the agent in the editor", () => {
     await told;
     const { cells } = JSON.parse(project().read("study.ipynb"));
     assert.deepEqual([cells[0], cells[1].source], [kept, ["rate = 30"]]);
+  });
+
+  it("leaves a notebook alone that has unsaved cells", async () => {
+    const cells = [{ cell_type: "markdown", metadata: {}, source: ["saved"] }];
+    const saved = JSON.stringify({ cells, metadata: {}, nbformat: 4, nbformat_minor: 4 });
+    project().write({ "draft.ipynb": saved });
+    const notebook = await vscode.workspace.openNotebookDocument(vscode.Uri.file(project().path("draft.ipynb")));
+    await vscode.window.showNotebookDocument(notebook);
+    await replaceIn(notebook.cellAt(0).document, "saved", "typed");
+    await eventually(() => assert.ok(notebook.isDirty));
+    assert.match((await agent.run(edit("draft.ipynb", "saved", "other")))[0]!, /has unsaved changes/);
+    assert.equal(project().read("draft.ipynb"), saved);
+    await notebook.save();
+  });
+
+  it("edits the unsaved text of a file that is open under another name", async () => {
+    project().write({ "true/name.txt": "saved\nend\n" });
+    symlinkSync(project().path("true"), project().path("alias"));
+    await replaceIn((await open("alias/name.txt")).document, "saved", "typed");
+    const told = agent.run(edit("true/name.txt", "end", "last"));
+    await proposalTab("name.txt");
+    await execute("assent.approveOnce");
+    await told;
+    assert.equal(project().read("true/name.txt"), "typed\nlast\n");
   });
 });

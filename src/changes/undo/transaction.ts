@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { hasCode, messageOf } from "../../policy/errors";
-import type { Documents } from "../documents";
+import { checkNoOtherUnsaved, type Documents } from "../documents";
 import { ABSENT, type DiskState, foldersAbove, isBelow, readDiskState, sameContent, statsOf } from "../file-state";
 import { applies, applyingFolder, isAbandoned } from "../needs-recovery";
 import { staleError } from "../snapshot";
@@ -31,7 +31,7 @@ interface Intent {
 export async function transact(plan: Plan, store: RunStore, documents: Documents): Promise<Change[]> {
   const { writes, steps } = withFolders(plan);
   if (writes.length + steps.length === 0) return [];
-  writes.forEach(check);
+  for (const write of writes) check(write, documents);
   const id = randomUUID();
   const intent: Intent = {
     id,
@@ -49,7 +49,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
   let changes: Change[];
   try {
     for (const write of writes) {
-      if (!moved.has(write.path) || statsOf(write.path)) check(write);
+      if (!moved.has(write.path) || statsOf(write.path)) check(write, documents);
       appendFileSync(file, "\n");
       const record = intent.writes[started++]!;
       if (write.editor) await documents.saveUnsaved(write.editor.path, write.editor.text, write.editor.base);
@@ -86,7 +86,8 @@ function intentFile(folder: string, id: string): string {
   return path.join(applyingFolder(folder), `${process.pid}.${id}`);
 }
 
-function check({ path: file, before, after }: FileWrite): void {
+function check({ path: file, before, after }: FileWrite, documents: Documents): void {
+  checkNoOtherUnsaved(file, documents);
   if (!sameContent(before, readDiskState(file))) throw staleError(file);
   if (before.kind === "file" && after.kind === "file" && before.mode === (after.mode ?? before.mode)) {
     checkWritable(file);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { cellsOf, EMPTY_NOTEBOOK, withCells } from "../../../src/changes/notebook";
+import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { desk } from "./notes";
 
 const cell = (id: string, ...source: string[]) => ({
@@ -71,5 +72,17 @@ describe("a notebook", () => {
       assert.equal(withCells(json, cellsOf("a.ipynb", json)!), json);
     };
     fc.assert(fc.property(fc.array(source, { maxLength: 4 }), holds), { seed: 3, numRuns: 500 });
+  });
+
+  it("is neither changed nor undone while its editor has unsaved cells", async () => {
+    let isDirty = false;
+    const { project, journal, propose, turn, make } = desk({}, { ...utf8Documents, hasOtherUnsaved: () => isDirty });
+    await turn(make.write("a.ipynb", "{}"));
+    const waiting = await propose(make.delete("a.ipynb"));
+    isDirty = true;
+    for (const attempt of [waiting.apply, () => propose(make.move("a.ipynb", "b.ipynb")), () => journal.undo()]) {
+      await assert.rejects(attempt(), /a\.ipynb has unsaved changes/);
+    }
+    assert.equal(project.read("a.ipynb"), "{}");
   });
 });
