@@ -1,3 +1,4 @@
+import type { Journal } from "../changes/journal";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
@@ -15,6 +16,7 @@ export interface Agent {
   readonly model: () => Promise<Model>;
   readonly tools: readonly Tool[];
   readonly gate: Gate;
+  readonly journal: Pick<Journal, "undos">;
   readonly signal: AbortSignal;
   /** The project's own guidance, from `AGENTS.md`. */
   readonly instructions: string;

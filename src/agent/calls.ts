@@ -48,7 +48,9 @@ export function closeCalls(transcript: Transcript, thread: string, agent?: strin
   for (const call of calls.filter(({ outcome }) => !outcome)) {
     announce(transcript, call, agent);
     closeCalls(transcript, call.id);
-    transcript.emit({ type: "outcome", id: call.id, outcome: call.started ? INTERRUPTED : NOT_RUN });
+    // A subagent is never marked as started, since it can be resumed.
+    const hasBegun = call.started || transcript.repliesIn(call.id) > 0;
+    transcript.emit({ type: "outcome", id: call.id, outcome: hasBegun ? INTERRUPTED : NOT_RUN });
   }
   if (calls.length > 0) transcript.add({ type: "answered", thread });
 }

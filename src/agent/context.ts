@@ -14,6 +14,7 @@ import { MAIN } from "./transcript";
 const MAX_INSTRUCTIONS = 32_000;
 const MAX_MENTIONS = 20;
 const MAX_PROBLEMS = 20;
+const MAX_UNDONE_FILES = 50;
 const MENTION = /(?<![^\s([])@(?:"([^"\n]+)"|(\S+))/g;
 
 /** The `AGENTS.md` of each workspace folder, where the agent may read it. `notify` hears of one that is left out or cut. */
@@ -38,6 +39,21 @@ export async function projectInstructions(
     }
   }
   return sections.join("\n\n");
+}
+
+/** Tells the model what the user has undone since its last reply. That alone is no reason for another reply. */
+export function addUndos({ journal, transcript, thread }: Agent): void {
+  const last = transcript.messagesOf(thread).at(-1);
+  if (thread !== MAIN || !last || (last.role === "assistant" && transcript.queue.length === 0)) return;
+  const undos = journal.undos().filter(({ id }) => !transcript.toldUndos.has(id));
+  if (undos.length === 0) return;
+  const lines = undos.map(({ paths, isRedo }) => {
+    const names = paths.slice(0, MAX_UNDONE_FILES).map((file) => JSON.stringify(file));
+    if (paths.length > names.length) names.push(`and ${paths.length - names.length} more`);
+    return `The user ${isRedo ? "took back an undo of" : "undid"} changes that you made to ${names.join(", ")}.`;
+  });
+  const text = `${lines.join("\n")}\nRead these files again before you rely on them. Do not redo what was undone unless asked.`;
+  transcript.add({ type: "undone", ids: undos.map(({ id }) => id), message: { role: "user", text, note: true } });
 }
 
 /** Moves the user's queued messages into the thread. Returns whether there were any. */

@@ -5,7 +5,7 @@ import { hasCode } from "../policy/errors";
 import { Halt, type Agent } from "./agent";
 import { answerCalls, CUT_OFF, objectionTo } from "./calls";
 import { compact, isNearlyFull } from "./compaction";
-import { addProblems, takeTasks } from "./context";
+import { addProblems, addUndos, takeTasks } from "./context";
 import { LoopGuard } from "./loop-guard";
 import { systemPrompt } from "./prompt";
 import { respond } from "./reply";
@@ -27,6 +27,7 @@ export async function converse(agent: Agent): Promise<void> {
     const edited = gate.takeWritten();
     if ((hasEdited ||= edited.length > 0) && transcript.messagesOf(thread).at(-1)?.role === "tool")
       await addProblems(agent, edited);
+    addUndos(agent);
     if (await takeTasks(agent)) guard.reset();
     const last = transcript.messagesOf(thread).at(-1);
     if (!last || last.role === "assistant") return;

@@ -1,5 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
+import { hasEnded } from "../changes/needs-recovery";
 import { hasCode } from "../policy/errors";
 
 export const FORMAT_VERSION = 1;
@@ -64,11 +65,8 @@ export function ownerOf(storeFolder: string, id: string): string | undefined {
 
 export function isOwned(storeFolder: string, id: string): boolean {
   const pid = Number.parseInt(ownerOf(storeFolder, id) ?? "");
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  const claimed = statSync(runFile(storeFolder, id, "owner"), { throwIfNoEntry: false })?.mtimeMs;
+  return pid > 0 && claimed !== undefined && !hasEnded(pid, claimed);
 }
 
 export function dropOldestRuns(storeFolder: string): void {

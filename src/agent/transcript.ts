@@ -12,6 +12,8 @@ export type Entry =
   | { readonly type: "task"; readonly task: Task }
   /** With `taken`, it is the oldest queued task. */
   | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean }
+  /** The model is told of these undos. */
+  | { readonly type: "undone"; readonly ids: readonly string[]; readonly message: Message }
   | { readonly type: "waiting"; readonly ids: readonly string[]; readonly base?: string }
   | { readonly type: "started"; readonly ids: readonly string[] }
   /** All calls of the thread's last reply have their outcomes. */
@@ -38,6 +40,7 @@ interface Thread {
 export class Transcript implements Ledger {
   readonly queue: Task[] = [];
   readonly usage = { input: 0, output: 0 };
+  readonly toldUndos = new Set<string>();
   /** How many tasks the agent has taken. */
   tasks = 0;
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
@@ -114,6 +117,9 @@ export class Transcript implements Ledger {
         this.isOpen = true;
         return;
       }
+      case "undone":
+        for (const id of entry.ids) this.toldUndos.add(id);
+        return void this.thread(MAIN).messages.push(entry.message);
       case "waiting":
         return entry.ids.forEach((id) => (this.call(id).base ??= entry.base));
       case "started":

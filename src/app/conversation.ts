@@ -211,6 +211,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       home,
       tools,
       gate,
+      journal,
       signal,
       model: () => (chosen ??= host.model()),
       instructions: await projectInstructions(roots, gate, documents, notify),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
 import type { Effect } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import type { Documents } from "./documents";
@@ -6,7 +7,7 @@ import { cellsOf } from "./notebook";
 import { describeState } from "./snapshot";
 import { CommandWatch, mayChangeFiles } from "./undo/command-watch";
 import { type Repository, repositoryOf } from "./undo/git-view";
-import { byPath, changesIn, gapsIn, isOfFolder, type Scope, undoableCalls } from "./undo/history";
+import { byPath, changesIn, gapsIn, isOfFolder, type Scope, undoableCalls, type Undo, undosIn } from "./undo/history";
 import { Keeper, type Limits, LIMITS } from "./undo/keeper";
 import { planUndo, type Resolution } from "./undo/plan-undo";
 import { prune } from "./undo/prune";
@@ -58,7 +59,7 @@ function inTurn<T>(work: () => Promise<T> | T): Promise<T> {
 }
 
 /** One run's undo journal. */
-export class Journal {
+export class Journal extends EventEmitter<{ undone: [] }> {
   private readonly store: RunStore;
   private readonly keeper: Keeper;
   private readonly repositories = new Map<string, Repository>();
@@ -67,6 +68,7 @@ export class Journal {
   private prunedAt = -Infinity;
 
   constructor(private readonly options: JournalOptions) {
+    super();
     this.store = new RunStore(options.folder, options.run);
     this.keeper = new Keeper(this.store, { ...LIMITS, ...options.limits });
   }
@@ -121,6 +123,11 @@ export class Journal {
     });
   }
 
+  /** Every undo of this run, by any process. It does not wait for a command's recording, which holds none. */
+  undos(): Undo[] {
+    return undosIn(this.store.entries());
+  }
+
   /** The files that were changed and are not undone yet, and what else may have been changed. */
   async changed(scope: Scope = {}): Promise<{ files: ChangedFile[]; missed: string[] }> {
     const entries = await this.entries();
@@ -148,6 +155,7 @@ export class Journal {
       const result = { call, conflicts: plan.conflicts, missed: [...plan.missed, ...gapsIn(entries, scope)] };
       if (plan.conflicts.length > 0) return { ...result, restored: [] };
       this.recorded(await transact(plan, store, options.documents));
+      this.emit("undone");
       const files = plan.writes.filter(({ before, after }) => before.kind !== "folder" && after.kind !== "folder");
       return { ...result, restored: (files.length > 0 ? files : plan.writes).map(({ path }) => path).sort() };
     });

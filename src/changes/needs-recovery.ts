@@ -16,7 +16,11 @@ export function applies(folder: string): string[] {
 export function isAbandoned(file: string): boolean {
   const pid = Number.parseInt(path.basename(file));
   const touched = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-  if (touched === undefined || !(pid > 0)) return false;
+  return touched !== undefined && pid > 0 && hasEnded(pid, touched);
+}
+
+/** Whether the process is gone that had this id at the time `touched`. */
+export function hasEnded(pid: number, touched: number): boolean {
   // Process ids are used again, after a restart above all.
   if (touched < Date.now() - 1000 * (pid === process.pid ? process.uptime() : uptime())) return true;
   try {

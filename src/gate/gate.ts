@@ -11,7 +11,7 @@ import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
-import type { ActionTool, FileTool, Outcome, Permit, PreparedCall } from "./tool";
+import { callOf, type ActionTool, type FileTool, type Outcome, type Permit, type PreparedCall } from "./tool";
 import { asking } from "./verdicts";
 
 export interface GateOptions extends DeskOptions {
@@ -128,7 +128,7 @@ export class Gate {
   private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {
     const parsed = tool.schema.safeParse(input);
     if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
-    const call = { tool: tool.name, args: parsed.data, traits: tool.traits };
+    const call = callOf(tool, parsed.data);
     const verdict = this.desk.check([call])[0]!;
     const { error } = this.options.policy.live;
     if (error) return { status: "failed", text: error, endsRun: true };
@@ -159,10 +159,7 @@ export class Gate {
       const { checker } = this.desk;
       const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
       const permit = { id, signal, onOutput, authorize, isHidden: (path: string) => checker.isHidden(path) } as Permit;
-      const apply = (): Promise<string> => prepared.apply(permit);
-      const text = await (mayChangeFiles(clearance.verdict)
-        ? journal.around(id, clearance.verdict.effects, apply)
-        : apply());
+      const text = await journal.around(id, clearance.verdict.effects, () => prepared.apply(permit));
       return { status: "done", why, text };
     } catch (error) {
       return this.failure(error, why);
@@ -257,11 +254,4 @@ export class Gate {
       ...(needs && !this.options.dryRun && { needs, endsRun: true }),
     };
   }
-}
-
-function mayChangeFiles({ effects }: Verdict): boolean {
-  return effects.some((effect) => {
-    if (effect.kind === "run") return !effect.understood;
-    return effect.kind === "tool" ? !effect.harmless : !["read", "fetch", "send"].includes(effect.kind);
-  });
 }

@@ -7,6 +7,25 @@ export interface Scope {
   readonly path?: string;
 }
 
+export interface Undo {
+  readonly id: string;
+  readonly paths: readonly string[];
+  /** It took an undo back, so the run's changes are there again. */
+  readonly isRedo: boolean;
+}
+
+/** Oldest first. */
+export function undosIn(entries: readonly Entry[]): Undo[] {
+  const ofUndos = new Set<string>();
+  return entries.flatMap(({ id, changes }) => {
+    if (!changes.some(({ reverts }) => reverts)) return [];
+    const isRedo = changes.some(({ reverts }) => reverts?.some((reverted) => ofUndos.has(reverted)));
+    if (!isRedo) for (const change of changes) ofUndos.add(change.id);
+    const files = changes.filter((change) => !isOfFolder(change));
+    return { id, paths: (files.length > 0 ? files : changes).map(({ path }) => path), isRedo };
+  });
+}
+
 /** The changes that no undo has taken back, oldest first. An undo that was itself undone counts for nothing. */
 function standing(entries: readonly Entry[]): Change[] {
   const reverted = new Set<string>();

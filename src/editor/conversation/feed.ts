@@ -62,7 +62,9 @@ export class Feed implements vscode.Disposable {
 
   private follow(conversation: Conversation | undefined): void {
     this.conversation?.off("row", this.onRow).off("state", this.refresh);
+    this.conversation?.journal.off("undone", this.refresh);
     this.conversation = conversation?.on("row", this.onRow).on("state", this.refresh);
+    conversation?.journal.on("undone", this.refresh);
   }
 
   private readonly onRow = (row: Row): void => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { runFile } from "../../../src/agent/saved-runs";
 import type { Turn } from "../../support/model-server";
 import { command, write } from "../../support/calls";
@@ -59,6 +59,35 @@ describe("a saved run", () => {
       [project.read("count.txt"), project.read("todo.txt"), again.asked[0].agent],
       ["run\n", "new\n", "Write."],
     );
+  });
+
+  it("reports a subagent that was cut off as such, where a new message follows", async () => {
+    const { project } = await cutOffAtRequest(
+      { calls: [{ tool: "subagent", input: { task: "Write.", permission_mode: "default" } }] },
+      { calls: [COUNT, WRITE] },
+    );
+    await (await comeBack({ project }, DONE)).conversation.send({ text: "Never mind." });
+    assert.match(sent(), /may have done all, part or none/);
+  });
+
+  it("comes back although another process now has its window's process id", async () => {
+    const { assent, conversation } = await cutOffAtRequest({ calls: [WRITE] });
+    const owner = runFile(assent.storeFolder, conversation.id, "owner");
+    writeFileSync(owner, `${process.ppid} token`);
+    assert.equal(assent.abandonedRun(), undefined);
+    utimesSync(owner, 0, 0);
+    assert.equal(assent.abandonedRun(), conversation.id);
+  });
+
+  it("tells the model once of each undo, whichever window made it", async () => {
+    const { assent, conversation } = await runAgent(await playing({ calls: [WRITE] }, DONE, DONE, DONE));
+    const journal = await assent.journalOf(conversation.id);
+    const { call } = await journal.undo();
+    await conversation.send({ text: "Go on." });
+    assert.match(sent(), /The user undid changes that you made to ".*todo\.txt"\.\n.*\n+Go on\./);
+    await journal.undo({ call });
+    await (await assent.open(conversation.id)).send({ text: "And now?" });
+    assert.deepEqual(sent().match(/The user (undid|took back)/g), ["The user undid", "The user took back"]);
   });
 
   it("is checked against today's rules and files", async () => {

@@ -17,8 +17,8 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
   const [mention, setMention] = useState<ReturnType<typeof mentionAtEnd>>();
   const matches = useFileMatches(hasFocus ? mention?.query : undefined);
 
-  const isTyping = hasFocus && draft !== "";
-  useLayoutEffect(() => post({ type: "typing", isTyping }), [isTyping]);
+  // Also while it is empty: the next key may be on its way.
+  useLayoutEffect(() => post({ type: "typing", isTyping: hasFocus }), [hasFocus]);
   useLayoutEffect(() => {
     input.current!.value = draft;
     if (document.hasFocus()) input.current!.focus();

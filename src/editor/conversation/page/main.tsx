@@ -36,8 +36,6 @@ function Page(): VNode | null {
 window.addEventListener("focus", () => {
   if (document.activeElement === document.body && !document.body.matches(":hover")) focusInput();
 });
-// An undo from the palette, a notification or another window tells the view nothing.
-const refresh = (): void => post({ type: "refresh" });
-window.addEventListener("focus", refresh);
-document.documentElement.addEventListener("pointerenter", refresh);
+// An undo by another process tells the view nothing.
+window.addEventListener("focus", () => post({ type: "refresh" }));
 render(<Page />, document.body.appendChild(document.createElement("main")));
