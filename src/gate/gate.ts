@@ -11,7 +11,7 @@ import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
-import { callOf, type ActionTool, type FileTool, type Outcome, type Permit, type PreparedCall } from "./tool";
+import type { ActionTool, FileTool, Outcome, Permit, PreparedCall } from "./tool";
 import { asking } from "./verdicts";
 
 export interface GateOptions extends DeskOptions {
@@ -128,7 +128,7 @@ export class Gate {
   private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {
     const parsed = tool.schema.safeParse(input);
     if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
-    const call = callOf(tool, parsed.data);
+    const call = { tool: tool.name, args: parsed.data, traits: tool.traits };
     const verdict = this.desk.check([call])[0]!;
     const { error } = this.options.policy.live;
     if (error) return { status: "failed", text: error, endsRun: true };
