@@ -9,6 +9,7 @@ import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, Approver } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
+import { editsIn, isEdited } from "./drafts";
 import { denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
 import { createRequest, type Subject } from "./request";
@@ -147,7 +148,9 @@ export class Desk {
         live.on("change", onChange);
         settled.signal.addEventListener("abort", () => live.off("change", onChange));
         signal.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
-        if (deadline) timer = setTimeout(() => resolve(answerAt(deadline)), deadline.at - Date.now());
+        // Whoever is editing the proposal is there to answer, and may be halfway through a word.
+        const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(request));
+        if (deadline) timer = setTimeout(() => isInReview() || resolve(answerAt(deadline)), deadline.at - Date.now());
         if (!approver.isAbsent)
           approver.ask(request, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
@@ -181,7 +184,10 @@ export class Desk {
     );
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;
-    passage.drafts = drafts;
+    // Someone elsewhere approved the proposal, and not what was made of it here.
+    const isElsewhere = answer?.by !== undefined && answer.choice !== "reject" && isEdited(changes, drafts);
+    if (isElsewhere) approver.warn?.(`The proposal was approved by ${answer.by}.`, editsIn(changes, drafts));
+    passage.drafts = isElsewhere ? new Map() : drafts;
     passage.asked = { verdicts, answer };
     if (signal.aborted) this.recordAll(passage, verdicts, "unanswered");
     if (answer?.choice === "always") {

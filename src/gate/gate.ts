@@ -1,7 +1,6 @@
 import { prettifyError } from "zod";
 import type { Documents } from "../changes/documents";
 import type { Journal } from "../changes/journal";
-import { sameLines } from "../changes/line-endings";
 import { Stage } from "../changes/stage";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
@@ -10,8 +9,9 @@ import type { Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { Desk, type DeskOptions, type Passage } from "./desk";
+import { editsIn } from "./drafts";
 import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
-import type { ActionTool, FileTool, Outcome, Permit, PreparedCall } from "./tool";
+import { callOf, type ActionTool, type FileTool, type Outcome, type Permit, type PreparedCall } from "./tool";
 import { asking } from "./verdicts";
 
 export interface GateOptions extends DeskOptions {
@@ -128,7 +128,7 @@ export class Gate {
   private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {
     const parsed = tool.schema.safeParse(input);
     if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
-    const call = { tool: tool.name, args: parsed.data, traits: tool.traits };
+    const call = callOf(tool, parsed.data);
     const verdict = this.desk.check([call])[0]!;
     const { error } = this.options.policy.live;
     if (error) return { status: "failed", text: error, endsRun: true };
@@ -235,10 +235,7 @@ export class Gate {
 
   /** Whoever approved or edited a change takes it for written. */
   private tellUnwritten({ changes, asked, drafts }: Passage, why: string): void {
-    const edited = (changes?.files ?? []).flatMap(({ path, after }) => {
-      const draft = drafts.get(path) ?? after;
-      return draft === undefined || sameLines(draft, after) ? [] : draft;
-    });
+    const edited = editsIn(changes, drafts);
     if (edited.length > 0 || (asked?.answer && asked.answer.choice !== "reject"))
       this.options.approver.warn?.(why, edited);
   }

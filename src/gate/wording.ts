@@ -2,6 +2,7 @@ import path from "node:path";
 import type { ChangeSet } from "../changes/change-set";
 import type { Reason } from "../policy/verdict";
 import type { ApprovalRequest, Offer } from "./approver";
+import type { Deadline } from "./deadlines";
 
 /** The arguments that say what a call is about, best first. */
 const SUBJECTS = ["command", "pattern", "path", "url", "code", "task", "id"];
@@ -41,13 +42,20 @@ export function savingOf({ grants }: Offer, shorten = (rule: string): string => 
   return destinations.map((place) => `${rulesFor(place).join(", ")} to ${place}`).join("; ");
 }
 
+/** Such as "It is approved by itself in 12 s". */
+export function countdownOf({ at, choice }: Deadline): string {
+  const left = Math.max(0, Math.ceil((at - Date.now()) / 1000));
+  return `It is ${choice === "once" ? "approved" : "rejected"} by itself in ${left} s`;
+}
+
 /** All that there is to know of a request, but for its changes. */
-export function detailsOf({ call, verdict, always, changes, agent }: ApprovalRequest): string {
+export function detailsOf({ call, verdict, always, changes, agent, policy }: ApprovalRequest): string {
   const { command, ...others } = call.args;
   const isCommand = typeof command === "string";
   const args = isCommand ? others : call.args;
   return [
     `${call.tool}, ${verdict.risk} risk${agent === undefined ? "" : `, from the subagent “${agent}”`}`,
+    ...(policy?.message ? [policy.message] : []),
     ...(isCommand ? [command] : []),
     ...(changes || Object.keys(args).length === 0 ? [] : [JSON.stringify(args, null, 2)]),
     ["It asks because it", ...actionsOf(verdict.reasons)].join("\n  - "),

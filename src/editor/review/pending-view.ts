@@ -1,7 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { FileChange } from "../../changes/change-set";
-import { actionsOf, detailsOf, subjectOf } from "../../gate/wording";
+import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../gate/wording";
 import { oneLine, plural, visible } from "../../policy/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
@@ -44,7 +44,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     this.waiting = waiting;
     const tooltip = `Assent: ${plural(waiting.length, "request")} waiting for your answer`;
     this.tree.badge = { value: waiting.length, tooltip };
-    this.count.text = `$(bell-dot) ${waiting.length} waiting`;
+    this.showCount();
     this.count.tooltip = tooltip;
     if (waiting.length > 0) this.count.show();
     else this.count.hide();
@@ -67,6 +67,12 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       waiting.some((each) => filesOf(each).length > 0),
     );
     this.changed.fire();
+  }
+
+  showCount(): void {
+    const deadline = this.waiting.find(({ request }) => request.deadline)?.request.deadline;
+    const countdown = deadline && deadline.at > Date.now() ? ` · ${countdownOf(deadline).replace("It is ", "")}` : "";
+    this.count.text = `$(bell-dot) ${this.waiting.length} waiting${countdown}`;
   }
 
   getChildren(parent?: Item): Item[] {

@@ -6,6 +6,7 @@ import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { oneLine } from "../../policy/text";
 import { registerCommands, setContext } from "../commands";
 import { offer, showError, showWarning } from "../messages";
+import { plain } from "../plain";
 import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
 import { labelsOf, PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf } from "./request-files";
@@ -88,12 +89,19 @@ export class Review implements Approver, vscode.Disposable {
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.surroundings, resolve);
       this.waiting.set(request.id, waiting);
+      const countdown = request.deadline && setInterval(() => this.tick(), 1000);
       settled.addEventListener("abort", () => {
+        clearInterval(countdown);
         // The window is closing, and the next one takes the review up.
         if (this.isDisposed) return;
         this.waiting.delete(request.id);
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
+        const { choice, by } = settled.reason as Partial<Answer>;
+        if (by)
+          void vscode.window.showInformationMessage(
+            plain(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(request).label}`),
+          );
       });
       this.endRestart();
       waiting.show(false);
@@ -117,6 +125,11 @@ export class Review implements Approver, vscode.Disposable {
   dispose(): void {
     this.isDisposed = true;
     vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.listeners).dispose();
+  }
+
+  private tick(): void {
+    this.view.showCount();
+    this.changed.fire();
   }
 
   private update(): void {

@@ -1,5 +1,5 @@
 import type { ApprovalRequest } from "../../gate/approver";
-import { actionsOf, savingOf, subjectOf } from "../../gate/wording";
+import { actionsOf, countdownOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural } from "../../policy/text";
 
@@ -19,7 +19,7 @@ function ruleInBrief(rule: string): string {
 
 /** A request in the 1,000 characters that a notification shows. */
 export function summaryOf(
-  { kind, agent, call, calls, verdict, always, changes, attachment }: ApprovalRequest,
+  { kind, agent, call, calls, verdict, always, changes, attachment, policy, deadline }: ApprovalRequest,
   rejected = 0,
 ): Summary {
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
@@ -47,9 +47,12 @@ export function summaryOf(
   const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
   const sentences = [
     ...(agent === undefined ? [] : [`${who} asks.`]),
-    `${count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
+    ...(deadline && deadline.at > Date.now() ? [`${countdownOf(deadline)}.`] : []),
+    // A policy offers no "always", which leaves room for its message.
+    ...(policy?.message ? [`${policy.name.slice(0, 40)}: ${fit(policy.message, 200)}`] : []),
+    `${count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment || policy?.hidesCode ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
     `It ${shown.join(", ")}.`,
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];
-  return { text: sentences.join(" "), partial: partial || actions.length > MAX_ACTIONS };
+  return { text: sentences.join(" "), partial: !policy?.hidesCode && (partial || actions.length > MAX_ACTIONS) };
 }

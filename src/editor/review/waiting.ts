@@ -122,7 +122,8 @@ export class Waiting {
     const [first, second] = changes?.files ?? [];
     if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
-    else if (attachment) this.open(() => this.editors.showAttachment(wanted));
+    else if (attachment && (wanted || !this.request.policy?.hidesCode))
+      this.open(() => this.editors.showAttachment(wanted));
     else if (kind === "call" && (wanted || summaryOf(this.request).partial))
       this.open(() => this.editors.showDetails(wanted));
   }
