@@ -12,6 +12,7 @@ import { Journal, recover } from "../changes/journal";
 import type { LivePolicy } from "../config/live-policy";
 import { RunPolicy } from "../config/run-policy";
 import { Gate } from "../gate/gate";
+import { DecisionLog } from "../gate/log";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
@@ -38,6 +39,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Kept between follow-ups, with their background jobs. */
   private tools: Tool[] | undefined;
   private running: Promise<RunResult> | undefined;
+  private log: DecisionLog | undefined;
   private isClosed = false;
 
   static start(workbench: Workbench, title: string): Conversation {
@@ -187,7 +189,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     live.refresh();
     if (live.error) throw new Error(live.error);
     policy.releaseRestrictions();
-    const { home } = live.workspace;
+    const { home, surface } = live.workspace;
+    const log = (this.log ??= new DecisionLog(storeFolder, {
+      surface,
+      variables: () => live.variables,
+      warn: (message) => (approver.warn ? approver.warn(message) : notify(message)),
+    }));
     const gate = new Gate({
       run,
       policy,
@@ -197,6 +204,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       journal,
       documents,
       dryRun: host.dryRun,
+      record: log.record,
     });
     const tools = [
       ...(this.tools ??= builtInTools({ roots, home, documents, ripgrep, lifetime: signal })),

@@ -1,36 +1,67 @@
 import { mkdir, readFile } from "node:fs/promises";
 import path from "node:path";
-import { applyEdits, modify, parse } from "jsonc-parser";
+import { applyEdits, createScanner, modify, parse, type Node } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { hasCode } from "../policy/errors";
 import { whileLocked } from "../store/replace-locked";
+import { spliced, without } from "./edit-text";
 import { parseSettings } from "./settings-file";
 
 /** Adds to `assent.allow` in a settings file, and keeps the rest of it as it is. `lock` is a path in the store. */
-export async function addAllowRules(file: string, rules: readonly string[], lock: string): Promise<void> {
+export function addAllowRules(file: string, rules: readonly string[], lock: string): Promise<void> {
+  return rewriteFile(file, lock, (text) => withRules(text, file, "allow", rules));
+}
+
+/** Changes a file that users write. A missing one is empty, and a byte order mark stays. */
+export async function rewriteFile(file: string, lock: string, change: (text: string) => string): Promise<void> {
   await whileLocked(lock, async () => {
     const whole = await readFile(file, "utf8").catch((error: unknown) =>
-      hasCode(error, "ENOENT") ? "{\n}\n" : Promise.reject(error as Error),
+      hasCode(error, "ENOENT") ? "" : Promise.reject(error as Error),
     );
     const mark = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
-    let text = whole.slice(mark.length);
-    const key = [...(file.endsWith(".code-workspace") ? ["settings"] : []), "assent.allow"];
-    const held = [parseSettings(text, file).values.allow ?? []].flat();
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-    const formattingOptions = {
-      insertSpaces: !indent.includes("\t"),
-      tabSize: indent.length,
-      eol: text.includes("\r\n") ? "\r\n" : "\n",
-    };
-    const isList = Array.isArray(
-      key.reduce((value: unknown, name) => (value as Record<string, unknown> | undefined)?.[name], parse(text)),
-    );
-    const added = [...new Set(rules)].filter((rule) => !held.includes(rule));
-    if (!isList) text = applyEdits(text, modify(text, key, [...held, ...added], { formattingOptions }));
-    else for (const rule of added) text = applyEdits(text, modify(text, [...key, -1], rule, { formattingOptions }));
-    // Where the list was spelt another way, there would now be two.
-    parseSettings(text, file);
+    const changed = mark + change(whole.slice(mark.length));
+    if (changed === whole) return;
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFileAtomic(file, mark + text);
+    await writeFileAtomic(file, changed);
   });
+}
+
+export function withRules(given: string, file: string, list: string, rules: readonly string[]): string {
+  let text = given || "{\n}\n";
+  const key = [...(file.endsWith(".code-workspace") ? ["settings"] : []), `assent.${list}`];
+  const held = [parseSettings(text, file).values[list] ?? []].flat();
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const formattingOptions = {
+    insertSpaces: !indent.includes("\t"),
+    tabSize: indent.length,
+    eol: text.includes("\r\n") ? "\r\n" : "\n",
+  };
+  const isList = Array.isArray(
+    key.reduce((value: unknown, name) => (value as Record<string, unknown> | undefined)?.[name], parse(text)),
+  );
+  const added = [...new Set(rules)].filter((rule) => !held.includes(rule));
+  if (!isList) text = applyEdits(text, modify(text, key, [...held, ...added], { formattingOptions }));
+  else for (const rule of added) text = applyEdits(text, modify(text, [...key, -1], rule, { formattingOptions }));
+  // Where the list was spelt another way, there would now be two.
+  parseSettings(text, file);
+  return text;
+}
+
+/** Replaces or removes one value. `modify` would take the comments around it too. */
+export function withSettingsValue(text: string, node: Node, value: string | undefined): string {
+  const [start, end] = [node.offset, node.offset + node.length];
+  if (value !== undefined || node.parent?.type !== "array")
+    return spliced(text, start, end, JSON.stringify(value ?? []));
+  const after = commaAfter(text, node);
+  if (after !== undefined) return without(spliced(text, after, after + 1, ""), start, end);
+  const previous = node.parent.children!.at(-2);
+  const before = previous && commaAfter(text, previous);
+  return before === undefined ? without(text, start, end) : spliced(without(text, start, end), before, before + 1, "");
+}
+
+function commaAfter(text: string, { offset, length }: Node): number | undefined {
+  const scanner = createScanner(text, true);
+  scanner.setPosition(offset + length);
+  scanner.scan();
+  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }

@@ -15,7 +15,7 @@ const PREFIX = /^assent\./i;
  * The `assent.*` settings of a `settings.json` or `.code-workspace` file. Throws on a syntax error, where VS Code would
  * go on with a part: the lost part may hold a deny rule.
  */
-export function parseSettings(text: string, file: string): ParsedFile {
+export function parseSettings(text: string, file: string): ParsedFile & { nodeAt(path: KeyPath): Node | undefined } {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
@@ -51,7 +51,7 @@ export function parseSettings(text: string, file: string): ParsedFile {
     const node = nodeAt(path);
     return node && lineAt(node.offset);
   };
-  return { values, lineOf, style: "settings" };
+  return { values, lineOf, nodeAt, style: "settings" };
 }
 
 /** `assent.approval.timeout` is a key of `assent.approval`. Returns false where something is there already. */

@@ -20,3 +20,73 @@ export function holdsSecret(text: string): boolean {
 export function isSecretName(name: string): boolean {
   return SECRET_NAME.test(name);
 }
+
+export const MASK = "***";
+
+// Masking may be more eager than refusing a rule is. These have the same form as SECRET_VALUES.
+const LIKELY_VALUES = [
+  /(-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----)[^]+?(?=-----END |$)/g,
+  new RegExp(
+    String.raw`((?:${SECRET_WORD}["']? ?[=:] ?|--${SECRET_WORD} )(["']))(?![$*])(?:(?!\2).){1,1000}(?=\2)`,
+    "gi",
+  ),
+  /\b((?:authorization: ?(?:\w{1,20} )?|cookie: ?))(?!(?:\w+ )?[$*])[^\s"'][^\n"']{7,}/gi,
+  /(\s(?:-u|--user)[ =]?["']?[^\s:"']{1,64}:)(?!\d+\s)[^\s"'$]+/g,
+  /\b(sshpass -p ?["']?|(?:mysql\w*|mariadb)\b.{0,200}? -p["']?)[^\s"'$]+/g,
+  /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/g,
+];
+const ASSIGNMENT = /\b([A-Za-z_]\w{0,63})=(?:"([^"\n]{0,1000})"|'([^'\n]{0,1000})'|(?=([^\s"'&;]{1,1000})))/g;
+/** These say where something is, and masking them would hide every path below. */
+const PLACE_NAME = /^PWD$|_(SOCK|FILE|PATH|DIR|HOME)$/i;
+/** A shorter value, such as `true`, is all over ordinary text. */
+const MIN_VARIABLE_LENGTH = 8;
+
+type Variables = Readonly<Record<string, string | undefined>>;
+
+/** Replaces tokens, passwords, private keys and the values of secret variables with `***`. */
+export function maskSecrets(text: string, variables: Variables = process.env): string {
+  return maskWith(text, secretValues(variables));
+}
+
+/** The same, for callers that mask many texts with one list of known values. */
+export function maskWith(text: string, values: readonly string[]): string {
+  let [masked, end] = ["", 0];
+  for (const [from, to] of secretRanges(text, values).sort(([a], [b]) => a - b)) {
+    if (from >= end) masked += text.slice(end, from) + MASK;
+    end = Math.max(end, to);
+  }
+  return masked + text.slice(end);
+}
+
+export function secretValues(variables: Variables): string[] {
+  return Object.entries(variables).flatMap(([name, value = ""]) =>
+    value.length >= MIN_VARIABLE_LENGTH && namesSecretValue(name) ? [value] : [],
+  );
+}
+
+/** The secrets that a text gives away by their form or by what leads up to them. */
+export function secretsIn(text: string): string[] {
+  return secretRanges(text, []).map(([from, to]) => text.slice(from, to));
+}
+
+function namesSecretValue(name: string): boolean {
+  return isSecretName(name) && !PLACE_NAME.test(name);
+}
+
+function secretRanges(text: string, values: readonly string[]): [from: number, to: number][] {
+  const ranges: [number, number][] = [];
+  for (const pattern of [...SECRET_VALUES, ...LIKELY_VALUES]) {
+    for (const { index, 0: match, 1: lead = "" } of text.matchAll(pattern))
+      ranges.push([index + lead.length, index + match.length]);
+  }
+  for (const { index, 1: name = "", 2: double, 3: single, 4: bare } of text.matchAll(ASSIGNMENT)) {
+    const value = double ?? single ?? bare;
+    const from = index + name.length + (bare === undefined ? 2 : 1);
+    if (value && !/^[$*]/.test(value) && namesSecretValue(name)) ranges.push([from, from + value.length]);
+  }
+  for (const value of values.filter(Boolean)) {
+    for (let at = text.indexOf(value); at >= 0; at = text.indexOf(value, at + value.length))
+      ranges.push([at, at + value.length]);
+  }
+  return ranges;
+}

@@ -1,0 +1,99 @@
+import { consentMeaning } from "../config/consent";
+import { RuleEditor, type SettingsRewriter } from "../config/edit-rules";
+import type { Entry } from "../config/entries";
+import { DecisionLog } from "../gate/log";
+import type { ApprovalPolicy } from "../policy/approval-policies";
+import { meaningOf } from "../policy/rule-meaning";
+import { maskSecrets } from "../policy/secret-text";
+import type { Assent } from "./assent";
+
+const VERBS: Partial<Record<Entry["setting"], string>> = { allow: "Allows", ask: "Asks before", deny: "Denies" };
+
+/** A rule or policy in force, or any entry of the workspace's files that is not accepted. Its text is untrusted. */
+export interface Permission {
+  readonly list: Entry["setting"];
+  /** The rule as written, or a policy's name. */
+  readonly rule: string;
+  /** In plain words. */
+  readonly meaning: string;
+  readonly source: string;
+  readonly state: "active" | "unreviewed" | "declined";
+  /** When it last decided a logged call, in ISO 8601. */
+  readonly lastUsed?: string;
+  readonly entry: Entry;
+  /** Removes it from its place, and withdraws the consent to it. */
+  revoke(): Promise<void>;
+}
+
+/** When each rule and policy last decided a call. Keep one to read only what was logged since. */
+export class LastUses {
+  private readonly times = new Map<string, string>();
+  private newest: string | undefined;
+
+  constructor(private readonly log: DecisionLog) {}
+
+  catchUp(): void {
+    const known = this.newest;
+    let isFirst = true;
+    for (const { time, run, id, reasons } of this.log.newestFirst()) {
+      const mark = `${time} ${run} ${id}`;
+      if (mark === known) break;
+      if (isFirst) [this.newest, isFirst] = [mark, false];
+      for (const { rule, policy, because } of reasons) {
+        // `because` starts with the rule's list, which in Don't Ask mode is not the decision.
+        const key = rule ? `${because.split(" ", 1)[0]} ${rule}` : policy && `policies ${policy}`;
+        if (key && time > (this.times.get(key) ?? "")) this.times.set(key, time);
+      }
+    }
+  }
+
+  of(list: string, rule: string): string | undefined {
+    return this.times.get(`${list} ${rule}`) ?? this.times.get(`${list} ${maskSecrets(rule, {})}`);
+  }
+}
+
+/** Throws while the configuration does not load. To add, edit or move a rule, use `RuleEditor`. */
+export function permissions(
+  { policy, storeFolder }: Pick<Assent, "policy" | "storeFolder">,
+  { uses = new LastUses(new DecisionLog(storeFolder)), rewriteSettings }: PermissionOptions = {},
+): Permission[] {
+  policy.refresh();
+  if (policy.error) throw new Error(policy.error);
+  const { entries, unreviewed, declined } = policy;
+  // A policy that waits is also in force, as far as it restricts. It is listed once.
+  const waiting = new Set([...unreviewed, ...declined].map(({ path }) => path));
+  const active = entries.filter(({ setting, path }) => isRuleOrPolicy(setting) && !waiting.has(path));
+  if (active.length > 0) uses.catchUp();
+  const editor = new RuleEditor(policy, rewriteSettings);
+  const listed =
+    (state: Permission["state"]) =>
+    (entry: Entry): Permission => {
+      const { setting: list, value, parsed, source } = entry;
+      const rule = list === "policies" ? (parsed as ApprovalPolicy).name : value;
+      const revoke = (): Promise<void> => (isRuleOrPolicy(list) ? editor.revoke(entry) : policy.review([], [entry]));
+      return { list, rule, meaning: inPlainWords(entry), source, state, lastUsed: uses.of(list, rule), entry, revoke };
+    };
+  return [
+    ...active.map(listed("active")),
+    ...unreviewed.map(listed("unreviewed")),
+    ...declined.map(listed("declined")),
+  ];
+}
+
+interface PermissionOptions {
+  readonly uses?: LastUses;
+  readonly rewriteSettings?: SettingsRewriter;
+}
+
+function isRuleOrPolicy(setting: Entry["setting"]): boolean {
+  return setting in VERBS || setting === "policies";
+}
+
+function inPlainWords(entry: Entry): string {
+  const verb = VERBS[entry.setting];
+  if (verb) return `${verb} ${meaningOf(entry.value)}`;
+  if (entry.setting !== "policies") return consentMeaning(entry);
+  const { required_tools = [], required_apps = [], auto_approve_after: wait } = entry.parsed as ApprovalPolicy;
+  const what = [...required_tools, ...required_apps.map((app) => `any tool of ${app}`)].join(", ");
+  return `Asks before ${what}${wait === undefined ? "" : `, and approves by itself after ${wait} s`}`;
+}

@@ -1,0 +1,92 @@
+import { setImmediate } from "node:timers/promises";
+import { createChecker, type Checker } from "../check/checker";
+import { checkerOptions } from "../config/checker-options";
+import type { Entry } from "../config/entries";
+import { DecisionLog, type LogEntry } from "../gate/log";
+import type { Analysis } from "../policy/decide";
+import type { Mode } from "../policy/modes";
+import { parseRule } from "../policy/rule";
+import { plural } from "../policy/text";
+import type { Decision } from "../policy/verdict";
+import type { Assent } from "./assent";
+
+/** Calls between two turns of the event loop, which the editor shares with other extensions. */
+const SLICE = 2000;
+
+export interface RuleChange {
+  readonly add?: { readonly list: "allow" | "ask" | "deny"; readonly rule: string; readonly root?: string };
+  /** Of the policy's entries. With `add`, this is an edit. */
+  readonly remove?: Entry;
+}
+
+export interface Replay {
+  readonly total: number;
+  /** Calls that the log holds too little of to decide again. */
+  readonly skipped: number;
+  /** Newest first. */
+  readonly changed: readonly { readonly entry: LogEntry; readonly before: Decision; readonly after: Decision }[];
+}
+
+/**
+ * Decides each logged call twice, in the mode that it had: by today's rules, and by those rules with the change. It
+ * looks at no file that a call named. Throws where the rule, or the configuration, cannot be read.
+ */
+export async function replay(
+  { policy, storeFolder }: Pick<Assent, "policy" | "storeFolder">,
+  { add, remove }: RuleChange,
+  signal?: AbortSignal,
+): Promise<Replay> {
+  if (add) parseRule(add.rule);
+  policy.refresh();
+  if (policy.error) throw new Error(policy.error);
+  const checkersOf = (entries: readonly Entry[]): ((mode: Mode) => Checker) => {
+    const made: Partial<Record<Mode, Checker>> = {};
+    return (mode) => (made[mode] ??= createChecker({ ...checkerOptions(policy, mode, entries), changedScripts: [] }));
+  };
+  const kept = policy.entries.filter(
+    ({ setting, value, source }) => setting !== remove?.setting || value !== remove.value || source !== remove.source,
+  );
+  if (add) {
+    const { list, rule, root } = add;
+    kept.push({ setting: list, value: rule, parsed: rule, root, source: "the new rule", origin: "user" });
+  }
+  const [today, tried] = [checkersOf(policy.entries), checkersOf(kept)];
+  const changed: Replay["changed"][number][] = [];
+  let [total, skipped] = [0, 0];
+  for (const entry of new DecisionLog(storeFolder).newestFirst()) {
+    if (++total % SLICE === 0) await setImmediate(undefined, { signal });
+    const decisions = decideBy([today, tried], entry);
+    if (!decisions) skipped++;
+    else if (decisions[0] !== decisions[1]) changed.push({ entry, before: decisions[0]!, after: decisions[1]! });
+  }
+  return { total, skipped, changed };
+}
+
+/** Such as "Of 120 logged calls, 3 would be allowed instead of asking." */
+export function replaySummary({ total, skipped, changed }: Replay): string {
+  if (total === 0) return "No call is logged yet.";
+  const counts = new Map<string, number>();
+  for (const change of changed) counts.set(changeOf(change), (counts.get(changeOf(change)) ?? 0) + 1);
+  const parts = [...counts].map(([change, count]) => `${count.toLocaleString("en-US")} ${change}`);
+  const rest = skipped > 0 ? ` ${plural(skipped, "call")} could not be replayed.` : "";
+  return `Of ${plural(total, "logged call")}, ${parts.join(", ") || "none would change"}.${rest}`;
+}
+
+export function changeOf({ before, after }: Replay["changed"][number]): string {
+  const would = { allow: "be allowed", ask: "ask", deny: "be denied" }[after];
+  return `would ${would} instead of ${{ allow: "being allowed", ask: "asking", deny: "being denied" }[before]}`;
+}
+
+function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {
+  const { tool, subject, line = subject, effects, mode, omittedEffects } = entry;
+  // A call that could not be judged is denied whatever the rules say.
+  if (omittedEffects || entry.reasons[0]?.action === "cannot be judged") return undefined;
+  try {
+    const folder = effects.find((effect) => effect.kind === "run")?.folder;
+    const analysis: Analysis =
+      tool === "execute_command" ? { tool, effects, line, command: subject, folder } : { tool, effects };
+    return checkers.map((checkerIn) => checkerIn(mode).decide(analysis).decision);
+  } catch {
+    return undefined;
+  }
+}

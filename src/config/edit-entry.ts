@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from "node:util";
+import { consentKey } from "./consent";
+import { withSettingsValue } from "./edit-settings";
+import { withYamlValue } from "./edit-yaml";
+import { entriesOf, type Entry } from "./entries";
+import { parseFile } from "./files";
+import type { Surface } from "./options";
+import { parseSettings } from "./settings-file";
+
+/**
+ * The text of `file` with an entry replaced or, without `value`, removed, wherever it stands now. Throws unless the
+ * result loads and differs in just that.
+ */
+export function withEntry(
+  given: string,
+  file: string,
+  entry: Entry,
+  value: string | undefined,
+  surface: Surface | undefined,
+): string {
+  const place = { ...entry, file };
+  const read = (text: string): Entry[] => entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
+  const isIt = (other: Entry): boolean => consentKey(other) === consentKey(entry);
+  const byHand = new Error(`Assent cannot change this without changing more of ${entry.source}. Edit it there.`);
+  const before = read(given);
+  let text = given;
+  // From the last, so that the places of the others hold.
+  for (const { path = [] } of before.filter(isIt).reverse()) {
+    const { values, style } = parseFile(place, text);
+    const held = path.reduce((within: unknown, step) => (within as Record<string, unknown>)[step], values);
+    const isTools = typeof held === "string" && held.trim() !== entry.value && entry.setting === "allow";
+    const written = isTools ? withTool(held, entry.value, value) : value;
+    const changed =
+      style === "yaml"
+        ? withYamlValue(text, path, written)
+        : withSettingsValue(text, parseSettings(text, file).nodeAt(path)!, written);
+    if (changed === undefined) throw byHand;
+    text = changed;
+  }
+  const expected = before.flatMap((each) => (!isIt(each) ? each : value === undefined ? [] : { ...each, value }));
+  if (!isDeepStrictEqual(read(text).map(consentKey), expected.map(consentKey))) throw byHand;
+  return text;
+}
+
+/** `approve` may be one text, with commas. */
+function withTool(tools: string, old: string, value: string | undefined): string {
+  const names = tools.split(",").map((name) => name.trim());
+  return names.flatMap((name) => (name === old ? (value ?? []) : name)).join(", ");
+}

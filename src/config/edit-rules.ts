@@ -1,0 +1,128 @@
+import path from "node:path";
+import { messageOf } from "../policy/errors";
+import { parseRule } from "../policy/rule";
+import { holdsSecret } from "../policy/secret-text";
+import { choicesFile, type Choices } from "../store/choices";
+import { workspaceStore } from "../store/locations";
+import { consentKey } from "./consent";
+import { withEntry } from "./edit-entry";
+import { rewriteFile, withRules } from "./edit-settings";
+import type { Entry } from "./entries";
+import { ownerOf } from "./files";
+import type { LivePolicy } from "./live-policy";
+import { PERSONAL_GRANTS } from "./load";
+
+export type RuleList = "allow" | "ask" | "deny";
+export type RulePlace = "workspace" | "personal" | "user";
+
+/** Rewrites settings that only the editor can find: the user's, or those of a workspace that has no file yet. */
+export type SettingsRewriter = (
+  origin: Entry["origin"],
+  change: (text: string, file: string) => string,
+) => Promise<void>;
+
+/** Why this text cannot be saved as a rule. */
+export function ruleProblem(rule: string): string | undefined {
+  try {
+    parseRule(rule);
+  } catch (error) {
+    return `Not a rule: ${messageOf(error)}.`;
+  }
+  return holdsSecret(rule) ? "This rule seems to hold a secret. Put * in its place." : undefined;
+}
+
+/** Adds, changes and removes rules where they are kept, and keeps the user's consent in step. */
+export class RuleEditor {
+  constructor(
+    private readonly policy: LivePolicy,
+    private readonly rewriteSettings?: SettingsRewriter,
+  ) {}
+
+  /** `personal` takes only allow rules. */
+  async add(list: RuleList, given: string, place: RulePlace): Promise<void> {
+    const rule = checked(given);
+    if (place === "personal") {
+      if (list !== "allow") throw new Error("Your personal grants hold only allow rules.");
+      return this.policy.save([{ rule, scope: "personal" }]);
+    }
+    const { roots, settings } = this.policy.workspace;
+    const isShared = place === "workspace";
+    const root = isShared && !settings.workspaceFile && roots.length === 1 ? roots[0] : undefined;
+    const file = root ? path.join(root, ".vscode/settings.json") : isShared ? settings.workspaceFile : undefined;
+    const target = { setting: list, value: rule, root, file, origin: place, source: `${place} settings` };
+    if (isShared) await this.policy.review([target], []);
+    await this.rewrite(target, (text, name) => withRules(text, name, list, [rule]));
+    this.policy.refresh();
+  }
+
+  /** Also withdraws the consent, so the entry waits for review if a pull brings it back. */
+  revoke(entry: Entry): Promise<void> {
+    return this.change(entry, undefined);
+  }
+
+  async edit(entry: Entry, given: string): Promise<void> {
+    const rule = checked(given);
+    if (rule !== entry.value) await this.change(entry, rule);
+  }
+
+  /** Between the workspace's files and the personal grants. It allows no more afterwards. */
+  async move(entry: Entry): Promise<void> {
+    const { setting, value, source, origin, root, path: [block] = [] } = entry;
+    const { entries, workspace } = this.policy;
+    if (
+      setting !== "allow" ||
+      !entries.some((each) => each.source === source && consentKey(each) === consentKey(entry))
+    )
+      throw new Error("Only an allow rule that is in force can be moved.");
+    if (source === PERSONAL_GRANTS) await this.add("allow", value, "workspace");
+    else if (origin !== "workspace") throw new Error(`This rule is in ${source}, which holds for every workspace.`);
+    else if (String(block).toLowerCase() === "surfaces" || (root !== undefined && workspace.roots.length > 1))
+      throw new Error("This rule holds for one folder or surface. As a personal grant it would hold for all.");
+    else await this.policy.save([{ rule: value, scope: "personal" }]);
+    await this.revoke(entry);
+  }
+
+  private async change(entry: Entry, value: string | undefined): Promise<void> {
+    const isShared = entry.origin === "workspace";
+    if (entry.source === PERSONAL_GRANTS) {
+      await this.choose(undefined, ({ grants }) => ({
+        grants: [...new Set(grants.flatMap((rule) => (rule.trim() === entry.value ? (value ?? []) : rule)))],
+      }));
+    } else {
+      // Accepted first, so that the user is never asked to review their own edit.
+      if (isShared && value !== undefined) await this.policy.review([{ ...entry, value }], []);
+      await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.policy.workspace.surface));
+    }
+    if (isShared) {
+      await this.choose(entry.root, ({ accepted }) => ({
+        accepted: accepted.filter((key) => key !== consentKey(entry)),
+      }));
+    }
+    this.policy.refresh();
+  }
+
+  private async rewrite(
+    { file, root, origin, source }: Pick<Entry, "file" | "root" | "origin" | "source">,
+    change: (text: string, file: string) => string,
+  ): Promise<void> {
+    const { workspace } = this.policy;
+    if (file !== undefined) {
+      const folder = origin === "user" ? workspace.store : workspaceStore(workspace.store, ownerOf(root, workspace));
+      return rewriteFile(file, path.join(folder, "settings"), (text) => change(text, file));
+    }
+    if (!this.rewriteSettings || !/^(user|workspace) settings$/.test(source))
+      throw new Error(`Assent cannot change ${source} from here. Change it there.`);
+    await this.rewriteSettings(origin, change);
+  }
+
+  private choose(root: string | undefined, change: (choices: Choices) => Partial<Choices>): Promise<void> {
+    const { workspace } = this.policy;
+    return choicesFile(workspace.store, ownerOf(root, workspace)).update((old) => ({ ...old, ...change(old) }));
+  }
+}
+
+function checked(rule: string): string {
+  const problem = ruleProblem(rule);
+  if (problem) throw new Error(problem);
+  return rule.trim();
+}

@@ -1,0 +1,69 @@
+import type { Surface } from "../../config/options";
+import type { Effect } from "../../policy/effects";
+import type { Mode } from "../../policy/modes";
+import type { Risk } from "../../policy/risk";
+import type { Decision } from "../../policy/verdict";
+import type { Decided } from "../recorder";
+
+export const FORMAT = 1;
+
+export const RESULTS: readonly Decided["result"][] = ["allowed", "approved", "rejected", "denied", "unanswered"];
+
+export interface LoggedReason {
+  readonly action: string;
+  readonly because: string;
+  readonly rule?: string;
+  /** The name of an approval policy. */
+  readonly policy?: string;
+  /** The file or setting that holds the rule or the policy. */
+  readonly source?: string;
+}
+
+/** One decided call. Secrets are masked, but all its text is still untrusted. */
+export interface LogEntry {
+  readonly format: typeof FORMAT;
+  /** ISO 8601, in UTC. */
+  readonly time: string;
+  readonly run: string;
+  readonly id: string;
+  readonly agent?: string;
+  readonly surface: Surface | "library";
+  readonly mode: Mode;
+  readonly tool: string;
+  /** The command, path or address. */
+  readonly subject: string;
+  /** Those that `subject` does not already give. Content is replaced by its size. */
+  readonly args: Readonly<Record<string, unknown>>;
+  /** A command's line as `exact(…)` spells it, where that is not `subject`. */
+  readonly line?: string;
+  readonly effects: readonly Effect[];
+  /** How many more effects the call had than a record holds. */
+  readonly omittedEffects?: number;
+  readonly decision: Decision;
+  readonly risk: Risk;
+  readonly reasons: readonly LoggedReason[];
+  readonly result: Decided["result"];
+  /** Who answered; `user` is the person at that surface. */
+  readonly by?: string;
+  readonly feedback?: string;
+  /** The rules that the answer granted. */
+  readonly granted?: readonly string[];
+  /** SHA-256 of the request's changes, as the reviewer left them. */
+  readonly diffHash?: string;
+  /** Only in a strict log: the record's number in the chain, the hash of the one before, and its own. */
+  readonly seq?: number;
+  readonly prev?: string;
+  readonly hash?: string;
+}
+
+/** Nothing for a torn line, or for one of another format. */
+export function parseEntry(line: string): LogEntry | undefined {
+  try {
+    const entry = JSON.parse(line) as LogEntry;
+    const hasTexts = [entry.time, entry.tool, entry.subject].every((text) => typeof text === "string");
+    const hasLists = Array.isArray(entry.effects) && Array.isArray(entry.reasons);
+    return entry.format === FORMAT && hasTexts && hasLists && RESULTS.includes(entry.result) ? entry : undefined;
+  } catch {
+    return undefined;
+  }
+}

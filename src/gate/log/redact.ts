@@ -1,0 +1,120 @@
+import { createHash } from "node:crypto";
+import type { ToolCall } from "../../policy/effects";
+import { isSecretName, MASK, maskWith, secretsIn } from "../../policy/secret-text";
+import { plural } from "../../policy/text";
+import type { Decided } from "../recorder";
+import { subjectOf } from "../wording";
+import { FORMAT, type LogEntry } from "./entry";
+
+const MAX_TEXT = 2000;
+const MAX_ARGUMENT = 200;
+const MAX_ARGUMENTS = 30;
+const MAX_EFFECTS = 500;
+const MAX_REASONS = 50;
+
+/** Arguments that are kept at any length, and those that are never kept. */
+const SUBJECT = /^(command|cwd|path|src|dst|url|pattern)$/;
+const CONTENT = /content|string|text|patch|diff|code|body|data|source|plan/i;
+const HERE_DOCUMENT = /((?<!<)<<-?[ \t]*["'\\]?([^\s"'<>;|&()]{1,64})["']?.{0,2000}\n)[^]*?(^\t*\2\r?$|(?![^]))/gm;
+const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
+
+/** What the log keeps of a decision: no file's content, and none of the `known` secrets or those that show by form. */
+export function entryOf(decided: Decided, surface: LogEntry["surface"], known: readonly string[]): LogEntry {
+  const { run, id, agent, mode, call, verdict, result, answer } = decided;
+  const args = keptArguments(call.args);
+  const subject = subjectOf(call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args);
+  // A command's words stand apart from the option that marks one of them as a secret.
+  const inLine = secretsIn(verdict.line ?? "");
+  const clean = (text: string, values = known): string => cut(maskWith(withoutBodies(text), values));
+  const cleanWords = (text: string): string => clean(text, [...known, ...inLine.filter(({ length }) => length > 3)]);
+  const cleanWord = (word: string): string => (inLine.includes(word) ? MASK : cleanWords(word));
+  const reasons = verdict.reasons.map(({ action, because, rule, source, approvalPolicy }) => ({
+    action: cleanWords(action),
+    because,
+    rule,
+    policy: approvalPolicy?.name,
+    source,
+  }));
+  const telling = (reason: (typeof reasons)[number]): number => Number(reason.source !== undefined);
+  const untrusted = {
+    agent,
+    tool: call.tool,
+    subject,
+    args: Object.fromEntries(Object.entries(args).filter(([, value]) => value !== subject)),
+    line: verdict.line === subject ? undefined : verdict.line,
+    effects: verdict.effects
+      .slice(0, MAX_EFFECTS)
+      .map((effect) =>
+        effect.kind === "run"
+          ? { ...effect, words: effect.words.map(cleanWord), bareWords: effect.bareWords.map(cleanWord) }
+          : effect,
+      ),
+    reasons: reasons.sort((a, b) => telling(b) - telling(a)).slice(0, MAX_REASONS),
+    by: answer && (answer.by ?? "user"),
+    feedback: answer?.choice === "reject" ? answer.feedback : undefined,
+    granted: answer?.choice === "always" ? (answer.grants ?? verdict.grants).map(({ rule }) => rule) : undefined,
+  };
+  const cleaned = JSON.parse(
+    JSON.stringify(untrusted, (key, value: unknown) =>
+      typeof value === "string" && key !== "kind" ? clean(value) : value,
+    ),
+  ) as typeof untrusted;
+  return {
+    format: FORMAT,
+    time: new Date().toISOString(),
+    run,
+    id,
+    surface,
+    mode,
+    decision: verdict.decision,
+    risk: verdict.risk,
+    result,
+    ...cleaned,
+    omittedEffects: verdict.effects.length > MAX_EFFECTS ? verdict.effects.length - MAX_EFFECTS : undefined,
+    diffHash: diffHash(decided),
+  };
+}
+
+function keptArguments(args: ToolCall["args"]): Record<string, unknown> {
+  const kept = (name: string, value: unknown): unknown => {
+    if (isSecretName(name)) return MASK;
+    if (value === undefined || value === null || typeof value === "number" || typeof value === "boolean") return value;
+    if (typeof value !== "string") return `(${plural(JSON.stringify(value)?.length ?? 0, "character")} of JSON)`;
+    const isShort = value.length <= MAX_ARGUMENT && !value.includes("\n") && !CONTENT.test(name);
+    return isShort || SUBJECT.test(name) ? value : `(${plural(value.length, "character")})`;
+  };
+  const named = Object.entries(args).slice(0, MAX_ARGUMENTS);
+  return Object.fromEntries(named.map(([name, value]) => [cut(maskWith(name, [])), kept(name, value)]));
+}
+
+/** An added line that starts with `++ ` looks like a header, but for the `---` line before it. */
+function patchHeaders(patch: unknown): string {
+  const headers = String(patch).match(/^\*\*\* \w+ File: .+|(?<=^--- .+\r?\n)\+\+\+ .+(?=\r?\n@@)/gm);
+  return headers?.join("\n") ?? "";
+}
+
+/** A here-document is how a command carries a file's content. */
+function withoutBodies(text: string): string {
+  return text.includes("\n") ? text.replace(HERE_DOCUMENT, "$1…\n$3").replace(HERE_STRING, "$1…\n$3") : text;
+}
+
+function cut(text: string): string {
+  return text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT - 1)}…` : text;
+}
+
+// Each call of a request has the same change set, which may be large.
+const hashes = new WeakMap<object, { drafts: Decided["drafts"]; hash: string }>();
+
+function diffHash({ changes, drafts }: Decided): string | undefined {
+  if (!changes) return undefined;
+  const known = hashes.get(changes);
+  if (known && known.drafts === drafts) return known.hash;
+  const digest = createHash("sha256");
+  for (const { path, movedFrom, before, after } of changes.files) {
+    const draft = drafts?.get(path);
+    if (draft !== null) digest.update(JSON.stringify([path, movedFrom, before, draft ?? after]));
+  }
+  const hash = digest.digest("hex");
+  hashes.set(changes, { drafts, hash });
+  return hash;
+}
