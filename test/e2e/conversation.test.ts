@@ -87,6 +87,22 @@ describe("the conversation view", () => {
     assert.equal(editor.workspace.has("talk-a.txt"), false);
   });
 
+  it("keeps the focus in its empty input when a change set asks, and follows an undo from the palette", async () => {
+    const { editor, model } = session();
+    await editor.palette("View: Close All Editors");
+    model.script({ calls: [write("talk-c.txt", "c\n"), write("talk-d.txt", "d\n")] }, { text: "Written." });
+    await view.send("Write two more.");
+    await editor.page.locator(".tab", { hasText: "talk-c.txt" }).waitFor();
+    await editor.page.keyboard.type("mine");
+    assert.equal(await view.input.inputValue(), "mine");
+    await view.input.fill("");
+    await view.card().locator(".primary").click();
+    await view.button("Review changes").waitFor();
+    await editor.openFile("talk-c.txt");
+    await editor.palette("Assent: Undo the Run");
+    await view.button("Review changes").waitFor({ state: "hidden" });
+  });
+
   it("retries a failed run, stays where the user scrolled to, stops, and keeps the draft", async () => {
     const { editor, model } = session();
     editor.workspace.write({ "talk.txt": "talk\n" });
