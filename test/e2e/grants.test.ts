@@ -70,7 +70,7 @@ describe("rules", () => {
     editor.workspace.write({ [SETTINGS]: '{ "assent.files": { "deny": ["certs/**"] } }' });
     model.script();
     await editor.palette("Assent: Run Agent");
-    await editor.notification(/line 1: assent.files is not a setting, so nothing in it is enforced/).waitFor();
+    await editor.notification(/cannot start.*line 1: assent\.files/).waitFor();
     assert.deepEqual(model.requests, []);
   });
 

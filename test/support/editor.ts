@@ -123,10 +123,13 @@ export class Editor {
   /** Runs a command by its title in the palette, such as "Assent: Stop". */
   async palette(title: string): Promise<void> {
     const row = this.quickItem(new RegExp(`^${title.replace(/\W/g, "\\$&")}$`));
-    // The list is not refreshed when a command becomes available.
+    // An open palette never learns of a command that has become available.
     await eventually(async () => {
       await this.search(`>${title}`);
-      await row.waitFor({ timeout: 3000 });
+      await row.waitFor({ timeout: 3000 }).catch(async (error: unknown) => {
+        await this.page.keyboard.press("Escape");
+        throw error;
+      });
     });
     await row.click();
   }
