@@ -70,7 +70,7 @@ describe("rules", () => {
     editor.workspace.write({ [SETTINGS]: '{ "assent.files": { "deny": ["certs/**"] } }' });
     model.script();
     await editor.palette("Assent: Run Agent");
-    await editor.notification(/cannot start.*line 1: assent\.files/).waitFor();
+    await editor.notification(/line 1: "files" is not a key.*Nothing under it is enforced/).waitFor();
     assert.deepEqual(model.requests, []);
   });
 
