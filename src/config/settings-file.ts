@@ -16,17 +16,8 @@ const PREFIX = /^assent\./i;
  * go on with a part: the lost part may hold a deny rule.
  */
 export function parseSettings(text: string, file: string): ParsedFile & { nodeAt(path: KeyPath): Node | undefined } {
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
-  const fault = (offset: number, cause: string): Error => new Error(`${file}, line ${lineAt(offset)}: ${cause}`);
-  if (errors[0]) {
-    const { error, offset, length } = errors[0];
-    const cause = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, " $&");
-    const near = length > 0 ? ` at ${JSON.stringify(text.slice(offset, offset + Math.min(length, 30)))}` : "";
-    throw fault(offset, `${cause.toLowerCase()}${near}.`);
-  }
-  if (tree && tree.type !== "object") throw fault(tree.offset, "settings are an object, in { }.");
+  const tree = parseJsonObject(text, file);
+  const fault = (offset: number, cause: string): Error => faultAt(text, file, offset, cause);
   const top = properties(tree);
   const settings = file.endsWith(".code-workspace") ? properties(top.find(([key]) => key === "settings")?.[1]) : top;
   const nodes = new Map<string, Node>();
@@ -49,9 +40,31 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
   };
   const lineOf = (path: KeyPath): number | undefined => {
     const node = nodeAt(path);
-    return node && lineAt(node.offset);
+    return node && lineAt(text, node.offset);
   };
   return { values, lineOf, nodeAt, style: "settings" };
+}
+
+/** JSON with comments. Returns nothing for an empty file, and throws on a syntax error. */
+export function parseJsonObject(text: string, file: string): Node | undefined {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors[0]) {
+    const { error, offset, length } = errors[0];
+    const cause = printParseErrorCode(error).replace(/(?<=.)[A-Z]/g, " $&");
+    const near = length > 0 ? ` at ${JSON.stringify(text.slice(offset, offset + Math.min(length, 30)))}` : "";
+    throw faultAt(text, file, offset, `${cause.toLowerCase()}${near}.`);
+  }
+  if (tree && tree.type !== "object") throw faultAt(text, file, tree.offset, "settings are an object, in { }.");
+  return tree;
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+function faultAt(text: string, file: string, offset: number, cause: string): Error {
+  return new Error(`${file}, line ${lineAt(text, offset)}: ${cause}`);
 }
 
 /** `assent.approval.timeout` is a key of `assent.approval`. Returns false where something is there already. */

@@ -1,0 +1,144 @@
+import path from "node:path";
+import { oneLine, plural } from "../../policy/text";
+import { workspaceStore } from "../../store/locations";
+import { rewriteFile, withRules } from "../edit-settings";
+import { entriesOf } from "../entries";
+import { configFiles, ownerOf, parseFile, type ConfigFile, type Workspace } from "../files";
+import type { LivePolicy } from "../live-policy";
+import { findName } from "../names";
+import { isRecord } from "../shapes";
+import { readText } from "../text-file";
+import { yaml } from "../yaml-file";
+import { convert, type Conversion, type ImportNote } from "./convert";
+import { importSources, readSource } from "./sources";
+import type { ImportSource, List } from "./translation";
+
+export { importSources, PRODUCTS, readSource } from "./sources";
+export type { ImportNote, ImportSource };
+
+const LISTS = ["deny", "ask", "allow"] as const;
+
+/** What an import would do. Nothing has changed yet. */
+export interface ImportPlan extends Conversion {
+  readonly source: ImportSource;
+  readonly target: ConfigFile;
+  readonly before: string;
+  readonly after: string;
+  /** The rules that the target does not hold yet. */
+  readonly added: Conversion["rules"];
+  readonly count: number;
+}
+
+/** `all` are the files found, whose restrictions may limit this one's allow rules. Throws if one does not load. */
+export function planImport(
+  workspace: Workspace,
+  source: ImportSource,
+  all: readonly ImportSource[] = importSources(workspace),
+): ImportPlan {
+  const others = all.filter((other) => holdsBeside(other, source)).map(readSource);
+  const conversion = convert(readSource(source), others, { home: workspace.home, platform: process.platform });
+  const target = targetOf(source, workspace);
+  const before = readText(target.file) ?? "";
+  const held = rulesIn(target, before);
+  const missing = (list: List): string[] => conversion.rules[list].filter((rule) => !held.has(`${list} ${rule}`));
+  const added = { allow: missing("allow"), ask: missing("ask"), deny: missing("deny") };
+  const after = LISTS.filter((list) => added[list].length > 0).reduce(
+    (text, list) =>
+      target.origin === "user"
+        ? withYamlRules(text, list, added[list])
+        : withRules(text, target.file, list, added[list]),
+    before,
+  );
+  const count = LISTS.flatMap((list) => added[list]).length;
+  if (rulesIn(target, after).size !== held.size + count)
+    throw new Error(`Assent cannot add to ${target.source} without changing more of it.`);
+  return { ...conversion, source, target, before, after, added, count };
+}
+
+/** Call it only once the user has confirmed the plan: that is their consent to the rules that it adds. */
+export async function applyImport(policy: LivePolicy, { target, before, after, added }: ImportPlan): Promise<void> {
+  const { workspace } = policy;
+  const { file, source, origin, root } = target;
+  const unchanged = (text: string): string => {
+    if (text !== before) throw new Error(`${source} has changed since the preview. Import again.`);
+    return after;
+  };
+  unchanged(readText(file) ?? "");
+  // Accepted first, so that the user is never asked to review what they have just confirmed.
+  if (origin === "workspace")
+    await policy.review(
+      added.allow.map((value) => ({ setting: "allow", value, source, root })),
+      [],
+    );
+  const folder = origin === "user" ? workspace.store : workspaceStore(workspace.store, ownerOf(root, workspace));
+  await rewriteFile(file, path.join(folder, "settings"), unchanged);
+  policy.refresh();
+}
+
+/** Plain text: the counts, each rule that was not carried, and each whose meaning changed. */
+export function importReport({ source, target, added, count, notCarried, changed }: ImportPlan): string {
+  const section = (title: string, notes: readonly ImportNote[]): string[] => {
+    const lines = [...new Set(notes.map(({ reason }) => reason))].flatMap((reason) => [
+      `  Because ${oneLine(reason, 300)}:`,
+      ...notes
+        .filter((note) => note.reason === reason)
+        .map(({ list, written }) => `    ${list.padEnd(5)}  ${oneLine(written, 200)}`),
+    ]);
+    return notes.length === 0 ? [] : ["", `${title} (${notes.length})`, ...lines];
+  };
+  const counts = LISTS.map((list) => `${added[list].length} ${list}`).join(", ");
+  return [
+    oneLine(`${source.label} adds ${plural(count, "rule")} to ${target.source} (${counts}).`, 1000),
+    ...section(
+      "Restrictions not carried",
+      notCarried.filter(({ list }) => list === "ask" || list === "deny"),
+    ),
+    ...section(
+      "Not carried",
+      notCarried.filter(({ list }) => list === "allow" || list === "other"),
+    ),
+    ...section("Carried, but not the same", changed),
+    "",
+  ].join("\n");
+}
+
+/** One project's restrictions do not follow the user's rules into all the others. */
+function holdsBeside(other: ImportSource, chosen: ImportSource): boolean {
+  if (other.product !== chosen.product || other.file === chosen.file) return false;
+  if (other.scope !== "workspace") return true;
+  return chosen.scope === "workspace" && (!other.root || !chosen.root || other.root === chosen.root);
+}
+
+function targetOf({ scope, root, label }: ImportSource, workspace: Workspace): ConfigFile {
+  const files = configFiles(workspace);
+  const users = files.filter(({ file }) => path.dirname(file) === workspace.store);
+  const target =
+    scope === "workspace"
+      ? files.find((file) => file.origin === "workspace" && file.root === root)
+      : (users.find(({ file }) => readText(file) !== undefined) ?? users[0]);
+  if (!target) throw new Error(`${label} belongs to no folder of this workspace.`);
+  return target;
+}
+
+function rulesIn(place: ConfigFile, text: string): Set<string> {
+  const entries = entriesOf({ ...place, ...parseFile(place, text) }, () => undefined);
+  return new Set(entries.map(({ setting, value }) => `${setting} ${value}`));
+}
+
+function withYamlRules(text: string, list: List, rules: readonly string[]): string {
+  const { parseDocument, isSeq } = yaml();
+  const document = parseDocument(text);
+  const keyIn = (values: unknown, name: string): string =>
+    Object.keys(isRecord(values) ? values : {}).find((key) => findName(key, [name])) ?? name;
+  const values = (document.toJS() ?? {}) as Record<string, Record<string, unknown> | null>;
+  const block = keyIn(values, "permissions");
+  const key = keyIn(values[block], list);
+  const node: unknown = document.getIn([block, key], true);
+  if (isSeq(node)) for (const rule of rules) node.add(rule);
+  else if (values[block]) document.setIn([block, key], [...[values[block][key] ?? []].flat(), ...rules]);
+  else if (document.contents && !document.toJS())
+    document.contents = document.createNode({ [block]: { [key]: rules } }) as never;
+  else document.set(block, { [key]: rules });
+  const printed = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return text.includes("\r\n") ? printed.replace(/\r?\n/g, "\r\n") : printed;
+}

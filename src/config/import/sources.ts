@@ -1,0 +1,61 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { getNodeValue } from "jsonc-parser";
+import { fromHome, type Workspace } from "../files";
+import { parseJsonObject } from "../settings-file";
+import { isRecord } from "../shapes";
+import { readText } from "../text-file";
+import type { ImportSource, SourceFile } from "./translation";
+
+export const PRODUCTS = { claude: "Claude Code", vscode: "VS Code" } as const;
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: "/Library/Application Support/ClaudeCode",
+  win32: "C:\\Program Files\\ClaudeCode",
+};
+
+/** The settings files that exist. `editorSettings` is the user's settings.json, where the editor says where that is. */
+export function importSources(workspace: Workspace, editorSettings = usualEditorSettings(workspace)): ImportSource[] {
+  const { roots, home, environment = {}, settings } = workspace;
+  const outside = (product: ImportSource["product"], scope: ImportSource["scope"], file: string): ImportSource => ({
+    product,
+    scope,
+    file,
+    label: fromHome(file, home),
+  });
+  const inside = (product: ImportSource["product"], name: string): ImportSource[] =>
+    roots.map((root) => {
+      const label = `${roots.length > 1 ? `${path.basename(root)}/` : ""}${name}`;
+      return { product, scope: "workspace", file: path.join(root, name), label, root };
+    });
+  const users = path.join(environment.CLAUDE_CONFIG_DIR || path.join(home, ".claude"), "settings.json");
+  const managed = path.join(MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
+  return [
+    ...inside("claude", ".claude/settings.json").filter(({ file }) => file !== users),
+    ...inside("claude", ".claude/settings.local.json"),
+    outside("claude", "user", users),
+    outside("claude", "managed", managed),
+    ...inside("vscode", ".vscode/settings.json"),
+    ...(settings.workspaceFile ? [outside("vscode", "workspace", settings.workspaceFile)] : []),
+    outside("vscode", "user", editorSettings),
+  ].filter(({ file }) => existsSync(file));
+}
+
+function usualEditorSettings({ home, environment = {} }: Workspace): string {
+  const folders: Partial<Record<NodeJS.Platform, string>> = {
+    darwin: path.join(home, "Library/Application Support"),
+    win32: environment.APPDATA ?? path.join(home, "AppData/Roaming"),
+  };
+  const folder = folders[process.platform] ?? (environment.XDG_CONFIG_HOME || path.join(home, ".config"));
+  return path.join(folder, "Code/User/settings.json");
+}
+
+/** Throws on a syntax error: the part that would be lost may hold a restriction. */
+export function readSource(source: ImportSource): SourceFile {
+  const text = readText(source.file);
+  if (text === undefined) throw new Error(`${source.label} does not exist.`);
+  const tree = parseJsonObject(text, source.label);
+  const whole = (tree ? getNodeValue(tree) : {}) as Record<string, unknown>;
+  const values = source.file.endsWith(".code-workspace") ? whole.settings : whole;
+  return { ...source, values: isRecord(values) ? values : {} };
+}

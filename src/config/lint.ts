@@ -1,0 +1,38 @@
+import { secretsInRule } from "./rule-facts";
+import { breadthOf } from "./lint/breadth";
+import type { Finding, LintEntry } from "./lint/finding";
+import { Shadows } from "./lint/shadows";
+import { misspelling } from "./lint/spelling";
+
+export type { LintEntry };
+
+export interface RuleProblem<Linted extends LintEntry = LintEntry> extends Finding {
+  readonly entry: Linted;
+}
+
+export function isRuleList(setting: string): boolean {
+  return setting === "allow" || setting === "ask" || setting === "deny";
+}
+
+/** At most one problem for each rule, the gravest. Entries that are not rules are passed over. */
+export function lintRules<Linted extends LintEntry>(
+  entries: readonly Linted[],
+  platform: NodeJS.Platform = process.platform,
+): RuleProblem<Linted>[] {
+  const rules = entries.filter(({ setting }) => isRuleList(setting));
+  const shadows = new Shadows(rules, platform);
+  return rules.flatMap((entry) => {
+    const finding = secretIn(entry) ?? misspelling(entry, platform) ?? shadows.over(entry) ?? breadthOf(entry);
+    return finding ? { ...finding, entry } : [];
+  });
+}
+
+function secretIn({ value }: LintEntry): Finding | undefined {
+  const secrets = secretsInRule(value);
+  if (secrets.length === 0) return undefined;
+  const message = "This rule seems to hold a secret. Take it out, and change the secret if the file was shared.";
+  const masked = secrets.reduce((text, secret) => text.replaceAll(secret, "*"), value);
+  // Within quotes or an exact line, a star is only a star.
+  const isWildcard = /^run\([^'"]*\)$/.test(masked.replace(/=(["'])\*\1/g, "=*"));
+  return { kind: "secret", message, replacement: isWildcard ? masked.replace(/=(["'])\*\1/g, "=*") : undefined };
+}

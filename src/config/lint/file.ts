@@ -1,0 +1,77 @@
+import { messageOf } from "../../policy/errors";
+import { maskSecrets } from "../../policy/secret-text";
+import { withSettingsValue } from "../edit-settings";
+import { withYamlValue } from "../edit-yaml";
+import { entriesOf } from "../entries";
+import { parseFile, type ConfigFile } from "../files";
+import type { KeyPath, ParsedFile } from "../layers";
+import { isRuleList, lintRules, type LintEntry, type RuleProblem } from "../lint";
+import { plainName } from "../names";
+import { parseSettings } from "../settings-file";
+import { isRecord } from "../shapes";
+
+export interface WrittenRule extends LintEntry {
+  readonly path: KeyPath;
+}
+
+export interface FileProblem extends Partial<Pick<RuleProblem<WrittenRule>, "entry" | "replacement">> {
+  readonly kind: RuleProblem["kind"];
+  readonly message: string;
+  /** From 1. */
+  readonly line: number;
+}
+
+/** The problems of a file's text, saved or not. `others` are the rules in force elsewhere. */
+export function lintFile(place: ConfigFile, text: string, others: readonly LintEntry[]): FileProblem[] {
+  let parsed: ParsedFile;
+  try {
+    parsed = parseFile(place, text);
+  } catch (error) {
+    return [loadProblem(messageOf(error), place)];
+  }
+  const own = new Set<LintEntry>(writtenRules(parsed.values, [], place));
+  const problems = lintRules([...others, ...own])
+    .filter((problem): problem is RuleProblem<WrittenRule> => own.has(problem.entry))
+    .map((problem) => ({ ...problem, line: parsed.lineOf?.(problem.entry.path) ?? 1 }));
+  const faults: string[] = [];
+  try {
+    entriesOf({ ...place, ...parsed }, (warning) => faults.push(warning));
+  } catch (error) {
+    faults.push(messageOf(error));
+  }
+  const said = new Set(problems.filter(({ kind }) => kind === "unreadable").map(({ line }) => line));
+  return [...problems, ...faults.map((fault) => loadProblem(fault, place)).filter(({ line }) => !said.has(line))];
+}
+
+/** The text with one rule replaced or, without `value`, removed. Nothing where it is reached through an alias. */
+export function withFix(place: ConfigFile, text: string, path: KeyPath, value?: string): string | undefined {
+  if (parseFile(place, text).style === "yaml") return withYamlValue(text, path, value);
+  return withSettingsValue(text, parseSettings(text, place.file).nodeAt(path)!, value);
+}
+
+/** Unlike entries, these include rules that cannot be read, and go on after a fault. */
+function writtenRules(
+  values: unknown,
+  path: KeyPath,
+  { source, root }: Pick<ConfigFile, "source" | "root">,
+): WrittenRule[] {
+  const inSurfaces = path.length === 1 && plainName(String(path[0])) === "surfaces";
+  return Object.entries(isRecord(values) ? values : {}).flatMap(([key, held]) => {
+    const name = plainName(key);
+    if (inSurfaces || name === "permissions" || name === "surfaces")
+      return path.length > 2 ? [] : writtenRules(held, [...path, key], { source, root });
+    const setting = name === "approve" ? "allow" : name;
+    // One text under `approve` may be several names.
+    if (!isRuleList(setting) || (name === "approve" && typeof held === "string" && held.includes(","))) return [];
+    return [held].flat().flatMap((value: unknown, index) => {
+      const at = Array.isArray(held) ? [...path, key, index] : [...path, key];
+      return typeof value === "string" && value.trim() ? { setting, value, source, root, path: at } : [];
+    });
+  });
+}
+
+function loadProblem(fault: string, { source }: ConfigFile): FileProblem {
+  const rest = fault.startsWith(source) ? fault.slice(source.length) : fault;
+  const [lead = "", line = "1"] = /^(?:, line (\d+))?: /.exec(rest) ?? [];
+  return { kind: "unreadable", message: maskSecrets(rest.slice(lead.length)), line: Number(line) };
+}

@@ -1,0 +1,28 @@
+import { parseRule, type Rule } from "../../policy/rule";
+
+export interface LintEntry {
+  /** `allow`, `ask` or `deny`. */
+  readonly setting: string;
+  /** The rule as it is written, which may be unreadable. */
+  readonly value: string;
+  readonly source?: string;
+  readonly root?: string;
+  /** Where it holds on one surface only. */
+  readonly path?: readonly (string | number)[];
+}
+
+export interface Finding {
+  /** An `unreadable` rule does not load; a `misspelt` one does, and matches nothing. */
+  readonly kind: "secret" | "unreadable" | "misspelt" | "shadowed" | "broad";
+  readonly message: string;
+  /** The rule that was probably meant. */
+  readonly replacement?: string;
+}
+
+export function readable(text: string): Rule | undefined {
+  try {
+    return parseRule(text);
+  } catch {
+    return undefined;
+  }
+}
