@@ -33,7 +33,7 @@ export interface CheckerOptions {
   /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
   readonly changedScripts?: readonly string[];
   readonly sandbox?: "off";
-  readonly platform?: NodeJS.Platform;
+  readonly platform?: string;
 }
 
 export interface Checker {
@@ -59,7 +59,7 @@ export function createChecker(options: CheckerOptions): Checker {
   const { approveLevel } = options;
   if (approveLevel !== undefined && !RISKS.includes(approveLevel))
     throw new Error(`The levels are ${RISKS.join(", ")}.`);
-  const places = new Resolver({ roots, home, store, platform });
+  const places = new Resolver({ roots, home, store, platform: platform as NodeJS.Platform });
   const entries = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     (options[list] ?? []).map((entry) => (typeof entry === "string" ? { rule: entry } : entry));
   const rules = (list: "ask" | "deny"): RuleSet => {

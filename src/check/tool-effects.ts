@@ -10,7 +10,15 @@ import type { Setting } from "../shell/findings";
 import { parsePatch } from "./patch";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args, traits }: ToolCall, setting: Setting): Analysis {
+export function analyse({ tool, args, traits, actsAs }: ToolCall, setting: Setting): Analysis {
+  if (actsAs) {
+    const like = actsAs(args);
+    const analysis = analyse({ tool: like.tool, args: like.args }, setting);
+    if (analysis.effects[0]!.kind === "tool") throw new Error(`it acts as ${like.tool}, whose effects are not known`);
+    // Those effects say all that it does, unless it claims a risk of its own.
+    const itself = { kind: "tool", name: tool, ...traits, actsAs: like.tool, harmless: !traits?.risk } as const;
+    return { ...analysis, tool, effects: [...analysis.effects, itself] };
+  }
   const { resolver } = setting;
   const root = resolver.roots[0] ?? resolver.home;
   const text = (name: string, fallback?: string): string => {

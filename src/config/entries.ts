@@ -46,6 +46,7 @@ export function entriesOf(layer: SettingsLayer, warn: (message: string) => void,
 }
 
 const GROUPS = ["approval", "permissions"] as const;
+const APPROVAL_KEYS = OPTION_NAMES.filter((name) => optionNamed(name).group === "approval");
 
 class LayerReader {
   readonly surfaces: [Surface, Entry[]][] = [];
@@ -68,6 +69,8 @@ class LayerReader {
       const at = [...path, key];
       const primary = findName(key, [...names, ...blocks]);
       const name = primary ?? names.find((each) => findName(key, optionNamed(each).aliases ?? []));
+      if (!name && !group && findName(key, APPROVAL_KEYS))
+        throw this.fault(at, `${JSON.stringify(key)} belongs under ${this.nameAt([...path, "approval"])}.`);
       if (!name)
         throw this.fault(
           at,
@@ -125,11 +128,14 @@ class LayerReader {
       `${JSON.stringify(what)?.slice(0, 200)} in ${this.nameAt(optionPath)} cannot be read: ${cause}.`;
     if (issue) {
       const inner = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])] as KeyPath;
-      const isMissing = issue.path.length > 0 && isRecord(held) && !findName(String(issue.path[0]), Object.keys(held));
+      // The schema names a key by its own spelling, which may not be the file's.
+      const written =
+        isRecord(held) && issue.path.length > 0 ? findName(String(inner[0]), Object.keys(held)) : undefined;
+      const isMissing = issue.path.length > 0 && isRecord(held) && !written;
       const cause = isMissing
         ? `it needs ${String(issue.path[0])}`
         : `${issue.path.length > 0 ? `${issue.path.join(".")}: ` : ""}${issue.message}`;
-      const fault = this.fault([...path, ...inner], cannotBeRead(cause));
+      const fault = this.fault([...path, ...(written ? inner.with(0, written) : inner)], cannotBeRead(cause));
       if (name !== "allow") throw fault;
       this.warn(`${fault.message} It is skipped.`);
       return [];

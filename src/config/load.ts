@@ -3,7 +3,7 @@ import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
 import { consentKey, needsConsent } from "./consent";
-import { entriesOf, type Entry } from "./entries";
+import { entriesOf, valueOf, type Entry } from "./entries";
 import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type Workspace } from "./files";
 import type { SettingsLayer } from "./layers";
 import { readText } from "./text-file";
@@ -40,7 +40,7 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   const read = (layer: SettingsLayer): Entry[] =>
     withOneMode(entriesOf(layer, (message) => warnings.push(message), workspace.surface));
   const { layers, variables } = layersOf(workspace);
-  const found = withoutLiftedBypass(layers.map(read).flat());
+  const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
   const users = found.filter(({ origin }) => origin === "user");
   const owners = new Set([ownerOf(undefined, workspace), ...workspace.roots]);
   const stored = new Map([...owners].map((root) => [root, choicesFile(workspace.store, root).read()]));
@@ -58,9 +58,18 @@ export function loadConfiguration(workspace: Workspace): Configuration {
       if (entry.setting === "policies") entries.push(onlyRestricting(entry));
     }
   }
+  if (valueOf(entries, "backend") === "secure") checkSecure(entries);
   const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, workspace))!;
   entries.push(...read({ source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } }));
   return { entries, unreviewed, declined, warnings, variables, changedScripts, rememberedMode: mode };
+}
+
+function checkSecure(entries: readonly Entry[]): void {
+  const mode = entries.findLast(({ setting }) => setting === "defaultMode");
+  if (mode?.value === "bypass_permissions") throw new Error(`${mode.source}: the secure backend does not let approvals be turned off.`);
+  if (valueOf(entries, "via") === "console" && valueOf(entries, "approvers") === undefined) {
+    throw new Error("The secure backend needs approval.approvers: the account names, or chat ids, whose answers count.");
+  }
 }
 
 function layersOf(workspace: Workspace): { layers: SettingsLayer[]; variables: Variables } {
@@ -92,6 +101,16 @@ function withOneMode(entries: readonly Entry[]): Entry[] {
   const isOverruled = (entry: Entry): boolean =>
     modes.some((other) => blockOf(other) === blockOf(entry) && isLooser(entry.value as Mode, other.value as Mode));
   return spelt.filter((entry) => entry.setting !== "defaultMode" || !isOverruled(entry));
+}
+
+/** `approve_level: low` replaces an earlier `approve_level: critical`, and with it the looser mode that it stood for. */
+function withoutReplacedModes(entries: readonly Entry[]): Entry[] {
+  return entries.filter(
+    ({ setting, key, value }, at) =>
+      setting !== "defaultMode" ||
+      !isLooser(value as Mode, "default") ||
+      !entries.slice(at + 1).some((later) => later.setting === key),
+  );
 }
 
 /** A later `approval: slack` or `enabled: true` asks for approvals, so it undoes an earlier place's `approval: false`. */

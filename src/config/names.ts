@@ -17,6 +17,7 @@ export function snakeCase(name: string): string {
 export function unknownName(written: unknown, noun: string, names: readonly string[]): string {
   const text = String(written).slice(0, 100);
   const nearest = names.find((name) => plainName(name) === closest(plainName(text), names.map(plainName)))!;
+  if (typeof written === "object") return `it is not one ${noun}. The ${noun}s are ${names.join(", ")}`;
   const hint =
     distance(plainName(text), plainName(nearest)) <= Math.max(2, text.length / 2) ? "Did you mean" : "The nearest is";
   return `${JSON.stringify(text)} is not a ${noun}. ${hint} ${nearest}${hint.startsWith("Did") ? "?" : "."} The ${noun}s are ${names.join(", ")}`;

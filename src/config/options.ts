@@ -40,6 +40,10 @@ const toolName = parsedBy((name) => {
 });
 const mode = choice<Mode>("mode", MODE_NAMES, { bypass: "bypass_permissions" });
 const level = choice("level", RISKS);
+// For a timeout 0 means never, so here it must not mean at once.
+const countdown = seconds.check(z.refine((wait) => wait > 0, "it is 0; leave it out to wait for an answer"));
+/** For a limit of which 0 means none. */
+const raisesLimit = (limit: number, users = 0): boolean => users > 0 && (limit === 0 || limit > users);
 
 const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
   name: text.check(z.minLength(1, "it is empty")),
@@ -48,7 +52,7 @@ const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
   approval_message: z.optional(text),
   show_code_preview: z.optional(flag),
   auto_approve_after: z.optional(
-    tidied((value) => (/^none$/i.test(String(value)) ? undefined : value), z.optional(seconds)),
+    tidied((value) => (/^none$/i.test(String(value)) ? undefined : value), z.optional(countdown)),
   ),
   priority: z.optional(tidied(asNumber, z.number("it is not a number"))),
 }).check(
@@ -128,15 +132,17 @@ export const OPTIONS = {
     schema: choice("backend", BACKENDS, {
       true: "console",
       yes: "console",
+      on: "console",
       1: "console",
       false: "none",
       no: "none",
+      off: "none",
       0: "none",
     }),
     group: "approval",
     aliases: ["backend_name"],
     fallback: "console",
-    loosens: (backend, users = "console") => backend !== users,
+    loosens: (backend, users = "console") => backend !== users && !(backend === "presentation" && users === "console"),
     meaning: "Sends requests there to be answered",
   }),
   approveAllTools: option({
@@ -154,7 +160,9 @@ export const OPTIONS = {
     group: "approval",
     aliases: ["approval_timeout"],
     fallback: 0,
-    loosens: never,
+    // A policy's countdown approves what a shorter timeout would have rejected.
+    loosens: raisesLimit,
+    meaning: "Lets a request wait longer before it is rejected",
   }),
   approveLevel: option<Risk>({
     description: "Calls up to this risk are allowed. `critical` is bypass mode.",
@@ -169,6 +177,39 @@ export const OPTIONS = {
     group: "approval",
     aliases: ["guardrail"],
     loosens: never,
+  }),
+  approvers: option({
+    description: "Whose answers count, by their ids in Slack, Telegram or Discord. For `secure`, also account names on this machine.",
+    schema: tidied((id) => (Number.isSafeInteger(id) ? String(id) : id), text),
+    many: "list",
+    group: "approval",
+    meaning: "Lets this person answer requests",
+  }),
+  delay: option({
+    description: "In the editor, seconds that a request waits for you before it also goes to a remote backend.",
+    schema: seconds,
+    group: "approval",
+    fallback: 30,
+    loosens: never,
+  }),
+  via: option({
+    description: "Where the `secure` backend asks its approvers.",
+    schema: choice("service", ["console", "slack", "telegram", "discord"]),
+    group: "approval",
+    fallback: "console",
+    meaning: "Sends requests there to be answered",
+  }),
+  reviewerModel: option({
+    description: "The model that reviews calls, for the `agent` backend and for guardrails. Left empty, it is the agent's own.",
+    schema: text,
+    group: "approval",
+    meaning: "Sends requests to this model to be judged",
+  }),
+  reviewerInstructions: option({
+    description: "What the `agent` backend should approve, deny and escalate, in place of its usual instructions.",
+    schema: text,
+    group: "approval",
+    meaning: "Tells the reviewer what to approve",
   }),
   model: option({
     description:
@@ -198,7 +239,7 @@ export const OPTIONS = {
     description: "A run pauses and asks each time it has used this many tokens. 0 sets no budget.",
     schema: tidied(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
     fallback: 0,
-    loosens: (budget, users = 0) => users > 0 && (budget === 0 || budget > users),
+    loosens: raisesLimit,
     meaning: "Raises a run's budget of tokens",
   }),
   mcpServers: option({

@@ -1,6 +1,7 @@
 import { parse } from "dotenv";
 import type { SettingsLayer } from "./layers";
 import { unknownName } from "./names";
+import { OPTIONS } from "./options";
 import { flag } from "./shapes";
 
 const NAMES = ["AUTO_APPROVE_TOOLS", "AUTO_APPROVE_ALL"];
@@ -13,7 +14,7 @@ export function parseVariables(text: string, file: string): Variables {
   const values = Object.values(variables).filter((value) => value.includes("\n"));
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const isPartOfValue = values.some((value) => value.includes(line.trim().replace(/["'`]$/, "")));
-    if (!/^\s*(#|$|(export\s+)?[\w.-]+\s*[=:])/.test(line) && !isPartOfValue)
+    if (!/^\s*(#|$|(export\s+)?[\w.-]+(\s*=|:\s))/.test(line) && !isPartOfValue)
       throw new Error(`${file}, line ${index + 1}: write NAME=value.`);
   }
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name.toUpperCase(), value]));
@@ -32,6 +33,16 @@ export function variablesLayer(variables: Variables, source: string, text?: stri
   if (unknown) throw fault(unknown, unknownName(unknown, "variable", NAMES));
   const all = flag.safeParse(variables.AUTO_APPROVE_ALL?.trim() || false);
   if (!all.success) throw fault("AUTO_APPROVE_ALL", "AUTO_APPROVE_ALL is not true or false");
+  const badTool = variables.AUTO_APPROVE_TOOLS?.split(",").find(
+    (tool) => tool.trim() && !OPTIONS.approve.schema.safeParse(tool).success,
+  );
+  if (badTool !== undefined) {
+    const written = JSON.stringify(badTool.trim().slice(0, 100));
+    throw fault(
+      "AUTO_APPROVE_TOOLS",
+      `${written} in AUTO_APPROVE_TOOLS is not a tool's name. Put commas between names`,
+    );
+  }
   const values = { approve: variables.AUTO_APPROVE_TOOLS, mode: all.data ? "bypass_permissions" : undefined };
   return { source, origin: "user", values, lineOf: () => lineOf("AUTO_APPROVE_TOOLS") };
 }

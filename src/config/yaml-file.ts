@@ -12,7 +12,7 @@ export function yaml(): typeof Yaml {
 }
 
 export function parseYaml(text: string, file: string): ParsedFile {
-  const { parseDocument, LineCounter, isMap, isNode, isScalar } = yaml();
+  const { parseDocument, LineCounter, isMap, isNode, isScalar, visit } = yaml();
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
   const [problem] = [...document.errors, ...document.warnings];
@@ -27,7 +27,13 @@ export function parseYaml(text: string, file: string): ParsedFile {
   try {
     values = document.toJS() ?? {};
   } catch (error) {
-    throw new Error(`${file}: ${messageOf(error)}.${QUOTE_HINT}`, { cause: error });
+    let line = "";
+    visit(document, {
+      Alias(_, alias) {
+        if (!line && !alias.resolve(document)) line = `, line ${lineCounter.linePos(alias.range![0]).line}`;
+      },
+    });
+    throw new Error(`${file}${line}: ${messageOf(error)}.${QUOTE_HINT}`, { cause: error });
   }
   if (!isRecord(values)) throw new Error(`${file}, line 1: it needs keys, such as permissions.`);
   const lineOf = (path: KeyPath): number | undefined => {

@@ -34,6 +34,11 @@ interface Described<Args extends Arguments> {
   readonly parameters?: object;
   /** What is known of a tool that policy has no analysis for. */
   readonly traits?: ToolTraits;
+  readonly actsAs?: ToolCall["actsAs"];
+}
+
+export function callOf({ name, traits, actsAs }: Tool, args: Arguments): ToolCall {
+  return { tool: name, args, traits, ...(actsAs && { actsAs }) };
 }
 
 export interface ActionTool<Args extends Arguments = Arguments> extends Described<Args> {

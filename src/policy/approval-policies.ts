@@ -72,11 +72,11 @@ export class ApprovalPolicies {
   }
 
   /** A policy on a file tool also catches the same effect where a command, or a patch, has it. */
-  matching(tool: string, effect: Effect): ApprovalPolicy | undefined {
+  matching(tool: string, effect: Effect, builtIn = tool): ApprovalPolicy | undefined {
     if (this.ranked.length === 0) return undefined;
     const like =
-      tool === "execute_command" || (tool === "apply_patch" && effect.kind !== "read") ? toolsLike(effect) : [];
-    const names = [tool.toLowerCase(), ...like];
+      builtIn === "execute_command" || (builtIn === "apply_patch" && effect.kind !== "read") ? toolsLike(effect) : [];
+    const names = [tool.toLowerCase(), builtIn.toLowerCase(), ...like];
     const app = effect.kind === "tool" ? effect.app?.toLowerCase() : undefined;
     return this.ranked.find(
       ({ tools, required_apps: apps = [] }) =>

@@ -85,7 +85,10 @@ export function allows(call: Analysis, policy: Policy): boolean {
 
 function findingsFor(call: Analysis, policy: Policy): Finding[] {
   const forCall = (rules: RuleSet): RuleEntry | undefined =>
-    rules.forTool(call.tool) ?? rules.forLine(call.line) ?? rules.forLine(call.command);
+    rules.forTool(call.tool) ??
+    rules.forTool(builtInOf(call)) ??
+    rules.forLine(call.line) ??
+    rules.forLine(call.command);
   const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
   return call.effects.map((effect): Finding => {
     const denying = denied ?? policy.deny.forEffect(effect);
@@ -93,29 +96,36 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
     if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
     if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
     const asking = asked ?? policy.ask.forEffect(effect);
-    const finding = asking
-      ? byRule("ask", asking)
-      : withPolicy(decideUnrestricted(effect, call, policy), effect, call, policy);
+    const alone = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
+    const finding = withPolicy(alone, effect, call, policy);
     if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
     return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };
   });
 }
 
-/** An approval policy asks whatever is allowed. Its countdown is not for secrets or protected paths. */
-function withPolicy(
-  finding: Finding,
-  effect: Effect,
-  { tool }: Analysis,
-  { approvalPolicies, places }: Policy,
-): Finding {
-  const found = isReviewedByItself(effect) ? undefined : approvalPolicies.matching(tool, effect);
+/** The call's tool, or the built-in one that it acts as. */
+function builtInOf({ tool, effects }: Analysis): string {
+  const last = effects.at(-1);
+  return (last?.kind === "tool" && last.actsAs) || tool;
+}
+
+/** An approval policy asks whatever is allowed. Its countdown is not for ask rules, secrets, protected paths or private hosts. */
+function withPolicy(finding: Finding, effect: Effect, call: Analysis, { approvalPolicies, places }: Policy): Finding {
+  const found = isReviewedByItself(effect) ? undefined : approvalPolicies.matching(call.tool, effect, builtInOf(call));
   if (!found) return finding;
-  const isSensitive =
-    isFile(effect) && (touchesSecret(effect, places) || (effect.kind !== "read" && isProtected(effect.path, places)));
+  const waiting = { ...found, auto_approve_after: undefined };
+  if (finding.decision === "ask" && finding.entry) return { ...finding, approvalPolicy: waiting };
+  const isSensitive = isFile(effect)
+    ? touchesSecret(effect, places) || (effect.kind !== "read" && isProtected(effect.path, places))
+    : isToPrivateHost(effect);
   const because = `policy “${found.name}”${found.source ? ` in ${found.source}` : ""}`;
   if (!isSensitive) return { decision: "ask", because, approvalPolicy: found };
   const why = finding.decision === "ask" ? `${finding.because}, and ` : "";
-  return { decision: "ask", because: why + because, approvalPolicy: { ...found, auto_approve_after: undefined } };
+  return { decision: "ask", because: why + because, approvalPolicy: waiting };
+}
+
+function isToPrivateHost(effect: Effect): boolean {
+  return (effect.kind === "fetch" || effect.kind === "send") && isPrivateHost(effect.host);
 }
 
 function isReviewedByItself(effect: Effect): boolean {
@@ -140,7 +150,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
   // An exact line was approved for the files that it then meant, not for where a link leads today.
   const escapes = file !== undefined && !inside && rootOf(file.path.spelled, places) !== undefined;
   const place = file?.path ?? (effect.kind === "run" ? effect.folder : call.folder);
-  const isPrivate = (effect.kind === "fetch" || effect.kind === "send") && isPrivateHost(effect.host);
+  const isPrivate = isToPrivateHost(effect);
   let stale: string | undefined;
   for (const rules of allow) {
     if (rules.root && place && isInAnother(rules.root, place, places)) continue;

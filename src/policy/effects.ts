@@ -62,6 +62,8 @@ export interface RunEffect extends Located {
 export interface ToolEffect extends Located, ToolTraits {
   readonly kind: "tool";
   readonly name: string;
+  /** The built-in tool that it acts as, whose effects the call has too. */
+  readonly actsAs?: string;
 }
 
 /** Where analysis ends. */
@@ -77,6 +79,8 @@ export interface ToolCall {
   readonly tool: string;
   readonly args: Readonly<Record<string, unknown>>;
   readonly traits?: ToolTraits;
+  /** The built-in call that has the same effects. Given by whoever provides the tool, never by the model. */
+  readonly actsAs?: (args: ToolCall["args"]) => Pick<ToolCall, "tool" | "args">;
 }
 
 /** Given by whoever provides a tool, never by the model. */

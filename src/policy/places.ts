@@ -42,7 +42,7 @@ const PLATFORMS = {
   win32: { windows: true, software: /^[a-z]:\/program files( \(x86\))?(\/|$)/i, aliases: {} },
 } satisfies Record<string, PlatformFacts>;
 
-export function platformFacts(platform: NodeJS.Platform): PlatformFacts {
+export function platformFacts(platform: string): PlatformFacts {
   return platform === "darwin" || platform === "win32" ? PLATFORMS[platform] : PLATFORMS.linux;
 }
 
