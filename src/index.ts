@@ -1,6 +1,16 @@
+import type { Assent, AssentOptions } from "./app/library/api";
+
 export { createChecker, type Checker, type CheckerOptions } from "./check/checker";
+export type * from "./app/library/api";
+export type { Config, Policy } from "./app/library/config";
+export type { Answer, ApprovalRequest, Approver } from "./gate/approver";
 export type { Effect, FilePath, ToolCall } from "./policy/effects";
 export type { Mode } from "./policy/modes";
 export type { Risk } from "./policy/risk";
 export type { RuleEntry } from "./policy/rule";
 export type { Decision, Grant, Reason, Verdict } from "./policy/verdict";
+
+/** Gates a program's own tools and runs agents. Rejects where an option or the configuration is wrong. */
+export async function createAssent(options?: AssentOptions): Promise<Assent> {
+  return (await import("./app/library/library")).openLibrary(options);
+}

@@ -39,7 +39,7 @@ export class Assent {
   private apps: Promise<Apps> | undefined;
 
   constructor(
-    private readonly host: Host,
+    readonly host: Host,
     { home, store, environment }: Pick<Workspace, "home" | "store" | "environment"> = {
       home: homedir(),
       store: storeHome(),

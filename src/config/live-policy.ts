@@ -28,6 +28,8 @@ const NOTHING: Configuration = {
 
 /** A workspace's policy as it stands now: the one source of the mode and the rules. */
 export class LivePolicy extends EventEmitter<{ change: [] }> {
+  /** Another policy of the same workspace, whose mode is this one's too. */
+  leader: LivePolicy | undefined;
   private loaded = NOTHING;
   private fault: string | undefined;
   private fingerprint = "";
@@ -51,7 +53,7 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   }
 
   get mode(): Mode {
-    return this.current ?? "default";
+    return this.leader?.mode ?? this.current ?? "default";
   }
 
   /** Why the configuration does not load. While it is set, every call is denied. */
@@ -97,6 +99,7 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   }
 
   setMode(mode: Mode): void {
+    if (this.leader) return this.leader.setMode(mode);
     this.current = mode;
     this.emit("change");
     if (mode === "bypass_permissions" || this.workspace.surface !== "editor") return;

@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
 import { Assent } from "../app/assent";
+import type { AssentApi } from "../app/library/api";
+import { ForExtensions } from "../app/library/for-extensions";
 import type { Model } from "../models/model";
 import { registerCommands, setContext } from "./commands";
 import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
+import { ruleDiagnostics } from "./diagnostics";
 import { EditorDocuments } from "./documents";
+import { importCommand } from "./import";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
@@ -16,9 +20,11 @@ import { editorSettings } from "./settings";
 import { settingsStatus } from "./settings-status";
 import { undoCommands } from "./undo";
 
-export function activate(context: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): AssentApi {
+  const library = new ForExtensions(context.asAbsolutePath("dist/index.js"));
   const review = new Review();
-  const start = (): vscode.Disposable => (vscode.workspace.isTrusted ? serve(context, review) : refuse(review));
+  const start = (): vscode.Disposable =>
+    vscode.workspace.isTrusted ? serve(context, review, library) : refuse(review);
   let current = start();
   const restart = (): void => {
     current.dispose();
@@ -39,10 +45,11 @@ export function activate(context: vscode.ExtensionContext): void {
     const message = "Take the Assent tour: a scripted agent fixes this sample's failing test. It needs no key.";
     offer(message, "Start the tour", () => vscode.commands.executeCommand("assent.startTour"));
   }
+  return library.api;
 }
 
 /** Everything that belongs to one set of workspace folders. */
-function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposable {
+function serve(context: vscode.ExtensionContext, review: Review, library: ForExtensions): vscode.Disposable {
   const documents = new EditorDocuments();
   const folders = vscode.workspace.workspaceFolders ?? [];
   const assent: Assent = new Assent({
@@ -69,10 +76,13 @@ function serve(context: vscode.ExtensionContext, review: Review): vscode.Disposa
   void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
+    library.serve(assent),
     undoCommands(runner),
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     settingsStatus(policy),
+    ruleDiagnostics(policy),
+    importCommand(context, policy),
     consentReview(policy, documents),
   );
 }

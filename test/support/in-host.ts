@@ -37,7 +37,10 @@ export async function runInHost<T>(expression: string, options: EditorOptions = 
     bundle: true,
     platform: "node",
     external: ["vscode"],
-    define: { "process.env.ASSENT_TEST_PATIENCE_MS": JSON.stringify(String(PATIENCE_MS)) },
+    define: {
+      "process.env.ASSENT_TEST_PATIENCE_MS": JSON.stringify(String(PATIENCE_MS)),
+      "process.env.ASSENT_TEST_ROOT": JSON.stringify(ROOT),
+    },
     // Mocha loads parts of itself by path.
     plugins: [
       {
