@@ -3,7 +3,12 @@ import path from "node:path";
 import { build, type Plugin } from "esbuild";
 
 const ROOT = path.resolve(__dirname, "..");
-const ENTRIES = { extension: "src/editor/extension.ts", index: "src/index.ts" };
+const ENTRIES = {
+  extension: "src/editor/extension.ts",
+  index: "src/index.ts",
+  cli: "src/cli/entry.ts",
+  "cli-main": "src/cli/main.ts",
+};
 
 /**
  * Turns each `import("./x")` into a bundle of its own, so that heavy code loads on first use. esbuild splits only ES

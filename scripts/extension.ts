@@ -13,6 +13,8 @@ const REQUIRED = [
   "README.md",
   "LICENSE",
   "dist/extension.js",
+  "dist/cli.js",
+  "dist/cli-main.js",
   "dist/conversation-page.js",
   "dist/conversation-page.css",
   "media/icon.png",

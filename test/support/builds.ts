@@ -8,4 +8,5 @@ function memoized<T>(make: () => Promise<T>): () => Promise<T> {
 
 // Each is made at most once per test process.
 export const editorProgram = memoized(locateEditor);
-export const packagedBuild = memoized(async () => packageExtension(await stageExtension()));
+export const stagedBuild = memoized(stageExtension);
+export const packagedBuild = memoized(async () => packageExtension(await stagedBuild()));

@@ -1,0 +1,141 @@
+import { createHash } from "node:crypto";
+import { readdirSync } from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import { consentKey, type ConsentEntry } from "../config/consent";
+import { fromHome, type Workspace } from "../config/files";
+import { findName, unknownName } from "../config/names";
+import { OPTIONS } from "../config/options";
+import { fields, text, tidied } from "../config/shapes";
+import { readText } from "../config/text-file";
+import { parseYaml } from "../config/yaml-file";
+import { hasCode, messageOf } from "../policy/errors";
+import { choicesFile } from "../store/choices";
+
+const MAX_LENGTH = 100_000;
+const FRONT_MATTER = /^(\s*)---[ \t]*\n((?:[^]*?\n)?)---[ \t]*(?:\n|$)/;
+/** A comma that is not inside a rule's brackets. */
+const SEPARATOR = /,(?![^(]*\))/;
+
+const ignored = z.optional(z.unknown());
+const FIELDS = fields({
+  name: z.optional(text),
+  description: z.optional(text),
+  auto_approve: z.optional(
+    tidied(
+      (value) => (typeof value === "string" ? value.split(SEPARATOR).filter((item) => item.trim()) : value),
+      z.array(OPTIONS.allow.schema, "it is not a list"),
+    ),
+  ),
+  // Skills that were written for other agents have these. Their allowed-tools allow nothing here.
+  ...{ license: ignored, compatibility: ignored, metadata: ignored, "allowed-tools": ignored },
+});
+
+export interface SkillText {
+  readonly name?: string;
+  readonly description: string;
+  /** Tools and rules that pass unasked while it runs. */
+  readonly autoApprove: readonly string[];
+  readonly instructions: string;
+}
+
+export interface Skill extends SkillText {
+  readonly name: string;
+  readonly file: string;
+  /** The file, as it is named to the user. */
+  readonly source: string;
+  /** Whether `autoApprove` counts. */
+  readonly standing: "accepted" | "unreviewed" | "declined";
+  /** For `LivePolicy.review`. It stands for this very text. */
+  readonly consent: ConsentEntry;
+}
+
+export interface Skills {
+  readonly skills: readonly Skill[];
+  /** Why each of the others does not load, by its folder's name. */
+  readonly faults: ReadonlyMap<string, string>;
+}
+
+/** Throws, with file, line and cause, on front matter that it cannot read. */
+export function parseSkill(written: string, source: string): SkillText {
+  if (written.length > MAX_LENGTH) throw new Error(`${source} is longer than 100,000 characters.`);
+  const whole = written.replace(/\r\n?/g, "\n");
+  const [front, blanks = "", yaml = ""] = FRONT_MATTER.exec(whole) ?? [];
+  if (!front) throw new Error(`${source}, line 1: a skill starts with front matter, between two lines of ---.`);
+  // The blank lines keep the numbers those of the file.
+  const { values, lineOf } = parseYaml(`${blanks}\n${yaml}`, source);
+  const { data, error } = FIELDS.safeParse(values);
+  if (!data) {
+    const issue = error.issues[0]!;
+    const at = (issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : issue.path) as (string | number)[];
+    const key = findName(String(at[0]), Object.keys(values)) ?? "";
+    const line = lineOf?.([key, ...at.slice(1)]) ?? 1;
+    throw new Error(
+      `${source}, line ${line}: ${issue.path.length > 0 ? `${key} cannot be read: ` : ""}${issue.message}.`,
+    );
+  }
+  const instructions = whole.slice(front.length).trim();
+  if (!instructions) throw new Error(`${source} has no instructions after its front matter.`);
+  return { name: data.name, description: data.description ?? "", autoApprove: data.auto_approve ?? [], instructions };
+}
+
+/** The user's own come first, so that a workspace cannot put its text behind a name that they know. */
+export function findSkills(workspace: Workspace): Skills {
+  const places = [
+    { folder: path.join(workspace.store, "skills"), root: undefined },
+    ...workspace.roots.map((root) => ({ folder: path.join(root, ".assent", "skills"), root })),
+  ];
+  const [skills, faults] = [[] as Skill[], new Map<string, string>()];
+  for (const { folder, root } of places) {
+    for (const name of namesIn(folder)) {
+      const file = namesIn(path.join(folder, name)).find((each) => each.toLowerCase() === "skill.md");
+      if (!file || findName(name, [...skills.map((skill) => skill.name), ...faults.keys()])) continue;
+      try {
+        skills.push(readSkill(path.join(folder, name, file), root, workspace));
+      } catch (error) {
+        faults.set(name, messageOf(error));
+      }
+    }
+  }
+  return { skills, faults };
+}
+
+/** Throws where there is none, or it does not load. */
+export function skillNamed({ skills, faults }: Skills, wanted: string): Skill {
+  const names = [...skills.map(({ name }) => name), ...faults.keys()];
+  if (names.length === 0) throw new Error("There are no skills. Write one in .assent/skills/NAME/SKILL.md.");
+  const name = findName(wanted, names);
+  if (!name) throw new Error(`${unknownName(wanted, "skill", names)}.`);
+  const skill = skills.find((each) => each.name === name);
+  if (!skill) throw new Error(faults.get(name));
+  return skill;
+}
+
+export function skillTask({ name, file, instructions }: Skill, details = ""): string {
+  const heading = `Carry out the skill “${name}”. Its files are in ${path.dirname(file)}`;
+  return [heading, instructions, details.trim()].filter(Boolean).join("\n\n");
+}
+
+function readSkill(file: string, root: string | undefined, { home, store }: Workspace): Skill {
+  const source = root === undefined ? fromHome(file, home) : path.relative(root, file).replaceAll(path.sep, "/");
+  const parsed = parseSkill(readText(file) ?? "", source);
+  const name = path.basename(path.dirname(file));
+  if (parsed.name && !findName(parsed.name, [name]))
+    throw new Error(`${source}: its name, ${JSON.stringify(parsed.name)}, must be that of its folder, "${name}".`);
+  const hash = createHash("sha256").update(JSON.stringify(parsed)).digest("hex");
+  const consent = { setting: "skill", value: `${name} ${hash}`, source, root };
+  const skill = { ...parsed, name, file, source, consent };
+  if (root === undefined || parsed.autoApprove.length === 0) return { ...skill, standing: "accepted" };
+  const choices = choicesFile(store, root).read();
+  const answer = (["accepted", "declined"] as const).find((list) => choices[list].includes(consentKey(consent)));
+  return { ...skill, standing: answer ?? "unreviewed" };
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) return [];
+    throw error;
+  }
+}

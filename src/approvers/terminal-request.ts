@@ -1,0 +1,95 @@
+import path from "node:path";
+import { structuredPatch } from "diff";
+import type { FileChange } from "../changes/change-set";
+import type { ApprovalRequest } from "../gate/approver";
+import { actionsOf } from "../gate/wording";
+import { oneLine, visible } from "../policy/text";
+import type { Span, Style } from "./terminal-text";
+
+const DIFF_MS = 1000;
+const MAX_ACTIONS = 10;
+const COLOURS: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "\\": "dim" };
+
+export type Line = readonly Span[];
+
+/** One line of what is proposed, without a line break. */
+type Content = readonly [Style | undefined, string];
+
+export function headingOf({ kind, agent, calls, verdict }: ApprovalRequest): Line {
+  const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
+  const tools = oneLine([...new Set(calls.map(({ tool }) => tool))].join(", "), 100);
+  if (kind !== "call") return [["bold", `${who} ${oneLine(verdict.reasons[0]!.action, 300)}.`]];
+  const { risk } = verdict;
+  return [
+    ["bold", `${who} asks: ${tools}, `],
+    [risk === "critical" ? "red" : "yellow", `${risk} risk`],
+  ];
+}
+
+/** The diff, code, plan or arguments, as rows of the screen. The bar in front keeps them from passing for a prompt. */
+export function bodyOf(request: ApprovalRequest, root: string, columns: number): Line[] {
+  const piece = new RegExp(`.{1,${Math.max(columns - 3, 20)}}`, "gu");
+  return contentOf(request, root).flatMap(([style, text]) =>
+    (visible(text).replaceAll("\t", "    ").match(piece) ?? [""]).map((row, index): Line => [
+      ["dim", index === 0 ? "│ " : "┆ "],
+      style ? [style, row] : row,
+    ]),
+  );
+}
+
+/** Why it asks. */
+export function reasonsOf({ kind, verdict, changes, policy }: ApprovalRequest, all: boolean): Line[] {
+  if (kind !== "call") return [];
+  const actions = actionsOf(verdict.reasons, changes);
+  const shown = all ? actions : actions.slice(0, MAX_ACTIONS);
+  const rest = actions.length - shown.length;
+  const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
+  return [
+    ...shown.map((action): Line => [`It ${oneLine(action, 300)}`]),
+    ...(rest > 0 ? [[["yellow", `and ${rest} more: v lists them`]] as const] : []),
+    ...(policy ? [[["yellow", `Policy ${oneLine(policy.name, 100)}${message}`]] as const] : []),
+  ];
+}
+
+function contentOf({ kind, call, changes, attachment }: ApprovalRequest, root: string): Content[] {
+  if (changes) return changes.files.flatMap((file) => diffOf(file, root));
+  if (kind === "question") return [];
+  const { command, ...others } = call.args;
+  const text = attachment?.text ?? (typeof command === "string" ? command : undefined);
+  const args = Object.entries(text === undefined ? call.args : others).filter(([, value]) => value !== text);
+  const linesOf = (whole: string, style?: Style): Content[] => whole.split("\n").map((line) => [style, line]);
+  return [
+    ...(text === undefined ? [] : linesOf(text, attachment ? undefined : "cyan")),
+    ...args.flatMap(([name, value]) => linesOf(`${name}: ${JSON.stringify(value, null, 2)}`)),
+  ];
+}
+
+function diffOf({ path: file, before, after, movedFrom }: FileChange, root: string): Content[] {
+  const nameOf = (whole: string): string =>
+    oneLine(whole.startsWith(root + path.sep) ? path.relative(root, whole) : whole, 4096);
+  const state = after === undefined ? "deleted" : before === undefined ? "new" : "changed";
+  const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`})`;
+  // Line endings show only where they are not CRLF throughout.
+  const isCrlf = [before, after].every((text = "") => !/(?<!\r)\n/.test(text));
+  const [old, proposed] = [before, after].map((text = "") => (isCrlf ? text.replaceAll("\r\n", "\n") : text));
+  const isWhole = old === "" || proposed === "";
+  const patch = isWhole
+    ? undefined
+    : structuredPatch("", "", old!, proposed!, "", "", { context: 3, timeout: DIFF_MS });
+  const marked = (mark: string, text: string): string[] =>
+    text === ""
+      ? []
+      : text
+          .replace(/\n$/, "")
+          .split("\n")
+          .map((line) => mark + line);
+  const lines = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: own }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...own,
+  ]) ?? [...marked("-", old!), ...marked("+", proposed!)];
+  const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
+  return [
+    ["bold", `${title} ${count("+")} ${count("-")}`],
+    ...lines.map((line): Content => [line.startsWith("@") ? "cyan" : COLOURS[line[0]!], line]),
+  ];
+}

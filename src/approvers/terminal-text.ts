@@ -1,0 +1,19 @@
+import { styleText } from "node:util";
+import { visible } from "../policy/text";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Text of any origin, or such text in a style. */
+export type Span = string | readonly [Style, string];
+
+/** The only way to a terminal: control characters are spelt out, so that no text can move the cursor or hide a line. */
+export function render(spans: readonly Span[], stream: NodeJS.WriteStream): string {
+  // Node's own test knows NO_COLOR and TERM.
+  const hasColours = stream.isTTY && stream.hasColors();
+  return spans
+    .map((span) => {
+      if (typeof span === "string") return visible(span);
+      return hasColours ? styleText(span[0], visible(span[1]), { validateStream: false }) : visible(span[1]);
+    })
+    .join("");
+}

@@ -1,0 +1,117 @@
+import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import { savingOf } from "../gate/wording";
+import { FAMILIES, isFamily } from "../policy/families";
+import { oneLine, plural } from "../policy/text";
+import type { Terminal } from "./terminal-io";
+import { bodyOf, headingOf, reasonsOf, type Line } from "./terminal-request";
+
+/** What the heading, the reasons and the choices usually take of a screen. */
+const FRAME_ROWS = 11;
+const MIN_PAGE = 12;
+const REJECT: Answer = { choice: "reject" };
+
+interface Choice {
+  /** Its key, and the words that mean the same. */
+  readonly words: readonly string[];
+  readonly label: string;
+  readonly answer: Answer;
+}
+
+/** Asks in the terminal, one request at a time. */
+export class TerminalApprover implements Approver {
+  private last: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly root: string,
+  ) {}
+
+  ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+    const answer = this.last.then(() => (settled.aborted ? REJECT : this.prompt(request, settled)));
+    this.last = answer.catch(() => undefined);
+    return answer;
+  }
+
+  warn(message: string): void {
+    this.terminal.say(["yellow", message]);
+  }
+
+  private async prompt(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
+    const { rows, columns } = this.terminal.size;
+    const body = bodyOf(request, this.root, columns);
+    const page = Math.max(rows - FRAME_ROWS, MIN_PAGE);
+    const choices = choicesOf(request);
+    let shown = request.policy?.hidesCode ? 0 : Math.min(page, body.length);
+    const footer = (all = false): Line[] => [
+      ...hiddenNote(body.length - shown, shown === 0),
+      ...reasonsOf(request, all),
+      ...choices.map(({ words, label }): Line => [["bold", `  ${words[0]}  `], label]),
+    ];
+    let lines: Line[] = [[], headingOf(request), ...body.slice(0, shown), ...footer()];
+    const keys = choices.map(({ words }) => words[0]!.replace("n", "N")).join("/");
+    const prompt = (): string =>
+      `${countdown(request)}${request.kind === "question" ? "Go on" : "Approve"}? [${keys}] `;
+    for (;;) {
+      const typed = (await this.terminal.ask({ lines, prompt, signal }))?.trim();
+      if (!typed) return REJECT;
+      const word = typed.toLowerCase();
+      const feedback = /^no?[\s,:]+(.+)/is.exec(typed)?.[1];
+      const answer: Answer | undefined = feedback
+        ? { choice: "reject", feedback }
+        : choices.find(({ words }) => words.includes(word))?.answer;
+      if (answer) return answer;
+      if (word === "m" || word === "v") {
+        const from = shown;
+        shown = word === "v" ? body.length : Math.min(shown + page, body.length);
+        lines = [...body.slice(from, shown), ...footer(word === "v")];
+      } else lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
+    }
+  }
+}
+
+function hiddenNote(count: number, isByPolicy: boolean): Line[] {
+  if (count === 0) return [];
+  const what = isByPolicy ? `The policy hides ${plural(count, "line")}` : `${plural(count, "more line")} not shown`;
+  return [[["yellow", `${what}: m shows a page, v shows all`]]];
+}
+
+function countdown({ deadline }: ApprovalRequest): string {
+  if (!deadline) return "";
+  const seconds = Math.max(0, Math.ceil((deadline.at - Date.now()) / 1000));
+  return `(${deadline.choice === "once" ? "approves" : "rejects"} itself in ${seconds} s) `;
+}
+
+function choicesOf({ kind, always }: ApprovalRequest): Choice[] {
+  const yes = (label: string): Choice => ({ words: ["y", "yes", "o", "once"], label, answer: { choice: "once" } });
+  const no = (label: string, message: string): Choice => ({
+    words: ["n", "no", "reject"],
+    label: `${label} (Enter); “n MESSAGE” ${message}`,
+    answer: REJECT,
+  });
+  if (kind === "question") return [yes("go on"), no("stop", "redirects the agent")];
+  if (kind === "plan") {
+    return [
+      yes("approve, and review each edit"),
+      { words: ["a"], label: "approve, and accept its edits", answer: { choice: "once", acceptEdits: true } },
+      no("keep planning", "says what to change"),
+    ];
+  }
+  const reject = no("reject", "tells the agent why");
+  if (!always) return [yes("approve once"), reject];
+  const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
+  const explained = (rule: string): string => (isFamily(rule) ? `${rule} (${FAMILIES[rule]})` : brief(rule));
+  return [
+    yes("approve once"),
+    {
+      words: ["s", "session"],
+      label: `for this run: allows ${grants.map(({ rule }) => brief(rule)).join(", ")}`,
+      answer: { choice: "always", grants },
+    },
+    { words: ["a", "always"], label: `always: saves ${savingOf(always, explained)}`, answer: { choice: "always" } },
+    reject,
+  ];
+}
+
+function brief(rule: string): string {
+  return rule.startsWith("exact(") ? "this exact line" : oneLine(rule, 300);
+}

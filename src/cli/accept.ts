@@ -1,0 +1,62 @@
+import { findSkills, type Skill } from "../agent/skills";
+import { consentMeaning, type ConsentEntry } from "../config/consent";
+import type { Entry } from "../config/entries";
+import { meaningOf } from "../policy/rule-meaning";
+import { oneLine, plural } from "../policy/text";
+import { EXIT, failure } from "./exit";
+import { open } from "./open";
+import { print, tell } from "./print";
+
+/** Something that the workspace brings, as it is shown in full before it is accepted. */
+interface Review {
+  readonly consent: ConsentEntry;
+  readonly title: string;
+  readonly details: readonly string[];
+  readonly wasDeclined: boolean;
+}
+
+export function reviewOf({ consent, name, source, instructions, autoApprove, standing }: Skill): Review {
+  const details = [
+    ...instructions.split("\n").map((line) => `│ ${line}`),
+    ...autoApprove.map((rule) => `While it runs, ${rule} allows ${meaningOf(rule)}`),
+  ];
+  return { consent, title: `skill: ${name} (${source})`, details, wasDeclined: standing === "declined" };
+}
+
+export function showReview({ title, details, wasDeclined }: Review, say = print): void {
+  say(["bold", oneLine(title, Infinity)], wasDeclined ? ", declined earlier" : "");
+  for (const line of details) say(`  ${oneLine(line, Infinity)}`);
+}
+
+export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
+  const { assent, terminal } = open(flags);
+  const { policy } = assent;
+  const { skills, faults } = findSkills(policy.workspace);
+  for (const fault of faults.values()) tell(["yellow", fault]);
+  const ofEntry = (entry: Entry): Review => ({
+    consent: entry,
+    title: `${entry.setting}: ${entry.value} (${entry.source})`,
+    details: [consentMeaning(entry)],
+    wasDeclined: policy.declined.includes(entry),
+  });
+  const reviews = [
+    ...[...policy.unreviewed, ...policy.declined].map(ofEntry),
+    ...skills.filter(({ standing }) => standing !== "accepted").map(reviewOf),
+  ].filter(({ wasDeclined }) => !(flags.all && wasDeclined));
+  if (reviews.length === 0) return print("Nothing waits for your review.");
+  if (flags.all || !terminal.isInteractive) {
+    for (const review of reviews) showReview(review);
+    if (!flags.all) throw failure("Nothing was accepted. Run this in a terminal, or add --all.", EXIT.unanswered);
+    await policy.review(
+      reviews.map(({ consent }) => consent),
+      [],
+    );
+    return print(`Accepted ${plural(reviews.length, "item")}.`);
+  }
+  for (const review of reviews) {
+    showReview(review, tell);
+    const answer = await terminal.confirm("Accept?");
+    if (answer === undefined) return;
+    await policy.review(answer ? [review.consent] : [], answer ? [] : [review.consent]);
+  }
+}

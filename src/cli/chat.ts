@@ -1,0 +1,44 @@
+import { choice } from "../config/shapes";
+import { MODE_NAMES, MODES } from "../policy/modes";
+import { failure } from "./exit";
+import type { Flags } from "./flags";
+import { open, type Opened } from "./open";
+import { Session } from "./session";
+
+const HELP = "/mode NAME switches the mode. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
+const MODE = choice("mode", MODE_NAMES, { bypass: "bypass_permissions" });
+
+export async function chat(words: readonly string[], flags: Flags): Promise<void> {
+  const opened = open(flags);
+  const { assent, terminal } = opened;
+  if (!terminal.isInteractive) throw failure("A chat needs a terminal. Without one, use: assent run");
+  const session = await Session.start(opened, flags);
+  const history: string[] = [];
+  const next = (): Promise<string | undefined> =>
+    terminal.ask({ lines: [[]], prompt: () => `${MODES[assent.policy.mode].label} > `, history });
+  terminal.say(["dim", HELP]);
+  try {
+    for (let typed = words.join(" ") || (await next()); typed !== undefined; typed = await next()) {
+      const [, command, argument = ""] = /^\/([a-z]+)(?:\s+(.*))?$/i.exec(typed.trim()) ?? [];
+      if (command === "exit" || command === "quit") break;
+      if (command === "mode") await switchMode(opened, argument);
+      else if (command) terminal.say(HELP);
+      else if (typed.trim()) {
+        const { status, error = "Stopped." } = await session.send(typed);
+        if (status !== "done") terminal.say([status === "failed" ? "red" : "yellow", error]);
+        if (session.signal === "SIGINT") session.signal = undefined;
+        if (session.signal) break;
+      }
+    }
+    process.exitCode = session.signalCode;
+  } finally {
+    await session.close();
+  }
+}
+
+async function switchMode({ assent, terminal }: Opened, name: string): Promise<void> {
+  const { data: mode, error } = MODE.safeParse(name);
+  if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
+  if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
+    assent.policy.setMode(mode);
+}

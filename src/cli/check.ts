@@ -1,0 +1,26 @@
+import { createChecker } from "../check/checker";
+import { checkerOptions } from "../config/checker-options";
+import { LivePolicy } from "../config/live-policy";
+import { oneLine } from "../policy/text";
+import { explain } from "../policy/verdict";
+import { failure } from "./exit";
+import type { Flags } from "./flags";
+import { print, printJson, tell } from "./print";
+import { requireLoaded, tellUnreviewed, workspaceOf } from "./workspace";
+
+const COLOURS = { allow: "green", ask: "yellow", deny: "red" } as const;
+
+export function check(command: string, flags: Flags): void {
+  if (command.trim() === "") throw failure("The command is empty.");
+  const policy = new LivePolicy(workspaceOf(flags));
+  requireLoaded(policy);
+  for (const warning of policy.warnings) tell(["yellow", warning]);
+  tellUnreviewed(policy);
+  const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
+  const verdict = createChecker(checkerOptions(policy)).check(call);
+  if (flags.json) return printJson(verdict);
+  const { decision, risk, reasons, always } = verdict;
+  print([COLOURS[decision], decision], ` (${risk} risk)`);
+  for (const reason of new Set(reasons.map(explain))) print(`  ${oneLine(reason, 500)}`);
+  if (always.length > 0) print(`Approve always would save ${always.join(", ")}`);
+}

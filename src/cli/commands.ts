@@ -1,0 +1,6 @@
+// One lazy bundle for all, as each would carry its own copy of the configuration's code.
+export { accept } from "./accept";
+export { chat } from "./chat";
+export { run } from "./run";
+export { listSkills, runSkill } from "./skills";
+export { undo } from "./undo";

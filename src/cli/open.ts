@@ -1,0 +1,59 @@
+import { Assent } from "../app/assent";
+import { TerminalApprover } from "../approvers/terminal";
+import { Terminal } from "../approvers/terminal-io";
+import { utf8Documents } from "../changes/utf8-documents";
+import type { Approver } from "../gate/approver";
+import { EXIT, failure } from "./exit";
+import type { Flags } from "./flags";
+import { modelOf } from "./model";
+import { tolerateClosedPipe } from "./print";
+import { findRipgrep } from "./ripgrep";
+import { requireLoaded, workspaceOf } from "./workspace";
+
+export interface Opened {
+  readonly assent: Assent;
+  readonly terminal: Terminal;
+  readonly root: string;
+}
+
+/** The engine for the workspace around the current folder. Throws where its configuration does not load. */
+export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
+  for (const stream of [process.stdout, process.stderr]) tolerateClosedPipe(stream);
+  const workspace = workspaceOf(flags);
+  const { roots, settings, surface } = workspace;
+  const [terminal, root] = [new Terminal(), roots[0]!];
+  const assent: Assent = new Assent(
+    {
+      roots,
+      settings,
+      surface,
+      documents: utf8Documents,
+      approver: approverFor(flags, terminal, root),
+      ripgrep: findRipgrep(),
+      dryRun: flags.dryRun,
+      model: async (name) => modelOf(assent.policy, name),
+    },
+    workspace,
+  );
+  if (!mayBeBroken) requireLoaded(assent.policy);
+  return { assent, terminal, root };
+}
+
+/** Who answers at this front end. */
+function approverFor({ daemon }: Flags, terminal: Terminal, root: string): Approver {
+  if (terminal.isInteractive && !daemon) return new TerminalApprover(terminal, root);
+  return {
+    isAbsent: true,
+    ask: () => Promise.resolve({ choice: "reject", unseen: true }),
+    warn: (message) => terminal.say(["yellow", message]),
+  };
+}
+
+/** Whether to go ahead with what was just shown. */
+export async function confirmed(terminal: Terminal, question: string, yes: boolean | undefined): Promise<boolean> {
+  if (yes) return true;
+  if (!terminal.isInteractive) throw failure("Nothing was changed. Add --yes to go ahead.", EXIT.unanswered);
+  if (await terminal.confirm(question)) return true;
+  terminal.say("Nothing was changed.");
+  return false;
+}

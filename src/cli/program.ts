@@ -1,0 +1,115 @@
+import { Command } from "commander";
+import { distance } from "fastest-levenshtein";
+import { version } from "../../package.json";
+import { check } from "./check";
+import type * as Commands from "./commands";
+import { failure } from "./exit";
+import type { Flags } from "./flags";
+import { tolerateClosedPipe } from "./print";
+import { withAgent, withConfig, withPolicy } from "./program-options";
+import { visible } from "../policy/text";
+
+const EXAMPLES = `
+Examples:
+  assent "fix the failing test"        short for: assent run "fix the failing test"
+  assent run "update the docs" --mode accept-edits --deny 'run(git push *)'
+  assent run "tidy the imports" --daemon --allow 'edit(src/**)' --allow @checks
+  assent check "git push --force"`;
+
+const EXIT_CODES = `
+Exit codes:
+  0    done
+  1    failed
+  2    bad usage or configuration
+  3    an approval was needed, and nobody could give it
+  130  stopped with Ctrl-C`;
+
+/** All but `check` loads on use. */
+function lazy(name: keyof typeof Commands): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    const action = (await import("./commands"))[name] as (...args: unknown[]) => Promise<void> | void;
+    await action(...args);
+  };
+}
+
+export function createProgram(keepCode: () => void): Command {
+  const program = new Command("assent")
+    .description("A coding agent that asks before it does anything risky.")
+    .usage('<command> [options]\n       assent "task" [options]')
+    .version(version)
+    .enablePositionalOptions()
+    .exitOverride()
+    .showHelpAfterError("Add --help for the usage.")
+    .configureOutput({
+      writeOut: (text) => tolerateClosedPipe(process.stdout).write(text),
+      writeErr: (text) => tolerateClosedPipe(process.stderr).write(visible(text)),
+    })
+    .addHelpText("after", `${EXAMPLES}\n${EXIT_CODES}`);
+  addAgentCommands(program);
+  withPolicy(program.command("check"))
+    .description("say whether a shell command would be allowed, and why; it is not run")
+    .argument("<command>", "the whole line, in quotes")
+    .optionsGroup("Options:")
+    .option("--json", "print the verdict as JSON")
+    .action((command: string, flags: Flags) => {
+      check(command, flags);
+      keepCode();
+    });
+  addPolicyCommands(program);
+  return program;
+}
+
+function addAgentCommands(program: Command): void {
+  withAgent(program.command("run"))
+    .description("have the agent carry out a task")
+    .argument("<task...>", "what to do; @path attaches a file, and - reads the task from standard input")
+    .addHelpText("after", EXIT_CODES)
+    .action(lazy("run"));
+  withAgent(program.command("(run)", { isDefault: true, hidden: true }))
+    .argument("<task...>")
+    .hook("preAction", (command) => refuseMistypedCommand(command.args, program))
+    .action(lazy("run"));
+  withAgent(program.command("chat"))
+    .description("talk with the agent, one message after another")
+    .argument("[task...]", "the first message")
+    .action(lazy("chat"));
+  const skill = program.command("skill").description("list and run skills");
+  withConfig(skill.command("list"))
+    .description("list the skills of this workspace, and your own")
+    .option("--json", "print a line of JSON for each")
+    .action(lazy("listSkills"));
+  withAgent(skill.command("run"))
+    .description("run a skill, with its own auto-approve list")
+    .argument("<name>")
+    .argument("[details...]", "added to the skill's text")
+    .action(lazy("runSkill"));
+  program
+    .command("undo")
+    .description("take back what the last run changed")
+    .option("-y, --yes", "do not ask first")
+    .option("--run <id>", "an earlier run")
+    .option("--overwrite", "also restore files whose later edits overlap, and lose those edits")
+    .option("--skip-conflicts", "leave such files as they are")
+    .action(lazy("undo"));
+}
+
+function addPolicyCommands(program: Command): void {
+  program
+    .command("accept")
+    .description("review the settings and skills that this workspace brings")
+    .option("--all", "list them, and accept all that you have not declined")
+    .option("--daemon", "review the settings for --daemon runs")
+    .action(lazy("accept"));
+}
+
+/** `assent chek "rm -r build"` must not hand that line to an agent. */
+function refuseMistypedCommand(words: readonly string[], program: Command): void {
+  const [first = ""] = words;
+  const near = program.commands
+    .map((command) => command.name())
+    .find((name) => /^\w/.test(name) && distance(name, first.toLowerCase()) <= (first.length > 4 ? 2 : 1));
+  if (near === first) throw failure(`Options go after the command: assent ${near} --help`);
+  if (near === undefined && words.length === 1) return;
+  const hint = near === undefined ? "" : ` Did you mean ${near}?`;
+  throw failure(`"${first}" is not a command.${hint} For a task, write: assent run "${words.join(" ")}"`);
+}

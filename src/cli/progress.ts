@@ -1,0 +1,85 @@
+import { stripVTControlCharacters } from "node:util";
+import type { RunEvent } from "../agent/events";
+import type { Terminal } from "../approvers/terminal-io";
+import type { Outcome } from "../gate/tool";
+import { oneLine, plural } from "../policy/text";
+
+const MAX_LINE = 300;
+/** Of a call's output, this many lines show as they come, and as many of the last ones when it ends. */
+const SHOWN_LINES = 8;
+const COLOURS = { done: "green", failed: "red", denied: "red", rejected: "yellow", cancelled: "yellow" } as const;
+
+interface OpenCall {
+  readonly title: string;
+  partial: string;
+  count: number;
+  readonly last: string[];
+}
+
+/** Shows a run to a person: the model's words on standard output, and its calls on standard error. */
+export class Progress {
+  private readonly calls = new Map<string, OpenCall>();
+
+  /** `hidesCode` says whether a policy keeps such a call's code off the screen. */
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly hidesCode: () => boolean,
+  ) {}
+
+  show(event: RunEvent): void {
+    const { terminal } = this;
+    switch (event.type) {
+      case "text":
+        return terminal.stream(event.text);
+      case "notice":
+        return terminal.say(["yellow", event.text]);
+      case "call": {
+        const { id, tool, agent, subject } = event;
+        const who = agent === undefined ? "" : `[${oneLine(agent, 40)}] `;
+        const isCode = tool.startsWith("execute_") || subject.startsWith("{");
+        const what = isCode && this.hidesCode() ? "" : ` ${oneLine(subject, MAX_LINE)}`;
+        this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
+        return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
+      }
+      case "output":
+        return this.addOutput(this.calls.get(event.id), event.text);
+      case "outcome":
+        return this.end(event.id, event.outcome);
+      case "end":
+        return terminal.endLine();
+      default:
+    }
+  }
+
+  private addOutput(call: OpenCall | undefined, text: string): void {
+    if (!call) return;
+    const lines = (call.partial + text).split(/\r?\n/);
+    call.partial = lines.pop()!.slice(0, MAX_LINE * 4);
+    for (const line of lines) {
+      if (++call.count <= SHOWN_LINES) this.sayOutput(line);
+      else if (call.last.push(line) > SHOWN_LINES) call.last.shift();
+    }
+  }
+
+  private end(id: string, { status, why, text, needs = [] }: Outcome): void {
+    const call = this.calls.get(id);
+    if (!call) return;
+    if (call.partial) this.addOutput(call, "\n");
+    const skipped = call.count - SHOWN_LINES - call.last.length;
+    if (skipped > 0) this.sayOutput(`… ${plural(skipped, "line")}`);
+    for (const line of call.last) this.sayOutput(line);
+    const isLatest = this.calls.size === 1;
+    this.calls.delete(id);
+    const detail = [status === "failed" ? text : why, needs.length > 0 ? `needs ${needs.join(", ")}` : undefined];
+    const label = status === "cancelled" ? "not run" : status;
+    const said = detail.filter(Boolean).join("; ");
+    this.terminal.say(
+      [COLOURS[status], `  ${label}`],
+      ["dim", `${isLatest ? "" : ` (${call.title})`}${said && `: ${oneLine(said, MAX_LINE * 2)}`}`],
+    );
+  }
+
+  private sayOutput(line: string): void {
+    this.terminal.say(["dim", `    ${oneLine(stripVTControlCharacters(line), MAX_LINE)}`]);
+  }
+}

@@ -1,0 +1,22 @@
+import { text } from "node:stream/consumers";
+import { EXIT, failure } from "./exit";
+import type { Flags } from "./flags";
+import { open } from "./open";
+import { Session } from "./session";
+
+export async function run(words: readonly string[], flags: Flags): Promise<void> {
+  const opened = open(flags);
+  const task = words.join(" ") === "-" ? await text(process.stdin) : words.join(" ");
+  if (task.trim() === "") throw failure("The task is empty.");
+  await runOnce(await Session.start(opened, flags), task);
+}
+
+export async function runOnce(session: Session, task: string, title?: string): Promise<void> {
+  try {
+    const { status, error = "The run was stopped.", needs } = await session.send(task, title);
+    if (session.signal) process.exitCode = session.signalCode;
+    else if (status !== "done") throw failure(error, needs ? EXIT.unanswered : EXIT.failed);
+  } finally {
+    await session.close();
+  }
+}

@@ -1,0 +1,116 @@
+import { constants } from "node:os";
+import path from "node:path";
+import type { RunEvent, RunResult } from "../agent/events";
+import type { Conversation } from "../app/conversation";
+import { itemsOf } from "../config/entries";
+import type { Model } from "../models/model";
+import { plural } from "../policy/text";
+import type { Flags } from "./flags";
+import { modelOf } from "./model";
+import type { Opened } from "./open";
+import { printJson } from "./print";
+import { Progress } from "./progress";
+import { tellUnreviewed } from "./workspace";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** How often a waiting request looks for a grant that was saved elsewhere. */
+const REFRESH_MS = 1000;
+
+/** One conversation in this process: it shows the events, and stops the agent on a signal or a closed pipe. */
+export class Session {
+  /** What stopped the last turn. */
+  signal: NodeJS.Signals | undefined;
+  private conversation: Conversation | undefined;
+  private readonly progress: Progress;
+  private readonly needed = new Set<string>();
+  private uncovered = 0;
+
+  static async start(opened: Opened, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
+    const { assent, terminal, root } = opened;
+    tellUnreviewed(assent.policy);
+    const model = await modelOf(assent.policy);
+    if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
+    if (root === assent.policy.workspace.home)
+      terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
+    if (assent.policy.mode === "bypass_permissions")
+      terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
+    return new Session(opened, flags, model, allowed);
+  }
+
+  private constructor(
+    private readonly opened: Opened,
+    private readonly flags: Flags,
+    private readonly model: Model,
+    private readonly allowed: readonly string[],
+  ) {
+    const { policy } = opened.assent;
+    const hidesCode = (): boolean =>
+      itemsOf(policy.entries, "policies").some(({ parsed }) => parsed.show_code_preview === false);
+    this.progress = new Progress(opened.terminal, hidesCode);
+    for (const signal of SIGNALS) process.on(signal, () => this.interrupt(signal));
+    process.stdout.once("error", () => void (this.signal ?? this.interrupt("SIGPIPE")));
+  }
+
+  /** As a shell reports a program that the signal ended. */
+  get signalCode(): number | undefined {
+    return this.signal && 128 + (constants.signals[this.signal] ?? 13);
+  }
+
+  async send(text: string, title = text): Promise<RunResult> {
+    const { assent, root } = this.opened;
+    const folder = this.conversation ? "" : path.relative(root, process.cwd());
+    const conversation = (this.conversation ??= await this.begin(title));
+    if (this.signal) return { status: "stopped" };
+    const refreshing = setInterval(() => assent.policy.refresh(), REFRESH_MS);
+    try {
+      const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
+      const result = await conversation.send({ text: text + where }, this.model);
+      if (this.flags.dryRun && !this.flags.json) this.sumUpDryRun();
+      return result;
+    } finally {
+      clearInterval(refreshing);
+    }
+  }
+
+  /** Ends background jobs and MCP servers. */
+  async close(): Promise<void> {
+    this.conversation?.close();
+    await this.opened.assent.dispose();
+  }
+
+  private async begin(title: string): Promise<Conversation> {
+    const conversation = await this.opened.assent.start(title);
+    conversation.on("event", (event) => this.show(event));
+    await conversation.allow(this.allowed);
+    return conversation;
+  }
+
+  /** The second time, it does not wait: commands that are left are killed as the process exits. */
+  private interrupt(signal: NodeJS.Signals): void {
+    const isImpatient = this.signal !== undefined || this.conversation?.state !== "running";
+    this.signal = signal;
+    this.conversation?.stop();
+    if (isImpatient) process.exit(this.signalCode);
+  }
+
+  private show(event: RunEvent): void {
+    const needs = event.type === "outcome" ? event.outcome.needs : undefined;
+    for (const rule of needs ?? []) this.needed.add(rule);
+    if (needs?.length === 0) this.uncovered++;
+    if (this.flags.json) printJson(event);
+    else this.progress.show(event);
+  }
+
+  private sumUpDryRun(): void {
+    const { needed, uncovered } = this;
+    const rules = [...needed].map((rule) => `  ${rule}\n`).join("");
+    this.opened.terminal.stream(
+      [
+        "\nThis was a dry run: nothing was changed.\n",
+        rules && `To run unattended, it needs these allow rules:\n${rules}`,
+        uncovered > 0 ? `${plural(uncovered, "call")} would ask whatever is allowed.\n` : "",
+        needed.size + uncovered === 0 ? "No call would ask.\n" : "",
+      ].join(""),
+    );
+  }
+}
