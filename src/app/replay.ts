@@ -34,7 +34,6 @@ export interface Replay {
 export async function replay(
   { policy, storeFolder }: Pick<Assent, "policy" | "storeFolder">,
   { add, remove }: RuleChange,
-  signal?: AbortSignal,
 ): Promise<Replay> {
   if (add) parseRule(add.rule);
   policy.refresh();
@@ -54,7 +53,7 @@ export async function replay(
   const changed: Replay["changed"][number][] = [];
   let [total, skipped] = [0, 0];
   for (const entry of new DecisionLog(storeFolder).newestFirst()) {
-    if (++total % SLICE === 0) await setImmediate(undefined, { signal });
+    if (++total % SLICE === 0) await setImmediate();
     const decisions = decideBy([today, tried], entry);
     if (!decisions) skipped++;
     else if (decisions[0] !== decisions[1]) changed.push({ entry, before: decisions[0]!, after: decisions[1]! });
@@ -83,8 +82,9 @@ function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntr
   if (omittedEffects || entry.reasons[0]?.action === "cannot be judged") return undefined;
   try {
     const folder = effects.find((effect) => effect.kind === "run")?.folder;
-    const analysis: Analysis =
-      tool === "execute_command" ? { tool, effects, line, command: subject, folder } : { tool, effects };
+    // A tool may act as a command too.
+    const isCommand = tool === "execute_command" || folder !== undefined;
+    const analysis: Analysis = isCommand ? { tool, effects, line, command: subject, folder } : { tool, effects };
     return checkers.map((checkerIn) => checkerIn(mode).decide(analysis).decision);
   } catch {
     return undefined;

@@ -1,0 +1,22 @@
+import * as vscode from "vscode";
+import type { Assent } from "../../app/assent";
+import type { LogEntry } from "../../gate/log";
+import { registerCommands } from "../commands";
+import { showPage } from "../pages";
+import { LazyTree } from "./lazy-tree";
+
+/** The History view and its commands. */
+export function historyView(assent: Assent): vscode.Disposable {
+  const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(assent, showPage));
+  return vscode.Disposable.from(
+    tree,
+    registerCommands({
+      searchHistory: tree.command((history) => history.search()),
+      filterHistory: tree.command((history) => history.chooseFilter()),
+      clearHistoryFilter: tree.command((history) => history.setFilter({})),
+      exportHistory: tree.command((history) => history.export()),
+      showOlderCalls: tree.command((history) => history.showOlder()),
+      showLoggedCall: tree.command((history, entry) => history.open(entry as LogEntry)),
+    }),
+  );
+}

@@ -1,0 +1,62 @@
+import type { LogEntry } from "../../gate/log";
+import { isFile, type Effect } from "../../policy/effects";
+import { MODES } from "../../policy/modes";
+import { plural, visible } from "../../policy/text";
+import { quoteWord } from "../../policy/words";
+
+/** The time for today, and else the date too. */
+export function shortTime(iso: string): string {
+  const time = new Date(iso);
+  const isToday = time.toDateString() === new Date().toDateString();
+  const pad = (part: number): string => String(part).padStart(2, "0");
+  const clock = `${pad(time.getHours())}:${pad(time.getMinutes())}`;
+  return isToday ? clock : `${time.getFullYear()}-${pad(time.getMonth() + 1)}-${pad(time.getDate())} ${clock}`;
+}
+
+export function resultOf({ result, by }: LogEntry): string {
+  return by === undefined || by === "user" ? result : `${result} by ${by}`;
+}
+
+export function whysOf({ reasons }: LogEntry): string[] {
+  return [...new Set(reasons.map(({ action, because }) => `${action} (${because})`))];
+}
+
+/** A read-only page of all that the log holds of a call. */
+export function pageOf(entry: LogEntry): [name: string, text: string] {
+  const { tool, subject, args, effects, omittedEffects, time, id } = entry;
+  const facts = {
+    Result: entry.by === "user" ? `${entry.result} by you` : resultOf(entry),
+    Feedback: entry.feedback,
+    Granted: entry.granted?.join(", "),
+    Tool: `${tool}, ${entry.risk} risk`,
+    Arguments: Object.keys(args).length > 0 ? JSON.stringify(args) : undefined,
+    Time: time,
+    Mode: MODES[entry.mode]?.label,
+    Surface: entry.surface,
+    Subagent: entry.agent,
+    Run: entry.run,
+    "Diff hash": entry.diffHash,
+  };
+  const heading = { allow: "It was allowed", ask: "It asked", deny: "It was denied" }[entry.decision];
+  const more = omittedEffects ? [`and ${plural(omittedEffects, "more effect")}`] : [];
+  const text = [
+    subject,
+    Object.entries(facts)
+      .flatMap(([name, value]) => (value ? `${name.padEnd(11)}${value}` : []))
+      .join("\n"),
+    [`${heading} because it`, ...whysOf(entry)].join("\n  - "),
+    ["Effects", ...effects.map(effectText), ...more].join("\n  - "),
+  ].join("\n\n");
+  // The editor keeps a page by its name.
+  return [`${encodeURIComponent(`${time} ${id} ${subject.slice(0, 200)}`)}/Call.assent-text`, `${visible(text)}\n`];
+}
+
+function effectText(effect: Effect): string {
+  if (isFile(effect)) return `${effect.namesOnly ? "list" : effect.kind} ${effect.label ?? effect.path.real}`;
+  if (effect.kind === "run")
+    return `run ${effect.words
+      .map(quoteWord)
+      .join(" ")
+      .replace(/[\0-\x03]+/g, "…")}`;
+  return `${effect.kind} ${effect.kind === "tool" ? effect.name : effect.kind === "opaque" ? effect.why : effect.host}`;
+}

@@ -1,0 +1,161 @@
+import * as vscode from "vscode";
+import type { Assent } from "../../app/assent";
+import type { Permission } from "../../app/permissions";
+import { changeOf, replay, replaySummary, type Replay, type RuleChange } from "../../app/replay";
+import { RuleEditor, ruleProblem, type RuleList, type RulePlace } from "../../config/edit-rules";
+import { parseFile } from "../../config/files";
+import { PERSONAL_GRANTS } from "../../config/load";
+import type { LogEntry } from "../../gate/log";
+import { meaningOf } from "../../policy/rule-meaning";
+import { oneLine, plural } from "../../policy/text";
+import { pageOf } from "../history/wording";
+import { showWarning } from "../messages";
+import type { showPage } from "../pages";
+import { plain } from "../plain";
+import { openSettings, rewriteSettings } from "./settings-document";
+
+const MAX_SHOWN_CALLS = 200;
+
+const LISTS: readonly (vscode.QuickPickItem & { list: RuleList })[] = [
+  { list: "allow", label: "Allow", description: "runs without asking" },
+  { list: "ask", label: "Ask", description: "always asks, whatever is allowed" },
+  { list: "deny", label: "Deny", description: "is refused in every mode" },
+];
+
+const PLACES: readonly (vscode.QuickPickItem & { place: RulePlace })[] = [
+  { place: "workspace", label: "Save to workspace settings", description: "shared with the project" },
+  { place: "personal", label: `Save to ${PERSONAL_GRANTS}`, description: "only for you, in this workspace" },
+  { place: "user", label: "Save to user settings", description: "only for you, in every workspace" },
+];
+
+/** What the Permissions view's commands do. */
+export class RuleActions {
+  private readonly rules: RuleEditor;
+
+  constructor(
+    private readonly assent: Assent,
+    private readonly show: typeof showPage,
+  ) {
+    this.rules = new RuleEditor(assent.policy, rewriteSettings);
+  }
+
+  async add(): Promise<void> {
+    const { list } = (await vscode.window.showQuickPick(LISTS, { title: "Assent: add a rule" })) ?? {};
+    const rule = list && (await askForRule(`Assent: add a rule to ${list}`));
+    if (!list || !rule) return;
+    const { policy } = this.assent;
+    const usual = policy.get("saveGrants");
+    const places = PLACES.filter(
+      ({ place }) => (place !== "personal" || list === "allow") && (place !== "workspace" || policy.workspace.roots[0]),
+    ).sort((a, b) => Number(b.place === usual) - Number(a.place === usual));
+    const chosen = await this.preview({ add: { list, rule } }, places);
+    if (chosen) await this.rules.add(list, rule, chosen.place);
+  }
+
+  /** A policy has several keys, and is edited in its file. */
+  async edit(permission: Permission): Promise<void> {
+    const { list, entry, source } = permission;
+    if (list !== "allow" && list !== "ask" && list !== "deny") return this.reveal(permission);
+    const rule = await askForRule(`Assent: edit a rule of ${list}`, entry.value);
+    if (!rule || rule === entry.value) return;
+    const change = { add: { list, rule, root: entry.root }, remove: entry };
+    if (await this.preview(change, [{ label: plain(`Save to ${source}`) }])) await this.rules.edit(entry, rule);
+  }
+
+  /** Taking a restriction away loosens, so that asks first. */
+  async revoke(permission: Permission): Promise<void> {
+    const { list, rule, source, entry } = permission;
+    const remove = { label: plain(`Remove it from ${source}`) };
+    if (list !== "allow" && !(await this.preview({ remove: entry }, [remove]))) return;
+    await permission.revoke();
+    const other = this.assent.policy.entries.find(({ setting, value }) => setting === list && value === entry.value);
+    if (other) showWarning(`${oneLine(rule, 200)} is gone from ${source}, but ${other.source} holds it too.`);
+  }
+
+  move({ entry }: Permission): Promise<void> {
+    return this.rules.move(entry);
+  }
+
+  async reveal({ entry, source }: Permission): Promise<void> {
+    if (source === PERSONAL_GRANTS) return;
+    const { document, file } =
+      entry.file === undefined
+        ? await openSettings(entry.origin)
+        : { document: await vscode.workspace.openTextDocument(entry.file), file: entry.file };
+    const line = (parseFile({ ...entry, file }, document.getText()).lineOf?.(entry.path ?? []) ?? 1) - 1;
+    await vscode.window.showTextDocument(document, { selection: document.lineAt(line).range });
+  }
+
+  async switchSaveGrants(): Promise<void> {
+    const { policy } = this.assent;
+    const picked = await vscode.window.showQuickPick(
+      [
+        { label: "Shared", description: "in workspace settings", value: "workspace" },
+        { label: "Only for me", description: `in ${PERSONAL_GRANTS}`, value: "personal" },
+      ],
+      { title: "Assent: where Approve always saves a rule" },
+    );
+    if (!picked) return;
+    await vscode.workspace.getConfiguration("assent").update("saveGrants", picked.value, true);
+    policy.refresh();
+    const winner = policy.entries.findLast(({ setting }) => setting === "saveGrants");
+    if (winner && winner.value !== picked.value)
+      showWarning(`Your choice is saved, but ${winner.source} overrides it with "${winner.value}".`);
+  }
+
+  /** Shows the logged calls that a change would decide differently, below the ways to save it. */
+  private async preview<Choice extends vscode.QuickPickItem>(
+    change: RuleChange,
+    choices: readonly Choice[],
+  ): Promise<Choice | undefined> {
+    const { add, remove } = change;
+    const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
+    const result = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
+      () => replay(this.assent, change),
+    );
+    for (;;) {
+      const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {
+        title: plain(`Assent: ${oneLine(what, 80)}`),
+        placeHolder: replaySummary(result),
+        ignoreFocusOut: true,
+      });
+      if (!picked || !("call" in picked)) return picked;
+      if (picked.call) await this.show(...pageOf(picked.call));
+    }
+  }
+}
+
+type CallItem = vscode.QuickPickItem & { call: LogEntry | undefined };
+
+/** Calls that are alike are listed once, with their number. */
+function callItems({ changed }: Replay): CallItem[] {
+  const alike = new Map<string, { change: Replay["changed"][number]; count: number }>();
+  for (const change of changed) {
+    const key = `${changeOf(change)} ${change.entry.tool} ${change.entry.subject}`;
+    alike.set(key, { change: alike.get(key)?.change ?? change, count: (alike.get(key)?.count ?? 0) + 1 });
+  }
+  const items = [...alike.values()].slice(0, MAX_SHOWN_CALLS).map(({ change, count }) => ({
+    label: plain(oneLine(change.entry.subject, 120)),
+    description: `${count > 1 ? `${plural(count, "call")} ` : ""}${changeOf(change)}; last ${change.entry.result}`,
+    call: change.entry,
+  }));
+  const label = alike.size > items.length ? `the newest ${items.length} that would change` : "would change";
+  return [{ label, kind: vscode.QuickPickItemKind.Separator, call: undefined }, ...items];
+}
+
+async function askForRule(title: string, value?: string): Promise<string | undefined> {
+  const typed = await vscode.window.showInputBox({
+    title,
+    value,
+    prompt: "Such as run(git commit *), edit(src/**), fetch(example.com) or @checks.",
+    ignoreFocusOut: true,
+    validateInput(rule) {
+      if (rule.trim() === "") return undefined;
+      const problem = ruleProblem(rule);
+      const { Error: Fault, Info } = vscode.InputBoxValidationSeverity;
+      return { message: plain(problem ?? `Covers ${meaningOf(rule)}.`), severity: problem ? Fault : Info };
+    },
+  });
+  return typed?.trim();
+}

@@ -1,0 +1,28 @@
+import * as vscode from "vscode";
+import type { Assent } from "../../app/assent";
+import { registerCommands } from "../commands";
+import { LazyTree } from "../history/lazy-tree";
+import { showPage } from "../pages";
+import type { PermissionRow } from "./view";
+
+/** The Permissions view and its commands. */
+export function permissionsView(assent: Assent): vscode.Disposable {
+  const tree = new LazyTree(
+    "assent.permissions",
+    async () => new (await import("./view")).Permissions(assent, showPage),
+  );
+  const chosen = (row: unknown): PermissionRow["permission"] => (row as PermissionRow).permission;
+  const move = tree.command(({ actions }, row) => actions.move(chosen(row)));
+  return vscode.Disposable.from(
+    tree,
+    registerCommands({
+      addRule: tree.command(({ actions }) => actions.add()),
+      editRule: tree.command(({ actions }, row) => actions.edit(chosen(row))),
+      revokeRule: tree.command(({ actions }, row) => actions.revoke(chosen(row))),
+      showRule: tree.command(({ actions }, row) => actions.reveal(chosen(row))),
+      makeRulePersonal: move,
+      shareRule: move,
+      switchSaveGrants: tree.command(({ actions }) => actions.switchSaveGrants()),
+    }),
+  );
+}

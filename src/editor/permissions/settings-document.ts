@@ -1,0 +1,61 @@
+import * as vscode from "vscode";
+import type { SettingsRewriter } from "../../config/edit-rules";
+import type { Entry } from "../../config/entries";
+
+const PLACES = {
+  user: { command: "workbench.action.openSettingsJson", file: "settings.json" },
+  workspace: { command: "workbench.action.openWorkspaceSettingsFile", file: "workspace.code-workspace" },
+};
+const PATIENCE_MS = 10_000;
+
+/** Only the editor knows the profile's file, which may be on another machine. `file` tells a parser its kind. */
+export async function openSettings(origin: Entry["origin"]): Promise<{ document: vscode.TextDocument; file: string }> {
+  const { command, file } = PLACES[origin];
+  await vscode.commands.executeCommand(command);
+  const document = await when(vscode.window.onDidChangeActiveTextEditor, () => {
+    const active = vscode.window.activeTextEditor?.document;
+    if (!active) return undefined;
+    const isIt =
+      origin === "user"
+        ? active.uri.path.endsWith("/settings.json") && !active.uri.path.endsWith("/.vscode/settings.json")
+        : /\/Workspaces\/.*workspace(\.json)?$/i.test(active.uri.path);
+    return isIt ? active : undefined;
+  });
+  if (!document) throw new Error(`The ${origin} settings did not open.`);
+  return { document, file };
+}
+
+/** Edits the text itself: the settings API would write the whole list anew, without its comments. */
+export const rewriteSettings: SettingsRewriter = async (origin, change) => {
+  const { document, file } = await openSettings(origin);
+  if (document.isDirty) throw new Error(`The ${origin} settings have unsaved changes. Save them first.`);
+  const before = document.getText();
+  const after = change(before, file);
+  if (after === before)
+    throw new Error(`Nothing was changed in the ${origin} settings. Look for the rule in the remote settings too.`);
+  const current = (): string => JSON.stringify(vscode.workspace.getConfiguration().inspect("assent"));
+  const old = current();
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, new vscode.Range(document.positionAt(0), document.positionAt(before.length)), after);
+  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save()))
+    throw new Error(`The ${origin} settings could not be saved.`);
+  await when(vscode.workspace.onDidChangeConfiguration, () => current() !== old || undefined);
+};
+
+/** What `find` gives, now or at a later event; nothing if that takes too long. */
+function when<Found>(event: vscode.Event<unknown>, find: () => Found | undefined): Promise<Found | undefined> {
+  return new Promise((resolve) => {
+    const end = (found?: Found): void => {
+      clearTimeout(timer);
+      listener.dispose();
+      resolve(found);
+    };
+    const look = (): void => {
+      const found = find();
+      if (found !== undefined) end(found);
+    };
+    const timer = setTimeout(end, PATIENCE_MS);
+    const listener = event(look);
+    look();
+  });
+}
