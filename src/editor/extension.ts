@@ -9,9 +9,11 @@ import { conversationView } from "./conversation";
 import { ruleDiagnostics } from "./diagnostics";
 import { EditorDocuments } from "./documents";
 import { importCommand } from "./import";
+import { historyView } from "./history";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
+import { permissionsView } from "./permissions";
 import { watchProblems } from "./problems";
 import { Review } from "./review/review";
 import { bundledRipgrep } from "./ripgrep";
@@ -80,6 +82,8 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     undoCommands(runner),
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
+    historyView(assent),
+    permissionsView(assent),
     settingsStatus(policy),
     ruleDiagnostics(policy),
     importCommand(context, policy),
