@@ -3,11 +3,11 @@ import { TerminalApprover } from "../approvers/terminal";
 import { Terminal } from "../approvers/terminal-io";
 import { utf8Documents } from "../changes/utf8-documents";
 import type { Approver } from "../gate/approver";
+import { findRipgrep } from "../tools/search/find-ripgrep";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { modelOf } from "./model";
 import { tolerateClosedPipe } from "./print";
-import { findRipgrep } from "./ripgrep";
 import { requireLoaded, workspaceOf } from "./workspace";
 
 export interface Opened {

@@ -123,9 +123,11 @@ class LayerReader {
     const issue =
       (key === undefined ? undefined : option.key!.safeParse(key).error?.issues[0]) ??
       result.error?.issues.toSorted(unknownKeysFirst)[0];
-    const what = key ?? (isRecord(held) ? (held.name ?? Object.keys(held)[0]) : held);
+    const what = key ?? (isRecord(held) ? held.name || undefined : held);
+    const subject =
+      what === undefined && typeof step === "number" ? `Item ${step + 1}` : JSON.stringify(what ?? held)?.slice(0, 200);
     const cannotBeRead = (cause: string): string =>
-      `${JSON.stringify(what)?.slice(0, 200)} in ${this.nameAt(optionPath)} cannot be read: ${cause}.`;
+      `${subject} in ${this.nameAt(optionPath)} cannot be read: ${cause}.`;
     if (issue) {
       const inner = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])] as KeyPath;
       // The schema names a key by its own spelling, which may not be the file's.

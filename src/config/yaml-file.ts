@@ -18,10 +18,12 @@ export function parseYaml(text: string, file: string): ParsedFile {
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
     const needsQuotes = /BAD_(SCALAR_START|ALIAS)|BLOCK_AS_IMPLICIT_KEY/.test(problem.code);
+    const { line } = lineCounter.linePos(problem.pos[0]);
+    const written = text.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
+    if (written.includes("\u00a0"))
+      throw new Error(`${file}, line ${line}: it holds a no-break space. Type a plain one.`);
     const cause = problem.code === "MULTIPLE_DOCS" ? "It holds a second document, after ---" : problem.message;
-    throw new Error(
-      `${file}, line ${lineCounter.linePos(problem.pos[0]).line}: ${cause}.${needsQuotes ? QUOTE_HINT : ""}`,
-    );
+    throw new Error(`${file}, line ${line}: ${cause}.${needsQuotes ? QUOTE_HINT : ""}`);
   }
   let values: unknown;
   try {

@@ -27,7 +27,7 @@ describe("the library, from another extension", () => {
   before(async () => (api = (await assent()).exports as AssentApi));
   afterEach(async () => {
     for (const library of opened.splice(0)) await library.close();
-    await configure({ ask: undefined, deny: undefined });
+    await configure({ ask: undefined, deny: undefined, policies: undefined });
   });
 
   it("runs the documented example, which the editor's prompt approves", async () => {
@@ -79,6 +79,13 @@ describe("the library, from another extension", () => {
     await assert.rejects(deploy({}), /plan mode only reads/).finally(() => execute("assent.cycleMode"));
     await configure({ deny: ["deploy"] });
     await assert.rejects(deploy({}), /deny rule deploy in user settings/);
+  });
+
+  it("shows the user a countdown of their own policy, while the extension holds the request", async () => {
+    await configure({ policies: [{ name: "Soon", required_tools: ["deploy"], auto_approve_after: 600 }] });
+    const library = await open();
+    library.setApprover(() => new Promise(() => undefined));
+    await assert.rejects(answered("assent.reject", deployOf(library)({})), { status: "rejected" });
   });
 
   it("passes its approval on to the user for an ask rule, a declared effect or a built-in tool", async () => {

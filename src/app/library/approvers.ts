@@ -14,12 +14,11 @@ export const NOBODY: Approver = {
 export function approverOf(given: Approver | ApprovalCallback): Approver {
   if (typeof given !== "function" && typeof (given as Partial<Approver> | null)?.ask !== "function")
     throw new TypeError("An approver is a function, or an object with an ask method.");
-  const own = typeof given === "function" ? { ask: given } : given;
-  const { isAbsent, drafts, warn } = own as Approver;
+  const own: Omit<Approver, "ask"> & { ask: ApprovalCallback } = typeof given === "function" ? { ask: given } : given;
   return {
-    isAbsent,
-    drafts: drafts?.bind(own),
-    warn: warn?.bind(own),
+    isAbsent: own.isAbsent,
+    drafts: own.drafts?.bind(own),
+    warn: own.warn?.bind(own),
     async ask(request, settled) {
       try {
         const calls = request.calls.map((call) => ({ ...call, args: structuredClone(call.args) }));
@@ -48,15 +47,22 @@ export function beforeUser(
   mayApprove: (request: ApprovalRequest) => boolean,
 ): Approver {
   return {
-    isAbsent: guest.isAbsent,
     drafts: user.drafts?.bind(user),
     warn: user.warn?.bind(user),
     async ask(request, settled) {
-      const answer = await guest.ask(request, settled);
-      if (answer.choice !== "once" && answer.choice !== "always") return answer;
+      // A countdown must not run out where the user cannot see it.
+      const shown = request.deadline?.choice === "once" ? user.ask(request, settled) : undefined;
+      const own = guest.isAbsent ? NOBODY.ask(request, settled) : guest.ask(request, settled);
+      if (shown) return Promise.race([shown, own.then((answer) => (approves(answer) ? shown : answer))]);
+      const answer = await own;
+      if (!approves(answer)) return answer;
       settled.throwIfAborted();
       if (mayApprove(request)) return { choice: "once", by: "an extension", unseen: true };
       return user.ask(request, settled);
     },
   };
+}
+
+function approves({ choice }: Answer): boolean {
+  return choice === "once" || choice === "always";
 }

@@ -17,6 +17,11 @@ interface Approval {
   readonly timeout?: number | "none";
   readonly approve_level?: Risk;
   readonly guardrails?: string | readonly string[];
+  readonly approvers?: readonly string[];
+  readonly delay?: number;
+  readonly via?: "console" | "slack" | "telegram" | "discord";
+  readonly reviewer_model?: string;
+  readonly reviewer_instructions?: string;
 }
 
 interface Server {

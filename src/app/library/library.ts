@@ -6,6 +6,7 @@ import type { ActionTool } from "../../gate/tool";
 import type { ToolCall } from "../../policy/effects";
 import type { Risk } from "../../policy/risk";
 import type { Verdict } from "../../policy/verdict";
+import type { Assent } from "../assent";
 import type * as Api from "./api";
 import { approverOf, beforeUser } from "./approvers";
 import type { Policy } from "./config";
@@ -29,6 +30,7 @@ export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): A
 
 class Library implements Api.Assent {
   private readonly closing = new AbortController();
+  private readonly engine: Assent;
   private readonly policy: LivePolicy;
   private readonly calls: DirectCalls;
   private readonly tools = new WeakMap<object, ActionTool>();
@@ -40,15 +42,22 @@ class Library implements Api.Assent {
     private readonly own: OwnOptions,
     private readonly editor?: Editor,
   ) {
-    const engine = place.engine();
-    this.policy = engine.policy;
+    this.engine = place.engine();
+    this.policy = this.engine.policy;
     if (this.policy.error) throw new Error(this.policy.error);
-    this.calls = new DirectCalls(engine);
+    this.calls = new DirectCalls(this.engine);
     if (!editor) return;
     const { signal } = this.closing;
     signal.addEventListener("abort", follow(this.policy, editor.assent.policy));
     editor.lifetime.throwIfAborted();
-    editor.lifetime.addEventListener("abort", () => this.closing.abort(editor.lifetime.reason), { signal });
+    editor.lifetime.addEventListener(
+      "abort",
+      () => {
+        this.closing.abort(editor.lifetime.reason);
+        void this.close();
+      },
+      { signal },
+    );
   }
 
   get warnings(): string[] {
@@ -61,7 +70,7 @@ class Library implements Api.Assent {
   }
 
   tool<Args extends object, Result>(definition: Api.ToolDefinition<Args, Result>): Api.GatedTool<Args, Result> {
-    const tool = ownTool(definition as Api.ToolDefinition<never, unknown> as Parameters<typeof ownTool>[0]);
+    const tool = ownTool(definition as Api.ToolDefinition<never, unknown>);
     const call = async (args: Args, options: Api.CallOptions | undefined, given?: Approver): Promise<Result> => {
       const signal = this.signalFor(options);
       const allowed = await this.calls.clear(
@@ -132,7 +141,7 @@ class Library implements Api.Assent {
 
   async close(): Promise<void> {
     this.closing.abort(new Error("This instance of Assent was closed."));
-    await Promise.allSettled(this.runs);
+    await Promise.allSettled([...this.runs, this.engine.dispose()]);
   }
 
   private signalFor({ signal }: Api.CallOptions = {}): AbortSignal {

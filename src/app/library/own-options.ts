@@ -52,18 +52,16 @@ export class OwnOptions {
   private checked(config: Config): SettingsLayer {
     const layer = this.layerOf(config);
     const entries = this.entriesIn(layer);
-    const loosening = this.isGuest && entries.find((entry) => !onlyRestricts(entry, entries));
+    const loosening = this.isGuest && entries.find((entry) => !onlyRestricts(entry));
     if (loosening) throw new Error(`${CANNOT_LOOSEN}, so it cannot set ${loosening.path!.join(".")}.`);
     return layer;
   }
 }
 
 /** Whatever the user's own values are, now or later. */
-function onlyRestricts(entry: Entry, siblings: readonly Entry[]): boolean {
-  const { setting, key, parsed } = entry;
+function onlyRestricts(entry: Entry): boolean {
+  const { setting, parsed } = entry;
   if (setting === "approveAllTools") return parsed === true;
-  // No risk lets a tool through that always asks.
-  if (setting === "risk" && siblings.some((other) => other.setting === "ask" && other.value === key)) return true;
   return (
     ["ask", "deny", "guardrails", "policies", "risk"].includes(setting) &&
     !needsConsent({ ...entry, origin: "workspace" }, [])

@@ -5,6 +5,7 @@ import type { LivePolicy } from "../../config/live-policy";
 import type { Approver } from "../../gate/approver";
 import type { Tool } from "../../gate/tool";
 import { storeHome } from "../../store/locations";
+import { findRipgrep } from "../../tools/search/find-ripgrep";
 import { Assent, type Host } from "../assent";
 import { modelFromVariables } from "../model-from-variables";
 import type { AssentOptions } from "./api";
@@ -50,7 +51,7 @@ export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
         settings,
         approver,
         documents: utf8Documents,
-        ripgrep: "rg",
+        ripgrep: findRipgrep(),
         tools: () => tools,
         model: (name) => modelFromVariables(engine.policy, PROGRAM, name ?? model),
       };

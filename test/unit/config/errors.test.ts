@@ -10,7 +10,7 @@ describe("a configuration that does not load", () => {
     [
       "approval:\n  enabled: true\n  timout: 5",
       3,
-      /Did you mean timeout\? The keys are enabled, backend, approve_all_tools, timeout, approve_level, guardrails\./,
+      /Did you mean timeout\? The keys are enabled, backend, approve_all_tools, timeout, approve_level, guardrails/,
     ],
     ["permissions:\n  denied: [bash]", 2, /Did you mean deny\? The keys are allow, ask, deny\./],
     ["approval: slak", 1, /Did you mean slack\? The backends are console, .*webhook/],
@@ -33,6 +33,7 @@ describe("a configuration that does not load", () => {
     ["mode: plan\ndeny:\n  - *_delete", 3, /needs quotes/],
     ["deny:\n\t- bash", 2, /[Tt]abs/],
     ["approve:\n  - run(ls)", 2, /go under permissions/],
+    ["approval:\n  timeout:\u00a05\n  enabled: true", 2, /no-break space/],
     ["- bash", 1, /needs keys/],
     ["mode: plan\n---\ndeny: [bash]", 2, /second document/],
     [policy("    priorty: 1"), 4, /Did you mean priority\? The keys are name, required_tools/],
@@ -40,7 +41,7 @@ describe("a configuration that does not load", () => {
     [policy("    auto_approve_after: 0"), 4, /leave it out to wait for an answer/],
     [policy("    Auto-Approve-After: soon"), 4, /not a number of seconds/],
     [policy("  - name: Q"), 4, /"Q" in policies .*needs required_tools or required_apps/],
-    [policy("  - required_tools: [bash]"), 4, /it needs name/],
+    [policy("  - required_tools: [bash]"), 4, /Item 2 in policies cannot be read: it needs name/],
   ];
   const ROWS: [Places, string, ...RegExp[]][] = [
     ...YAML.map(([workspace, line, ...says]): (typeof ROWS)[0] => [
