@@ -3,6 +3,7 @@ import { Assent } from "../app/assent";
 import type { AssentApi } from "../app/library/api";
 import { ForExtensions } from "../app/library/for-extensions";
 import type { Model } from "../models/model";
+import { cliCommand } from "./cli-command";
 import { registerCommands, setContext } from "./commands";
 import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
@@ -37,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     { dispose: () => void current.dispose() },
     pages(),
+    cliCommand(context),
     registerCommands({
       showFamilies: async () => showPage("Families.md", (await import("../shell/families")).familiesPage()),
     }),

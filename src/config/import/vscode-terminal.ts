@@ -39,7 +39,7 @@ export function terminalRule(key: string, value: unknown, allows: boolean, machi
     return { ...translation, fallsShort: true, reason: "its arguments now match only in this case" };
   if (isWholeLine && patterns.some((pattern) => /\*./.test(pattern)))
     return { ...translation, fallsShort: true, reason: "it now holds for each command, not across a line" };
-  return translation;
+  return source === undefined ? { ...translation, reason: "it also asks where its last word goes on" } : translation;
 }
 
 /** A plain key matches up to a word boundary, so `build` is also `build:prod`. */

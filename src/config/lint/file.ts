@@ -9,9 +9,12 @@ import { isRuleList, lintRules, type LintEntry, type RuleProblem } from "../lint
 import { plainName } from "../names";
 import { parseSettings } from "../settings-file";
 import { isRecord } from "../shapes";
+import { yaml } from "../yaml-file";
 
 export interface WrittenRule extends LintEntry {
   readonly path: KeyPath;
+  /** Its offsets in the text, unless it is reached through an alias. */
+  readonly span?: readonly [number, number];
 }
 
 export interface FileProblem extends Partial<Pick<RuleProblem<WrittenRule>, "entry" | "replacement">> {
@@ -29,7 +32,10 @@ export function lintFile(place: ConfigFile, text: string, others: readonly LintE
   } catch (error) {
     return [loadProblem(messageOf(error), place)];
   }
-  const own = new Set<LintEntry>(writtenRules(parsed.values, [], place));
+  const spanOf = spansIn(text, place, parsed);
+  const own = new Set<LintEntry>(
+    writtenRules(parsed.values, [], place).map((rule) => ({ ...rule, span: spanOf(rule.path) })),
+  );
   const problems = lintRules([...others, ...own])
     .filter((problem): problem is RuleProblem<WrittenRule> => own.has(problem.entry))
     .map((problem) => ({ ...problem, line: parsed.lineOf?.(problem.entry.path) ?? 1 }));
@@ -68,6 +74,21 @@ function writtenRules(
       return typeof value === "string" && value.trim() ? { setting, value, source, root, path: at } : [];
     });
   });
+}
+
+function spansIn(text: string, { file }: ConfigFile, { style }: ParsedFile): (path: KeyPath) => WrittenRule["span"] {
+  if (style === "yaml") {
+    const document = yaml().parseDocument(text);
+    return (path) => {
+      const node: unknown = document.getIn(path, true);
+      return yaml().isNode(node) && node.range ? [node.range[0], node.range[1]] : undefined;
+    };
+  }
+  const settings = parseSettings(text, file);
+  return (path) => {
+    const node = settings.nodeAt(path);
+    return node && [node.offset, node.offset + node.length];
+  };
 }
 
 function loadProblem(fault: string, { source }: ConfigFile): FileProblem {

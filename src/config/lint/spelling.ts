@@ -33,11 +33,12 @@ export function misspelling(entry: LintEntry, platform: NodeJS.Platform): Findin
       return suggesting("misspelt", "Here :* matches only a word with a colon.", text.replace(/:\*\s*\)$/, " *)"));
   }
   if (rule.kind !== "tool" || BUILT_IN_TOOLS.includes(rule.name)) return undefined;
+  if (rule.name.includes("*") && !text.startsWith("mcp__")) return undefined;
   const isForm = FORMS.includes(rule.name);
   const meant =
     fromClaude(entry, platform) ??
     (text.startsWith("mcp__") ? text.slice(5).replace(/__|$/, (found) => (found ? "_" : "_*")) : undefined) ??
-    (isForm || rule.name.includes("*") ? undefined : nearest(rule.name, [...BUILT_IN_TOOLS, "bash"]));
+    (isForm ? undefined : nearest(rule.name, [...BUILT_IN_TOOLS, "bash"]));
   if (!meant && !isForm) return undefined;
   const hint = isForm && !meant ? ` Write ${rule.name}(…) with what it is for.` : "";
   return suggesting("misspelt", `No built-in tool has this name.${hint}`, meant);

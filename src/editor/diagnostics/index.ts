@@ -1,0 +1,21 @@
+import * as vscode from "vscode";
+import type { LivePolicy } from "../../config/live-policy";
+import { showError } from "../messages";
+
+/** Loads the linter once a file that may hold rules is open. */
+export function ruleDiagnostics(policy: LivePolicy): vscode.Disposable {
+  let started: Promise<vscode.Disposable> | undefined;
+  const start = ({ uri, fileName }: vscode.TextDocument): void => {
+    if (started || !(isUserSettings(uri) || (uri.scheme === "file" && policy.readsSettingsFrom(fileName)))) return;
+    started = import("./problems").then(({ RuleProblems }) => new RuleProblems(policy, isUserSettings));
+    started.catch(showError);
+  };
+  vscode.workspace.textDocuments.forEach(start);
+  return vscode.Disposable.from(vscode.workspace.onDidOpenTextDocument(start), {
+    dispose: () => void started?.then((problems): unknown => problems.dispose()),
+  });
+}
+
+function isUserSettings({ scheme, path }: vscode.Uri): boolean {
+  return scheme === "vscode-userdata" && path.endsWith("/settings.json");
+}

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { applyImport, importReport, importSources, planImport } from "../../../../src/config/import";
+import { configured, shell, type Places } from "../configured";
+
+const SETTINGS = ".vscode/settings.json";
+const CLAUDE = ".claude/settings.json";
+const RULES = JSON.stringify(
+  { permissions: { allow: ["Bash(zap:*)", "WebSearch"], deny: ["Bash(zap down:*)", "Bash(rm -rf ~/*)"] } },
+  undefined,
+  2,
+);
+
+function importing(places: Places, label = CLAUDE) {
+  const setup = configured(places);
+  const { workspace } = setup.policy;
+  const sources = () => importSources(workspace).filter(({ scope }) => scope !== "managed");
+  const plan = () =>
+    planImport(
+      workspace,
+      sources().find((source) => source.label === label)!,
+      sources(),
+    );
+  return { ...setup, plan };
+}
+
+describe("importing a file", () => {
+  it("changes nothing until it is confirmed, needs no review afterwards, and adds nothing twice", async () => {
+    const kept = '\uFEFF{\r\n\t// Ours\r\n\t"assent.allow": ["run(pulled *)"]\r\n}\r\n';
+    const { project, policy, plan, decide } = importing({ files: { [CLAUDE]: RULES, [SETTINGS]: kept } });
+    const first = plan();
+    assert.match(importReport(first), /no WebSearch tool:\n +allow +WebSearch/);
+    assert.deepEqual([project.read(SETTINGS), decide(shell("zap up"))], [kept, "ask"]);
+    await applyImport(policy, first);
+    assert.deepEqual(
+      ["zap up", "zap down", "rm -rf ~/x", "pulled"].map((line) => decide(shell(line))),
+      ["allow", "deny", "deny", "ask"],
+    );
+    assert.equal(project.read(SETTINGS), `\uFEFF${first.after}`);
+    assert.match(first.after, /\t\/\/ Ours\r\n/);
+    assert.deepEqual([plan().count, plan().after], [0, first.after]);
+  });
+
+  for (const user of [undefined, "# Mine\n", "# Mine\r\npermissions:\r\n", "# Mine\nPermissions:\n  Allow: x_y\n"]) {
+    it(`puts the user's own rules into ${JSON.stringify(user)}`, async () => {
+      const { project, policy, plan, decide } = importing({ user }, `~/${CLAUDE}`);
+      project.home.write({ [CLAUDE]: `\uFEFF// Note\r\n${RULES.replaceAll("\n", "\r\n")}` });
+      await applyImport(policy, plan());
+      assert.deepEqual([decide(shell("zap up")), decide(shell("zap down")), plan().count], ["allow", "deny", 0]);
+      assert.equal(project.home.read(".assent/config.yaml").includes("# Mine"), user !== undefined);
+    });
+  }
+
+  it("refuses a plan whose file has changed, and accepts nothing", async () => {
+    const { project, policy, plan } = importing({ files: { [CLAUDE]: RULES } });
+    const stale = plan();
+    project.settings({ "assent.allow": ["run(zap *)"] });
+    await assert.rejects(applyImport(policy, stale), /changed since the preview/);
+    policy.refresh();
+    assert.equal(policy.unreviewed.length, 1);
+  });
+
+  it("stops at a broken neighbour, which may hold a restriction", () => {
+    const { plan } = importing({ files: { [CLAUDE]: RULES, ".claude/settings.local.json": '{\n"permissions": [}' } });
+    assert.throws(plan, /settings\.local\.json, line 2/);
+  });
+});
