@@ -25,6 +25,12 @@ function lazyBundles(found: Map<string, string>): Plugin {
         found.set(name, file);
         return { path: `./${name}.js`, external: true };
       });
+      // `require` in our own code is for a library that is seldom needed, but then at once.
+      bundler.onResolve({ filter: /^[a-z]+$/ }, ({ kind, path: name, resolveDir }) => {
+        if (kind !== "require-call" || resolveDir.includes("node_modules")) return undefined;
+        found.set(`library-${name}`, require.resolve(name));
+        return { path: `./library-${name}.js`, external: true };
+      });
     },
   };
 }

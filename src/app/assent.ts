@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import type { Problems } from "../agent/agent";
 import { abandonedRun, earlierRuns, type RunSummary } from "../agent/saved-runs";
+import type { BackendHost, Backends } from "../approvers/backends";
 import type { Documents } from "../changes/documents";
 import type { Journal } from "../changes/journal";
 import { needsRecovery } from "../changes/needs-recovery";
@@ -9,13 +10,12 @@ import { LivePolicy } from "../config/live-policy";
 import { ownerOf, type Workspace } from "../config/files";
 import type { Approver } from "../gate/approver";
 import type { Tool } from "../gate/tool";
-import type { Model } from "../models/model";
 import { storeHome, workspaceStore } from "../store/locations";
 import type { Apps } from "../tools/mcp/apps";
 import type { Conversation, Workbench } from "./conversation";
 
 /** What a front end brings. */
-export interface Host {
+export interface Host extends BackendHost {
   readonly roots: readonly string[];
   readonly settings: SettingsHost;
   readonly surface?: Workspace["surface"];
@@ -23,8 +23,6 @@ export interface Host {
   readonly approver: Approver;
   /** The path of the `rg` program. */
   readonly ripgrep: string;
-  /** The model of this name, or else the configured one. */
-  model(name?: string): Promise<Model>;
   /** Tools of the front end's own, beside the built-in ones. */
   tools?(): readonly Tool[];
   /** Only allowed reads run, and nothing is asked. */
@@ -36,6 +34,7 @@ export interface Host {
 export class Assent {
   readonly policy: LivePolicy;
   readonly storeFolder: string;
+  private openBackends: Promise<Backends> | undefined;
   private apps: Promise<Apps> | undefined;
 
   constructor(
@@ -63,11 +62,11 @@ export class Assent {
   }
 
   async start(title: string): Promise<Conversation> {
-    return (await import("./conversation")).Conversation.start(this.workbench, title);
+    return (await import("./conversation")).Conversation.start(await this.workbench(), title);
   }
 
   async open(id: string): Promise<Conversation> {
-    return (await import("./conversation")).Conversation.open(this.workbench, id);
+    return (await import("./conversation")).Conversation.open(await this.workbench(), id);
   }
 
   async journalOf(run: string): Promise<Journal> {
@@ -88,17 +87,23 @@ export class Assent {
     return abandonedRun(this.storeFolder);
   }
 
-  async dispose(): Promise<void> {
-    await (await this.apps)?.close();
+  backends(): Promise<Backends> {
+    return (this.openBackends ??= import("../approvers/backends").then(
+      ({ Backends }) => new Backends(this.policy, this.host),
+    ));
   }
 
-  private get workbench(): Workbench {
+  async dispose(): Promise<void> {
+    await Promise.all([this.apps, this.openBackends].map(async (part) => (await part)?.close()));
+  }
+
+  private async workbench(): Promise<Workbench> {
     const { host, policy, storeFolder } = this;
     const appTools: Workbench["appTools"] = async (signal, onNotice) => {
       if (!this.apps && !policy.entries.some(({ setting }) => setting === "mcpServers")) return [];
       this.apps ??= import("../tools/mcp/apps").then(({ Apps }) => new Apps());
       return (await this.apps).tools(policy.entries, { roots: host.roots, signal, onNotice });
     };
-    return { host, policy, storeFolder, appTools };
+    return { host, policy, storeFolder, appTools, backends: await this.backends() };
   }
 }

@@ -8,23 +8,26 @@ import { planTool } from "../agent/plan";
 import { RunFile } from "../agent/run-file";
 import { subagentTool } from "../agent/subagent";
 import { MAIN, Transcript } from "../agent/transcript";
+import type { Backends } from "../approvers/backends";
 import { Journal, recover } from "../changes/journal";
 import type { LivePolicy } from "../config/live-policy";
 import { RunPolicy } from "../config/run-policy";
 import { Gate } from "../gate/gate";
-import { DecisionLog } from "../gate/log";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
 import { builtInTools } from "../tools/built-in";
 import type { Host } from "./assent";
 import { idleRestrictions } from "./idle-restrictions";
+import { oversight } from "./oversight";
+import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
 export interface Workbench {
   readonly host: Host;
   readonly policy: LivePolicy;
   readonly storeFolder: string;
+  readonly backends: Backends;
   /** The tools of MCP servers. */
   readonly appTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
@@ -39,7 +42,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Kept between follow-ups, with their background jobs. */
   private tools: Tool[] | undefined;
   private running: Promise<RunResult> | undefined;
-  private log: DecisionLog | undefined;
+  private readonly presented = new PresentedEvents((text) => this.workbench.backends.mask(text));
   private isClosed = false;
 
   static start(workbench: Workbench, title: string): Conversation {
@@ -189,23 +192,9 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     live.refresh();
     if (live.error) throw new Error(live.error);
     policy.releaseRestrictions();
-    const { home, surface } = live.workspace;
-    const log = (this.log ??= new DecisionLog(storeFolder, {
-      surface,
-      variables: () => live.variables,
-      warn: (message) => (approver.warn ? approver.warn(message) : notify(message)),
-    }));
-    const gate = new Gate({
-      run,
-      policy,
-      approver,
-      ledger: transcript,
-      signal,
-      journal,
-      documents,
-      dryRun: host.dryRun,
-      record: log.record,
-    });
+    const { home } = live.workspace;
+    const overseen = oversight(run, policy, approver, this.workbench.backends, storeFolder);
+    const gate = new Gate({ ...overseen, ledger: transcript, signal, journal, documents, dryRun: host.dryRun });
     const tools = [
       ...(this.tools ??= builtInTools({ roots, home, documents, ripgrep, lifetime: signal })),
       ...(host.tools?.() ?? []),
@@ -243,6 +232,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   private show(event: RunEvent): void {
+    const isPresented = this.workbench.policy.get("backend") === "presentation";
+    for (const each of isPresented ? this.presented.take(event) : [event]) this.publish(each);
+  }
+
+  private publish(event: RunEvent): void {
     const row = this.shown.add(event);
     this.emit("event", event);
     if (row) this.emit("row", row);

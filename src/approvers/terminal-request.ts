@@ -1,12 +1,11 @@
 import path from "node:path";
-import { structuredPatch } from "diff";
 import type { FileChange } from "../changes/change-set";
+import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
 import { actionsOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
 import type { Span, Style } from "./terminal-text";
 
-const DIFF_MS = 1000;
 const MAX_ACTIONS = 10;
 const COLOURS: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "\\": "dim" };
 
@@ -64,29 +63,13 @@ function contentOf({ kind, call, changes, attachment }: ApprovalRequest, root: s
   ];
 }
 
-function diffOf({ path: file, before, after, movedFrom }: FileChange, root: string): Content[] {
+function diffOf(change: FileChange, root: string): Content[] {
+  const { path: file, before, after, movedFrom } = change;
   const nameOf = (whole: string): string =>
     oneLine(whole.startsWith(root + path.sep) ? path.relative(root, whole) : whole, 4096);
   const state = after === undefined ? "deleted" : before === undefined ? "new" : "changed";
   const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`})`;
-  // Line endings show only where they are not CRLF throughout.
-  const isCrlf = [before, after].every((text = "") => !/(?<!\r)\n/.test(text));
-  const [old, proposed] = [before, after].map((text = "") => (isCrlf ? text.replaceAll("\r\n", "\n") : text));
-  const isWhole = old === "" || proposed === "";
-  const patch = isWhole
-    ? undefined
-    : structuredPatch("", "", old!, proposed!, "", "", { context: 3, timeout: DIFF_MS });
-  const marked = (mark: string, text: string): string[] =>
-    text === ""
-      ? []
-      : text
-          .replace(/\n$/, "")
-          .split("\n")
-          .map((line) => mark + line);
-  const lines = patch?.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines: own }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...own,
-  ]) ?? [...marked("-", old!), ...marked("+", proposed!)];
+  const lines = hunkLines(change);
   const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
   return [
     ["bold", `${title} ${count("+")} ${count("-")}`],

@@ -30,6 +30,8 @@ export interface CheckerOptions {
   readonly approveLevel?: Risk;
   /** Even ordinary reads ask. */
   readonly approveAllTools?: boolean;
+  /** Calls of critical risk are denied, in every mode. */
+  readonly refusesCritical?: boolean;
   /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
   readonly changedScripts?: readonly string[];
   readonly sandbox?: "off";
@@ -79,6 +81,7 @@ export function createChecker(options: CheckerOptions): Checker {
     risks: options.risks ?? [],
     approveLevel,
     approveAllTools: options.approveAllTools ?? false,
+    refusesCritical: options.refusesCritical ?? false,
     changedScripts: options.changedScripts ?? [],
   };
 

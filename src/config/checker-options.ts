@@ -25,6 +25,7 @@ export function checkerOptions(
     risks: itemsOf(entries, "risk").map(({ key, parsed }) => [key!, parsed]),
     approveLevel: valueOf(entries, "approveLevel"),
     approveAllTools: valueOf(entries, "approveAllTools"),
+    refusesCritical: valueOf(entries, "backend") === "presentation",
     changedScripts: live.changedScripts,
   };
 }

@@ -37,6 +37,7 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   private unsavedMode: string | undefined;
   /** What files ever brought unaccepted. An editor may still hold such a file's old text, and save it. */
   private readonly brought = new Set<string>();
+  readonly forbidden: Entry[] = [];
   private readonly files: readonly string[];
 
   constructor(readonly workspace: Workspace) {
@@ -53,7 +54,8 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   }
 
   get mode(): Mode {
-    return this.leader?.mode ?? this.current ?? "default";
+    const mode = this.leader?.mode ?? this.current ?? "default";
+    return mode === "bypass_permissions" && this.get("backend") === "secure" ? "default" : mode;
   }
 
   /** Why the configuration does not load. While it is set, every call is denied. */
@@ -98,7 +100,15 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     return valueOf(this.entries, "baseUrl");
   }
 
+  /** Adds a deny rule of Assent's own, until the process ends. */
+  forbid(rule: string, source: string): void {
+    this.forbidden.push({ setting: "deny", value: rule, parsed: rule, source, origin: "user" });
+    this.emit("change");
+  }
+
   setMode(mode: Mode): void {
+    if (mode === "bypass_permissions" && this.get("backend") === "secure")
+      throw new Error("The secure backend does not allow Bypass mode.");
     if (this.leader) return this.leader.setMode(mode);
     this.current = mode;
     this.emit("change");

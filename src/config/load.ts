@@ -66,9 +66,12 @@ export function loadConfiguration(workspace: Workspace): Configuration {
 
 function checkSecure(entries: readonly Entry[]): void {
   const mode = entries.findLast(({ setting }) => setting === "defaultMode");
-  if (mode?.value === "bypass_permissions") throw new Error(`${mode.source}: the secure backend does not let approvals be turned off.`);
+  if (mode?.value === "bypass_permissions")
+    throw new Error(`${mode.source}: the secure backend does not let approvals be turned off.`);
   if (valueOf(entries, "via") === "console" && valueOf(entries, "approvers") === undefined) {
-    throw new Error("The secure backend needs approval.approvers: the account names, or chat ids, whose answers count.");
+    throw new Error(
+      "The secure backend needs approval.approvers: the account names, or chat ids, whose answers count.",
+    );
   }
 }
 

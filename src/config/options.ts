@@ -179,7 +179,8 @@ export const OPTIONS = {
     loosens: never,
   }),
   approvers: option({
-    description: "Whose answers count, by their ids in Slack, Telegram or Discord. For `secure`, also account names on this machine.",
+    description:
+      "Whose answers count, by their ids in Slack, Telegram or Discord. For `secure`, also account names on this machine.",
     schema: tidied((id) => (Number.isSafeInteger(id) ? String(id) : id), text),
     many: "list",
     group: "approval",
@@ -200,7 +201,8 @@ export const OPTIONS = {
     meaning: "Sends requests there to be answered",
   }),
   reviewerModel: option({
-    description: "The model that reviews calls, for the `agent` backend and for guardrails. Left empty, it is the agent's own.",
+    description:
+      "The model that reviews calls, for the `agent` backend and for guardrails. Left empty, it is the agent's own.",
     schema: text,
     group: "approval",
     meaning: "Sends requests to this model to be judged",

@@ -18,7 +18,7 @@ export class RunPolicy {
   }
 
   get entries(): Entry[] {
-    return [...this.live.entries, ...this.held.values()];
+    return [...this.live.entries, ...this.live.forbidden, ...this.held.values()];
   }
 
   /** Throws while the configuration does not load. */

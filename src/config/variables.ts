@@ -1,4 +1,4 @@
-import { parse } from "dotenv";
+import type * as Dotenv from "dotenv";
 import type { SettingsLayer } from "./layers";
 import { unknownName } from "./names";
 import { OPTIONS } from "./options";
@@ -10,7 +10,9 @@ export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Throws on a line that sets nothing, which the library would pass over. */
 export function parseVariables(text: string, file: string): Variables {
-  const variables = parse(text);
+  if (text === "") return {};
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- on first use, as for YAML
+  const variables = (require("dotenv") as typeof Dotenv).parse(text);
   const values = Object.values(variables).filter((value) => value.includes("\n"));
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const isPartOfValue = values.some((value) => value.includes(line.trim().replace(/["'`]$/, "")));

@@ -8,10 +8,10 @@ export interface Deadline {
 }
 
 /** A countdown needs every reason to come from a policy that has one. The earlier deadline holds, and on a tie the timeout. */
-export function deadlineFor({ reasons }: Verdict, timeout: number): Deadline | undefined {
+export function deadlineFor({ reasons }: Verdict, timeout: number, mayApprove = true): Deadline | undefined {
   const countdown = reasons.reduce(
     (longest, { approvalPolicy }) => Math.max(longest, approvalPolicy?.auto_approve_after ?? Infinity),
-    0,
+    mayApprove ? 0 : Infinity,
   );
   const seconds = Math.min(countdown, timeout || Infinity);
   if (seconds === Infinity) return undefined;

@@ -7,14 +7,14 @@ import { onlyLooks, type ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
-import type { Answer, Approver } from "./approver";
+import type { Answer, ApprovalRequest, Approver } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { editsIn, isEdited } from "./drafts";
 import { denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
 import { createRequest, type Subject } from "./request";
 import type { Outcome } from "./tool";
-import { asksNoMore, combined, sameFiles } from "./verdicts";
+import { asksNoMore, combined, onlyReads, sameFiles, tightened } from "./verdicts";
 
 /** Hears how far each call got, so that a run that is cut off can go on without doing anything twice. */
 export interface Ledger {
@@ -30,6 +30,8 @@ export interface DeskOptions {
   readonly approver: Approver;
   readonly ledger: Ledger;
   readonly record?: Recorder;
+  /** Checks a call against guardrails, if there are any, and gives its objection. */
+  readonly screen?: (request: () => ApprovalRequest, signal: AbortSignal) => Promise<string | undefined> | undefined;
   readonly signal: AbortSignal;
   /** Only allowed reads run, and nothing is asked. */
   readonly dryRun?: boolean;
@@ -48,6 +50,8 @@ export interface Passage {
   /** The verdicts that were shown, and what was said to them. */
   asked?: { readonly verdicts: readonly Verdict[]; answer?: Answer };
   drafts: Drafts;
+  /** Set once the guardrails were checked. */
+  screened?: { readonly objection?: string };
 }
 
 /** For each call, why it may go ahead, or else its outcome. */
@@ -90,7 +94,7 @@ export class Desk {
     const { calls, first, changes } = passage;
     for (let noted = false; ;) {
       signal.throwIfAborted();
-      const verdicts = this.check(calls);
+      const verdicts = this.verdictsOn(passage);
       const verdict = combined(verdicts);
       const refuse = (result: Decided["result"], refusal: Outcome): Clearance => {
         this.recordAll(passage, verdicts, result);
@@ -106,6 +110,12 @@ export class Desk {
       if (dryRun && !(verdict.decision === "allow" && verdict.effects.every(onlyLooks)))
         return { refusals: verdicts.map(notRunInDryRun) };
       if (changes && !sameFiles(combined(first), verdict)) throw new Error("A path now leads elsewhere. Try again.");
+      const screening =
+        passage.screened || verdict.effects.every(onlyReads) ? undefined : this.screen(passage, verdict);
+      if (screening) {
+        passage.screened = { objection: await screening };
+        continue;
+      }
       const { answer, verdicts: shown = [] } = passage.asked ?? {};
       const approved = answer && combined(shown);
       if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
@@ -125,9 +135,10 @@ export class Desk {
           ),
         };
       }
-      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0);
+      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, policy.live.get("backend") !== "secure");
       if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
       const given = await this.ask(passage, verdicts, deadline);
+      if (given?.choice === "reject" && given.isFault) return refuse("unanswered", unattended(verdict, given.feedback));
       if (given?.choice === "reject") return refuse("rejected", rejected(given));
     }
   }
@@ -163,6 +174,21 @@ export class Desk {
     }
   }
 
+  private verdictsOn({ calls, screened }: Passage): Verdict[] {
+    const verdicts = this.check(calls);
+    const objection = screened?.objection;
+    const asks = this.mode !== "dont_ask" && this.mode !== "bypass_permissions" && !this.nobodyAnswers;
+    return objection === undefined
+      ? verdicts
+      : verdicts.map((verdict) => tightened(verdict, objection, asks ? "ask" : "deny"));
+  }
+
+  private screen({ ids, calls, changes }: Passage, verdict: Verdict): Promise<string | undefined> | undefined {
+    const { screen, agent, policy, signal } = this.options;
+    const subject = { kind: "call", callIds: ids, calls, verdict, changes } as const;
+    return screen?.(() => createRequest("", agent?.name, subject, this.checker, policy.live), signal);
+  }
+
   private async ask(
     passage: Passage,
     verdicts: readonly Verdict[],
@@ -172,7 +198,7 @@ export class Desk {
     const { ids, calls, changes, base } = passage;
     const verdict = combined(verdicts);
     const isDecided = (): boolean => {
-      const now = combined(this.check(calls));
+      const now = combined(this.verdictsOn(passage));
       // A restriction that came meanwhile ends a countdown.
       const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0)?.choice !== "once";
       return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;

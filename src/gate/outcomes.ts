@@ -25,7 +25,7 @@ export function rejected({ feedback, by }: { feedback?: string; by?: string }): 
   return { status: "rejected", why, text: `${who}, and nothing was done. ${said}` };
 }
 
-export function unattended(verdict: Verdict): Outcome {
+export function unattended(verdict: Verdict, fault?: string): Outcome {
   const why = `it ${actionsOf(verdict.reasons).slice(0, MAX_REASONS).join(", ")}`;
   const remedy =
     verdict.always.length > 0 ? `Allow it with ${verdict.always.join(", ")}.` : "No allow rule can cover it.";
@@ -34,7 +34,7 @@ export function unattended(verdict: Verdict): Outcome {
     why,
     needs: verdict.always,
     endsRun: true,
-    text: `A call needs approval, and nobody is there to give it: ${why}. ${remedy}`,
+    text: `A call needs approval, and nobody is there to give it: ${why}. ${remedy}${fault ? ` ${fault}` : ""}`,
   };
 }
 

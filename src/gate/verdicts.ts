@@ -1,4 +1,4 @@
-import { isFile } from "../policy/effects";
+import { isFile, onlyLooks, type Effect } from "../policy/effects";
 import { exceeds } from "../policy/risk";
 import type { Reason, Verdict } from "../policy/verdict";
 
@@ -25,6 +25,26 @@ export function asking(action: string): Verdict {
   const effect = { kind: "opaque", why: action } as const;
   const reason = { decision: "ask", action, because: "only a person decides this", routine: true, effect } as const;
   return { decision: "ask", risk: "low", effects: [effect], reasons: [reason], always: [], grants: [] };
+}
+
+/** A guardrail's objection can only make a verdict stricter, and no grant answers it. */
+export function tightened(verdict: Verdict, objection: string, decision: "ask" | "deny"): Verdict {
+  if (verdict.decision === "deny") return verdict;
+  const action = "may break a guardrail";
+  const reason = {
+    decision,
+    action,
+    because: objection,
+    needsPerson: true,
+    effect: { kind: "opaque", why: action },
+  } as const;
+  const reasons = [reason, ...(verdict.decision === decision ? verdict.reasons : [])];
+  return { ...verdict, decision, reasons, always: [], grants: [] };
+}
+
+/** A request to a host can carry something away, so it is not a mere read. */
+export function onlyReads(effect: Effect): boolean {
+  return onlyLooks(effect) && effect.kind !== "fetch";
 }
 
 export function sameFiles(one: Verdict, other: Verdict): boolean {

@@ -24,6 +24,7 @@ export interface Policy {
   readonly approveLevel?: Risk;
   /** Even ordinary reads ask. */
   readonly approveAllTools: boolean;
+  readonly refusesCritical: boolean;
   /** Script definitions that the agent changed, and that nobody has reviewed since. */
   readonly changedScripts: readonly string[];
 }
@@ -74,6 +75,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
       rule: entry?.rule,
       source: entry?.source ?? approvalPolicy?.source,
       approvalPolicy,
+      needsPerson: decision === "ask" && (approvalPolicy !== undefined || isSensitive(effect, policy.places)),
     });
   }
   return { decision, risk: riskOf(call, policy), reasons };
@@ -93,6 +95,9 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
   return call.effects.map((effect): Finding => {
     const denying = denied ?? policy.deny.forEffect(effect);
     if (denying) return byRule("deny", denying);
+    if (policy.refusesCritical && riskWithin(effect, call, policy) === "critical") {
+      return { decision: "deny", because: "a presentation refuses critical calls" };
+    }
     if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
     if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
     const asking = asked ?? policy.ask.forEffect(effect);
@@ -115,17 +120,20 @@ function withPolicy(finding: Finding, effect: Effect, call: Analysis, { approval
   if (!found) return finding;
   const waiting = { ...found, auto_approve_after: undefined };
   if (finding.decision === "ask" && finding.entry) return { ...finding, approvalPolicy: waiting };
-  const isSensitive = isFile(effect)
-    ? touchesSecret(effect, places) || (effect.kind !== "read" && isProtected(effect.path, places))
-    : isToPrivateHost(effect);
   const because = `policy “${found.name}”${found.source ? ` in ${found.source}` : ""}`;
-  if (!isSensitive) return { decision: "ask", because, approvalPolicy: found };
+  if (!isSensitive(effect, places)) return { decision: "ask", because, approvalPolicy: found };
   const why = finding.decision === "ask" ? `${finding.because}, and ` : "";
   return { decision: "ask", because: why + because, approvalPolicy: waiting };
 }
 
 function isToPrivateHost(effect: Effect): boolean {
   return (effect.kind === "fetch" || effect.kind === "send") && isPrivateHost(effect.host);
+}
+
+function isSensitive(effect: Effect, places: Places): boolean {
+  return isFile(effect)
+    ? touchesSecret(effect, places) || (effect.kind !== "read" && isProtected(effect.path, places))
+    : isToPrivateHost(effect);
 }
 
 function isReviewedByItself(effect: Effect): boolean {
@@ -139,7 +147,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
     if (!isGated) return { decision: "allow", because: "its effects are known" };
   }
   if (effect.kind === "tool" && effect.harmless && (!approveAllTools || effect.asksItself)) {
-    return { decision: "allow", because: "it changes nothing" };
+    return { decision: "allow", because: effect.asksItself ? "it is yours to answer" : "it changes nothing by itself" };
   }
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);

@@ -18,6 +18,8 @@ export interface Reason {
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;
   readonly source?: string;
+  /** No model may approve it: a secret, a protected path, an approval policy or a guardrail asks. */
+  readonly needsPerson?: boolean;
   readonly approvalPolicy?: ApprovalPolicy;
 }
 

@@ -3,11 +3,11 @@ import { prettifyError } from "zod";
 import { RunPolicy } from "../../config/run-policy";
 import type { Approver } from "../../gate/approver";
 import { Desk } from "../../gate/desk";
-import { DecisionLog } from "../../gate/log";
 import { callOf, type ActionTool, type Outcome } from "../../gate/tool";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import type { Assent } from "../assent";
+import { oversight } from "../oversight";
 import type { Refusal } from "./api";
 
 /** Such a call cannot be resumed after a restart, so there is nothing to save. */
@@ -17,16 +17,11 @@ const NO_LEDGER = { waiting(): void {}, starting(): void {} };
 export class DirectCalls {
   private readonly run = `library-${randomUUID()}`;
   private readonly policy: RunPolicy;
-  private readonly log: DecisionLog;
   private count = 0;
   private waiting = 0;
 
-  constructor({ policy, storeFolder, host }: Assent) {
-    this.policy = new RunPolicy(policy);
-    this.log = new DecisionLog(storeFolder, {
-      variables: () => policy.variables,
-      warn: (message) => host.approver.warn?.(message),
-    });
+  constructor(private readonly assent: Assent) {
+    this.policy = new RunPolicy(assent.policy);
   }
 
   check(call: ToolCall): Verdict {
@@ -42,9 +37,13 @@ export class DirectCalls {
     if (!parsed.success) throw new TypeError(`Invalid arguments for ${tool.name}:\n${prettifyError(parsed.error)}`);
     const call = callOf(tool, parsed.data);
     const first = [this.check(call)];
-    const { run, policy, log } = this;
+    const { run, policy, assent } = this;
     if (policy.live.error) throw new Error(policy.live.error);
-    const desk = new Desk({ run, policy, approver, signal, ledger: NO_LEDGER, record: log.record });
+    const desk = new Desk({
+      ...oversight(run, policy, approver, await assent.backends(), assent.storeFolder),
+      signal,
+      ledger: NO_LEDGER,
+    });
     this.waiting++;
     const clearance = await desk
       .clear({ ids: [String(++this.count)], calls: [call], first, drafts: new Map() })

@@ -11,6 +11,8 @@ const REMOVED = [
   // Likewise for programs whose options were judged.
   /^(RIPGREP_CONFIG_PATH|GREP_OPTIONS|BAT_(OPTS|PAGER)|LESS(OPEN|CLOSE)?|(TAR|ZIP|UNZIP|GZIP)(_OPTIONS)?|GIT_(DIR|WORK_TREE|INDEX_FILE|EXTERNAL_DIFF))$/i,
   MODEL_KEY,
+  // With these, a command could answer its own request.
+  /^((SLACK|TELEGRAM|DISCORD)_(BOT|APP)_TOKEN|APPROVAL_(WEBHOOK|HTTP)_\w+)$/i,
   // The editor sets it for its extension host; it would turn the user's Electron programs into Node.
   /^ELECTRON_RUN_AS_NODE$/i,
 ];

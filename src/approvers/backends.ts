@@ -1,0 +1,177 @@
+import { userInfo } from "node:os";
+import path from "node:path";
+import { itemsOf } from "../config/entries";
+import type { LivePolicy } from "../config/live-policy";
+import type { RunPolicy } from "../config/run-policy";
+import type { ApprovalRequest, Approver } from "../gate/approver";
+import type { DeskOptions } from "../gate/desk";
+import type { Model } from "../models/model";
+import { maskWith, secretValues } from "../policy/secret-text";
+import { cardOf, type Setting } from "./card";
+import type { Channel, ChannelContext, OpenChannel } from "./channel";
+import { beside, reviewedFirst, withoutGrants } from "./combinations";
+import { presented } from "./presentation";
+import { RemoteApprover } from "./remote";
+import { guardrailPolicy, review } from "./reviewer";
+
+/** No client loads unless its backend is chosen. */
+const CHANNELS = {
+  slack: () => import("./slack"),
+  telegram: () => import("./telegram"),
+  discord: () => import("./discord"),
+  webhook: () => import("./webhook"),
+  http: () => import("./dashboard"),
+} satisfies Record<string, () => Promise<{ open: OpenChannel }>>;
+
+export type ChannelName = keyof typeof CHANNELS;
+
+const CLOSE_MS = 5000;
+
+export interface BackendHost {
+  /** The model of this name, or else the configured one. */
+  model(name?: string): Promise<Model>;
+  /** From the editor's secret storage. */
+  secret?(name: string): Promise<string | undefined>;
+  notify?(message: string, link?: string): void;
+}
+
+/** A workspace's approval backends. The configuration is read for each request, so a change holds at once. */
+export class Backends {
+  private readonly opened = new Map<string, Promise<Channel>>();
+  private readonly remotes = new Set<RemoteApprover>();
+  private readonly secrets = new Set<string>();
+
+  constructor(
+    private readonly live: LivePolicy,
+    private readonly host: BackendHost,
+  ) {}
+
+  /** The service that requests go to, if any. */
+  get channelName(): ChannelName | undefined {
+    const backend = this.live.get("backend")!;
+    const name = backend === "secure" ? this.live.get("via")! : backend;
+    return Object.hasOwn(CHANNELS, name) ? (name as ChannelName) : undefined;
+  }
+
+  readonly mask = (text: string): string => {
+    const masked = maskWith(text, [...secretValues(this.live.variables), ...this.secrets]);
+    if (this.live.get("backend") !== "presentation") return masked;
+    const { home } = this.live.workspace;
+    return home.length > 1 ? masked.replaceAll(home, "~").replaceAll(home.replaceAll("\\", "/"), "~") : masked;
+  };
+
+  /** Who answers one run's requests, given the front end's own prompt, and what checks its guardrails. */
+  oversee(run: string, policy: RunPolicy, local: Approver): Pick<DeskOptions, "approver" | "screen"> {
+    const setting = this.settingFor(run);
+    const warn = (message: string, unwritten?: readonly string[]): void => local.warn?.(this.mask(message), unwritten);
+    const isAbsent = (): boolean =>
+      this.isAbsent(local) && this.channelName === undefined && this.live.get("backend") !== "agent";
+    const approver: Approver = {
+      get isAbsent() {
+        return isAbsent();
+      },
+      ask: (request, settled) => this.askFor(local, setting, warn)(request, settled),
+      drafts: (request) => this.draftsOf(request, local),
+      warn,
+    };
+    const screen: DeskOptions["screen"] = (request, signal) => {
+      const guardrails = [...new Set(itemsOf(policy.entries, "guardrails").map(({ value }) => value))];
+      if (guardrails.length === 0) return undefined;
+      const asking = review(
+        cardOf(request(), setting),
+        () => this.reviewerModel(),
+        signal,
+        guardrailPolicy(guardrails),
+      );
+      return asking.then(({ verdict, reason }) =>
+        verdict === "approve" ? undefined : reason || "The reviewer gave no reason.",
+      );
+    };
+    return { approver, screen };
+  }
+
+  settingFor(run: string): Setting {
+    return { run, root: this.live.workspace.roots[0] ?? "", mask: this.mask };
+  }
+
+  /** Opened once for each set of approvers. One that failed to open is tried again the next time. */
+  channel(name: ChannelName): Promise<Channel> {
+    const { live, host } = this;
+    const approvers = itemsOf(live.entries, "approvers").map(({ value }) => value);
+    const listedOnly = live.get("backend") === "secure";
+    const key = JSON.stringify([name, approvers, listedOnly]);
+    const context: ChannelContext = {
+      approvers,
+      listedOnly,
+      sharedFolder: path.join(live.workspace.store, "backends"),
+      variable: async (variable) => {
+        const value = live.variables[variable] || (await host.secret?.(variable));
+        if (value && /TOKEN|SECRET|WEBHOOK_URL/.test(variable)) this.secrets.add(value.trim());
+        return value;
+      },
+      notify: (message, link) => host.notify?.(message, link),
+      forbid: (forbidden) => live.forbid(`fetch(${forbidden})`, "Assent's own dashboard"),
+    };
+    if (!this.opened.has(key)) {
+      const opening = CHANNELS[name]().then(({ open }) => open(context));
+      this.opened.set(key, opening);
+      opening.catch(() => this.opened.delete(key));
+    }
+    return this.opened.get(key)!;
+  }
+
+  /** Also for when a token has changed: the next request opens its channel anew. */
+  async close(): Promise<void> {
+    const drained = Promise.all([...this.remotes].map((remote) => remote.drained()));
+    let timer: NodeJS.Timeout | undefined;
+    await Promise.race([drained, new Promise((resolve) => (timer = setTimeout(resolve, CLOSE_MS)))]);
+    clearTimeout(timer);
+    const channels = [...this.opened.values()];
+    this.opened.clear();
+    await Promise.allSettled(channels.map(async (channel) => (await channel).close?.()));
+  }
+
+  private askFor(front: Approver, setting: Setting, warn: (message: string) => void): Approver["ask"] {
+    const { live, channelName: name } = this;
+    const backend = live.get("backend");
+    if (backend === "presentation") return (request, settled) => front.ask(presented(request, this.mask), settled);
+    const local: Approver = { isAbsent: this.isAbsent(front), ask: (request, settled) => front.ask(request, settled) };
+    if (backend === "agent") {
+      const instructions = live.get("reviewerInstructions");
+      return reviewedFirst(local, (request, settled) =>
+        review(cardOf(request, setting), () => this.reviewerModel(), settled, instructions),
+      );
+    }
+    let { ask } = local;
+    if (name) {
+      const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
+      const racing = beside(local, remote, live.workspace.surface === "editor" ? live.get("delay")! : 0, warn);
+      this.remotes.add(remote);
+      ask = (request, settled) => {
+        settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));
+        return racing(request, settled);
+      };
+    }
+    return backend === "secure" ? withoutGrants(ask) : ask;
+  }
+
+  /** Under `secure`, whoever sits here is known by their account's name. */
+  private isAbsent(local: Approver): boolean {
+    if (local.isAbsent || this.live.get("backend") !== "secure") return local.isAbsent === true;
+    return !itemsOf(this.live.entries, "approvers").some(({ value }) => value === userInfo().username);
+  }
+
+  /** In a presentation the front end knows files by their masked paths, and can only reject them. */
+  private draftsOf(request: ApprovalRequest, local: Approver): ReadonlyMap<string, string | null> {
+    const drafts = local.drafts?.(request) ?? new Map<string, string | null>();
+    const files = request.changes?.files ?? [];
+    const renamed = files
+      .filter(({ path: file }) => drafts.get(this.mask(file)) === null)
+      .map(({ path: file }) => [file, null] as const);
+    return renamed.length === 0 ? drafts : new Map([...drafts, ...renamed]);
+  }
+
+  private reviewerModel(): Promise<Model> {
+    return this.host.model(this.live.get("reviewerModel"));
+  }
+}

@@ -1,0 +1,70 @@
+import { setTimeout } from "node:timers/promises";
+import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import { messageOf } from "../policy/errors";
+import type { Opinion } from "./reviewer";
+
+/** How long a person at the desk has to overrule the reviewer's denial. */
+export const OVERRULE_SECONDS = 30;
+
+type Ask = Approver["ask"];
+
+/** The first answer wins. Where the remote side fails, the person here still can answer; else that rejects the call. */
+export function beside(
+  local: Approver,
+  remote: Approver & { name: string },
+  delaySeconds: number,
+  warn: (message: string) => void,
+): Ask {
+  return (request, settled) => {
+    const elsewhere = async (): Promise<Answer> => {
+      try {
+        if (!local.isAbsent && delaySeconds > 0) await setTimeout(delaySeconds * 1000, undefined, { signal: settled });
+        return await remote.ask(request, settled);
+      } catch (error) {
+        if (settled.aborted) return new Promise(() => undefined);
+        const fault = `${remote.name} could not be asked: ${messageOf(error)}`;
+        warn(fault);
+        if (!local.isAbsent) return new Promise(() => undefined);
+        return { choice: "reject", by: `${remote.name}, which failed`, unseen: true, isFault: true, feedback: fault };
+      }
+    };
+    return local.isAbsent ? elsewhere() : Promise.race([local.ask(request, settled), elsewhere()]);
+  };
+}
+
+/** The reviewer goes first. What it may not or will not approve goes to the person, if there is one. */
+export function reviewedFirst(
+  local: Approver,
+  review: (request: ApprovalRequest, settled: AbortSignal) => Promise<Opinion>,
+): Ask {
+  return async (request, settled) => {
+    const isForPerson = request.kind !== "call" || request.verdict.reasons.some(({ needsPerson }) => needsPerson);
+    if (isForPerson && !local.isAbsent) return local.ask(request, settled);
+    const { verdict, reason }: Opinion = isForPerson
+      ? { verdict: "escalate", reason: "Only a person may approve this." }
+      : await review(request, settled);
+    settled.throwIfAborted();
+    const by = { by: "the reviewer model", unseen: true };
+    if (verdict === "approve") return { choice: "once", ...by };
+    const denial: Answer = { choice: "reject", feedback: reason, ...by };
+    if (local.isAbsent) return denial;
+    const policy = {
+      name: "Reviewer",
+      message: `${verdict === "deny" ? "Denied" : "Unsure"}. ${reason}`,
+      hidesCode: false,
+    };
+    if (verdict === "escalate") return local.ask({ ...request, policy }, settled);
+    const deadline = { at: Date.now() + OVERRULE_SECONDS * 1000, choice: "reject", seconds: OVERRULE_SECONDS } as const;
+    const standing = setTimeout(OVERRULE_SECONDS * 1000, denial, { signal: settled });
+    return Promise.race([local.ask({ ...request, policy, deadline }, settled), standing]);
+  };
+}
+
+export function withoutGrants(ask: Ask): Ask {
+  return async (request, settled) => {
+    const offerFor = (): { problem: string } => ({ problem: "The secure backend saves no grants." });
+    const verdict = { ...request.verdict, always: [], grants: [] };
+    const answer = await ask({ ...request, verdict, always: undefined, otherOffers: [], offerFor }, settled);
+    return answer.choice === "always" ? { choice: "once", by: answer.by } : answer;
+  };
+}

@@ -1,0 +1,55 @@
+import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import { messageOf } from "../policy/errors";
+import { oneLine } from "../policy/text";
+import { cardOf, type Card, type Setting } from "./card";
+import type { Channel } from "./channel";
+
+const MAX_FEEDBACK = 4000;
+
+/** Any channel as an approver. It rejects, with the cause, where the channel fails. */
+export class RemoteApprover implements Approver {
+  private readonly finishing = new Set<Promise<void>>();
+
+  constructor(
+    readonly name: string,
+    private readonly channel: () => Promise<Channel>,
+    private readonly setting: Setting,
+    readonly warn: (message: string) => void,
+  ) {}
+
+  async ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+    const channel = await this.channel();
+    settled.throwIfAborted();
+    const card = cardOf(request, this.setting);
+    const asking = channel.ask(card, settled);
+    const over = new Promise((resolve) => settled.addEventListener("abort", resolve));
+    this.track(Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason)));
+    const { choice, feedback, who } = await asking;
+    const by = who ? `${oneLine(who, 60)} (${this.name})` : this.name;
+    if (choice === "reject") return { choice, by, feedback: feedback?.trim().slice(0, MAX_FEEDBACK) };
+    if (choice !== "once" && choice !== "always") throw new Error("its answer could not be read");
+    return { choice: choice === "always" && request.always ? choice : "once", by };
+  }
+
+  /** So that a process does not end with live buttons on a request that is over. */
+  async drained(): Promise<void> {
+    await Promise.all(this.finishing);
+  }
+
+  private async finish(channel: Channel, card: Card, reason: unknown): Promise<void> {
+    const { choice, by = "the user at their desk" } = (reason ?? {}) as Partial<Answer>;
+    const verb = choice && { once: "Approved", always: "Approved always", reject: "Rejected" }[choice];
+    await channel
+      .finish(card, verb ? `${verb} by ${by}` : "Withdrawn: the run stopped, or a rule decided it")
+      .catch((error: unknown) => {
+        this.warn(
+          `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,
+        );
+      });
+  }
+
+  private track(finished: Promise<void>): void {
+    this.finishing.add(finished);
+    void finished.then(() => this.finishing.delete(finished));
+  }
+}

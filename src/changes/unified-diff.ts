@@ -1,0 +1,34 @@
+import { structuredPatch } from "diff";
+import type { FileChange } from "./change-set";
+
+const DIFF_MS = 300;
+
+/** The hunks of one file's change, line by line. Where a diff would take long, all is removed and all is added. */
+export function hunkLines({ before = "", after = "" }: FileChange): string[] {
+  // Line endings show only where they are not CRLF throughout.
+  const isCrlf = [before, after].every((text) => !/(?<!\r)\n/.test(text));
+  const [old, proposed] = [before, after].map((text) => (isCrlf ? text.replaceAll("\r\n", "\n") : text)) as [
+    string,
+    string,
+  ];
+  const patch =
+    old && proposed ? structuredPatch("", "", old, proposed, "", "", { context: 3, timeout: DIFF_MS }) : undefined;
+  if (patch) {
+    return patch.hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+      ...lines,
+    ]);
+  }
+  const [removed, added] = [marked("-", old), marked("+", proposed)];
+  const range = ({ length }: string[]): string => `${Math.sign(length)},${length}`;
+  return [`@@ -${range(removed)} +${range(added)} @@`, ...removed, ...added];
+}
+
+function marked(mark: string, text: string): string[] {
+  return text === ""
+    ? []
+    : text
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => mark + line);
+}
