@@ -1,6 +1,9 @@
 // One lazy bundle for all, as each would carry its own copy of the configuration's code.
 export { accept } from "./accept";
 export { chat } from "./chat";
+export { importRules } from "./import";
+export { log } from "./log";
+export { addPermission, lintPermissions, listPermissions, revokePermission } from "./permissions";
 export { run } from "./run";
 export { listSkills, runSkill } from "./skills";
 export { undo } from "./undo";

@@ -1,13 +1,13 @@
-import { Command } from "commander";
+import { Argument, Command } from "commander";
 import { distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
+import { visible } from "../policy/text";
 import { check } from "./check";
 import type * as Commands from "./commands";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { tolerateClosedPipe } from "./print";
 import { withAgent, withConfig, withPolicy } from "./program-options";
-import { visible } from "../policy/text";
 
 const EXAMPLES = `
 Examples:
@@ -100,6 +100,45 @@ function addPolicyCommands(program: Command): void {
     .option("--all", "list them, and accept all that you have not declined")
     .option("--daemon", "review the settings for --daemon runs")
     .action(lazy("accept"));
+  const permissions = program.command("permissions").description("list, add, revoke and lint rules");
+  const forSurface = (command: Command): Command => withConfig(command).option("--daemon", "as --daemon runs see them");
+  forSurface(permissions.command("list", { isDefault: true }))
+    .description("list each rule, its source and its last use")
+    .option("--json", "print a line of JSON for each")
+    .action(lazy("listPermissions"));
+  permissions
+    .command("add")
+    .description("show which logged calls a rule would have changed, and save it")
+    .addArgument(new Argument("<list>").choices(["allow", "ask", "deny"]))
+    .argument("<rule>", "such as 'run(git commit *)'")
+    .option("--personal", "keep an allow rule in your own store, not in the workspace's settings")
+    .option("-y, --yes", "do not ask first")
+    .action(lazy("addPermission"));
+  forSurface(permissions.command("revoke"))
+    .description("remove a rule or a policy from its file")
+    .argument("<rule>", "as the list spells it")
+    .option("--list <list>", "where it is in several: allow, ask, deny or policies")
+    .action(lazy("revokePermission"));
+  forSurface(permissions.command("lint"))
+    .description("find rules that are misspelt, shadowed, too broad or hold a secret; exits with 1 on any")
+    .option("--json", "print a line of JSON for each")
+    .action(lazy("lintPermissions"));
+  program
+    .command("log")
+    .description("show the decided calls, oldest first")
+    .argument("[words...]", "only calls that hold each of these")
+    .option("--result <result>", "allowed, approved, rejected, denied or unanswered")
+    .option("--tool <name>", "only this tool's calls")
+    .option("--run <id>", "only this run's calls")
+    .option("-n, --limit <count>", "only the newest this many, or all; 50 unless --json")
+    .option("--json", "print each whole record as a line of JSON")
+    .action(lazy("log"));
+  program
+    .command("import")
+    .description("preview and import the rules of Claude Code and VS Code")
+    .argument("[source]", "claude, vscode, or one of their settings files; all, unless given")
+    .option("-y, --yes", "do not ask first")
+    .action(lazy("importRules"));
 }
 
 /** `assent chek "rm -r build"` must not hand that line to an agent. */

@@ -20,6 +20,7 @@ export class Runner implements vscode.Disposable {
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
+    runSkill: async (name) => (await import("./skills")).runSkill(this, name),
     stop: () => this.conversation?.stop(),
     resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
     newRun: () => this.isIdle() && this.switchTo(undefined),
@@ -51,6 +52,12 @@ export class Runner implements vscode.Disposable {
     return true;
   }
 
+  /** A run of its own, in which `allowed` passes unasked. */
+  async runSkill(title: string, text: string, allowed: readonly string[]): Promise<RunResult | undefined> {
+    const model = this.isReady() && this.isIdle() ? await this.model() : undefined;
+    return model && this.runAnew({ text }, model, title, allowed);
+  }
+
   dispose(): void {
     this.conversation?.close();
     vscode.Disposable.from(this.commands, this.status, this.switched).dispose();
@@ -67,9 +74,15 @@ export class Runner implements vscode.Disposable {
     return model && this.runAnew({ text: text!, activeFile }, model);
   }
 
-  private async runAnew(task: Task, model: Model): Promise<RunResult | undefined> {
+  private async runAnew(
+    task: Task,
+    model: Model,
+    title = task.text,
+    allowed?: readonly string[],
+  ): Promise<RunResult | undefined> {
     if (!this.isReady() || !this.isIdle()) return undefined;
-    const conversation = await this.assent.start(task.text);
+    const conversation = await this.assent.start(title);
+    if (allowed) await conversation.allow(allowed);
     this.switchTo(conversation);
     return this.watch(conversation.send(task, model));
   }

@@ -79,7 +79,7 @@ describe("assent run, with no terminal", () => {
     cli.home.write({ ".assent/config.yaml": "" });
     cli.project.write({ ".assent/config.yaml": `base_url: ${cli.model.url}` });
     await cli.run("accept", "--all");
-    assert.equal(await keyOf("--model", "openai-compatible/x"), undefined);
+    assert.equal(await keyOf("--model", "openai-compatible/x"), 2);
     assert.equal(await keyOf("--model", "openai/x"), 2);
     assert.equal(await keyOf("--model", "openai/x", "--base-url", cli.model.url), "Bearer paid");
   });

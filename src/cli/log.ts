@@ -1,0 +1,42 @@
+import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../gate/log";
+import { choice } from "../config/shapes";
+import { workspaceStore } from "../store/locations";
+import { failure } from "./exit";
+import { print, printJson, printTable, tell } from "./print";
+import { workspaceOf } from "./workspace";
+
+const USUAL_LIMIT = 50;
+
+interface LogFlags extends Pick<LogFilter, "tool" | "run"> {
+  readonly result?: string;
+  readonly limit?: string;
+  readonly json?: boolean;
+}
+
+export function log(words: readonly string[], { json, tool, run, ...flags }: LogFlags): void {
+  const result = flags.result === undefined ? undefined : choice("result", RESULTS).safeParse(flags.result);
+  if (result?.error) throw failure(`--result: ${result.error.issues[0]!.message}.`);
+  if (!/^([1-9]\d*|all)$/.test(flags.limit ?? "all")) throw failure("--limit takes a whole number above 0, or all.");
+  const limit = flags.limit === undefined && !json ? USUAL_LIMIT : Number(flags.limit) || Infinity;
+  const { store, roots } = workspaceOf({});
+  const filter = { text: words.join(" "), result: result?.data, tool, run, limit: limit + 1 };
+  const found = new DecisionLog(workspaceStore(store, roots[0]!)).read(filter);
+  const entries = found.slice(-limit);
+  if (json) return entries.forEach((entry) => printJson(entry));
+  if (entries.length === 0) return print("No logged call fits.");
+  printTable(["Time", "Result", "Tool", "Call", "Why"], entries.map(rowOf));
+  if (found.length > limit) tell(["dim", `These are the newest ${limit}. For the rest, add --limit all.`]);
+}
+
+/** Local time, in the form 2027-01-31 14:05:09. */
+export function timeOf(iso: string): string {
+  return new Date(iso).toLocaleString("sv-SE");
+}
+
+function rowOf({ time, result, tool, subject, reasons, by, feedback }: LogEntry): string[] {
+  const whys = reasons.map(({ because, source }) =>
+    source && !because.includes(source) ? `${because} (${source})` : because,
+  );
+  const why = [...new Set(whys), by && `answered by ${by}`, feedback].filter(Boolean).join("; ");
+  return [timeOf(time), result, tool, subject, why];
+}

@@ -1,0 +1,106 @@
+import { permissions } from "../app/permissions";
+import { changeOf, replay, replaySummary } from "../app/replay";
+import { RuleEditor, ruleProblem, type RuleList } from "../config/edit-rules";
+import { lintRules } from "../config/lint";
+import { PERSONAL_GRANTS } from "../config/load";
+import { unknownName } from "../config/names";
+import { messageOf } from "../policy/errors";
+import { meaningOf } from "../policy/rule-meaning";
+import { maskSecrets } from "../policy/secret-text";
+import { oneLine, plural } from "../policy/text";
+import { EXIT, failure } from "./exit";
+import type { Flags } from "./flags";
+import { timeOf } from "./log";
+import { confirmed, open } from "./open";
+import { print, printJson, printTable, tell } from "./print";
+
+const MAX_EXAMPLES = 10;
+
+export function listPermissions(flags: Flags): void {
+  const { assent } = open(flags);
+  for (const warning of assent.policy.warnings) tell(["yellow", warning]);
+  const all = permissions(assent);
+  if (flags.json) {
+    for (const { list, rule, meaning, source, state, lastUsed } of all)
+      printJson({ list, rule, meaning, source, state, lastUsed });
+  } else if (all.length === 0) print("There are no rules yet.");
+  else {
+    const rows = all.map(({ list, rule, source, state, lastUsed }) => [
+      list,
+      rule,
+      source,
+      state,
+      lastUsed ? timeOf(lastUsed) : "never",
+    ]);
+    printTable(["List", "Rule", "Source", "State", "Last used"], rows);
+  }
+}
+
+export async function addPermission(
+  list: RuleList,
+  rule: string,
+  flags: { personal?: boolean; yes?: boolean },
+): Promise<void> {
+  const problem = ruleProblem(rule);
+  if (problem) throw failure(problem);
+  if (flags.personal && list !== "allow")
+    throw failure("Personal grants hold only allow rules. Use ~/.assent/config.yaml.");
+  const { assent, terminal } = open({});
+  const { policy } = assent;
+  const isPersonal = list === "allow" && (flags.personal || policy.get("saveGrants") === "personal");
+  const place = isPersonal ? PERSONAL_GRANTS : ".vscode/settings.json";
+  print(["bold", `${list} ${oneLine(rule, 500)}`], `: ${oneLine(meaningOf(rule.trim()), 500)}`);
+  const added = { setting: list, value: rule.trim(), parsed: rule.trim(), source: place, origin: "user" } as const;
+  const finding = lintRules([...policy.entries, added]).find(({ entry }) => entry === added);
+  if (finding) print(["yellow", finding.message]);
+  const replayed = await replay(assent, { add: { list, rule } });
+  print(replaySummary(replayed));
+  const examples = new Set(
+    replayed.changed.map((change) => `${oneLine(change.entry.subject, 120)}: ${changeOf(change)}`),
+  );
+  for (const example of [...examples].slice(0, MAX_EXAMPLES)) print(`  ${example}`);
+  if (examples.size > MAX_EXAMPLES) print(`  and ${examples.size - MAX_EXAMPLES} more`);
+  if (!(await confirmed(terminal, `Save it to ${place}?`, flags.yes))) return;
+  await new RuleEditor(policy).add(list, rule, isPersonal ? "personal" : "workspace");
+  print(`Saved to ${place}.`);
+}
+
+export async function revokePermission(rule: string, flags: Flags & { list?: string }): Promise<void> {
+  const all = permissions(open(flags).assent).filter(({ list }) => list === (flags.list ?? list));
+  const found = all.filter((each) => each.rule === rule.trim());
+  if (all.length === 0) throw failure("There is no rule to revoke.");
+  if (found.length === 0)
+    throw failure(`${unknownName(rule, "rule", [...new Set(all.map((each) => each.rule))].slice(0, 50))}.`);
+  const lists = new Set(found.map(({ list }) => list));
+  // Whoever takes back a grant must not lift a restriction with it.
+  if (lists.size > 1) throw failure(`That is in ${[...lists].join(" and ")}. Say which with --list.`);
+  for (const permission of found.toReversed()) {
+    try {
+      await permission.revoke();
+      print(`Revoked ${permission.list} ${permission.rule} in ${permission.source}.`);
+    } catch (error) {
+      tell(["red", messageOf(error)]);
+      process.exitCode = EXIT.failed;
+    }
+  }
+}
+
+export function lintPermissions(flags: Flags): void {
+  const { entries, unreviewed, warnings } = open(flags).assent.policy;
+  const problems = [
+    ...warnings.map((message) => ({ kind: "unreadable", message })),
+    ...lintRules([...entries, ...unreviewed]).map(({ entry, ...finding }) => ({
+      ...finding,
+      list: entry.setting,
+      rule: maskSecrets(entry.value, {}),
+      source: entry.source,
+    })),
+  ];
+  if (problems.length > 0) process.exitCode = EXIT.failed;
+  if (flags.json) return problems.forEach((problem) => printJson(problem));
+  for (const problem of problems) {
+    if ("rule" in problem) print(["bold", oneLine(`${problem.source}: ${problem.list} ${problem.rule}`, 500)]);
+    print(["yellow", `  ${problem.kind}: `], oneLine(problem.message, 1000));
+  }
+  print(`${plural(problems.length, "problem")}.`);
+}

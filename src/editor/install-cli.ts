@@ -1,0 +1,37 @@
+import { homedir } from "node:os";
+import path from "node:path";
+import * as vscode from "vscode";
+import which from "which";
+import { isLauncher, launcherFile, launcherText, writeLauncher } from "./launcher";
+import { offer, showWarning } from "./messages";
+import { plain } from "./plain";
+import { bundledRipgrep } from "./ripgrep";
+
+const file = (): string => launcherFile(homedir(), process.platform);
+
+export async function installCli(context: vscode.ExtensionContext): Promise<void> {
+  await write(context);
+  const installed = `Installed ${file()}.`;
+  const found = (await which("assent", { all: true, nothrow: true })) ?? [];
+  const place = found.findIndex((each) => path.relative(each, file()) === "");
+  if (place === 0) void vscode.window.showInformationMessage(plain(`${installed} Try: assent --help`));
+  else if (place > 0) showWarning(`${installed} But ${found[0]} comes before it on your PATH.`);
+  else {
+    const [line, where] =
+      process.platform === "win32"
+        ? [path.dirname(file()), "to Path, under “Edit environment variables for your account”"]
+        : ['export PATH="$HOME/.local/bin:$PATH"', "to your shell's start-up file, such as ~/.zshrc or ~/.bashrc"];
+    const message = `${installed} Its folder is not on your PATH: add ${line} ${where}, and open a new terminal.`;
+    offer(message, "Copy", () => vscode.env.clipboard.writeText(line));
+  }
+}
+
+/** After an update of the editor or the extension. A launcher that the user removed stays removed. */
+export async function refreshCli(context: vscode.ExtensionContext): Promise<void> {
+  if (isLauncher(file())) await write(context);
+}
+
+function write({ extensionPath: extension }: vscode.ExtensionContext): Promise<void> {
+  const installation = { node: process.execPath, extension, ripgrep: bundledRipgrep(vscode.env.appRoot, process) };
+  return writeLauncher(file(), launcherText(installation, process.platform));
+}

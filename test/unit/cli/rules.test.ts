@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { Cli, DONE, runs } from "./cli";
+
+describe("assent log, permissions and import", () => {
+  const cli = new Cli();
+  const records = async (...args: string[]) =>
+    (await cli.run(...args, "--json")).stdout.split("\n").flatMap((line) => (line ? JSON.parse(line) : []));
+  const logTwoCalls = async () => {
+    cli.model.script(runs("ls"), runs("make deploy"), DONE);
+    await cli.run("run", "go");
+  };
+
+  it("filters the log", async () => {
+    await logTwoCalls();
+    const subjects = async (...args: string[]) => (await records("log", ...args)).map(({ subject }) => subject);
+    assert.deepEqual(await subjects(), ["ls", "make deploy"]);
+    assert.deepEqual(await subjects("--result", "allowed"), ["ls"]);
+    assert.deepEqual(await subjects("DEPLOY"), ["make deploy"]);
+    assert.deepEqual(await subjects("-n", "1"), ["make deploy"]);
+    assert.match((await cli.run("log")).stdout, /unanswered +execute_command +make deploy +no rule allows it/);
+    assert.equal((await cli.run("log", "--result", "alowed")).code, 2);
+  });
+
+  it("replays a rule before it saves it, lists it and revokes it", async () => {
+    await logTwoCalls();
+    const rule = "run(make deploy)";
+    const preview = await cli.run("permissions", "add", "allow", rule);
+    assert.match(preview.stdout, /Of 2 logged calls, 1 would be allowed instead of asking/);
+    assert.deepEqual([preview.code, await cli.decision("make deploy")], [3, "ask"]);
+    await cli.run("permissions", "add", "allow", rule, "--yes");
+    assert.equal(await cli.decision("make deploy"), "allow");
+    const [{ source, state }] = await records("permissions");
+    assert.deepEqual([source, state], [".vscode/settings.json", "active"]);
+    await cli.run("permissions", "revoke", rule);
+    assert.equal(await cli.decision("make deploy"), "ask");
+  });
+
+  it("revokes all copies of a rule, but no restriction with a grant", async () => {
+    cli.configure("allow: [run(make a), run(make b), run(make a)]\ndeny: [run(make a)]");
+    assert.equal((await cli.run("permissions", "revoke", "run(make a)")).code, 2);
+    assert.equal((await cli.run("permissions", "revoke", "run(make a)", "--list", "allow")).code, 0);
+    const left = (await records("permissions")).map(({ list, rule }) => `${list} ${rule}`);
+    assert.deepEqual(left, ["allow run(make b)", "deny run(make a)"]);
+  });
+
+  it("lints, and exits with 1 on a problem", async () => {
+    assert.equal((await cli.run("permissions", "lint")).code, 0);
+    cli.configure("allow: [run(make a)]\ndeny: [run(make *)]");
+    const { code, stdout } = await cli.run("permissions", "lint");
+    assert.equal(code, 1);
+    assert.match(stdout, /allow run\(make a\)\n {2}shadowed/);
+  });
+
+  it("imports only after --yes", async () => {
+    cli.project.write({ ".claude/settings.json": JSON.stringify({ permissions: { allow: ["Bash(make deploy)"] } }) });
+    assert.match((await cli.run("import")).stdout, /\+ allow .*make deploy[^]*Add --yes/);
+    assert.equal(await cli.decision("make deploy"), "ask");
+    await cli.run("import", "claude", "--yes");
+    assert.equal(await cli.decision("make deploy"), "allow");
+  });
+});
