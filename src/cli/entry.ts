@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import path from "node:path";
-import { loadCached } from "./code-cache";
+import { CodeCache } from "./code-cache";
 import type * as Main from "./main";
 
-const { exports, keep } = loadCached<typeof Main>(path.join(__dirname, "cli-main.js"), require);
-void exports.main(process.argv.slice(2), keep);
+const cache = new CodeCache(__dirname, require);
+void (cache.load("cli-main.js") as typeof Main).main(process.argv.slice(2), cache.keep);
