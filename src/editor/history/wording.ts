@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { LogEntry } from "../../gate/log";
 import { isFile, type Effect } from "../../policy/effects";
 import { MODES } from "../../policy/modes";
@@ -23,7 +24,7 @@ export function whysOf({ reasons }: LogEntry): string[] {
 
 /** A read-only page of all that the log holds of a call. */
 export function pageOf(entry: LogEntry): [name: string, text: string] {
-  const { tool, subject, args, effects, omittedEffects, time, id } = entry;
+  const { tool, subject, args, effects, omittedEffects, time } = entry;
   const facts = {
     Result: entry.by === "user" ? `${entry.result} by you` : resultOf(entry),
     Feedback: entry.feedback,
@@ -48,7 +49,7 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
     ["Effects", ...effects.map(effectText), ...more].join("\n  - "),
   ].join("\n\n");
   // The editor keeps a page by its name.
-  return [`${encodeURIComponent(`${time} ${id} ${subject.slice(0, 200)}`)}/Call.assent-text`, `${visible(text)}\n`];
+  return [`${createHash("sha256").update(text).digest("hex").slice(0, 12)}/Call.assent-text`, `${visible(text)}\n`];
 }
 
 function effectText(effect: Effect): string {

@@ -137,7 +137,7 @@ function callItems({ changed }: Replay): CallItem[] {
   }
   const items = [...alike.values()].slice(0, MAX_SHOWN_CALLS).map(({ change, count }) => ({
     label: plain(oneLine(change.entry.subject, 120)),
-    description: `${count > 1 ? `${plural(count, "call")} ` : ""}${changeOf(change)}; last ${change.entry.result}`,
+    description: `${count > 1 ? `${plural(count, "call")} ` : ""}${changeOf(change)} (it was ${change.entry.result})`,
     call: change.entry,
   }));
   const label = alike.size > items.length ? `the newest ${items.length} that would change` : "would change";

@@ -27,6 +27,7 @@ export async function openSettings(origin: Entry["origin"]): Promise<{ document:
 
 /** Edits the text itself: the settings API would write the whole list anew, without its comments. */
 export const rewriteSettings: SettingsRewriter = async (origin, change) => {
+  const inSight = vscode.window.visibleTextEditors.map(({ document }) => document);
   const { document, file } = await openSettings(origin);
   if (document.isDirty) throw new Error(`The ${origin} settings have unsaved changes. Save them first.`);
   const before = document.getText();
@@ -39,6 +40,9 @@ export const rewriteSettings: SettingsRewriter = async (origin, change) => {
   edit.replace(document.uri, new vscode.Range(document.positionAt(0), document.positionAt(before.length)), after);
   if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save()))
     throw new Error(`The ${origin} settings could not be saved.`);
+  // It may have opened as a dialog over the view.
+  if (!inSight.includes(document) && vscode.window.activeTextEditor?.document === document)
+    await vscode.commands.executeCommand("workbench.action.closeActiveEditor");
   await when(vscode.workspace.onDidChangeConfiguration, () => current() !== old || undefined);
 };
 

@@ -3,6 +3,8 @@ import type { Assent } from "../../app/assent";
 import { LastUses, permissions, type Permission } from "../../app/permissions";
 import { PERSONAL_GRANTS } from "../../config/load";
 import { DecisionLog } from "../../gate/log";
+import { parseRule } from "../../policy/rule";
+import { meaningOf } from "../../policy/rule-meaning";
 import { oneLine, visible } from "../../policy/text";
 import type { Row, TreeContent } from "../history/lazy-tree";
 import { shortTime } from "../history/wording";
@@ -78,12 +80,12 @@ export class Permissions implements TreeContent {
 
 function rowOf(permission: Permission, icon: string): PermissionRow {
   const { list, rule, meaning, source, state, lastUsed } = permission;
-  const use = lastUsed ? `used ${shortTime(lastUsed)}` : "no use logged";
+  const use = lastUsed ? `used ${shortTime(lastUsed)}` : "unused";
   const isActive = state === "active";
   return {
     permission,
-    label: plain(oneLine(isActive ? rule : `${list}: ${rule}`, 120)),
-    description: plain(oneLine(isActive ? `${use} · ${meaning}` : meaning, 300)),
+    label: plain(oneLine(isActive ? shortMeaning(permission) : `${list}: ${rule}`, 120)),
+    description: plain(oneLine(isActive ? `${use} · ${list === "policies" ? meaning : rule}` : meaning, 300)),
     tooltip: visible([rule.slice(0, 1000), meaning, `In ${source}; ${isActive ? use : "not accepted"}`].join("\n")),
     iconPath: new vscode.ThemeIcon(icon),
     contextValue: abilitiesOf(permission).join(" "),
@@ -91,6 +93,15 @@ function rowOf(permission: Permission, icon: string): PermissionRow {
       ? { title: "Show", command: "assent.showRule", arguments: [{ permission }] }
       : { title: "Review", command: "assent.reviewSettings" },
   };
+}
+
+/** The row's group says the rest. */
+function shortMeaning({ list, rule }: Permission): string {
+  if (list === "policies") return rule;
+  const parsed = parseRule(rule);
+  return parsed.kind === "exact"
+    ? `running exactly ${parsed.line}`
+    : meaningOf(rule).replace(/ with any further words$/, " …");
 }
 
 /** For the `when` clauses of the row's buttons. */

@@ -2,11 +2,14 @@ import { createHash } from "node:crypto";
 import type { ToolCall } from "../../policy/effects";
 import { isSecretName, MASK, maskWith, secretsIn } from "../../policy/secret-text";
 import { plural } from "../../policy/text";
+import type { Reason } from "../../policy/verdict";
 import type { Decided } from "../recorder";
 import { subjectOf } from "../wording";
 import { FORMAT, type LogEntry } from "./entry";
 
 const MAX_TEXT = 2000;
+/** Far more than is kept, so that a secret which starts in the kept part is seen whole. */
+const MAX_SCANNED = 10_000;
 const MAX_ARGUMENT = 200;
 const MAX_ARGUMENTS = 30;
 const MAX_EFFECTS = 500;
@@ -15,7 +18,7 @@ const MAX_REASONS = 50;
 /** Arguments that are kept at any length, and those that are never kept. */
 const SUBJECT = /^(command|cwd|path|src|dst|url|pattern)$/;
 const CONTENT = /content|string|text|patch|diff|code|body|data|source|plan/i;
-const HERE_DOCUMENT = /((?<!<)<<-?[ \t]*["'\\]?([^\s"'<>;|&()]{1,64})["']?.{0,2000}\n)[^]*?(^\t*\2\r?$|(?![^]))/gm;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*["'\\]?([^\s"'<>;|&()]+)/;
 const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
 
 /** What the log keeps of a decision: no file's content, and none of the `known` secrets or those that show by form. */
@@ -24,18 +27,21 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
   const args = keptArguments(call.args);
   const subject = subjectOf(call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args);
   // A command's words stand apart from the option that marks one of them as a secret.
-  const inLine = secretsIn(verdict.line ?? "");
-  const clean = (text: string, values = known): string => cut(maskWith(withoutBodies(text), values));
-  const cleanWords = (text: string): string => clean(text, [...known, ...inLine.filter(({ length }) => length > 3)]);
+  const inLine = [...new Set(secretsIn(verdict.line ?? ""))];
+  const clean = (text: string, values = known): string =>
+    cut(maskWith(withoutBodies(text).slice(0, MAX_SCANNED), values));
+  const inWords = [...known, ...inLine.filter(({ length }) => length > 3)];
+  const cleanWords = (text: string): string => clean(text, inWords);
   const cleanWord = (word: string): string => (inLine.includes(word) ? MASK : cleanWords(word));
-  const reasons = verdict.reasons.map(({ action, because, rule, source, approvalPolicy }) => ({
+  const telling = ({ source }: Reason): number => Number(source !== undefined);
+  const told = verdict.reasons.toSorted((a, b) => telling(b) - telling(a)).slice(0, MAX_REASONS);
+  const reasons = told.map(({ action, because, rule, source, approvalPolicy }) => ({
     action: cleanWords(action),
     because,
     rule,
     policy: approvalPolicy?.name,
     source,
   }));
-  const telling = (reason: (typeof reasons)[number]): number => Number(reason.source !== undefined);
   const untrusted = {
     agent,
     tool: call.tool,
@@ -49,7 +55,7 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
           ? { ...effect, words: effect.words.map(cleanWord), bareWords: effect.bareWords.map(cleanWord) }
           : effect,
       ),
-    reasons: reasons.sort((a, b) => telling(b) - telling(a)).slice(0, MAX_REASONS),
+    reasons,
     by: answer && (answer.by ?? "user"),
     feedback: answer?.choice === "reject" ? answer.feedback : undefined,
     granted: answer?.choice === "always" ? (answer.grants ?? verdict.grants).map(({ rule }) => rule) : undefined,
@@ -95,7 +101,15 @@ function patchHeaders(patch: unknown): string {
 
 /** A here-document is how a command carries a file's content. */
 function withoutBodies(text: string): string {
-  return text.includes("\n") ? text.replace(HERE_DOCUMENT, "$1…\n$3").replace(HERE_STRING, "$1…\n$3") : text;
+  if (!text.includes("\n")) return text;
+  const kept: string[] = [];
+  let end: string | undefined;
+  for (const line of text.split("\n")) {
+    if (end !== undefined && line.replace(/^\t+|\r$/g, "") !== end) continue;
+    end = end === undefined ? HERE_DOCUMENT.exec(line)?.[1] : undefined;
+    kept.push(end === undefined ? line : `${line}\n…`);
+  }
+  return kept.join("\n").replace(HERE_STRING, "$1…\n$3");
 }
 
 function cut(text: string): string {

@@ -81,6 +81,7 @@ describe("the decision log", () => {
     command("./tools/make.sh from-env-hunter2"),
     command("cat > a.txt <<'EOF'\nhunter2\nEOF"),
     command("python3 - <<EOF\nprint('hunter2')\nEOF"),
+    command("cat > a.txt <<-EOF\r\n\thunter2\r\n\tEOF\r\nls"),
     edit("todo.txt", "hunter2", "hunter2!"),
     { tool: "apply_patch", input: { patch: "*** Begin Patch\n*** Add File: a.txt\n+++ hunter2\n*** End Patch" } },
     { tool: "execute_code", input: { language: "python", code: "print('hunter2')" } },
