@@ -6,4 +6,5 @@ export { log } from "./log";
 export { addPermission, lintPermissions, listPermissions, revokePermission } from "./permissions";
 export { run } from "./run";
 export { listSkills, runSkill } from "./skills";
+export { testApproval } from "./test-approval";
 export { undo } from "./undo";

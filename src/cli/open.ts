@@ -30,6 +30,7 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
       documents: utf8Documents,
       approver: approverFor(flags, terminal, root),
       ripgrep: findRipgrep(),
+      notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
       dryRun: flags.dryRun,
       model: async (name) => modelOf(assent.policy, name),
     },

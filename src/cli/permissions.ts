@@ -87,20 +87,20 @@ export async function revokePermission(rule: string, flags: Flags & { list?: str
 
 export function lintPermissions(flags: Flags): void {
   const { entries, unreviewed, warnings } = open(flags).assent.policy;
-  const problems = [
-    ...warnings.map((message) => ({ kind: "unreadable", message })),
-    ...lintRules([...entries, ...unreviewed]).map(({ entry, ...finding }) => ({
-      ...finding,
-      list: entry.setting,
-      rule: maskSecrets(entry.value, {}),
-      source: entry.source,
-    })),
-  ];
+  const unreadable = warnings.map((message) => ({ kind: "unreadable", message }));
+  const found = lintRules([...entries, ...unreviewed]).map(({ entry, ...finding }) => ({
+    ...finding,
+    list: entry.setting,
+    rule: maskSecrets(entry.value, {}),
+    source: entry.source,
+  }));
+  const problems = [...unreadable, ...found];
   if (problems.length > 0) process.exitCode = EXIT.failed;
   if (flags.json) return problems.forEach((problem) => printJson(problem));
-  for (const problem of problems) {
-    if ("rule" in problem) print(["bold", oneLine(`${problem.source}: ${problem.list} ${problem.rule}`, 500)]);
-    print(["yellow", `  ${problem.kind}: `], oneLine(problem.message, 1000));
+  for (const { message } of unreadable) print(["yellow", oneLine(message, 1000)]);
+  for (const { source, list, rule, kind, message } of found) {
+    print(["bold", oneLine(`${source}: ${list} ${rule}`, 500)]);
+    print(["yellow", `  ${kind}: `], oneLine(message, 1000));
   }
   print(`${plural(problems.length, "problem")}.`);
 }

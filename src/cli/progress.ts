@@ -19,6 +19,8 @@ interface OpenCall {
 /** Shows a run to a person: the model's words on standard output, and its calls on standard error. */
 export class Progress {
   private readonly calls = new Map<string, OpenCall>();
+  /** The call that was named last, until any call ends. */
+  private announced: string | undefined;
 
   /** `hidesCode` says whether a policy keeps such a call's code off the screen. */
   constructor(
@@ -38,6 +40,7 @@ export class Progress {
         const who = agent === undefined ? "" : `[${oneLine(agent, 40)}] `;
         const isCode = tool.startsWith("execute_") || subject.startsWith("{");
         const what = isCode && this.hidesCode() ? "" : ` ${oneLine(subject, MAX_LINE)}`;
+        this.announced = id;
         this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
         return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
       }
@@ -68,14 +71,15 @@ export class Progress {
     const skipped = call.count - SHOWN_LINES - call.last.length;
     if (skipped > 0) this.sayOutput(`… ${plural(skipped, "line")}`);
     for (const line of call.last) this.sayOutput(line);
-    const isLatest = this.calls.size === 1;
+    const followsItsCall = this.calls.size === 1 && this.announced === id;
+    this.announced = undefined;
     this.calls.delete(id);
     const detail = [status === "failed" ? text : why, needs.length > 0 ? `needs ${needs.join(", ")}` : undefined];
     const label = status === "cancelled" ? "not run" : status;
     const said = detail.filter(Boolean).join("; ");
     this.terminal.say(
       [COLOURS[status], `  ${label}`],
-      ["dim", `${isLatest ? "" : ` (${call.title})`}${said && `: ${oneLine(said, MAX_LINE * 2)}`}`],
+      ["dim", `${followsItsCall ? "" : ` (${call.title})`}${said && `: ${oneLine(said, MAX_LINE * 2)}`}`],
     );
   }
 
