@@ -1,7 +1,8 @@
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../gate/log";
 import { choice } from "../config/shapes";
+import { plural } from "../policy/text";
 import { workspaceStore } from "../store/locations";
-import { failure } from "./exit";
+import { EXIT, failure } from "./exit";
 import { print, printJson, printTable, tell } from "./print";
 import { workspaceOf } from "./workspace";
 
@@ -11,6 +12,7 @@ interface LogFlags extends Pick<LogFilter, "tool" | "run"> {
   readonly result?: string;
   readonly limit?: string;
   readonly json?: boolean;
+  readonly verify?: boolean;
 }
 
 export function log(words: readonly string[], { json, tool, run, ...flags }: LogFlags): void {
@@ -19,13 +21,23 @@ export function log(words: readonly string[], { json, tool, run, ...flags }: Log
   if (!/^([1-9]\d*|all)$/.test(flags.limit ?? "all")) throw failure("--limit takes a whole number above 0, or all.");
   const limit = flags.limit === undefined && !json ? USUAL_LIMIT : Number(flags.limit) || Infinity;
   const { store, roots } = workspaceOf({});
+  const decisions = new DecisionLog(workspaceStore(store, roots[0]!));
+  if (flags.verify) return verify(decisions);
   const filter = { text: words.join(" "), result: result?.data, tool, run, limit: limit + 1 };
-  const found = new DecisionLog(workspaceStore(store, roots[0]!)).read(filter);
+  const found = decisions.read(filter);
   const entries = found.slice(-limit);
   if (json) return entries.forEach((entry) => printJson(entry));
   if (entries.length === 0) return print("No logged call fits.");
   printTable(["Time", "Result", "Tool", "Call", "Why"], entries.map(rowOf));
   if (found.length > limit) tell(["dim", `These are the newest ${limit}. For the rest, add --limit all.`]);
+}
+
+function verify(decisions: DecisionLog): void {
+  const { problem, chained, unchained, head } = decisions.verify();
+  if (problem) throw failure(`The log is not whole: ${problem}`, EXIT.failed);
+  if (chained === 0) throw failure("The log has no chained record. Only the secure backend writes them.", EXIT.failed);
+  print(`The chain of ${plural(chained, "record")} is whole. Its last hash is ${head}`);
+  if (unchained > 0) tell(["dim", `Nothing vouches for the other ${plural(unchained, "record")}.`]);
 }
 
 /** Local time, in the form 2027-01-31 14:05:09. */

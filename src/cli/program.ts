@@ -132,7 +132,12 @@ function addPolicyCommands(program: Command): void {
     .option("--run <id>", "only this run's calls")
     .option("-n, --limit <count>", "only the newest this many, or all; 50 unless --json")
     .option("--json", "print each whole record as a line of JSON")
+    .option("--verify", "check the hash chain that the secure backend keeps")
     .action(lazy("log"));
+  withConfig(program.command("test-approval"))
+    .description("send a request that does nothing through the approval backend")
+    .option("--approval <backend>", "slack, telegram, discord, webhook or http")
+    .action(lazy("testApproval"));
   program
     .command("import")
     .description("preview and import the rules of Claude Code and VS Code")

@@ -3,6 +3,7 @@ import { Assent } from "../app/assent";
 import type { AssentApi } from "../app/library/api";
 import { ForExtensions } from "../app/library/for-extensions";
 import type { Model } from "../models/model";
+import { backendCommands, backendHost } from "./backends";
 import { cliCommand } from "./cli-command";
 import { registerCommands, setContext } from "./commands";
 import { consentReview } from "./consent";
@@ -64,6 +65,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     approver: review,
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),
     watchProblems,
+    ...backendHost(context),
     async model(name): Promise<Model> {
       const { model, baseUrl } = assent.policy;
       // The configured address belongs to the configured provider.
@@ -82,6 +84,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     runner,
     library.serve(assent),
     undoCommands(runner),
+    backendCommands(context, assent),
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     historyView(assent),

@@ -45,7 +45,7 @@ export function useModel() {
 /** A newly opened window on a project, with the real engine. Every request is approved, unless `ask` is given. */
 export function openWindow(
   model: Model,
-  { project = new Project(), ask = async () => ({ choice: "once" }), drafts, watchProblems }: Options = {},
+  { project = new Project(), ask = async () => ({ choice: "once" }), drafts, isAbsent, watchProblems }: Options = {},
 ) {
   const { roots, home, store, settings } = project.policy().workspace;
   const asked: ApprovalRequest[] = [];
@@ -54,6 +54,7 @@ export function openWindow(
   const approver: Approver = {
     ask: (request, settled) => (asked.push(request), ask(request, settled)),
     drafts,
+    isAbsent,
     warn: (message) => warnings.push(message),
   };
   const host = {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
 import { rgPath } from "@vscode/ripgrep";
 import { utf8Documents as documents } from "../../../src/changes/utf8-documents";
 import { DecisionLog } from "../../../src/gate/log";
@@ -166,9 +167,9 @@ describe("the library", () => {
     it("takes no answer after the timeout", async () => {
       const assent = await open({ approval: { timeout: 0.02 } });
       const step = await toolOf(assent).start({});
-      assent.setApprover(() => new Promise(() => undefined));
-      await assert.rejects(toolOf(assent)({}), /by the timeout/);
       assert.ok(step.paused);
+      // Timers fire in the order of their times.
+      await setTimeout(step.request.deadline!.at - Date.now() + 5);
       await assert.rejects(step.resume(true), /by the timeout/);
     });
 
