@@ -77,9 +77,9 @@ export function changeOf({ before, after }: Replay["changed"][number]): string {
 }
 
 function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {
-  const { tool, subject, line = subject, effects, mode, omittedEffects } = entry;
+  const { tool, subject, line = subject, effects, mode, partial } = entry;
   // A call that could not be judged is denied whatever the rules say.
-  if (omittedEffects || entry.reasons[0]?.action === "cannot be judged") return undefined;
+  if (partial || entry.reasons[0]?.action === "cannot be judged") return undefined;
   try {
     const folder = effects.find((effect) => effect.kind === "run")?.folder;
     // A tool may act as a command too.

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as vscode from "vscode";
 import { openSettings, rewriteSettings } from "../../src/editor/permissions/settings-document";
-import { configure, execute, replaceIn } from "./assent";
+import { configure, execute } from "./assent";
 
 describe("a change to a rule in user settings", () => {
   before(() => configure({ ask: ["run(uptime)"] }));
@@ -12,10 +12,12 @@ describe("a change to a rule in user settings", () => {
 
   it("waits for unsaved typing, keeps the comments in the list, and is in force when it returns", async () => {
     const widen = (text: string) => text.replace("run(uptime)", "run(uptime *)");
-    const { document } = await openSettings("user");
-    await replaceIn(document, '"run(uptime)"', '/* mine */ "run(uptime)"');
+    const { editor } = await openSettings("user");
+    const { document } = editor;
+    const place = document.positionAt(document.getText().indexOf('"run(uptime)"'));
+    assert.ok(await editor.edit((edit) => edit.insert(place, "/* mine */ ")));
     await assert.rejects(rewriteSettings("user", widen), /unsaved changes/);
-    await document.save();
+    await execute("workbench.action.files.save");
     const saved = document.getText();
 
     await rewriteSettings("user", widen);

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { LogEntry } from "../../gate/log";
 import { isFile, type Effect } from "../../policy/effects";
 import { MODES } from "../../policy/modes";
-import { plural, visible } from "../../policy/text";
+import { visible } from "../../policy/text";
 import { quoteWord } from "../../policy/words";
 
 /** The time for today, and else the date too. */
@@ -24,7 +24,7 @@ export function whysOf({ reasons }: LogEntry): string[] {
 
 /** A read-only page of all that the log holds of a call. */
 export function pageOf(entry: LogEntry): [name: string, text: string] {
-  const { tool, subject, args, effects, omittedEffects, time } = entry;
+  const { tool, subject, args, effects, partial, time } = entry;
   const facts = {
     Result: entry.by === "user" ? `${entry.result} by you` : resultOf(entry),
     Feedback: entry.feedback,
@@ -39,7 +39,7 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
     "Diff hash": entry.diffHash,
   };
   const heading = { allow: "It was allowed", ask: "It asked", deny: "It was denied" }[entry.decision];
-  const more = omittedEffects ? [`and ${plural(omittedEffects, "more effect")}`] : [];
+  const more = partial ? ["and more than the log holds"] : [];
   const text = [
     subject,
     Object.entries(facts)

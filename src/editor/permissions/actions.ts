@@ -78,12 +78,14 @@ export class RuleActions {
 
   async reveal({ entry, source }: Permission): Promise<void> {
     if (source === PERSONAL_GRANTS) return;
-    const { document, file } =
+    const { editor, file } =
       entry.file === undefined
         ? await openSettings(entry.origin)
-        : { document: await vscode.workspace.openTextDocument(entry.file), file: entry.file };
-    const line = (parseFile({ ...entry, file }, document.getText()).lineOf?.(entry.path ?? []) ?? 1) - 1;
-    await vscode.window.showTextDocument(document, { selection: document.lineAt(line).range });
+        : { editor: await vscode.window.showTextDocument(vscode.Uri.file(entry.file)), file: entry.file };
+    const line = parseFile({ ...entry, file }, editor.document.getText()).lineOf?.(entry.path ?? []) ?? 1;
+    const { range } = editor.document.lineAt(line - 1);
+    editor.selection = new vscode.Selection(range.start, range.end);
+    editor.revealRange(range, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
   }
 
   async switchSaveGrants(): Promise<void> {

@@ -9,26 +9,27 @@ const PLACES = {
 const PATIENCE_MS = 10_000;
 
 /** Only the editor knows the profile's file, which may be on another machine. `file` tells a parser its kind. */
-export async function openSettings(origin: Entry["origin"]): Promise<{ document: vscode.TextDocument; file: string }> {
+export async function openSettings(origin: Entry["origin"]): Promise<{ editor: vscode.TextEditor; file: string }> {
   const { command, file } = PLACES[origin];
   await vscode.commands.executeCommand(command);
-  const document = await when(vscode.window.onDidChangeActiveTextEditor, () => {
+  const editor = await when(vscode.window.onDidChangeActiveTextEditor, () => {
     const active = vscode.window.activeTextEditor?.document;
     if (!active) return undefined;
     const isIt =
       origin === "user"
         ? active.uri.path.endsWith("/settings.json") && !active.uri.path.endsWith("/.vscode/settings.json")
         : /\/Workspaces\/.*workspace(\.json)?$/i.test(active.uri.path);
-    return isIt ? active : undefined;
+    return isIt ? vscode.window.activeTextEditor : undefined;
   });
-  if (!document) throw new Error(`The ${origin} settings did not open.`);
-  return { document, file };
+  if (!editor) throw new Error(`The ${origin} settings did not open.`);
+  return { editor, file };
 }
 
 /** Edits the text itself: the settings API would write the whole list anew, without its comments. */
 export const rewriteSettings: SettingsRewriter = async (origin, change) => {
   const inSight = vscode.window.visibleTextEditors.map(({ document }) => document);
-  const { document, file } = await openSettings(origin);
+  const { editor, file } = await openSettings(origin);
+  const { document } = editor;
   if (document.isDirty) throw new Error(`The ${origin} settings have unsaved changes. Save them first.`);
   const before = document.getText();
   const after = change(before, file);
@@ -36,10 +37,12 @@ export const rewriteSettings: SettingsRewriter = async (origin, change) => {
     throw new Error(`Nothing was changed in the ${origin} settings. Look for the rule in the remote settings too.`);
   const current = (): string => JSON.stringify(vscode.workspace.getConfiguration().inspect("assent"));
   const old = current();
-  const edit = new vscode.WorkspaceEdit();
-  edit.replace(document.uri, new vscode.Range(document.positionAt(0), document.positionAt(before.length)), after);
-  if (!(await vscode.workspace.applyEdit(edit)) || !(await document.save()))
-    throw new Error(`The ${origin} settings could not be saved.`);
+  const whole = new vscode.Range(document.positionAt(0), document.positionAt(before.length));
+  // Through the editor: in a browser, `applyEdit` fails on this document.
+  const isEdited = await editor.edit((edit) => edit.replace(whole, after));
+  if (isEdited && vscode.window.activeTextEditor === editor)
+    await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+  if (!isEdited || document.isDirty) throw new Error(`The ${origin} settings could not be saved.`);
   // It may have opened as a dialog over the view.
   if (!inSight.includes(document) && vscode.window.activeTextEditor?.document === document)
     await vscode.commands.executeCommand("workbench.action.closeActiveEditor");

@@ -37,8 +37,8 @@ export interface LogEntry {
   /** A command's line as `exact(…)` spells it, where that is not `subject`. */
   readonly line?: string;
   readonly effects: readonly Effect[];
-  /** How many more effects the call had than a record holds. */
-  readonly omittedEffects?: number;
+  /** The call had more effects, or a command more words, than a record holds. */
+  readonly partial?: boolean;
   readonly decision: Decision;
   readonly risk: Risk;
   readonly reasons: readonly LoggedReason[];

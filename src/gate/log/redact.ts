@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { ToolCall } from "../../policy/effects";
+import type { Effect, ToolCall } from "../../policy/effects";
 import { isSecretName, MASK, maskWith, secretsIn } from "../../policy/secret-text";
 import { plural } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
@@ -13,6 +13,7 @@ const MAX_SCANNED = 10_000;
 const MAX_ARGUMENT = 200;
 const MAX_ARGUMENTS = 30;
 const MAX_EFFECTS = 500;
+const MAX_WORDS = 500;
 const MAX_REASONS = 50;
 
 /** Arguments that are kept at any length, and those that are never kept. */
@@ -32,7 +33,9 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
     cut(maskWith(withoutBodies(text).slice(0, MAX_SCANNED), values));
   const inWords = [...known, ...inLine.filter(({ length }) => length > 3)];
   const cleanWords = (text: string): string => clean(text, inWords);
-  const cleanWord = (word: string): string => (inLine.includes(word) ? MASK : cleanWords(word));
+  const keptWords = (words: readonly string[]): string[] =>
+    words.slice(0, MAX_WORDS).map((word) => (inLine.includes(word) ? MASK : cleanWords(word)));
+  const isLong = (effect: Effect): boolean => effect.kind === "run" && effect.words.length > MAX_WORDS;
   const telling = ({ source }: Reason): number => Number(source !== undefined);
   const told = verdict.reasons.toSorted((a, b) => telling(b) - telling(a)).slice(0, MAX_REASONS);
   const reasons = told.map(({ action, because, rule, source, approvalPolicy }) => ({
@@ -52,7 +55,7 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
       .slice(0, MAX_EFFECTS)
       .map((effect) =>
         effect.kind === "run"
-          ? { ...effect, words: effect.words.map(cleanWord), bareWords: effect.bareWords.map(cleanWord) }
+          ? { ...effect, words: keptWords(effect.words), bareWords: keptWords(effect.bareWords) }
           : effect,
       ),
     reasons,
@@ -76,7 +79,7 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
     risk: verdict.risk,
     result,
     ...cleaned,
-    omittedEffects: verdict.effects.length > MAX_EFFECTS ? verdict.effects.length - MAX_EFFECTS : undefined,
+    partial: verdict.effects.length > MAX_EFFECTS || verdict.effects.some(isLong) || undefined,
     diffHash: diffHash(decided),
   };
 }
