@@ -23,6 +23,9 @@ import { oversight } from "./oversight";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
+// It needs the checker, which this bundle has already.
+export { replay } from "./replay";
+
 export interface Workbench {
   readonly host: Host;
   readonly policy: LivePolicy;

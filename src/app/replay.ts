@@ -6,9 +6,10 @@ import { DecisionLog, type LogEntry } from "../gate/log";
 import type { Analysis } from "../policy/decide";
 import type { Mode } from "../policy/modes";
 import { parseRule } from "../policy/rule";
-import { plural } from "../policy/text";
 import type { Decision } from "../policy/verdict";
 import type { Assent } from "./assent";
+
+export { changeOf, replaySummary } from "./replay-wording";
 
 /** Calls between two turns of the event loop, which the editor shares with other extensions. */
 const SLICE = 2000;
@@ -59,21 +60,6 @@ export async function replay(
     else if (decisions[0] !== decisions[1]) changed.push({ entry, before: decisions[0]!, after: decisions[1]! });
   }
   return { total, skipped, changed };
-}
-
-/** Such as "Of 120 logged calls, 3 would be allowed instead of asking." */
-export function replaySummary({ total, skipped, changed }: Replay): string {
-  if (total === 0) return "No call is logged yet.";
-  const counts = new Map<string, number>();
-  for (const change of changed) counts.set(changeOf(change), (counts.get(changeOf(change)) ?? 0) + 1);
-  const parts = [...counts].map(([change, count]) => `${count.toLocaleString("en-US")} ${change}`);
-  const rest = skipped > 0 ? ` ${plural(skipped, "call")} could not be replayed.` : "";
-  return `Of ${plural(total, "logged call")}, ${parts.join(", ") || "none would change"}.${rest}`;
-}
-
-export function changeOf({ before, after }: Replay["changed"][number]): string {
-  const would = { allow: "be allowed", ask: "ask", deny: "be denied" }[after];
-  return `would ${would} instead of ${{ allow: "being allowed", ask: "asking", deny: "being denied" }[before]}`;
 }
 
 function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
 import type { Assent } from "../../app/assent";
 import type { Permission } from "../../app/permissions";
-import { changeOf, replay, replaySummary, type Replay, type RuleChange } from "../../app/replay";
+import type { Replay, RuleChange } from "../../app/replay";
+import { changeOf, replaySummary } from "../../app/replay-wording";
 import { RuleEditor, ruleProblem, type RuleList, type RulePlace } from "../../config/edit-rules";
 import { parseFile } from "../../config/files";
 import { PERSONAL_GRANTS } from "../../config/load";
@@ -114,7 +115,7 @@ export class RuleActions {
     const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
     const result = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
-      () => replay(this.assent, change),
+      async () => (await import("../../app/conversation")).replay(this.assent, change),
     );
     for (;;) {
       const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {
