@@ -1,4 +1,4 @@
-import { rm } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
 
@@ -53,6 +53,12 @@ async function bundlePage(outdir: string): Promise<void> {
   });
 }
 
+/** esbuild leaves such characters in regular expressions, and one is enough to make V8 hold the source twice as wide. */
+async function escapeNonAscii(file: string): Promise<void> {
+  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escaped));
+}
+
 export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
   await rm(outdir, { recursive: true, force: true });
   await bundlePage(outdir);
@@ -75,4 +81,5 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       logLevel: "warning",
     });
   }
+  await escapeNonAscii(path.join(outdir, "cli-main.js"));
 }
