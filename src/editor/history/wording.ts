@@ -3,7 +3,7 @@ import type { LogEntry } from "../../gate/log";
 import { isFile, type Effect } from "../../policy/effects";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../policy/text";
-import { quoteWord } from "../../policy/words";
+import { isComputed, quoteWord } from "../../policy/words";
 
 /** The time for today, and else the date too. */
 export function shortTime(iso: string): string {
@@ -54,10 +54,10 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
 
 function effectText(effect: Effect): string {
   if (isFile(effect)) return `${effect.namesOnly ? "list" : effect.kind} ${effect.label ?? effect.path.real}`;
-  if (effect.kind === "run")
-    return `run ${effect.words
-      .map(quoteWord)
-      .join(" ")
-      .replace(/[\0-\x03]+/g, "…")}`;
+  if (effect.kind === "run") return `run ${effect.words.map(shownWord).join(" ")}`;
   return `${effect.kind} ${effect.kind === "tool" ? effect.name : effect.kind === "opaque" ? effect.why : effect.host}`;
+}
+
+function shownWord(word: string): string {
+  return [...quoteWord(word)].map((char) => (isComputed(char) ? "…" : char)).join("");
 }
