@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setMaxListeners } from "node:events";
 import { rgPath } from "@vscode/ripgrep";
 import { oversight } from "../../../src/app/oversight";
 import { Backends } from "../../../src/approvers/backends";
@@ -69,6 +70,7 @@ export function openBackend(
   const nobody: Approver = { isAbsent: true, ask: () => assert.fail(), warn: (message) => warnings.push(message) };
   const stop = new AbortController();
   const [{ signal }, roots, folder] = [stop, [project.root], project.home.path(".assent/journal")];
+  setMaxListeners(0, signal);
   const gate = new Gate({
     ...oversight("run", new RunPolicy(live), nobody, backends, folder),
     ledger: { waiting() {}, starting() {} },

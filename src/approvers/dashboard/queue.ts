@@ -1,0 +1,77 @@
+import { EventEmitter } from "node:events";
+import { oneLine } from "../../policy/text";
+import type { Card } from "../card";
+import type { Reply } from "../channel";
+
+const MAX_HISTORY = 200;
+
+export interface Entry {
+  readonly card: Card;
+  readonly at: number;
+  /** Set while the request can be answered. */
+  answer?: (reply: Reply) => void;
+  ending?: string;
+}
+
+/** The waiting requests, and the last ones that ended. */
+export class Queue extends EventEmitter<{ change: [] }> {
+  version = 0;
+  private readonly entries = new Map<string, Entry>();
+  private readonly ended: string[] = [];
+
+  constructor() {
+    super();
+    // Each open page listens.
+    this.setMaxListeners(0);
+  }
+
+  get waiting(): number {
+    return [...this.entries.values()].filter(({ answer }) => answer).length;
+  }
+
+  get(id: string): Entry | undefined {
+    return this.entries.get(id);
+  }
+
+  ask(card: Card, signal: AbortSignal): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const entry: Entry = { card, at: Date.now() };
+      entry.answer = (reply) => {
+        entry.answer = undefined;
+        resolve(reply);
+      };
+      signal.addEventListener("abort", () => {
+        entry.answer = undefined;
+        reject(new Error("The request is over."));
+      });
+      this.entries.set(card.id, entry);
+      this.changed();
+    });
+  }
+
+  finish(id: string, ending: string): void {
+    const entry = this.entries.get(id);
+    if (!entry) return;
+    entry.ending = ending;
+    if (this.ended.push(id) > MAX_HISTORY) this.entries.delete(this.ended.shift()!);
+    this.changed();
+  }
+
+  /** Oldest first, and without the diffs, which a page fetches one by one. */
+  summary(): object {
+    const requests = [...this.entries.values()].map(({ card, at, ending }) => ({
+      id: card.id,
+      title: card.title,
+      line: card.hidesSubject ? "" : oneLine(card.subject, 120),
+      at,
+      ending,
+    }));
+    return { version: this.version, now: Date.now(), requests };
+  }
+
+  private changed(): void {
+    this.version++;
+    this.emit("change");
+  }
+}
