@@ -35,6 +35,20 @@ function lazyBundles(found: Map<string, string>): Plugin {
   };
 }
 
+/** The checker is large, and most lazy bundles need it. Entry points, which must start fast, keep their own copy. */
+function sharedChecker(found: Map<string, string>): Plugin {
+  return {
+    name: "shared-checker",
+    setup(bundler) {
+      bundler.onResolve({ filter: /\/check\/checker$/ }, ({ kind }) => {
+        if (kind === "entry-point") return undefined;
+        found.set("checker", "src/check/checker.ts");
+        return { path: "./checker.js", external: true };
+      });
+    },
+  };
+}
+
 /** The conversation view's page. Its font is inlined, so that the content policy need name no address. */
 async function bundlePage(outdir: string): Promise<void> {
   const out = "conversation-page";
@@ -77,7 +91,7 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       mainFields: ["module", "main"],
       supported: { "dynamic-import": false },
       external: ["vscode"],
-      plugins: [lazyBundles(entries)],
+      plugins: [lazyBundles(entries), ...(name in ENTRIES ? [] : [sharedChecker(entries)])],
       logLevel: "warning",
     });
   }

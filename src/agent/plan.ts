@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { sameLines } from "../changes/line-endings";
 import type { Gate } from "../gate/gate";
 import type { ActionTool } from "../gate/tool";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { ActionTool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { MODE_NAMES, MODES, parseMode, type Mode } from "../policy/modes";

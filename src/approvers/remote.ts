@@ -25,7 +25,8 @@ export class RemoteApprover implements Approver {
     const over = new Promise((resolve) => settled.addEventListener("abort", resolve));
     this.track(Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason)));
     const { choice, feedback, who } = await asking;
-    const by = who ? `${oneLine(who, 60)} (${this.name})` : this.name;
+    const place = this.name === "http" ? "the dashboard" : this.name;
+    const by = who ? `${oneLine(who, 60)} (${place})` : place;
     if (choice === "reject") return { choice, by, feedback: feedback?.trim().slice(0, MAX_FEEDBACK) };
     if (choice !== "once" && choice !== "always") throw new Error("its answer could not be read");
     return { choice: choice === "always" && request.always ? choice : "once", by };

@@ -139,7 +139,7 @@ export class Call {
   /** An address with a computed part sends what that part holds. */
   request(kind: "fetch" | "send", address: string): void {
     // Clients disagree about an authority with anything else in it.
-    const origin = /^https?:\/\/([\w.-]+|\[[\d:a-f]+\])(:\d+)?(?=[/?#]|$)/i.exec(address)?.[0];
+    const origin = /^https?:\/\/([\w.-]+|\[[\d:.a-f]+\])(:\d+)?(?=[/?#]|$)/i.exec(address)?.[0];
     const host = origin && hostOf(origin);
     if (!host) return this.unknown("uses an address that is not a plain http or https URL");
     this.findings.add({ kind: address.includes(COMPUTED) ? "send" : kind, host, part: this.findings.part });

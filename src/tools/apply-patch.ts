@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { applyHunks } from "../changes/hunks";
 import type { Stage } from "../changes/stage";
 import { type FilePatch, parsePatch } from "../check/patch";

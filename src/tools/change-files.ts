@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { FileTool } from "../gate/tool";
 import { defineFileTool } from "./define";
 import { locate, pathArgument, type ToolEnvironment } from "./environment";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Documents } from "../changes/documents";
 import { nativePath } from "../paths/platform";
 

@@ -1,6 +1,6 @@
 import type { Dirent } from "node:fs";
 import { readdir } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
 import { locate, pathArgument, type ToolEnvironment } from "./environment";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../changes/notebook";
 import { snapshotOfExisting, textOf } from "../changes/snapshot";
 import type { Tool } from "../gate/tool";

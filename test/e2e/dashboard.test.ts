@@ -60,9 +60,9 @@ describe("the dashboard, in a browser", function () {
     await button("Approve always").click();
     await third;
     assert.deepEqual([(await write("src/d.txt")).status, project.has("b.txt")], ["done", false]);
-    await says("#history", /Approved always by http.*Rejected by http.*Approved by http/);
+    await says("#history", /Approved always by the dashboard.*Rejected by the dashboard.*Approved by the dashboard/);
     await page.locator("#history .row", { hasText: "b.txt" }).click();
-    await says("#state", "Rejected by http");
+    await says("#state", "Rejected by the dashboard");
     assert.ok(await button("Approve once").isDisabled());
   });
 

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import getStream from "get-stream";
-import { z } from "zod";
+import * as z from "zod";
 import { CONTENT_POLICY, PAGE } from "./page";
 import type { Entry, Queue } from "./queue";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { oneLine } from "../../policy/text";
 import type { Card } from "../card";
 import type { ChannelContext, Reply } from "../channel";

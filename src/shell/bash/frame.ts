@@ -19,10 +19,19 @@ export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "
   readonly subshell: (script: ParsedScript | undefined, world: World, frame: Frame) => Stream;
 }
 
+const MAX_HERE_DOCUMENTS = 300;
+
 export const NAME = /^[A-Za-z_]\w*$/;
 
 export function parseScript(source: string, findings: Findings): ParsedScript {
   findings.spend(source.length >> 7);
+  // The parser's time grows with the square of the here-documents that one line starts.
+  if (
+    source.length > 10_000 &&
+    source.split(/(?<!\\)\n/).some((line) => line.split("<<").length > MAX_HERE_DOCUMENTS)
+  ) {
+    throw new Error(`one of its lines has ${MAX_HERE_DOCUMENTS} or more <<; put that text in a file`);
+  }
   // Bash joins the lines first, and the parser takes the name first.
   if (/[$~]\w*(\\+\n)+[^\s\\]/.test(source)) findings.opaque("breaks a line in the middle of a name");
   return parse(source);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Permit, Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 import { pathArgument, type ToolEnvironment } from "../environment";

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 import { locate, pathArgument, type ToolEnvironment } from "../environment";

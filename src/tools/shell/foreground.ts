@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Permit } from "../../gate/tool";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "./output";

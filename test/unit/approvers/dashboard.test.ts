@@ -84,9 +84,10 @@ describe("the dashboard's server", () => {
   it("denies every spelling of its address, in bypass mode too", async () => {
     const { live, link } = await waiting();
     const policy = new RunPolicy(live);
-    const names = "127.0.0.1 LOCALHOST. a.localhost 127.1 2130706433 0x7f.0.0.1 0 [::] [::1] [::ffff:7f00:1]".split(
-      " ",
-    );
+    const names =
+      "127.0.0.1 LOCALHOST. a.localhost 127.1 2130706433 0x7f.0.0.1 0 [::] [::1] [::ffff:7f00:1] [::ffff:127.0.0.1]".split(
+        " ",
+      );
     for (const mode of ["default", "bypass_permissions"] as const) {
       for (const url of names.map((name) => `http://${name}:${link.port}/requests`)) {
         for (const call of [
