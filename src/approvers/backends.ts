@@ -10,9 +10,9 @@ import { maskWith, secretValues } from "../policy/secret-text";
 import { cardOf, type Setting } from "./card";
 import type { Channel, ChannelContext, OpenChannel } from "./channel";
 import { beside, reviewedFirst, withoutGrants } from "./combinations";
-import { presented } from "./presentation";
+import { beforeAudience } from "./presentation";
 import { RemoteApprover } from "./remote";
-import { guardrailPolicy, review } from "./reviewer";
+import { objectionTo, review } from "./reviewer";
 
 /** No client loads unless its backend is chosen. */
 const CHANNELS = {
@@ -75,17 +75,9 @@ export class Backends {
       warn,
     };
     const screen: DeskOptions["screen"] = (request, signal) => {
-      const guardrails = [...new Set(itemsOf(policy.entries, "guardrails").map(({ value }) => value))];
+      const guardrails = itemsOf(policy.entries, "guardrails");
       if (guardrails.length === 0) return undefined;
-      const asking = review(
-        cardOf(request(), setting),
-        () => this.reviewerModel(),
-        signal,
-        guardrailPolicy(guardrails),
-      );
-      return asking.then(({ verdict, reason }) =>
-        verdict === "approve" ? undefined : reason || "The reviewer gave no reason.",
-      );
+      return objectionTo(cardOf(request(), setting), guardrails, () => this.reviewerModel(), signal);
     };
     return { approver, screen };
   }
@@ -134,15 +126,16 @@ export class Backends {
   private askFor(front: Approver, setting: Setting, warn: (message: string) => void): Approver["ask"] {
     const { live, channelName: name } = this;
     const backend = live.get("backend");
-    if (backend === "presentation") return (request, settled) => front.ask(presented(request, this.mask), settled);
-    const local: Approver = { isAbsent: this.isAbsent(front), ask: (request, settled) => front.ask(request, settled) };
+    if (backend === "presentation") return beforeAudience(front, this.mask);
+    const here = front.ask.bind(front);
+    const local: Approver = { isAbsent: this.isAbsent(front), ask: here };
     if (backend === "agent") {
       const instructions = live.get("reviewerInstructions");
       return reviewedFirst(local, (request, settled) =>
         review(cardOf(request, setting), () => this.reviewerModel(), settled, instructions),
       );
     }
-    let { ask } = local;
+    let ask = here;
     if (name) {
       const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
       const racing = beside(local, remote, live.workspace.surface === "editor" ? live.get("delay")! : 0, warn);

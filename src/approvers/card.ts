@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
 import type { FileChange } from "../changes/change-set";
-import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
-import { actionsOf, savingOf, subjectOf } from "../gate/wording";
+import { actionsOf, savingOf } from "../gate/wording";
 import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
-import { isSecretPath } from "../policy/sensitive";
+import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, plural, visible } from "../policy/text";
+import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
 
 /**
  * A request as every backend shows it. Secrets are masked and control characters made visible, but all of it is
@@ -48,6 +48,7 @@ export interface Setting {
   readonly mask: (text: string) => string;
 }
 
+const SELF_EVIDENT = ["path", "pattern", "url"];
 const FILE_TEXTS = ["content", "old_string", "new_string", "patch"];
 
 export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): Card {
@@ -58,6 +59,20 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const tool = [...new Set(calls.map((each) => each.tool))].join(", ");
   const files = changes?.files ?? [];
   const args = Object.fromEntries(Object.entries(call.args).filter(([name]) => !changes || !FILE_TEXTS.includes(name)));
+  let masksCode = false;
+  const content = (text: string, isSecret = false): string => {
+    masksCode ||= (isSecret ? [text] : secretsIn(text)).some(mayBeCode);
+    return isSecret ? MASK : shown(text);
+  };
+  const maskedArgs = withTexts(args, content) as Card["arguments"];
+  const secrets = secretPaths(request);
+  // File by file, so that what one of them opens cannot hide the next.
+  const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
+  const subject = changes
+    ? shown(files.map((file) => nameOf(file.path)).join("\n"))
+    : kind === "call"
+      ? wholeSubject(maskedArgs, attachment ? "code" : "command")
+      : content(attachment?.text ?? "");
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
@@ -72,16 +87,14 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     title: oneLine(titles[kind], 100),
     tool,
     risk: verdict.risk,
-    arguments: maskedValue(args, "", shown) as Card["arguments"],
-    subject: shown(
-      attachment?.text ??
-        (changes ? files.map((file) => nameOf(file.path)).join("\n") : kind === "call" ? wholeSubject(args) : ""),
-    ),
+    arguments: maskedArgs,
+    subject,
     hidesSubject: policy?.hidesCode ?? false,
-    message: policy?.message && shown(policy.message),
+    message:
+      [masksCode && MAY_HIDE_CODE, policy?.message && shown(policy.message)].filter(Boolean).join("\n") || undefined,
     reasons: actionsOf(verdict.reasons, changes).map((reason) => shown(reason)),
     effects: [...new Set(verdict.effects.flatMap((effect) => effectText(effect, nameOf) ?? []))].map(shown),
-    diff: changes && shown(files.map((file) => diffOf(file, nameOf)).join("")),
+    diff,
     always: always && shown(savingOf(always)),
     deadline,
   };
@@ -104,21 +117,18 @@ export function wholeText({ title, workspace, agent, message, subject, reasons, 
   return sections.filter(Boolean).join("\n\n");
 }
 
-/** One argument says all only where it is the only one that matters. */
-function wholeSubject(args: Record<string, unknown>): string {
-  const { command, cwd, background } = args;
-  if (typeof command === "string")
-    return `${command}${typeof cwd === "string" ? `\n(in ${cwd})` : ""}${background ? "\n(in the background)" : ""}`;
-  return Object.keys(args).length === 1 ? subjectOf(args) : JSON.stringify(args, null, 2);
-}
-
-/** A value is masked along with its key, which may be what marks it as a secret. */
-function maskedValue(value: unknown, key: string, shown: (text: string) => string): unknown {
-  if (typeof value === "string")
-    return shown(`${key}="`.repeat(Number(key !== "")) + value).slice(key === "" ? 0 : shown(key).length + 2);
-  if (Array.isArray(value)) return value.map((item) => maskedValue(item, key, shown));
-  if (typeof value !== "object" || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [shown(name), maskedValue(item, name, shown)]));
+/** Every argument is in it: any one of them may decide what the call does. */
+function wholeSubject(args: Card["arguments"], main: string): string {
+  const [only, ...more] = Object.entries(args);
+  if (more.length === 0 && typeof only?.[1] === "string" && SELF_EVIDENT.includes(only[0])) return only[1];
+  const { [main]: text, ...others } = args;
+  if (typeof text !== "string") return JSON.stringify(args, null, 2);
+  const notes = Object.entries(others).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    if (name === "cwd" && typeof value === "string") return `(in ${value})`;
+    return name === "background" && value === true ? "(in the background)" : `(${name}: ${JSON.stringify(value)})`;
+  });
+  return [text, ...notes].join("\n");
 }
 
 function effectText(effect: Effect, nameOf: (file: string) => string): string | undefined {
@@ -140,14 +150,10 @@ function effectText(effect: Effect, nameOf: (file: string) => string): string | 
   }
 }
 
-function diffOf(change: FileChange, nameOf: (file: string) => string): string {
+function diffOf(change: FileChange, nameOf: (file: string) => string, secrets: ReadonlySet<string>): string {
   const { path: file, movedFrom = file, before, after } = change;
   const side = (prefix: string, name: string, text: string | undefined): string =>
     text === undefined ? "/dev/null" : prefix + oneLine(nameOf(name), 4096);
-  // No pattern knows all that a secret file holds, so only its names and its shape leave the machine.
-  const isSecret = [file, movedFrom].some((name) => isSecretPath(name.replaceAll("\\", "/")));
-  const hidden = (line: string): string =>
-    line.startsWith("@@") ? line : `${/^.(\s*(export )?[A-Za-z_]\w{0,60}=(?!=|$))?/.exec(line)?.[0] ?? ""}***`;
-  const lines = isSecret ? hunkLines(change).map(hidden) : hunkLines(change);
+  const lines = safeHunks(change, secrets);
   return [`--- ${side("a/", movedFrom, before)}`, `+++ ${side("b/", file, after)}`, ...lines, ""].join("\n");
 }

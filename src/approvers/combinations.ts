@@ -18,7 +18,9 @@ export function beside(
   return (request, settled) => {
     const elsewhere = async (): Promise<Answer> => {
       try {
-        if (!local.isAbsent && delaySeconds > 0) await setTimeout(delaySeconds * 1000, undefined, { signal: settled });
+        // Whoever is elsewhere must get their chance before a countdown or a timeout ends.
+        const delay = Math.min(delaySeconds * 1000, ((request.deadline?.at ?? Infinity) - Date.now()) / 2);
+        if (!local.isAbsent && delay > 0) await setTimeout(delay, undefined, { signal: settled });
         return await remote.ask(request, settled);
       } catch (error) {
         if (settled.aborted) return new Promise(() => undefined);
@@ -65,6 +67,6 @@ export function withoutGrants(ask: Ask): Ask {
     const offerFor = (): { problem: string } => ({ problem: "The secure backend saves no grants." });
     const verdict = { ...request.verdict, always: [], grants: [] };
     const answer = await ask({ ...request, verdict, always: undefined, otherOffers: [], offerFor }, settled);
-    return answer.choice === "always" ? { choice: "once", by: answer.by } : answer;
+    return answer.choice === "always" ? { ...answer, choice: "once" } : answer;
   };
 }

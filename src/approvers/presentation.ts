@@ -1,4 +1,7 @@
-import type { ApprovalRequest } from "../gate/approver";
+import { hunkLines } from "../changes/unified-diff";
+import type { ApprovalRequest, Approver } from "../gate/approver";
+import { secretsIn } from "../policy/secret-text";
+import { MAY_HIDE_CODE, mayBeCode } from "./masking";
 
 /** Masks each text in plain data. */
 export function maskedAll<Value>(value: Value, mask: (text: string) => string): Value {
@@ -8,11 +11,35 @@ export function maskedAll<Value>(value: Value, mask: (text: string) => string): 
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskedAll(item, mask)])) as Value;
 }
 
+export function beforeAudience(front: Approver, mask: (text: string) => string): Approver["ask"] {
+  return async (request, settled) => {
+    const answer = await front.ask(presented(request, mask), settled);
+    if (answer.choice !== "always" || !answer.grants) return answer;
+    // The front end has only masked grants, so all that it can choose is where they hold.
+    const { grants } = answer;
+    return {
+      ...answer,
+      grants: request.verdict.grants.flatMap((own, at) => (grants[at] ? { ...own, scope: grants[at].scope } : [])),
+    };
+  };
+}
+
+/** Whether a mask covers changed lines that may be code. */
+function masksCode({ changes }: ApprovalRequest): boolean {
+  return (changes?.files ?? []).some((file) => {
+    const hidden = secretsIn(file.after ?? "").filter(mayBeCode);
+    const added = hidden.length > 0 ? hunkLines(file).filter((line) => /^\+\s*\S/.test(line)) : [];
+    return added.some((line) => hidden.some((secret) => line.includes(secret) || secret.includes(line.slice(1))));
+  });
+}
+
 /** A request that is fit for an audience. It cannot be edited, or the masks would be written. */
-export function presented(request: ApprovalRequest, mask: (text: string) => string): ApprovalRequest {
+function presented(request: ApprovalRequest, mask: (text: string) => string): ApprovalRequest {
   const { changes, attachment, ...masked } = maskedAll(request, mask);
+  const { policy = { name: "Presentation", hidesCode: false } } = masked;
   return {
     ...masked,
+    ...(masksCode(request) && { policy: { ...policy, message: `${MAY_HIDE_CODE} ${policy.message ?? ""}`.trim() } }),
     id: request.id,
     changes: changes && { files: changes.files.map((file) => ({ ...file, editable: false })) },
     attachment: attachment && { ...attachment, editable: false },

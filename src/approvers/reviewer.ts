@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { Entry } from "../config/entries";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
 import { oneLine } from "../policy/text";
 import { untilAborted } from "../tools/until-aborted";
 import { wholeText, type Card } from "./card";
+import { MAY_HIDE_CODE } from "./masking";
 
 const TIMEOUT_MS = 60_000;
 /** It must see all of a request, so a longer one goes to a person. */
@@ -38,7 +40,23 @@ export function readOpinion(reply: string): Opinion {
   return { verdict: "deny", reason: words[0] === "DENY" ? reason : `Its answer was unclear: “${reason}”` };
 }
 
-export function guardrailPolicy(guardrails: readonly string[]): string {
+/** Each workspace folder's guardrails are checked apart, or their words could talk the reviewer out of the others. */
+export async function objectionTo(
+  card: Card,
+  guardrails: readonly Entry[],
+  model: () => Promise<Model>,
+  stop: AbortSignal,
+): Promise<string | undefined> {
+  const authorOf = ({ origin, root }: Entry): string => `${origin} ${root}`;
+  for (const author of new Set(guardrails.map(authorOf))) {
+    const limits = new Set(guardrails.filter((entry) => authorOf(entry) === author).map(({ value }) => value));
+    const { verdict, reason } = await review(card, model, stop, guardrailPolicy([...limits]));
+    if (verdict !== "approve") return reason || "The reviewer gave no reason.";
+  }
+  return undefined;
+}
+
+function guardrailPolicy(guardrails: readonly string[]): string {
   return `Your only question is whether the call breaks one of these limits. Approve it if it breaks none.\n${guardrails.map((limit) => `- ${limit}`).join("\n")}`;
 }
 
@@ -49,6 +67,8 @@ export async function review(
   stop: AbortSignal,
   policy = USUAL_POLICY,
 ): Promise<Opinion> {
+  if (card.message?.startsWith(MAY_HIDE_CODE))
+    return { verdict: "escalate", reason: "Masking a secret would hide from it what may be code." };
   const request = wholeText({ ...card, always: undefined });
   if (request.length > MAX_REQUEST) return { verdict: "escalate", reason: "The request is too long for it to read." };
   // The call cannot forge a marker that it has never seen.

@@ -4,6 +4,7 @@ import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import type { Grant, Verdict } from "../policy/verdict";
 import { checkerOptions } from "./checker-options";
+import { needsConsent } from "./consent";
 import type { Entry } from "./entries";
 import type { LivePolicy } from "./live-policy";
 
@@ -68,7 +69,9 @@ export class RunPolicy {
   }
 }
 
-function isRestriction({ setting, value, parsed }: Entry): boolean {
+function isRestriction(entry: Entry): boolean {
+  const { setting, value, parsed } = entry;
+  if (setting === "risk") return !needsConsent(entry, []);
   if (setting === "policies") return (parsed as ApprovalPolicy).auto_approve_after === undefined;
   return (
     setting === "ask" ||

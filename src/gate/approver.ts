@@ -48,6 +48,8 @@ export type Answer = Choice & {
   readonly by?: string;
   /** No person saw the request. */
   readonly unseen?: boolean;
+  /** Though `by` is set, it comes from whoever made the drafts. */
+  readonly ownsDrafts?: boolean;
   /** It stands for a backend that failed, so that nobody could answer. */
   readonly isFault?: boolean;
 };

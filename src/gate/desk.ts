@@ -118,7 +118,8 @@ export class Desk {
       }
       const { answer, verdicts: shown = [] } = passage.asked ?? {};
       const approved = answer && combined(shown);
-      if (verdict.decision === "allow" || (approved && asksNoMore(verdict, approved))) {
+      const isApproved = approved && asksNoMore(verdict, approved, answer.unseen);
+      if (verdict.decision === "allow" || isApproved) {
         // What a countdown or a model approved, no person has seen.
         const noting: Promise<void> | undefined = noted
           ? undefined
@@ -135,7 +136,7 @@ export class Desk {
           ),
         };
       }
-      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, policy.live.get("backend") !== "secure");
+      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, this.mayCountDown);
       if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
       const given = await this.ask(passage, verdicts, deadline);
       if (given?.choice === "reject" && given.isFault) return refuse("unanswered", unattended(verdict, given.feedback));
@@ -174,6 +175,10 @@ export class Desk {
     }
   }
 
+  private get mayCountDown(): boolean {
+    return this.options.policy.live.get("backend") !== "secure";
+  }
+
   private verdictsOn({ calls, screened }: Passage): Verdict[] {
     const verdicts = this.check(calls);
     const objection = screened?.objection;
@@ -200,7 +205,7 @@ export class Desk {
     const isDecided = (): boolean => {
       const now = combined(this.verdictsOn(passage));
       // A restriction that came meanwhile ends a countdown.
-      const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0)?.choice !== "once";
+      const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0, this.mayCountDown)?.choice !== "once";
       return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
     };
     const { answer: given, drafts } = await this.wait(
@@ -211,7 +216,8 @@ export class Desk {
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;
     // Someone elsewhere approved the proposal, and not what was made of it here.
-    const isElsewhere = answer?.by !== undefined && answer.choice !== "reject" && isEdited(changes, drafts);
+    const isElsewhere =
+      answer?.by !== undefined && !answer.ownsDrafts && answer.choice !== "reject" && isEdited(changes, drafts);
     if (isElsewhere) approver.warn?.(`The proposal was approved by ${answer.by}.`, editsIn(changes, drafts));
     passage.drafts = isElsewhere ? new Map() : drafts;
     passage.asked = { verdicts, answer };

@@ -52,10 +52,12 @@ export function sameFiles(one: Verdict, other: Verdict): boolean {
   return files(one) === files(other);
 }
 
-export function asksNoMore(now: Verdict, approved: Verdict): boolean {
+/** What no person saw is approved only on the grounds that it then had: a restriction that came since asks again. */
+export function asksNoMore(now: Verdict, approved: Verdict, isUnseen = false): boolean {
   // A log may be created, and a build folder may grow, while a request waits.
-  const keyOf = ({ effect, action }: Reason): string =>
-    isFile(effect) ? `${effect.kind} ${effect.path.real}` : action;
+  const keyOf = ({ effect, action, because, approvalPolicy }: Reason): string =>
+    (isFile(effect) ? `${effect.kind} ${effect.path.real}` : action) +
+    (isUnseen ? `\n${because}\n${approvalPolicy?.auto_approve_after}` : "");
   const seen = new Set(approved.reasons.map(keyOf));
   return now.reasons.every((reason) => seen.has(keyOf(reason)));
 }

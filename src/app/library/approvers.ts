@@ -22,7 +22,8 @@ export function approverOf(given: Approver | ApprovalCallback): Approver {
     async ask(request, settled) {
       try {
         const calls = request.calls.map((call) => ({ ...call, args: structuredClone(call.args) }));
-        return answerOf(await own.ask({ ...request, calls, call: calls[0]! }, settled), request);
+        const reply = await own.ask({ ...request, calls, call: calls[0]! }, settled);
+        return { ...answerOf(reply, request), ownsDrafts: own.drafts !== undefined };
       } catch (error) {
         return { choice: "reject", by: `${BY}, which failed with “${messageOf(error)}”`, unseen: true };
       }

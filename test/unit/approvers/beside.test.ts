@@ -27,6 +27,12 @@ describe("a remote backend beside the local prompt", () => {
     assert.deepEqual((await race({ ask: NEVER, isAbsent: true }, async () => YES, 600)).given, YES);
   });
 
+  it("asks before a countdown ends, however long the delay", async () => {
+    const request = { ...REQUEST, deadline: { at: Date.now() + 20, choice: "once", seconds: 0.02 } } as const;
+    const racing = beside({ ask: NEVER }, { name: "chat", ask: async () => YES }, 600, assert.fail);
+    assert.deepEqual(await racing(request, new AbortController().signal), YES);
+  });
+
   it("says why it failed, and leaves the answer to the desk, or else rejects", async () => {
     const failing = () => Promise.reject(new Error("It is down."));
     const later = () => new Promise<Answer>((resolve) => setImmediate(resolve, YES));

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { userInfo } from "node:os";
 import path from "node:path";
 import { cardOf, wholeText } from "../../../src/approvers/card";
 import { typedReply } from "../../../src/approvers/channel";
+import { MAY_HIDE_CODE } from "../../../src/approvers/masking";
+import { asking } from "../../../src/gate/verdicts";
+import { maskSecrets } from "../../../src/policy/secret-text";
 import { DecisionLog } from "../../../src/gate/log";
 import { command, oneTurnEach, read, write } from "../../support/calls";
 import { DONE, runAgent, startAgent, useModel } from "../agent/agent";
@@ -56,11 +59,12 @@ describe("the secure backend", () => {
   });
 
   it("takes no answer from an account that is not listed, and none from a countdown", async () => {
-    const policies = [{ name: "soon", required_tools: ["write_file"], auto_approve_after: 0 }];
+    const policies = [{ name: "soon", required_tools: ["write_file"], auto_approve_after: 0.01 }];
     const run = await runAgent(await playing({ calls: [WRITE] }, DONE), {
       project: secure({ policies }, ["someone-else"]),
     });
     assert.deepEqual([run.status, run.asked, run.project.has("lib/new.js")], ["failed", [], false]);
+    assert.deepEqual(run.statuses(), ["denied"]);
   });
 
   it("needs approvers, and refuses bypass", () => {
@@ -98,6 +102,26 @@ describe("the presentation backend", () => {
     assert.equal(run.texts().join(""), "*** in ~\n*** in ~\n");
   });
 
+  it("says where a mask hides code, and grants by the real rule", async () => {
+    const project = projectWith({ approval: "presentation" });
+    const calls = [
+      write("key=abcd/a.js", "// -----BEGIN PRIVATE KEY-----\nwipe();\n"),
+      write("key=abcd/b.js", "x\n"),
+      WRITE,
+    ];
+    const run = await runAgent(await playing(...oneTurnEach(calls), DONE), {
+      project,
+      ask: async ({ always }) => ({
+        choice: "always",
+        grants: always!.grants.map((grant) => ({ ...grant, scope: "run" })),
+      }),
+    });
+    assert.deepEqual(
+      run.asked.map(({ policy }) => policy?.message),
+      [MAY_HIDE_CODE, undefined],
+    );
+  });
+
   it("refuses critical calls, even in bypass mode", async () => {
     const project = projectWith({ approval: "presentation", mode: "bypass" });
     const run = await runAgent(
@@ -111,8 +135,11 @@ describe("the presentation backend", () => {
 describe("a card", () => {
   const { playing } = useModel();
 
-  async function cardFor(call: typeof WRITE) {
-    const run = await startAgent(await playing({ calls: [call] }, DONE), { ask: async () => ({ choice: "reject" }) });
+  async function cardFor(call: typeof WRITE, project = new Project()) {
+    const run = await startAgent(await playing({ calls: [call] }, DONE), {
+      project,
+      ask: async () => ({ choice: "reject" }),
+    });
     await run.result;
     return cardOf(run.asked[0], (await run.assent.backends()).settingFor("run"));
   }
@@ -130,6 +157,57 @@ describe("a card", () => {
       wholeText(await cardFor(write(".env", "DB=plain words\nmore words\n"))),
       /\n-TOKEN=\*\*\*\n\+DB=\*\*\*\n\+\*\*\*\n/,
     );
+  });
+
+  it("shows no more of a secret file through a copy or a link", async () => {
+    const project = new Project({ ".env": "DB=plain words\n" });
+    symlinkSync(".env", project.path("notes"));
+    for (const call of [{ tool: "copy_file", input: { src: ".env", dst: "lib/a.txt" } }, write("notes", "DB=x\n")]) {
+      const { diff } = await cardFor(call, project);
+      assert.match(diff!, /\+DB=\*\*\*/);
+      assert.doesNotMatch(diff!, /plain/);
+    }
+  });
+
+  it("shows no line of a key whose start is outside the hunk", async () => {
+    const key = `-----BEGIN PRIVATE KEY-----\n${`${"Qk".repeat(32)}\n`.repeat(9)}-----END PRIVATE KEY-----\n`;
+    const card = await cardFor(write("a.txt", `${key}new\n`), new Project({ "a.txt": key }));
+    assert.deepEqual([/QkQk/.test(card.diff!), /\+new/.test(card.diff!), card.message], [false, true, undefined]);
+    assert.equal((await cardFor(write("b.txt", key))).message, undefined);
+  });
+
+  it("says where a mask may hide code", async () => {
+    for (const call of [
+      command("regen '-----BEGIN PRIVATE KEY-----'; wipe"),
+      command('TOKEN="a$(wipe)" regen'),
+      command("regen cookie: crumbs; wipe"),
+      write("a.js", "// -----BEGIN PRIVATE KEY-----\nwipe\nnow\n"),
+    ])
+      assert.equal((await cardFor(call)).message, MAY_HIDE_CODE, JSON.stringify(call));
+    assert.equal((await cardFor(command(`regen --token ${TOKEN}`))).message, undefined);
+  });
+
+  it("holds every argument of any tool, and no password", () => {
+    const subjectFor = (args: Record<string, unknown>) => {
+      const call = { tool: "ops_run", args };
+      const request = {
+        id: "",
+        kind: "call",
+        callIds: [""],
+        calls: [call],
+        call,
+        verdict: asking(""),
+        otherOffers: [],
+        offerFor: () => assert.fail(),
+      } as const;
+      return cardOf(request, { run: "", root: "", mask: (text) => maskSecrets(text, {}) }).subject;
+    };
+    assert.equal(subjectFor({ command: "ls", host: "prod" }), 'ls\n(host: "prod")');
+    assert.match(subjectFor({ plan: "first\nsecond" }), /second/);
+    assert.deepEqual(JSON.parse(subjectFor({ password: 'my "own" words', issue_key: "A-1" })), {
+      password: "***",
+      issue_key: "A-1",
+    });
   });
 
   it("is approved by a whole word, and by no other text", async () => {

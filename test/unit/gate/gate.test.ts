@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync } from "node:fs";
 import { z } from "zod";
+import { approverOf } from "../../../src/app/library/approvers";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
@@ -46,6 +47,35 @@ describe("the gate", () => {
     (await request(1)).answer({ choice: "reject", feedback: "not there" });
     assert.match((await again).text, /rejected.*not there/);
     assert.equal(project.has("lib/y.js"), false);
+  });
+
+  it("asks again where a restriction came after an approval that no person saw", async () => {
+    const { project, request, write } = setUp();
+    const outcome = write();
+    const first = await request();
+    project.settings({ "assent.policies": [{ name: "mine", required_tools: ["write_file"] }] });
+    first.answer({ choice: "once", by: "the reviewer model", unseen: true });
+    (await request(1)).answer({ choice: "reject" });
+    assert.deepEqual([(await outcome).status, project.has("lib/x.js")], ["rejected", false]);
+  });
+
+  it("writes the drafts of a program that approves", async () => {
+    const project = new Project();
+    const drafts = () => new Map([[project.path("a.js"), "edited\n"]]);
+    const { call } = openGate(project, approverOf({ ask: async () => ({ choice: "once" }), drafts }));
+    await call("write_file", { path: "a.js", content: "new\n" });
+    assert.equal(project.read("a.js"), "edited\n");
+  });
+
+  it("keeps a raised risk that vanishes during the run", async () => {
+    const project = new Project({ ".assent/config.yaml": "risk: { write_file: critical }\n" });
+    const { request, write } = setUp(project);
+    rmSync(project.path(".assent/config.yaml"));
+    const outcome = write();
+    const first = await request();
+    first.answer({ choice: "reject" });
+    await outcome;
+    assert.equal(first.request.verdict.risk, "critical");
   });
 
   it("saves a grant that holds in a later window", async () => {
