@@ -1,6 +1,6 @@
 import { render, type Span } from "../approvers/terminal-text";
 import { hasCode } from "../policy/errors";
-import { oneLine } from "../policy/text";
+import { oneLine, visible } from "../policy/text";
 
 /** A reader that has seen enough, as `head` has, is no fault. */
 export function tolerateClosedPipe(stream: NodeJS.WriteStream): NodeJS.WriteStream {
@@ -24,10 +24,14 @@ export function tell(...spans: Span[]): void {
 
 export function printJson(value: unknown): void {
   // JSON leaves these as they are, and a terminal would obey some.
-  const line = JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) =>
-    char.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  const line = JSON.stringify(value).replace(/[^ -~]+/g, (text) =>
+    visible(text) === text ? text : text.replace(/[^]/g, escaped),
   );
   print(line);
+}
+
+function escaped(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 const MAX_CELL = 300;

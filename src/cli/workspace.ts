@@ -36,7 +36,8 @@ export function requireLoaded({ error }: LivePolicy): void {
   if (error) throw failure(error);
 }
 
-export function tellUnreviewed({ unreviewed: { length } }: LivePolicy): void {
+export function tellUnreviewed({ unreviewed: { length }, workspace }: LivePolicy): void {
+  const accept = workspace.surface === "daemon" ? "assent accept --daemon" : "assent accept";
   if (length > 0)
-    tell(["yellow", `This workspace brings ${plural(length, "setting")}, ignored until you run: assent accept`]);
+    tell(["yellow", `This workspace brings ${plural(length, "setting")}, ignored until you run: ${accept}`]);
 }

@@ -61,7 +61,7 @@ function runGrant({ words, bareWords, family, grantLength, grantPatterns, destru
     if (variable === undefined) return quoteWord(word);
     return isSecretName(variable) || holdsSecret(word) ? `${variable}=*` : quoteWord(word);
   });
-  if (named.some((word) => /\p{Cc}/u.test(word))) return undefined;
+  if (named.some((word) => /[^ -~\xa0-\uffff]/.test(word))) return undefined;
   // A program that was approved bare may have any number of subcommands.
   return { rule: `run(${named.join(" ")}${bareWords.length > 1 ? " *" : ""})`, scope: "workspace" };
 }

@@ -3,6 +3,8 @@ const HIDDEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
 /** Shows control and direction characters as `<U+202E>`. Newlines and tabs stay. */
 export function visible(text: string): string {
+  // Unicode classes take milliseconds to compile, which a short-lived process would feel.
+  if (!/[^ -~\n\t]/.test(text)) return text;
   return text.replace(HIDDEN, (char) => `<U+${char.codePointAt(0)!.toString(16).toUpperCase().padStart(4, "0")}>`);
 }
 

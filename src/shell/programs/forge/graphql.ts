@@ -1,6 +1,6 @@
 import type { DefinitionNode } from "graphql/language/ast";
 import { Kind } from "graphql/language/kinds";
-import { parse } from "graphql/language/parser";
+import type * as Parser from "graphql/language/parser";
 import { isUnknown } from "../../../policy/words";
 
 const MAX_TOKENS = 2000;
@@ -29,6 +29,8 @@ export function onlyAsks(field: string): boolean {
 /** Whether all that this field's document does is to comment, reply, react or resolve a thread. */
 export function onlyConverses(field: string): boolean {
   if (!field.startsWith("query=") || !isLiteral(field)) return false;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- few lines need it, and each start would pay for it
+  const { parse } = require("graphql/language/parser") as typeof Parser;
   try {
     return parse(field.slice("query=".length), { maxTokens: MAX_TOKENS }).definitions.every(converses);
   } catch {
