@@ -12,14 +12,19 @@ describe("the agent in the editor", () => {
     project().write({ "older.json": "[1,,]\n", "broken.json": '{ "a": 1, "b": 2 }\n' });
     const older = (await open("older.json")).document.uri;
     await eventually(() => assert.notDeepEqual(vscode.languages.getDiagnostics(older), []));
-    await open("broken.json");
-    const told = agent.run(edit("broken.json", "1,", "1"));
+    const broken = (await open("broken.json")).document.uri;
+    // The second edit holds the run until the language server has looked, however long that takes.
+    const told = agent.run(edit("broken.json", "1,", "1"), edit("older.json", "1", "2"));
     await proposalTab("broken.json");
     await execute("assent.approveOnce");
+    await proposalTab("older.json");
+    await open("broken.json");
+    await eventually(() => assert.notDeepEqual(vscode.languages.getDiagnostics(broken), []));
+    await execute("assent.reject");
     await told;
     const sent = JSON.stringify(agent.model.requests.at(-1)!.body.messages);
     assert.match(sent, /broken\.json:1: Expected comma/);
-    assert.doesNotMatch(sent, /older\.json/);
+    assert.doesNotMatch(sent, /older\.json:/);
   });
 
   for (const [language, code] of [

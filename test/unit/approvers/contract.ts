@@ -44,7 +44,7 @@ export function contract(name: string, start: () => Promise<Driver>, { callsOut 
       await bench.driver.answer(shown, "once");
       assert.equal((await outcome).status, "done");
       assert.equal(project.read("todo.txt"), "one\nthree\n");
-      await ends(shown, new RegExp(`Approved by .*${name}`));
+      await ends(shown, new RegExp(`Approved by .*${name === "http" ? "the dashboard" : name}`));
     });
 
     it("approves always, and the grant then spares the service", async () => {

@@ -62,7 +62,7 @@ describe("the dashboard's server", () => {
     assert.equal(tooLong.status, 413);
     assert.deepEqual(await (await driver.call(decide, body)).json(), { ok: true, decision: "approve" });
     assert.equal((await driver.call(decide, body)).status, 409);
-    assert.match((await outcome).why!, /^lead \(http\) approved/);
+    assert.match((await outcome).why!, /^lead \(the dashboard\) approved/);
   });
 
   it("keeps the token from the agent and from every file", async () => {
