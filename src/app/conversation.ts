@@ -17,6 +17,7 @@ import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
 import { builtInTools } from "../tools/built-in";
+import { Jobs } from "../tools/shell/jobs";
 import type { Host } from "./assent";
 import { idleRestrictions } from "./idle-restrictions";
 import { oversight } from "./oversight";
@@ -87,6 +88,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.running ? "running" : this.transcript.isOpen ? "interrupted" : "idle";
   }
 
+  /** How many background jobs are running. They outlast a turn. */
+  get jobs(): number {
+    return Jobs.of(this.lifetime.signal).running().length;
+  }
+
   /** Whether it was cut off while a request waited. */
   get wasWaiting(): boolean {
     return this.state === "interrupted" && this.transcript.isWaiting;
@@ -150,6 +156,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       throw error;
     }
     if (this.lifetime.signal.aborted) [this.lifetime, this.tools] = [new AbortController(), undefined];
+    Jobs.of(this.lifetime.signal).onChange = () => this.emit("state");
     this.running = this.work(model);
     this.emit("state");
     return this.running;

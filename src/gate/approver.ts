@@ -1,7 +1,7 @@
 import type { ChangeSet, Drafts } from "../changes/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
-import type { Deadline } from "./deadlines";
+import type { Clock, Deadline } from "./deadlines";
 
 /** Grants that are known to cover a request, each with where it would be saved. */
 export interface Offer {
@@ -36,6 +36,8 @@ export interface ApprovalRequest {
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
   /** To be shown as a countdown. The gate keeps the time. */
   readonly deadline?: Deadline;
+  /** A front end holds it at any sign of the person. */
+  readonly clock?: Clock;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];

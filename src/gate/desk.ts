@@ -8,7 +8,7 @@ import { messageOf } from "../policy/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver } from "./approver";
-import { deadlineFor, type Deadline } from "./deadlines";
+import { deadlineFor, startClock, type Deadline } from "./deadlines";
 import { editsIn, isEdited } from "./drafts";
 import { denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
@@ -150,10 +150,9 @@ export class Desk {
     const { live } = policy;
     const { deadline } = subject;
     signal.throwIfAborted();
-    const request = createRequest(this.idFor(subject), agent?.name, subject, this.checker, live);
+    const created = createRequest(this.idFor(subject), agent?.name, subject, this.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
-    let timer: NodeJS.Timeout | undefined;
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => void (isDecided() && resolve(undefined));
@@ -161,16 +160,15 @@ export class Desk {
         settled.signal.addEventListener("abort", () => live.off("change", onChange));
         signal.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
         // Whoever is editing the proposal is there to answer, and may be halfway through a word.
-        const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(request));
-        if (deadline) timer = setTimeout(() => isInReview() || resolve(answerAt(deadline)), deadline.at - Date.now());
+        const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(created));
+        const clock = startClock(deadline, isInReview, (due) => resolve(answerAt(due)), settled.signal);
         if (!approver.isAbsent)
-          approver.ask(request, settled.signal).then((given) => resolve(wellFormed(given)), reject);
+          approver.ask({ ...created, clock }, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
-      const drafts = approver.drafts?.(request) ?? new Map<string, string>();
+      const drafts = approver.drafts?.(created) ?? new Map<string, string>();
       settled.abort(answer);
       return { answer, drafts };
     } finally {
-      clearTimeout(timer);
       settled.abort();
     }
   }

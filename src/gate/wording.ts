@@ -48,6 +48,11 @@ export function countdownOf({ at, choice }: Deadline): string {
   return `It is ${choice === "once" ? "approved" : "rejected"} by itself in ${left} s`;
 }
 
+/** For text that is not redrawn, such as "It is approved by itself at 14:05:30". */
+export function dueTimeOf({ at, choice }: Deadline): string {
+  return `It is ${choice === "once" ? "approved" : "rejected"} by itself at ${new Date(at).toLocaleTimeString()}`;
+}
+
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf({ call, verdict, always, changes, agent, policy }: ApprovalRequest): string {
   const { command, ...others } = call.args;

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Conversation } from "../../app/conversation";
 import type { Row } from "../../app/rows";
+import { undoneCalls } from "../../app/undo-state";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../policy/text";
 import type { Review } from "../review/review";
@@ -17,6 +18,7 @@ export class Feed implements vscode.Disposable {
   /** The rows that the page lacks; `undefined` where it needs all. */
   private changed: Set<Row> | undefined;
   private undoable: readonly string[] = [];
+  private undone: readonly string[] = [];
   private isJournalStale = false;
   private isReadingJournal = false;
   private timer: NodeJS.Timeout | undefined;
@@ -39,7 +41,7 @@ export class Feed implements vscode.Disposable {
   restart(): void {
     this.follow(this.runner.conversation);
     this.changed = undefined;
-    this.undoable = [];
+    this.undoable = this.undone = [];
     this.refresh();
   }
 
@@ -92,9 +94,12 @@ export class Feed implements vscode.Disposable {
     if (!conversation) return;
     this.isReadingJournal = true;
     // A journal that cannot be read offers nothing here. The undo commands say why.
-    const undoable = await conversation.journal.undoable().catch(() => []);
+    const [undoable = [], undone = []] = await conversation.journal
+      .undoable()
+      .then((calls) => [calls, undoneCalls(this.runner.assent.storeFolder, conversation.id)])
+      .catch(() => []);
     this.isReadingJournal = false;
-    if (conversation === this.conversation) this.undoable = undoable;
+    if (conversation === this.conversation) [this.undoable, this.undone] = [undoable, undone];
     if (this.conversation) this.schedule();
   }
 
@@ -107,6 +112,8 @@ export class Feed implements vscode.Disposable {
       usage: this.conversation?.usage,
       requests: this.review.requests.map(shownRequest),
       undoable: this.undoable,
+      undone: this.undone,
+      jobs: this.conversation?.jobs ?? 0,
     };
   }
 }
@@ -116,7 +123,7 @@ function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): Sh
     id: request.id,
     kind: request.kind,
     calls: request.callIds,
-    summary: visible(summary),
+    lines: summary.lines.map(visible),
     choices: choices.map(({ label }) => label),
     files: (request.changes?.files ?? []).map(({ path }) => ({
       path,

@@ -44,7 +44,7 @@ export interface ShownRequest {
   readonly id: string;
   readonly kind: "call" | "plan" | "question";
   readonly calls: readonly string[];
-  readonly summary: string;
+  readonly lines: readonly string[];
   readonly choices: readonly string[];
   readonly files: readonly { readonly path: string; readonly label: string; readonly accepted: boolean }[];
 }
@@ -57,6 +57,10 @@ export interface Status {
   readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
   readonly requests: readonly ShownRequest[];
   readonly undoable: readonly string[];
+  /** The calls whose changes were all taken back. */
+  readonly undone: readonly string[];
+  /** How many background jobs are running. */
+  readonly jobs: number;
 }
 
 export type HostMessage =

@@ -32,6 +32,8 @@ export function choicesOf(waiting: Waiting): Choice[] {
     ...(always && waiting.rejectedFiles.size === 0 ? [answering("Approve always", { choice: "always" })] : []),
     answering("Reject", { choice: "reject" }),
     // A notification has room for four. The Pending view and the palette still offer the other options.
-    isSet ? { label: "Review all", run: () => waiting.showAll() } : { label: "More…", run: () => moreOptions(waiting) },
+    isSet
+      ? { label: "Review all", run: () => (waiting.hold(), waiting.showAll()) }
+      : { label: "More…", run: () => moreOptions(waiting) },
   ];
 }

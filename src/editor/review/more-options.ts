@@ -11,6 +11,7 @@ interface Option extends vscode.QuickPickItem {
 
 /** The rarer answers. What Enter picks at first approves nothing. */
 export async function moreOptions(waiting: Waiting): Promise<void> {
+  waiting.hold();
   const { call, always, otherOffers } = waiting.request;
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },
@@ -33,6 +34,7 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
 }
 
 export async function rejectWithMessage(waiting: Waiting): Promise<void> {
+  waiting.hold();
   const feedback = await vscode.window.showInputBox({
     title: { call: "Reject", plan: "Keep planning", question: "Redirect the agent" }[waiting.request.kind],
     prompt:
@@ -60,6 +62,7 @@ async function approveWithRule(waiting: Waiting): Promise<void> {
 }
 
 export async function chooseFiles(waiting: Waiting): Promise<void> {
+  waiting.hold();
   const items = (waiting.request.changes?.files ?? []).map(({ path }) => ({
     path,
     label: plain(oneLine(vscode.workspace.asRelativePath(path), 200)),

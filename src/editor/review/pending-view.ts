@@ -70,8 +70,8 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   }
 
   showCount(): void {
-    const deadline = this.waiting.find(({ request }) => request.deadline)?.request.deadline;
-    const countdown = deadline && deadline.at > Date.now() ? ` · ${countdownOf(deadline).replace("It is ", "")}` : "";
+    const deadline = this.waiting.find(({ deadline }) => deadline)?.deadline;
+    const countdown = deadline ? ` · ${countdownOf(deadline).replace("It is ", "")}` : "";
     this.count.text = `$(bell-dot) ${this.waiting.length} waiting${countdown}`;
   }
 

@@ -1,13 +1,18 @@
 import type { ApprovalRequest } from "../../gate/approver";
-import { actionsOf, countdownOf, savingOf, subjectOf } from "../../gate/wording";
+import type { Deadline } from "../../gate/deadlines";
+import { actionsOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural } from "../../policy/text";
+import type { Reason } from "../../policy/verdict";
 
 const MAX_SUBJECT = 240;
 const MAX_ACTIONS = 3;
 
 export interface Summary {
+  /** For a notification, which has one paragraph and never changes. */
   readonly text: string;
+  /** For the card. */
+  readonly lines: readonly string[];
   /** Something was left out, so the request's details must be shown too. */
   readonly partial: boolean;
 }
@@ -17,19 +22,13 @@ function ruleInBrief(rule: string): string {
   return rule.startsWith("exact(") ? "this exact line" : rule;
 }
 
-/** A request in the 1,000 characters that a notification shows. */
-export function summaryOf(
-  { kind, agent, call, calls, verdict, always, changes, attachment, policy, deadline }: ApprovalRequest,
-  rejected = 0,
-): Summary {
+/** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
+export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Deadline): Summary {
+  const { kind, agent, call, calls, verdict, always, changes, attachment, policy } = request;
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
   if (kind === "plan")
-    return {
-      text: `${who} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`,
-      partial: false,
-    };
-  if (kind === "question")
-    return { text: `${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`, partial: false };
+    return sentence(`${who} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`);
+  if (kind === "question") return sentence(`${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`);
   let partial = false;
   const fit = (text: string, max: number): string => {
     const line = oneLine(text, max);
@@ -39,20 +38,48 @@ export function summaryOf(
   const { command, cwd } = call.args;
   const subject =
     typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
-  const actions = actionsOf(verdict.reasons, changes);
+  const actions = actionsOf(namingPoliciesOnce(verdict.reasons), changes);
   const shown = actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100));
   if (actions.length > MAX_ACTIONS) shown.push(`${actions.length - MAX_ACTIONS} more`);
   const saving = always && rejected === 0 && savingOf(always, ruleInBrief);
   const count = changes?.files.length ?? 0;
   const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
-  const sentences = [
-    ...(agent === undefined ? [] : [`${who} asks.`]),
-    ...(deadline && deadline.at > Date.now() ? [`${countdownOf(deadline)}.`] : []),
-    // A policy offers no "always", which leaves room for its message.
-    ...(policy?.message ? [`${policy.name.slice(0, 40)}: ${fit(policy.message, 200)}`] : []),
-    `${count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60)}, ${verdict.risk} risk${changes || attachment || policy?.hidesCode ? "." : `: “${fit(subject, MAX_SUBJECT)}”.`}`,
+  const tools = count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
+  const what = `${tools}, ${verdict.risk} risk`;
+  const quoted = changes || attachment || policy?.hidesCode ? undefined : fit(subject, MAX_SUBJECT);
+  const asker = agent === undefined ? [] : [`${who} asks.`];
+  // A policy offers no "always", which leaves room for its message.
+  const isNamed = shown.some((action) => action.includes(`“${policy?.name}”`));
+  const message = policy?.message
+    ? [`${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`]
+    : [];
+  const rest = [
+    ...message,
     `It ${shown.join(", ")}.`,
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];
-  return { text: sentences.join(" "), partial: !policy?.hidesCode && (partial || actions.length > MAX_ACTIONS) };
+  const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
+  const held = request.deadline && !deadline ? ["The countdown is stopped: it waits for your answer."] : [];
+  return {
+    text: [
+      ...asker,
+      ...(deadline ? [`${dueTimeOf(deadline)}.`] : []),
+      quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
+      ...rest,
+    ].join(" "),
+    lines: [...asker, ...(quoted === undefined ? [what] : [`${what}:`, quoted]), ...rest, ...countdown, ...held],
+    partial: !policy?.hidesCode && (partial || actions.length > MAX_ACTIONS),
+  };
+}
+
+function sentence(text: string): Summary {
+  return { text, lines: [text], partial: false };
+}
+
+/** Of the reasons that one policy gives, only the first names it. */
+function namingPoliciesOnce(reasons: readonly Reason[]): Reason[] {
+  return reasons.map((reason) => {
+    const first = reasons.find(({ because }) => because === reason.because)!;
+    return reason.approvalPolicy && reason.action !== first.action ? { ...reason, routine: true } : reason;
+  });
 }

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest } from "../../gate/approver";
+import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../policy/errors";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
@@ -8,7 +9,7 @@ import { choicesOf, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
-import { summaryOf } from "./summary";
+import { summaryOf, type Summary } from "./summary";
 
 export interface Surroundings {
   readonly files: RequestFiles;
@@ -37,8 +38,20 @@ export class Waiting {
     this.editors = new RequestEditors(request, surroundings.files, edited);
   }
 
-  get summary(): string {
-    return summaryOf(this.request, this.rejectedFiles.size).text;
+  /** The deadline, while it counts down. */
+  get deadline(): Deadline | undefined {
+    const { deadline, clock } = this.request;
+    return deadline && deadline.at > Date.now() && !clock?.wasHeld() ? deadline : undefined;
+  }
+
+  get summary(): Summary {
+    return summaryOf(this.request, this.rejectedFiles.size, this.deadline);
+  }
+
+  /** The person is here, so only they answer. */
+  hold(): void {
+    this.request.clock?.hold();
+    if (this.request.deadline) this.surroundings.changed();
   }
 
   get choices(): Choice[] {
@@ -51,6 +64,7 @@ export class Waiting {
 
   setRejected(file: string, rejected: boolean): void {
     if (!this.request.changes?.files.some(({ path }) => path === file)) return;
+    this.hold();
     if (rejected) this.rejectedFiles.add(file);
     else this.rejectedFiles.delete(file);
     this.keep();
@@ -82,6 +96,7 @@ export class Waiting {
 
   /** `wanted` where the user asked to see it. */
   show(wanted: boolean): void {
+    if (wanted) this.hold();
     // After a restart its tabs may still be there, as the user left them.
     if (wanted || !this.editors.isOpen) this.showEditors(wanted);
     this.notify().catch(showError);
@@ -92,6 +107,7 @@ export class Waiting {
   }
 
   showDiff(file: string, wanted: boolean): void {
+    if (wanted) this.hold();
     this.open(() => this.editors.showDiff(file, wanted));
   }
 
@@ -139,7 +155,10 @@ export class Waiting {
   private async notify(): Promise<void> {
     const { choices } = this;
     this.notifications++;
-    const clicked = await vscode.window.showWarningMessage(plain(this.summary), ...choices.map(({ label }) => label));
+    const clicked = await vscode.window.showWarningMessage(
+      plain(this.summary.text),
+      ...choices.map(({ label }) => label),
+    );
     this.notifications--;
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();

@@ -50,6 +50,8 @@ const byLifetime = new WeakMap<AbortSignal, Jobs>();
 
 /** The background commands of one conversation. */
 export class Jobs {
+  /** Called when a job starts or ends. */
+  onChange: (() => void) | undefined;
   private readonly jobs = new Map<string, Job>();
 
   static of(lifetime: AbortSignal): Jobs {
@@ -72,6 +74,8 @@ export class Jobs {
     const live = new LiveOutput((text) => permit.onOutput(text));
     const job = new Job(launch, live, timeout);
     this.jobs.set(job.id, job);
+    this.onChange?.();
+    void job.ended.then(() => this.onChange?.());
     await atMost(FIRST_OUTPUT_MS, job.ended);
     live.end();
     if (permit.signal.aborted) await job.kill();
@@ -86,7 +90,7 @@ export class Jobs {
     throw new Error(`This conversation has no such job. Jobs end when it is stopped or closed. Running: ${running}.`);
   }
 
-  private running(): string[] {
+  running(): string[] {
     return [...this.jobs.values()].filter(({ isRunning }) => isRunning).map(({ id }) => id);
   }
 }

@@ -8,7 +8,7 @@ const SETTLE_MS = 500;
 const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused" };
 
 export function RequestCard({ request, position }: { request: ShownRequest; position: number }): VNode {
-  const { id, kind, summary, choices, files } = request;
+  const { id, kind, lines, choices, files } = request;
   // A card that has just appeared or moved up may be under a click that was meant for something else.
   const [settledAt, setSettledAt] = useState<number>();
   useEffect(() => {
@@ -33,7 +33,9 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
           </button>
         )}
       </header>
-      <p>{summary}</p>
+      {lines.map((line, index) => (
+        <p key={index}>{line}</p>
+      ))}
       {files.length > 1 && (
         <div class="files" role="group" aria-label="Files to change">
           {files.map(({ path, label, accepted }) => (
