@@ -1,7 +1,8 @@
 import { permissions } from "../app/permissions";
 import { changeOf, replay, replaySummary } from "../app/replay";
 import { RuleEditor, ruleProblem, type RuleList } from "../config/edit-rules";
-import { lintRules } from "../config/lint";
+import { itemsOf } from "../config/entries";
+import { lintRules, POLICY_TOOL } from "../config/lint";
 import { PERSONAL_GRANTS } from "../config/load";
 import { unknownName } from "../config/names";
 import { messageOf } from "../policy/errors";
@@ -88,7 +89,12 @@ export async function revokePermission(rule: string, flags: Flags & { list?: str
 export function lintPermissions(flags: Flags): void {
   const { entries, unreviewed, warnings } = open(flags).assent.policy;
   const unreadable = warnings.map((message) => ({ kind: "unreadable", message }));
-  const found = lintRules([...entries, ...unreviewed]).map(({ entry, ...finding }) => ({
+  // A policy that waits for consent is in both lists.
+  const policies = new Map(itemsOf([...entries, ...unreviewed], "policies").map((each) => [each.path ?? each, each]));
+  const tools = [...policies.values()].flatMap(({ parsed, source }) =>
+    (parsed.required_tools ?? []).map((value) => ({ setting: POLICY_TOOL, value, source })),
+  );
+  const found = lintRules([...entries, ...unreviewed, ...tools]).map(({ entry, ...finding }) => ({
     ...finding,
     list: entry.setting,
     rule: maskSecrets(entry.value, {}),

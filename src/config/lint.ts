@@ -2,7 +2,7 @@ import { secretsInRule } from "./rule-facts";
 import { breadthOf } from "./lint/breadth";
 import type { Finding, LintEntry } from "./lint/finding";
 import { Shadows } from "./lint/shadows";
-import { misspelling } from "./lint/spelling";
+import { misspelling, misspeltTool } from "./lint/spelling";
 
 export type { LintEntry };
 
@@ -10,19 +10,25 @@ export interface RuleProblem<Linted extends LintEntry = LintEntry> extends Findi
   readonly entry: Linted;
 }
 
+/** Stands for one name in a policy's `required_tools`. */
+export const POLICY_TOOL = "required_tools";
+
 export function isRuleList(setting: string): boolean {
   return setting === "allow" || setting === "ask" || setting === "deny";
 }
 
-/** At most one problem for each rule, the gravest. Entries that are not rules are passed over. */
+/** At most one problem for each rule, the gravest. Entries that are neither rules nor a `POLICY_TOOL` are passed over. */
 export function lintRules<Linted extends LintEntry>(
   entries: readonly Linted[],
   platform: NodeJS.Platform = process.platform,
 ): RuleProblem<Linted>[] {
   const rules = entries.filter(({ setting }) => isRuleList(setting));
   const shadows = new Shadows(rules, platform);
-  return rules.flatMap((entry) => {
-    const finding = secretIn(entry) ?? misspelling(entry, platform) ?? shadows.over(entry) ?? breadthOf(entry);
+  return [...rules, ...entries.filter(({ setting }) => setting === POLICY_TOOL)].flatMap((entry) => {
+    const finding =
+      entry.setting === POLICY_TOOL
+        ? misspeltTool(entry.value)
+        : (secretIn(entry) ?? misspelling(entry, platform) ?? shadows.over(entry) ?? breadthOf(entry));
     return finding ? { ...finding, entry } : [];
   });
 }

@@ -5,7 +5,7 @@ import { withYamlValue } from "../edit-yaml";
 import { entriesOf } from "../entries";
 import { parseFile, type ConfigFile } from "../files";
 import type { KeyPath, ParsedFile } from "../layers";
-import { isRuleList, lintRules, type LintEntry, type RuleProblem } from "../lint";
+import { isRuleList, lintRules, POLICY_TOOL, type LintEntry, type RuleProblem } from "../lint";
 import { plainName } from "../names";
 import { parseSettings } from "../settings-file";
 import { isRecord } from "../shapes";
@@ -66,9 +66,14 @@ function writtenRules(
     const name = plainName(key);
     if (inSurfaces || name === "permissions" || name === "surfaces")
       return path.length > 2 ? [] : writtenRules(held, [...path, key], { source, root });
-    const setting = name === "approve" ? "allow" : name;
+    if (name === "policies" && Array.isArray(held))
+      return held.flatMap((policy, index) => writtenRules(policy, [...path, key, index], { source, root }));
+    const isInPolicy = typeof path.at(-1) === "number";
+    if (isInPolicy && name !== plainName(POLICY_TOOL)) return [];
+    const setting = isInPolicy ? POLICY_TOOL : name === "approve" ? "allow" : name;
     // One text under `approve` may be several names.
-    if (!isRuleList(setting) || (name === "approve" && typeof held === "string" && held.includes(","))) return [];
+    if (!(isInPolicy || isRuleList(setting)) || (name === "approve" && typeof held === "string" && held.includes(",")))
+      return [];
     return [held].flat().flatMap((value: unknown, index) => {
       const at = Array.isArray(held) ? [...path, key, index] : [...path, key];
       return typeof value === "string" && value.trim() ? { setting, value, source, root, path: at } : [];

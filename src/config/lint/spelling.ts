@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { messageOf } from "../../policy/errors";
 import { FAMILY_NAMES } from "../../policy/families";
-import { hostOf, parseRule, type Rule } from "../../policy/rule";
+import { hostOf, parseRule, toolName, type Rule } from "../../policy/rule";
 import { WILDCARD } from "../../policy/words";
 import { claudeRule } from "../import/claude";
 import type { List } from "../import/translation";
@@ -42,6 +42,14 @@ export function misspelling(entry: LintEntry, platform: NodeJS.Platform): Findin
   if (!meant && !isForm) return undefined;
   const hint = isForm && !meant ? ` Write ${rule.name}(…) with what it is for.` : "";
   return suggesting("misspelt", `No built-in tool has this name.${hint}`, meant);
+}
+
+/** A name in a policy's `required_tools`. One that is far from every built-in name may be an MCP server's. */
+export function misspeltTool(written: string): Finding | undefined {
+  const name = toolName(written.trim());
+  if (BUILT_IN_TOOLS.includes(name) || name.includes("*")) return undefined;
+  const meant = nearest(name, [...BUILT_IN_TOOLS, "bash"]);
+  return meant ? suggesting("misspelt", `No built-in tool is named ${written}.`, meant) : undefined;
 }
 
 function suggesting(kind: Finding["kind"], message: string, replacement: string | undefined): Finding {

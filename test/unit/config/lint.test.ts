@@ -111,6 +111,16 @@ describe("lintFile", () => {
     });
   }
 
+  it("finds and fixes a misspelt tool of a policy", () => {
+    const [file, text] = [
+      place("config.yaml"),
+      "policies:\n  - name: P\n    required_tools: [bash, db_query, delete_fil]\n",
+    ];
+    const [problem, ...more] = lintFile(file, text, []);
+    assert.deepEqual([problem!.line, problem!.replacement, more], [3, "delete_file", []]);
+    assert.deepEqual(lintFile(file, withFix(file, text, problem!.entry!.path, "delete_file")!, []), []);
+  });
+
   it("gives the load error at its line, beside the rules' problems", () => {
     const found = (text: string) => lintFile(place("config.yaml"), text, []).map(({ line, kind }) => `${line} ${kind}`);
     assert.deepEqual(found("allow: [bash]\nmdoe: plan\n"), ["1 broad", "2 unreadable"]);
