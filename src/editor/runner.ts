@@ -3,6 +3,7 @@ import type { RunResult, Task } from "../agent/events";
 import type { Assent } from "../app/assent";
 import type { Conversation } from "../app/conversation";
 import type { Model } from "../models/model";
+import { plural } from "../policy/text";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
@@ -33,8 +34,6 @@ export class Runner implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
   ) {
     this.status.name = "Assent Run";
-    this.status.text = "$(debug-stop) Assent: working (stop)";
-    this.status.tooltip = "Click to stop the agent";
     this.status.command = "assent.stop";
     this.cameBack = this.comeBack().catch(showError);
   }
@@ -134,8 +133,11 @@ export class Runner implements vscode.Disposable {
     this.conversation = conversation;
     const render = (): void => {
       const running = this.conversation?.state === "running";
-      setContext("running", running);
-      if (running) this.status.show();
+      const jobs = this.conversation?.jobs ?? 0;
+      this.status.text = `$(debug-stop) Assent: ${running ? "working" : plural(jobs, "background job")} (stop)`;
+      this.status.tooltip = `Click to stop ${running ? "the agent" : "the background jobs"}`;
+      setContext("running", running || jobs > 0);
+      if (running || jobs > 0) this.status.show();
       else this.status.hide();
     };
     conversation?.on("state", render);

@@ -85,6 +85,22 @@ describe("the conversation view", () => {
     await view.call("talk-a.txt").getByRole("button", { name: "Undo this call" }).click();
     await view.button("Review changes").waitFor({ state: "hidden" });
     assert.equal(editor.workspace.has("talk-a.txt"), false);
+    await view.call(/talk-a.txt.*undone/).waitFor();
+  });
+
+  it("puts a request on lines, and keeps Stop for a job that outlasts the turn", async () => {
+    const job = "node -e 'setInterval(() => 0, 1000)'";
+    session().model.script(
+      { calls: [{ tool: "execute_command", input: { command: job, background: true } }] },
+      { text: "Up." },
+    );
+    await view.send("Serve.");
+    await view.card().getByText(job, { exact: true }).waitFor();
+    await view.card().locator(".primary").click();
+    const jobs = view.frame.getByRole("group", { name: "Background jobs" });
+    await jobs.getByText("1 background job running.").waitFor();
+    await jobs.getByRole("button", { name: "Stop" }).click();
+    await jobs.waitFor({ state: "hidden" });
   });
 
   it("keeps the focus in its empty input when a change set asks, and follows an undo from the palette", async () => {

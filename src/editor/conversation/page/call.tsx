@@ -11,6 +11,7 @@ const STATUSES = {
   waiting: { icon: "bell-dot", word: "waiting" },
   interrupted: { icon: "debug-pause", word: "interrupted" },
   done: { icon: "check", word: "done" },
+  undone: { icon: "discard", word: "undone" },
   failed: { icon: "error", word: "failed" },
   denied: { icon: "circle-slash", word: "denied" },
   rejected: { icon: "close", word: "rejected" },
@@ -64,7 +65,9 @@ export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; ca
               <b>{verb}</b> <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
             </span>{" "}
             <span class="why">
-              <span class={isPlain ? "unseen" : "outcome"}>{call.exitCode ? `exit code ${call.exitCode}` : word}</span>
+              <span class={isPlain ? "unseen" : "outcome"}>
+                {call.exitCode && status !== "undone" ? `exit code ${call.exitCode}` : word}
+              </span>
               {call.why && (isPlain ? ` ${call.why}` : ` · ${call.why}`)}
             </span>
           </span>

@@ -13,6 +13,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
 
   const waiting = new Set(status.requests.flatMap(({ calls }) => calls));
   const undoable = new Set(status.undoable);
+  const undone = new Set(status.undone);
   const isRunning = status.state === "running";
   return (
     <div class="log">
@@ -34,6 +35,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
               row={row}
               activity={waiting.has(row.id) ? "waiting" : isRunning ? "running" : "interrupted"}
               canUndo={undoable.has(row.id)}
+              isUndone={undone.has(row.id)}
               canRetry={row === last && !isRunning}
             />
           ))}
@@ -64,19 +66,26 @@ interface RowProps {
   /** What a call without an outcome is doing. */
   readonly activity: "waiting" | "running" | "interrupted";
   readonly canUndo: boolean;
+  readonly isUndone: boolean;
   readonly canRetry: boolean;
 }
 
 function Row(props: RowProps): VNode | null {
-  const { row, activity, canUndo, canRetry } = props;
+  const { row, activity, canUndo, isUndone, canRetry } = props;
   const isOpenCall = row.kind === "call" && row.status === "running";
-  return useMemo(() => contentOf(props), [row, isOpenCall && activity, canUndo, canRetry]);
+  return useMemo(() => contentOf(props), [row, isOpenCall && activity, canUndo, isUndone, canRetry]);
 }
 
-function contentOf({ row, activity, canUndo, canRetry }: RowProps): VNode | null {
+function contentOf({ row, activity, canUndo, isUndone, canRetry }: RowProps): VNode | null {
   switch (row.kind) {
     case "call":
-      return <Call call={row} status={row.status === "running" ? activity : row.status} canUndo={canUndo} />;
+      return (
+        <Call
+          call={row}
+          status={isUndone ? "undone" : row.status === "running" ? activity : row.status}
+          canUndo={canUndo}
+        />
+      );
     case "text":
       return <Reply text={row.text} />;
     case "task":

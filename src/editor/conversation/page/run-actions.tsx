@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { plural } from "../../../policy/text";
 import type { Status } from "../protocol";
 import { command } from "./host";
 
@@ -7,6 +8,12 @@ export function RunActions({ status, hasFailed }: { status: Status; hasFailed: b
   if (status.state === "running") return null;
   return (
     <>
+      {status.jobs > 0 && (
+        <div class="run-actions" role="group" aria-label="Background jobs">
+          <span>{plural(status.jobs, "background job")} running.</span>
+          <button onClick={command("stop")}>Stop</button>
+        </div>
+      )}
       {status.undoable.length > 0 && (
         <div class="run-actions" role="group" aria-label="Changes of this run">
           <button onClick={command("reviewChanges")}>Review changes</button>
