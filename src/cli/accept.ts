@@ -28,6 +28,14 @@ export function showReview({ title, details, wasDeclined }: Review, say = print)
   for (const line of details) say(`  ${oneLine(line, Infinity)}`);
 }
 
+/** A map's item is kept as `[key, value]` in JSON. */
+function valueInWords({ key, value, parsed }: Entry): string {
+  if (key === undefined) return value;
+  return typeof parsed === "string"
+    ? `${key} is ${parsed}`
+    : `${key} is ${JSON.stringify((JSON.parse(value) as unknown[])[1])}`;
+}
+
 export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
   const { assent, terminal } = open(flags);
   const { policy } = assent;
@@ -35,7 +43,7 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
   for (const fault of faults.values()) tell(["yellow", fault]);
   const ofEntry = (entry: Entry): Review => ({
     consent: entry,
-    title: `${entry.setting}: ${entry.value} (${entry.source})`,
+    title: `${entry.setting}: ${valueInWords(entry)} (${entry.source})`,
     details: [consentMeaning(entry)],
     wasDeclined: policy.declined.includes(entry),
   });

@@ -1,5 +1,6 @@
 import { choice } from "../config/shapes";
 import { MODE_NAMES, MODES } from "../policy/modes";
+import { plural } from "../policy/text";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { open, type Opened } from "./open";
@@ -26,6 +27,8 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
       else if (typed.trim()) {
         const { status, error = "Stopped." } = await session.send(typed);
         if (status !== "done") terminal.say([status === "failed" ? "red" : "yellow", error]);
+        if (session.jobs > 0)
+          terminal.say(["dim", `${plural(session.jobs, "background job")} running, until the chat ends.`]);
         if (session.signal === "SIGINT") session.signal = undefined;
         if (session.signal) break;
       }
@@ -37,6 +40,8 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
 }
 
 async function switchMode({ assent, terminal }: Opened, name: string): Promise<void> {
+  if (name === "")
+    return terminal.say(`The mode is ${MODES[assent.policy.mode].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
   const { data: mode, error } = MODE.safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
   if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))

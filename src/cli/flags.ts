@@ -25,6 +25,7 @@ export interface Flags {
   readonly baseUrl?: string;
   readonly daemon?: boolean;
   readonly dryRun?: boolean;
+  readonly continue?: boolean;
 }
 
 type Setting = readonly [flag: string, option: OptionName, value: unknown];

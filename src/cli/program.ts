@@ -60,16 +60,18 @@ export function createProgram(keepCode: () => void): Command {
 }
 
 function addAgentCommands(program: Command): void {
-  withAgent(program.command("run"))
+  const continuing = (command: Command): Command =>
+    withAgent(command).option("--continue", "go on with this workspace's last run");
+  continuing(program.command("run"))
     .description("have the agent carry out a task")
     .argument("<task...>", "what to do; @path attaches a file, and - reads the task from standard input")
     .addHelpText("after", EXIT_CODES)
     .action(lazy("run"));
-  withAgent(program.command("(run)", { isDefault: true, hidden: true }))
+  continuing(program.command("(run)", { isDefault: true, hidden: true }))
     .argument("<task...>")
     .hook("preAction", (command) => refuseMistypedCommand(command.args, program))
     .action(lazy("run"));
-  withAgent(program.command("chat"))
+  continuing(program.command("chat"))
     .description("talk with the agent, one message after another")
     .argument("[task...]", "the first message")
     .action(lazy("chat"));
@@ -146,12 +148,18 @@ function addPolicyCommands(program: Command): void {
     .action(lazy("importRules"));
 }
 
+/** Two letters that changed places count as two edits. */
+function isNear(name: string, word: string): boolean {
+  const isShuffled = [...name].sort().join("") === [...word].sort().join("");
+  return distance(name, word) <= (word.length > 4 || isShuffled ? 2 : 1);
+}
+
 /** `assent chek "rm -r build"` must not hand that line to an agent. */
 function refuseMistypedCommand(words: readonly string[], program: Command): void {
   const [first = ""] = words;
   const near = program.commands
     .map((command) => command.name())
-    .find((name) => /^\w/.test(name) && distance(name, first.toLowerCase()) <= (first.length > 4 ? 2 : 1));
+    .find((name) => /^\w/.test(name) && isNear(name, first.toLowerCase()));
   if (near === first) throw failure(`Options go after the command: assent ${near} --help`);
   if (near === undefined && words.length === 1) return;
   const hint = near === undefined ? "" : ` Did you mean ${near}?`;

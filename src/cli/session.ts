@@ -1,10 +1,12 @@
 import { constants } from "node:os";
 import path from "node:path";
 import type { RunEvent, RunResult } from "../agent/events";
+import { isOwned } from "../agent/saved-runs";
 import type { Conversation } from "../app/conversation";
 import { itemsOf } from "../config/entries";
 import type { Model } from "../models/model";
-import { plural } from "../policy/text";
+import { oneLine, plural } from "../policy/text";
+import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { modelOf } from "./model";
 import type { Opened } from "./open";
@@ -34,7 +36,7 @@ export class Session {
       terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
     if (assent.policy.mode === "bypass_permissions")
       terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
-    return new Session(opened, flags, model, allowed);
+    return new Session(opened, flags, model, allowed, flags.continue ? lastRun(opened) : undefined);
   }
 
   private constructor(
@@ -42,6 +44,7 @@ export class Session {
     private readonly flags: Flags,
     private readonly model: Model,
     private readonly allowed: readonly string[],
+    private readonly continued: string | undefined,
   ) {
     const { policy } = opened.assent;
     const hidesCode = (): boolean =>
@@ -54,6 +57,10 @@ export class Session {
   /** As a shell reports a program that the signal ended. */
   get signalCode(): number | undefined {
     return this.signal && 128 + (constants.signals[this.signal] ?? 13);
+  }
+
+  get jobs(): number {
+    return this.conversation?.jobs ?? 0;
   }
 
   async send(text: string, title = text): Promise<RunResult> {
@@ -79,7 +86,8 @@ export class Session {
   }
 
   private async begin(title: string): Promise<Conversation> {
-    const conversation = await this.opened.assent.start(title);
+    const { assent } = this.opened;
+    const conversation = await (this.continued === undefined ? assent.start(title) : assent.open(this.continued));
     conversation.on("event", (event) => this.show(event));
     await conversation.allow(this.allowed);
     return conversation;
@@ -113,4 +121,12 @@ export class Session {
       ].join(""),
     );
   }
+}
+
+function lastRun({ assent, terminal }: Opened): string {
+  const [run] = assent.earlierRuns();
+  if (!run) throw failure("This workspace has no run to continue.");
+  if (isOwned(assent.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);
+  terminal.say(["dim", `Continuing “${oneLine(run.title, 80)}”.`]);
+  return run.id;
 }

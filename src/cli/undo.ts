@@ -1,6 +1,9 @@
 import path from "node:path";
 import { isOwned } from "../agent/saved-runs";
 import type { Assent } from "../app/assent";
+import { changesIn } from "../changes/undo/history";
+import { planUndo } from "../changes/undo/plan-undo";
+import { RunStore } from "../changes/undo/run-store";
 import { oneLine, plural } from "../policy/text";
 import { EXIT, failure } from "./exit";
 import { confirmed, open } from "./open";
@@ -18,6 +21,11 @@ export async function undo(flags: UndoFlags): Promise<void> {
   // A broken configuration may be the very thing to undo.
   const { assent, terminal, root } = open({}, { mayBeBroken: true });
   const nameOf = (file: string): string => oneLine(path.relative(root, file), 500);
+  const overlapping = (files: readonly string[]): Error =>
+    failure(
+      `Nothing was undone: later edits overlap in ${files.map(nameOf).join(", ")}. Add --skip-conflicts or --overwrite.`,
+      EXIT.failed,
+    );
   await assent.recover();
   const run = assent.earlierRuns().find(({ id }) => id === (flags.run ?? id));
   if (!run && flags.run !== undefined) throw failure(`This workspace has no run ${flags.run}.`);
@@ -30,19 +38,23 @@ export async function undo(flags: UndoFlags): Promise<void> {
   if ((await journal.undoable()).length === 0) return print(`${title} has nothing to undo.${await hint(assent)}`);
   print(`${title} changed ${plural(files.length, "file")}:`);
   for (const file of files) print(`  ${file.status.padEnd(8)}${nameOf(file.path)}`);
-  if (!(await confirmed(terminal, "Undo it?", flags.yes))) return;
-  let result = await journal.undo();
-  if (result.conflicts.length > 0 && (flags.overwrite || flags.skipConflicts))
-    result = await journal.undo({}, { [flags.overwrite ? "overwrite" : "skip"]: result.conflicts });
-  if (result.conflicts.length > 0) {
-    const names = result.conflicts.map(nameOf).join(", ");
-    throw failure(
-      `Nothing was undone: later edits overlap in ${names}. Add --skip-conflicts or --overwrite.`,
-      EXIT.failed,
-    );
+  const conflicts = await conflictsOf(assent, run.id);
+  if (conflicts.length > 0) {
+    if (!flags.overwrite && !flags.skipConflicts) throw overlapping(conflicts);
+    const fate = flags.overwrite ? "Those edits will be lost." : "Those files will stay as they are.";
+    print(["yellow", `Later edits overlap in ${conflicts.map(nameOf).join(", ")}. ${fate}`]);
   }
+  if (!(await confirmed(terminal, "Undo it?", flags.yes))) return;
+  const result = await journal.undo({}, { [flags.overwrite ? "overwrite" : "skip"]: conflicts });
+  if (result.conflicts.length > 0) throw overlapping(result.conflicts);
   for (const gap of result.missed.filter((each) => !missed.includes(each))) tell(["yellow", gap]);
   print(`Restored ${plural(result.restored.length, "file")}.`);
+}
+
+/** Plans the undo, and writes nothing. */
+async function conflictsOf({ storeFolder, host }: Assent, run: string): Promise<readonly string[]> {
+  const store = new RunStore(storeFolder, run);
+  return (await planUndo("", changesIn(store.entries(), {}), {}, store, host.documents)).conflicts;
 }
 
 /** An earlier run is never undone unless it is named. */

@@ -36,6 +36,8 @@ describe("assent run, with no terminal", () => {
     [["run", "go", "--model", "anthropic/x"], /Set ANTHROPIC_API_KEY/],
     [["chek", "rm -r build"], /Did you mean check/],
     [["--trust", "check", "rm -r build"], /Options go after the command/],
+    [["lgo"], /Did you mean log\?/],
+    [["run", "go", "--continue"], /no run to continue/],
     [["chat"], /needs a terminal/],
   ] as const) {
     it(`ends with 2 for ${args.join(" ")}`, async () => {
@@ -110,6 +112,26 @@ describe("assent run, with no terminal", () => {
     assert.deepEqual([await running.code, running.stderr], [141, ""]);
   });
 
+  it("reports a policy's misspelt tool in lint and at the start of a run", async () => {
+    cli.configure("policies: [{name: P, required_tools: [bash, delete_fil]}]");
+    cli.model.script(DONE);
+    assert.match((await cli.run("permissions", "lint")).stdout, /Did you mean delete_file\?\n1 problem/);
+    assert.deepEqual((await cli.run("run", "go")).stderr.match(/lists "\w+"/g), ['lists "delete_fil"']);
+  });
+
+  it("goes on with the last run under --continue", async () => {
+    cli.model.script({ text: "First reply." });
+    await cli.run("run", "remember walrus");
+    cli.model.script(DONE);
+    assert.equal((await cli.run("run", "and now", "--continue")).stdout.trim(), "All done.");
+    assert.match(JSON.stringify(cli.model.requests.at(-1)!.body), /remember walrus.*First reply.*and now/);
+  });
+
+  it("words a risk that waits for consent", async () => {
+    cli.project.write({ ".assent/config.yaml": "risk: { db_select: low }" });
+    assert.match((await cli.run("accept")).stdout, /risk: db_select is low/);
+  });
+
   it("undoes the last run only, and only when told to", async () => {
     cli.project.write({ "a.txt": "old\n" });
     for (const content of ["first\n", "second\n"]) {
@@ -120,6 +142,8 @@ describe("assent run, with no terminal", () => {
     assert.deepEqual([(await cli.run("undo", "--yes")).code, cli.project.read("a.txt")], [0, "first\n"]);
     const [, id] = /--run (\S+)/.exec((await cli.run("undo", "--yes")).stdout)!;
     cli.project.write({ "a.txt": "mine\n" });
+    assert.match((await cli.run("undo", "--run", id)).stderr, /later edits overlap in a.txt/);
+    assert.match((await cli.run("undo", "--run", id, "--overwrite")).stdout, /a.txt. Those edits will be lost/);
     assert.deepEqual([(await cli.run("undo", "-y", "--run", id)).code, cli.project.read("a.txt")], [1, "mine\n"]);
     await cli.run("undo", "-y", "--run", id, "--overwrite");
     assert.equal(cli.project.read("a.txt"), "old\n");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { eventually } from "../../support/eventually";
 import { Cli, DONE, runs, writes } from "./cli";
 
 const ASKED = "Approve? [y/s/a/N]";
@@ -101,6 +102,17 @@ describe("the terminal's prompt", () => {
     assert.deepEqual([await terminal.code, written()], [0, ["src/a"]]);
   });
 
+  it("stops a countdown at the first key", async () => {
+    cli.configure("policies: [{name: P, required_tools: [write_file], auto_approve_after: 60}]");
+    cli.model.script(writes("src/a"), DONE);
+    const terminal = cli.inTerminal("run", "go");
+    await terminal.sees("approves itself");
+    terminal.type("n not");
+    await eventually(() => assert.match(terminal.screen, /(?<!s\) )Approve\? \[y\/N\] n not/));
+    terminal.type(" there\r");
+    assert.deepEqual([await terminal.code, written()], [0, []]);
+  });
+
   it("rejects after --approval-timeout", async () => {
     cli.model.script(writes("src/a"), DONE);
     const terminal = cli.inTerminal("run", "go", "--approval-timeout", "1");
@@ -121,6 +133,8 @@ describe("the terminal's prompt", () => {
     const plan = { calls: [{ tool: "present_plan", input: { plan: "# Steps\nWrite a" } }] };
     cli.model.script(plan, writes("src/a"), DONE, { text: "Hm", fault: "stall" }, { text: "Bye." });
     const terminal = cli.inTerminal("chat");
+    await terminal.answers("Default > ", "/mode");
+    await terminal.sees("The mode is Default. /mode takes ");
     await terminal.answers("Default > ", "/mode plan");
     await terminal.answers("Plan > ", "go");
     await terminal.sees("│ Write a");
