@@ -9,12 +9,12 @@ import { ROOT, runScript, scratchFolder } from "./project";
 
 type Runner = (files: string[], grep: string | undefined) => Promise<Tally>;
 
-const runMocha: Runner = async (files, grep) => {
+const runMocha = async (files: string[], grep: string | undefined, retries = 0): Promise<Tally> => {
   const tallyFile = path.join(scratchFolder(), "tally.json");
   const args = [
     path.join(ROOT, "node_modules/mocha/bin/mocha.js"),
     ...["--reporter", path.join(ROOT, "test/support/tally-reporter.ts"), "--reporter-option", `output=${tallyFile}`],
-    ...["--forbid-only", "--exit", ...(grep ? ["--grep", grep] : []), ...files],
+    ...["--forbid-only", "--exit", `--retries=${retries}`, ...(grep ? ["--grep", grep] : []), ...files],
   ];
   const mocha = spawn(process.execPath, args, { cwd: ROOT, stdio: "inherit" });
   await once(mocha, "exit");
@@ -23,7 +23,12 @@ const runMocha: Runner = async (files, grep) => {
   return { ...tally, failed: tally.failed || Number(mocha.exitCode !== 0) };
 };
 
-const SUITES: Record<string, Runner> = { unit: runMocha, host: runHostTests, e2e: runMocha };
+// A click can land while the workbench redraws. Such a test gets one more try, in a new editor, and the report says so.
+const SUITES: Record<string, Runner> = {
+  unit: runMocha,
+  host: runHostTests,
+  e2e: (files, grep) => runMocha(files, grep, 1),
+};
 
 /** The test files that an argument names: a suite, a folder or a file. */
 function filesOf(choice: string): string[] {

@@ -109,7 +109,8 @@ export class Editor {
 
   quickItem(label: string | RegExp): Locator {
     const name = this.page.locator(".label-name", { hasText: label });
-    return this.quickInput.locator(".monaco-list-row", { has: name }).first();
+    // A closed list keeps its rows, and the next one reuses them for other items.
+    return this.quickInput.locator(".monaco-list-row", { has: name }).filter({ visible: true }).first();
   }
 
   /** Opens the palette and types `text` in place of what is there: ">" finds commands, a bare name finds files. */

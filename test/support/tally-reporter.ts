@@ -6,6 +6,7 @@ import { tallyOf } from "./tally";
 class TallyReporter extends Mocha.reporters.Spec {
   constructor(runner: Mocha.Runner, options: Mocha.MochaOptions) {
     super(runner, options);
+    runner.on("retry", (test, error) => console.log(`      Trying again: ${test.title}\n      ${error.message}`));
     runner.once("end", () => writeFileSync(options.reporterOptions.output, JSON.stringify(tallyOf(this.stats))));
   }
 }

@@ -32,8 +32,8 @@ export function useSession(options: EditorOptions = {}): () => Session {
 
   afterEach(async function () {
     this.timeout(TEST_TIMEOUT_MS);
-    if (!open || this.currentTest?.state !== "failed") return;
-    console.log(`      Screenshot: ${await open.session.editor.screenshot(this.currentTest.title)}`);
+    if (!open || this.currentTest?.state === "passed") return;
+    console.log(`      Screenshot: ${await open.session.editor.screenshot(this.currentTest!.title)}`);
     await discard();
   });
 

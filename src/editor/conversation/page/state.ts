@@ -18,7 +18,7 @@ export const NOTHING: State = { rows: new Map(), announcement: "", resets: 0 };
 export function updated(state: State, update: Update): State {
   const rows = new Map(update.reset ? [] : state.rows);
   for (const row of update.rows) rows.set(row.id, row);
-  const announcement = newsOf(state.status, update, rows) ?? state.announcement;
+  const announcement = newsOf(state.status, update, rows) ?? (update.reset ? "" : state.announcement);
   return { rows, status: update.status, announcement, resets: state.resets + Number(update.reset) };
 }
 
