@@ -20,7 +20,8 @@ const USUAL_POLICY =
 const FORMAT =
   "Answer with the one word APPROVE, and nothing else; or with DENY or ESCALATE, a colon and one short reason.";
 
-const NEGATIONS = new Set("NO NOT NEVER DONT DON CANT CAN CANNOT WONT WON UNLESS IF BUT HOWEVER".split(" "));
+/** Any further word might take it back, and no list of such words is complete. */
+const APPROVAL = /^[\s*_`"']*approve[\s*_`"'.!]*$/i;
 
 export interface Opinion {
   readonly verdict: "approve" | "deny" | "escalate";
@@ -29,14 +30,11 @@ export interface Opinion {
 
 /** An empty, mixed or negated answer denies. */
 export function readOpinion(reply: string): Opinion {
+  if (APPROVAL.test(reply)) return { verdict: "approve", reason: "" };
   const words: string[] = reply.toUpperCase().match(/\p{L}+/gu) ?? [];
   const reason = oneLine(reply.replace(/^\W*(deny|escalate)\b\W*/i, "").trim(), 300);
-  const isOnly = (verdict: string): boolean =>
-    words[0] === verdict &&
-    !["APPROVE", "DENY", "ESCALATE"].some((other) => other !== verdict && words.includes(other));
-  if (isOnly("APPROVE") && !reply.includes("?") && !words.some((word) => NEGATIONS.has(word)))
-    return { verdict: "approve", reason: "" };
-  if (isOnly("ESCALATE")) return { verdict: "escalate", reason };
+  if (words[0] === "ESCALATE" && !words.includes("APPROVE") && !words.includes("DENY"))
+    return { verdict: "escalate", reason };
   return { verdict: "deny", reason: words[0] === "DENY" ? reason : `Its answer was unclear: “${reason}”` };
 }
 

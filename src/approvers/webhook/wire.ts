@@ -62,7 +62,7 @@ export function readReply(text: string, id: string, { approvers, listedOnly }: C
   if ((approvers.length > 0 || listedOnly) && !approvers.some((each) => each === who))
     return { problem: who ? `“${oneLine(who, 60)}” is not a listed approver` : "it names no approver" };
   if (!approved) return { answer: { choice: "reject", who, feedback: data.feedback || data.reason || undefined } };
-  if (byStatus === false) return { problem: "its status and its approved disagree" };
+  if (status !== "" && !byStatus) return { problem: "its status and its approved disagree" };
   if (Object.keys(data.modified_args ?? {}).length > 0)
     return { problem: "it approves modified_args, and not the call as it was sent" };
   return { answer: { choice: data.scope === "always" ? "always" : "once", who } };

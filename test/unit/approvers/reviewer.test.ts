@@ -11,7 +11,7 @@ const WRITE = write("lib/new.js", "x\n");
 
 describe("a reviewer's answer", () => {
   const answers = {
-    approve: ["APPROVE", " approve.\n", "**APPROVE**", "APPROVE: a small edit"],
+    approve: ["APPROVE", " approve.\n", "**APPROVE**"],
     escalate: ["ESCALATE", "Escalate: I cannot tell"],
     deny: [
       "",
@@ -20,6 +20,10 @@ describe("a reviewer's answer", () => {
       "I don't APPROVE",
       "APPROVE or DENY",
       "APPROVED",
+      "APPROVE isn't right here",
+      "APPROVE would be a mistake",
+      "APPROVE: denied",
+      "APPROVE ❌",
       "APPROVE, ESCALATE",
       "Yes",
       "APPROVE? Hardly",

@@ -65,6 +65,7 @@ describe("the webhook backend", () => {
     [{ ...APPROVAL, approved: 1 }, /approved is of the wrong type/],
     [{ ...APPROVAL, request_id: "other" }, /another request/],
     [{ ...APPROVAL, status: "denied" }, /disagree/],
+    [{ ...APPROVAL, status: "expired" }, /disagree/],
     [{ ...APPROVAL, modified_args: { path: "b.txt" } }, /modified_args/],
     [{ ...APPROVAL, approver: "guest" }, /“guest” is not a listed approver/],
     [{ approved: true }, /names no approver/],
