@@ -86,12 +86,14 @@ export class Backends {
     return { run, root: this.live.workspace.roots[0] ?? "", mask: this.mask };
   }
 
-  /** Opened once for each set of approvers. One that failed to open is tried again the next time. */
+  /** Opened once for each set of approvers and variables. One that failed to open is tried again the next time. */
   channel(name: ChannelName): Promise<Channel> {
     const { live, host } = this;
     const approvers = itemsOf(live.entries, "approvers").map(({ value }) => value);
     const listedOnly = live.get("backend") === "secure";
-    const key = JSON.stringify([name, approvers, listedOnly]);
+    const own = new RegExp(`^(APPROVAL_)?${name}_`, "i");
+    const variables = Object.entries(live.variables).filter(([variable]) => own.test(variable));
+    const key = JSON.stringify([name, approvers, listedOnly, variables]);
     const context: ChannelContext = {
       approvers,
       listedOnly,
@@ -142,6 +144,8 @@ export class Backends {
       this.remotes.add(remote);
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));
+        // With no prompt here, the run would only look busy.
+        if (local.isAbsent && !front.isAbsent) this.host.notify?.(`A request waits for a listed approver on ${name}.`);
         return racing(request, settled);
       };
     }

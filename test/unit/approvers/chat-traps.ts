@@ -42,6 +42,22 @@ export function chatTraps(name: ChannelName, bench: Bench, people: People) {
     assert.equal((await outcome).status, "done");
   });
 
+  it("no longer hears an approver who was taken out of ~/.assent/.env", async () => {
+    const run = bench.open({ approvers: [] });
+    for (const [file, listed] of [
+      ["a.txt", `${owner},${approver}`],
+      ["b.txt", approver],
+    ] as const) {
+      run.project.home.write({ ".assent/.env": `${prefix}_APPROVERS=${listed}\n` });
+      run.live.refresh();
+      const outcome = run.write(file);
+      const shown = await bench.shown(file);
+      tap(shown, "reject", owner);
+      tap(shown, "once", approver);
+      assert.equal((await outcome).status, listed === approver ? "done" : "rejected");
+    }
+  });
+
   it("says that a name is not an id", async () => {
     assert.match(await diagnosis(bench, name, { [`${prefix}_APPROVERS`]: "@alice" }), /Item 1 .* is not a user id/);
   });
