@@ -52,7 +52,7 @@ export function reviewedFirst(
     if (local.isAbsent) return denial;
     const policy = {
       name: "Reviewer",
-      message: `${verdict === "deny" ? "Denied" : "Unsure"}. ${reason}`,
+      message: `${verdict === "deny" ? "Denied" : "Unsure"}. ${reason.replace(/(?<=[^.!?…])$/, ".")}`.trim(),
       hidesCode: false,
     };
     if (verdict === "escalate") return local.ask({ ...request, policy }, settled);

@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import type { Assent } from "../app/assent";
 import { sendTestRequest } from "../app/test-request";
+import { itemsOf } from "../config/entries";
+import { messageOf } from "../policy/errors";
 import { plain } from "./plain";
 
 /** What each service needs, and a hint for each. */
@@ -13,12 +15,12 @@ const SERVICES: Record<string, Record<string, string>> = {
   telegram: {
     TELEGRAM_BOT_TOKEN: "The token from BotFather",
     TELEGRAM_CHAT_ID: "The chat's id",
-    TELEGRAM_APPROVERS: "The user ids whose answers count, separated by commas; none for your private chat",
+    TELEGRAM_APPROVERS: "The user ids whose answers count, separated by commas. Your private chat needs no list",
   },
   discord: {
     DISCORD_BOT_TOKEN: "The bot's token",
     DISCORD_CHANNEL_ID: "The channel's id",
-    DISCORD_APPROVERS: "The user ids whose answers count, separated by commas; none for a direct message",
+    DISCORD_APPROVERS: "The user ids whose answers count, separated by commas. A direct message needs no list",
   },
   webhook: {
     APPROVAL_WEBHOOK_URL: "Where requests are posted",
@@ -27,14 +29,18 @@ const SERVICES: Record<string, Record<string, string>> = {
   http: {},
 };
 
+const NOT_CHATS: Record<string, string> = { webhook: "a service of your own", http: "a dashboard in your browser" };
+
 export async function setUpBackend(
   assent: Assent,
   store: (name: string, value: string) => Thenable<void>,
 ): Promise<void> {
-  const items = Object.keys(SERVICES).map((label) => ({
-    label,
-    description: label === "http" ? "a dashboard in your browser" : undefined,
-  }));
+  assent.policy.refresh();
+  // Choosing a service must not turn `secure` off, and that asks only in a chat.
+  const isSecure = assent.policy.get("backend") === "secure";
+  const items = Object.keys(SERVICES)
+    .map((label) => ({ label, description: NOT_CHATS[label] }))
+    .filter(({ label }) => !(isSecure && label in NOT_CHATS));
   const { label: name } =
     (await vscode.window.showQuickPick(items, { placeHolder: "Where else should requests go?" })) ?? {};
   if (name === undefined) return;
@@ -52,13 +58,24 @@ export async function setUpBackend(
   }
   const settings = vscode.workspace.getConfiguration("assent");
   const held: unknown = settings.inspect("approval")?.globalValue;
-  await settings.update(
-    "approval",
-    { ...(typeof held === "object" && held), backend: name },
-    vscode.ConfigurationTarget.Global,
-  );
+  const kept = typeof held === "object" ? held : typeof held === "string" && { backend: held };
+  const chosen = isSecure ? { via: name } : { backend: name };
+  await settings.update("approval", { ...kept, ...chosen }, vscode.ConfigurationTarget.Global);
   await (await assent.backends()).close();
+  assent.policy.refresh();
+  const key = isSecure ? "via" : "backend";
+  const winner = itemsOf(assent.policy.entries, key).at(-1);
+  if (winner && winner.parsed !== name)
+    throw new Error(`Set approval.${key} to ${name} in ${winner.source}, which overrides your user settings.`);
   await testBackend(assent);
+}
+
+/** A notification with no button shows only its first line. */
+async function showFault(error: unknown): Promise<void> {
+  const commands = { "Try Again": "assent.testBackend", "Set Up…": "assent.setUpBackend" };
+  const buttons = ["Try Again", "Set Up…"] as const;
+  const clicked = await vscode.window.showErrorMessage(plain(messageOf(error)), ...buttons);
+  if (clicked) await vscode.commands.executeCommand(commands[clicked]);
 }
 
 export async function testBackend(assent: Assent): Promise<void> {
@@ -68,7 +85,7 @@ export async function testBackend(assent: Assent): Promise<void> {
     token.onCancellationRequested(() => stop.abort());
     return sendTestRequest(assent, stop.signal, (message) => progress.report({ message: plain(message) })).catch(
       (error: unknown) => {
-        if (!stop.signal.aborted) throw error;
+        if (!stop.signal.aborted) void showFault(error);
       },
     );
   });

@@ -2,17 +2,24 @@ import * as vscode from "vscode";
 import type { Assent } from "../app/assent";
 import type { BackendHost } from "../approvers/backends";
 import { registerCommands } from "./commands";
-import { offer } from "./messages";
+import { showError } from "./messages";
 import { plain } from "./plain";
 
 const slotOf = (variable: string): string => `variable ${variable}`;
+
+/** An editor in a browser may rewrite a link that it opens, and drop its fragment. */
+async function offerLink(message: string, link: string): Promise<void> {
+  const clicked = await vscode.window.showInformationMessage(plain(message), "Open", "Copy Link");
+  if (clicked === "Open") await vscode.env.openExternal(vscode.Uri.parse(link));
+  else if (clicked) await vscode.env.clipboard.writeText(link);
+}
 
 export function backendHost({ secrets }: vscode.ExtensionContext): Pick<BackendHost, "secret" | "notify"> {
   return {
     secret: async (variable) => secrets.get(slotOf(variable)),
     notify(message, link) {
       if (link === undefined) void vscode.window.showInformationMessage(plain(message));
-      else offer(message, "Open", () => vscode.env.openExternal(vscode.Uri.parse(link)));
+      else offerLink(message, link).catch(showError);
     },
   };
 }

@@ -48,8 +48,9 @@ export function codeOf(error: unknown): string | undefined {
   return error instanceof WebAPIPlatformError ? String(error.data.error) : undefined;
 }
 
-export function lacksScope(scope: string): string {
-  return `The Slack app lacks the scope ${scope}. Add it under OAuth & Permissions, and reinstall the app.`;
+export function lacksScope(...scopes: string[]): string {
+  const [noun, pronoun] = scopes.length > 1 ? ["scopes", "them"] : ["scope", "it"];
+  return `The Slack app lacks the ${noun} ${scopes.join(", ")}. Add ${pronoun} under OAuth & Permissions, and reinstall the app.`;
 }
 
 const isPassing: Passing = (error) => {

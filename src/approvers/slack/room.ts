@@ -47,5 +47,6 @@ export async function missingScopes(api: SlackApi, room: Room | undefined, signa
   const info = room && (await infoOf(api, room.channel));
   const kind = info && (info.is_im ? "im" : info.is_mpim ? "mpim" : info.is_private ? "groups" : "channels");
   const needed = kind ? [...SCOPES, `${kind}:history`] : SCOPES;
-  return needed.filter((scope) => granted?.includes(scope) === false).map(lacksScope);
+  const missing = needed.filter((scope) => granted?.includes(scope) === false);
+  return missing.length > 0 ? [lacksScope(...missing)] : [];
 }

@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { write } from "../support/calls";
+import { ConversationView } from "../support/conversation";
+import { eventually } from "../support/eventually";
+import { Folder } from "../support/folder";
+import { useSession } from "../support/use-session";
+import { SlackServer } from "../unit/approvers/slack-server";
+
+describe("a remote backend in the editor", () => {
+  const session = useSession({ settings: { "assent.approval": { delay: 1 } } });
+  const slack = new SlackServer();
+  const posted = (text: string) =>
+    eventually(() => slack.shown().find((shown) => shown.text.includes(text)) ?? assert.fail(`No post has ${text}.`));
+
+  before(() => slack.start());
+  after(() => slack.close());
+
+  it("is set up from the palette, and answers a request beside the local prompt", async () => {
+    const { editor } = session();
+    const { SLACK_API_URL, ASSENT_CHAT_SPEED, SLACK_BOT_TOKEN } = slack.variables;
+    const home = new Folder(editor.profile.home);
+    home.write({
+      ".assent/.env": `SLACK_API_URL=${SLACK_API_URL}\nASSENT_CHAT_SPEED=${ASSENT_CHAT_SPEED}\n`,
+    });
+    slack.scopes.delete("files:write");
+    await editor.palette("Assent: Set Up an Approval Backend…");
+    await editor.pick("slack");
+    await editor.input(SLACK_BOT_TOKEN, "token");
+    await editor.input("C1", "channel");
+    await editor.input("UALICE", "member ids");
+    await editor.notification("lacks the scope files:write").waitFor();
+    assert.ok(!readFileSync(editor.profile.settingsFile, "utf8").includes(SLACK_BOT_TOKEN));
+
+    slack.scopes.add("files:write");
+    await editor.answer("Try Again");
+    await slack.answer(await posted("Only a test"), "once");
+    await editor.notification("It works: alice (slack) approved").waitFor();
+
+    await session().start(write("remote.txt", "text\n"));
+    await editor.tab("remote.txt (proposed)").waitFor();
+    const shown = await posted("remote.txt");
+    await slack.answer(shown, "once");
+    await session().results();
+    assert.equal(editor.workspace.read("remote.txt"), "text\n");
+    await editor.tab("remote.txt (proposed)").waitFor({ state: "hidden" });
+    await new ConversationView(editor).call(/remote\.txt.*alice \(slack\)/).waitFor();
+    await eventually(() => assert.equal(slack.ending(shown), "Approved by alice (slack)"));
+
+    home.write({ ".assent/config.yaml": "approval: {backend: secure, via: slack, approvers: [UALICE]}\n" });
+    await session().start(write("secure.txt", "text\n"));
+    await editor.notification("waits for a listed approver on slack").waitFor();
+    await slack.answer(await posted("secure.txt"), "reject");
+    assert.match((await session().results())[0]!, /rejected by alice/);
+  });
+});
