@@ -8,6 +8,8 @@ export interface FileChange {
   readonly after: string | undefined;
   /** Where the file is now, if it is moved to `path`. */
   readonly movedFrom?: string;
+  /** What the two texts do not show, such as "mode 644 → 755". */
+  readonly note?: string;
   /** False where the two texts only describe the file, as for a binary one, or where it is deleted. */
   readonly editable: boolean;
 }

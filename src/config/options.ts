@@ -259,5 +259,5 @@ export type ValueOf<Name extends OptionName> = (typeof OPTIONS)[Name] extends Op
 export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
 
 export function optionNamed(name: OptionName): Option {
-  return OPTIONS[name] as Option;
+  return OPTIONS[name];
 }

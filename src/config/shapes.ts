@@ -80,5 +80,5 @@ export function fields<Shape extends z.core.$ZodLooseShape>(
   };
   const error = (issue: z.core.$ZodRawIssue): string =>
     issue.code === "unrecognized_keys" ? unknownName(issue.keys[0], "key", keys) : `it needs keys, such as ${keys[0]}`;
-  return tidied(renamed, z.strictObject(shape, { error })) as never;
+  return tidied(renamed, z.strictObject(shape, { error }));
 }

@@ -1,6 +1,9 @@
 import type { ZodType } from "zod";
+import type { CallResult, Review } from "../changes/apply-staged";
+import type { ChangeSet } from "../changes/change-set";
+import type { Journal } from "../changes/journal";
 import type { Stage } from "../changes/stage";
-import type { ToolCall, ToolTraits } from "../policy/effects";
+import type { ChangedPath, ToolCall, ToolTraits } from "../policy/effects";
 
 declare const issuedByGate: unique symbol;
 
@@ -22,6 +25,23 @@ export interface Permit {
 export interface PreparedCall {
   /** Does it and returns the result for the model. What it throws is shown to the model too. */
   apply(permit: Permit): Promise<string>;
+  /** Does it in the sandbox instead. With `withOutput`, git-ignored output is among the changes. */
+  rehearse?(permit: Permit, withOutput: boolean): Promise<Rehearsal>;
+  /** Whether earlier rehearsals left output at, below or above this path, which only a rehearsal sees. */
+  hasOutputAt?(path: string): boolean;
+}
+
+/** What a call did in the sandbox. Nothing of it has reached the workspace. */
+export interface Rehearsal {
+  /** The call's output and how it ended, worded for the model. */
+  readonly text: string;
+  readonly changes: ChangeSet;
+  /** Each path that `apply` may touch, also where `changes` shows a folder of output as one entry. */
+  readonly changed: readonly ChangedPath[];
+  /** Writes the changes, whole or not at all, but for the files that the review rejects. */
+  apply(review: Review, journal: Journal): Promise<CallResult>;
+  /** Must be called last. Git-ignored output that was not among the changes is kept for later rehearsals, or dropped. */
+  end(keepsOutput: boolean): Promise<void>;
 }
 
 type Arguments = Record<string, unknown>;

@@ -144,7 +144,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
   const { allow, mode, places, changedScripts, approveLevel, approveAllTools } = policy;
   if (effect.kind === "run" && effect.understood) {
     const isGated = approveAllTools && call.effects.every((each) => each.kind === "run" && each.understood);
-    if (!isGated) return { decision: "allow", because: "its effects are known" };
+    if (!isGated) return { decision: "allow", because: "Assent knows all that it does" };
   }
   if (effect.kind === "tool" && effect.harmless && (!approveAllTools || effect.asksItself)) {
     return { decision: "allow", because: effect.asksItself ? "it is yours to answer" : "it changes nothing by itself" };

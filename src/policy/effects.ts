@@ -75,10 +75,18 @@ export interface OpaqueEffect extends Located {
 
 export type Effect = FileEffect | NetworkEffect | RunEffect | ToolEffect | OpaqueEffect;
 
+/** What a contained command did to one path, which is absolute. */
+export interface ChangedPath {
+  readonly kind: "write" | "delete";
+  readonly path: string;
+}
+
 export interface ToolCall {
   readonly tool: string;
   readonly args: Readonly<Record<string, unknown>>;
   readonly traits?: ToolTraits;
+  /** All that the call does, as a sandbox saw it. Never given by the model. */
+  readonly changed?: readonly ChangedPath[];
   /** The built-in call that has the same effects. Given by whoever provides the tool, never by the model. */
   readonly actsAs?: (args: ToolCall["args"]) => Pick<ToolCall, "tool" | "args">;
 }
