@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { Resolver } from "../paths/resolver";
 import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
+import { isContainable } from "../policy/containment";
 import { decide, type Analysis, type Policy, type Ruling } from "../policy/decide";
 import type { FileEffect, ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
@@ -8,6 +9,7 @@ import { MODE_NAMES, parseMode } from "../policy/modes";
 import { RISKS, type Risk } from "../policy/risk";
 import type { RuleEntry } from "../policy/rule";
 import { allowingSets, RuleSet, type BadRule } from "../policy/rule-set";
+import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
 import { isSecret } from "../policy/sensitive";
 import { covers, exactGrant, suggest } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
@@ -34,7 +36,8 @@ export interface CheckerOptions {
   readonly refusesCritical?: boolean;
   /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
   readonly changedScripts?: readonly string[];
-  readonly sandbox?: "off";
+  /** Off unless given. There is a sandbox only on Linux. */
+  readonly sandbox?: Sandbox;
   readonly platform?: string;
 }
 
@@ -53,12 +56,14 @@ export interface Checker {
   readonly skipped: readonly BadRule[];
 }
 
-/** Throws on an unknown mode, and on an ask or deny rule that cannot be read. */
+/** Throws on an unknown mode or sandbox, and on an ask or deny rule that cannot be read. */
 export function createChecker(options: CheckerOptions): Checker {
   const { roots, home = homedir(), store = `${home}/.assent`, platform = process.platform } = options;
   const mode = parseMode(options.mode ?? "default");
   if (!mode) throw new Error(`Unknown mode "${options.mode}". The modes are ${MODE_NAMES.join(", ")}.`);
-  const { approveLevel } = options;
+  const { approveLevel, sandbox = "off" } = options;
+  if (!SANDBOXES.includes(sandbox))
+    throw new Error(`Unknown sandbox "${sandbox}". The choices are ${SANDBOXES.join(", ")}.`);
   if (approveLevel !== undefined && !RISKS.includes(approveLevel))
     throw new Error(`The levels are ${RISKS.join(", ")}.`);
   const places = new Resolver({ roots, home, store, platform: platform as NodeJS.Platform });
@@ -73,6 +78,7 @@ export function createChecker(options: CheckerOptions): Checker {
   const allow = allowingSets(entries("allow"), places);
   const policy: Policy = {
     mode,
+    sandbox: platform === "linux" ? sandbox : "off",
     places,
     allow,
     ask: rules("ask"),
@@ -109,6 +115,10 @@ export function createChecker(options: CheckerOptions): Checker {
           effects: analysis.effects,
           always: grants.map(({ rule }) => rule),
           grants,
+          containable:
+            sandbox === "off"
+              ? undefined
+              : policy.sandbox !== "off" && decision !== "deny" && isContainable(analysis, places),
         };
       } catch (error) {
         return refusal(error);

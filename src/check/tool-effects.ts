@@ -7,10 +7,15 @@ import { hostOf } from "../policy/rule";
 import { quoteWord } from "../policy/words";
 import { analyseCommand } from "../shell/analyse";
 import type { Setting } from "../shell/findings";
+import { changedEffects } from "./changed";
 import { parsePatch } from "./patch";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args, traits, actsAs }: ToolCall, setting: Setting): Analysis {
+export function analyse({ tool, args, traits, actsAs, changed }: ToolCall, setting: Setting): Analysis {
+  if (changed) {
+    const effects = changedEffects(changed, setting.resolver);
+    return { tool, effects: effects.length > 0 ? effects : [{ kind: "tool", name: tool, harmless: true }] };
+  }
   if (actsAs) {
     const like = actsAs(args);
     const analysis = analyse({ tool: like.tool, args: like.args }, setting);
@@ -39,6 +44,7 @@ export function analyse({ tool, args, traits, actsAs }: ToolCall, setting: Setti
     const whole: Effect[] = effects.some(({ folder }) => folder) ? [{ kind: "opaque", why: "acts on a folder" }] : [];
     return { tool, effects: [...effects, ...whole] };
   };
+  const [background, uncontained] = [Boolean(args.background), Boolean(args.uncontained)];
 
   switch (tool) {
     case "read_file":
@@ -74,7 +80,12 @@ export function analyse({ tool, args, traits, actsAs }: ToolCall, setting: Setti
       return { tool, effects: [{ kind: "fetch", host }] };
     }
     case "execute_code":
-      return { tool, effects: [{ kind: "opaque", why: "runs code that Assent does not analyse" }] };
+      return {
+        tool,
+        background,
+        uncontained,
+        effects: [{ kind: "opaque", why: "runs code that Assent does not analyse" }],
+      };
     case "execute_command": {
       const command = text("command");
       const { spelled, real } = args.cwd === undefined ? root : locate(text("cwd", "."));
@@ -82,7 +93,15 @@ export function analyse({ tool, args, traits, actsAs }: ToolCall, setting: Setti
       // The same words do something else in another folder.
       const place = resolver.roots.length > 1 ? folder.real : shortPath(folder.real, resolver);
       const line = folder.real === root.real ? command : `cd ${quoteWord(place)} && ${command}`;
-      return { tool, line, command, folder, effects: analyseCommand(command, folder, setting) };
+      return {
+        tool,
+        line,
+        command,
+        folder,
+        background,
+        uncontained,
+        effects: analyseCommand(command, folder, setting),
+      };
     }
     default:
       return { tool, effects: [{ kind: "tool", name: tool, ...traits }] };

@@ -27,6 +27,10 @@ export function isPrivateHost(host: string): boolean {
   return family === 4 ? reserved.check(name) : !globalV6.check(name, "ipv6") || reserved.check(name, "ipv6");
 }
 
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d+)?$/.test(host);
+}
+
 function addressRanges(): NonNullable<typeof ranges> {
   const [globalV6, reserved] = [new BlockList(), new BlockList()];
   globalV6.addSubnet("2000::", 3, "ipv6");

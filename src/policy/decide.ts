@@ -1,5 +1,6 @@
 import { isPrivateHost } from "./addresses";
 import type { ApprovalPolicies, ApprovalPolicy } from "./approval-policies";
+import { isContainable, runsUnknownCode } from "./containment";
 import { describe } from "./describe";
 import { riskOf, riskWithin } from "./effect-risk";
 import { isFile, onlyLooks, type Effect, type FilePath } from "./effects";
@@ -8,12 +9,14 @@ import { below, rootOf, shortPath, type Places } from "./places";
 import { exceeds, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
+import type { Sandbox } from "./sandboxes";
 import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason } from "./verdict";
 
 export interface Policy {
   readonly mode: Mode;
+  readonly sandbox: Sandbox;
   readonly places: Places;
   readonly deny: RuleSet;
   readonly ask: RuleSet;
@@ -37,6 +40,9 @@ export interface Analysis {
   /** The line as the call gave it, and the folder that it starts in. */
   readonly command?: string;
   readonly folder?: FilePath;
+  /** The call asks to go on running after it returns, or to run outside the sandbox. */
+  readonly background?: boolean;
+  readonly uncontained?: boolean;
   /** Never empty. */
   readonly effects: readonly Effect[];
 }
@@ -58,9 +64,10 @@ interface Finding {
 
 /** The strictest result over all effects decides the call. */
 export function decide(call: Analysis, policy: Policy): Ruling {
-  const findings = findingsFor(call, policy);
+  const plain = findingsFor(call, policy);
+  const findings = mayContain(call, plain, policy) ? call.effects.map(contained) : plain;
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
-  const decision = has("deny") ? "deny" : has("ask") ? "ask" : "allow";
+  const decision = has("deny") ? "deny" : has("ask") ? "ask" : has("contain") ? "contain" : "allow";
   const reasons: Reason[] = [];
   for (const [index, { entry, because, routine, secret, approvalPolicy, decision: own }] of findings.entries()) {
     if (own !== decision) continue;
@@ -83,6 +90,28 @@ export function decide(call: Analysis, policy: Policy): Ruling {
 
 export function allows(call: Analysis, policy: Policy): boolean {
   return findingsFor(call, policy).every(({ decision }) => decision === "allow");
+}
+
+/** The sandbox stands in for a prompt that nothing but the lack of a grant causes, and for a mode's refusal of such a call. */
+function mayContain(call: Analysis, findings: readonly Finding[], policy: Policy): boolean {
+  const { sandbox, mode, places, approveAllTools } = policy;
+  if (sandbox !== "contain" || call.uncontained || approveAllTools) return false;
+  if (findings.every(({ decision }) => decision === "allow") || !call.effects.some(runsUnknownCode)) return false;
+  // These modes deny before, or in place of, what would have asked.
+  const asked = mode === "plan" || mode === "dont_ask" ? findingsFor(call, { ...policy, mode: "default" }) : findings;
+  const isRestricted = ({ decision, entry, approvalPolicy }: Finding): boolean =>
+    decision === "deny" || (decision === "ask" && (entry ?? approvalPolicy) !== undefined);
+  return (
+    !asked.some(isRestricted) &&
+    !call.effects.some((effect) => isFile(effect) && isSensitive(effect, places)) &&
+    isContainable(call, places)
+  );
+}
+
+function contained(effect: Effect): Finding {
+  return runsUnknownCode(effect)
+    ? { decision: "contain", because: "unknown code runs in the sandbox, and what it changes is decided afterwards" }
+    : { decision: "allow", because: "it stays in the sandbox" };
 }
 
 function findingsFor(call: Analysis, policy: Policy): Finding[] {

@@ -38,6 +38,9 @@ export interface NetworkEffect extends Located {
   readonly host: string;
 }
 
+/** What a program needs that the sandbox keeps from it. `system` is services, devices, the desktop and other users' rights. */
+export type HostNeed = "network" | "repository" | "containers" | "processes" | "system";
+
 export interface RunEffect extends Located {
   readonly kind: "run";
   /** What allowing rules must match: variables as `NAME=value`, then the program and its arguments. */
@@ -56,6 +59,11 @@ export interface RunEffect extends Located {
   readonly destructive?: readonly string[];
   /** Why a program that is usually understood is not: "with the option -z, which Assent does not know". */
   readonly doubt?: string;
+  readonly needs?: HostNeed;
+  /** Paths outside the workspace that its words name, and that it may open. */
+  readonly outside?: readonly string[];
+  /** It starts as a background job of the line, or it waits for or stops such a job. */
+  readonly job?: "starts" | "ends";
 }
 
 /** A tool whose effects are not known, such as one of an MCP server. */
@@ -71,6 +79,7 @@ export interface OpaqueEffect extends Located {
   readonly kind: "opaque";
   /** Completes "The call …", as in "uses syntax that Assent does not follow". */
   readonly why: string;
+  readonly needs?: HostNeed;
 }
 
 export type Effect = FileEffect | NetworkEffect | RunEffect | ToolEffect | OpaqueEffect;

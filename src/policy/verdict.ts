@@ -2,7 +2,7 @@ import type { ApprovalPolicy } from "./approval-policies";
 import type { Effect } from "./effects";
 import type { Risk } from "./risk";
 
-export type Decision = "allow" | "ask" | "deny";
+export type Decision = "allow" | "contain" | "ask" | "deny";
 
 export interface Reason {
   readonly decision: Decision;
@@ -44,6 +44,8 @@ export interface Verdict {
   readonly always: readonly string[];
   /** The same rules, each with its destination. */
   readonly grants: readonly Grant[];
+  /** Whether the call is not denied and could do its work in the sandbox. Left out where the sandbox is off. */
+  readonly containable?: boolean;
 }
 
 export function explain({ action, because }: Reason): string {

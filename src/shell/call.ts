@@ -1,5 +1,5 @@
 import type { Located } from "../paths/resolver";
-import type { FilePath, RunEffect } from "../policy/effects";
+import type { FilePath, HostNeed, RunEffect } from "../policy/effects";
 import { rootOf } from "../policy/places";
 import { hostOf } from "../policy/rule";
 import { isProtected } from "../policy/sensitive";
@@ -13,6 +13,9 @@ import { isHarmless } from "./variables";
 /** An option of a check that may load or start something other than the project's own code. */
 export const EXTENDING_OPTION =
   /exec|shell|command|cmd|eval|runner|wrapper|require|import|load|plugin|hook|install|publish|deploy|upload/i;
+
+/** Where Linux keeps files. A word such as `/api/users` only looks like a path. */
+const SYSTEM_TREE = /^\/(home|root|tmp|var|etc|opt|mnt|media|srv|run|dev|proc|sys|data|workspaces?|Users)(\/|$)/;
 
 /** What flows through a pipe: text, which may be `COMPUTED`, or some of a list of paths, one on each line. */
 export type Stream = string | PathList;
@@ -59,6 +62,9 @@ export class Call {
   doubt: string | undefined;
   /** It names a path that is protected or outside the workspace, so it is no mere check. */
   strays = false;
+  needs: HostNeed | undefined;
+  /** The paths outside the workspace that it mentions. */
+  outside: string[] | undefined;
   folder: FilePath | undefined;
   output: Stream = COMPUTED;
   /** It hands its variables on to a program that is judged with them. */
@@ -72,6 +78,7 @@ export class Call {
     readonly site: Site,
   ) {
     this.power = parsed.power;
+    this.needs = parsed.needs;
     this.named = parsed.path.at(-1)! + 1;
     this.folder = site.folder;
     this.operands = parsed.operands.map((at) => words[at]!);
@@ -117,8 +124,10 @@ export class Call {
     const inner = /^(?:[\w.-]+=@?|@|-[A-Za-z](?=[./~]))(.+)/s.exec(word)?.[1];
     for (const each of inner === undefined ? [word] : [word, inner]) {
       const found = this.findings.mention(each, this.folder);
-      if (found && this.power !== "known" && (!rootOf(found.real, resolver) || isProtected(found, resolver)))
-        this.strays = true;
+      if (!found) continue;
+      const isOutside = !rootOf(found.real, resolver);
+      if (this.power !== "known" && (isOutside || isProtected(found, resolver))) this.strays = true;
+      if (isOutside && (found.stats || SYSTEM_TREE.test(found.real))) (this.outside ??= []).push(found.real);
     }
   }
 
@@ -141,7 +150,7 @@ export class Call {
     // Clients disagree about an authority with anything else in it.
     const origin = /^https?:\/\/([\w.-]+|\[[\d:.a-f]+\])(:\d+)?(?=[/?#]|$)/i.exec(address)?.[0];
     const host = origin && hostOf(origin);
-    if (!host) return this.unknown("uses an address that is not a plain http or https URL");
+    if (!host) return this.findings.opaque("uses an address that is not a plain http or https URL", "network");
     this.findings.add({ kind: address.includes(COMPUTED) ? "send" : kind, host, part: this.findings.part });
   }
 

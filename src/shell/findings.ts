@@ -1,5 +1,5 @@
 import type { Located, Resolver } from "../paths/resolver";
-import type { Effect, FileEffect, FilePath } from "../policy/effects";
+import type { Effect, FileEffect, FilePath, HostNeed } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { below, nameOf, parentOf, shortPath } from "../policy/places";
 import { isSecret } from "../policy/sensitive";
@@ -43,6 +43,8 @@ export class Findings {
   /** The run that is being analysed (see `Change`), and how many there have been. */
   run = 0;
   runs = 0;
+  /** The command is part of a background job. */
+  inJob = false;
   readonly resolver: Resolver;
   private readonly effects: Effect[] = [];
   private steps = 0;
@@ -80,9 +82,9 @@ export class Findings {
     return this.effects.length === 0;
   }
 
-  opaque(why: string): void {
+  opaque(why: string, needs?: HostNeed): void {
     this.opaques++;
-    this.add({ kind: "opaque", why, part: this.part });
+    this.add({ kind: "opaque", why, needs, part: this.part });
   }
 
   /** Where a word leads. Where that cannot be known, the line is opaque. */

@@ -1,3 +1,5 @@
+import { posix } from "node:path";
+import type { RunEffect } from "../policy/effects";
 import { isFamily } from "../policy/families";
 import { rootOf } from "../policy/places";
 import { bareName } from "../policy/run-match";
@@ -26,12 +28,16 @@ export function invoke(words: readonly string[], site: Site): Stream {
 
 export function invokeWrapped(words: readonly string[], site: Site): Call {
   const calls = readings(words, site);
-  addUnderstood(words, site);
+  addUnderstood(words, site, calls[0]);
   return calls.find(({ forced }) => forced.length > 0) ?? calls[0]!;
 }
 
 /** A run that only restrictions can stop: a builtin, or a program whose other effects say all. */
-export function addUnderstood(words: readonly string[], { findings, folder }: Pick<Site, "findings" | "folder">): void {
+export function addUnderstood(
+  words: readonly string[],
+  { findings, folder }: Pick<Site, "findings" | "folder">,
+  call?: Pick<RunEffect, "needs" | "outside">,
+): void {
   const { part, resolver } = findings;
   findings.add({
     kind: "run",
@@ -40,7 +46,20 @@ export function addUnderstood(words: readonly string[], { findings, folder }: Pi
     folder: folder ?? resolver.home,
     part,
     understood: true,
+    needs: call?.needs,
+    outside: call?.outside,
+    job: jobOf(words, findings),
   });
+}
+
+function jobOf(words: readonly string[], { inJob }: Site["findings"]): RunEffect["job"] {
+  return inJob ? "starts" : words[0] === "wait" || words[0] === "kill" ? "ends" : undefined;
+}
+
+/** For words that may be a command, where that cannot be told. */
+function addGuess(words: readonly string[], site: Site): void {
+  const program = programNamed(words[0]!, site.findings.resolver.platform);
+  addUnderstood(words, site, program && parseWords(words, program, program.power!));
 }
 
 function bareWordsOf(words: readonly string[]): string[] {
@@ -79,6 +98,7 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   if (onlyAsks) call.named = words.length;
   if (isComputed(path) || site.findings.globbed.has(path))
     call.unknown("runs a program that is known only when it runs");
+  else if (/^(\.\.)?\//.test(path) && site.folder) noteIfOutside(call, posix.resolve(site.folder.real, path));
   applyOptions(call);
   const { commands, operands, refine } = parsed.program;
   const isUnlisted = program === UNLISTED || (commands && !operands && call.operands.length > 0);
@@ -94,6 +114,10 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   // A grant must not be drawn from words that were not understood.
   if (site.findings.opaques > opaques && call.power !== "known") call.power = "exact";
   return call;
+}
+
+function noteIfOutside(call: Call, path: string): void {
+  if (!rootOf(path, call.findings.resolver)) call.outside = [path];
 }
 
 function asData(words: readonly string[], { refine }: Program): Parsed {
@@ -153,7 +177,7 @@ function demote(call: Call): void {
 function addInnerPrograms({ words, site, parsed }: Call): void {
   const { platform } = site.findings.resolver;
   for (const at of parsed.operands.slice(0, 4)) {
-    if (programNamed(words[at]!, platform)) addUnderstood(words.slice(at), site);
+    if (programNamed(words[at]!, platform)) addGuess(words.slice(at), site);
   }
 }
 
@@ -163,14 +187,14 @@ function addHiddenPrograms({ words, site, parsed, operands }: Call): void {
   if (parsed.program.refine && !hasUnlisted && !/\s|^-$/.test(operands[0] ?? "")) return;
   const pieces = words.slice(1).flatMap((word) => word.match(/[^\s;&|()'"]+/g) ?? []);
   site.findings.spend(pieces.length);
-  for (const at of pieces.slice(0, MAX_GUESSES).keys()) addUnderstood(pieces.slice(at), site);
+  for (const at of pieces.slice(0, MAX_GUESSES).keys()) addGuess(pieces.slice(at), site);
 }
 
 function addRun(call: Call): void {
   const { words, site, findings, forced, variables } = call;
   const { resolver } = findings;
   if (call.power === "known" && forced.length === 0 && (variables.length === 0 || call.delegates)) {
-    return addUnderstood(words, site);
+    return addUnderstood(words, site, call);
   }
   const ruleWords = [...variables.map(([name, value]) => `${name}=${value}`), ...words];
   if (variables.some(([name, value]) => isUnknown(value) && !isSecretName(name))) {
@@ -194,6 +218,9 @@ function addRun(call: Call): void {
     grantPatterns: call.patterns,
     destructive: forced,
     doubt: call.doubt,
+    needs: call.needs,
+    outside: call.outside,
+    job: jobOf(words, findings),
   });
 }
 

@@ -1,3 +1,4 @@
+import type { HostNeed } from "../policy/effects";
 import { memoized } from "../policy/memo";
 import { COMPUTED, SPLIT } from "../policy/words";
 import { lookUp, type Options, type Power, type Program, type Role } from "./program";
@@ -16,6 +17,7 @@ export interface Parsed {
   /** The deepest subcommand that the table has. */
   readonly program: Program;
   readonly power: Power;
+  readonly needs?: HostNeed;
   /** The indexes of the words that name the program and its subcommands. */
   readonly path: readonly number[];
   readonly options: readonly Given[];
@@ -62,6 +64,7 @@ function optionsOf(program: Program): ReadonlyMap<string, Listed> {
 /** The one option parser: clusters, `--x=y`, abbreviations, `--` and subcommands. */
 export function parseWords(words: readonly string[], top: Program, power: Power): Parsed {
   let program = top;
+  let { needs } = top;
   let scopes = [optionsOf(top)];
   const [path, options, operands] = [[0], [] as Given[], [] as number[]];
   let separator: number | undefined;
@@ -130,9 +133,19 @@ export function parseWords(words: readonly string[], top: Program, power: Power)
       else {
         scopes = [optionsOf(inner), ...scopes.slice(program.global ? 0 : 1)];
         [program, power] = [inner, inner.power ?? power];
+        needs = inner.needs ?? needs;
         path.push(at);
       }
     }
   }
-  return { program, power, path, options, operands, separator, unclear };
+  return {
+    program,
+    power,
+    needs: needs === "nothing" ? undefined : needs,
+    path,
+    options,
+    operands,
+    separator,
+    unclear,
+  };
 }

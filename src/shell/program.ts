@@ -1,3 +1,4 @@
+import type { HostNeed } from "../policy/effects";
 import type { Family } from "../policy/families";
 import type { Call } from "./call";
 
@@ -27,6 +28,8 @@ export type Options = string;
 export interface Program extends Readonly<Partial<Record<Role, Options>>> {
   /** A subcommand takes its parent's unless it has its own. */
   readonly power?: Power;
+  /** Why it cannot work in the sandbox. A subcommand takes its parent's unless it has its own, or `nothing`. */
+  readonly needs?: HostNeed | "nothing";
   /** Options without a value. */
   readonly flags?: Options;
   /** Options whose value is the folder that the program works in. */

@@ -1,5 +1,6 @@
 import type { Call } from "./call";
 import type { Program } from "./program";
+import { needOfName, needOfTask } from "./programs/host-bound";
 
 // What can be said of any program, from the customs of command lines alone.
 
@@ -19,6 +20,7 @@ export function nameUnlisted(call: Call): void {
   const { operands, parsed, words } = call;
   call.power = "named";
   const [first = ""] = operands;
+  call.needs ??= needOfName(words[0]!) ?? needOfTask(first);
   if (parsed.program.commands || (SUBCOMMAND.test(first) && !call.locate(first)?.stats?.isFile())) call.nameUpTo(0);
   // `tool --help` says nothing of what else the tool can do.
   else call.named = Math.max(call.named, parsed.operands[0] ?? words.length);

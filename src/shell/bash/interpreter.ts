@@ -158,7 +158,10 @@ export class Interpreter {
       const now = afterAny(outcome);
       if (now.length > 0) last = now;
       if (background || statements.length > 1) frame.printed.push(COMPUTED);
+      const { inJob } = frame.findings;
+      if (background) frame.findings.inJob = true;
       const after = this.maybe(command, now, last, background ? apart(frame) : frame);
+      frame.findings.inJob = inJob;
       outcome = background ? either(now.map((world) => withValues(world, ["!"], NUMBER))) : after;
     }
     return outcome;

@@ -40,7 +40,7 @@ function open(redirect: Redirect, targets: readonly string[], world: World, fram
   for (const target of targets) {
     if (operator.endsWith("&") && /^(\d+-?|-)$/.test(target)) {
       if (operator === "<&" || !/^[12-]$/.test(target)) unfollowed(frame, redirect);
-    } else if (/^\/dev\/(tcp|udp)\//.test(target)) findings.opaque("opens a network connection");
+    } else if (/^\/dev\/(tcp|udp)\//.test(target)) findings.opaque("opens a network connection", "network");
     else {
       if (operator.startsWith("<")) findings.file("read", target, world.folder);
       if (operator !== "<") findings.file("write", target, world.folder);

@@ -2,7 +2,7 @@ import type { Call } from "../call";
 import type { Table } from "../program";
 import { CLOUDS } from "./containers/clouds";
 import { DOCKER } from "./containers/docker";
-import { DESTRUCTIVE, EXACT, group } from "./group";
+import { DESTRUCTIVE, EXACT, group, needing } from "./group";
 
 const OTHER_CLUSTER = "--kubeconfig -s --server --token --as --as-group --user --cluster";
 
@@ -12,7 +12,7 @@ function forcesSecrets(call: Call): void {
 
 export const CONTAINERS: Table = {
   ...DOCKER,
-  ...CLOUDS,
+  ...needing("network", CLOUDS),
   "kubectl oc": {
     power: "named",
     global: true,
@@ -51,7 +51,8 @@ export const CONTAINERS: Table = {
     data: "-n --namespace --kube-context --kubeconfig --kube-apiserver --post-renderer",
     forces: "--kubeconfig --kube-apiserver --post-renderer",
     commands: {
-      "list ls status history lint version": {},
+      "list ls status history": {},
+      "lint version": { needs: "nothing" },
       "template install upgrade": { data: "--set --set-string --version", writes: "--output-dir" },
       "repo dependency dep show search": group({}),
       // A release's values hold its secrets.
@@ -65,12 +66,13 @@ export const CONTAINERS: Table = {
     },
   },
   "terraform tofu": {
+    needs: "network",
     power: "named",
     prints: "--version -version",
     enters: "-chdir",
     commands: {
-      validate: { power: "@checks", flags: "-json -no-color" },
-      fmt: {},
+      validate: { needs: "nothing", power: "@checks", flags: "-json -no-color" },
+      fmt: { needs: "nothing" },
       init: { forces: "-force-copy -migrate-state -from-module -plugin-dir" },
       plan: { data: "-var -target", writes: "-out -generate-config-out" },
       "workspace providers": group({}),

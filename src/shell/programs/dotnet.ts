@@ -73,14 +73,14 @@ export const DOTNET: Table = {
       "run watch": { data: "-c --configuration", mentions: "--project", refine: judgeSwitches },
       "restore add": install({ forces: "-s --source --configfile", refine: judgeSwitches }),
       publish: DESTRUCTIVE,
-      nuget: group({ "push delete": DESTRUCTIVE }),
+      nuget: group({ "push delete": DESTRUCTIVE }, { needs: "network" }),
       tool: group({
         run: runner(),
         "exec execute": { ordered: true, refine: runFile },
         "install update": install({ forces: "-g --global --tool-path --add-source --source --configfile" }),
       }),
       ef: group({ "database migrations dbcontext": group({}) }),
-      "workload package": group({}),
+      "workload package": group({}, { needs: "network" }),
       "exec fsi script": { ordered: true, refine: runFile },
     },
     examples: {

@@ -12,6 +12,8 @@ type Commands = Readonly<Record<string, Program>>;
 const HARMLESS_SETTING =
   /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=\P{Cc}*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/iu;
 
+const PATCHING = { forces: "--unsafe-paths --directory --no-verify --build-fake-ancestor" };
+
 const OTHERS: Commands = {
   rebase: {
     flags: "-i -q -v -m -r",
@@ -43,9 +45,16 @@ const OTHERS: Commands = {
       "git rm .husky/a": "deletes .husky/a; run(git rm *)",
     },
   },
-  "apply am": { forces: "--unsafe-paths --directory --no-verify --build-fake-ancestor" },
+  am: PATCHING,
+  apply: {
+    ...PATCHING,
+    refine(call) {
+      if (!call.words.some((word) => /^(--(index|cached|3way|intent-to-add)|-[3N])$/.test(word)))
+        call.needs = undefined;
+    },
+  },
   init: { data: "-b --initial-branch", forces: "--template --separate-git-dir --bare" },
-  "archive format-patch": { writes: "-o --output --output-directory", forces: "--remote --exec" },
+  "archive format-patch": { needs: "nothing", writes: "-o --output --output-directory", forces: "--remote --exec" },
   bisect: {
     commands: {
       run: { ...DESTRUCTIVE, ordered: true, refine: (call) => alsoRuns(call, call.operands) },
@@ -56,7 +65,8 @@ const OTHERS: Commands = {
   },
   "notes lfs sparse-checkout bundle rerere": group({}, { forces: "-f" }),
   gc: { forces: "--prune" },
-  "merge-tree fsck verify-commit verify-tag hash-object help": {},
+  "merge-tree verify-commit verify-tag hash-object": {},
+  "fsck help": { needs: "nothing" },
   // They lose work, run other programs, or give out credentials.
   [`clean prune filter-branch filter-repo update-ref update-index read-tree checkout-index replace repack difftool
     mergetool credential credential-store credential-cache send-email send-pack fetch-pack http-push daemon instaweb
@@ -87,6 +97,7 @@ function withSettings(commands: Commands): Commands {
 
 export const GIT: Table = {
   git: {
+    needs: "repository",
     power: "named",
     prints: "--version -v --help -h",
     flags: "-P --no-pager --no-optional-locks --no-replace-objects --literal-pathspecs --no-advice --no-lazy-fetch",

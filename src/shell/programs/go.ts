@@ -27,6 +27,7 @@ const BUILD = {
 function runPackage(call: Call): void {
   BUILD.refine(call);
   runFile(call);
+  if (call.operands[0]?.includes("@")) call.needs = "network";
   // `go run a.go b.go` builds both.
   if (call.operands[1]?.endsWith(".go")) call.force(call.operands[1]);
 }
@@ -62,11 +63,13 @@ export const GO: Table = {
     {
       "build test vet fmt": check(BUILD),
       run: { ...BUILD, ordered: true, refine: runPackage },
-      "list generate get": BUILD,
-      install: { ...BUILD, ...DESTRUCTIVE },
+      "list generate": BUILD,
+      get: { ...BUILD, needs: "network" },
+      install: { needs: "network", ...BUILD, ...DESTRUCTIVE },
       env: { forces: eitherDash("-w -u") },
       clean: { ...NAMED, refine: (call) => forceMatching(call, /^--?(modcache|i|r)(=|$)/) },
-      "mod work": group({}),
+      mod: group({ "tidy download vendor": { needs: "network" } }),
+      work: group({}),
       tool: runner({
         commands: { cover: check({ mentions: "-func -html", writes: eitherDash("-o") }) },
         refine: (call) => runProgram(call),

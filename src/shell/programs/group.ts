@@ -1,7 +1,8 @@
+import type { HostNeed } from "../../policy/effects";
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import { namesIn, type Given } from "../options";
-import type { Options, Power, Program } from "../program";
+import type { Options, Power, Program, Table } from "../program";
 
 export type Tool = Program & { readonly power: Power };
 
@@ -12,6 +13,11 @@ export const DESTRUCTIVE = { power: "destructive" } as const;
 /** A word that leads to subcommands, each with its own grant. */
 export function group(commands: NonNullable<Program["commands"]>, program: Program = {}): Tool {
   return { ...NAMED, commands, ...program };
+}
+
+/** Gives a need to each program of a table that has none of its own. */
+export function needing(needs: HostNeed, table: Table): Table {
+  return Object.fromEntries(Object.entries(table).map(([names, program]) => [names, { needs, ...program }]));
 }
 
 /** For a command whose family holds only the options that are listed. */

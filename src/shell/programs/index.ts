@@ -7,6 +7,7 @@ import { FILES } from "./files";
 import { FORGE } from "./forge";
 import { GIT } from "./git";
 import { GO } from "./go";
+import { needing } from "./group";
 import { JAVASCRIPT } from "./javascript";
 import { JVM } from "./jvm";
 import { NETWORK } from "./network";
@@ -24,7 +25,7 @@ import { WRAPPERS } from "./wrappers";
 /** On Windows these names are cmdlets, or other programs altogether, such as `find` and `sort`. */
 const UNIX: readonly Table[] = [FILES, TEXT, SYSTEM, WRAPPERS];
 const PORTABLE: readonly Table[] = [
-  ...[WINDOWS, SEARCH, GIT, FORGE, NETWORK, CONTAINERS, TASKS],
+  ...[WINDOWS, SEARCH, GIT, needing("network", FORGE), NETWORK, needing("containers", CONTAINERS), TASKS],
   ...[JAVASCRIPT, PYTHON, GO, RUST, JVM, DOTNET, RUBY, SWIFT, C],
 ];
 

@@ -34,21 +34,31 @@ function runScriptOrProgram(call: Call): void {
   const [name = ""] = call.operands;
   if (isIn(JAVASCRIPT_TOOLS)(name) || GENERAL_PROGRAM.test(name)) runProgram(call);
   else runScript(call);
+  // Yarn alone installs.
+  if (name === "" && call.words[0] === "yarn" && !call.words.includes("--version")) call.needs = "network";
 }
 
 const RUN: Program = { ...SCRIPT, refine: runScriptOrProgram };
 const WHOLE_LINE: Program = { ...NAMED, refine: wholeLine };
 
 const REGISTRY_COMMANDS = {
-  "publish unpublish deprecate undeprecate": DESTRUCTIVE,
-  "owner access dist-tag dist-tags token team org tag": group({
-    "ls list": NAMED,
-    "add rm remove set grant revoke create destroy": DESTRUCTIVE,
-  }),
-  "config c": group({ "set edit delete": EXACT }),
-  "set login adduser explore edit": EXACT,
+  "publish unpublish deprecate undeprecate": { ...DESTRUCTIVE, needs: "network" },
+  "owner access dist-tag dist-tags token team org tag": group(
+    {
+      "ls list": NAMED,
+      "add rm remove set grant revoke create destroy": DESTRUCTIVE,
+    },
+    { needs: "network" },
+  ),
+  "config c": group({ "set edit delete": EXACT }, { needs: "system" }),
+  "set login adduser explore edit": { ...EXACT, needs: "system" },
   // With a name, these fetch a package and run it.
-  "create init": { ...NAMED, refine: (call) => (call.operands.length > 0 ? call.nameUpTo(0) : wholeLine(call)) },
+  "create init": {
+    needs: "network",
+    ...NAMED,
+    refine: (call) => (call.operands.length > 0 ? call.nameUpTo(0) : wholeLine(call)),
+  },
+  "view info show search outdated audit whoami ping": { ...NAMED, needs: "network" },
   "cache store pkg": group({}),
   "install i add ci update up upgrade": install({ flags: "-D -E -O -P" }),
 } satisfies Program["commands"];
@@ -246,7 +256,7 @@ export const JAVASCRIPT: Table = {
       "run serve x": { ...DENO_OPTIONS, ordered: true, refine: runFile },
       "eval repl": EXACT,
       "install add": install({ refine: (call) => forceMatching(call, /^(-g|--global)$/) }),
-      "publish deploy": DESTRUCTIVE,
+      "publish deploy": { ...DESTRUCTIVE, needs: "network" },
     },
     {
       prints: "--version -V",

@@ -1,9 +1,8 @@
 import type { Table } from "../program";
-import { forceValues } from "./group";
+import { forceValues, needing } from "./group";
 import { WEB_CLIENTS } from "./web-clients";
 
-export const NETWORK: Table = {
-  ...WEB_CLIENTS,
+const OTHER_CLIENTS: Table = {
   "ssh scp sftp mosh autossh": {
     power: "exact",
     data: "-o",
@@ -35,3 +34,6 @@ export const NETWORK: Table = {
     examples: { "ping -c 1 example.com": "run(ping *)", "dig -f .env": "reads .env; run(dig *)" },
   },
 };
+
+// What a web client needs depends on its addresses.
+export const NETWORK: Table = { ...WEB_CLIENTS, ...needing("network", OTHER_CLIENTS) };

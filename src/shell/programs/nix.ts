@@ -20,8 +20,9 @@ const BUILD = check({
 });
 
 export const NIX: Table = {
-  "nix-shell nix-env nix-build": { power: "exact", examples: { "nix-shell --run regen": "exact" } },
+  "nix-shell nix-env nix-build": { needs: "system", power: "exact", examples: { "nix-shell --run regen": "exact" } },
   nix: {
+    needs: "system",
     power: "exact",
     prints: "--version",
     forces: "--expr --impure --option --accept-flake-config",

@@ -50,6 +50,7 @@ function runInEnvironment(call: Call): void {
   if (call.has("-m --module -s --script") || first === "-" || /\.pyw?$/.test(first)) runPython(call);
   else runProgram(call);
   if (call.has("--module")) wholeLine(call);
+  if (call.has(ADDING)) call.needs = "network";
   if (call.power === "@checks" && call.has(ADDING)) call.power = "named";
   forceUnless(call, "-p --python", /^[\d.]+$/);
 }
@@ -80,8 +81,8 @@ const UVX = downloader(PYTHON_TOOLS, `${ADDING} -p --python`, UV_RUN);
 const PROJECT_COMMANDS = {
   "install add sync lock update": install({ mentions: OTHER_INDEX, forces: `${OTHER_INDEX} --system --global -g` }),
   build: check({ writes: "-o --out-dir --output", forces: `${OTHER_INDEX} --clean --clear` }),
-  publish: DESTRUCTIVE,
-  "self cache env python source": group({}),
+  publish: { ...DESTRUCTIVE, needs: "network" },
+  "self cache env python source": group({}, { needs: "system" }),
   "shell config": EXACT,
 };
 
@@ -126,7 +127,7 @@ export const PYTHON: Table = {
       run: runner({ ...UV_RUN, refine: runInEnvironment }),
       format: check(),
       pip: group(PIP_COMMANDS),
-      tool: group({ run: UVX, "install upgrade": DESTRUCTIVE }),
+      tool: group({ run: UVX, "install upgrade": { ...DESTRUCTIVE, needs: "network" } }),
     },
     {
       prints: "--version -V",
@@ -156,7 +157,7 @@ export const PYTHON: Table = {
     },
   },
   pipx: group(
-    { run: UVX, "install inject": DESTRUCTIVE, runpip: EXACT },
+    { run: UVX, "install inject": { ...DESTRUCTIVE, needs: "network" }, runpip: EXACT },
     { examples: { "pipx run black .": "@checks", "pipx run black==1 .": "run(pipx run black==1 *)" } },
   ),
   "poetry pipenv pdm hatch rye pixi": group(

@@ -69,7 +69,7 @@ export const RUBY: Table = {
     },
   ),
   gem: group(
-    { "install update push yank owner": DESTRUCTIVE, exec: EXACT },
+    { "install update push yank owner": { ...DESTRUCTIVE, needs: "network" }, exec: EXACT },
     { examples: { "gem push a.gem": "forced push", "gem list": "run(gem list *)" } },
   ),
   rake: {
@@ -119,8 +119,8 @@ export const RUBY: Table = {
     enters: "-d --working-dir",
     commands: {
       "run run-script": SCRIPT,
-      "install require update": { ...NAMED, forces: "--repository" },
-      "exec global config create-project": EXACT,
+      "install require update": { needs: "network", ...NAMED, forces: "--repository" },
+      "exec global config create-project": { ...EXACT, needs: "network" },
     },
     examples: {
       "composer test": "@checks",

@@ -25,6 +25,7 @@ const TMUX_READER: Program = {
 
 export const SERVICES: Table = {
   tmux: {
+    needs: "processes",
     power: "exact",
     flags: "-u -2",
     data: "-L -S",
@@ -43,11 +44,13 @@ export const SERVICES: Table = {
     },
   },
   // A query is code, and each of these clients can also start a shell.
-  "duckdb psql mysql mariadb redis-cli mongosh screen": {
+  "psql mysql mariadb redis-cli mongosh screen": {
+    needs: "system",
     power: "exact",
     prints: "--version",
-    examples: { "duckdb a.db 'select 1'": "exact", "psql --version": "nothing" },
+    examples: { "psql --version": "nothing" },
   },
+  duckdb: { power: "exact", prints: "--version", examples: { "duckdb a.db 'select 1'": "exact" } },
   perl: {
     power: "named",
     ordered: true,
@@ -65,6 +68,7 @@ export const SERVICES: Table = {
     examples: { "perl -e 'print 1' .env": "reads .env; exact", "perl tools/a.pl b": "run(perl tools/a.pl *)" },
   },
   "systemctl launchctl": {
+    needs: "system",
     power: "exact",
     flags: "--user --system --no-pager -l --full -a --all -q --quiet --failed",
     data: "-t --type --state -n --lines -p --property",
@@ -75,6 +79,7 @@ export const SERVICES: Table = {
     examples: { "systemctl --user status a": "run(systemctl --user status *)", "systemctl stop a": "exact" },
   },
   brew: {
+    needs: "network",
     power: "named",
     prints: "--version --prefix",
     commands: {
@@ -90,6 +95,7 @@ export const SERVICES: Table = {
     },
   },
   "apt apt-get apt-cache dnf yum zypper apk port snap flatpak": {
+    needs: "network",
     power: "named",
     prints: "--version",
     flags: "-y --yes -q --quiet --no-install-recommends --no-cache",
@@ -108,7 +114,7 @@ export const SERVICES: Table = {
       "apt purge jq": "forced purge",
     },
   },
-  "pacman dpkg rpm": { power: "exact", examples: { "dpkg -i a.deb": "exact" } },
+  "pacman dpkg rpm": { needs: "system", power: "exact", examples: { "dpkg -i a.deb": "exact" } },
   ...NIX,
   sqlite3: SQLITE,
 };

@@ -41,6 +41,7 @@ export const SYSTEM: Table = {
   },
   "lscpu who": { power: "known", flags: "-a -b -e -H -J -l -p -q -r -u --all --json", examples: { lscpu: "nothing" } },
   lsblk: {
+    needs: "system",
     power: "known",
     flags: "-a -b -d -f -J -l -n -p --all --bytes --fs --json --list --nodeps --noheadings --paths",
     data: "-e --exclude -o --output",
@@ -70,6 +71,7 @@ export const SYSTEM: Table = {
   },
   "which whereis": { ...PRINTER, flags: "-a -s -b -m", examples: { "which -a node regen": "nothing" } },
   ps: {
+    needs: "processes",
     ...PRINTER,
     flags: "-a -A -c -d -e -E -f -F -h -H -j -l -L -m -M -r -T -v -w -x --forest --no-headers --no-heading",
     data: PS_VALUED,
@@ -86,6 +88,7 @@ export const SYSTEM: Table = {
     },
   },
   "pgrep pidof": {
+    needs: "processes",
     ...PRINTER,
     flags: "-a -c -f -i -l -n -o -v -x --full --list-full --list-name --count --exact",
     data: "-u -U -P -g -G -d -t",
@@ -96,6 +99,7 @@ export const SYSTEM: Table = {
     examples: { "pgrep -af node": "nothing" },
   },
   lsof: {
+    needs: "processes",
     ...PRINTER,
     flags: "-a -l -n -P -R -t -U -w",
     data: "-i? -s? -F? -c -d -p -u",
@@ -109,11 +113,13 @@ export const SYSTEM: Table = {
     examples: { "lsof -nP -ti:3000 -sTCP:LISTEN": "nothing", "lsof -i@a.test": "forced -i@a.test" },
   },
   ss: {
+    needs: "network",
     power: "known",
     flags: "-4 -6 -a -e -H -i -l -m -n -o -p -s -t -u -w -x --tcp --udp --listening --numeric --processes --all",
     examples: { "ss -ltnp": "nothing", "ss -K": "forced -K" },
   },
   netstat: {
+    needs: "network",
     power: "known",
     flags: "-4 -6 -a -e -i -l -n -o -p -r -s -t -u -v -x",
     examples: { "netstat -tlnp": "nothing" },
@@ -141,15 +147,26 @@ export const SYSTEM: Table = {
     examples: { "man 1 ls": "nothing", "man ./.env": "reads .env", "man -P regen ls": "forced -P" },
   },
   "kill pkill killall": {
+    needs: "processes",
     power: "exact",
     operands: ["data"],
+    refine(call) {
+      // `%1` and `$!` are the line's own jobs.
+      const isOwn = (word: string): boolean => word.startsWith("%") || word === NUMBER;
+      if (call.words[0] === "kill" && call.operands.length > 0 && call.operands.every(isOwn)) call.needs = undefined;
+    },
     examples: { "kill -9 12": "exact", "pkill -f node": "exact" },
   },
   "shutdown reboot halt poweroff mkfs fdisk diskutil mount umount shred": {
+    needs: "system",
     power: "destructive",
     examples: { reboot: "forced reboot" },
   },
   // They start whichever program a file or an address belongs to.
-  "open xdg-open": { power: "exact", examples: { "open README.md": "exact" } },
-  "pbcopy pbpaste wl-copy wl-paste": { power: "named", examples: { "echo a | pbcopy": "run(pbcopy)" } },
+  "open xdg-open": { needs: "system", power: "exact", examples: { "open README.md": "exact" } },
+  "pbcopy pbpaste wl-copy wl-paste": {
+    needs: "system",
+    power: "named",
+    examples: { "echo a | pbcopy": "run(pbcopy)" },
+  },
 };

@@ -106,9 +106,9 @@ export const TASKS: Table = {
       "exec x": runner({ ordered: false, data: "-c --command", forces: "-c --command", refine: runWithTools }),
       "tasks task t": group({ "run r": MISE_RUN }),
       "watch w en": EXACT,
-      "trust implode self-update uninstall prune": { power: "destructive" },
+      "trust implode self-update uninstall prune": { needs: "system", power: "destructive" },
       "settings config plugins cache generate": group({}),
-      "use install": {},
+      "use install": { needs: "network" },
     },
     examples: {
       "mise run test:ci": "@checks",

@@ -92,12 +92,14 @@ export const WINDOWS: Table = {
     },
   },
   cmd: {
+    needs: "system",
     power: "exact",
     anyWords: true,
     refine: startCmd,
     examples: { "cmd /c 'echo a & regen .env'": "reads .env; exact" },
   },
   wsl: {
+    needs: "system",
     power: "exact",
     ordered: true,
     flags: "-e --exec",

@@ -137,6 +137,7 @@ export const WRAPPERS: Table = {
   // As programs, where a wrapper starts them. The shell has its own.
   "echo true false pwd": { power: "known", anyWords: true, examples: { "env echo $(env true)": "nothing" } },
   "sudo doas": {
+    needs: "system",
     ...EMPOWERING,
     flags: "-n -E -H -k -S",
     data: "-u --user -g --group",
@@ -147,7 +148,13 @@ export const WRAPPERS: Table = {
     data: "-n --interval",
     examples: { "watch -n 2 cat todo.txt": "reads todo.txt; exact" },
   },
-  "su flock chroot nsenter unshare script parallel hyperfine expect osascript at crontab": {
+  "su chroot nsenter unshare osascript at crontab": {
+    needs: "system",
+    wraps: true,
+    power: "exact",
+    examples: { "crontab -l": "exact" },
+  },
+  "flock script parallel hyperfine expect": {
     wraps: true,
     power: "exact",
     examples: { "flock a.lock regen": "exact" },

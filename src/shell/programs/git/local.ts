@@ -5,7 +5,7 @@ import { destinationOf } from "../../trees";
 import { DESTRUCTIVE, forceUnlisted } from "../group";
 import { has, LOG, own, REF_FILTERS, REF_FORMATS } from "./options";
 import { changes, isPathspec } from "./paths";
-import { readsFolder, SHOWS } from "./readers";
+import { onlyReads, SHOWS } from "./readers";
 
 const LOCAL = { power: "@git-local", refine: forceUnlisted } as const;
 const HARMLESS_KEY =
@@ -17,7 +17,7 @@ function listsOrCreates(call: Call, listing: Options, changing: Options): void {
   if (has(call, changing) || call.parsed.options.some(({ forces, at }) => forces && at > call.parsed.path[1]!)) return;
   if (call.operands.length > 0 && !has(call, `${listing} ${REF_FILTERS}`)) return;
   call.power = "known";
-  readsFolder(call);
+  onlyReads(call);
 }
 
 function branch(call: Call): void {
@@ -61,7 +61,7 @@ function move(call: Call): void {
 /** Settings hold tokens, and name programs that git runs later. */
 function config(call: Call): void {
   const [key, ...values] = call.operands;
-  if (key !== undefined && values.length === 0 && HARMLESS_KEY.test(key) && !isUnknown(key)) return readsFolder(call);
+  if (key !== undefined && values.length === 0 && HARMLESS_KEY.test(key) && !isUnknown(key)) return onlyReads(call);
   call.force(key ?? call.words.at(-1)!);
 }
 
@@ -225,7 +225,7 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     power: "known",
     flags: "-q --quiet --short",
     operands: ["data"],
-    refine: (call) => (call.operands.length > 1 ? call.force(call.operands[1]!) : readsFolder(call)),
+    refine: (call) => (call.operands.length > 1 ? call.force(call.operands[1]!) : onlyReads(call)),
     examples: { "git symbolic-ref --short HEAD": "reads .", "git symbolic-ref HEAD a": "forced a" },
   },
 };

@@ -9,6 +9,12 @@ export function readsFolder(call: Call): void {
   call.use("reads", ".");
 }
 
+/** For a use that only reads, of a subcommand that can also write. */
+export function onlyReads(call: Call): void {
+  call.needs = undefined;
+  readsFolder(call);
+}
+
 /** Git reads these options in several passes, so after one that takes a value, a later value may become an option. */
 function forceShiftedValues(call: Call): void {
   const { parsed, words } = call;
@@ -34,9 +40,9 @@ function showsOperands(call: Call): void {
 }
 
 /** It may print what its operands hold. */
-export const SHOWS = { power: "known", operands: ["data"], refine: showsOperands } as const;
+export const SHOWS = { power: "known", needs: "nothing", operands: ["data"], refine: showsOperands } as const;
 /** It prints only names. */
-export const NAMES = { power: "known", operands: ["data"], refine: readsFolder } as const;
+export const NAMES = { power: "known", needs: "nothing", operands: ["data"], refine: readsFolder } as const;
 
 function diff(call: Call): void {
   if (!has(call, "--no-index") && !leavesRepository(call)) return showsOperands(call);
@@ -177,11 +183,14 @@ export const READERS: Readonly<Record<string, Program>> = {
     ...NAMES,
     flags: "-v -H -a -r --verbose --all --branch --human-readable --remotes --list --current",
   },
-  version: { power: "known", flags: "--build-options" },
+  version: { power: "known", needs: "nothing", flags: "--build-options" },
   reflog: {
     ...SHOWS,
     ...LOG,
-    commands: { "show list exists": { ...SHOWS, ...LOG }, "expire delete drop write": DESTRUCTIVE },
+    commands: {
+      "show list exists": { ...SHOWS, ...LOG },
+      "expire delete drop write": { ...DESTRUCTIVE, needs: "repository" },
+    },
     examples: { "git reflog -5": "reads .", "git reflog expire --all": "forced expire" },
   },
 };

@@ -4,7 +4,7 @@ import type { Program } from "../../program";
 import { alsoRuns, DESTRUCTIVE, forceUnlisted, runsAside } from "../group";
 import { has } from "./options";
 import { changes } from "./paths";
-import { NAMES } from "./readers";
+import { NAMES, onlyReads } from "./readers";
 
 const REMOTE_NAME = /^\w[\w.-]*$/;
 const FETCH_VALUES = "--depth --deepen --shallow-since --shallow-exclude --filter -j --jobs";
@@ -41,6 +41,7 @@ function addsWorktree(call: Call): void {
 
 export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
   fetch: {
+    needs: "network",
     power: "@forge-read",
     flags: `-q -v -p -t -n -4 -6 --all --quiet --verbose --prune --no-prune --tags --no-tags --unshallow --dry-run
       --multiple --progress --no-progress --atomic --no-recurse-submodules --no-write-fetch-head --porcelain`,
@@ -55,12 +56,14 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   "ls-remote": {
+    needs: "network",
     power: "@forge-read",
     flags: "-h -b -t -q --heads --branches --tags --refs --quiet --symref --exit-code --get-url",
     data: "--sort",
     refine: fetches,
   },
   pull: {
+    needs: "network",
     data: `${FETCH_VALUES} -s --strategy -X --strategy-option`,
     flags: "-q -v -r -p --prune",
     forces: "-f --force --upload-pack --no-verify -s --strategy",
@@ -68,6 +71,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     examples: { "git pull --rebase origin main": "run(git pull *)" },
   },
   push: {
+    needs: "network",
     flags: "-u -q -v -n",
     data: "-o --push-option",
     forces: "-f --force --force-with-lease -d --delete --mirror --prune --no-verify --receive-pack --exec --repo",
@@ -84,6 +88,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   clone: {
+    needs: "network",
     flags: "-q -v -n",
     data: `${FETCH_VALUES} -b --branch -o --origin`,
     forces: "-u --upload-pack -c --config --template --separate-git-dir --bundle-uri --bare --mirror",
@@ -97,12 +102,14 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
   remote: {
     ...NAMES,
     operands: undefined,
+    needs: "repository",
+    refine: onlyReads,
     flags: "-v --verbose",
     commands: {
       "get-url": { ...NAMES, flags: "--push --all" },
-      "show update": { power: "@forge-read", flags: "-n -p --prune", refine: fetches },
+      "show update": { needs: "network", power: "@forge-read", flags: "-n -p --prune", refine: fetches },
       // These decide where a later fetch or push goes.
-      "add set-url remove rm rename": DESTRUCTIVE,
+      "add set-url remove rm rename": { ...DESTRUCTIVE, needs: "repository" },
     },
     examples: {
       "git remote -v": "reads .",

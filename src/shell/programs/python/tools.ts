@@ -25,7 +25,7 @@ const HOOK_RUNNER = group(
       data: "--from-ref --to-ref",
       forces: "--hook-stage --stage",
     }),
-    "try-repo": { power: "exact" },
+    "try-repo": { needs: "network", power: "exact" },
   },
   { examples: { "prek run --files lib/main.js": "@checks", "pre-commit install": "run(pre-commit install *)" } },
 );
@@ -123,5 +123,8 @@ export const PYTHON_TOOLS: Table = {
       "pip list": "run(pip list *)",
     },
   }),
-  twine: group({ upload: DESTRUCTIVE, check: check() }, { examples: { "twine upload a.whl": "forced upload" } }),
+  twine: group(
+    { upload: { ...DESTRUCTIVE, needs: "network" }, check: check() },
+    { examples: { "twine upload a.whl": "forced upload" } },
+  ),
 };

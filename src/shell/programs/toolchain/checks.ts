@@ -63,6 +63,7 @@ export function install(program: Program = {}): Tool {
   return {
     ...program,
     ...NAMED,
+    needs: "network",
     refine(call) {
       forceForeign(call);
       for (const word of call.operands)

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join, parentOf, rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
 import { lookUp, type Options, type Program, type Table } from "../../program";
 import { NAMED, runsAside, type Tool } from "../group";
@@ -30,9 +32,20 @@ export function downloader(tools: Table, adding: Options, program: Program, alia
       // `tool@2` is judged as `tool`, but may be any code.
       const name = spec.replace(/(?<=.)(@|==)[\w.^~-]{1,40}$/, "");
       const isPlain = name === spec && !call.has(adding);
+      if (!isPlain || !isInstalled(call, aliases.get(name) ?? name)) call.needs = "network";
       runProgram(call, [aliases.get(name) ?? name, ...args], (tool) => isPlain && isIn(tools)(tool));
     },
   });
+}
+
+/** Whether a runner finds the program among the workspace's packages, in its folder or one above. */
+function isInstalled({ folder, findings: { resolver }, words }: Call, name: string): boolean {
+  if (!folder || words.includes("dlx") || !/^[\w.-]{1,100}$/.test(name)) return false;
+  for (let at = folder.real; rootOf(at, resolver); at = parentOf(at)) {
+    if (existsSync(join(at, `node_modules/.bin/${name}`))) return true;
+    if (at === parentOf(at)) break;
+  }
+  return false;
 }
 
 /** The first operand is a file of code. With none, the code comes from standard input. */

@@ -2,6 +2,7 @@ import { isUnknown, NUMBER } from "../../../policy/words";
 import { EXTENDING_OPTION, type Call } from "../../call";
 import type { Program } from "../../program";
 import { NAMED, type Tool } from "../group";
+import { needOfTask } from "../host-bound";
 import { forceForeign, forceUnlistedBefore, wholeLine } from "./checks";
 
 const CHECK_WORD =
@@ -43,6 +44,7 @@ export function runScript(call: Call): void {
   const [name, ...args] = call.operands;
   if (name === undefined) return wholeLine(call);
   call.power = isCheckName(name) ? "@checks" : "named";
+  call.needs ??= needOfTask(name);
   call.nameUpTo(0);
   forceForeign(call);
   forceUnlistedBefore(call, call.parsed.operands[0]!);
@@ -55,6 +57,7 @@ export const SCRIPT: Tool = { ...NAMED, ordered: true, refine: runScript };
 export function runTargets(call: Call, targets: readonly string[], isCheck = isCheckName): void {
   const [first, ...further] = targets;
   forceForeign(call);
+  for (const target of targets) call.needs ??= needOfTask(target);
   if (targets.some(isUnknown)) return call.unknown("runs a task that is known only when it runs");
   call.power = targets.every((target) => isCheck(target)) ? "@checks" : "named";
   if (call.power === "named") for (const target of further) call.force(target);
