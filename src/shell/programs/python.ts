@@ -84,7 +84,7 @@ const PROJECT_COMMANDS = {
   publish: { ...DESTRUCTIVE, needs: "network" },
   "self cache env python source": group({}, { needs: "system" }),
   "shell config": EXACT,
-};
+} satisfies Program["commands"];
 
 export const PYTHON: Table = {
   ...PYTHON_TOOLS,
