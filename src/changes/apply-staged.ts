@@ -1,13 +1,10 @@
-import { messageOf } from "../policy/errors";
-import { withoutMark } from "./byte-order-marks";
 import type { Drafts, FileChange } from "./change-set";
 import { type Content, finalContent, type StagedFile, withText } from "./content";
 import type { Documents } from "./documents";
+import { describeEdit, describeRejection, draftedText, type Edit, writeReviewed } from "./drafts";
 import { withUnsavedText } from "./encoding";
 import { ABSENT, type FileState, sameContent } from "./file-state";
 import type { Journal } from "./journal";
-import { restoreEndings, sameLines, usualEnding } from "./line-endings";
-import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "./reviewer-edits";
 import { retake, type Snapshot } from "./snapshot";
 import type { Deed } from "./stage";
 import type { Plan, Step } from "./undo/transaction";
@@ -38,13 +35,6 @@ interface Staged {
   readonly reviewed: readonly Reviewed[];
 }
 
-interface Edit {
-  readonly path: string;
-  readonly proposed: string;
-  readonly text: string;
-  readonly hidden: boolean;
-}
-
 export async function applyStaged(
   staged: Staged,
   review: Review,
@@ -66,27 +56,16 @@ export async function applyStaged(
     const name = files.map((real) => rejected.get(real)).find(Boolean);
     if (name) for (const real of files) if (!listed.has(staged.files.get(real))) rejected.set(real, name);
   }
-  try {
-    await journal.write(() => planOf(staged, rejected, edits, documents));
-  } catch (cause) {
-    const unwritten = [...edits.values()]
-      .filter(({ hidden }) => !hidden)
-      .map(({ path, proposed, text }) => `${path}: ${describeUnwrittenEdits(proposed, text)}`);
-    throw new Error([messageOf(cause), ...unwritten].join("\n"), { cause });
-  }
+  await writeReviewed(journal, () => planOf(staged, rejected, edits, documents), edits.values());
   return resultsOf(staged, rejected, edits);
 }
 
 function editOf({ change, file }: Reviewed, review: Review): Edit | undefined {
-  const { path, before, after: proposed, editable } = change;
-  const draft = review.drafts.get(path);
-  if (!editable || typeof draft !== "string" || proposed === undefined) return undefined;
-  if (sameLines(withoutMark(draft), withoutMark(proposed))) return undefined;
-  // The diff editor gives all lines one ending and drops a byte order mark.
-  const model = before !== undefined && usualEnding(before) !== undefined ? before : proposed;
-  const mark = proposed === withoutMark(proposed) ? "" : "\uFEFF";
+  const { path, after: proposed = "" } = change;
+  const text = draftedText(change, review.drafts);
+  if (text === undefined) return undefined;
   const hidden = [path, finalContent(file)!.source.path].some((name) => review.isHidden(name));
-  return { path, proposed, text: mark + restoreEndings(model, withoutMark(draft)), hidden };
+  return { path, proposed, text, hidden };
 }
 
 async function planOf(
@@ -141,11 +120,11 @@ function resultsOf(
   for (const deed of deeds) {
     const refused = new Set(deed.files.flatMap((real) => rejected.get(real) ?? []));
     const whole = deed.files.every((real) => rejected.has(real));
-    const lines = [...refused].map((path) => `The user rejected the change to ${path}, so it was not made.`);
+    const lines = [...refused].map(describeRejection);
     if (!whole) lines.unshift(refused.size > 0 ? `Only in part: ${deed.done}` : deed.done);
     for (const real of deed.files) {
       const edit = lastDeeds.get(real) === deed ? edits.get(real) : undefined;
-      if (edit) lines.push(edit.hidden ? HIDDEN_EDITS : describeWrittenEdits(edit.proposed, edit.text));
+      if (edit) lines.push(describeEdit(edit));
     }
     const earlier = results.get(deed.call);
     const text = [earlier?.text ?? [], lines].flat().join("\n");

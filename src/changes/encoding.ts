@@ -3,8 +3,10 @@ import type { Documents } from "./documents";
 import { checkSize, type FileState } from "./file-state";
 import type { Snapshot } from "./snapshot";
 
+type Saved = Pick<Snapshot, "path" | "state" | "savedText">;
+
 /** `text` in the encoding of `file`. Throws rather than alter a character of either. */
-async function encodeLike(file: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
+async function encodeLike(file: Saved, text: string, documents: Documents): Promise<Uint8Array> {
   const { path, state, savedText } = file;
   checkSize(path, text.length);
   if (state.kind === "file" && savedText !== undefined) {
@@ -30,13 +32,13 @@ export async function withUnsavedText(file: Snapshot, documents: Documents): Pro
   return stateWith(file, file.text, documents);
 }
 
-export async function stateWith(file: Snapshot, text: string, documents: Documents): Promise<FileState> {
+export async function stateWith(file: Saved, text: string, documents: Documents): Promise<FileState> {
   const mode = file.state.kind === "file" ? file.state.mode : undefined;
   return { kind: "file", bytes: await encodeLike(file, text, documents), mode };
 }
 
 /** A file keeps its byte order mark, or its lack of one, whatever the editor would give a new file. */
-async function encode({ path, state }: Snapshot, text: string, documents: Documents): Promise<Uint8Array> {
+async function encode({ path, state }: Saved, text: string, documents: Documents): Promise<Uint8Array> {
   if (state.kind !== "file") return documents.encode(text, path);
   const mark = markOf(state.bytes);
   if (mark) return mark.encode(`\uFEFF${text}`);

@@ -3,6 +3,8 @@ import path from "node:path";
 import { hasCode } from "../policy/errors";
 
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
+/** The largest file that is applied or undone without being read as text. */
+export const MAX_KEPT_BYTES = 256 * 1024 * 1024;
 const MAX_LINK_HOPS = 40;
 
 /** What is at a path, as plain data. A file without a `mode` gets the default one. */
@@ -28,7 +30,17 @@ export function statsOf(file: string): Stats | undefined {
 export function readDiskState(file: string): DiskState {
   const stats = statsOf(file);
   if (!stats) return ABSENT;
-  return stats.isDirectory() ? { kind: "folder", mode: stats.mode & 0o7777 } : readState(file);
+  return stats.isDirectory() ? { kind: "folder", mode: stats.mode & 0o7777 } : readState(file, MAX_KEPT_BYTES);
+}
+
+/** The topmost thing above a real path that is not a folder. Nothing is looked at through a link. */
+export function obstacleAbove(file: string): string | undefined {
+  return foldersAbove(file).findLast((above) => statsOf(above)?.isDirectory() === false);
+}
+
+/** What is at a real path. Nothing is, where a link has taken the place of a folder above it. */
+export function readEntry(file: string): DiskState {
+  return obstacleAbove(file) === undefined ? readDiskState(file) : ABSENT;
 }
 
 /** The folders above a path, nearest first. */
@@ -42,19 +54,19 @@ export function isBelow(file: string, folder: string): boolean {
 }
 
 /** Does not follow a link, and opens nothing but a regular file: reading a pipe or a device may never end. */
-export function readState(file: string): FileState {
+export function readState(file: string, limit = MAX_FILE_BYTES): FileState {
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return ABSENT;
   if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(file) };
   if (stats.isDirectory()) throw new Error(`${file} is a folder, not a file.`);
   if (!stats.isFile()) throw new Error(`${file} is a pipe, socket or device, not a regular file.`);
-  checkSize(file, stats.size);
+  checkSize(file, stats.size, limit);
   return { kind: "file", bytes: readFileSync(file), mode: stats.mode & 0o7777 };
 }
 
-export function checkSize(file: string, size: number): void {
-  if (size > MAX_FILE_BYTES) {
-    throw new Error(`${file} is too large: ${size} bytes, and the file tools take ${MAX_FILE_BYTES} at most.`);
+export function checkSize(file: string, size: number, limit = MAX_FILE_BYTES): void {
+  if (size > limit) {
+    throw new Error(`${file} is too large: ${size} bytes, and Assent takes ${limit} at most.`);
   }
 }
 
@@ -62,6 +74,11 @@ export function sameContent(a: DiskState, b: DiskState): boolean {
   if (a.kind === "file" && b.kind === "file") return Buffer.compare(a.bytes, b.bytes) === 0;
   if (a.kind === "link" && b.kind === "link") return a.target === b.target;
   return a.kind === b.kind;
+}
+
+/** The same content, and the same mode unless `b` names none. */
+export function sameState(a: DiskState, b: DiskState): boolean {
+  return sameContent(a, b) && (!("mode" in a && "mode" in b) || (b.mode ?? a.mode) === a.mode);
 }
 
 /** Where a write to this path would land, also if that file does not exist yet. */

@@ -21,6 +21,8 @@ export interface FileWrite {
   };
   /** A file that holds `after` and that goes away. Renaming it keeps its owner, times and hard links. */
   readonly movedFrom?: string;
+  /** A new file takes the place of the old one, even a read-only one, whose other hard links keep their content. */
+  readonly replaces?: boolean;
 }
 
 /** Renaming over a read-only file would succeed, and so would any write by root. */
@@ -42,14 +44,22 @@ export function temporaryFor(file: string, id: string): string {
   return path.join(path.dirname(file), `.assent-${id}.tmp`);
 }
 
-export async function applyToDisk({ path: file, before, after, movedFrom }: FileWrite, id: string): Promise<void> {
-  if (before.kind === "file" && after.kind === "file") return overwrite(file, after, temporaryFor(file, id));
+export async function applyToDisk(write: FileWrite, id: string): Promise<void> {
+  const { path: file, before, after, movedFrom, replaces = false } = write;
+  if (before.kind === "file" && after.kind === "file") return overwrite(file, after, temporaryFor(file, id), replaces);
+  if (before.kind === "folder" && after.kind === "folder") return setFolderMode(file, after.mode);
   if (before.kind === "folder") await rmdir(file);
   else if (before.kind !== "absent") await rm(file, { force: true });
   if (after.kind === "absent" || (movedFrom !== undefined && (await renamed(movedFrom, file)))) return;
-  if (after.kind === "folder") await mkdir(file, { mode: after.mode });
+  if (after.kind === "folder") await mkdir(file, { mode: after.mode }).then(() => setFolderMode(file, after.mode));
   else if (after.kind === "link") await symlink(after.target, file);
   else await create(file, after.bytes, after.mode);
+}
+
+/** The umask has no say, and a setgid bit that the folder has or inherited stays. */
+async function setFolderMode(folder: string, mode: number | undefined): Promise<void> {
+  const now = statSync(folder).mode;
+  if (mode !== undefined && (now ^ mode) & 0o777) await chmod(folder, (now & 0o7000) | (mode & 0o777));
 }
 
 async function renamed(from: string, to: string): Promise<boolean> {
@@ -73,12 +83,18 @@ async function create(file: string, bytes: Uint8Array, mode: number | undefined)
   if (mode !== undefined) await chmod(file, mode & 0o777);
 }
 
-async function overwrite(file: string, after: DiskState & { kind: "file" }, temporary: string): Promise<void> {
+async function overwrite(
+  file: string,
+  after: DiskState & { kind: "file" },
+  temporary: string,
+  replaces: boolean,
+): Promise<void> {
   const stats = statSync(file);
   const { bytes, mode = stats.mode & 0o7777 } = after;
-  if (isReplaceable(stats) && mayWrite(path.dirname(file))) {
+  const mustReplace = replaces && (stats.nlink > 1 || !mayWrite(file));
+  if (mustReplace || (stats.nlink === 1 && isOurs(stats) && mayWrite(path.dirname(file)))) {
     await writeFile(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
-    await chown(temporary, stats.uid, stats.gid);
+    if (isOurs(stats)) await chown(temporary, stats.uid, stats.gid);
     await chmod(temporary, mode);
     return rename(temporary, file);
   }
@@ -87,7 +103,7 @@ async function overwrite(file: string, after: DiskState & { kind: "file" }, temp
   if (mode !== (stats.mode & 0o7777)) await chmod(file, mode);
 }
 
-/** A replaced file loses its other hard links and an owner that is not us; on Windows, which has no uid, its ACL. */
-function isReplaceable({ nlink, uid, gid }: Stats): boolean {
-  return nlink === 1 && uid === process.getuid?.() && (process.getgroups?.().includes(gid) ?? false);
+/** A replaced file loses an owner that is not us; on Windows, which has no uid, its ACL. */
+function isOurs({ uid, gid }: Stats): boolean {
+  return uid === process.getuid?.() && (process.getgroups?.().includes(gid) ?? false);
 }

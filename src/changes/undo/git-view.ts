@@ -40,6 +40,24 @@ export async function repositoryOf(folder: string): Promise<Repository> {
   return { top: path.resolve(top), index: path.resolve(folder, index) };
 }
 
+/** Which of these names, relative to `top`, its ignore rules match, as absolute paths. They need not exist. */
+export async function ignoredAmong(top: string, names: readonly string[]): Promise<string[]> {
+  // Without `./`, a name that starts with a colon would be read as pathspec magic.
+  const input = names.map((name) => `./${name}\0`).join("");
+  const found = await git(top, ["check-ignore", "--no-index", "-z", "--stdin"], undefined, input).catch(
+    (error: unknown) => {
+      if ((error as { code?: unknown }).code === 1) return "";
+      throw error;
+    },
+  );
+  return found.split("\0").flatMap((name) => (name ? path.resolve(top, name) : []));
+}
+
+/** The names in the index, relative to `top`. */
+export async function trackedIn(top: string): Promise<Set<string>> {
+  return new Set((await git(top, ["ls-files", "-z"])).split("\0"));
+}
+
 /**
  * A repository's work tree, seen against a private copy of its index. The copy names the old content of every clean
  * file, whatever a command then does to the real index, and git writes nothing to the repository.

@@ -22,7 +22,7 @@ export function lost(why: string, stats?: Stats): Kept {
   return { kind: "lost", why, stamp: stats && stampOf(stats) };
 }
 
-function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
 }
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import { messageOf } from "../../policy/errors";
 import type { Documents } from "../documents";
 import { stateWith, withUnsavedText } from "../encoding";
-import { type DiskState, foldersAbove, readDiskState, sameContent, statsOf } from "../file-state";
+import { type DiskState, MAX_FILE_BYTES, obstacleAbove, readEntry, sameContent, sameState } from "../file-state";
 import { takeSnapshot } from "../snapshot";
 import { checkWritable, type FileWrite } from "../writes";
 import { byPath, isOfFolder } from "./history";
@@ -42,12 +42,12 @@ export async function planUndo(
   for (const [file, own] of [...groups].sort(([a], [b]) => b.length - a.length)) {
     if (skipped.has(file)) continue;
     try {
-      const obstacle = foldersAbove(file).find((above) => statsOf(above)?.isDirectory() === false);
-      if (obstacle && (statsOf(obstacle)?.isSymbolicLink() || !groups.has(obstacle))) {
-        throw new Error(`${obstacle} is no longer a folder`);
-      }
-      const disk = readDiskState(file);
-      const snapshot = disk.kind === "file" ? await takeSnapshot(file, "entry", documents) : undefined;
+      const obstacle = obstacleAbove(file);
+      const isUndone = obstacle !== undefined && !skipped.has(obstacle) && groups.has(obstacle);
+      if (obstacle && !isUndone) throw new Error(`${obstacle} is no longer a folder`);
+      const disk = readEntry(file);
+      const mayBeText = disk.kind === "file" && disk.bytes.length <= MAX_FILE_BYTES;
+      const snapshot = mayBeText ? await takeSnapshot(file, "entry", documents) : undefined;
       const now = snapshot ? await withUnsavedText(snapshot, documents) : disk;
       const oldest = store.load(own[0]!.before);
       const after = overwrite.includes(file) ? oldest : await takenBack(now, own, store, documents);
@@ -61,10 +61,14 @@ export async function planUndo(
         throw new Error("it is now a folder with other files");
       }
       if (!sameState(now, after)) {
-        if (disk.kind === "file" && after.kind === "file" && disk.mode === after.mode) checkWritable(file);
+        // A file that the change itself left read-only is no sign that the user wants it left alone.
+        const left = own.at(-1)!.after;
+        const replaces =
+          left.kind === "file" && disk.kind === "file" && left.mode === disk.mode && !((left.mode ?? 0) & 0o200);
+        if (!replaces && disk.kind === "file" && after.kind === "file" && disk.mode === after.mode) checkWritable(file);
         const text = snapshot?.editor && after.kind === "file" ? await documents.decode(after.bytes, file) : undefined;
         const editor = text === undefined ? undefined : { path: file, text, base: snapshot?.text, unsaved: now };
-        writes.set(file, { path: file, before: disk, after, editor });
+        writes.set(file, { path: file, before: disk, after, editor, replaces });
       }
       steps.push({ call, path: file, before: now, after, reverts: own.map(({ id }) => id) });
     } catch (error) {
@@ -72,10 +76,6 @@ export async function planUndo(
     }
   }
   return { writes: [...writes.values()], steps, conflicts: conflicts.sort(), missed };
-}
-
-function sameState(a: DiskState, b: DiskState): boolean {
-  return sameContent(a, b) && (a.kind !== "file" || b.kind !== "file" || (b.mode ?? a.mode) === a.mode);
 }
 
 /** `now` without the changes, and with all that others did; nothing where the two overlap. */

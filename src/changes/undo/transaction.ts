@@ -3,7 +3,16 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync
 import path from "node:path";
 import { hasCode, messageOf } from "../../policy/errors";
 import { checkNoOtherUnsaved, type Documents } from "../documents";
-import { ABSENT, type DiskState, foldersAbove, isBelow, readDiskState, sameContent, statsOf } from "../file-state";
+import {
+  ABSENT,
+  type DiskState,
+  foldersAbove,
+  obstacleAbove,
+  readDiskState,
+  sameContent,
+  sameState,
+  statsOf,
+} from "../file-state";
 import { applies, applyingFolder, isAbandoned } from "../needs-recovery";
 import { staleError } from "../snapshot";
 import { applyToDisk, checkWritable, type FileWrite, temporaryFor } from "../writes";
@@ -31,7 +40,8 @@ interface Intent {
 export async function transact(plan: Plan, store: RunStore, documents: Documents): Promise<Change[]> {
   const { writes, steps } = withFolders(plan);
   if (writes.length + steps.length === 0) return [];
-  for (const write of writes) check(write, documents);
+  const newFolders = new Set(writes.filter(({ after }) => after.kind === "folder").map((write) => write.path));
+  for (const write of writes) check(write, documents, newFolders);
   const id = randomUUID();
   const intent: Intent = {
     id,
@@ -86,9 +96,15 @@ function intentFile(folder: string, id: string): string {
   return path.join(applyingFolder(folder), `${process.pid}.${id}`);
 }
 
-function check({ path: file, before, after }: FileWrite, documents: Documents): void {
+/** `newFolders` are yet to be made, perhaps in the place of a file or link. */
+function check(write: FileWrite, documents: Documents, newFolders?: ReadonlySet<string>): void {
+  const { path: file, before, after, replaces } = write;
   checkNoOtherUnsaved(file, documents);
-  if (!sameContent(before, readDiskState(file))) throw staleError(file);
+  // A link in the place of a folder would steer the write elsewhere.
+  const obstacle = obstacleAbove(file);
+  if (obstacle !== undefined && !newFolders?.has(obstacle)) throw staleError(obstacle);
+  if (!sameContent(before, obstacle === undefined ? readDiskState(file) : ABSENT)) throw staleError(file);
+  if (replaces) return;
   if (before.kind === "file" && after.kind === "file" && before.mode === (after.mode ?? before.mode)) {
     checkWritable(file);
   }
@@ -109,14 +125,17 @@ function withFolders(plan: Plan): Plan {
     }
   }
   const all = [...writes.values()];
-  const emptied = all.filter(({ before }) => before.kind === "folder").map((write) => write.path);
+  const emptied = new Set(
+    all.filter(({ before, after }) => before.kind === "folder" && after.kind !== "folder").map((write) => write.path),
+  );
   const rank = ({ path: file, after, editor }: FileWrite): number => {
     // An editor's save is the hardest to take back, so it comes last.
     if (editor) return Number.MAX_SAFE_INTEGER;
     if (after.kind !== "absent") return file.length;
-    return emptied.some((folder) => file === folder || isBelow(file, folder)) ? -file.length : 2 ** 32;
+    return [file, ...foldersAbove(file)].some((name) => emptied.has(name)) ? -file.length : 2 ** 32;
   };
-  return { writes: all.sort((a, b) => rank(a) - rank(b)), steps: [...steps, ...plan.steps] };
+  const ranks = new Map(all.map((write) => [write, rank(write)]));
+  return { writes: all.sort((a, b) => ranks.get(a)! - ranks.get(b)!), steps: [...steps, ...plan.steps] };
 }
 
 /** Takes back the writes that were started, but for files that someone has changed since. Can be run again. */
@@ -125,12 +144,13 @@ async function rollBack({ id, writes }: Intent, started: number, store: RunStore
   const moved = new Set(begun.map(({ movedFrom }) => movedFrom));
   const touched = writes.filter((write, index) => index < started || moved.has(write.path));
   for (const write of touched.reverse()) {
+    if (obstacleAbove(write.path) !== undefined) continue;
     const temporary = temporaryFor(write.path, id);
     if (statsOf(temporary)) rmSync(temporary);
     const [before, after] = [store.load(write.before), store.load(write.after)];
     const now = readDiskState(write.path);
     const ours = sameContent(now, after) || (write === begun.at(-1) && isHalfWritten(now, before, after));
-    if (!ours || sameContent(now, before)) continue;
+    if (!ours || sameState(now, before)) continue;
     await applyToDisk({ path: write.path, before: now, after: before }, id).catch((error: unknown) => {
       if (!hasCode(error, "ENOTEMPTY")) throw error;
     });

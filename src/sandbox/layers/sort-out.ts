@@ -1,0 +1,80 @@
+import path from "node:path";
+import { foldersAbove, statsOf } from "../../changes/file-state";
+import { foldersBetween, kindOf, type Writings, type Written } from "./entries";
+import { GitFacts } from "./ignored";
+
+export interface Sorting {
+  readonly root: string;
+  readonly beganAt: number;
+  /** The output of earlier commands. */
+  readonly earlier: Writings;
+  isHidden(path: string): boolean;
+}
+
+/** Marks what is git-ignored output or hidden, and leaves out what may not be touched. */
+export async function sortOut(all: Writings, sorting: Sorting): Promise<Map<string, Written>> {
+  const git = new GitFacts(sorting.root, all, sorting.earlier);
+  const written = withoutUntouchable(all, sorting);
+  const ignored = await git.ignored();
+  const output = outputAmong(written, ignored, sorting);
+  const ignoredAbove = (file: string): string | undefined =>
+    foldersBetween(sorting.root, file).findLast((folder) => ignored.has(folder) && !all.has(folder));
+  for (const [file, entry] of written) {
+    if (output.has(file)) {
+      const parent = path.dirname(file);
+      const top = written.get(parent)?.top ?? sorting.earlier.get(file)?.top ?? sorting.earlier.get(parent)?.top;
+      written.set(file, { ...entry, top: top ?? ignoredAbove(file) ?? file });
+    } else if (await wasDeletedMeanwhile(file, entry, git, sorting)) written.set(file, { ...entry, isOutdated: true });
+  }
+  return written;
+}
+
+/** The command saw only a mask of a hidden file, and a pipe or socket cannot be put back. Their folders stay too. */
+function withoutUntouchable(all: Writings, sorting: Sorting): Map<string, Written> {
+  const written = new Map([...all].map(([file, entry]) => [file, { ...entry, isHidden: sorting.isHidden(file) }]));
+  const blocked = new Set<string>();
+  for (const [file, { real, isHidden }] of written) {
+    if (!real || !(isHidden || kindOf(real) === "absent")) continue;
+    written.delete(file);
+    if (!real.isDirectory()) blocked.add(file);
+    for (const folder of foldersBetween(sorting.root, file)) {
+      if (written.get(folder)?.kind !== "folder") written.delete(folder);
+    }
+  }
+  for (const file of written.keys()) {
+    if (!blocked.has(path.dirname(file))) continue;
+    blocked.add(file);
+    written.delete(file);
+  }
+  return written;
+}
+
+function outputAmong(written: Writings, ignored: ReadonlySet<string>, { root, earlier }: Sorting): Set<string> {
+  const [output, holdsOutput, holdsOther] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const [file, { kind, real }] of [...written].reverse()) {
+    // To git, a folder of nothing but ignored files is not there.
+    const comesOrGoes = real ? kind === "absent" : kind === "folder";
+    const isOutput =
+      ignored.has(file) || (comesOrGoes && holdsOutput.has(file)) || (!real && kind === "absent" && earlier.has(file));
+    if (isOutput && !holdsOther.has(file)) {
+      output.add(file);
+      holdsOutput.add(path.dirname(file));
+    } else for (const folder of foldersBetween(root, file)) holdsOther.add(folder);
+  }
+  // A real path is deleted or replaced only together with all that is in it.
+  const replaced = new Set<string>();
+  for (const [file, { kind, real }] of written) {
+    if (replaced.has(path.dirname(file)) || (!output.has(file) && real && kindOf(real) !== kind)) {
+      replaced.add(file);
+      output.delete(file);
+    }
+  }
+  return output;
+}
+
+/** A file that seems new may be one that the user deleted while the command ran. Only git remembers those. */
+async function wasDeletedMeanwhile(file: string, entry: Written, git: GitFacts, sorting: Sorting): Promise<boolean> {
+  if (entry.real || entry.kind === "absent" || entry.kind === "folder") return false;
+  const nearest = statsOf(foldersAbove(file).find(statsOf)!)!;
+  return nearest.mtimeMs > sorting.beganAt && git.isTracked(file).catch(() => false);
+}
