@@ -17,6 +17,8 @@ export interface Permit {
   authorize(call: ToolCall): Promise<void>;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
   isHidden(path: string): boolean;
+  /** The same object for as long as `isHidden` follows the same rules. */
+  readonly hiddenKey?: object;
   /** Takes output while the call runs. */
   onOutput(text: string): void;
 }
@@ -27,6 +29,8 @@ export interface PreparedCall {
   apply(permit: Permit): Promise<string>;
   /** Does it in the sandbox instead. With `withOutput`, git-ignored output is among the changes. */
   rehearse?(permit: Permit, withOutput: boolean): Promise<Rehearsal>;
+  /** It has nothing to do but bring changes from the sandbox. */
+  readonly isOnlyRehearsed?: boolean;
   /** Whether earlier rehearsals left output at, below or above this path, which only a rehearsal sees. */
   hasOutputAt?(path: string): boolean;
 }

@@ -3,6 +3,7 @@ import { applyPatch } from "./apply-patch";
 import { copyFile, deleteFile, editFile, moveFile, writeFile } from "./change-files";
 import type { ToolEnvironment } from "./environment";
 import { executeCode } from "./execute-code";
+import { keepOutput } from "./keep-output";
 import { listFiles } from "./list-files";
 import { readFile } from "./read-file";
 import { glob } from "./search/glob";
@@ -26,6 +27,10 @@ export function builtInTools(environment: ToolEnvironment): Tool[] {
     moveFile,
     copyFile,
     executeCommand,
+    commandOutput,
+    killProcess,
+    executeCode,
+    ...(environment.hasSandbox ? [keepOutput] : []),
   ];
-  return [...[...tools, commandOutput, killProcess, executeCode].map((create) => create(environment)), ...webTools()];
+  return [...tools.map((create) => create(environment)), ...webTools()];
 }

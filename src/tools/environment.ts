@@ -9,6 +9,12 @@ export interface ToolEnvironment {
   readonly documents: Documents;
   /** The path of `rg`. */
   readonly ripgrep: string;
+  /** Assent's own stored data. */
+  readonly store: string;
+  /** Whether commands can be rehearsed. */
+  readonly hasSandbox: boolean;
+  /** How much one contained command may write to the workspace, if not the usual 8 GiB. */
+  readonly maxWrittenBytes?: number;
   /** Aborts when the conversation is stopped or closed. What outlives a call ends then. */
   readonly lifetime: AbortSignal;
 }

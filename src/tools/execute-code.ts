@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
 import { locate, type ToolEnvironment } from "./environment";
+import { rehearsing, sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
 import { findProgram, shellFor } from "./shell/shells";
 
@@ -24,13 +25,17 @@ export function executeCode(environment: ToolEnvironment): Tool {
       language: z.enum(["javascript", "python"]),
       code: z.string().min(1).max(MAX_CODE_LENGTH).describe("The whole program."),
       timeout: timeoutArgument,
+      ...sandboxArguments(environment),
     }),
     prepare({ language, code, timeout }) {
       const { posix, windows, args } = INTERPRETERS[language];
       const programs = process.platform === "win32" ? windows : posix;
       const program = findProgram({ paths: shell.paths, programs }, process.env.PATH);
       const launch = { shell, program, args, input: code, folder: locate(environment) };
-      return { apply: (permit) => runToEnd(launch, permit, timeout) };
+      return {
+        apply: (permit) => runToEnd(launch, permit, timeout),
+        ...rehearsing(environment, () => launch, timeout),
+      };
     },
   });
 }

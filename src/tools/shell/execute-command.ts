@@ -3,7 +3,8 @@ import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 import { locate, pathArgument, type ToolEnvironment } from "../environment";
-import { runToEnd, timeoutArgument } from "./foreground";
+import { rehearsing, sandboxArguments } from "./contained";
+import { runToEnd, timeoutArgument, type Launch } from "./foreground";
 import { Jobs } from "./jobs";
 import { findProgram, shellFor } from "./shells";
 
@@ -23,13 +24,19 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
         .boolean()
         .optional()
         .describe("Keep it running, with no default timeout, and get an id for command_output and kill_process."),
+      ...sandboxArguments(environment),
     }),
     prepare({ command, cwd, timeout, background }) {
       if (shell.sizeOf(command) > shell.maxCommandSize) {
         throw new Error(`The command is too long: ${shell.maxCommandSize} characters at most. Put it in a file.`);
       }
       const folder = locate(environment, cwd);
+      const bare = (): Launch => {
+        const program = findProgram(shell, process.env.PATH);
+        return { shell, program, args: ["--noprofile", "--norc", "-c", "--", command, "bash"], folder };
+      };
       return {
+        ...(!background && rehearsing(environment, bare, timeout)),
         async apply(permit) {
           if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
             throw new Error(`${folder} is not a folder.`);

@@ -14,6 +14,8 @@ export interface CommandRun {
   readonly args: readonly string[];
   readonly input?: string;
   readonly folder: string;
+  /** It starts a sandbox, which has its own folder and variables, and leaves nothing behind when it ends. */
+  readonly contained?: { readonly variables: NodeJS.ProcessEnv };
   readonly timeoutMs?: number;
   readonly signal: AbortSignal;
   readonly output: CommandOutput;
@@ -22,12 +24,12 @@ export interface CommandRun {
 export type Ending = { readonly status: number | string } | "timeout" | "stopped";
 
 export async function runCommand(run: CommandRun): Promise<Ending> {
-  const { shell, program, args, input, folder, timeoutMs, signal, output } = run;
+  const { shell, program, args, input, folder, contained, timeoutMs, signal, output } = run;
   if (signal.aborted) return "stopped";
   const leadsGroup = !shell.killer;
   const child = spawn(program, args, {
-    cwd: folder,
-    env: commandVariables(process.env, folder),
+    cwd: contained ? "/" : folder,
+    env: commandVariables(contained?.variables ?? process.env, folder),
     stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
     // A new session also has no terminal on which a program could ask for a password.
     detached: leadsGroup,
@@ -46,7 +48,7 @@ export async function runCommand(run: CommandRun): Promise<Ending> {
   const ending = await endingOf(child, timeoutMs, signal);
   if (typeof ending === "string") await killTree(pid, shell);
   await atMost(DRAIN_MS, closed);
-  if (leadsGroup) await signalTree(pid, "SIGKILL");
+  if (leadsGroup && !contained) await signalTree(pid, "SIGKILL");
   release?.();
   for (const stream of streams) stream.destroy();
   return ending;

@@ -1,0 +1,154 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { join } from "../policy/places";
+import { listingOf, type Listing } from "./listings";
+
+const MAX_ENTRIES = 2_000_000;
+/** How many files are judged before the event loop gets a turn. */
+const BATCH = 2000;
+/** What Node puts in place of bytes that are not UTF-8. No path that we can spell leads to such an entry. */
+const UNSPELLABLE = "\uFFFD";
+const GIT_SETTINGS = /\/\.git\/(.+\/)?config(\.worktree)?$/;
+
+export interface HiddenPath {
+  readonly path: string;
+  readonly isFolder: boolean;
+}
+
+export interface Hiding {
+  /** Real paths. A folder stands for all that is below it. */
+  readonly hidden: HiddenPath[];
+  /** These are not hidden, but may hold the password of a remote. */
+  readonly gitSettings: string[];
+}
+
+/** What one folder's own entries come to. */
+interface Judged {
+  readonly folders: readonly string[];
+  readonly files: readonly string[];
+  readonly links: readonly string[];
+  readonly gitSettings: readonly string[];
+  readonly showsFiles: boolean;
+  readonly isUnspellable: boolean;
+}
+
+/**
+ * Finds every file that must not be read. A folder is judged again only when its listing changed, so a search costs one
+ * `stat` for each folder and is never out of date. Make a new index when the rules change.
+ */
+export class HiddenFiles {
+  private judged = new WeakMap<Listing, Judged>();
+  private aliases = "";
+  private work = 0;
+
+  constructor(
+    private readonly judge: (path: string) => boolean,
+    private readonly home: string,
+  ) {}
+
+  /** `closed` folders are not entered. */
+  async below(tops: readonly string[], closed: readonly string[] = []): Promise<Hiding> {
+    // Such a link makes a secret of files in folders that did not change.
+    const links = [...tops, this.home].flatMap((top) => listingOf(top).sensitiveLinks);
+    const aliases = links.map((link) => `${link}\0${realPathOf(link)}`).join("\0");
+    if (aliases !== this.aliases) [this.aliases, this.judged] = [aliases, new WeakMap()];
+
+    const found: Hiding = { hidden: [], gitSettings: [] };
+    const folders = [...tops];
+    const hideAll = new Map<string, Judged>();
+    let entries = 0;
+    for (const folder of folders) {
+      const listing = listingOf(folder);
+      entries += listing.entries.length;
+      if (entries > MAX_ENTRIES) throw new Error("the workspace has more than 2,000,000 files to check for secrets");
+      const judged = this.judged.get(listing) ?? this.judgeEntries(listing);
+      if (this.work > BATCH) await this.pause();
+      if (judged.isUnspellable || (listing.entries.length === 0 && !canList(folder))) {
+        if (tops.includes(folder)) throw new Error(`${folder} cannot be listed, or holds a name that is not UTF-8`);
+        found.hidden.push({ path: folder, isFolder: true });
+        continue;
+      }
+      for (const inner of judged.folders) if (!closed.includes(inner)) folders.push(inner);
+      for (const path of judged.files) found.hidden.push({ path, isFolder: false });
+      for (const link of judged.links) found.hidden.push(...targetOf(link));
+      for (const path of judged.gitSettings) found.gitSettings.push(path);
+      if (!judged.showsFiles) hideAll.set(folder, judged);
+    }
+    const whole = this.wholeFolders(hideAll).filter((path) => !tops.includes(path));
+    return { ...found, hidden: [...found.hidden, ...whole.map((path) => ({ path, isFolder: true }))] };
+  }
+
+  /** The folders in which every file is hidden, as any new one would be. `hideAll` has parents before children. */
+  private wholeFolders(hideAll: ReadonlyMap<string, Judged>): string[] {
+    const [nothingShown, holdsHidden] = [new Set<string>(), new Set<string>()];
+    for (const [folder, { folders, files }] of [...hideAll].reverse()) {
+      if (!folders.every((inner) => nothingShown.has(inner))) continue;
+      nothingShown.add(folder);
+      if (files.length > 0 || folders.some((inner) => holdsHidden.has(inner))) holdsHidden.add(folder);
+    }
+    return [...holdsHidden].filter((folder) => this.hidesAllIn(folder));
+  }
+
+  private judgeEntries(listing: Listing): Judged {
+    const [folders, files, links, gitSettings]: [string[], string[], string[], string[]] = [[], [], [], []];
+    for (const { path, kind } of listing.entries) {
+      if (kind === "folder") folders.push(path);
+      else if (kind === "link") {
+        if (targetOf(path)[0]?.isFolder ? this.hidesAllIn(path) : this.isHidden(path)) links.push(path);
+      } else if (this.isHidden(path)) files.push(path);
+      else if (GIT_SETTINGS.test(path)) gitSettings.push(path);
+    }
+    const showsFiles = files.length + links.length < listing.files;
+    const isUnspellable = [...folders, ...files, ...links].some((path) => path.includes(UNSPELLABLE) && !exists(path));
+    const judged = { folders, files, links, gitSettings, showsFiles, isUnspellable };
+    this.judged.set(listing, judged);
+    this.work += listing.entries.length;
+    return judged;
+  }
+
+  private hidesAllIn(folder: string): boolean {
+    return this.isHidden(join(folder, "any file"));
+  }
+
+  private isHidden(path: string): boolean {
+    try {
+      return this.judge(path);
+    } catch {
+      return true;
+    }
+  }
+
+  private pause(): Promise<void> {
+    this.work = 0;
+    return nextTurn();
+  }
+}
+
+/** `undefined` for a path that leads nowhere. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function targetOf(link: string): HiddenPath[] {
+  const path = realPathOf(link);
+  const stats = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
+  return stats ? [{ path: path!, isFolder: stats.isDirectory() }] : [];
+}
+
+function exists(path: string): boolean {
+  return realPathOf(path) !== undefined;
+}
+
+/** A folder that is gone has nothing to hide. */
+function canList(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ENOENT";
+  }
+}

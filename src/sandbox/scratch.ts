@@ -1,0 +1,41 @@
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdirSync, mkdtempSync, readlinkSync, realpathSync } from "node:fs";
+import { lstat, readdir, rm } from "node:fs/promises";
+import { hostname } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { hasEnded } from "../changes/needs-recovery";
+import { isWithin } from "./mounts";
+
+/** A new private folder for overlays. Those of processes that have died are removed meanwhile. */
+export function makeScratch(store: string, roots: readonly string[]): string {
+  const own = path.join(store, "sandbox");
+  mkdirSync(own, { recursive: true, mode: 0o700 });
+  // The layers of an overlay cannot lie within each other.
+  const parent = [own, "/var/tmp", "/tmp"]
+    .map((folder) => realpathSync(folder))
+    .find((folder) => !roots.some((root) => isWithin(realpathSync(root), folder)));
+  if (parent === undefined) throw new Error("there is no folder for its layers outside the workspace");
+  // A store can be shared with other machines and containers, whose process ids mean nothing here.
+  const machine = createHash("sha256").update(hostname() + readlinkSync("/proc/self/ns/pid"));
+  const prefix = `assent-${machine.digest("hex").slice(0, 8)}-`;
+  void sweep(parent, prefix).catch(() => undefined);
+  return mkdtempSync(path.join(parent, `${prefix}${process.pid}-`));
+}
+
+async function sweep(parent: string, prefix: string): Promise<void> {
+  for (const name of await readdir(parent)) {
+    if (!name.startsWith(prefix)) continue;
+    const stats = await lstat(path.join(parent, name));
+    const isOurs = stats.isDirectory() && stats.uid === process.getuid!();
+    if (isOurs && hasEnded(parseInt(name.slice(prefix.length)), stats.mtimeMs))
+      await removeScratch(path.join(parent, name));
+  }
+}
+
+export async function removeScratch(folder: string): Promise<void> {
+  // Overlayfs and commands leave folders that even their owner cannot list.
+  await promisify(execFile)("chmod", ["-R", "u+rwX", folder]).catch(() => undefined);
+  await rm(folder, { recursive: true, force: true });
+}

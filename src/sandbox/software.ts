@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { listingOf } from "../paths/listings";
+import { below, join, nameOf, parentOf } from "../policy/places";
+
+const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"];
+
+/** What programs need of /etc. The rest may hold passwords, and root owns it. */
+const SETTINGS =
+  /^(alternatives|ld\.so\.(cache|conf)|ld-musl.*|passwd|group|nsswitch\.conf|hosts|localtime|timezone|os-release|debian_version|protocols|services|mime\.types|fonts|terminfo|crypto-policies|java.*|maven|python3.*|perl|php|R|mono|texmf|clang)$/;
+const CERTIFICATES = [
+  "ssl/certs",
+  "ssl/cert.pem",
+  "ssl/openssl.cnf",
+  "pki/ca-trust",
+  "pki/tls/openssl.cnf",
+  "ca-certificates/extracted",
+];
+
+/** Below the home folder. Where credentials lie beside a cache, only the cache is named. */
+const TOOLCHAINS = [
+  ...[".nvm", ".volta", ".fnm", ".bun", ".deno", ".npm/_cacache", ".npm/_npx", ".yarn/berry/cache", ".pnpm-store"],
+  ...[".pyenv", ".virtualenvs", ".conda/envs", ".rustup", ".cargo/bin", ".cargo/registry", ".cargo/git", "go/pkg"],
+  ...[".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper", ".gradle/jdks", ".sdkman/candidates"],
+  ...[".rbenv", ".rvm", ".gem/ruby", ".asdf", ".nuget/packages", ".pub-cache/hosted", ".ghcup", ".opam"],
+  ...["fnm", "pnpm", "uv/python", "uv/tools", "pipx", "virtualenvs", "mise", "gem"].map(
+    (name) => `.local/share/${name}`,
+  ),
+  ...[
+    "pip",
+    "uv",
+    "pypoetry",
+    "pre-commit",
+    "go-build",
+    "node",
+    "node-gyp",
+    "pnpm",
+    "yarn",
+    "deno",
+    "ms-playwright",
+  ].map((name) => `.cache/${name}`),
+];
+/** Variables that move a toolchain, and the folders to take from there. */
+const MOVED_TOOLCHAINS: Readonly<Record<string, readonly string[]>> = {
+  CARGO_HOME: ["bin", "registry", "git"],
+  GOPATH: ["pkg"],
+  GRADLE_USER_HOME: ["caches", "wrapper", "jdks"],
+  ...Object.fromEntries(
+    "RUSTUP_HOME PYENV_ROOT NVM_DIR VOLTA_HOME PNPM_HOME JAVA_HOME GOROOT GOMODCACHE GOCACHE DOTNET_ROOT ANDROID_HOME VIRTUAL_ENV CONDA_PREFIX UV_CACHE_DIR"
+      .split(" ")
+      .map((name) => [name, [""]]),
+  ),
+};
+/** They choose a version or a registry. The sandbox gets copies without credentials. */
+const TOOL_SETTINGS = [".tool-versions", ".config/mise/config.toml", ".config/git/ignore"];
+
+/** With one of these beside `bin`, the folder is an installation and nothing else. */
+const INSTALLATION_MARKS = ["pyvenv.cfg", "conda-meta", "jmods", "pkg/tool", "Cellar"];
+const PREFIX_PARTS = ["lib", "lib64", "libexec", "include", "share"];
+/** WSL puts Windows' own PATH here. */
+const WINDOWS_DRIVE = /^\/mnt\/[a-z]\//;
+
+export interface Software {
+  /** Read-only. */
+  readonly system: readonly string[];
+  /** Tools lock and fill their caches, so these take writes, which are thrown away. */
+  readonly toolchains: readonly string[];
+  readonly settings: readonly string[];
+}
+
+/** The places that a contained command may see besides the workspace. Not all of them exist. */
+export function softwareOf(home: string, variables: NodeJS.ProcessEnv): Software {
+  const settings = listingOf("/etc").entries.filter(({ name }) => SETTINGS.test(name));
+  const moved = Object.entries(MOVED_TOOLCHAINS).flatMap(([name, parts]) => {
+    const folder = variables[name];
+    return folder?.startsWith("/") ? parts.map((part) => join(folder, part)) : [];
+  });
+  const searched = [...new Set(variables.PATH?.split(":"))]
+    .filter((folder) => folder.startsWith("/") && !WINDOWS_DRIVE.test(folder))
+    .map((folder) => folder.replace(/(?<!^)\/+$/, ""));
+  const cargo = variables.CARGO_HOME ?? join(home, ".cargo");
+  return {
+    system: [...SYSTEM, ...settings.map(({ path }) => path), ...CERTIFICATES.map((name) => `/etc/${name}`)],
+    toolchains: [
+      ...TOOLCHAINS.map((name) => join(home, name)),
+      ...moved,
+      ...searched.flatMap((folder) => [folder, ...prefixOf(folder, home)]),
+    ],
+    settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml")],
+  };
+}
+
+/** What the programs in a folder on the PATH load. A project's own `bin` does not open the rest of that project. */
+function prefixOf(folder: string, home: string): string[] {
+  const prefix = parentOf(folder);
+  if (nameOf(folder) === ".bin" && nameOf(prefix) === "node_modules") return [prefix];
+  if (!/^s?bin$/.test(nameOf(folder)) || below(prefix, home) !== undefined) return [];
+  // Its `share` is where programs keep personal data.
+  if (prefix === join(home, ".local")) return [join(prefix, "lib")];
+  const isInstallation =
+    prefix.startsWith("/opt/") || INSTALLATION_MARKS.some((mark) => existsSync(join(prefix, mark)));
+  return isInstallation ? [prefix] : PREFIX_PARTS.map((part) => join(prefix, part));
+}

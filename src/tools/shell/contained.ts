@@ -1,0 +1,123 @@
+import * as z from "zod";
+import type { Permit, PreparedCall, Rehearsal } from "../../gate/tool";
+import { messageOf } from "../../policy/errors";
+import { oneLine } from "../../policy/text";
+import type { Overlay } from "../../sandbox/overlay";
+import { Sandbox } from "../../sandbox/sandbox";
+import type { ToolEnvironment } from "../environment";
+import { runAndWord, type Finished, type Launch } from "./foreground";
+import { findProgram } from "./shells";
+
+const MAX_NAMED_OUTPUT = 10;
+const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
+const SIGNS: readonly (readonly [RegExp, string])[] = [
+  [
+    /ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|network is unreachable|(not|n't|unable to) (resolve|connect)|name resolution|connection refused|dns error/i,
+    "It has no network, and reaches no server or socket of this machine.",
+  ],
+  [/EROFS|read-only file system/i, "Only the workspace can be written there, and not its .git folder."],
+  [
+    /EACCES|EBUSY|permission denied|resource busy/i,
+    "Secret and restricted files cannot be read, moved or deleted there.",
+  ],
+  [/ENOSPC|no space left/i, "Its temporary folders hold 1 GiB each."],
+];
+const IN_GENERAL =
+  "It has no network, no secret files or variables, and no files but the workspace and installed tools.";
+
+const uncontained = z
+  .boolean()
+  .optional()
+  .describe("Ask to run it outside the sandbox. Only for what needs the network, secrets or files elsewhere.");
+
+/** The argument is offered only where there is a sandbox. The tools do not read it: the checker does. */
+export function sandboxArguments({ hasSandbox }: ToolEnvironment): Record<never, never> {
+  return hasSandbox ? { uncontained } : {};
+}
+
+const byLifetime = new WeakMap<AbortSignal, Sandbox>();
+
+export function sandboxOf(environment: ToolEnvironment): Sandbox {
+  const { lifetime } = environment;
+  lifetime.throwIfAborted();
+  if (!byLifetime.has(lifetime)) {
+    const sandbox = new Sandbox(environment);
+    byLifetime.set(lifetime, sandbox);
+    // What cannot be removed now is swept by a later process.
+    lifetime.addEventListener("abort", () => void sandbox.dispose().catch(() => undefined));
+  }
+  return byLifetime.get(lifetime)!;
+}
+
+/** What lets a call be rehearsed; nothing where there is no sandbox. */
+export function rehearsing(
+  environment: ToolEnvironment,
+  launch: () => Launch,
+  timeout: number | undefined,
+): Pick<PreparedCall, "rehearse" | "hasOutputAt"> {
+  if (!environment.hasSandbox) return {};
+  return {
+    hasOutputAt: (path) => byLifetime.get(environment.lifetime)?.layers.hasOutputAt(path) ?? false,
+    async rehearse(permit, withOutput): Promise<Rehearsal> {
+      const sandbox = sandboxOf(environment);
+      const take = await sandbox.layers.begin();
+      try {
+        const finished = await runContained(sandbox, take.overlays, launch(), permit, timeout);
+        const read = await take.read({ call: permit.id, withOutput, isHidden: (path) => permit.isHidden(path) });
+        return { ...read, text: [finished.text, ...outputNote(read.output), ...failureNote(finished)].join("\n") };
+      } catch (error) {
+        await take.discard();
+        throw error;
+      }
+    },
+  };
+}
+
+async function runContained(
+  sandbox: Sandbox,
+  overlays: readonly Overlay[],
+  { shell, program, args, input, folder }: Launch,
+  permit: Permit,
+  timeout: number | undefined,
+): Promise<Finished> {
+  const notStarted = (why: string): Error =>
+    new Error(`The sandbox did not start, so nothing ran: ${why}\n[If it is needed, ${WAY_OUT}.]`);
+  const bash = findProgram(shell, process.env.PATH);
+  const cell = await sandbox.enclose([program, ...args], folder, overlays, permit).catch((error: unknown) => {
+    throw notStarted(`${messageOf(error)}.`);
+  });
+  const { size, variables } = cell;
+  const dropped = (text: string): Error => {
+    const excess = size.signal.aborted ? `${String(size.signal.reason)}. ` : "";
+    return new Error(`${text}\n[${excess}It ran in the sandbox, and what it wrote was discarded.]`);
+  };
+  try {
+    const launch = { shell, program: bash, args: cell.args, input, folder, contained: { variables } };
+    const signal = AbortSignal.any([permit.signal, size.signal]);
+    const finished = await runAndWord(launch, permit, timeout, signal).catch((error: unknown) => {
+      throw dropped(messageOf(error));
+    });
+    if (!cell.hasRun()) throw notStarted(finished.text);
+    await size.check();
+    if (size.signal.aborted) throw dropped(finished.text);
+    return finished;
+  } finally {
+    cell.close();
+  }
+}
+
+function outputNote(output: readonly string[]): string[] {
+  if (output.length === 0) return [];
+  const named = output.slice(0, MAX_NAMED_OUTPUT).map((path) => oneLine(path, 200));
+  const more = output.length > named.length ? ` and ${output.length - named.length} more` : "";
+  return [
+    `[Git-ignored output stays in the sandbox: ${named.join(", ")}${more}. Later contained commands see it, but the ` +
+      "file tools and the user do not. keep_output asks to bring it into the workspace.]",
+  ];
+}
+
+function failureNote({ text, status }: Finished): string[] {
+  if (status === 0) return [];
+  const causes = SIGNS.filter(([sign]) => sign.test(text)).map(([, cause]) => cause);
+  return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that is why it failed, ${WAY_OUT}.]`];
+}
