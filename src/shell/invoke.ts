@@ -177,7 +177,9 @@ function demote(call: Call): void {
 function addInnerPrograms({ words, site, parsed }: Call): void {
   const { platform } = site.findings.resolver;
   for (const at of parsed.operands.slice(0, 4)) {
-    if (programNamed(words[at]!, platform)) addGuess(words.slice(at), site);
+    // Further on, a word such as `open` is too likely plain data to keep the line out of the sandbox.
+    if (programNamed(words[at]!, platform))
+      (at === parsed.operands[0] ? addGuess : addUnderstood)(words.slice(at), site);
   }
 }
 

@@ -1,33 +1,39 @@
 import type { HostNeed } from "../../policy/effects";
+import { nameOf } from "../../policy/places";
 import { bareName } from "../../policy/run-match";
-import { lookUp, type Program } from "../program";
+import { namesIn } from "../options";
 
 // What the sandbox cannot serve, among programs and tasks whose words no table reads.
 
-const PROGRAMS: Readonly<Record<string, Program & { readonly needs: HostNeed }>> = {
-  [`vercel netlify wrangler fly flyctl heroku railway firebase supabase doctl hcloud gsutil bq rclone s3cmd pulumi cdk sam
-    serverless ansible ansible-playbook argocd flux eksctl vault op stripe sentry-cli eas tea hub jira acli svn hf
+const PROGRAMS: Readonly<Record<HostNeed, string>> = {
+  network: `vercel netlify wrangler fly flyctl heroku railway firebase supabase doctl hcloud gsutil bq rclone s3cmd pulumi cdk
+    sam serverless ansible ansible-playbook argocd flux eksctl vault op stripe sentry-cli eas tea hub jira acli svn hf
     huggingface-cli kaggle modal yt-dlp tailscale conda mamba micromamba corepack nvm fnm asdf pyenv claude codex gemini
-    aider opencode copilot ollama ip ifconfig arp iptables nft tcpdump`]: { needs: "network" },
-  "kind minikube k3d k3s k9s colima limactl vagrant multipass virsh lxc incus buildah skopeo crictl ctr act devcontainer":
-    { needs: "containers" },
-  "top htop pstree fuser renice pm2 supervisorctl zellij disown": { needs: "processes" },
-  [`service journalctl dmesg sysctl modprobe loginctl systemd-run busctl dbus-send gdbus nmcli nvidia-smi adb pg_isready
-    pg_dump pg_restore pg_ctl createdb dropdb mysqldump mongo sqlcmd clickhouse-client code cursor gio notify-send xclip
-    xsel xdotool wslview explorer gpg secret-tool security defaults`]: { needs: "system" },
-  jj: { needs: "repository" },
+    aider opencode copilot ollama rustup ip ifconfig arp iptables nft tcpdump`,
+  repository: "jj",
+  containers: `kind minikube k3d k3s k9s colima limactl vagrant multipass virsh lxc incus buildah skopeo crictl ctr act
+    devcontainer`,
+  processes: "top htop pstree fuser renice pm2 supervisorctl zellij disown",
+  system: `service journalctl dmesg sysctl modprobe loginctl systemd-run busctl dbus-send gdbus nmcli nvidia-smi adb
+    pg_isready pg_dump pg_restore pg_ctl createdb dropdb mysqldump mongo sqlcmd clickhouse-client code cursor gio
+    notify-send xclip xsel xdotool wslview explorer gpg secret-tool security defaults`,
 };
+const NEEDS = Object.keys(PROGRAMS) as HostNeed[];
 
 const REMOTE_TASK =
-  /^(install|deploy|publish|release|push|pull|fetch|upload|download|login|upgrade|provision)(?![a-z])/;
+  /^(install|deploy|publish|release|push|pull|fetch|upload|download|login|upgrade|provision)(?![a-z])|^deps\.(get|update)$/;
 const CONTAINER_TASK = /(^|[:_-])(docker|compose)([:_-]|$)/;
 
 export function needOfName(path: string): HostNeed | undefined {
-  return (lookUp(PROGRAMS, bareName(path)) as (typeof PROGRAMS)[string] | undefined)?.needs;
+  const name = bareName(path);
+  return (
+    NEEDS.find((need) => namesIn(PROGRAMS[need]).includes(name)) ?? (path.includes("/") ? needOfTask(path) : undefined)
+  );
 }
 
-/** For a subcommand, script or target, as far as its name tells. */
-export function needOfTask(name: string): HostNeed | undefined {
-  if (!/^[\w:-]{1,100}$/.test(name)) return undefined;
+/** For a subcommand, target or script, as far as its name tells: `deploy`, `tools/deploy.sh`. */
+export function needOfTask(word: string): HostNeed | undefined {
+  const name = nameOf(word).replace(/\.(sh|py|rb|[cm]?[jt]s)$/, "");
+  if (!/^[\w:.-]{1,100}$/.test(name)) return undefined;
   return REMOTE_TASK.test(name) ? "network" : CONTAINER_TASK.test(name) ? "containers" : undefined;
 }

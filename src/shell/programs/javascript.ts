@@ -194,7 +194,7 @@ export const JAVASCRIPT: Table = {
           if (/\s/.test(call.operands[0] ?? "") || /yarn/i.test(call.words[0]!)) forceShellSyntax(call);
         },
       }),
-      dlx: NPX,
+      dlx: { ...NPX, needs: "network" },
       workspace: runner({ refine: (call) => runProgram(call, ["yarn", ...call.operands.slice(1)]) }),
       "workspaces recursive multi m global env plugin with": WHOLE_LINE,
       npm: group(REGISTRY_COMMANDS),

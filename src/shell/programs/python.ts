@@ -76,7 +76,7 @@ const UV_RUN = {
   forces: `${OTHER_INDEX} --config-file`,
 } satisfies Program;
 
-const UVX = downloader(PYTHON_TOOLS, `${ADDING} -p --python`, UV_RUN);
+const UVX = downloader(PYTHON_TOOLS, `${ADDING} -p --python`, { ...UV_RUN, needs: "network" });
 
 const PROJECT_COMMANDS = {
   "install add sync lock update": install({ mentions: OTHER_INDEX, forces: `${OTHER_INDEX} --system --global -g` }),

@@ -1,6 +1,7 @@
 import { COMPUTED, isComputed, SPLIT } from "../../policy/words";
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
+import { needOfTask } from "./host-bound";
 
 const WRAPPER = { ordered: true, operands: ["data"] } as const;
 
@@ -48,6 +49,7 @@ function shell(isUnderstood: (script: string) => boolean): Program & { power: "k
         if (call.has("-n")) return call.use("reads", first);
         for (const word of call.operands) call.mention(word);
         call.power = first === "-" ? "exact" : "named";
+        call.needs = needOfTask(first);
         return call.nameUpTo(0);
       }
       // A script on standard input shares it with the commands that it starts.

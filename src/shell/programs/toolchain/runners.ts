@@ -3,6 +3,7 @@ import { join, parentOf, rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
 import { lookUp, type Options, type Program, type Table } from "../../program";
 import { NAMED, runsAside, type Tool } from "../group";
+import { needOfTask } from "../host-bound";
 import { forceForeign, forceUnlistedBefore, isForeign, wholeLine } from "./checks";
 
 export function isIn(table: Table): (name: string) => boolean {
@@ -39,8 +40,8 @@ export function downloader(tools: Table, adding: Options, program: Program, alia
 }
 
 /** Whether a runner finds the program among the workspace's packages, in its folder or one above. */
-function isInstalled({ folder, findings: { resolver }, words }: Call, name: string): boolean {
-  if (!folder || words.includes("dlx") || !/^[\w.-]{1,100}$/.test(name)) return false;
+function isInstalled({ folder, findings: { resolver } }: Call, name: string): boolean {
+  if (!folder || !/^[\w.-]{1,100}$/.test(name)) return false;
   for (let at = folder.real; rootOf(at, resolver); at = parentOf(at)) {
     if (existsSync(join(at, `node_modules/.bin/${name}`))) return true;
     if (at === parentOf(at)) break;
@@ -53,6 +54,7 @@ export function runFile(call: Call): void {
   const [script] = call.operands;
   if (script === undefined || isForeign(script)) call.power = "exact";
   else forceUnlistedBefore(call, call.parsed.operands[0]!);
+  call.needs ??= needOfTask(script ?? "");
   call.nameUpTo(0);
 }
 
