@@ -56,7 +56,11 @@ export class GitFacts {
     }
     for (const folder of passed) if (!this.written.has(folder)) ask(folder, "");
     const found = await Promise.all([...asked].map(([top, names]) => ignoredAmong(top, names).catch(() => [])));
-    return new Set(found.flat());
+    const ignored = new Set(found.flat());
+    // Git refuses to judge a path below what is still a link in the real tree.
+    for (const file of beyondLinks)
+      if (beyondLinks.has(path.dirname(file)) && ignored.has(path.dirname(file))) ignored.add(file);
+    return ignored;
   }
 
   /** The verdict of the nearest `.gitignore` that has one, among those in folders that the real tree lacks. */

@@ -93,7 +93,8 @@ export class Layers {
       const proposal = await Proposal.of(call, written, this.options.documents, this.limits);
       const apply: Proposed["apply"] = async (review, journal) => {
         const result = await proposal.apply(review, journal);
-        for (const layer of layers) layer.forget((file) => written.has(file) && !proposal.refused?.has(file));
+        for (const layer of this.opened?.layers ?? [])
+          layer.forget((file) => written.has(file) && !proposal.refused?.has(file));
         return result;
       };
       return { changes: proposal.changes, changed: proposal.changed, apply, end: () => Promise.resolve() };
@@ -139,8 +140,8 @@ export class Layers {
       try {
         for (const { layer, output } of isOver ? [] : found) {
           // Output that reached the real tree would be hidden by the layer's older version.
-          if (withOutput && proposal.refused)
-            layer.dropOutput(topsOf(new Map([...output].filter(([file]) => !proposal.refused?.has(file)))));
+          const applied = [...output].filter(([file]) => withOutput && proposal.refused?.has(file) === false);
+          layer.dropOutput(topsOf(new Map(applied)));
           if (!withOutput && keepsOutput) layer.add(output);
         }
       } finally {

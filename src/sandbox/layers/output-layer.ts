@@ -65,13 +65,12 @@ export class OutputLayer {
     const passed = new Set<string>();
     for (const [file, entry] of fresh) {
       const source = this.placeOf(file);
-      const isInDeleted = (entries.get(path.dirname(file))?.kind ?? "folder") !== "folder";
-      if (!isInDeleted) this.store(file, entry, passed);
+      if (entry.kind !== "absent" || !this.isCovered(file)) this.store(file, entry, passed);
       if (entry.kind === "absent" && !entry.real) entries.delete(file);
       else entries.set(file, { ...entry, source });
     }
     // What a command that ran at the same time left in a folder that this one removed.
-    this.forget((file, { kind, source }) => kind !== "absent" && output.has(file) === false && !statsOf(source));
+    this.forget((file, { kind }) => kind !== "absent" && !output.has(file) && this.isCovered(file));
     this.hideDeleted();
   }
 
@@ -98,13 +97,20 @@ export class OutputLayer {
     if (tops.size > 0) this.forget((_, { top }) => tops.has(top));
   }
 
+  /** Whether something other than a folder stands above this path in the layer. */
+  private isCovered(file: string): boolean {
+    return foldersBetween(this.root, file).some(
+      (above) => (this.current.entries.get(above)?.kind ?? "folder") !== "folder",
+    );
+  }
+
   private store(file: string, { kind, source, mode }: Written, passed: Set<string>): void {
     const place = this.placeOf(file);
     if (!passed.has(path.dirname(file))) {
       for (const folder of foldersBetween(this.root, file).reverse()) {
         const own = this.current.entries.get(folder);
-        if (own && own.kind !== "folder") this.current.entries.delete(folder);
-        makeFolder(this.placeOf(folder), own?.kind === "folder" ? own.mode : (statsOf(folder)?.mode ?? 0o755));
+        if (own && own.kind !== "folder") this.current.entries.set(folder, { ...own, kind: "folder", mode: 0o755 });
+        makeFolder(this.placeOf(folder), (this.current.entries.get(folder) ?? statsOf(folder))?.mode ?? 0o755);
       }
       passed.add(path.dirname(file));
     }
@@ -119,9 +125,7 @@ export class OutputLayer {
   private hideDeleted(): void {
     const { entries } = this.current;
     const places = [...entries]
-      .filter(
-        ([file, { kind }]) => kind === "absent" && (entries.get(path.dirname(file))?.kind ?? "folder") === "folder",
-      )
+      .filter(([file, { kind }]) => kind === "absent" && !this.isCovered(file))
       .map(([, { source }]) => source)
       .filter((place) => statsOf(path.dirname(place))?.isDirectory() && !statsOf(place));
     // File systems limit the links to one file.

@@ -13,11 +13,13 @@ interface Below {
   readonly layer: Stats | undefined;
   /** The real folder, or one above it, was put there while the command ran. */
   readonly isSwapped: boolean;
+  /** The run's layer has deleted or replaced a folder above it. */
+  readonly isCovered: boolean;
 }
 
 /** What the command found there. */
-function seenIn({ real, layer }: Below): Stats | undefined {
-  return layer && isWhiteout(layer) ? undefined : (layer ?? real);
+function seenIn({ real, layer, isCovered }: Below): Stats | undefined {
+  return isCovered || (layer && isWhiteout(layer)) ? undefined : (layer ?? real);
 }
 
 /** Lists what a command wrote and deleted, path by path. It follows no link, in any layer. */
@@ -37,7 +39,12 @@ export class UpperReader {
   async read(): Promise<Map<string, Written>> {
     const { root, layers, upper } = this.overlay;
     chmodSync(upper, 0o700);
-    const top = { real: statsOf(root), layer: layers[0] ? statsOf(layers[0]) : undefined, isSwapped: false };
+    const top = {
+      real: statsOf(root),
+      layer: layers[0] ? statsOf(layers[0]) : undefined,
+      isSwapped: false,
+      isCovered: false,
+    };
     for (const name of namesIn(upper, root)) await this.visit(name, top);
     for (const folder of await opaqueAmong(upper, [...this.shared.keys()])) {
       const { below, names } = this.shared.get(folder)!;
@@ -81,12 +88,14 @@ export class UpperReader {
     const layer = parent.layer?.isDirectory() ? statsOf(path.join(layers[0]!, name)) : undefined;
     // A rename gives a folder a new change time and leaves its modification time.
     const isRenamed = real !== undefined && real.ctimeMs > this.beganAt && real.mtimeMs <= this.beganAt;
-    return { real, layer, isSwapped: parent.isSwapped || isRenamed };
+    const isCovered = parent.isCovered || parent.layer?.isDirectory() === false;
+    return { real, layer, isSwapped: parent.isSwapped || isRenamed, isCovered };
   }
 
   private async add(name: string, kind: Written["kind"], mode: number, { real, isSwapped }: Below): Promise<void> {
     const { root, upper } = this.overlay;
-    const isOutdated = real !== undefined && (isSwapped || (!real.isDirectory() && real.ctimeMs > this.beganAt));
+    const changedAt = real?.isDirectory() ? real.birthtimeMs : real?.ctimeMs;
+    const isOutdated = changedAt !== undefined && (isSwapped || changedAt > this.beganAt);
     const source = path.join(upper, name);
     this.written.set(path.join(root, name), { kind, source, mode: mode & 0o7777, real, isOutdated });
     if (this.written.size > this.limit) {

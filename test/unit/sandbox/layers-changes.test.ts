@@ -1,0 +1,226 @@
+import assert from "node:assert/strict";
+import { readdirSync, statSync } from "node:fs";
+import { withBuffers } from "../changes/editors";
+import { describeWithOverlays, fullTreeOf, runIn, workspace } from "./layers-stage";
+
+describeWithOverlays("a rehearsal's change set", () => {
+  it("is empty where files were only touched or written with the same content", async () => {
+    const { rehearse, scratch } = workspace("mkdir d; echo a > d/a; echo b > d/b; ln -s a d/l");
+    const { names, changed, end } = await rehearse("touch d/b; echo a > d/a; ln -sf a d/l; echo x > t; rm t");
+    assert.deepEqual([names, changed], [[], []]);
+    await end(false);
+    assert.deepEqual(readdirSync(scratch), []);
+  });
+
+  it("shows deletions, also in a folder that was removed and made again", async () => {
+    const { rehearse, project } = workspace("mkdir -p d/e k; echo 1 > d/a; echo 2 > d/e/b; echo 3 > k/c; echo 4 > f");
+    const { files, changed } = await rehearse("rm -r d f; mkdir -p d/e; echo 5 > k/new");
+    assert.deepEqual(
+      Object.entries(files).map(([name, { before, after }]) => [name, before, after]),
+      [
+        ["d/a", "1\n", undefined],
+        ["d/e/b", "2\n", undefined],
+        ["f", "4\n", undefined],
+        ["k/new", undefined, "5\n"],
+      ],
+    );
+    assert.deepEqual(changed[0], { kind: "delete", path: project.path("d/a") });
+  });
+
+  it("shows a rename as one entry, rejected at both ends", async () => {
+    const { rehearse, project, tree } = workspace("mkdir d; echo 1 > d/a");
+    const first = tree();
+    const { files, names, approve } = await rehearse("mv d e");
+    assert.deepEqual([names, files["e/a"]!.movedFrom], [["e/a"], project.path("d/a")]);
+    assert.equal((await approve({ "e/a": null })).rejected, true);
+    assert.deepEqual(tree(), first);
+  });
+
+  it("describes modes, links, empty folders, binary files and line endings", async () => {
+    const { rehearse } = workspace("echo 1 > run; echo 2 > f; printf 'a\\r\\n' > dos; printf '\\0a' > bin; mkdir p");
+    const script = "chmod 755 run; rm f; mkdir f e; ln -s run l; echo a > dos; printf '\\0b' > bin; chmod 700 p";
+    const { files } = await rehearse(script);
+    assert.deepEqual(
+      Object.entries(files).map(([name, { after, note, editable }]) => [name, after, note, editable]),
+      [
+        ["bin", "Binary file, 2 bytes", "content changed", false],
+        ["dos", "a\n", "line endings changed", true],
+        ["e", "Folder", undefined, false],
+        ["f", "Folder", "file → folder", false],
+        ["l", "Symbolic link to run", undefined, false],
+        ["p", "Folder", "mode 755 → 700", false],
+        ["run", "1\n", "mode 644 → 755", true],
+      ],
+    );
+  });
+
+  it("carries no setuid or setgid bit, pipe or socket", async () => {
+    const { rehearse, tree } = workspace("echo 1 > old");
+    const listen = `${process.execPath} -e 'net.createServer().listen("socket", process.exit)'`;
+    await (await rehearse(`echo 2 > new; mkdir d; chmod 6755 old new d; mkfifo pipe; ${listen}`)).approve();
+    assert.deepEqual(tree(), { d: "40755 ", new: "100755 2\n", old: "100755 1\n" });
+  });
+
+  it("reads and cleans up entries of mode 000, and leaves their owner access", async () => {
+    const { rehearse, tree, scratch } = workspace();
+    const { approve, end } = await rehearse("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d");
+    await approve();
+    await end(false);
+    assert.deepEqual([tree(), readdirSync(scratch)], [{ d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" }, []]);
+  });
+
+  it("cleans up a take that is never read", async () => {
+    const { layers, scratch } = workspace();
+    const take = await layers.begin();
+    runIn(take, "mkdir -p d/e; touch d/e/f; chmod 0 d/e d .");
+    await take.discard();
+    assert.deepEqual(readdirSync(scratch), []);
+  });
+
+  it("replaces a read-only file as the command did, and undoes that", async () => {
+    const { rehearse, project, journal } = workspace("echo a > f; chmod 444 f");
+    await (await rehearse("sed -i s/a/b/ f")).approve();
+    assert.equal(project.read("f"), "b\n");
+    await journal.undo();
+    assert.equal(project.read("f"), "a\n");
+  });
+
+  it("takes a file that is too large for the file tools", async () => {
+    const { rehearse, project, journal } = workspace();
+    await (await rehearse("truncate -s 33M big")).approve();
+    assert.equal(statSync(project.path("big")).size, 33 * 1024 * 1024);
+    await journal.undo();
+    assert.equal(project.has("big"), false);
+  });
+
+  for (const [script, limits, message] of [
+    ["touch 'a\nb'", {}, /a ⏎ b has a line break/],
+    [`touch "$(printf 'a\\377')"`, {}, /is not UTF-8/],
+    [`ln -s "$(printf 'a\\377')" l`, {}, /target of the link .* is not UTF-8/],
+    ["touch a b c", { written: 2 }, /wrote or deleted more than 2 paths/],
+    ["touch a b c", { changed: 2 }, /more than 2 paths, which is too much/],
+    ["echo 1234 > a", { bytes: 4 }, /more than 4 bytes/],
+    ["truncate -s 257M a", {}, /work\/a is too large/],
+  ] as const) {
+    it(`refuses with ${message}, and leaves no trace`, async () => {
+      const { rehearse, scratch } = workspace("", { limits });
+      await assert.rejects(rehearse(script), message);
+      assert.deepEqual(readdirSync(scratch), []);
+    });
+  }
+
+  it("applies drafts by file and by hunk, and tells the model", async () => {
+    const { rehearse, project } = workspace("printf 'a\\r\\nb\\r\\n' > one; echo a > two; echo a > three");
+    const { approve } = await rehearse("sed -i 's/a/A/; s/b/B/' one two three");
+    const { text, rejected } = await approve({ one: "A\nb\n", two: null });
+    assert.deepEqual(
+      [rejected, ...["one", "two", "three"].map((name) => project.read(name))],
+      [false, "A\r\nb\r\n", "a\n", "A\n"],
+    );
+    assert.match(text, /Changed .*three\.\n.*rejected the change to .*two.*\n.*one: The user edited[^]*-B\n\+b/);
+  });
+
+  it("keeps the folder of a rejected deletion", async () => {
+    const { rehearse, tree } = workspace("mkdir d; echo 1 > d/a; echo 2 > d/b");
+    const { text } = await (await rehearse("rm -r d; echo 3 > d")).approve({ "d/a": null });
+    assert.deepEqual(tree(), { d: "40755 ", "d/a": "100644 1\n" });
+    assert.match(text, /work\/d, so it was not made/);
+  });
+
+  it("never deletes, overwrites or shows a hidden file", async () => {
+    const { rehearse, project } = workspace("mkdir d; echo SECRET > d/.env; echo SECRET > .env; echo 1 > d/a");
+    const isHidden = (file: string) => file.endsWith(".env");
+    const { changes, names, approve } = await rehearse("cp .env new.env; : > .env; rm -r d", { isHidden });
+    assert.deepEqual(names, ["d/a", "new.env"]);
+    assert.doesNotMatch(JSON.stringify([changes, await approve()]), /SECRET/);
+    assert.deepEqual([project.read(".env"), project.read("d/.env")], ["SECRET\n", "SECRET\n"]);
+  });
+
+  it("uses one overlay for nested roots, and one for each other root", async () => {
+    const [one, other] = [workspace("mkdir inner"), workspace()];
+    const roots = [one.project.path("inner"), one.project.root, other.project.root];
+    const { layers, read } = workspace("", { roots });
+    const take = await layers.begin();
+    assert.deepEqual(
+      take.overlays.map(({ root }) => root),
+      roots.slice(1),
+    );
+    runIn(take, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
+    await (await read(take)).approve();
+    assert.deepEqual([one.project.read("inner/a"), other.project.read("b")], ["1\n", "2\n"]);
+  });
+});
+
+describeWithOverlays("links in a rehearsal", () => {
+  const OUTSIDE = "echo mine > ../outside/f; mkdir d; echo mine > d/f; ln -s ../outside away; ln ../outside/f hard";
+
+  for (const script of [
+    "rm away; mkdir away; echo new > away/f",
+    "rm -r d; ln -s ../outside d",
+    "rm away",
+    "sed -i s/mine/new/ hard",
+  ]) {
+    it(`steer neither apply nor undo outside: ${script}`, async () => {
+      const { rehearse, outside, journal, tree } = workspace(OUTSIDE);
+      const [first, outer] = [tree(), fullTreeOf(outside.root)];
+      await (await rehearse(script)).approve();
+      assert.notDeepEqual(tree(), first);
+      assert.deepEqual(fullTreeOf(outside.root), outer);
+      await journal.undo();
+      assert.deepEqual([tree(), fullTreeOf(outside.root)], [first, outer]);
+    });
+  }
+
+  it("write nothing through a link whose replacement is rejected", async () => {
+    const { rehearse, outside } = workspace(OUTSIDE);
+    const { rejected } = await (await rehearse("rm away; mkdir away; echo new > away/g")).approve({ away: null });
+    assert.deepEqual([rejected, outside.has("g")], [true, false]);
+  });
+
+  it("write nothing through a link that took a folder's place during the review", async () => {
+    const { rehearse, outside, direct } = workspace(OUTSIDE);
+    const { approve } = await rehearse("echo new > d/g");
+    direct("rm -r d; ln -s ../outside d");
+    await assert.rejects(approve(), /work\/d changed/);
+    assert.equal(outside.has("g"), false);
+  });
+});
+
+describeWithOverlays("a rehearsal's conflicts", () => {
+  const SETUP = "git init -q; mkdir d e; echo 1 > a; echo 2 > b; echo 3 > d/c; echo 4 > e/c; git add .";
+
+  for (const [command, meanwhile, name] of [
+    ["echo x >> a", "echo mine > a", "a"],
+    ["echo x >> a", "chmod 600 a", "a"],
+    ["echo x >> a", "rm a", "a"],
+    ["rm a", "echo mine >> a", "a"],
+    ["echo x > n", "echo mine > n", "n"],
+    ["rm -r d", "echo mine > d/new", "d/new"],
+    ["echo x >> d/c", "mv d old; mv e d", "d/c"],
+  ] as const) {
+    for (const when of ["before it is read", "during the review"]) {
+      it(`write nothing after ${command}, with ${meanwhile} ${when}`, async () => {
+        const { layers, read, direct, tree } = workspace(SETUP);
+        const take = await layers.begin();
+        runIn(take, `echo x > b; ${command}`);
+        if (when === "before it is read") direct(meanwhile);
+        const { approve } = await read(take);
+        if (when === "during the review") direct(meanwhile);
+        const expected = tree();
+        await assert.rejects(approve(), new RegExp(`work/${name} changed`));
+        assert.deepEqual(tree(), expected);
+      });
+    }
+  }
+
+  it("include unsaved changes, unless that file is rejected", async () => {
+    const buffers = new Map<string, string>();
+    const { rehearse, project } = workspace(SETUP, { documents: withBuffers(buffers) });
+    const { approve } = await rehearse("echo x > a; echo x > b");
+    buffers.set(project.path("a"), "typed");
+    await assert.rejects(approve({ b: "draft\n" }), /work\/a has unsaved changes[^]*\+draft/);
+    assert.equal(project.read("b"), "2\n");
+    await approve({ a: null });
+    assert.deepEqual([project.read("a"), project.read("b")], ["1\n", "x\n"]);
+  });
+});

@@ -1,0 +1,86 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { Journal } from "../../../src/changes/journal";
+import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { overlayArguments } from "../../../src/sandbox/bubblewrap";
+import { Layers, type LayersOptions, type Proposed, type Reading, type Take } from "../../../src/sandbox/layers/layers";
+import { Folder } from "../../support/folder";
+
+const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-layers-")));
+process.once("exit", () => spawnSync("sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', BASE]));
+
+export function shell(cwd: string, script: string) {
+  return execFileSync("sh", ["-c", `umask 022; ${script}`], { cwd, encoding: "utf8", stdio: "pipe" });
+}
+
+/** Runs a script over a take's overlays, in the first of them. */
+export function runIn({ overlays }: Pick<Take, "overlays">, script: string) {
+  const mounts = overlays.flatMap(overlayArguments);
+  const words = ["--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", ...mounts, "--chdir", overlays[0]!.root];
+  return execFileSync("bwrap", [...words, "sh", "-c", `umask 022; ${script}`], { encoding: "utf8", stdio: "pipe" });
+}
+
+function overlaysWork() {
+  try {
+    const [root, upper, work] = ["root", "upper", "work"].map((name) => new Folder(path.join(BASE, name)).root);
+    return runIn({ overlays: [{ root: root!, layers: [], upper: upper!, work: work! }] }, "echo yes") === "yes\n";
+  } catch {
+    return false;
+  }
+}
+
+export const describeWithOverlays = overlaysWork() ? describe : describe.skip;
+
+/** Content, modes, links and empty folders. */
+export function fullTreeOf(root: string, folder = ""): Record<string, string> {
+  const tree: Record<string, string> = {};
+  for (const name of readdirSync(path.join(root, folder)).filter((entry) => entry !== ".git")) {
+    const [relative, file] = [path.join(folder, name), path.join(root, folder, name)];
+    const stats = lstatSync(file);
+    const held = stats.isFile() ? readFileSync(file, "latin1") : stats.isSymbolicLink() ? readlinkSync(file) : "";
+    tree[relative] = `${stats.mode.toString(8)} ${held}`;
+    if (stats.isDirectory()) Object.assign(tree, fullTreeOf(root, relative));
+  }
+  return tree;
+}
+
+/** A workspace that `setup` fills, beside a folder named outside. */
+export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
+  const base = mkdtempSync(path.join(BASE, "w"));
+  const [project, outside] = [new Folder(path.join(base, "work")), new Folder(path.join(base, "outside"))];
+  const { root } = project;
+  const { documents = utf8Documents } = options;
+  const scratch = path.join(base, "scratch");
+  const layers = new Layers({ roots: [root], folder: scratch, documents, ...options });
+  const journal = new Journal({ folder: path.join(base, "store"), run: "run", roots: [root], documents });
+  const direct = (script: string) => shell(root, script);
+  direct(setup);
+
+  function review<Proposal extends Proposed>(proposal: Proposal, isHidden: Reading["isHidden"] = () => false) {
+    const files = Object.fromEntries(proposal.changes.files.map((file) => [path.relative(root, file.path), file]));
+    const approve = (drafts: Record<string, string | null> = {}) => {
+      const byPath = Object.entries(drafts).map(([name, draft]) => [project.path(name), draft] as const);
+      return proposal.apply({ drafts: new Map(byPath), isHidden }, journal);
+    };
+    return { ...proposal, files, names: Object.keys(files), approve };
+  }
+  async function read(take: Take, reading: Partial<Reading> = {}) {
+    const proposal = await take.read({ call: "1", withOutput: false, isHidden: () => false, ...reading });
+    return { ...review(proposal, reading.isHidden), output: proposal.output.map((top) => path.relative(root, top)) };
+  }
+  async function rehearse(script: string, reading: Partial<Reading> = {}) {
+    const take = await layers.begin();
+    const printed = runIn(take, script);
+    return { ...(await read(take, reading)), printed };
+  }
+  /** Rehearses, and keeps the output. */
+  async function build(script: string) {
+    const rehearsal = await rehearse(script);
+    await rehearsal.end(true);
+    return rehearsal;
+  }
+  const tree = () => fullTreeOf(root);
+  return { project, outside, scratch, layers, journal, direct, review, read, rehearse, build, tree };
+}
