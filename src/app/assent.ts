@@ -10,7 +10,8 @@ import { LivePolicy } from "../config/live-policy";
 import { ownerOf, type Workspace } from "../config/files";
 import type { Approver } from "../gate/approver";
 import type { Tool } from "../gate/tool";
-import { storeHome, workspaceStore } from "../store/locations";
+import type { Probe } from "../sandbox/probe";
+import { sandboxFolder, storeHome, workspaceStore } from "../store/locations";
 import type { Apps } from "../tools/mcp/apps";
 import type { Conversation, Workbench } from "./conversation";
 
@@ -35,6 +36,7 @@ export class Assent {
   readonly policy: LivePolicy;
   readonly storeFolder: string;
   private openBackends: Promise<Backends> | undefined;
+  private probe: Promise<Probe> | undefined;
   private apps: Promise<Apps> | undefined;
 
   constructor(
@@ -93,6 +95,13 @@ export class Assent {
     ));
   }
 
+  /** Tried once, unless the user asks `anew`. */
+  probeSandbox(anew = false): Promise<Probe> {
+    if (anew) this.probe = undefined;
+    const folder = sandboxFolder(this.policy.workspace.store);
+    return (this.probe ??= import("../sandbox/probe").then(({ probeSandbox }) => probeSandbox(folder)));
+  }
+
   async dispose(): Promise<void> {
     await Promise.all([this.apps, this.openBackends].map(async (part) => (await part)?.close()));
   }
@@ -104,6 +113,8 @@ export class Assent {
       this.apps ??= import("../tools/mcp/apps").then(({ Apps }) => new Apps());
       return (await this.apps).tools(policy.entries, { roots: host.roots, signal, onNotice });
     };
-    return { host, policy, storeFolder, appTools, backends: await this.backends() };
+    const hasSandbox = async (): Promise<boolean> =>
+      policy.get("sandbox") !== "off" && (await this.probeSandbox()).works;
+    return { host, policy, storeFolder, appTools, hasSandbox, backends: await this.backends() };
   }
 }

@@ -32,6 +32,7 @@ export interface Workbench {
   readonly policy: LivePolicy;
   readonly storeFolder: string;
   readonly backends: Backends;
+  readonly hasSandbox: () => Promise<boolean>;
   /** The tools of MCP servers. */
   readonly appTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
@@ -44,7 +45,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private readonly policy: RunPolicy;
   private lifetime = new AbortController();
   /** Kept between follow-ups, with their background jobs. */
-  private tools: Tool[] | undefined;
+  private tools: { readonly hasSandbox: boolean; readonly all: Tool[] } | undefined;
   private running: Promise<RunResult> | undefined;
   private readonly presented = new PresentedEvents((text) => this.workbench.backends.mask(text));
   private isClosed = false;
@@ -202,14 +203,16 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     live.refresh();
     if (live.error) throw new Error(live.error);
     policy.releaseRestrictions();
-    const { home } = live.workspace;
+    const { home, store } = live.workspace;
+    const hasSandbox = await this.workbench.hasSandbox();
+    policy.useSandbox(hasSandbox);
+    if (this.tools?.hasSandbox !== hasSandbox) {
+      const all = builtInTools({ roots, home, store, hasSandbox, documents, ripgrep, lifetime: signal });
+      this.tools = { hasSandbox, all };
+    }
     const overseen = oversight(run, policy, approver, this.workbench.backends, storeFolder);
     const gate = new Gate({ ...overseen, ledger: transcript, signal, journal, documents, dryRun: host.dryRun });
-    const tools = [
-      ...(this.tools ??= builtInTools({ roots, home, documents, ripgrep, lifetime: signal })),
-      ...(host.tools?.() ?? []),
-      ...(await appTools(signal, notify)),
-    ];
+    const tools = [...this.tools.all, ...(host.tools?.() ?? []), ...(await appTools(signal, notify))];
     let chosen = given && Promise.resolve(given);
     const agent: Agent = {
       thread: MAIN,

@@ -12,6 +12,6 @@ export function replaySummary({ total, skipped, changed }: Replay): string {
 }
 
 export function changeOf({ before, after }: Replay["changed"][number]): string {
-  const would = { allow: "be allowed", ask: "ask", deny: "be denied" }[after];
-  return `would ${would} instead of ${{ allow: "being allowed", ask: "asking", deny: "being denied" }[before]}`;
+  const would = { allow: "be allowed", contain: "be contained", ask: "ask", deny: "be denied" }[after];
+  return `would ${would} instead of ${{ allow: "being allowed", contain: "being contained", ask: "asking", deny: "being denied" }[before]}`;
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
-import { actionsOf, savingOf } from "../gate/wording";
+import { actionsOf, savingOf, subjectOf } from "../gate/wording";
 import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
@@ -69,9 +69,12 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
   const subject = changes
-    ? shown(files.map((file) => nameOf(file.path)).join("\n"))
+    ? [
+        ...(call.changed ? [`Changed in the sandbox by: ${subjectOf(maskedArgs)}`] : []),
+        ...files.map(({ path: file, note }) => shown(nameOf(file) + (note ? ` (${note})` : ""))),
+      ].join("\n")
     : kind === "call"
-      ? wholeSubject(maskedArgs, attachment ? "code" : "command")
+      ? wholeSubject(maskedArgs, attachment && !call.changed ? "code" : "command")
       : content(attachment?.text ?? "");
   const titles = {
     plan: "A plan to approve",

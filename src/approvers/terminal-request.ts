@@ -2,7 +2,7 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
-import { actionsOf } from "../gate/wording";
+import { actionsOf, outputOf, subjectOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
 import type { Span, Style } from "./terminal-text";
 
@@ -18,6 +18,7 @@ export function headingOf({ kind, agent, calls, verdict }: ApprovalRequest): Lin
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
   const tools = oneLine([...new Set(calls.map(({ tool }) => tool))].join(", "), 100);
   if (kind !== "call") return [["bold", `${who} ${oneLine(verdict.reasons[0]!.action, 300)}.`]];
+  if (calls[0]!.changed) return [["bold", `${who} ran this in the sandbox. Approving writes what it changed.`]];
   const { risk } = verdict;
   return [
     ["bold", `${who} asks: ${tools}, `],
@@ -50,13 +51,21 @@ export function reasonsOf({ kind, verdict, changes, policy }: ApprovalRequest, a
   ];
 }
 
-function contentOf({ kind, call, changes, attachment }: ApprovalRequest, root: string): Content[] {
-  if (changes) return changes.files.flatMap((file) => diffOf(file, root));
+function linesOf(text: string, style?: Style): Content[] {
+  return text.split("\n").map((line) => [style, line]);
+}
+
+function contentOf(request: ApprovalRequest, root: string): Content[] {
+  const { kind, call, changes, attachment } = request;
+  const diffs = changes?.files.flatMap((file) => diffOf(file, root));
+  const output = outputOf(request);
+  if (output !== undefined)
+    return [...linesOf(subjectOf(call.args), "cyan"), ...(diffs ?? []), ["bold", "Output"], ...linesOf(output, "dim")];
+  if (diffs) return diffs;
   if (kind === "question") return [];
   const { command, ...others } = call.args;
   const text = attachment?.text ?? (typeof command === "string" ? command : undefined);
   const args = Object.entries(text === undefined ? call.args : others).filter(([, value]) => value !== text);
-  const linesOf = (whole: string, style?: Style): Content[] => whole.split("\n").map((line) => [style, line]);
   return [
     ...(text === undefined ? [] : linesOf(text, attachment ? undefined : "cyan")),
     ...args.flatMap(([name, value]) => linesOf(`${name}: ${JSON.stringify(value, null, 2)}`)),
@@ -64,11 +73,11 @@ function contentOf({ kind, call, changes, attachment }: ApprovalRequest, root: s
 }
 
 function diffOf(change: FileChange, root: string): Content[] {
-  const { path: file, before, after, movedFrom } = change;
+  const { path: file, before, after, movedFrom, note } = change;
   const nameOf = (whole: string): string =>
     oneLine(whole.startsWith(root + path.sep) ? path.relative(root, whole) : whole, 4096);
   const state = after === undefined ? "deleted" : before === undefined ? "new" : "changed";
-  const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`})`;
+  const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`}${note ? `, ${note}` : ""})`;
   const lines = hunkLines(change);
   const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
   return [

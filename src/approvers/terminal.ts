@@ -1,4 +1,4 @@
-import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import type { Answer, ApprovalRequest, Approver, Detour } from "../gate/approver";
 import { savingOf } from "../gate/wording";
 import { FAMILIES, isFamily } from "../policy/families";
 import { oneLine, plural } from "../policy/text";
@@ -10,11 +10,17 @@ const FRAME_ROWS = 11;
 const MIN_PAGE = 12;
 const REJECT: Answer = { choice: "reject" };
 
+const DETOURS = {
+  preview: { words: ["p", "preview"], label: "preview: run it in the sandbox, and see what it would change" },
+  back: { words: ["d", "discard"], label: "discard this preview, and go back to the command" },
+};
+
 interface Choice {
   /** Its key, and the words that mean the same. */
   readonly words: readonly string[];
   readonly label: string;
   readonly answer: Answer;
+  readonly detour?: Detour;
 }
 
 /** Asks in the terminal, one request at a time. */
@@ -56,10 +62,10 @@ export class TerminalApprover implements Approver {
       if (!typed) return REJECT;
       const word = typed.toLowerCase();
       const feedback = /^no?[\s,:]+(.+)/is.exec(typed)?.[1];
-      const answer: Answer | undefined = feedback
-        ? { choice: "reject", feedback }
-        : choices.find(({ words }) => words.includes(word))?.answer;
-      if (answer) return answer;
+      if (feedback) return { choice: "reject", feedback };
+      const chosen = choices.find(({ words }) => words.includes(word));
+      chosen?.detour?.take();
+      if (chosen) return chosen.answer;
       if (word === "m" || word === "v") {
         const from = shown;
         shown = word === "v" ? body.length : Math.min(shown + page, body.length);
@@ -81,7 +87,7 @@ function countdown({ deadline }: ApprovalRequest): string {
   return `(${deadline.choice === "once" ? "approves" : "rejects"} itself in ${seconds} s) `;
 }
 
-function choicesOf({ kind, always }: ApprovalRequest): Choice[] {
+function choicesOf({ kind, always, detour }: ApprovalRequest): Choice[] {
   const yes = (label: string): Choice => ({ words: ["y", "yes", "o", "once"], label, answer: { choice: "once" } });
   const no = (label: string, message: string): Choice => ({
     words: ["n", "no", "reject"],
@@ -97,7 +103,9 @@ function choicesOf({ kind, always }: ApprovalRequest): Choice[] {
     ];
   }
   const reject = no("reject", "tells the agent why");
-  if (!always) return [yes("approve once"), reject];
+  // The request is over before this answer arrives.
+  const detours = detour ? [{ ...DETOURS[detour.kind], answer: REJECT, detour }] : [];
+  if (!always) return [yes("approve once"), ...detours, reject];
   const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
   const explained = (rule: string): string => (isFamily(rule) ? `${rule} (${FAMILIES[rule]})` : brief(rule));
   return [
@@ -108,6 +116,7 @@ function choicesOf({ kind, always }: ApprovalRequest): Choice[] {
       answer: { choice: "always", grants },
     },
     { words: ["a", "always"], label: `always: saves ${savingOf(always, explained)}`, answer: { choice: "always" } },
+    ...detours,
     reject,
   ];
 }

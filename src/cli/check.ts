@@ -3,21 +3,25 @@ import { checkerOptions } from "../config/checker-options";
 import { LivePolicy } from "../config/live-policy";
 import { oneLine } from "../policy/text";
 import { explain } from "../policy/verdict";
+import { sandboxFolder } from "../store/locations";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { print, printJson, tell } from "./print";
 import { requireLoaded, tellUnreviewed, workspaceOf } from "./workspace";
 
-const COLOURS = { allow: "green", ask: "yellow", deny: "red" } as const;
+const COLOURS = { allow: "green", contain: "cyan", ask: "yellow", deny: "red" } as const;
 
-export function check(command: string, flags: Flags): void {
+export async function check(command: string, flags: Flags): Promise<void> {
   if (command.trim() === "") throw failure("The command is empty.");
   const policy = new LivePolicy(workspaceOf(flags));
   requireLoaded(policy);
   for (const warning of policy.warnings) tell(["yellow", warning]);
   tellUnreviewed(policy);
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
-  const verdict = createChecker(checkerOptions(policy)).check(call);
+  const hasSandbox =
+    policy.get("sandbox") === "contain" &&
+    (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(policy.workspace.store))).works;
+  const verdict = createChecker(checkerOptions(policy, policy.mode, policy.entries, hasSandbox)).check(call);
   if (flags.json) return printJson(verdict);
   const { decision, risk, reasons, always } = verdict;
   print([COLOURS[decision], decision], ` (${risk} risk)`);

@@ -5,6 +5,7 @@ export { importRules } from "./import";
 export { log } from "./log";
 export { addPermission, lintPermissions, listPermissions, revokePermission } from "./permissions";
 export { run } from "./run";
+export { sandbox } from "./sandbox";
 export { listSkills, runSkill } from "./skills";
 export { testApproval } from "./test-approval";
 export { undo } from "./undo";

@@ -10,6 +10,7 @@ export interface Flags {
   readonly config?: string;
   readonly json?: boolean;
   readonly mode?: string;
+  readonly sandbox?: string;
   readonly allow?: string[];
   readonly ask?: string[];
   readonly deny?: string[];
@@ -35,6 +36,7 @@ export function settingsOf(flags: Flags): SettingsHost {
   const isTrusting = flags.trust || flags.dangerouslySkipApproval || flags.safe === false;
   const all: Setting[] = [
     ["--mode", "defaultMode", flags.mode],
+    ["--sandbox", "sandbox", flags.sandbox],
     ["--allow", "allow", flags.allow],
     ["--ask", "ask", flags.ask],
     ["--deny", "deny", flags.deny],

@@ -1,4 +1,4 @@
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { BACKENDS } from "../config/options";
 import { MODE_NAMES } from "../policy/modes";
 import { RISKS } from "../policy/risk";
@@ -21,7 +21,7 @@ export function withPolicy(command: Command): Command {
     .option("--trust", "allow all that no deny rule stops")
     .option("--no-safe", "the same as --trust")
     .option("--dangerously-skip-approval", "the same as --trust")
-    .addOption(new Option("--sandbox <setting>", "how commands are contained").choices(["off"]))
+    .option("--sandbox <setting>", "off, preview (offer it at a prompt) or contain (run unknown code contained)")
     .option("--daemon", "never prompt: a call that needs approval ends the run");
 }
 

@@ -51,8 +51,8 @@ export function createProgram(keepCode: () => void): Command {
     .argument("<command>", "the whole line, in quotes")
     .optionsGroup("Options:")
     .option("--json", "print the verdict as JSON")
-    .action((command: string, flags: Flags) => {
-      check(command, flags);
+    .action(async (command: string, flags: Flags) => {
+      await check(command, flags);
       keepCode();
     });
   addPolicyCommands(program);
@@ -129,7 +129,7 @@ function addPolicyCommands(program: Command): void {
     .command("log")
     .description("show the decided calls, oldest first")
     .argument("[words...]", "only calls that hold each of these")
-    .option("--result <result>", "allowed, approved, rejected, denied or unanswered")
+    .option("--result <result>", "allowed, contained, approved, rejected, denied or unanswered")
     .option("--tool <name>", "only this tool's calls")
     .option("--run <id>", "only this run's calls")
     .option("-n, --limit <count>", "only the newest this many, or all; 50 unless --json")
@@ -140,6 +140,10 @@ function addPolicyCommands(program: Command): void {
     .description("send a request that does nothing through the approval backend")
     .option("--approval <backend>", "slack, telegram, discord, webhook or http")
     .action(lazy("testApproval"));
+  program
+    .command("sandbox")
+    .description("say whether commands can be previewed and contained here, and what is missing")
+    .action(lazy("sandbox"));
   program
     .command("import")
     .description("preview and import the rules of Claude Code and VS Code")

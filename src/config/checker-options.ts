@@ -9,6 +9,7 @@ export function checkerOptions(
   live: LivePolicy,
   mode: Mode = live.mode,
   entries: readonly Entry[] = live.entries,
+  hasSandbox = false,
 ): CheckerOptions {
   const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     itemsOf(entries, list).map(({ value, source, root }) => ({ rule: value, source, root }));
@@ -26,6 +27,7 @@ export function checkerOptions(
     approveLevel: valueOf(entries, "approveLevel"),
     approveAllTools: valueOf(entries, "approveAllTools"),
     refusesCritical: valueOf(entries, "backend") === "presentation",
+    sandbox: hasSandbox ? valueOf(entries, "sandbox") : "off",
     changedScripts: live.changedScripts,
   };
 }

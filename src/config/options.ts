@@ -3,6 +3,7 @@ import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, MODE_NAMES, type Mode } from "../policy/modes";
 import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
+import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
 import { SERVER, SERVER_NAME } from "./mcp-servers";
 import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, tidied } from "./shapes";
 
@@ -112,6 +113,15 @@ export const OPTIONS = {
     fallback: "default",
     loosens: (value, users = "default") => isLooser(value, users),
     meaning: "Starts in this mode",
+  }),
+  sandbox: option<Sandbox>({
+    description:
+      "On Linux, `preview` lets you see what a command would change before you approve it. With `contain`, unknown " +
+      "code runs in the sandbox unasked, and you review only what it changed.",
+    schema: choice<Sandbox>("sandbox", SANDBOXES, { false: "off" }),
+    fallback: "preview",
+    loosens: (sandbox, users) => sandbox === "contain" && users !== "contain",
+    meaning: "Runs unknown code in the sandbox without asking",
   }),
   saveGrants: option({
     description: "Where Approve always saves a rule: in the workspace's settings, to share it, or in your own store.",

@@ -12,6 +12,7 @@ import type { LivePolicy } from "./live-policy";
 export class RunPolicy {
   private readonly held = new Map<string, Entry>();
   private readonly checkers = new Map<Mode, Checker>();
+  private hasSandbox = false;
 
   constructor(readonly live: LivePolicy) {
     this.onChange();
@@ -25,7 +26,8 @@ export class RunPolicy {
   /** Throws while the configuration does not load. */
   checkerIn(mode: Mode): Checker {
     if (this.live.error) throw new Error(this.live.error);
-    if (!this.checkers.has(mode)) this.checkers.set(mode, createChecker(checkerOptions(this.live, mode, this.entries)));
+    if (!this.checkers.has(mode))
+      this.checkers.set(mode, createChecker(checkerOptions(this.live, mode, this.entries, this.hasSandbox)));
     return this.checkers.get(mode)!;
   }
 
@@ -36,6 +38,12 @@ export class RunPolicy {
     } catch (error) {
       return refusal(error);
     }
+  }
+
+  /** Only a run whose tools can rehearse gets the verdict `contain`. */
+  useSandbox(works: boolean): void {
+    this.hasSandbox = works;
+    this.checkers.clear();
   }
 
   /** Once the user speaks again, a restriction that is gone from its file is gone by their leave. */

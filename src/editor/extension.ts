@@ -20,6 +20,7 @@ import { watchProblems } from "./problems";
 import { Review } from "./review/review";
 import { bundledRipgrep } from "./ripgrep";
 import { Runner } from "./runner";
+import { sandboxSupport } from "./sandbox";
 import { editorSettings } from "./settings";
 import { settingsStatus } from "./settings-status";
 import { undoCommands } from "./undo";
@@ -85,6 +86,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     library.serve(assent),
     undoCommands(runner),
     backendCommands(context, assent),
+    sandboxSupport(context, assent, review),
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     historyView(assent),

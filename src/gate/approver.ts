@@ -10,12 +10,21 @@ export interface Offer {
   readonly grants: readonly (Grant & { readonly destination: string })[];
 }
 
-/** Text that is part of a request and is best read as a file: code to run, or a plan. */
+/** Text that is part of a request and is best read as a file: code to run, a plan, or what a contained command printed. */
 export interface Attachment {
   /** Its ending gives its language. A reviewer's edits are the draft of this name. */
   readonly name: string;
   readonly text: string;
   readonly editable: boolean;
+}
+
+/**
+ * Ends a request without an answer, and leads to another. `preview` runs the command contained and asks about what it
+ * changed; `back` drops that, and asks about the command again.
+ */
+export interface Detour {
+  readonly kind: "preview" | "back";
+  take(): void;
 }
 
 export interface ApprovalRequest {
@@ -38,6 +47,7 @@ export interface ApprovalRequest {
   readonly deadline?: Deadline;
   /** A front end holds it at any sign of the person. */
   readonly clock?: Clock;
+  readonly detour?: Detour;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];

@@ -7,14 +7,14 @@ import { onlyLooks, type ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
-import type { Answer, ApprovalRequest, Approver } from "./approver";
+import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
 import { deadlineFor, startClock, type Deadline } from "./deadlines";
 import { editsIn, isEdited } from "./drafts";
-import { denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
+import { CANCELLED, denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
 import { createRequest, type Subject } from "./request";
 import type { Outcome } from "./tool";
-import { asksNoMore, combined, onlyReads, sameFiles, tightened } from "./verdicts";
+import { asksNoMore, combined, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
 
 /** Hears how far each call got, so that a run that is cut off can go on without doing anything twice. */
 export interface Ledger {
@@ -47,6 +47,11 @@ export interface Passage {
   readonly first: readonly Verdict[];
   readonly changes?: ChangeSet;
   readonly base?: string;
+  readonly attachment?: Attachment;
+  /** It is reviewed even where rules allow it. */
+  readonly isAlwaysAsked?: boolean;
+  /** What the person may do in place of answering. */
+  readonly detour?: Detour["kind"];
   /** The verdicts that were shown, and what was said to them. */
   asked?: { readonly verdicts: readonly Verdict[]; answer?: Answer };
   drafts: Drafts;
@@ -54,9 +59,10 @@ export interface Passage {
   screened?: { readonly objection?: string };
 }
 
-/** For each call, why it may go ahead, or else its outcome. */
+/** For each call, why it may go ahead, or else its outcome. Where the person took a detour, nothing was approved. */
 export type Clearance =
-  { readonly verdict: Verdict; readonly whys: readonly string[] } | { readonly refusals: readonly Outcome[] };
+  | { readonly verdict: Verdict; readonly whys: readonly string[] }
+  | { readonly refusals: readonly Outcome[]; readonly isDetour?: boolean };
 
 /** Decides calls, and asks where policy says so. */
 export class Desk {
@@ -116,6 +122,10 @@ export class Desk {
         passage.screened = { objection: await screening };
         continue;
       }
+      if (verdict.decision === "contain") {
+        this.recordAll(passage, verdicts, "contained");
+        return { verdict, whys: ["it ran contained"] };
+      }
       const { answer, verdicts: shown = [] } = passage.asked ?? {};
       const approved = answer && combined(shown);
       const isApproved = approved && asksNoMore(verdict, approved, answer.unseen);
@@ -130,7 +140,8 @@ export class Desk {
         }
         this.recordAll(passage, answer ? shown : verdicts, answer ? "approved" : "allowed");
         return {
-          verdict,
+          // Overruling a guardrail lets a contained call go on, and does not let it out.
+          verdict: passage.screened?.objection === undefined ? verdict : combined(this.check(calls)),
           whys: verdicts.map((own, at) =>
             answer && shown[at]!.decision === "ask" ? whyApproved(shown[at]!, answer) : whyAllowed(own),
           ),
@@ -138,14 +149,23 @@ export class Desk {
       }
       const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, this.mayCountDown);
       if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
-      const given = await this.ask(passage, verdicts, deadline);
+      const detoured = new AbortController();
+      const given = await this.ask(passage, verdicts, deadline, detoured);
+      if (detoured.signal.aborted && !given) {
+        if (passage.detour === "preview") this.recordAll(passage, verdicts, "contained");
+        return { refusals: calls.map(() => CANCELLED), isDetour: true };
+      }
       if (given?.choice === "reject" && given.isFault) return refuse("unanswered", unattended(verdict, given.feedback));
       if (given?.choice === "reject") return refuse("rejected", rejected(given));
     }
   }
 
-  /** There is no answer where the run stopped, or where a change of policy made `isDecided` true. */
-  async wait(subject: Subject, isDecided: () => boolean, base?: string): Promise<{ answer?: Answer; drafts: Drafts }> {
+  /** There is no answer where the run stopped, a detour was taken, or a change of policy made `isDecided` true. */
+  async wait(
+    subject: Subject,
+    isDecided: () => boolean,
+    { base, detoured }: { base?: string; detoured?: AbortSignal } = {},
+  ): Promise<{ answer?: Answer; drafts: Drafts }> {
     const { policy, approver, ledger, signal, agent } = this.options;
     const { live } = policy;
     const { deadline } = subject;
@@ -158,7 +178,8 @@ export class Desk {
         const onChange = (): void => void (isDecided() && resolve(undefined));
         live.on("change", onChange);
         settled.signal.addEventListener("abort", () => live.off("change", onChange));
-        signal.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
+        for (const ending of [signal, detoured])
+          ending?.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
         // Whoever is editing the proposal is there to answer, and may be halfway through a word.
         const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(created));
         const clock = startClock(deadline, isInReview, (due) => resolve(answerAt(due)), settled.signal);
@@ -177,8 +198,12 @@ export class Desk {
     return this.options.policy.live.get("backend") !== "secure";
   }
 
-  private verdictsOn({ calls, screened }: Passage): Verdict[] {
-    const verdicts = this.check(calls);
+  private verdictsOn({ calls, screened, isAlwaysAsked }: Passage): Verdict[] {
+    const checked = this.check(calls);
+    const verdicts =
+      isAlwaysAsked && this.mode !== "bypass_permissions"
+        ? checked.map((verdict) => insisted(verdict, this.mode === "dont_ask" ? "deny" : "ask"))
+        : checked;
     const objection = screened?.objection;
     const asks = this.mode !== "dont_ask" && this.mode !== "bypass_permissions" && !this.nobodyAnswers;
     return objection === undefined
@@ -196,10 +221,13 @@ export class Desk {
     passage: Passage,
     verdicts: readonly Verdict[],
     deadline: Deadline | undefined,
+    detoured: AbortController,
   ): Promise<Answer | undefined> {
     const { policy, approver, signal } = this.options;
-    const { ids, calls, changes, base } = passage;
+    const { ids, calls, changes, attachment, base, detour: kind } = passage;
     const verdict = combined(verdicts);
+    const isOffered = kind === "back" || (kind === "preview" && verdict.containable);
+    const detour = isOffered ? { kind, take: () => detoured.abort() } : undefined;
     const isDecided = (): boolean => {
       const now = combined(this.verdictsOn(passage));
       // A restriction that came meanwhile ends a countdown.
@@ -207,9 +235,9 @@ export class Desk {
       return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
     };
     const { answer: given, drafts } = await this.wait(
-      { kind: "call", callIds: ids, calls, verdict, changes, deadline },
+      { kind: "call", callIds: ids, calls, verdict, changes, attachment, deadline, detour },
       isDecided,
-      base,
+      { base, detoured: detoured.signal },
     );
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;

@@ -1,4 +1,5 @@
 import { prettifyError } from "zod";
+import type { CallResult, Review } from "../changes/apply-staged";
 import type { Documents } from "../changes/documents";
 import type { Journal } from "../changes/journal";
 import { Stage } from "../changes/stage";
@@ -11,6 +12,7 @@ import { deadlineFor, type Deadline } from "./deadlines";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { editsIn } from "./drafts";
 import { CANCELLED, denied, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
+import { occasionFor, passageFor, unapplied, type Occasion, type Rehearsed } from "./rehearsals";
 import { callOf, type ActionTool, type FileTool, type Outcome, type Permit, type PreparedCall } from "./tool";
 import { asking } from "./verdicts";
 
@@ -30,6 +32,8 @@ interface Admitted {
   readonly call: ToolCall;
   readonly verdict: Verdict;
 }
+
+type OutcomeOf = (id: string) => Outcome;
 
 const PLAN = "Plan.md";
 
@@ -83,8 +87,8 @@ export class Gate {
     }
     const isStale = staged.length > 0 && base !== undefined && base !== stage.base;
     if (isStale) this.options.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
-    const outcomeOf = staged.length === 0 || isStale ? () => STALE : await this.write(staged, stage);
-    return submissions.map(({ id }) => outcomes.get(id) ?? outcomeOf(id));
+    const outcomeOf = staged.length === 0 || isStale ? undefined : await this.writeStage(staged, stage);
+    return submissions.map(({ id }) => outcomes.get(id) ?? outcomeOf?.(id) ?? STALE);
   }
 
   /** Has the person approve a plan, which ends plan mode. There is no answer where they left that mode themselves. */
@@ -148,22 +152,67 @@ export class Gate {
     onOutput: (text: string) => void,
     resumable = false,
   ): Promise<Outcome> {
-    const { signal, ledger, journal } = this.options;
+    const { ledger, journal } = this.options;
     let why: string | undefined;
     try {
       const prepared = await prepare();
-      const clearance = await this.desk.clear({ ids: [id], calls: [call], first: [verdict], drafts: new Map() });
-      if ("refusals" in clearance) return clearance.refusals[0]!;
-      why = clearance.whys[0];
-      if (!resumable) ledger.starting([id]);
-      const { checker } = this.desk;
-      const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
-      const permit = { id, signal, onOutput, authorize, isHidden: (path: string) => checker.isHidden(path) } as Permit;
-      const text = await journal.around(id, clearance.verdict.effects, () => prepared.apply(permit));
-      return { status: "done", why, text };
+      const rehearse = async (occasion: Occasion): Promise<Outcome | undefined> => {
+        if (!prepared.rehearse) throw new Error("This call cannot run contained, so it did not run.");
+        const rehearsal = await prepared.rehearse(this.permit(id, onOutput), occasion === "preview");
+        return this.review({ id, call, occasion, rehearsal });
+      };
+      const detour = prepared.rehearse && "preview";
+      for (;;) {
+        const passage = { ids: [id], calls: [call], first: [verdict], detour, drafts: new Map() } as const;
+        const clearance = await this.desk.clear(passage);
+        if ("refusals" in clearance) {
+          if (!clearance.isDetour) return clearance.refusals[0]!;
+          // Where the preview fails or is dropped, the command is still to be answered.
+          const outcome = await rehearse("preview").catch((error: unknown) => this.tellUnpreviewed(error));
+          if (outcome) return outcome;
+          continue;
+        }
+        why = clearance.whys[0];
+        const occasion = occasionFor(clearance.verdict, prepared);
+        if (occasion) return (await rehearse(occasion))!;
+        if (!resumable) ledger.starting([id]);
+        const apply = (): Promise<string> => prepared.apply(this.permit(id, onOutput));
+        return { status: "done", why, text: await journal.around(id, clearance.verdict.effects, apply) };
+      }
     } catch (error) {
       return this.failure(error, why);
     }
+  }
+
+  private permit(id: string, onOutput: (text: string) => void): Permit {
+    const { checker } = this.desk;
+    const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
+    const isHidden = (path: string): boolean => checker.isHidden(path);
+    return { id, signal: this.options.signal, onOutput, authorize, isHidden } as Permit;
+  }
+
+  /** Decides what a contained call changed. There is no outcome where the person went back to the call itself. */
+  private async review(rehearsed: Rehearsed): Promise<Outcome | undefined> {
+    const { id, occasion, rehearsal } = rehearsed;
+    let outcome: Outcome | undefined;
+    try {
+      if (rehearsal.changed.length === 0 && occasion !== "preview")
+        return (outcome = { status: "done", why: "it ran contained, and changed no file", text: rehearsal.text });
+      const outcomeOf = await this.write(
+        passageFor(rehearsed, this.desk),
+        async (review) => new Map([[id, await rehearsal.apply(review, this.options.journal)]]),
+      );
+      outcome = outcomeOf?.(id);
+      if (outcome?.status !== "done") return outcome && unapplied(rehearsed, outcome);
+      return { ...outcome, why: `it ran contained; ${outcome.why}`, text: `${rehearsal.text}\n${outcome.text}`.trim() };
+    } finally {
+      await rehearsal.end(outcome?.status === "done");
+    }
+  }
+
+  private tellUnpreviewed(error: unknown): undefined {
+    if (!this.options.signal.aborted)
+      this.options.approver.warn?.(`The preview failed, and changed nothing. ${messageOf(error).split("\n").at(-1)}`);
   }
 
   private async authorize(id: string, call: ToolCall): Promise<void> {
@@ -195,8 +244,7 @@ export class Gate {
     }
   }
 
-  private async write(staged: readonly Admitted[], stage: Stage): Promise<(id: string) => Outcome> {
-    const { ledger, journal, signal } = this.options;
+  private writeStage(staged: readonly Admitted[], stage: Stage): Promise<OutcomeOf | undefined> {
     const passage: Passage = {
       ids: staged.map(({ id }) => id),
       calls: staged.map(({ call }) => call),
@@ -205,9 +253,19 @@ export class Gate {
       base: stage.base,
       drafts: new Map(),
     };
+    return this.write(passage, (review) => stage.apply(review, this.options.journal));
+  }
+
+  /** Has changes decided, and writes them. Gives nothing after a detour. */
+  private async write(
+    passage: Passage,
+    apply: (review: Review) => Promise<Map<string, CallResult>>,
+  ): Promise<OutcomeOf | undefined> {
+    const { ledger, signal } = this.options;
     try {
       const clearance = await this.desk.clear(passage);
       if ("refusals" in clearance) {
+        if (clearance.isDetour) return undefined;
         const refusal = clearance.refusals[0]!;
         if (refusal.status === "denied") this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
         else if (passage.asked?.answer?.by)
@@ -216,11 +274,8 @@ export class Gate {
       }
       ledger.starting(passage.ids);
       const { checker } = this.desk;
-      const results = await stage.apply(
-        { drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) },
-        journal,
-      );
-      for (const { path } of passage.changes!.files) this.written.push(path);
+      const results = await apply({ drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) });
+      for (const { path } of passage.changes?.files ?? []) this.written.push(path);
       return (id) => {
         const { text, rejected } = results.get(id)!;
         return rejected

@@ -13,8 +13,8 @@ export interface Decided {
   readonly call: ToolCall;
   /** Where it was asked, the verdict that was shown. */
   readonly verdict: Verdict;
-  /** `unanswered`: it needed approval, and the run stopped or nobody was there. */
-  readonly result: "allowed" | "denied" | "approved" | "rejected" | "unanswered";
+  /** `unanswered`: it needed approval, and the run stopped or nobody was there. `contained`: it ran in the sandbox. */
+  readonly result: "allowed" | "contained" | "denied" | "approved" | "rejected" | "unanswered";
   readonly answer?: Answer;
   /** Of the whole request, which may hold other calls too. */
   readonly changes?: ChangeSet;

@@ -15,7 +15,7 @@ interface Scope {
 
 export type Subject = Pick<
   ApprovalRequest,
-  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "deadline"
+  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "deadline" | "detour"
 >;
 
 const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", python: "Code.py" };

@@ -42,6 +42,20 @@ export function tightened(verdict: Verdict, objection: string, decision: "ask" |
   return { ...verdict, decision, reasons, always: [], grants: [] };
 }
 
+/** Has a person see a change that rules would let through. No grant, countdown or model answers in their place. */
+export function insisted(verdict: Verdict, decision: "ask" | "deny"): Verdict {
+  if (verdict.decision === "deny") return verdict;
+  const given = verdict.effects.some(isFile) ? verdict.reasons : asking("changed no file").reasons;
+  const reasons = given.map((reason) => ({
+    ...reason,
+    ...(reason.decision === "allow" && { because: "only a person decides this", routine: true, rule: undefined }),
+    decision,
+    needsPerson: true,
+    approvalPolicy: reason.approvalPolicy && { ...reason.approvalPolicy, auto_approve_after: undefined },
+  }));
+  return { ...verdict, decision, reasons, always: [], grants: [] };
+}
+
 /** A request to a host can carry something away, so it is not a mere read. */
 export function onlyReads(effect: Effect): boolean {
   return onlyLooks(effect) && effect.kind !== "fetch";

@@ -34,6 +34,13 @@ export function actionsOf(reasons: readonly Reason[], changes?: ChangeSet): stri
   return [...new Set(worded)];
 }
 
+export const DETOURS = { preview: "Preview", back: "Discard preview" } as const;
+
+/** Where a request is about what a contained call did: what that printed. */
+export function outputOf({ call, attachment }: ApprovalRequest): string | undefined {
+  return call.changed && attachment?.text;
+}
+
 /** Such as "edit(src/**) to .vscode/settings.json". */
 export function savingOf({ grants }: Offer, shorten = (rule: string): string => rule): string {
   const destinations = [...new Set(grants.map(({ destination }) => destination))];
@@ -54,7 +61,9 @@ export function dueTimeOf({ at, choice }: Deadline): string {
 }
 
 /** All that there is to know of a request, but for its changes. */
-export function detailsOf({ call, verdict, always, changes, agent, policy }: ApprovalRequest): string {
+export function detailsOf(request: ApprovalRequest): string {
+  const { call, verdict, always, changes, agent, policy } = request;
+  const output = outputOf(request);
   const { command, ...others } = call.args;
   const isCommand = typeof command === "string";
   const args = isCommand ? others : call.args;
@@ -62,6 +71,7 @@ export function detailsOf({ call, verdict, always, changes, agent, policy }: App
     `${call.tool}, ${verdict.risk} risk${agent === undefined ? "" : `, from the subagent “${agent}”`}`,
     ...(policy?.message ? [policy.message] : []),
     ...(isCommand ? [command] : []),
+    ...(output === undefined ? [] : [`It ran in the sandbox, and printed:\n${output}`]),
     ...(changes || Object.keys(args).length === 0 ? [] : [JSON.stringify(args, null, 2)]),
     ["It asks because it", ...actionsOf(verdict.reasons)].join("\n  - "),
     always ? `Approve always saves ${savingOf(always)}.` : "Approve always is not offered for this call.",

@@ -20,3 +20,8 @@ export function workspaceStore(store: string, root: string): string {
       .slice(0, 40)}-${hash}`,
   );
 }
+
+/** Scratch for contained commands. It must be on a volume that can hold an overlay, which /tmp often is not. */
+export function sandboxFolder(store: string): string {
+  return path.join(store, "sandbox");
+}

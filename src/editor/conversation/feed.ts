@@ -125,9 +125,9 @@ function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): Sh
     calls: request.callIds,
     lines: summary.lines.map(visible),
     choices: choices.map(({ label }) => label),
-    files: (request.changes?.files ?? []).map(({ path }) => ({
+    files: (request.changes?.files ?? []).map(({ path, note }) => ({
       path,
-      label: visible(vscode.workspace.asRelativePath(path)),
+      label: visible(vscode.workspace.asRelativePath(path) + (note ? ` (${note})` : "")),
       accepted: !rejectedFiles.has(path),
     })),
   };

@@ -14,6 +14,7 @@ const PAGE = 100;
 
 const ICONS: Readonly<Record<LogEntry["result"], [icon: string, colour?: string]>> = {
   allowed: ["check"],
+  contained: ["package"],
   approved: ["pass", "testing.iconPassed"],
   rejected: ["circle-slash", "list.warningForeground"],
   denied: ["error", "list.errorForeground"],

@@ -38,7 +38,9 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
     Run: entry.run,
     "Diff hash": entry.diffHash,
   };
-  const heading = { allow: "It was allowed", ask: "It asked", deny: "It was denied" }[entry.decision];
+  const heading = { allow: "It was allowed", contain: "It was contained", ask: "It asked", deny: "It was denied" }[
+    entry.decision
+  ];
   const more = partial ? ["and more than the log holds"] : [];
   const text = [
     subject,

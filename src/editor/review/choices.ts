@@ -1,4 +1,5 @@
 import type { Answer } from "../../gate/approver";
+import { DETOURS } from "../../gate/wording";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import type { Waiting } from "./waiting";
 
@@ -9,7 +10,7 @@ export interface Choice {
 
 /** A request's buttons, wherever it is shown. The first is the main one. */
 export function choicesOf(waiting: Waiting): Choice[] {
-  const { kind, always, changes } = waiting.request;
+  const { kind, always, changes, detour } = waiting.request;
   const answering = (label: string, answer: Answer): Choice => ({ label, run: () => waiting.answer(answer) });
   const withMessage = (label: string): Choice => ({ label, run: () => rejectWithMessage(waiting) });
   if (kind === "question") {
@@ -31,7 +32,8 @@ export function choicesOf(waiting: Waiting): Choice[] {
     answering("Approve once", { choice: "once" }),
     ...(always && waiting.rejectedFiles.size === 0 ? [answering("Approve always", { choice: "always" })] : []),
     answering("Reject", { choice: "reject" }),
-    // A notification has room for four. The Pending view and the palette still offer the other options.
+    ...(detour ? [{ label: DETOURS[detour.kind], run: () => waiting.takeDetour(detour.kind) }] : []),
+    // A notification has little room. The Pending view and the palette still offer the other options.
     isSet
       ? { label: "Review all", run: () => (waiting.hold(), waiting.showAll()) }
       : { label: "More…", run: () => moreOptions(waiting) },

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { savingOf, subjectOf } from "../../gate/wording";
+import { outputOf, savingOf, subjectOf } from "../../gate/wording";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../policy/text";
 import { plain } from "../plain";
@@ -15,6 +15,7 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
   const { call, always, otherOffers } = waiting.request;
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },
+    ...(outputOf(waiting.request) ? [{ label: "Show the output", act: () => waiting.showAttachment() }] : []),
     ...(always?.grants.some(({ rule }) => isFamily(rule))
       ? [{ label: "Show what the family covers", act: () => vscode.commands.executeCommand("assent.showFamilies") }]
       : []),

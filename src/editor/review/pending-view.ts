@@ -59,6 +59,10 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       urisOf(({ always }) => always),
     );
     setContext(
+      "previewable",
+      waiting.some(({ request }) => request.detour?.kind === "preview"),
+    );
+    setContext(
       "plans",
       urisOf(({ kind }) => kind === "plan"),
     );
@@ -113,7 +117,7 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   return {
     id: `${waiting.request.id} ${change.path}`,
     label: plain(oneLine(path.basename(change.path), 120)),
-    description: plain(oneLine([folder, state].filter(Boolean).join(", "), 200)),
+    description: plain(oneLine([folder, state, change.note].filter(Boolean).join(", "), 200)),
     checkboxState: waiting.rejectedFiles.has(change.path) ? Unchecked : Checked,
     command: {
       title: "Show",

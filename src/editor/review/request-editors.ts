@@ -78,7 +78,7 @@ export class RequestEditors {
   async showDiff(file: string, wanted: boolean): Promise<void> {
     const { change, before, after } = this.diffs.find((diff) => diff.change.path === file)!;
     const state = change.after === undefined ? "to be deleted" : change.movedFrom ? "to be moved" : "proposed";
-    const title = `${oneLine(path.basename(file), 80)} (${state})`;
+    const title = `${oneLine(path.basename(file), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})`;
     await vscode.commands.executeCommand("vscode.diff", before, after, title, placementFor(this.request.id, wanted));
   }
 

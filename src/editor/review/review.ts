@@ -14,6 +14,8 @@ import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
 import { Waiting, type Surroundings } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
+/** For so long after a click on Preview, the user is taken to be waiting for it. */
+const AWAITED_MS = 5000;
 
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
@@ -21,6 +23,9 @@ export class Review implements Approver, vscode.Disposable {
   private activeSet: "request" | "grantable" | undefined;
   private isDisposed = false;
   private approvedAt = -Infinity;
+  private detouredAt = -Infinity;
+  private readonly asking = new vscode.EventEmitter<ApprovalRequest>();
+  readonly onWillAsk = this.asking.event;
   private readonly restart = new AbortController();
   private readonly files = new RequestFiles(once(this.restart.signal, "abort"));
   /** Set by the conversation view. */
@@ -34,6 +39,7 @@ export class Review implements Approver, vscode.Disposable {
       vscode.window.terminals.length > 0 ||
       vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
     changed: () => this.update(),
+    detoured: () => void (this.detouredAt = performance.now()),
   };
   private readonly view = new PendingView();
   private readonly commands = registerCommands({
@@ -42,6 +48,7 @@ export class Review implements Approver, vscode.Disposable {
     approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true })),
     reject: this.onRequest((waiting) => waiting.answer({ choice: "reject" })),
     rejectWithMessage: this.onRequest(rejectWithMessage),
+    preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
     moreOptions: this.onRequest(moreOptions),
     showPending: this.onRequest((waiting) => waiting.show(true)),
     showProposedFile: (target) => {
@@ -78,7 +85,7 @@ export class Review implements Approver, vscode.Disposable {
 
   async ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     // Its buttons would appear under the second half of a double click.
-    const tooSoon = this.approvedAt + DOUBLE_CLICK_MS - performance.now();
+    const tooSoon = Math.max(this.approvedAt, this.detouredAt) + DOUBLE_CLICK_MS - performance.now();
     if (tooSoon > 0) await setTimeout(tooSoon, undefined, { signal: settled });
     const answer = await this.enqueue(request, settled);
     if (answer.choice !== "reject") this.approvedAt = performance.now();
@@ -104,7 +111,8 @@ export class Review implements Approver, vscode.Disposable {
           );
       });
       this.endRestart();
-      waiting.show(false);
+      this.asking.fire(request);
+      waiting.show(request.detour?.kind === "back" && performance.now() - this.detouredAt < AWAITED_MS);
       this.update();
       if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);
     });
@@ -124,7 +132,7 @@ export class Review implements Approver, vscode.Disposable {
 
   dispose(): void {
     this.isDisposed = true;
-    vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.listeners).dispose();
+    vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.asking, this.listeners).dispose();
   }
 
   private tick(): void {

@@ -1,11 +1,12 @@
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { actionsOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
+import { actionsOf, countdownOf, dueTimeOf, outputOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
 
 const MAX_SUBJECT = 240;
+const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
 
 export interface Summary {
@@ -44,9 +45,12 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   const saving = always && rejected === 0 && savingOf(always, ruleInBrief);
   const count = changes?.files.length ?? 0;
   const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
-  const tools = count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
-  const what = `${tools}, ${verdict.risk} risk`;
-  const quoted = changes || attachment || policy?.hidesCode ? undefined : fit(subject, MAX_SUBJECT);
+  const output = outputOf(request);
+  const isContained = output !== undefined;
+  const tools = count > 1 || call.changed ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
+  const what = isContained ? `Ran in the sandbox` : `${tools}, ${verdict.risk} risk`;
+  const hasOwnTab = !isContained && (changes || attachment);
+  const quoted = hasOwnTab || policy?.hidesCode ? undefined : fit(subject, isContained ? MAX_OUTPUT : MAX_SUBJECT);
   const asker = agent === undefined ? [] : [`${who} asks.`];
   // A policy offers no "always", which leaves room for its message.
   const isNamed = shown.some((action) => action.includes(`“${policy?.name}”`));
@@ -55,7 +59,9 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     : [];
   const rest = [
     ...message,
+    ...(isContained ? [`Output: ${endOf(output)}`] : []),
     `It ${shown.join(", ")}.`,
+    ...(isContained && count > 0 ? [`Approving writes ${files} and does not run it again.`] : []),
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];
   const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
@@ -70,6 +76,10 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     lines: [...asker, ...(quoted === undefined ? [what] : [`${what}:`, quoted]), ...rest, ...countdown, ...held],
     partial: !policy?.hidesCode && (partial || actions.length > MAX_ACTIONS),
   };
+}
+
+function endOf(output: string): string {
+  return oneLine(output.length > MAX_OUTPUT ? `…${output.slice(1 - MAX_OUTPUT)}` : output, 2 * MAX_OUTPUT);
 }
 
 function sentence(text: string): Summary {

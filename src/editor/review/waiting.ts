@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
-import type { Answer, ApprovalRequest } from "../../gate/approver";
+import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../policy/errors";
 import { showError, showWarning } from "../messages";
@@ -11,11 +11,14 @@ import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
 import { summaryOf, type Summary } from "./summary";
 
+const OVER = "That request is already over. Nothing was done.";
+
 export interface Surroundings {
   readonly files: RequestFiles;
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
   changed(): void;
+  detoured(): void;
 }
 
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
@@ -82,8 +85,7 @@ export class Waiting {
 
   /** The first answer wins. */
   answer(answer: Answer): void {
-    if (this.isOver)
-      return void vscode.window.showInformationMessage("That request is already over. Nothing was done.");
+    if (this.isOver) return void vscode.window.showInformationMessage(OVER);
     if (answer.choice === "always" && this.rejectedFiles.size > 0) {
       return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
     }
@@ -92,6 +94,16 @@ export class Waiting {
     }
     this.isOver = true;
     this.resolve(answer);
+  }
+
+  takeDetour(kind: Detour["kind"]): void {
+    const { detour } = this.request;
+    if (this.isOver) return void vscode.window.showInformationMessage(OVER);
+    if (detour?.kind !== kind)
+      return showWarning("Only a command that needs nothing outside the sandbox can be previewed.");
+    this.isOver = true;
+    this.surroundings.detoured();
+    detour.take();
   }
 
   /** `wanted` where the user asked to see it. */
@@ -109,6 +121,10 @@ export class Waiting {
   showDiff(file: string, wanted: boolean): void {
     if (wanted) this.hold();
     this.open(() => this.editors.showDiff(file, wanted));
+  }
+
+  showAttachment(): void {
+    this.open(() => this.editors.showAttachment(true));
   }
 
   showDetails(): void {

@@ -7,7 +7,14 @@ import type { Decided } from "../recorder";
 
 export const FORMAT = 1;
 
-export const RESULTS: readonly Decided["result"][] = ["allowed", "approved", "rejected", "denied", "unanswered"];
+export const RESULTS: readonly Decided["result"][] = [
+  "allowed",
+  "contained",
+  "approved",
+  "rejected",
+  "denied",
+  "unanswered",
+];
 
 export interface LoggedReason {
   readonly action: string;

@@ -26,7 +26,9 @@ const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
 export function entryOf(decided: Decided, surface: LogEntry["surface"], known: readonly string[]): LogEntry {
   const { run, id, agent, mode, call, verdict, result, answer } = decided;
   const args = keptArguments(call.args);
-  const subject = subjectOf(call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args);
+  const subject = subjectOf(
+    call.tool === "apply_patch" && !call.changed ? { patch: patchHeaders(call.args.patch) } : args,
+  );
   // A command's words stand apart from the option that marks one of them as a secret.
   const inLine = [...new Set(secretsIn(verdict.line ?? ""))];
   const clean = (text: string, values = known): string =>

@@ -4,6 +4,7 @@ import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Approver } from "../../../src/gate/approver";
 import { Gate } from "../../../src/gate/gate";
+import type { Decided } from "../../../src/gate/recorder";
 import type { Outcome, Tool } from "../../../src/gate/tool";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import type { Project } from "../project";
@@ -15,6 +16,8 @@ export function openGate(project: Project, approver: Approver, changes: Partial<
   const environment = {
     roots: [project.root],
     home: project.home.root,
+    store: project.home.path(".assent"),
+    hasSandbox: false,
     documents: utf8Documents,
     ripgrep: rgPath,
     lifetime: signal,
@@ -24,7 +27,11 @@ export function openGate(project: Project, approver: Approver, changes: Partial<
   const policy = project.policy();
   const journal = new Journal({ folder: project.home.path(".assent/journal"), run: "run", roots, documents });
   const ledger = { waiting() {}, starting() {} };
-  const gate = new Gate({ run: "run", policy: new RunPolicy(policy), approver, ledger, signal, journal, documents });
+  const runPolicy = new RunPolicy(policy);
+  runPolicy.useSandbox(environment.hasSandbox);
+  const decided: Decided[] = [];
+  const record = (each: Decided) => void decided.push(each);
+  const gate = new Gate({ run: "run", policy: runPolicy, approver, ledger, signal, journal, documents, record });
   const tools: Tool[] = builtInTools(environment);
   const live: string[] = [];
   let calls = 0;
@@ -33,5 +40,5 @@ export function openGate(project: Project, approver: Approver, changes: Partial<
     if ("stage" in tool) return (await gate.passChanges([{ id, tool, input }]))[0];
     return gate.pass({ id, tool, input }, (text) => live.push(text));
   };
-  return { policy, gate, journal, tools, stop, live, call };
+  return { policy, gate, journal, tools, stop, live, decided, call };
 }

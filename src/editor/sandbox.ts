@@ -1,0 +1,43 @@
+import * as vscode from "vscode";
+import type { Assent } from "../app/assent";
+import type { ApprovalRequest } from "../gate/approver";
+import { runsUnknownCode } from "../policy/containment";
+import { registerCommands } from "./commands";
+import { offer, showWarning } from "./messages";
+import type { Review } from "./review/review";
+
+const OFFERED = "containOffered";
+const TURN_ON = "Use contain";
+
+/** The command that says whether the sandbox works here, and the one offer of `contain`. */
+export function sandboxSupport(context: vscode.ExtensionContext, assent: Assent, review: Review): vscode.Disposable {
+  const offerContain = (lead: string): void =>
+    offer(`${lead} Unknown code then runs in a sandbox unasked, and you review only what it changed.`, TURN_ON, () =>
+      vscode.workspace.getConfiguration("assent").update("sandbox", "contain", vscode.ConfigurationTarget.Global),
+    );
+  const onRequest = (request: ApprovalRequest): void => {
+    if (context.globalState.get(OFFERED) || assent.policy.get("sandbox") !== "preview" || !isSpared(request)) return;
+    void context.globalState.update(OFFERED, true);
+    offerContain("Assent can contain commands like this one.");
+  };
+  return vscode.Disposable.from(
+    review.onWillAsk(onRequest),
+    registerCommands({
+      async checkSandbox() {
+        const probe = await assent.probeSandbox(true);
+        if (!probe.works) return showWarning(`Commands cannot be previewed or contained here. ${probe.problem}`);
+        const setting = assent.policy.get("sandbox");
+        const state = `The sandbox works, with bubblewrap ${probe.version}. assent.sandbox is “${setting}”.`;
+        if (setting === "contain") void vscode.window.showInformationMessage(state);
+        else offerContain(`${state} You can set it to “contain”.`);
+      },
+    }),
+  );
+}
+
+/** Whether `contain` would have run it without this request. */
+function isSpared({ detour, verdict, call }: ApprovalRequest): boolean {
+  const isUnknown = verdict.reasons.some(({ effect }) => runsUnknownCode(effect));
+  const isRoutine = verdict.reasons.every(({ rule, needsPerson }) => !rule && !needsPerson);
+  return detour?.kind === "preview" && isUnknown && isRoutine && !call.args.uncontained;
+}

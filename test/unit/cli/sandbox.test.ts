@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
+import which from "which";
+import { Folder } from "../../support/folder";
+import { Cli, DONE, runs } from "./cli";
+
+const WRITE = `bash -c 'eval "echo made > made.txt; echo printed"'`;
+
+describe("the sandbox on the command line", () => {
+  const cli = new Cli();
+
+  it("previews with p, and shows the diff and the output before anything is written", async () => {
+    cli.model.script(runs(WRITE), DONE);
+    const terminal = cli.inTerminal("run", "go");
+    await terminal.answers("/p/N]", "p");
+    await terminal.sees("made.txt (new)");
+    await terminal.sees("│ printed");
+    assert.equal(cli.project.has("made.txt"), false);
+    await terminal.answers("[y/d/N]", "y");
+    assert.deepEqual([await terminal.code, cli.project.read("made.txt")], [0, "made\n"]);
+  });
+
+  it("names the edit rule that an unattended contained command needs", async () => {
+    cli.model.script(runs(WRITE), runs(WRITE), DONE);
+    const { code, stderr } = await cli.run("run", "go", "--sandbox", "contain");
+    assert.deepEqual([code, cli.project.has("made.txt")], [3, false]);
+    assert.match(stderr, /edit\(made\.txt\)/);
+    assert.equal((await cli.run("run", "go", "--sandbox", "contain", "--allow", "edit(made.txt)")).code, 0);
+    assert.equal(cli.project.read("made.txt"), "made\n");
+  });
+
+  it("says what is missing without bubblewrap, and asks in place of containing", async () => {
+    assert.equal(await cli.decision(WRITE, "--sandbox", "contain"), "contain");
+    assert.match((await cli.run("sandbox")).stdout, /works/);
+    const bin = new Folder(cli.home.path("bin"));
+    symlinkSync(which.sync("bash"), bin.path("bash"));
+    cli.variables = { PATH: bin.root };
+    const { code, stderr } = await cli.run("sandbox");
+    assert.deepEqual([code, /bubblewrap/.test(stderr)], [1, true]);
+    assert.equal(await cli.decision(WRITE, "--sandbox", "contain"), "ask");
+    cli.model.script(runs(WRITE), DONE);
+    assert.equal((await cli.run("run", "go", "--sandbox", "contain")).code, 3);
+    assert.equal(cli.project.has("made.txt"), false);
+  });
+});
