@@ -43,13 +43,14 @@ export class HiddenFiles {
 
   constructor(
     private readonly judge: (path: string) => boolean,
-    private readonly home: string,
+    /** The folders in which a link with a secret name makes its target secret too. */
+    private readonly linkFolders: readonly string[],
   ) {}
 
   /** `closed` folders are not entered. */
   async below(tops: readonly string[], closed: readonly string[] = []): Promise<Hiding> {
     // Such a link makes a secret of files in folders that did not change.
-    const links = [...tops, this.home].flatMap((top) => listingOf(top).sensitiveLinks);
+    const links = this.linkFolders.flatMap((top) => listingOf(top).sensitiveLinks);
     const aliases = links.map((link) => `${link}\0${realPathOf(link)}`).join("\0");
     if (aliases !== this.aliases) [this.aliases, this.judged] = [aliases, new WeakMap()];
 
@@ -76,6 +77,13 @@ export class HiddenFiles {
     }
     const whole = this.wholeFolders(hideAll).filter((path) => !tops.includes(path));
     return { ...found, hidden: [...found.hidden, ...whole.map((path) => ({ path, isFolder: true }))] };
+  }
+
+  /** The hidden files among a folder's own entries. */
+  directlyIn(folder: string): HiddenPath[] {
+    const listing = listingOf(folder);
+    const { files, links } = this.judged.get(listing) ?? this.judgeEntries(listing);
+    return [...files, ...links].flatMap(targetOf);
   }
 
   /** The folders in which every file is hidden, as any new one would be. `hideAll` has parents before children. */

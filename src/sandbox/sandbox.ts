@@ -108,7 +108,8 @@ export class Sandbox {
 
   private indexFor(permit: Permit): HiddenFiles {
     const key = permit.hiddenKey ?? permit;
-    if (!indexes.has(key)) indexes.set(key, new HiddenFiles((file) => permit.isHidden(file), this.options.home));
+    if (!indexes.has(key))
+      indexes.set(key, new HiddenFiles((file) => permit.isHidden(file), [...this.options.roots, this.options.home]));
     return indexes.get(key)!;
   }
 }

@@ -8,6 +8,8 @@ import { promisify } from "node:util";
 import { hasEnded } from "../changes/needs-recovery";
 import { isWithin } from "./mounts";
 
+const MAX_FOREIGN_AGE_MS = 7 * 24 * 3600 * 1000;
+
 /** A new private folder for overlays. Those of processes that have died are removed meanwhile. */
 export function makeScratch(store: string, roots: readonly string[]): string {
   const own = path.join(store, "sandbox");
@@ -26,11 +28,13 @@ export function makeScratch(store: string, roots: readonly string[]): string {
 
 async function sweep(parent: string, prefix: string): Promise<void> {
   for (const name of await readdir(parent)) {
-    if (!name.startsWith(prefix)) continue;
+    if (!/^assent-[0-9a-f]{8}-\d+-\w{6}$/.test(name)) continue;
     const stats = await lstat(path.join(parent, name));
     const isOurs = stats.isDirectory() && stats.uid === process.getuid!();
-    if (isOurs && hasEnded(parseInt(name.slice(prefix.length)), stats.mtimeMs))
-      await removeScratch(path.join(parent, name));
+    const isLeft = name.startsWith(prefix)
+      ? hasEnded(parseInt(name.slice(prefix.length)), stats.mtimeMs)
+      : Date.now() - stats.mtimeMs > MAX_FOREIGN_AGE_MS;
+    if (isOurs && isLeft) await removeScratch(path.join(parent, name));
   }
 }
 

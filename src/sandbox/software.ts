@@ -1,5 +1,6 @@
-import { existsSync } from "node:fs";
-import { listingOf } from "../paths/listings";
+import { existsSync, statSync } from "node:fs";
+import { realPathOf } from "../paths/hidden-files";
+import { listingOf, type Listing } from "../paths/listings";
 import { below, join, nameOf, parentOf } from "../policy/places";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store", "/gnu/store"];
@@ -83,10 +84,29 @@ export function softwareOf(home: string, variables: NodeJS.ProcessEnv): Software
     toolchains: [
       ...TOOLCHAINS.map((name) => join(home, name)),
       ...moved,
-      ...searched.flatMap((folder) => [folder, ...prefixOf(folder, home)]),
+      ...searched.flatMap((folder) => [folder, ...prefixOf(folder, home), ...linkedFrom(folder, home)]),
     ],
     settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml")],
   };
+}
+
+const linkedByListing = new WeakMap<Listing, string[]>();
+
+/** Where the links in a folder on the PATH lead, as from /usr/local/bin/node to /opt/node. */
+function linkedFrom(folder: string, home: string): string[] {
+  const listing = listingOf(folder);
+  if (!linkedByListing.has(listing)) {
+    const targets = listing.notable.flatMap(({ kind, path }) => (kind === "link" && realPathOf(path)) || []);
+    const programs = targets.filter((path) => !SYSTEM.some((top) => below(top, path)) && isProgram(path));
+    const places = programs.flatMap((path) => [path, ...prefixOf(parentOf(path), home)]);
+    linkedByListing.set(listing, [...new Set(places)]);
+  }
+  return linkedByListing.get(listing)!;
+}
+
+function isProgram(path: string): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats !== undefined && stats.isFile() && (stats.mode & 0o111) !== 0;
 }
 
 /** What the programs in a folder on the PATH load. A project's own `bin` does not open the rest of that project. */

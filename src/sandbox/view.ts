@@ -3,7 +3,6 @@ import { realPathOf, targetOf, type HiddenFiles, type HiddenPath } from "../path
 import { listingOf } from "../paths/listings";
 import { statsOf } from "../paths/resolver";
 import { below, join } from "../policy/places";
-import { isSecretPath } from "../policy/sensitive";
 import { overlayArguments } from "./bubblewrap";
 import { gitPlacesOf, textOf, withoutCredentials } from "./git";
 import { hostMountPoints, hostSockets, isWithin, Mounts } from "./mounts";
@@ -74,7 +73,9 @@ class View {
       if (inner) throw new Error(`${inner} is a mount point, and Linux allows no overlay over a folder that holds one`);
       this.mounts.add(overlay.root, "host", overlayArguments(overlay));
     }
-    for (const place of this.roots.flatMap(gitPlacesOf).filter((each) => !this.holdsOwnFiles(each))) {
+    for (const place of this.options.roots
+      .flatMap((root) => gitPlacesOf(realPathOf(root) ?? root))
+      .filter((each) => !this.holdsOwnFiles(each))) {
       if (this.mounts.kindAt(place) !== "host") this.gitFolders.push(place);
       this.show(place, false);
     }
@@ -143,8 +144,8 @@ class View {
     const versions = listingOf(join(toolchain, "versions/node")).entries.map(({ path }) => path);
     const settings = [toolchain, ...versions].map((folder) => join(folder, "etc"));
     for (const folder of [toolchain, join(toolchain, "conf"), ...settings]) {
-      for (const { path, sensitive } of listingOf(folder).entries)
-        if ((sensitive && isSecretPath(path)) || TOOL_CREDENTIALS.test(path)) this.hidden.push(...targetOf(path));
+      const named = listingOf(folder).entries.filter(({ path }) => TOOL_CREDENTIALS.test(path));
+      this.hidden.push(...named.flatMap(({ path }) => targetOf(path)), ...this.options.hiddenFiles.directlyIn(folder));
     }
   }
 
@@ -188,7 +189,8 @@ class View {
       TEMPORARY_FOLDERS.some((folder) => isWithin(place, folder)) || /^\/(etc$|(proc|sys|dev)\b)/.test(place);
     if (isShared || isWithin(place, this.home)) return true;
     // Certificates have the names of keys.
-    return !place.startsWith("/etc/") && !place.endsWith(".pem") && this.options.isHidden(join(place, "any file"));
+    if (/^\/etc\/.*(cert|bundle)\.pem$/.test(place)) return false;
+    return this.options.isHidden(statSync(place).isDirectory() ? join(place, "any file") : place);
   }
 
   private holdsOwnFiles(place: string): boolean {

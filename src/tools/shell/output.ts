@@ -4,9 +4,7 @@ const HEAD_LENGTH = 5_000;
 const TAIL_LENGTH = 25_000;
 
 // Node's own stripping stops at a space in such a sequence, as a window title has.
-// eslint-disable-next-line no-control-regex
 const SYSTEM_COMMAND = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
-// eslint-disable-next-line no-control-regex
 const UNFINISHED_ESCAPE = /\x1b(?:\[[0-?]{0,64}|\][^\x07\x1b\n]{0,512}\x1b?)?$/;
 
 /** A command's output without terminal codes, in bounded memory: its start and its end. */

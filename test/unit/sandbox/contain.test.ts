@@ -1,0 +1,257 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { createServer, type AddressInfo, type Server } from "node:net";
+import path from "node:path";
+import { promisify } from "node:util";
+import { eventually } from "../../support/eventually";
+import { alsoAsOrdinaryUser, useContained, useVariables } from "./contained";
+
+/** The processes of this machine with a word on their command line. */
+function processesWith(word: string) {
+  const commandOf = (pid: string) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, "utf8");
+    } catch {
+      return "";
+    }
+  };
+  return readdirSync("/proc").filter((pid) => /^\d+$/.test(pid) && commandOf(pid).includes(word));
+}
+
+describe("a contained command", () => {
+  const open = useContained();
+  const setVariables = useVariables();
+  alsoAsOrdinaryUser(__filename);
+
+  const servers: Server[] = [];
+  afterEach(() => servers.splice(0).forEach((server) => server.close()));
+  async function listen(where: object) {
+    const server = createServer((socket) => socket.on("error", () => {}).end());
+    servers.push(server);
+    await once(server.listen(where), "listening");
+    return server;
+  }
+  const connecting = (where: object) =>
+    `node -e 'net.connect(${JSON.stringify(where)}).on("connect", () => console.log("reached")).on("error", (e) => console.log(e.code))'`;
+
+  it("gives its output, its exit code and its changes, and leaves the workspace as it was", async () => {
+    const box = open({ "a.txt": "a\n", "sub/b.txt": "b\n" });
+    const { text, changed } = await box.run(
+      "echo out > /dev/stdout; echo err > /dev/stderr; rm b.txt; echo x > ../a.txt",
+      { cwd: "sub" },
+    );
+    assert.equal(text, "out\nerr\n[Exit code 0]");
+    assert.deepEqual(changed, ["a.txt", "sub/b.txt"]);
+    assert.deepEqual([box.read("a.txt"), box.read("sub/b.txt")], ["a\n", "b\n"]);
+  });
+
+  it("takes code on its input", async () => {
+    const code = 'fs.writeFileSync("made.txt", "x"); console.log(6 * 7)';
+    const result = await open().rehearse("execute_code", {
+      language: "javascript",
+      code: `const fs = require("fs"); ${code}`,
+    });
+    assert.deepEqual(result, { text: "42\n[Exit code 0]", changed: ["made.txt"] });
+  });
+
+  it("writes nothing outside the overlay", async () => {
+    const box = open();
+    box.home.write({ ".cargo/registry/index": "old" });
+    const targets = [box.outside.path("beside"), box.home.path("note"), box.home.path(".cargo/registry/index")];
+    assert.equal(await box.output(targets.map((file) => `echo new > ${file}`).join(" && ") + " && echo ok"), "ok");
+    assert.deepEqual([box.outside.has("beside"), box.home.has("note")], [false, false]);
+    assert.equal(box.home.read(".cargo/registry/index"), "old");
+    assert.equal(await box.output("cat ~/.cargo/registry/index"), "old");
+    assert.equal(
+      await box.output("for at in / /usr /usr/bin /etc /etc/passwd /dev; do test -w $at && echo $at; done; echo end"),
+      "end",
+    );
+  });
+
+  it("has its own loopback, and no other network", async () => {
+    const box = open();
+    const { port } = (await listen({ port: 0, host: "127.0.0.1" })).address() as AddressInfo;
+    const command = connecting({ port, host: "127.0.0.1" });
+    assert.match(await box.runOutside(command), /^reached/);
+    assert.equal(await box.output(command), "ECONNREFUSED");
+    assert.equal(await box.output("node -p 'Object.keys(os.networkInterfaces()).join()'"), "lo");
+    const own =
+      'const s = net.createServer((c) => (c.end("own"), s.close())).listen(0, "localhost", () => net.connect(s.address().port, "localhost").pipe(process.stdout))';
+    assert.equal(await box.output(`node -e '${own}'`), "own");
+  });
+
+  it("reaches no socket of the host, wherever it lies", async () => {
+    const box = open();
+    box.git("init");
+    const files = [
+      box.outside.path("s"),
+      box.path("s"),
+      box.path(".git/s"),
+      box.home.path(".nvm/s"),
+      box.outside.path("bin/s"),
+    ];
+    setVariables({ PATH: `${process.env.PATH}:${box.outside.path("bin")}` });
+    for (const file of files) mkdirSync(path.dirname(file), { recursive: true });
+    const sockets = [...files, `\0${box.root}`];
+    for (const socket of sockets) await listen({ path: socket });
+    const command = sockets.map((socket) => connecting({ path: socket })).join("; ");
+    assert.equal((await box.runOutside(command)).match(/reached/g)?.length, sockets.length);
+    assert.deepEqual((await box.output(command)).split("\n"), ["ENOENT", ...Array(5).fill("ECONNREFUSED")]);
+  });
+
+  it("copes with mount points: it closes sockets beside one in a toolchain, and names one in the workspace", async () => {
+    const box = open({ "volume/a": "" });
+    box.home.write({ ".nvm/volume/a": "" });
+    await listen({ path: box.home.path(".nvm/s") });
+    // An outer sandbox stands for a container with a volume.
+    const withVolume = async (volume: string) => {
+      const places = `{}, ${JSON.stringify({ root: box.root, home: box.home.root })}`;
+      const script = `const box = new (require(${JSON.stringify(require.resolve("./contained"))}).Contained)(${places});
+        box.output(process.argv[1]).catch(String).then(console.log).finally(() => box.dispose())`;
+      const outer = ["--dev-bind", "/", "/", "--tmpfs", volume, process.execPath, "--require", "tsx/cjs", "-e", script];
+      return (await promisify(execFile)("bwrap", [...outer, connecting({ path: box.home.path(".nvm/s") })])).stdout;
+    };
+    assert.match(await withVolume(box.home.path(".nvm/volume")), /^(ECONNREFUSED|EACCES|EROFS)/);
+    assert.match(await withVolume(box.path("volume")), /nothing ran: .*volume is a mount point/);
+  });
+
+  it("cannot make a socket to the host of a virtual machine", async () => {
+    const code =
+      "import socket, errno\ntry: socket.socket(socket.AF_VSOCK)\nexcept OSError as e: print(errno.errorcode[e.errno])";
+    assert.equal(await open().output(`python3 -c '${code}'`), "ENOSYS");
+  });
+
+  it("inherits no descriptor but its input and output", async () => {
+    const box = open();
+    // Node marks its own descriptors to be closed, so a shell in front of the real one opens this.
+    box.outside.write({ "bin/bash": `#!/bin/sh\nexec /bin/bash "$@" 9</dev/null` });
+    chmodSync(box.outside.path("bin/bash"), 0o755);
+    setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
+    assert.equal(await box.output("ls /proc/1/fd | xargs"), "0 1 2");
+  });
+
+  it("sees no other process", async () => {
+    assert.equal(
+      await open().output(`echo /proc/[0-9]*; kill -0 ${process.pid} 2>/dev/null || echo none`),
+      "/proc/1 /proc/2\nnone",
+    );
+  });
+
+  it("has no capabilities, and cannot gain any", async () => {
+    const box = open({ ".env": "hush" });
+    assert.equal(
+      await box.output("grep -E '^(CapEff|CapPrm|NoNewPrivs)' /proc/self/status | cut -f2 | xargs"),
+      "0000000000000000 0000000000000000 1",
+    );
+    const output = await box.output("umount .env; unshare -Urm echo nested; cat .env");
+    assert.match(output, /umount: .*\nunshare: .*\ncat: .env: Permission denied/);
+  });
+
+  it("inherits no secret variable, whatever its name", async () => {
+    const secrets = {
+      GH_TOKEN: "hush-1",
+      ODD: "hush-2",
+      CARGO_REGISTRY_TOKEN: "hush-3",
+      UV_INDEX: "https://hush@example.com",
+      odd: "hush",
+    };
+    setVariables({ ...secrets, RUST_LOG: "debug", SSH_AUTH_SOCK: "/hush" });
+    const output = await open().output("env; tr '\\0' '\\n' < /proc/1/environ");
+    assert.doesNotMatch(output, /hush/);
+    assert.match(output, /^RUST_LOG=debug$/m);
+  });
+
+  it("leaves nothing running when it ends", async () => {
+    const box = open();
+    const command = `mkfifo /tmp/up; setsid bash -c 'exec >/dev/null 2>&1; echo > /tmp/up; sleep 600; :' ${box.root}-job & cat /tmp/up`;
+    assert.match((await box.run(command)).text, /Exit code 0/);
+    assert.deepEqual(processesWith(`${box.root}-job`), []);
+  });
+
+  it("is ended at its timeout, with all that it started and wrote", async () => {
+    const box = open({ ".gitignore": "out\n" });
+    const command = `echo x > out; setsid bash -c 'trap "" TERM; sleep 600; :' ${box.root}-job & wait`;
+    await assert.rejects(box.run(command, { timeout: 0.5 }), /Timed out[^]*discarded/);
+    await eventually(() => assert.deepEqual(processesWith(`${box.root}-job`), []));
+    assert.equal(await box.output("ls"), "[No output.]");
+  });
+
+  it("is ended when the run is stopped", async () => {
+    const box = open();
+    box.onOutput = () => box.stop.abort();
+    await assert.rejects(box.run("echo up; sleep 600"), /up\n\[The command was stopped/);
+  });
+
+  it("has its output cut", async () => {
+    const { text } = await open().run("seq 500000");
+    assert.match(text, /^1\n[^]*characters of output cut[^]*500000\n\[Exit code 0\]$/);
+    assert.ok(text.length < 31_000);
+  });
+
+  for (const [where, command] of Object.entries({
+    "at once": "head -c 3M /dev/zero > big",
+    "while it runs": "head -c 3M /dev/zero > big; sleep 600",
+    "in empty files": "touch {1..600}",
+    "in a cache": "head -c 3M /dev/zero > ~/.cache/pip/big; sleep 600",
+  })) {
+    it(`is refused when it writes too much ${where}`, async () => {
+      const box = open({}, { maxWrittenBytes: 2 * 2 ** 20 });
+      box.home.write({ ".cache/pip/index": "" });
+      await assert.rejects(box.run(command, { timeout: 20 }), /more than the sandbox's 2 MiB/);
+    });
+  }
+
+  it("has temporary folders of a limited size", async () => {
+    assert.equal(
+      await open().output("df --output=size -h /tmp /var/tmp /run /dev/shm ~ | tail -n +2 | sort -u | xargs"),
+      "1.0G",
+    );
+  });
+
+  it("is told why it may have failed", async () => {
+    const box = open({ ".env": "hush" });
+    box.git("init");
+    const { port } = (await listen({ port: 0, host: "127.0.0.1" })).address() as AddressInfo;
+    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /reaches no server.*uncontained: true/);
+    assert.match((await box.run("touch .git/x")).text, /not its .git folder.*uncontained: true/);
+    assert.match((await box.run("cat .env")).text, /Secret and restricted files.*uncontained: true/);
+    assert.match((await box.run("exit 3")).text, /Exit code 3\]\n\[It ran in the sandbox.*uncontained: true/);
+  });
+
+  it("does not run at all where the sandbox does not start", async () => {
+    const box = open();
+    await assert.rejects(box.run("true", { cwd: box.outside.path("elsewhere") }), /did not start, so nothing ran/);
+    box.outside.write({ "bin/bwrap": "" });
+    setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
+    await assert.rejects(box.run("touch ran"), /did not start, so nothing ran/);
+    assert.equal(box.has("ran"), false);
+  });
+
+  it("is not offered in the background", async () => {
+    assert.equal((await open().prepare("execute_command", { command: "true", background: true })).rehearse, undefined);
+  });
+
+  it("keeps git-ignored output for the conversation, and no longer", async () => {
+    const box = open({ ".gitignore": "out/\n" });
+    box.git("init");
+    const { text, changed } = await box.run("mkdir out; echo built > out/a");
+    assert.match(text, /stays in the sandbox: .*out.*keep_output/);
+    assert.deepEqual([changed, box.has("out"), await box.output("cat out/a")], [[], false, "built"]);
+    assert.equal((await box.prepare("execute_command", { command: "true" })).hasOutputAt!(box.path("out/a")), true);
+    box.endConversation();
+    await eventually(() => assert.deepEqual(readdirSync(`${box.store}/sandbox`), []));
+  });
+
+  it("sweeps the layers of a process that died", async () => {
+    const first = open();
+    await first.run("true");
+    const [own] = readdirSync(`${first.store}/sandbox`);
+    const dead = `${first.store}/sandbox/${own!.replace(`-${process.pid}-`, "-4999999-")}`;
+    mkdirSync(`${dead}/work`, { recursive: true });
+    await open({}, { store: first.store }).run("true");
+    await eventually(() => assert.equal(existsSync(dead), false));
+    assert.ok(existsSync(`${first.store}/sandbox/${own}`));
+  });
+});
