@@ -66,12 +66,11 @@ export class OutputLayer {
     for (const [file, entry] of fresh) {
       const source = this.placeOf(file);
       if (entry.kind !== "absent" || !this.isCovered(file)) this.store(file, entry, passed);
-      if (entry.kind === "absent" && !entry.real) entries.delete(file);
-      else entries.set(file, { ...entry, source });
+      entries.set(file, { ...entry, source });
     }
-    // What a command that ran at the same time left in a folder that this one removed.
-    this.forget((file, { kind }) => kind !== "absent" && !output.has(file) && this.isCovered(file));
     this.hideDeleted();
+    // Deleting what only the layer had leaves nothing, nor does anything stay in a folder that is gone.
+    this.forget((file, { kind, real }) => (kind === "absent" ? !real : !output.has(file) && this.isCovered(file)));
   }
 
   /** Takes paths out. A folder that still holds output stays, as the way to it. */
@@ -125,7 +124,7 @@ export class OutputLayer {
   private hideDeleted(): void {
     const { entries } = this.current;
     const places = [...entries]
-      .filter(([file, { kind }]) => kind === "absent" && !this.isCovered(file))
+      .filter(([file, { kind, real }]) => kind === "absent" && real && !this.isCovered(file))
       .map(([, { source }]) => source)
       .filter((place) => statsOf(path.dirname(place))?.isDirectory() && !statsOf(place));
     // File systems limit the links to one file.
