@@ -39,37 +39,37 @@ export class GitFacts {
   }
 
   private async ignoredByRealRules(): Promise<Set<string>> {
-    const asked = new Map<string, string[]>();
-    const ask = (file: string, suffix: string): void => {
-      const top = this.repositoryAt(path.dirname(file));
-      const name = top && path.relative(top, file) + suffix;
-      if (name && !asked.get(top)?.push(name)) asked.set(top, [name]);
-    };
-    const [beyondLinks, passed] = [new Set<string>(), new Set<string>()];
-    for (const [file, { kind, real }] of this.written) {
-      const isBeyond = beyondLinks.has(path.dirname(file));
-      if (isBeyond || real?.isSymbolicLink()) beyondLinks.add(file);
+    const parents = new Set([...this.written.keys()].map((file) => path.dirname(file)));
+    const above = [...parents].flatMap((parent) =>
+      parent === this.root ? [] : [parent, ...foldersBetween(this.root, parent)],
+    );
+    const links = new Set(above.filter((folder) => this.at(folder)?.real?.isSymbolicLink()));
+    const [asked, beyondLinks] = [new Map<string, string[]>(), new Map<string, string>()];
+    for (const file of new Set([...above, ...this.written.keys()])) {
+      // Git refuses to judge a path below what is still a link in the real tree, so the link answers for it.
+      const link = links.size > 0 && foldersBetween(this.root, file).find((folder) => links.has(folder));
+      if (link) beyondLinks.set(file, link);
+      const [top, entry] = [link ? undefined : this.repositoryAt(path.dirname(file)), this.at(file)];
       // Git can tell that a path is a folder only where it exists.
-      if (!isBeyond) ask(file, kind === "folder" && !real ? "/" : "");
-      if (!this.written.has(path.dirname(file)))
-        for (const folder of foldersBetween(this.root, file)) passed.add(folder);
+      const name = top && path.relative(top, file) + (entry?.kind === "folder" && !entry.real ? "/" : "");
+      if (name && !asked.get(top)?.push(name)) asked.set(top, [name]);
     }
-    for (const folder of passed) if (!this.written.has(folder)) ask(folder, "");
     const found = await Promise.all([...asked].map(([top, names]) => ignoredAmong(top, names).catch(() => [])));
     const ignored = new Set(found.flat());
-    // Git refuses to judge a path below what is still a link in the real tree.
-    for (const file of beyondLinks)
-      if (beyondLinks.has(path.dirname(file)) && ignored.has(path.dirname(file))) ignored.add(file);
+    for (const [file, link] of beyondLinks) if (ignored.has(link)) ignored.add(file);
     return ignored;
+  }
+
+  private at(file: string): Written | undefined {
+    return this.written.get(file) ?? this.earlier.get(file);
   }
 
   /** The verdict of the nearest `.gitignore` that has one, among those in folders that the real tree lacks. */
   private ignoredByNewRules(file: string, { kind }: Pick<Written, "kind">): boolean | undefined {
-    const at = (name: string): Written | undefined => this.written.get(name) ?? this.earlier.get(name);
     if (this.repositoryAt(path.dirname(file)) === undefined) return undefined;
     for (const folder of foldersBetween(this.root, file)) {
-      if (!at(folder) || at(folder)!.real) return undefined;
-      const rules = at(path.join(folder, ".gitignore"));
+      if (!this.at(folder) || this.at(folder)!.real) return undefined;
+      const rules = this.at(path.join(folder, ".gitignore"));
       if (rules?.kind !== "file") continue;
       const stored = path.dirname(rules.source);
       const judge = (name: string, isFolder: boolean): boolean | undefined =>
@@ -104,7 +104,7 @@ export class GitFacts {
   /** The top of the nearest real repository. */
   private repositoryAt(folder: string): string | undefined {
     if (!this.tops.has(folder)) {
-      const entry = this.written.get(folder);
+      const entry = this.at(folder);
       const isTop = (!entry || kindOf(entry.real) === "folder") && statsOf(path.join(folder, ".git"));
       const [parent] = foldersAbove(folder);
       this.tops.set(folder, isTop ? folder : parent && this.repositoryAt(parent));

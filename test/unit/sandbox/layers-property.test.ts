@@ -64,7 +64,12 @@ describeWithOverlays("rehearsed file operations", function () {
       assert.deepEqual(own.tree(), twin.tree());
       assert.equal(own.layers.hasOutputAt(own.project.root), false);
     });
-    await fc.assert(property, { seed: 7, numRuns: RUNS / 2 });
+    const examples: [string[]][] = [
+      [["mkdir -p b/c/a/a", "rm -r b/c; mkdir b/c"]],
+      [["echo 1 > b/c/a", "rm -r b/c"]],
+      [["rm b/b; mkdir -p b/b/c", "rmdir b/b/c; touch b/b/a"]],
+    ];
+    await fc.assert(property, { seed: 7, numRuns: RUNS / 2, examples });
   });
 
   it("leave each rejected entry as it was, whichever are rejected", async () => {
