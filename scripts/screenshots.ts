@@ -114,6 +114,16 @@ async function addDiscounts(session: Session): Promise<void> {
   );
 }
 
+async function previewACodemod(session: Session): Promise<void> {
+  const { editor } = session;
+  await editor.answer("Reject");
+  await editor.reset();
+  await session.play("Rename cartTotal to totalOf.", { calls: [command("perl -pi -e s/cartTotal/totalOf/g *.js")] });
+  await editor.answer("Preview");
+  const entry = editor.diffEntry("cart.test.js");
+  await take(session, "preview.png", entry.locator(".char-insert"), readyCard(session, "Ran in the sandbox"));
+}
+
 // Takes the docs' pictures from the installed package, with a scripted model.
 runScript(async () => {
   const session = await Session.start({ files: sampleFiles(), settings: SETTINGS });
@@ -121,6 +131,7 @@ runScript(async () => {
     await session.editor.page.setViewportSize(SIZE);
     await fixTheTest(session);
     await addDiscounts(session);
+    await previewACodemod(session);
   } catch (error) {
     await session.editor.screenshot("screenshots");
     throw error;

@@ -188,7 +188,7 @@ export class Gate {
     const { checker } = this.desk;
     const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
     const isHidden = (path: string): boolean => checker.isHidden(path);
-    return { id, signal: this.options.signal, onOutput, authorize, isHidden } as Permit;
+    return { id, signal: this.options.signal, onOutput, authorize, isHidden, hiddenKey: checker } as Permit;
   }
 
   /** Decides what a contained call changed. There is no outcome where the person went back to the call itself. */

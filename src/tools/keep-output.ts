@@ -11,6 +11,7 @@ export function keepOutput(environment: ToolEnvironment): Tool {
       "Ask to bring the git-ignored output of contained commands, such as a build, from the sandbox into the workspace. " +
       "Later contained commands see it anyway, so use this only when the user or another tool needs the files.",
     schema: z.object({}),
+    traits: { harmless: true, asksItself: true },
     prepare: () => ({
       isOnlyRehearsed: true,
       apply: () => Promise.reject(new Error("Output leaves the sandbox only through a review.")),

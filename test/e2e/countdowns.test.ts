@@ -15,7 +15,7 @@ describe("a policy's countdown", () => {
     const text = await view.card("approved by itself in").innerText();
     assert.equal(text.match(/Soon/g)?.length, 1);
     assert.match(text, /^Careful$/m);
-    await editor.answer("More…");
+    await editor.moreOptions();
     await view.card("The countdown is stopped").waitFor();
     await editor.page.keyboard.press("Escape");
     await view.button("Reject").click();

@@ -58,7 +58,7 @@ describe("rules", () => {
       await editor.notification("personal/a.txt").innerText(),
       /edit\(personal\/\*\*\).*\.vscode\/settings\.json/s,
     );
-    await editor.answer("More…");
+    await editor.moreOptions();
     await editor.pick("only for me");
     await session().results();
     await session().unasked(write("personal/b.txt", "b\n"));

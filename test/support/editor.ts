@@ -212,6 +212,11 @@ export class Editor {
     await clicked.waitForElementState("hidden");
   }
 
+  /** It is a link where the buttons leave it no room. */
+  async moreOptions(): Promise<void> {
+    await this.notification().getByText("More…").first().click();
+  }
+
   /** Clicks a button of a modal dialog. */
   async confirm(button: string | RegExp): Promise<void> {
     await this.page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click();

@@ -6,7 +6,7 @@ import { oneLine, plural } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
 
 const MAX_SUBJECT = 240;
-const MAX_OUTPUT = 140;
+export const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
 
 export interface Summary {
@@ -59,7 +59,7 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     : [];
   const rest = [
     ...message,
-    ...(isContained ? [`Output: ${endOf(output)}`] : []),
+    ...(isContained ? [`Output: “${endOf(output)}”.`] : []),
     `It ${shown.join(", ")}.`,
     ...(isContained && count > 0 ? [`Approving writes ${files} and does not run it again.`] : []),
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),

@@ -9,8 +9,10 @@ import { choicesOf, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
-import { summaryOf, type Summary } from "./summary";
+import { MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 
+/** With more, a notification cuts their labels short. */
+const MAX_BUTTONS = 4;
 const OVER = "That request is already over. Nothing was done.";
 
 export interface Surroundings {
@@ -152,6 +154,9 @@ export class Waiting {
   private showEditors(wanted: boolean): void {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
+    // In a tab behind the changes, where the summary shows only its end.
+    if (first && attachment && attachment.text.length > MAX_OUTPUT)
+      this.open(() => this.editors.showAttachment(wanted));
     if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
     else if (attachment && (wanted || !this.request.policy?.hidesCode))
@@ -162,17 +167,20 @@ export class Waiting {
 
   private open(show: () => Promise<void>): void {
     if (this.isOver) return;
-    const shown = show().catch((error: unknown) =>
-      showWarning(`The request could not be opened: ${messageOf(error)} It still waits in the Pending view.`),
-    );
-    this.opening = Promise.all([this.opening, shown]);
+    this.opening = this.opening
+      .then(show)
+      .catch((error: unknown) =>
+        showWarning(`The request could not be opened: ${messageOf(error)} It still waits in the Pending view.`),
+      );
   }
 
   private async notify(): Promise<void> {
-    const { choices } = this;
+    const choices = this.choices.slice(0, MAX_BUTTONS);
+    const target = encodeURIComponent(JSON.stringify([this.request.id]));
+    const more = this.choices.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
     this.notifications++;
     const clicked = await vscode.window.showWarningMessage(
-      plain(this.summary.text),
+      plain(this.summary.text) + more,
       ...choices.map(({ label }) => label),
     );
     this.notifications--;

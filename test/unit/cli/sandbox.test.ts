@@ -4,7 +4,7 @@ import which from "which";
 import { Folder } from "../../support/folder";
 import { Cli, DONE, runs } from "./cli";
 
-const WRITE = `bash -c 'eval "echo made > made.txt; echo printed"'`;
+const WRITE = `node -e 'fs.writeFileSync("made.txt", "made"); console.log("PRINTED".toLowerCase())'`;
 
 describe("the sandbox on the command line", () => {
   const cli = new Cli();
@@ -17,7 +17,7 @@ describe("the sandbox on the command line", () => {
     await terminal.sees("│ printed");
     assert.equal(cli.project.has("made.txt"), false);
     await terminal.answers("[y/d/N]", "y");
-    assert.deepEqual([await terminal.code, cli.project.read("made.txt")], [0, "made\n"]);
+    assert.deepEqual([await terminal.code, cli.project.read("made.txt")], [0, "made"]);
   });
 
   it("names the edit rule that an unattended contained command needs", async () => {
@@ -26,7 +26,7 @@ describe("the sandbox on the command line", () => {
     assert.deepEqual([code, cli.project.has("made.txt")], [3, false]);
     assert.match(stderr, /edit\(made\.txt\)/);
     assert.equal((await cli.run("run", "go", "--sandbox", "contain", "--allow", "edit(made.txt)")).code, 0);
-    assert.equal(cli.project.read("made.txt"), "made\n");
+    assert.equal(cli.project.read("made.txt"), "made");
   });
 
   it("says what is missing without bubblewrap, and asks in place of containing", async () => {
