@@ -100,7 +100,8 @@ export class Desk {
     const { calls, first, changes } = passage;
     for (let noted = false; ;) {
       signal.throwIfAborted();
-      const verdicts = this.verdictsOn(passage);
+      const checked = this.check(calls);
+      const verdicts = this.verdictsOn(passage, checked);
       const verdict = combined(verdicts);
       const refuse = (result: Decided["result"], refusal: Outcome): Clearance => {
         this.recordAll(passage, verdicts, result);
@@ -141,7 +142,7 @@ export class Desk {
         this.recordAll(passage, answer ? shown : verdicts, answer ? "approved" : "allowed");
         return {
           // Overruling a guardrail lets a contained call go on, and does not let it out.
-          verdict: passage.screened?.objection === undefined ? verdict : combined(this.check(calls)),
+          verdict: passage.screened?.objection === undefined ? verdict : combined(checked),
           whys: verdicts.map((own, at) =>
             answer && shown[at]!.decision === "ask" ? whyApproved(shown[at]!, answer) : whyAllowed(own),
           ),
@@ -198,8 +199,7 @@ export class Desk {
     return this.options.policy.live.get("backend") !== "secure";
   }
 
-  private verdictsOn({ calls, screened, isAlwaysAsked }: Passage): Verdict[] {
-    const checked = this.check(calls);
+  private verdictsOn({ calls, screened, isAlwaysAsked }: Passage, checked = this.check(calls)): Verdict[] {
     const verdicts =
       isAlwaysAsked && this.mode !== "bypass_permissions"
         ? checked.map((verdict) => insisted(verdict, this.mode === "dont_ask" ? "deny" : "ask"))

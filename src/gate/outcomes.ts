@@ -1,3 +1,4 @@
+import { messageOf } from "../policy/errors";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
 import type { Outcome } from "./tool";
@@ -12,6 +13,13 @@ export const STALE: Outcome = {
   why: "its files changed while the window was closed",
   text: "A file changed after this change was proposed, so nothing was written. Read it again first.",
 };
+
+export function failed(error: unknown, run: { signal: AbortSignal; dryRun?: boolean }, why?: string): Outcome {
+  if (run.signal.aborted) return CANCELLED;
+  // An approval that nobody could give a subagent, or a redirect, ends the run like any other.
+  const { needs } = (error ?? {}) as Pick<Outcome, "needs">;
+  return { status: "failed", why, text: messageOf(error), ...(needs && !run.dryRun && { needs, endsRun: true }) };
+}
 
 export function denied({ reasons }: Verdict): Outcome {
   const why = [...new Set(reasons.map(explain))].slice(0, MAX_REASONS).join("; ");

@@ -4,6 +4,9 @@ import type { ChangeSet } from "../changes/change-set";
 import type { Journal } from "../changes/journal";
 import type { Stage } from "../changes/stage";
 import type { ChangedPath, ToolCall, ToolTraits } from "../policy/effects";
+import { hasCode } from "../policy/errors";
+
+const UNSTARTED = "SANDBOX_UNSTARTED";
 
 declare const issuedByGate: unique symbol;
 
@@ -33,6 +36,15 @@ export interface PreparedCall {
   readonly isOnlyRehearsed?: boolean;
   /** Whether earlier rehearsals left output at, below or above this path, which only a rehearsal sees. */
   hasOutputAt?(path: string): boolean;
+}
+
+/** What `rehearse` throws where the sandbox could not be set up, so that nothing ran. */
+export function unstarted(why: string): Error {
+  return Object.assign(new Error(`The sandbox did not start, so nothing ran: ${why}`), { code: UNSTARTED });
+}
+
+export function isUnstarted(error: unknown): boolean {
+  return hasCode(error, UNSTARTED);
 }
 
 /** What a call did in the sandbox. Nothing of it has reached the workspace. */

@@ -1,6 +1,6 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { join } from "../policy/places";
+import { join, parentOf } from "../policy/places";
 import { listingOf, type Listing } from "./listings";
 
 const MAX_ENTRIES = 2_000_000;
@@ -20,6 +20,8 @@ export interface Hiding {
   readonly hidden: HiddenPath[];
   /** These are not hidden, but may hold the password of a remote. */
   readonly gitSettings: string[];
+  /** Whether the search came across this path. */
+  readonly existed: (path: string) => boolean;
 }
 
 /** What one folder's own entries come to. */
@@ -54,12 +56,15 @@ export class HiddenFiles {
     const aliases = links.map((link) => `${link}\0${realPathOf(link)}`).join("\0");
     if (aliases !== this.aliases) [this.aliases, this.judged] = [aliases, new WeakMap()];
 
-    const found: Hiding = { hidden: [], gitSettings: [] };
+    const listings = new Map<string, Listing>();
+    const existed = (path: string): boolean => pathsIn(listings.get(parentOf(path))).has(path);
+    const found: Hiding = { hidden: [], gitSettings: [], existed };
     const folders = [...tops];
     const hideAll = new Map<string, Judged>();
     let entries = 0;
     for (const folder of folders) {
       const listing = listingOf(folder);
+      listings.set(folder, listing);
       entries += listing.entries.length;
       if (entries > MAX_ENTRIES) throw new Error("the workspace has more than 2,000,000 files to check for secrets");
       const judged = this.judged.get(listing) ?? this.judgeEntries(listing);
@@ -130,6 +135,14 @@ export class HiddenFiles {
     this.work = 0;
     return nextTurn();
   }
+}
+
+const pathsByListing = new WeakMap<Listing, Set<string>>();
+
+function pathsIn(listing: Listing | undefined): ReadonlySet<string> {
+  if (!listing) return new Set();
+  if (!pathsByListing.has(listing)) pathsByListing.set(listing, new Set(listing.entries.map(({ path }) => path)));
+  return pathsByListing.get(listing)!;
 }
 
 /** `undefined` for a path that leads nowhere. */

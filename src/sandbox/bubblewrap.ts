@@ -15,6 +15,26 @@ export function findBubblewrap(searchPath = process.env.PATH ?? ""): string | un
   return folders.map((folder) => path.join(folder, "bwrap")).find((file) => existsSync(file));
 }
 
+/** Root owns the host's device nodes and /proc entries, and an owner needs no capability to change a mode. */
+export function ownsKernelFiles(): boolean {
+  return process.geteuid?.() === 0;
+}
+
+/** One remount does for all nodes, but for those that a container engine has mounted one by one. */
+const SEAL_DEVICES =
+  "while read -r _ at _; do case $at in /dev | /dev/null | /dev/zero | /dev/full | /dev/*random | /dev/tty) " +
+  'command -p mount -n -o remount,bind,ro "$at" || exit;; esac; done < /proc/self/mounts; exec "$@"';
+
+/**
+ * The words that start bubblewrap. It cannot make a device node read-only and leave it usable, so for root that is done
+ * first, in a namespace around it.
+ */
+export function startOf(bwrap: string): string[] {
+  if (!ownsKernelFiles()) return [bwrap];
+  const unshare = ["/usr/bin/unshare", "--user", "--map-root-user", "--mount"];
+  return [...unshare, "/bin/sh", "-c", SEAL_DEVICES, "sh", bwrap];
+}
+
 export function overlayArguments({ root, layers, upper, work }: Overlay): string[] {
   return [...[root, ...layers].flatMap((layer) => ["--overlay-src", layer]), "--overlay", upper, work, root];
 }

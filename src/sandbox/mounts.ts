@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { realPathOf } from "../paths/hidden-files";
 import { below, parentOf } from "../policy/places";
 
 /** Bubblewrap takes 9,000 arguments, also from a file. The rest is for the command and the isolation. */
@@ -18,10 +19,12 @@ export class Mounts {
 
   /** The kind of the nearest mount at or above a path. */
   kindAt(path: string): Kind {
-    for (let at = path; ; at = parentOf(at)) {
-      const kind = this.mounts.get(at)?.kind;
-      if (kind || at === "/") return kind ?? "own";
-    }
+    return this.mounts.get(this.pointOf(path))?.kind ?? "own";
+  }
+
+  /** Where the nearest mount at or above a path is. */
+  pointOf(path: string): string {
+    return path === "/" || this.mounts.has(path) ? path : this.pointOf(parentOf(path));
   }
 
   /** Opening a device on a mount that allows none is refused, also to root, and tools that look for a file pass it by. */
@@ -38,7 +41,7 @@ export class Mounts {
       ...[...sealed, "/"].flatMap((path) => ["--remount-ro", path]),
     ];
     if (args.length > MAX_ARGUMENTS)
-      throw new Error("there are more than about 2,900 secret or restricted files to hide");
+      throw new Error("there are too many secret or restricted folders and links to hide");
     return args;
   }
 }
@@ -48,6 +51,13 @@ export function hostMountPoints(): string[] {
   const rows = readFileSync("/proc/self/mountinfo", "utf8").trimEnd().split("\n");
   const unescaped = (_: string, octal: string): string => String.fromCharCode(parseInt(octal, 8));
   return rows.map((row) => row.split(" ")[4]!.replace(/\\([0-7]{3})/g, unescaped));
+}
+
+/** Why no overlay can be laid over these workspace folders, if that is so. */
+export function mountProblemIn(roots: readonly string[], points = hostMountPoints()): string | undefined {
+  const real = roots.flatMap((root) => realPathOf(root) ?? []);
+  const inner = points.find((point) => real.some((root) => below(root, point)));
+  return inner && `${inner} is a mount point, and Linux allows no overlay over a folder that holds one`;
 }
 
 /** The paths on which programs of the host listen. */

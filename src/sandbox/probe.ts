@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:f
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../policy/errors";
-import { findBubblewrap, ISOLATION, overlayArguments, systemCallFilter } from "./bubblewrap";
+import { findBubblewrap, ISOLATION, overlayArguments, startOf, systemCallFilter } from "./bubblewrap";
 
 export type Probe = { works: true; version: string } | { works: false; problem: string };
 
@@ -13,6 +13,7 @@ const HOW_TO_GET =
   "https://github.com/containers/bubblewrap and put bwrap on the PATH.";
 
 const CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/unshare ENOENT|mount: .*not found/, "As root, the sandbox also needs unshare and mount, from util-linux."],
   [/setuid/i, "This bwrap is installed setuid, and so refuses overlays. Install one that is not."],
   [
     /uid map|RTM_NEW(ADDR|LINK)/,
@@ -20,7 +21,7 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
       "userns, such as bwrap-userns-restrict from the apparmor-profiles package.",
   ],
   [
-    /namespace|make \/ slave|mount proc|pivot_root|max_user_namespaces/i,
+    /namespace|unshare failed|make \/ slave|mount proc|pivot_root|max_user_namespaces/i,
     "User namespaces are restricted. In Docker, the container needs --security-opt with each of seccomp=unconfined, " +
       "apparmor=unconfined and systempaths=unconfined. Elsewhere, see the sysctl settings user.max_user_namespaces " +
       "and kernel.unprivileged_userns_clone.",
@@ -68,7 +69,8 @@ async function tryOverlay(bwrap: string, scratch: string): Promise<void> {
     // Replacing a folder takes whiteouts and extended attributes, which not every volume has.
     const script =
       "{ rm -r old && mkdir old && echo > old/new; } || { echo 'The overlay refused a change.' >&2; exit 1; }";
-    await run(bwrap, [...ISOLATION, ...mounts, "--chdir", overlay.root, "/bin/sh", "-c", script], LIMIT);
+    const [program, ...start] = startOf(bwrap);
+    await run(program!, [...start, ...ISOLATION, ...mounts, "--chdir", overlay.root, "/bin/sh", "-c", script], LIMIT);
     await Promise.all([readFile(at("upper/old/new")), readFile(at("root/old/file"))]);
   } finally {
     // Overlayfs leaves this one without permissions, so that it cannot be listed.

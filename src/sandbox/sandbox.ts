@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Documents } from "../changes/documents";
 import type { Permit } from "../gate/tool";
 import { HiddenFiles } from "../paths/hidden-files";
-import { findBubblewrap, ISOLATION, systemCallFilter } from "./bubblewrap";
+import { findBubblewrap, ISOLATION, startOf, systemCallFilter } from "./bubblewrap";
 import { personalGitSettings, textOf } from "./git";
 import { Layers } from "./layers/layers";
 import type { Overlay } from "./overlay";
@@ -12,13 +12,14 @@ import { SizeWatch } from "./size-watch";
 import { containedVariables } from "./variables";
 import { viewArguments } from "./view";
 
+/** Takes the cell's folder, the number of words that start bubblewrap, those words, and the command. */
 const LAUNCHER =
   // Whatever descriptors this process inherited would lead out of the sandbox.
   "for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}>&-; done; " +
   // Linux cannot open Node's sockets as /dev/stdout. The pipe's reader is outside, so it outlives the sandbox.
-  'exec > >(command -p cat) 2>&1; exec "$1" --args 3 --seccomp 4 --json-status-fd 5 -- ' +
+  'exec > >(command -p cat) 2>&1; exec "${@:3:$2}" --args 3 --seccomp 4 --json-status-fd 5 -- ' +
   // The first process ignores signals and inherits orphans, so it is a shell that only waits.
-  `"$BASH" --noprofile --norc -c '"$@"; exit' bash "\${@:3}" 3<"$2/arguments" 4<"$2/filter" 5>"$2/status"`;
+  `"$BASH" --noprofile --norc -c '"$@"; exit' bash "\${@:3+$2}" 3<"$1/arguments" 4<"$1/filter" 5>"$1/status"`;
 
 export interface SandboxOptions {
   readonly roots: readonly string[];
@@ -35,6 +36,8 @@ export interface Cell {
   readonly args: readonly string[];
   readonly variables: NodeJS.ProcessEnv;
   readonly size: SizeWatch;
+  /** Whether the workspace had this path just before the program started. */
+  readonly existed: (path: string) => boolean;
   /** Whether the sandbox was set up and the program ran to an end. Otherwise the output is bubblewrap's. */
   hasRun(): boolean;
   close(): void;
@@ -72,14 +75,16 @@ export class Sandbox {
       writeFileSync(path.join(own, name), content);
       return path.join(own, name);
     };
+    let existed: Cell["existed"];
     try {
       const view = await viewArguments({
-        ...{ overlays, roots, home, save, closed: [store, this.scratch] },
+        ...{ overlays, roots, home, save, scratch: own, closed: [store, this.scratch] },
         hiddenFiles: this.indexFor(permit),
         isHidden: (file) => permit.isHidden(file),
         gitSettings: await this.gitSettings,
       });
-      save([...ISOLATION, ...view, "--chdir", folder, ""].join("\0"), "arguments");
+      existed = view.existed;
+      save([...ISOLATION, ...view.args, "--chdir", folder, ""].join("\0"), "arguments");
       save(filter, "filter");
     } catch (error) {
       remove();
@@ -88,10 +93,12 @@ export class Sandbox {
     const status = (name: string): string | undefined =>
       new RegExp(`"${name}": (\\d+)`).exec(textOf(path.join(own, "status")) ?? "")?.[1];
     const sandboxRoot = (): string | undefined => status("child-pid")?.replace(/.+/, "/proc/$&/root");
+    const start = startOf(bwrap);
     const uppers = overlays.map(({ upper }) => upper);
     const size = new SizeWatch(uppers, sandboxRoot, maxWrittenBytes);
     return {
-      args: ["--noprofile", "--norc", "-c", LAUNCHER, "bash", bwrap, own, ...command],
+      args: ["--noprofile", "--norc", "-c", LAUNCHER, "bash", own, String(start.length), ...start, ...command],
+      existed,
       variables: containedVariables(process.env, home),
       size,
       hasRun: () => status("exit-code") !== undefined,

@@ -1,16 +1,19 @@
 import { existsSync, statSync } from "node:fs";
-import { realPathOf, targetOf, type HiddenFiles, type HiddenPath } from "../paths/hidden-files";
+import { realPathOf, targetOf, type HiddenFiles, type HiddenPath, type Hiding } from "../paths/hidden-files";
 import { listingOf } from "../paths/listings";
 import { statsOf } from "../paths/resolver";
 import { below, join } from "../policy/places";
-import { overlayArguments } from "./bubblewrap";
+import { overlayArguments, ownsKernelFiles } from "./bubblewrap";
 import { gitPlacesOf, textOf, withoutCredentials } from "./git";
+import { MaskLayer } from "./masks";
 import { hostMountPoints, hostSockets, isWithin, Mounts } from "./mounts";
 import type { Overlay } from "./overlay";
 import { softwareOf } from "./software";
 
 const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
 const TEMPORARY_BYTES = 2 ** 30;
+/** Tools pass a mount by where a mask makes them fail, so the files nearest the top, such as `.env`, get mounts. */
+const MOUNTED_SECRETS = 8;
 /** Beside the names that are secret everywhere. */
 const TOOL_CREDENTIALS = /\/(npmrc|pip\.conf|\.?condarc|settings(-security)?\.xml|auth\.(json|toml)|credentials)$/;
 const SYSTEM_CREDENTIALS = [
@@ -28,6 +31,8 @@ export interface ViewOptions {
   /** Assent's own folders. */
   readonly closed: readonly string[];
   readonly hiddenFiles: HiddenFiles;
+  /** A private folder, which is removed when the command has ended. */
+  readonly scratch: string;
   readonly isHidden: (path: string) => boolean;
   readonly gitSettings: string;
   /** Saves a text outside the sandbox, and returns the file's path. */
@@ -35,13 +40,13 @@ export interface ViewOptions {
 }
 
 /** The arguments that build what a contained command sees: nothing of the host but what is listed. */
-export async function viewArguments(options: ViewOptions): Promise<string[]> {
+export async function viewArguments(options: ViewOptions): Promise<{ args: string[] } & Pick<Hiding, "existed">> {
   const view = new View(options);
   view.addOwnFolders();
   view.addWorkspace();
   view.addSoftware();
-  await view.hideSecrets();
-  return view.finish();
+  const { existed } = await view.hideSecrets();
+  return { args: view.finish(), existed };
 }
 
 class View {
@@ -61,18 +66,14 @@ class View {
   }
 
   addOwnFolders(): void {
-    this.mounts.add("/proc", "own", ["--proc", "/proc"]);
+    this.mounts.add("/proc", "own", ["--proc", "/proc"], ownsKernelFiles());
     this.mounts.add("/dev", "own", ["--dev", "/dev"], true);
     for (const folder of [...TEMPORARY_FOLDERS, this.home].filter((each) => each !== "/"))
       this.mounts.add(folder, "own", ["--size", String(TEMPORARY_BYTES), "--tmpfs", folder]);
   }
 
   addWorkspace(): void {
-    for (const overlay of this.options.overlays) {
-      const inner = this.mountPointBelow(overlay.root);
-      if (inner) throw new Error(`${inner} is a mount point, and Linux allows no overlay over a folder that holds one`);
-      this.mounts.add(overlay.root, "host", overlayArguments(overlay));
-    }
+    for (const overlay of this.options.overlays) this.mounts.add(overlay.root, "host", overlayArguments(overlay));
     for (const place of this.options.roots
       .flatMap((root) => gitPlacesOf(realPathOf(root) ?? root))
       .filter((each) => !this.holdsOwnFiles(each))) {
@@ -99,19 +100,17 @@ class View {
     this.cleanSettings("/etc/maven/settings.xml", (text) => text.replace(/<(password|passphrase)>[^]*?<\/\1>/g, ""));
   }
 
-  async hideSecrets(): Promise<void> {
+  async hideSecrets(): Promise<Hiding> {
     const closed = this.options.closed.flatMap(targetOf);
     const unvisited = [...closed.map(({ path }) => path), this.home];
-    const { hidden, gitSettings } = await this.options.hiddenFiles.below(
-      [...this.roots, ...this.gitFolders],
-      unvisited,
-    );
-    const all = [...closed, ...this.hidden, ...hidden.filter(({ path }) => !this.isPublic(path))].sort(
+    const found = await this.options.hiddenFiles.below([...this.roots, ...this.gitFolders], unvisited);
+    const all = [...closed, ...this.hidden, ...found.hidden.filter(({ path }) => !this.isPublic(path))].sort(
       (a, b) => a.path.length - b.path.length,
     );
-    for (const each of all) if (!this.isCovered(each)) this.mounts.close(each.path, each.isFolder);
-    for (const file of new Set([...gitSettings, ...this.gitFolders.map((folder) => join(folder, "config"))]))
+    this.hide(all.filter((each) => !this.isCovered(each)));
+    for (const file of new Set([...found.gitSettings, ...this.gitFolders.map((folder) => join(folder, "config"))]))
       this.cleanSettings(file, withoutCredentials);
+    return found;
   }
 
   finish(): string[] {
@@ -123,11 +122,24 @@ class View {
     return this.mounts.toArguments();
   }
 
+  private hide(paths: readonly HiddenPath[]): void {
+    const { overlays, scratch, isHidden } = this.options;
+    const masks = new Map(overlays.map((each, at) => [each.root, new MaskLayer(each, join(scratch, `masks-${at}`))]));
+    let files = 0;
+    for (const [path, isFolder] of new Map(paths.map(({ path, isFolder }) => [path, isFolder]))) {
+      const layer = isFolder ? undefined : masks.get(this.mounts.pointOf(path));
+      // A mask can be written over. That is dropped only for a file that is hidden by its own name, not by a link's.
+      if (!layer || ++files <= MOUNTED_SECRETS || !isHidden(path) || !layer.mask(path))
+        this.mounts.close(path, isFolder);
+    }
+    for (const [root, { masked }] of masks) this.mounts.add(root, "host", overlayArguments(masked));
+  }
+
   /** A socket or a pipe that is seen through an overlay leads nowhere, whereas a read-only bind leaves it open. */
   private show(place: string, writable: boolean): boolean {
     const stats = statSync(place);
     if (!stats.isDirectory() && !stats.isFile()) return false;
-    if (stats.isDirectory() && !this.mountPointBelow(place)) {
+    if (stats.isDirectory() && !this.mountPoints.some((point) => below(place, point))) {
       this.mounts.add(place, "host", ["--overlay-src", place, "--tmp-overlay", place], !writable);
       return true;
     }
@@ -195,10 +207,6 @@ class View {
 
   private holdsOwnFiles(place: string): boolean {
     return [this.home, ...this.roots].some((folder) => isWithin(place, folder));
-  }
-
-  private mountPointBelow(folder: string): string | undefined {
-    return this.mountPoints.find((point) => below(folder, point));
   }
 
   private follow(spelled: string): string | undefined {

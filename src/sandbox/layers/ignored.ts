@@ -18,7 +18,7 @@ export class GitFacts {
   ) {}
 
   /** Throws where git cannot say. */
-  async isTracked(file: string): Promise<boolean> {
+  private async isTracked(file: string): Promise<boolean> {
     const top = this.repositoryAt(path.dirname(file));
     if (top === undefined) return false;
     if (!this.tracked.has(top)) this.tracked.set(top, trackedIn(top));

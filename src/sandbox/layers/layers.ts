@@ -25,6 +25,8 @@ export interface Reading {
   /** Git-ignored output is among the changes. */
   readonly withOutput: boolean;
   readonly isHidden: (path: string) => boolean;
+  /** Whether the real tree had this path when the command started. */
+  readonly existed: (path: string) => boolean;
 }
 
 export type Proposed = Omit<Rehearsal, "text">;
@@ -120,13 +122,13 @@ export class Layers {
   private async read(
     views: readonly View[],
     beganAt: number,
-    { call, withOutput, isHidden }: Reading,
+    { call, withOutput, isHidden, existed }: Reading,
     discard: () => Promise<void>,
   ): ReturnType<Take["read"]> {
     const found: { layer: OutputLayer; written: Writings; output: Writings }[] = [];
     for (const { layer, held, overlay } of views) {
       const all = await new UpperReader(overlay, beganAt, this.limits.written).read();
-      const written = await sortOut(all, { root: overlay.root, beganAt, earlier: held.entries, isHidden });
+      const written = await sortOut(all, { root: overlay.root, earlier: held.entries, isHidden, existed });
       found.push({ layer, written, output: new Map([...written].filter(([, { top }]) => top !== undefined)) });
       await held.release();
     }

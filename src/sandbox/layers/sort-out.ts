@@ -1,14 +1,13 @@
 import path from "node:path";
-import { foldersAbove, statsOf } from "../../changes/file-state";
 import { foldersBetween, kindOf, type Writings, type Written } from "./entries";
 import { GitFacts } from "./ignored";
 
 export interface Sorting {
   readonly root: string;
-  readonly beganAt: number;
   /** The output of earlier commands. */
   readonly earlier: Writings;
   isHidden(path: string): boolean;
+  existed(path: string): boolean;
 }
 
 /** Marks what is git-ignored output or hidden, and leaves out what may not be touched. */
@@ -24,7 +23,10 @@ export async function sortOut(all: Writings, sorting: Sorting): Promise<Map<stri
       const parent = path.dirname(file);
       const top = written.get(parent)?.top ?? sorting.earlier.get(file)?.top ?? sorting.earlier.get(parent)?.top;
       written.set(file, { ...entry, top: top ?? ignoredAbove(file) ?? file });
-    } else if (await wasDeletedMeanwhile(file, entry, git, sorting)) written.set(file, { ...entry, isOutdated: true });
+    } else if (!entry.real && entry.kind !== "absent" && sorting.existed(file)) {
+      // It only seems new: the user deleted it while the command ran.
+      written.set(file, { ...entry, isOutdated: true });
+    }
   }
   return written;
 }
@@ -70,11 +72,4 @@ function outputAmong(written: Writings, ignored: ReadonlySet<string>, { root, ea
     }
   }
   return output;
-}
-
-/** A file that seems new may be one that the user deleted while the command ran. Only git remembers those. */
-async function wasDeletedMeanwhile(file: string, entry: Written, git: GitFacts, sorting: Sorting): Promise<boolean> {
-  if (entry.real || entry.kind === "absent" || entry.kind === "folder") return false;
-  const nearest = statsOf(foldersAbove(file).find(statsOf)!)!;
-  return nearest.mtimeMs > sorting.beganAt && git.isTracked(file).catch(() => false);
 }

@@ -1,15 +1,17 @@
 import * as z from "zod";
-import type { Permit, PreparedCall, Rehearsal } from "../../gate/tool";
+import { unstarted, type Permit, type PreparedCall, type Rehearsal } from "../../gate/tool";
 import { messageOf } from "../../policy/errors";
 import { oneLine } from "../../policy/text";
+import { mountProblemIn } from "../../sandbox/mounts";
 import type { Overlay } from "../../sandbox/overlay";
-import { Sandbox } from "../../sandbox/sandbox";
+import { Sandbox, type Cell } from "../../sandbox/sandbox";
 import type { ToolEnvironment } from "../environment";
 import { runAndWord, type Finished, type Launch } from "./foreground";
 import { findProgram } from "./shells";
 
 const MAX_NAMED_OUTPUT = 10;
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
+const NO_FOLDER = /^bwrap: Can't chdir/;
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [
     /ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|network is unreachable|(not|n't|unable to) (resolve|connect)|name resolution|connection refused|dns error/i,
@@ -20,6 +22,7 @@ const SIGNS: readonly (readonly [RegExp, string])[] = [
     /EACCES|EBUSY|permission denied|resource busy/i,
     "Secret and restricted files cannot be read, moved or deleted there.",
   ],
+  [/not a git repository/i, "A repository above the workspace folder is not visible there."],
   [/ENOSPC|no space left/i, "Its temporary folders hold 1 GiB each."],
 ];
 const IN_GENERAL =
@@ -49,21 +52,26 @@ export function sandboxOf(environment: ToolEnvironment): Sandbox {
   return byLifetime.get(lifetime)!;
 }
 
-/** What lets a call be rehearsed; nothing where there is no sandbox. */
+/** What lets a call be rehearsed; nothing where there is no sandbox, or none for this workspace. */
 export function rehearsing(
   environment: ToolEnvironment,
   launch: () => Launch,
   timeout: number | undefined,
 ): Pick<PreparedCall, "rehearse" | "hasOutputAt"> {
-  if (!environment.hasSandbox) return {};
+  if (!environment.hasSandbox || mountProblemIn(environment.roots)) return {};
   return {
     hasOutputAt: (path) => byLifetime.get(environment.lifetime)?.layers.hasOutputAt(path) ?? false,
     async rehearse(permit, withOutput): Promise<Rehearsal> {
       const sandbox = sandboxOf(environment);
       const take = await sandbox.layers.begin();
       try {
-        const finished = await runContained(sandbox, take.overlays, launch(), permit, timeout);
-        const read = await take.read({ call: permit.id, withOutput, isHidden: (path) => permit.isHidden(path) });
+        const { existed, ...finished } = await runContained(sandbox, take.overlays, launch(), permit, timeout);
+        const read = await take.read({
+          call: permit.id,
+          withOutput,
+          existed,
+          isHidden: (path) => permit.isHidden(path),
+        });
         return { ...read, text: [finished.text, ...outputNote(read.output), ...failureNote(finished)].join("\n") };
       } catch (error) {
         await take.discard();
@@ -79,12 +87,10 @@ async function runContained(
   { shell, program, args, input, folder }: Launch,
   permit: Permit,
   timeout: number | undefined,
-): Promise<Finished> {
-  const notStarted = (why: string): Error =>
-    new Error(`The sandbox did not start, so nothing ran: ${why}\n[If it is needed, ${WAY_OUT}.]`);
+): Promise<Finished & Pick<Cell, "existed">> {
   const bash = findProgram(shell, process.env.PATH);
   const cell = await sandbox.enclose([program, ...args], folder, overlays, permit).catch((error: unknown) => {
-    throw notStarted(`${messageOf(error)}.`);
+    throw unstarted(`${messageOf(error)}.`);
   });
   const { size, variables } = cell;
   const dropped = (text: string): Error => {
@@ -97,10 +103,11 @@ async function runContained(
     const finished = await runAndWord(launch, permit, timeout, signal).catch((error: unknown) => {
       throw dropped(messageOf(error));
     });
-    if (!cell.hasRun()) throw notStarted(finished.text);
+    if (!cell.hasRun())
+      throw NO_FOLDER.test(finished.text) ? new Error(`${folder} is not a folder.`) : unstarted(finished.text);
     await size.check();
     if (size.signal.aborted) throw dropped(finished.text);
-    return finished;
+    return { ...finished, existed: cell.existed };
   } finally {
     cell.close();
   }

@@ -3,14 +3,19 @@ import { Journal } from "../../../src/changes/journal";
 import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Approver } from "../../../src/gate/approver";
-import { Gate } from "../../../src/gate/gate";
+import { Gate, type GateOptions } from "../../../src/gate/gate";
 import type { Decided } from "../../../src/gate/recorder";
 import type { Outcome, Tool } from "../../../src/gate/tool";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import type { Project } from "../project";
 
 /** The real gate and built-in tools of a project, outside any run. `tools` may be added to. */
-export function openGate(project: Project, approver: Approver, changes: Partial<ToolEnvironment> = {}) {
+export function openGate(
+  project: Project,
+  approver: Approver,
+  changes: Partial<ToolEnvironment> = {},
+  screen?: GateOptions["screen"],
+) {
   const stop = new AbortController();
   const { signal } = stop;
   const environment = {
@@ -31,7 +36,17 @@ export function openGate(project: Project, approver: Approver, changes: Partial<
   runPolicy.useSandbox(environment.hasSandbox);
   const decided: Decided[] = [];
   const record = (each: Decided) => void decided.push(each);
-  const gate = new Gate({ run: "run", policy: runPolicy, approver, ledger, signal, journal, documents, record });
+  const gate = new Gate({
+    run: "run",
+    policy: runPolicy,
+    approver,
+    ledger,
+    signal,
+    journal,
+    documents,
+    record,
+    screen,
+  });
   const tools: Tool[] = builtInTools(environment);
   const live: string[] = [];
   let calls = 0;

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
+import type { GateOptions } from "../../../src/gate/gate";
+import type { ActionTool } from "../../../src/gate/tool";
+import { eventually } from "../../support/eventually";
 import { Project } from "../project";
+import { useVariables } from "../sandbox/contained";
 import { openGate } from "./open-gate";
 
 type Reply = Answer["choice"] | "detour";
@@ -11,7 +16,12 @@ const REWRITE = node('fs.writeFileSync("todo.txt", "new"); fs.rmSync("README.md"
 const BUILD = node('fs.mkdirSync("dist", { recursive: true }); fs.appendFileSync("dist/app.js", "built;")');
 
 /** A gate whose person gives these replies in turn. */
-function setUp(settings: Record<string, unknown>, replies: Reply[] = [], hasSandbox = true) {
+function setUp(
+  settings: Record<string, unknown>,
+  replies: Reply[] = [],
+  hasSandbox = true,
+  screen?: GateOptions["screen"],
+) {
   const project = new Project({ ".gitignore": ".env\ndist/\n" });
   execFileSync("git", ["init", "--quiet"], { cwd: project.root });
   project.userSettings = settings;
@@ -23,7 +33,7 @@ function setUp(settings: Record<string, unknown>, replies: Reply[] = [], hasSand
     // An answer that comes after a detour must count for nothing.
     return { choice: reply === "detour" ? "once" : reply };
   };
-  const opened = openGate(project, { ask, drafts: () => drafts }, { hasSandbox });
+  const opened = openGate(project, { ask, drafts: () => drafts }, { hasSandbox }, screen);
   stops.push(opened.stop);
   const run = (command: string, more = {}) => opened.call("execute_command", { command, ...more });
   const isUntouched = () => project.read("todo.txt") === "one\ntwo\n" && project.has("README.md");
@@ -33,6 +43,7 @@ function setUp(settings: Record<string, unknown>, replies: Reply[] = [], hasSand
 const stops: AbortController[] = [];
 
 describe("rehearsals in the gate", () => {
+  const setVariables = useVariables();
   afterEach(() => stops.splice(0).forEach((stop) => stop.abort()));
 
   describe("Preview", () => {
@@ -77,6 +88,19 @@ describe("rehearsals in the gate", () => {
         ],
       );
       assert.ok(project.has("seen"));
+    });
+
+    it("counts as done, and is not asked again, where only tidying up fails", async () => {
+      const { project, run, tools } = setUp({}, ["detour", "once"]);
+      const at = tools.findIndex(({ name }) => name === "execute_command");
+      const tool = tools[at] as ActionTool;
+      const prepare: ActionTool["prepare"] = async (args) => {
+        const prepared = await tool.prepare(args);
+        const end = () => Promise.reject(new Error("The disk is full."));
+        return { ...prepared, rehearse: async (...given) => ({ ...(await prepared.rehearse!(...given)), end }) };
+      };
+      tools[at] = { ...tool, prepare };
+      assert.deepEqual([(await run(REWRITE)).status, project.read("todo.txt")], ["done", "new"]);
     });
 
     it("cannot write what a deny rule forbids", async () => {
@@ -145,6 +169,40 @@ describe("rehearsals in the gate", () => {
         asked.map(({ call }) => call.tool),
         ["execute_command", "execute_command"],
       );
+    });
+
+    it("stays contained where a person overrules a guardrail", async () => {
+      const objections = ["It may touch the diary."];
+      const { project, run, asked } = setUp(CONTAIN, ["once"], true, async () => objections.pop());
+      const { text } = await run(node('console.log(fs.existsSync("../me/diary.txt"))'));
+      assert.deepEqual(
+        [asked[0].verdict.reasons[0].action, project.home.has("diary.txt")],
+        ["may break a guardrail", true],
+      );
+      assert.match(text, /^false/);
+    });
+
+    it("asks as usual, or refuses as its mode does, where the sandbox does not start", async () => {
+      const { project, run, asked, isUntouched } = setUp(CONTAIN, ["reject", "once"]);
+      project.home.write({ "bin/bwrap": "" });
+      setVariables({ PATH: `${project.home.path("bin")}:${process.env.PATH}` });
+      assert.deepEqual([(await run(REWRITE)).status, isUntouched()], ["rejected", true]);
+      assert.deepEqual([asked[0].call.tool, asked[0].detour], ["execute_command", undefined]);
+      assert.deepEqual([(await run(REWRITE)).status, isUntouched()], ["done", false]);
+      const planning = setUp({ ...CONTAIN, defaultMode: "plan" });
+      assert.deepEqual([(await planning.run(REWRITE)).status, planning.isUntouched()], ["denied", true]);
+    });
+
+    it("does not bring back an untracked file that the user deleted while the command rewrote it", async () => {
+      const { project, run, live } = setUp({ ...CONTAIN, defaultMode: "accept_edits" });
+      // The command ends once the file is gone from the listing of a folder that it has not written to.
+      project.write({ "signal/wait": "" });
+      const waits = 'setInterval(() => fs.readdirSync("signal").length || process.exit(), 10)';
+      const running = run(node(`fs.appendFileSync("todo.txt", "more"); console.log("written"); ${waits}`));
+      await eventually(() => assert.match(live.join(""), /written/));
+      for (const name of ["todo.txt", "signal/wait"]) rmSync(project.path(name));
+      assert.match((await running).text, /todo.txt changed/);
+      assert.equal(project.has("todo.txt"), false);
     });
 
     it("needs consent where a workspace sets it", () => {

@@ -49,14 +49,28 @@ describe("the files of a contained command", () => {
     assert.doesNotMatch(await box.output("chmod 700 shut; cat shut/.env odd/*"), /hush/);
   });
 
-  it("hide a folder of many secrets, and refuse when too many lie apart", async () => {
+  it("hide thousands of secrets, in one folder or apart", async () => {
     const box = open(
       numbered(3100, (at) => `vault/${at}`),
       { rules: { deny: ["read(vault/**)"] } },
     );
     assert.equal(await box.output(finding(".")), "end");
     box.write(numbered(3100, (at) => `${at}.key`));
-    await assert.rejects(box.run("true"), /nothing ran: there are more than about 2,900 secret/);
+    assert.equal(await box.output(finding(".")), "end");
+  });
+
+  it("keep many secrets unread and unchanged, without a mount for each", async () => {
+    const box = open({ ...numbered(40, (at) => `lib/${at}/test.pem`), "lib/39/a.js": "", "lib/39/long-vars": "hush" });
+    symlinkSync("lib/39/long-vars", box.path("lib.key"));
+    chmodSync(box.path("lib/39"), 0o750);
+    chmodSync(box.path("lib/38"), 0o550);
+    assert.equal(await box.output("grep -c test.pem /proc/self/mounts; stat -c %a lib/3[89]"), "9\n550\n750");
+    assert.match(await box.output("cat lib/39/test.pem"), /Permission denied/);
+    const { text, changed } = await box.run(
+      `chmod 600 lib/*/*.pem; ${finding(".")}; for f in lib/39/*; do echo new >> $f; done; rm -r lib/37`,
+    );
+    assert.match(text, /^(chmod.*\n)*end\n/);
+    assert.deepEqual(changed, ["lib/39/a.js"]);
   });
 
   it("still hide secrets after output has replaced their folder with a link", async () => {
@@ -169,6 +183,13 @@ describe("the files of a contained command", () => {
     );
     assert.match(text, /^ M a.txt\nA B C\nhttps:\/\/example.com\/a.git\nend\n.*Read-only file system/);
     assert.deepEqual(changed, ["a.txt"]);
+  });
+
+  it("leave out a repository above the workspace folder, and the model is told so", async () => {
+    const whole = open({ "part/a.txt": "a\n", "other.txt": "hush" });
+    whole.commit();
+    const { text } = await open({}, { root: whole.path("part") }).run("git show HEAD:other.txt");
+    assert.match(text, /above the workspace folder is not visible.*uncontained: true/);
   });
 
   it("include the repository of a worktree, read-only, but not its other checkout", async () => {

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { createServer, type AddressInfo, type Server } from "node:net";
 import path from "node:path";
 import { promisify } from "node:util";
 import { eventually } from "../../support/eventually";
-import { alsoAsOrdinaryUser, useContained, useVariables } from "./contained";
+import { Folder } from "../../support/folder";
+import { alsoAsOrdinaryUser, useContained, useVariables, type Contained } from "./contained";
 
 /** The processes of this machine with a word on their command line. */
 function processesWith(word: string) {
@@ -101,20 +102,68 @@ describe("a contained command", () => {
     assert.deepEqual((await box.output(command)).split("\n"), ["ENOENT", ...Array(5).fill("ECONNREFUSED")]);
   });
 
-  it("copes with mount points: it closes sockets beside one in a toolchain, and names one in the workspace", async () => {
-    const box = open({ "volume/a": "" });
+  /** Runs a script on `box` in an outer sandbox with these mounts, which stands for a container. */
+  async function inContainer(box: Contained, mounts: string[], script: string, argument = "") {
+    const places = `{}, ${JSON.stringify({ root: box.root, home: box.home.root })}`;
+    const code = `const box = new (require(${JSON.stringify(require.resolve("./contained"))}).Contained)(${places});
+      ${script}.catch(String).then(console.log).finally(() => box.dispose())`;
+    const node = [process.execPath, "--require", "tsx/cjs", "-e", code, argument];
+    return (await promisify(execFile)("bwrap", ["--dev-bind", "/", "/", ...mounts, ...node])).stdout;
+  }
+  const OUTPUT = "box.output(process.argv[1])";
+
+  it("reaches no socket beside a mount point in a toolchain", async () => {
+    const box = open();
     box.home.write({ ".nvm/volume/a": "" });
     await listen({ path: box.home.path(".nvm/s") });
-    // An outer sandbox stands for a container with a volume.
-    const withVolume = async (volume: string) => {
-      const places = `{}, ${JSON.stringify({ root: box.root, home: box.home.root })}`;
-      const script = `const box = new (require(${JSON.stringify(require.resolve("./contained"))}).Contained)(${places});
-        box.output(process.argv[1]).catch(String).then(console.log).finally(() => box.dispose())`;
-      const outer = ["--dev-bind", "/", "/", "--tmpfs", volume, process.execPath, "--require", "tsx/cjs", "-e", script];
-      return (await promisify(execFile)("bwrap", [...outer, connecting({ path: box.home.path(".nvm/s") })])).stdout;
-    };
-    assert.match(await withVolume(box.home.path(".nvm/volume")), /^(ECONNREFUSED|EACCES|EROFS)/);
-    assert.match(await withVolume(box.path("volume")), /nothing ran: .*volume is a mount point/);
+    const command = connecting({ path: box.home.path(".nvm/s") });
+    const output = await inContainer(box, ["--tmpfs", box.home.path(".nvm/volume")], OUTPUT, command);
+    assert.match(output, /^(ECONNREFUSED|EACCES|EROFS)/);
+  });
+
+  it("is not offered where the workspace holds a mount point", async () => {
+    const box = open({ "volume/a": "" });
+    const script = 'box.prepare("execute_command", { command: "true" }).then(Object.keys).then(String)';
+    assert.equal(await inContainer(box, ["--tmpfs", box.path("volume")], script), "apply\n");
+    assert.match(await inContainer(box, [], script), /rehearse/);
+  });
+
+  for (const mounted of ["", "/full"]) {
+    it(`cannot change a device node that comes from a mount at /dev${mounted}`, async function () {
+      // Only root owns the nodes, and only root can make some to stand in for them.
+      if (process.getuid!() !== 0) return assert.equal(await open().output("test -O /dev/null || echo other"), "other");
+      const box = open();
+      const devices = new Folder(box.outside.path("dev")).root;
+      mkdirSync(`${devices}/shm`);
+      for (const [name, numbers] of Object.entries({
+        null: "1 3",
+        zero: "1 5",
+        full: "1 7",
+        random: "1 8",
+        urandom: "1 9",
+        tty: "5 0",
+      }))
+        execFileSync("mknod", ["-m", "606", `${devices}/${name}`, "c", ...numbers.split(" ")]);
+      symlinkSync("/proc/self/fd", `${devices}/fd`);
+      const command = "test $(stat -c %a /dev/full) = 606 && chmod 600 /dev/full; echo > /dev/null && echo usable";
+      const output = await inContainer(box, ["--dev-bind", devices + mounted, `/dev${mounted}`], OUTPUT, command);
+      assert.equal(statSync(`${devices}/full`).mode & 0o777, 0o606);
+      assert.match(output, /Read-only file system\nusable/);
+    });
+  }
+
+  it("has a read-only /proc where it owns the entries", async () => {
+    const output = await open().output("test -O /proc/version && test -w /proc/self/comm || echo safe");
+    assert.equal(output, "safe");
+  });
+
+  it("cannot use the kernel's keyring or io_uring", async () => {
+    const calls = [...(process.arch === "x64" ? [248, 249, 250] : [217, 218, 219]), 425];
+    // With these arguments a call that got through would fail in another way, and do nothing.
+    const code = `import ctypes, errno
+libc = ctypes.CDLL(None, use_errno=True)
+for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(errno.errorcode[ctypes.get_errno()])`;
+    assert.deepEqual((await open().output(`python3 -c '${code}'`)).split("\n"), Array(4).fill("ENOSYS"));
   });
 
   it("cannot make a socket to the host of a virtual machine", async () => {
@@ -222,7 +271,7 @@ describe("a contained command", () => {
 
   it("does not run at all where the sandbox does not start", async () => {
     const box = open();
-    await assert.rejects(box.run("true", { cwd: box.outside.path("elsewhere") }), /did not start, so nothing ran/);
+    await assert.rejects(box.run("true", { cwd: box.outside.path("elsewhere") }), /elsewhere is not a folder/);
     box.outside.write({ "bin/bwrap": "" });
     setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
     await assert.rejects(box.run("touch ran"), /did not start, so nothing ran/);

@@ -201,10 +201,10 @@ describeWithOverlays("a rehearsal's conflicts", () => {
     for (const when of ["before it is read", "during the review"]) {
       it(`write nothing after ${command}, with ${meanwhile} ${when}`, async () => {
         const { layers, read, direct, tree } = workspace(SETUP);
-        const take = await layers.begin();
+        const [take, atStart] = [await layers.begin(), Object.keys(tree())];
         runIn(take, `echo x > b; ${command}`);
         if (when === "before it is read") direct(meanwhile);
-        const { approve } = await read(take);
+        const { approve } = await read(take, { existed: (file) => atStart.includes(file.split("/work/").at(-1)!) });
         if (when === "during the review") direct(meanwhile);
         const expected = tree();
         await assert.rejects(approve(), new RegExp(`work/${name} changed`));

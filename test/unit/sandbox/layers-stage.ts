@@ -67,7 +67,13 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     return { ...proposal, files, names: Object.keys(files), approve };
   }
   async function read(take: Take, reading: Partial<Reading> = {}) {
-    const proposal = await take.read({ call: "1", withOutput: false, isHidden: () => false, ...reading });
+    const proposal = await take.read({
+      call: "1",
+      withOutput: false,
+      isHidden: () => false,
+      existed: () => false,
+      ...reading,
+    });
     return { ...review(proposal, reading.isHidden), output: proposal.output.map((top) => path.relative(root, top)) };
   }
   async function rehearse(script: string, reading: Partial<Reading> = {}) {

@@ -1,0 +1,55 @@
+import type { CallResult, Review } from "../changes/apply-staged";
+import { messageOf } from "../policy/errors";
+import type { Desk, Passage } from "./desk";
+import { editsIn } from "./drafts";
+import { CANCELLED, failed } from "./outcomes";
+import type { Outcome } from "./tool";
+
+export type OutcomeOf = (id: string) => Outcome;
+
+/** The way of every change set to the disk, whether a file tool or a contained command made it. */
+export class Writer {
+  /** The files that were written, until someone takes them. */
+  readonly written: string[] = [];
+
+  constructor(private readonly desk: Desk) {}
+
+  /** Has changes decided, and writes them. Gives nothing after a detour. */
+  async write(
+    passage: Passage,
+    apply: (review: Review) => Promise<Map<string, CallResult>>,
+  ): Promise<OutcomeOf | undefined> {
+    const { ledger, signal } = this.desk.options;
+    try {
+      const clearance = await this.desk.clear(passage);
+      if ("refusals" in clearance) {
+        if (clearance.isDetour) return undefined;
+        const refusal = clearance.refusals[0]!;
+        if (refusal.status === "denied") this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
+        else if (passage.asked?.answer?.by)
+          this.tellUnwritten(passage, `The change was rejected by ${passage.asked.answer.by}.`);
+        return (id) => clearance.refusals[passage.ids.indexOf(id)]!;
+      }
+      ledger.starting(passage.ids);
+      const { checker } = this.desk;
+      const results = await apply({ drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) });
+      for (const { path } of passage.changes?.files ?? []) this.written.push(path);
+      return (id) => {
+        const { text, rejected } = results.get(id)!;
+        return rejected
+          ? { status: "rejected", text }
+          : { status: "done", why: clearance.whys[passage.ids.indexOf(id)], text };
+      };
+    } catch (error) {
+      this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
+      return () => failed(error, this.desk.options);
+    }
+  }
+
+  /** Whoever approved or edited a change takes it for written. */
+  private tellUnwritten({ changes, asked, drafts }: Passage, why: string): void {
+    const edited = editsIn(changes, drafts);
+    if (edited.length > 0 || (asked?.answer && asked.answer.choice !== "reject"))
+      this.desk.options.approver.warn?.(why, edited);
+  }
+}
