@@ -66,6 +66,10 @@ async function fixTheTest(session: Session): Promise<void> {
 
   await editor.answer("Approve once");
   await editor.notification("npm test").waitFor();
+  const offer = editor.notification("Assent can contain commands");
+  await offer.hover();
+  await offer.getByRole("button", { name: "Clear Notification" }).click();
+  await offer.waitFor({ state: "hidden" });
   await editor.openFile("cart.test.js");
   await take(
     session,

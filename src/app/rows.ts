@@ -1,4 +1,5 @@
 import type { RunEvent, RunResult } from "../agent/events";
+import { commandResult } from "../approvers/phrases";
 import type { Outcome } from "../gate/tool";
 
 const MAX_OUTPUT = 4000;
@@ -21,6 +22,8 @@ export interface CallRow {
   status: "running" | Outcome["status"];
   /** Why it was allowed, approved or stopped. */
   why?: string;
+  /** Of a command that failed. */
+  exitCode?: string;
   /** The end of its live output, and then of its result. */
   output: string;
 }
@@ -72,7 +75,7 @@ export class Rows {
         const row = this.calls.get(event.id);
         if (!row) return undefined;
         if (event.type === "output") row.output = ending(row.output + event.text);
-        else [row.status, row.why, row.output] = [event.outcome.status, event.outcome.why, ending(event.outcome.text)];
+        else finish(row, event.outcome);
         return row;
       }
       case "usage":
@@ -84,6 +87,14 @@ export class Rows {
     this.all.push(row);
     return row;
   }
+}
+
+function finish(row: CallRow, { status, why, text }: Outcome): void {
+  // A file or a page may end in the same words.
+  const result = status === "done" && row.tool.startsWith("execute_") ? commandResult(text) : undefined;
+  const output = result ? result.printed + (result.printed ? result.notes : result.notes.trimStart()) : text;
+  [row.status, row.why, row.output] = [status, why, ending(output)];
+  if (result?.exitCode) row.exitCode = ending(result.exitCode);
 }
 
 /** A copy: a mere slice would keep the whole text in memory. */

@@ -2,8 +2,9 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
-import { actionsOf, outputOf, subjectOf } from "../gate/wording";
+import { actionsOf, subjectOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
+import { grouped, rehearsalOf } from "./phrases";
 import type { Span, Style } from "./terminal-text";
 
 const MAX_ACTIONS = 10;
@@ -14,11 +15,20 @@ export type Line = readonly Span[];
 /** One line of what is proposed, without a line break. */
 type Content = readonly [Style | undefined, string];
 
-export function headingOf({ kind, agent, calls, verdict }: ApprovalRequest): Line {
+export function headingOf(request: ApprovalRequest): Line {
+  const { kind, agent, call, calls, verdict, changes } = request;
   const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
   const tools = oneLine([...new Set(calls.map(({ tool }) => tool))].join(", "), 100);
   if (kind !== "call") return [["bold", `${who} ${oneLine(verdict.reasons[0]!.action, 300)}.`]];
-  if (calls[0]!.changed) return [["bold", `${who} ran this in the sandbox. Approving writes what it changed.`]];
+  const rehearsal = rehearsalOf(request);
+  if (rehearsal) {
+    return [
+      ["bold", `${who} ran this in the sandbox. `],
+      ["red", rehearsal.exitCode ? `It failed, with exit code ${oneLine(rehearsal.exitCode, 20)}. ` : ""],
+      ["bold", `Approving ${changes ? "writes what it changed" : "gives the agent its output"}.`],
+    ];
+  }
+  if (call.changed) return [["bold", `${who} asks to bring output from the sandbox into the workspace.`]];
   const { risk } = verdict;
   return [
     ["bold", `${who} asks: ${tools}, `],
@@ -45,7 +55,7 @@ export function reasonsOf({ kind, verdict, changes, policy }: ApprovalRequest, a
   const rest = actions.length - shown.length;
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
   return [
-    ...shown.map((action): Line => [`It ${oneLine(action, 300)}`]),
+    ...grouped(shown.map((action) => oneLine(action, 300))).map((action): Line => [`It ${action}`]),
     ...(rest > 0 ? [[["yellow", `and ${rest} more: v lists them`]] as const] : []),
     ...(policy ? [[["yellow", `Policy ${oneLine(policy.name, 100)}${message}`]] as const] : []),
   ];
@@ -58,9 +68,11 @@ function linesOf(text: string, style?: Style): Content[] {
 function contentOf(request: ApprovalRequest, root: string): Content[] {
   const { kind, call, changes, attachment } = request;
   const diffs = changes?.files.flatMap((file) => diffOf(file, root));
-  const output = outputOf(request);
-  if (output !== undefined)
-    return [...linesOf(subjectOf(call.args), "cyan"), ...(diffs ?? []), ["bold", "Output"], ...linesOf(output, "dim")];
+  const printed = rehearsalOf(request)?.printed;
+  if (printed !== undefined) {
+    const output: Content[] = printed ? [["bold", "Output"], ...linesOf(printed, "dim")] : [["bold", "No output"]];
+    return [...linesOf(subjectOf(call.args), "cyan"), ...(diffs ?? []), ...output];
+  }
   if (diffs) return diffs;
   if (kind === "question") return [];
   const { command, ...others } = call.args;

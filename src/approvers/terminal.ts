@@ -64,6 +64,7 @@ export class TerminalApprover implements Approver {
       const feedback = /^no?[\s,:]+(.+)/is.exec(typed)?.[1];
       if (feedback) return { choice: "reject", feedback };
       const chosen = choices.find(({ words }) => words.includes(word));
+      if (chosen?.detour?.kind === "preview") this.terminal.say(["dim", "  Previewing in the sandbox…"]);
       chosen?.detour?.take();
       if (chosen) return chosen.answer;
       if (word === "m" || word === "v") {

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
+import { commandResult } from "../approvers/phrases";
 import type { Terminal } from "../approvers/terminal-io";
 import type { Outcome } from "../gate/tool";
 import { oneLine, plural } from "../policy/text";
@@ -11,6 +12,7 @@ const COLOURS = { done: "green", failed: "red", denied: "red", rejected: "yellow
 
 interface OpenCall {
   readonly title: string;
+  readonly tool: string;
   partial: string;
   count: number;
   readonly last: string[];
@@ -39,9 +41,9 @@ export class Progress {
         const { id, tool, agent, subject } = event;
         const who = agent === undefined ? "" : `[${oneLine(agent, 40)}] `;
         const isCode = tool.startsWith("execute_") || subject.startsWith("{");
-        const what = isCode && this.hidesCode() ? "" : ` ${oneLine(subject, MAX_LINE)}`;
+        const what = subject === "{}" || (isCode && this.hidesCode()) ? "" : ` ${oneLine(subject, MAX_LINE)}`;
         this.announced = id;
-        this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
+        this.calls.set(id, { title: oneLine(tool, 80) + what, tool, partial: "", count: 0, last: [] });
         return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
       }
       case "output":
@@ -75,10 +77,11 @@ export class Progress {
     this.announced = undefined;
     this.calls.delete(id);
     const detail = [status === "failed" ? text : why, needs.length > 0 ? `needs ${needs.join(", ")}` : undefined];
-    const label = status === "cancelled" ? "not run" : status;
+    const exitCode = status === "done" && call.tool.startsWith("execute_") && commandResult(text).exitCode;
+    const label = exitCode ? `exit code ${oneLine(exitCode, 20)}` : status === "cancelled" ? "not run" : status;
     const said = detail.filter(Boolean).join("; ");
     this.terminal.say(
-      [COLOURS[status], `  ${label}`],
+      [COLOURS[exitCode ? "failed" : status], `  ${label}`],
       ["dim", `${followsItsCall ? "" : ` (${call.title})`}${said && `: ${oneLine(said, MAX_LINE * 2)}`}`],
     );
   }

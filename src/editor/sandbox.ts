@@ -3,25 +3,25 @@ import type { Assent } from "../app/assent";
 import type { ApprovalRequest } from "../gate/approver";
 import { runsUnknownCode } from "../policy/containment";
 import { registerCommands } from "./commands";
-import { offer, showWarning } from "./messages";
+import { offer, showError, showWarning } from "./messages";
 import type { Review } from "./review/review";
+import type { Waiting } from "./review/waiting";
 
 const OFFERED = "containOffered";
 const TURN_ON = "Use contain";
+const MEANING = "Unknown code then runs in a sandbox unasked, and you review only what it changed.";
 
 /** The command that says whether the sandbox works here, and the one offer of `contain`. */
 export function sandboxSupport(context: vscode.ExtensionContext, assent: Assent, review: Review): vscode.Disposable {
-  const offerContain = (lead: string): void =>
-    offer(`${lead} Unknown code then runs in a sandbox unasked, and you review only what it changed.`, TURN_ON, () =>
-      vscode.workspace.getConfiguration("assent").update("sandbox", "contain", vscode.ConfigurationTarget.Global),
-    );
-  const onRequest = (request: ApprovalRequest): void => {
+  const offerOnce = async (waiting: Waiting): Promise<void> => {
+    const { request } = waiting;
     if (context.globalState.get(OFFERED) || assent.policy.get("sandbox") !== "preview" || !isSpared(request)) return;
     void context.globalState.update(OFFERED, true);
-    offerContain("Assent can contain commands like this one.");
+    const message = `Assent can contain commands like this one. ${MEANING}`;
+    if (await waiting.beside(vscode.window.showInformationMessage(message, TURN_ON))) await turnOn();
   };
   return vscode.Disposable.from(
-    review.onWillAsk(onRequest),
+    review.onWillAsk((waiting) => offerOnce(waiting).catch(showError)),
     registerCommands({
       async checkSandbox() {
         const probe = await assent.probeSandbox(true);
@@ -29,10 +29,14 @@ export function sandboxSupport(context: vscode.ExtensionContext, assent: Assent,
         const setting = assent.policy.get("sandbox");
         const state = `The sandbox works, with bubblewrap ${probe.version}. assent.sandbox is “${setting}”.`;
         if (setting === "contain") void vscode.window.showInformationMessage(state);
-        else offerContain(`${state} You can set it to “contain”.`);
+        else offer(`${state} You can set it to “contain”. ${MEANING}`, TURN_ON, turnOn);
       },
     }),
   );
+}
+
+function turnOn(): Thenable<void> {
+  return vscode.workspace.getConfiguration("assent").update("sandbox", "contain", vscode.ConfigurationTarget.Global);
 }
 
 /** Whether `contain` would have run it without this request. */

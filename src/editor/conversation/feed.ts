@@ -111,6 +111,7 @@ export class Feed implements vscode.Disposable {
       model: model && visible(model),
       usage: this.conversation?.usage,
       requests: this.review.requests.map(shownRequest),
+      previewing: [...this.review.previewing],
       undoable: this.undoable,
       undone: this.undone,
       jobs: this.conversation?.jobs ?? 0,

@@ -56,6 +56,8 @@ export interface Status {
   readonly model?: string;
   readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
   readonly requests: readonly ShownRequest[];
+  /** The calls whose preview was started, and has not come back. */
+  readonly previewing: readonly string[];
   readonly undoable: readonly string[];
   /** The calls whose changes were all taken back. */
   readonly undone: readonly string[];

@@ -1,5 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { grouped } from "../../approvers/phrases";
 import type { FileChange } from "../../changes/change-set";
 import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../gate/wording";
 import { oneLine, plural, visible } from "../../policy/text";
@@ -138,6 +139,6 @@ export function labelsOf({ kind, call, verdict, changes, agent }: Waiting["reque
       : count > 1
         ? plural(count, "file")
         : subjectOf(call.args);
-  const description = `${agent === undefined ? "" : `“${agent}” `}${actionsOf(verdict.reasons).join(", ")}`;
+  const description = `${agent === undefined ? "" : `“${agent}” `}${grouped(actionsOf(verdict.reasons)).join(", ")}`;
   return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
 }

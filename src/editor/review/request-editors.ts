@@ -42,8 +42,8 @@ export class RequestEditors {
     };
     this.diffs = (request.changes?.files ?? []).map((change) => ({
       change,
-      before: hold(shownPath(change.movedFrom ?? change.path), change.before ?? "", { fragment: "before" }),
-      after: hold(shownPath(change.path), change.after ?? "", { draft: change.editable ? change.path : undefined }),
+      before: hold(shownPath(change, change.movedFrom), change.before ?? "", { fragment: "before" }),
+      after: hold(shownPath(change), change.after ?? "", { draft: change.editable ? change.path : undefined }),
     }));
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
@@ -118,7 +118,9 @@ export class RequestEditors {
   }
 }
 
-/** A notebook is shown as its cells' text, which the editor must not take for a notebook or for JSON. */
-function shownPath(file: string): string {
+function shownPath({ path: own, before, after, note }: FileChange, file = own): string {
+  // Only its name can say what changed, such as its mode, in the multi-file diff.
+  if (note && before === after) return `${file} (${oneLine(note, 60)})`;
+  // A notebook is shown as its cells' text, which the editor must not take for a notebook or for JSON.
   return file.replace(/\.ipynb$/i, "$&.py");
 }

@@ -24,7 +24,8 @@ export class Review implements Approver, vscode.Disposable {
   private isDisposed = false;
   private approvedAt = -Infinity;
   private detouredAt = -Infinity;
-  private readonly asking = new vscode.EventEmitter<ApprovalRequest>();
+  readonly previewing = new Set<string>();
+  private readonly asking = new vscode.EventEmitter<Waiting>();
   readonly onWillAsk = this.asking.event;
   private readonly restart = new AbortController();
   private readonly files = new RequestFiles(once(this.restart.signal, "abort"));
@@ -39,7 +40,10 @@ export class Review implements Approver, vscode.Disposable {
       vscode.window.terminals.length > 0 ||
       vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
     changed: () => this.update(),
-    detoured: () => void (this.detouredAt = performance.now()),
+    detoured: ({ detour, callIds }) => {
+      this.detouredAt = performance.now();
+      if (detour?.kind === "preview") for (const id of callIds) this.previewing.add(id);
+    },
   };
   private readonly view = new PendingView();
   private readonly commands = registerCommands({
@@ -96,6 +100,7 @@ export class Review implements Approver, vscode.Disposable {
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.surroundings, resolve);
       this.waiting.set(request.id, waiting);
+      for (const id of request.callIds) this.previewing.delete(id);
       const countdown = request.deadline && setInterval(() => this.tick(), 1000);
       settled.addEventListener("abort", () => {
         clearInterval(countdown);
@@ -111,7 +116,7 @@ export class Review implements Approver, vscode.Disposable {
           );
       });
       this.endRestart();
-      this.asking.fire(request);
+      this.asking.fire(waiting);
       waiting.show(request.detour?.kind === "back" && performance.now() - this.detouredAt < AWAITED_MS);
       this.update();
       if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);

@@ -1,8 +1,9 @@
+import { grouped, rehearsalOf, type CommandResult } from "../../approvers/phrases";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { actionsOf, countdownOf, dueTimeOf, outputOf, savingOf, subjectOf } from "../../gate/wording";
+import { actionsOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
-import { oneLine, plural } from "../../policy/text";
+import { oneLine, plural, visible } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
 
 const MAX_SUBJECT = 240;
@@ -40,15 +41,19 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   const subject =
     typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
   const actions = actionsOf(namingPoliciesOnce(verdict.reasons), changes);
-  const shown = actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100));
-  if (actions.length > MAX_ACTIONS) shown.push(`${actions.length - MAX_ACTIONS} more`);
+  const shown = grouped(actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100)));
+  if (actions.length > MAX_ACTIONS) shown.push(`and ${actions.length - MAX_ACTIONS} more`);
   const saving = always && rejected === 0 && savingOf(always, ruleInBrief);
   const count = changes?.files.length ?? 0;
   const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
-  const output = outputOf(request);
-  const isContained = output !== undefined;
-  const tools = count > 1 || call.changed ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
-  const what = isContained ? `Ran in the sandbox` : `${tools}, ${verdict.risk} risk`;
+  const rehearsal = rehearsalOf(request);
+  const isContained = rehearsal !== undefined;
+  const tools = count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
+  const what = isContained
+    ? "Ran in the sandbox"
+    : call.changed
+      ? `Output from the sandbox, ${files}`
+      : `${tools}, ${verdict.risk} risk`;
   const hasOwnTab = !isContained && (changes || attachment);
   const quoted = hasOwnTab || policy?.hidesCode ? undefined : fit(subject, isContained ? MAX_OUTPUT : MAX_SUBJECT);
   const asker = agent === undefined ? [] : [`${who} asks.`];
@@ -57,11 +62,13 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   const message = policy?.message
     ? [`${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`]
     : [];
+  const approving = count > 0 ? `writes ${files}` : "gives the agent its output";
   const rest = [
     ...message,
-    ...(isContained ? [`Output: “${endOf(output)}”.`] : []),
+    ...(isContained ? resultOf(rehearsal) : []),
     `It ${shown.join(", ")}.`,
-    ...(isContained && count > 0 ? [`Approving writes ${files} and does not run it again.`] : []),
+    ...(isContained ? [`Approving ${approving} and does not run it again.`] : []),
+    ...(rehearsal?.exitCode && request.detour ? ["To run it outside the sandbox, discard the preview."] : []),
     ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
   ];
   const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
@@ -78,8 +85,13 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   };
 }
 
-function endOf(output: string): string {
-  return oneLine(output.length > MAX_OUTPUT ? `…${output.slice(1 - MAX_OUTPUT)}` : output, 2 * MAX_OUTPUT);
+function resultOf({ printed, exitCode }: CommandResult): string[] {
+  const line = visible(printed.slice(-2 * MAX_OUTPUT).trim()).replaceAll("\n", " ⏎ ");
+  const end = line.length > MAX_OUTPUT ? `…${line.slice(1 - MAX_OUTPUT)}` : line;
+  return [
+    ...(exitCode ? [`It failed, with exit code ${exitCode}.`] : []),
+    printed ? `Output: “${end}”.` : "No output.",
+  ];
 }
 
 function sentence(text: string): Summary {

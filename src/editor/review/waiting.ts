@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { rehearsalOf } from "../../approvers/phrases";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -20,7 +21,7 @@ export interface Surroundings {
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
   changed(): void;
-  detoured(): void;
+  detoured(request: ApprovalRequest): void;
 }
 
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
@@ -104,7 +105,7 @@ export class Waiting {
     if (detour?.kind !== kind)
       return showWarning("Only a command that needs nothing outside the sandbox can be previewed.");
     this.isOver = true;
-    this.surroundings.detoured();
+    this.surroundings.detoured(this.request);
     detour.take();
   }
 
@@ -114,6 +115,14 @@ export class Waiting {
     // After a restart its tabs may still be there, as the user left them.
     if (wanted || !this.editors.isOpen) this.showEditors(wanted);
     this.notify().catch(showError);
+  }
+
+  /** Keeps count of a notification that should leave the screen when the request ends. */
+  async beside<T>(notification: Thenable<T>): Promise<T> {
+    this.notifications++;
+    const clicked = await notification;
+    this.notifications--;
+    return clicked;
   }
 
   showAll(): void {
@@ -155,7 +164,7 @@ export class Waiting {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
     // In a tab behind the changes, where the summary shows only its end.
-    if (first && attachment && attachment.text.length > MAX_OUTPUT)
+    if (first && (rehearsalOf(this.request)?.printed.length ?? 0) > MAX_OUTPUT)
       this.open(() => this.editors.showAttachment(wanted));
     if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
@@ -178,12 +187,8 @@ export class Waiting {
     const choices = this.choices.slice(0, MAX_BUTTONS);
     const target = encodeURIComponent(JSON.stringify([this.request.id]));
     const more = this.choices.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
-    this.notifications++;
-    const clicked = await vscode.window.showWarningMessage(
-      plain(this.summary.text) + more,
-      ...choices.map(({ label }) => label),
-    );
-    this.notifications--;
+    const labels = choices.map(({ label }) => label);
+    const clicked = await this.beside(vscode.window.showWarningMessage(plain(this.summary.text) + more, ...labels));
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();
     if (!this.isOver) await this.notify();

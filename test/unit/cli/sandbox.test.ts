@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import which from "which";
 import { Folder } from "../../support/folder";
@@ -17,6 +18,30 @@ describe("the sandbox on the command line", () => {
     await terminal.sees("│ printed");
     assert.equal(cli.project.has("made.txt"), false);
     await terminal.answers("[y/d/N]", "y");
+    assert.deepEqual([await terminal.code, cli.project.read("made.txt")], [0, "made"]);
+  });
+
+  it("says first that a previewed command failed, and keeps the model's note off the screen", async () => {
+    cli.model.script(runs(`node -e 'for (const f of "abc") fs.writeFileSync(f, ""); process.exit(4)'`), DONE);
+    const terminal = cli.inTerminal("run", "go");
+    await terminal.answers("/p/N]", "p");
+    await terminal.sees("in the sandbox. It failed, with exit code 4.");
+    await terminal.sees("It creates a, b and c");
+    await terminal.answers("[y/d/N]", "y");
+    await terminal.sees("exit code 4: it ran contained");
+    await terminal.code;
+    assert.doesNotMatch(terminal.screen, /uncontained/);
+    assert.match(cli.model.toolResults[0]!, /uncontained/);
+  });
+
+  it("asks to bring git-ignored output into the workspace", async () => {
+    execFileSync("git", ["init", "-q"], { cwd: cli.project.root });
+    cli.project.write({ ".gitignore": "made.txt\n" });
+    cli.model.script(runs(WRITE), { calls: [{ tool: "keep_output", input: {} }] }, DONE);
+    const terminal = cli.inTerminal("run", "go", "--sandbox", "contain");
+    await terminal.sees("asks to bring output from the sandbox into the workspace");
+    assert.equal(cli.project.has("made.txt"), false);
+    await terminal.answers("[y/N]", "y");
     assert.deepEqual([await terminal.code, cli.project.read("made.txt")], [0, "made"]);
   });
 

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
 import fc from "fast-check";
 import { scratchFolder } from "../../../scripts/project";
-import type { CallRow } from "../../../src/app/rows";
+import { Rows, type CallRow } from "../../../src/app/rows";
 import { parseLink } from "../../../src/editor/conversation/links";
 import { renderMarkdown } from "../../../src/editor/conversation/markdown";
 import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
@@ -69,11 +69,17 @@ describe("the conversation's rows", () => {
     }) as ShownCall;
 
   it("fails a command by its exit code, and no other call", () => {
-    const { status, exitCode, output } = shown({ output: "a\r\nb\n[Exit code 2]" });
+    const ended = (text: string, tool = "execute_command") => {
+      const rows = new Rows();
+      rows.add({ type: "call", id: "1", tool, subject: "" });
+      return shownRow(rows.add({ type: "outcome", id: "1", outcome: { status: "done", text } })!) as ShownCall;
+    };
+    const { status, exitCode, output } = ended("a\r\nb\n[Exit code 2]");
     assert.deepEqual([status, exitCode, output], ["failed", "2", "a\nb"]);
-    assert.equal(shown({ output: "[Exit code 2]\n[Exit code 0]" }).status, "done");
+    assert.equal(ended("[Exit code 2]\n[Exit code 0]").status, "done");
+    assert.equal(ended(`a\n[Exit code 2]${"\nCreated a file.".repeat(1000)}`).status, "failed");
     assert.equal(shown({ output: "a\n[Exit code 2]", status: "running" }).status, "running");
-    assert.equal(shown({ output: "a\n[Exit code 2]", tool: "read_file" }).status, "done");
+    assert.equal(ended("a\n[Exit code 2]", "read_file").status, "done");
   });
 
   it("shows hidden characters in every field", () => {

@@ -37,6 +37,7 @@ const VERBS = new Map(
     scrape_page: "Scrape",
     crawl: "Crawl",
     command_output: "Output of",
+    keep_output: "Keep sandbox output",
     present_plan: "Plan",
     subagent: "Subagent",
   }),

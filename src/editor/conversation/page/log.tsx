@@ -15,6 +15,9 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
   const undoable = new Set(status.undoable);
   const undone = new Set(status.undone);
   const isRunning = status.state === "running";
+  const isPreviewing = rows.some(
+    (row) => row.kind === "call" && row.status === "running" && status.previewing.includes(row.id),
+  );
   return (
     <div class="log">
       <div
@@ -41,7 +44,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
           ))}
           {isRunning && status.requests.length === 0 && (
             <div class="aside">
-              <Icon name="loading" /> Working…
+              <Icon name="loading" /> {isPreviewing ? "Previewing in the sandbox…" : "Working…"}
             </div>
           )}
         </div>
