@@ -32,8 +32,9 @@ export interface ApprovalRequest {
   readonly id: string;
   /** A `question` asks whether a run that seems stuck, or is past a limit, may go on. */
   readonly kind: "call" | "plan" | "question";
-  /** The subagent that asks. */
+  /** The subagent that asks, or with `isOutside` another vendor's agent. */
   readonly agent?: string;
+  readonly isOutside?: boolean;
   /** Several where the edits of one turn are reviewed together; `call` is the first. */
   readonly callIds: readonly string[];
   readonly calls: readonly ToolCall[];

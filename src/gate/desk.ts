@@ -35,8 +35,8 @@ export interface DeskOptions {
   readonly signal: AbortSignal;
   /** Only allowed reads run, and nothing is asked. */
   readonly dryRun?: boolean;
-  /** A subagent, and the most that it may do. The person's mode caps that in turn. */
-  readonly agent?: { readonly name: string; readonly mode: Mode };
+  /** A subagent, and the most that it may do, which the person's mode caps in turn. Or another vendor's agent, with no mode. */
+  readonly agent?: { readonly name: string; readonly mode?: Mode };
 }
 
 /** Calls on their way to one decision. Each list has an item for each call. */
@@ -72,7 +72,7 @@ export class Desk {
 
   get mode(): Mode {
     const { agent, policy } = this.options;
-    return agent && isLooser(policy.live.mode, agent.mode) ? agent.mode : policy.live.mode;
+    return agent?.mode && isLooser(policy.live.mode, agent.mode) ? agent.mode : policy.live.mode;
   }
 
   get checker(): Checker {
@@ -171,7 +171,7 @@ export class Desk {
     const { live } = policy;
     const { deadline } = subject;
     signal.throwIfAborted();
-    const created = createRequest(this.idFor(subject), agent?.name, subject, this.checker, live);
+    const created = createRequest(this.idFor(subject), agent, subject, this.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
     try {
@@ -214,7 +214,7 @@ export class Desk {
   private screen({ ids, calls, changes }: Passage, verdict: Verdict): Promise<string | undefined> | undefined {
     const { screen, agent, policy, signal } = this.options;
     const subject = { kind: "call", callIds: ids, calls, verdict, changes } as const;
-    return screen?.(() => createRequest("", agent?.name, subject, this.checker, policy.live), signal);
+    return screen?.(() => createRequest("", agent, subject, this.checker, policy.live), signal);
   }
 
   private async ask(

@@ -1,4 +1,5 @@
 import { prettifyError } from "zod";
+import type { Drafts } from "../changes/change-set";
 import type { Documents } from "../changes/documents";
 import type { Journal } from "../changes/journal";
 import { Stage } from "../changes/stage";
@@ -8,6 +9,7 @@ import { Actor, type Admitted } from "./actor";
 import type { Answer } from "./approver";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { denied, failed, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
+import { vouchFor, type OutsideAction } from "./outside";
 import { Questions } from "./questions";
 import { callOf, type ActionTool, type FileTool, type Outcome } from "./tool";
 import { Writer, type OutcomeOf } from "./writer";
@@ -80,6 +82,22 @@ export class Gate {
     if (isStale) this.options.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
     const outcomeOf = staged.length === 0 || isStale ? undefined : await this.writeStage(staged, stage);
     return submissions.map(({ id }) => outcomes.get(id) ?? outcomeOf?.(id) ?? STALE);
+  }
+
+  /** `carryOut` lets the other agent go ahead, and ends when it is done. What it changes meanwhile can be undone. */
+  async passOutside(action: OutsideAction, carryOut: (drafts: Drafts) => Promise<string>): Promise<Outcome> {
+    let why: string | undefined;
+    try {
+      const vouched = await vouchFor(this.desk, action);
+      if ("status" in vouched) return vouched;
+      why = vouched.why;
+      const text = await this.options.journal.around(action.id, vouched.verdict.effects, () =>
+        carryOut(vouched.drafts),
+      );
+      return { status: "done", why, text };
+    } catch (error) {
+      return failed(error, this.options, why);
+    }
   }
 
   reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {

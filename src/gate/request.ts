@@ -7,6 +7,7 @@ import { parseRule } from "../policy/rule";
 import { holdsSecret } from "../policy/secret-text";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
+import type { DeskOptions } from "./desk";
 
 interface Scope {
   readonly label: string;
@@ -22,7 +23,7 @@ const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", py
 
 export function createRequest(
   id: string,
-  agent: string | undefined,
+  agent: DeskOptions["agent"],
   subject: Subject,
   checker: Checker,
   live: LivePolicy,
@@ -37,7 +38,8 @@ export function createRequest(
   return {
     ...subject,
     id,
-    agent,
+    agent: agent?.name,
+    isOutside: agent && agent.mode === undefined,
     call,
     policy: policyOf(verdict),
     attachment: subject.attachment ?? codeOf(call),

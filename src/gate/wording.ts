@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { ChangeSet } from "../changes/change-set";
+import { oneLine } from "../policy/text";
 import type { Reason } from "../policy/verdict";
 import type { ApprovalRequest, Offer } from "./approver";
 import type { Deadline } from "./deadlines";
@@ -32,6 +33,12 @@ export function actionsOf(reasons: readonly Reason[], changes?: ChangeSet): stri
     return routine ? what : `${what} (${because})`;
   });
   return [...new Set(worded)];
+}
+
+/** Such as "The subagent “find callers”" or "Claude Code". */
+export function askerOf({ agent, isOutside }: Pick<ApprovalRequest, "agent" | "isOutside">): string {
+  if (agent === undefined) return "The agent";
+  return isOutside ? oneLine(agent, 40) : `The subagent “${oneLine(agent, 40)}”`;
 }
 
 export const DETOURS = { preview: "Preview", back: "Discard preview" } as const;
@@ -68,7 +75,7 @@ export function detailsOf(request: ApprovalRequest): string {
   const isCommand = typeof command === "string";
   const args = isCommand ? others : call.args;
   return [
-    `${call.tool}, ${verdict.risk} risk${agent === undefined ? "" : `, from the subagent “${agent}”`}`,
+    `${call.tool}, ${verdict.risk} risk${agent === undefined ? "" : `. ${askerOf(request)} asks.`}`,
     ...(policy?.message ? [policy.message] : []),
     ...(isCommand ? [command] : []),
     ...(output === undefined ? [] : [`It ran in the sandbox, and printed:\n${output}`]),
