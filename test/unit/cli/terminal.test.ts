@@ -87,7 +87,7 @@ describe("the terminal's prompt", () => {
   it("shows a policy's message, and hides its code until asked", async () => {
     cli.configure("policies: [{name: P, required_tools: [bash], approval_message: Careful, show_code_preview: false}]");
     cli.model.script(runs("echo swordfish > src"), DONE);
-    const terminal = cli.inTerminal("run", "go");
+    const terminal = cli.inTerminal("run", "go", "--sandbox", "off");
     await terminal.sees("Policy P: Careful");
     assert.doesNotMatch(terminal.screen, /swordfish/);
     await terminal.answers("Approve? [y/N]", "v");
