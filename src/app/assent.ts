@@ -99,7 +99,9 @@ export class Assent {
   probeSandbox(anew = false): Promise<Probe> {
     if (anew) this.probe = undefined;
     const folder = sandboxFolder(this.policy.workspace.store);
-    return (this.probe ??= import("../sandbox/probe").then(({ probeSandbox }) => probeSandbox(folder)));
+    return (this.probe ??= import("../sandbox/probe").then(({ probeSandbox }) =>
+      probeSandbox(folder, this.host.roots),
+    ));
   }
 
   async dispose(): Promise<void> {

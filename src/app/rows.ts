@@ -1,5 +1,5 @@
 import type { RunEvent, RunResult } from "../agent/events";
-import { commandResult } from "../approvers/phrases";
+import { commandResult } from "../gate/phrases";
 import type { Outcome } from "../gate/tool";
 
 const MAX_OUTPUT = 4000;

@@ -107,7 +107,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
 export function wholeText({ title, workspace, agent, message, subject, reasons, effects, always, diff }: Card): string {
   const list = (lead: string, items: readonly string[]): string =>
     items.length > 0 ? [lead, ...items].join("\n  - ") : "";
-  const lead = `${title}, in ${workspace}${agent ? `, from the subagent “${agent}”` : ""}`;
+  const lead = `${title}, in ${workspace}${agent ? `, asked by “${agent}”` : ""}`;
   const sections = [
     lead,
     message,

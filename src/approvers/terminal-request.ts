@@ -2,9 +2,9 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
-import { actionsOf, subjectOf } from "../gate/wording";
+import { actionsOf, askerOf, subjectOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
-import { grouped, rehearsalOf } from "./phrases";
+import { grouped, rehearsalOf } from "../gate/phrases";
 import type { Span, Style } from "./terminal-text";
 
 const MAX_ACTIONS = 10;
@@ -16,8 +16,8 @@ export type Line = readonly Span[];
 type Content = readonly [Style | undefined, string];
 
 export function headingOf(request: ApprovalRequest): Line {
-  const { kind, agent, call, calls, verdict, changes } = request;
-  const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
+  const { kind, call, calls, verdict, changes } = request;
+  const who = askerOf(request);
   const tools = oneLine([...new Set(calls.map(({ tool }) => tool))].join(", "), 100);
   if (kind !== "call") return [["bold", `${who} ${oneLine(verdict.reasons[0]!.action, 300)}.`]];
   const rehearsal = rehearsalOf(request);

@@ -18,9 +18,10 @@ export async function check(command: string, flags: Flags): Promise<void> {
   for (const warning of policy.warnings) tell(["yellow", warning]);
   tellUnreviewed(policy);
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
+  const { store, roots } = policy.workspace;
   const hasSandbox =
     policy.get("sandbox") === "contain" &&
-    (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(policy.workspace.store))).works;
+    (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)).works;
   const verdict = createChecker(checkerOptions(policy, policy.mode, policy.entries, hasSandbox)).check(call);
   if (flags.json) return printJson(verdict);
   const { decision, risk, reasons, always } = verdict;

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
-import { commandResult } from "../approvers/phrases";
+import { commandResult } from "../gate/phrases";
 import type { Terminal } from "../approvers/terminal-io";
 import type { Outcome } from "../gate/tool";
 import { oneLine, plural } from "../policy/text";

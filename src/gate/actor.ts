@@ -86,7 +86,11 @@ export class Actor {
     let outcome: Outcome | undefined;
     try {
       if (rehearsal.changed.length === 0 && occasion !== "preview")
-        return (outcome = { status: "done", why: "it ran contained, and changed no file", text: rehearsal.text });
+        return (outcome = {
+          status: "done",
+          why: "it ran contained, and changed no project file",
+          text: rehearsal.text,
+        });
       const outcomeOf = await this.writer.write(
         passageFor(rehearsed, this.desk),
         async (review) => new Map([[id, await rehearsal.apply(review, this.journal)]]),

@@ -1,6 +1,7 @@
 import { messageOf } from "../policy/errors";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
+import { grouped } from "./phrases";
 import type { Outcome } from "./tool";
 import { actionsOf } from "./wording";
 
@@ -34,7 +35,7 @@ export function rejected({ feedback, by }: { feedback?: string; by?: string }): 
 }
 
 export function unattended(verdict: Verdict, fault?: string): Outcome {
-  const why = `it ${actionsOf(verdict.reasons).slice(0, MAX_REASONS).join(", ")}`;
+  const why = `it ${inBrief(verdict)}`;
   const remedy =
     verdict.always.length > 0 ? `Allow it with ${verdict.always.join(", ")}.` : "No allow rule can cover it.";
   return {
@@ -50,9 +51,7 @@ export function notRunInDryRun(verdict: Verdict): Outcome {
   const asks = verdict.decision === "ask";
   return {
     status: "cancelled",
-    why: asks
-      ? `would ask, as it ${actionsOf(verdict.reasons).slice(0, MAX_REASONS).join(", ")}`
-      : `would run: ${whyAllowed(verdict)}`,
+    why: asks ? `would ask, as it ${inBrief(verdict)}` : `would run: ${whyAllowed(verdict)}`,
     needs: asks ? verdict.always : undefined,
     text: "This is a dry run, so the call was not carried out. Go on as if it had succeeded.",
   };
@@ -81,6 +80,12 @@ export function whyAllowed({ reasons }: Verdict): string {
   return [...new Set(telling.map(({ because }) => because))].slice(0, MAX_REASONS).join("; ");
 }
 
-export function whyApproved({ reasons }: Verdict, { by = "you" }: Answer): string {
-  return `${by} approved that it ${actionsOf(reasons).slice(0, MAX_REASONS).join(", ")}`;
+export function whyApproved(verdict: Verdict, { by = "you" }: Answer): string {
+  return `${by} approved that it ${inBrief(verdict)}`;
+}
+
+function inBrief({ reasons }: Verdict): string {
+  const actions = actionsOf(reasons);
+  const rest = actions.length - MAX_REASONS;
+  return grouped(actions.slice(0, MAX_REASONS)).join(", ") + (rest > 0 ? `, and ${rest} more` : "");
 }

@@ -46,9 +46,9 @@ export function passageFor({ id, call, occasion, rehearsal }: Rehearsed, desk: D
   };
 }
 
-/** The model hears what a contained call printed even where its changes were refused. A preview was the person's. */
+/** The model hears what a contained call printed even where its changes were not written, but for a preview that was refused. */
 export function unapplied({ occasion, rehearsal }: Rehearsed, refusal: Outcome): Outcome {
-  if (occasion !== "contain") return refusal;
+  if (occasion === "output" || (occasion === "preview" && refusal.status !== "failed")) return refusal;
   const discarded = `Its changes to ${plural(rehearsal.changed.length, "path")} were discarded.`;
   return { ...refusal, text: `${rehearsal.text}\n${discarded} ${refusal.text}` };
 }

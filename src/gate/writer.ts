@@ -5,6 +5,13 @@ import { editsIn } from "./drafts";
 import { CANCELLED, failed } from "./outcomes";
 import type { Outcome } from "./tool";
 
+/** Without what is addressed to the model. */
+function forPerson(error: unknown): string {
+  return messageOf(error)
+    .split("\n")[0]!
+    .replace(/ Read it again first\.$/, "");
+}
+
 export type OutcomeOf = (id: string) => Outcome;
 
 /** The way of every change set to the disk, whether a file tool or a contained command made it. */
@@ -41,7 +48,7 @@ export class Writer {
           : { status: "done", why: clearance.whys[passage.ids.indexOf(id)], text };
       };
     } catch (error) {
-      this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : messageOf(error).split("\n")[0]!);
+      this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : forPerson(error));
       return () => failed(error, this.desk.options);
     }
   }

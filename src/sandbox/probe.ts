@@ -4,6 +4,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../policy/errors";
 import { findBubblewrap, ISOLATION, overlayArguments, startOf, systemCallFilter } from "./bubblewrap";
+import { mountProblemIn } from "./mounts";
 
 export type Probe = { works: true; version: string } | { works: false; problem: string };
 
@@ -37,7 +38,11 @@ const run = promisify(execFile);
 const LIMIT = { timeout: 10_000 };
 
 /** Finds out whether commands can be contained here, by containing one. `scratch` is made if need be. Never throws. */
-export async function probeSandbox(scratch: string, platform = process.platform): Promise<Probe> {
+export async function probeSandbox(
+  scratch: string,
+  roots: readonly string[] = [],
+  platform = process.platform,
+): Promise<Probe> {
   const lacking = (problem: string): Probe => ({ works: false, problem });
   if (platform !== "linux")
     return lacking("The sandbox needs Linux. Open the folder in WSL 2, in a dev container or on an SSH remote.");
@@ -48,6 +53,8 @@ export async function probeSandbox(scratch: string, platform = process.platform)
     const version = (await run(bwrap, ["--version"], LIMIT)).stdout.replace("bubblewrap", "").trim();
     if (/^0\.(\d|10)(\.|$)/.test(version))
       return lacking(`The sandbox needs ${NEEDED} for overlays, and ${bwrap} is ${version}. ${HOW_TO_GET}`);
+    const mountProblem = mountProblemIn(roots);
+    if (mountProblem) return lacking(`${mountProblem}.`);
     await tryOverlay(bwrap, scratch);
     return { works: true, version };
   } catch (error) {

@@ -18,7 +18,7 @@ export class SizeWatch {
   private readonly freeAtStart: number;
   private readonly limit: number;
   /** Aborts when a limit is passed, with a sentence that names it. */
-  readonly signal = this.excess.signal;
+  readonly signal: AbortSignal = this.excess.signal;
 
   /** `sandboxRoot` is the sandbox's root folder as the host sees it, once there is one. */
   constructor(

@@ -43,7 +43,7 @@ describe("rehearsing a command", () => {
     await editor.palette("Assent: Check the Sandbox");
     await editor.answer("Use contain");
     assert.match((await session().results())[0]!, /^42/);
-    await view.call("it ran contained, and changed no file").waitFor();
+    await view.call("it ran contained, and changed no project file").waitFor();
   });
 });
 

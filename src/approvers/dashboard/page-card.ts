@@ -53,7 +53,7 @@ function drawDiff(diff) {
 
 function drawCard(card) {
   const subject = card.subject && element("pre", "", card.subject);
-  const where = "In the workspace “" + card.workspace + "”" + (card.agent ? ", from the subagent “" + card.agent + "”" : "");
+  const where = "In the workspace “" + card.workspace + "”" + (card.agent ? ", asked by “" + card.agent + "”" : "");
   return [
     element("h2", "risk-" + card.risk, card.title),
     element("p", "dim", where),

@@ -34,7 +34,7 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
     Time: time,
     Mode: MODES[entry.mode]?.label,
     Surface: entry.surface,
-    Subagent: entry.agent,
+    Agent: entry.agent,
     Run: entry.run,
     "Diff hash": entry.diffHash,
   };

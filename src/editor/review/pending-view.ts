@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { grouped } from "../../approvers/phrases";
+import { grouped } from "../../gate/phrases";
 import type { FileChange } from "../../changes/change-set";
 import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../gate/wording";
 import { oneLine, plural, visible } from "../../policy/text";

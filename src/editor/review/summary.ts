@@ -1,7 +1,7 @@
-import { grouped, rehearsalOf, type CommandResult } from "../../approvers/phrases";
+import { grouped, rehearsalOf, type CommandResult } from "../../gate/phrases";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { actionsOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
+import { actionsOf, askerOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural, visible } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
@@ -27,7 +27,7 @@ function ruleInBrief(rule: string): string {
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Deadline): Summary {
   const { kind, agent, call, calls, verdict, always, changes, attachment, policy } = request;
-  const who = agent === undefined ? "The agent" : `The subagent “${oneLine(agent, 40)}”`;
+  const who = askerOf(request);
   if (kind === "plan")
     return sentence(`${who} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`);
   if (kind === "question") return sentence(`${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`);

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { rehearsalOf } from "../../approvers/phrases";
+import { rehearsalOf } from "../../gate/phrases";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";

@@ -26,7 +26,7 @@ describe("the sandbox's probe", () => {
   });
 
   it("names Linux elsewhere", async () => {
-    assert.match(JSON.stringify(await probeSandbox(open().store, "darwin")), /false.*needs Linux/);
+    assert.match(JSON.stringify(await probeSandbox(open().store, [], "darwin")), /false.*needs Linux/);
   });
 
   it("says that bubblewrap is missing or too old", async () => {

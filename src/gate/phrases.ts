@@ -1,5 +1,5 @@
-import type { ApprovalRequest } from "../gate/approver";
-import { outputOf } from "../gate/wording";
+import type { ApprovalRequest } from "./approver";
+import { outputOf } from "./wording";
 
 const FILE_VERB = /^(?:reads|edits|creates|writes|deletes|moves)(?= )/;
 /** The last such line is Assent's own. Notes for the model may follow it. */

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commandResult, grouped } from "../../../src/approvers/phrases";
+import { commandResult, grouped } from "../../../src/gate/phrases";
 
 describe("phrases for a reviewer", () => {
   it("says a file verb once, and leaves other actions apart", () => {
