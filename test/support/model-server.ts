@@ -20,6 +20,9 @@ export interface RecordedRequest {
   closed: Promise<unknown>;
 }
 
+const ASIDE: Turn = { text: "A task" };
+const NO_MORE_TURNS: Turn = { error: { status: 400, message: "The script has no more turns." } };
+
 /**
  * A model on loopback that plays one scripted turn for each request, in the wire format that the path asks for.
  * Point `assent.baseUrl` at `url`, with a model such as `openai-compatible/scripted`.
@@ -27,6 +30,8 @@ export interface RecordedRequest {
 export class ModelServer {
   /** Those since the last `script`. */
   requests: RecordedRequest[] = [];
+  /** Other vendors' agents also ask for titles, token counts and the like. Those then take no turn, and are not kept. */
+  answersSideRequests = false;
   private turns: Turn[] = [];
   private callCount = 0;
   private readonly arrivals = new EventEmitter();
@@ -71,25 +76,40 @@ export class ModelServer {
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = request.url ?? "";
     const closed = new Promise((resolve) => response.on("close", resolve));
-    const body = await json(request);
-    this.requests.push({ path, headers: request.headers, body, closed });
-    this.arrivals.emit("request");
+    const body: RecordedRequest["body"] = request.method === "POST" ? await json(request) : {};
+    const format = Object.entries(WIRE_FORMATS).find(([ending]) =>
+      path.replace("?beta=true", "").endsWith(ending),
+    )?.[1];
+    const isAside = this.answersSideRequests && !(format && offersTools(body));
+    if (!isAside) {
+      this.requests.push({ path, headers: request.headers, body, closed });
+      this.arrivals.emit("request");
+    }
 
-    const format = Object.entries(WIRE_FORMATS).find(([ending]) => path.endsWith(ending))?.[1];
     if (!format) return refuse(response, { status: 404, message: `No such path: ${path}` });
-    const turn = this.turns.shift() ?? { error: { status: 400, message: "The script has no more turns." } };
+    const turn = isAside ? ASIDE : (this.turns.shift() ?? NO_MORE_TURNS);
     if (turn.error) return refuse(response, turn.error);
 
     const calls = (turn.calls ?? []).map((call) => ({ id: `call_${++this.callCount}`, ...call }));
     const { content, ending } = format({ ...turn, calls });
     const events = turn.fault ? content : [...content, ...ending];
-    const stream = events.map((event) => `data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
+    const stream = events.map(serverSent);
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.write(stream.join(""), () => {
       if (turn.fault === "drop") response.destroy();
       else if (turn.fault !== "stall") response.end();
     });
   }
+}
+
+function offersTools({ tools = [] }: { tools?: { functionDeclarations?: unknown[] }[] }): boolean {
+  return tools.some(({ functionDeclarations }) => functionDeclarations?.length !== 0);
+}
+
+/** Anthropic's own client skips an event that has no name. */
+function serverSent(event: string | { type?: string }): string {
+  if (typeof event === "string") return `data: ${event}\n\n`;
+  return `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
 }
 
 function refuse(response: ServerResponse, { status, message, retryAfter = 0 }: NonNullable<Turn["error"]>): void {

@@ -66,7 +66,17 @@ const anthropicMessages: WireFormat = ({ text, calls, signature, cut }) => {
   const stop_reason = cut ? "max_tokens" : calls.length ? "tool_use" : "end_turn";
   return {
     content: [
-      { type: "message_start", message: { id: "msg_1", role: "assistant", usage: { input_tokens: USAGE.input } } },
+      {
+        type: "message_start",
+        message: {
+          id: `msg_${calls[0]?.id ?? 1}`,
+          type: "message",
+          role: "assistant",
+          model: "scripted",
+          content: [],
+          usage: { input_tokens: USAGE.input, output_tokens: 0 },
+        },
+      },
       ...blocks.flatMap(([content_block, deltas], index) => [
         { type: "content_block_start", index, content_block },
         ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
@@ -85,13 +95,13 @@ const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
   if (signature) items.push([{ type: "reasoning", id: "rs_1", encrypted_content: signature }, []]);
   if (text) {
     const deltas = halves(text).map((delta) => ({ type: "response.output_text.delta", item_id: "msg_1", delta }));
-    items.push([{ type: "message", id: "msg_1" }, deltas]);
+    items.push([{ type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text }] }, deltas]);
   }
   for (const call of calls) {
     const item = { type: "function_call", id: `fc_${call.id}`, call_id: call.id, name: call.tool };
     items.push([{ ...item, arguments: argumentsOf(call), status: "completed" }, []]);
   }
-  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output };
+  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output };
   return {
     content: [
       { type: "response.created", response: { id: "resp_1", created_at: 1, model: "scripted" } },
@@ -104,7 +114,7 @@ const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
     ending: [
       cut
         ? { type: "response.incomplete", response: { usage, incomplete_details: { reason: "max_output_tokens" } } }
-        : { type: "response.completed", response: { usage } },
+        : { type: "response.completed", response: { id: "resp_1", usage } },
     ],
   };
 };
