@@ -8,6 +8,7 @@ const ENTRIES = {
   index: "src/index.ts",
   cli: "src/cli/entry.ts",
   "cli-main": "src/cli/main.ts",
+  "hook-alone": "src/app/hook-alone.ts",
 };
 
 /**
@@ -95,5 +96,5 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       logLevel: "warning",
     });
   }
-  await escapeNonAscii(path.join(outdir, "cli-main.js"));
+  for (const name of ["cli-main.js", "hook-alone.js"]) await escapeNonAscii(path.join(outdir, name));
 }

@@ -15,6 +15,7 @@ const REQUIRED = [
   "dist/extension.js",
   "dist/cli.js",
   "dist/cli-main.js",
+  "dist/hook-alone.js",
   "dist/conversation-page.js",
   "dist/conversation-page.css",
   "media/icon.png",

@@ -1,6 +1,10 @@
 #!/usr/bin/env node
+import type { HookHost } from "../bridges/hooks/hosts";
 import { CodeCache } from "./code-cache";
+import { hook, isHookCall } from "./hook";
 import type * as Main from "./main";
 
+const args = process.argv.slice(2);
 const cache = new CodeCache(__dirname, require);
-void (cache.load("cli-main.js") as typeof Main).main(process.argv.slice(2), cache.keep);
+if (isHookCall(args)) hook(args[1] as HookHost, args.slice(2), cache);
+else void (cache.load("cli-main.js") as typeof Main).main(args, cache.keep);

@@ -1,6 +1,7 @@
 import { Argument, Command } from "commander";
 import { distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
+import { HOST_NAMES, HOSTS } from "../bridges/hooks/hosts";
 import { visible } from "../policy/text";
 import { check } from "./check";
 import type * as Commands from "./commands";
@@ -56,6 +57,7 @@ export function createProgram(keepCode: () => void): Command {
       keepCode();
     });
   addPolicyCommands(program);
+  addHookCommands(program);
   return program;
 }
 
@@ -150,6 +152,30 @@ function addPolicyCommands(program: Command): void {
     .argument("[source]", "claude, vscode, or one of their settings files; all, unless given")
     .option("-y, --yes", "do not ask first")
     .action(lazy("importRules"));
+}
+
+function addHookCommands(program: Command): void {
+  const hook = program.command("hook").description("gate the tool calls of Claude Code or Gemini CLI");
+  for (const [name, action, description] of [
+    ["install", "installHook", "show how the hook would be added to an agent's settings, and add it"],
+    ["uninstall", "uninstallHook", "take the hook out of an agent's settings"],
+  ] as const) {
+    hook
+      .command(name)
+      .description(description)
+      .addArgument(new Argument("<host>").choices(HOSTS))
+      .option("--project", "in this project's settings, not in your own")
+      .option("-y, --yes", "do not ask first")
+      .action(lazy(action));
+  }
+  // Only for the help: entry.ts answers a host without loading any of this.
+  for (const host of HOSTS) {
+    hook
+      .command(host)
+      .description(`answer one call of ${HOST_NAMES[host]}, given as JSON on standard input`)
+      .option("--timeout <seconds>", "how long the agent waits for the hook; the call is denied before then")
+      .action(() => Promise.reject(failure(`Write: assent hook ${host} [--timeout SECONDS]`)));
+  }
 }
 
 /** Two letters that changed places count as two edits. */

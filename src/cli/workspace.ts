@@ -1,24 +1,12 @@
-import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import path from "node:path";
 import type { Workspace } from "../config/files";
 import type { LivePolicy } from "../config/live-policy";
 import { plural } from "../policy/text";
 import { storeHome } from "../store/locations";
 import { asUsage, failure } from "./exit";
+import { findRoot } from "./find-root";
 import { settingsOf, type Flags } from "./flags";
 import { tell } from "./print";
-
-/** The nearest folder that looks like a project, which is the one that an editor would have open. */
-export function findRoot(start: string, home: string, store: string): string {
-  const real = (file: string): string => (existsSync(file) ? realpathSync.native(file) : file);
-  const isMarker = (file: string): boolean => existsSync(file) && real(file) !== real(store);
-  const holdsHome = (folder: string): boolean => path.join(real(home), "/").startsWith(path.join(real(folder), "/"));
-  for (let folder = start; folder !== path.dirname(folder) && !holdsHome(folder); folder = path.dirname(folder)) {
-    if ([".assent", ".git"].some((name) => isMarker(path.join(folder, name)))) return folder;
-  }
-  return start;
-}
 
 export function workspaceOf(flags: Flags, folder = process.cwd()): Workspace {
   const [home, store] = [homedir(), storeHome()];

@@ -12,6 +12,7 @@ import { ruleDiagnostics } from "./diagnostics";
 import { EditorDocuments } from "./documents";
 import { importCommand } from "./import";
 import { historyView } from "./history";
+import { hookCalls } from "./hooks";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
@@ -90,6 +91,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     conversationView(context, runner, review),
     modeSwitch(policy, () => review.isWaiting),
     historyView(assent),
+    hookCalls(assent),
     permissionsView(assent),
     settingsStatus(policy),
     ruleDiagnostics(policy),

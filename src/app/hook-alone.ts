@@ -1,0 +1,40 @@
+import { existsSync } from "node:fs";
+import { Backends } from "../approvers/backends";
+import type { HookCall, Reply } from "../bridges/hooks/wire";
+import type { Workspace } from "../config/files";
+import { LivePolicy } from "../config/live-policy";
+import type { Approver } from "../gate/approver";
+import { workspaceStore } from "../store/locations";
+import { HookCalls } from "./hook-calls";
+
+function tell(message: string, link?: string): void {
+  console.error(link === undefined ? message : `${message} ${link}`);
+}
+
+const NOBODY: Approver = {
+  isAbsent: true,
+  ask: () => Promise.resolve({ choice: "reject", unseen: true }),
+  warn: (message) => tell(message),
+};
+
+/** Decides a call where no window is open. `folders` are the project folder and those above it in the same project. */
+export async function answerAlone(
+  call: HookCall,
+  folders: readonly string[],
+  { home, store }: Pick<Workspace, "home" | "store">,
+  signal: AbortSignal,
+): Promise<Reply> {
+  // The same rules hold as when its window was open.
+  const root = folders.find((folder) => existsSync(workspaceStore(store, folder))) ?? folders.at(-1)!;
+  const settings = { layers: () => [] };
+  const live = new LivePolicy({ roots: [root], home, store, settings, surface: "editor", environment: process.env });
+  const backends = new Backends(live, {
+    model: async (name) => (await import("./model-from-variables")).modelFromVariables(live, "", name),
+    notify: tell,
+  });
+  try {
+    return await new HookCalls(live, NOBODY, backends, workspaceStore(store, root)).answer(call, signal);
+  } finally {
+    await backends.close();
+  }
+}

@@ -1,0 +1,75 @@
+import type { Arguments } from "./action";
+import { replaced, withoutReturns, withReturns, type Writing } from "./edits";
+import { isFields, type Fields } from "./wire";
+
+/** Claude Code chooses a file's line ending by this much of its start. */
+const SNIFFED = 4096;
+
+interface Cell {
+  id?: string;
+  cell_type: string;
+}
+
+export function claudeWrite(args: Arguments): Writing {
+  return {
+    written: (input) => args.with(input).text("content"),
+    inputFor: (content) => ({ content }),
+  };
+}
+
+export function claudeEdit(args: Arguments): Writing {
+  const isMulti = args.call.tool === "MultiEdit";
+  return {
+    written(input, before) {
+      const edits = isMulti ? input.edits : [input];
+      if (!Array.isArray(edits) || edits.length === 0 || !edits.every(isFields)) throw new Error("It has no edits.");
+      const text = edits.reduce(
+        (so: string | undefined, edit) => applied(so, args.with(edit)),
+        before && withoutReturns(before),
+      )!;
+      const start = before?.slice(0, SNIFFED) ?? "";
+      const returns = start.split("\r\n").length - 1;
+      return returns > start.split("\n").length - 1 - returns ? withReturns(text) : text;
+    },
+    inputFor(text, before = "") {
+      const edit = { old_string: withoutReturns(before), new_string: withoutReturns(text), replace_all: false };
+      return isMulti ? { edits: [edit] } : edit;
+    },
+  };
+}
+
+function applied(text: string | undefined, edit: Arguments): string {
+  const [old, fresh] = [edit.text("old_string"), edit.text("new_string")];
+  // Deleting takes the line's end along.
+  const takesEnding = fresh === "" && old !== "" && !old.endsWith("\n") && text?.includes(`${old}\n`);
+  return replaced(text, takesEnding ? `${old}\n` : old, fresh, edit.flag("replace_all"));
+}
+
+/** A new cell also gets a random id from the host. */
+export function claudeNotebookEdit(args: Arguments): Writing {
+  return {
+    written(_, before) {
+      if (before === undefined) throw new Error("The notebook does not exist.");
+      const notebook = JSON.parse(before.replace(/^\uFEFF/, "")) as { cells: (Cell & Fields)[] };
+      const { cells } = notebook;
+      const [id, mode, source] = [
+        args.text("cell_id", ""),
+        args.text("edit_mode", "replace"),
+        args.text("new_source", ""),
+      ];
+      const named = cells.findIndex((cell) => cell.id === id);
+      const at = named >= 0 ? named : Number(/^cell-(\d+)$/.exec(id)?.[1] ?? -1);
+      if (!cells[at] && !(mode === "insert" && id === "")) throw new Error("The notebook has no such cell.");
+      const unrun = (type: string): Fields => (type === "code" ? { execution_count: null, outputs: [] } : {});
+      if (mode === "delete") cells.splice(at, 1);
+      else if (mode === "insert") {
+        const cell_type = args.text("cell_type", "code");
+        cells.splice(at + 1, 0, { cell_type, source, metadata: {}, ...unrun(cell_type) });
+      } else {
+        const cell = cells[at]!;
+        cells[at] = { ...cell, source, ...unrun(cell.cell_type), cell_type: args.text("cell_type", cell.cell_type) };
+      }
+      return JSON.stringify(notebook, null, 1);
+    },
+  };
+}

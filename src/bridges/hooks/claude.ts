@@ -1,0 +1,84 @@
+import type { ToolCall } from "../../policy/effects";
+import { appTool, baseOf, bookkeeping, calling, liesAt, mapperIn, searching, webSearch } from "./action";
+import type { Arguments, HostAction, Mapper } from "./action";
+import { claudeEdit, claudeNotebookEdit, claudeWrite } from "./claude-edits";
+import { claudeCommand, claudeFolder } from "./claude-shell";
+import { proposedBy, type Writing } from "./edits";
+
+/** A subagent's and a skill's own calls come through the hook one by one. */
+const BOOKKEEPING =
+  "Agent Task Skill ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell KillBash ListMcpResourcesTool CronList StructuredOutput";
+
+const OWN_NOTES = /^(plans\/[^/]+|projects\/[^/]+\/memory\/.+)\.md$/;
+const OWN_OUTPUT = /^projects\/[^/]+\/[^/]+\/tool-results\/[^/]+$/;
+
+function reading(args: Arguments, name: string): HostAction {
+  const file = args.path(name);
+  const isHostsOwn = [OWN_NOTES, OWN_OUTPUT].some((pattern) => liesAt(file, claudeFolder(args), pattern));
+  return { ...calling("read_file", { path: file }), isHostsOwn };
+}
+
+function changing(tool: string, name: string, writing: (args: Arguments) => Writing): Mapper {
+  return (args) => {
+    const file = args.path(name);
+    return {
+      ...calling(tool, { path: file }),
+      isHostsOwn: liesAt(file, claudeFolder(args), OWN_NOTES),
+      propose: () => proposedBy(writing(args), file, args.input),
+    };
+  };
+}
+
+function grep(args: Arguments): HostAction {
+  const globs = args
+    .text("glob", "")
+    .split(/\s+/)
+    .flatMap((glob) => (glob.includes("{") && glob.includes("}") ? glob : glob.split(",")));
+  const type = args.text("type", "");
+  const options = [
+    ...(type ? ["-t", type] : []),
+    ...[...globs, "!.git"].filter(Boolean).flatMap((glob) => ["-g", glob]),
+  ];
+  return { calls: [searching(args, args.path("path", "."), options, args.text("pattern"))] };
+}
+
+const TOOLS: Readonly<Record<string, Mapper>> = {
+  ...Object.fromEntries(BOOKKEEPING.split(" ").map((name) => [name, bookkeeping])),
+  Bash: (args) => claudeCommand(args, "bash"),
+  PowerShell: (args) => claudeCommand(args, "powershell"),
+  Monitor: (args) =>
+    "command" in args.input ? claudeCommand(args, "bash", true) : appTool("claude", "Monitor", args.input),
+  Read: (args) => reading(args, "file_path"),
+  NotebookRead: (args) => reading(args, "notebook_path"),
+  Write: changing("write_file", "file_path", claudeWrite),
+  Edit: changing("edit_file", "file_path", claudeEdit),
+  MultiEdit: changing("edit_file", "file_path", claudeEdit),
+  NotebookEdit: changing("edit_file", "notebook_path", claudeNotebookEdit),
+  LS: (args) => calling("list_files", { path: args.path("path", ".") }),
+  Glob(args) {
+    const pattern = args.text("pattern");
+    return calling("glob", { pattern, path: baseOf(args, args.path("path", "."), pattern) });
+  },
+  Grep: grep,
+  WebFetch: (args) => calling("web_fetch", { url: args.text("url") }),
+  WebSearch: webSearch,
+};
+
+export function claudeAction(args: Arguments): HostAction {
+  const { tool, input, isForeign } = args.call;
+  if (isForeign) return foreignAction(args);
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+  return server && name ? appTool(server, name, input) : mapperIn(TOOLS, tool)(args);
+}
+
+/** Its tools are unknown, whatever their names. What looks like a command or a path is there for restricting rules. */
+function foreignAction(args: Arguments): HostAction {
+  const { tool, input, cwd } = args.call;
+  const given = (...names: string[]): string[] => names.filter((name) => typeof input[name] === "string");
+  const calls: ToolCall[] = [
+    ...appTool("copilot", tool, input).calls,
+    ...given("command").map(() => ({ tool: "execute_command", args: { command: input.command, cwd } })),
+    ...given("filePath", "file_path", "path").map((name) => ({ tool: "read_file", args: { path: args.path(name) } })),
+  ];
+  return { calls, isAsAnalysed: () => false };
+}

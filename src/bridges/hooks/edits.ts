@@ -1,0 +1,50 @@
+import { isUtf8 } from "node:buffer";
+import { followLinks, readState } from "../../changes/file-state";
+import { proposal } from "../proposals";
+import type { Proposed } from "./action";
+import type { Fields } from "./wire";
+
+/** How a host's tool turns its input, and the file's present text, into the text that it writes. */
+export interface Writing {
+  written(input: Fields, before: string | undefined): string;
+  /** The input that is meant to write this text. */
+  inputFor?(text: string, before: string | undefined): Fields;
+}
+
+export function proposedBy(writing: Writing, file: string, input: Fields): Proposed {
+  const state = readState(followLinks(file));
+  if (state.kind === "file" && !isUtf8(state.bytes))
+    throw new Error(`${file} is not UTF-8 text, so the change to it cannot be shown.`);
+  const unchanged = proposal(file, "", writing.inputFor !== undefined);
+  const { before } = unchanged;
+  return {
+    change: { ...unchanged, after: writing.written(input, before) },
+    inputFor(text) {
+      const edited = { ...input, ...writing.inputFor?.(text, before) };
+      if (writing.written(edited, before) !== text)
+        throw new Error("This tool cannot write the reviewed text exactly.");
+      return edited;
+    },
+  };
+}
+
+export function withoutReturns(text: string): string {
+  return text.replaceAll("\r\n", "\n");
+}
+
+export function withReturns(text: string): string {
+  return text.replace(/\r?\n/g, "\r\n");
+}
+
+/** Where the text is not there to the letter, hosts guess at what was meant, and nobody would have seen the result. */
+export function replaced(text: string | undefined, old: string, fresh: string, isEvery: boolean): string {
+  if (old === "") {
+    if (text) throw new Error("old_string is empty, but the file is not.");
+    return fresh;
+  }
+  if (text === undefined) throw new Error("The file does not exist.");
+  const pieces = text.split(old);
+  if (pieces.length === 1) throw new Error("old_string is not in the file. Read the file, and copy the text exactly.");
+  if (pieces.length > 2 && !isEvery) throw new Error("old_string is in the file more than once. Give more context.");
+  return pieces.join(fresh);
+}

@@ -1,0 +1,18 @@
+export const HOSTS = ["claude", "gemini"] as const;
+
+export type HookHost = (typeof HOSTS)[number];
+
+export const HOST_NAMES: Readonly<Record<HookHost, string>> = { claude: "Claude Code", gemini: "Gemini CLI" };
+
+/** How long the installed hook has a host wait, so that a request outlasts a night. */
+export const HOST_TIMEOUT_SECONDS = 86_400;
+
+/** How long each host waits where its settings say nothing. */
+export const DEFAULT_TIMEOUT_SECONDS: Readonly<Record<HookHost, number>> = { claude: 600, gemini: 60 };
+
+/** VS Code and Copilot, which run Claude Code's hooks too, and may not read its timeout. */
+export const OTHER_TIMEOUT_SECONDS = 30;
+
+export function isHost(name: unknown): name is HookHost {
+  return HOSTS.includes(name as HookHost);
+}

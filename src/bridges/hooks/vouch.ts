@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { draftedText } from "../../changes/drafts";
+import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "../../changes/reviewer-edits";
+import type { Desk } from "../../gate/desk";
+import { rejected } from "../../gate/outcomes";
+import { vouchFor, type Vouched } from "../../gate/outside";
+import type { Outcome } from "../../gate/tool";
+import { combined } from "../../gate/verdicts";
+import { onlyLooks } from "../../policy/effects";
+import { messageOf } from "../../policy/errors";
+import { checkUnchanged } from "../proposals";
+import { Arguments, type HostAction, type Proposed } from "./action";
+import { claudeAction } from "./claude";
+import { geminiAction } from "./gemini";
+import { denial, type HookCall, type Reply } from "./wire";
+
+const ACTIONS = { claude: claudeAction, gemini: geminiAction };
+
+export function actionOf(call: HookCall, home: string, platform = process.platform): HostAction {
+  return ACTIONS[call.host](new Arguments(call, { home, platform }));
+}
+
+/** Takes a host's call through the gate. What this throws is the reason for a denial. */
+export async function vouchForHook(desk: Desk, call: HookCall): Promise<Reply> {
+  const { live } = desk.options.policy;
+  live.refresh();
+  if (live.error) return denial(`The settings do not load, so every call is denied. ${live.error}`);
+  const action = actionOf(call, live.workspace.home);
+  const { calls, isHostsOwn } = action;
+  const first = isHostsOwn || action.propose ? combined(desk.check(calls)) : undefined;
+  if (isHostsOwn && !first!.reasons.some(({ decision, rule }) => decision !== "allow" && rule !== undefined))
+    return { decision: "pass", reason: "it is the host's own bookkeeping" };
+  if (call.isPlanning && action.propose && !isHostsOwn) return denial("Plan mode is on, so no file is changed.");
+  // A denied file is not opened: even an edit that fails tells of its content.
+  const proposed = first?.decision === "deny" ? undefined : action.propose?.();
+  const changes = proposed && { files: [proposed.change] };
+  const result = await vouchFor(desk, { id: randomUUID(), calls, changes });
+  if ("status" in result) return refusal(result, desk);
+  if (action.propose && !proposed) return denial("The rules changed meanwhile. Try again.");
+  const edited = proposed && reviewed(proposed, result, desk);
+  const { decision, effects } = result.verdict;
+  const isForHost =
+    isHostsOwn ||
+    (call.isPlanning && !effects.every(onlyLooks)) ||
+    (decision === "allow" && action.isAsAnalysed?.(effects) === false);
+  return { decision: isForHost && !edited ? "pass" : "allow", reason: result.why, edited };
+}
+
+function refusal({ needs, why, text }: Outcome, desk: Desk): Reply {
+  // The secure backend knows its approvers by name, and the host's prompt does not.
+  const mayHostAsk = needs !== undefined && desk.options.policy.live.get("backend") !== "secure";
+  return mayHostAsk ? { decision: "ask", reason: `This needs approval, as ${why}.` } : denial(text);
+}
+
+/** Throws unless the host will write what the reviewer saw. */
+function reviewed({ change, inputFor }: Proposed, { drafts }: Vouched, desk: Desk): Reply["edited"] {
+  if (drafts.get(change.path) === null) throw new Error(rejected({}).text);
+  const text = draftedText(change, drafts);
+  const isHidden = text !== undefined && desk.checker.isHidden(change.path);
+  try {
+    checkUnchanged({ files: [change] });
+    if (text === undefined) return undefined;
+    return { input: inputFor(text), note: isHidden ? HIDDEN_EDITS : describeWrittenEdits(change.after!, text) };
+  } catch (cause) {
+    if (text === undefined) throw cause;
+    desk.options.approver.warn?.(`Your edits were not written. ${messageOf(cause)}`, [text]);
+    const edits = isHidden ? "" : `\n${describeUnwrittenEdits(change.after!, text)}`;
+    throw new Error(messageOf(cause) + edits, { cause });
+  }
+}

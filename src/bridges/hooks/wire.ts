@@ -1,0 +1,102 @@
+import path from "node:path";
+import type { HookHost } from "./hosts";
+
+export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
+
+const EVENTS: Readonly<Record<HookHost, string>> = { claude: "PreToolUse", gemini: "BeforeTool" };
+const PROJECT_VARIABLES: Readonly<Record<HookHost, string>> = {
+  claude: "CLAUDE_PROJECT_DIR",
+  gemini: "GEMINI_PROJECT_DIR",
+};
+/** All of the host's environment that bears on a decision. */
+const VARIABLES = ["SHELL", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"];
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** One tool call, in the host's own terms. */
+export interface HookCall {
+  readonly host: HookHost;
+  /** It comes from another program that runs Claude Code's hooks. */
+  readonly isForeign: boolean;
+  readonly session: string;
+  /** Changes each time that the user speaks, where the host tells. */
+  readonly prompt?: string;
+  readonly tool: string;
+  readonly input: Fields;
+  readonly mcp?: { readonly server: string; readonly tool: string };
+  /** The folder that the host was started in, and the one that it is in now. */
+  readonly project: string;
+  readonly cwd: string;
+  /** The host's own plan mode is on. */
+  readonly isPlanning: boolean;
+  readonly variables: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Reply {
+  /** `ask` has the host prompt. `pass` leaves the call to the host's own rules. */
+  readonly decision: "allow" | "ask" | "deny" | "pass";
+  readonly reason: string;
+  /** The tool's whole input, with the reviewer's edits, and what the model is told of them. */
+  readonly edited?: { readonly input: Fields; readonly note: string };
+}
+
+export function denial(reason: string): Reply {
+  return { decision: "deny", reason };
+}
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Throws on anything but the host's event before a tool call. */
+export function parseCall(host: HookHost, text: string, environment: NodeJS.ProcessEnv): HookCall {
+  let event: unknown;
+  try {
+    event = JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    // The parser's message would quote the input.
+  }
+  if (!isFields(event)) throw new Error("The hook's input is not a JSON object.");
+  const { hook_event_name, tool_name: tool, tool_input: input, cwd, permission_mode, mcp_context: mcp } = event;
+  if (hook_event_name !== EVENTS[host]) throw new Error(`This hook answers only the event ${EVENTS[host]}.`);
+  if (typeof tool !== "string" || tool === "") throw new Error("The hook's input has no tool_name.");
+  if (!isFields(input)) throw new Error("The hook's input has no tool_input object.");
+  if (typeof cwd !== "string" || !path.isAbsolute(cwd)) throw new Error("The hook's input has no absolute cwd.");
+  const isForeign = host === "claude" && (typeof permission_mode !== "string" || "timestamp" in event);
+  return {
+    host,
+    isForeign,
+    session: typeof event.session_id === "string" ? event.session_id : "",
+    prompt: typeof event.prompt_id === "string" ? event.prompt_id : undefined,
+    tool,
+    input,
+    mcp: isFields(mcp) ? { server: String(mcp.server_name), tool: String(mcp.tool_name) } : undefined,
+    project: path.resolve(cwd, (!isForeign && environment[PROJECT_VARIABLES[host]]) || "."),
+    cwd,
+    isPlanning: permission_mode === "plan",
+    variables: Object.fromEntries(VARIABLES.map((name) => [name, environment[name]])),
+  };
+}
+
+/** What the host reads on standard output. Unless it is surely Claude Code that asks, Copilot's form is there too. */
+export function formatReply(host: HookHost, { decision, reason: why, edited }: Reply, call?: HookCall): string {
+  const [reason, hookEventName] = [`Assent: ${why}`, EVENTS[host]];
+  if (decision === "pass") return "{}";
+  if (host === "gemini") {
+    const hookSpecificOutput = edited && { hookEventName, tool_input: edited.input };
+    return JSON.stringify({
+      decision,
+      reason,
+      systemMessage: decision === "ask" ? reason : undefined,
+      hookSpecificOutput,
+    });
+  }
+  const verdict = { permissionDecision: decision, permissionDecisionReason: reason };
+  const hookSpecificOutput = {
+    hookEventName,
+    ...verdict,
+    updatedInput: edited?.input,
+    additionalContext: edited?.note,
+  };
+  return JSON.stringify({ hookSpecificOutput, ...(call?.isForeign !== false && verdict) });
+}

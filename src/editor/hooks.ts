@@ -1,0 +1,27 @@
+import * as vscode from "vscode";
+import type { Assent } from "../app/assent";
+import type { Listener } from "../bridges/hooks/listener";
+import { messageOf } from "../policy/errors";
+import { showWarning } from "./messages";
+
+/** Takes the calls that other agents' hooks bring for this window's folders. It starts once activation is over. */
+export function hookCalls(assent: Assent): vscode.Disposable {
+  if (assent.host.roots.length === 0) return vscode.Disposable.from();
+  let listener: Listener | undefined;
+  let isDisposed = false;
+  const start = async (): Promise<void> => {
+    listener = await (await import("../app/hook-window")).serveHooks(assent);
+    if (isDisposed) listener.close();
+  };
+  const starting = setTimeout(() => {
+    start().catch((error: unknown) => showWarning(`Other agents cannot ask in this window: ${messageOf(error)}`));
+  });
+  return vscode.Disposable.from(
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && listener?.focus()),
+    new vscode.Disposable(() => {
+      isDisposed = true;
+      clearTimeout(starting);
+      listener?.close();
+    }),
+  );
+}
