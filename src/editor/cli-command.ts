@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { registerCommands } from "./commands";
 import { showError } from "./messages";
 
-/** In the global state: what the launcher was written for, once this editor has installed one. */
+/** In the global state: what the launchers were written for, once this editor has installed one. */
 const WRITTEN_FOR = "launcher";
 
 export function cliCommand(context: vscode.ExtensionContext): vscode.Disposable {
@@ -12,5 +12,11 @@ export function cliCommand(context: vscode.ExtensionContext): vscode.Disposable 
     await context.globalState.update(WRITTEN_FOR, current);
   };
   if (context.globalState.get(WRITTEN_FOR, current) !== current) run("refreshCli").catch(showError);
-  return registerCommands({ installCli: () => run("installCli") });
+  return registerCommands({
+    installCli: () => run("installCli"),
+    async connectAgent() {
+      await context.globalState.update(WRITTEN_FOR, current);
+      await (await import("./connect-agent")).connectAgent(context);
+    },
+  });
 }

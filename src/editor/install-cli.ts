@@ -2,7 +2,16 @@ import { homedir } from "node:os";
 import path from "node:path";
 import * as vscode from "vscode";
 import which from "which";
-import { isLauncher, launcherFile, launcherText, writeLauncher } from "./launcher";
+import { writeHookLauncher } from "../bridges/hooks/install";
+import {
+  isLauncher,
+  launcherIn,
+  launcherText,
+  writeLauncher,
+  type Installation,
+} from "../bridges/hooks/install-launcher";
+import { storeHome } from "../store/locations";
+import { launcherFile } from "./launcher";
 import { offer, showWarning } from "./messages";
 import { plain } from "./plain";
 import { bundledRipgrep } from "./ripgrep";
@@ -29,9 +38,14 @@ export async function installCli(context: vscode.ExtensionContext): Promise<void
 /** After an update of the editor or the extension. A launcher that the user removed stays removed. */
 export async function refreshCli(context: vscode.ExtensionContext): Promise<void> {
   if (isLauncher(file())) await write(context);
+  if (isLauncher(launcherIn(storeHome(), process.platform)))
+    await writeHookLauncher(installationOf(context), storeHome(), process.platform);
 }
 
-function write({ extensionPath: extension }: vscode.ExtensionContext): Promise<void> {
-  const installation = { node: process.execPath, extension, ripgrep: bundledRipgrep(vscode.env.appRoot, process) };
-  return writeLauncher(file(), launcherText(installation, process.platform));
+export function installationOf({ extensionPath: extension }: vscode.ExtensionContext): Installation {
+  return { node: process.execPath, extension, ripgrep: bundledRipgrep(vscode.env.appRoot, process) };
+}
+
+function write(context: vscode.ExtensionContext): Promise<void> {
+  return writeLauncher(file(), launcherText(installationOf(context), process.platform));
 }
