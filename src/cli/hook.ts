@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import path from "node:path";
 import type * as Alone from "../app/hook-alone";
 import { askWindow } from "../bridges/hooks/ask-window";
+import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
 import { DEFAULT_TIMEOUT_SECONDS, isHost, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
 import { realFolder, windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
@@ -65,7 +66,10 @@ export function hook(host: HookHost, flags: readonly string[], cache: CodeCache)
     withdrawal = new AbortController();
     return answerAlone(call, folders, { home, store }, withdrawal.signal);
   };
-  decide().then(finish, (error: unknown) => finish(denial(messageOf(error))));
+  decide().then(
+    (given) => finish(unlessUnaskable(given, call!)),
+    (error: unknown) => finish(denial(messageOf(error))),
+  );
 }
 
 function timeoutIn(flags: readonly string[]): number | undefined {

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
-import { existsSync, mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -8,9 +7,9 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { Contained } from "../unit/sandbox/contained";
 import type { Figure, Measurement } from "./measurement";
+import { peerPackage } from "./peer-package";
 
 const PEER = "@anthropic-ai/sandbox-runtime";
-const PEER_FOLDER = path.join(homedir(), ".cache", "assent", "sandbox-runtime");
 const [WARM_UP, RUNS] = [3, 21];
 const FILES_PER_FOLDER = 20;
 
@@ -22,11 +21,7 @@ interface Peer {
 
 /** It needs socat and ripgrep on the PATH. */
 async function loadPeer(): Promise<Peer> {
-  if (!existsSync(path.join(PEER_FOLDER, "node_modules", PEER))) {
-    mkdirSync(PEER_FOLDER, { recursive: true });
-    execFileSync("npm", ["install", "--ignore-scripts", "--prefix", PEER_FOLDER, PEER], { stdio: "inherit" });
-  }
-  const entry = createRequire(path.join(PEER_FOLDER, "index.js")).resolve(PEER);
+  const entry = createRequire(path.join(peerPackage(PEER), "index.js")).resolve(PEER);
   return ((await import(pathToFileURL(entry).href)) as { SandboxManager: Peer }).SandboxManager;
 }
 

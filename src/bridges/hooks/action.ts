@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import type { FileChange } from "../../changes/change-set";
 import { followLinks } from "../../changes/file-state";
@@ -68,8 +69,18 @@ export class Arguments {
     return this.resolve(this.text(name, fallback));
   }
 
+  /** The path that the host opens. Each tidies a model's spelling in its own way. */
   resolve(spelled: string): string {
-    return nativePath(spelled, this.call.cwd, this.machine.home, this.machine.platform);
+    const { host, cwd } = this.call;
+    if (host === "claude") return nativePath(spelled.trim(), cwd, this.machine.home, this.machine.platform);
+    const clean = spelled.replaceAll("\0", "");
+    const isMention = /^@./.test(clean) && !existsSync(path.resolve(cwd, clean.split(/[/\\]/)[0]!));
+    const file = path.resolve(cwd, isMention ? clean.replace(/^@[/\\]*/, "") : clean);
+    try {
+      return path.resolve(decodeURIComponent(file));
+    } catch {
+      return file;
+    }
   }
 }
 

@@ -12,8 +12,8 @@ const LEADING_CD = /^cd [\w./@+-]+ &&/;
 const CHANGES_FOLDER = /\b(cd|chdir|pushd|popd)\b/;
 
 const ALIAS = /\balias\s+((?:-\S*\s+)*)['"]?([^\s='"]+)['"]?=(.*)/g;
-const FUNCTION = /^\s*(?:function\s+([^\s(){]+)|([^\s(){=]+)\s*\(\))/gm;
-const ENCODED_FUNCTION = /^eval "\$\(echo '([\w+/=\s]+)'/gm;
+/** A snapshot wraps each function of bash in an `eval`. */
+const FUNCTION = /^[ \t]*(?:eval (?:-- )?\$?')?(?:function\s+([^\s(){]+)|([^\s(){=]+)\s*\(\))/gm;
 /** An alias that only adds colour, as most systems have for `ls` and `grep`. */
 const COLOURED = /^['"]?(\w+)( (--colou?r(=\w+)?|-G))+['"]?\s*$/;
 /** Claude Code's own stand-ins for these programs. */
@@ -71,11 +71,7 @@ function definitions(
     const own = START_FILES[shell].map((name) => read(path.join(args.machine.home, name))).join("\n");
     const newest = snapshots.findLast((name) => name.startsWith(`snapshot-${shell}-`));
     const snapshot = newest ? read(path.join(folder, newest)) : "";
-    const encoded = [...snapshot.matchAll(ENCODED_FUNCTION)].map(([, text]) => Buffer.from(text!, "base64").toString());
-    return [
-      ...definedIn([own, ...encoded].join("\n")),
-      ...definedIn(snapshot).filter(({ name }) => !SHIMS.includes(name)),
-    ];
+    return [...definedIn(own), ...definedIn(snapshot).filter(({ name }) => !SHIMS.includes(name))];
   });
 }
 

@@ -7,14 +7,17 @@ import { proposedBy, type Writing } from "./edits";
 
 /** A subagent's and a skill's own calls come through the hook one by one. */
 const BOOKKEEPING =
-  "Agent Task Skill ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell KillBash ListMcpResourcesTool CronList StructuredOutput";
+  "Skill ToolSearch AskUserQuestion EnterPlanMode ExitPlanMode TodoWrite TodoRead TaskCreate TaskGet TaskList TaskUpdate TaskOutput TaskStop BashOutput KillShell KillBash ListMcpResourcesTool CronList StructuredOutput RefreshMcpTools ReportFindings ReadNotifications ScheduleWakeup";
 
 const OWN_NOTES = /^(plans\/[^/]+|projects\/[^/]+\/memory\/.+)\.md$/;
 const OWN_OUTPUT = /^projects\/[^/]+\/[^/]+\/tool-results\/[^/]+$/;
+const JOB_OUTPUT = /^([^/.][^/]*\/){1,2}tasks\/[^/]+\.output$/;
 
 function reading(args: Arguments, name: string): HostAction {
   const file = args.path(name);
-  const isHostsOwn = [OWN_NOTES, OWN_OUTPUT].some((pattern) => liesAt(file, claudeFolder(args), pattern));
+  const isHostsOwn =
+    [OWN_NOTES, OWN_OUTPUT].some((pattern) => liesAt(file, claudeFolder(args), pattern)) ||
+    liesAt(file, `/tmp/claude-${process.getuid?.()}`, JOB_OUTPUT);
   return { ...calling("read_file", { path: file }), isHostsOwn };
 }
 
@@ -27,6 +30,11 @@ function changing(tool: string, name: string, writing: (args: Arguments) => Writ
       propose: () => proposedBy(writing(args), file, args.input),
     };
   };
+}
+
+/** The calls of one that runs elsewhere reach no hook here. */
+function subagent(args: Arguments): HostAction {
+  return args.input.isolation === "remote" ? appTool("claude", args.call.tool, args.input) : bookkeeping(args);
 }
 
 function grep(args: Arguments): HostAction {
@@ -44,6 +52,8 @@ function grep(args: Arguments): HostAction {
 
 const TOOLS: Readonly<Record<string, Mapper>> = {
   ...Object.fromEntries(BOOKKEEPING.split(" ").map((name) => [name, bookkeeping])),
+  Agent: subagent,
+  Task: subagent,
   Bash: (args) => claudeCommand(args, "bash"),
   PowerShell: (args) => claudeCommand(args, "powershell"),
   Monitor: (args) =>

@@ -4,7 +4,7 @@ import type { Arguments, HostAction, Mapper } from "./action";
 import { proposedBy, replaced, withoutReturns, withReturns, type Writing } from "./edits";
 
 const BOOKKEEPING =
-  "write_todos ask_user enter_plan_mode exit_plan_mode activate_skill get_internal_docs update_topic complete_task invoke_agent list_background_processes read_background_output tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize";
+  "write_todos ask_user enter_plan_mode exit_plan_mode activate_skill get_internal_docs update_topic complete_task invoke_agent list_mcp_resources list_background_processes read_background_output tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize";
 
 const OWN_NOTES = /^tmp\/[^/]+\/(([^/]+\/)?plans|memory)\/.+\.md$/;
 const OWN_OUTPUT = /^tmp\/[^/]+\/tool-outputs\/.+$/;
@@ -14,7 +14,7 @@ function isOwn(args: Arguments, file: string, pattern: RegExp): boolean {
 }
 
 function withEndingsOf(before: string | undefined, text: string, { machine }: Arguments): string {
-  return (before === undefined ? machine.platform === "win32" : before.includes("\r\n")) ? withReturns(text) : text;
+  return (!before ? machine.platform === "win32" : before.includes("\r\n")) ? withReturns(text) : text;
 }
 
 function write(args: Arguments): Writing {
@@ -31,7 +31,7 @@ function replace(args: Arguments): Writing {
       const [old, fresh] = [edit.text("old_string"), edit.text("new_string")];
       if (old === "" && before !== undefined) throw new Error("old_string is empty, but the file exists.");
       if (old === "") return withEndingsOf(before, fresh, args);
-      const isEvery = edit.flag("allow_multiple") || Number(input.expected_replacements) > 1;
+      const isEvery = edit.flag("allow_multiple");
       const text = replaced(before && withoutReturns(before), withoutReturns(old), withoutReturns(fresh), isEvery);
       // The file keeps its final line ending, or its lack of one.
       const ended = before!.endsWith("\n") ? text.replace(/(?<!\n)$/, "\n") : text.replace(/\n$/, "");
@@ -70,7 +70,11 @@ function readMany(args: Arguments): HostAction {
 }
 
 function fetch(args: Arguments): HostAction {
-  const urls = `${args.text("url", "")} ${args.text("prompt", "")}`.match(/https?:\/\/\S+/gi) ?? [];
+  const words = args
+    .text("prompt", "")
+    .split(/\s+/)
+    .filter((word) => word.includes("://"));
+  const urls = [...args.texts("url"), ...words].filter((url) => URL.canParse(url));
   if (urls.length === 0) throw new Error("The call names no http or https address.");
   return { calls: urls.map((url) => ({ tool: "web_fetch", args: { url } })) };
 }
@@ -80,7 +84,6 @@ const TOOLS: Readonly<Record<string, Mapper>> = {
   run_shell_command: (args) =>
     calling("execute_command", {
       command: args.text("command"),
-      // Gemini CLI gives `~` no meaning in a path.
       cwd: path.resolve(args.call.cwd, args.text("dir_path", ".")),
       ...(args.flag("is_background") && { background: true }),
     }),
