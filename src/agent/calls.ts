@@ -6,7 +6,7 @@ import { Halt, type Agent } from "./agent";
 import type { LoopGuard } from "./loop-guard";
 import type { OpenCall, Transcript } from "./transcript";
 
-const MAX_SUBJECT = 2000;
+export const MAX_SUBJECT = 2000;
 
 export const CUT_OFF = "Your reply was cut off at the output limit.";
 const NOT_RUN: Outcome = { status: "cancelled", text: "The run was stopped before this call." };

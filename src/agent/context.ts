@@ -8,8 +8,9 @@ import { nativePath } from "../paths/platform";
 import { messageOf } from "../policy/errors";
 import { oneLine } from "../policy/text";
 import type { Agent } from "./agent";
+import type { Task } from "./events";
 import { taskPrompt } from "./prompt";
-import { MAIN } from "./transcript";
+import { MAIN, type Transcript } from "./transcript";
 
 const MAX_INSTRUCTIONS = 32_000;
 const MAX_MENTIONS = 20;
@@ -56,19 +57,20 @@ export function addUndos({ journal, transcript, thread }: Agent): void {
   transcript.add({ type: "undone", ids: undos.map(({ id }) => id), message: { role: "user", text, note: true } });
 }
 
+/** Without a selection that the agent may not read. */
+export function promptFor(task: Task, transcript: Transcript, gate: Gate): string {
+  const { activeFile } = task;
+  if (activeFile?.selection === undefined || gate.mayRead(activeFile.path)) return taskPrompt(task);
+  transcript.emit({ type: "notice", text: "The selection was not sent: the agent may not read that file unasked." });
+  return taskPrompt({ ...task, activeFile: { path: activeFile.path } });
+}
+
 /** Moves the user's queued messages into the thread. Returns whether there were any. */
 export async function takeTasks(agent: Agent): Promise<boolean> {
   const { transcript, gate } = agent;
   const waiting = agent.thread === MAIN && transcript.queue.length > 0;
   for (let task; waiting && (task = transcript.queue[0]);) {
-    const { activeFile } = task;
-    const withheld = activeFile?.selection !== undefined && !gate.mayRead(activeFile.path);
-    if (withheld)
-      transcript.emit({
-        type: "notice",
-        text: "The selection was not sent: the agent may not read that file unasked.",
-      });
-    const text = taskPrompt(withheld ? { ...task, activeFile: { path: activeFile.path } } : task);
+    const text = promptFor(task, transcript, gate);
     const attached = await mentionedFiles(task.text, agent);
     transcript.add({
       type: "message",

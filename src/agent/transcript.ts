@@ -18,6 +18,8 @@ export type Entry =
   | { readonly type: "started"; readonly ids: readonly string[] }
   /** All calls of the thread's last reply have their outcomes. */
   | { readonly type: "answered"; readonly thread: string }
+  /** Another vendor's agent does this run, and knows it as `session`. */
+  | { readonly type: "outside"; readonly agent: string; readonly session?: string }
   | { readonly type: "compacted"; readonly thread: string; readonly summary: Message; readonly kept: number };
 
 export interface OpenCall extends CallState {
@@ -46,6 +48,9 @@ export class Transcript implements Ledger {
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
   isOpen = false;
   isWaiting = false;
+  outside: { readonly agent: string; readonly session?: string } | undefined;
+  /** The calls that were announced and have no outcome yet. */
+  readonly unanswered = new Set<string>();
   private readonly threads = new Map<string, Thread>();
   private readonly calls = new Map<string, CallState>();
 
@@ -117,6 +122,8 @@ export class Transcript implements Ledger {
         this.isOpen = true;
         return;
       }
+      case "outside":
+        return void (this.outside = entry);
       case "undone":
         for (const id of entry.ids) this.toldUndos.add(id);
         return void this.thread(MAIN).messages.push(entry.message);
@@ -145,6 +152,8 @@ export class Transcript implements Ledger {
 
   private applyEvent(event: RunEvent): void {
     if (event.type === "outcome") this.call(event.id).outcome = event.outcome;
+    if (event.type === "call") this.unanswered.add(event.id);
+    if (event.type === "outcome") this.unanswered.delete(event.id);
     if (event.type === "end") this.isOpen = false;
     if (event.type === "usage") {
       this.usage.input += event.input;

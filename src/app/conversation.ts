@@ -1,26 +1,24 @@
 import { EventEmitter } from "node:events";
-import { Halt, type Agent } from "../agent/agent";
+import { Halt } from "../agent/agent";
 import { closeCalls } from "../agent/calls";
-import { projectInstructions } from "../agent/context";
 import type { RunEvent, RunResult, Task } from "../agent/events";
 import { converse } from "../agent/loop";
-import { planTool } from "../agent/plan";
 import { RunFile } from "../agent/run-file";
-import { subagentTool } from "../agent/subagent";
 import { MAIN, Transcript } from "../agent/transcript";
 import type { Backends } from "../approvers/backends";
+import { OutsideAgent } from "../bridges/acp/outside-agent";
 import { Journal, recover } from "../changes/journal";
 import type { LivePolicy } from "../config/live-policy";
 import { RunPolicy } from "../config/run-policy";
-import { Gate } from "../gate/gate";
+import { Gate, type GateOptions } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { messageOf } from "../policy/errors";
 import { builtInTools } from "../tools/built-in";
 import { Jobs } from "../tools/shell/jobs";
 import type { Host } from "./assent";
-import { idleRestrictions } from "./idle-restrictions";
 import { oversight } from "./oversight";
+import { ownAgent } from "./own-agent";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
@@ -37,6 +35,9 @@ export interface Workbench {
   readonly appTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
 
+/** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
+export type Engine = Model | string;
+
 /** One run: a task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
 export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
   readonly journal: Journal;
@@ -46,6 +47,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private lifetime = new AbortController();
   /** Kept between follow-ups, with their background jobs. */
   private tools: { readonly hasSandbox: boolean; readonly all: Tool[] } | undefined;
+  private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
   private readonly presented = new PresentedEvents((text) => this.workbench.backends.mask(text));
   private isClosed = false;
@@ -81,6 +83,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.file.title;
   }
 
+  /** The name of the other vendor's agent that does this run. */
+  get agent(): string | undefined {
+    return this.transcript.outside?.agent;
+  }
+
   get rows(): readonly Row[] {
     return this.shown.all;
   }
@@ -94,9 +101,9 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return Jobs.of(this.lifetime.signal).running().length;
   }
 
-  /** Whether it was cut off while a request waited. */
+  /** Whether it was cut off while a request waited that can be shown again. */
   get wasWaiting(): boolean {
-    return this.state === "interrupted" && this.transcript.isWaiting;
+    return this.state === "interrupted" && this.transcript.isWaiting && this.agent === undefined;
   }
 
   get usage(): { input: number; output: number; budget?: number } {
@@ -111,13 +118,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
   }
 
-  /** While the agent works, a task waits for its next step. It never answers a request. */
-  send(task: Task, model?: Model): Promise<RunResult> {
+  /** While the agent works, a task waits for its next step. It never answers a request. A run keeps its first agent. */
+  send(task: Task, engine?: Engine): Promise<RunResult> {
     if (this.running) {
       this.transcript.add({ type: "task", task });
       return this.running;
     }
-    return this.drive(model, () => {
+    return this.drive(typeof engine === "string" ? undefined : engine, () => {
+      if (typeof engine === "string" && this.rows.length === 0) this.transcript.add({ type: "outside", agent: engine });
       closeCalls(this.transcript, MAIN);
       this.transcript.add({ type: "task", task });
     });
@@ -156,7 +164,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       this.file.release(false);
       throw error;
     }
-    if (this.lifetime.signal.aborted) [this.lifetime, this.tools] = [new AbortController(), undefined];
+    if (this.lifetime.signal.aborted)
+      [this.lifetime, this.tools, this.outside] = [new AbortController(), undefined, undefined];
     Jobs.of(this.lifetime.signal).onChange = () => this.emit("state");
     this.running = this.work(model);
     this.emit("state");
@@ -167,8 +176,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     const { signal } = this.lifetime;
     let result: RunResult = { status: "done" };
     try {
-      const agent = await this.agent(model, signal);
-      do await converse(agent);
+      const takeTurn = await this.prepare(model, signal);
+      do await takeTurn();
       while (this.transcript.queue.length > 0);
     } catch (error) {
       if (signal.aborted) result = { status: "stopped" };
@@ -194,50 +203,28 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return result;
   }
 
-  private async agent(given: Model | undefined, signal: AbortSignal): Promise<Agent> {
-    const { host, policy: live, storeFolder, appTools } = this.workbench;
-    const { roots, documents, ripgrep, approver } = host;
-    const { transcript, policy, journal, id: run } = this;
-    const notify = (text: string): void => transcript.show({ type: "notice", text });
+  private async prepare(model: Model | undefined, signal: AbortSignal): Promise<() => Promise<void>> {
+    const { workbench, transcript, policy, journal } = this;
+    const { host, policy: live, storeFolder, backends } = workbench;
+    const { roots, documents, ripgrep, approver, dryRun } = host;
     await recover(storeFolder);
     live.refresh();
     if (live.error) throw new Error(live.error);
     policy.releaseRestrictions();
     const { home, store } = live.workspace;
-    const hasSandbox = await this.workbench.hasSandbox();
+    const hasSandbox = this.agent === undefined && (await workbench.hasSandbox());
     policy.useSandbox(hasSandbox);
-    if (this.tools?.hasSandbox !== hasSandbox) {
-      const all = builtInTools({ roots, home, store, hasSandbox, documents, ripgrep, lifetime: signal });
-      this.tools = { hasSandbox, all };
+    const environment = { roots, home, store, hasSandbox, documents, ripgrep, lifetime: signal };
+    const overseen = oversight(this.id, policy, approver, backends, storeFolder);
+    const options: GateOptions = { ...overseen, ledger: transcript, signal, journal, documents, dryRun };
+    if (this.agent !== undefined) {
+      const outside = (this.outside ??= new OutsideAgent(transcript, environment));
+      return () => outside.takeTurn(options);
     }
-    const overseen = oversight(run, policy, approver, this.workbench.backends, storeFolder);
-    const gate = new Gate({ ...overseen, ledger: transcript, signal, journal, documents, dryRun: host.dryRun });
-    const tools = [...this.tools.all, ...(host.tools?.() ?? []), ...(await appTools(signal, notify))];
-    let chosen = given && Promise.resolve(given);
-    const agent: Agent = {
-      thread: MAIN,
-      transcript,
-      roots,
-      home,
-      tools,
-      gate,
-      journal,
-      signal,
-      model: () => (chosen ??= host.model()),
-      instructions: await projectInstructions(roots, gate, documents, notify),
-      tokenBudget: this.usage.budget,
-      problems: host.watchProblems?.(),
-    };
-    const mode = live.get("subagentMode")!;
-    const defaults = {
-      mode,
-      model: live.get("subagentModel"),
-      modelNamed: (name: string) => host.model(name),
-    };
-    const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];
-    for (const warning of live.warnings) notify(warning);
-    for (const warning of idleRestrictions(live, all)) approver.warn?.(warning);
-    return { ...agent, tools: all };
+    if (this.tools?.hasSandbox !== hasSandbox) this.tools = { hasSandbox, all: builtInTools(environment) };
+    const parts = { transcript, journal, gate: new Gate(options), builtIn: this.tools.all, signal };
+    const agent = await ownAgent(workbench, parts, model);
+    return () => converse(agent);
   }
 
   private catchUp(): void {

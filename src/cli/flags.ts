@@ -22,6 +22,7 @@ export interface Flags {
   readonly approveAllTools?: boolean;
   readonly approvalTimeout?: string;
   readonly guardrail?: string[];
+  readonly agent?: string;
   readonly model?: string;
   readonly baseUrl?: string;
   readonly daemon?: boolean;
@@ -46,6 +47,7 @@ export function settingsOf(flags: Flags): SettingsHost {
     ["--approve-all-tools", "approveAllTools", flags.approveAllTools],
     ["--approval-timeout", "timeout", flags.approvalTimeout],
     ["--guardrail", "guardrails", flags.guardrail],
+    ["--agent", "agent", flags.agent],
     ["--model", "model", flags.model],
     ["--base-url", "baseUrl", flags.baseUrl],
   ];

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { PRESET_LABELS } from "../config/agents";
 import { BACKENDS } from "../config/options";
 import { MODE_NAMES } from "../policy/modes";
 import { RISKS } from "../policy/risk";
@@ -33,6 +34,7 @@ export function withAgent(command: Command): Command {
     .option("--guardrail <text>", "a limit in plain language, for a reviewer model; repeatable", collect)
     .optionsGroup("Model:")
     .option("--model <provider/name>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3-coder")
+    .option("--agent <name>", `another vendor's agent: ${Object.keys(PRESET_LABELS).join(", ")}, or one of your own`)
     .option("--base-url <url>", "the model's server; the provider's key is sent there")
     .optionsGroup("Options:")
     .option("--dry-run", "only read, and list the rules that the other calls would need")

@@ -2,13 +2,12 @@ import { constants } from "node:os";
 import path from "node:path";
 import type { RunEvent, RunResult } from "../agent/events";
 import { isOwned } from "../agent/saved-runs";
-import type { Conversation } from "../app/conversation";
+import type { Conversation, Engine } from "../app/conversation";
 import { itemsOf } from "../config/entries";
-import type { Model } from "../models/model";
 import { oneLine, plural } from "../policy/text";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
-import { modelOf } from "./model";
+import { engineOf } from "./model";
 import type { Opened } from "./open";
 import { printJson } from "./print";
 import { Progress } from "./progress";
@@ -30,19 +29,20 @@ export class Session {
   static async start(opened: Opened, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
     const { assent, terminal, root } = opened;
     tellUnreviewed(assent.policy);
-    const model = await modelOf(assent.policy);
+    const continued = flags.continue ? lastRun(opened) : undefined;
+    const engine = await engineOf(assent, flags, continued);
     if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
     if (root === assent.policy.workspace.home)
       terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
     if (assent.policy.mode === "bypass_permissions")
       terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
-    return new Session(opened, flags, model, allowed, flags.continue ? lastRun(opened) : undefined);
+    return new Session(opened, flags, engine, allowed, continued);
   }
 
   private constructor(
     private readonly opened: Opened,
     private readonly flags: Flags,
-    private readonly model: Model,
+    private readonly engine: Engine,
     private readonly allowed: readonly string[],
     private readonly continued: string | undefined,
   ) {
@@ -71,7 +71,7 @@ export class Session {
     const refreshing = setInterval(() => assent.policy.refresh(), REFRESH_MS);
     try {
       const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
-      const result = await conversation.send({ text: text + where }, this.model);
+      const result = await conversation.send({ text: text + where }, this.engine);
       if (this.flags.dryRun && !this.flags.json) this.sumUpDryRun();
       return result;
     } finally {

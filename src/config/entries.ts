@@ -145,7 +145,7 @@ class LayerReader {
     const parsed = result.data;
     const value =
       key !== undefined ? JSON.stringify([key, parsed]) : typeof parsed === "string" ? parsed : JSON.stringify(parsed);
-    if (origin === "workspace" && name === "mcpServers" && value.length > MAX_REVIEWED_LENGTH) {
+    if (origin === "workspace" && (name === "mcpServers" || name === "agents") && value.length > MAX_REVIEWED_LENGTH) {
       throw this.fault(path, cannotBeRead(`it is too long to review, at over ${MAX_REVIEWED_LENGTH} characters`));
     }
     return [{ setting: name === "approve" ? "allow" : name, value, key, parsed, source, origin, root, file, path }];

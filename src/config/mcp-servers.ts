@@ -11,9 +11,9 @@ export const SERVER_NAME = z.string().check(
   z.refine((name) => !RESERVED_NAMES.includes(name), "Assent's own tools start with that name, so choose another"),
 );
 
-const word = z.string("it is not text; put it in quotes");
+export const word = z.string("it is not text; put it in quotes");
 // In order, so that consent goes by a server's meaning and not by its layout.
-const texts = tidied(
+export const texts = tidied(
   (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value),
   z.record(z.string(), word, "it is not an object of texts"),
 );

@@ -4,6 +4,7 @@ import { isLooser, MODE_NAMES, type Mode } from "../policy/modes";
 import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
 import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
+import { AGENT, PRESET_LABELS } from "./agents";
 import { SERVER, SERVER_NAME } from "./mcp-servers";
 import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, tidied } from "./shapes";
 
@@ -234,6 +235,22 @@ export const OPTIONS = {
     description: "The address of the model's server, where it is not the provider's own.",
     schema: text,
     meaning: "Sends your code, and your key, to this address",
+  }),
+  agent: option({
+    description:
+      `Another vendor's agent to run in place of Assent's own: ${Object.keys(PRESET_LABELS).join(", ")}, ` +
+      "or a name from `agents`. It brings its own model.",
+    schema: text,
+    meaning: "Starts this agent, and sends your code to its model",
+  }),
+  agents: option({
+    description:
+      "Agent Client Protocol agents by name, each with `command`, `args`, `env` and its asking `mode`. " +
+      "A preset's name changes that preset.",
+    schema: AGENT,
+    many: "map",
+    key: SERVER_NAME,
+    meaning: "Starts this program as an agent",
   }),
   subagentMode: option<Mode>({
     description: "The mode of a subagent, unless its call names another. It never gets more than your own mode allows.",

@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import type { RunResult, Task } from "../agent/events";
 import type { Assent } from "../app/assent";
-import type { Conversation } from "../app/conversation";
-import type { Model } from "../models/model";
+import type { Conversation, Engine } from "../app/conversation";
 import { plural } from "../policy/text";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
@@ -26,7 +25,7 @@ export class Runner implements vscode.Disposable {
     resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
     newRun: () => this.isIdle() && this.switchTo(undefined),
     openRun: () => this.openRun(),
-    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context),
+    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.assent.policy),
   });
 
   constructor(
@@ -44,17 +43,17 @@ export class Runner implements vscode.Disposable {
     if (!text.trim() || !this.isReady()) return false;
     const { conversation } = this;
     if (conversation?.state === "running") return (void conversation.send(task), true);
-    const model = await this.model();
-    if (!model) return false;
+    const engine = await this.engine(conversation);
+    if (!engine) return false;
     this.switchTo(this.conversation ?? (await this.assent.start(text)));
-    void this.watch(this.conversation!.send(task, model));
+    void this.watch(this.conversation!.send(task, engine));
     return true;
   }
 
   /** A run of its own, in which `allowed` passes unasked. */
   async runSkill(title: string, text: string, allowed: readonly string[]): Promise<RunResult | undefined> {
-    const model = this.isReady() && this.isIdle() ? await this.model() : undefined;
-    return model && this.runAnew({ text }, model, title, allowed);
+    const engine = this.isReady() && this.isIdle() ? await this.engine() : undefined;
+    return engine ? this.runAnew({ text }, engine, title, allowed) : undefined;
   }
 
   dispose(): void {
@@ -69,13 +68,13 @@ export class Runner implements vscode.Disposable {
     const activeFile = activeFileOf(vscode.window.activeTextEditor);
     const prompt = "What should the agent do? Write @path to attach a file.";
     const text = given ?? (await vscode.window.showInputBox({ title: "Assent", prompt, ignoreFocusOut: true }));
-    const model = text?.trim() ? await this.model() : undefined;
-    return model && this.runAnew({ text: text!, activeFile }, model);
+    const engine = text?.trim() ? await this.engine() : undefined;
+    return engine ? this.runAnew({ text: text!, activeFile }, engine) : undefined;
   }
 
   private async runAnew(
     task: Task,
-    model: Model,
+    engine: Engine,
     title = task.text,
     allowed?: readonly string[],
   ): Promise<RunResult | undefined> {
@@ -83,11 +82,16 @@ export class Runner implements vscode.Disposable {
     const conversation = await this.assent.start(title);
     if (allowed) await conversation.allow(allowed);
     this.switchTo(conversation);
-    return this.watch(conversation.send(task, model));
+    return this.watch(conversation.send(task, engine));
   }
 
-  private async model(): Promise<Model | undefined> {
-    return (await import("./models/choose")).currentModel(this.context, this.assent.policy);
+  /** A run that has begun keeps its agent. */
+  private async engine(begun?: Conversation): Promise<Engine | undefined> {
+    const { policy } = this.assent;
+    const agent = begun ? begun.agent : policy.get("agent");
+    if (agent) return agent;
+    const { currentEngine, currentModel } = await import("./models/choose");
+    return (begun ? currentModel : currentEngine)(this.context, policy);
   }
 
   private async watch(running: Promise<RunResult>): Promise<RunResult> {

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Conversation } from "../../app/conversation";
 import type { Row } from "../../app/rows";
 import { undoneCalls } from "../../app/undo-state";
+import { labelOf } from "../../config/agents";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../policy/text";
 import type { Review } from "../review/review";
@@ -104,7 +105,10 @@ export class Feed implements vscode.Disposable {
   }
 
   private status(): Status {
-    const { mode, model } = this.runner.assent.policy;
+    const { policy } = this.runner.assent;
+    const { mode } = policy;
+    const agent = this.conversation ? this.conversation.agent : policy.get("agent");
+    const model = agent ? labelOf(agent) : policy.model;
     return {
       state: this.conversation?.state ?? "idle",
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },

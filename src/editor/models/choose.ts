@@ -1,4 +1,8 @@
 import * as vscode from "vscode";
+import type { Engine } from "../../app/conversation";
+import { labelOf, PRESET_LABELS } from "../../config/agents";
+import { itemsOf } from "../../config/entries";
+import type { LivePolicy } from "../../config/live-policy";
 import { connect, endpointOf } from "../../models/endpoint";
 import type { Model } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
@@ -17,13 +21,26 @@ export async function currentModel(context: KeyStorage, settings: ModelSettings)
   return credential && connect(endpoint, credential.key);
 }
 
-export async function chooseModel(context: KeyStorage): Promise<void> {
-  const choice = await pickModel(context);
+/** For a new run: where nothing is set up, the user may also choose another vendor's agent. */
+export async function currentEngine(context: KeyStorage, policy: LivePolicy): Promise<Engine | undefined> {
+  if (policy.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, policy);
+  const choice = await pickModel(context, agentsOf(policy));
+  return choice && (choice.agent ?? currentModel(context, choice));
+}
+
+export async function chooseModel(context: KeyStorage, policy: LivePolicy): Promise<void> {
+  const choice = await pickModel(context, agentsOf(policy));
   if (!choice) return;
   const configuration = vscode.workspace.getConfiguration("assent");
-  const overridden = ["model", "baseUrl"].find((name) => configuration.inspect(name)?.workspaceValue);
+  const names = choice.agent ? ["agent"] : ["agent", "model", "baseUrl"];
+  const overridden = names.find((name) => configuration.inspect(name)?.workspaceValue);
   const caveat = overridden ? ` This workspace sets assent.${overridden} too, which wins here once accepted.` : "";
-  void vscode.window.showInformationMessage(plain(`Assent's model is now ${choice.model}.${caveat}`));
+  const news = choice.agent ? `New runs now use ${labelOf(choice.agent)}.` : `Assent's model is now ${choice.model}.`;
+  void vscode.window.showInformationMessage(plain(news + caveat));
+}
+
+function agentsOf({ entries }: LivePolicy): string[] {
+  return [...new Set([...Object.keys(PRESET_LABELS), ...itemsOf(entries, "agents").map(({ key }) => key!)])];
 }
 
 async function defaultModel(context: KeyStorage): Promise<Model | undefined> {

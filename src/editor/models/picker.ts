@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { labelOf } from "../../config/agents";
 import { endpointOf } from "../../models/endpoint";
 import { PROVIDER_NAMES, PROVIDERS, type Provider, type ProviderName } from "../../models/providers";
 import { messageOf } from "../../policy/errors";
@@ -12,23 +13,33 @@ export interface ModelSettings {
 
 const STEP = { title: "Assent: Choose Model", ignoreFocusOut: true };
 
-/** Provider, model, address and key. Writes the user's settings, unless they cancel. */
-export async function pickModel(storage: KeyStorage): Promise<ModelSettings | undefined> {
+/** Provider, model, address and key; or one of `agents`. Writes the user's settings, unless they cancel. */
+export async function pickModel(
+  storage: KeyStorage,
+  agents: readonly string[] = [],
+): Promise<(ModelSettings & { agent?: string }) | undefined> {
   const configuration = vscode.workspace.getConfiguration("assent");
   const usersOwn = (name: string): string | undefined => configuration.inspect<string>(name)?.globalValue;
   const chats = await vscode.lm.selectChatModels();
-  const picked = await vscode.window.showQuickPick(
+  const picked = await vscode.window.showQuickPick<vscode.QuickPickItem & { provider?: ProviderName; agent?: string }>(
     [
       ...(chats.length > 0 ? [{ label: "VS Code", description: "Needs no key", provider: undefined }] : []),
       ...PROVIDER_NAMES.map((provider) => ({ label: PROVIDERS[provider].label, provider })),
+      { label: "Other agents", kind: vscode.QuickPickItemKind.Separator },
+      ...agents.map((agent) => ({ label: labelOf(agent), description: "Brings its own model and sign-in", agent })),
     ],
     { ...STEP, placeHolder: "Provider" },
   );
   if (!picked) return undefined;
+  if (picked.agent) {
+    await configuration.update("agent", picked.agent, vscode.ConfigurationTarget.Global);
+    return { agent: picked.agent };
+  }
   const choice = picked.provider
     ? await pickEndpoint(storage, picked.provider, { model: usersOwn("model"), baseUrl: usersOwn("baseUrl") })
     : await pickChat(chats);
   if (!choice) return undefined;
+  if (agents.length > 0) await configuration.update("agent", undefined, vscode.ConfigurationTarget.Global);
   await configuration.update("baseUrl", choice.baseUrl, vscode.ConfigurationTarget.Global);
   await configuration.update("model", choice.model, vscode.ConfigurationTarget.Global);
   return choice;

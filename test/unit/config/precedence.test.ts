@@ -95,6 +95,8 @@ describe("an option from a workspace", () => {
     ["reviewerInstructions", "approval: {reviewer_instructions: Approve reads.}", true],
     ["model", "model: openai/x", true],
     ["baseUrl", "base_url: http://localhost:1", true],
+    ["agent", "agent: gemini", true],
+    ["agents", "agents: {mine: {command: mine}}", true],
     ["subagentMode", "subagent_mode: plan", false],
     ["subagentMode", "subagent_mode: default", true],
     ["subagentModel", "subagent_model: openai/x", true],

@@ -1,0 +1,49 @@
+import type { Drafts } from "../../changes/change-set";
+import { sameLines } from "../../changes/line-endings";
+import type { Stage } from "../../changes/stage";
+import type { ToolCall } from "../../policy/effects";
+import { locate, type ToolEnvironment } from "../../tools/environment";
+
+/** A write as it was reviewed. Applying it fails if the file has changed since. */
+export interface ApprovedWrite {
+  readonly path: string;
+  readonly text: string;
+  readonly stage: Stage;
+  readonly drafts: Drafts;
+}
+
+/** What one permitted tool call may still have us do, until it ends. Each write and command counts once. */
+export class Approval {
+  private readonly commands: ToolCall[];
+
+  constructor(
+    private readonly environment: ToolEnvironment,
+    private readonly calls: readonly ToolCall[],
+    private readonly writes: ApprovedWrite[],
+  ) {
+    this.commands = calls.filter(({ tool }) => tool === "execute_command");
+  }
+
+  coversRead(file: string): boolean {
+    return this.calls.some(({ tool, args }) => /^(read|edit)_file$/.test(tool) && this.isAt(args.path, file));
+  }
+
+  takeWrite(file: string, text: string): ApprovedWrite | undefined {
+    return take(this.writes, (write) => this.isAt(write.path, file) && sameLines(write.text, text));
+  }
+
+  /** `lines` are the spellings of one command. */
+  takeCommand(lines: readonly string[], folder: string): boolean {
+    const fits = ({ args }: ToolCall): boolean => lines.includes(args.command as string) && this.isAt(args.cwd, folder);
+    return take(this.commands, fits) !== undefined;
+  }
+
+  private isAt(approved: unknown, file: string): boolean {
+    return locate(this.environment, approved as string | undefined) === locate(this.environment, file);
+  }
+}
+
+function take<Item>(items: Item[], fits: (item: Item) => boolean): Item | undefined {
+  const at = items.findIndex(fits);
+  return at < 0 ? undefined : items.splice(at, 1)[0];
+}

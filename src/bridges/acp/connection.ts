@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { Readable, Writable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import * as acp from "@agentclientprotocol/sdk";
+import { hasCode, messageOf } from "../../policy/errors";
+import { startProgram } from "../../tools/shell/program";
+import { atMost } from "../../tools/shell/run-command";
+import type { Profile } from "./presets";
+import type { Services } from "./services";
+
+const MAX_LOG_LENGTH = 600;
+/** Lines in a row that are no message. A banner is shorter. */
+const MAX_STRAY_LINES = 50;
+const LAST_WORDS_MS = 500;
+
+export interface Listener {
+  onUpdate(notification: acp.SessionNotification): void;
+  onMessage(): void;
+  /** There are none between turns. */
+  services(): Services | undefined;
+}
+
+export interface Connection {
+  readonly agent: acp.ClientContext;
+  /** Aborts once the agent is of no more use, with an error that says why. */
+  readonly lost: AbortSignal;
+  /** Ends the process and all that it started. `what` completes "The agent …". */
+  close(what: string): Promise<void>;
+}
+
+/** This file alone loads the protocol's SDK. */
+export async function connect(profile: Profile, folder: string, listener: Listener): Promise<Connection> {
+  const program = await startProgram({ ...profile, folder });
+  const { child } = program;
+  const lost = new AbortController();
+  let [log, strayLines] = ["", 0];
+  let closing: Promise<void> | undefined;
+  const note = (text: string): void => void (log = (log + text).slice(-MAX_LOG_LENGTH));
+  const close = (what: string): Promise<void> => {
+    const words = stripVTControlCharacters(log).trim();
+    lost.abort(new Error(`${profile.label} ${what}.${words && ` It last wrote:\n${words}`}`));
+    return (closing ??= program.end().finally(() => connection.close()));
+  };
+  const onEnd = async (): Promise<void> => {
+    await atMost(LAST_WORDS_MS, once(child, "close"));
+    const ending = child.signalCode ?? (child.exitCode === null ? undefined : `exit code ${child.exitCode}`);
+    await close(ending ? `ended unexpectedly (${ending})` : "broke off the connection");
+  };
+  child.on("error", () => void onEnd()).on("exit", () => void onEnd());
+  child.stdin.on("error", () => undefined);
+  child.stderr.setEncoding("utf8").on("data", note);
+  const stream = acp.ndJsonStream(
+    Writable.toWeb(child.stdin),
+    Readable.toWeb(child.stdout) as ReadableStream<Uint8Array>,
+  );
+  createInterface(child.stdout)
+    .on("error", () => undefined)
+    .on("line", (line) => {
+      if (line.includes('"jsonrpc"')) return void ((strayLines = 0), listener.onMessage());
+      note(`${line}\n`);
+      if (++strayLines === MAX_STRAY_LINES) void close("does not speak the Agent Client Protocol");
+    });
+  const connection = clientFor(listener).connect(stream);
+  connection.signal.addEventListener("abort", () => void onEnd());
+  return { agent: connection.agent, lost: lost.signal, close };
+}
+
+function clientFor(listener: Listener): acp.ClientApp {
+  const { session, fs, terminal } = acp.methods.client;
+  const serve = async <Result>(work: (services: Services) => Result | Promise<Result>): Promise<Result> => {
+    try {
+      const services = listener.services();
+      if (!services) throw new Error("No task is running.");
+      return await work(services);
+    } catch (error) {
+      throw hasCode(error, "ENOENT")
+        ? acp.RequestError.resourceNotFound()
+        : new acp.RequestError(-32603, messageOf(error));
+    }
+  };
+  return acp
+    .client({ name: "assent" })
+    .onNotification(session.update, ({ params }) => listener.onUpdate(params))
+    .onRequest(session.requestPermission, async ({ params }) => ({
+      outcome: (await listener.services()?.permit(params)) ?? { outcome: "cancelled" },
+    }))
+    .onRequest(fs.readTextFile, ({ params }) => serve(async (them) => ({ content: await them.read(params) })))
+    .onRequest(fs.writeTextFile, ({ params }) => serve((them) => them.write(params).then(() => ({}))))
+    .onRequest(terminal.create, ({ params }) => serve(async (them) => ({ terminalId: await them.run(params) })))
+    .onRequest(terminal.output, ({ params }) => serve((them) => them.terminal(params).output))
+    .onRequest(terminal.waitForExit, ({ params }) => serve((them) => them.terminal(params).exited))
+    .onRequest(terminal.kill, ({ params }) =>
+      serve((them) =>
+        them
+          .terminal(params)
+          .kill()
+          .then(() => ({})),
+      ),
+    )
+    .onRequest(terminal.release, ({ params }) => serve((them) => them.release(params).then(() => ({}))));
+}

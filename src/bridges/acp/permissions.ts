@@ -1,0 +1,153 @@
+import path from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { RequestPermissionOutcome, RequestPermissionRequest } from "@agentclientprotocol/sdk";
+import type { ChangeSet, Drafts, FileChange } from "../../changes/change-set";
+import { followLinks, isBelow } from "../../changes/file-state";
+import { sameLines } from "../../changes/line-endings";
+import { isNotebookPath } from "../../changes/notebook";
+import { Stage } from "../../changes/stage";
+import { isEdited } from "../../gate/drafts";
+import { CANCELLED, failed, rejected } from "../../gate/outcomes";
+import type { Outcome } from "../../gate/tool";
+import { oneLine } from "../../policy/text";
+import { checkUnchanged } from "../proposals";
+import { Approval, type ApprovedWrite } from "./approvals";
+import { reduce } from "./reduce";
+import { diffsOf, inputOf, textIn, textOf } from "./reports";
+import type { Turn } from "./services";
+import type { Tracked } from "./turn-log";
+
+type Staged = Omit<ApprovedWrite, "drafts">;
+
+/** Answers an agent's permission requests, and only ever with "once", so that grants stay Assent's. */
+export class Permissions {
+  /** Of the calls that are running. */
+  readonly approvals = new Set<Approval>();
+
+  constructor(private readonly turn: Turn) {}
+
+  /** `answer` is called as soon as the agent may go ahead. This ends only when the call has. */
+  async decide(
+    { toolCall, options }: RequestPermissionRequest,
+    answer: (outcome: RequestPermissionOutcome) => void,
+  ): Promise<void> {
+    const { log, signal } = this.turn;
+    const choose = (wanted: string): void => {
+      const optionId = options.find(({ kind }) => kind === wanted)?.optionId;
+      answer(optionId === undefined || signal.aborted ? { outcome: "cancelled" } : { outcome: "selected", optionId });
+    };
+    // Updates that were sent before the request are handled by then.
+    await setImmediate();
+    const call = log.track(toolCall, true);
+    // A second request for one call ends the wait for the first.
+    call.onEnd?.({ status: "done", text: "" });
+    let ended: Outcome | undefined;
+    const ending = new Promise<Outcome>((resolve) => (call.onEnd = resolve));
+    const { onEnd } = call;
+    const goAhead = async (): Promise<string> => {
+      choose("allow_once");
+      return (ended = await ending).text;
+    };
+    let outcome: Outcome;
+    try {
+      if (!options.some(({ kind }) => kind === "allow_once"))
+        throw new Error("The agent offered no way to allow this only once.");
+      outcome = await (call.report.kind === "switch_mode" ? this.switchMode(call, goAhead) : this.pass(call, goAhead));
+    } catch (error) {
+      outcome = failed(error, { signal });
+    }
+    if (outcome.endsRun) this.turn.fail(outcome);
+    choose("reject_once");
+    if (call.onEnd !== onEnd) return;
+    call.isOver = true;
+    log.show(call);
+    log.finish(call.id, { ...outcome, ...ended });
+  }
+
+  private async pass(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
+    const { gate, log, profile, environment } = this.turn;
+    const staged = await this.delegated(call);
+    const reduced = staged ? undefined : reduce(call.report, profile, environment.roots[0]!);
+    const files = reduced ? reduced.files : staged!.stage.changes.files;
+    const calls = reduced?.calls ?? [
+      { tool: files![0]!.before === undefined ? "write_file" : "edit_file", args: { path: staged!.path } },
+    ];
+    const changes: ChangeSet | undefined = files && { files };
+    log.show(call, calls[0]);
+    // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
+    const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
+    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts) => {
+      if (call.isOver) throw new Error("The agent did not wait for the answer.");
+      if (staged ? [...drafts.values()].includes(null) : isEdited(changes, drafts))
+        throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
+      if (changes && !staged) checkUnchanged(changes);
+      const kept: Drafts = staged ? drafts : new Map();
+      const approval = new Approval(
+        environment,
+        calls,
+        writes.map((write) => ({ ...write, drafts: kept })),
+      );
+      this.approvals.add(approval);
+      return goAhead().finally(() => this.approvals.delete(approval));
+    });
+    // An answer has no room for a reason.
+    if (outcome.status === "rejected" && outcome.why && !outcome.why.startsWith("by ")) this.turn.followUp(outcome.why);
+    return outcome;
+  }
+
+  /** The edit, where it is certain that the agent has us write it. */
+  private async delegated({ id, report }: Tracked): Promise<Staged | undefined> {
+    const { profile, environment } = this.turn;
+    const [diff, ...others] = diffsOf(report);
+    if (profile.writes !== "delegated" || report.kind !== "edit" || !diff || others.length > 0) return undefined;
+    const [root, own] = [environment.roots[0]!, path.join(environment.home, `.${profile.name}`)];
+    const isOurs =
+      isBelow(diff.path, root) && isBelow(followLinks(diff.path), followLinks(root)) && !isBelow(diff.path, own);
+    return isOurs ? this.stage(id, diff.path, diff.newText) : undefined;
+  }
+
+  private async stageAll(id: string, files: readonly FileChange[]): Promise<Staged[]> {
+    const results = await Promise.allSettled(files.map(({ path, after = "" }) => this.stage(id, path, after)));
+    return results.flatMap((result, at) =>
+      // The reviewer saw the saved text, and not an editor's.
+      result.status === "fulfilled" && sameLines(result.value.stage.changes.files[0]?.before, files[at]!.before)
+        ? result.value
+        : [],
+    );
+  }
+
+  private async stage(id: string, file: string, text: string): Promise<Staged> {
+    checkNoNotebook(file);
+    const stage = new Stage(this.turn.environment.documents);
+    await stage.attempt(id, () => stage.write(file, text));
+    return { path: file, text, stage };
+  }
+
+  /** No rule or mode answers this. Whatever mode the agent then enters, it is put back into one that asks. */
+  private async switchMode(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
+    const { gate, log, signal } = this.turn;
+    const proposed = textIn(inputOf(call.report), "plan") ?? (textOf(call.report) || call.report.title || "");
+    log.show(call, { tool: "present_plan", args: { plan: proposed } });
+    const { answer, plan } =
+      gate.mode === "plan"
+        ? await gate.reviewPlan(call.id, proposed)
+        : {
+            answer: await gate.askToContinue(
+              call.id,
+              `wants to switch its mode: ${oneLine(call.report.title ?? "", 100)}`,
+            ),
+            plan: proposed,
+          };
+    if (signal.aborted) return CANCELLED;
+    if (answer?.choice === "reject" && answer.feedback && !answer.unseen) this.turn.followUp(answer.feedback);
+    if (!answer || answer.unseen || answer.choice === "reject") return rejected(answer ?? {});
+    if (sameLines(plan, proposed)) return { status: "done", why: "you approved it", text: await goAhead() };
+    this.turn.followUp(`I edited the plan. Carry out this one:\n\n${plan}`);
+    return { status: "rejected", why: "your edited plan goes to the agent instead", text: plan };
+  }
+}
+
+/** A stage takes a notebook as cells, and an agent sends its JSON. */
+export function checkNoNotebook(file: string): void {
+  if (isNotebookPath(file)) throw new Error("Assent does not write notebooks for another agent.");
+}

@@ -1,0 +1,134 @@
+import path from "node:path";
+import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { withoutMark } from "../../changes/byte-order-marks";
+import type { FileChange } from "../../changes/change-set";
+import { sameLines } from "../../changes/line-endings";
+import { replaceText } from "../../changes/replace";
+import type { ToolCall } from "../../policy/effects";
+import { quoteWord } from "../../policy/words";
+import { proposal, savedText } from "../proposals";
+import type { Profile } from "./presets";
+import { diffsOf, inputOf, textIn, textOf } from "./reports";
+import { commandLine } from "./terminals";
+
+/** A tool call in the terms of our own tools. The first call says best what it is. */
+export interface Reduced {
+  readonly calls: readonly ToolCall[];
+  readonly files?: readonly FileChange[];
+}
+
+const PATH_ARGUMENTS = ["file_path", "filePath", "filepath", "notebook_path", "path"];
+/** No rule allows this but one that allows any code. */
+const UNANALYSED: ToolCall = { tool: "execute_code", args: {} };
+
+export function reduce(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
+  const input = inputOf(report);
+  const named = [textIn(input, ...PATH_ARGUMENTS) ?? [], (report.locations ?? []).map((each) => each.path)].flat();
+  const paths = [...new Set(named.map((file) => located(file, root)))];
+  const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
+  const unknown = unknownTool(report, profile);
+  const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
+  if (report.kind === "execute") return orUnknown(commandCalls(report, profile, root));
+  const diffs = diffsOf(report);
+  if (diffs.length > 0) return edits(diffs, paths, input, root, unknown);
+  switch (report.kind) {
+    case "edit":
+      return { calls: [...each("edit_file"), ...unknown] };
+    case "read":
+      return orUnknown(each("read_file"));
+    case "delete":
+      return orUnknown(each("delete_file"));
+    case "move": {
+      const [src, dst] = [textIn(input, "src", "source", "from"), textIn(input, "dst", "destination", "to")];
+      if (!src || !dst) return { calls: [...each("edit_file"), ...each("delete_file"), ...unknown] };
+      return { calls: [{ tool: "move_file", args: { src: located(src, root), dst: located(dst, root) } }] };
+    }
+    case "search": {
+      const pattern = textIn(input, "pattern");
+      return orUnknown(pattern ? (paths.length > 0 ? paths : [root]).map((folder) => search(pattern, folder)) : []);
+    }
+    case "fetch": {
+      const url = textIn(input, "url");
+      return orUnknown(url ? [{ tool: "web_fetch", args: { url } }] : []);
+    }
+    default:
+      return { calls: unknown };
+  }
+}
+
+/** `..` stays, since it may follow a link. */
+export function located(file: string, root: string): string {
+  return path.isAbsolute(file) || file.startsWith("~") ? file : `${root}${path.sep}${file}`;
+}
+
+/** It can be granted by its name only where it has one, and does not claim to run or change something. */
+function unknownTool(report: ToolCallUpdate, profile: Profile): ToolCall[] {
+  const { name, title, kind } = report;
+  const tool = `${profile.name}_${(name ?? kind ?? "other").replace(/[^\w-]/g, "_")}`;
+  const details = textOf(report);
+  const call = { tool, args: { title, ...inputOf(report), ...(details && { details }) } };
+  return name && !/^(execute|edit|delete|move)$/.test(kind ?? "") ? [call] : [call, UNANALYSED];
+}
+
+/** Restricting rules see any command. Allowing rules count only where shell and folder are certain. */
+function commandCalls(report: ToolCallUpdate, profile: Profile, root: string): ToolCall[] {
+  const exact = profile.exactCommand?.(report, root);
+  if (exact) return [{ tool: "execute_command", args: { ...exact } }];
+  const input = inputOf(report);
+  const words = [input.command, input.args ?? []].flat();
+  const isWords = words.length > 0 && words.every((word) => typeof word === "string");
+  const command = isWords ? commandLine({ command: words[0]!, args: words.slice(1) }) : undefined;
+  const cwd = textIn(input, "cwd", "workdir");
+  if (command) return [{ tool: "execute_command", args: { command, ...(cwd && { cwd }) } }, UNANALYSED];
+  return report.title ? [{ tool: "execute_command", args: { command: report.title } }, UNANALYSED] : [];
+}
+
+/** Another agent's search does not skip secret files, as ours does. */
+function search(pattern: string, folder: string): ToolCall {
+  const command = `grep -r -e pattern -- ${quoteWord(folder)}`;
+  return {
+    tool: "grep",
+    args: { pattern, path: folder },
+    actsAs: () => ({ tool: "execute_command", args: { command } }),
+  };
+}
+
+function edits(
+  diffs: readonly Diff[],
+  paths: readonly string[],
+  input: Record<string, unknown>,
+  root: string,
+  unknown: readonly ToolCall[],
+): Reduced {
+  const touched = [...new Set(diffs.map((diff) => located(diff.path, root)))];
+  const calls: ToolCall[] = touched.map((file) => ({ tool: "write_file", args: { path: file } }));
+  // A file that is named and has no diff may be the source of a move.
+  const unexplained = paths.filter((file) => !touched.includes(file));
+  const removal = (file: string): ToolCall => ({ tool: "delete_file", args: { path: file } });
+  let files: FileChange[];
+  try {
+    files = touched.map((file) => {
+      const own = diffs.filter((diff) => located(diff.path, root) === file);
+      const after = own.reduce((text, diff) => applied(diff, text, input.replace_all === true), savedText(file) ?? "");
+      return proposal(file, after, false);
+    });
+  } catch {
+    return { calls: [...calls, ...unexplained.map(removal), ...unknown, UNANALYSED] };
+  }
+  // Some agents report a deletion as a diff to no text.
+  const emptied = files.filter(({ before, after }) => before !== undefined && after === "").map((file) => file.path);
+  const edited = files.map(({ path, before }) => ({
+    tool: before === undefined ? "write_file" : "edit_file",
+    args: { path },
+  }));
+  return {
+    calls: [...edited, ...[...emptied, ...unexplained].map(removal), ...(unexplained.length > 0 ? unknown : [])],
+    files,
+  };
+}
+
+/** A diff holds the whole file, or a fragment of it. Throws where it fits neither way. */
+function applied({ oldText, newText }: Diff, text: string, all: boolean): string {
+  if (typeof oldText !== "string" || sameLines(withoutMark(oldText), withoutMark(text))) return newText;
+  return replaceText(text, { find: oldText, replaceWith: newText, all });
+}

@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import type * as acp from "@agentclientprotocol/sdk";
+import type { Journal } from "../../changes/journal";
+import { exists, takeSnapshot, textOf } from "../../changes/snapshot";
+import type { Gate } from "../../gate/gate";
+import type { Outcome } from "../../gate/tool";
+import { subjectOf } from "../../gate/wording";
+import type { ToolCall } from "../../policy/effects";
+import { writeFile } from "../../tools/change-files";
+import { locate, type ToolEnvironment } from "../../tools/environment";
+import { checkNoNotebook, Permissions } from "./permissions";
+import type { Profile } from "./presets";
+import { commandLine, Terminal } from "./terminals";
+import { UNFINISHED, type TurnLog } from "./turn-log";
+
+/** One prompt to an agent, until its answer. */
+export interface Turn {
+  readonly profile: Profile;
+  readonly environment: ToolEnvironment;
+  readonly gate: Gate;
+  readonly journal: Journal;
+  readonly log: TurnLog;
+  /** Aborts when the turn is over, for whatever reason. */
+  readonly signal: AbortSignal;
+  /** Ends the run. */
+  fail(cause: Pick<Outcome, "text" | "needs">): void;
+  /** Queues the user's words as the next prompt. */
+  followUp(text: string): void;
+}
+
+/** What an agent may ask of Assent. Each request passes the gate, unless it carries out what was just permitted. */
+export class Services {
+  private readonly permissions: Permissions;
+  private readonly terminals = new Map<string, Terminal>();
+  private readonly pending = new Set<Promise<unknown>>();
+
+  constructor(private readonly turn: Turn) {
+    this.permissions = new Permissions(turn);
+  }
+
+  /** Whether the agent has a reason to be silent. */
+  get isBusy(): boolean {
+    return this.pending.size > 0 || this.turn.log.open.some(({ shown }) => shown);
+  }
+
+  permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
+    return new Promise((resolve) => {
+      this.during(this.permissions.decide(request, resolve)).catch((error: Error) => {
+        this.turn.fail({ text: error.message });
+        resolve({ outcome: "cancelled" });
+      });
+    });
+  }
+
+  async read({ path, line, limit }: acp.ReadTextFileRequest): Promise<string> {
+    const { environment, gate } = this.turn;
+    const call = { tool: "read_file", args: { path } };
+    if (![...this.permissions.approvals].some((approval) => approval.coversRead(path)))
+      await this.gated(
+        call,
+        (id) => gate.passOutside({ id, calls: [call] }, () => Promise.resolve("")),
+        gate.mayRead(path),
+      );
+    const file = await takeSnapshot(locate(environment, path), "target", environment.documents);
+    if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
+    const first = Math.max((line ?? 1) - 1, 0);
+    return textOf(file)
+      .split(/(?<=\n)/)
+      .slice(first, first + (limit ?? Infinity))
+      .join("");
+  }
+
+  async write({ path, content }: acp.WriteTextFileRequest): Promise<void> {
+    const { environment, gate, journal, profile } = this.turn;
+    if (profile.writes === "echoed") return;
+    checkNoNotebook(path);
+    for (const approval of this.permissions.approvals) {
+      const approved = approval.takeWrite(path, content);
+      if (approved)
+        return void (await approved.stage.apply({ drafts: approved.drafts, isHidden: () => true }, journal));
+    }
+    const [tool, input] = [writeFile(environment), { path, content }] as const;
+    await this.gated(
+      { tool: tool.name, args: input },
+      async (id) => (await gate.passChanges([{ id, tool, input }]))[0]!,
+    );
+  }
+
+  /** Gives the terminal's id once the command has started. */
+  run(request: acp.CreateTerminalRequest): Promise<string> {
+    const { environment, gate, signal } = this.turn;
+    const [command, folder] = [commandLine(request), locate(environment, request.cwd ?? undefined)];
+    return new Promise((resolve, reject) => {
+      const start = async (): Promise<string> => {
+        const terminal = new Terminal(command, folder, request.outputByteLimit, signal);
+        this.terminals.set(terminal.id, terminal);
+        resolve(terminal.id);
+        const { exitCode, signal: killedBy } = await terminal.exited;
+        return `${terminal.output.output.slice(-30_000).trimEnd() || "[No output.]"}\n[Exit code ${exitCode ?? killedBy}]`;
+      };
+      const call = { tool: "execute_command", args: { command, cwd: folder } };
+      const isCovered = [...this.permissions.approvals].some((approval) =>
+        approval.takeCommand(spellings(request), folder),
+      );
+      (isCovered
+        ? this.during(start())
+        : this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, start))
+      ).catch(reject);
+    });
+  }
+
+  terminal({ terminalId }: { terminalId: string }): Terminal {
+    const terminal = this.terminals.get(terminalId);
+    if (!terminal) throw new Error("There is no such terminal.");
+    return terminal;
+  }
+
+  async release(request: { terminalId: string }): Promise<void> {
+    const terminal = this.terminal(request);
+    this.terminals.delete(terminal.id);
+    await terminal.kill();
+  }
+
+  /** Call this once the turn's signal has aborted. It leaves no call without an outcome. */
+  async settle(): Promise<void> {
+    const { log } = this.turn;
+    // A request that has just arrived is tracked by then.
+    await setImmediate();
+    for (const call of log.open) log.end(call, UNFINISHED);
+    await Promise.allSettled(this.pending);
+  }
+
+  /** Throws unless it was done. It gets a row of its own unless the agent's call has one, or it `isQuiet`. */
+  private async gated(call: ToolCall, pass: (id: string) => Promise<Outcome>, isQuiet = false): Promise<void> {
+    const { log } = this.turn;
+    const subject = subjectOf(call.args);
+    const own = log.open.find(
+      ({ shown, onEnd }) =>
+        shown && !onEnd && subjectOf(shown.args) === subject && !(isQuiet && shown.tool !== call.tool),
+    );
+    const id = own?.id ?? (isQuiet ? randomUUID() : log.announce(call));
+    const recorded = pass(id).then((outcome) => {
+      if (own) own.why = outcome.why;
+      if (!own || outcome.status !== "done" || call.tool === "execute_command") log.finish(id, outcome);
+      return outcome;
+    });
+    const outcome = await this.during(recorded);
+    if (outcome.endsRun) this.turn.fail(outcome);
+    if (outcome.status !== "done") throw new Error(outcome.text);
+  }
+
+  private during<Result>(work: Promise<Result>): Promise<Result> {
+    this.pending.add(work);
+    return work.finally(() => this.pending.delete(work));
+  }
+}
+
+/** An agent may ask about a line, and then hand it to a shell. */
+function spellings(request: acp.CreateTerminalRequest): string[] {
+  const { command, args = [], env = [] } = request;
+  const isWrapped =
+    /^((\/usr)?\/bin\/)?(ba)?sh$/.test(command) && args.length === 2 && args[0] === "-c" && env.length === 0;
+  return [commandLine(request), ...(isWrapped ? [args[1]!] : [])];
+}

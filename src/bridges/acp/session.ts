@@ -1,0 +1,165 @@
+import { setImmediate } from "node:timers/promises";
+import type { NewSessionResponse, PromptResponse, SessionNotification } from "@agentclientprotocol/sdk";
+import { messageOf } from "../../policy/errors";
+import type { Mode } from "../../policy/modes";
+import { atMost } from "../../tools/shell/run-command";
+import { untilAborted } from "../../tools/until-aborted";
+import type { Connection } from "./connection";
+import { AgentModes } from "./modes";
+import type { Profile } from "./presets";
+import type { Services, Turn } from "./services";
+
+const PROTOCOL_VERSION = 1;
+const AUTH_REQUIRED = -32000;
+const START_SECONDS = 60;
+const SILENT_SECONDS = 600;
+const CANCEL_MS = 1000;
+const MAX_MODE_SLIPS = 5;
+
+/** An agent's process, and our one session with it. */
+export class AgentSession {
+  id = "";
+  /** The tokens in its context, as it last reported them. */
+  contextTokens = 0;
+  private connection: Connection | undefined;
+  private modes: AgentModes | undefined;
+  private active: { readonly turn: Turn; readonly services: Services; slips: number } | undefined;
+  private silence: NodeJS.Timeout | undefined;
+  private prompting: Promise<unknown> | undefined;
+
+  constructor(
+    readonly profile: Profile,
+    private readonly root: string,
+  ) {}
+
+  get isAlive(): boolean {
+    return this.connection?.lost.aborted === false;
+  }
+
+  /** Returns whether the agent took up the `earlier` session. */
+  async open(earlier: string | undefined, signal: AbortSignal): Promise<boolean> {
+    const { profile, root } = this;
+    const listener = {
+      onUpdate: (notification: SessionNotification) => this.onUpdate(notification),
+      onMessage: () => void this.silence?.refresh(),
+      services: () => this.active?.services,
+    };
+    const { agent } = (this.connection = await (
+      await import("./connection")
+    )
+      .connect(profile, root, listener)
+      .catch((error: unknown) => {
+        const advice = profile.install ? ` Install it with: npm install -g ${profile.install}` : "";
+        throw new Error(`${profile.label} could not be started. ${messageOf(error)}${advice}`);
+      }));
+    return this.exchange(START_SECONDS, signal, async () => {
+      const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
+        protocolVersion: PROTOCOL_VERSION,
+        clientCapabilities: { fs: { readTextFile: true, writeTextFile: true }, terminal: true },
+      });
+      if (protocolVersion !== PROTOCOL_VERSION)
+        throw new Error(`it speaks version ${protocolVersion} of the protocol, and Assent version 1.`);
+      const place = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
+      let loaded: NewSessionResponse | undefined;
+      if (earlier !== undefined && agentCapabilities?.loadSession) {
+        const loading = agent.request("session/load", { ...place, sessionId: earlier });
+        loaded = await loading.then(
+          (state) => ({ ...state, sessionId: earlier }),
+          () => undefined,
+        );
+      }
+      const session = loaded ?? (await agent.request("session/new", place));
+      this.id = session.sessionId;
+      this.modes = new AgentModes(profile, agent, this.id, session);
+      return loaded !== undefined;
+    });
+  }
+
+  prompt(text: string, turn: Turn, services: Services): Promise<PromptResponse> {
+    const { agent } = this.connection!;
+    return this.exchange(SILENT_SECONDS, turn.signal, async () => {
+      // Each time, since an agent may change its mode without a word.
+      await this.modes!.set(turn.gate.mode);
+      turn.signal.throwIfAborted();
+      this.active = { turn, services, slips: 0 };
+      const response = await (this.prompting = agent.request("session/prompt", {
+        sessionId: this.id,
+        prompt: [{ type: "text", text }],
+      }));
+      // Its last updates are handled by then.
+      await setImmediate();
+      return response;
+    }).finally(() => (this.active = undefined));
+  }
+
+  /** Between turns nothing is sent: the next prompt sets the mode. */
+  follow(mode: Mode): void {
+    const { modes, active } = this;
+    if (!active || !modes || modes.wanted(mode) === undefined || modes.current === modes.wanted(mode)) return;
+    modes.set(mode).catch((error: unknown) => {
+      active.turn.fail({
+        text: `${this.profile.label} could not be put into a mode in which it asks: ${messageOf(error)}`,
+      });
+    });
+  }
+
+  /** Cancels the prompt, if there is one, and then ends the process. */
+  async close(): Promise<void> {
+    const { connection, prompting } = this;
+    this.prompting = undefined;
+    if (prompting && this.isAlive) {
+      void connection!.agent.notify("session/cancel", { sessionId: this.id }).catch(() => undefined);
+      await atMost(CANCEL_MS, prompting);
+    }
+    await connection?.close("was stopped");
+  }
+
+  private onUpdate({ sessionId, update }: SessionNotification): void {
+    const { active, modes, profile } = this;
+    if (update.sessionUpdate === "usage_update") this.contextTokens = update.used;
+    const hasMoved = sessionId === this.id && modes?.take(update);
+    // What comes between turns is mostly the replay of a loaded session, which the run has saved itself.
+    if (!active) return;
+    const { turn } = active;
+    try {
+      turn.log.take(update);
+      if (!hasMoved || modes!.current === modes!.wanted(turn.gate.mode)) return;
+      if (++active.slips > MAX_MODE_SLIPS) throw new Error(`${profile.label} keeps leaving the mode in which it asks.`);
+      turn.log.emit({
+        type: "notice",
+        text: `${profile.label} switched to its mode “${modes!.current}”, and was put back.`,
+      });
+      this.follow(turn.gate.mode);
+    } catch (error) {
+      turn.fail({ text: messageOf(error) });
+    }
+  }
+
+  /** Waits for the agent, unless it dies or stays silent, and words what went wrong. */
+  private async exchange<Result>(usual: number, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const { label, timeout: seconds = usual } = this.profile;
+    const connection = this.connection!;
+    const over = AbortSignal.any([signal, connection.lost]);
+    this.silence = setTimeout(() => {
+      if (this.active?.services.isBusy) this.silence?.refresh();
+      else void connection.close(`said nothing for ${seconds} s`);
+    }, seconds * 1000);
+    try {
+      return await untilAborted(work(), over);
+    } catch (error) {
+      const { code, data } = error as { code?: unknown; data?: { details?: unknown } };
+      // The connection's end shows here first, and its cause a moment later.
+      if (typeof code !== "number") await atMost(CANCEL_MS, untilAborted(new Promise(() => undefined), over));
+      over.throwIfAborted();
+      const cause = [messageOf(error), ...(typeof data?.details === "string" ? [data.details] : [])].join(": ");
+      const message =
+        code === AUTH_REQUIRED
+          ? `is not signed in. Sign in with its own program, or set its key, and try again. It said: ${cause}`
+          : `failed: ${cause}`;
+      throw new Error(`${label} ${message}`, { cause: error });
+    } finally {
+      clearTimeout(this.silence);
+      this.silence = undefined;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+import { randomUUID } from "node:crypto";
+import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { MAX_SUBJECT } from "../../agent/calls";
+import type { RunEvent } from "../../agent/events";
+import { MAIN, type Transcript } from "../../agent/transcript";
+import type { Outcome } from "../../gate/tool";
+import { subjectOf } from "../../gate/wording";
+import type { ToolCall } from "../../policy/effects";
+import { merged, textOf } from "./reports";
+
+const MAX_RESULT = 30_000;
+const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]" };
+export const UNFINISHED: Outcome = { status: "cancelled", text: "The agent did not report how this call ended." };
+
+/** One of the agent's tool calls. */
+export interface Tracked {
+  /** Ours, since an agent's ids may repeat. */
+  readonly id: string;
+  report: ToolCallUpdate;
+  /** What its row shows, once it has one. */
+  shown?: ToolCall;
+  /** Why the gate let it through. */
+  why?: string;
+  /** Hears of its end in place of the log, while the gate waits for that. */
+  onEnd?: (outcome: Outcome) => void;
+  isOver?: boolean;
+}
+
+/** Turns what an agent reports in one turn into the run's events. */
+export class TurnLog {
+  private readonly calls = new Map<string, Tracked>();
+  private unsaved = "";
+
+  constructor(
+    private readonly transcript: Transcript,
+    private readonly describe: (report: ToolCallUpdate) => ToolCall,
+  ) {}
+
+  get open(): Tracked[] {
+    return [...this.calls.values()].filter(({ isOver }) => !isOver);
+  }
+
+  take(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        if (update.content.type !== "text" || update.content.text === "") return;
+        this.unsaved += update.content.text;
+        return this.transcript.show({ type: "text", text: update.content.text });
+      case "tool_call":
+      case "tool_call_update":
+        return this.follow(this.track(update, update.sessionUpdate === "tool_call"));
+      case "plan": {
+        const now = update.entries.find(({ status }) => status !== "completed")?.content ?? "All steps are done";
+        const text = update.entries.map(({ status, content }) => `${MARKS[status]} ${content}`).join("\n");
+        return this.finish(this.announce({ tool: "present_plan", args: { plan: now } }), { status: "done", text });
+      }
+      default:
+        return;
+    }
+  }
+
+  /** With `mayBeNew`, an id whose call is over starts another. */
+  track(update: ToolCallUpdate, mayBeNew: boolean): Tracked {
+    const known = this.calls.get(update.toolCallId);
+    if (known && !(known.isOver && mayBeNew)) return Object.assign(known, { report: merged(known.report, update) });
+    const call = { id: randomUUID(), report: merged(undefined, update) };
+    this.calls.set(update.toolCallId, call);
+    return call;
+  }
+
+  show(call: Tracked, shown = call.shown ?? this.describe(call.report)): void {
+    if (!call.shown) this.announce((call.shown = shown), call.id);
+  }
+
+  announce({ tool, args }: ToolCall, id: string = randomUUID()): string {
+    const subject = typeof args.title === "string" ? args.title : subjectOf(args);
+    this.emit({ type: "call", id, tool, subject: subject.slice(0, MAX_SUBJECT) });
+    return id;
+  }
+
+  finish(id: string, outcome: Outcome): void {
+    if (this.transcript.unanswered.has(id)) this.emit({ type: "outcome", id, outcome });
+  }
+
+  emit(event: RunEvent): void {
+    this.save();
+    this.transcript.emit(event);
+  }
+
+  /** Saves the text that has streamed since the last event. */
+  save(): void {
+    const text = this.unsaved;
+    this.unsaved = "";
+    if (text)
+      this.transcript.add({
+        type: "message",
+        thread: MAIN,
+        message: { role: "assistant", parts: [{ type: "text", text }] },
+      });
+  }
+
+  end(call: Tracked, outcome: Outcome): void {
+    call.isOver = true;
+    if (call.onEnd) call.onEnd(outcome);
+    else this.finish(call.id, { ...outcome, why: call.why ?? "the agent did not ask" });
+  }
+
+  /** A call gets its row only once it runs or asks: until then, its input may still be streaming. */
+  private follow(call: Tracked): void {
+    const { status } = call.report;
+    if (call.isOver || !status || status === "pending") return;
+    this.show(call);
+    const text = textOf(call.report).slice(-MAX_RESULT);
+    if (status !== "in_progress") this.end(call, { status: status === "completed" ? "done" : "failed", text });
+  }
+}

@@ -1,0 +1,25 @@
+import * as z from "zod/mini";
+import { texts, word } from "./mcp-servers";
+import { fields, seconds, text } from "./shapes";
+
+/** The agents that need no entry in `agents`, with their labels. */
+export const PRESET_LABELS = { claude: "Claude", gemini: "Gemini CLI", opencode: "opencode" } as const;
+export type PresetName = keyof typeof PRESET_LABELS;
+
+export function isPreset(name: string): name is PresetName {
+  return Object.hasOwn(PRESET_LABELS, name);
+}
+
+export function labelOf(agent: string): string {
+  return isPreset(agent) ? PRESET_LABELS[agent] : agent;
+}
+
+export const AGENT = fields({
+  command: z.optional(text.check(z.minLength(1, "it is empty"))),
+  args: z.optional(z.array(word, "it is not a list")),
+  env: z.optional(texts),
+  mode: z.optional(text),
+  timeout: z.optional(seconds.check(z.refine((wait) => wait > 0, "it is 0"))),
+});
+
+export type AgentEntry = z.output<typeof AGENT>;

@@ -1,0 +1,53 @@
+import type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import spawn from "cross-spawn";
+import { killAtExit, killTree } from "./process-tree";
+import { atMost } from "./run-command";
+import { findProgram, shellFor } from "./shells";
+
+/** How long a program has to leave by itself once its input is closed. */
+const LEAVE_MS = 500;
+
+export interface ProgramLaunch {
+  readonly command: string;
+  readonly args?: readonly string[];
+  readonly env: NodeJS.ProcessEnv;
+  readonly folder: string;
+}
+
+/** A program that is spoken to over its standard streams. */
+export interface Program {
+  readonly child: ChildProcessWithoutNullStreams;
+  /** Ends it and all that it started. Call it once. */
+  end(): Promise<void>;
+}
+
+/** Throws at once where it can. Where the system refused to start it, it gives a promise of that error instead. */
+export function startProgram({ command, args = [], env, folder }: ProgramLaunch): Program | Promise<never> {
+  const shell = shellFor(process.platform);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${folder} is not a folder`);
+  const endings = process.platform === "win32" ? [".exe", ".cmd", ".bat", ""] : [""];
+  const programs = endings.map((ending) => command + ending);
+  const program = /[/\\]/.test(command) ? command : findProgram({ ...shell, programs }, env.PATH ?? env.Path);
+  const child = spawn(program, args, { cwd: folder, env, detached: !shell.killer, windowsHide: true });
+  const { pid } = child;
+  if (pid === undefined) return failureOf(child);
+  const release = shell.killer ? undefined : killAtExit(pid);
+  return {
+    child: child as ChildProcessWithoutNullStreams,
+    async end() {
+      // Windows finds a tree only while its root lives, and soon gives that id to another process.
+      if (shell.killer && child.exitCode === null && child.signalCode === null) await killTree(pid, shell);
+      child.stdin!.end();
+      await atMost(LEAVE_MS, once(child, "close"));
+      if (!shell.killer) await killTree(pid, shell);
+      release?.();
+      for (const stream of child.stdio) stream?.destroy();
+    },
+  };
+}
+
+async function failureOf(child: ChildProcess): Promise<never> {
+  throw (await once(child, "error"))[0];
+}
