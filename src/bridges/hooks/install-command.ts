@@ -1,25 +1,33 @@
 import { quoteWord } from "../../policy/words";
 import { HOST_TIMEOUT_SECONDS, type HookHost } from "./hosts";
 
-const FAILED =
-  "Assent did not answer, so this call is blocked. To mend or remove the hook, run Assent: Connect an Agent.";
+const FAILED = "Blocked, as Assent did not answer. To mend the hook, run Assent: Connect an Agent.";
 
 export const SHELL_VARIABLE = "CLAUDE_CODE_SHELL";
 
 /** Ends the command where the installer set the variable, so that uninstalling leaves the user's own. */
 export const SHELL_MARK = ` # with ${SHELL_VARIABLE}`;
 
-/** What the host's settings hold. Exit code 2 with a reason is the one failure on which both hosts block. */
+/** What the host's settings hold. */
 export function hookEntry(host: HookHost, launcher: string, platform: NodeJS.Platform, setsShell: boolean): object {
-  const words = `hook ${host} --timeout ${HOST_TIMEOUT_SECONDS}`;
   const isWindows = platform === "win32";
-  const line = isWindows
-    ? `try { & ${forPowerShell(launcher)} ${words}; if ($?) { exit 0 } } catch {}; [Console]::Error.WriteLine('${FAILED}'); exit 2`
-    : `${forShell(launcher)} ${words} || { echo '${FAILED}' >&2; exit 2; }`;
-  const command = line + (setsShell ? SHELL_MARK : "");
+  const command = commandLine(host, launcher, isWindows) + (setsShell ? SHELL_MARK : "");
   if (host === "gemini") return { name: "assent", type: "command", command, timeout: HOST_TIMEOUT_SECONDS * 1000 };
   const shell = isWindows ? { shell: "powershell" } : {};
   return { type: "command", command, ...shell, timeout: HOST_TIMEOUT_SECONDS, onFailure: "block" };
+}
+
+/**
+ * Both hosts block on exit code 2 with a reason. The hook replaces the shell, as it looks at its parent to know the host.
+ * Gemini CLI, which starts it in bash, goes ahead after a crash, so there a denial stands in for a missing reply.
+ */
+function commandLine(host: HookHost, launcher: string, isWindows: boolean): string {
+  const file = isWindows ? forPowerShell(launcher) : forShell(launcher);
+  const start = `${file} hook ${host} --timeout ${HOST_TIMEOUT_SECONDS}`;
+  if (isWindows)
+    return `try { & ${start}; if ($?) { exit 0 } } catch {}; [Console]::Error.WriteLine('${FAILED}'); exit 2`;
+  if (host === "claude") return `[ -x ${file} ] && exec ${start}; echo '${FAILED}' >&2; exit 2`;
+  return `exec ${start} > >(grep -a . || echo '${JSON.stringify({ decision: "deny", reason: FAILED })}')`;
 }
 
 /** Also one that a user wrote by hand, which would otherwise ask a second time. */

@@ -27,11 +27,17 @@ export function withChild(text: string, parent: Node, value: unknown, key?: stri
 
 /** Removes a value, and each array or object below the root that held nothing else. */
 export function withoutValue(text: string, value: Node): string {
-  const member = value.parent!.type === "property" ? value.parent! : value;
+  const member = memberOf(value);
   const holder = member.parent!;
-  const whole = text.slice(holder.offset, holder.offset + holder.length);
+  const { offset, length } = memberOf(holder);
+  const whole = text.slice(offset, offset + length);
   if (holder.parent && holder.children!.length === 1 && stripComments(whole) === whole)
     return withoutValue(text, holder);
   // A property goes with its comma, as an element does.
   return withSettingsValue(text, { ...member, parent: { ...holder, type: "array" } }, undefined);
+}
+
+/** A value with its key, where it has one. */
+function memberOf(value: Node): Node {
+  return value.parent?.type === "property" ? value.parent : value;
 }

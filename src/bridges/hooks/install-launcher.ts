@@ -28,6 +28,8 @@ export function launcherText(
 ): string {
   const versions = extension.replace(/-\d+\.\d+\.\d+[^\\/]*$/, "");
   const gone = `Assent has moved or was removed. Open the editor once${store ? " to mend" : ", or delete"} this file:`;
+  // To a host, only 2 means "block".
+  const failed = store ? 2 : 1;
   if (platform === "win32") {
     const literal = (text: string): string => text.replaceAll("%", "%%");
     return [
@@ -43,7 +45,7 @@ export function launcherText(
       `set "ASSENT_RIPGREP=${literal(ripgrep)}"`,
       ...(store ? [`set "ASSENT_HOME=${literal(store)}"`, 'set "NODE_OPTIONS="'] : []),
       "chcp %page% >nul",
-      `if not exist "%cli%" (echo ${gone} "%~f0" 1>&2 & exit /b 1)`,
+      `if not exist "%cli%" (echo ${gone} "%~f0" 1>&2 & exit /b ${failed})`,
       'set "ELECTRON_RUN_AS_NODE=1"',
       '"%node%" "%cli%" %*',
       "",
@@ -56,7 +58,7 @@ export function launcherText(
     `node=${quoted(node)}`,
     `cli=${quoted(extension)}/dist/cli.js`,
     `[ -f "$cli" ] || cli=$(command ls -td ${quoted(versions)}-[0-9]*/dist/cli.js 2>/dev/null | head -n 1)`,
-    `[ -f "$cli" ] && [ -x "$node" ] || { echo "${gone} $0" >&2; exit 1; }`,
+    `[ -f "$cli" ] && [ -x "$node" ] || { echo "${gone} $0" >&2; exit ${failed}; }`,
     ...(store ? [`export ASSENT_HOME=${quoted(store)} NODE_OPTIONS=`] : []),
     `ASSENT_RIPGREP=${quoted(ripgrep)} ELECTRON_RUN_AS_NODE=1 exec "$node" "$cli" "$@"`,
     "",
