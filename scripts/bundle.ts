@@ -10,6 +10,9 @@ const ENTRIES = {
   "cli-main": "src/cli/main.ts",
   "hook-alone": "src/app/hook-alone.ts",
 };
+/** A short-lived process loads these, with src/cli/code-cache.ts, so each millisecond of their start counts. */
+const CACHED = ["cli-main", "hook-alone"];
+const SELDOM_USED = /^(proper-lockfile|write-file-atomic|diff|ignore|node:(child_process|net|timers\/promises))$/;
 
 /**
  * Turns each `import("./x")` into a bundle of its own, so that heavy code loads on first use. esbuild splits only ES
@@ -27,14 +30,36 @@ function lazyBundles(found: Map<string, string>): Plugin {
         return { path: `./${name}.js`, external: true };
       });
       // `require` in our own code is for a library that is seldom needed, but then at once.
-      bundler.onResolve({ filter: /^[a-z]+$/ }, ({ kind, path: name, resolveDir }) => {
+      bundler.onResolve({ filter: /^[a-z][a-z/-]*$/ }, ({ kind, path: name, resolveDir }) => {
         if (kind !== "require-call" || resolveDir.includes("node_modules")) return undefined;
-        found.set(`library-${name}`, require.resolve(name));
-        return { path: `./library-${name}.js`, external: true };
+        const library = `library-${name.replaceAll("/", "-")}`;
+        found.set(library, require.resolve(name));
+        return { path: `./${library}.js`, external: true };
       });
     },
   };
 }
+
+/** Loads a seldom used library when one of its exports is first read. */
+const onFirstUse: Plugin = {
+  name: "on-first-use",
+  setup(bundler) {
+    const namespace = "on-first-use";
+    bundler.onResolve({ filter: SELDOM_USED }, (imported) =>
+      imported.namespace === namespace ? undefined : { path: imported.path, namespace },
+    );
+    // esbuild copies a module's own exports, but keeps its prototype.
+    bundler.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
+      contents: `const get = (_, key) => (key === "default" ? require("${name}") : require("${name}")[key]);
+        module.exports = Object.create(new Proxy({}, { get }), { __esModule: { value: true } });`,
+    }));
+    // Only jsonc-parser's formatter needs these tables, which take over a millisecond to fill.
+    bundler.onResolve({ filter: /^\.\/string-intern$/ }, ({ resolveDir }) => ({
+      path: path.join(resolveDir, "string-intern.js"),
+      sideEffects: false,
+    }));
+  },
+};
 
 /** The checker is large, and most lazy bundles need it. Entry points, which must start fast, keep their own copy. */
 function sharedChecker(found: Map<string, string>): Plugin {
@@ -68,7 +93,7 @@ async function bundlePage(outdir: string): Promise<void> {
   });
 }
 
-/** esbuild leaves such characters in regular expressions, and one is enough to make V8 hold the source twice as wide. */
+/** esbuild leaves such characters in regular expressions. The code cache reads its sources as ASCII, which is faster. */
 async function escapeNonAscii(file: string): Promise<void> {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escaped));
@@ -92,9 +117,14 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       mainFields: ["module", "main"],
       supported: { "dynamic-import": false },
       external: ["vscode"],
-      plugins: [lazyBundles(entries), ...(name in ENTRIES ? [] : [sharedChecker(entries)])],
+      plugins: [
+        ...(CACHED.includes(name) ? [onFirstUse] : []),
+        lazyBundles(entries),
+        ...(name in ENTRIES ? [] : [sharedChecker(entries)]),
+      ],
       logLevel: "warning",
     });
   }
-  for (const name of ["cli-main.js", "hook-alone.js"]) await escapeNonAscii(path.join(outdir, name));
+  for (const name of entries.keys())
+    if (CACHED.includes(name) || name.startsWith("library-")) await escapeNonAscii(path.join(outdir, `${name}.js`));
 }

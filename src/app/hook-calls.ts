@@ -5,7 +5,7 @@ import type { HookCall, Reply } from "../bridges/hooks/wire";
 import type { LivePolicy } from "../config/live-policy";
 import { RunPolicy } from "../config/run-policy";
 import type { Approver } from "../gate/approver";
-import { Desk } from "../gate/desk";
+import type { DeskOptions } from "../gate/desk";
 import { oversight } from "./oversight";
 
 /** A hook never hears that a session ended, so only the latest are kept. */
@@ -35,15 +35,15 @@ export class HookCalls {
     if (call.prompt === undefined ? session.waiting === 0 : call.prompt !== session.prompt)
       session.policy.releaseRestrictions();
     session.prompt = call.prompt;
-    const desk = new Desk({
+    const options: DeskOptions = {
       ...oversight(run, session.policy, this.approver, this.backends, this.storeFolder),
       agent: { name: call.isForeign ? "Copilot" : HOST_NAMES[call.host] },
       // A host does not bring a call back after a restart.
       ledger: { waiting(): void {}, starting(): void {} },
       signal,
-    });
+    };
     session.waiting++;
-    return vouchForHook(desk, call).finally(() => session.waiting--);
+    return vouchForHook(options, call).finally(() => session.waiting--);
   }
 
   private sessionOf(run: string): Session {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Script } from "node:vm";
@@ -28,6 +27,8 @@ export class CodeCache {
       "cache",
       `${path.basename(name, ".js")}-${process.versions.v8}-${process.arch}`,
     );
+    // Not imported: a hook that finds a window never needs it.
+    const { createHash } = process.getBuiltinModule("node:crypto");
     const { ino, size, ctimeMs } = statSync(filename);
     // V8 compares only the source's length, and crashes on damaged data.
     const sealOf = (data: Buffer): Buffer =>
@@ -35,7 +36,7 @@ export class CodeCache {
     const stored = attempt(() => readFileSync(cache));
     const sealed = stored?.subarray(SEAL_BYTES);
     const valid = sealed && sealOf(sealed).equals(stored!.subarray(0, SEAL_BYTES)) ? sealed : undefined;
-    const source = `(function(module,exports,require,__filename,__dirname){${readFileSync(filename, "utf8")}\n})`;
+    const source = `(function(module,exports,require,__filename,__dirname){${readFileSync(filename, "latin1")}\n})`;
     const script = new Script(source, { filename, cachedData: valid?.subarray(1) });
     const round = valid && !script.cachedDataRejected ? valid[0]! : 0;
     const save = (): void => {

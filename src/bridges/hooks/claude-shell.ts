@@ -5,8 +5,8 @@ import { lineOf, type Arguments, type HostAction } from "./action";
 
 const START_FILES = { bash: [".bashrc", ".bash_aliases"], zsh: [".zshenv", ".zshrc"] } as const;
 
-/** Plain words, quotes with nothing to expand, pipes and lists: zsh reads these as bash does. */
-const PLAIN = /^(?:[\w \t\n./:,@%+|;-]|(?<=\w)[=~]|&&|2>&1|2?> ?\/dev\/null|'[^']*'(?!')|"[^"$`\\!]*")*$/;
+/** Plain words, quotes with nothing to expand, pipes and lists: other shells read these as bash does. */
+const PLAIN = /^(?:[\w \t\n./:,@%+|;-]|(?<=\w)[=~]|&&|(?<=2)>&1|> ?\/dev\/null|'[^']*'(?!')|"[^"$`\\!]*")*$/;
 /** zsh has a `cd` with two words, and keeps the folder that a pipeline's last command went to. */
 const LEADING_CD = /^cd [\w./@+-]+ &&/;
 const CHANGES_FOLDER = /\b(cd|chdir|pushd|popd)\b/;
@@ -23,17 +23,21 @@ export function claudeFolder({ call, machine }: Arguments): string {
   return call.variables.CLAUDE_CONFIG_DIR || path.join(machine.home, ".claude");
 }
 
-/** The checker reads PowerShell on Windows and bash elsewhere, so a line of the other goes to it as an argument. */
+/**
+ * The checker reads PowerShell on Windows and bash elsewhere. A line of the other is read as it stands, for the sake
+ * of restricting rules, and unless it is plain also as that shell's argument, which asks where it is not understood.
+ */
 export function claudeCommand(args: Arguments, language: "bash" | "powershell", isBackground = false): HostAction {
   const { machine, call } = args;
   const line = args.text("command");
   const isNative = (language === "powershell") === (machine.platform === "win32");
-  const command = isNative ? line : lineOf([language === "bash" ? "bash" : "pwsh", "-c", line], machine);
+  const wrapped = lineOf([language === "bash" ? "bash" : "pwsh", "-c", line], machine);
+  const commands = isNative || PLAIN.test(line) ? [line] : [line, wrapped];
   const background = isBackground || args.flag("run_in_background");
   const uncontained = args.flag("dangerouslyDisableSandbox");
   const options = { ...(background && { background }), ...(uncontained && { uncontained }) };
   return {
-    calls: [{ tool: "execute_command", args: { command, cwd: call.cwd, ...options } }],
+    calls: commands.map((command) => ({ tool: "execute_command", args: { command, cwd: call.cwd, ...options } })),
     // Where its folder is gone, Claude Code starts in another.
     isAsAnalysed: (effects) =>
       isNative &&

@@ -1,6 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -52,7 +62,7 @@ export async function listen(store: string, roots: readonly string[], answer: An
     close();
     throw error;
   }
-  return { close, focus: () => utimesSync(file, new Date(), new Date()) };
+  return { close, focus: () => void (existsSync(file) && utimesSync(file, new Date(), new Date())) };
 }
 
 function addressFor(folder: string, name: string): { address: string; scratch?: string } {

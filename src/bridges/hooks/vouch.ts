@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { draftedText } from "../../changes/drafts";
 import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "../../changes/reviewer-edits";
-import type { Desk } from "../../gate/desk";
+import type { Answer } from "../../gate/approver";
+import { Desk, type DeskOptions } from "../../gate/desk";
 import { rejected } from "../../gate/outcomes";
 import { vouchFor, type Vouched } from "../../gate/outside";
 import type { Outcome } from "../../gate/tool";
@@ -21,8 +22,16 @@ export function actionOf(call: HookCall, home: string, platform = process.platfo
 }
 
 /** Takes a host's call through the gate. What this throws is the reason for a denial. */
-export async function vouchForHook(desk: Desk, call: HookCall): Promise<Reply> {
-  const { live } = desk.options.policy;
+export async function vouchForHook(options: DeskOptions, call: HookCall): Promise<Reply> {
+  let answer: Answer | undefined;
+  const desk = new Desk({
+    ...options,
+    record(decided) {
+      answer = decided.answer;
+      options.record?.(decided);
+    },
+  });
+  const { live } = options.policy;
   live.refresh();
   if (live.error) return denial(`The settings do not load, so every call is denied. ${live.error}`);
   const action = actionOf(call, live.workspace.home);
@@ -38,11 +47,12 @@ export async function vouchForHook(desk: Desk, call: HookCall): Promise<Reply> {
   if ("status" in result) return refusal(result, desk);
   if (action.propose && !proposed) return denial("The rules changed meanwhile. Try again.");
   const edited = proposed && reviewed(proposed, result, desk);
-  const { decision, effects } = result.verdict;
+  const { effects } = result.verdict;
+  const isPersons = answer !== undefined && !answer.unseen;
   const isForHost =
     isHostsOwn ||
     (call.isPlanning && !effects.every(onlyLooks)) ||
-    (decision === "allow" && action.isAsAnalysed?.(effects) === false);
+    (!isPersons && action.isAsAnalysed?.(effects) === false);
   return { decision: isForHost && !edited ? "pass" : "allow", reason: result.why, edited };
 }
 

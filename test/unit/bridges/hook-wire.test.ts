@@ -1,0 +1,135 @@
+import assert from "node:assert/strict";
+import { isInteractive } from "../../../src/bridges/hooks/gemini-prompt";
+import { MAX_INPUT_BYTES } from "../../../src/bridges/hooks/wire";
+import { HookCli } from "./hook-cli";
+import { claudeEvent, geminiEvent } from "./hook-support";
+
+describe("a hook with no window", function () {
+  this.timeout(60_000);
+  const cli = new HookCli();
+
+  it("answers Claude Code in its own form, and logs", async () => {
+    cli.rules({ allow: ["run(npm test)"], deny: ["run(git push *)"] });
+    assert.deepEqual(await cli.send("claude", claudeEvent(cli.cwd, "Bash", { command: "npm test" })).output(), {
+      hookSpecificOutput: {
+        hookEventName: "PreToolUse",
+        permissionDecision: "allow",
+        permissionDecisionReason: "Assent: allow rule run(npm test) in ~/.assent/config.yaml",
+      },
+    });
+    const [denied, asked] = [await cli.bash("git push origin"), await cli.bash("npm install")];
+    assert.deepEqual([denied.decision, asked.decision], ["deny", "ask"]);
+    assert.match(denied.reason, /run\(git push \*\)/);
+    const log = (await cli.run("log", "--json")).stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    assert.deepEqual(
+      log.map(({ agent, result }) => `${agent} ${result}`),
+      ["Claude Code allowed", "Claude Code denied", "Claude Code unanswered"],
+    );
+  });
+
+  it("answers Gemini CLI in its own form, and denies where that cannot ask", async () => {
+    cli.rules({ deny: ["read(.env)"] });
+    assert.deepEqual(await cli.gemini("read_file", { file_path: "a.txt" }), {
+      decision: "allow",
+      reason: "Assent: a workspace read",
+    });
+    assert.match((await cli.gemini("run_shell_command", { command: "cat .env" })).reason, /Denied.*read\(\.env\)/);
+    const mcp = await cli.gemini("mcp_jira_create", {}, { mcp_context: { server_name: "jira", tool_name: "create" } });
+    assert.equal(mcp.decision, "deny");
+    assert.match(mcp.reason, /jira_create.*cannot ask here/);
+  });
+
+  it("knows when Gemini CLI has a prompt", () => {
+    const listings = ["pts/0 node gemini", "ttys001 node gemini -m x", "? node gemini", "pts/0 node gemini -p hi", ""];
+    assert.deepEqual(listings.map(isInteractive), [true, true, false, false, false]);
+  });
+
+  for (const [host, event] of [
+    ["claude", claudeEvent],
+    ["gemini", geminiEvent],
+  ] as const) {
+    const denial = async (sent: ReturnType<HookCli["send"]>) => {
+      const { decision, reason, hookSpecificOutput: own } = await sent.output();
+      assert.equal(host === "claude" ? own.permissionDecision : decision, "deny");
+      return host === "claude" ? own.permissionDecisionReason : reason;
+    };
+    const read = (more = {}) => event(cli.cwd, host === "claude" ? "Read" : "read_file", { file_path: "a.txt" }, more);
+
+    it(`denies ${host} for malformed input, with the cause`, async () => {
+      for (const [input, cause] of [
+        ["", /not a JSON object/],
+        ['{"tool_name":', /not a JSON object/],
+        ["[]", /not a JSON object/],
+        [read({ hook_event_name: "Stop" }), /only the event/],
+        [read({ tool_name: 1 }), /tool_name/],
+        [read({ tool_input: "a.txt" }), /tool_input/],
+        [read({ tool_input: { file_path: 1 } }), /file_path .* not text/],
+        [read({ cwd: "project" }), /cwd/],
+        [read({ padding: "x".repeat(MAX_INPUT_BYTES) }), /over 16 MB/],
+      ] as const)
+        assert.match(await denial(cli.send(host, input)), cause);
+    });
+
+    it(`denies ${host} for a bad flag, a late input and broken settings`, async () => {
+      assert.match(await denial(cli.send(host, read(), "--timeout", "soon")), /only --timeout SECONDS/);
+      assert.match(await denial(cli.send(host, undefined, "--timeout", "0.2")), /in time/);
+      cli.project.write({ ".vscode/settings.json": '{ "assent.deny": [' });
+      assert.match(await denial(cli.send(host, read())), /settings\.json, line 1/);
+    });
+  }
+
+  it("takes the rules from the project, and paths from where the shell is", async () => {
+    cli.project.write({ ".vscode/settings.json": '{ "assent.deny": ["read(private/**)"] }', "private/.git/HEAD": "" });
+    cli.variables.CLAUDE_PROJECT_DIR = cli.project.root;
+    assert.equal((await cli.bash("cat notes", { cwd: cli.project.path("private") })).decision, "deny");
+    assert.equal((await cli.bash("cat notes", { cwd: cli.home.root })).decision, "ask");
+  });
+
+  it("leaves an allowed line to the host where its shell may do something else", async () => {
+    const decisions = async (...lines: string[]) =>
+      (await Promise.all(lines.map((line) => cli.bash(line)))).map(({ decision }) => decision).join(" ");
+    cli.rules({ deny: ["run(rm *)"] });
+    cli.home.write({
+      ".bashrc": "alias ls='ls --color=auto'\nalias cat='bat'\n# alias pwd=x\n",
+      ".claude/shell-snapshots/snapshot-bash-1-a.sh": "eval $'head () \\n{ \\n x\\n}' > /dev/null 2>&1\n",
+    });
+    assert.equal(await decisions("ls", "pwd", "ls | cat", "head a", "echo $HOME"), "allow allow pass pass allow");
+    assert.equal((await cli.claude("Bash", { command: "ls", dangerouslyDisableSandbox: true })).decision, "pass");
+    cli.home.write({ zsh: "" });
+    cli.variables.SHELL = cli.home.path("zsh");
+    assert.equal(
+      await decisions("git status && ls -l 'a b'", "echo $HOME", "ls =ls", "rm *.o"),
+      "allow pass pass deny",
+    );
+  });
+
+  it("never loosens the host's plan mode, and lets its bookkeeping be", async () => {
+    cli.rules({ allow: ["run(npm test)", "edit(**)"] });
+    const plan = { permission_mode: "plan" };
+    const write = (file: string) => cli.claude("Write", { file_path: cli.home.path(file), content: "x" }, plan);
+    assert.equal((await cli.bash("npm test", plan)).decision, "pass");
+    assert.equal((await write("project/a.txt")).decision, "deny");
+    assert.equal((await write(".claude/plans/idea.md")).decision, "pass");
+    assert.equal((await write(".claude/plans/../settings.json")).decision, "deny");
+    assert.equal((await cli.claude("ExitPlanMode", {}, plan)).decision, "pass");
+    assert.deepEqual(await cli.gemini("write_todos", { todos: [] }), {});
+  });
+
+  it("lets rules restrict, and not allow, for another program that runs Claude Code's hooks", async () => {
+    cli.rules({ allow: ["copilot_*"], deny: ["read(.env)"] });
+    const call = (filePath: string) =>
+      cli.send("claude", claudeEvent(cli.cwd, "read_file", { filePath }, { permission_mode: undefined })).output();
+    assert.deepEqual(await call("a.txt"), {});
+    const denied = await call(".env");
+    assert.deepEqual([denied.permissionDecision, denied.hookSpecificOutput.permissionDecision], ["deny", "deny"]);
+  });
+
+  it("gives the host's prompt no say under the secure backend", async () => {
+    cli.configure("approval:\n  backend: secure\n  approvers: [someone]\n");
+    assert.match((await cli.bash("npm install")).reason, /nobody is there/);
+    assert.match((await cli.run("log", "--verify")).stdout, /1 record/);
+  });
+});
