@@ -82,7 +82,7 @@ describe("a host's settings", () => {
       assert.equal(planInstall({ host: "gemini" }, machine).after, after);
       const undone = planUninstall({ host: "gemini" }, machine).after;
       assert.deepEqual(parse(undone).hooks?.BeforeTool ?? [], groups);
-      assert.deepEqual(undone.match(/\/[/*]/g), text.match(/\/[/*]/g));
+      assert.deepEqual(undone.match(/\/ c|\* }/g), text.match(/\/ c|\* }/g));
     });
     fc.assert(layout, { seed: 8, numRuns: 200 });
   });
