@@ -3,7 +3,7 @@ import { texts, word } from "./mcp-servers";
 import { fields, seconds, text } from "./shapes";
 
 /** The agents that need no entry in `agents`, with their labels. */
-export const PRESET_LABELS = { claude: "Claude", gemini: "Gemini CLI", opencode: "opencode" } as const;
+export const PRESET_LABELS = { claude: "Claude", codex: "Codex", gemini: "Gemini CLI", opencode: "opencode" } as const;
 export type PresetName = keyof typeof PRESET_LABELS;
 
 export function isPreset(name: string): name is PresetName {

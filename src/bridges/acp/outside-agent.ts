@@ -40,11 +40,11 @@ export class OutsideAgent {
     const isRunning = this.session?.isAlive;
     const session = (this.session = isRunning
       ? this.session!
-      : new AgentSession(profileOf(transcript.outside!.agent, live.entries, root), root));
+      : new AgentSession(profileOf(transcript.outside!.agent, live.entries, root, environment.store), root));
     const { profile } = session;
     const over = new AbortController();
     const signal = AbortSignal.any([options.signal, over.signal]);
-    const log = new TurnLog(transcript, (report) => reduce(report, profile, root).calls[0]!);
+    const log = new TurnLog(transcript, profile, (report) => reduce(report, profile, root).calls[0]!);
     const turn: Turn = {
       profile,
       environment,

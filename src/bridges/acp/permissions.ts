@@ -10,12 +10,15 @@ import { isEdited } from "../../gate/drafts";
 import { CANCELLED, failed, rejected } from "../../gate/outcomes";
 import type { Outcome } from "../../gate/tool";
 import { oneLine } from "../../policy/text";
+import { atMost } from "../../tools/shell/run-command";
 import { checkUnchanged } from "../proposals";
 import { Approval, type ApprovedWrite } from "./approvals";
-import { reduce } from "./reduce";
+import { callFor, reduce } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import type { Turn } from "./services";
 import type { Tracked } from "./turn-log";
+
+const LATE_INPUT_MS = 3000;
 
 type Staged = Omit<ApprovedWrite, "drafts">;
 
@@ -66,12 +69,13 @@ export class Permissions {
 
   private async pass(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
     const { gate, log, profile, environment } = this.turn;
+    if (profile.reportsLate && !call.hasStarted)
+      await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
+    const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
-    const reduced = staged ? undefined : reduce(call.report, profile, environment.roots[0]!);
-    const files = reduced ? reduced.files : staged!.stage.changes.files;
-    const calls = reduced?.calls ?? [
-      { tool: files![0]!.before === undefined ? "write_file" : "edit_file", args: { path: staged!.path } },
-    ];
+    const { calls, files } = staged
+      ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
+      : reduce(call.report, profile, environment.roots[0]!, isInDoubt);
     const changes: ChangeSet | undefined = files && { files };
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.

@@ -1,3 +1,6 @@
+import { mkdirSync } from "node:fs";
+import path from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
 import { itemsOf, type Entry } from "../../config/entries";
@@ -20,9 +23,15 @@ interface Ways {
   readonly planning?: readonly string[];
   /** Variables that make it ask, and run commands in this bash. */
   variables?(bash: string | undefined): NodeJS.ProcessEnv;
+  /** Further arguments that make it ask. It may keep files in this folder. */
+  argsFor?(folder: string): string[];
   readonly sessionMeta?: Record<string, unknown>;
   /** The command, where it is certain that bash runs it, and in which folder. */
   exactCommand?(report: ToolCallUpdate, root: string): Command | undefined;
+  /** A request may overtake the update that has the call's whole input, and a call's first title is its tool's name. */
+  readonly reportsLate?: boolean;
+  /** It cannot tell "no such file" from any other error, and so could create no file. */
+  readonly readsMissingAsEmpty?: boolean;
   /** `delegated`: it has us write its edits in the workspace. `echoed`: it sends them, but writes them itself. */
   readonly writes?: "delegated" | "echoed";
 }
@@ -36,6 +45,16 @@ export interface Profile extends Ways {
 }
 
 const CLAUDE_TOOLS = ["Bash", "PowerShell", "Monitor", "Read", "Edit", "Write", "NotebookEdit", "Grep", "WebFetch"];
+
+// A rule with a pattern also holds for the commands that it deems safe, such as `cat`.
+const GEMINI_POLICY = `[[rule]]
+toolName = "run_shell_command"
+argsPattern = "command"
+decision = "ask_user"
+priority = 500
+`;
+// Named one by one, to replace what its own configuration says of each.
+const OPENCODE_TOOLS = ["*", "bash", "edit", "read", "grep", "glob", "webfetch", "websearch"];
 
 const PRESETS: Record<PresetName, Ways> = {
   claude: {
@@ -52,11 +71,24 @@ const PRESETS: Record<PresetName, Ways> = {
       return report.name === "Bash" && command !== undefined ? { command } : undefined;
     },
   },
+  // It runs commands in the user's login shell, so none is exact.
+  codex: {
+    command: "codex-acp",
+    install: "@agentclientprotocol/codex-acp",
+    asking: ["read-only"],
+    variables: () => ({ INITIAL_AGENT_MODE: "read-only" }),
+  },
   gemini: {
     command: "gemini",
     args: ["--acp"],
     install: "@google/gemini-cli",
     asking: ["default"],
+    argsFor(folder) {
+      const file = path.join(folder, "gemini-policy.toml");
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      writeFileAtomic.sync(file, GEMINI_POLICY);
+      return ["--admin-policy", file];
+    },
     // It sends no input. Its shell tool alone has this kind, with the command as its title and the folder in a note.
     exactCommand(report, root) {
       const [command, note] = [report.title, textOf(report)];
@@ -66,6 +98,7 @@ const PRESETS: Record<PresetName, Ways> = {
       const cwd = /^\[in ([^\]~][^\]]*)\][^\]]*$/.exec(note)?.[1];
       return cwd === undefined ? undefined : { command, cwd };
     },
+    readsMissingAsEmpty: true,
     writes: "delegated",
   },
   opencode: {
@@ -74,25 +107,30 @@ const PRESETS: Record<PresetName, Ways> = {
     install: "opencode-ai",
     asking: ["build"],
     variables(bash) {
-      // Each tool asks, so a question about the folder would be a second one.
-      const permission = { "*": "ask", external_directory: "allow", todowrite: "allow", question: "deny" };
-      const agent = { build: { permission }, general: { permission } };
-      // The explore subagent allows itself bash, and the plan agent more.
-      const unasking = { explore: { disable: true }, plan: { disable: true } };
-      return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ shell: bash, permission, agent: { ...agent, ...unasking } }) };
+      const permission = {
+        ...Object.fromEntries(OPENCODE_TOOLS.map((tool) => [tool, "ask"])),
+        // The tool itself asks too, and that would be a second prompt.
+        external_directory: "allow",
+        todowrite: "allow",
+        // Neither its questions nor a subagent's requests reach a client, so they would wait for ever.
+        question: "deny",
+        task: "deny",
+      };
+      return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ shell: bash, permission, agent: { build: { permission } } }) };
     },
     exactCommand(report) {
       const input = inputOf(report);
       const [command, cwd] = [textIn(input, "command"), textIn(input, "workdir")];
       return command === undefined || cwd?.startsWith("~") ? undefined : { command, cwd };
     },
+    reportsLate: true,
     writes: "echoed",
   },
 };
 
 const UNKNOWN = { asking: ["default", "ask", "read-only"], planning: ["plan"] };
 
-export function profileOf(name: string, entries: readonly Entry[], root: string): Profile {
+export function profileOf(name: string, entries: readonly Entry[], root: string, store: string): Profile {
   const own = itemsOf(entries, "agents").findLast(({ key }) => key === name)?.parsed;
   const preset = isPreset(name) ? PRESETS[name] : undefined;
   const command = own?.command ?? preset?.command;
@@ -108,7 +146,7 @@ export function profileOf(name: string, entries: readonly Entry[], root: string)
     name,
     label: labelOf(name),
     command,
-    args: own?.args ?? ways.args,
+    args: [...(own?.args ?? ways.args ?? []), ...(ways.argsFor?.(path.join(store, "agents")) ?? [])],
     asking: own?.mode ? [own.mode] : ways.asking,
     timeout: own?.timeout,
     env: {

@@ -21,14 +21,28 @@ const PATH_ARGUMENTS = ["file_path", "filePath", "filepath", "notebook_path", "p
 /** No rule allows this but one that allows any code. */
 const UNANALYSED: ToolCall = { tool: "execute_code", args: {} };
 
-export function reduce(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
+/** `isInDoubt` where the report may lack part of the input. */
+export function reduce(report: ToolCallUpdate, profile: Profile, root: string, isInDoubt = false): Reduced {
+  const reduced = reduceWhole(report, profile, root);
+  return isInDoubt && !reduced.calls.includes(UNANALYSED)
+    ? { ...reduced, calls: [...reduced.calls, UNANALYSED] }
+    : reduced;
+}
+
+export function callFor({ path, before }: FileChange): ToolCall {
+  return { tool: before === undefined ? "write_file" : "edit_file", args: { path } };
+}
+
+function reduceWhole(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
   const input = inputOf(report);
   const named = [textIn(input, ...PATH_ARGUMENTS) ?? [], (report.locations ?? []).map((each) => each.path)].flat();
   const paths = [...new Set(named.map((file) => located(file, root)))];
   const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
   const unknown = unknownTool(report, profile);
   const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
-  if (report.kind === "execute") return orUnknown(commandCalls(report, profile, root));
+  // An agent may file a command under what it takes the command to do.
+  if (report.kind === "execute" || (report.kind !== "other" && input.command !== undefined))
+    return orUnknown(commandCalls(report, profile, root));
   const diffs = diffsOf(report);
   if (diffs.length > 0) return edits(diffs, paths, input, root, unknown);
   switch (report.kind) {
@@ -45,7 +59,8 @@ export function reduce(report: ToolCallUpdate, profile: Profile, root: string): 
     }
     case "search": {
       const pattern = textIn(input, "pattern");
-      return orUnknown(pattern ? (paths.length > 0 ? paths : [root]).map((folder) => search(pattern, folder)) : []);
+      const reader = /^glob$/i.test(report.name ?? "") ? listing : search;
+      return orUnknown(pattern ? (paths.length > 0 ? paths : [root]).map((folder) => reader(pattern, folder)) : []);
     }
     case "fetch": {
       const url = textIn(input, "url");
@@ -78,9 +93,13 @@ function commandCalls(report: ToolCallUpdate, profile: Profile, root: string): T
   const words = [input.command, input.args ?? []].flat();
   const isWords = words.length > 0 && words.every((word) => typeof word === "string");
   const command = isWords ? commandLine({ command: words[0]!, args: words.slice(1) }) : undefined;
-  const cwd = textIn(input, "cwd", "workdir");
+  const cwd = textIn(input, "workdir", "cwd");
   if (command) return [{ tool: "execute_command", args: { command, ...(cwd && { cwd }) } }, UNANALYSED];
   return report.title ? [{ tool: "execute_command", args: { command: report.title } }, UNANALYSED] : [];
+}
+
+function listing(pattern: string, folder: string): ToolCall {
+  return { tool: "glob", args: { pattern, path: folder } };
 }
 
 /** Another agent's search does not skip secret files, as ours does. */
@@ -117,12 +136,12 @@ function edits(
   }
   // Some agents report a deletion as a diff to no text.
   const emptied = files.filter(({ before, after }) => before !== undefined && after === "").map((file) => file.path);
-  const edited = files.map(({ path, before }) => ({
-    tool: before === undefined ? "write_file" : "edit_file",
-    args: { path },
-  }));
   return {
-    calls: [...edited, ...[...emptied, ...unexplained].map(removal), ...(unexplained.length > 0 ? unknown : [])],
+    calls: [
+      ...files.map(callFor),
+      ...[...emptied, ...unexplained].map(removal),
+      ...(unexplained.length > 0 ? unknown : []),
+    ],
     files,
   };
 }

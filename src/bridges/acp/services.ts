@@ -63,6 +63,7 @@ export class Services {
         gate.mayRead(path),
       );
     const file = await takeSnapshot(locate(environment, path), "target", environment.documents);
+    if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
     const first = Math.max((line ?? 1) - 1, 0);
     return textOf(file)
@@ -134,6 +135,8 @@ export class Services {
   /** Throws unless it was done. It gets a row of its own unless the agent's call has one, or it `isQuiet`. */
   private async gated(call: ToolCall, pass: (id: string) => Promise<Outcome>, isQuiet = false): Promise<void> {
     const { log } = this.turn;
+    // Updates that were sent before the request are handled by then.
+    await setImmediate();
     const subject = subjectOf(call.args);
     const own = log.open.find(
       ({ shown, onEnd }) =>

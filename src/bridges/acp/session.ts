@@ -25,6 +25,7 @@ export class AgentSession {
   private modes: AgentModes | undefined;
   private active: { readonly turn: Turn; readonly services: Services; slips: number } | undefined;
   private silence: NodeJS.Timeout | undefined;
+  private closing: Promise<void> | undefined;
   private prompting: Promise<unknown> | undefined;
 
   constructor(
@@ -33,7 +34,7 @@ export class AgentSession {
   ) {}
 
   get isAlive(): boolean {
-    return this.connection?.lost.aborted === false;
+    return !this.closing && this.connection?.lost.aborted === false;
   }
 
   /** Returns whether the agent took up the `earlier` session. */
@@ -86,6 +87,7 @@ export class AgentSession {
         sessionId: this.id,
         prompt: [{ type: "text", text }],
       }));
+      this.prompting = undefined;
       // Its last updates are handled by then.
       await setImmediate();
       return response;
@@ -104,14 +106,17 @@ export class AgentSession {
   }
 
   /** Cancels the prompt, if there is one, and then ends the process. */
-  async close(): Promise<void> {
-    const { connection, prompting } = this;
-    this.prompting = undefined;
-    if (prompting && this.isAlive) {
-      void connection!.agent.notify("session/cancel", { sessionId: this.id }).catch(() => undefined);
+  close(): Promise<void> {
+    return this.connection ? (this.closing ??= this.end(this.connection)) : Promise.resolve();
+  }
+
+  private async end(connection: Connection): Promise<void> {
+    const { prompting } = this;
+    if (prompting && !connection.lost.aborted) {
+      void connection.agent.notify("session/cancel", { sessionId: this.id }).catch(() => undefined);
       await atMost(CANCEL_MS, prompting);
     }
-    await connection?.close("was stopped");
+    await connection.close("was stopped");
   }
 
   private onUpdate({ sessionId, update }: SessionNotification): void {

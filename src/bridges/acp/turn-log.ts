@@ -6,6 +6,7 @@ import { MAIN, type Transcript } from "../../agent/transcript";
 import type { Outcome } from "../../gate/tool";
 import { subjectOf } from "../../gate/wording";
 import type { ToolCall } from "../../policy/effects";
+import type { Profile } from "./presets";
 import { merged, textOf } from "./reports";
 
 const MAX_RESULT = 30_000;
@@ -23,6 +24,9 @@ export interface Tracked {
   why?: string;
   /** Hears of its end in place of the log, while the gate waits for that. */
   onEnd?: (outcome: Outcome) => void;
+  /** The agent has said that it is running, which `onStart` hears of. */
+  hasStarted?: boolean;
+  onStart?: () => void;
   isOver?: boolean;
 }
 
@@ -33,6 +37,7 @@ export class TurnLog {
 
   constructor(
     private readonly transcript: Transcript,
+    private readonly profile: Profile,
     private readonly describe: (report: ToolCallUpdate) => ToolCall,
   ) {}
 
@@ -46,9 +51,12 @@ export class TurnLog {
         if (update.content.type !== "text" || update.content.text === "") return;
         this.unsaved += update.content.text;
         return this.transcript.show({ type: "text", text: update.content.text });
-      case "tool_call":
+      case "tool_call": {
+        const isNamed = this.profile.reportsLate && update.status === "pending";
+        return this.follow(this.track(isNamed ? { name: update.title, ...update } : update, true));
+      }
       case "tool_call_update":
-        return this.follow(this.track(update, update.sessionUpdate === "tool_call"));
+        return this.follow(this.track(update, false));
       case "plan": {
         const now = update.entries.find(({ status }) => status !== "completed")?.content ?? "All steps are done";
         const text = update.entries.map(({ status, content }) => `${MARKS[status]} ${content}`).join("\n");
@@ -110,6 +118,8 @@ export class TurnLog {
     const { status } = call.report;
     if (call.isOver || !status || status === "pending") return;
     this.show(call);
+    call.hasStarted = true;
+    call.onStart?.();
     const text = textOf(call.report).slice(-MAX_RESULT);
     if (status !== "in_progress") this.end(call, { status: status === "completed" ? "done" : "failed", text });
   }

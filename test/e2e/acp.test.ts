@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { ConversationView } from "../support/conversation";
+import { useSession } from "../support/use-session";
+import { command, diff, ScriptedAgent } from "../unit/bridges/acp-scripted";
+
+describe("another vendor's agent", () => {
+  const agent = new ScriptedAgent();
+  const session = useSession({ settings: { "assent.model": "", "assent.agents": { helper: agent.entry } } });
+
+  it("is chosen in place of a model, and works in the conversation view", async () => {
+    const { editor } = session();
+    editor.workspace.write({ "greeting.txt": "Hello\nworld\n" });
+    const path = editor.workspace.path("greeting.txt");
+    const entries = [{ content: "Change the greeting", priority: "high", status: "in_progress" }];
+    agent.script({
+      "Greet everyone.": [
+        { say: "I will change the **greeting**." },
+        { update: { sessionUpdate: "plan", entries } },
+        { ask: diff(path, "world", "everyone"), then: [{ write: { path, content: "Hello\neveryone\n" } }] },
+        { ask: command("cat greeting.txt"), then: [{ run: { command: "cat greeting.txt" } }] },
+        { say: "It now greets everyone." },
+      ],
+      "Once more.": [{ crash: "Out of luck" }],
+    });
+    const view = await ConversationView.open(editor);
+    await view.send("Greet everyone.");
+    await editor.pick("helper");
+
+    await editor.tab("greeting.txt (proposed)").waitFor();
+    await editor.notification(/helper.*greeting\.txt/).waitFor();
+    await view.button("Model: helper").waitFor();
+    await editor.screenshot("acp-edit");
+    assert.equal(editor.workspace.read("greeting.txt"), "Hello\nworld\n");
+    await editor.answer("Approve once", "edits");
+    await editor.answer("Approve once", "cat greeting.txt");
+    await view.reply("It now greets everyone.").waitFor();
+    assert.equal(agent.heard("ran")[0].output, "Hello\neveryone\n");
+
+    await editor.idle();
+    await view.send("Once more.");
+    await view.log.getByText(/helper ended unexpectedly \(exit code 7\)/).waitFor();
+    await editor.screenshot("acp-crash");
+    assert.deepEqual(agent.heard("session"), ["new"]);
+  });
+});
