@@ -1,9 +1,8 @@
+import { withoutMark } from "../../changes/byte-order-marks";
+import { restoreEndings } from "../../changes/line-endings";
 import type { Arguments } from "./action";
-import { replaced, withoutReturns, withReturns, type Writing } from "./edits";
+import { replaced, withoutReturns, type Writing } from "./edits";
 import { isFields, type Fields } from "./wire";
-
-/** Claude Code chooses a file's line ending by this much of its start. */
-const SNIFFED = 4096;
 
 interface Cell {
   id?: string;
@@ -12,7 +11,10 @@ interface Cell {
 
 export function claudeWrite(args: Arguments): Writing {
   return {
-    written: (input) => args.with(input).text("content"),
+    written(input, before) {
+      const content = args.with(input).text("content");
+      return before?.startsWith("\uFEFF") ? `\uFEFF${withoutMark(content)}` : content;
+    },
     inputFor: (content) => ({ content }),
   };
 }
@@ -27,12 +29,13 @@ export function claudeEdit(args: Arguments): Writing {
         (so: string | undefined, edit) => applied(so, args.with(edit)),
         before && withoutReturns(before),
       )!;
-      const start = before?.slice(0, SNIFFED) ?? "";
-      const returns = start.split("\r\n").length - 1;
-      return returns > start.split("\n").length - 1 - returns ? withReturns(text) : text;
+      return before?.includes("\r\n") ? restoreEndings(before, text) : text;
     },
     inputFor(text, before = "") {
-      const edit = { old_string: withoutReturns(before), new_string: withoutReturns(text), replace_all: false };
+      if (before.includes("\r\n") && /(?<!\r)\n/.test(before))
+        throw new Error("The file mixes line endings, which Claude Code would not keep in the reviewed text.");
+      const [old_string, new_string] = [before, text].map((each) => withoutReturns(withoutMark(each)));
+      const edit = { old_string, new_string, replace_all: false };
       return isMulti ? { edits: [edit] } : edit;
     },
   };

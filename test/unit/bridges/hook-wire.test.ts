@@ -81,6 +81,13 @@ describe("a hook with no window", function () {
     });
   }
 
+  it("judges the host's search by the files that it would open", async () => {
+    cli.project.write({ ".git/HEAD": "", ".env": "A=1\n" });
+    assert.match((await cli.claude("Grep", { pattern: "A" })).reason, /needs approval.*\.env/);
+    cli.project.write({ ".gitignore": ".env\n" });
+    assert.equal((await cli.claude("Grep", { pattern: "A" })).decision, "allow");
+  });
+
   it("takes the rules from the project, and paths from where the shell is", async () => {
     cli.project.write({ ".vscode/settings.json": '{ "assent.deny": ["read(private/**)"] }', "private/.git/HEAD": "" });
     cli.variables.CLAUDE_PROJECT_DIR = cli.project.root;
