@@ -10,6 +10,7 @@ interface Agent {
   peer: PeerName;
   args?: string[];
   run(command: string): ScriptedCall;
+  read?(file: string): ScriptedCall;
   /** Calls that turn "old" into "new" in this file. */
   edit(file: string): ScriptedCall[];
 }
@@ -17,6 +18,7 @@ interface Agent {
 const AGENTS: Record<PresetName, Agent> = {
   claude: {
     peer: "claude-acp",
+    read: (file_path) => ({ tool: "Read", input: { file_path } }),
     run: (command) => ({ tool: "Bash", input: { command } }),
     edit: (file_path) => [
       { tool: "Read", input: { file_path } },
@@ -37,6 +39,7 @@ const AGENTS: Record<PresetName, Agent> = {
   gemini: {
     peer: "gemini",
     args: ["--acp"],
+    read: (file_path) => ({ tool: "read_file", input: { file_path } }),
     run: (command) => ({ tool: "run_shell_command", input: { command } }),
     edit: (file_path) => [
       { tool: "replace", input: { file_path, old_string: "old", new_string: "new", instruction: "Renew" } },
@@ -45,6 +48,7 @@ const AGENTS: Record<PresetName, Agent> = {
   opencode: {
     peer: "opencode",
     args: ["acp"],
+    read: (filePath) => ({ tool: "read", input: { filePath } }),
     run: (command) => ({ tool: "bash", input: { command, description: "Test" } }),
     edit: (filePath) => [{ tool: "edit", input: { filePath, oldString: "old", newString: "new" } }],
   },
@@ -92,7 +96,7 @@ describe("real agents, through ACP in the editor", () => {
 
   for (const name of names)
     describe(PRESET_LABELS[name], () => {
-      const { run, edit } = AGENTS[name];
+      const { run, read, edit } = AGENTS[name];
 
       /** A follow-up, in which the model makes these calls. */
       async function start(...calls: ScriptedCall[]) {
@@ -121,10 +125,10 @@ describe("real agents, through ACP in the editor", () => {
       });
 
       // Codex reads in its own sandbox, unasked.
-      if (name !== "codex")
-        it("asks even about a command that only reads", async () => {
-          await start(run("cat private.txt"));
-          await view.call("cat private.txt").filter({ hasText: "read(private.txt)" }).waitFor();
+      if (read)
+        it("obeys a rule on reading, in a command and in its own tool", async () => {
+          await start(run("cat private.txt"), read(editor.workspace.path("private.txt")));
+          await view.call("read(private.txt)").nth(1).waitFor();
           await end();
           assert.doesNotMatch(JSON.stringify(peers[name].model.requests.at(-1)!.body), /Not for agents/);
         });

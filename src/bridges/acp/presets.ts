@@ -52,6 +52,11 @@ toolName = "run_shell_command"
 argsPattern = "command"
 decision = "ask_user"
 priority = 500
+
+[[rule]]
+toolName = ["read_file", "write_file", "replace", "web_fetch"]
+decision = "ask_user"
+priority = 500
 `;
 // Named one by one, to replace what its own configuration says of each.
 const OPENCODE_TOOLS = ["*", "bash", "edit", "read", "grep", "glob", "webfetch", "websearch"];

@@ -69,7 +69,7 @@ export class AgentSession {
           () => undefined,
         );
       }
-      const session = loaded ?? (await agent.request("session/new", place));
+      const session: NewSessionResponse = loaded ?? (await agent.request<"session/new">("session/new", place));
       this.id = session.sessionId;
       this.modes = new AgentModes(profile, agent, this.id, session);
       return loaded !== undefined;
