@@ -13,7 +13,7 @@ export function withChild(text: string, parent: Node, value: unknown, key?: stri
   if (last && !text.slice(parent.offset, last.offset).includes("\n"))
     return spliced(text, lastEnd, lastEnd, `,${name}${JSON.stringify(value)}`);
 
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
+  const eol = (/\r?\n/.exec(text.slice(lastEnd)) ?? /\r?\n/.exec(text))?.[0] ?? "\n";
   const step = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const indentAt = (offset: number): string => /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))![0];
   const newLine = eol + (last ? indentAt(last.offset) : indentAt(parent.offset) + step);

@@ -48,6 +48,7 @@ describe("a host's settings", () => {
     ["indented", `${pretty}\n`],
     ["on one line", JSON.stringify(FULL)],
     ["with tabs and CRLF", JSON.stringify(FULL, null, "\t").replaceAll("\n", "\r\n")],
+    ["with mixed line ends", pretty.replace("\n", "\r\n")],
     ["with CR alone", pretty.replaceAll("\n", "\r")],
     ["with a byte order mark", `\uFEFF${pretty}`],
     ["with no hooks", '{\n    "a" :  [1,2,\n 3]\n\n}'],
@@ -59,7 +60,7 @@ describe("a host's settings", () => {
         const installed = await apply(planInstall, host);
         assert.ok(keepsAll(text, installed), installed);
         assert.match(installed, new RegExp(`hook ${host}`));
-        if (text.includes("\r\n")) assert.doesNotMatch(installed, /[^\r]\n/);
+        if (form.includes("CRLF")) assert.doesNotMatch(installed, /[^\r]\n/);
         assert.equal(await apply(planInstall, host), installed);
         assert.equal(await apply(planUninstall, host), text);
       }
