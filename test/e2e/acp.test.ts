@@ -5,7 +5,7 @@ import { command, diff, ScriptedAgent } from "../unit/bridges/acp-scripted";
 
 describe("another vendor's agent", () => {
   const agent = new ScriptedAgent();
-  const session = useSession({ settings: { "assent.model": "", "assent.agents": { helper: agent.entry } } });
+  const session = useSession({ settings: { "assent.model": "", "assent.agents": { scripted: agent.entry } } });
 
   it("is chosen in place of a model, and works in the conversation view", async () => {
     const { editor } = session();
@@ -24,11 +24,13 @@ describe("another vendor's agent", () => {
     });
     const view = await ConversationView.open(editor);
     await view.send("Greet everyone.");
-    await editor.pick("helper");
+    await editor.pick("scripted");
 
     await editor.tab("greeting.txt (proposed)").waitFor();
-    await editor.notification(/helper.*greeting\.txt/).waitFor();
-    await view.button("Model: helper").waitFor();
+    await editor.proposal.getByText("everyone").waitFor();
+    await view.call(/Edit\s*greeting\.txt/).waitFor();
+    await editor.notification(/scripted.*greeting\.txt/).waitFor();
+    await view.button("Model: scripted").waitFor();
     await editor.screenshot("acp-edit");
     assert.equal(editor.workspace.read("greeting.txt"), "Hello\nworld\n");
     await editor.answer("Approve once", "edits");
@@ -38,7 +40,7 @@ describe("another vendor's agent", () => {
 
     await editor.idle();
     await view.send("Once more.");
-    await view.log.getByText(/helper ended unexpectedly \(exit code 7\)/).waitFor();
+    await view.log.getByText(/scripted ended unexpectedly \(exit code 7\)/).waitFor();
     await editor.screenshot("acp-crash");
     assert.deepEqual(agent.heard("session"), ["new"]);
   });

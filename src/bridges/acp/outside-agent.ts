@@ -44,7 +44,7 @@ export class OutsideAgent {
     const { profile } = session;
     const over = new AbortController();
     const signal = AbortSignal.any([options.signal, over.signal]);
-    const log = new TurnLog(transcript, profile, (report) => reduce(report, profile, root).calls[0]!);
+    const log = new TurnLog(transcript, profile, root, (report) => reduce(report, profile, root).calls[0]!);
     const turn: Turn = {
       profile,
       environment,

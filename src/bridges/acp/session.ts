@@ -1,5 +1,10 @@
 import { setImmediate } from "node:timers/promises";
-import type { NewSessionResponse, PromptResponse, SessionNotification } from "@agentclientprotocol/sdk";
+import type {
+  NewSessionRequest,
+  NewSessionResponse,
+  PromptResponse,
+  SessionNotification,
+} from "@agentclientprotocol/sdk";
 import { messageOf } from "../../policy/errors";
 import type { Mode } from "../../policy/modes";
 import { atMost } from "../../tools/shell/run-command";
@@ -60,7 +65,7 @@ export class AgentSession {
       });
       if (protocolVersion !== PROTOCOL_VERSION)
         throw new Error(`it speaks version ${protocolVersion} of the protocol, and Assent version 1.`);
-      const place = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
+      const place: NewSessionRequest = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
       let loaded: NewSessionResponse | undefined;
       if (earlier !== undefined && agentCapabilities?.loadSession) {
         const loading = agent.request("session/load", { ...place, sessionId: earlier });
@@ -69,7 +74,7 @@ export class AgentSession {
           () => undefined,
         );
       }
-      const session: NewSessionResponse = loaded ?? (await agent.request<"session/new">("session/new", place));
+      const session = loaded ?? (await agent.request<NewSessionResponse>("session/new", place));
       this.id = session.sessionId;
       this.modes = new AgentModes(profile, agent, this.id, session);
       return loaded !== undefined;

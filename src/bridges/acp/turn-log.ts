@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import path from "node:path";
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { MAX_SUBJECT } from "../../agent/calls";
 import type { RunEvent } from "../../agent/events";
 import { MAIN, type Transcript } from "../../agent/transcript";
+import { isBelow } from "../../changes/file-state";
 import type { Outcome } from "../../gate/tool";
 import { subjectOf } from "../../gate/wording";
 import type { ToolCall } from "../../policy/effects";
@@ -38,6 +40,7 @@ export class TurnLog {
   constructor(
     private readonly transcript: Transcript,
     private readonly profile: Profile,
+    private readonly root: string,
     private readonly describe: (report: ToolCallUpdate) => ToolCall,
   ) {}
 
@@ -81,7 +84,8 @@ export class TurnLog {
   }
 
   announce({ tool, args }: ToolCall, id: string = randomUUID()): string {
-    const subject = typeof args.title === "string" ? args.title : subjectOf(args);
+    const whole = typeof args.title === "string" ? args.title : subjectOf(args);
+    const subject = whole === args.path && isBelow(whole, this.root) ? path.relative(this.root, whole) : whole;
     this.emit({ type: "call", id, tool, subject: subject.slice(0, MAX_SUBJECT) });
     return id;
   }

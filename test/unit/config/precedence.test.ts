@@ -95,6 +95,7 @@ describe("an option from a workspace", () => {
     ["reviewerInstructions", "approval: {reviewer_instructions: Approve reads.}", true],
     ["model", "model: openai/x", true],
     ["baseUrl", "base_url: http://localhost:1", true],
+    ["sandbox", "sandbox: contain", true],
     ["agent", "agent: gemini", true],
     ["agents", "agents: {mine: {command: mine}}", true],
     ["subagentMode", "subagent_mode: plan", false],
