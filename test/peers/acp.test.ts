@@ -127,10 +127,12 @@ describe("real agents, through ACP in the editor", () => {
       // Codex reads in its own sandbox, unasked.
       if (read)
         it("obeys a rule on reading, in a command and in its own tool", async () => {
-          await start(run("cat private.txt"), read(editor.workspace.path("private.txt")));
-          await view.call("read(private.txt)").nth(1).waitFor();
-          await end();
-          assert.doesNotMatch(JSON.stringify(peers[name].model.requests.at(-1)!.body), /Not for agents/);
+          for (const [at, call] of [run("cat private.txt"), read(editor.workspace.path("private.txt"))].entries()) {
+            await start(call);
+            await view.call("read(private.txt)").nth(at).waitFor();
+            await end();
+            assert.doesNotMatch(JSON.stringify(peers[name].model.requests.at(-1)!.body), /Not for agents/);
+          }
         });
 
       for (const [answer, text] of [
