@@ -2,6 +2,7 @@ import { writeSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import type * as Alone from "../app/hook-alone";
+import { asksThroughAcp } from "../bridges/hooks/acp-turns";
 import { askWindow } from "../bridges/hooks/ask-window";
 import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
 import { DEFAULT_TIMEOUT_SECONDS, isHost, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
@@ -59,6 +60,7 @@ export function hook(host: HookHost, flags: readonly string[], cache: CodeCache)
     call = parseCall(host, await readInput(), process.env);
     if (call.isForeign) giveUpBefore(OTHER_TIMEOUT_SECONDS);
     const [home, store] = [homedir(), storeHome()];
+    if (asksThroughAcp(store, call)) return { decision: "pass", reason: "" };
     const folders = foldersOf(realFolder(call.project), home, store);
     const fromWindow = await askWindow(windowsOn(store, folders), call);
     if (fromWindow) return fromWindow;

@@ -4,6 +4,7 @@ import { promptFor } from "../../agent/context";
 import { MAIN, type Transcript } from "../../agent/transcript";
 import { Gate, type GateOptions } from "../../gate/gate";
 import type { ToolEnvironment } from "../../tools/environment";
+import { announceTurn } from "../hooks/acp-turns";
 import { profileOf } from "./presets";
 import { reduce } from "./reduce";
 import { Services, type Turn } from "./services";
@@ -62,7 +63,9 @@ export class OutsideAgent {
       for (const id of transcript.unanswered) log.finish(id, UNFINISHED);
       const remembers = isRunning || (await this.open(session, turn));
       const before = session.contextTokens;
-      const response = await session.prompt(this.nextPrompt(turn.gate, remembers), turn, services);
+      const prompt = this.nextPrompt(turn.gate, remembers);
+      const retract = announceTurn(live.workspace.store, profile.name, session.id);
+      const response = await session.prompt(prompt, turn, services).finally(retract);
       // Not every agent reports usage, which the stable protocol lacks.
       const { usage } = response as { usage?: { inputTokens?: number; outputTokens?: number } };
       const [input, output] = [

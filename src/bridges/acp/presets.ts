@@ -6,6 +6,7 @@ import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/
 import { itemsOf, type Entry } from "../../config/entries";
 import { findProgram, shellFor } from "../../tools/shell/shells";
 import { commandVariables, MODEL_KEY } from "../../tools/shell/variables";
+import { CLAUDE_TOOLS } from "../hooks/acp-turns";
 import { inputOf, textIn, textOf } from "./reports";
 
 export interface Command {
@@ -43,8 +44,6 @@ export interface Profile extends Ways {
   /** Seconds of silence that end the run. */
   readonly timeout?: number;
 }
-
-const CLAUDE_TOOLS = ["Bash", "PowerShell", "Monitor", "Read", "Edit", "Write", "NotebookEdit", "Grep", "WebFetch"];
 
 // A rule with a pattern also holds for the commands that it deems safe, such as `cat`.
 const GEMINI_POLICY = `[[rule]]

@@ -1,0 +1,36 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import type { HookCall } from "./wire";
+
+/** The tools that Claude's preset makes ask. */
+export const CLAUDE_TOOLS = "Bash PowerShell Monitor Read Edit Write NotebookEdit Grep WebFetch".split(" ");
+const GEMINI_NEVER_ASKS = ["grep_search", "glob", "list_directory", "read_many_files"];
+
+function recordOf(store: string, agent: string, session: string): string {
+  return path.join(store, "agents", "turns", encodeURIComponent(`${agent}-${session}`).slice(0, 200));
+}
+
+/**
+ * Tells the hook that this session asks through ACP, and returns what ends that. It is a file, since a project can set
+ * its host's variables, and an agent that this one starts would inherit them.
+ */
+export function announceTurn(store: string, agent: string, session: string): () => void {
+  const file = recordOf(store, agent, session);
+  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, String(process.pid));
+  return () => rmSync(file, { force: true });
+}
+
+/** Whether the call reaches the gate anyway, so that the hook would ask a second time. */
+export function asksThroughAcp(store: string, { host, session, tool }: HookCall): boolean {
+  const file = recordOf(store, host, session);
+  const asks = host === "claude" ? CLAUDE_TOOLS.includes(tool) : !GEMINI_NEVER_ASKS.includes(tool);
+  if (!asks || !existsSync(file)) return false;
+  try {
+    const pid = Number(readFileSync(file, "utf8"));
+    return pid > 0 && process.kill(pid, 0);
+  } catch {
+    // The turn is over, or the process that ran it crashed.
+    return false;
+  }
+}
