@@ -44,6 +44,8 @@ export async function connect(profile: Profile, folder: string, listener: Listen
   };
   const onEnd = async (): Promise<void> => {
     await atMost(LAST_WORDS_MS, once(child, "close"));
+    // It was ended from outside, which nothing that it wrote explains.
+    if (child.signalCode === "SIGKILL" || child.signalCode === "SIGTERM") log = "";
     const ending = child.signalCode ?? (child.exitCode === null ? undefined : `exit code ${child.exitCode}`);
     await close(ending ? `ended unexpectedly (${ending})` : "broke off the connection");
   };
