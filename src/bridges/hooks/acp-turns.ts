@@ -4,7 +4,6 @@ import type { HookCall } from "./wire";
 
 /** The tools that Claude's preset makes ask. */
 export const CLAUDE_TOOLS = "Bash PowerShell Monitor Read Edit Write NotebookEdit Grep WebFetch".split(" ");
-const GEMINI_NEVER_ASKS = ["grep_search", "glob", "list_directory", "read_many_files"];
 
 function recordOf(store: string, agent: string, session: string): string {
   return path.join(store, "agents", "turns", encodeURIComponent(`${agent}-${session}`).slice(0, 200));
@@ -24,8 +23,8 @@ export function announceTurn(store: string, agent: string, session: string): () 
 /** Whether the call reaches the gate anyway, so that the hook would ask a second time. */
 export function asksThroughAcp(store: string, { host, session, tool }: HookCall): boolean {
   const file = recordOf(store, host, session);
-  const asks = host === "claude" ? CLAUDE_TOOLS.includes(tool) : !GEMINI_NEVER_ASKS.includes(tool);
-  if (!asks || !existsSync(file)) return false;
+  // Gemini CLI runs no hook for a call that it brings to an ACP client.
+  if (host !== "claude" || !CLAUDE_TOOLS.includes(tool) || !existsSync(file)) return false;
   try {
     const pid = Number(readFileSync(file, "utf8"));
     return pid > 0 && process.kill(pid, 0);
