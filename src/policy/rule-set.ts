@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { isPrivateHost } from "./addresses";
 import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./effects";
 import { messageOf } from "./errors";
@@ -57,7 +58,7 @@ export class RuleSet {
   }
 
   forLine(line: string | undefined): RuleEntry | undefined {
-    return line === undefined || this.named.size === 0 ? undefined : this.named.get(`exact ${line.trim()}`);
+    return line === undefined ? undefined : this.named.get(`exact ${line.trim()}`);
   }
 
   forEffect(effect: Effect): RuleEntry | undefined {
@@ -81,7 +82,10 @@ export class RuleSet {
   naming({ path }: FileEffect): RuleEntry | undefined {
     return this.paths.read.find(path.real, ({ rule }) => {
       const glob = rule.slice(rule.indexOf("(") + 1, rule.lastIndexOf(")")).trim();
-      return !/[*?{]/.test(glob) || isSecretPath(`/${glob.replaceAll("\\", "/").replaceAll("*", "")}`);
+      if (!/[*?{]/.test(glob)) return true;
+      // A name that `..` leaves again, or that is one choice in braces, says nothing of the files that match.
+      const certain = posix.normalize(`/${glob.replaceAll("\\", "/").replace(/\{.*\}/s, "{}")}`);
+      return isSecretPath(certain.replaceAll("*", ""));
     });
   }
 
