@@ -9,6 +9,7 @@ import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, plural, visible } from "../policy/text";
 import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
+import { withShortFolder } from "./short-folder";
 
 /**
  * A request as every backend shows it. Secrets are masked and control characters made visible, but all of it is
@@ -74,7 +75,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
         ...files.map(({ path: file, note }) => shown(nameOf(file) + (note ? ` (${note})` : ""))),
       ].join("\n")
     : kind === "call"
-      ? wholeSubject(maskedArgs, attachment && !call.changed ? "code" : "command")
+      ? wholeSubject(withShortFolder(maskedArgs, root), attachment && !call.changed ? "code" : "command")
       : content(attachment?.text ?? "");
   const titles = {
     plan: "A plan to approve",

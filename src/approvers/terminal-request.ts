@@ -5,10 +5,10 @@ import type { ApprovalRequest } from "../gate/approver";
 import { actionsOf, askerOf, subjectOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
 import { grouped, rehearsalOf } from "../gate/phrases";
-import type { Span, Style } from "./terminal-text";
+import { withShortFolder } from "./short-folder";
+import { diffStyle, type Span, type Style } from "./terminal-text";
 
 const MAX_ACTIONS = 10;
-const COLOURS: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "\\": "dim" };
 
 export type Line = readonly Span[];
 
@@ -75,7 +75,7 @@ function contentOf(request: ApprovalRequest, root: string): Content[] {
   }
   if (diffs) return diffs;
   if (kind === "question") return [];
-  const { command, ...others } = call.args;
+  const { command, ...others } = withShortFolder(call.args, root);
   const text = attachment?.text ?? (typeof command === "string" ? command : undefined);
   const args = Object.entries(text === undefined ? call.args : others).filter(([, value]) => value !== text);
   return [
@@ -92,8 +92,5 @@ function diffOf(change: FileChange, root: string): Content[] {
   const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`}${note ? `, ${note}` : ""})`;
   const lines = hunkLines(change);
   const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
-  return [
-    ["bold", `${title} ${count("+")} ${count("-")}`],
-    ...lines.map((line): Content => [line.startsWith("@") ? "cyan" : COLOURS[line[0]!], line]),
-  ];
+  return [["bold", `${title} ${count("+")} ${count("-")}`], ...lines.map((line): Content => [diffStyle(line), line])];
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Terminal } from "../approvers/terminal-io";
-import type { Style } from "../approvers/terminal-text";
+import { diffStyle } from "../approvers/terminal-text";
 import type { HookHost } from "../bridges/hooks/hosts";
 import {
   applyChange,
@@ -22,8 +22,6 @@ interface HookFlags {
   readonly project?: boolean;
   readonly yes?: boolean;
 }
-
-const COLOURS: Readonly<Record<string, Style>> = { "+": "green", "-": "red", "@": "cyan" };
 
 export function installHook(host: HookHost, flags: HookFlags): Promise<void> {
   return changeSettings(host, true, flags);
@@ -50,6 +48,5 @@ async function changeSettings(host: HookHost, connects: boolean, { project, yes 
 
 function show({ file, before, after }: SettingsChange): void {
   print(["bold", file]);
-  for (const line of hunkLines({ path: file, before, after, editable: false }))
-    print([COLOURS[line[0]!] ?? "dim", line]);
+  for (const line of hunkLines({ path: file, before, after, editable: false })) print([diffStyle(line) ?? "dim", line]);
 }

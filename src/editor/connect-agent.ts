@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
 import { HOST_NAMES, HOSTS } from "../bridges/hooks/hosts";
@@ -15,6 +14,7 @@ import {
   type SettingsChange,
   type Target,
 } from "../bridges/hooks/install";
+import { ChangePreview, requireSaved } from "./change-preview";
 import { installationOf } from "./install-cli";
 import { plain } from "./plain";
 
@@ -35,8 +35,7 @@ export async function connectAgent(context: vscode.ExtensionContext): Promise<vo
   const change = (connects ? planInstall : planUninstall)(target, machine);
   const isNeeded = change.after !== change.before;
   if (isNeeded && !(await agreed(change, connects ? "Connect" : "Disconnect", HOST_NAMES[target.host]))) return;
-  if (isNeeded && vscode.workspace.textDocuments.some(({ fileName, isDirty }) => isDirty && fileName === change.file))
-    throw new Error(`${change.file} has unsaved changes. Save it, and try again.`);
+  if (isNeeded) requireSaved(change.file);
   if (connects) await writeHookLauncher(installationOf(context), machine.store, machine.platform);
   if (isNeeded) await applyChange(change, machine);
   const said = [outcomeOf(target.host, connects, change), ...(isNeeded ? [] : change.notes)];
@@ -72,20 +71,9 @@ function isKnownConnected(target: Target, machine: Machine): boolean {
   }
 }
 
-async function agreed({ file, before, after, notes }: SettingsChange, button: string, host: string): Promise<boolean> {
-  // A scheme of its own, so that an earlier preview's button never stands beside a later one's text.
-  const scheme = `assent-connect-${randomUUID()}`;
-  const name = path.basename(file);
-  const sides = ["before", "after"].map((side) => vscode.Uri.from({ scheme, path: `/${side}/${name}` }));
-  const provider = vscode.workspace.registerTextDocumentContentProvider(scheme, {
-    provideTextDocumentContent: (uri) => (uri.path === sides[0]!.path ? before : after),
-  });
-  await vscode.commands.executeCommand("vscode.diff", ...sides, `${name} (${host})`, { preview: false });
-  const question = [`${button} ${host} with this change to ${file}?`, ...notes].join(" ");
-  const answer = await vscode.window.showInformationMessage(plain(question), button, "Cancel");
-  const isOwn = ({ input }: vscode.Tab): boolean =>
-    input instanceof vscode.TabInputTextDiff && input.modified.scheme === scheme;
-  await vscode.window.tabGroups.close(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(isOwn));
-  provider.dispose();
-  return answer === button;
+async function agreed(change: SettingsChange, button: string, host: string): Promise<boolean> {
+  const preview = new ChangePreview();
+  await preview.showDiff(change.file, change, host);
+  const question = [`${button} ${host} with this change to ${change.file}?`, ...change.notes].join(" ");
+  return (await preview.ask(question, button, "Cancel")) === button;
 }

@@ -11,12 +11,11 @@ import {
   type Installation,
 } from "../bridges/hooks/install-launcher";
 import { storeHome } from "../store/locations";
-import { launcherFile } from "./launcher";
 import { offer, showWarning } from "./messages";
 import { plain } from "./plain";
 import { bundledRipgrep } from "./ripgrep";
 
-const file = (): string => launcherFile(homedir(), process.platform);
+const file = (): string => launcherIn(path.join(homedir(), ".local"), process.platform);
 
 export async function installCli(context: vscode.ExtensionContext): Promise<void> {
   await write(context);

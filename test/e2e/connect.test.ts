@@ -22,6 +22,10 @@ describe("connecting an agent", () => {
     await choose("Connect Claude Code");
     await editor.proposal.getByText("onFailure").waitFor();
     await editor.screenshot("connect");
+    await editor.palette("Notifications: Show Notifications");
+    await editor.page.locator(".notifications-center").getByRole("button", { name: "Hide Notifications" }).click();
+    await editor.notification("with this change").waitFor({ state: "hidden" });
+    await editor.statusItem("answer the preview").click();
     await editor.answer("Cancel");
     await editor.tab("Claude Code").waitFor({ state: "hidden" });
     assert.equal(home.read(FILE), MINE);
@@ -35,6 +39,7 @@ describe("connecting an agent", () => {
     const reply = text(hook.stdout);
     const call = { tool_name: "Bash", tool_input: { command: "npm publish" }, permission_mode: "default" };
     hook.stdin.end(JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s", tool_use_id: "t", cwd, ...call }));
+    assert.doesNotMatch(await editor.notification("npm publish").innerText(), /\(in /);
     await editor.answer("Reject", "npm publish");
     assert.equal(JSON.parse(await reply).hookSpecificOutput.permissionDecision, "deny");
 

@@ -6,6 +6,7 @@ import { HOSTS } from "../../src/bridges/hooks/hosts";
 import { stagedBuild } from "../support/builds";
 import { eventually } from "../support/eventually";
 import { Folder } from "../support/folder";
+import { WebhookServer } from "../unit/approvers/webhook-server";
 import { Running } from "../unit/cli/cli";
 import { headless, HOOK_HOSTS } from "./hook-hosts";
 import { Peer } from "./peer";
@@ -94,6 +95,29 @@ for (const host of HOSTS) {
         assert.equal(project.has("new.txt"), false);
       });
     }
+
+    it("asks the configured webhook, and passes on its answer", async () => {
+      const server = await WebhookServer.start();
+      const variables = Object.entries(server.variables).map(([name, value]) => `${name}=${value}\n`);
+      peer.home.write({
+        [`${STORE}/config.yaml`]: `${RULES}approval: { backend: webhook }\n`,
+        [`${STORE}/.env`]: variables.join(""),
+      });
+      try {
+        server.first = { body: { approved: false, reason: "Not on a Friday." } };
+        assert.match(await attempt(unchecked, "sh other.sh"), /Not on a Friday\./);
+        assert.equal(project.has("other"), false);
+        server.first = { body: { approved: true } };
+        await attempt(host === "claude" ? "default" : unchecked, "sh other.sh");
+        assert.ok(project.has("other"));
+        const subjects = server.received.map(({ body }) => body).join();
+        assert.match(subjects, /sh other\.sh/);
+        assert.doesNotMatch(subjects, /\(in \//);
+        assert.deepEqual(server.violations, []);
+      } finally {
+        await server.close();
+      }
+    });
 
     it("does not wait for a prompt when it is headless in a terminal", async () => {
       peer.model.script({ calls: [command("sh other.sh")] }, { text: "Done." });

@@ -71,6 +71,24 @@ for (const host of HOSTS) {
       });
     }
 
+    it("tells the model why a call was rejected, follows the mode, and keeps the history", async () => {
+      const { editor } = session();
+      const [first, second] = [`${host}-first.txt`, `${host}-second.txt`];
+      const rejected = run(write(workspace.path(first), "proposed\n"));
+      await editor.tab(first).waitFor();
+      await editor.palette("Assent: Reject with a Message…");
+      await editor.input("Put it in docs.");
+      assert.match(await rejected, /Put it in docs\./);
+      const accepted = run(write(workspace.path(second), "proposed\n"));
+      await editor.tab(second).waitFor();
+      await editor.switchMode("Accept Edits");
+      await accepted;
+      assert.deepEqual([workspace.has(first), workspace.has(second)], [false, true]);
+      await editor.palette("Assent: Focus on History View");
+      await editor.page.locator(".sidebar .monaco-list-row", { hasText: RegExp(`${first}.*rejected`) }).waitFor();
+      await editor.screenshot(`hook-${host}-history`);
+    });
+
     it("needs no prompt for a command after Approve always", async () => {
       workspace.write({ [`${host}.sh`]: `echo ran >> ${host}.log\n` });
       const told = run(command(`sh ${host}.sh`));

@@ -29,13 +29,16 @@ export async function currentEngine(context: KeyStorage, policy: LivePolicy): Pr
 }
 
 export async function chooseModel(context: KeyStorage, policy: LivePolicy): Promise<void> {
+  const hadAgent = Boolean(policy.get("agent"));
   const choice = await pickModel(context, agentsOf(policy));
   if (!choice) return;
   const configuration = vscode.workspace.getConfiguration("assent");
   const names = choice.agent ? ["agent"] : ["agent", "model", "baseUrl"];
   const overridden = names.find((name) => configuration.inspect(name)?.workspaceValue);
   const caveat = overridden ? ` This workspace sets assent.${overridden} too, which wins here once accepted.` : "";
-  const news = choice.agent ? `New runs now use ${labelOf(choice.agent)}.` : `Assent's model is now ${choice.model}.`;
+  // A run keeps the agent that it began with.
+  const name = choice.agent ? labelOf(choice.agent) : choice.model;
+  const news = choice.agent || hadAgent ? `New runs now use ${name}.` : `Assent's model is now ${name}.`;
   void vscode.window.showInformationMessage(plain(news + caveat));
 }
 

@@ -1,3 +1,5 @@
+import * as vscode from "vscode";
+import { withShortFolder } from "../../approvers/short-folder";
 import { grouped, rehearsalOf, type CommandResult } from "../../gate/phrases";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -37,7 +39,8 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     partial ||= line.endsWith("…") && line.length === max;
     return line;
   };
-  const { command, cwd } = call.args;
+  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const { command, cwd } = root === undefined ? call.args : withShortFolder(call.args, root);
   const subject =
     typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
   const actions = actionsOf(namingPoliciesOnce(verdict.reasons), changes);

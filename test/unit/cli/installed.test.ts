@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import which from "which";
 import manifest from "../../../package.json";
 import { ROOT, scratchFolder } from "../../../scripts/project";
-import { launcherFile, launcherText, writeLauncher } from "../../../src/editor/launcher";
+import { launcherIn, launcherText, writeLauncher } from "../../../src/bridges/hooks/install-launcher";
 import { stagedBuild } from "../../support/builds";
 import { Folder } from "../../support/folder";
 import { Cli, DONE } from "./cli";
@@ -59,7 +59,7 @@ describe("the command outside the checkout", function () {
     const extensions = new Folder(cli.home.path("it's $my extensions"));
     const extension = extensions.path("assent.assent-0.1.0");
     cpSync(await stagedBuild(), extension, { recursive: true });
-    const file = launcherFile(cli.home.root, process.platform);
+    const file = launcherIn(cli.home.path(".local"), process.platform);
     const ripgrep = path.join(RIPGREP, "bin/rg");
     await writeLauncher(file, launcherText({ node: process.execPath, extension, ripgrep }, process.platform));
     cli.program = [file];
