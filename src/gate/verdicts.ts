@@ -6,7 +6,8 @@ import type { Reason, Verdict } from "../policy/verdict";
 export function combined(verdicts: readonly Verdict[]): Verdict {
   if (verdicts.length === 1) return verdicts[0]!;
   const decision =
-    (["deny", "ask"] as const).find((each) => verdicts.some((verdict) => verdict.decision === each)) ?? "allow";
+    (["deny", "ask", "contain"] as const).find((each) => verdicts.some((verdict) => verdict.decision === each)) ??
+    "allow";
   const deciding = verdicts.filter((verdict) => verdict.decision === decision);
   const offered = deciding.every(({ grants }) => grants.length > 0) ? deciding.flatMap(({ grants }) => grants) : [];
   const grants = [...new Map(offered.map((grant) => [`${grant.root}\n${grant.rule}`, grant])).values()];
