@@ -16,6 +16,8 @@ export interface Decided {
   /** `unanswered`: it needed approval, and the run stopped or nobody was there. `contained`: it ran in the sandbox. */
   readonly result: "allowed" | "contained" | "denied" | "approved" | "rejected" | "unanswered";
   readonly answer?: Answer;
+  /** What became of a call that got no answer here. */
+  readonly note?: string;
   /** Of the whole request, which may hold other calls too. */
   readonly changes?: ChangeSet;
   readonly drafts?: Drafts;

@@ -4,12 +4,15 @@ import { Readable, Writable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
 import { hasCode, messageOf } from "../../policy/errors";
+import { maskSecrets } from "../../policy/secret-text";
 import { startProgram } from "../../tools/shell/program";
 import { atMost } from "../../tools/shell/run-command";
 import type { Profile } from "./presets";
 import type { Services } from "./services";
 
 const MAX_LOG_LENGTH = 600;
+/** More than is shown, as a key is masked only where it is whole. */
+const KEPT_LOG_LENGTH = 8000;
 /** Lines in a row that are no message. A banner is shorter. */
 const MAX_STRAY_LINES = 50;
 const LAST_WORDS_MS = 500;
@@ -30,15 +33,16 @@ export interface Connection {
 }
 
 /** This file alone loads the protocol's SDK. */
-export async function connect(profile: Profile, folder: string, listener: Listener): Promise<Connection> {
-  const program = await startProgram({ ...profile, folder });
+export async function connect(profile: Profile, listener: Listener, signal: AbortSignal): Promise<Connection> {
+  const launch = await profile.launch(signal);
+  const program = await startProgram(launch);
   const { child } = program;
   const lost = new AbortController();
   let [log, strayLines] = ["", 0];
   let closing: Promise<void> | undefined;
-  const note = (text: string): void => void (log = (log + text).slice(-MAX_LOG_LENGTH));
+  const note = (text: string): void => void (log = (log + text).slice(-KEPT_LOG_LENGTH));
   const close = (what: string): Promise<void> => {
-    const words = stripVTControlCharacters(log).trim();
+    const words = maskSecrets(stripVTControlCharacters(log), launch.env).slice(-MAX_LOG_LENGTH).trim();
     lost.abort(new Error(`${profile.label} ${what}.${words && ` It last wrote:\n${words}`}`));
     return (closing ??= program.end().finally(() => connection.close()));
   };

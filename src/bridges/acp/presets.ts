@@ -1,17 +1,28 @@
-import { mkdirSync } from "node:fs";
 import path from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
 import { itemsOf, type Entry } from "../../config/entries";
+import type { ProgramLaunch } from "../../tools/shell/program";
 import { findProgram, shellFor } from "../../tools/shell/shells";
 import { commandVariables, MODEL_KEY } from "../../tools/shell/variables";
 import { CLAUDE_TOOLS } from "../hooks/acp-turns";
+import { geminiPolicyArguments } from "./gemini-policy";
+import { askingConfig, opencodeConfig } from "./opencode-config";
 import { inputOf, textIn, textOf } from "./reports";
 
 export interface Command {
   readonly command: string;
   readonly cwd?: string;
+}
+
+type Additions = Partial<Pick<ProgramLaunch, "args" | "env">>;
+
+interface Means {
+  /** The shell that it should run commands in. */
+  readonly bash: string | undefined;
+  /** A folder for files that it is to read. */
+  readonly store: string;
+  readonly signal: AbortSignal;
 }
 
 /** How to start an agent, and what is known of its ways. */
@@ -22,10 +33,8 @@ interface Ways {
   /** Its mode in which it asks, and the one for plan mode, each by the ids that it may have. */
   readonly asking: readonly string[];
   readonly planning?: readonly string[];
-  /** Variables that make it ask, and run commands in this bash. */
-  variables?(bash: string | undefined): NodeJS.ProcessEnv;
-  /** Further arguments that make it ask. It may keep files in this folder. */
-  argsFor?(folder: string): string[];
+  /** Further arguments and variables that make it ask. */
+  toAsk?(launch: ProgramLaunch, means: Means): Additions | Promise<Additions>;
   readonly sessionMeta?: Record<string, unknown>;
   /** The command, where it is certain that bash runs it, and in which folder. */
   exactCommand?(report: ToolCallUpdate, root: string): Command | undefined;
@@ -40,25 +49,10 @@ interface Ways {
 export interface Profile extends Ways {
   readonly name: string;
   readonly label: string;
-  readonly env: NodeJS.ProcessEnv;
+  launch(signal: AbortSignal): Promise<ProgramLaunch>;
   /** Seconds of silence that end the run. */
   readonly timeout?: number;
 }
-
-// A rule with a pattern also holds for the commands that it deems safe, such as `cat`.
-const GEMINI_POLICY = `[[rule]]
-toolName = "run_shell_command"
-argsPattern = "command"
-decision = "ask_user"
-priority = 500
-
-[[rule]]
-toolName = ["read_file", "write_file", "replace", "web_fetch"]
-decision = "ask_user"
-priority = 500
-`;
-// Named one by one, to replace what its own configuration says of each.
-const OPENCODE_TOOLS = ["*", "bash", "edit", "read", "grep", "glob", "webfetch", "websearch"];
 
 const PRESETS: Record<PresetName, Ways> = {
   claude: {
@@ -67,7 +61,7 @@ const PRESETS: Record<PresetName, Ways> = {
     asking: ["default"],
     planning: ["plan"],
     // Otherwise a `cd` holds for later commands.
-    variables: (bash) => ({ CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1", CLAUDE_CODE_SHELL: bash }),
+    toAsk: (_, { bash }) => ({ env: { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1", CLAUDE_CODE_SHELL: bash } }),
     // Its ask rules win over the allow rules of its settings files.
     sessionMeta: { claudeCode: { options: { settings: { permissions: { ask: CLAUDE_TOOLS } } } } },
     exactCommand(report) {
@@ -80,19 +74,14 @@ const PRESETS: Record<PresetName, Ways> = {
     command: "codex-acp",
     install: "@agentclientprotocol/codex-acp",
     asking: ["read-only"],
-    variables: () => ({ INITIAL_AGENT_MODE: "read-only" }),
+    toAsk: () => ({ env: { INITIAL_AGENT_MODE: "read-only" } }),
   },
   gemini: {
     command: "gemini",
     args: ["--acp"],
     install: "@google/gemini-cli",
     asking: ["default"],
-    argsFor(folder) {
-      const file = path.join(folder, "gemini-policy.toml");
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      writeFileAtomic.sync(file, GEMINI_POLICY);
-      return ["--admin-policy", file];
-    },
+    toAsk: (launch, { store }) => ({ args: geminiPolicyArguments(launch, store) }),
     // It sends no input. Its shell tool alone has this kind, with the command as its title and the folder in a note.
     exactCommand(report, root) {
       const [command, note] = [report.title, textOf(report)];
@@ -110,18 +99,9 @@ const PRESETS: Record<PresetName, Ways> = {
     args: ["acp"],
     install: "opencode-ai",
     asking: ["build"],
-    variables(bash) {
-      const permission = {
-        ...Object.fromEntries(OPENCODE_TOOLS.map((tool) => [tool, "ask"])),
-        // The tool itself asks too, and that would be a second prompt.
-        external_directory: "allow",
-        todowrite: "allow",
-        // Neither its questions nor a subagent's requests reach a client, so they would wait for ever.
-        question: "deny",
-        task: "deny",
-      };
-      return { OPENCODE_CONFIG_CONTENT: JSON.stringify({ shell: bash, permission, agent: { build: { permission } } }) };
-    },
+    toAsk: async (launch, { bash, signal }) => ({
+      env: { OPENCODE_CONFIG_CONTENT: askingConfig(await opencodeConfig(launch, signal), bash) },
+    }),
     exactCommand(report) {
       const input = inputOf(report);
       const [command, cwd] = [textIn(input, "command"), textIn(input, "workdir")];
@@ -150,14 +130,14 @@ export function profileOf(name: string, entries: readonly Entry[], root: string,
     name,
     label: labelOf(name),
     command,
-    args: [...(own?.args ?? ways.args ?? []), ...(ways.argsFor?.(path.join(store, "agents")) ?? [])],
     asking: own?.mode ? [own.mode] : ways.asking,
     timeout: own?.timeout,
-    env: {
-      ...commandVariables(process.env, root),
-      ...Object.fromEntries(keys),
-      ...own?.env,
-      ...ways.variables?.(bash),
+    async launch(signal) {
+      const args = own?.args ?? ways.args ?? [];
+      const env = { ...commandVariables(process.env, root), ...Object.fromEntries(keys), ...own?.env };
+      const plain = { command, args, env, folder: root };
+      const more = await ways.toAsk?.(plain, { bash, store: path.join(store, "agents"), signal });
+      return { ...plain, args: [...args, ...(more?.args ?? [])], env: { ...env, ...more?.env } };
     },
     // On Windows an agent's shell need not be the one that Assent analyses for.
     ...(bash === undefined && { exactCommand: undefined }),

@@ -34,15 +34,26 @@ export function callFor({ path, before }: FileChange): ToolCall {
 }
 
 function reduceWhole(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
+  if (report.kind === "execute") {
+    const exact = profile.exactCommand?.(report, root);
+    const calls = exact ? [{ tool: "execute_command", args: { ...exact } }] : uncertainCommand(report);
+    return { calls: calls.length > 0 ? calls : unknownTool(report, profile) };
+  }
+  const reduced = reduceByKind(report, profile, root);
+  if (report.kind === "other" || inputOf(report).command === undefined) return reduced;
+  // An agent may file a command under what it takes it to do. Or a model added the argument, and the tool ignores it.
+  return { ...reduced, calls: [...new Set([...uncertainCommand(report), ...reduced.calls])] };
+}
+
+function reduceByKind(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
   const input = inputOf(report);
-  const named = [textIn(input, ...PATH_ARGUMENTS) ?? [], (report.locations ?? []).map((each) => each.path)].flat();
+  // A tool ignores arguments that it does not know, so each of them may be the one that counts.
+  const given = PATH_ARGUMENTS.flatMap((name) => textIn(input, name) ?? []);
+  const named = [...given, ...(report.locations ?? []).map((each) => each.path)];
   const paths = [...new Set(named.map((file) => located(file, root)))];
   const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
   const unknown = unknownTool(report, profile);
   const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
-  // An agent may file a command under what it takes the command to do.
-  if (report.kind === "execute" || (report.kind !== "other" && input.command !== undefined))
-    return orUnknown(commandCalls(report, profile, root));
   const diffs = diffsOf(report);
   if (diffs.length > 0) return edits(diffs, paths, input, root, unknown);
   switch (report.kind) {
@@ -60,7 +71,8 @@ function reduceWhole(report: ToolCallUpdate, profile: Profile, root: string): Re
     case "search": {
       const pattern = textIn(input, "pattern");
       const reader = /^glob$/i.test(report.name ?? "") ? listing : search;
-      return orUnknown(pattern ? (paths.length > 0 ? paths : [root]).map((folder) => reader(pattern, folder)) : []);
+      const isRooted = textIn(input, "path") === undefined && (given.length > 0 || paths.length === 0);
+      return orUnknown(pattern ? (isRooted ? [root, ...paths] : paths).map((folder) => reader(pattern, folder)) : []);
     }
     case "fetch": {
       const url = textIn(input, "url");
@@ -72,7 +84,7 @@ function reduceWhole(report: ToolCallUpdate, profile: Profile, root: string): Re
 }
 
 /** `..` stays, since it may follow a link. */
-export function located(file: string, root: string): string {
+function located(file: string, root: string): string {
   return path.isAbsolute(file) || file.startsWith("~") ? file : `${root}${path.sep}${file}`;
 }
 
@@ -86,9 +98,7 @@ function unknownTool(report: ToolCallUpdate, profile: Profile): ToolCall[] {
 }
 
 /** Restricting rules see any command. Allowing rules count only where shell and folder are certain. */
-function commandCalls(report: ToolCallUpdate, profile: Profile, root: string): ToolCall[] {
-  const exact = profile.exactCommand?.(report, root);
-  if (exact) return [{ tool: "execute_command", args: { ...exact } }];
+function uncertainCommand(report: ToolCallUpdate): ToolCall[] {
   const input = inputOf(report);
   const words = [input.command, input.args ?? []].flat();
   const isWords = words.length > 0 && words.every((word) => typeof word === "string");

@@ -53,9 +53,10 @@ export class AgentSession {
     const { agent } = (this.connection = await (
       await import("./connection")
     )
-      .connect(profile, root, listener)
+      .connect(profile, listener, signal)
       .catch((error: unknown) => {
-        const advice = profile.install ? ` Install it with: npm install -g ${profile.install}` : "";
+        signal.throwIfAborted();
+        const advice = profile.install ? ` If it is missing, install it with: npm install -g ${profile.install}` : "";
         throw new Error(`${profile.label} could not be started. ${messageOf(error)}${advice}`);
       }));
     return this.exchange(START_SECONDS, signal, async () => {

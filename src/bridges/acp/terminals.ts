@@ -4,6 +4,7 @@ import { quoteWord } from "../../policy/words";
 import { CommandOutput } from "../../tools/shell/output";
 import { runCommand } from "../../tools/shell/run-command";
 import { findProgram, shellFor } from "../../tools/shell/shells";
+import { quoteForPowerShell } from "../powershell";
 
 const MAX_OUTPUT_BYTES = 1_000_000;
 
@@ -15,9 +16,8 @@ export function commandLine(
   const bad = env.find(({ name }) => !/^[a-z_]\w*$/i.test(name));
   if (bad) throw new Error(`${JSON.stringify(bad.name)} is not a variable's name.`);
   if (platform === "win32") {
-    const quoted = (word: string): string => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
-    const line = args.length > 0 ? `& ${[command, ...args].map(quoted).join(" ")}` : command;
-    return [...env.map(({ name, value }) => `$env:${name} = ${quoted(value)}`), line].join("; ");
+    const line = args.length > 0 ? `& ${[command, ...args].map(quoteForPowerShell).join(" ")}` : command;
+    return [...env.map(({ name, value }) => `$env:${name} = ${quoteForPowerShell(value)}`), line].join("; ");
   }
   const quoted = (word: string): string =>
     /^~|[=:]~/.test(word) && quoteWord(word) === word ? `'${word}'` : quoteWord(word);

@@ -7,6 +7,7 @@ import type { Effect, ToolCall } from "../../policy/effects";
 import { toolRisk } from "../../policy/risk";
 import { quoteWord } from "../../policy/words";
 import { toolName } from "../../tools/mcp/naming";
+import { quoteForPowerShell } from "../powershell";
 import type { Fields, HookCall } from "./wire";
 
 /** The names that the checker takes for our own tools, whose arguments another's tool does not share. */
@@ -115,8 +116,7 @@ export function liesAt(file: string, folder: string, pattern: RegExp): boolean {
 
 /** These words as a line of the shell that the checker reads on this platform. */
 export function lineOf([program, ...words]: readonly string[], { platform }: Machine): string {
-  const forPowerShell = (word: string): string => `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
-  return [program, ...words.map(platform === "win32" ? forPowerShell : quoteWord)].join(" ");
+  return [program, ...words.map(platform === "win32" ? quoteForPowerShell : quoteWord)].join(" ");
 }
 
 /** A host's search opens secret files too, so it is judged as the ripgrep line that opens the same files. */

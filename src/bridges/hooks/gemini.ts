@@ -53,7 +53,7 @@ function changing(tool: string, writing: (args: Arguments) => Writing): Mapper {
 }
 
 function grep(args: Arguments): HostAction {
-  const globs = [...args.texts("include_pattern"), ...args.texts("include")].flatMap((glob) => ["-g", glob]);
+  const globs = args.texts("include_pattern").flatMap((glob) => ["-g", glob]);
   const options = [...(args.flag("no_ignore") ? ["--no-ignore"] : []), ...globs, "-g", "!.git"];
   return { calls: [searching(args, args.path("dir_path", "."), options, args.text("pattern"))] };
 }

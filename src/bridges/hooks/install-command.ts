@@ -1,4 +1,5 @@
 import { quoteWord } from "../../policy/words";
+import { quoteForPowerShell } from "../powershell";
 import { HOST_TIMEOUT_SECONDS, type HookHost } from "./hosts";
 
 const FAILED = "Blocked, as Assent did not answer. To mend the hook, run Assent: Connect an Agent.";
@@ -42,5 +43,5 @@ function forShell(file: string): string {
 }
 
 function forPowerShell(file: string): string {
-  return `('${file.replace(/['\u2018-\u201B]/g, "$&$&").replaceAll("$", () => "$' + '")}')`;
+  return `(${quoteForPowerShell(file).replaceAll("$", () => "$' + '")})`;
 }

@@ -9,6 +9,7 @@ import type { Outcome } from "../../gate/tool";
 import { combined } from "../../gate/verdicts";
 import { onlyLooks } from "../../policy/effects";
 import { messageOf } from "../../policy/errors";
+import type { Reason } from "../../policy/verdict";
 import { checkUnchanged } from "../proposals";
 import { Arguments, type HostAction, type Proposed } from "./action";
 import { claudeAction } from "./claude";
@@ -16,6 +17,10 @@ import { geminiAction } from "./gemini";
 import { denial, type HookCall, type Reply } from "./wire";
 
 const ACTIONS = { claude: claudeAction, gemini: geminiAction };
+const HANDED_OVER = {
+  claude: "Left to the agent's own prompt, whose answer Assent does not learn.",
+  gemini: "Left to the agent's own prompt, whose answer Assent does not learn, or denied if it has none.",
+};
 
 export function actionOf(call: HookCall, home: string, platform = process.platform): HostAction {
   return ACTIONS[call.host](new Arguments(call, { home, platform }));
@@ -28,7 +33,8 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
     ...options,
     record(decided) {
       answer = decided.answer;
-      options.record?.(decided);
+      const isHandedOver = decided.result === "unanswered" && !options.signal.aborted && mayHostAsk(options);
+      options.record?.(isHandedOver ? { ...decided, note: HANDED_OVER[call.host] } : decided);
     },
   });
   const { live } = options.policy;
@@ -37,7 +43,7 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
   const action = actionOf(call, live.workspace.home);
   const { calls, isHostsOwn } = action;
   const first = isHostsOwn || action.propose ? combined(desk.check(calls)) : undefined;
-  if (isHostsOwn && !first!.reasons.some(({ decision, rule }) => decision !== "allow" && rule !== undefined))
+  if (isHostsOwn && !first!.reasons.some(isRestriction))
     return { decision: "pass", reason: "it is the host's own bookkeeping" };
   if (call.isPlanning && action.propose && !isHostsOwn) return denial("Plan mode is on, so no file is changed.");
   // A denied file is not opened: even an edit that fails tells of its content.
@@ -56,10 +62,19 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
   return { decision: isForHost && !edited ? "pass" : "allow", reason: result.why, edited };
 }
 
+function isRestriction({ decision, rule, approvalPolicy }: Reason): boolean {
+  return decision !== "allow" && (rule ?? approvalPolicy) !== undefined;
+}
+
+/** The secure backend knows its approvers by name, and the host's prompt does not. */
+function mayHostAsk({ policy }: DeskOptions): boolean {
+  return policy.live.get("backend") !== "secure";
+}
+
 function refusal({ needs, why, text }: Outcome, desk: Desk): Reply {
-  // The secure backend knows its approvers by name, and the host's prompt does not.
-  const mayHostAsk = needs !== undefined && desk.options.policy.live.get("backend") !== "secure";
-  return mayHostAsk ? { decision: "ask", reason: `This needs approval, as ${why}.` } : denial(text);
+  return needs && mayHostAsk(desk.options)
+    ? { decision: "ask", reason: `This needs approval, as ${why}.` }
+    : denial(text);
 }
 
 /** Throws unless the host will write what the reviewer saw. */

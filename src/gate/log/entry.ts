@@ -52,6 +52,7 @@ export interface LogEntry {
   readonly result: Decided["result"];
   /** Who answered; `user` is the person at that surface. */
   readonly by?: string;
+  /** What was said with a rejection, or what became of an unanswered call. */
   readonly feedback?: string;
   /** The rules that the answer granted. */
   readonly granted?: readonly string[];

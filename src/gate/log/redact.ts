@@ -62,7 +62,7 @@ export function entryOf(decided: Decided, surface: LogEntry["surface"], known: r
       ),
     reasons,
     by: answer && (answer.by ?? "user"),
-    feedback: answer?.choice === "reject" ? answer.feedback : undefined,
+    feedback: answer?.choice === "reject" ? answer.feedback : decided.note,
     granted: answer?.choice === "always" ? (answer.grants ?? verdict.grants).map(({ rule }) => rule) : undefined,
   };
   const cleaned = JSON.parse(

@@ -86,6 +86,20 @@ describe("what an ACP agent asks for", () => {
     assert.deepEqual([asked, statuses()], [[], ["done", ...Array(6).fill("denied")]]);
   });
 
+  it("is not disguised by an argument that its tool ignores", async () => {
+    const [memo, status] = [at("vault/memo.txt"), "in_progress"];
+    const { statuses } = await runs.run(
+      [
+        { kind: "read", status, rawInput: { filePath: memo, command: "ls" } },
+        { ...diff(memo, null, "x"), status, rawInput: { command: "ls" } },
+        { kind: "read", status, rawInput: { file_path: "README.md", filePath: memo } },
+        { kind: "search", status, rawInput: { pattern: "m", file_path: "README.md" } },
+      ].map((ask) => ({ ask })),
+      { name: "opencode", traits: { modes: ["build"] }, settings: { deny: ["read(vault/**)"] }, ask: reject },
+    );
+    assert.deepEqual(statuses(), Array(4).fill("denied"));
+  });
+
   it("shows a fragment as the whole file, and can undo what the agent then writes", async () => {
     runs.project.write({ "todo.txt": "one\r\ntwo\r\n" });
     const after = "one\r\n2\r\n3\r\n";

@@ -36,6 +36,7 @@ describe("a host's tools", () => {
     ["Grep", { pattern: "A", glob: "!private" }, "ask"],
     ["Grep", { pattern: "A" }, "deny"],
     ["grep_search", { pattern: "A", include_pattern: ".env" }, "ask"],
+    ["grep_search", { pattern: "A", include: "*.ts" }, "deny"],
     ["read_many_files", { include: ["src/**"] }, "allow"],
     ["read_many_files", { include: ["src/a.ts", "**/*.md"] }, "deny"],
     ["Glob", { pattern: "src/**/*.ts" }, "allow"],

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { isInteractive } from "../../../src/bridges/hooks/gemini-prompt";
 import { MAX_INPUT_BYTES } from "../../../src/bridges/hooks/wire";
+import { quoteWord } from "../../../src/policy/words";
 import { HookCli } from "./hook-cli";
 import { claudeEvent, geminiEvent } from "./hook-support";
 
@@ -28,6 +30,7 @@ describe("a hook with no window", function () {
       log.map(({ agent, result }) => `${agent} ${result}`),
       ["Claude Code allowed", "Claude Code denied", "Claude Code unanswered"],
     );
+    assert.match(log[2].feedback, /Left to the agent's own prompt/);
   });
 
   it("answers Gemini CLI in its own form, and denies where that cannot ask", async () => {
@@ -42,9 +45,37 @@ describe("a hook with no window", function () {
     assert.match(mcp.reason, /jira_create.*cannot ask here/);
   });
 
+  it("holds a host's own files to an approval policy", async () => {
+    const write = () => cli.claude("Write", { file_path: cli.home.path(".claude/plans/a.md"), content: "a" });
+    assert.equal((await write()).decision, "pass");
+    cli.configure("policies: [{ name: Writing, required_tools: [write_file] }]\n");
+    assert.equal((await write()).decision, "ask");
+  });
+
   it("knows when Gemini CLI has a prompt", () => {
-    const listings = ["pts/0 node gemini", "ttys001 node gemini -m x", "? node gemini", "pts/0 node gemini -p hi", ""];
-    assert.deepEqual(listings.map(isInteractive), [true, true, false, false, false]);
+    const usual = { commandLine: "node gemini -m x", streams: ["/dev/pts/0", "/dev/ttys001"], variables: {} };
+    assert.ok(isInteractive(usual));
+    for (const headless of [
+      ...["node gemini -p hi", "node gemini -yp hi", "node gemini --prompt=hi", ""].map((commandLine) => ({
+        commandLine,
+      })),
+      ...[["pipe:[7]", "/dev/pts/0"], ["/dev/pts/0", "/dev/null"], []].map((streams) => ({ streams })),
+      { variables: { CI: "true" } },
+    ])
+      assert.ok(!isInteractive({ ...usual, ...headless }), JSON.stringify(headless));
+  });
+
+  it("denies where Gemini CLI has a terminal, but a pipe for its input or output", async function () {
+    if (process.platform !== "linux") this.skip();
+    const event = JSON.stringify(geminiEvent(cli.cwd, "run_shell_command", { command: "touch a" }));
+    const hook = [...cli.program, "hook", "gemini"].map(quoteWord).join(" ");
+    cli.home.write({ "event.json": event, "host.sh": `(exec ${hook} < event.json > reply.json); true` });
+    const decisions = ["sh host.sh", "echo Go | sh host.sh", "sh host.sh | cat"].map((line) => {
+      const env = { PATH: process.env.PATH, HOME: cli.home.root };
+      execFileSync("script", ["-qec", line, "/dev/null"], { cwd: cli.home.root, env });
+      return JSON.parse(cli.home.read("reply.json")).decision;
+    });
+    assert.deepEqual(decisions, ["ask", "deny", "deny"]);
   });
 
   for (const [host, event] of [
