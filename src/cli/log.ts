@@ -1,3 +1,4 @@
+import { shortSubject } from "../approvers/short-folder";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../gate/log";
 import { choice } from "../config/shapes";
 import { plural } from "../policy/text";
@@ -28,7 +29,8 @@ export function log(words: readonly string[], { json, tool, run, ...flags }: Log
   const entries = found.slice(-limit);
   if (json) return entries.forEach((entry) => printJson(entry));
   if (entries.length === 0) return print("No logged call fits.");
-  printTable(["Time", "Result", "Tool", "Call", "Why"], entries.map(rowOf));
+  const rows = entries.map((entry) => rowOf({ ...entry, subject: shortSubject(entry, roots[0]) }));
+  printTable(["Time", "Result", "Tool", "Call", "Why"], rows);
   if (found.length > limit) tell(["dim", `These are the newest ${limit}. For the rest, add --limit all.`]);
 }
 

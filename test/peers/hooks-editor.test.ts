@@ -85,7 +85,9 @@ for (const host of HOSTS) {
       await accepted;
       assert.deepEqual([workspace.has(first), workspace.has(second)], [false, true]);
       await editor.palette("Assent: Focus on History View");
-      await editor.page.locator(".sidebar .monaco-list-row", { hasText: RegExp(`${first}.*rejected`) }).waitFor();
+      await editor.page
+        .locator(".sidebar .monaco-list-row", { hasText: RegExp(`write_file ${first}.*rejected.*${HOST_NAMES[host]}`) })
+        .waitFor();
       await editor.screenshot(`hook-${host}-history`);
     });
 

@@ -1,6 +1,7 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Assent } from "../../app/assent";
+import { shortSubject } from "../../approvers/short-folder";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../gate/log";
 import { oneLine, plural, visible } from "../../policy/text";
 import { setContext } from "../commands";
@@ -132,8 +133,9 @@ type FilterItem = vscode.QuickPickItem & { change?: LogFilter };
 
 function rowOf(entry: LogEntry): Row {
   const [icon, colour] = ICONS[entry.result];
-  const { subject, tool, time } = entry;
-  const summary = `${resultOf(entry)}, ${shortTime(time)}`;
+  const { tool, time, agent } = entry;
+  const subject = shortSubject(entry, vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
+  const summary = [resultOf(entry), shortTime(time), agent].filter(Boolean).join(", ");
   const isCommand = tool === "execute_command";
   return {
     label: plain(oneLine(isCommand ? subject : `${tool} ${subject}`, 120)),
