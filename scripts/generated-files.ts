@@ -12,7 +12,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   };
   manifest.contributes.configuration = { title: "Assent", properties: settingsContribution() };
   return {
-    "docs/families.md": familiesPage(),
+    "docs/reference/families.md": familiesPage(),
     "media/config.schema.json": await format(JSON.stringify(yamlSchema()), { parser: "json", printWidth: 120 }),
     "package.json": `${JSON.stringify(manifest, null, 2)}\n`,
   };
