@@ -151,11 +151,7 @@ export class RuleSet {
     const [words, matches] = this.stance === "allowing" ? [run.words, allowsRun] : [run.bareWords, restrictsRun];
     const under = (key: string): RuleEntry | undefined =>
       this.runs.get(key)?.find((rule) => matches(rule.words, run))?.entry;
-    return (
-      under(words[0] ?? "") ??
-      (this.stance === "allowing" ? undefined : under(unversioned(words[0] ?? ""))) ??
-      under(WILDCARD)
-    );
+    return under(words[0] ?? "") ?? under(unversioned(words[0] ?? "")) ?? under(WILDCARD);
   }
 }
 
