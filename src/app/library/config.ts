@@ -1,6 +1,7 @@
 import type { ApprovalPolicy } from "../../policy/approval-policies";
 import type { Mode } from "../../policy/modes";
 import type { Risk } from "../../policy/risk";
+import type { Sandbox } from "../../policy/sandboxes";
 
 export type Policy = Omit<ApprovalPolicy, "source">;
 
@@ -34,6 +35,14 @@ interface Server {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+interface OutsideAgent {
+  readonly command?: string;
+  readonly args?: readonly string[];
+  readonly env?: Readonly<Record<string, string>>;
+  readonly mode?: string;
+  readonly timeout?: number;
+}
+
 /** The keys of `config.yaml`. Spelt out, as a type inferred from the schema would need zod; a test keeps it whole. */
 export interface Config extends Rules {
   readonly permissions?: Rules;
@@ -42,9 +51,12 @@ export interface Config extends Rules {
   readonly policies?: readonly Policy[];
   readonly risk?: Readonly<Record<string, Risk>>;
   readonly mode?: Mode;
+  readonly sandbox?: Sandbox;
   readonly save_grants?: "workspace" | "personal";
   readonly model?: string;
   readonly base_url?: string;
+  readonly agent?: string;
+  readonly agents?: Readonly<Record<string, OutsideAgent>>;
   readonly subagent_mode?: Mode;
   readonly subagent_model?: string;
   readonly token_budget?: number;
