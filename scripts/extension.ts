@@ -3,6 +3,7 @@ import { cp } from "node:fs/promises";
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
+import { contributes } from "../package.json";
 import { bundle } from "./bundle";
 import { ROOT, scratchFolder } from "./project";
 
@@ -21,6 +22,7 @@ const REQUIRED = [
   "media/icon.png",
   "media/config.schema.json",
   "media/activity.svg",
+  ...contributes.walkthroughs.flatMap(({ steps }) => steps.map(({ media }) => media.markdown ?? media.svg)),
 ];
 const OPTIONAL = /^(CHANGELOG\.md|dist\/[\w-]+\.js|media\/sample\/([\w-]+\/)?[\w.-]+\.(js|json|md))$/;
 

@@ -33,6 +33,8 @@ export interface BackendHost {
   /** From the editor's secret storage. */
   secret?(name: string): Promise<string | undefined>;
   notify?(message: string, link?: string): void;
+  /** Until `settled`, a request waits that only this backend shows. */
+  waitElsewhere?(backend: string, settled: AbortSignal): void;
 }
 
 /** A workspace's approval backends. The configuration is read for each request, so a change holds at once. */
@@ -145,7 +147,10 @@ export class Backends {
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));
         // With no prompt here, the run would only look busy.
-        if (local.isAbsent && !front.isAbsent) this.host.notify?.(`A request waits for a listed approver on ${name}.`);
+        if (local.isAbsent && !front.isAbsent) {
+          this.host.notify?.(`A request waits for a listed approver on ${name}.`);
+          this.host.waitElsewhere?.(name, settled);
+        }
         return racing(request, settled);
       };
     }

@@ -61,9 +61,13 @@ function encodingOf(file: string): { uri: vscode.Uri } | { encoding: string } | 
   const encoding = (dirtyDocument(file) ?? openDocument(file))?.encoding;
   if (encoding !== undefined) return encoding === "utf8" ? undefined : { encoding };
   const uri = vscode.Uri.file(file);
+  return opensAsUtf8(uri) ? undefined : { uri };
+}
+
+export function opensAsUtf8(uri: vscode.Uri): boolean {
   const settings = vscode.workspace.getConfiguration("files", uri);
   const byLanguage = ["encoding", "autoGuessEncoding"].some((name) => settings.inspect(name)?.languageIds?.length);
-  return settings.get("encoding") === "utf8" && !settings.get("autoGuessEncoding") && !byLanguage ? undefined : { uri };
+  return settings.get("encoding") === "utf8" && !settings.get("autoGuessEncoding") && !byLanguage;
 }
 
 function openDocument(file: string): vscode.TextDocument | undefined {

@@ -43,6 +43,8 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
     pages(),
     cliCommand(context),
     registerCommands({
+      getStarted: () =>
+        vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
       showFamilies: async () => showPage("Families.md", (await import("../shell/families")).familiesPage()),
     }),
     review,
@@ -68,6 +70,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),
     watchProblems,
     ...backendHost(context),
+    waitElsewhere: (backend, settled) => review.waitElsewhere(backend, settled),
     async model(name): Promise<Model> {
       const { model, baseUrl } = assent.policy;
       // The configured address belongs to the configured provider.
@@ -80,7 +83,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     },
   });
   const { policy } = assent;
-  const runner = new Runner(assent, context);
+  const runner = new Runner(assent, context, review);
   void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
@@ -104,7 +107,9 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
 function refuse(review: Review): vscode.Disposable {
   review.endRestart();
   const message = "Assent does not run in Restricted Mode. Trust this workspace first.";
-  return registerCommands({
-    runAgent: () => offer(message, "Manage trust", () => vscode.commands.executeCommand("workbench.trust.manage")),
-  });
+  const explain = (): void =>
+    offer(message, "Manage trust", () => vscode.commands.executeCommand("workbench.trust.manage"));
+  // The walkthrough's buttons cannot be disabled.
+  const names = ["runAgent", "chooseModel", "switchMode", "checkSandbox", "importRules"];
+  return registerCommands(Object.fromEntries(names.map((name) => [name, explain])));
 }

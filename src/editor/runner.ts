@@ -6,6 +6,7 @@ import { plural } from "../policy/text";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
+import type { Review } from "./review/review";
 
 const TOUR_TASK = "Fix the failing test.";
 
@@ -17,6 +18,7 @@ export class Runner implements vscode.Disposable {
   private readonly switched = new vscode.EventEmitter<void>();
   readonly onDidSwitch = this.switched.event;
   private readonly status = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
+  private readonly listener: vscode.Disposable;
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
@@ -31,7 +33,9 @@ export class Runner implements vscode.Disposable {
   constructor(
     readonly assent: Assent,
     private readonly context: vscode.ExtensionContext,
+    private readonly review: Review,
   ) {
+    this.listener = review.onDidChange(this.render);
     this.status.name = "Assent Run";
     this.status.command = "assent.stop";
     this.cameBack = this.comeBack().catch(showError);
@@ -58,7 +62,7 @@ export class Runner implements vscode.Disposable {
 
   dispose(): void {
     this.conversation?.close();
-    vscode.Disposable.from(this.commands, this.status, this.switched).dispose();
+    vscode.Disposable.from(this.listener, this.commands, this.status, this.switched).dispose();
     void this.assent.dispose();
   }
 
@@ -135,25 +139,28 @@ export class Runner implements vscode.Disposable {
     if (conversation === this.conversation) return;
     this.conversation?.close();
     this.conversation = conversation;
-    const render = (): void => {
-      const running = this.conversation?.state === "running";
-      const jobs = this.conversation?.jobs ?? 0;
-      this.status.text = `$(debug-stop) Assent: ${running ? "working" : plural(jobs, "background job")} (stop)`;
-      this.status.tooltip = `Click to stop ${running ? "the agent" : "the background jobs"}`;
-      setContext("running", running || jobs > 0);
-      if (running || jobs > 0) this.status.show();
-      else this.status.hide();
-    };
-    conversation?.on("state", render);
-    render();
+    conversation?.on("state", this.render);
+    this.render();
     this.switched.fire();
   }
+
+  private readonly render = (): void => {
+    const running = this.conversation?.state === "running";
+    const jobs = this.conversation?.jobs ?? 0;
+    this.status.text = `$(debug-stop) Assent: ${running ? (this.review.elsewhere ?? "working") : plural(jobs, "background job")} (stop)`;
+    this.status.tooltip = `Click to stop ${running ? "the agent" : "the background jobs"}`;
+    setContext("running", running || jobs > 0);
+    if (running || jobs > 0) this.status.show();
+    else this.status.hide();
+  };
 
   /** Says why not, where the agent cannot work. */
   private isReady(): boolean {
     const { policy } = this.assent;
     policy.refresh();
-    if (policy.workspace.roots.length === 0) showError("Open a folder first: the agent works on a folder.");
+    const openFolder = (): unknown => vscode.commands.executeCommand("vscode.openFolder");
+    if (policy.workspace.roots.length === 0)
+      offer("Open a folder first: the agent works on a folder.", "Open Folder…", openFolder);
     else if (policy.error) showError(`The agent cannot start. ${policy.error}`);
     else return true;
     return false;

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { LivePolicy } from "../config/live-policy";
 import { visible } from "../policy/text";
-import { registerCommands } from "./commands";
+import { registerCommands, setContext } from "./commands";
 import { showError, showWarning } from "./messages";
 
 /** Keeps the policy current, and shows its faults in the status bar: a half-typed rule is not worth a notification. */
@@ -16,6 +16,7 @@ export function settingsStatus(policy: LivePolicy): vscode.Disposable {
     item.backgroundColor = new vscode.ThemeColor(`statusBarItem.${policy.error ? "error" : "warning"}Background`);
     if (faults.length > 0) item.show();
     else item.hide();
+    setContext("hasModel", Boolean(policy.model || policy.get("agent")));
   };
   render();
   policy.on("change", render);

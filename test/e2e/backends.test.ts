@@ -50,6 +50,7 @@ describe("a remote backend in the editor", () => {
     home.write({ ".assent/config.yaml": "approval: {backend: secure, via: slack, approvers: [UALICE]}\n" });
     await session().start(write("secure.txt", "text\n"));
     await editor.notification("waits for a listed approver on slack").waitFor();
+    await editor.statusItem("Assent: 1 waiting on slack").waitFor();
     await slack.answer(await posted("secure.txt"), "reject");
     assert.match((await session().results())[0]!, /rejected by alice/);
   });

@@ -115,6 +115,7 @@ export class Feed implements vscode.Disposable {
       model: model && visible(model),
       usage: this.conversation?.usage,
       requests: this.review.requests.map(shownRequest),
+      elsewhere: this.review.elsewhere,
       previewing: [...this.review.previewing],
       undoable: this.undoable,
       undone: this.undone,

@@ -1,7 +1,16 @@
 // What the extension host and the page tell each other. All text in it is untrusted.
 import * as z from "zod/mini";
 
-const COMMANDS = ["stop", "resume", "switchMode", "chooseModel", "openRun", "reviewChanges", "undoRun"] as const;
+const COMMANDS = [
+  "stop",
+  "resume",
+  "switchMode",
+  "chooseModel",
+  "openRun",
+  "reviewChanges",
+  "undoRun",
+  "getStarted",
+] as const;
 
 export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
@@ -56,6 +65,8 @@ export interface Status {
   readonly model?: string;
   readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
   readonly requests: readonly ShownRequest[];
+  /** Says which requests wait where the user cannot answer them. */
+  readonly elsewhere?: string;
   /** The calls whose preview was started, and has not come back. */
   readonly previewing: readonly string[];
   readonly undoable: readonly string[];

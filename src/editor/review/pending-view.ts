@@ -68,6 +68,10 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       urisOf(({ kind }) => kind === "plan"),
     );
     setContext(
+      "planWaiting",
+      waiting.some(({ request }) => request.kind === "plan"),
+    );
+    setContext(
       "setWaiting",
       waiting.some((each) => filesOf(each).length > 0),
     );

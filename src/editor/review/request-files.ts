@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
 export const PROPOSAL_SCHEME = "assent-proposal";
@@ -45,8 +46,8 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     await this.restored;
-    // The byte order mark keeps the editor from applying the user's encoding setting.
-    return Buffer.from(`\uFEFF${this.held(uri).text.replace(/^\uFEFF/, "")}`);
+    // The byte order mark keeps the editor from applying the user's encoding setting, but shows in the status bar.
+    return Buffer.from((opensAsUtf8(uri) ? "" : "\uFEFF") + this.held(uri).text.replace(/^\uFEFF/, ""));
   }
 
   writeFile(uri: vscode.Uri, content: Uint8Array): void {

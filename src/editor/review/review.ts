@@ -20,6 +20,7 @@ const AWAITED_MS = 5000;
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
+  private readonly remote = new Map<AbortSignal, string>();
   private activeSet: "request" | "grantable" | undefined;
   private isDisposed = false;
   private approvedAt = -Infinity;
@@ -49,7 +50,7 @@ export class Review implements Approver, vscode.Disposable {
   private readonly commands = registerCommands({
     approveOnce: this.onRequest((waiting) => waiting.answer({ choice: "once" })),
     approveAlways: this.onRequest((waiting) => waiting.answer({ choice: "always" })),
-    approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true })),
+    approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true }), "plan"),
     reject: this.onRequest((waiting) => waiting.answer({ choice: "reject" })),
     rejectWithMessage: this.onRequest(rejectWithMessage),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
@@ -87,11 +88,28 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.size > 0;
   }
 
+  /** Such as "1 waiting on slack", for the requests that nobody here may answer. */
+  get elsewhere(): string | undefined {
+    const [backend] = this.remote.values();
+    return backend && `${this.remote.size} waiting on ${backend}`;
+  }
+
+  waitElsewhere(backend: string, settled: AbortSignal): void {
+    if (settled.aborted) return;
+    this.remote.set(settled, backend);
+    settled.addEventListener("abort", () => {
+      this.remote.delete(settled);
+      this.changed.fire();
+    });
+    this.changed.fire();
+  }
+
   async ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     // Its buttons would appear under the second half of a double click.
     const tooSoon = Math.max(this.approvedAt, this.detouredAt) + DOUBLE_CLICK_MS - performance.now();
     if (tooSoon > 0) await setTimeout(tooSoon, undefined, { signal: settled });
     const answer = await this.enqueue(request, settled);
+    setContext("answered", true);
     if (answer.choice !== "reject") this.approvedAt = performance.now();
     return answer;
   }
@@ -158,11 +176,17 @@ export class Review implements Approver, vscode.Disposable {
     if (state !== this.activeSet) setContext("setActive", (this.activeSet = state) ?? false);
   }
 
-  private onRequest(act: (waiting: Waiting) => unknown): (target: unknown) => Promise<void> {
+  private onRequest(
+    act: (waiting: Waiting) => unknown,
+    kind?: ApprovalRequest["kind"],
+  ): (target: unknown) => Promise<void> {
     return async (target) => {
-      const id = idOf(target) ?? requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+      // The tab in front may be that of a request of another kind.
+      const id = idOf(target) ?? (kind ? undefined : requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab));
       // An answer that names its request never goes to another one.
-      const candidates = [...this.waiting.values()].filter(({ request }) => id === undefined || request.id === id);
+      const candidates = this.requests.filter(
+        ({ request }) => (id === undefined || request.id === id) && (!kind || request.kind === kind),
+      );
       if (candidates.length === 0) {
         void vscode.window.showInformationMessage(id ? "That request is already over." : "No request is waiting.");
         return;

@@ -11,6 +11,22 @@ import type { Reason } from "../../policy/verdict";
 const MAX_SUBJECT = 240;
 export const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
+const INTENTS = new Map([
+  ["execute_command", "run a command"],
+  ["execute_code", "run code"],
+  ["kill_process", "end a process"],
+  ["read_file", "read a file"],
+  ["list_files", "list files"],
+  ["glob", "find files"],
+  ["grep", "search files"],
+  ["write_file", "write a file"],
+  ["edit_file", "edit a file"],
+  ["apply_patch", "apply a patch"],
+  ["delete_file", "delete"],
+  ["move_file", "move"],
+  ["copy_file", "copy"],
+  ["web_fetch", "fetch a page"],
+]);
 
 export interface Summary {
   /** For a notification, which has one paragraph and never changes. */
@@ -51,15 +67,17 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
   const rehearsal = rehearsalOf(request);
   const isContained = rehearsal !== undefined;
-  const tools = count > 1 ? files : fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
+  const tools = fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
+  const intent = count > 1 ? `change ${files}` : (INTENTS.get(tools) ?? (count > 0 ? "change a file" : "use a tool"));
+  const isSandboxed = isContained || call.changed;
   const what = isContained
     ? "Ran in the sandbox"
     : call.changed
       ? `Output from the sandbox, ${files}`
-      : `${tools}, ${verdict.risk} risk`;
+      : `${who} wants to ${intent} (${tools}, ${verdict.risk} risk)`;
   const hasOwnTab = !isContained && (changes || attachment);
   const quoted = hasOwnTab || policy?.hidesCode ? undefined : fit(subject, isContained ? MAX_OUTPUT : MAX_SUBJECT);
-  const asker = agent === undefined ? [] : [`${who} asks.`];
+  const asker = agent !== undefined && isSandboxed ? [`${who} asks.`] : [];
   // A policy offers no "always", which leaves room for its message.
   const isNamed = shown.some((action) => action.includes(`“${policy?.name}”`));
   const message = policy?.message
@@ -72,7 +90,7 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     `It ${shown.join(", ")}.`,
     ...(isContained ? [`Approving ${approving} and does not run it again.`] : []),
     ...(rehearsal?.exitCode && request.detour ? ["To run it outside the sandbox, discard the preview."] : []),
-    ...(saving ? [`Approve always saves ${fit(saving, 240)}.`] : []),
+    ...(saving ? [`Approve always saves ${fit(saving, 200)}.`] : []),
   ];
   const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
   const held = request.deadline && !deadline ? ["The countdown is stopped: it waits for your answer."] : [];

@@ -44,7 +44,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
           ))}
           {isRunning && status.requests.length === 0 && (
             <div class="aside">
-              <Icon name="loading" /> {isPreviewing ? "Previewing in the sandbox…" : "Working…"}
+              <Icon name="loading" /> {status.elsewhere ?? (isPreviewing ? "Previewing in the sandbox…" : "Working…")}
             </div>
           )}
         </div>

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { ShownRequest } from "../protocol";
 import { focusInput, post } from "./host";
 import { Icon } from "./icons";
@@ -38,17 +38,8 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
       ))}
       {files.length > 1 && (
         <div class="files" role="group" aria-label="Files to change">
-          {files.map(({ path, label, accepted }) => (
-            <label key={path}>
-              <input
-                type="checkbox"
-                checked={accepted}
-                onChange={({ currentTarget }) =>
-                  post({ type: "tick", request: id, path, accepted: currentTarget.checked })
-                }
-              />
-              <span>{label}</span>
-            </label>
+          {files.map((file) => (
+            <FileBox key={file.path} request={id} {...file} />
           ))}
         </div>
       )}
@@ -65,5 +56,21 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
         ))}
       </div>
     </section>
+  );
+}
+
+function FileBox({ request, path, label, accepted }: ShownRequest["files"][number] & { request: string }): VNode {
+  const box = useRef<HTMLInputElement>(null);
+  // Not `checked`: any redraw between a click and the host's echo of it would take the click back.
+  useLayoutEffect(() => void (box.current!.checked = accepted), [accepted]);
+  return (
+    <label>
+      <input
+        ref={box}
+        type="checkbox"
+        onChange={() => post({ type: "tick", request, path, accepted: box.current!.checked })}
+      />
+      <span>{label}</span>
+    </label>
   );
 }

@@ -16,6 +16,9 @@ export function Welcome(): VNode {
           <kbd>Shift</kbd> <kbd>Enter</kbd> starts a new line
         </li>
       </ul>
+      <button class="link" onClick={command("getStarted")}>
+        Get started
+      </button>
       <button class="link" onClick={command("openRun")}>
         Open an earlier run
       </button>
