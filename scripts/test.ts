@@ -1,65 +1,53 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import path from "node:path";
+import { PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
-import { runHostTests } from "../test/support/host-tests";
+import { messageOf } from "../src/policy/errors";
 import type { Tally } from "../test/support/tally";
-import { ROOT, runScript, scratchFolder } from "./project";
+import { runScript } from "./project";
+import { filesOf, LANES, type Job, type Suite } from "./test-run/suites";
 
-type Runner = (files: string[], grep: string | undefined) => Promise<Tally>;
+const SUITES = LANES.flat();
+const NAMES = SUITES.map(({ name }) => name);
+const USAGE = `npm test -- [${NAMES.join(" | ")} | FOLDER | FILE]... [--grep PATTERN]`;
 
-const runMocha = async (files: string[], grep: string | undefined, retries = 0): Promise<Tally> => {
-  const tallyFile = path.join(scratchFolder(), "tally.json");
-  const args = [
-    path.join(ROOT, "node_modules/mocha/bin/mocha.js"),
-    ...["--reporter", path.join(ROOT, "test/support/tally-reporter.ts"), "--reporter-option", `output=${tallyFile}`],
-    ...["--forbid-only", "--exit", `--retries=${retries}`, ...(grep ? ["--grep", grep] : []), ...files],
-  ];
-  const mocha = spawn(process.execPath, args, { cwd: ROOT, stdio: "inherit" });
-  await once(mocha, "exit");
-  if (!existsSync(tallyFile)) throw new Error("mocha ended before its tests did.");
-  const tally = JSON.parse(readFileSync(tallyFile, "utf8")) as Tally;
-  return { ...tally, failed: tally.failed || Number(mocha.exitCode !== 0) };
-};
-
-// A click can land while the workbench redraws. Such a test gets one more try, in a new editor, and the report says so.
-const SUITES: Record<string, Runner> = {
-  unit: runMocha,
-  host: runHostTests,
-  e2e: (files, grep) => runMocha(files, grep, 1),
-};
-
-/** The test files that an argument names: a suite, a folder or a file. */
-function filesOf(choice: string): string[] {
-  const chosen = Object.hasOwn(SUITES, choice) ? path.join(ROOT, "test", choice) : path.resolve(choice);
-  const files = Object.keys(SUITES)
-    .map((suite) => path.join(ROOT, "test", suite))
-    .flatMap((folder) =>
-      readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => path.join(folder, file)),
-    )
-    .filter((file) => file.endsWith(".test.ts") && (file === chosen || file.startsWith(chosen + path.sep)));
-  if (files.length > 0) return files;
-  throw new Error(
-    `No tests in "${choice}". Usage: npm test -- [unit | host | e2e | FOLDER | FILE]... [--grep PATTERN]`,
-  );
+async function runSuite(suite: Suite, job: Job, sharesBuilds: boolean): Promise<Tally> {
+  job.output.write(`\n=== ${suite.name} ===\n`);
+  try {
+    if (sharesBuilds) await suite.prepare();
+    return await suite.run(job);
+  } catch (error) {
+    job.output.write(`The ${suite.name} suite could not run. ${messageOf(error)}\n`);
+    return { passed: 0, failed: 1, skipped: 0 };
+  }
 }
 
 runScript(async () => {
   const { values, positionals } = parseArgs({ allowPositionals: true, options: { grep: { type: "string" } } });
-  const chosen = [...new Set((positionals.length > 0 ? positionals : Object.keys(SUITES)).flatMap(filesOf))].sort();
-  const tallies: Tally[] = [];
-  for (const [suite, run] of Object.entries(SUITES)) {
-    const files = chosen.filter((file) => file.startsWith(path.join(ROOT, "test", suite, path.sep)));
-    if (files.length === 0) continue;
-    console.log(`\n=== ${suite} ===`);
-    const tally = await run(files, values.grep).catch((error: unknown): Tally => {
-      console.error(`The ${suite} suite could not run. ${error instanceof Error ? error.message : String(error)}`);
-      return { passed: 0, failed: 1, skipped: 0 };
-    });
-    tallies.push(tally);
-  }
-  const total = (key: keyof Tally): number => tallies.reduce((sum, tally) => sum + tally[key], 0);
+  const choices = positionals.length > 0 ? positionals : NAMES;
+  const empty = choices.find((choice) => SUITES.every((suite) => filesOf(suite, [choice]).length === 0));
+  if (empty !== undefined) throw new Error(`No tests in "${empty}". Usage: ${USAGE}`);
+  const chosen = SUITES.filter((suite) => filesOf(suite, choices).length > 0);
+
+  const tallies = new Map<Suite, Tally>();
+  const runLane = async (lane: readonly Suite[], output: PassThrough): Promise<void> => {
+    for (const suite of lane.filter((each) => chosen.includes(each))) {
+      const job = { files: filesOf(suite, choices), grep: values.grep, output };
+      // A suite on its own builds only if one of its tests needs it.
+      tallies.set(suite, await runSuite(suite, job, chosen.length > 1));
+    }
+    output.end();
+  };
+  const outputs = LANES.map((lane) => {
+    const output = new PassThrough();
+    void runLane(lane, output);
+    return output;
+  });
+  // A lane's report is held back until those before it have ended.
+  for (const output of outputs) await pipeline(output, process.stdout, { end: false });
+
+  const failing = chosen.filter((suite) => tallies.get(suite)!.failed > 0).map(({ name }) => name);
+  if (failing.length > 0 && chosen.length > 1) console.log(`The failures are reported under: ${failing.join(", ")}`);
+  const total = (key: keyof Tally): number => [...tallies.values()].reduce((sum, tally) => sum + tally[key], 0);
   const skipped = total("skipped") > 0 ? `, ${total("skipped")} skipped` : "";
   console.log(`${total("passed")} passed, ${total("failed")} failed${skipped}`);
   process.exitCode = total("failed") > 0 || total("passed") === 0 ? 1 : 0;

@@ -8,6 +8,7 @@ export interface Profile {
   readonly home: string;
   readonly assentHome: string;
   readonly settingsFile: string;
+  readonly extensions: string;
   readonly args: readonly string[];
   readonly env: Record<string, string>;
 }
@@ -38,22 +39,28 @@ export const DESKTOP_ARGS = [
 const INHERITED =
   /^(PATH|PATHEXT|SHELL|COMSPEC|SYSTEM(ROOT|DRIVE)|WINDIR|PROGRAM.*|TE?MP|TMPDIR|USER|USERNAME|LOGNAME|LANG|LC_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/i;
 
+export function settingsText(settings: object): string {
+  return JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
+}
+
 export function createProfile(settings: object = {}, variables: Record<string, string> = {}): Profile {
   const folder = scratchFolder();
   const home = path.join(folder, "home");
   const assentHome = path.join(home, ".assent");
   const userData = path.join(folder, "data");
   const settingsFile = path.join(userData, "User", "settings.json");
+  const extensions = path.join(folder, "extensions");
   mkdirSync(home);
   mkdirSync(path.dirname(settingsFile), { recursive: true });
-  writeFileSync(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2));
+  writeFileSync(settingsFile, settingsText(settings));
   const inherited = Object.entries(process.env).filter((entry): entry is [string, string] => INHERITED.test(entry[0]));
   return {
     folder,
     home,
     assentHome,
     settingsFile,
-    args: ["--user-data-dir", userData, "--extensions-dir", path.join(folder, "extensions")],
+    extensions,
+    args: ["--user-data-dir", userData, "--extensions-dir", extensions],
     env: {
       ...Object.fromEntries(inherited),
       HOME: home,

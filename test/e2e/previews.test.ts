@@ -1,15 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
-import path from "node:path";
-import { ROOT } from "../../scripts/project";
 import { command, numberedLines } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { useSession } from "../support/use-session";
 
 describe("rehearsing a command", () => {
-  // The sandbox shows the folders on the PATH, and the packages that their programs belong to.
-  const session = useSession({ env: { PATH: `${path.join(ROOT, "node_modules/.bin")}:${process.env.PATH}` } });
+  const session = useSession({ fresh: true });
 
   it("previews a formatter, writes all but a rejected file, and offers contain once", async () => {
     const { editor } = session();

@@ -9,7 +9,10 @@ const servers = {
 };
 
 describe("a new user's editor", () => {
-  const session = useSession({ settings: { "assent.model": "", "assent.baseUrl": "", "assent.mcpServers": servers } });
+  const session = useSession({
+    fresh: true,
+    settings: { "assent.model": "", "assent.baseUrl": "", "assent.mcpServers": servers },
+  });
 
   it("asks for a model once, keeps its key out of the settings, and asks before an MCP call", async () => {
     const { editor, model } = session();

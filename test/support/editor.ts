@@ -1,10 +1,11 @@
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "playwright-core";
-import { installPackage } from "../../scripts/editor/launch";
-import { createProfile, type Profile } from "../../scripts/editor/profile";
+import { createProfile, settingsText, type Profile } from "../../scripts/editor/profile";
 import { ROOT } from "../../scripts/project";
-import { editorProgram, packagedBuild } from "./builds";
+import { editorProgram, installedBuild } from "./builds";
 import { eventually, PATIENCE_MS } from "./eventually";
 import { Folder, type Files } from "./folder";
 import { openWindow, type EditorWindow } from "./window";
@@ -59,7 +60,9 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
   // Stands in for the notifier of a Linux desktop.
   const bin = new Folder(path.join(profile.folder, "bin"));
   writeFileSync(bin.path("notify-send"), `#!/bin/sh\necho "$*" >> "$HOME/${NOTIFIED}"\n`, { mode: 0o755 });
-  if (process.platform === "linux") profile.env.PATH = `${bin.root}:${profile.env.PATH}`;
+  // The sandbox shows the folders on the PATH, so a test can preview one of our own tools.
+  const tools = path.join(ROOT, "node_modules/.bin");
+  if (process.platform === "linux") profile.env.PATH = `${bin.root}:${tools}:${profile.env.PATH}`;
   writeFileSync(path.join(path.dirname(profile.settingsFile), "keybindings.json"), JSON.stringify([TIDY]));
   const workspace = new Folder(path.join(profile.folder, "project"));
   workspace.write(options.files ?? {});
@@ -76,7 +79,7 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
     // In a browser that place is a URI with no host.
     target = (program.kind === "desktop" ? "" : "vscode-remote:") + untitled.path("Untitled-1.code-workspace");
   }
-  await installPackage(program, profile, await packagedBuild());
+  cpSync(await installedBuild(), profile.extensions, { recursive: true });
 
   const window = await openWindow(program, profile, { ...options, target });
   const editor = new Editor(window, workspace, profile);
@@ -271,7 +274,7 @@ export class Editor {
       .waitFor({ state: "hidden" });
   }
 
-  /** Closes tabs, terminals and notifications, and resets the mode and .vscode/settings.json. */
+  /** Closes tabs, terminals and notifications, and resets the mode and the configuration files. */
   async reset(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.
@@ -279,9 +282,21 @@ export class Editor {
       .first()
       .waitFor({ state: "hidden" });
     rmSync(this.workspace.path(".vscode/settings.json"), { force: true });
+    for (const file of ["config.yaml", ".env"]) rmSync(path.join(this.profile.assentHome, file), { force: true });
     await this.page.keyboard.press(TIDY.key.toUpperCase());
     await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
     if (!(await this.modeItem.innerText()).includes("Default")) await this.switchMode("Default");
+  }
+
+  /** Replaces the user's settings, and waits until the window has read them: it then shows the title that they set. */
+  async useSettings(settings: object): Promise<void> {
+    const { settingsFile } = this.profile;
+    const textWith = (title?: string) => settingsText({ ...TEST_SETTINGS, ...settings, "window.title": title });
+    const current = readFileSync(settingsFile, "utf8");
+    if (current === textWith(JSON.parse(current)["window.title"])) return;
+    const title = randomUUID();
+    writeFileSync(settingsFile, textWith(title));
+    await eventually(async () => assert.match(await this.page.title(), new RegExp(title)));
   }
 
   /** Reloads the window, and waits until the extension is active again. */
