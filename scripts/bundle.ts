@@ -1,4 +1,5 @@
 import { readFile, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import path from "node:path";
 import { build, type Plugin } from "esbuild";
 
@@ -39,6 +40,17 @@ function lazyBundles(found: Map<string, string>): Plugin {
     },
   };
 }
+
+/** Runs each `*.macro.ts` now, and bundles only the values that it exports. From source it is an ordinary module. */
+const macros: Plugin = {
+  name: "macros",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.macro\.ts$/ }, ({ path: file }) => ({
+      contents: JSON.stringify(createRequire(__filename)(file)),
+      loader: "json",
+    }));
+  },
+};
 
 /** Loads a seldom used library when one of its exports is first read. */
 const onFirstUse: Plugin = {
@@ -119,6 +131,7 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       external: ["vscode"],
       plugins: [
         ...(CACHED.includes(name) ? [onFirstUse] : []),
+        macros,
         lazyBundles(entries),
         ...(name in ENTRIES ? [] : [sharedChecker(entries)]),
       ],

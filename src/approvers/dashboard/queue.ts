@@ -13,6 +13,21 @@ export interface Entry {
   ending?: string;
 }
 
+/** A request as the page lists it. */
+export interface Row {
+  readonly id: string;
+  readonly title: string;
+  readonly line: string;
+  readonly at: number;
+  readonly ending?: string;
+}
+
+export interface Summary {
+  readonly version: number;
+  readonly now: number;
+  readonly requests: readonly Row[];
+}
+
 /** The waiting requests, and the last ones that ended. */
 export class Queue extends EventEmitter<{ change: [] }> {
   version = 0;
@@ -59,7 +74,7 @@ export class Queue extends EventEmitter<{ change: [] }> {
   }
 
   /** Oldest first, and without the diffs, which a page fetches one by one. */
-  summary(): object {
+  summary(): Summary {
     const requests = [...this.entries.values()].map(({ card, at, ending }) => ({
       id: card.id,
       title: card.title,

@@ -2,7 +2,7 @@ import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import getStream from "get-stream";
 import * as z from "zod";
-import { CONTENT_POLICY, PAGE } from "./page";
+import { CONTENT_POLICY, PAGE } from "./html";
 import type { Entry, Queue } from "./queue";
 
 const MAX_BODY = 65_536;

@@ -1,9 +1,5 @@
 import { createHash } from "node:crypto";
-import { CARD_SCRIPT } from "./page-card";
-import { QUEUE_SCRIPT } from "./page-queue";
-import { STYLE } from "./page-style";
-
-const SCRIPT = CARD_SCRIPT + QUEUE_SCRIPT;
+import { SCRIPT, STYLE } from "./assets.macro";
 
 const hashOf = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
