@@ -4,7 +4,7 @@ import { messageOf } from "../policy/errors";
 import type { Opinion } from "./reviewer";
 
 /** How long a person at the desk has to overrule the reviewer's denial. */
-export const OVERRULE_SECONDS = 30;
+const OVERRULE_SECONDS = 30;
 
 type Ask = Approver["ask"];
 

@@ -15,7 +15,7 @@ import { type Change, type Entry, type Kept, RunStore, sameKept } from "./undo/r
 import { type Plan, transact } from "./undo/transaction";
 
 export { recover } from "./undo/transaction";
-export type { Resolution, Scope };
+export type { Scope };
 
 export interface JournalOptions {
   /** The workspace's store. */

@@ -14,8 +14,6 @@ import { loadConfiguration, PERSONAL_GRANTS, type Configuration } from "./load";
 import { SURFACES, type OptionName, type ValueOf } from "./options";
 import type { Variables } from "./variables";
 
-export type { ConsentEntry };
-
 const NOTHING: Configuration = {
   entries: [],
   unreviewed: [],

@@ -7,15 +7,19 @@ const WRITTEN_FOR = "launcher";
 
 export function cliCommand(context: vscode.ExtensionContext): vscode.Disposable {
   const current = JSON.stringify([process.execPath, vscode.env.appRoot, vscode.version, context.extensionPath]);
-  const run = async (action: "installCli" | "refreshCli"): Promise<void> => {
-    await (await import("./install-cli"))[action](context);
-    await context.globalState.update(WRITTEN_FOR, current);
+  const noteWritten = (): Thenable<void> => context.globalState.update(WRITTEN_FOR, current);
+  const refresh = async (): Promise<void> => {
+    await (await import("./install-cli")).refreshCli(context);
+    await noteWritten();
   };
-  if (context.globalState.get(WRITTEN_FOR, current) !== current) run("refreshCli").catch(showError);
+  if (context.globalState.get(WRITTEN_FOR, current) !== current) refresh().catch(showError);
   return registerCommands({
-    installCli: () => run("installCli"),
+    async installCli() {
+      await (await import("./install-cli")).installCli(context);
+      await noteWritten();
+    },
     async connectAgent() {
-      await context.globalState.update(WRITTEN_FOR, current);
+      await noteWritten();
       await (await import("./connect-agent")).connectAgent(context);
     },
   });

@@ -3,7 +3,7 @@ import { lstat, readdir, statfs } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "../policy/errors";
 
-export const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
+const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
 /** What is written to toolchain folders is held in memory. */
 const MAX_CACHE_BYTES = 2 * 2 ** 30;
 const TMPFS = 0x01021994;

@@ -7,7 +7,7 @@ import { Findings, type Setting } from "./findings";
 import { addUnderstood, invoke, invokeWrapped } from "./invoke";
 import { analysePowerShell } from "./powershell/interpreter";
 
-export const MAX_COMMAND_LENGTH = 256_000;
+const MAX_COMMAND_LENGTH = 256_000;
 
 const ANALYSERS: Analysers = {
   program: invoke,

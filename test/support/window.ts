@@ -18,7 +18,7 @@ export interface EditorWindow {
   close(): Promise<void>;
 }
 
-export const VIEWPORT = { width: 1280, height: 760 };
+const VIEWPORT = { width: 1280, height: 760 };
 
 export async function openWindow(
   program: EditorProgram,

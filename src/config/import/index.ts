@@ -13,8 +13,8 @@ import { convert, type Conversion, type ImportNote } from "./convert";
 import { importSources, readSource } from "./sources";
 import type { ImportSource, List } from "./translation";
 
-export { importSources, PRODUCTS, readSource } from "./sources";
-export type { ImportNote, ImportSource };
+export { importSources, PRODUCTS } from "./sources";
+export type { ImportSource };
 
 const LISTS = ["deny", "ask", "allow"] as const;
 

@@ -10,7 +10,6 @@ import { entryOf } from "./redact";
 import { Segments, type Limits } from "./segments";
 
 export { RESULTS, type LogEntry } from "./entry";
-export type { Verification };
 
 export interface LogOptions {
   readonly surface?: Surface;

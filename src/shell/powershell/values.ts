@@ -9,7 +9,7 @@ export type Value =
   /** Anything, files included. */
   | { readonly kind: "objects" };
 
-export const ANY_WORDS = COMPUTED + SPLIT;
+const ANY_WORDS = COMPUTED + SPLIT;
 export const ANY_TEXT = texts(ANY_WORDS);
 export const ANYTHING: Value = { kind: "objects" };
 

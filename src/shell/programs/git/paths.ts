@@ -16,7 +16,7 @@ const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
 
 /** The top of the repository that holds a folder. */
-export function topOf(folder: string, resolver: Resolver): string | undefined {
+function topOf(folder: string, resolver: Resolver): string | undefined {
   if (resolver.listing(folder).hidden.includes(".git")) return folder;
   return parentOf(folder) === folder ? undefined : topOf(parentOf(folder), resolver);
 }

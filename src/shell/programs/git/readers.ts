@@ -5,7 +5,7 @@ import { DESTRUCTIVE } from "../group";
 import { DIFF, has, LOG, own, REF_FILTERS, REF_FORMATS, WALK } from "./options";
 import { excludes, isPathspec, leavesRepository, shows, showsAfterColon, TRACKED } from "./paths";
 
-export function readsFolder(call: Call): void {
+function readsFolder(call: Call): void {
   call.use("reads", ".");
 }
 
