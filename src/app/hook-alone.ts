@@ -1,21 +1,15 @@
 import { existsSync } from "node:fs";
 import { Backends } from "../approvers/backends";
+import { nobody } from "../approvers/combinations";
 import type { HookCall, Reply } from "../bridges/hooks/wire";
 import type { Workspace } from "../config/files";
 import { LivePolicy } from "../config/live-policy";
-import type { Approver } from "../gate/approver";
 import { workspaceStore } from "../store/locations";
 import { HookCalls } from "./hook-calls";
 
 function tell(message: string, link?: string): void {
   console.error(link === undefined ? message : `${message} ${link}`);
 }
-
-const NOBODY: Approver = {
-  isAbsent: true,
-  ask: () => Promise.resolve({ choice: "reject", unseen: true }),
-  warn: (message) => tell(message),
-};
 
 /** Decides a call where no window is open. `folders` are the project folder and those above it in the same project. */
 export async function answerAlone(
@@ -33,7 +27,12 @@ export async function answerAlone(
     notify: tell,
   });
   try {
-    return await new HookCalls(live, NOBODY, backends, workspaceStore(store, root)).answer(call, signal);
+    return await new HookCalls(
+      live,
+      nobody((message) => tell(message)),
+      backends,
+      workspaceStore(store, root),
+    ).answer(call, signal);
   } finally {
     await backends.close();
   }

@@ -3,7 +3,6 @@ import type { RunPolicy } from "../config/run-policy";
 import type { Approver } from "../gate/approver";
 import type { DeskOptions } from "../gate/desk";
 import { DecisionLog } from "../gate/log";
-import { withHeldDenial } from "./held-denial";
 
 /** Who answers a run's requests, what checks its guardrails, and where its decisions are logged. */
 export function oversight(
@@ -14,11 +13,7 @@ export function oversight(
   storeFolder: string,
 ): Pick<DeskOptions, "run" | "policy" | "approver" | "screen" | "record"> {
   const { live } = policy;
-  const { approver, screen } = withHeldDenial(
-    local,
-    (front) => backends.oversee(run, policy, front),
-    () => live.get("backend") === "agent",
-  );
+  const { approver, screen } = backends.oversee(run, policy, local);
   const options = {
     surface: live.workspace.surface,
     variables: () => live.variables,

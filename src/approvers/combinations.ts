@@ -8,6 +8,11 @@ const OVERRULE_SECONDS = 30;
 
 type Ask = Approver["ask"];
 
+/** For a front end at which no person can answer. */
+export function nobody(warn: (message: string) => void): Approver {
+  return { isAbsent: true, ask: () => Promise.resolve({ choice: "reject", unseen: true }), warn };
+}
+
 /** The first answer wins. Where the remote side fails, the person here still can answer; else that rejects the call. */
 export function beside(
   local: Approver,
@@ -57,8 +62,10 @@ export function reviewedFirst(
     };
     if (verdict === "escalate") return local.ask({ ...request, policy }, settled);
     const deadline = { at: Date.now() + OVERRULE_SECONDS * 1000, choice: "reject", seconds: OVERRULE_SECONDS } as const;
-    const standing = setTimeout(OVERRULE_SECONDS * 1000, denial, { signal: settled });
-    return Promise.race([local.ask({ ...request, policy, deadline }, settled), standing]);
+    const standing = setTimeout(OVERRULE_SECONDS * 1000, undefined, { signal: settled });
+    const asked = local.ask({ ...request, policy, deadline }, settled);
+    // A held clock stops this timer too: the person is there, and their answer is awaited.
+    return Promise.race([asked, standing.then(() => (request.clock?.wasHeld() ? asked : denial))]);
   };
 }
 

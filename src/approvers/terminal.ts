@@ -23,8 +23,9 @@ interface Choice {
   readonly detour?: Detour;
 }
 
-/** Asks in the terminal, one request at a time. */
+/** Asks in the terminal, one request at a time. A countdown runs only while it is in sight and no key was pressed. */
 export class TerminalApprover implements Approver {
+  private unanswered = 0;
   private last: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -33,13 +34,31 @@ export class TerminalApprover implements Approver {
   ) {}
 
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
-    const answer = this.last.then(() => (settled.aborted ? REJECT : this.prompt(request, settled)));
+    const isQueued = this.unanswered++ > 0;
+    if (isQueued) request.clock?.hold();
+    const answer = this.last
+      .then(() => (settled.aborted ? REJECT : this.show(request, settled, isQueued)))
+      .finally(() => this.unanswered--);
     this.last = answer.catch(() => undefined);
     return answer;
   }
 
   warn(message: string): void {
     this.terminal.say(["yellow", message]);
+  }
+
+  private async show(request: ApprovalRequest, settled: AbortSignal, wasQueued: boolean): Promise<Answer> {
+    const shown = { ...request, deadline: wasQueued ? request.clock?.restart() : request.deadline };
+    const hold = (): void => {
+      request.clock?.hold();
+      shown.deadline = undefined;
+    };
+    process.stdin.on("keypress", hold);
+    try {
+      return await this.prompt(shown, settled);
+    } finally {
+      process.stdin.off("keypress", hold);
+    }
   }
 
   private async prompt(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {

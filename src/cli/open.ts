@@ -1,4 +1,6 @@
 import { Assent } from "../app/assent";
+import { nobody } from "../approvers/combinations";
+import { TerminalApprover } from "../approvers/terminal";
 import { Terminal } from "../approvers/terminal-io";
 import { utf8Documents } from "../changes/utf8-documents";
 import type { Approver } from "../gate/approver";
@@ -7,7 +9,6 @@ import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { modelOf } from "./model";
 import { tolerateClosedPipe } from "./print";
-import { Prompt } from "./prompt";
 import { requireLoaded, workspaceOf } from "./workspace";
 
 export interface Opened {
@@ -42,12 +43,8 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
 
 /** Who answers at this front end. */
 function approverFor({ daemon }: Flags, terminal: Terminal, root: string): Approver {
-  if (terminal.isInteractive && !daemon) return new Prompt(terminal, root);
-  return {
-    isAbsent: true,
-    ask: () => Promise.resolve({ choice: "reject", unseen: true }),
-    warn: (message) => terminal.say(["yellow", message]),
-  };
+  if (terminal.isInteractive && !daemon) return new TerminalApprover(terminal, root);
+  return nobody((message) => terminal.say(["yellow", message]));
 }
 
 /** Whether to go ahead with what was just shown. */

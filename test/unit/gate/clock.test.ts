@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
-import { withHeldDenial } from "../../../src/app/held-denial";
+import { setImmediate } from "node:timers/promises";
+import { reviewedFirst } from "../../../src/approvers/combinations";
+import { TerminalApprover } from "../../../src/approvers/terminal";
 import type { Terminal } from "../../../src/approvers/terminal-io";
-import { Prompt } from "../../../src/cli/prompt";
-import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
+import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { startClock } from "../../../src/gate/deadlines";
 
 describe("a request's clock", () => {
@@ -29,7 +30,7 @@ describe("a request's clock", () => {
   });
 
   it("does not run for a request that waits behind another in the terminal", () => {
-    const prompt = new Prompt({} as Terminal, "/");
+    const prompt = new TerminalApprover({} as Terminal, "/");
     const both = [started(), started()];
     for (const { clock } of both) void prompt.ask({ clock } as ApprovalRequest, AbortSignal.abort());
     mock.timers.tick(5000);
@@ -43,11 +44,15 @@ describe("a request's clock", () => {
     it(`${isHeld ? "holds" : "unheld, leaves"} the reviewer's denial`, async () => {
       const { clock } = started();
       if (isHeld) clock.hold();
-      const denying = (local: Approver): { approver: Approver } => ({
-        approver: { ask: (...args) => (void local.ask(...args), Promise.resolve<Answer>({ choice: "reject" })) },
-      });
-      const { approver } = withHeldDenial({ ask: () => Promise.resolve({ choice: "once" }) }, denying, () => true);
-      assert.equal((await approver.ask({ clock } as ApprovalRequest, signal)).choice, isHeld ? "once" : "reject");
+      let answer!: (given: Answer) => void;
+      const person = { ask: () => new Promise<Answer>((resolve) => (answer = resolve)) };
+      const ask = reviewedFirst(person, () => Promise.resolve({ verdict: "deny", reason: "No." }));
+      const asked = ask({ kind: "call", verdict: { reasons: [] }, clock } as unknown as ApprovalRequest, signal);
+      await setImmediate();
+      mock.timers.tick(30_000);
+      await setImmediate();
+      answer({ choice: "once" });
+      assert.equal((await asked).choice, isHeld ? "once" : "reject");
     });
   }
 });
