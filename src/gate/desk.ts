@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import type { ChangeSet, Drafts } from "../changes/change-set";
 import type { Checker } from "../check/checker";
@@ -8,13 +7,14 @@ import { messageOf } from "../policy/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
-import { deadlineFor, startClock, type Deadline } from "./deadlines";
+import { deadlineFor, type Deadline } from "./deadlines";
 import { editsIn, isEdited } from "./drafts";
 import { CANCELLED, denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
-import { createRequest, type Subject } from "./request";
+import { createRequest } from "./request";
 import type { Outcome } from "./tool";
 import { asksNoMore, combined, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
+import { WaitingRoom } from "./waiting-room";
 
 /** Hears how far each call got, so that a run that is cut off can go on without doing anything twice. */
 export interface Ledger {
@@ -66,7 +66,7 @@ export type Clearance =
 
 /** Decides calls, and asks where policy says so. */
 export class Desk {
-  private readonly counts = new Map<string, number>();
+  readonly room: WaitingRoom = new WaitingRoom(this);
 
   constructor(readonly options: DeskOptions) {}
 
@@ -161,40 +161,6 @@ export class Desk {
     }
   }
 
-  /** There is no answer where the run stopped, a detour was taken, or a change of policy made `isDecided` true. */
-  async wait(
-    subject: Subject,
-    isDecided: () => boolean,
-    { base, detoured }: { base?: string; detoured?: AbortSignal } = {},
-  ): Promise<{ answer?: Answer; drafts: Drafts }> {
-    const { policy, approver, ledger, signal, agent } = this.options;
-    const { live } = policy;
-    const { deadline } = subject;
-    signal.throwIfAborted();
-    const created = createRequest(this.idFor(subject), agent, subject, this.checker, live);
-    ledger.waiting(subject.callIds, base);
-    const settled = new AbortController();
-    try {
-      const answer = await new Promise<Answer | undefined>((resolve, reject) => {
-        const onChange = (): void => void (isDecided() && resolve(undefined));
-        live.on("change", onChange);
-        settled.signal.addEventListener("abort", () => live.off("change", onChange));
-        for (const ending of [signal, detoured])
-          ending?.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
-        // Whoever is editing the proposal is there to answer, and may be halfway through a word.
-        const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(created));
-        const clock = startClock(deadline, isInReview, (due) => resolve(answerAt(due)), settled.signal);
-        if (!approver.isAbsent)
-          approver.ask({ ...created, clock }, settled.signal).then((given) => resolve(wellFormed(given)), reject);
-      });
-      const drafts = approver.drafts?.(created) ?? new Map<string, string>();
-      settled.abort(answer);
-      return { answer, drafts };
-    } finally {
-      settled.abort();
-    }
-  }
-
   private get mayCountDown(): boolean {
     return this.options.policy.live.get("backend") !== "secure";
   }
@@ -234,7 +200,7 @@ export class Desk {
       const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0, this.mayCountDown)?.choice !== "once";
       return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
     };
-    const { answer: given, drafts } = await this.wait(
+    const { answer: given, drafts } = await this.room.wait(
       { kind: "call", callIds: ids, calls, verdict, changes, attachment, deadline, detour },
       isDecided,
       { base, detoured: detoured.signal },
@@ -265,23 +231,4 @@ export class Desk {
     for (const [at, id] of ids.entries())
       this.record({ id, call: calls[at]!, verdict: verdicts[at]!, result, answer, changes, drafts });
   }
-
-  private idFor({ kind, callIds }: Subject): string {
-    const key = [this.options.run, this.options.agent?.name, kind, callIds[0]].join(" ");
-    const count = this.counts.get(key) ?? 0;
-    this.counts.set(key, count + 1);
-    return createHash("sha256").update(`${key} ${count}`).digest("hex").slice(0, 32);
-  }
-}
-
-function answerAt({ choice, seconds }: Deadline): Answer {
-  return choice === "once"
-    ? { choice, by: `a policy's countdown of ${seconds} s`, unseen: true }
-    : { choice, by: `the timeout of ${seconds} s`, unseen: true };
-}
-
-function wellFormed(answer: Answer | undefined): Answer {
-  return answer && ["once", "always", "reject"].includes(answer.choice)
-    ? answer
-    : { choice: "reject", by: "an answer that could not be read", unseen: true };
 }

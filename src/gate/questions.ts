@@ -23,7 +23,7 @@ export class Questions {
       attachment,
       deadline: this.timeout,
     } as const;
-    const { answer, drafts } = await this.desk.wait(subject, () => live.mode !== "plan");
+    const { answer, drafts } = await this.desk.room.wait(subject, () => live.mode !== "plan");
     this.desk.options.signal.throwIfAborted();
     if (answer?.choice === "once" && !answer.unseen) live.setMode(answer.acceptEdits ? "accept_edits" : "default");
     return { answer, plan: drafts.get(PLAN) ?? text };
@@ -39,7 +39,7 @@ export class Questions {
       verdict: asking(action),
       deadline: this.timeout,
     } as const;
-    const { answer } = nobodyAsks() ? {} : await this.desk.wait(subject, nobodyAsks);
+    const { answer } = nobodyAsks() ? {} : await this.desk.room.wait(subject, nobodyAsks);
     return answer ?? { choice: "reject" };
   }
 
