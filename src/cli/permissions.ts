@@ -1,12 +1,13 @@
 import { permissions } from "../app/permissions";
 import { changeOf, replay, replaySummary } from "../app/replay";
-import { RuleEditor, ruleProblem, type RuleList } from "../config/edit-rules";
+import { RuleEditor, type RuleList } from "../config/edit-rules";
 import { itemsOf } from "../config/entries";
 import { lintRules, POLICY_TOOL } from "../config/lint";
 import { PERSONAL_GRANTS } from "../config/load";
 import { unknownName } from "../config/names";
 import { messageOf } from "../policy/errors";
 import { meaningOf } from "../policy/rule-meaning";
+import { ruleProblem } from "../policy/rule-problem";
 import { maskSecrets } from "../policy/secret-text";
 import { oneLine, plural } from "../policy/text";
 import { EXIT, failure } from "./exit";

@@ -1,16 +1,14 @@
 import path from "node:path";
-import { messageOf } from "../policy/errors";
-import { parseRule } from "../policy/rule";
-import { holdsSecret } from "../policy/secret-text";
-import { choicesFile, type Choices } from "../store/choices";
-import { workspaceStore } from "../store/locations";
+import { ruleProblem } from "../policy/rule-problem";
+import type { Choices } from "../store/choices";
 import { consentKey } from "./consent";
 import { withEntry } from "./edit-entry";
 import { rewriteFile, withRules } from "./edit-settings";
 import type { Entry } from "./entries";
-import { ownerOf } from "./files";
+import { choicesOf, settingsLock } from "./files";
 import type { LivePolicy } from "./live-policy";
 import { PERSONAL_GRANTS } from "./load";
+import { saveGrants } from "./save-grants";
 
 export type RuleList = "allow" | "ask" | "deny";
 export type RulePlace = "workspace" | "personal" | "user";
@@ -20,16 +18,6 @@ export type SettingsRewriter = (
   origin: Entry["origin"],
   change: (text: string, file: string) => string,
 ) => Promise<void>;
-
-/** Why this text cannot be saved as a rule. */
-export function ruleProblem(rule: string): string | undefined {
-  try {
-    parseRule(rule);
-  } catch (error) {
-    return `Not a rule: ${messageOf(error)}.`;
-  }
-  return holdsSecret(rule) ? "This rule seems to hold a secret. Put * in its place." : undefined;
-}
 
 /** Adds, changes and removes rules where they are kept, and keeps the user's consent in step. */
 export class RuleEditor {
@@ -43,7 +31,7 @@ export class RuleEditor {
     const rule = checked(given);
     if (place === "personal") {
       if (list !== "allow") throw new Error("Your personal grants hold only allow rules.");
-      return this.policy.save([{ rule, scope: "personal" }]);
+      return saveGrants(this.policy, [{ rule, scope: "personal" }]);
     }
     const { roots, settings } = this.policy.workspace;
     const isShared = place === "workspace";
@@ -78,7 +66,7 @@ export class RuleEditor {
     else if (origin !== "workspace") throw new Error(`This rule is in ${source}, which holds for every workspace.`);
     else if (String(block).toLowerCase() === "surfaces" || (root !== undefined && workspace.roots.length > 1))
       throw new Error("This rule holds for one folder or surface. As a personal grant it would hold for all.");
-    else await this.policy.save([{ rule: value, scope: "personal" }]);
+    else await saveGrants(this.policy, [{ rule: value, scope: "personal" }]);
     await this.revoke(entry);
   }
 
@@ -105,19 +93,15 @@ export class RuleEditor {
     { file, root, origin, source }: Pick<Entry, "file" | "root" | "origin" | "source">,
     change: (text: string, file: string) => string,
   ): Promise<void> {
-    const { workspace } = this.policy;
-    if (file !== undefined) {
-      const folder = origin === "user" ? workspace.store : workspaceStore(workspace.store, ownerOf(root, workspace));
-      return rewriteFile(file, path.join(folder, "settings"), (text) => change(text, file));
-    }
+    if (file !== undefined)
+      return rewriteFile(file, settingsLock({ origin, root }, this.policy.workspace), (text) => change(text, file));
     if (!this.rewriteSettings || !/^(user|workspace) settings$/.test(source))
       throw new Error(`Assent cannot change ${source} from here. Change it there.`);
     await this.rewriteSettings(origin, change);
   }
 
   private choose(root: string | undefined, change: (choices: Choices) => Partial<Choices>): Promise<void> {
-    const { workspace } = this.policy;
-    return choicesFile(workspace.store, ownerOf(root, workspace)).update((old) => ({ ...old, ...change(old) }));
+    return choicesOf(root, this.policy.workspace).update((old) => ({ ...old, ...change(old) }));
   }
 }
 

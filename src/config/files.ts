@@ -1,4 +1,7 @@
 import path from "node:path";
+import { choicesFile, type Choices } from "../store/choices";
+import type { JsonFile } from "../store/json-file";
+import { workspaceStore } from "../store/locations";
 import type { ParsedFile, SettingsHost, SettingsLayer } from "./layers";
 import type { Surface } from "./options";
 import { parseSettings } from "./settings-file";
@@ -71,4 +74,14 @@ export function parseFile({ file, source }: ConfigFile, text = readText(file)): 
  */
 export function ownerOf(root: string | undefined, { roots, home, settings }: Workspace): string {
   return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
+}
+
+export function choicesOf(root: string | undefined, workspace: Workspace): JsonFile<Choices> {
+  return choicesFile(workspace.store, ownerOf(root, workspace));
+}
+
+/** The path in the store that is locked while such a file is rewritten. */
+export function settingsLock({ origin, root }: Pick<ConfigFile, "origin" | "root">, workspace: Workspace): string {
+  const { store } = workspace;
+  return path.join(origin === "user" ? store : workspaceStore(store, ownerOf(root, workspace)), "settings");
 }

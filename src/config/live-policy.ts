@@ -4,13 +4,11 @@ import path from "node:path";
 import { messageOf } from "../policy/errors";
 import { isLooser, parseMode, type Mode } from "../policy/modes";
 import { isCheck, scriptsWritten } from "../policy/scripts";
-import type { Grant, Verdict } from "../policy/verdict";
-import { choicesFile } from "../store/choices";
-import { workspaceStore } from "../store/locations";
+import type { Verdict } from "../policy/verdict";
 import { consentKey, withAnswers, type ConsentEntry } from "./consent";
 import { entriesOf, valueOf, type Entry } from "./entries";
-import { configFiles, ownerOf, parseFile, variablesFile, type ConfigFile, type Workspace } from "./files";
-import { loadConfiguration, PERSONAL_GRANTS, type Configuration } from "./load";
+import { choicesOf, configFiles, ownerOf, parseFile, variablesFile, type ConfigFile, type Workspace } from "./files";
+import { loadConfiguration, type Configuration } from "./load";
 import { SURFACES, type OptionName, type ValueOf } from "./options";
 import type { Variables } from "./variables";
 
@@ -42,11 +40,11 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     super();
     // Each waiting request listens.
     this.setMaxListeners(0);
-    const owners = [ownerOf(undefined, workspace), ...workspace.roots];
+    const owners = [undefined, ...workspace.roots];
     this.files = [
       ...configFiles(workspace).map(({ file }) => file),
       variablesFile(workspace),
-      ...owners.map((root) => choicesFile(workspace.store, root).path),
+      ...owners.map((root) => choicesOf(root, workspace).path),
     ];
     this.refresh();
   }
@@ -112,7 +110,7 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     this.emit("change");
     if (mode === "bypass_permissions" || this.workspace.surface !== "editor") return;
     const remembered = { chosen: mode, over: this.get("defaultMode")! };
-    choicesFile(this.workspace.store, ownerOf(undefined, this.workspace))
+    choicesOf(undefined, this.workspace)
       .update((choices) => (mode === this.current ? { ...choices, mode: remembered } : choices))
       .catch((error: unknown) => {
         this.unsavedMode = `The mode holds until a reload, but could not be saved: ${messageOf(error)}`;
@@ -151,7 +149,7 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     for (const root of new Set([...accepted, ...declined].map(owner))) {
       const keys = (entries: readonly ConsentEntry[]): string[] =>
         entries.filter((entry) => owner(entry) === root).map(consentKey);
-      await choicesFile(this.workspace.store, root).update((old) => withAnswers(old, keys(accepted), keys(declined)));
+      await choicesOf(root, this.workspace).update((old) => withAnswers(old, keys(accepted), keys(declined)));
     }
     this.refresh();
   }
@@ -178,40 +176,9 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     const added = [...after].filter((key) => !before.has(key) && !this.brought.has(key));
     const removed = new Set([...before].filter((key) => !after.has(key)));
     if (added.length + removed.size === 0) return;
-    await choicesFile(this.workspace.store, ownerOf(place.root, this.workspace)).update((old) =>
+    await choicesOf(place.root, this.workspace).update((old) =>
       withAnswers({ ...old, accepted: old.accepted.filter((key) => !removed.has(key)) }, added, []),
     );
-  }
-
-  /** Saves grants that outlast the run. */
-  async save(given: readonly Grant[]): Promise<void> {
-    const grants = given.map((grant) => ({ ...grant, scope: this.scopeOf(grant) }));
-    const personal = grants.filter(({ scope }) => scope === "personal").map((grant) => this.personalRule(grant));
-    if (personal.length > 0) {
-      await choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
-        ...choices,
-        grants: [...new Set([...choices.grants, ...personal])],
-      }));
-    }
-    const shared = grants.filter(({ scope }) => scope === "workspace");
-    // Accepted first, so that the user is never asked to review their own click.
-    await this.review(
-      shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })),
-      [],
-    );
-    for (const root of new Set(shared.map((grant) => grant.root))) {
-      const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
-      const { settings, store } = this.workspace;
-      if (settings.addAllowRules) await settings.addAllowRules(rules, root);
-      else {
-        const file = this.sharedSettings(root)?.file;
-        if (file === undefined) throw new Error("These folders have no settings in common.");
-        await (
-          await import("./edit-settings")
-        ).addAllowRules(file, rules, path.join(workspaceStore(store, ownerOf(root, this.workspace)), "settings"));
-      }
-    }
-    this.refresh();
   }
 
   /**
@@ -223,37 +190,15 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
     const written = approved ? [] : scriptsWritten(effects).filter((script) => !known.includes(script));
     const answered = approved?.reasons.some(({ effect }) => isCheck(effect)) ? known : [];
     if (written.length + answered.length === 0) return undefined;
-    const saving = choicesFile(this.workspace.store, ownerOf(undefined, this.workspace)).update((choices) => ({
+    const saving = choicesOf(undefined, this.workspace).update((choices) => ({
       ...choices,
       changedScripts: [...(choices.changedScripts ?? []).filter((script) => !answered.includes(script)), ...written],
     }));
     return saving.then(() => this.refresh());
   }
 
-  destination(grant: Grant): string {
-    const scope = this.scopeOf(grant);
-    if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
-    return this.sharedSettings(grant.root)?.source ?? "workspace settings";
-  }
-
-  private scopeOf({ scope }: Grant): Grant["scope"] {
-    return scope === "workspace" && this.get("saveGrants") === "personal" ? "personal" : scope;
-  }
-
-  private sharedSettings(root: string | undefined): ConfigFile | undefined {
-    const files = configFiles(this.workspace).filter(
-      ({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file),
-    );
-    return files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined);
-  }
-
   private settingsAt(file: string): ConfigFile | undefined {
     return configFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
-  }
-
-  /** The personal list belongs to no one folder, so a folder's rule is written out in full. */
-  private personalRule({ rule, root }: Grant): string {
-    return root === undefined ? rule : rule.replace("(", () => `(${root.replaceAll(path.sep, "/")}/`);
   }
 
   /** Settings choose the mode at the start. From then on only a person changes it. */

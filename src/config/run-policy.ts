@@ -7,6 +7,7 @@ import { checkerOptions } from "./checker-options";
 import { needsConsent } from "./consent";
 import type { Entry } from "./entries";
 import type { LivePolicy } from "./live-policy";
+import { saveGrants } from "./save-grants";
 
 /** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
 export class RunPolicy {
@@ -57,7 +58,7 @@ export class RunPolicy {
       this.hold({ setting: "allow", value: rule, parsed: rule, root, source: "this run", origin: "user" });
     }
     this.live.emit("change");
-    await this.live.save(grants);
+    await saveGrants(this.live, grants);
   }
 
   dispose(): void {

@@ -1,10 +1,11 @@
 import type { Checker } from "../check/checker";
 import type { LivePolicy } from "../config/live-policy";
+import { destinationOf } from "../config/save-grants";
 import { byRank } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { parseRule } from "../policy/rule";
-import { holdsSecret } from "../policy/secret-text";
+import { ruleProblem } from "../policy/rule-problem";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
 import type { DeskOptions } from "./desk";
@@ -32,7 +33,7 @@ export function createRequest(
   const call = calls[0]!;
   const offer = ({ label, grants }: Scope): Offer => ({
     label,
-    grants: grants.map((grant) => ({ ...grant, destination: live.destination(grant) })),
+    grants: grants.map((grant) => ({ ...grant, destination: destinationOf(live, grant) })),
   });
   const covers = (grant: Grant): boolean => calls.every((each) => checker.covers([grant], each));
   return {
@@ -87,13 +88,14 @@ function otherScopes(
 }
 
 function typedGrant(rule: string, covers: (grant: Grant) => boolean): Grant | { problem: string } {
+  const problem = ruleProblem(rule);
+  if (problem) return { problem };
+  const parsed = parseRule(rule);
+  const personal = parsed.kind === "exact" || ("glob" in parsed && /^(~|[/\\]|\.\.|[a-z]:)/i.test(parsed.glob));
+  const grant: Grant = { rule, scope: personal ? "personal" : "workspace" };
   try {
-    const parsed = parseRule(rule);
-    const personal = parsed.kind === "exact" || ("glob" in parsed && /^(~|[/\\]|\.\.|[a-z]:)/i.test(parsed.glob));
-    const grant: Grant = { rule, scope: personal ? "personal" : "workspace" };
-    if (holdsSecret(rule)) return { problem: "This rule seems to hold a secret. Put * in its place." };
     return covers(grant) ? grant : { problem: "This rule would not allow the request." };
   } catch (error) {
-    return { problem: `Not a rule: ${messageOf(error)}.` };
+    return { problem: `This rule could not be tested: ${messageOf(error)}.` };
   }
 }

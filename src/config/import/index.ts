@@ -1,9 +1,8 @@
 import path from "node:path";
 import { oneLine, plural } from "../../policy/text";
-import { workspaceStore } from "../../store/locations";
 import { rewriteFile, withRules } from "../edit-settings";
 import { entriesOf } from "../entries";
-import { configFiles, ownerOf, parseFile, type ConfigFile, type Workspace } from "../files";
+import { configFiles, parseFile, settingsLock, type ConfigFile, type Workspace } from "../files";
 import type { LivePolicy } from "../live-policy";
 import { findName } from "../names";
 import { isRecord } from "../shapes";
@@ -70,8 +69,7 @@ export async function applyImport(policy: LivePolicy, { target, before, after, a
       added.allow.map((value) => ({ setting: "allow", value, source, root })),
       [],
     );
-  const folder = origin === "user" ? workspace.store : workspaceStore(workspace.store, ownerOf(root, workspace));
-  await rewriteFile(file, path.join(folder, "settings"), unchanged);
+  await rewriteFile(file, settingsLock(target, workspace), unchanged);
   policy.refresh();
 }
 

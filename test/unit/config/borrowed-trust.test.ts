@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import path from "node:path";
 import { LivePolicy } from "../../../src/config/live-policy";
+import { saveGrants } from "../../../src/config/save-grants";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 
@@ -15,7 +16,7 @@ describe("what a repository cannot borrow", () => {
   it("another project's personal grants, by listing it in a workspace file", async () => {
     const [mine, clone] = [new Project(), new Project({ "x.code-workspace": "{}" })];
     const own = mine.policy();
-    await own.save([{ rule: "write_file", scope: "personal" }]);
+    await saveGrants(own, [{ rule: "write_file", scope: "personal" }]);
     const settings = { ...own.workspace.settings, workspaceFile: clone.path("x.code-workspace") };
     assert.deepEqual(allowed(own), ["write_file"]);
     assert.deepEqual(allowed(new LivePolicy({ ...own.workspace, roots: [mine.root, clone.root], settings })), []);
@@ -52,7 +53,7 @@ describe("what a repository cannot borrow", () => {
   it("the consent to a rule that the user removed", async () => {
     const project = new Project();
     const policy = project.policy();
-    await policy.save([{ rule: "edit(lib/**)", scope: "workspace" }]);
+    await saveGrants(policy, [{ rule: "edit(lib/**)", scope: "workspace" }]);
     await policy.acceptTyped(project.path(SETTINGS), "{}");
     assert.deepEqual(allowed(policy), []);
   });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import type { LivePolicy } from "../../../src/config/live-policy";
 import { RunPolicy } from "../../../src/config/run-policy";
+import { saveGrants } from "../../../src/config/save-grants";
 import { choicesFile } from "../../../src/store/choices";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
@@ -63,7 +64,7 @@ describe("the live policy", () => {
 
   it("keeps every grant when two windows save at once", async () => {
     const rules = Array.from({ length: 10 }, (_, n) => `exact(job ${n})`);
-    await Promise.all(rules.map((rule) => project.policy().save([{ rule, scope: "personal" }])));
+    await Promise.all(rules.map((rule) => saveGrants(project.policy(), [{ rule, scope: "personal" }])));
     const saved = project.policy().entries.map(({ value }) => value);
     assert.deepEqual(saved.sort(), rules);
     assert.equal(project.has(".vscode"), false);
@@ -101,9 +102,9 @@ describe("the live policy", () => {
   }
 
   it("leaves stored data of a later format alone", async () => {
-    await project.policy().save([{ rule: "bash", scope: "personal" }]);
+    await saveGrants(project.policy(), [{ rule: "bash", scope: "personal" }]);
     writeFileSync(choicesFile(project.home.path(".assent"), project.root).path, '{"version":2}');
     assert.match(project.policy().error!, /choices.json cannot be read: it has format 2/);
-    await assert.rejects(project.policy().save([{ rule: "grep", scope: "personal" }]), /format 2/);
+    await assert.rejects(saveGrants(project.policy(), [{ rule: "grep", scope: "personal" }]), /format 2/);
   });
 });

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createChecker } from "../../../src/check/checker";
 import { LivePolicy } from "../../../src/config/live-policy";
+import { saveGrants } from "../../../src/config/save-grants";
 import { DecisionLog } from "../../../src/gate/log";
 import { read } from "../../support/calls";
 import { decided } from "../../support/decided";
@@ -22,7 +23,7 @@ void (async () => {
     for (let at = 0; at < count; at++) log.record({ ...call, id: `${name} ${at}` });
   }
   for (let at = 0; at < 5; at++) {
-    await policy.save([
+    await saveGrants(policy, [
       { rule: `run(${name} shared ${at})`, scope: "workspace", root },
       { rule: `run(${name} own ${at})`, scope: "personal" },
     ]);

@@ -1,0 +1,58 @@
+import path from "node:path";
+import type { Grant } from "../policy/verdict";
+import { choicesOf, configFiles, settingsLock, type ConfigFile, type Workspace } from "./files";
+import type { LivePolicy } from "./live-policy";
+import { PERSONAL_GRANTS } from "./load";
+
+/** Saves grants that outlast the run. */
+export async function saveGrants(live: LivePolicy, given: readonly Grant[]): Promise<void> {
+  const { workspace } = live;
+  const grants = given.map((grant) => ({ ...grant, scope: scopeOf(live, grant) }));
+  const personal = grants.filter(({ scope }) => scope === "personal").map(personalRule);
+  if (personal.length > 0) {
+    await choicesOf(undefined, workspace).update((choices) => ({
+      ...choices,
+      grants: [...new Set([...choices.grants, ...personal])],
+    }));
+  }
+  const shared = grants.filter(({ scope }) => scope === "workspace");
+  // Accepted first, so that the user is never asked to review their own click.
+  await live.review(
+    shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })),
+    [],
+  );
+  for (const root of new Set(shared.map((grant) => grant.root))) {
+    const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
+    await share(rules, root, workspace);
+  }
+  live.refresh();
+}
+
+/** Where a grant would be saved, in words. */
+export function destinationOf(live: LivePolicy, grant: Grant): string {
+  const scope = scopeOf(live, grant);
+  if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
+  return sharedSettings(grant.root, live.workspace)?.source ?? "workspace settings";
+}
+
+function scopeOf(live: LivePolicy, { scope }: Grant): Grant["scope"] {
+  return scope === "workspace" && live.get("saveGrants") === "personal" ? "personal" : scope;
+}
+
+async function share(rules: readonly string[], root: string | undefined, workspace: Workspace): Promise<void> {
+  if (workspace.settings.addAllowRules) return workspace.settings.addAllowRules(rules, root);
+  const file = sharedSettings(root, workspace)?.file;
+  if (file === undefined) throw new Error("These folders have no settings in common.");
+  const { addAllowRules } = await import("./edit-settings");
+  await addAllowRules(file, rules, settingsLock({ origin: "workspace", root }, workspace));
+}
+
+function sharedSettings(root: string | undefined, workspace: Workspace): ConfigFile | undefined {
+  const files = configFiles(workspace).filter(({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file));
+  return files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined);
+}
+
+/** The personal list belongs to no one folder, so a folder's rule is written out in full. */
+function personalRule({ rule, root }: Grant): string {
+  return root === undefined ? rule : rule.replace("(", () => `(${root.replaceAll(path.sep, "/")}/`);
+}
