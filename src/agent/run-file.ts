@@ -3,7 +3,8 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, 
 import path from "node:path";
 import { messageOf } from "../policy/errors";
 import { oneLine } from "../policy/text";
-import { dropOldestRuns, FORMAT_VERSION, ownerOf, runFile, type RunSummary } from "./saved-runs";
+import { writeFailure, writing } from "../store/write-failures";
+import { dropOldestRuns, FORMAT_VERSION, ownerOf, runFile, summaryIn, type RunSummary } from "./saved-runs";
 import type { Entry } from "./transcript";
 
 const PRIVATE = { mode: 0o600 };
@@ -31,29 +32,36 @@ export class RunFile {
       `${new Date(at).toISOString().replace(/\D/g, "")}-${randomUUID().slice(0, 13)}`,
     );
     const summary: RunSummary = { version: FORMAT_VERSION, id: file.id, title: oneLine(task.trim(), 100), at };
-    mkdirSync(path.dirname(file.path), { recursive: true, mode: 0o700 });
-    dropOldestRuns(storeFolder);
-    writeFileSync(file.path, `${JSON.stringify(summary)}\n`, { ...PRIVATE, flag: "wx" });
+    try {
+      mkdirSync(path.dirname(file.path), { recursive: true, mode: 0o700 });
+      dropOldestRuns(storeFolder);
+      writeFileSync(file.path, `${JSON.stringify(summary)}\n`, { ...PRIVATE, flag: "wx" });
+    } catch (error) {
+      // An empty file would pass for the last run.
+      if (existsSync(file.path)) rmSync(file.path);
+      throw writeFailure(path.dirname(file.path), error);
+    }
     return file;
   }
 
-  /** The entries that this object has neither read nor written. A last line that was cut short never took effect. */
-  *unread(): Generator<Entry> {
+  /** Hands on the entries that this object has neither read nor written. A torn last line never took effect. */
+  readUnread(take: (entry: Entry) => void): void {
     if (!existsSync(this.path)) throw new Error("This run is no longer saved. Start a new one.");
-    if (statSync(this.path).size === this.bytesRead) return;
+    if (this.bytesRead > 0 && statSync(this.path).size === this.bytesRead) return;
     const bytes = readFileSync(this.path);
     for (let end; (end = bytes.indexOf(NEWLINE, this.bytesRead)) >= 0;) {
       const [start, line] = [this.bytesRead, bytes.toString("utf8", this.bytesRead, end)];
-      const entry = line.endsWith("\0") ? undefined : this.parse(line, start === 0);
+      if (!line.endsWith("\0")) this.readLine(line, start === 0, take);
       this.bytesRead = end + 1;
-      if (entry) yield entry;
     }
+    if (this.bytesRead === 0) throw new Error(`${this.path} cannot be read: it is damaged`);
     this.isTorn = this.bytesRead < bytes.length;
   }
 
   /** Read what is unread after this, and not before: see `append`. */
   claim(): void {
-    writeFileSync(runFile(this.storeFolder, this.id, "owner"), this.token, PRIVATE);
+    const owner = runFile(this.storeFolder, this.id, "owner");
+    writing(owner, () => writeFileSync(owner, this.token, PRIVATE));
   }
 
   /** With `resumable`, the next window finds the run abandoned. */
@@ -69,7 +77,7 @@ export class RunFile {
     // A null marks a torn line as void.
     const line = `${this.isTorn ? "\0\n" : ""}${JSON.stringify(entry)}\n`;
     this.isTorn = true;
-    appendFileSync(this.path, line);
+    writing(this.path, () => appendFileSync(this.path, line));
     this.isTorn = false;
     this.bytesRead = statSync(this.path).size;
     // A window that claims the run now reads this line, or we see its claim: the call cannot run in both.
@@ -84,15 +92,13 @@ export class RunFile {
     if (!this.isOurs) throw new Error("This run now goes on in another window.");
   }
 
-  private parse(line: string, isHeader: boolean): Entry | undefined {
+  private readLine(line: string, isHeader: boolean, take: (entry: Entry) => void): void {
     try {
-      const parsed = JSON.parse(line) as Entry & RunSummary;
-      if (!isHeader) return parsed;
-      if (parsed.version !== FORMAT_VERSION) throw new Error(`it has format ${parsed.version}; update Assent`);
-      this.title = parsed.title;
-      return undefined;
+      if (isHeader) this.title = summaryIn(line).title;
+      else take(JSON.parse(line) as Entry);
     } catch (error) {
-      throw new Error(`${this.path} cannot be read: ${messageOf(error)}`, { cause: error });
+      const cause = error instanceof TypeError ? "a line is not what Assent wrote" : messageOf(error);
+      throw new Error(`${this.path} cannot be read: ${cause}`, { cause: error });
     }
   }
 }

@@ -31,6 +31,15 @@ function idsIn(storeFolder: string, ending: string): string[] {
     .reverse();
 }
 
+export function summaryIn(line: string): RunSummary {
+  const summary = JSON.parse(line) as RunSummary | null;
+  if (typeof summary?.version === "number" && summary.version !== FORMAT_VERSION)
+    throw new Error(`it has format ${summary.version}; update Assent`);
+  if (summary?.version !== FORMAT_VERSION || typeof summary.title !== "string" || typeof summary.at !== "number")
+    throw new Error("its first line is not what Assent wrote");
+  return summary;
+}
+
 export function earlierRuns(storeFolder: string): RunSummary[] {
   return idsIn(storeFolder, "jsonl").map((id) => {
     let file: number | undefined;
@@ -38,7 +47,7 @@ export function earlierRuns(storeFolder: string): RunSummary[] {
       file = openSync(runFile(storeFolder, id, "jsonl"), "r");
       const start = Buffer.alloc(HEADER_BYTES);
       readSync(file, start);
-      return { ...(JSON.parse(start.toString().split("\n")[0]!) as RunSummary), id };
+      return { ...summaryIn(start.toString().split("\n")[0]!), id };
     } catch {
       // Opening it says what is wrong.
       return { version: 0, id, title: `${id} (damaged)`, at: 0 };

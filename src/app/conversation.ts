@@ -228,7 +228,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   private catchUp(): void {
-    for (const entry of this.file.unread()) this.transcript.replay(entry);
+    this.file.readUnread((entry) => this.transcript.replay(entry));
   }
 
   private show(event: RunEvent): void {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { findNodeAtLocation, type Node, parseTree } from "jsonc-parser";
+import { type Node, parseTree } from "jsonc-parser";
 import { usualEnding, withLineFeeds } from "./line-endings";
 
 interface Cell {
@@ -51,7 +51,12 @@ function parseNotebook(json: string): Notebook | undefined {
 }
 
 function joined(lines: unknown): string {
-  return withLineFeeds([lines].flat().join(""));
+  return withLineFeeds(
+    [lines]
+      .flat()
+      .filter((line) => typeof line === "string")
+      .join(""),
+  );
 }
 
 /** A line of a cell that could pass for a header gets a backslash. */
@@ -68,10 +73,13 @@ export function cellsOf(path: string, json: string | undefined): string | undefi
 }
 
 export function outputsOf(json: string): string {
-  const describe = ({ text, data = {}, ename, evalue }: Output): string =>
-    joined(text ?? data["text/plain"] ?? (ename ? `${ename}: ${evalue}` : `[${Object.keys(data).join(", ")}]`));
-  const sections = parseNotebook(json)?.cells.map(({ outputs = [] }, index) => {
-    const text = outputs.map((output) => describe(output).trimEnd()).join("\n");
+  const describe = ({ text, data, ename, evalue }: Output): string =>
+    joined(text ?? data?.["text/plain"] ?? (ename ? [ename, ": ", evalue] : `[${Object.keys(data ?? {}).join(", ")}]`));
+  const sections = parseNotebook(json)?.cells.map(({ outputs }, index) => {
+    const text = [outputs ?? []]
+      .flat()
+      .map((output) => describe(output ?? {}).trimEnd())
+      .join("\n");
     const shown = text.length > MAX_OUTPUT_LENGTH ? `${text.slice(0, MAX_OUTPUT_LENGTH)}[cut short]` : text;
     return text === "" ? "" : section(`output of cell ${index + 1}, read-only`, shown);
   });
@@ -98,10 +106,15 @@ function parseSections(cells: string, count: number): Section[] {
     });
 }
 
+/** Of a repeated key, the last: the one that `JSON.parse` and Jupyter read. */
+function valueIn({ children = [] }: Node, key: string): Node {
+  return children.findLast((property) => property.children![0]!.value === key)!.children![1]!;
+}
+
 /** `json` with the cells of the readable form. Only the bytes of what differs are touched. */
 export function withCells(json: string, cells: string): string {
   const notebook = parseNotebook(json)!;
-  const list = findNodeAtLocation(parseTree(json)!, ["cells"])!;
+  const list = valueIn(parseTree(json)!, "cells");
   const nodes = list.children ?? [];
   const ending = usualEnding(json.trim()) ?? "";
   const unit = /\n([ \t]+)"/.exec(json)?.[1] ?? "";
@@ -123,7 +136,7 @@ export function withCells(json: string, cells: string): string {
       return print({ ...fresh, id: keptId, metadata }, 2);
     }
     if (joined(cell.source) === source) return json.slice(node.offset, end(node));
-    const old = findNodeAtLocation(node, ["source"])!;
+    const old = valueIn(node, "source");
     const value = print(typeof cell.source === "string" ? source : lines, 3);
     return json.slice(node.offset, old.offset) + value + json.slice(end(old), end(node));
   });

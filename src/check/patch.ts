@@ -42,7 +42,7 @@ export function parsePatch(patch: string): FilePatch[] {
 }
 
 function parseSections(text: string): FilePatch[] {
-  const lines = text.trimStart().replace(/\n+$/, "").split("\n");
+  const lines = text.trimStart().split("\n");
   if (lines[0]?.trim() === "*** Begin Patch") {
     while (lines.at(-1)?.trim() === "") lines.pop();
     if (lines.pop()?.trim() !== "*** End Patch") throw new Error("The patch does not end with `*** End Patch`.");

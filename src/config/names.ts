@@ -15,10 +15,10 @@ export function snakeCase(name: string): string {
 
 /** Lists the valid names, and points to the nearest. `noun` is such as "mode". */
 export function unknownName(written: unknown, noun: string, names: readonly string[]): string {
-  const text = String(written).slice(0, 100);
-  const nearest = names.find((name) => plainName(name) === closest(plainName(text), names.map(plainName)))!;
   const valid = `The ${noun}${noun.endsWith("x") ? "es" : "s"} are ${names.join(", ")}`;
   if (typeof written === "object") return `it is not one ${noun}. ${valid}`;
+  const text = `${written as string | number}`.slice(0, 100);
+  const nearest = names.find((name) => plainName(name) === closest(plainName(text), names.map(plainName)))!;
   const hint =
     distance(plainName(text), plainName(nearest)) <= Math.max(2, text.length / 2) ? "Did you mean" : "The nearest is";
   return `${JSON.stringify(text)} is not a ${noun}. ${hint} ${nearest}${hint.startsWith("Did") ? "?" : "."} ${valid}`;

@@ -47,15 +47,15 @@ const countdown = seconds.check(z.refine((wait) => wait > 0, "it is 0; leave it 
 /** For a limit of which 0 means none. */
 const raisesLimit = (limit: number, users = 0): boolean => users > 0 && (limit === 0 || limit > users);
 
+const isNone = (value: unknown): boolean => typeof value === "string" && /^none$/i.test(value.trim());
+
 const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
   name: text.check(z.minLength(1, "it is empty")),
   required_tools: z.optional(listOf(toolName)),
   required_apps: z.optional(listOf(toolName)),
   approval_message: z.optional(text),
   show_code_preview: z.optional(flag),
-  auto_approve_after: z.optional(
-    tidied((value) => (/^none$/i.test(String(value)) ? undefined : value), z.optional(countdown)),
-  ),
+  auto_approve_after: z.optional(tidied((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
   priority: z.optional(tidied(asNumber, z.number("it is not a number"))),
 }).check(
   z.refine(
@@ -167,7 +167,7 @@ export const OPTIONS = {
   }),
   timeout: option({
     description: "Seconds after which an unanswered request is rejected. `none` or 0 waits for ever.",
-    schema: tidied((value) => (/^\s*none\s*$/i.test(String(value)) ? 0 : value), seconds),
+    schema: tidied((value) => (isNone(value) ? 0 : value), seconds),
     group: "approval",
     aliases: ["approval_timeout"],
     fallback: 0,

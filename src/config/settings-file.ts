@@ -3,6 +3,7 @@ import {
   getNodeValue,
   parseTree,
   printParseErrorCode,
+  visit,
   type Node,
   type ParseError,
 } from "jsonc-parser";
@@ -10,6 +11,7 @@ import type { KeyPath, ParsedFile } from "./layers";
 import { isRecord } from "./shapes";
 
 const PREFIX = /^assent\./i;
+const MAX_DEPTH = 100;
 
 /**
  * The `assent.*` settings of a `settings.json` or `.code-workspace` file. Throws on a syntax error, where VS Code would
@@ -26,6 +28,7 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
     const own = key.toLowerCase() === "assent" ? properties(node) : PREFIX.test(key) ? [[key, node] as const] : [];
     for (const [written, value] of own) {
       const name = written.replace(PREFIX, "");
+      if (name.split(".").length > MAX_DEPTH) throw fault(value.offset, "its name has too many dots.");
       const twice = repeatedIn(value);
       if (twice) throw fault(twice[1].offset, `${twice[0]} is set twice. Merge the two.`);
       if (!place(values, name.split("."), getNodeValue(value)))
@@ -47,6 +50,7 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
 
 /** JSON with comments. Returns nothing for an empty file, and throws on a syntax error. */
 export function parseJsonObject(text: string, file: string): Node | undefined {
+  checkDepth(text, file);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors[0]) {
@@ -57,6 +61,16 @@ export function parseJsonObject(text: string, file: string): Node | undefined {
   }
   if (tree && tree.type !== "object") throw faultAt(text, file, tree.offset, "settings are an object, in { }.");
   return tree;
+}
+
+/** The parser, and all that reads its tree, would run out of stack. */
+function checkDepth(text: string, file: string): void {
+  let depth = 0;
+  const enter = (offset: number): void => {
+    if (++depth > MAX_DEPTH) throw faultAt(text, file, offset, `it is nested more than ${MAX_DEPTH} deep.`);
+  };
+  const leave = (): void => void depth--;
+  visit(text, { onObjectBegin: enter, onArrayBegin: enter, onObjectEnd: leave, onArrayEnd: leave });
 }
 
 function lineAt(text: string, offset: number): number {

@@ -4,6 +4,10 @@ import type { KeyPath, ParsedFile } from "./layers";
 import { isRecord } from "./shapes";
 
 const QUOTE_HINT = " A value that starts with @ or *, or holds ': ' or ' #', needs quotes.";
+const CAUSES: Partial<Record<Yaml.ErrorCode, string>> = {
+  MULTIPLE_DOCS: "It holds a second document, after ---",
+  RESOURCE_EXHAUSTION: "It is nested too deeply",
+};
 
 /** Loaded on first use, but at once: a decision cannot wait, and most workspaces have no YAML. */
 export function yaml(): typeof Yaml {
@@ -11,10 +15,20 @@ export function yaml(): typeof Yaml {
   return require("yaml") as typeof Yaml;
 }
 
+function documentOf(text: string, file: string, lineCounter: Yaml.LineCounter): Yaml.Document.Parsed {
+  try {
+    return yaml().parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+  } catch (error) {
+    // Every other fault is among the document's errors.
+    if (!(error instanceof RangeError)) throw error;
+    throw new Error(`${file}: ${CAUSES.RESOURCE_EXHAUSTION}.`, { cause: error });
+  }
+}
+
 export function parseYaml(text: string, file: string): ParsedFile {
-  const { parseDocument, LineCounter, isMap, isNode, isScalar, visit } = yaml();
+  const { LineCounter, isMap, isNode, isScalar, visit } = yaml();
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
+  const document = documentOf(text.replace(/\r(?!\n)/g, "\n"), file, lineCounter);
   const [problem] = [...document.errors, ...document.warnings];
   if (problem) {
     const needsQuotes = /BAD_(SCALAR_START|ALIAS)|BLOCK_AS_IMPLICIT_KEY/.test(problem.code);
@@ -22,7 +36,7 @@ export function parseYaml(text: string, file: string): ParsedFile {
     const written = text.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
     if (written.includes("\u00a0"))
       throw new Error(`${file}, line ${line}: it holds a no-break space. Type a plain one.`);
-    const cause = problem.code === "MULTIPLE_DOCS" ? "It holds a second document, after ---" : problem.message;
+    const cause = CAUSES[problem.code] ?? problem.message;
     throw new Error(`${file}, line ${line}: ${cause}.${needsQuotes ? QUOTE_HINT : ""}`);
   }
   let values: unknown;

@@ -1,5 +1,5 @@
 import { FAMILY_NAMES, type Family } from "./families";
-import { checkStars } from "./globs";
+import { checkGlob } from "./globs";
 import { splitWords } from "./words";
 
 export interface RuleEntry {
@@ -56,12 +56,12 @@ function glob(written: string): string {
     .replace(/^(["'])(.+)\1$/s, "$2")
     .replace(/^\$\{workspaceFolder\}/, ".")
     .replace(/^(\$HOME|\$\{(HOME|userHome)\})(?=[/\\]|$)/, "~");
+  checkGlob(text);
   if (text.startsWith("!")) throw new Error("a glob cannot be negated; use a deny rule");
   if (text.includes("${"))
     throw new Error("a glob takes no variables; start it with / or ~/, or at the workspace folder");
   if (/\*, /.test(text) || /, .*\*/.test(text.replace(/\{[^}]*\}/g, "")))
     throw new Error("write one rule for each glob");
-  checkStars(text);
   return text;
 }
 

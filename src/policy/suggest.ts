@@ -12,10 +12,15 @@ const SYSTEM_FOLDER = /^(\/private)?\/(dev|etc|proc|sys|usr|s?bin|var)$/;
 /** What Approve always would save for the effects that ask; nothing where no safe grant would cover the call. */
 export function suggest(call: Analysis, reasons: readonly Reason[], policy: Policy): Grant[] {
   const grants = new Map<string, Grant>();
+  let needsLine = false;
   for (const { effect } of reasons) {
     if (isFile(effect) && effect.swept && touchesSecret(effect, policy.places)) return [];
     const own = grantFor(effect, call, policy.places);
-    const grant = own && !holdsSecret(own.rule) ? own : exactGrant(call);
+    const isSafe = own !== undefined && !holdsSecret(own.rule);
+    // Each look at the line costs its length.
+    if (!isSafe && needsLine) continue;
+    needsLine ||= !isSafe;
+    const grant = isSafe ? own : exactGrant(call);
     if (!grant) return [];
     grants.set(`${grant.root}\n${grant.rule}`, grant);
   }

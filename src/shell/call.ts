@@ -71,6 +71,7 @@ export class Call {
   delegates = false;
   readonly operands: readonly string[];
   readonly findings: Findings;
+  private optionNames: string[] | undefined;
 
   constructor(
     readonly words: readonly string[],
@@ -98,7 +99,8 @@ export class Call {
   }
 
   has(options: Options): boolean {
-    return this.parsed.options.some(({ name }) => options.includes(name) && namesIn(options).includes(name));
+    this.optionNames ??= [...new Set(this.parsed.options.map(({ name }) => name))];
+    return this.optionNames.some((name) => options.includes(name) && namesIn(options).includes(name));
   }
 
   /** In the order given. */

@@ -18,8 +18,11 @@ export interface Choices {
 const FORMAT: Format<Choices> = {
   version: 1,
   empty: { grants: [], accepted: [], declined: [] },
-  fits: ({ grants, accepted, declined }) =>
-    [grants, accepted, declined].every((list) => Array.isArray(list) && list.every((item) => typeof item === "string")),
+  fits: ({ grants, accepted, declined, changedScripts = [], mode }) =>
+    (!mode || typeof (mode as Choices["mode"])!.chosen === "string") &&
+    [grants, accepted, declined, changedScripts].every(
+      (list) => Array.isArray(list) && list.every((item) => typeof item === "string"),
+    ),
 };
 
 export function choicesFile(store: string, root: string): JsonFile<Choices> {

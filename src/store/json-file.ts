@@ -19,13 +19,16 @@ export class JsonFile<Data extends object> {
   read(): Data {
     try {
       const stored = JSON.parse(new TextDecoder().decode(readFileSync(this.path))) as Record<string, unknown>;
-      const { version, ...data } = stored;
-      if (version !== this.format.version) throw new Error(`it has format ${String(version)}; update Assent`);
-      if (!this.format.fits(data)) throw new Error("its content is not what Assent wrote");
+      const { version, ...data } = { ...stored };
+      if (typeof version === "number" && version !== this.format.version)
+        throw new Error(`it has format ${version}; update Assent`);
+      if (version !== this.format.version || !this.format.fits(data))
+        throw new Error("its content is not what Assent wrote");
       return data as Data;
     } catch (error) {
       if (hasCode(error, "ENOENT")) return this.format.empty;
-      throw new Error(`${this.path} cannot be read: ${messageOf(error)}`, { cause: error });
+      const why = error instanceof SyntaxError ? "it is damaged; repair or delete it" : messageOf(error);
+      throw new Error(`${this.path} cannot be read: ${why}`, { cause: error });
     }
   }
 

@@ -6,10 +6,12 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import path from "node:path";
+import { writeFailure, writing } from "../../store/write-failures";
 import type { DiskState } from "../file-state";
 
 export const VERSION = 1;
@@ -74,8 +76,17 @@ export function parseLine<Data>(line: string, file: string): Data | undefined {
   } catch {
     return undefined;
   }
-  if (data.version !== VERSION) throw new Error(`${file} has format ${String(data.version)}; update Assent.`);
+  if (typeof data?.version !== "number") throw damaged(file);
+  if (data.version !== VERSION) throw new Error(`${file} has format ${data.version}; update Assent.`);
   return data;
+}
+
+function damaged(file: string): Error {
+  return new Error(`${file} cannot be read: a line is not what Assent wrote.`);
+}
+
+function isChange(change: Partial<Change> | null): boolean {
+  return [change?.path, change?.before?.kind, change?.after?.kind].every((text) => typeof text === "string");
 }
 
 /** One run's folder: an append-only log, and each version of a file under its hash. */
@@ -97,7 +108,8 @@ export class RunStore {
   entries(): Entry[] {
     const lines = existsSync(this.log) ? readFileSync(this.log, "utf8").split("\n") : [];
     const entries = new Map<string, Entry>();
-    for (const entry of lines.filter(Boolean).flatMap((line) => parseLine<Entry>(line, this.log) ?? [])) {
+    for (const entry of lines.filter(Boolean).map((line) => parseLine<Entry>(line, this.log) ?? this.damage())) {
+      if (!Array.isArray(entry.changes) || !entry.changes.every(isChange)) throw damaged(this.log);
       entries.delete(entry.id);
       entries.set(entry.id, entry);
     }
@@ -107,17 +119,25 @@ export class RunStore {
   append(entry: Entry): void {
     this.create();
     // The first line break ends a line that a killed process left torn.
-    appendFileSync(this.log, `\n${JSON.stringify({ version: VERSION, ...entry })}\n`, { mode: 0o600 });
+    const line = `\n${JSON.stringify({ version: VERSION, ...entry })}\n`;
+    writing(this.log, () => appendFileSync(this.log, line, { mode: 0o600 }));
   }
 
   /** Without `copy`, the file is only hashed. */
   keep(state: DiskState, copy = true): Kept {
     if (state.kind !== "file") return state;
     const hash = hashOf(state.bytes);
-    if (copy && !this.has(hash)) {
+    const blob = path.join(this.path, hash);
+    // A power cut can leave a copy short.
+    if (copy && statSync(blob, { throwIfNoEntry: false })?.size !== state.bytes.length) {
       const temporary = this.scratch();
-      writeFileSync(temporary, state.bytes, { mode: 0o600 });
-      renameSync(temporary, path.join(this.path, hash));
+      try {
+        writeFileSync(temporary, state.bytes, { mode: 0o600 });
+        renameSync(temporary, blob);
+      } catch (error) {
+        rmSync(temporary, { force: true });
+        throw writeFailure(`The undo journal in ${this.path}`, error);
+      }
       this.written += state.bytes.length;
     }
     return { kind: "file", hash, mode: state.mode };
@@ -149,6 +169,12 @@ export class RunStore {
   }
 
   private create(): void {
-    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    writing(this.path, () => mkdirSync(this.path, { recursive: true, mode: 0o700 }));
+  }
+
+  /** Stands in for the lines that cannot be read. */
+  private damage(): Entry {
+    const text = `Part of ${this.log} is damaged, so some of the run's changes may be missing.`;
+    return { id: "damage", changes: [], gaps: [{ call: "", text }] };
   }
 }

@@ -5,12 +5,16 @@ import { carried, lost, type Machine, type Reach, type Translation } from "./tra
 
 // A pattern is a command's text in which `*` stands for any text, spaces too. A final ` *` may also be nothing.
 
-const EXPANDS = /[$`]|\{.*(,|\.\.).*\}/;
 const HOME = /(?<=^|\s)(~|\$HOME|\$\{HOME\})(?=\/|\s|$)/g;
 const MAX_SPANNING_STARS = 2;
 
 export function commandReach(pattern: string): Reach {
   return { area: "command", start: pattern.split("*")[0]!.trimEnd() };
+}
+
+function expands(pattern: string): boolean {
+  const braces = pattern.includes("{") ? pattern.slice(pattern.indexOf("{"), pattern.lastIndexOf("}") + 1) : "";
+  return /[$`]/.test(pattern) || /,|\.\./.test(braces);
 }
 
 function wordsOf(pattern: string): string[] | undefined {
@@ -26,7 +30,7 @@ export function allowCommand(pattern: string, { platform }: Machine, asWholeLine
   const reach = commandReach(pattern);
   const words = wordsOf(pattern);
   if (!words || /[\n\r]/.test(pattern)) return lost("it is not one simple command", reach);
-  if (EXPANDS.test(pattern)) return lost("it holds a word that the shell computes", reach);
+  if (expands(pattern)) return lost("it holds a word that the shell computes", reach);
   const isOpen = pattern.includes("*");
   if (asWholeLine && isOpen) return lost("a rule for a whole line can only be exact here", reach);
   const isInert = isJudgedByEffects(words, platform);
@@ -56,7 +60,7 @@ export function restrictCommand(pattern: string, { home }: Machine): Translation
   const translation = carried([...new Set(texts.map((text) => `run(${open(text)})`))], reach);
   const isWhole =
     spellings !== undefined &&
-    !EXPANDS.test(atHome(pattern)) &&
+    !expands(atHome(pattern)) &&
     !words.some((word) => word.includes("*")) &&
     !/^\w+=/.test(pattern) &&
     !/^\S*\*./.test(pattern);

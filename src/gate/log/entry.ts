@@ -64,13 +64,23 @@ export interface LogEntry {
   readonly hash?: string;
 }
 
-/** Nothing for a torn line, or for one of another format. */
+/** Nothing for a torn or damaged line, or for one of another format. */
 export function parseEntry(line: string): LogEntry | undefined {
   try {
     const entry = JSON.parse(line) as LogEntry;
-    const hasTexts = [entry.time, entry.tool, entry.subject].every((text) => typeof text === "string");
-    const hasLists = Array.isArray(entry.effects) && Array.isArray(entry.reasons);
-    return entry.format === FORMAT && hasTexts && hasLists && RESULTS.includes(entry.result) ? entry : undefined;
+    const { time, tool, subject, run, id, agent, surface, mode, decision, risk, by, feedback, diffHash } = entry;
+    const needed = [time, tool, subject].concat(
+      entry.effects.map(({ kind }) => kind),
+      entry.reasons.flatMap(({ action, because }) => [action, because]),
+    );
+    const others = [run, id, agent, surface, mode, decision, risk, by, feedback, diffHash].concat(
+      entry.granted?.flat() ?? [],
+      entry.reasons.flatMap(({ rule, policy, source }) => [rule, policy, source]),
+    );
+    const hasTexts = [...needed, ...others.filter((text) => text !== undefined)].every(
+      (text) => typeof text === "string",
+    );
+    return entry.format === FORMAT && hasTexts && RESULTS.includes(entry.result) ? entry : undefined;
   } catch {
     return undefined;
   }

@@ -1,6 +1,6 @@
 import { listingOf } from "../../paths/listings";
 import type { FilePath } from "../../policy/effects";
-import { checkStars } from "../../policy/globs";
+import { checkGlob } from "../../policy/globs";
 import { messageOf } from "../../policy/errors";
 import { rootOf } from "../../policy/places";
 import { isComputed, SPLIT } from "../../policy/words";
@@ -28,7 +28,7 @@ export function isGlob(pattern: string): boolean {
 /** Where locales and versions of bash differ, it takes the wider reading. Throws on what it cannot read. */
 export function nameMatcher(pattern: string): (name: string) => boolean {
   if (pattern.length > MAX_NAME) throw new Error("it is longer than any name");
-  checkStars(pattern);
+  checkGlob(pattern);
   const escaped = (char: string): string => char.replace(/[.*+?^${}()|[\]\\]/, "\\$&");
   const source = pattern.replace(
     PIECE,

@@ -1,18 +1,14 @@
-import { stat } from "node:fs/promises";
+import { access, constants, stat } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
 import type { Permit } from "../../gate/tool";
-import { checkStars } from "../../policy/globs";
+import { checkGlob } from "../../policy/globs";
 import { plural } from "../../policy/text";
 import { locate, type ToolEnvironment } from "../environment";
 import { ripgrepLines, type Search } from "./ripgrep";
 
-export interface FoundFiles {
-  /** From each path as ripgrep prints it to one that the model can pass to another tool. */
-  readonly shown: ReadonlyMap<string, string>;
-  /** Lines for the end of the result. */
-  readonly notes: readonly string[];
-}
+/** From each path as ripgrep prints it to one that the model can pass to another tool. */
+export type FoundFiles = ReadonlyMap<string, string>;
 
 export interface FileSearch extends Search {
   /** What a path below `folder` is shown after. */
@@ -29,10 +25,11 @@ export async function searchIn(
   const target = locate(environment, spelled);
   const stats = await stat(target);
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${target} is neither a folder nor a regular file.`);
+  await access(target, stats.isFile() ? constants.R_OK : constants.R_OK | constants.X_OK);
   const [folder, operand] = stats.isFile() ? [path.dirname(target), `./${path.basename(target)}`] : [target, "./"];
   const relative = path.relative(locate(environment), folder);
   const prefix = relative.split(path.sep)[0] === ".." ? folder : relative;
-  return { ripgrep: environment.ripgrep, folder, operand, prefix, signal, oneFile: stats.isFile() };
+  return { ripgrep: environment.ripgrep, folder, operand, prefix, signal, oneFile: stats.isFile(), notes: new Set() };
 }
 
 /** The glob only filters what ripgrep walks to. As an option of ripgrep's, it would override ignore files. */
@@ -40,21 +37,22 @@ export async function filesMatching(search: FileSearch, glob: string | undefined
   const matches = glob ? matcher(glob) : () => true;
   const shown = new Map<string, string>();
   let skipped = 0;
-  for await (const printed of ripgrepLines(search, ["--files"])) {
+  for await (const printed of ripgrepLines(search, ["--files", "--null"], "\0")) {
     const name = printed.slice("./".length);
     if (!matches(name)) continue;
     if (!search.oneFile && permit.isHidden(path.join(search.folder, name))) skipped++;
     else shown.set(printed, path.join(search.prefix, name));
   }
-  return { shown, notes: skipped > 0 ? [`[Skipped ${plural(skipped, "secret or restricted file")}.]`] : [] };
+  if (skipped > 0) search.notes.add(`[Skipped ${plural(skipped, "secret or restricted file")}.]`);
+  return shown;
 }
 
 function matcher(glob: string): (name: string) => boolean {
   if (path.isAbsolute(glob) || glob.startsWith("~/") || glob.split("/").includes("..")) {
     throw new Error("A glob cannot leave the folder that is searched. Give that folder as path.");
   }
-  checkStars(glob);
+  checkGlob(glob);
   // picomatch takes bare parentheses for a group, but web frameworks put them in folder names: app/(shop)/.
   const escaped = glob.replace(/(?<![@!?*+\\])\(([^()|]*)\)/g, "\\($1\\)");
-  return picomatch(escaped, { dot: true, basename: !glob.includes("/") });
+  return picomatch(escaped, { dot: true, flags: "s", basename: !glob.includes("/") });
 }

@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import type { Resolver } from "../../../paths/resolver";
 import type { Found } from "../../../paths/walk";
 import type { FileEffect, FilePath } from "../../../policy/effects";
-import { checkStars } from "../../../policy/globs";
+import { checkGlob } from "../../../policy/globs";
 import { below, join, parentOf } from "../../../policy/places";
 import { isComputed, isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
@@ -74,7 +74,7 @@ function showsMatches(call: Call, spec: string, how: Search): void {
     .replace(/\/+/g, "/")
     .replace(/\/$/, "")
     .replace(/[()|!+@{}"]/g, "\\$&");
-  checkStars(glob);
+  checkGlob(glob);
   const matches = picomatch([glob || "*", `${glob}/*`], { bash: true, dot: true, nocase: true, windows: false });
   const admits = ({ kind, relative }: Found): boolean | undefined =>
     kind === "folder" ? undefined : matches(relative);

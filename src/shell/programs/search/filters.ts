@@ -1,5 +1,5 @@
 import picomatch from "picomatch";
-import { checkStars } from "../../../policy/globs";
+import { checkGlob } from "../../../policy/globs";
 import { fitsWildcards, isComputed } from "../../../policy/words";
 
 /** `undefined` where it is not certain. Such a filter may take a file in, and never leaves one out. */
@@ -28,7 +28,7 @@ export function pathMatcher(glob: string, ignoreCase: boolean): (path: string) =
   if (glob.length > MAX_GLOB || !PLAIN_GLOB.test(glob) || /[^/]\*\*|\*\*[^/]|\.\.|\/\/|^\.\//.test(glob)) {
     return () => undefined;
   }
-  checkStars(glob);
+  checkGlob(glob);
   let matches: picomatch.Matcher | undefined;
   return (path) => {
     if (NOT_ASCII.test(path)) return undefined;

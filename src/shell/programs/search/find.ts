@@ -8,6 +8,8 @@ import { MAX_PATHS, printedPath, visitBelow } from "./reach";
 
 /** Each run is analysed by itself. */
 const MAX_RUNS = 2000;
+/** Each action that is given paths takes a walk of its own, which puts each name to the whole expression. */
+const MAX_TESTS = 2000;
 const ACTION = /^-(print0?|printf|ls|fls|fprint[0f]?|delete|exec(dir)?)$/;
 
 interface Query {
@@ -93,6 +95,8 @@ function refine(call: Call): void {
   for (const start of starts) call.search(start, { namesOnly: true, followsLinks, maxDepth });
   if (!expression || starts.some(isUnknown)) return call.unknown("uses find in a way that Assent does not follow");
 
+  const walks = primaries.filter(({ name }) => name === "-delete" || RUNNING.test(name)).length || 1;
+  if (walks * primaries.length > MAX_TESTS) throw new Error("its find expression is too long; split it up");
   const prunes =
     !words.some((word) => /^-(depth|delete)$/.test(word)) && !argsOf("-mindepth").some((n) => /\D/.test(n));
   const query = { starts, expression, followsLinks, minDepth, maxDepth, prunes };

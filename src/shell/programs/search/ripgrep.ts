@@ -66,6 +66,7 @@ function overrideOf(written: string, ignoreCase: boolean, start: string): Overri
 
 function walkOf(call: Call, start: string): Walk {
   const { options } = call.parsed;
+  call.findings.spend(options.length);
   const overrides = [
     ...call.values("-g --glob").map((glob) => overrideOf(glob, call.has("--glob-case-insensitive"), start)),
     ...call.values("--iglob").map((glob) => overrideOf(glob, true, start)),
