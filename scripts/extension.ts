@@ -36,7 +36,7 @@ export async function stageExtension(): Promise<string> {
   return folder;
 }
 
-export function packageProblems(files: readonly string[], bytes: number): string[] {
+function packageProblems(files: readonly string[], bytes: number): string[] {
   return [
     ...REQUIRED.filter((file) => !files.includes(file)).map((file) => `${file} is missing`),
     ...files.filter((file) => !REQUIRED.includes(file) && !OPTIONAL.test(file)).map((file) => `${file} is unexpected`),

@@ -21,5 +21,3 @@ export const AGENT = fields({
   mode: z.optional(text),
   timeout: z.optional(seconds.check(z.refine((wait) => wait > 0, "it is 0"))),
 });
-
-export type AgentEntry = z.output<typeof AGENT>;

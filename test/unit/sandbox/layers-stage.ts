@@ -11,7 +11,7 @@ import { Folder } from "../../support/folder";
 const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-layers-")));
 process.once("exit", () => spawnSync("sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', BASE]));
 
-export function shell(cwd: string, script: string) {
+function shell(cwd: string, script: string) {
   return execFileSync("sh", ["-c", `umask 022; ${script}`], { cwd, encoding: "utf8", stdio: "pipe" });
 }
 
