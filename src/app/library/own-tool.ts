@@ -4,14 +4,11 @@ import type { ActionTool } from "../../gate/tool";
 import { messageOf } from "../../policy/errors";
 import { RISKS } from "../../policy/risk";
 import { toolName } from "../../policy/rule";
+import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import { capped } from "../../tools/capped";
 import type { ToolDefinition } from "./api";
 
 const KEYS = ["name", "description", "parameters", "app", "risk", "actsAs", "run"];
-
-/** Policy goes by these names, and would judge another tool as if it were Assent's. */
-const BUILT_IN =
-  /^((read|write|edit|delete|move|copy)_file|list_files|glob|grep|apply_patch|execute_(command|code)|command_output|kill_process|web_fetch|scrape_page|crawl|present_plan|subagent)$/;
 
 type Arguments = Record<string, unknown>;
 
@@ -42,7 +39,8 @@ function problemWith(definition: ToolDefinition<Arguments, unknown>): string | u
   const unknown = Object.keys(definition).find((key) => !KEYS.includes(key));
   if (unknown !== undefined) return unknownName(unknown, "key", KEYS);
   if (typeof name !== "string" || !/^[\w-]{1,64}$/.test(name)) return "a name is up to 64 letters, digits, _ and -";
-  if (BUILT_IN.test(toolName(name)) || /^acp_/i.test(name))
+  // Policy goes by these names, and would judge another tool as if it were Assent's.
+  if (BUILT_IN_TOOLS.includes(toolName(name)) || /^acp_/i.test(name))
     return "rules take that name for one of Assent's own tools. Choose another, and declare its effects with actsAs";
   if (risk !== undefined && !RISKS.includes(risk)) return unknownName(risk, "level", RISKS);
   return typeof definition.run === "function" ? undefined : "it needs a run function";

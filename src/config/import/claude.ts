@@ -1,6 +1,6 @@
 import { fitsWildcards } from "../../policy/words";
 import { toolName } from "../../policy/rule";
-import { BUILT_IN_TOOLS } from "../rule-facts";
+import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import { isRecord } from "../shapes";
 import { additionalFolder, ALSO_COMMANDS, claudePath } from "./claude-paths";
 import { allowCommand, commandReach, restrictCommand } from "./commands";

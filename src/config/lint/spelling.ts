@@ -5,7 +5,7 @@ import { hostOf, parseRule, toolName, type Rule } from "../../policy/rule";
 import { WILDCARD } from "../../policy/words";
 import { claudeRule } from "../import/claude";
 import type { List } from "../import/translation";
-import { BUILT_IN_TOOLS } from "../rule-facts";
+import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import { readable, type Finding, type LintEntry } from "./finding";
 
 const FORMS = ["run", "exact", "read", "edit", "delete", "fetch", "send"];

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { lintRules } from "../../../src/config/lint";
 import { lintFile, withFix } from "../../../src/config/lint/file";
-import { BUILT_IN_TOOLS } from "../../../src/config/rule-facts";
+import { BUILT_IN_TOOLS } from "../../../src/policy/tool-names";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 
 /** Each rule is `allow`, unless it starts with another list's name. */
