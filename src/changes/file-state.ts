@@ -27,6 +27,15 @@ export function statsOf(file: string): Stats | undefined {
   }
 }
 
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** Whether this listed name held bytes that are not UTF-8, so that no string names the file. */
+export function isGarbled(file: string): boolean {
+  return file.includes("\uFFFD") && !statsOf(file);
+}
+
 export function readDiskState(file: string): DiskState {
   const stats = statsOf(file);
   if (!stats) return ABSENT;
@@ -66,7 +75,8 @@ export function readState(file: string, limit = MAX_FILE_BYTES): FileState {
 
 export function checkSize(file: string, size: number, limit = MAX_FILE_BYTES): void {
   if (size > limit) {
-    throw new Error(`${file} is too large: ${size} bytes, and Assent takes ${limit} at most.`);
+    const mebibytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MiB`;
+    throw new Error(`${file} is too large: ${mebibytes(size)}, and Assent takes ${mebibytes(limit)} at most.`);
   }
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import type { Effect } from "../policy/effects";
 import { messageOf } from "../policy/errors";
+import { writeFailure } from "../store/write-failures";
 import type { Documents } from "./documents";
 import { cellsOf } from "./notebook";
 import { describeState } from "./snapshot";
@@ -86,8 +87,14 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     if (!mayChangeFiles(effects)) return action();
     const [id, watch, meanwhile] = [randomUUID(), new CommandWatch(this.keeper), new Map<string, Kept>()];
     await inTurn(async () => {
-      this.store.append({ id, changes: [], gaps: [{ call, text: UNFINISHED }] });
-      await watch.start(effects, () => this.findRepositories());
+      try {
+        await watch.start(effects, () => this.findRepositories());
+        this.store.append({ id, changes: [], gaps: [{ call, text: UNFINISHED }] });
+      } catch (error) {
+        watch.dispose();
+        const why = messageOf(writeFailure(this.store.path, error));
+        throw new Error(`It did not run, since it could not be undone. ${why}`, { cause: error });
+      }
       this.running.add(meanwhile);
     });
     try {

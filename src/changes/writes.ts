@@ -1,8 +1,8 @@
-import { accessSync, constants, type Stats, statSync } from "node:fs";
+import { accessSync, constants, renameSync, type Stats, statSync } from "node:fs";
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { hasCode } from "../policy/errors";
-import type { DiskState } from "./file-state";
+import { type DiskState, stampOf } from "./file-state";
 import { staleError } from "./snapshot";
 
 /** One path's before and after, as plain data. With the two swapped, it undoes itself. */
@@ -96,7 +96,9 @@ async function overwrite(
     await writeFile(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
     if (isOurs(stats)) await chown(temporary, stats.uid, stats.gid);
     await chmod(temporary, mode);
-    return rename(temporary, file);
+    // Flushing takes long enough for another program to save the file.
+    if (stampOf(statSync(file)) !== stampOf(stats)) throw staleError(file);
+    return renameSync(temporary, file);
   }
   await writeFile(file, bytes, { flag: "r+" });
   await truncate(file, bytes.length);

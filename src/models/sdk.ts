@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { JSONSchema7, LanguageModelV3 } from "@ai-sdk/provider";
 import { jsonSchema, streamText, wrapLanguageModel, type FinishReason, type ToolSet } from "ai";
 import { clientFor, type Client } from "./clients";
@@ -5,7 +6,7 @@ import type { Endpoint } from "./endpoint";
 import { BROKE_OFF, explainFailure, isPassing, TOO_LONG_LEAD } from "./failures";
 import type { Model, ModelRequest, Reply } from "./model";
 import { fromSdkPart, toSdkMessage } from "./sdk-messages";
-import { STALL_MS, watched } from "./watchdog";
+import { type Alive, STALL_MS, watched } from "./watchdog";
 
 /** The SDK waits as Retry-After says if that is under a minute, and else 2, 4, 8, 16 and 32 seconds. */
 export const MAX_RETRIES = 5;
@@ -49,9 +50,10 @@ function observed(model: LanguageModelV3, onFailure: (error: unknown) => void): 
     model,
     middleware: {
       specificationVersion: "v3",
-      async wrapStream({ doStream }) {
+      async wrapStream({ doStream, params }) {
         try {
-          return await doStream();
+          const { stream, ...rest } = await doStream();
+          return { ...rest, stream: stream.pipeThrough(paced(), { signal: params.abortSignal }) };
         } catch (error) {
           onFailure(error);
           throw error;
@@ -61,7 +63,17 @@ function observed(model: LanguageModelV3, onFailure: (error: unknown) => void): 
   });
 }
 
-async function stream(client: Client, request: ModelRequest, alive: () => void): Promise<Reply> {
+/** The SDK takes in all that has arrived without a pause. A fast server would leave no turn for Stop or a timer. */
+function paced<Part>(): TransformStream<Part, Part> {
+  return new TransformStream({
+    async transform(part, controller) {
+      controller.enqueue(part);
+      await setImmediate();
+    },
+  });
+}
+
+async function stream(client: Client, request: ModelRequest, alive: Alive): Promise<Reply> {
   const { model, options, cacheMark, strictTools: strict } = client;
   const tools: ToolSet = Object.fromEntries(
     request.tools.map(({ name, description, parameters }) => [
@@ -85,7 +97,7 @@ async function stream(client: Client, request: ModelRequest, alive: () => void):
     onError: () => {},
   });
   for await (const part of result.fullStream) {
-    alive();
+    alive("delta" in part ? part.delta.length : "text" in part ? part.text.length : 0);
     if (part.type === "error") throw part.error;
     if (part.type === "text-delta") request.onText(part.text);
   }

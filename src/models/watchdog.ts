@@ -1,31 +1,47 @@
 import type { ModelRequest } from "./model";
+import { plural } from "../policy/text";
 import { untilAborted } from "../tools/until-aborted";
 
 /** Reasoning and local models can be silent for minutes. Node's own limit is five. */
 export const STALL_MS = 240_000;
+/** About twice what a limit of 128,000 output tokens lets through. */
+export const MAX_REPLY_LENGTH = 1_000_000;
+/** Pings alone keep a reply going for this many times as long as silence: an hour. */
+const PING_STALLS = 15;
+
+/** Tells of a sign of life, and of how many characters of the reply came with it. */
+export type Alive = (characters?: number) => void;
 
 /**
- * Runs `work`, which calls `alive` at each sign of life. Rejects at once on Stop or after `stallMs` of silence, and
- * tells the user after a quarter of that. The signal that `work` gets fires however it ends.
+ * Runs `work`, which calls `alive` at each sign of life. Rejects at once on Stop, where the reply has no end, or after
+ * `stallMs` of silence, and tells the user after a quarter of that. The signal that `work` gets fires however it ends.
  */
 export async function watched<T>(
   { signal, onNotice }: ModelRequest,
   stallMs: number,
-  work: (signal: AbortSignal, alive: () => void) => Promise<T>,
+  work: (signal: AbortSignal, alive: Alive) => Promise<T>,
 ): Promise<T> {
   const over = new AbortController();
-  const stall = (): void => over.abort(new Error(`The model sent nothing for ${stallMs / 1000} s. Try again.`));
+  const giveUp = (what: string): void => over.abort(new Error(`The model sent ${what}. Try again.`));
+  const stall = (): void => giveUp(`nothing for ${stallMs / 1000} s`);
   const stop = (): void => over.abort(signal.reason);
   signal.throwIfAborted();
   signal.addEventListener("abort", stop);
   const timers = [setTimeout(() => onNotice("Still waiting for the model."), stallMs / 4), setTimeout(stall, stallMs)];
-  const alive = (): void => {
-    if (!over.signal.aborted) timers.forEach((timer) => timer.refresh());
+  const pingMs = stallMs * PING_STALLS;
+  const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
+  let length = 0;
+  const alive: Alive = (characters = 0) => {
+    if (over.signal.aborted) return;
+    timers.forEach((timer) => timer.refresh());
+    if (characters > 0) pinging.refresh();
+    length += characters;
+    if (length > MAX_REPLY_LENGTH) giveUp(`more than ${plural(MAX_REPLY_LENGTH, "character")} in one reply`);
   };
   try {
     return await untilAborted(work(over.signal, alive), over.signal);
   } finally {
-    timers.forEach(clearTimeout);
+    [...timers, pinging].forEach(clearTimeout);
     signal.removeEventListener("abort", stop);
     over.abort();
   }

@@ -2,6 +2,7 @@ import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
+import { writeFailure } from "./write-failures";
 
 // Waits longer than a lock takes to go stale, so that a killed window blocks nobody for good.
 const LOCK = { realpath: false, stale: 5000, retries: { retries: 200, minTimeout: 5, maxTimeout: 100 } };
@@ -19,6 +20,10 @@ export async function whileLocked(file: string, work: () => Promise<void>): Prom
 }
 
 /** Replaces a private file at once, with text that is made while no other process can change it. */
-export function replaceLocked(file: string, text: () => string): Promise<void> {
-  return whileLocked(file, () => writeFileAtomic(file, text(), { mode: 0o600 }));
+export async function replaceLocked(file: string, text: () => string): Promise<void> {
+  try {
+    await whileLocked(file, () => writeFileAtomic(file, text(), { mode: 0o600 }));
+  } catch (error) {
+    throw writeFailure(file, error);
+  }
 }

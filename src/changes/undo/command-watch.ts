@@ -4,9 +4,10 @@ import { setImmediate } from "node:timers/promises";
 import type { Effect, FileEffect } from "../../policy/effects";
 import { messageOf } from "../../policy/errors";
 import { plural } from "../../policy/text";
-import { ABSENT, foldersAbove, isBelow, statsOf } from "../file-state";
+import { ABSENT, foldersAbove, isBelow, isGarbled, statsOf } from "../file-state";
+import { newEmptyFolders } from "./empty-folders";
 import { type Differences, GitView, type Repository } from "./git-view";
-import { type Keeper, lost } from "./keeper";
+import { isDiskFull, type Keeper, lost } from "./keeper";
 import { type Kept, sameKept } from "./run-store";
 
 export interface Found {
@@ -61,10 +62,8 @@ export class CommandWatch {
     const { keeper, before } = this;
     keeper.refill();
     for (const tree of this.trees) await this.noting(() => this.addNewFiles(tree));
-    for (const { view, earlier } of this.views) {
-      await this.noting(() => this.addSeenByGit(view, earlier));
-      view.dispose();
-    }
+    for (const { view, earlier } of this.views) await this.noting(() => this.addSeenByGit(view, earlier));
+    this.dispose();
     const found: Found[] = [];
     await inTurns(before, ([file, old]) => {
       const after = keeper.keep(file, old);
@@ -73,16 +72,26 @@ export class CommandWatch {
     return found.map((change) => ({ ...change, before: keeper.regained(change.before) }));
   }
 
+  dispose(): void {
+    for (const { view } of this.views) view.dispose();
+  }
+
   private async noting(step: () => Promise<void> | void): Promise<void> {
     try {
       await step();
     } catch (error) {
+      if (isDiskFull(error) && this.startedAt === 0) throw error;
       this.gaps.push(`Some of its changes may be missing: ${messageOf(error)}`);
     }
   }
 
   private isNew(file: string): boolean {
     return !this.before.has(file) && !isBelow(file, this.keeper.store.folder);
+  }
+
+  private withoutGarbled(files: readonly string[]): string[] {
+    for (const file of files.filter(isGarbled)) this.gaps.push(`${file} cannot be undone: its name is not UTF-8.`);
+    return files.filter((file) => !isGarbled(file));
   }
 
   private keepAll(files: readonly string[]): Promise<void> {
@@ -103,7 +112,7 @@ export class CommandWatch {
     const below = this.keeper.list(file);
     if (!below) return void this.gaps.push(this.tooMany(`${file} held`, "so only what git sees of it was kept"));
     this.trees.add(file);
-    await this.keepAll(below);
+    await this.keepAll(this.withoutGarbled(below));
     if (kind !== "delete") return;
     const nested = [file, ...below].filter((name) => this.before.get(name)?.kind === "folder");
     for (const data of nested.map((name) => path.join(name, ".git")).filter(statsOf)) {
@@ -140,13 +149,11 @@ export class CommandWatch {
   }
 
   private async addSeenByGit(view: GitView, earlier: Differences): Promise<void> {
-    const now = await view.differences();
+    const [now, tops] = await Promise.all([view.differences(), view.untrackedTops()]);
     const seen = new Set([...earlier.tracked, ...earlier.untracked]);
     const fresh = (files: readonly string[], subject: string): readonly string[] =>
-      this.capped(
-        files.filter((file) => !seen.has(file) && this.isNew(file)),
-        subject,
-      );
+      this.capped(this.withoutGarbled(files.filter((file) => !seen.has(file) && this.isNew(file))), subject);
+    this.withoutGarbled(earlier.untracked.filter((file) => isGarbled(file) && !now.untracked.includes(file)));
     await this.keepFromIndex(view, fresh(now.tracked, "It changed"));
     const gone = new Set([...this.before].flatMap(([file, kept]) => (statsOf(file) ? [] : identityOf(kept))));
     for (const file of fresh(now.untracked, "It created")) {
@@ -162,6 +169,8 @@ export class CommandWatch {
       this.before.set(file, ABSENT);
       this.addNewFolders(file, view.top);
     }
+    const emptyFolders = tops.flatMap((top) => newEmptyFolders(top, this.startedAt));
+    for (const folder of fresh(emptyFolders, "It created")) this.before.set(folder, ABSENT);
   }
 
   /** Git lists no folders. One above a new file is new if it was just made, or if the file came inside it. */

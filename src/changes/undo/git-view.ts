@@ -34,9 +34,9 @@ async function git(cwd: string, words: string[], index?: string, input = ""): Pr
 }
 
 export async function repositoryOf(folder: string): Promise<Repository> {
-  const [top = "", index = ""] = (await git(folder, ["rev-parse", "--show-toplevel", "--git-path", "index"])).split(
-    "\n",
-  );
+  // One at a time, since a path may hold a line break.
+  const ask = async (...words: string[]): Promise<string> => (await git(folder, ["rev-parse", ...words])).slice(0, -1);
+  const [top, index] = await Promise.all([ask("--show-toplevel"), ask("--git-path", "index")]);
   return { top: path.resolve(top), index: path.resolve(folder, index) };
 }
 
@@ -84,6 +84,11 @@ export class GitView {
       this.paths(["ls-files", "-z", "--others", "--exclude-standard"]),
     ]);
     return { tracked, untracked };
+  }
+
+  /** The topmost untracked files and folders. No other list of git's has the empty folders. */
+  untrackedTops(): Promise<string[]> {
+    return this.paths(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]);
   }
 
   /** Writes files below `folder` as the index has them, with git's conversions. Returns where each one is. */

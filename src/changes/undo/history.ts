@@ -46,7 +46,7 @@ export function isOfFolder({ before, after }: Pick<Change, "before" | "after">):
 /** What is left to undo in a scope. A file brings along its other names in a move, and the folders made for it. */
 export function changesIn(entries: readonly Entry[], { call, path }: Scope): Change[] {
   const changes = standing(entries).filter((change) => (call === undefined ? !change.reverts : change.call === call));
-  if (path === undefined) return changes;
+  if (path === undefined) return call === undefined ? changes : [...leftFoldersAbove(changes, entries), ...changes];
   const names = new Set([path]);
   for (const name of names) {
     for (const { path: to, movedFrom: from } of changes) {
@@ -55,6 +55,19 @@ export function changesIn(entries: readonly Entry[], { call, path }: Scope): Cha
   }
   const holdsOne = (change: Change): boolean => [...names].some((name) => isBelow(name, change.path));
   return changes.filter((change) => names.has(change.path) || (isOfFolder(change) && holdsOne(change)));
+}
+
+/** Folders that were made for a call that is undone, and that stayed for the sake of these changes. */
+function leftFoldersAbove(changes: readonly Change[], entries: readonly Entry[]): Change[] {
+  const listed = new Set([...undoableCalls(entries), changes[0]?.call]);
+  const created = changes.filter(({ before, reverts }) => before.kind === "absent" && !reverts);
+  return changesIn(entries, {}).filter(
+    ({ call, path, before, after }) =>
+      !listed.has(call) &&
+      before.kind === "absent" &&
+      after.kind === "folder" &&
+      created.some((change) => isBelow(change.path, path)),
+  );
 }
 
 /** A call whose files are undone does not stay listed for a folder that still holds other files. */

@@ -1,7 +1,7 @@
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../../policy/errors";
-import { ABSENT, MAX_FILE_BYTES, readDiskState, statsOf } from "../file-state";
+import { hasCode, messageOf } from "../../policy/errors";
+import { ABSENT, isGarbled, MAX_FILE_BYTES, readDiskState, stampOf, statsOf } from "../file-state";
 import type { Kept, RunStore } from "./run-store";
 
 export interface Limits {
@@ -22,8 +22,8 @@ export function lost(why: string, stats?: Stats): Kept {
   return { kind: "lost", why, stamp: stats && stampOf(stats) };
 }
 
-export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+export function isDiskFull(error: unknown): boolean {
+  return hasCode(error, "ENOSPC", "EDQUOT");
 }
 
 /** Copies files into the journal, within its limits, and reads none twice. */
@@ -63,6 +63,8 @@ export class Keeper {
       if (stats.ctimeMs < Date.now() - SETTLED_MS) this.known.set(file, { stamp, kept });
       return kept;
     } catch (error) {
+      // Before a command, there is still time not to run it.
+      if (isDiskFull(error) && !earlier) throw error;
       return lost(`it could not be kept: ${messageOf(error)}`, stats);
     }
   }
@@ -81,7 +83,7 @@ export class Keeper {
         const file = path.join(next, entry.name);
         if (entry.name === ".git" || file === this.store.folder) continue;
         if (found.push(file) > this.limits.files) return undefined;
-        if (entry.isDirectory()) folders.push(file);
+        if (entry.isDirectory() && !isGarbled(file)) folders.push(file);
       }
     }
     return found;

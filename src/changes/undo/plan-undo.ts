@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../policy/errors";
+import { plural } from "../../policy/text";
 import type { Documents } from "../documents";
 import { stateWith, withUnsavedText } from "../encoding";
 import { type DiskState, MAX_FILE_BYTES, obstacleAbove, readEntry, sameContent, sameState } from "../file-state";
@@ -35,6 +36,11 @@ export async function planUndo(
   const groups = byPath(changes);
   // A move is undone at both of its ends or at neither.
   const skipped = new Set(skip);
+  for (const { gone, heirs } of soleCopies(changes)) {
+    for (const heir of heirs) skipped.add(heir);
+    const others = heirs.length > 1 ? ` and ${plural(heirs.length - 1, "other file")}` : "";
+    missed.push(`Undo leaves ${heirs[0]}${others}, which may be all that is left of ${gone}.`);
+  }
   for (const { path: to, movedFrom: from } of [...changes, ...changes.toReversed()]) {
     if (from !== undefined && (skipped.has(from) || skipped.has(to))) skipped.add(from).add(to);
   }
@@ -76,6 +82,17 @@ export async function planUndo(
     }
   }
   return { writes: [...writes.values()], steps, conflicts: conflicts.sort(), missed };
+}
+
+/** What each call made that also removed a file of which there is no copy, as `mv` or `gzip` does with a large one. */
+function soleCopies(changes: readonly Change[]): { gone: string; heirs: string[] }[] {
+  const losses = changes.filter(({ before, after }) => before.kind === "lost" && after.kind === "absent");
+  const made = changes.filter(
+    ({ before, after }) => after.kind === "lost" || (before.kind === "absent" && after.kind === "file"),
+  );
+  return [...new Map(losses.map(({ call, path }) => [call, path]))]
+    .map(([call, gone]) => ({ gone, heirs: made.filter((change) => change.call === call).map(({ path }) => path) }))
+    .filter(({ heirs }) => heirs.length > 0);
 }
 
 /** `now` without the changes, and with all that others did; nothing where the two overlap. */

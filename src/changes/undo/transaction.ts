@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import path from "node:path";
+import { appendFileSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
 import { hasCode, messageOf } from "../../policy/errors";
+import { writeFailure, writing } from "../../store/write-failures";
 import { checkNoOtherUnsaved, type Documents } from "../documents";
 import {
   ABSENT,
@@ -13,9 +13,10 @@ import {
   sameState,
   statsOf,
 } from "../file-state";
-import { applies, applyingFolder, isAbandoned } from "../needs-recovery";
+import { applies, isAbandoned } from "../needs-recovery";
 import { staleError } from "../snapshot";
 import { applyToDisk, checkWritable, type FileWrite, temporaryFor } from "../writes";
+import { declareIntent, intentFile } from "./intent-file";
 import { type Change, type Kept, parseLine, RunStore, VERSION } from "./run-store";
 
 /** What one call did to one path. A write may be the sum of several. */
@@ -50,9 +51,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
       return { path, before: store.keep(editor?.unsaved ?? before), after: store.keep(after), movedFrom };
     }),
   };
-  const file = intentFile(store.folder, id);
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  writeFileSync(file, JSON.stringify({ version: VERSION, ...intent }), { mode: 0o600 });
+  const file = await declareIntent(store.folder, id, JSON.stringify({ version: VERSION, ...intent }));
   const results = new Map<string, Kept>();
   const moved = new Set<string | undefined>();
   let started = 0;
@@ -60,10 +59,14 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
   try {
     for (const write of writes) {
       if (!moved.has(write.path) || statsOf(write.path)) check(write, documents);
-      appendFileSync(file, "\n");
+      writing(file, () => appendFileSync(file, "\n"));
       const record = intent.writes[started++]!;
       if (write.editor) await documents.saveUnsaved(write.editor.path, write.editor.text, write.editor.base);
-      else await applyToDisk(write, id);
+      else {
+        await applyToDisk(write, id).catch((error: unknown) => {
+          throw writeFailure(write.movedFrom ? `${write.movedFrom} or ${write.path}` : write.path, error);
+        });
+      }
       moved.add(write.movedFrom);
       // An editor may format what it saves.
       results.set(write.path, (record.after = store.keep(write.editor ? readDiskState(write.path) : write.after)));
@@ -90,10 +93,6 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
   }
   rmSync(file);
   return changes;
-}
-
-function intentFile(folder: string, id: string): string {
-  return path.join(applyingFolder(folder), `${process.pid}.${id}`);
 }
 
 /** `newFolders` are yet to be made, perhaps in the place of a file or link. */

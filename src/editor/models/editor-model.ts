@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { argumentsOf } from "../../models/arguments";
 import type { CallPart, Message, Model, ModelRequest, Reply, ReplyPart } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
-import { STALL_MS, watched } from "../../models/watchdog";
+import { type Alive, STALL_MS, watched } from "../../models/watchdog";
 import { messageOf } from "../../policy/errors";
 
 const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
@@ -45,7 +45,7 @@ async function stream(
   chat: vscode.LanguageModelChat,
   request: ModelRequest,
   token: vscode.CancellationToken,
-  alive: () => void,
+  alive: Alive,
 ): Promise<Reply> {
   // The API has no system role.
   const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toChatMessage)];
@@ -60,7 +60,7 @@ async function stream(
   for await (const part of response.stream) {
     // VS Code may not pass a cancellation on once the request has started.
     if (token.isCancellationRequested) throw new vscode.CancellationError();
-    alive();
+    alive(part instanceof vscode.LanguageModelTextPart ? part.value.length : 0);
     if (part instanceof vscode.LanguageModelTextPart) {
       text += part.value;
       request.onText(part.value);

@@ -4,8 +4,7 @@ import { readdirSync, type Stats } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
-import { foldersAbove, isBelow } from "../../changes/file-state";
-import { stampOf } from "../../changes/undo/keeper";
+import { foldersAbove, isBelow, stampOf } from "../../changes/file-state";
 import { oneLine } from "../../policy/text";
 
 /** What a command left at one path of the workspace. */

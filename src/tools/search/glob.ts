@@ -21,9 +21,9 @@ export function glob(environment: ToolEnvironment): Tool {
     prepare: ({ pattern, path }) => ({
       async apply(permit) {
         const search = await searchIn(environment, path, permit.signal);
-        const { shown, notes } = await filesMatching(search, pattern, permit);
+        const shown = await filesMatching(search, pattern, permit);
         const names = listing([...shown.values()], "Narrow the pattern or the path.");
-        return [names || "No files match.", ...notes].join("\n");
+        return [names || "No files match.", ...search.notes].join("\n");
       },
     }),
   });

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Permit, Tool } from "../../gate/tool";
+import { plural } from "../../policy/text";
 import { defineTool } from "../define";
 import { pathArgument, type ToolEnvironment } from "../environment";
-import { firstPage } from "../page";
-import { type FileSearch, filesMatching, searchIn } from "./files";
+import { firstPage, listedName } from "../page";
+import { type FileSearch, filesMatching, type FoundFiles, searchIn } from "./files";
 import { ripgrepLines } from "./ripgrep";
 
 const MAX_LINES = 300;
@@ -35,21 +36,24 @@ export function grep(environment: ToolEnvironment): Tool {
 
 async function report(search: FileSearch, args: Args, permit: Permit): Promise<string> {
   // Files are sorted out by name before the search, so nothing below depends on what a hidden file holds.
-  const { shown, notes } = await filesMatching(search, args.glob, permit);
+  const shown = await filesMatching(search, args.glob, permit);
   const found = await matchingLines(search, args, shown);
+  const passed = search.oneFile ? 0 : [...shown.keys()].filter((name) => name.includes("\n")).length;
+  if (passed > 0) search.notes.add(`[Skipped ${plural(passed, "path")} with a line break. Give such a file as path.]`);
   const lines = firstPage(found, MAX_LINES);
   if (lines.length < found.length) lines.push("[More matches are not shown. Narrow the pattern, path or glob.]");
   if (found.length === 0) lines.push("No matches.");
-  return [...lines, ...notes].join("\n");
+  return [...lines, ...search.notes].join("\n");
 }
 
 /** One line more than is shown, at most. */
-async function matchingLines(search: FileSearch, args: Args, readable: ReadonlyMap<string, string>): Promise<string[]> {
+async function matchingLines(search: FileSearch, args: Args, readable: FoundFiles): Promise<string[]> {
   const found: { file: string; text: string }[] = [];
   for await (const line of ripgrepLines(search, optionsFor(args, search))) {
     const end = line.indexOf("\0");
-    const file = end < 0 ? undefined : readable.get(line.slice(0, end));
-    if (file === undefined) continue;
+    const name = end < 0 ? undefined : readable.get(search.oneFile ? search.operand : line.slice(0, end));
+    if (name === undefined) continue;
+    const file = listedName(name);
     found.push({ file, text: args.files_only ? file : `${file}:${line.slice(end + 1).replace(/\r$/, "")}` });
     if (found.length > MAX_LINES) break;
   }
@@ -59,6 +63,8 @@ async function matchingLines(search: FileSearch, args: Args, readable: ReadonlyM
 function optionsFor({ pattern, literal, ignore_case, context = 0, files_only }: Args, search: FileSearch): string[] {
   return [
     ...["--null", "--with-filename", "--no-heading", "--line-number", "--crlf"],
+    // In output that is read line by line, such a name could pass for another file's.
+    "--glob=!*\n*",
     ...["--max-columns=400", "--max-columns-preview"],
     ...(files_only ? ["--max-count=1"] : [`--max-count=${MAX_LINES + 1}`, `--context=${context}`]),
     // A log with one NUL in it counts as binary. Whoever names it wants its lines.

@@ -12,8 +12,6 @@ const COMMON_OPTIONS = [
   "--color=never",
   "--path-separator=/",
   "--glob=!.git",
-  // In output that is read line by line, such a name could pass for another file's.
-  "--glob=!*\n*",
 ];
 
 export interface Search {
@@ -22,10 +20,12 @@ export interface Search {
   /** `./` or `./name`: never an option, and the start of each path that ripgrep prints. */
   readonly operand: string;
   readonly signal: AbortSignal;
+  /** Lines for the end of the result, on what was left out. */
+  readonly notes: Set<string>;
 }
 
 /** Ripgrep's output, line by line. Leaving the loop ends the process. */
-export async function* ripgrepLines(search: Search, options: readonly string[]): AsyncGenerator<string> {
+export async function* ripgrepLines(search: Search, options: readonly string[], ending = "\n"): AsyncGenerator<string> {
   const child = spawn(search.ripgrep, [...COMMON_OPTIONS, ...options, "--", search.operand], {
     cwd: search.folder,
     stdio: ["ignore", "pipe", "pipe"],
@@ -41,7 +41,7 @@ export async function* ripgrepLines(search: Search, options: readonly string[]):
   try {
     let partial = "";
     for await (const chunk of child.stdout.setEncoding("utf8") as AsyncIterable<string>) {
-      const lines = (partial + chunk).split("\n");
+      const lines = (partial + chunk).split(ending);
       partial = lines.pop() ?? "";
       yield* lines;
     }
@@ -51,6 +51,8 @@ export async function* ripgrepLines(search: Search, options: readonly string[]):
     child.kill();
   }
   if (child.signalCode) throw new Error(`The search did not finish in ${TIMEOUT_SECONDS} s. Give a narrower path.`);
+  if (child.exitCode !== 2) return;
+  if (complaint) throw new Error(complaint.trim());
   // Status 2 in silence only means that some file could not be opened.
-  if (child.exitCode === 2 && complaint) throw new Error(complaint.trim());
+  search.notes.add("[Some files or folders could not be opened.]");
 }
