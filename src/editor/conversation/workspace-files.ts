@@ -40,9 +40,10 @@ export class WorkspaceFiles {
 
   private async list(): Promise<{ names: string[]; index: Snapshot }> {
     const names: string[] = [];
+    const { signal } = new AbortController();
     try {
       for (const folder of this.roots) {
-        const search = { ripgrep: this.ripgrep, folder, operand: "./", signal: new AbortController().signal };
+        const search = { ripgrep: this.ripgrep, folder, operand: "./", signal, notes: new Set<string>() };
         for await (const printed of ripgrepLines(search, ["--files"])) {
           const name = folder === this.roots[0] ? printed.slice("./".length) : path.join(folder, printed);
           // A mention can hold no quotation mark, and must read as what it is.
