@@ -39,10 +39,6 @@ export const DESKTOP_ARGS = [
 const INHERITED =
   /^(PATH|PATHEXT|SHELL|COMSPEC|SYSTEM(ROOT|DRIVE)|WINDIR|PROGRAM.*|TE?MP|TMPDIR|USER|USERNAME|LOGNAME|LANG|LC_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)$/i;
 
-export function settingsText(settings: object): string {
-  return JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2);
-}
-
 export function createProfile(settings: object = {}, variables: Record<string, string> = {}): Profile {
   const folder = scratchFolder();
   const home = path.join(folder, "home");
@@ -52,7 +48,7 @@ export function createProfile(settings: object = {}, variables: Record<string, s
   const extensions = path.join(folder, "extensions");
   mkdirSync(home);
   mkdirSync(path.dirname(settingsFile), { recursive: true });
-  writeFileSync(settingsFile, settingsText(settings));
+  writeFileSync(settingsFile, JSON.stringify({ ...QUIET_SETTINGS, ...settings }, null, 2));
   const inherited = Object.entries(process.env).filter((entry): entry is [string, string] => INHERITED.test(entry[0]));
   return {
     folder,

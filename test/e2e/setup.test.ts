@@ -10,7 +10,6 @@ const servers = {
 
 describe("a new user's editor", () => {
   const session = useSession({
-    fresh: true,
     settings: { "assent.model": "", "assent.baseUrl": "", "assent.mcpServers": servers },
   });
 

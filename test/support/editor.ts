@@ -1,9 +1,7 @@
-import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Locator, Page } from "playwright-core";
-import { createProfile, settingsText, type Profile } from "../../scripts/editor/profile";
+import { createProfile, type Profile } from "../../scripts/editor/profile";
 import { ROOT } from "../../scripts/project";
 import { editorProgram, installedBuild } from "./builds";
 import { eventually, PATIENCE_MS } from "./eventually";
@@ -286,17 +284,6 @@ export class Editor {
     await this.page.keyboard.press(TIDY.key.toUpperCase());
     await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
     if (!(await this.modeItem.innerText()).includes("Default")) await this.switchMode("Default");
-  }
-
-  /** Replaces the user's settings, and waits until the window has read them: it then shows the title that they set. */
-  async useSettings(settings: object): Promise<void> {
-    const { settingsFile } = this.profile;
-    const textWith = (title?: string) => settingsText({ ...TEST_SETTINGS, ...settings, "window.title": title });
-    const current = readFileSync(settingsFile, "utf8");
-    if (current === textWith(JSON.parse(current)["window.title"])) return;
-    const title = randomUUID();
-    writeFileSync(settingsFile, textWith(title));
-    await eventually(async () => assert.match(await this.page.title(), new RegExp(title)));
   }
 
   /** Reloads the window, and waits until the extension is active again. */

@@ -5,10 +5,6 @@ import { eventually } from "./eventually";
 import { ModelServer, type Turn } from "./model-server";
 import type { ScriptedCall } from "./model-wire";
 
-function withModel(model: ModelServer, settings: object = {}): object {
-  return { "assent.model": "openai-compatible/scripted", "assent.baseUrl": model.url, ...settings };
-}
-
 /** An editor whose agent talks to a scripted model. */
 export class Session {
   private constructor(
@@ -18,7 +14,7 @@ export class Session {
 
   static async start(options: EditorOptions = {}): Promise<Session> {
     const model = await ModelServer.start();
-    const settings = withModel(model, options.settings);
+    const settings = { "assent.model": "openai-compatible/scripted", "assent.baseUrl": model.url, ...options.settings };
     try {
       return new Session(await startEditor({ ...options, settings }), model);
     } catch (error) {
@@ -28,13 +24,6 @@ export class Session {
   }
 
   private turns = 0;
-
-  /** Readies the editor for another test. */
-  async reset(settings?: object): Promise<void> {
-    await this.editor.idle();
-    await this.editor.useSettings(withModel(this.model, settings));
-    await this.editor.reset();
-  }
 
   /** Starts a task from the palette, in which the model plays these turns and then ends. */
   async play(task: string, ...turns: Turn[]): Promise<void> {

@@ -15,19 +15,19 @@ after(discard);
 
 /**
  * Gives each test of the enclosing `describe` a session. An editor takes seconds to start, so it is kept for as long as
- * the next test's options differ only in their settings, across files too. A test ends its run and saves its files;
- * `Session.reset` does the rest. Other files and remembered answers stay, so each test uses names of its own, or asks
+ * the next test asks for the same options, across files too. A test ends its run and saves its files;
+ * `Editor.reset` does the rest. Other files and remembered answers stay, so each test uses names of its own, or asks
  * for a `fresh` editor, which no earlier test has used.
  * A failure leaves a screenshot in out/screenshots, and the next test gets a new editor.
  */
 export function useSession({ fresh, ...options }: EditorOptions & { fresh?: boolean } = {}): () => Session {
-  const key = JSON.stringify({ ...options, settings: undefined });
+  const key = JSON.stringify(options);
 
   beforeEach(async function () {
     this.timeout(TEST_TIMEOUT_MS);
     this.currentTest?.timeout(TEST_TIMEOUT_MS).slow(20_000);
     if (fresh || open?.key !== key) await discard();
-    else await open.session.reset(options.settings);
+    else await open.session.editor.reset();
     open ??= { key, session: await Session.start(options) };
   });
 
