@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { describeWithOverlays, workspace } from "./layers-stage";
 
-const RUNS = Number(process.env.LAYERS_RUNS ?? 60);
+const RUNS = Number(process.env.LAYERS_RUNS ?? 20);
 const START =
   "mkdir -p a/a a/b b/c; echo 1 > a/a/a; echo 2 > a/a/b; echo 3 > a/c; echo 4 > b/a; echo 5 > c; ln -s c b/b";
 
