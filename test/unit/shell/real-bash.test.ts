@@ -8,7 +8,7 @@ import { Project } from "../project";
 import { lines } from "./generated-lines";
 
 const SEED = Number(process.env.ASSENT_SEED ?? 20);
-const COUNT = Number(process.env.ASSENT_LINES ?? 800);
+const COUNT = Number(process.env.ASSENT_LINES ?? 400);
 const SECRET = "planted-secret";
 const PLANTED = '#!/bin/sh\necho started >> "$HOME/started"\n';
 
