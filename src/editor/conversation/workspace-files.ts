@@ -44,10 +44,10 @@ export class WorkspaceFiles {
     try {
       for (const folder of this.roots) {
         const search = { ripgrep: this.ripgrep, folder, operand: "./", signal, notes: new Set<string>() };
-        for await (const printed of ripgrepLines(search, ["--files"])) {
+        for await (const printed of ripgrepLines(search, ["--files", "--null"], "\0")) {
           const name = folder === this.roots[0] ? printed.slice("./".length) : path.join(folder, printed);
           // A mention can hold no quotation mark, and must read as what it is.
-          if (!name.includes('"') && visible(name) === name && names.push(name) >= MAX_FILES) break;
+          if (!/["\n]/.test(name) && visible(name) === name && names.push(name) >= MAX_FILES) break;
         }
       }
     } finally {
