@@ -2,13 +2,15 @@ import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { hasCode } from "../policy/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import { isSensitivePath } from "../policy/sensitive";
 import { listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
+import { hookFolders, repositoryTop } from "./repository";
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;
 const MAX_SEEN = 1000;
-const SETTINGS_FOLDERS = [".vscode", ".assent"];
+const SETTINGS_FOLDERS = [".vscode", ".assent", ".git", ".git/hooks"];
 // These lead to another place for each process that follows them.
 const PER_PROCESS = /^\/(proc\/(\d+|(thread-)?self)|dev\/fd)$/;
 
@@ -34,6 +36,7 @@ export class Resolver implements Places {
   private seen = new Map<string, Stats | undefined>();
   private listings = new Map<string, Listing>();
   private links: FilePath[] | undefined;
+  private settings: FilePath[] | undefined;
 
   constructor(options: ResolverOptions) {
     this.platform = platformFacts(options.platform);
@@ -49,7 +52,7 @@ export class Resolver implements Places {
   }
 
   forget(): void {
-    this.links = undefined;
+    this.links = this.settings = undefined;
     if (this.listings.size > 0) this.listings = new Map();
     this.forgetFiles();
   }
@@ -69,9 +72,12 @@ export class Resolver implements Places {
   }
 
   get settingsLinks(): readonly FilePath[] {
-    const links: FilePath[] = [];
-    for (const root of this.roots) for (const name of SETTINGS_FOLDERS) this.addLinksIn(join(root.real, name), links);
-    return links;
+    if (!this.settings) {
+      const links: FilePath[] = [];
+      for (const root of this.roots) for (const name of SETTINGS_FOLDERS) this.addLinksIn(join(root.real, name), links);
+      this.settings = [...links, ...this.roots.flatMap((root) => this.movedHooks(root))];
+    }
+    return this.settings;
   }
 
   /** What a folder holds, as of this decision. */
@@ -147,6 +153,16 @@ export class Resolver implements Places {
 
   private addLinksIn(folder: string, links: FilePath[]): void {
     for (const path of this.listing(folder).sensitiveLinks) links.push(...this.followed(path));
+  }
+
+  /** `core.hooksPath` does what a link named `.git/hooks` would. */
+  private movedHooks(root: FilePath): FilePath[] {
+    const top = repositoryTop(root.real, this);
+    if (top === undefined) return [];
+    return hookFolders(top, this.home.real)
+      .flatMap((folder) => this.followed(folder))
+      .filter(({ real }) => !isSensitivePath(real) && below(real, root.real) === undefined)
+      .map(({ real }) => ({ spelled: join(top, ".git/hooks"), real }));
   }
 
   /** A link that leads nowhere, as in a loop, gives nothing another name. */

@@ -11,7 +11,7 @@ export interface Places {
   readonly ignoresCase: boolean;
   /** Links with a secret or protected name, at the top of a workspace folder or of the home folder. */
   readonly sensitiveLinks: readonly FilePath[];
-  /** The same, among the settings files. */
+  /** The same, among the settings files and git's hooks. */
   readonly settingsLinks: readonly FilePath[];
   /** Follows the links in an absolute path. */
   real(path: string): string;

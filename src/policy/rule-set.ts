@@ -24,7 +24,8 @@ export class RuleSet {
   private readonly isEmpty: boolean;
   private readonly runs = new Map<string, { words: readonly string[]; entry: RuleEntry }[]>();
   private readonly paths: Record<PathKind, PathRules>;
-  /** Exact lines, families, hosts and tool names, each under its kind. */
+  private readonly lines = new Map<string, RuleEntry>();
+  /** Families, hosts and tool names, each under its kind. */
   private readonly named = new Map<string, RuleEntry>();
   private readonly toolPatterns: { name: string; entry: RuleEntry }[] = [];
 
@@ -58,7 +59,7 @@ export class RuleSet {
   }
 
   forLine(line: string | undefined): RuleEntry | undefined {
-    return line === undefined ? undefined : this.named.get(`exact ${line.trim()}`);
+    return line === undefined || this.lines.size === 0 ? undefined : this.lines.get(line.trim());
   }
 
   forEffect(effect: Effect): RuleEntry | undefined {
@@ -104,7 +105,7 @@ export class RuleSet {
         this.paths[rule.kind].add(rule.glob, entry);
         break;
       case "exact":
-        this.named.set(`exact ${rule.line}`, entry);
+        this.lines.set(rule.line, entry);
         break;
       case "fetch":
       case "send":

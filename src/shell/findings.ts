@@ -54,6 +54,8 @@ export class Findings {
   private readonly relinked: Change[] = [];
   private readonly globs: { folder: string; matches: (name: string) => boolean; step: number }[] = [];
   private readonly created: Change[] = [];
+  private readonly copied: { readonly from: string; readonly to: FilePath; readonly part: string }[] = [];
+  private readonly ignoreFiles = new Set<string>();
   /** Folders that the line deletes or changes, so that `cd` may fail. */
   private unsettled: Set<string> | undefined;
 
@@ -173,6 +175,16 @@ export class Findings {
     this.walked.push({ path, step: this.command, run: this.run });
   }
 
+  /** What the line makes below `from` may also arrive below `to`. */
+  copies(from: string, to: FilePath): void {
+    this.copied.push({ from, to, part: this.part });
+  }
+
+  /** A walk left out what the files of these names ignore today. */
+  heeds(names: readonly string[]): void {
+    for (const name of names) this.ignoreFiles.add(name);
+  }
+
   globsIn(folder: string, matches: (name: string) => boolean): void {
     this.globs.push({ folder, matches, step: this.command });
   }
@@ -180,6 +192,7 @@ export class Findings {
   /** Order is not considered: loops and background jobs can change it. */
   finish(): Effect[] {
     if (this.relinked.length + this.created.length > 0) this.spend(this.crossChecks() >> 8);
+    this.addCopiesOfNew();
     const changed =
       this.relinked.find((change) => this.isUsedElsewhere(change)) ??
       this.created.find((change) => this.isGlobbed(change));
@@ -187,11 +200,30 @@ export class Findings {
       const why = `uses ${shortPath(changed.path, this.resolver)}, which the same line links, moves or makes`;
       this.add({ kind: "opaque", why });
     }
+    if (this.ignoreFiles.size > 0 && this.effects.some((effect) => this.changesIgnoring(effect)))
+      this.add({ kind: "opaque", why: "goes by an ignore file that the same line changes" });
     return this.effects;
   }
 
+  private addCopiesOfNew(): void {
+    for (const { from, to, part } of this.copied) {
+      for (const rest of this.created.map(({ path }) => below(from, path, true))) {
+        if (!rest) continue;
+        this.spend(1);
+        const { spelled, real } = this.resolver.locate(rest, to);
+        this.add({ kind: "write", path: { spelled, real }, isNew: true, swept: true, part });
+      }
+    }
+  }
+
+  private changesIgnoring(effect: Effect): boolean {
+    if (effect.kind !== "write" && effect.kind !== "delete") return false;
+    return [effect.path.real, effect.path.spelled].some((path) => this.ignoreFiles.has(nameOf(path).toLowerCase()));
+  }
+
   private crossChecks(): number {
-    return this.relinked.length * (this.passed.length + this.walked.length) + this.created.length * this.globs.length;
+    const { relinked, passed, walked, created, globs, copied } = this;
+    return relinked.length * (passed.length + walked.length) + created.length * (globs.length + copied.length);
   }
 
   private isUsedElsewhere({ path, step, run }: Change): boolean {

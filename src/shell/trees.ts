@@ -91,6 +91,7 @@ export function copyTree(findings: Findings, source: string, target: string, fol
   const entry = findings.locate(target, folder, true);
   if (entry) findings.relinks(entry.real);
   if (entry && entry.real !== to.real) findings.add(findings.effectOn("write", entry));
+  findings.copies(from.real, to);
   if (!isFolder) return;
   const place = ({ relative }: Found): void => {
     const path = findings.resolver.locate(relative, to);
@@ -110,7 +111,7 @@ export function isOfConcern({ resolver, setting }: Findings, effect: FileEffect)
 export function sweep(
   findings: Findings,
   start: Located,
-  how: Walk,
+  how: Search,
   visit: (found: Found) => void,
   every = false,
 ): number | undefined {
@@ -118,6 +119,7 @@ export function sweep(
   const holdsAlias = [resolver.store, ...resolver.sensitiveLinks, ...resolver.settingsLinks].some(
     ({ real }) => below(start.real, real) !== undefined || below(real, start.real) !== undefined,
   );
+  if (how.ignoreFiles && !how.committed) findings.heeds(how.ignoreFiles);
   const files = walk(start, how, resolver, every || holdsAlias || setting.isRestricted !== undefined, visit);
   if (files === undefined) {
     const why = `goes through more than ${plural(walkLimit(start, resolver), "file")}`;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { Project } from "../project";
 
 describe("git under rules", () => {
@@ -53,6 +54,40 @@ describe("git under rules", () => {
       { allow: ["run(git *)"], deny: ["run(git push *)"] },
     );
   });
+
+  it("takes in a secret unasked only where git has it already, or ignores it", () => {
+    const repository = new Project({ ".npmrc": "", "lib/a.pem": "", "vault/b.key": "" });
+    execFileSync("sh", ["-c", "git init -q && git add .npmrc && echo a.pem > .git/info/exclude"], {
+      cwd: repository.root,
+    });
+    const asking = (...lines: string[]) =>
+      lines.filter((line) => repository.command(line, { allow: ["@git-local"] }).decision !== "allow");
+    const sweeps = ["git add .", "git -C lib add -A", "git add -N vault", "git add '*y'", "git stash push -u"];
+    const others = [
+      "git add lib",
+      "git add -u",
+      "git add -A lib",
+      "git add . ':!vault'",
+      "git commit -am a",
+      "git stash",
+    ];
+    assert.deepEqual(asking(...sweeps, ...others), sweeps);
+    repository.write({ ".gitignore": ".env\nvault\n" });
+    assert.deepEqual(asking(...sweeps), []);
+  });
+
+  for (const [name, files, home, guarded] of [
+    ["the repository's settings", { ".git/config": '[core]\r\n\tHooksPath = "tools" # ours\r\n' }, {}, "tools/a"],
+    ["the user's settings", {}, { ".gitconfig": "[core]\nhooksPath=tools/\n" }, "tools/a"],
+    ["nothing, for a path above the workspace", { ".git/config": "[core]\nhooksPath = ..\n" }, {}, undefined],
+  ] as const) {
+    it(`protects the hooks folder named by ${name}`, () => {
+      const hooked = new Project(files);
+      hooked.home.write(home);
+      const asks = (path: string) => hooked.check("write_file", { path }, { mode: "accept_edits" }).decision === "ask";
+      assert.deepEqual(["tools/a", "lib/a"].filter(asks), guarded ? [guarded] : []);
+    });
+  }
 
   it("keeps @forge-read to the workspace's repository", () => {
     decides({ "git fetch": "allow", "git -C ~/notes fetch": "ask" }, { allow: ["@forge-read", "read(~/notes/**)"] });

@@ -4,7 +4,7 @@ import type { Options, Program } from "../../program";
 import { destinationOf } from "../../trees";
 import { DESTRUCTIVE, forceUnlisted } from "../group";
 import { has, LOG, own, REF_FILTERS, REF_FORMATS } from "./options";
-import { changes, isPathspec } from "./paths";
+import { changes, isPathspec, takesIn } from "./paths";
 import { onlyReads, SHOWS } from "./readers";
 
 const LOCAL = { power: "@git-local", refine: forceUnlisted } as const;
@@ -51,11 +51,22 @@ function move(call: Call): void {
   if ((findings.globbed.get(operands.at(-1) ?? "") ?? 0) > 1) call.unknown("uses a glob where order matters");
   for (const source of operands.slice(0, -1)) {
     const target = destinationOf(findings, source, operands.at(-1)!, folder, {});
-    changes(call, "delete", source);
+    changes(call, "delete", source, source);
     changes(call, "write", target, source);
     const entry = findings.locate(target, folder, true);
     if (entry) findings.relinks(entry.real);
   }
+}
+
+function add(call: Call): void {
+  forceUnlisted(call);
+  if (has(call, "-u --update -n --dry-run")) return;
+  takesIn(call, call.operands.length === 0 && has(call, "-A --all") ? [":/"] : call.operands);
+}
+
+function stash(call: Call): void {
+  forceUnlisted(call);
+  if (has(call, "-u --include-untracked")) takesIn(call, [":/"]);
 }
 
 /** Settings hold tokens, and name programs that git runs later. */
@@ -80,6 +91,7 @@ const STASH_PUSH = {
   ...LOCAL,
   flags: "-u -k -q -S --include-untracked --keep-index --no-keep-index --quiet --staged",
   data: "-m --message",
+  refine: stash,
 } as const;
 
 export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
@@ -88,6 +100,7 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     flags: `-A -u -N -n -v -p --all --update --intent-to-add --dry-run --verbose --patch --renormalize --no-all --sparse
       --ignore-errors --ignore-removal`,
     data: "--chmod",
+    refine: add,
     examples: { "git add -A .": "@git-local", "git add .env": "reads .env; @git-local", "git add -f a": "forced -f" },
   },
   commit: {
@@ -190,7 +203,7 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     ...STASH_PUSH,
     operands: ["mentions"],
     refine(call) {
-      forceUnlisted(call);
+      stash(call);
       // Without `--`, it is a subcommand that is not listed.
       if (call.operands.length > 0 && call.parsed.separator === undefined) call.force(call.operands[0]!);
     },

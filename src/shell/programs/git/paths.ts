@@ -1,9 +1,10 @@
 import picomatch from "picomatch";
-import type { Resolver } from "../../../paths/resolver";
+import { repositoryTop, untrackedIn } from "../../../paths/repository";
 import type { Found } from "../../../paths/walk";
 import type { FileEffect, FilePath } from "../../../policy/effects";
 import { checkGlob } from "../../../policy/globs";
-import { below, join, parentOf } from "../../../policy/places";
+import { below, join } from "../../../policy/places";
+import { isSecret } from "../../../policy/sensitive";
 import { isComputed, isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import { isOfConcern, sweep, type Search } from "../../trees";
@@ -14,12 +15,10 @@ const MAGIC = /^:(?:\(([^)]*)\)|([/!^]*):?)/;
 const GLOB = /[*?[\\]/;
 const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
+/** What asking git costs, beside analysing a command. */
+const GIT_STEPS = 1000;
 
-/** The top of the repository that holds a folder. */
-function topOf(folder: string, resolver: Resolver): string | undefined {
-  if (resolver.listing(folder).hidden.includes(".git")) return folder;
-  return parentOf(folder) === folder ? undefined : topOf(parentOf(folder), resolver);
-}
+const skipsGit = ({ name }: Found): false | undefined => (name === ".git" ? false : undefined);
 
 /** Whether a word can only be a path or a pattern of paths, or is one today. */
 export function isPathspec(call: Call, word: string): boolean {
@@ -37,7 +36,7 @@ export function shows(call: Call, word: string, how = TRACKED): void {
   if (isComputed(word) && !/[:*?[]/.test(word)) return;
   if (excludes(word) || !call.folder) return;
   const [magic = "", long = "", short = ""] = MAGIC.exec(word) ?? [];
-  const top = topOf(call.folder.real, call.findings.resolver) ?? call.folder.real;
+  const top = repositoryTop(call.folder.real, call.findings.resolver) ?? call.folder.real;
   const fromTop = short.includes("/") || long.split(",").includes("top");
   const path = word.slice(magic.length);
   const spec = fromTop ? join(top, path) : path || ".";
@@ -83,7 +82,7 @@ function showsMatches(call: Call, spec: string, how: Search): void {
 
 /** Whether `git diff` compares plain files, as it does once a path is outside the repository. */
 export function leavesRepository(call: Call): boolean {
-  const top = call.folder && topOf(call.folder.real, call.findings.resolver);
+  const top = call.folder && repositoryTop(call.folder.real, call.findings.resolver);
   if (call.operands.length < 2) return false;
   return call.operands.some((word) => {
     const found = isComputed(word) ? undefined : call.locate(word);
@@ -95,9 +94,9 @@ export function leavesRepository(call: Call): boolean {
 }
 
 /** A grant for git covers ordinary files, so a change counts only where it is secret, protected or restricted. */
-export function changes(call: Call, kind: "write" | "delete", word: string, like = word): void {
+export function changes(call: Call, kind: "write" | "delete", word: string, moved?: string): void {
   const { findings } = call;
-  const [target, source] = [call.locate(word), call.locate(like)];
+  const [target, source] = [call.locate(word), call.locate(moved ?? word)];
   if (!target) return;
   const add = (path: FilePath, swept: boolean): void => {
     const effect: FileEffect = { kind, path, swept, part: findings.part };
@@ -105,9 +104,31 @@ export function changes(call: Call, kind: "write" | "delete", word: string, like
   };
   add({ spelled: target.spelled, real: target.real }, false);
   if (!source?.stats?.isDirectory()) return;
-  const isMove = like !== word;
-  const how: Search = isMove ? {} : { ...TRACKED, admits: ({ name }) => (name === ".git" ? false : undefined) };
+  // A move takes ignored files along.
+  const isMove = moved !== undefined;
+  const how: Search = isMove ? {} : { ...TRACKED, admits: skipsGit };
   const place = ({ relative }: Found): void =>
     add({ spelled: join(target.spelled, relative), real: join(target.real, relative) }, true);
   sweep(findings, source, how, place, isMove);
+}
+
+/** Anything may show what git holds, so taking a new secret or restricted file in is a read of it. */
+export function takesIn(call: Call, pathspecs: readonly string[]): void {
+  const { findings, folder } = call;
+  const { resolver, setting } = findings;
+  const top = folder && repositoryTop(folder.real, resolver);
+  if (top === undefined || pathspecs.some(isUnknown)) return;
+  const starts = pathspecs.some((word) => word.startsWith(":") || GLOB.test(word)) ? [top] : pathspecs;
+  const reads: FileEffect[] = [];
+  const visit = ({ kind, path }: Found): void => {
+    const effect: FileEffect = { kind: "read", path, swept: true, part: findings.part };
+    if (kind === "file" && (isSecret(path, resolver) || setting.isRestricted?.(effect))) reads.push(effect);
+  };
+  for (const start of starts.map((word) => call.locate(word)))
+    if (start?.stats?.isDirectory())
+      sweep(findings, start, { ignoreFiles: TRACKED.ignoreFiles, admits: skipsGit }, visit);
+  if (reads.length === 0) return;
+  findings.spend(GIT_STEPS);
+  const untracked = untrackedIn(folder!.real, pathspecs, resolver.home.real);
+  for (const read of reads) if (untracked?.has(below(top, read.path.real) ?? "") !== false) findings.add(read);
 }
