@@ -26,7 +26,8 @@ function pane(editor: Editor, name: string) {
 }
 
 describe("the History and Permissions views", () => {
-  const session = useSession();
+  // The view draws only the rows in sight, so grants of earlier tests would hide these.
+  const session = useSession({ fresh: true });
 
   it("list a run's calls, and tune its rules with a replay first", async () => {
     const { editor } = session();
