@@ -62,6 +62,11 @@ export function abandonedRun(storeFolder: string): string | undefined {
   return idsIn(storeFolder, "owner").find((id) => !isOwned(storeFolder, id));
 }
 
+/** So that a run which cannot be opened is not tried again at each start. */
+export function forgetAbandoned(storeFolder: string, id: string): void {
+  if (!isOwned(storeFolder, id)) rmSync(runFile(storeFolder, id, "owner"), { force: true });
+}
+
 /** An owner file holds a process id, which is 0 once that process let go, and a token. */
 export function ownerOf(storeFolder: string, id: string): string | undefined {
   try {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { RunResult, Task } from "../agent/events";
+import { forgetAbandoned } from "../agent/saved-runs";
 import type { Assent } from "../app/assent";
 import type { Conversation, Engine } from "../app/conversation";
 import { plural } from "../policy/text";
@@ -109,7 +110,10 @@ export class Runner implements vscode.Disposable {
     await this.assent.recover();
     const id = this.assent.abandonedRun();
     if (id === undefined) return;
-    const conversation = await this.assent.open(id);
+    const conversation = await this.assent.open(id).catch((error: unknown) => {
+      forgetAbandoned(this.assent.storeFolder, id);
+      throw error;
+    });
     if (this.conversation) return conversation.close();
     this.switchTo(conversation);
     if (conversation.wasWaiting) return void (await this.watch(conversation.resume()));
