@@ -121,6 +121,7 @@ export function withCells(json: string, cells: string): string {
   const lineAt = (depth: number): string => ending + unit.repeat(depth);
   const print = (value: unknown, depth: number): string =>
     JSON.stringify(value, null, unit).replaceAll("\n", lineAt(depth));
+  const whole = createHash("sha256").update(json);
   const end = (node: Node): number => node.offset + node.length;
 
   const texts = parseSections(cells, nodes.length).map(({ index = -1, type, source }, place) => {
@@ -128,7 +129,7 @@ export function withCells(json: string, cells: string): string {
     const lines = source === "" ? [] : source.split(/(?<=\n)/);
     if (!cell || !node || cell.cell_type !== type) {
       // Cells have ids from format 4.5 on, and may not have them before.
-      const seed = createHash("sha256").update(`${place}${source}`).update(json);
+      const seed = whole.copy().update(`${place}${source}`);
       const id = (notebook.nbformat_minor ?? 0) >= 5 ? seed.digest("hex").slice(0, 8) : undefined;
       const [execution_count, outputs] = type === "code" ? [null, []] : [];
       const fresh = { cell_type: type, execution_count, id, metadata: {}, outputs, source: lines };

@@ -15,9 +15,26 @@ export function yaml(): typeof Yaml {
   return require("yaml") as typeof Yaml;
 }
 
+/** The library's own check compares each key with every other. */
+function noteRepeatedKeys(document: Yaml.Document.Parsed): void {
+  const { visit, isScalar, YAMLParseError } = yaml();
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      const keys = items.map(({ key }) => key).filter((key) => isScalar(key));
+      const [at] = keys.find(({ value }) => seen.size === seen.add(value).size)?.range ?? [];
+      if (at !== undefined)
+        document.errors.push(new YAMLParseError([at, at], "DUPLICATE_KEY", "Map keys must be unique"));
+    },
+  });
+}
+
 function documentOf(text: string, file: string, lineCounter: Yaml.LineCounter): Yaml.Document.Parsed {
   try {
-    return yaml().parseDocument(text, { lineCounter, prettyErrors: false, merge: true, logLevel: "error" });
+    const options = { lineCounter, prettyErrors: false, merge: true, uniqueKeys: false, logLevel: "error" } as const;
+    const document = yaml().parseDocument(text, options);
+    noteRepeatedKeys(document);
+    return document;
   } catch (error) {
     // Every other fault is among the document's errors.
     if (!(error instanceof RangeError)) throw error;

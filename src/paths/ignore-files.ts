@@ -6,7 +6,7 @@ import type { Entry, Listing } from "./listings";
 const MAX_BYTES = 1_000_000;
 const MAX_KEPT = 2000;
 // The library matches by backtracking. A file with such a line is not read, so all that it names counts as opened.
-const SLOW_PATTERN = /(\*+[^*\n]+){5}/;
+const SLOW_PATTERN = /\*[^*\n]+(\*+[^*\n]+){4}/;
 
 interface IgnoreFile {
   readonly folder: string;

@@ -26,7 +26,7 @@ export function claudePath(
   else if (isName && anchor === "" && rest !== "**") glob = `**/${rest}`;
   else glob = /^[\w.*][^:]*$/.test(rest) ? rest : `./${rest}`;
   const translation = carried([`${kind}(${glob})`], reach, allows ? ALSO_COMMANDS : undefined);
-  if (allows || !/\\|\{.*\}/.test(rest) || translation.fallsShort) return translation;
+  if (allows || !/\\|^[^{]*\{.*\}/s.test(rest) || translation.fallsShort) return translation;
   return { ...translation, fallsShort: true, reason: "braces and backslashes mean something else here" };
 }
 

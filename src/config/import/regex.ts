@@ -54,7 +54,8 @@ export function patternsOf(source: string, flags: string, allows: boolean): stri
     const patterns = alternatives(pattern.alternatives).map(allows ? narrowed : widened);
     return patterns.includes(undefined) ? undefined : [...new Set(patterns as string[])];
   } catch (error) {
-    if (error instanceof TooComplex || error instanceof SyntaxError) return undefined;
+    // Deep nesting runs the parser out of stack.
+    if (error instanceof TooComplex || error instanceof SyntaxError || error instanceof RangeError) return undefined;
     throw error;
   }
 }
