@@ -6,7 +6,8 @@ import { ConversationView } from "../support/conversation";
 import { useSession } from "../support/use-session";
 
 describe("rehearsing a command", () => {
-  const session = useSession({ fresh: true });
+  // The offer changes this user setting, so no other test may share the editor.
+  const session = useSession({ settings: { "assent.sandbox": "preview" } });
 
   it("previews a formatter, writes all but a rejected file, and offers contain once", async () => {
     const { editor } = session();
