@@ -176,7 +176,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
     if (!isGated) return { decision: "allow", because: "Assent knows all that it does" };
   }
   if (effect.kind === "tool" && effect.harmless && (!approveAllTools || effect.asksItself)) {
-    return { decision: "allow", because: effect.asksItself ? "it is yours to answer" : "it changes nothing by itself" };
+    return { decision: "allow", because: effect.asksItself ? "you decide" : "it changes nothing by itself" };
   }
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);
