@@ -89,8 +89,8 @@ describe("lintRules", () => {
   });
 
   it("knows the name of each built-in tool", () => {
-    const names = builtInTools({} as ToolEnvironment).map(({ name }) => name);
-    assert.deepEqual([...BUILT_IN_TOOLS].sort(), [...names, "subagent", "present_plan", "keep_output"].sort());
+    const names = builtInTools({ hasSandbox: true } as ToolEnvironment).map(({ name }) => name);
+    assert.deepEqual([...BUILT_IN_TOOLS].sort(), [...names, "subagent", "present_plan"].sort());
   });
 });
 
