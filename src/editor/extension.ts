@@ -43,8 +43,11 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
     pages(),
     cliCommand(context),
     registerCommands({
-      getStarted: () =>
-        vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`),
+      async getStarted() {
+        // The first call makes the editor load walkthroughs, and in a new profile shows its own instead.
+        for (let call = 0; call < 2; call++)
+          await vscode.commands.executeCommand("workbench.action.openWalkthrough", `${context.extension.id}#start`);
+      },
       showFamilies: async () => showPage("Families.md", (await import("../shell/families")).familiesPage()),
     }),
     review,

@@ -13,6 +13,17 @@ describe("a new user's editor", () => {
     settings: { "assent.model": "", "assent.baseUrl": "", "assent.mcpServers": servers },
   });
 
+  it("leads from the empty conversation to the walkthrough, whose buttons work", async () => {
+    const { editor } = session();
+    await (await ConversationView.open(editor)).button("Get started").click();
+    const walkthrough = editor.page.locator(".gettingStartedDetailsContent");
+    await walkthrough.getByText("Choose how often it asks").click();
+    await walkthrough.getByRole("button", { name: "Switch Mode" }).click();
+    await editor.pick("Plan");
+    await editor.modeItem.filter({ hasText: "Plan" }).waitFor();
+    await walkthrough.locator(".getting-started-step", { hasText: "how often" }).locator(".complete").waitFor();
+  });
+
   it("asks for a model once, keeps its key out of the settings, and asks before an MCP call", async () => {
     const { editor, model } = session();
     const view = new ConversationView(editor);
