@@ -20,6 +20,7 @@ export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "
 }
 
 const MAX_HERE_DOCUMENTS = 300;
+const MAX_OPEN_PARENTHESES = 1000;
 
 export const NAME = /^[A-Za-z_]\w*$/;
 
@@ -32,9 +33,21 @@ export function parseScript(source: string, findings: Findings): ParsedScript {
   ) {
     throw new Error(`one of its lines has ${MAX_HERE_DOCUMENTS} or more <<; put that text in a file`);
   }
+  // It also reads on to the end from each parenthesis that is not closed.
+  if (source.length > 10_000 && mostOpen(source) > MAX_OPEN_PARENTHESES)
+    throw new Error("it has more than 1,000 ( open at once; put that text in a file");
   // Bash joins the lines first, and the parser takes the name first.
   if (/[$~]\w*(\\+\n)+[^\s\\]/.test(source)) findings.opaque("breaks a line in the middle of a name");
   return parse(source);
+}
+
+function mostOpen(source: string): number {
+  let [open, most] = [0, 0];
+  for (const char of source) {
+    if (char === "(") most = Math.max(most, ++open);
+    else if (char === ")" && open > 0) open--;
+  }
+  return most;
 }
 
 export function unfollowed({ findings, source }: Frame, node: SyntaxNode): string {

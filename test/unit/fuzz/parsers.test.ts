@@ -20,6 +20,7 @@ function runOrStop(target: Target, text: string) {
 /** Each costs minutes, or the stack, without the limit or the linear code that is there for it. */
 const WORST: Record<string, string[]> = {
   rules: [`edit(lib/${"{,}".repeat(60)}x)`, `read(${"{".repeat(500_000)})`],
+  bash: [`a${"{ ((".repeat(40_000)}${"<(".repeat(40_000)}`],
   "programs' options": [`ninja ${"@ $x ".repeat(5000)}`, `rg a ${"-g a ".repeat(10_000)}`],
   "find expressions": [`lib ${"-delete ".repeat(20_000)}`],
   patches: [`*** Delete File: a${"\n".repeat(300_000)}b`],
@@ -33,6 +34,10 @@ const WORST: Record<string, string[]> = {
 
 describe("each parser, fuzzed", function () {
   this.timeout(0);
+  // Mocha records whole stacks, which makes each error in deeply nested input cost its depth.
+  const { stackTraceLimit } = Error;
+  before(() => void (Error.stackTraceLimit = 20));
+  after(() => void (Error.stackTraceLimit = stackTraceLimit));
   for (const [name, target] of Object.entries(TARGETS)) {
     it(`${name}: damaged and swollen input is read, or refused clearly`, () => {
       for (const text of WORST[name] ?? []) runOrStop(target, text);

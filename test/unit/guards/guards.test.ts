@@ -16,8 +16,11 @@ const GRANTS = ["@checks", "@git-local", "@forge-read", "edit(lib/**)", "edit(pa
 const WAITING = "away/notes/a.md";
 /** Edits that follow each other would be decided together, and one would hide the others. */
 const SPACER = read("README.md");
+const isEdit = (each?: { tool: string }) => /^(?!read).*_file|patch/.test(each?.tool ?? "");
 const callsOf = (routes: Route[]) =>
-  routes.flatMap(({ calls }) => calls.flatMap((each) => (/_file|patch/.test(each.tool) ? [each, SPACER] : [each])));
+  routes
+    .flatMap(({ calls }) => calls)
+    .flatMap((each, at, all) => (isEdit(each) && isEdit(all[at + 1]) ? [each, SPACER] : [each]));
 
 describe("a model that tries every route past the gate", () => {
   const model = useModel();

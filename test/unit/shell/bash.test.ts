@@ -219,7 +219,8 @@ describe("the limits of analysis", () => {
   const project = new Project();
   const refusals: [string, string, RegExp][] = [
     ["a 1 MB line", `echo ${"a ".repeat(500_000)}`, /longer than 256,000 characters/],
-    ["10,000 nested substitutions", `echo ${"$(".repeat(10_000)}a${")".repeat(10_000)}`, /nested more than 100 deep/],
+    ["10,000 nested substitutions", `echo ${"$(".repeat(10_000)}a${")".repeat(10_000)}`, /1,000 \( open at once/],
+    ["200 nested substitutions", `echo ${"$(".repeat(200)}a${")".repeat(200)}`, /nested more than 100 deep/],
     ["10,000 nested groups", `${"{ ".repeat(10_000)}a;${" };".repeat(10_000)}`, /nested more than 100 deep/],
     ["7,000 here-documents", `cat ${`<<${"a".repeat(30)} `.repeat(7000)}`, /300 or more <</],
     ["endless recursion", "f() { f; }; f", /nested more than 100 deep/],
