@@ -3,11 +3,9 @@ import { once } from "node:events";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import which from "which";
-import { installPeers } from "../test/peers/installed";
+import { installPeers, ONLY_LOOPBACK } from "../test/peers/installed";
 import { locateChromium, locateEditor } from "./editor/locate";
 import { ROOT, runScript } from "./project";
-
-const ONLY_LOOPBACK = ["--unshare-net", "--dev-bind", "/", "/", "--die-with-parent"];
 
 runScript(async () => {
   const { values, positionals } = parseArgs({ allowPositionals: true, options: { grep: { type: "string" } } });

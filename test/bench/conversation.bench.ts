@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import { command, read } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { Session } from "../support/session";
-import type { Measurement } from "./measurement";
+import { timed, type Measurement } from "./measurement";
 
 const CALLS = 2000;
 // More than the calls need: each time that the agent has the conversation summarised, that takes up a turn.
@@ -35,12 +35,6 @@ function workload() {
 
 async function residentMegabytes(pid: string): Promise<number> {
   return Number((await promisify(execFile)("ps", ["-o", "rss=", "-p", pid])).stdout) / 1024;
-}
-
-async function timed(action: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await action();
-  return performance.now() - start;
 }
 
 export const measure: Measurement = async () => {

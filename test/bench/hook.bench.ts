@@ -7,14 +7,12 @@ import { scratchFolder } from "../../scripts/project";
 import { stagedBuild } from "../support/builds";
 import { Folder } from "../support/folder";
 import { claudeEvent, HookWindow } from "../unit/bridges/hook-support";
-import type { Figure, Measurement } from "./measurement";
+import { median, type Figure, type Measurement } from "./measurement";
 import { peerPackage } from "./peer-package";
 
 const PEER = "cc-safety-net";
 const [WARM_UP, RUNS] = [6, 41];
 const TARGET_MS = 35;
-
-const median = (samples: number[]) => samples.toSorted((a, b) => a - b)[samples.length >> 1]!;
 
 /** Times one process that is handed a call, in a home folder of its own. */
 function timer(args: string[], answer: RegExp) {
@@ -59,6 +57,6 @@ export const measure: Measurement = async () => {
   return [
     { name: "A hook call with a window, over node -e 0", unit: "ms", samples: withWindow, target },
     { name: "A hook call with no window", unit: "ms", samples: alone, target },
-    { name: `A hook call of ${PEER}`, unit: "ms", samples: theirs, target: Infinity },
+    { name: `A hook call of ${PEER}`, unit: "ms", samples: theirs },
   ] satisfies Figure[];
 };

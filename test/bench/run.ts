@@ -2,17 +2,16 @@ import { readdirSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { runScript } from "../../scripts/project";
-import type { Figure, Measurement } from "./measurement";
+import { median, type Figure, type Measurement } from "./measurement";
 
 const SUFFIX = ".bench.ts";
 
 function summary({ name, unit, samples, target }: Figure) {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const median = sorted[sorted.length >> 1] ?? NaN;
-  const shown = (value = NaN) => `${Number(value.toPrecision(3))} ${unit}`;
-  const met = median <= target;
-  const cells = [name, shown(median), shown(sorted.at(-1)), `${samples.length}`, shown(target), met ? "met" : "MISSED"];
-  return { met, cells };
+  const shown = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
+  const met = median(samples) <= (target ?? Infinity);
+  const verdict = target === undefined ? ["", ""] : [shown(target), met ? "met" : "MISSED"];
+  const worst = samples.reduce((a, b) => Math.max(a, b));
+  return { met, cells: [name, shown(median(samples)), shown(worst), `${samples.length}`, ...verdict] };
 }
 
 function table(rows: string[][]): string {

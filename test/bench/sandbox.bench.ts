@@ -6,7 +6,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { Contained } from "../unit/sandbox/contained";
-import type { Figure, Measurement } from "./measurement";
+import { timed, type Figure, type Measurement } from "./measurement";
 import { peerPackage } from "./peer-package";
 
 const PEER = "@anthropic-ai/sandbox-runtime";
@@ -31,15 +31,11 @@ type Way = (command: string) => Promise<string>;
 
 /** Each way's time over that of a bare `bash -c`. They take turns, so that all meet the same load. */
 async function added(...ways: Way[]): Promise<number[][]> {
-  const timed = async (way: Way) => {
-    const started = performance.now();
-    assert.match(await way("echo ran"), /^ran\n/);
-    return performance.now() - started;
-  };
+  const time = (way: Way) => timed(async () => assert.match(await way("echo ran"), /^ran\n/));
   const samples = ways.map((): number[] => []);
   for (let run = 0; run < WARM_UP + RUNS; run++) {
-    const bare = await timed(shell);
-    for (const [at, way] of ways.entries()) samples[at]!.push((await timed(way)) - bare);
+    const bare = await time(shell);
+    for (const [at, way] of ways.entries()) samples[at]!.push((await time(way)) - bare);
   }
   return samples.map((each) => each.slice(WARM_UP));
 }
@@ -55,9 +51,7 @@ async function figuresAt(files: number, peer: Peer): Promise<Figure[]> {
     box.git("init");
     // Unmounting an overlay waits for the volume's unwritten data, of which a real workspace has less.
     execFileSync("sync");
-    const started = performance.now();
-    await box.run("true");
-    const first = performance.now() - started;
+    const first = await timed(() => box.run("true"));
     process.chdir(box.root);
     const filesystem = { denyRead: [box.path(".env")], allowWrite: [box.root], denyWrite: [] };
     await peer.initialize({ network: { allowedDomains: [], deniedDomains: [] }, filesystem });
@@ -67,7 +61,7 @@ async function figuresAt(files: number, peer: Peer): Promise<Figure[]> {
     ).finally(() => peer.reset());
     return [
       { name: `Added to a contained command, ${size}`, unit: "ms", samples: ours, target: 50 },
-      { name: `Added by ${PEER}, ${size}`, unit: "ms", samples: theirs, target: Infinity },
+      { name: `Added by ${PEER}, ${size}`, unit: "ms", samples: theirs },
       { name: `First contained command, ${size}`, unit: "ms", samples: [first], target: 5000 },
     ];
   } finally {

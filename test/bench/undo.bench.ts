@@ -1,14 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, utimesSync } from "node:fs";
 import { desk } from "../unit/changes/notes";
-import type { Figure, Measurement } from "./measurement";
+import { timed, type Figure, type Measurement } from "./measurement";
 
 async function time(count: number, action: (run: number) => Promise<unknown>, between?: () => Promise<unknown>) {
   const samples: number[] = [];
   for (let run = 0; run < count; run++) {
-    const start = performance.now();
-    await action(run);
-    samples.push(performance.now() - start);
+    samples.push(await timed(() => action(run)));
     await between?.();
   }
   return samples;

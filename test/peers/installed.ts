@@ -4,13 +4,16 @@ import os from "node:os";
 import path from "node:path";
 import { locateEditor } from "../../scripts/editor/locate";
 
-export const VERSIONS = {
+const VERSIONS = {
   "@anthropic-ai/claude-code": "2.1.358",
   "@google/gemini-cli": "0.72.0",
   "opencode-ai": "1.19.5",
   "@agentclientprotocol/claude-agent-acp": "0.117.1",
   "@agentclientprotocol/codex-acp": "2.14.1",
 };
+
+/** The options of `bwrap` that keep the agents off the network. */
+export const ONLY_LOOPBACK = ["--unshare-net", "--dev-bind", "/", "/", "--die-with-parent"];
 
 const FOLDER = path.join(os.homedir(), ".cache", "assent", "peers");
 

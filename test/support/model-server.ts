@@ -13,6 +13,8 @@ export interface Turn extends ScriptedReply {
 
 export interface RecordedRequest {
   path: string;
+  /** When it arrived, by `performance.now`. */
+  at: number;
   headers: IncomingHttpHeaders;
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- its shape depends on the wire format
   body: any;
@@ -82,7 +84,7 @@ export class ModelServer {
     )?.[1];
     const isAside = this.answersSideRequests && !(format && offersTools(body));
     if (!isAside) {
-      this.requests.push({ path, headers: request.headers, body, closed });
+      this.requests.push({ path, at: performance.now(), headers: request.headers, body, closed });
       this.arrivals.emit("request");
     }
 
