@@ -12,7 +12,7 @@ const ENTRIES = {
   "hook-alone": "src/app/hook-alone.ts",
 };
 /** A short-lived process loads these, with src/cli/code-cache.ts, so each millisecond of their start counts. */
-const CACHED = ["cli-main", "hook-alone"];
+const SHORT_LIVED = ["cli-main", "hook-alone"];
 const SELDOM_USED = /^(proper-lockfile|write-file-atomic|diff|ignore|node:(child_process|net|timers\/promises))$/;
 
 /**
@@ -130,7 +130,7 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       supported: { "dynamic-import": false },
       external: ["vscode"],
       plugins: [
-        ...(CACHED.includes(name) ? [onFirstUse] : []),
+        ...(SHORT_LIVED.includes(name) ? [onFirstUse] : []),
         macros,
         lazyBundles(entries),
         ...(name in ENTRIES ? [] : [sharedChecker(entries)]),
@@ -138,6 +138,5 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       logLevel: "warning",
     });
   }
-  for (const name of entries.keys())
-    if (CACHED.includes(name) || name.startsWith("library-")) await escapeNonAscii(path.join(outdir, `${name}.js`));
+  for (const name of entries.keys()) await escapeNonAscii(path.join(outdir, `${name}.js`));
 }

@@ -19,7 +19,7 @@ export class CodeCache {
     private readonly plainRequire: (name: string) => unknown,
   ) {}
 
-  /** Libraries that the bundle loads on first use are cached too. */
+  /** Bundles that it loads on first use are cached too. */
   load(name: string): unknown {
     const filename = path.join(this.folder, name);
     const cache = path.join(
@@ -55,12 +55,12 @@ export class CodeCache {
   /** Saves the code that has run so far. */
   readonly keep = (): void => this.unsaved.splice(0).forEach(attempt);
 
-  private readonly libraries = new Map<string, unknown>();
+  private readonly bundles = new Map<string, unknown>();
 
   private readonly require = (name: string): unknown => {
-    if (!name.startsWith("./library-")) return this.plainRequire(name);
-    if (!this.libraries.has(name)) this.libraries.set(name, this.load(name));
-    return this.libraries.get(name);
+    if (!name.startsWith("./")) return this.plainRequire(name);
+    if (!this.bundles.has(name)) this.bundles.set(name, this.load(name));
+    return this.bundles.get(name);
   };
 }
 

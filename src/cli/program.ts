@@ -33,7 +33,7 @@ function lazy(name: keyof typeof Commands): (...args: unknown[]) => Promise<void
   };
 }
 
-export function createProgram(keepCode: () => void): Command {
+export function createProgram(): Command {
   const program = new Command("assent")
     .description("A coding agent that asks before it does anything risky.")
     .usage('<command> [options]\n       assent "task" [options]')
@@ -52,10 +52,7 @@ export function createProgram(keepCode: () => void): Command {
     .argument("<command>", "the whole line, in quotes")
     .optionsGroup("Options:")
     .option("--json", "print the verdict as JSON")
-    .action(async (command: string, flags: Flags) => {
-      await check(command, flags);
-      keepCode();
-    });
+    .action((command: string, flags: Flags) => check(command, flags));
   addPolicyCommands(program);
   addHookCommands(program);
   return program;

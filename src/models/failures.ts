@@ -1,10 +1,11 @@
 import { APICallError } from "@ai-sdk/provider";
-import { RetryError } from "ai";
 import { hasCode } from "../policy/errors";
 import { oneLine } from "../policy/text";
 import type { Endpoint } from "./endpoint";
+import { retryAfterMs } from "./retry-after";
 
 const MAX_DETAIL_LENGTH = 400;
+const MAX_WAIT_MS = 60_000;
 const TOO_LONG = /context.(length|window|size)|(prompt|input) is too long|exceeds the maximum number of tokens/i;
 // Google answers a bad key with status 400.
 const BAD_KEY = /API key not valid/i;
@@ -14,7 +15,7 @@ const NO_CREDIT = /insufficient_quota/;
 export const TOO_LONG_LEAD = "The conversation is too long";
 export const BROKE_OFF = "The reply broke off before its end.";
 
-/** Whether another try may help. The SDK alone would also wait for a server that is not there. */
+/** Whether another try may help. By the client's word alone, we would also wait for a server that is not there. */
 export function isPassing(error: unknown): error is APICallError {
   return (
     APICallError.isInstance(error) &&
@@ -25,9 +26,15 @@ export function isPassing(error: unknown): error is APICallError {
   );
 }
 
+/** How long the server asks to be left alone, in milliseconds, where that is under a minute. */
+export function waitAskedFor(error: unknown): number | undefined {
+  const { "retry-after-ms": exact, "retry-after": after } = (error as APICallError).responseHeaders ?? {};
+  const wait = exact === undefined ? retryAfterMs(after) : Number(exact);
+  return wait >= 0 && wait < MAX_WAIT_MS ? wait : undefined;
+}
+
 /** What went wrong and what to do, then the server's own words, without the key. */
-export function explainFailure(thrown: unknown, endpoint: Endpoint, key: string | undefined): string {
-  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+export function explainFailure(error: unknown, endpoint: Endpoint, key: string | undefined): string {
   // An error inside a stream is a plain object or a string.
   const said = typeof error === "string" ? error : ((error as Partial<Error> | undefined)?.message ?? "");
   const detail = oneLine(key ? said.replaceAll(key, "[key]") : said, MAX_DETAIL_LENGTH);

@@ -12,17 +12,18 @@ import { ModelServer } from "../support/model-server";
 import { median, timed, type Figure } from "./measurement";
 import { CHECK_RULE, TASKS, type Task } from "./task";
 
-const RUNS = 3;
+// The first five runs fill the command's code cache.
+const [WARM_UP, RUNS] = [5, 5];
 const LIBRARY = "require(process.argv[1]).createAssent().then((assent) => assent.agent().run('Do the task.'))";
 
 /** Carries out the task in a new process. Returns samples by what was timed. */
 type Way = (task: Task, project: Folder) => Promise<Record<string, number[]>>;
 
 function ours(isCli: boolean): Way {
+  const home = new Folder(scratchFolder());
   return async (task, project) => {
     const dist = path.join(await stagedBuild(), "dist");
     const model = await ModelServer.start(...oneTurnEach(task.calls(project)), { text: "Done." });
-    const home = new Folder(scratchFolder());
     const config = { model: "openai-compatible/scripted", base_url: model.url, mode: "accept_edits" };
     home.write({ ".assent/config.yaml": JSON.stringify({ ...config, allow: [CHECK_RULE] }) });
     const options = { cwd: project.root, env: { PATH: process.env.PATH, HOME: home.root } };
@@ -55,10 +56,10 @@ function theirs(host: keyof typeof HOOK_HOSTS): Way {
 const OURS = { CLI: ours(true), Library: ours(false) };
 const PEERS = { "Claude Code": theirs("claude"), "Gemini CLI": theirs("gemini") };
 
-async function figuresOf(task: Task, ways: Record<string, Way>): Promise<Figure[]> {
+async function figuresOf(task: Task, ways: Record<string, Way>, runs = RUNS): Promise<Figure[]> {
   const found = new Map<string, { who: string; what: string; samples: number[] }>();
   // In turns, so that all meet the same load.
-  for (let run = 0; run < RUNS; run++) {
+  for (let run = 0; run < runs; run++) {
     for (const [who, way] of Object.entries(ways)) {
       const project = new Folder(scratchFolder());
       task.layOut(project);
@@ -84,6 +85,7 @@ async function figuresOf(task: Task, ways: Record<string, Way>): Promise<Figure[
 
 runScript(async () => {
   const [usual, large] = TASKS;
+  await figuresOf(usual, OURS, WARM_UP);
   const figures = [...(await figuresOf(usual, { ...OURS, ...PEERS })), ...(await figuresOf(large, OURS))];
   console.log(JSON.stringify(figures));
 });

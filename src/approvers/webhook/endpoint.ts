@@ -1,6 +1,7 @@
 import { isIPv4 } from "node:net";
 import getStream, { MaxBufferError } from "get-stream";
 import { Webhook } from "standardwebhooks";
+import { retryAfterMs } from "../../models/retry-after";
 import { messageOf } from "../../policy/errors";
 import { withRetries, type Passing } from "../channel";
 
@@ -114,7 +115,6 @@ function faultOf({ status, headers }: Response): Fault {
   if (status < 400) return new Fault(`${said}, and redirects are not followed.`, false);
   if (status === 401 || status === 403) return new Fault(`${said}. Check APPROVAL_WEBHOOK_SECRET.`, false);
   const isPassing = status >= 500 || status === 429 || status === 408;
-  const after = headers.get("retry-after") ?? "";
-  const waitMs = /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  const waitMs = retryAfterMs(headers.get("retry-after"));
   return new Fault(`${said}.`, isPassing && (Number.isNaN(waitMs) || { waitMs: Math.max(waitMs, MIN_WAIT_MS) }));
 }

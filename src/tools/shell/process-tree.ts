@@ -1,19 +1,17 @@
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { HELPER_OPTIONS, processTable } from "./process-table";
 import type { Shell } from "./shells";
 
 /** Time to remove lock files between SIGTERM and SIGKILL. */
 const GRACE_MS = 300;
-const HELPER_OPTIONS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024, windowsHide: true };
-
-const run = promisify(execFile);
 
 /** Ends a shell and all that descends from it. Never throws. */
 export async function killTree(pid: number, shell: Shell): Promise<void> {
   if (shell.killer) {
     // It fails when the tree is already gone.
-    await run(...shell.killer(pid, process.env), HELPER_OPTIONS).catch(() => undefined);
+    await promisify(execFile)(...shell.killer(pid, process.env), HELPER_OPTIONS).catch(() => undefined);
     return;
   }
   const groups = new Set([pid]);
@@ -50,22 +48,11 @@ export async function signalTree(leader: number, signal: NodeJS.Signals, groups 
   for (let known = -1; known < members.size;) {
     known = members.size;
     for (const [pid = 0, parent = 0, group = 0, session] of table) {
+      // The session also finds a job whose parent has exited.
       if (group <= 1 || !(groups.has(group) || members.has(parent) || session === leader)) continue;
       members.add(pid);
       groups.add(group);
     }
   }
   for (const group of groups) signalGroup(group, signal);
-}
-
-/** The session also finds a job whose parent has exited. The `ps` of macOS has no column for its id. */
-export function psArguments(platform: NodeJS.Platform): string[] {
-  const columns = ["pid", "ppid", "pgid", ...(platform === "linux" ? ["sid"] : [])];
-  return ["-A", ...columns.flatMap((column) => ["-o", `${column}=`])];
-}
-
-/** Empty where there is no `ps`, which leaves the shell's own group. */
-async function processTable(): Promise<number[][]> {
-  const { stdout } = await run("ps", psArguments(process.platform), HELPER_OPTIONS).catch(() => ({ stdout: "" }));
-  return stdout.split("\n").map((row) => row.trim().split(/\s+/).map(Number));
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { win32 } from "node:path";
 import { CommandOutput } from "../../../src/tools/shell/output";
-import { psArguments } from "../../../src/tools/shell/process-tree";
+import { processTable } from "../../../src/tools/shell/process-table";
 import { findProgram, shellFor } from "../../../src/tools/shell/shells";
 import { commandVariables } from "../../../src/tools/shell/variables";
 
@@ -40,9 +40,11 @@ describe("the shell on Windows", () => {
 });
 
 describe("the shell on macOS", () => {
-  it("is bash, with its tree found by POSIX columns of ps alone", () => {
+  it("is bash, with its tree found by POSIX columns of ps alone", async () => {
     assert.equal(shellFor("darwin").name, "bash");
-    assert.equal(psArguments("darwin").join(" "), "-A -o pid= -o ppid= -o pgid=");
+    const ownRow = async (platform?: "darwin") => (await processTable(platform)).find(([pid]) => pid === process.pid)!;
+    assert.equal((await ownRow())[1], process.ppid);
+    assert.deepEqual(await ownRow("darwin"), (await ownRow()).slice(0, 3));
   });
 });
 

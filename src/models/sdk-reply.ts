@@ -1,0 +1,74 @@
+import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
+import { secureJsonParse } from "@ai-sdk/provider-utils";
+import { BROKE_OFF } from "./failures";
+import type { CallPart, ProviderData, Reply } from "./model";
+
+interface Passage {
+  readonly type: "text" | "reasoning";
+  text: string;
+  providerData?: ProviderData;
+}
+
+/** Puts a reply together from the parts that a provider's client streams. */
+export class SdkReply {
+  private readonly parts: (Passage | CallPart)[] = [];
+  private readonly open = new Map<string, Passage>();
+  private ending: Omit<Reply, "parts"> | undefined;
+
+  add(part: LanguageModelV3StreamPart): void {
+    switch (part.type) {
+      case "text-start":
+      case "text-delta":
+      case "text-end":
+      case "reasoning-start":
+      case "reasoning-delta":
+      case "reasoning-end": {
+        const type = part.type.startsWith("text") ? "text" : "reasoning";
+        const key = `${type} ${part.id}`;
+        const passage = this.open.get(key) ?? { type, text: "" };
+        if (!this.open.has(key)) this.parts.push(passage);
+        if ("delta" in part) passage.text += part.delta;
+        passage.providerData = part.providerMetadata ?? passage.providerData;
+        // Some providers use an id again.
+        if (part.type.endsWith("end")) this.open.delete(key);
+        else this.open.set(key, passage);
+        break;
+      }
+      case "tool-call":
+        this.parts.push(callOf(part));
+        break;
+      case "finish": {
+        const [input, output = 0] = [part.usage.inputTokens.total, part.usage.outputTokens.total];
+        this.ending = { end: endOf(part.finishReason), usage: input === undefined ? undefined : { input, output } };
+        break;
+      }
+      case "error":
+        throw part.error;
+      default:
+    }
+  }
+
+  finished(): Reply {
+    if (!this.ending) throw new Error(BROKE_OFF);
+    // Anthropic sends blank text, but refuses to take it back.
+    const parts = this.parts.filter((part) => part.type === "call" || part.text.trim() || part.providerData);
+    return { parts, ...this.ending };
+  }
+}
+
+function callOf({ toolCallId: id, toolName: tool, input, providerMetadata }: LanguageModelV3ToolCall): CallPart {
+  const call = { type: "call", id, tool, providerData: providerMetadata } as const;
+  try {
+    // Many models send nothing for a call without arguments.
+    return { ...call, input: secureJsonParse(input.trim() || "{}"), malformed: undefined };
+  } catch {
+    return { ...call, input, malformed: "they are not valid JSON" };
+  }
+}
+
+function endOf({ unified, raw }: LanguageModelV3FinishReason): Reply["end"] {
+  // A stream that merely closes has the reason "other", and none from the provider.
+  if (unified === "error" || (unified === "other" && !raw)) throw new Error(raw ?? BROKE_OFF);
+  if (unified === "length") return "cut";
+  return unified === "content-filter" ? "filtered" : "complete";
+}
