@@ -94,8 +94,21 @@ export class Desk {
     if (!dryRun) record?.({ ...decided, run, agent: agent?.name, mode: this.mode });
   }
 
-  /** Files, rules and the mode may change during each wait, so its last step is always a decision. */
+  /** A request that a stop or an error cuts short is logged too. */
   async clear(passage: Passage): Promise<Clearance> {
+    try {
+      return await this.decide(passage);
+    } catch (error) {
+      const answer = { choice: "reject", by: "an error", feedback: messageOf(error), unseen: true } as const;
+      const asked = passage.asked && { ...passage.asked, answer };
+      const result = this.options.signal.aborted ? "unanswered" : "rejected";
+      if (asked) this.recordAll({ ...passage, asked }, asked.verdicts, result);
+      throw error;
+    }
+  }
+
+  /** Files, rules and the mode may change during each wait, so its last step is always a decision. */
+  private async decide(passage: Passage): Promise<Clearance> {
     const { policy, approver, signal, dryRun } = this.options;
     const { calls, first, changes } = passage;
     for (let noted = false; ;) {
@@ -189,7 +202,7 @@ export class Desk {
     deadline: Deadline | undefined,
     detoured: AbortController,
   ): Promise<Answer | undefined> {
-    const { policy, approver, signal } = this.options;
+    const { policy, approver } = this.options;
     const { ids, calls, changes, attachment, base, detour: kind } = passage;
     const verdict = combined(verdicts);
     const isOffered = kind === "back" || (kind === "preview" && verdict.containable);
@@ -200,10 +213,11 @@ export class Desk {
       const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0, this.mayCountDown)?.choice !== "once";
       return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
     };
+    passage.asked = { verdicts };
     const { answer: given, drafts } = await this.room.wait(
       { kind: "call", callIds: ids, calls, verdict, changes, attachment, deadline, detour },
       isDecided,
-      { base, detoured: detoured.signal },
+      { base, detoured: detoured.signal, onFault: (edits) => (passage.drafts = edits) },
     );
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;
@@ -212,8 +226,7 @@ export class Desk {
       answer?.by !== undefined && !answer.ownsDrafts && answer.choice !== "reject" && isEdited(changes, drafts);
     if (isElsewhere) approver.warn?.(`The proposal was approved by ${answer.by}.`, editsIn(changes, drafts));
     passage.drafts = isElsewhere ? new Map() : drafts;
-    passage.asked = { verdicts, answer };
-    if (signal.aborted) this.recordAll(passage, verdicts, "unanswered");
+    passage.asked.answer = answer;
     if (answer?.choice === "always") {
       await policy.grant(answer.grants ?? verdict.grants).catch((error: unknown) => {
         approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);

@@ -6,6 +6,13 @@ import type { Desk } from "./desk";
 import { isEdited } from "./drafts";
 import { createRequest, type Subject } from "./request";
 
+interface WaitOptions {
+  readonly base?: string;
+  readonly detoured?: AbortSignal;
+  /** Takes the reviewer's edits where the approver throws. */
+  readonly onFault?: (drafts: Drafts) => void;
+}
+
 /** Puts a request to the approver, and waits for whatever ends it first. */
 export class WaitingRoom {
   private readonly counts = new Map<string, number>();
@@ -16,7 +23,7 @@ export class WaitingRoom {
   async wait(
     subject: Subject,
     isDecided: () => boolean,
-    { base, detoured }: { base?: string; detoured?: AbortSignal } = {},
+    { base, detoured, onFault }: WaitOptions = {},
   ): Promise<{ answer?: Answer; drafts: Drafts }> {
     const { policy, approver, ledger, signal, agent } = this.desk.options;
     const { live } = policy;
@@ -25,6 +32,7 @@ export class WaitingRoom {
     const created = createRequest(this.idFor(subject), agent, subject, this.desk.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
+    const readDrafts = (): Drafts => approver.drafts?.(created) ?? new Map();
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => void (isDecided() && resolve(undefined));
@@ -33,14 +41,17 @@ export class WaitingRoom {
         for (const ending of [signal, detoured])
           ending?.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
         // Whoever is editing the proposal is there to answer, and may be halfway through a word.
-        const isInReview = (): boolean => isEdited(subject.changes, approver.drafts?.(created));
+        const isInReview = (): boolean => isEdited(subject.changes, readDrafts());
         const clock = startClock(deadline, isInReview, (due) => resolve(answerAt(due)), settled.signal);
         if (!approver.isAbsent)
           approver.ask({ ...created, clock }, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
-      const drafts = approver.drafts?.(created) ?? new Map<string, string>();
+      const drafts = readDrafts();
       settled.abort(answer);
       return { answer, drafts };
+    } catch (error) {
+      onFault?.(readDrafts());
+      throw error;
     } finally {
       settled.abort();
     }

@@ -32,7 +32,9 @@ export class Writer {
       if ("refusals" in clearance) {
         if (clearance.isDetour) return undefined;
         const refusal = clearance.refusals[0]!;
-        if (refusal.status === "denied") this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
+        if (refusal.needs) this.tellUnwritten(passage, "Nobody could approve the change.");
+        else if (refusal.status === "denied")
+          this.tellUnwritten(passage, `The change is now denied: it ${refusal.why}.`);
         else if (passage.asked?.answer?.by)
           this.tellUnwritten(passage, `The change was rejected by ${passage.asked.answer.by}.`);
         return (id) => clearance.refusals[passage.ids.indexOf(id)]!;
@@ -40,7 +42,8 @@ export class Writer {
       ledger.starting(passage.ids);
       const { checker } = this.desk;
       const results = await apply({ drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) });
-      for (const { path } of passage.changes?.files ?? []) this.written.push(path);
+      for (const { path } of passage.changes?.files ?? [])
+        if (passage.drafts.get(path) !== null) this.written.push(path);
       return (id) => {
         const { text, rejected } = results.get(id)!;
         return rejected

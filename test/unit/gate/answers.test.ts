@@ -14,7 +14,7 @@ function answering(answer: Answer, mode: Mode = "default", more?: Partial<Approv
   const project = new Project();
   const asked: ApprovalRequest[] = [];
   const ask = async (request: ApprovalRequest) => (asked.push(request), answer);
-  const opened = openGate(project, { ask, ...more }, {}, screen);
+  const opened = openGate(project, { ask, ...more }, {}, { screen });
   opened.policy.setMode(mode);
   return { ...opened, project, asked };
 }

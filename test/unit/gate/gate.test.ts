@@ -20,7 +20,7 @@ function setUp(project = new Project()) {
     new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
   const warnings: { message: string; unwritten?: readonly string[] }[] = [];
   const warn = (message: string, unwritten?: readonly string[]) => void warnings.push({ message, unwritten });
-  const { policy, tools, stop, call } = openGate(project, { ask, drafts: () => drafts, warn });
+  const { policy, tools, stop, call, decided } = openGate(project, { ask, drafts: () => drafts, warn });
   tools.unshift({
     name: "web_fetch",
     description: "",
@@ -29,7 +29,7 @@ function setUp(project = new Project()) {
   });
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("not asked"));
   const write = (path = "lib/x.js") => call("write_file", { path, content: "new\n" });
-  return { project, policy, asked, drafts, warnings, stop, call, request, write };
+  return { project, policy, decided, asked, drafts, warnings, stop, call, request, write };
 }
 
 describe("the gate", () => {
@@ -136,13 +136,17 @@ describe("the gate", () => {
   });
 
   it("does not write where a link came to lead while the request waited", async () => {
-    const { project, request, write } = setUp();
+    const { project, decided, request, write } = setUp();
     const outcome = write();
     const asked = await request();
     rmSync(project.path("lib"), { recursive: true });
     symlinkSync(project.home.root, project.path("lib"));
     asked.answer({ choice: "once" });
     assert.deepEqual([(await outcome).status, project.home.has("x.js")], ["failed", false]);
+    assert.deepEqual(
+      decided.map(({ result }) => result),
+      ["rejected"],
+    );
   });
 
   it("does not tell whether a secret file holds some text before the user agrees", async () => {

@@ -14,7 +14,7 @@ export function openGate(
   project: Project,
   approver: Approver,
   changes: Partial<ToolEnvironment> = {},
-  screen?: GateOptions["screen"],
+  options: Partial<GateOptions> = {},
 ) {
   const stop = new AbortController();
   const { signal } = stop;
@@ -45,7 +45,7 @@ export function openGate(
     journal,
     documents,
     record,
-    screen,
+    ...options,
   });
   const tools: Tool[] = builtInTools(environment);
   const live: string[] = [];

@@ -33,7 +33,7 @@ function setUp(
     // An answer that comes after a detour must count for nothing.
     return { choice: reply === "detour" ? "once" : reply };
   };
-  const opened = openGate(project, { ask, drafts: () => drafts }, { hasSandbox }, screen);
+  const opened = openGate(project, { ask, drafts: () => drafts }, { hasSandbox }, { screen });
   stops.push(opened.stop);
   const run = (command: string, more = {}) => opened.call("execute_command", { command, ...more });
   const isUntouched = () => project.read("todo.txt") === "one\ntwo\n" && project.has("README.md");

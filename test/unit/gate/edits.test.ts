@@ -1,0 +1,100 @@
+import assert from "node:assert/strict";
+import type { FileTool } from "../../../src/gate/tool";
+import { meanwhile, ONCE, REJECT, scripted, WRITE, type Reply, type Scripted } from "./scripted-gate";
+
+const deniedSince: Reply = (_, { project }) => (project.settings({ "assent.deny": ["edit(a)"] }), ONCE);
+const writes = ({ tools }: Scripted, ...paths: string[]) =>
+  paths.map((path) => ({
+    id: path,
+    tool: tools.find(({ name }) => name === "write_file") as FileTool,
+    input: { ...WRITE, path },
+  }));
+
+describe("edits in the gate", () => {
+  for (const [name, reply, draft, told] of [
+    ["rejects", REJECT, "mine\n", undefined],
+    ["loses to a rejection elsewhere", { ...REJECT, by: "slack" }, "mine\n", /^The change was rejected by slack\.$/],
+    ["loses to a rejection elsewhere", { ...REJECT, by: "slack" }, undefined, undefined],
+    ["loses to an approval elsewhere", { ...ONCE, by: "slack" }, "mine\n", /^The proposal was approved by slack\.$/],
+    ["loses to an approval elsewhere", { ...ONCE, by: "slack" }, undefined, undefined],
+    ["approves what is now denied", deniedSince, undefined, /^The change is now denied: it creates a \(/],
+    ["switches to plan", meanwhile(({ policy }) => policy.setMode("plan")), "mine\n", /^The change is now denied/],
+    ["stops the run", meanwhile(({ stop }) => stop.abort()), "mine\n", /^The run was stopped\.$/],
+    ["has a backend that fails", { ...REJECT, isFault: true }, "mine\n", /^Nobody could approve the change\.$/],
+    ["has an approver that throws", () => Promise.reject(new Error("gone")), "mine\n", /^gone$/],
+  ] satisfies [string, Reply, string | undefined, RegExp | undefined][]) {
+    it(`a person who ${draft ? "edits and " : ""}${name} is ${told ? "" : "not "}told`, async () => {
+      const { call, project, drafts, warnings } = scripted({ replies: [reply] });
+      if (draft) drafts.set(project.path("a"), draft);
+      await call("write_file", WRITE);
+      assert.deepEqual(
+        warnings.map(([, ...givenBack]) => givenBack),
+        told ? [draft ? [draft] : []] : [],
+      );
+      if (told) assert.match(warnings[0][0], told);
+    });
+  }
+
+  it("gives each call of a turn its own outcome, and lists what was written once", async () => {
+    const opened = scripted({ settings: { allow: ["edit(b)"], deny: ["edit(c)"] }, replies: [ONCE] });
+    const { gate, project, drafts, trail } = opened;
+    drafts.set(project.path("d"), null);
+    const outcomes = await gate.passChanges(writes(opened, "a", "b", "c", "d"));
+    assert.deepEqual(
+      outcomes.map(({ status }) => status),
+      ["done", "done", "denied", "rejected"],
+    );
+    assert.equal(outcomes[0].why, "you approved that it creates a");
+    assert.match(outcomes[1].why!, /^allow rule edit\(b\)/);
+    assert.equal(trail.join(", "), "denied c, waiting a,b,d, approved a, approved b, approved d, starting a,b,d");
+    assert.deepEqual(
+      [..."abcd"].filter((path) => project.has(path)),
+      ["a", "b"],
+    );
+    assert.deepEqual([gate.takeWritten(), gate.takeWritten()], [[project.path("a"), project.path("b")], []]);
+  });
+
+  it("after a restart, asks again only about a proposal whose files are as they were", async () => {
+    let base: string | undefined;
+    const ledger = { waiting: (_: unknown, given?: string) => (base = given), starting() {} };
+    const opened = scripted({ settings: { deny: ["edit(c)"] }, replies: [REJECT, REJECT], options: { ledger } });
+    const { gate, project, warnings } = opened;
+    const pass = async (path = "a") => (await gate.passChanges(writes(opened, path), base))[0];
+    await pass();
+    assert.deepEqual([(await pass()).status, (await pass("c")).status, warnings], ["rejected", "denied", []]);
+    project.write({ a: "theirs\n" });
+    assert.equal((await pass()).why, "its files changed while the window was closed");
+    assert.deepEqual([project.read("a"), warnings.length], ["theirs\n", 1]);
+  });
+
+  it("says why an edit does not fit at once, unless that reveals a file that needs approval", async () => {
+    const { call, asked, trail } = scripted({ settings: { allow: ["edit(README.md)"] }, replies: [ONCE] });
+    for (const [path, requests] of [
+      ["README.md", 0],
+      ["todo.txt", 0],
+      [".env", 1],
+    ] as const) {
+      const { status, text } = await call("edit_file", { path, old_string: "absent", new_string: "x" });
+      assert.deepEqual([status, asked.length], ["failed", requests]);
+      assert.match(text, /was not found/);
+    }
+    assert.deepEqual(trail, ["waiting 3.0", "approved 3.0", "starting 3.0"]);
+  });
+
+  it("returns the plan as the person edited it, and no answer where they leave plan mode themselves", async () => {
+    const unrelated: Reply = (_, { policy }) => (policy.emit("change"), REJECT);
+    const replies = [unrelated, meanwhile(({ policy }) => policy.setMode("dont_ask"))];
+    const { gate, drafts, asked } = scripted({ settings: { defaultMode: "plan" }, replies });
+    drafts.set("Plan.md", "mine");
+    assert.deepEqual(await gate.reviewPlan("1", "steps"), { answer: REJECT, plan: "mine" });
+    assert.deepEqual(
+      [await gate.reviewPlan("2", "steps"), gate.mode],
+      [{ answer: undefined, plan: "mine" }, "dont_ask"],
+    );
+    const { call, attachment, always } = asked[0];
+    assert.deepEqual(
+      [call.tool, attachment, always],
+      ["present_plan", { name: "Plan.md", text: "steps", editable: true }, undefined],
+    );
+  });
+});

@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import {
+  denied,
+  failed,
+  isSecretInSearch,
+  rejected,
+  unattended,
+  useGrepTool,
+  whyAllowed,
+} from "../../../src/gate/outcomes";
+import { createRequest, type Subject } from "../../../src/gate/request";
+import { combined } from "../../../src/gate/verdicts";
+import { actionsOf, askerOf, detailsOf, savingOf, subjectOf } from "../../../src/gate/wording";
+import type { ToolCall } from "../../../src/policy/effects";
+import { Project, type Options } from "../project";
+
+const command = (line: string) => ({ tool: "execute_command", args: { command: line } });
+const write = (path: string) => ({ tool: "write_file", args: { path } });
+
+describe("what the gate offers and says", () => {
+  const project = new Project();
+  const live = project.policy();
+  const requestFor = (calls: ToolCall[], options?: Options, more?: Partial<Subject>) => {
+    const checker = project.checker(options);
+    const verdict = combined(calls.map((call) => checker.check(call)));
+    return createRequest("1", undefined, { kind: "call", callIds: [], calls, verdict, ...more }, checker, live);
+  };
+
+  it("offers other scopes only where they cover every call and differ from Approve always", () => {
+    const [RUN, MINE, EXACT] = ["For this run only", "Always, but only for me", "Only this exact command"];
+    const EVERY = "Every execute_command call";
+    for (const [calls, labels] of [
+      [[write("~/notes/b.md")], [RUN, "Every write_file call"]],
+      [[command("rm -rf lib")], [RUN, EVERY]],
+      [[command("regen a && ssh b")], [RUN, MINE, EXACT, EVERY]],
+      [
+        [write("a"), { tool: "delete_file", args: { path: "todo.txt" } }],
+        [RUN, MINE],
+      ],
+    ] satisfies [ToolCall[], string[]][])
+      assert.deepEqual(
+        requestFor(calls).otherOffers.map(({ label }) => label),
+        labels,
+      );
+    const { otherOffers } = requestFor([command("regen a")]);
+    assert.deepEqual(
+      otherOffers.flatMap(({ grants }) => grants.map(({ scope, rule }) => `${scope} ${rule}`)),
+      ["run run(regen a *)", "personal run(regen a *)", "personal exact(regen a)", "personal execute_command"],
+    );
+  });
+
+  it("keeps a typed rule personal where it is of no use to a team, and refuses one that does not do", () => {
+    for (const [calls, rule, expected] of [
+      [[command("regen a")], " exact(regen a) ", /^personal exact\(regen a\)$/],
+      [[write("~/notes/b.md")], "edit(~/notes/*)", /^personal /],
+      [[write("a"), write("b")], "edit(a)", /would not allow/],
+      [[write("a")], "edit(", /^Not a rule/],
+    ] satisfies [ToolCall[], string, RegExp][]) {
+      const offer = requestFor(calls).offerFor(rule);
+      assert.match("problem" in offer ? offer.problem : `${offer.grants[0].scope} ${offer.grants[0].rule}`, expected);
+    }
+  });
+
+  it("attaches the code that is to run, and names the winning policy", () => {
+    const args = { language: "python", code: "print(1)" };
+    const calls = [
+      { tool: "deploy", args },
+      { tool: "execute_code", args },
+    ];
+    const policies = [
+      { name: "low", required_tools: ["deploy"] },
+      {
+        name: "high",
+        required_tools: ["execute_code"],
+        priority: 1,
+        approval_message: "Mind",
+        show_code_preview: false,
+      },
+    ];
+    assert.deepEqual(
+      calls.map((call) => requestFor([call]).attachment),
+      [undefined, { name: "Code.py", text: "print(1)", editable: false }],
+    );
+    assert.deepEqual(
+      [requestFor(calls, { policies }).policy, requestFor([calls[0]], { policies }).policy, requestFor(calls).policy],
+      [
+        { name: "high", message: "Mind", hidesCode: true },
+        { name: "low", message: undefined, hidesCode: false },
+        undefined,
+      ],
+    );
+  });
+
+  it("names what a call is about", () => {
+    for (const [input, subject] of [
+      [{ src: "a", dst: "b" }, "a → b"],
+      [{ src: "a", path: "p" }, "p"],
+      [{ dst: "b", command: 1, url: "u" }, "u"],
+      [{ plan: "\n## Title\nsteps" }, "Title"],
+      [{ patch: "*** Add File: a\n+x\n+++ b/c\n" }, "a, c"],
+      [{ patch: "x" }, '{"patch":"x"}'],
+      [null, "{}"],
+    ] as const)
+      assert.equal(subjectOf(input), subject);
+  });
+
+  it("names who asks, what is saved where, and a move", () => {
+    assert.deepEqual([{}, { agent: "a" }, { agent: "a", isOutside: true }].map(askerOf), [
+      "The agent",
+      "The subagent “a”",
+      "a",
+    ]);
+    const grants = ["a", "b", "c"].map((rule) => ({
+      rule,
+      scope: "run" as const,
+      destination: rule === "b" ? "Y" : "X",
+    }));
+    assert.equal(savingOf({ label: "", grants }), "a, c to X; b to Y");
+    const { reasons } = project.command("rm todo.txt README.md");
+    const files = [{ path: "", before: "", after: "", editable: true, movedFrom: project.path("todo.txt") }];
+    assert.deepEqual(actionsOf(reasons, { files }), ["moves todo.txt", "deletes README.md"]);
+  });
+
+  it("gives all details of a request", () => {
+    const policies = [{ name: "P", required_tools: ["deploy"], approval_message: "Mind" }];
+    const changed = [{ kind: "write" as const, path: project.path("a") }];
+    const attachment = { name: "Output.txt", text: "printed", editable: false };
+    const asks = (action: string) => `It asks because it\n  - ${action}`;
+    const saves = (rule: string) => `Approve always saves ${rule} to .vscode/settings.json.`;
+    for (const [request, details] of [
+      [
+        requestFor([command("regen")]),
+        ["execute_command, critical risk", "regen", asks("runs regen"), saves("run(regen)")],
+      ],
+      [
+        { ...requestFor([{ tool: "deploy", args: { to: "b" } }], { policies }, { attachment }), agent: "a" },
+        [
+          "deploy, high risk. The subagent “a” asks.",
+          "Mind",
+          '{\n  "to": "b"\n}',
+          asks("uses the tool deploy (policy “P”)"),
+          "Approve always is not offered for this call.",
+        ],
+      ],
+      [
+        requestFor([{ tool: "apply_patch", args: { command: "regen" }, changed }], {}, { attachment }),
+        [
+          "apply_patch, high risk",
+          "regen",
+          "It ran in the sandbox, and printed:\nprinted",
+          asks("creates a"),
+          saves("edit(a)"),
+        ],
+      ],
+      [
+        requestFor([write("a")], {}, { changes: { files: [] } }),
+        ["write_file, high risk", asks("creates a"), saves("edit(a)")],
+      ],
+    ] as const)
+      assert.deepEqual(detailsOf(request).split("\n\n"), details);
+  });
+
+  it("says why a call was allowed: by its rules, or else by what it does", () => {
+    for (const [line, options, why] of [
+      ["cat todo.txt; regen", { allow: ["run(regen)"] }, "allow rule run(regen)"],
+      ["cat todo.txt; touch a", { mode: "accept_edits" }, "accept-edits mode"],
+      ["pwd; cat todo.txt", {}, "a workspace read"],
+      ["pwd", {}, "Assent knows all that it does"],
+    ] as const)
+      assert.equal(whyAllowed(project.command(line, options)), why);
+  });
+
+  it("tells the model why a call did not run, with five reasons at most", () => {
+    const touching = (names: string, options?: Options) => project.command(`touch ${names}`, options);
+    assert.equal(unattended(touching("a b c d e")).why, "it creates a, b, c, d and e");
+    assert.equal(unattended(touching("a b c d e f g")).why, "it creates a, b, c, d and e, and 2 more");
+    assert.equal(denied(touching("a b c d e f g", { mode: "plan" })).why!.split("; ").length, 5);
+    const { needs, endsRun, text } = unattended(touching(".git/a"), "Slack is down.");
+    assert.deepEqual([needs, endsRun], [[], true]);
+    assert.match(text, /No allow rule can cover it\. Slack is down\.$/);
+    assert.match(rejected({ by: "slack" }).text, /^This call was rejected by slack,/);
+    const run = { signal: new AbortController().signal, dryRun: true };
+    assert.equal(failed(Object.assign(new Error("no"), { needs: [] }), run).endsRun, undefined);
+  });
+
+  it("points to the grep tool only for a secret that a search meets", () => {
+    const meets = (line: string, options?: Options) => project.command(line, options).reasons.some(isSecretInSearch);
+    assert.deepEqual([meets("cat .e*v"), meets("cat .env"), meets("cat ~/notes/*")], [true, false, false]);
+    assert.doesNotMatch(useGrepTool(project.command("cat .e*v; regen")).text, /regen/);
+  });
+});
