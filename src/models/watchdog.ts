@@ -4,8 +4,8 @@ import { untilAborted } from "../tools/until-aborted";
 
 /** Reasoning and local models can be silent for minutes. Node's own limit is five. */
 export const STALL_MS = 240_000;
-/** About twice what a limit of 128,000 output tokens lets through. */
-const MAX_REPLY_LENGTH = 1_000_000;
+/** About twice a file of 50,000 lines, written whole. */
+const MAX_REPLY_LENGTH = 5_000_000;
 /** Pings alone keep a reply going for this many times as long as silence: an hour. */
 const PING_STALLS = 15;
 

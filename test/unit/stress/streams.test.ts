@@ -39,7 +39,7 @@ describe("a reply that never ends", () => {
   for (const [kind, [first, next]] of Object.entries(kinds)) {
     it(`is given up at the length limit: ${kind}`, async () => {
       const model = await endless(first, next);
-      await assert.rejects(model.respond(request()), /more than 1,000,000 characters in one reply/);
+      await assert.rejects(model.respond(request()), /more than 5,000,000 characters in one reply/);
     });
   }
 
