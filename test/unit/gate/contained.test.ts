@@ -102,6 +102,15 @@ describe("a call that may run contained", () => {
       "The preview failed, and changed nothing. lost",
     ],
     [
+      "is stopped on its way to a preview",
+      {
+        prepared: failing(new Error("stopped")),
+        replies: [meanwhile(({ stop }, { detour }) => (detour!.take(), stop.abort()))],
+      },
+      "waiting contained",
+      /^The run was stopped/,
+    ],
+    [
       "is previewed, and cannot be written",
       { rehearsal: { apply: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
       "waiting contained waiting approved starting dropped",

@@ -61,6 +61,7 @@ describe("a call's trail through the ledger and the log", () => {
       "cancelled",
       "waiting 1.0, unanswered 1.0",
     ],
+    ["screened by a guardrail that throws", { options: { screen: fail } }, "failed", ""],
     ["made without a log", { replies: [ONCE], options: { record: undefined } }, "done", `waiting 1.0, ${RUN}`],
     ["not taken by the log", { replies: [ONCE], options: { record: fail } }, "failed", "waiting 1.0"],
     [
@@ -80,15 +81,45 @@ describe("a call's trail through the ledger and the log", () => {
       "denied 1.0",
     ],
   ] satisfies [string, Script, string, string, object?][]) {
-    it(`a call that is ${name}: ${trail}`, async () => {
+    it(`a call that is ${name}: ${trail || "no trail"}`, async () => {
       const opened = scripted(script);
       opened.standIn("deploy");
       const listeners = opened.policy.listenerCount("change");
       const outcome = await opened.call("deploy");
       assert.deepEqual([outcome.status, opened.trail.join(", "), opened.decided[0]?.answer], [status, trail, answer]);
+      if (status === "failed") assert.equal(outcome.text, "broken");
       assert.equal(opened.policy.listenerCount("change"), listeners);
     });
   }
+
+  it("a request's id holds over a restart, and fits no other run, agent or call", async () => {
+    const idOf = async (run: string, call: string, agent?: string) => {
+      const { gate, asked } = scripted({ replies: [REJECT], options: { run } });
+      await (agent ? gate.forSubagent(agent, "default") : gate).askToContinue(call, "repeats itself");
+      assert.ok(!asked[0].isOutside);
+      return asked[0].id;
+    };
+    const ids = await Promise.all([
+      idOf("a", "1"),
+      idOf("a", "1"),
+      idOf("b", "1"),
+      idOf("a", "2"),
+      idOf("a", "1", "s"),
+    ]);
+    assert.deepEqual([ids[0], new Set(ids).size], [ids[1], 4]);
+  });
+
+  it("a search that meets a secret is refused among other commands too, and by its rule where there is one", async () => {
+    for (const [deny, text] of [
+      [[], /Use the grep tool/],
+      [["read(.env)"], /^Denied/],
+    ] as const) {
+      const { standIn, call, trail } = scripted({ settings: { deny } });
+      standIn("execute_command");
+      assert.match((await call("execute_command", { command: "cat .e*v; regen" })).text, text);
+      assert.deepEqual(trail, ["denied 1.0"]);
+    }
+  });
 
   it("a resumable call is not marked as started", async () => {
     const { standIn, call, trail } = scripted({ settings: { allow: ["deploy"] } });

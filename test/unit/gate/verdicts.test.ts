@@ -56,6 +56,8 @@ describe("verdicts in the gate", () => {
     assert.deepEqual(summary(tightened(write("a"), "no", "ask"))[2], ["may break a guardrail", "creates a"]);
     const why = (verdict: Verdict) => insisted(verdict, "ask").reasons.map(({ because }) => because);
     assert.deepEqual([allowed(), write(".git/a")].flatMap(why), ["only a person decides this", "a protected path"]);
+    assert.equal(insisted(counted(5), "ask").reasons[0].approvalPolicy?.name, "P");
+    assert.deepEqual(summary(insisted(project.command("touch a"), "ask"))[2], ["creates a"]);
   });
 
   it("take an approval for what was shown, and for no more", () => {
@@ -74,6 +76,7 @@ describe("verdicts in the gate", () => {
 
   it("tell files apart by where they lead, and a fetch from a read", () => {
     assert.deepEqual([sameFiles(write("away/a"), write("~/a")), sameFiles(write("a"), write("b"))], [true, false]);
+    assert.ok(sameFiles(write("a"), project.command("touch a")));
     const reads = (line: string) => project.command(line).effects.every(onlyReads);
     assert.deepEqual(["cat todo.txt", "curl https://example.com", "rm todo.txt"].map(reads), [true, false, false]);
   });
