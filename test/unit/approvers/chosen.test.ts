@@ -1,20 +1,18 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, writes } from "../cli/cli";
 import { SlackServer } from "./slack-server";
-
-const RECORDER = `process.on("exit", () =>
-  require("node:fs").writeFileSync(__dirname + "/loaded.txt", Object.keys(require.cache).join("\\n")));`;
 
 describe("a backend chosen with --approval", () => {
   const cli = new Cli();
 
   async function run(...flags: string[]) {
-    cli.home.write({ "recorder.cjs": RECORDER });
     cli.model.script(writes("a.txt"), DONE);
-    const program = [process.execPath, "--require", cli.home.path("recorder.cjs"), cli.program.at(-1)!];
-    await cli.start(["run", "write it", "--daemon", ...flags], program).code;
-    const clients = cli.home.read("loaded.txt").match(/(?<=approvers-)(slack|telegram|discord|webhook|dashboard)/g);
+    await cli.run("run", "write it", "--daemon", ...flags);
+    // Each bundle that was loaded leaves its compiled code there.
+    const loaded = readdirSync(cli.home.path(".assent/cache")).join();
+    const clients = loaded.match(/(?<=approvers-)(slack|telegram|discord|webhook|dashboard)/g);
     return { clients: clients ?? [], wrote: cli.project.has("a.txt") };
   }
 
