@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { realPathOf } from "../paths/hidden-files";
+import { textOf } from "../paths/text-of";
 import { isSecretName, maskSecrets } from "../policy/secret-text";
 
 const PERSONAL_SETTINGS = String.raw`^(user\.(name|email)|core\.(autocrlf|eol)|init\.defaultbranch)$`;
@@ -30,15 +31,6 @@ function isRepository(folder: string): boolean {
 function pointedTo(file: string, pattern: RegExp): string | undefined {
   const target = pattern.exec(textOf(file) ?? "")?.[1];
   return target === undefined ? undefined : realPathOf(path.resolve(path.dirname(file), target.trim()));
-}
-
-/** `undefined` for anything but a readable file. */
-export function textOf(file: string): string | undefined {
-  try {
-    return statSync(file).isFile() ? readFileSync(file, "utf8") : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** A settings file of git or of a package manager, still valid, but without passwords, tokens and headers. */

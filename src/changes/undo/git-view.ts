@@ -1,12 +1,10 @@
 import { execFile } from "node:child_process";
 import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
-import { devNull } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
-import which from "which";
+import { gitLaunch } from "../../paths/git-launch";
 
 const TIMEOUT_MS = 30_000;
-const SETTINGS = ["core.fsmonitor=false", `core.hooksPath=${devNull}`, "safe.bareRepository=explicit"];
 
 export interface Repository {
   readonly top: string;
@@ -20,15 +18,9 @@ export interface Differences {
   readonly untracked: readonly string[];
 }
 
-let program: string | undefined;
-
-async function git(cwd: string, words: string[], index?: string, input = ""): Promise<string> {
-  // Windows would look for a bare name in the repository first.
-  program ??= await which("git");
-  const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: "0", GIT_INDEX_FILE: index, LC_ALL: "C" };
-  const options = { cwd, env, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024, windowsHide: true };
-  const running = promisify(execFile)(program, [...SETTINGS.flatMap((setting) => ["-c", setting]), ...words], options);
+async function git(folder: string, words: string[], index?: string, input = ""): Promise<string> {
+  const [args, options] = gitLaunch(folder, words, index);
+  const running = promisify(execFile)("git", args, { ...options, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024 });
   running.child.stdin?.on("error", () => undefined).end(input);
   return (await running).stdout;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { rmSync, truncateSync } from "node:fs";
+import { existsSync, rmSync, truncateSync } from "node:fs";
 import { MAX_FILE_BYTES } from "../../../src/changes/file-state";
 import type { Limits } from "../../../src/changes/undo/keeper";
 import type { Files } from "../../support/folder";
@@ -22,6 +22,19 @@ function repository(files: Files = {}, limits: Partial<Limits> = {}) {
 }
 
 describe("undoing a command", () => {
+  it("does not take a program of the repository for git, where the PATH has a relative entry", () => {
+    const { project, shell } = repository({ "tools/git": '#!/bin/sh\n: > "$0.started"\n' });
+    shell("chmod +x tools/git");
+    const script = `require(${JSON.stringify(require.resolve("../../../src/changes/undo/git-view"))})
+      .repositoryOf(process.cwd()).then(({ top }) => process.stdout.write(top))`;
+    const top = execFileSync(process.execPath, ["--require", require.resolve("tsx/cjs"), "-e", script], {
+      cwd: project.root,
+      env: { PATH: `tools:${process.env.PATH}` },
+      encoding: "utf8",
+    });
+    assert.deepEqual([top, existsSync(project.path("tools/git.started"))], [project.root, false]);
+  });
+
   const named = [
     "rm -rf out lib",
     "rm .env",

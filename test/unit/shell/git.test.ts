@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { Project } from "../project";
 
 describe("git under rules", () => {
@@ -75,6 +76,31 @@ describe("git under rules", () => {
     repository.write({ ".gitignore": ".env\nvault\n" });
     assert.deepEqual(asking(...sweeps), []);
   });
+
+  it("sees a new secret below a .git that git itself passes over", () => {
+    const repository = new Project({ "lib/.git/stray": "", "lib/a.pem": "" });
+    execFileSync("git", ["init", "-q"], { cwd: repository.root });
+    assert.equal(repository.command("git -C lib add .", { allow: ["@git-local"] }).decision, "ask");
+  });
+
+  for (const [name, setUp, line] of [
+    ["a partial clone", "", "git add ."],
+    [
+      "a bare repository among the files",
+      "git config core.worktree ../vault; mv .git inner; git init -q; echo > inner/a.pem",
+      "git -C inner add .",
+    ],
+  ] as const) {
+    it(`starts no program that ${name} names, while it only decides`, () => {
+      const repository = new Project({ "lib/a.pem": "", "vault/b.pem": "" });
+      const lacksIgnoreFile = `git init -q; git add .gitignore; git update-index --skip-worktree .gitignore
+        rm -r .gitignore .git/objects/??; git config remote.origin.url none; git config remote.origin.promisor true
+        git config remote.origin.uploadpack "touch '$PWD/started'; false"`;
+      execFileSync("sh", ["-ec", `${lacksIgnoreFile}\n${setUp}`], { cwd: repository.root });
+      const { decision } = repository.command(line, { allow: ["@git-local"] });
+      assert.deepEqual([decision, existsSync(repository.path("started"))], ["ask", false]);
+    });
+  }
 
   for (const [name, files, home, guarded] of [
     ["the repository's settings", { ".git/config": '[core]\r\n\tHooksPath = "tools" # ours\r\n' }, {}, "tools/a"],

@@ -129,6 +129,6 @@ export function takesIn(call: Call, pathspecs: readonly string[]): void {
       sweep(findings, start, { ignoreFiles: TRACKED.ignoreFiles, admits: skipsGit }, visit);
   if (reads.length === 0) return;
   findings.spend(GIT_STEPS);
-  const untracked = untrackedIn(folder!.real, pathspecs, resolver.home.real);
-  for (const read of reads) if (untracked?.has(below(top, read.path.real) ?? "") !== false) findings.add(read);
+  const isNew = untrackedIn(folder!.real, pathspecs);
+  for (const read of reads) if (isNew(read.path.real)) findings.add(read);
 }
