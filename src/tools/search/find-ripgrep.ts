@@ -1,16 +1,17 @@
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import which from "which";
+import path from "node:path";
+import { findProgram } from "../shell/shells";
 
 /** The editor's, which its launcher names; else the one that npm installed with Assent; else one on the PATH. */
-export function findRipgrep(): string {
-  const { env, platform, arch } = process;
-  return (
-    [env.ASSENT_RIPGREP, installed(`@vscode/ripgrep-${platform}-${arch}/bin/rg${platform === "win32" ? ".exe" : ""}`)]
-      .flatMap((file) => (file ? (which.sync(file, { nothrow: true }) ?? []) : []))
-      .at(0) ??
-    which.sync("rg", { nothrow: true }) ??
-    "rg"
-  );
+export function findRipgrep({
+  env,
+  platform,
+  arch,
+}: Pick<NodeJS.Process, "env" | "platform" | "arch"> = process): string {
+  const program = platform === "win32" ? "rg.exe" : "rg";
+  const known = [env.ASSENT_RIPGREP, installed(`@vscode/ripgrep-${platform}-${arch}/bin/${program}`)];
+  return path.resolve(known.find((file) => file && existsSync(file)) ?? onPath(program, env.PATH));
 }
 
 function installed(program: string): string | undefined {
@@ -19,5 +20,14 @@ function installed(program: string): string | undefined {
     return createRequire(createRequire(__filename).resolve("@vscode/ripgrep")).resolve(program);
   } catch {
     return undefined;
+  }
+}
+
+function onPath(program: string, searchPath: string | undefined): string {
+  try {
+    return findProgram({ paths: path, programs: [program] }, searchPath);
+  } catch {
+    // Only a search fails for want of it. A bare name could lead to a program of the workspace.
+    return path.join(path.dirname(process.execPath), program);
   }
 }
