@@ -15,6 +15,8 @@ const MEANING = "Unknown code then runs in a sandbox unasked, and you review onl
 export function sandboxSupport(context: vscode.ExtensionContext, assent: Assent, review: Review): vscode.Disposable {
   const offerOnce = async (waiting: Waiting): Promise<void> => {
     const { request } = waiting;
+    // The tour explains one prompt at a time, and goes on to show what Approve always does.
+    if (process.env.ASSENT_TOUR === "1") return;
     if (context.globalState.get(OFFERED) || assent.policy.get("sandbox") !== "preview" || !isSpared(request)) return;
     void context.globalState.update(OFFERED, true);
     const message = `Assent can contain commands like this one. ${MEANING}`;
