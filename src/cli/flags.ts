@@ -74,5 +74,5 @@ function layerOf(settings: readonly Setting[], source: string): SettingsLayer {
         .filter(([, option]) => (optionNamed(option).group === "approval") === isApproval)
         .map(([, option, value]) => [option, value]),
     );
-  return { source, origin: "user", values: { ...within(false), approval: within(true) } };
+  return { source, origin: "user", style: "flags", values: { ...within(false), approval: within(true) } };
 }

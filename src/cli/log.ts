@@ -25,10 +25,11 @@ export function log(words: readonly string[], { json, tool, run, ...flags }: Log
   const decisions = new DecisionLog(workspaceStore(store, roots[0]!));
   if (flags.verify) return verify(decisions);
   const filter = { text: words.join(" "), result: result?.data, tool, run, limit: limit + 1 };
-  const found = decisions.read(filter);
+  const found = decisions.read(filter, (damage) => tell(["yellow", damage]));
   const entries = found.slice(-limit);
   if (json) return entries.forEach((entry) => printJson(entry));
-  if (entries.length === 0) return print("No logged call fits.");
+  if (entries.length === 0)
+    return print(filter.text || result || tool || run ? "No logged call fits." : "This workspace has no logged call.");
   const rows = entries.map((entry) => rowOf({ ...entry, subject: shortSubject(entry, roots[0]) }));
   printTable(["Time", "Result", "Tool", "Call", "Why"], rows);
   if (found.length > limit) tell(["dim", `These are the newest ${limit}. For the rest, add --limit all.`]);

@@ -50,6 +50,9 @@ export function createProgram(): Command {
   withPolicy(program.command("check"))
     .description("say whether a shell command would be allowed, and why; it is not run")
     .argument("<command>", "the whole line, in quotes")
+    .showHelpAfterError(
+      'Put the whole line in quotes, as in: assent check "git push --force". Add --help for the usage.',
+    )
     .optionsGroup("Options:")
     .option("--json", "print the verdict as JSON")
     .action((command: string, flags: Flags) => check(command, flags));

@@ -4,6 +4,8 @@ import type { Flags } from "./flags";
 import { open } from "./open";
 import { Session } from "./session";
 
+const HOW_TO_ALLOW = "Add --allow 'RULE' for one run, or save it with: assent permissions add allow 'RULE'";
+
 export async function run(words: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
   const task = words.join(" ") === "-" ? await text(process.stdin) : words.join(" ");
@@ -15,7 +17,8 @@ export async function runOnce(session: Session, task: string, title?: string): P
   try {
     const { status, error = "The run was stopped.", needs } = await session.send(task, title);
     if (session.signal) process.exitCode = session.signalCode;
-    else if (status !== "done") throw failure(error, needs ? EXIT.unanswered : EXIT.failed);
+    else if (status !== "done")
+      throw failure(needs?.length ? `${error}\n${HOW_TO_ALLOW}` : error, needs ? EXIT.unanswered : EXIT.failed);
   } finally {
     await session.close();
   }

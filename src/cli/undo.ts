@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isOwned } from "../agent/saved-runs";
 import type { Assent } from "../app/assent";
-import { changesIn } from "../changes/undo/history";
+import { changesIn, gapsIn } from "../changes/undo/history";
 import { planUndo } from "../changes/undo/plan-undo";
 import { RunStore } from "../changes/undo/run-store";
 import { oneLine, plural } from "../policy/text";
@@ -38,7 +38,8 @@ export async function undo(flags: UndoFlags): Promise<void> {
   if ((await journal.undoable()).length === 0) return print(`${title} has nothing to undo.${await hint(assent)}`);
   print(`${title} changed ${plural(files.length, "file")}:`);
   for (const file of files) print(`  ${file.status.padEnd(8)}${nameOf(file.path)}`);
-  const conflicts = await conflictsOf(assent, run.id);
+  const store = new RunStore(assent.storeFolder, run.id);
+  const { conflicts } = await planUndo("", changesIn(store.entries(), {}), {}, store, assent.host.documents);
   if (conflicts.length > 0) {
     if (!flags.overwrite && !flags.skipConflicts) throw overlapping(conflicts);
     const fate = flags.overwrite ? "Those edits will be lost." : "Those files will stay as they are.";
@@ -49,12 +50,9 @@ export async function undo(flags: UndoFlags): Promise<void> {
   if (result.conflicts.length > 0) throw overlapping(result.conflicts);
   for (const gap of result.missed.filter((each) => !missed.includes(each))) tell(["yellow", gap]);
   print(`Restored ${plural(result.restored.length, "file")}.`);
-}
-
-/** Plans the undo, and writes nothing. */
-async function conflictsOf({ storeFolder, host }: Assent, run: string): Promise<readonly string[]> {
-  const store = new RunStore(storeFolder, run);
-  return (await planUndo("", changesIn(store.entries(), {}), {}, store, host.documents)).conflicts;
+  // A gap says what may have gone unrecorded. The rest are recorded changes that stay.
+  const gaps = gapsIn(store.entries(), {});
+  if (result.missed.some((each) => !gaps.includes(each))) throw failure("The run is not wholly undone.", EXIT.failed);
 }
 
 /** An earlier run is never undone unless it is named. */

@@ -4,6 +4,7 @@ import { applyEdits, createScanner, modify, parse, type Node } from "jsonc-parse
 import writeFileAtomic from "write-file-atomic";
 import { hasCode } from "../policy/errors";
 import { whileLocked } from "../store/replace-locked";
+import { writeFailure } from "../store/write-failures";
 import { spliced, without } from "./edit-text";
 import { parseSettings } from "./settings-file";
 
@@ -14,7 +15,7 @@ export function addAllowRules(file: string, rules: readonly string[], lock: stri
 
 /** Changes a file that users write. A missing one is empty, and a byte order mark stays. */
 export async function rewriteFile(file: string, lock: string, change: (text: string) => string): Promise<void> {
-  await whileLocked(lock, async () => {
+  const rewrite = async (): Promise<void> => {
     const whole = await readFile(file, "utf8").catch((error: unknown) =>
       hasCode(error, "ENOENT") ? "" : Promise.reject(error as Error),
     );
@@ -23,7 +24,11 @@ export async function rewriteFile(file: string, lock: string, change: (text: str
     if (changed === whole) return;
     await mkdir(path.dirname(file), { recursive: true });
     await writeFileAtomic(file, changed);
-  });
+  };
+  const blame = (name: string) => (error: unknown) => {
+    throw writeFailure(name, error);
+  };
+  await whileLocked(lock, () => rewrite().catch(blame(file))).catch(blame(lock));
 }
 
 export function withRules(given: string, file: string, list: string, rules: readonly string[]): string {

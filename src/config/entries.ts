@@ -126,8 +126,8 @@ class LayerReader {
     const what = key ?? (isRecord(held) ? held.name || undefined : held);
     const subject =
       what === undefined && typeof step === "number" ? `Item ${step + 1}` : JSON.stringify(what ?? held)?.slice(0, 200);
-    const cannotBeRead = (cause: string): string =>
-      `${subject} in ${this.nameAt(optionPath)} cannot be read: ${cause}.`;
+    const place = this.layer.style === "flags" ? "" : ` in ${this.nameAt(optionPath)}`;
+    const cannotBeRead = (cause: string): string => `${subject}${place} cannot be read: ${cause}.`;
     if (issue) {
       const inner = [...issue.path, ...(issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [])] as KeyPath;
       // The schema names a key by its own spelling, which may not be the file's.

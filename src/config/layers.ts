@@ -14,7 +14,7 @@ export interface SettingsLayer {
   /** In the shape of `config.yaml`. Settings have the same, without their `assent.` prefix. */
   readonly values: Readonly<Record<string, unknown>>;
   /** How messages spell a key: `assent.baseUrl` in settings, `base_url` in YAML. */
-  readonly style?: "settings" | "yaml";
+  readonly style?: "settings" | "yaml" | "flags";
   /** The line of a value, or else of the nearest one that holds it. */
   readonly lineOf?: (path: KeyPath) => number | undefined;
 }

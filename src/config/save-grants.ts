@@ -1,4 +1,5 @@
 import path from "node:path";
+import { messageOf } from "../policy/errors";
 import type { Grant } from "../policy/verdict";
 import { choicesOf, configFiles, settingsLock, type ConfigFile, type Workspace } from "./files";
 import type { LivePolicy } from "./live-policy";
@@ -40,8 +41,12 @@ function scopeOf(live: LivePolicy, { scope }: Grant): Grant["scope"] {
 }
 
 async function share(rules: readonly string[], root: string | undefined, workspace: Workspace): Promise<void> {
-  if (workspace.settings.addAllowRules) return workspace.settings.addAllowRules(rules, root);
   const file = sharedSettings(root, workspace)?.file;
+  if (workspace.settings.addAllowRules) {
+    return workspace.settings.addAllowRules(rules, root).catch((cause: unknown) => {
+      throw new Error(`${file ?? "The workspace settings"} cannot be written: ${messageOf(cause)}`, { cause });
+    });
+  }
   if (file === undefined) throw new Error("These folders have no settings in common.");
   const { addAllowRules } = await import("./edit-settings");
   await addAllowRules(file, rules, settingsLock({ origin: "workspace", root }, workspace));

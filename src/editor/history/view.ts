@@ -5,7 +5,7 @@ import { shortSubject } from "../../approvers/short-folder";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../gate/log";
 import { oneLine, plural, visible } from "../../policy/text";
 import { setContext } from "../commands";
-import { offer } from "../messages";
+import { offer, showWarning } from "../messages";
 import type { showPage } from "../pages";
 import { plain } from "../plain";
 import type { Row, TreeContent } from "./lazy-tree";
@@ -111,7 +111,7 @@ export class History implements TreeContent {
     const target = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.file(suggested) });
     if (!target) return;
     const { toCsv, toJsonLines } = await import("../../gate/log/export");
-    const entries = this.log.read(this.filter);
+    const entries = this.log.read(this.filter, showWarning);
     await vscode.workspace.fs.writeFile(target, Buffer.from((format.ending === "csv" ? toCsv : toJsonLines)(entries)));
     offer(`Exported ${plural(entries.length, "call")} to ${target.fsPath}.`, "Open", () =>
       vscode.window.showTextDocument(target),

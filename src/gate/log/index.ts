@@ -3,6 +3,7 @@ import type { Surface } from "../../config/options";
 import type { Variables } from "../../config/variables";
 import { messageOf } from "../../policy/errors";
 import { secretValues } from "../../policy/secret-text";
+import { plural } from "../../policy/text";
 import type { Recorder } from "../recorder";
 import { Chain, type Verification } from "./chain";
 import { parseEntry, type LogEntry } from "./entry";
@@ -67,12 +68,16 @@ export class DecisionLog {
     }
   };
 
-  /** Oldest first. */
-  read(filter: LogFilter = {}): LogEntry[] {
-    return [...this.newestFirst(filter)].reverse();
+  /** Oldest first. `warn` hears, once, of the damaged lines that were met. */
+  read(filter: LogFilter = {}, warn?: (message: string) => void): LogEntry[] {
+    let damaged = 0;
+    const entries = [...this.newestFirst(filter, () => damaged++)].reverse();
+    if (damaged > 0) warn?.(`Skipped ${plural(damaged, "damaged line")} in ${this.folder}, so calls may be missing.`);
+    return entries;
   }
 
-  *newestFirst({ text = "", result, tool, run, limit = Infinity }: LogFilter = {}): Generator<LogEntry> {
+  *newestFirst(filter: LogFilter = {}, onDamaged?: () => void): Generator<LogEntry> {
+    const { text = "", result, tool, run, limit = Infinity } = filter;
     const words = text.toLowerCase().split(/\s+/).filter(Boolean);
     const fields = Object.entries({ result, tool, run }).filter(([, value]) => value !== undefined);
     // Most lines can be passed over without being parsed.
@@ -82,7 +87,10 @@ export class DecisionLog {
     let left = limit;
     if (left <= 0) return;
     for (const { line } of this.segments.newestFirst()) {
-      const entry = holdsAll(line, needles) ? parseEntry(line) : undefined;
+      // A torn line may have lost the very words that are sought.
+      if (line.startsWith("{") && line.endsWith("}") && !holdsAll(line, needles)) continue;
+      const entry = parseEntry(line);
+      if (!entry && line.trim() !== "") onDamaged?.();
       if (!entry || fields.some(([name, value]) => entry[name as keyof LogEntry] !== value)) continue;
       if (words.length > 0 && !holdsAll(searchedText(entry), words)) continue;
       yield entry;

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { appendFileSync, readdirSync } from "node:fs";
 import { Cli, DONE, runs } from "./cli";
 
 describe("assent log, permissions and import", () => {
@@ -11,6 +12,7 @@ describe("assent log, permissions and import", () => {
   };
 
   it("filters the log", async () => {
+    assert.match((await cli.run("log")).stdout, /has no logged call/);
     await logTwoCalls();
     const subjects = async (...args: string[]) => (await records("log", ...args)).map(({ subject }) => subject);
     assert.deepEqual(await subjects(), ["ls", "make deploy"]);
@@ -19,6 +21,25 @@ describe("assent log, permissions and import", () => {
     assert.deepEqual(await subjects("-n", "1"), ["make deploy"]);
     assert.match((await cli.run("log")).stdout, /unanswered +execute_command +make deploy +no rule allows it/);
     assert.equal((await cli.run("log", "--result", "alowed")).code, 2);
+  });
+
+  it("says how many damaged lines it skipped, whatever the filter", async () => {
+    await logTwoCalls();
+    assert.equal((await cli.run("log")).stderr, "");
+    const [store] = readdirSync(cli.home.path(".assent/workspaces"));
+    appendFileSync(cli.home.path(`.assent/workspaces/${store}/log/000001.jsonl`), '{"format":1,"ti\n\r\n\0\0\n');
+    for (const args of [[], ["--json"], ["deploy"]]) {
+      const { code, stdout, stderr } = await cli.run("log", ...args);
+      assert.match(stderr, /^Skipped 2 damaged lines in .*log, so calls may be missing/);
+      assert.deepEqual([code, stdout.includes("make deploy")], [0, true]);
+    }
+  });
+
+  it("names the file in which a rule cannot be saved", async () => {
+    cli.project.write({ ".vscode": "not a folder" });
+    const { code, stderr } = await cli.run("permissions", "add", "allow", "run(make)", "--yes");
+    assert.equal(code, 1);
+    assert.match(stderr, /project\/.vscode\/settings.json cannot be written: not a directory/);
   });
 
   it("replays a rule before it saves it, lists it and revokes it", async () => {

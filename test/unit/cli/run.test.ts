@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, runs, writes } from "./cli";
 
@@ -10,7 +10,7 @@ describe("assent run, with no terminal", () => {
     cli.model.script(writes("src/a.txt"), DONE);
     const refused = await cli.run("run", "write it");
     assert.deepEqual([refused.code, cli.project.has("src")], [3, false]);
-    assert.match(refused.stderr, /Allow it with edit\(src\/\*\*\)/);
+    assert.match(refused.stderr, /Allow it with edit\(src\/\*\*\)\.\nAdd --allow 'RULE'/);
     cli.model.script(writes("src/a.txt"), DONE);
     const { code, stdout } = await cli.run("write it", "--allow", "edit(src/**)");
     assert.deepEqual([code, stdout, cli.project.read("src/a.txt")], [0, "All done.\n", "new\n"]);
@@ -27,6 +27,8 @@ describe("assent run, with no terminal", () => {
     [["run"], /missing required argument/],
     [["run", " "], /The task is empty/],
     [["run", "go", "--allow", "run(("], /--allow: .*cannot be read/],
+    [["run", "go", "--mode", "fast"], /--mode: "fast" cannot be read/],
+    [["check", "git", "push", "--force"], /Put the whole line in quotes/],
     [["run", "go", "--deny", ""], /--deny needs a value/],
     [["run", "go", "--mode", "pln"], /--mode: .*Did you mean plan/],
     [["run", "go", "--approval", "slak"], /Did you mean slack/],
@@ -147,6 +149,19 @@ describe("assent run, with no terminal", () => {
     assert.deepEqual([(await cli.run("undo", "-y", "--run", id)).code, cli.project.read("a.txt")], [1, "mine\n"]);
     await cli.run("undo", "-y", "--run", id, "--overwrite");
     assert.equal(cli.project.read("a.txt"), "old\n");
+  });
+
+  it("ends an undo with 1 while a file cannot be restored, and finishes it later", async () => {
+    cli.project.write({ "a.txt": "old\n", "b.txt": "old\n" });
+    cli.model.script(writes("a.txt"), writes("b.txt"), DONE);
+    await cli.run("run", "go", "--mode", "accept-edits");
+    rmSync(cli.project.path("b.txt"));
+    cli.project.write({ "b.txt/mine": "" });
+    const { code, stderr } = await cli.run("undo", "--yes", "--overwrite");
+    assert.deepEqual([code, cli.project.read("a.txt")], [1, "old\n"]);
+    assert.match(stderr, /b.txt cannot be undone[^]*not wholly undone/);
+    rmSync(cli.project.path("b.txt"), { recursive: true });
+    assert.deepEqual([(await cli.run("undo", "--yes", "--overwrite")).code, cli.project.read("b.txt")], [0, "old\n"]);
   });
 
   describe("assent check", () => {

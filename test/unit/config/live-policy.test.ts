@@ -70,6 +70,12 @@ describe("the live policy", () => {
     assert.equal(project.has(".vscode"), false);
   });
 
+  it("names the settings file where the host refuses a grant", async () => {
+    const settings = { layers: () => [], addAllowRules: () => Promise.reject(new Error("It has unsaved changes.")) };
+    const saved = saveGrants(project.policy([project.root], { settings }), [{ rule: "grep", scope: "workspace" }]);
+    await assert.rejects(saved, /\.vscode\/settings\.json cannot be written: It has unsaved changes/);
+  });
+
   it("reads settings with a BOM, CRLF, comments and trailing commas", () => {
     project.write({ ".vscode/settings.json": '\uFEFF{\r\n// ours\r\n"Assent.Deny": [" Read(vault/**) ",],\r\n}' });
     assert.equal(decide(project.policy(), READ), "deny");
