@@ -2,6 +2,7 @@ import { APICallError } from "@ai-sdk/provider";
 import { hasCode } from "../policy/errors";
 import { oneLine } from "../policy/text";
 import type { Endpoint } from "./endpoint";
+import { PROVIDERS } from "./providers";
 import { retryAfterMs } from "./retry-after";
 
 const MAX_DETAIL_LENGTH = 400;
@@ -42,14 +43,15 @@ export function explainFailure(error: unknown, endpoint: Endpoint, key: string |
   return detail && detail !== advice ? `${advice} (${detail})` : advice;
 }
 
-function adviceFor(error: unknown, said: string, { id, url, origin }: Endpoint): string {
+function adviceFor(error: unknown, said: string, { id, url, origin, provider }: Endpoint): string {
   if (TOO_LONG.test(said)) return `${TOO_LONG_LEAD} for ${id}. Start a new run with a narrower task.`;
   if (!APICallError.isInstance(error)) return BROKE_OFF;
   const { statusCode: status, responseBody = "" } = error;
   if (status === undefined) return `Cannot reach ${origin}. Check that the server is running, and the base URL.`;
   if (status < 300) return BROKE_OFF;
   if (status < 400) return `${url} redirects elsewhere. Set the base URL to the final address.`;
-  if (status === 401 || BAD_KEY.test(said)) return `${origin} needs a valid key. Choose the model again to enter one.`;
+  if (status === 401 || BAD_KEY.test(said))
+    return `${origin} needs a valid key. Choose the model again in the editor, or set ${PROVIDERS[provider].keyVariable}.`;
   if (status === 403) return `${origin} does not let this key use ${id}.`;
   if (status === 404) return `${url} has no model named ${id}, or is the wrong base URL.`;
   if (status === 402 || NO_CREDIT.test(responseBody)) return `The account at ${origin} is out of credit.`;
