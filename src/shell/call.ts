@@ -60,8 +60,8 @@ export class Call {
   readonly forced: string[] = [];
   /** Why a `known` program is not understood after all. */
   doubt: string | undefined;
-  /** It names a path that is protected or outside the workspace, so it is no mere check. */
-  strays = false;
+  /** It passes on an option that loads other code, or that points elsewhere. */
+  redirects = false;
   needs: HostNeed | undefined;
   /** The paths outside the workspace that it mentions. */
   outside: string[] | undefined;
@@ -71,6 +71,7 @@ export class Call {
   delegates = false;
   readonly operands: readonly string[];
   readonly findings: Findings;
+  private readonly mentioned: FilePath[] = [];
   private optionNames: string[] | undefined;
 
   constructor(
@@ -90,6 +91,12 @@ export class Call {
   get isCheck(): boolean {
     const extended = this.parsed.options.some(({ role, name }) => role === "unlisted" && EXTENDING_OPTION.test(name));
     return this.power === "@checks" && !this.strays && !extended;
+  }
+
+  /** It may reach a path that is protected or outside the workspace, so it is no mere check. */
+  get strays(): boolean {
+    const { resolver } = this.findings;
+    return this.redirects || this.mentioned.some((path) => !rootOf(path.real, resolver) || isProtected(path, resolver));
   }
 
   /** Those that the line sets for it, but for harmless ones. */
@@ -128,7 +135,7 @@ export class Call {
       const found = this.findings.mention(each, this.folder);
       if (!found) continue;
       const isOutside = !rootOf(found.real, resolver);
-      if (this.power !== "known" && (isOutside || isProtected(found, resolver))) this.strays = true;
+      if (this.power !== "known") this.mentioned.push(found);
       if (isOutside && (found.stats || SYSTEM_TREE.test(found.real))) (this.outside ??= []).push(found.real);
     }
   }

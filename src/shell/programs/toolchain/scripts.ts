@@ -31,7 +31,7 @@ export function isCheckName(name: string): boolean {
 /** Words that go on to a program that only the script's definition names. */
 export function judgePassed(call: Call, words: readonly string[]): void {
   const names = words.filter((word) => word.startsWith("-")).map((word) => word.split("=", 1)[0]!);
-  if (names.some((name) => EXTENDING_OPTION.test(name) || REDIRECTING_OPTION.test(name))) call.strays = true;
+  if (names.some((name) => EXTENDING_OPTION.test(name) || REDIRECTING_OPTION.test(name))) call.redirects = true;
 }
 
 /** For runners that paste their words into a shell line unquoted. */
