@@ -73,6 +73,20 @@ const onFirstUse: Plugin = {
   },
 };
 
+/** Each `import * as vscode` would copy the whole API. Like the plugin above, this hands it on as a prototype. */
+const uncopiedApi: Plugin = {
+  name: "uncopied-api",
+  setup(bundler) {
+    const namespace = "uncopied-api";
+    bundler.onResolve({ filter: /^vscode$/ }, (imported) =>
+      imported.namespace === namespace ? { external: true } : { path: imported.path, namespace },
+    );
+    bundler.onLoad({ filter: /./, namespace }, () => ({
+      contents: 'module.exports = Object.create(require("vscode"), { __esModule: { value: true } });',
+    }));
+  },
+};
+
 /** The checker is large, and most lazy bundles need it. Entry points, which must start fast, keep their own copy. */
 function sharedChecker(found: Map<string, string>): Plugin {
   return {
@@ -128,10 +142,10 @@ export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
       target: "node20.19",
       mainFields: ["module", "main"],
       supported: { "dynamic-import": false },
-      external: ["vscode"],
       plugins: [
         ...(SHORT_LIVED.includes(name) ? [onFirstUse] : []),
         macros,
+        uncopiedApi,
         lazyBundles(entries),
         ...(name in ENTRIES ? [] : [sharedChecker(entries)]),
       ],
