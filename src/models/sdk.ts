@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3StreamResult } from "@ai-sdk/provider";
+import type { LanguageModelV3CallOptions, LanguageModelV3StreamResult } from "@ai-sdk/provider";
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
@@ -53,7 +53,7 @@ function callOf(
   const messages = request.messages.map(toSdkMessage);
   const tools = request.tools.map(
     ({ name, description, parameters }) =>
-      ({ type: "function", name, description, strict, inputSchema: parameters as JSONSchema7 }) as const,
+      ({ type: "function", name, description, strict, inputSchema: parameters }) as const,
   );
   return {
     prompt: [
