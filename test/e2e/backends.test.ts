@@ -9,12 +9,15 @@ import { SlackServer } from "../unit/approvers/slack-server";
 
 describe("a remote backend in the editor", () => {
   const session = useSession({ settings: { "assent.approval": { delay: 1 } } });
-  const slack = new SlackServer();
+  // One for each try, or a second try would answer the first one's post.
+  let slack: SlackServer;
   const posted = (text: string) =>
     eventually(() => slack.shown().find((shown) => shown.text.includes(text)) ?? assert.fail(`No post has ${text}.`));
 
-  before(() => slack.start());
-  after(() => slack.close());
+  beforeEach(async () => {
+    slack = await new SlackServer().start();
+  });
+  afterEach(() => slack.close());
 
   it("is set up from the palette, and answers a request beside the local prompt", async () => {
     const { editor } = session();
@@ -35,7 +38,12 @@ describe("a remote backend in the editor", () => {
     slack.scopes.add("files:write");
     await editor.answer("Try Again");
     await slack.answer(await posted("Only a test"), "once");
-    await editor.notification("It works: alice (slack) approved").waitFor();
+    // VS Code shows no fourth toast within 800 ms, but lists it.
+    await editor.palette("Notifications: Show Notifications");
+    const listed = editor.page.locator(".notifications-center");
+    await listed.getByText("It works: alice (slack) approved").waitFor();
+    await editor.palette("Notifications: Clear All Notifications");
+    await listed.waitFor({ state: "hidden" });
 
     await session().start(write("remote.txt", "text\n"));
     await editor.tab("remote.txt (proposed)").waitFor();
