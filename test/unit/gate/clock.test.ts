@@ -6,6 +6,7 @@ import { TerminalApprover } from "../../../src/approvers/terminal";
 import type { Terminal } from "../../../src/approvers/terminal-io";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { startClock } from "../../../src/gate/deadlines";
+import { tick, useFakeTime } from "./fake-time";
 
 describe("a request's clock", () => {
   const { signal } = new AbortController();
@@ -14,18 +15,17 @@ describe("a request's clock", () => {
     const clock = startClock({ at: Date.now() + 5000, choice: "once", seconds: 5 }, () => false, onTime, signal);
     return { clock, ranOut: () => onTime.mock.callCount() > 0 };
   };
-  beforeEach(() => mock.timers.enable({ apis: ["setTimeout", "Date"] }));
-  afterEach(() => mock.timers.reset());
+  useFakeTime();
 
   it("runs out unless it is held, and gets its whole time on a restart", () => {
     const [free, held] = [started(), started()];
     held.clock.hold();
-    mock.timers.tick(5000);
+    tick(5000);
     assert.deepEqual([free.ranOut(), held.ranOut()], [true, false]);
     held.clock.restart();
-    mock.timers.tick(4999);
+    tick(4999);
     assert.equal(held.ranOut(), false);
-    mock.timers.tick(1);
+    tick(1);
     assert.equal(held.ranOut(), true);
   });
 
@@ -33,7 +33,7 @@ describe("a request's clock", () => {
     const prompt = new TerminalApprover({} as Terminal, "/");
     const both = [started(), started()];
     for (const { clock } of both) void prompt.ask({ clock } as ApprovalRequest, AbortSignal.abort());
-    mock.timers.tick(5000);
+    tick(5000);
     assert.deepEqual(
       both.map(({ ranOut }) => ranOut()),
       [true, false],
@@ -49,7 +49,7 @@ describe("a request's clock", () => {
       const ask = reviewedFirst(person, () => Promise.resolve({ verdict: "deny", reason: "No." }));
       const asked = ask({ kind: "call", verdict: { reasons: [] }, clock } as unknown as ApprovalRequest, signal);
       await setImmediate();
-      mock.timers.tick(30_000);
+      tick(30_000);
       await setImmediate();
       answer({ choice: "once" });
       assert.equal((await asked).choice, isHeld ? "once" : "reject");

@@ -3,6 +3,7 @@ import { mock } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { startClock } from "../../../src/gate/deadlines";
 import { countdownOf, dueTimeOf } from "../../../src/gate/wording";
+import { tick, useFakeTime } from "./fake-time";
 import { meanwhile, ONCE, REJECT, scripted, WRITE, type Reply, type Script } from "./scripted-gate";
 
 const policy = (seconds?: number) => ({ name: "P", required_tools: ["deploy"], auto_approve_after: seconds });
@@ -14,11 +15,10 @@ const TIMEOUT = { ...REJECT, by: "the timeout of 5 s", unseen: true };
 /** The person rejects after this long, unless the request is over by then. */
 const after =
   (ms: number): Reply =>
-  () => (mock.timers.tick(ms), REJECT);
+  () => (tick(ms), REJECT);
 
 describe("deadlines in the gate", () => {
-  beforeEach(() => mock.timers.enable({ apis: ["setTimeout", "Date"], now: 1_000_000 }));
-  afterEach(() => mock.timers.reset());
+  useFakeTime(1_000_000);
 
   for (const [name, script, answer] of [
     ["a countdown approves", { settings: COUNTED, replies: [after(5000)], approver: { drafts: undefined } }, COUNTDOWN],
@@ -45,7 +45,7 @@ describe("deadlines in the gate", () => {
       {
         settings: COUNTED,
         replies: [
-          meanwhile(({ project }) => (project.settings({ "assent.ask": ["deploy"] }), mock.timers.tick(5000))),
+          meanwhile(({ project }) => (project.settings({ "assent.ask": ["deploy"] }), tick(5000))),
           after(5000),
         ],
       },
@@ -73,7 +73,7 @@ describe("deadlines in the gate", () => {
       const outcome = call("deploy");
       await setImmediate();
       assert.equal(trail.includes("ran"), false);
-      mock.timers.tick(5000);
+      tick(5000);
       assert.deepEqual([(await outcome).status, asked], [status, []]);
     }
   });
@@ -101,7 +101,7 @@ describe("deadlines in the gate", () => {
     const [settled, onTime] = [new AbortController(), mock.fn()];
     startClock({ at: Date.now() + 5000, choice: "once", seconds: 5 }, () => false, onTime, settled.signal);
     settled.abort();
-    mock.timers.tick(5000);
+    tick(5000);
     assert.equal(onTime.mock.callCount(), 0);
   });
 
