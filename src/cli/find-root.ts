@@ -1,11 +1,12 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
+import { realFolder } from "../store/locations";
 
 /** The nearest folder that looks like a project, which is the one that an editor would have open. */
 export function findRoot(start: string, home: string, store: string): string {
-  const real = (file: string): string => (existsSync(file) ? realpathSync.native(file) : file);
-  const isMarker = (file: string): boolean => existsSync(file) && real(file) !== real(store);
-  const holdsHome = (folder: string): boolean => path.join(real(home), "/").startsWith(path.join(real(folder), "/"));
+  const isMarker = (file: string): boolean => existsSync(file) && realFolder(file) !== realFolder(store);
+  const holdsHome = (folder: string): boolean =>
+    path.join(realFolder(home), "/").startsWith(path.join(realFolder(folder), "/"));
   for (let folder = start; folder !== path.dirname(folder) && !holdsHome(folder); folder = path.dirname(folder)) {
     if ([".assent", ".git"].some((name) => isMarker(path.join(folder, name)))) return folder;
   }

@@ -6,10 +6,10 @@ import { asksThroughAcp } from "../bridges/hooks/acp-turns";
 import { askWindow } from "../bridges/hooks/ask-window";
 import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
 import { DEFAULT_TIMEOUT_SECONDS, isHost, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
-import { realFolder, windowsOn } from "../bridges/hooks/window-records";
+import { windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
 import { hasCode, messageOf } from "../policy/errors";
-import { storeHome } from "../store/locations";
+import { realFolder, storeHome } from "../store/locations";
 import type { CodeCache } from "./code-cache";
 import { findRoot } from "./find-root";
 

@@ -1,8 +1,9 @@
 import type * as z from "zod/mini";
+import { isRecord } from "../policy/records";
 import type { KeyPath, SettingsLayer } from "./layers";
 import { findName, snakeCase, unknownName } from "./names";
 import { OPTION_NAMES, optionNamed, SURFACES, type OptionName, type Surface, type ValueOf } from "./options";
-import { isRecord, isUnset } from "./shapes";
+import { isUnset } from "./shapes";
 
 /** As much as the review of a workspace's settings shows of one entry. */
 const MAX_REVIEWED_LENGTH = 1000;

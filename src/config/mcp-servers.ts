@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { fields, flag, isRecord, text, tidied } from "./shapes";
+import { isRecord } from "../policy/records";
+import { fields, flag, text, tidied } from "./shapes";
 
 /** The first words of Assent's own tools, and of their aliases in rules. */
 export const RESERVED_NAMES: readonly string[] =

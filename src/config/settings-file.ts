@@ -7,8 +7,8 @@ import {
   type Node,
   type ParseError,
 } from "jsonc-parser";
+import { isRecord } from "../policy/records";
 import type { KeyPath, ParsedFile } from "./layers";
-import { isRecord } from "./shapes";
 
 const PREFIX = /^assent\./i;
 const MAX_DEPTH = 100;

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { messageOf } from "../policy/errors";
+import { isRecord } from "../policy/records";
 import { findName, plainName, unknownName } from "./names";
 
 // The building blocks of options. Each takes a value as people write it, in a file, a variable or a flag.
@@ -9,10 +10,6 @@ export function tidied<Schema extends z.ZodMiniType>(
   schema: Schema,
 ): z.ZodMiniPipe<z.ZodMiniTransform, Schema> {
   return z.pipe(z.transform(tidy), schema as z.ZodMiniType) as never;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 export function isUnset(value: unknown): boolean {

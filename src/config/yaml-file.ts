@@ -1,7 +1,7 @@
 import type * as Yaml from "yaml";
 import { messageOf } from "../policy/errors";
+import { isRecord } from "../policy/records";
 import type { KeyPath, ParsedFile } from "./layers";
-import { isRecord } from "./shapes";
 
 const QUOTE_HINT = " A value that starts with @ or *, or holds ': ' or ' #', needs quotes.";
 const CAUSES: Partial<Record<Yaml.ErrorCode, string>> = {

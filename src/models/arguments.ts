@@ -1,6 +1,7 @@
+import { isRecord } from "../policy/records";
 import type { CallPart } from "./model";
 
 /** A past call's arguments as providers take them back: they refuse anything but an object. */
 export function argumentsOf({ input }: CallPart): object {
-  return typeof input === "object" && input !== null && !Array.isArray(input) ? input : {};
+  return isRecord(input) ? input : {};
 }

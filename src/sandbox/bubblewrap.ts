@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
+import { onPath } from "../paths/on-path";
 import type { Overlay } from "./overlay";
 
 export const ISOLATION = [
@@ -9,10 +8,8 @@ export const ISOLATION = [
   "--as-pid-1",
 ];
 
-/** Looks only in absolute folders, so that a file in the workspace cannot stand in for it. */
-export function findBubblewrap(searchPath = process.env.PATH ?? ""): string | undefined {
-  const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
-  return folders.map((folder) => path.join(folder, "bwrap")).find((file) => existsSync(file));
+export function findBubblewrap(searchPath = process.env.PATH): string | undefined {
+  return onPath(["bwrap"], searchPath);
 }
 
 /** Root owns the host's device nodes and /proc entries, and an owner needs no capability to change a mode. */

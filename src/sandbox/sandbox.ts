@@ -6,9 +6,10 @@ import { HiddenFiles } from "../paths/hidden-files";
 import { textOf } from "../paths/text-of";
 import { findBubblewrap, ISOLATION, startOf, systemCallFilter } from "./bubblewrap";
 import { personalGitSettings } from "./git";
+import { removeTree } from "./layers/entries";
 import { Layers } from "./layers/layers";
 import type { Overlay } from "./overlay";
-import { makeScratch, removeScratch } from "./scratch";
+import { makeScratch } from "./scratch";
 import { SizeWatch } from "./size-watch";
 import { containedVariables } from "./variables";
 import { viewArguments } from "./view";
@@ -111,7 +112,7 @@ export class Sandbox {
   }
 
   async dispose(): Promise<void> {
-    await this.layers.dispose().finally(() => removeScratch(this.scratch));
+    await this.layers.dispose().finally(() => removeTree(this.scratch));
   }
 
   private indexFor(permit: Permit): HiddenFiles {

@@ -1,18 +1,18 @@
-import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, readlinkSync, realpathSync } from "node:fs";
-import { lstat, readdir, rm } from "node:fs/promises";
+import { lstat, readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
-import { promisify } from "node:util";
 import { hasEnded } from "../changes/needs-recovery";
+import { sandboxFolder } from "../store/locations";
+import { removeTree } from "./layers/entries";
 import { isWithin } from "./mounts";
 
 const MAX_FOREIGN_AGE_MS = 7 * 24 * 3600 * 1000;
 
 /** A new private folder for overlays. Those of processes that have died are removed meanwhile. */
 export function makeScratch(store: string, roots: readonly string[]): string {
-  const own = path.join(store, "sandbox");
+  const own = sandboxFolder(store);
   mkdirSync(own, { recursive: true, mode: 0o700 });
   // The layers of an overlay cannot lie within each other.
   const parent = [own, "/var/tmp", "/tmp"]
@@ -34,12 +34,6 @@ async function sweep(parent: string, prefix: string): Promise<void> {
     const isLeft = name.startsWith(prefix)
       ? hasEnded(parseInt(name.slice(prefix.length)), stats.mtimeMs)
       : Date.now() - stats.mtimeMs > MAX_FOREIGN_AGE_MS;
-    if (isOurs && isLeft) await removeScratch(path.join(parent, name));
+    if (isOurs && isLeft) await removeTree(path.join(parent, name));
   }
-}
-
-export async function removeScratch(folder: string): Promise<void> {
-  // Overlayfs and commands leave folders that even their owner cannot list.
-  await promisify(execFile)("chmod", ["-R", "u+rwX", folder]).catch(() => undefined);
-  await rm(folder, { recursive: true, force: true });
 }

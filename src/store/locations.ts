@@ -7,9 +7,13 @@ export function storeHome(): string {
   return path.resolve(process.env.ASSENT_HOME || path.join(homedir(), ".assent"));
 }
 
+export function realFolder(folder: string): string {
+  return existsSync(folder) ? realpathSync.native(folder) : folder;
+}
+
 /** Where a workspace folder's data is kept, by whichever path or front end it was opened. */
 export function workspaceStore(store: string, root: string): string {
-  const real = existsSync(root) ? realpathSync.native(root) : root;
+  const real = realFolder(root);
   const hash = createHash("sha256").update(real).digest("hex").slice(0, 16);
   return path.join(
     store,

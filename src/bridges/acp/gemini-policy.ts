@@ -6,7 +6,7 @@ import { parse as parseJson } from "jsonc-parser";
 import { parse, stringify } from "smol-toml";
 import writeFileAtomic from "write-file-atomic";
 import { withoutMark } from "../../changes/byte-order-marks";
-import { isRecord } from "../../config/shapes";
+import { isRecord } from "../../policy/records";
 import type { ProgramLaunch } from "../../tools/shell/program";
 
 type Rule = Record<string, unknown> & { priority: number };

@@ -1,5 +1,5 @@
 import { text } from "node:stream/consumers";
-import { isRecord } from "../../config/shapes";
+import { isRecord } from "../../policy/records";
 import { startProgram, type ProgramLaunch } from "../../tools/shell/program";
 import { untilAborted } from "../../tools/until-aborted";
 

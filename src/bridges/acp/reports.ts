@@ -1,5 +1,5 @@
 import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { isRecord } from "../../config/shapes";
+import { isRecord } from "../../policy/records";
 
 // A report is all that an agent has said of one tool call.
 

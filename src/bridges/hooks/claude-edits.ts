@@ -1,8 +1,9 @@
 import { withoutMark } from "../../changes/byte-order-marks";
 import { restoreEndings } from "../../changes/line-endings";
+import { isRecord } from "../../policy/records";
 import type { Arguments } from "./action";
 import { replaced, withoutReturns, type Writing } from "./edits";
-import { isFields, type Fields } from "./wire";
+import type { Fields } from "./wire";
 
 interface Cell {
   id?: string;
@@ -24,7 +25,7 @@ export function claudeEdit(args: Arguments): Writing {
   return {
     written(input, before) {
       const edits = isMulti ? input.edits : [input];
-      if (!Array.isArray(edits) || edits.length === 0 || !edits.every(isFields)) throw new Error("It has no edits.");
+      if (!Array.isArray(edits) || edits.length === 0 || !edits.every(isRecord)) throw new Error("It has no edits.");
       const text = edits.reduce(
         (so: string | undefined, edit) => applied(so, args.with(edit)),
         before && withoutReturns(before),
@@ -53,7 +54,7 @@ export function claudeNotebookEdit(args: Arguments): Writing {
   return {
     written(_, before) {
       if (before === undefined) throw new Error("The notebook does not exist.");
-      const notebook = JSON.parse(before.replace(/^\uFEFF/, "")) as { cells: (Cell & Fields)[] };
+      const notebook = JSON.parse(withoutMark(before)) as { cells: (Cell & Fields)[] };
       const { cells } = notebook;
       const [id, mode, source] = [
         args.text("cell_id", ""),

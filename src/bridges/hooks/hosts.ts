@@ -4,6 +4,9 @@ export type HookHost = (typeof HOSTS)[number];
 
 export const HOST_NAMES: Readonly<Record<HookHost, string>> = { claude: "Claude Code", gemini: "Gemini CLI" };
 
+/** What each host calls the moment before a tool call. */
+export const EVENTS: Readonly<Record<HookHost, string>> = { claude: "PreToolUse", gemini: "BeforeTool" };
+
 /** How long the installed hook has a host wait, so that a request outlasts a night. */
 export const HOST_TIMEOUT_SECONDS = 86_400;
 

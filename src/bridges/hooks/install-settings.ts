@@ -2,11 +2,9 @@ import { getNodeValue, parse, type Node, type ParseError } from "jsonc-parser";
 import { parseJsonObject } from "../../config/settings-file";
 import { spliced } from "../../config/edit-text";
 import { isDeepStrictEqual } from "node:util";
-import { HOST_NAMES, type HookHost } from "./hosts";
+import { EVENTS, HOST_NAMES, type HookHost } from "./hosts";
 import { isAssentCommand, SHELL_MARK, SHELL_VARIABLE } from "./install-command";
 import { withChild, withoutValue } from "./install-json";
-
-const EVENTS: Readonly<Record<HookHost, string>> = { claude: "PreToolUse", gemini: "BeforeTool" };
 
 /** The text of a host's settings file. Each change gives a new one, with the rest as it was. */
 export class HostSettings {

@@ -15,8 +15,9 @@ import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { hasCode, messageOf } from "../../policy/errors";
+import { realFolder } from "../../store/locations";
 import { onLines } from "./lines";
-import { FORMAT, realFolder, requirePrivate, windowsFolder, type WindowRecord } from "./window-records";
+import { FORMAT, requirePrivate, windowsFolder, type WindowRecord } from "./window-records";
 import { denial, MAX_INPUT_BYTES, type HookCall, type Reply } from "./wire";
 
 /** macOS has 104 bytes for a socket's path and its final zero. Node cuts a longer one short in silence. */

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { hasCode } from "../../policy/errors";
 
@@ -21,10 +21,6 @@ export interface FoundWindow extends WindowRecord {
 
 export function windowsFolder(store: string): string {
   return path.join(store, "windows");
-}
-
-export function realFolder(folder: string): string {
-  return existsSync(folder) ? realpathSync.native(folder) : folder;
 }
 
 /** Throws unless nobody else can enter the folder. On Windows the profile's own access list sees to that. */

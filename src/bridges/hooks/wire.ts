@@ -1,9 +1,10 @@
 import path from "node:path";
-import type { HookHost } from "./hosts";
+import { withoutMark } from "../../changes/byte-order-marks";
+import { isRecord } from "../../policy/records";
+import { EVENTS, type HookHost } from "./hosts";
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
 
-const EVENTS: Readonly<Record<HookHost, string>> = { claude: "PreToolUse", gemini: "BeforeTool" };
 const PROJECT_VARIABLES: Readonly<Record<HookHost, string>> = {
   claude: "CLAUDE_PROJECT_DIR",
   gemini: "GEMINI_PROJECT_DIR",
@@ -44,23 +45,19 @@ export function denial(reason: string): Reply {
   return { decision: "deny", reason };
 }
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** Throws on anything but the host's event before a tool call. */
 export function parseCall(host: HookHost, text: string, environment: NodeJS.ProcessEnv): HookCall {
   let event: unknown;
   try {
-    event = JSON.parse(text.replace(/^\uFEFF/, ""));
+    event = JSON.parse(withoutMark(text));
   } catch {
     // The parser's message would quote the input.
   }
-  if (!isFields(event)) throw new Error("The hook's input is not a JSON object.");
+  if (!isRecord(event)) throw new Error("The hook's input is not a JSON object.");
   const { hook_event_name, tool_name: tool, tool_input: input, cwd, permission_mode, mcp_context: mcp } = event;
   if (hook_event_name !== EVENTS[host]) throw new Error(`This hook answers only the event ${EVENTS[host]}.`);
   if (typeof tool !== "string" || tool === "") throw new Error("The hook's input has no tool_name.");
-  if (!isFields(input)) throw new Error("The hook's input has no tool_input object.");
+  if (!isRecord(input)) throw new Error("The hook's input has no tool_input object.");
   if (typeof cwd !== "string" || !path.isAbsolute(cwd)) throw new Error("The hook's input has no absolute cwd.");
   const isForeign = host === "claude" && (typeof permission_mode !== "string" || "timestamp" in event);
   return {
@@ -70,7 +67,7 @@ export function parseCall(host: HookHost, text: string, environment: NodeJS.Proc
     prompt: typeof event.prompt_id === "string" ? event.prompt_id : undefined,
     tool,
     input,
-    mcp: isFields(mcp) ? { server: String(mcp.server_name), tool: String(mcp.tool_name) } : undefined,
+    mcp: isRecord(mcp) ? { server: String(mcp.server_name), tool: String(mcp.tool_name) } : undefined,
     project: path.resolve(cwd, (!isForeign && environment[PROJECT_VARIABLES[host]]) || "."),
     cwd,
     isPlanning: permission_mode === "plan",

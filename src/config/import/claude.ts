@@ -1,7 +1,7 @@
+import { isRecord } from "../../policy/records";
 import { fitsWildcards } from "../../policy/words";
 import { toolName } from "../../policy/rule";
 import { BUILT_IN_TOOLS } from "../../policy/tool-names";
-import { isRecord } from "../shapes";
 import { additionalFolder, ALSO_COMMANDS, claudePath } from "./claude-paths";
 import { allowCommand, commandReach, restrictCommand } from "./commands";
 import {

@@ -1,11 +1,11 @@
 import path from "node:path";
+import { isRecord } from "../../policy/records";
 import { oneLine, plural } from "../../policy/text";
 import { rewriteFile, withRules } from "../edit-settings";
 import { entriesOf } from "../entries";
 import { configFiles, parseFile, settingsLock, type ConfigFile, type Workspace } from "../files";
 import type { LivePolicy } from "../live-policy";
 import { findName } from "../names";
-import { isRecord } from "../shapes";
 import { readText } from "../text-file";
 import { yaml } from "../yaml-file";
 import { convert, type Conversion, type ImportNote } from "./convert";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { getNodeValue } from "jsonc-parser";
+import { isRecord } from "../../policy/records";
 import { fromHome, type Workspace } from "../files";
 import { parseJsonObject } from "../settings-file";
-import { isRecord } from "../shapes";
 import { readText } from "../text-file";
 import type { ImportSource, SourceFile } from "./translation";
 

@@ -1,4 +1,4 @@
-import { isRecord } from "../shapes";
+import { isRecord } from "../../policy/records";
 import { allowCommand, commandReach, restrictCommand } from "./commands";
 import { patternsOf } from "./regex";
 import { combined, lost, type Machine, type Reach, type Translation } from "./translation";

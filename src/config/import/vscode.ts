@@ -1,4 +1,4 @@
-import { isRecord } from "../shapes";
+import { isRecord } from "../../policy/records";
 import { ALSO_COMMANDS } from "./claude-paths";
 import {
   carried,

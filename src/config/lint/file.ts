@@ -1,4 +1,5 @@
 import { messageOf } from "../../policy/errors";
+import { isRecord } from "../../policy/records";
 import { maskSecrets } from "../../policy/secret-text";
 import { withSettingsValue } from "../edit-settings";
 import { withYamlValue } from "../edit-yaml";
@@ -8,7 +9,6 @@ import type { KeyPath, ParsedFile } from "../layers";
 import { isRuleList, lintRules, POLICY_TOOL, type LintEntry, type RuleProblem } from "../lint";
 import { plainName } from "../names";
 import { parseSettings } from "../settings-file";
-import { isRecord } from "../shapes";
 import { yaml } from "../yaml-file";
 
 export interface WrittenRule extends LintEntry {

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { withoutMark } from "../../changes/byte-order-marks";
 import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
@@ -47,7 +48,7 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
     await this.restored;
     // The byte order mark keeps the editor from applying the user's encoding setting, but shows in the status bar.
-    return Buffer.from((opensAsUtf8(uri) ? "" : "\uFEFF") + this.held(uri).text.replace(/^\uFEFF/, ""));
+    return Buffer.from((opensAsUtf8(uri) ? "" : "\uFEFF") + withoutMark(this.held(uri).text));
   }
 
   writeFile(uri: vscode.Uri, content: Uint8Array): void {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { findProgram } from "../shell/shells";
+import { onPath } from "../../paths/on-path";
 
 /** The editor's, which its launcher names; else the one that npm installed with Assent; else one on the PATH. */
 export function findRipgrep({
@@ -11,7 +11,9 @@ export function findRipgrep({
 }: Pick<NodeJS.Process, "env" | "platform" | "arch"> = process): string {
   const program = platform === "win32" ? "rg.exe" : "rg";
   const known = [env.ASSENT_RIPGREP, installed(`@vscode/ripgrep-${platform}-${arch}/bin/${program}`)];
-  return path.resolve(known.find((file) => file && existsSync(file)) ?? onPath(program, env.PATH));
+  const found = known.find((file) => file && existsSync(file)) ?? onPath([program], env.PATH);
+  // Only a search fails for want of it. A bare name could lead to a program of the workspace.
+  return path.resolve(found ?? path.join(path.dirname(process.execPath), program));
 }
 
 function installed(program: string): string | undefined {
@@ -20,14 +22,5 @@ function installed(program: string): string | undefined {
     return createRequire(createRequire(__filename).resolve("@vscode/ripgrep")).resolve(program);
   } catch {
     return undefined;
-  }
-}
-
-function onPath(program: string, searchPath: string | undefined): string {
-  try {
-    return findProgram({ paths: path, programs: [program] }, searchPath);
-  } catch {
-    // Only a search fails for want of it. A bare name could lead to a program of the workspace.
-    return path.join(path.dirname(process.execPath), program);
   }
 }

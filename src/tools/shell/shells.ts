@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
 import path from "node:path";
+import { onPath } from "../../paths/on-path";
 
 export interface Shell {
   /** For the model. */
@@ -52,17 +52,14 @@ export function shellFor(platform: NodeJS.Platform): Shell {
   return platform === "win32" ? POWERSHELL : BASH;
 }
 
-/** Looks only in absolute folders, so that a file in the workspace cannot stand in for the program. */
+/** Throws where none of the programs is on the PATH. */
 export function findProgram(
   wanted: Pick<Shell, "paths" | "programs">,
   searchPath = "",
-  exists: (file: string) => boolean = existsSync,
+  exists?: (file: string) => boolean,
 ): string {
   const { paths, programs } = wanted;
-  const folders = searchPath.split(paths.delimiter).filter((folder) => paths.isAbsolute(folder));
-  const found = programs
-    .flatMap((name) => folders.map((folder) => paths.join(folder, name)))
-    .find((file) => exists(file));
+  const found = onPath(programs, searchPath, paths, exists);
   if (found === undefined) throw new Error(`This needs ${programs.join(" or ")}, which is not on the PATH.`);
   return found;
 }

@@ -6,7 +6,7 @@ import path from "node:path";
 import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
 import type { ActionTool, Permit } from "../../../src/gate/tool";
-import { removeScratch } from "../../../src/sandbox/scratch";
+import { removeTree } from "../../../src/sandbox/layers/entries";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import { Folder, type Files } from "../../support/folder";
 
@@ -87,7 +87,7 @@ export class Contained extends Folder {
 
   async dispose() {
     this.endConversation();
-    await removeScratch(this.outside.root);
+    await removeTree(this.outside.root);
   }
 }
 
