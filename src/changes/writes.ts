@@ -2,6 +2,7 @@ import { accessSync, constants, renameSync, type Stats, statSync } from "node:fs
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { hasCode } from "../policy/errors";
+import { copyAttributes } from "./attributes";
 import { type DiskState, stampOf } from "./file-state";
 import { staleError } from "./snapshot";
 
@@ -93,12 +94,18 @@ async function overwrite(
   const { bytes, mode = stats.mode & 0o7777 } = after;
   const mustReplace = replaces && (stats.nlink > 1 || !mayWrite(file));
   if (mustReplace || (stats.nlink === 1 && isOurs(stats) && mayWrite(path.dirname(file)))) {
-    await writeFile(temporary, bytes, { flag: "wx", mode: 0o600, flush: true });
+    await writeFile(temporary, "", { flag: "wx", mode: 0o600 });
     if (isOurs(stats)) await chown(temporary, stats.uid, stats.gid);
-    await chmod(temporary, mode);
-    // Flushing takes long enough for another program to save the file.
+    const canReplace = (await copyAttributes(file, temporary)) || mustReplace;
+    if (canReplace) {
+      // The mode that came with the attributes may be read-only.
+      await chmod(temporary, 0o600);
+      await writeFile(temporary, bytes, { flush: true });
+      await chmod(temporary, mode);
+    } else await rm(temporary);
+    // That takes long enough for another program to save the file.
     if (stampOf(statSync(file)) !== stampOf(stats)) throw staleError(file);
-    return renameSync(temporary, file);
+    if (canReplace) return renameSync(temporary, file);
   }
   await writeFile(file, bytes, { flag: "r+" });
   await truncate(file, bytes.length);

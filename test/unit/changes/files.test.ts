@@ -19,6 +19,32 @@ describe("a change on disk", () => {
     assert.deepEqual(readdirSync(file.project.root), names);
   });
 
+  describe("on Linux", () => {
+    const run = (program: string, ...args: string[]) => execFileSync(program, args, { encoding: "utf8" });
+    const attributesOf = (path: string) => run("getfattr", "--absolute-names", "-d", "-m-", "-ehex", path);
+    before(function () {
+      if (process.platform !== "linux") this.skip();
+    });
+
+    it("keeps the ACL and extended attributes, and still replaces the file in one step", async () => {
+      const file = notes("a long line\n");
+      run("setfacl", "-m", "g:4242:rw,g::r", file.path);
+      run("setfattr", "-n", "user.origin", "-v", "0x00ff", file.path);
+      const [attributes, { ino, mode }] = [attributesOf(file.path), statSync(file.path)];
+      assert.match(attributes, /posix_acl_access[^]*user\.origin=0x00ff/);
+      await approve(file.write("b\n"));
+      assert.deepEqual([file.text(), attributesOf(file.path), statSync(file.path).mode], ["b\n", attributes, mode]);
+      assert.notEqual(statSync(file.path).ino, ino);
+    });
+
+    it("does not give a file the default ACL of its folder", async () => {
+      const file = notes("a\n");
+      run("setfacl", "-d", "-m", "g:4242:rw", file.project.root);
+      await approve(file.write("b\n"));
+      assert.doesNotMatch(attributesOf(file.path), /posix_acl/);
+    });
+  });
+
   it("refuses a file that is read-only, or became so", async () => {
     const file = notes("a\n");
     const proposal = await file.write("b\n");
