@@ -11,6 +11,8 @@ export interface Client {
   /** Put on a message to cache the prompt up to its end. The other providers cache unasked. */
   readonly cacheMark?: SharedV3ProviderOptions;
   readonly strictTools?: false;
+  /** It takes its thinking back only after the very content that led to it. */
+  readonly bindsThinking?: true;
 }
 
 // On a redirect to another host, fetch drops Authorization but keeps the other headers that carry a key.
@@ -24,6 +26,7 @@ export function clientFor({ provider, id, url }: Endpoint, key: string | undefin
       return {
         model: createAnthropic(settings)(id),
         cacheMark: { anthropic: { cacheControl: { type: "ephemeral" } } },
+        bindsThinking: true,
       };
     case "openai":
       // Strict schemas cannot have optional arguments.

@@ -7,6 +7,7 @@ import { explainFailure, isPassing, TOO_LONG_LEAD, waitAskedFor } from "./failur
 import type { Model, ModelRequest, Reply } from "./model";
 import { toSdkMessage } from "./sdk-messages";
 import { SdkReply } from "./sdk-reply";
+import { bindThinking } from "./thinking";
 import { type Alive, STALL_MS, watched } from "./watchdog";
 
 /** Each waits as the server asks, and else 2, 4, 8, 16 and 32 seconds. */
@@ -33,8 +34,10 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
           createRetryError: ({ errors }) => errors.at(-1),
         });
         try {
-          const call = { ...callOf(client, request), abortSignal };
-          return await read(await retry(() => client.model.doStream(call)), request, abortSignal, alive);
+          const bound = client.bindsThinking && bindThinking(request);
+          const call = { ...callOf(client, { ...request, messages: (bound ?? request).messages }), abortSignal };
+          const reply = await read(await retry(() => client.model.doStream(call)), request, abortSignal, alive);
+          return bound?.bind(reply) ?? reply;
         } catch (error) {
           const message = explain(error);
           throw Object.assign(

@@ -3,6 +3,7 @@ import { createServer, type IncomingHttpHeaders, type IncomingMessage, type Serv
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { WIRE_FORMATS, type ScriptedReply } from "./model-wire";
+import { signatureAfter, thinkingFault } from "./thinking-binding";
 
 export interface Turn extends ScriptedReply {
   /** Answers with this HTTP error instead. `retryAfter` is in seconds, and 0 unless given. */
@@ -34,6 +35,8 @@ export class ModelServer {
   requests: RecordedRequest[] = [];
   /** Other vendors' agents also ask for titles, token counts and the like. Those then take no turn, and are not kept. */
   answersSideRequests = false;
+  /** Each reply starts with thinking, which is checked as Anthropic checks it. */
+  bindsThinking = false;
   private turns: Turn[] = [];
   private callCount = 0;
   private readonly arrivals = new EventEmitter();
@@ -89,11 +92,17 @@ export class ModelServer {
     }
 
     if (!format) return refuse(response, { status: 404, message: `No such path: ${path}` });
+    const fault = this.bindsThinking && thinkingFault(body);
+    if (fault) return refuse(response, { status: 400, message: fault });
     const turn = isAside ? ASIDE : (this.turns.shift() ?? NO_MORE_TURNS);
     if (turn.error) return refuse(response, turn.error);
 
     const calls = (turn.calls ?? []).map((call) => ({ id: `call_${++this.callCount}`, ...call }));
-    const { content, ending } = format({ ...turn, calls });
+    const { content, ending } = format({
+      ...turn,
+      calls,
+      ...(this.bindsThinking && { signature: signatureAfter(body) }),
+    });
     const events = turn.fault ? content : [...content, ...ending];
     const stream = events.map(serverSent);
     response.writeHead(200, { "content-type": "text/event-stream" });
