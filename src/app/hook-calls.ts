@@ -1,4 +1,5 @@
 import type { Backends } from "../approvers/backends";
+import { GUESTS } from "../bridges/hooks/guests";
 import { HOST_NAMES } from "../bridges/hooks/hosts";
 import { vouchForHook } from "../bridges/hooks/vouch";
 import type { HookCall, Reply } from "../bridges/hooks/wire";
@@ -37,7 +38,7 @@ export class HookCalls {
     session.prompt = call.prompt;
     const options: DeskOptions = {
       ...oversight(run, session.policy, this.approver, this.backends, this.storeFolder),
-      agent: { name: call.isForeign ? "Copilot" : HOST_NAMES[call.host] },
+      agent: { name: call.guest ? GUESTS[call.guest].name : HOST_NAMES[call.host] },
       // A host does not bring a call back after a restart.
       ledger: { waiting(): void {}, starting(): void {} },
       signal,

@@ -58,7 +58,7 @@ export function hook(host: HookHost, flags: readonly string[], cache: CodeCache)
     const timeout = timeoutIn(flags);
     giveUpBefore(timeout ?? DEFAULT_TIMEOUT_SECONDS[host]);
     call = parseCall(host, await readInput(), process.env);
-    if (call.isForeign) giveUpBefore(OTHER_TIMEOUT_SECONDS);
+    if (call.guest) giveUpBefore(OTHER_TIMEOUT_SECONDS);
     const [home, store] = [homedir(), storeHome()];
     if (asksThroughAcp(store, call)) return { decision: "pass", reason: "" };
     const folders = foldersOf(realFolder(call.project), home, store);

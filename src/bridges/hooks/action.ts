@@ -28,7 +28,7 @@ export interface Proposed {
 /** A host's call in the terms of our own tools. */
 export interface HostAction {
   readonly calls: readonly ToolCall[];
-  /** The host's own bookkeeping, which only a rule that restricts it stops. */
+  /** The host's own business, such as its bookkeeping, which only a rule that restricts it stops. */
   readonly isHostsOwn?: boolean;
   /** Throws where it cannot be told what the host would write. */
   propose?(): Proposed;

@@ -4,6 +4,7 @@ import type { Arguments, HostAction, Mapper } from "./action";
 import { claudeEdit, claudeNotebookEdit, claudeWrite } from "./claude-edits";
 import { claudeCommand, claudeFolder } from "./claude-shell";
 import { proposedBy, type Writing } from "./edits";
+import { type GuestId, GUESTS } from "./guests";
 
 /** A subagent's and a skill's own calls come through the hook one by one. */
 const BOOKKEEPING =
@@ -75,20 +76,30 @@ const TOOLS: Readonly<Record<string, Mapper>> = {
 };
 
 export function claudeAction(args: Arguments): HostAction {
-  const { tool, input, isForeign } = args.call;
-  if (isForeign) return foreignAction(args);
+  const { tool, input, guest } = args.call;
+  if (guest) return guestAction(guest, args);
   const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
   return server && name ? appTool(server, name, input) : mapperIn(TOOLS, tool)(args);
 }
 
-/** Its tools are unknown, whatever their names. What looks like a command or a path is there for restricting rules. */
-function foreignAction(args: Arguments): HostAction {
+/** What a guest's tool seems to do to its path, by its name. */
+function fileToolFor(tool: string): string {
+  if (/delete|remove/i.test(tool)) return "delete_file";
+  return /write|edit|replace|create|patch/i.test(tool) ? "write_file" : "read_file";
+}
+
+/** Its tools are unknown, whatever their names. What looks like a command, path or URL is there for restricting rules. */
+function guestAction(guest: GuestId, args: Arguments): HostAction {
   const { tool, input, cwd } = args.call;
   const given = (...names: string[]): string[] => names.filter((name) => typeof input[name] === "string");
+  const paths = given("filePath", "file_path", "path", "target_file").map((name) => args.path(name));
   const calls: ToolCall[] = [
-    ...appTool("copilot", tool, input).calls,
+    ...appTool(guest, tool, input).calls,
     ...given("command").map(() => ({ tool: "execute_command", args: { command: input.command, cwd } })),
-    ...given("filePath", "file_path", "path").map((name) => ({ tool: "read_file", args: { path: args.path(name) } })),
+    ...given("url").map(() => ({ tool: "web_fetch", args: { url: input.url } })),
+    ...(/^grep$/i.test(tool)
+      ? [searching(args, paths[0] ?? cwd, [])]
+      : paths.map((path) => ({ tool: fileToolFor(tool), args: { path } }))),
   ];
-  return { calls, isAsAnalysed: () => false };
+  return { calls, isHostsOwn: !GUESTS[guest].canAsk, isAsAnalysed: () => false };
 }

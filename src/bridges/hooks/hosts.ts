@@ -13,7 +13,7 @@ export const HOST_TIMEOUT_SECONDS = 86_400;
 /** How long each host waits where its settings say nothing. */
 export const DEFAULT_TIMEOUT_SECONDS: Readonly<Record<HookHost, number>> = { claude: 600, gemini: 60 };
 
-/** VS Code and Copilot, which run Claude Code's hooks too, and may not read its timeout. */
+/** For the guests, which run Claude Code's hooks too, and may not read its timeout. */
 export const OTHER_TIMEOUT_SECONDS = 30;
 
 export function isHost(name: unknown): name is HookHost {

@@ -14,6 +14,7 @@ import { checkUnchanged } from "../proposals";
 import { Arguments, type HostAction, type Proposed } from "./action";
 import { claudeAction } from "./claude";
 import { geminiAction } from "./gemini";
+import { GUESTS } from "./guests";
 import { denial, type HookCall, type Reply } from "./wire";
 
 const ACTIONS = { claude: claudeAction, gemini: geminiAction };
@@ -33,7 +34,7 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
     ...options,
     record(decided) {
       answer = decided.answer;
-      const isHandedOver = decided.result === "unanswered" && !options.signal.aborted && mayHostAsk(options);
+      const isHandedOver = decided.result === "unanswered" && !options.signal.aborted && mayHostAsk(options, call);
       options.record?.(isHandedOver ? { ...decided, note: HANDED_OVER[call.host] } : decided);
     },
   });
@@ -50,7 +51,7 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
   const proposed = first?.decision === "deny" ? undefined : action.propose?.();
   const changes = proposed && { files: [proposed.change] };
   const result = await vouchFor(desk, { id: randomUUID(), calls, changes });
-  if ("status" in result) return refusal(result, desk);
+  if ("status" in result) return refusal(result, desk, call);
   if (action.propose && !proposed) return denial("The rules changed meanwhile. Try again.");
   const edited = proposed && reviewed(proposed, result, desk);
   const { effects } = result.verdict;
@@ -67,12 +68,12 @@ function isRestriction({ decision, rule, approvalPolicy }: Reason): boolean {
 }
 
 /** The secure backend knows its approvers by name, and the host's prompt does not. */
-function mayHostAsk({ policy }: DeskOptions): boolean {
-  return policy.live.get("backend") !== "secure";
+function mayHostAsk({ policy }: DeskOptions, { guest }: HookCall): boolean {
+  return policy.live.get("backend") !== "secure" && (!guest || GUESTS[guest].canAsk);
 }
 
-function refusal({ needs, why, text }: Outcome, desk: Desk): Reply {
-  return needs && mayHostAsk(desk.options)
+function refusal({ needs, why, text }: Outcome, desk: Desk, call: HookCall): Reply {
+  return needs && mayHostAsk(desk.options, call)
     ? { decision: "ask", reason: `This needs approval, as ${why}.` }
     : denial(text);
 }

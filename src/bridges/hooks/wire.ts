@@ -1,6 +1,7 @@
 import path from "node:path";
 import { withoutMark } from "../../changes/byte-order-marks";
 import { isRecord } from "../../policy/records";
+import { type GuestId, guestOf, GUESTS, translated } from "./guests";
 import { EVENTS, type HookHost } from "./hosts";
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
@@ -18,7 +19,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 export interface HookCall {
   readonly host: HookHost;
   /** It comes from another program that runs Claude Code's hooks. */
-  readonly isForeign: boolean;
+  readonly guest?: GuestId;
   readonly session: string;
   /** Changes each time that the user speaks, where the host tells. */
   readonly prompt?: string;
@@ -47,35 +48,36 @@ export function denial(reason: string): Reply {
 
 /** Throws on anything but the host's event before a tool call. */
 export function parseCall(host: HookHost, text: string, environment: NodeJS.ProcessEnv): HookCall {
-  let event: unknown;
+  let sent: unknown;
   try {
-    event = JSON.parse(withoutMark(text));
+    sent = JSON.parse(withoutMark(text));
   } catch {
     // The parser's message would quote the input.
   }
-  if (!isRecord(event)) throw new Error("The hook's input is not a JSON object.");
+  if (!isRecord(sent)) throw new Error("The hook's input is not a JSON object.");
+  const guest = host === "claude" ? guestOf(sent) : undefined;
+  const event = guest ? translated(sent) : sent;
   const { hook_event_name, tool_name: tool, tool_input: input, cwd, permission_mode, mcp_context: mcp } = event;
   if (hook_event_name !== EVENTS[host]) throw new Error(`This hook answers only the event ${EVENTS[host]}.`);
   if (typeof tool !== "string" || tool === "") throw new Error("The hook's input has no tool_name.");
   if (!isRecord(input)) throw new Error("The hook's input has no tool_input object.");
   if (typeof cwd !== "string" || !path.isAbsolute(cwd)) throw new Error("The hook's input has no absolute cwd.");
-  const isForeign = host === "claude" && (typeof permission_mode !== "string" || "timestamp" in event);
   return {
     host,
-    isForeign,
+    guest,
     session: typeof event.session_id === "string" ? event.session_id : "",
     prompt: typeof event.prompt_id === "string" ? event.prompt_id : undefined,
     tool,
     input,
     mcp: isRecord(mcp) ? { server: String(mcp.server_name), tool: String(mcp.tool_name) } : undefined,
-    project: path.resolve(cwd, (!isForeign && environment[PROJECT_VARIABLES[host]]) || "."),
+    project: guest ? String(event.project) : path.resolve(cwd, environment[PROJECT_VARIABLES[host]] || "."),
     cwd,
     isPlanning: permission_mode === "plan",
     variables: Object.fromEntries(VARIABLES.map((name) => [name, environment[name]])),
   };
 }
 
-/** What the host reads on standard output. Unless it is surely Claude Code that asks, Copilot's form is there too. */
+/** What the host reads on standard output. Unless it is surely Claude Code that asks, a guest's form is there too. */
 export function formatReply(host: HookHost, { decision, reason: why, edited }: Reply, call?: HookCall): string {
   const [reason, hookEventName] = [`Assent: ${why}`, EVENTS[host]];
   if (decision === "pass") return "{}";
@@ -88,12 +90,13 @@ export function formatReply(host: HookHost, { decision, reason: why, edited }: R
       hookSpecificOutput,
     });
   }
-  const verdict = { permissionDecision: decision, permissionDecisionReason: reason };
   const hookSpecificOutput = {
     hookEventName,
-    ...verdict,
+    permissionDecision: decision,
+    permissionDecisionReason: reason,
     updatedInput: edited?.input,
     additionalContext: edited?.note,
   };
-  return JSON.stringify({ hookSpecificOutput, ...(call?.isForeign !== false && verdict) });
+  const guest = call ? call.guest : "copilot";
+  return JSON.stringify({ hookSpecificOutput, ...(guest && GUESTS[guest].reply(decision, reason)) });
 }

@@ -165,6 +165,69 @@ describe("a hook with no window", function () {
     assert.deepEqual([denied.permissionDecision, denied.hookSpecificOutput.permissionDecision], ["deny", "deny"]);
   });
 
+  const fromCursor = (tool_name: string, tool_input: object) => ({
+    hook_event_name: "preToolUse",
+    cursor_version: "2.4.0",
+    conversation_id: "c1",
+    workspace_roots: [cli.cwd],
+    tool_name,
+    tool_input,
+    // It is empty for a command in the workspace folder, and missing for other tools.
+    cwd: tool_name === "Shell" ? "" : undefined,
+  });
+  const fromGrok = (toolName: string, toolInput: object) => ({
+    hookEventName: "pre_tool_use",
+    cwd: cli.cwd,
+    workspaceRoot: cli.cwd,
+    toolName,
+    toolInput,
+  });
+
+  for (const [name, event, field] of [
+    ["Cursor", fromCursor, "permission"],
+    ["Grok", fromGrok, "decision"],
+  ] as const) {
+    it(`leaves ${name}'s calls to its own permissions, unless a rule restricts them`, async () => {
+      const deny = ["run(git push *)", "read(private/**)", "edit(docs/**)", "fetch(example.com)"];
+      const settings = { "assent.deny": deny, "assent.ask": ["run(npm publish *)"] };
+      cli.project.write({ ".vscode/settings.json": JSON.stringify(settings), "private/a": "a" });
+      for (const [tool, input, decision] of [
+        ["Shell", { command: "npm install" }, undefined],
+        ["Read", { file_path: "docs/a.md" }, undefined],
+        ["Write", { file_path: "a.txt", content: "a" }, undefined],
+        ["MCP:search", { query: "a" }, undefined],
+        ["Shell", { command: "git push" }, "deny"],
+        ["Shell", { command: "npm publish" }, "deny"],
+        ["Read", { file_path: "private/a" }, "deny"],
+        ["Grep", { pattern: "a" }, "deny"],
+        ["Write", { file_path: "docs/a.md", content: "a" }, "deny"],
+        ["Delete", { file_path: "docs/a.md" }, "deny"],
+        ["Fetch", { url: "https://example.com/" }, "deny"],
+      ] as const) {
+        const reply = await cli.send("claude", event(tool, input)).output();
+        const decisions = [reply[field], reply.hookSpecificOutput?.permissionDecision];
+        assert.deepEqual(decisions, [decision, decision], JSON.stringify([tool, input, reply]));
+      }
+      assert.equal(JSON.parse((await cli.run("log", "--json")).stdout.split("\n")[0]!).agent, name);
+    });
+  }
+
+  it("judges the events of other agents that name no folder, or have Copilot's own form", async () => {
+    for (const event of [
+      { hook_event_name: "PreToolUse", tool_name: "exec", tool_input: { command: "npm install" } },
+      { timestamp: 1, cwd: cli.cwd, toolName: "bash", toolArgs: '{"command":"npm install"}' },
+    ])
+      assert.equal((await cli.send("claude", event).output()).permissionDecision, "ask");
+  });
+
+  it("never takes Claude Code for another agent", async () => {
+    cli.variables = { ...cli.variables, CURSOR_VERSION: "2.4.0", CURSOR_PROJECT_DIR: cli.cwd };
+    const marks = { cursor_version: "2.4.0", hookEventName: "pre_tool_use" };
+    const input = { command: "npm install", hook_event_name: "preToolUse", ...marks };
+    assert.equal((await cli.claude("Bash", input, marks)).decision, "ask");
+    assert.equal((await cli.claude("Bash", input, { permission_mode: undefined })).decision, "ask");
+  });
+
   it("gives the host's prompt no say under the secure backend", async () => {
     cli.configure("approval:\n  backend: secure\n  approvers: [someone]\n");
     assert.match((await cli.bash("npm install")).reason, /nobody is there/);
