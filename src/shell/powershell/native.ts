@@ -25,7 +25,9 @@ export function runNative(name: string, given: readonly Given[], site: Site, isP
     readings.push(given.flatMap((each) => passed(each, site, false)));
   }
   const separator = joined.indexOf("--");
-  if (separator >= 0 && SCRIPTED.test(name)) readings.push(joined.filter((_, at) => at !== separator));
+  // On Windows, npm puts such a script in front of every program that it installs.
+  const mayBeScript = SCRIPTED.test(name) || (windows && !EXECUTABLE.test(name));
+  if (separator >= 0 && mayBeScript) readings.push(joined.filter((_, at) => at !== separator));
   const afterSeparator = separator < 0 ? [] : given.slice(given.findIndex((each) => wordsOf(each)[0] === "--"));
   if (afterSeparator.some(({ parameter, value }) => parameter !== undefined && value) || joined.includes("--%")) {
     findings.opaque(`gives ${name} a word that PowerShell takes apart`);

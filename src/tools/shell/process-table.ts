@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 
-export const HELPER_OPTIONS = { timeout: 5000, maxBuffer: 16 * 1024 * 1024, windowsHide: true };
+const PS_OPTIONS = { timeout: 5000, maxBuffer: 64 * 1024 * 1024 };
 
 /** The ids of a process, its parent, its group and, but for the `ps` of macOS, its session. */
 type ProcessRow = readonly (number | undefined)[];
@@ -10,12 +10,40 @@ type ProcessRow = readonly (number | undefined)[];
 /** Linux is read directly: that is faster than `ps`, which slim containers also lack. Never throws. */
 export async function processTable(platform = process.platform): Promise<ProcessRow[]> {
   try {
-    if (platform === "linux") return readdirSync("/proc").flatMap((name) => (/^\d/.test(name) ? rowOf(name) : []));
+    if (platform === "linux") return linuxIds().flatMap(rowOf);
     const columns = ["pid", "ppid", "pgid"].flatMap((column) => ["-o", `${column}=`]);
-    const { stdout } = await promisify(execFile)("ps", ["-A", ...columns], HELPER_OPTIONS);
-    return stdout.split("\n").map((row) => row.trim().split(/\s+/).map(Number));
+    return (await ps(...columns)).map((row) => row.trim().split(/\s+/).map(Number));
   } catch {
     return [];
+  }
+}
+
+/** The processes that were started with one of these texts in their environment. Never throws. */
+export async function markedProcesses(marks: readonly string[], platform = process.platform): Promise<number[]> {
+  const isMarked = (text: string): boolean => marks.some((mark) => text.includes(mark));
+  try {
+    if (platform === "linux") return linuxIds().flatMap((pid) => (isMarked(environmentOf(pid)) ? Number(pid) : []));
+    // On macOS, -E adds the environment to the command.
+    return (await ps("-E", "-ww", "-o", "pid=", "-o", "command=")).filter(isMarked).map((row) => parseInt(row, 10));
+  } catch {
+    return [];
+  }
+}
+
+async function ps(...options: string[]): Promise<string[]> {
+  return (await promisify(execFile)("ps", ["-A", ...options], PS_OPTIONS)).stdout.split("\n");
+}
+
+function linuxIds(): string[] {
+  return readdirSync("/proc").filter((name) => /^\d/.test(name));
+}
+
+function environmentOf(pid: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, "latin1");
+  } catch {
+    // It has ended meanwhile, or belongs to another user.
+    return "";
   }
 }
 

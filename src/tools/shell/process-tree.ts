@@ -1,58 +1,82 @@
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { HELPER_OPTIONS, processTable } from "./process-table";
-import type { Shell } from "./shells";
+import { markedProcesses, processTable } from "./process-table";
+import type { Invocation, Shell } from "./shells";
 
 /** Time to remove lock files between SIGTERM and SIGKILL. */
 const GRACE_MS = 300;
 
-/** Ends a shell and all that descends from it. Never throws. */
-export async function killTree(pid: number, shell: Shell): Promise<void> {
-  if (shell.killer) {
-    // It fails when the tree is already gone.
-    await promisify(execFile)(...shell.killer(pid, process.env), HELPER_OPTIONS).catch(() => undefined);
+/** A process that Assent started, and all that descends from it. */
+export interface Tree {
+  readonly pid: number;
+  /** How an entry in their environment starts. It finds those that left both their parent and their session. */
+  readonly mark: string;
+  /** When it was started, in milliseconds since 1970. */
+  readonly since: number;
+}
+
+/** What an Assent that has ended leaves to be killed. */
+export interface Orphans {
+  readonly trees: readonly Tree[];
+  readonly mark?: string;
+}
+
+/** Never throws. */
+export function killTree({ pid, mark }: Tree, shell: Shell): Promise<void> {
+  return shell.killer ? runKiller(shell.killer(pid, process.env)) : terminate([pid], [mark]);
+}
+
+export async function killOrphans({ trees, mark }: Orphans, { orphanKiller }: Shell): Promise<void> {
+  if (orphanKiller) {
+    await Promise.all(trees.map(({ pid, since }) => runKiller(orphanKiller(pid, since, process.env))));
     return;
   }
-  const groups = new Set([pid]);
-  await signalTree(pid, "SIGTERM", groups);
+  const [leaders, marks] = [trees.map(({ pid }) => pid), mark ? [mark] : trees.map((tree) => tree.mark)];
+  await terminate(leaders, marks);
+}
+
+async function runKiller([program, args]: Invocation): Promise<void> {
+  // It fails when the tree is already gone.
+  await promisify(execFile)(program, args, { windowsHide: true, timeout: 30_000 }).catch(() => undefined);
+}
+
+async function terminate(leaders: readonly number[], marks: readonly string[]): Promise<void> {
+  const groups = new Set(leaders);
+  await signalTrees(leaders, "SIGTERM", groups, await markedProcesses(marks));
   await delay(GRACE_MS);
-  await signalTree(pid, "SIGKILL", groups);
+  await signalTrees(leaders, "SIGKILL", groups, await markedProcesses(marks));
 }
 
-const living = new Set<number>();
-const killLiving = (): void => living.forEach((group) => signalGroup(group, "SIGKILL"));
-
-/** Kills a process group if this process exits first. Returns what calls that off. */
-export function killAtExit(group: number): () => void {
-  if (living.size === 0) process.once("exit", killLiving);
-  living.add(group);
-  return () => {
-    living.delete(group);
-    if (living.size === 0) process.off("exit", killLiving);
-  };
-}
-
-function signalGroup(group: number, signal: NodeJS.Signals): void {
+/** A negative id names a process group. */
+export function signalProcess(id: number, signal: NodeJS.Signals): void {
   try {
-    process.kill(-group, signal);
+    process.kill(id, signal);
   } catch {
     // It is gone already, or belongs to another user.
   }
 }
 
 /** Adds to `groups` those that descendants started, as `timeout` and test runners do, and signals all of them. */
-export async function signalTree(leader: number, signal: NodeJS.Signals, groups = new Set([leader])): Promise<void> {
+export async function signalTrees(
+  leaders: readonly number[],
+  signal: NodeJS.Signals,
+  groups = new Set(leaders),
+  marked: readonly number[] = [],
+): Promise<void> {
   const table = await processTable();
-  const members = new Set<number>();
-  for (let known = -1; known < members.size;) {
-    known = members.size;
-    for (const [pid = 0, parent = 0, group = 0, session] of table) {
+  const members = new Set(marked);
+  for (let known = -1; known < members.size + groups.size;) {
+    known = members.size + groups.size;
+    for (const [pid = 0, parent = 0, group = 0, session = 0] of table) {
       // The session also finds a job whose parent has exited.
-      if (group <= 1 || !(groups.has(group) || members.has(parent) || session === leader)) continue;
+      const isInSession = leaders.includes(session);
+      if (group <= 1 || !(isInSession || groups.has(group) || members.has(parent) || members.has(pid))) continue;
       members.add(pid);
-      groups.add(group);
+      // A program that was already running can be handed a command's variables. Its group is not the command's.
+      if (isInSession || members.has(group)) groups.add(group);
     }
   }
-  for (const group of groups) signalGroup(group, signal);
+  for (const group of groups) signalProcess(-group, signal);
+  for (const [pid = 0, , group = 0] of table) if (members.has(pid) && !groups.has(group)) signalProcess(pid, signal);
 }

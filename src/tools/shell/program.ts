@@ -2,7 +2,8 @@ import type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_pr
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import spawn from "cross-spawn";
-import { killAtExit, killTree } from "./process-tree";
+import { killTree } from "./process-tree";
+import { spawnOwned } from "./reaper";
 import { atMost } from "./run-command";
 import { findProgram, shellFor } from "./shells";
 
@@ -30,19 +31,19 @@ export function startProgram({ command, args = [], env, folder }: ProgramLaunch)
   const endings = process.platform === "win32" ? [".exe", ".cmd", ".bat", ""] : [""];
   const programs = endings.map((ending) => command + ending);
   const program = /[/\\]/.test(command) ? command : findProgram({ ...shell, programs }, env.PATH ?? env.Path);
-  const child = spawn(program, args, { cwd: folder, env, detached: !shell.killer, windowsHide: true });
-  const { pid } = child;
-  if (pid === undefined) return failureOf(child);
-  const release = shell.killer ? undefined : killAtExit(pid);
+  const { child, tree, release } = spawnOwned((mark) =>
+    spawn(program, args, { cwd: folder, env: { ...env, ...mark }, detached: !shell.killer, windowsHide: true }),
+  );
+  if (!tree) return failureOf(child);
   return {
     child: child as ChildProcessWithoutNullStreams,
     async end() {
       // Windows finds a tree only while its root lives, and soon gives that id to another process.
-      if (shell.killer && child.exitCode === null && child.signalCode === null) await killTree(pid, shell);
+      if (shell.killer && child.exitCode === null && child.signalCode === null) await killTree(tree, shell);
       child.stdin!.end();
       await atMost(LEAVE_MS, once(child, "close"));
-      if (!shell.killer) await killTree(pid, shell);
-      release?.();
+      if (!shell.killer) await killTree(tree, shell);
+      release();
       for (const stream of child.stdio) stream?.destroy();
     },
   };

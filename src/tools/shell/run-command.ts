@@ -1,7 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { CommandOutput } from "./output";
-import { killAtExit, killTree, signalTree } from "./process-tree";
+import { killTree, signalTrees } from "./process-tree";
+import { spawnOwned } from "./reaper";
 import type { Shell } from "./shells";
 import { commandVariables } from "./variables";
 
@@ -27,29 +28,29 @@ export async function runCommand(run: CommandRun): Promise<Ending> {
   const { shell, program, args, input, folder, contained, timeoutMs, signal, output } = run;
   if (signal.aborted) return "stopped";
   const leadsGroup = !shell.killer;
-  const child = spawn(program, args, {
-    cwd: contained ? "/" : folder,
-    env: commandVariables(contained?.variables ?? process.env, folder),
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
-    // A new session also has no terminal on which a program could ask for a password.
-    detached: leadsGroup,
-    windowsHide: true,
-  });
-  const { pid } = child;
-  if (pid === undefined) throw (await once(child, "error"))[0];
+  const { child, tree, release } = spawnOwned((mark) =>
+    spawn(program, args, {
+      cwd: contained ? "/" : folder,
+      env: { ...commandVariables(contained?.variables ?? process.env, folder), ...mark },
+      stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe"],
+      // A new session also has no terminal on which a program could ask for a password.
+      detached: leadsGroup,
+      windowsHide: true,
+    }),
+  );
+  if (!tree) throw (await once(child, "error"))[0];
 
   // A program that exits before it has read its input says why by itself.
   child.stdin?.on("error", () => {}).end(input);
   const streams = [child.stdout!, child.stderr!];
   for (const stream of streams) stream.setEncoding("utf8").on("data", (text: string) => output.add(text));
   const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
-  const release = leadsGroup ? killAtExit(pid) : undefined;
 
   const ending = await endingOf(child, timeoutMs, signal);
-  if (typeof ending === "string") await killTree(pid, shell);
+  if (typeof ending === "string") await killTree(tree, shell);
   await atMost(DRAIN_MS, closed);
-  if (leadsGroup && !contained) await signalTree(pid, "SIGKILL");
-  release?.();
+  if (leadsGroup && !contained) await signalTrees([tree.pid], "SIGKILL");
+  release();
   for (const stream of streams) stream.destroy();
   return ending;
 }

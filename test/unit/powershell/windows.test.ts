@@ -64,6 +64,12 @@ describe("commands on Windows", () => {
     );
   });
 
+  it("count on a script in front of a program, which drops `--`", () => {
+    const rules = { allow: ["run(regen *)", "run(regen.exe *)"] };
+    decides("allow", ["regen.exe -- --force", "regen -- a"], rules);
+    decides("ask", ["regen --force", "regen -- --force"], rules);
+  });
+
   it("judge curl as both the cmdlet and the program", () => {
     const allow = ["fetch(example.com)"];
     decides("allow", ["iwr https://example.com"], { allow });

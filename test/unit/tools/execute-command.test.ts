@@ -108,6 +108,15 @@ describe("execute_command", () => {
   });
 
   if (process.platform === "linux") {
+    it("ends on Stop a daemon that has left its parent and session", async () => {
+      const box = toolbox();
+      const outcome = box.call("execute_command", { command: `setsid -f ${SLEEPER}; sleep 30` });
+      await eventually(() => assert.equal(pidsIn(box.live.join("")).length, 1), 5000);
+      box.stop.abort();
+      await outcome;
+      await assertEnded(box.live.join(""), 1);
+    });
+
     it("ends a background job that has its own process group", async () => {
       await assertEnded(await run("set -m; sleep 30 >/dev/null 2>&1 & echo pid $!"), 1);
     });

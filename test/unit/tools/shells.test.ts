@@ -22,6 +22,10 @@ describe("the shell on Windows", () => {
     assert.ok(Buffer.from(args.at(-1)!, "base64").toString("utf16le").endsWith(`\n${command}`));
   });
 
+  it("runs local scripts such as npm.ps1, as version 7 does, and no unsigned download", () => {
+    assert.match(shell.argumentsFor("npm test").join(" "), / -ExecutionPolicy RemoteSigned -EncodedCommand /);
+  });
+
   it("fits its longest command on a command line, after the longest program path", () => {
     assert.ok(260 + shell.argumentsFor("x".repeat(shell.maxCommandSize)).join(" ").length < 32_767);
   });
@@ -31,6 +35,12 @@ describe("the shell on Windows", () => {
       "D:\\Win\\System32\\taskkill.exe",
       ["/PID", "42", "/T", "/F"],
     ]);
+  });
+
+  it("has its orphans found by their parent's id, but for older processes", () => {
+    const [program, args] = shell.orphanKiller!(42, 1000, { SystemRoot: "D:\\Win" });
+    assert.equal(program, "D:\\Win\\System32\\WindowsPowerShell\\v1.0\\powershell.exe");
+    assert.match(args.at(-1)!, /ParentProcessId=42.*CreationDate.* -ge 1000 .*taskkill.* \/T \/F/);
   });
 
   it("loses model keys in any case, and relative folders on the Path", () => {
