@@ -6,6 +6,7 @@ import { ConversationView } from "../support/conversation";
 import type { Editor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { useSession } from "../support/use-session";
+import { assertEnded } from "../unit/tools/processes";
 
 /** The process id of the extension host that works on this editor's one run. */
 function hostOfRun({ profile: { assentHome } }: Editor): number {
@@ -71,5 +72,23 @@ describe("a run that is cut off", () => {
       .tab(/proposed/i)
       .first()
       .waitFor({ state: "hidden" });
+  });
+});
+
+describe("a command whose extension host is killed", () => {
+  const session = useSession();
+
+  it("ends, with the processes that it started", async () => {
+    const { editor } = session();
+    editor.workspace.write({
+      "parent.js": 'require("child_process").fork("child.js", { detached: true });',
+      "child.js":
+        'require("fs").writeFileSync("pids", `pid ${process.pid} pid ${process.ppid}`); setTimeout(() => {}, 60000);',
+    });
+    await session().start(command("node parent.js"));
+    await editor.answer("Approve once");
+    await eventually(() => assert.match(editor.workspace.read("pids"), /pid/));
+    process.kill(hostOfRun(editor), "SIGKILL");
+    await assertEnded(editor.workspace.read("pids"), 2);
   });
 });
