@@ -24,6 +24,8 @@ export interface Replay {
   readonly total: number;
   /** Calls that the log holds too little of to decide again. */
   readonly skipped: number;
+  /** Lines of the log that could not be read. */
+  readonly damaged: number;
   /** Newest first. */
   readonly changed: readonly { readonly entry: LogEntry; readonly before: Decision; readonly after: Decision }[];
 }
@@ -52,14 +54,14 @@ export async function replay(
   }
   const [today, tried] = [checkersOf(policy.entries), checkersOf(kept)];
   const changed: Replay["changed"][number][] = [];
-  let [total, skipped] = [0, 0];
-  for (const entry of new DecisionLog(storeFolder).newestFirst()) {
+  let [total, skipped, damaged] = [0, 0, 0];
+  for (const entry of new DecisionLog(storeFolder).newestFirst({}, () => damaged++)) {
     if (++total % SLICE === 0) await setImmediate();
     const decisions = decideBy([today, tried], entry);
     if (!decisions) skipped++;
     else if (decisions[0] !== decisions[1]) changed.push({ entry, before: decisions[0]!, after: decisions[1]! });
   }
-  return { total, skipped, changed };
+  return { total, skipped, damaged, changed };
 }
 
 function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Assent } from "../../app/assent";
 import { shortSubject } from "../../approvers/short-folder";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../gate/log";
+import { damageNote } from "../../gate/log/damage";
 import { oneLine, plural, visible } from "../../policy/text";
 import { setContext } from "../commands";
 import { offer, showWarning } from "../messages";
@@ -41,7 +42,8 @@ export class History implements TreeContent {
   }
 
   rows(): ReturnType<TreeContent["rows"]> {
-    const entries = [...this.log.newestFirst({ ...this.filter, limit: this.limit + 1 })];
+    let damaged = 0;
+    const entries = [...this.log.newestFirst({ ...this.filter, limit: this.limit + 1 }, () => damaged++)];
     const rows = entries.slice(0, this.limit).map(rowOf);
     if (entries.length > this.limit) {
       const title = "Show older calls";
@@ -53,7 +55,7 @@ export class History implements TreeContent {
     }
     const description = this.filterText;
     const empty = description ? "No logged call fits this filter." : "Each call that the agent makes is listed here.";
-    return { rows, description, message: rows.length === 0 ? empty : undefined };
+    return { rows, description, message: damaged > 0 ? damageNote(damaged) : rows.length === 0 ? empty : undefined };
   }
 
   setFilter(filter: LogFilter): void {

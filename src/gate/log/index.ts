@@ -3,9 +3,9 @@ import type { Surface } from "../../config/options";
 import type { Variables } from "../../config/variables";
 import { messageOf } from "../../policy/errors";
 import { secretValues } from "../../policy/secret-text";
-import { plural } from "../../policy/text";
 import type { Recorder } from "../recorder";
 import { Chain, type Verification } from "./chain";
+import { damageNote } from "./damage";
 import { parseEntry, type LogEntry } from "./entry";
 import { entryOf } from "./redact";
 import { Segments, type Limits } from "./segments";
@@ -72,7 +72,7 @@ export class DecisionLog {
   read(filter: LogFilter = {}, warn?: (message: string) => void): LogEntry[] {
     let damaged = 0;
     const entries = [...this.newestFirst(filter, () => damaged++)].reverse();
-    if (damaged > 0) warn?.(`Skipped ${plural(damaged, "damaged line")} in ${this.folder}, so calls may be missing.`);
+    if (damaged > 0) warn?.(damageNote(damaged, this.folder));
     return entries;
   }
 
