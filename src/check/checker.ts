@@ -6,6 +6,7 @@ import { decide, type Analysis, type Policy, type Ruling } from "../policy/decid
 import type { FileEffect, ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { MODE_NAMES, parseMode } from "../policy/modes";
+import { nearest } from "../policy/near-names";
 import { RISKS, type Risk } from "../policy/risk";
 import type { RuleEntry } from "../policy/rule";
 import { allowingSets, RuleSet, type BadRule } from "../policy/rule-set";
@@ -59,6 +60,7 @@ export interface Checker {
 /** Throws on an unknown mode or sandbox, and on an ask or deny rule that cannot be read. */
 export function createChecker(options: CheckerOptions): Checker {
   const { roots, home = homedir(), store = `${home}/.assent`, platform = process.platform } = options;
+  checkRestrictions(options);
   const mode = parseMode(options.mode ?? "default");
   if (!mode) throw new Error(`Unknown mode "${options.mode}". The modes are ${MODE_NAMES.join(", ")}.`);
   const { approveLevel, sandbox = "off" } = options;
@@ -138,6 +140,17 @@ export function createChecker(options: CheckerOptions): Checker {
       );
     },
   };
+}
+
+/** A caller without types gets no other sign that a restriction is void. */
+function checkRestrictions(options: CheckerOptions): void {
+  const lists = ["ask", "deny", "policies"];
+  const stray = Object.keys(options).find(
+    (key) => !lists.includes(key) && nearest(key.toLowerCase(), [...lists, "denied", "policy", "permissions"]),
+  );
+  if (stray) throw new Error(`"${stray}" is not an option. Restrictions go in ${lists.join(", ")}.`);
+  const idle = options.policies?.find((policy) => !policy.required_tools?.length && !policy.required_apps?.length);
+  if (idle) throw new Error(`The policy "${idle.name}" needs required_tools or required_apps.`);
 }
 
 /** Nobody can tell which rules such a call would break, so it is denied in every mode. */

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, MODE_NAMES, type Mode } from "../policy/modes";
+import { parseRestriction } from "../policy/restriction";
 import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
 import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
@@ -37,6 +38,7 @@ export const BACKENDS = [
 const option = <Value>(declared: Option<Value>): Option<Value> => declared;
 const never = (): boolean => false;
 const rule = parsedBy(parseRule);
+const restriction = parsedBy(parseRestriction);
 const toolName = parsedBy((name) => {
   if (!/^[\w*-]+$/.test(name)) throw new Error("it is not a tool's name; rules such as run(…) go under permissions");
 });
@@ -75,14 +77,14 @@ export const OPTIONS = {
   }),
   ask: option({
     description: "What always asks, whatever is allowed, such as `run(git push *)`.",
-    schema: rule,
+    schema: restriction,
     many: "list",
     group: "permissions",
     loosens: never,
   }),
   deny: option({
     description: "What is refused in every mode, such as `read(private/**)`.",
-    schema: rule,
+    schema: restriction,
     many: "list",
     group: "permissions",
     loosens: never,

@@ -7,10 +7,12 @@ import {
   type Node,
   type ParseError,
 } from "jsonc-parser";
+import { nearest } from "../policy/near-names";
 import { isRecord } from "../policy/records";
 import type { KeyPath, ParsedFile } from "./layers";
 
 const PREFIX = /^assent\./i;
+const RESTRICTING = /^(.*?)(deny|ask|policies|permissions(deny|ask)?|approval)$/;
 const MAX_DEPTH = 100;
 
 /**
@@ -21,7 +23,14 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
   const tree = parseJsonObject(text, file);
   const fault = (offset: number, cause: string): Error => faultAt(text, file, offset, cause);
   const top = properties(tree);
-  const settings = file.endsWith(".code-workspace") ? properties(top.find(([key]) => key === "settings")?.[1]) : top;
+  const holder = file.endsWith(".code-workspace") ? top.find(([key]) => key === "settings")?.[1] : tree;
+  const settings = properties(holder);
+  const stray = tree && strayIn(tree, holder);
+  if (stray) {
+    const place = holder === tree ? "at the top of the file" : 'under "settings"';
+    const cause = `${JSON.stringify(stray[0].slice(0, 100))} is not read, so nothing under it is enforced.`;
+    throw fault(stray[1].offset, `${cause} Write a key such as "assent.deny", ${place}.`);
+  }
   const nodes = new Map<string, Node>();
   const values = Object.create(null) as Record<string, unknown>;
   for (const [key, node] of settings) {
@@ -38,8 +47,8 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
   }
   const nodeAt = (path: KeyPath): Node | undefined => {
     const depth = path.findIndex((_, index) => nodes.has(path.slice(0, index + 1).join("."))) + 1;
-    const holder = nodes.get(path.slice(0, depth).join("."));
-    return holder && (findNodeAtLocation(holder, path.slice(depth)) ?? nodeAt(path.slice(0, -1)));
+    const outer = nodes.get(path.slice(0, depth).join("."));
+    return outer && (findNodeAtLocation(outer, path.slice(depth)) ?? nodeAt(path.slice(0, -1)));
   };
   const lineOf = (path: KeyPath): number | undefined => {
     const node = nodeAt(path);
@@ -90,6 +99,26 @@ function place(values: Record<string, unknown>, [key = "", ...rest]: string[], v
   if (key in values) return false;
   values[key] = value;
   return true;
+}
+
+/** A key that seems meant to restrict, but is misspelt before its dot, or stands outside `holder`. */
+function strayIn(node: Node, holder: Node | undefined): readonly [string, Node] | undefined {
+  for (const [key, value] of properties(node)) {
+    const isRead = PREFIX.test(key) || (key.toLowerCase() === "assent" && /^(object|null)$/.test(value.type));
+    if (node === holder && isRead) continue;
+    const letters = key.toLowerCase().replace(/[^a-z]/g, "");
+    const inner = properties(value).map(([name]) => name.toLowerCase());
+    const prefix =
+      RESTRICTING.exec(letters)?.[1] ?? (inner.some((name) => RESTRICTING.test(name)) ? letters : undefined);
+    // Without a prefix, only among the settings themselves: deeper down it is another extension's key.
+    const isOurs = prefix === "" ? node === holder : prefix !== undefined && nearest(prefix, ["assent"]) !== undefined;
+    const mayHoldRules = value.children !== undefined || String(value.value).includes("(") || prefix === "assent";
+    if ((isOurs && mayHoldRules) || (node === holder && letters === "assent")) return [key, value];
+    const deeper = [value, ...(value.type === "array" ? value.children! : [])].map((each) => strayIn(each, holder));
+    const found = deeper.find(Boolean);
+    if (found) return found;
+  }
+  return undefined;
 }
 
 function repeatedIn(node: Node): readonly [string, Node] | undefined {

@@ -1,4 +1,5 @@
 import type { Effect } from "./effects";
+import { toolsMeant } from "./near-names";
 import { toolName } from "./rule";
 import { fitsWildcards } from "./words";
 
@@ -64,7 +65,7 @@ export class ApprovalPolicies {
       .map((policy) => ({
         ...policy,
         tools: [
-          ...(policy.required_tools ?? []).map(toolName),
+          ...(policy.required_tools ?? []).map(toolName).flatMap((name) => [name, ...toolsMeant(name)]),
           ...(policy.required_apps ?? []).map((app) => `${app.toLowerCase()}_*`),
         ],
       }))

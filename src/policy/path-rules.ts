@@ -29,12 +29,16 @@ export class PathRules {
   }
 
   add(written: string, entry: RuleEntry): void {
-    const glob = this.withSlashes(written).replace(/(?<=.)\/$/, "/**");
+    const glob = this.withSlashes(this.generous ? written.normalize() : written)
+      .replace(/(?<=.)\/{2,}/g, "/")
+      .replace(/(?<=.)\/$/, "/**");
     const bareName = !glob.includes("/") && !/^(~|\.\.?)$/.test(glob);
     if (this.generous && (bareName || glob.startsWith("**/"))) {
       this.index(ANYWHERE, { entry, test: this.matcher(`**/${glob}`) });
       return;
     }
+    // As in .gitignore, a restriction's first slash may stand for the workspace folder.
+    if (this.generous && glob.startsWith("/")) this.add(`.${glob}`, entry);
     const names = glob.split("/");
     const wild = names.findIndex((name) => (this.generous ? /[*?{[]/ : /[*?{]/).test(name));
     const literal = wild < 0 ? glob : names.slice(0, wild).join("/") || (glob.startsWith("/") ? "/" : ".");
@@ -44,7 +48,7 @@ export class PathRules {
 
   find(path: string, accept: (entry: RuleEntry) => boolean = () => true): RuleEntry | undefined {
     if (this.isEmpty) return undefined;
-    const key = this.ignoreCase ? path.toLowerCase() : path;
+    const key = this.keyOf(path);
     const at = (folder: string, rest: string): RuleEntry | undefined =>
       this.byFolder.get(folder)?.find(({ entry, test }) => test(rest) && accept(entry))?.entry;
     for (let folder = key; ; folder = parentOf(folder)) {
@@ -53,10 +57,15 @@ export class PathRules {
     }
   }
 
+  /** An accent may be typed as one character and stored as two. */
+  private keyOf(path: string): string {
+    return this.generous ? path.normalize().toLowerCase() : this.ignoreCase ? path.toLowerCase() : path;
+  }
+
   /** `edit(tmp)` is not meant for a workspace that happens to be below /tmp. */
   private ownNames(path: string): string {
     const inRoots = this.places.roots.flatMap(
-      ({ real, spelled }) => below(real, path, true) ?? below(spelled, path, true) ?? [],
+      ({ real, spelled }) => below(this.keyOf(real), path) ?? below(this.keyOf(spelled), path) ?? [],
     );
     return inRoots.sort((a, b) => b.length - a.length)[0] ?? path.slice(path.indexOf("/") + 1);
   }
@@ -88,7 +97,7 @@ export class PathRules {
   }
 
   private index(folder: string, rule: PathRule): void {
-    const key = this.ignoreCase ? folder.toLowerCase() : folder;
+    const key = this.keyOf(folder);
     this.byFolder.set(key, [...(this.byFolder.get(key) ?? []), rule]);
   }
 

@@ -1,11 +1,12 @@
 import { messageOf } from "./errors";
+import { parseRestriction } from "./restriction";
 import { parseRule } from "./rule";
 import { holdsSecret } from "./secret-text";
 
 /** Why this text cannot be saved as a rule. */
-export function ruleProblem(rule: string): string | undefined {
+export function ruleProblem(rule: string, list = "allow"): string | undefined {
   try {
-    parseRule(rule);
+    (list === "allow" ? parseRule : parseRestriction)(rule);
   } catch (error) {
     return `Not a rule: ${messageOf(error)}.`;
   }

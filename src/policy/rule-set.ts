@@ -4,6 +4,7 @@ import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./e
 import { messageOf } from "./errors";
 import { PathRules } from "./path-rules";
 import { join, rootOf, type Places } from "./places";
+import { parseRestriction } from "./restriction";
 import { parseRule, type Rule, type RuleEntry } from "./rule";
 import { allowsRun, bareRule, restrictsRun, unversioned } from "./run-match";
 import { isSecretPath } from "./sensitive";
@@ -41,7 +42,8 @@ export class RuleSet {
     this.paths = { read: paths(), edit: paths(), delete: paths() };
     for (const entry of entries) {
       try {
-        this.add(parseRule(entry.rule), entry);
+        for (const rule of stance === "allowing" ? [parseRule(entry.rule)] : parseRestriction(entry.rule))
+          this.add(rule, entry);
       } catch (error) {
         this.bad.push({ ...entry, problem: messageOf(error) });
       }

@@ -74,7 +74,7 @@ describe("path rules", () => {
     ["deny", "edit(*/[id].js)", ["lib/[id].js", "lib/i.js"], ["lib/a.js"]],
     ["deny", "edit(*.log)", [".a.log", ".cache/a.log", "../a.log"], ["a.txt"]],
     ["deny", "edit(**/out/a)", ["lib/out/a", "../out/a"], ["out/b"]],
-    ["deny", "edit(/*/no-such-file)", ["/opt/no-such-file"], ["opt/no-such-file"]],
+    ["deny", "edit(/*/no-such-file)", ["/opt/no-such-file", "opt/no-such-file"], ["a/opt/no-such-file"]],
     // The workspace folder is itself called `work`.
     ["deny", "edit(work)", ["work/a", "lib/Work", "../me/work"], ["a"]],
   ] as const) {

@@ -1,0 +1,35 @@
+import { closest, distance } from "fastest-levenshtein";
+import { BUILT_IN_TOOLS } from "./tool-names";
+
+const WRITERS = ["write_file", "edit_file", "apply_patch"];
+/** What other agents, and the forms of rules, call the built-in tools. */
+const OTHER_NAMES: ReadonlyMap<string, readonly string[]> = new Map([
+  ...["bash", "run", "shell", "exec", "execute", "terminal", "runcommand", "runshellcommand"].map(
+    (name) => [name, ["execute_command"]] as [string, string[]],
+  ),
+  ...["write", "edit", "multiedit", "createfile"].map((name) => [name, WRITERS] as [string, string[]]),
+  ...["delete", "removefile"].map((name) => [name, ["delete_file"]] as [string, string[]]),
+  ...["fetch", "send"].map((name) => [name, ["web_fetch", "scrape_page", "crawl"]] as [string, string[]]),
+  ["read", ["read_file", "grep"]],
+]);
+
+/** The name that this one is a typing error away from. */
+export function nearest(name: string, names: readonly string[]): string | undefined {
+  if (name.length > 100) return undefined;
+  const sorted = (text: string): string => [...text].sort().join("");
+  const found = names.find((each) => sorted(each) === sorted(name)) ?? closest(name, names);
+  // Two letters that changed places count twice.
+  const limit = name.length > 5 || sorted(found) === sorted(name) ? 2 : 1;
+  return distance(name, found) <= limit ? found : undefined;
+}
+
+/** The tools that a lower-case name in a restriction may be a slip for. */
+export function toolsMeant(name: string): readonly string[] {
+  if (name.startsWith("mcp__")) return [name.slice(5).replace(/__|$/, (found) => (found ? "_" : "_*"))];
+  if (BUILT_IN_TOOLS.includes(name) || name.includes("*")) return [];
+  const plain = (text: string): string => text.replace(/[_-]/g, "");
+  const other = OTHER_NAMES.get(plain(name));
+  if (other) return other;
+  const near = nearest(plain(name), [...BUILT_IN_TOOLS.map(plain), "bash"]);
+  return near === "bash" ? ["execute_command"] : BUILT_IN_TOOLS.filter((tool) => plain(tool) === near);
+}
