@@ -1,6 +1,8 @@
-import { consentMeaning } from "../config/consent";
+import { findSkills } from "../agent/skills";
+import { consentKey, consentMeaning, type ConsentEntry } from "../config/consent";
 import { RuleEditor, type SettingsRewriter } from "../config/edit-rules";
 import type { Entry } from "../config/entries";
+import { OPTION_NAMES, optionNamed } from "../config/options";
 import { DecisionLog } from "../gate/log";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { meaningOf } from "../policy/rule-meaning";
@@ -9,19 +11,26 @@ import type { Assent } from "./assent";
 
 const VERBS: Partial<Record<Entry["setting"], string>> = { allow: "Allows", ask: "Asks before", deny: "Denies" };
 
-/** A rule or policy in force, or any entry of the workspace's files that is not accepted. Its text is untrusted. */
+/** A rule or policy in force, or anything of the workspace's that needs consent. Its text is untrusted. */
 export interface Permission {
-  readonly list: Entry["setting"];
-  /** The rule as written, or a policy's name. */
+  /** The same in each listing, and no other's. */
+  readonly id: string;
+  /** The setting, or `skill`. */
+  readonly list: string;
+  /** The rule or value as written, or a policy's or skill's name. */
   readonly rule: string;
+  /** Of an item in a map, such as an MCP server. */
+  readonly name?: string;
   /** In plain words. */
   readonly meaning: string;
   readonly source: string;
-  readonly state: "active" | "unreviewed" | "declined";
+  /** A `dormant` consent is to something that the files do not bring now, as on another branch or surface. */
+  readonly state: "active" | "dormant" | "unreviewed" | "declined";
   /** When it last decided a logged call, in ISO 8601. */
   readonly lastUsed?: string;
-  readonly entry: Entry;
-  /** Removes it from its place, and withdraws the consent to it. */
+  /** None for a skill or a dormant consent. */
+  readonly entry?: Entry;
+  /** Withdraws the consent to it. A rule or a policy is also removed from its place. */
   revoke(): Promise<void>;
 }
 
@@ -59,7 +68,7 @@ export function permissions(
 ): Permission[] {
   policy.refresh();
   if (policy.error) throw new Error(policy.error);
-  const { entries, unreviewed, declined } = policy;
+  const { entries, accepted, unreviewed, declined, otherConsents } = policy;
   // A policy that waits is also in force, as far as it restricts. It is listed once.
   const waiting = new Set([...unreviewed, ...declined].map(({ path }) => path));
   const active = entries.filter(({ setting, path }) => isRuleOrPolicy(setting) && !waiting.has(path));
@@ -71,13 +80,51 @@ export function permissions(
       const { setting: list, value, parsed, source } = entry;
       const rule = list === "policies" ? (parsed as ApprovalPolicy).name : value;
       const revoke = (): Promise<void> => (isRuleOrPolicy(list) ? editor.revoke(entry) : policy.review([], [entry]));
-      return { list, rule, meaning: inPlainWords(entry), source, state, lastUsed: uses.of(list, rule), entry, revoke };
+      return {
+        id: idOf(entry),
+        list,
+        rule,
+        name: entry.key,
+        meaning: inPlainWords(entry),
+        source,
+        state,
+        lastUsed: uses.of(list, rule),
+        entry,
+        revoke,
+      };
     };
-  return [
+  const skills = otherConsents.some(({ setting }) => setting === "skill") ? findSkills(policy.workspace).skills : [];
+  const ofConsent = (consent: ConsentEntry): Permission => {
+    const { setting: list, value, root } = consent;
+    const skill = skills.find((each) => each.consent.root === root && consentKey(each.consent) === consentKey(consent));
+    return {
+      id: idOf(consent),
+      list,
+      rule: list === "skill" ? value.replace(/ \w+$/, "") : value,
+      name: OPTION_NAMES.some((name) => name === list && optionNamed(name).many === "map")
+        ? /^\["(.*?)",/.exec(value)?.[1]
+        : undefined,
+      meaning: skill
+        ? `While it runs, allows ${skill.autoApprove.join(", ")}`
+        : "Counts whenever the workspace's files bring it",
+      source: skill?.source ?? consent.source,
+      state: skill ? "active" : "dormant",
+      revoke: () => policy.review([], [consent]),
+    };
+  };
+  const all = [
     ...active.map(listed("active")),
+    ...accepted.filter(({ setting }) => !isRuleOrPolicy(setting)).map(listed("active")),
+    // A restriction needs no consent, so there is none to withdraw.
+    ...otherConsents.filter(({ setting }) => !["ask", "deny", "guardrails"].includes(setting)).map(ofConsent),
     ...unreviewed.map(listed("unreviewed")),
     ...declined.map(listed("declined")),
   ];
+  return [...new Map(all.map((each) => [each.id, each])).values()];
+}
+
+function idOf(entry: ConsentEntry): string {
+  return JSON.stringify([entry.root, entry.source, consentKey(entry)]);
 }
 
 interface PermissionOptions {
@@ -85,7 +132,7 @@ interface PermissionOptions {
   readonly rewriteSettings?: SettingsRewriter;
 }
 
-function isRuleOrPolicy(setting: Entry["setting"]): boolean {
+export function isRuleOrPolicy(setting: string): boolean {
   return setting in VERBS || setting === "policies";
 }
 

@@ -1,10 +1,11 @@
-import { permissions } from "../app/permissions";
+import { isRuleOrPolicy, permissions, type Permission } from "../app/permissions";
 import { changeOf, replay, replaySummary } from "../app/replay";
 import { RuleEditor, type RuleList } from "../config/edit-rules";
 import { itemsOf } from "../config/entries";
 import { lintRules, POLICY_TOOL } from "../config/lint";
 import { PERSONAL_GRANTS } from "../config/load";
-import { unknownName } from "../config/names";
+import { findName, unknownName } from "../config/names";
+import { OPTION_NAMES, optionNamed } from "../config/options";
 import { messageOf } from "../policy/errors";
 import { meaningOf } from "../policy/rule-meaning";
 import { ruleProblem } from "../policy/rule-problem";
@@ -43,7 +44,7 @@ export async function addPermission(
   rule: string,
   flags: { personal?: boolean; yes?: boolean },
 ): Promise<void> {
-  const problem = ruleProblem(rule);
+  const problem = ruleProblem(rule, list);
   if (problem) throw failure(problem);
   if (flags.personal && list !== "allow")
     throw failure("Personal grants hold only allow rules. Use ~/.assent/config.yaml.");
@@ -68,23 +69,40 @@ export async function addPermission(
 }
 
 export async function revokePermission(rule: string, flags: Flags & { list?: string }): Promise<void> {
-  const all = permissions(open(flags).assent).filter(({ list }) => list === (flags.list ?? list));
-  const found = all.filter((each) => each.rule === rule.trim());
+  const all = permissions(open(flags).assent).filter(({ list }) => namesList(flags.list ?? list, list));
+  const found = all.filter((each) => isNamed(each, rule.trim()));
   if (all.length === 0) throw failure("There is no rule to revoke.");
   if (found.length === 0)
-    throw failure(`${unknownName(rule, "rule", [...new Set(all.map((each) => each.rule))].slice(0, 50))}.`);
+    throw failure(
+      `${unknownName(rule, "rule", [...new Set(all.map((each) => each.name ?? each.rule))].slice(0, 50))}.`,
+    );
   const lists = new Set(found.map(({ list }) => list));
   // Whoever takes back a grant must not lift a restriction with it.
   if (lists.size > 1) throw failure(`That is in ${[...lists].join(" and ")}. Say which with --list.`);
   for (const permission of found.toReversed()) {
     try {
       await permission.revoke();
-      print(`Revoked ${permission.list} ${permission.rule} in ${permission.source}.`);
+      const { list, name, source } = permission;
+      print(oneLine(`Revoked ${list} ${name ?? permission.rule} in ${source}.`, Infinity));
     } catch (error) {
       tell(["red", messageOf(error)]);
       process.exitCode = EXIT.failed;
     }
   }
+}
+
+function namesList(written: string, list: string): boolean {
+  const option = OPTION_NAMES.find((name) => name === list);
+  return findName(written, [list, ...((option && optionNamed(option).aliases) ?? [])]) !== undefined;
+}
+
+/** A setting with one value also goes by its key. A list's key would stand for all of its items. */
+function isNamed({ list, rule, name }: Permission, written: string): boolean {
+  if (written === rule || written === name) return true;
+  if (isRuleOrPolicy(list)) return false;
+  const [, key = "", value] = /^([^:\s]*)(?::?\s+(.+))?$/s.exec(written) ?? [];
+  const isSingle = OPTION_NAMES.some((each) => each === list && !optionNamed(each).many);
+  return namesList(key, list) && (value === undefined ? isSingle : value === rule || value === name);
 }
 
 export function lintPermissions(flags: Flags): void {

@@ -119,9 +119,9 @@ function addPolicyCommands(program: Command): void {
     .option("-y, --yes", "do not ask first")
     .action(lazy("addPermission"));
   forSurface(permissions.command("revoke"))
-    .description("remove a rule or a policy from its file")
-    .argument("<rule>", "as the list spells it")
-    .option("--list <list>", "where it is in several: allow, ask, deny or policies")
+    .description("remove a rule or a policy from its file, or withdraw your consent to a setting or a skill")
+    .argument("<rule>", "as the list spells it, or the name of a setting, server or skill")
+    .option("--list <list>", "where it is in several: allow, ask, deny, policies, skill or a setting")
     .action(lazy("revokePermission"));
   forSurface(permissions.command("lint"))
     .description("find rules that are misspelt, shadowed, too broad or hold a secret; exits with 1 on any")

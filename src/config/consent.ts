@@ -22,6 +22,11 @@ export function consentKey({ setting, value }: Pick<ConsentEntry, "setting" | "v
   return `${setting}: ${value}`;
 }
 
+export function consentEntryOf(key: string, root: string | undefined): ConsentEntry {
+  const [setting = "", ...rest] = key.split(": ");
+  return { setting, value: rest.join(": "), source: "your earlier answers", root };
+}
+
 export function withAnswers(choices: Choices, accepted: readonly string[], declined: readonly string[]): Choices {
   const merged = (old: readonly string[], added: readonly string[], removed: readonly string[]): string[] => {
     const keys = new Set([...old, ...added]);

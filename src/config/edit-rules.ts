@@ -7,7 +7,7 @@ import { rewriteFile, withRules } from "./edit-settings";
 import type { Entry } from "./entries";
 import { choicesOf, settingsLock } from "./files";
 import type { LivePolicy } from "./live-policy";
-import { PERSONAL_GRANTS } from "./load";
+import { PERSONAL_GRANTS, personalRulesOf } from "./load";
 import { saveGrants } from "./save-grants";
 
 export type RuleList = "allow" | "ask" | "deny";
@@ -28,7 +28,7 @@ export class RuleEditor {
 
   /** `personal` takes only allow rules. */
   async add(list: RuleList, given: string, place: RulePlace): Promise<void> {
-    const rule = checked(given);
+    const rule = checked(given, list);
     if (place === "personal") {
       if (list !== "allow") throw new Error("Your personal grants hold only allow rules.");
       return saveGrants(this.policy, [{ rule, scope: "personal" }]);
@@ -49,18 +49,16 @@ export class RuleEditor {
   }
 
   async edit(entry: Entry, given: string): Promise<void> {
-    const rule = checked(given);
+    const rule = checked(given, entry.setting);
+    if (!this.isInForce(entry)) throw new Error(`That rule is no longer in ${entry.source}. Nothing was changed.`);
     if (rule !== entry.value) await this.change(entry, rule);
   }
 
   /** Between the workspace's files and the personal grants. It allows no more afterwards. */
   async move(entry: Entry): Promise<void> {
     const { setting, value, source, origin, root, path: [block] = [] } = entry;
-    const { entries, workspace } = this.policy;
-    if (
-      setting !== "allow" ||
-      !entries.some((each) => each.source === source && consentKey(each) === consentKey(entry))
-    )
+    const { workspace } = this.policy;
+    if (setting !== "allow" || !this.isInForce(entry))
       throw new Error("Only an allow rule that is in force can be moved.");
     if (source === PERSONAL_GRANTS) await this.add("allow", value, "workspace");
     else if (origin !== "workspace") throw new Error(`This rule is in ${source}, which holds for every workspace.`);
@@ -70,12 +68,20 @@ export class RuleEditor {
     await this.revoke(entry);
   }
 
+  private isInForce(entry: Entry): boolean {
+    this.policy.refresh();
+    return this.policy.entries.some((each) => each.source === entry.source && consentKey(each) === consentKey(entry));
+  }
+
   private async change(entry: Entry, value: string | undefined): Promise<void> {
     const isShared = entry.origin === "workspace";
-    if (entry.source === PERSONAL_GRANTS) {
-      await this.choose(undefined, ({ grants }) => ({
-        grants: [...new Set(grants.flatMap((rule) => (rule.trim() === entry.value ? (value ?? []) : rule)))],
-      }));
+    const changed = (rules: readonly string[] = []): string[] => [
+      ...new Set(rules.flatMap((rule) => (rule.trim() === entry.value ? (value ?? []) : rule))),
+    ];
+    if (entry.source === PERSONAL_GRANTS) await this.choose(undefined, ({ grants }) => ({ grants: changed(grants) }));
+    else if (entry.source === personalRulesOf(entry.root, this.policy.workspace)) {
+      const list = entry.setting as RuleList;
+      await this.choose(entry.root, ({ rules }) => ({ rules: { ...rules, [list]: changed(rules?.[list]) } }));
     } else {
       // Accepted first, so that the user is never asked to review their own edit.
       if (isShared && value !== undefined) await this.policy.review([{ ...entry, value }], []);
@@ -105,8 +111,8 @@ export class RuleEditor {
   }
 }
 
-function checked(rule: string): string {
-  const problem = ruleProblem(rule);
+function checked(rule: string, list: string): string {
+  const problem = ruleProblem(rule, list);
   if (problem) throw new Error(problem);
   return rule.trim();
 }

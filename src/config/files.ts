@@ -1,6 +1,5 @@
 import path from "node:path";
-import { choicesFile, type Choices } from "../store/choices";
-import type { JsonFile } from "../store/json-file";
+import { choicesFile, type ChoicesFile } from "../store/choices";
 import { workspaceStore } from "../store/locations";
 import type { ParsedFile, SettingsHost, SettingsLayer } from "./layers";
 import type { Surface } from "./options";
@@ -76,7 +75,7 @@ export function ownerOf(root: string | undefined, { roots, home, settings }: Wor
   return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
 }
 
-export function choicesOf(root: string | undefined, workspace: Workspace): JsonFile<Choices> {
+export function choicesOf(root: string | undefined, workspace: Workspace): ChoicesFile {
   return choicesFile(workspace.store, ownerOf(root, workspace));
 }
 

@@ -5,17 +5,21 @@ import { messageOf } from "../policy/errors";
 import { isLooser, parseMode, type Mode } from "../policy/modes";
 import { isCheck, scriptsWritten } from "../policy/scripts";
 import type { Verdict } from "../policy/verdict";
+import type { ChoicesFile } from "../store/choices";
 import { consentKey, withAnswers, type ConsentEntry } from "./consent";
 import { entriesOf, valueOf, type Entry } from "./entries";
 import { choicesOf, configFiles, ownerOf, parseFile, variablesFile, type ConfigFile, type Workspace } from "./files";
 import { loadConfiguration, type Configuration } from "./load";
 import { SURFACES, type OptionName, type ValueOf } from "./options";
+import { checkStrayFiles } from "./stray-files";
 import type { Variables } from "./variables";
 
 const NOTHING: Configuration = {
   entries: [],
   unreviewed: [],
   declined: [],
+  accepted: [],
+  otherConsents: [],
   warnings: [],
   variables: {},
   changedScripts: [],
@@ -35,16 +39,18 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   private readonly brought = new Set<string>();
   readonly forbidden: Entry[] = [];
   private readonly files: readonly string[];
+  private readonly choices: readonly ChoicesFile[];
 
   constructor(readonly workspace: Workspace) {
     super();
     // Each waiting request listens.
     this.setMaxListeners(0);
-    const owners = [undefined, ...workspace.roots];
+    const owners = new Set([ownerOf(undefined, workspace), ...workspace.roots]);
+    this.choices = [...owners].map((owner) => choicesOf(owner, workspace));
     this.files = [
       ...configFiles(workspace).map(({ file }) => file),
       variablesFile(workspace),
-      ...owners.map((root) => choicesOf(root, workspace).path),
+      ...this.choices.map((file) => file.path),
     ];
     this.refresh();
   }
@@ -77,6 +83,14 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
 
   get declined(): readonly Entry[] {
     return this.loaded.declined;
+  }
+
+  get accepted(): readonly Entry[] {
+    return this.loaded.accepted;
+  }
+
+  get otherConsents(): readonly ConsentEntry[] {
+    return this.loaded.otherConsents;
   }
 
   get variables(): Variables {
@@ -122,20 +136,26 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
   refresh(): void {
     const before = this.fault;
     try {
+      checkStrayFiles(this.workspace);
       const stamps = this.files.map((file) => {
         const stats = existsSync(file) ? statSync(file, { bigint: true }) : undefined;
         return `${stats?.ino} ${stats?.ctimeNs} ${stats?.size}`;
       });
       const fingerprint = JSON.stringify([
         stamps,
+        this.choices.map(({ project }) => project),
         this.workspace.settings.layers(),
         this.workspace.settings.overrides?.(),
       ]);
       if (fingerprint === this.fingerprint && !this.fault) return;
+      const earlier = this.loaded;
       this.loaded = loadConfiguration(this.workspace);
+      // In a store that cannot be written they stay as they are, and are read as before.
+      for (const file of this.choices) file.claim().catch(() => undefined);
       for (const entry of [...this.unreviewed, ...this.declined]) this.brought.add(consentKey(entry));
       this.fingerprint = fingerprint;
       this.fault = undefined;
+      this.dropWithdrawnMode(earlier);
       this.chooseFirstMode();
     } catch (error) {
       this.fault = messageOf(error);
@@ -199,6 +219,17 @@ export class LivePolicy extends EventEmitter<{ change: [] }> {
 
   private settingsAt(file: string): ConfigFile | undefined {
     return configFiles(this.workspace).find((each) => path.relative(each.file, file) === "");
+  }
+
+  /** A loose mode ends with the consent to it, and does not pass to another project at this path. */
+  private dropWithdrawnMode({ accepted, rememberedMode }: Configuration): void {
+    const { current, loaded } = this;
+    const holdsMode = (entries: readonly ConsentEntry[]): boolean =>
+      entries.some(({ setting, value }) => setting === "defaultMode" && value === current);
+    const isWithdrawn = holdsMode(accepted) && !holdsMode([...loaded.entries, ...loaded.otherConsents]);
+    const isForgotten = rememberedMode !== undefined && loaded.rememberedMode === undefined;
+    const configured = this.get("defaultMode")!;
+    if (current && (isWithdrawn || isForgotten) && isLooser(current, configured)) this.current = configured;
   }
 
   /** Settings choose the mode at the start. From then on only a person changes it. */

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import path from "node:path";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
-import { consentKey, needsConsent } from "./consent";
+import { consentEntryOf, consentKey, needsConsent, type ConsentEntry } from "./consent";
 import { entriesOf, valueOf, type Entry } from "./entries";
 import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type Workspace } from "./files";
 import type { SettingsLayer } from "./layers";
@@ -11,11 +12,22 @@ import { parseVariables, variablesLayer, type Variables } from "./variables";
 
 export const PERSONAL_GRANTS = "your personal grants";
 
+const PERSONAL_RULES = "your personal rules";
+
+/** The name of the place that `Choices.rules` is. */
+export function personalRulesOf(root: string | undefined, { roots }: Workspace): string {
+  return root !== undefined && roots.length > 1 ? `${PERSONAL_RULES} for ${path.basename(root)}` : PERSONAL_RULES;
+}
+
 export interface Configuration {
   /** Those that count, in the order of their places. */
   readonly entries: readonly Entry[];
   readonly unreviewed: readonly Entry[];
   readonly declined: readonly Entry[];
+  /** Those of `entries` that count only because the user accepted them. */
+  readonly accepted: readonly Entry[];
+  /** What else the user accepted: skills, and entries of another branch or surface. */
+  readonly otherConsents: readonly ConsentEntry[];
   readonly warnings: readonly string[];
   /** The environment, over `~/.assent/.env`. */
   readonly variables: Variables;
@@ -47,12 +59,13 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   const answers = new Map(
     [...stored].map(([root, { accepted, declined }]) => [root, { yes: new Set(accepted), no: new Set(declined) }]),
   );
-  const [entries, unreviewed, declined]: [Entry[], Entry[], Entry[]] = [[], [], []];
+  const [entries, unreviewed, declined, accepted]: [Entry[], Entry[], Entry[], Entry[]] = [[], [], [], []];
   for (const entry of found) {
     const { yes, no } = answers.get(ownerOf(entry.root, workspace))!;
     if (entry.origin === "workspace" && entry.setting === "defaultMode" && entry.value === "bypass_permissions") {
       warnings.push(`${entry.source}: a workspace cannot turn approvals off. That is ignored.`);
-    } else if (!needsConsent(entry, users) || yes.has(consentKey(entry))) entries.push(entry);
+    } else if (!needsConsent(entry, users)) entries.push(entry);
+    else if (yes.has(consentKey(entry))) for (const list of [entries, accepted]) list.push(entry);
     else {
       (no.has(consentKey(entry)) ? declined : unreviewed).push(entry);
       if (entry.setting === "policies") entries.push(onlyRestricting(entry));
@@ -61,7 +74,27 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   if (valueOf(entries, "backend") === "secure") checkSecure(entries);
   const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, workspace))!;
   entries.push(...read({ source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } }));
-  return { entries, unreviewed, declined, warnings, variables, changedScripts, rememberedMode: mode };
+  const otherConsents = [...stored].flatMap(([owner, choices]) => {
+    const root = workspace.roots.find((each) => each === owner);
+    entries.push(
+      ...read({ source: personalRulesOf(root, workspace), origin: "user", root, values: { ...choices.rules } }),
+    );
+    const present = new Set(
+      found.filter((each) => each.origin === "workspace" && ownerOf(each.root, workspace) === owner).map(consentKey),
+    );
+    return choices.accepted.filter((key) => !present.has(key)).map((key) => consentEntryOf(key, root));
+  });
+  return {
+    entries,
+    unreviewed,
+    declined,
+    accepted,
+    otherConsents,
+    warnings,
+    variables,
+    changedScripts,
+    rememberedMode: mode,
+  };
 }
 
 function checkSecure(entries: readonly Entry[]): void {
@@ -133,6 +166,6 @@ function onlyRestricting(entry: Entry): Entry {
   return { ...entry, parsed, value: JSON.stringify(parsed) };
 }
 
-function blockOf({ path }: Entry): "surface" | "top" {
-  return String(path?.[0]).toLowerCase() === "surfaces" ? "surface" : "top";
+function blockOf(entry: Entry): "surface" | "top" {
+  return String(entry.path?.[0]).toLowerCase() === "surfaces" ? "surface" : "top";
 }

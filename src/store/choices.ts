@@ -1,4 +1,7 @@
+import { statSync } from "node:fs";
 import path from "node:path";
+import { isRecord } from "../policy/records";
+import { Occupant } from "./identity";
 import { JsonFile, type Format } from "./json-file";
 import { workspaceStore } from "./locations";
 
@@ -6,6 +9,8 @@ import { workspaceStore } from "./locations";
 export interface Choices {
   /** Personal allow rules. */
   readonly grants: readonly string[];
+  /** Personal rules of each list, which hold for this folder as its own settings would. */
+  readonly rules?: Readonly<Partial<Record<"allow" | "ask" | "deny", readonly string[]>>>;
   /** Entries of workspace files, as `setting: value`, and what the user said to each. */
   readonly accepted: readonly string[];
   readonly declined: readonly string[];
@@ -15,16 +20,80 @@ export interface Choices {
   readonly mode?: { readonly chosen: string; readonly over: string };
 }
 
-const FORMAT: Format<Choices> = {
-  version: 1,
-  empty: { grants: [], accepted: [], declined: [] },
-  fits: ({ grants, accepted, declined, changedScripts = [], mode }) =>
+interface Stored extends Choices {
+  /** The id of the project that they were made for. */
+  readonly project?: string;
+  /** The choices for projects that stood at this path before, which may be moved back. Newest first. */
+  readonly earlier?: readonly Stored[];
+}
+
+const MAX_EARLIER = 10;
+const EMPTY: Choices = { grants: [], accepted: [], declined: [] };
+
+function fits({ grants, accepted, declined, changedScripts = [], mode, rules = {} }: Record<string, unknown>): boolean {
+  return (
     (!mode || typeof (mode as Choices["mode"])!.chosen === "string") &&
-    [grants, accepted, declined, changedScripts].every(
+    isRecord(rules) &&
+    [grants, accepted, declined, changedScripts, ...Object.values(rules)].every(
       (list) => Array.isArray(list) && list.every((item) => typeof item === "string"),
-    ),
+    )
+  );
+}
+
+const FORMAT: Format<Stored> = {
+  version: 1,
+  empty: EMPTY,
+  fits: ({ earlier = [], ...own }) =>
+    Array.isArray(earlier) && [own, ...(earlier as unknown[])].every((each) => isRecord(each) && fits(each)),
 };
 
-export function choicesFile(store: string, root: string): JsonFile<Choices> {
-  return new JsonFile(path.join(workspaceStore(store, root), "choices.json"), FORMAT);
+/** The choices for the project that is at a path now. */
+export class ChoicesFile {
+  private readonly file: JsonFile<Stored>;
+
+  constructor(
+    readonly path: string,
+    private readonly owner: string,
+  ) {
+    this.file = new JsonFile(path, FORMAT);
+  }
+
+  /** Changes when another project takes the path. */
+  get project(): string {
+    return new Occupant(this.owner).id;
+  }
+
+  read(): Choices {
+    return this.split(this.file.read()).own;
+  }
+
+  update(change: (choices: Choices) => Choices): Promise<void> {
+    return this.file.update((stored) => {
+      const { own, others } = this.split(stored);
+      new Occupant(this.owner).mark();
+      const earlier = others.length > 0 ? others.slice(0, MAX_EARLIER) : undefined;
+      return { ...change(own), project: this.project, earlier };
+    });
+  }
+
+  /** Names the project in choices that were made before it had its id, so that the next one cannot take them. */
+  async claim(): Promise<void> {
+    const stored = this.file.read();
+    const { own } = this.split(stored);
+    if (own !== EMPTY && own.project !== this.project) await this.update((choices) => choices);
+  }
+
+  private split(stored: Stored): { own: Stored; others: Stored[] } {
+    if (stored === EMPTY) return { own: EMPTY, others: [] };
+    const { earlier = [], ...newest } = stored;
+    const occupant = new Occupant(this.owner);
+    const own = occupant.is(newest.project, statSync(this.path).mtimeMs)
+      ? newest
+      : (earlier.find(({ project }) => project === occupant.id) ?? EMPTY);
+    return { own, others: [newest, ...earlier].filter((each) => each !== own) };
+  }
+}
+
+export function choicesFile(store: string, root: string): ChoicesFile {
+  return new ChoicesFile(path.join(workspaceStore(store, root), "choices.json"), root);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { command, read } from "../support/calls";
 import type { Editor } from "../support/editor";
@@ -45,6 +45,14 @@ describe("the History and Permissions views", () => {
     await history.row(/touch tuned.txt.*approved/).waitFor();
     await history.row(/read_file logged\/memo.txt.*denied/).click();
     await editor.page.locator(".view-line", { hasText: /deny\srule\sread\(logged/ }).waitFor();
+    const stores = path.join(editor.profile.home, ".assent/workspaces");
+    const log = readdirSync(stores, { recursive: true, encoding: "utf8" }).find((name) =>
+      name.endsWith("000001.jsonl"),
+    )!;
+    const whole = readFileSync(path.join(stores, log));
+    appendFileSync(path.join(stores, log), '{"format":1,"ti\n');
+    await editor.page.getByText("Skipped 1 damaged line in the log").waitFor();
+    writeFileSync(path.join(stores, log), whole);
     await history.click("Search the History");
     await editor.input("LOGGED/memo");
     await history.row("touch tuned.txt").waitFor({ state: "hidden" });
@@ -100,6 +108,40 @@ describe("the History and Permissions views", () => {
       await editor.pick(choice);
       await permissions.row(`New grants: ${shown}`).waitFor();
     }
+    await permissions.toggle();
+  });
+
+  it("show accepted settings, and revoke only the row that was clicked twice", async () => {
+    const { editor } = session();
+    const { workspace, page } = editor;
+    const permissions = pane(editor, "Permissions");
+    workspace.write({
+      ".assent/config.yaml":
+        "approval: {approve_level: high}\nsandbox: contain\nallow: [run(one), run(two), run(three)]\n",
+    });
+    await editor.palette("Assent: Review Workspace Settings");
+    await editor.quickItem("run(three)").waitFor();
+    await page.locator(".quick-input-header").getByRole("checkbox").click();
+    await page.keyboard.press("Enter");
+    await editor.palette("Assent: Focus on Permissions View");
+    await pane(editor, "Conversation").toggle();
+    const revokeTwice = async (text: string, gap: number) => {
+      await permissions.row(text).hover();
+      const { x, y } = (await permissions.row(text).getByRole("button", { name: "Revoke" }).boundingBox())!;
+      await page.mouse.click(x + 5, y + 5);
+      await page.waitForTimeout(gap);
+      await page.mouse.click(x + 5, y + 5);
+      await permissions.row("revoked").waitFor();
+      await editor.screenshot(`permissions ${gap}`);
+      await permissions.row("revoked").waitFor({ state: "hidden" });
+    };
+    await permissions.row(/approveLevel: high.*Allows all calls/).waitFor();
+    await revokeTwice("run(one)", 400);
+    await revokeTwice("approveLevel: high", 0);
+    assert.match(workspace.read(".assent/config.yaml"), /allow: \[run\(two\), run\(three\)\]/);
+    await permissions.row("approveLevel").waitFor({ state: "hidden" });
+    await permissions.row("sandbox: contain").waitFor();
+    await pane(editor, "Conversation").toggle();
     await permissions.toggle();
   });
 });

@@ -1,7 +1,9 @@
+import { messageOf } from "../../policy/errors";
+import { parseRestriction } from "../../policy/restriction";
 import { oneLine } from "../../policy/text";
 import { isJudgedByEffects, secretsInRule } from "../rule-facts";
 import { readClaude } from "./claude";
-import { lost, type List, type Machine, type Reach, type SourceFile, type SourceRule } from "./translation";
+import { isShared, lost, type List, type Machine, type Reach, type SourceFile, type SourceRule } from "./translation";
 import { readVsCode } from "./vscode";
 
 export interface ImportNote {
@@ -15,6 +17,8 @@ export interface ImportNote {
 
 export interface Conversion {
   readonly rules: Readonly<Record<List, readonly string[]>>;
+  /** Those of `rules` that only came along from a file that the team does not share. */
+  readonly unshared: Conversion["rules"];
   readonly notCarried: readonly ImportNote[];
   /** Carried, but with another meaning. */
   readonly changed: readonly ImportNote[];
@@ -23,7 +27,7 @@ export interface Conversion {
 /** `others` are that product's files whose restrictions hold beside the chosen one's rules. */
 export function convert(chosen: SourceFile, others: readonly SourceFile[], machine: Machine): Conversion {
   const reading = (chosen.product === "claude" ? readClaude : readVsCode)(chosen, others, machine);
-  const [own, beside] = [reading.own.map(withoutSecret), reading.beside.map(withoutSecret)];
+  const [own, beside] = [reading.own.map(loadable), reading.beside.map(loadable)];
   const gaps = [...own, ...beside].filter(({ list, fallsShort }) => list !== "allow" && fallsShort);
   const kept = own.map((rule) => {
     const gap = isAllowing(rule) ? gaps.find((each) => mayLimit(each, rule, machine)) : undefined;
@@ -39,10 +43,19 @@ export function convert(chosen: SourceFile, others: readonly SourceFile[], machi
     .filter((rule) => allowing.some((allow) => mayLimit(rule, allow, machine)))
     .map((rule) => ({ ...rule, reason: `it comes from ${rule.source}, and limits an imported allow rule` }));
   const all = [...kept, ...along];
-  const listed = (list: List): string[] => [...new Set(all.flatMap((rule) => (rule.list === list ? rule.rules : [])))];
+  const listed = (list: List, among = all): string[] => [
+    ...new Set(among.flatMap((rule) => (rule.list === list ? rule.rules : []))),
+  ];
+  const personal = others.filter((file) => !isShared(file)).map(({ label }) => label);
+  const shared = all.filter(({ source }) => !personal.includes(source));
+  const unshared = (list: List): string[] => {
+    const known = new Set(listed(list, shared));
+    return listed(list).filter((rule) => !known.has(rule));
+  };
   const notes = all.flatMap(({ written, list, rules, reason }) => (reason ? { written, list, rules, reason } : []));
   return {
     rules: { allow: listed("allow"), ask: listed("ask"), deny: listed("deny") },
+    unshared: { allow: [], ask: unshared("ask"), deny: unshared("deny") },
     notCarried: notes.filter(({ rules }) => rules.length === 0),
     changed: notes.filter(({ rules }) => rules.length > 0),
   };
@@ -50,6 +63,16 @@ export function convert(chosen: SourceFile, others: readonly SourceFile[], machi
 
 function isAllowing({ list, rules }: SourceRule): boolean {
   return list === "allow" && rules.length > 0;
+}
+
+function loadable(given: SourceRule): SourceRule {
+  const rule = withoutSecret(given);
+  try {
+    if (rule.list !== "allow") rule.rules.forEach(parseRestriction);
+    return rule;
+  } catch (error) {
+    return { ...rule, ...lost(`Assent cannot spell it: ${messageOf(error)}`, rule.reach) };
+  }
 }
 
 function withoutSecret(rule: SourceRule): SourceRule {

@@ -3,14 +3,15 @@ import { isRecord } from "../../policy/records";
 import { oneLine, plural } from "../../policy/text";
 import { rewriteFile, withRules } from "../edit-settings";
 import { entriesOf } from "../entries";
-import { configFiles, parseFile, settingsLock, type ConfigFile, type Workspace } from "../files";
+import { choicesOf, configFiles, parseFile, settingsLock, type ConfigFile, type Workspace } from "../files";
 import type { LivePolicy } from "../live-policy";
+import { personalRulesOf } from "../load";
 import { findName } from "../names";
 import { readText } from "../text-file";
 import { yaml } from "../yaml-file";
 import { convert, type Conversion, type ImportNote } from "./convert";
 import { importSources, readSource } from "./sources";
-import type { ImportSource, List } from "./translation";
+import { isShared, type ImportSource, type List } from "./translation";
 
 export { importSources, PRODUCTS } from "./sources";
 export type { ImportSource };
@@ -25,6 +26,11 @@ export interface ImportPlan extends Conversion {
   readonly after: string;
   /** The rules that the target does not hold yet. */
   readonly added: Conversion["rules"];
+  /** The new rules that come from a personal file, and so go to the user's store in place of a shared target. */
+  readonly personal: Conversion["rules"];
+  /** Where the rules go, in words. */
+  readonly destination: string;
+  /** Of `added` and `personal`. */
   readonly count: number;
 }
 
@@ -39,8 +45,15 @@ export function planImport(
   const target = targetOf(source, workspace);
   const before = readText(target.file) ?? "";
   const held = rulesIn(target, before);
-  const missing = (list: List): string[] => conversion.rules[list].filter((rule) => !held.has(`${list} ${rule}`));
-  const added = { allow: missing("allow"), ask: missing("ask"), deny: missing("deny") };
+  const isPersonal = (list: List, rule: string): boolean =>
+    target.origin === "workspace" && (!isShared(source) || conversion.unshared[list].includes(rule));
+  const stored = choicesOf(target.root, workspace).read().rules;
+  const added = byList((list) =>
+    conversion.rules[list].filter((rule) => !isPersonal(list, rule) && !held.has(`${list} ${rule}`)),
+  );
+  const personal = byList((list) =>
+    conversion.rules[list].filter((rule) => isPersonal(list, rule) && !stored?.[list]?.includes(rule)),
+  );
   const after = LISTS.filter((list) => added[list].length > 0).reduce(
     (text, list) =>
       target.origin === "user"
@@ -48,14 +61,21 @@ export function planImport(
         : withRules(text, target.file, list, added[list]),
     before,
   );
-  const count = LISTS.flatMap((list) => added[list]).length;
-  if (rulesIn(target, after).size !== held.size + count)
+  if (rulesIn(target, after).size !== held.size + countOf(added))
     throw new Error(`Assent cannot add to ${target.source} without changing more of it.`);
-  return { ...conversion, source, target, before, after, added, count };
+  const destination = [
+    ...(source.isLocal ? [] : [target.source]),
+    ...(source.isLocal || countOf(personal) > 0 ? [personalRulesOf(target.root, workspace)] : []),
+  ].join(" and ");
+  const count = countOf(added) + countOf(personal);
+  return { ...conversion, source, target, before, after, added, personal, destination, count };
 }
 
 /** Call it only once the user has confirmed the plan: that is their consent to the rules that it adds. */
-export async function applyImport(policy: LivePolicy, { target, before, after, added }: ImportPlan): Promise<void> {
+export async function applyImport(
+  policy: LivePolicy,
+  { target, before, after, added, personal }: ImportPlan,
+): Promise<void> {
   const { workspace } = policy;
   const { file, source, origin, root } = target;
   const unchanged = (text: string): string => {
@@ -63,6 +83,13 @@ export async function applyImport(policy: LivePolicy, { target, before, after, a
     return after;
   };
   unchanged(readText(file) ?? "");
+  // Before the allow rules that they limit.
+  if (countOf(personal) > 0) {
+    await choicesOf(root, workspace).update((choices) => ({
+      ...choices,
+      rules: byList((list) => [...new Set([...(choices.rules?.[list] ?? []), ...personal[list]])]),
+    }));
+  }
   // Accepted first, so that the user is never asked to review what they have just confirmed.
   if (origin === "workspace")
     await policy.review(
@@ -74,7 +101,8 @@ export async function applyImport(policy: LivePolicy, { target, before, after, a
 }
 
 /** Plain text: the counts, each rule that was not carried, and each whose meaning changed. */
-export function importReport({ source, target, added, count, notCarried, changed }: ImportPlan): string {
+export function importReport(plan: ImportPlan): string {
+  const { source, destination, added, personal, count, notCarried, changed } = plan;
   const section = (title: string, notes: readonly ImportNote[]): string[] => {
     const lines = [...new Set(notes.map(({ reason }) => reason))].flatMap((reason) => [
       `  Because ${oneLine(reason, 300)}:`,
@@ -84,9 +112,13 @@ export function importReport({ source, target, added, count, notCarried, changed
     ]);
     return notes.length === 0 ? [] : ["", `${title} (${notes.length})`, ...lines];
   };
-  const counts = LISTS.map((list) => `${added[list].length} ${list}`).join(", ");
+  const counts = LISTS.map((list) => `${added[list].length + personal[list].length} ${list}`).join(", ");
+  const own = LISTS.flatMap((list) =>
+    personal[list].map((rule) => `    ${list.padEnd(5)}  ${oneLine(rule, Infinity)}`),
+  );
   return [
-    oneLine(`${source.label} adds ${plural(count, "rule")} to ${target.source} (${counts}).`, 1000),
+    oneLine(`${source.label} adds ${plural(count, "rule")} to ${destination} (${counts}).`, 1000),
+    ...(own.length > 0 ? ["", `Only for you, outside the workspace's files (${own.length})`, ...own] : []),
     ...section(
       "Restrictions not carried",
       notCarried.filter(({ list }) => list === "ask" || list === "deny"),
@@ -98,6 +130,14 @@ export function importReport({ source, target, added, count, notCarried, changed
     ...section("Carried, but not the same", changed),
     "",
   ].join("\n");
+}
+
+function byList(rulesOf: (list: List) => readonly string[]): Conversion["rules"] {
+  return { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
+}
+
+function countOf(rules: Conversion["rules"]): number {
+  return LISTS.flatMap((list) => rules[list]).length;
 }
 
 /** One project's restrictions do not follow the user's rules into all the others. */

@@ -32,7 +32,7 @@ export function importSources(workspace: Workspace, editorSettings = usualEditor
   const managed = path.join(MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
   return [
     ...inside("claude", ".claude/settings.json").filter(({ file }) => file !== users),
-    ...inside("claude", ".claude/settings.local.json"),
+    ...inside("claude", ".claude/settings.local.json").map((source) => ({ ...source, isLocal: true })),
     outside("claude", "user", users),
     outside("claude", "managed", managed),
     ...inside("vscode", ".vscode/settings.json"),

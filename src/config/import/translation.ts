@@ -33,6 +33,8 @@ export interface ImportSource {
   /** As it is named to the user. */
   readonly label: string;
   readonly scope: "managed" | "user" | "workspace";
+  /** In the workspace, but one person's. */
+  readonly isLocal?: boolean;
   /** The workspace folder that it belongs to. */
   readonly root?: string;
 }
@@ -53,6 +55,10 @@ export interface Reading {
 }
 
 export const NOWHERE: Reach = { area: "none" };
+
+export function isShared({ scope, isLocal }: ImportSource): boolean {
+  return scope === "workspace" && !isLocal;
+}
 
 export function lost(reason: string, reach: Reach = NOWHERE): Translation {
   return { rules: [], reach, reason, fallsShort: true };

@@ -18,17 +18,17 @@ export async function importRules(policy: LivePolicy, userSettings: string): Pro
   );
   if (!picked) return;
   const plan = planImport(policy.workspace, picked.source, sources);
-  const { source, target, count, notCarried } = plan;
-  if (count + notCarried.length === 0) return tell(`${source.label} has no rules that ${target.source} lacks.`);
+  const { source, target, destination, count, notCarried } = plan;
+  if (count + notCarried.length === 0) return tell(`${source.label} has no rules that are not in ${destination}.`);
   const preview = await showPreview(plan);
   const left = notCarried.length > 0 ? ` ${notCarried.length} cannot be carried.` : "";
   const button = `Import ${plural(count, "rule")}`;
-  const question = `${count > 0 ? `Add these rules to ${target.source}?` : "There is nothing to add."}${left}`;
+  const question = `${count > 0 ? `Add these rules to ${destination}?` : "There is nothing to add."}${left}`;
   const buttons = count > 0 ? [button, "Cancel"] : ["Close"];
   if ((await preview.ask(question, ...buttons)) !== button) return;
   requireSaved(target.file, target.source);
   await applyImport(policy, plan);
-  tell(`Added ${plural(count, "rule")} to ${target.source}.`);
+  tell(`Added ${plural(count, "rule")} to ${destination}.`);
 }
 
 function tell(message: string): void {
@@ -38,9 +38,10 @@ function tell(message: string): void {
 /** The diff, and beside it what was not carried. */
 async function showPreview(plan: ImportPlan): Promise<ChangePreview> {
   const preview = new ChangePreview();
-  if (plan.count > 0) await preview.showDiff(plan.target.file, plan, "import");
+  const hasDiff = plan.after !== plan.before;
+  if (hasDiff) await preview.showDiff(plan.target.file, plan, "import");
   await vscode.window.showTextDocument(preview.page("Import report.assent-text", importReport(plan)), {
-    viewColumn: plan.count > 0 ? vscode.ViewColumn.Beside : undefined,
+    viewColumn: hasDiff ? vscode.ViewColumn.Beside : undefined,
     preserveFocus: true,
     preview: false,
   });

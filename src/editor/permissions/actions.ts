@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Assent } from "../../app/assent";
-import type { Permission } from "../../app/permissions";
+import { isRuleOrPolicy, type Permission } from "../../app/permissions";
 import type { Replay, RuleChange } from "../../app/replay";
 import { changeOf, replaySummary } from "../../app/replay-wording";
 import { RuleEditor, type RuleList, type RulePlace } from "../../config/edit-rules";
@@ -43,7 +43,7 @@ export class RuleActions {
 
   async add(): Promise<void> {
     const { list } = (await vscode.window.showQuickPick(LISTS, { title: "Assent: add a rule" })) ?? {};
-    const rule = list && (await askForRule(`Assent: add a rule to ${list}`));
+    const rule = list && (await askForRule(`Assent: add a rule to ${list}`, list));
     if (!list || !rule) return;
     const { policy } = this.assent;
     const usual = policy.get("saveGrants");
@@ -57,29 +57,33 @@ export class RuleActions {
   /** A policy has several keys, and is edited in its file. */
   async edit(permission: Permission): Promise<void> {
     const { list, entry, source } = permission;
-    if (list !== "allow" && list !== "ask" && list !== "deny") return this.reveal(permission);
-    const rule = await askForRule(`Assent: edit a rule of ${list}`, entry.value);
+    if (!entry || (list !== "allow" && list !== "ask" && list !== "deny")) return this.reveal(permission);
+    const rule = await askForRule(`Assent: edit a rule of ${list}`, list, entry.value);
     if (!rule || rule === entry.value) return;
-    const change = { add: { list, rule, root: entry.root }, remove: entry };
+    const change = { add: { list, rule, root: entry.root }, remove: entry } as const;
     if (await this.preview(change, [{ label: plain(`Save to ${source}`) }])) await this.rules.edit(entry, rule);
   }
 
-  /** Taking a restriction away loosens, so that asks first. */
-  async revoke(permission: Permission): Promise<void> {
+  /** Taking a restriction away loosens, so that asks first. Returns whether it was revoked. */
+  async revoke(permission: Permission): Promise<boolean> {
     const { list, rule, source, entry } = permission;
     const remove = { label: plain(`Remove it from ${source}`) };
-    if (list !== "allow" && !(await this.preview({ remove: entry }, [remove]))) return;
+    const restricts = entry && list !== "allow" && isRuleOrPolicy(list);
+    if (restricts && !(await this.preview({ remove: entry }, [remove]))) return false;
     await permission.revoke();
-    const other = this.assent.policy.entries.find(({ setting, value }) => setting === list && value === entry.value);
+    const other = this.assent.policy.entries.find(({ setting, value }) => setting === list && value === entry?.value);
     if (other) showWarning(`${oneLine(rule, 200)} is gone from ${source}, but ${other.source} holds it too.`);
+    return true;
   }
 
-  move({ entry }: Permission): Promise<void> {
-    return this.rules.move(entry);
+  async move({ entry }: Permission): Promise<boolean> {
+    if (entry) await this.rules.move(entry);
+    return entry !== undefined;
   }
 
   async reveal({ entry, source }: Permission): Promise<void> {
-    if (source === PERSONAL_GRANTS) return;
+    // What is kept in the user's store has no line to show.
+    if (!entry || (entry.file === undefined && !source.endsWith(" settings"))) return;
     const { editor, file } =
       entry.file === undefined
         ? await openSettings(entry.origin)
@@ -148,7 +152,7 @@ function callItems({ changed }: Replay): CallItem[] {
   return [{ label, kind: vscode.QuickPickItemKind.Separator, call: undefined }, ...items];
 }
 
-async function askForRule(title: string, value?: string): Promise<string | undefined> {
+async function askForRule(title: string, list: RuleList, value?: string): Promise<string | undefined> {
   const typed = await vscode.window.showInputBox({
     title,
     value,
@@ -156,7 +160,7 @@ async function askForRule(title: string, value?: string): Promise<string | undef
     ignoreFocusOut: true,
     validateInput(rule) {
       if (rule.trim() === "") return undefined;
-      const problem = ruleProblem(rule);
+      const problem = ruleProblem(rule, list);
       const { Error: Fault, Info } = vscode.InputBoxValidationSeverity;
       return { message: plain(problem ?? `Covers ${meaningOf(rule)}.`), severity: problem ? Fault : Info };
     },

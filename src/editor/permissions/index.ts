@@ -12,13 +12,13 @@ export function permissionsView(assent: Assent): vscode.Disposable {
     async () => new (await import("./view")).Permissions(assent, showPage),
   );
   const chosen = (row: unknown): PermissionRow["permission"] => (row as PermissionRow).permission;
-  const move = tree.command(({ actions }, row) => actions.move(chosen(row)));
+  const move = tree.command((view, row) => view.remove(chosen(row), "move"));
   return vscode.Disposable.from(
     tree,
     registerCommands({
       addRule: tree.command(({ actions }) => actions.add()),
       editRule: tree.command(({ actions }, row) => actions.edit(chosen(row))),
-      revokeRule: tree.command(({ actions }, row) => actions.revoke(chosen(row))),
+      revokeRule: tree.command((view, row) => view.remove(chosen(row), "revoke")),
       showRule: tree.command(({ actions }, row) => actions.reveal(chosen(row))),
       makeRulePersonal: move,
       shareRule: move,

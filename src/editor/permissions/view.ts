@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Assent } from "../../app/assent";
-import { LastUses, permissions, type Permission } from "../../app/permissions";
+import { isRuleOrPolicy, LastUses, permissions, type Permission } from "../../app/permissions";
 import { PERSONAL_GRANTS } from "../../config/load";
 import { DecisionLog } from "../../gate/log";
 import { parseRule } from "../../policy/rule";
@@ -19,18 +19,28 @@ export interface PermissionRow extends Row {
 
 const GROUPS = {
   unreviewed: { label: "Waits for review", icon: "warning" },
+  accepted: { label: "Accepted", icon: "unlock" },
   deny: { label: "Deny", icon: "circle-slash" },
   ask: { label: "Ask", icon: "question" },
   policies: { label: "Policies", icon: "law" },
   allow: { label: "Allow", icon: "check" },
+  dormant: { label: "Accepted, not in use", icon: "history" },
   declined: { label: "Declined", icon: "close" },
 };
 
-/** The rules and policies, by list and by the place that holds them. */
+/** Far longer than the gap in a double click. */
+const HOLD_MS = 2000;
+const DONE = { revoke: "revoked", move: "moved" };
+
+/** The rules, policies and accepted settings, by list and by the place that holds them. */
 export class Permissions implements TreeContent {
   readonly actions: RuleActions;
   private readonly log: DecisionLog;
   private readonly uses: LastUses;
+  private listed: readonly Permission[] = [];
+  private heldUntil = 0;
+  /** The rows that are being removed, or just were, and what became of each. */
+  private readonly leaving = new Map<string, string | undefined>();
 
   constructor(
     private readonly assent: Assent,
@@ -41,26 +51,43 @@ export class Permissions implements TreeContent {
     this.uses = new LastUses(this.log);
   }
 
+  /** All rows keep their places for a while, or the second half of a double click would hit the next one's button. */
+  async remove(permission: Permission, action: keyof typeof DONE): Promise<void> {
+    const { id } = permission;
+    if (this.leaving.has(id) || !this.list().some((each) => each.id === id && each.state === permission.state)) return;
+    this.leaving.set(id, undefined);
+    try {
+      if (await this.actions[action](permission)) this.leaving.set(id, DONE[action]);
+    } finally {
+      if (this.leaving.get(id) === undefined) this.leaving.delete(id);
+      this.heldUntil = Date.now() + HOLD_MS;
+    }
+  }
+
   stamp(): string {
+    if (this.isHeld()) return JSON.stringify([...this.leaving]);
     const { policy } = this.assent;
     policy.refresh();
-    const lists = [policy.entries, policy.unreviewed, policy.declined].map((entries) =>
+    const lists = [policy.entries, policy.unreviewed, policy.declined, policy.otherConsents].map((entries) =>
       entries.map(({ setting, value, source }) => [setting, value, source]),
     );
     return JSON.stringify([this.log.stamp, policy.error, lists, new Date().toDateString()]);
   }
 
   rows(): ReturnType<TreeContent["rows"]> {
-    const all = permissions(this.assent, { uses: this.uses, rewriteSettings });
+    if (!this.isHeld()) this.listed = this.list();
+    const all = this.listed;
     const groups = Object.entries(GROUPS).flatMap(([group, { label, icon }]) => {
-      const own = all.filter(({ state, list }) => (state === "active" ? list : state) === group);
+      const own = all.filter((each) => groupOf(each) === group);
       const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
       return [...new Set(own.map(({ source }) => source))].map((source) => ({
         id: `${group} ${source}`,
         label,
         description: plain(source),
         collapsibleState: group === "declined" ? Collapsed : Expanded,
-        children: own.filter((each) => each.source === source).map((each) => rowOf(each, icon)),
+        children: own
+          .filter((each) => each.source === source)
+          .map((each) => rowOf(each, icon, this.leaving.get(each.id))),
       }));
     });
     const isPersonal = this.assent.policy.get("saveGrants") === "personal";
@@ -76,22 +103,45 @@ export class Permissions implements TreeContent {
       message: all.length === 0 ? "There are no rules yet. Approve always saves one, or add your own." : undefined,
     };
   }
+
+  private list(): Permission[] {
+    return permissions(this.assent, { uses: this.uses, rewriteSettings });
+  }
+
+  private isHeld(): boolean {
+    const isHeld = Date.now() < this.heldUntil || [...this.leaving.values()].includes(undefined);
+    if (!isHeld) this.leaving.clear();
+    return isHeld;
+  }
 }
 
-function rowOf(permission: Permission, icon: string): PermissionRow {
-  const { list, rule, meaning, source, state, lastUsed } = permission;
+function groupOf({ state, list }: Permission): string {
+  return state !== "active" ? state : isRuleOrPolicy(list) ? list : "accepted";
+}
+
+function rowOf(permission: Permission, icon: string, outcome: string | undefined): PermissionRow {
+  const { id, list, rule, name, meaning, source, state, lastUsed } = permission;
   const use = lastUsed ? `used ${shortTime(lastUsed)}` : "unused";
-  const isActive = state === "active";
-  return {
+  const isRule = state === "active" && isRuleOrPolicy(list);
+  const waits = state === "unreviewed" || state === "declined";
+  // Without an id, the editor would take a row for whichever stands in its place.
+  const row = {
+    id,
     permission,
-    label: plain(oneLine(isActive ? shortMeaning(permission) : `${list}: ${rule}`, 120)),
-    description: plain(oneLine(isActive ? `${use} · ${list === "policies" ? meaning : rule}` : meaning, 300)),
-    tooltip: visible([rule.slice(0, 1000), meaning, `In ${source}; ${isActive ? use : "not accepted"}`].join("\n")),
+    label: plain(oneLine(isRule ? shortMeaning(permission) : `${list}: ${name ?? rule}`, 120)),
+  };
+  if (outcome) return { ...row, description: outcome, iconPath: new vscode.ThemeIcon("dash") };
+  return {
+    ...row,
+    description: plain(oneLine(isRule ? `${use} · ${list === "policies" ? meaning : rule}` : meaning, 300)),
+    tooltip: visible(
+      [rule.slice(0, 1000), meaning, `In ${source}; ${isRule ? use : waits ? "not accepted" : "accepted"}`].join("\n"),
+    ),
     iconPath: new vscode.ThemeIcon(icon),
-    contextValue: abilitiesOf(permission).join(" "),
-    command: isActive
-      ? { title: "Show", command: "assent.showRule", arguments: [{ permission }] }
-      : { title: "Review", command: "assent.reviewSettings" },
+    contextValue: (waits ? ["review"] : isRule ? abilitiesOf(permission) : ["revoke"]).join(" "),
+    command: waits
+      ? { title: "Review", command: "assent.reviewSettings" }
+      : { title: "Show", command: "assent.showRule", arguments: [{ permission }] },
   };
 }
 
@@ -105,8 +155,7 @@ function shortMeaning({ list, rule }: Permission): string {
 }
 
 /** For the `when` clauses of the row's buttons. */
-function abilitiesOf({ list, state, source, entry }: Permission): string[] {
-  if (state !== "active") return ["review"];
+function abilitiesOf({ list, source, entry }: Permission): string[] {
   if (source === PERSONAL_GRANTS) return ["revoke", "edit", "share"];
-  return ["revoke", "edit", ...(list === "allow" && entry.origin === "workspace" ? ["personal"] : [])];
+  return ["revoke", "edit", ...(list === "allow" && entry?.origin === "workspace" ? ["personal"] : [])];
 }

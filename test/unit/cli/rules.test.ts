@@ -56,6 +56,23 @@ describe("assent log, permissions and import", () => {
     assert.equal(await cli.decision("make deploy"), "ask");
   });
 
+  it("lists accepted settings, and revokes each by its name", async () => {
+    cli.project.write({
+      ".assent/config.yaml":
+        "mode: accept_edits\napproval: {approve_level: high}\nmcp_servers: {a: {command: a}, b: {command: b}}\n",
+    });
+    await cli.run("accept", "--all");
+    assert.match((await cli.run("permissions")).stdout, /approveLevel +high +.assent.config.yaml +active/);
+    assert.equal((await cli.run("permissions", "revoke", "mcp_servers")).code, 2);
+    for (const name of ["approve_level", "mode: accept_edits", "a", "a"])
+      assert.equal((await cli.run("permissions", "revoke", name)).code, 0, name);
+    assert.equal(await cli.decision("touch x"), "ask");
+    assert.match(
+      (await cli.run("permissions")).stdout,
+      /^List.*\nmcpServers +\["b".* active .*(\n.* declined .*){3}\n$/,
+    );
+  });
+
   it("revokes all copies of a rule, but no restriction with a grant", async () => {
     cli.configure("allow: [run(make a), run(make b), run(make a)]\ndeny: [run(make a)]");
     assert.equal((await cli.run("permissions", "revoke", "run(make a)")).code, 2);

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { appendFileSync } from "node:fs";
+import { findSkills } from "../../../src/agent/skills";
 import { permissions } from "../../../src/app/permissions";
 import { replay, replaySummary, type RuleChange } from "../../../src/app/replay";
 import { RuleEditor } from "../../../src/config/edit-rules";
@@ -43,11 +45,18 @@ describe("replay", () => {
     await assert.rejects(replay(assent, { add: { list: "allow", rule: "run(" } }), /write a tool name/);
   });
 
+  it("reports damaged lines", async () => {
+    const { project, assent, log } = await accepted();
+    log.record(decided(project.checker(), command("npm test")));
+    appendFileSync(`${log.folder}/000001.jsonl`, '{"format":1,"ti\n{"format":1}\n');
+    assert.match(replaySummary(await replay(assent, {})), /^Skipped 2 damaged lines .* Of 1 logged call/);
+  });
+
   it("counts a call with more effects than a record holds as skipped", async () => {
     const { project, assent, log } = await accepted();
     log.record(decided(project.checker(), command(`touch ${Array.from({ length: 600 }, (_, at) => at).join(" ")}`)));
     const result = await replay(assent, { add: { list: "allow", rule: "edit(**)" } });
-    assert.deepEqual(result, { total: 1, skipped: 1, changed: [] });
+    assert.deepEqual(result, { total: 1, skipped: 1, damaged: 0, changed: [] });
   });
 });
 
@@ -69,6 +78,46 @@ describe("permissions", () => {
         ["Asks before reading todo.txt", YAML, "active", time],
         ["Asks before write_file, and approves by itself after 5 s", YAML, "unreviewed", undefined],
       ],
+    );
+  });
+
+  it("lists and revokes every accepted setting and skill, also one that the files no longer bring", async () => {
+    const rest =
+      "mode: accept_edits\nsandbox: contain\napproval: {approve_level: high}\nmcp_servers: {wiki: {command: w}}\n";
+    const { project, policy, assent } = await accepted({
+      [YAML]: `${rest}base_url: http://localhost:1\n`,
+      ".assent/skills/ship/SKILL.md": "---\nauto_approve: [write_file]\n---\nShip.\n",
+    });
+    await policy.review([findSkills(policy.workspace).skills[0]!.consent], []);
+    project.write({ [YAML]: rest });
+    const window = project.policy();
+    assert.equal(window.mode, "accept_edits");
+    const all = permissions(assent);
+    assert.deepEqual(
+      all.map(({ list, name, rule, state }) => `${list} ${name ?? rule} ${state}`),
+      [
+        ...["defaultMode accept_edits active", "sandbox contain active", "approveLevel high active"],
+        ...["mcpServers wiki active", "baseUrl http://localhost:1 dormant", "skill ship active"],
+      ],
+    );
+    for (const each of all) await each.revoke();
+    project.write({ [YAML]: `${rest}base_url: http://localhost:1\n` });
+    window.refresh();
+    assert.deepEqual([window.entries, window.mode, window.declined.length], [[], "default", 5]);
+    assert.equal(findSkills(policy.workspace).skills[0]!.standing, "declined");
+  });
+
+  it("changes nothing by a repeated or stale action", async () => {
+    const { project, assent, named, editor } = await accepted({ [YAML]: "allow: [a, b]\ndeny: [c_d]\n" });
+    const stale = named("a");
+    await Promise.all([stale.revoke(), stale.revoke()]);
+    await stale.revoke();
+    await assert.rejects(editor.edit(stale.entry!, "z"), /no longer in/);
+    await assert.rejects(editor.move(stale.entry!), /in force/);
+    assert.equal(project.read(YAML), "allow: [b]\ndeny: [c_d]\n");
+    assert.deepEqual(
+      permissions(assent).map(({ rule }) => rule),
+      ["b", "c_d"],
     );
   });
 
@@ -123,16 +172,16 @@ describe("permissions", () => {
     const text = "ask: &both [a]\ndeny: *both\napprove: [b]\n";
     const { project, assent, named, editor } = await accepted({ [YAML]: text });
     for (const each of permissions(assent).slice(0, 2)) await assert.rejects(each.revoke(), /Edit it there/);
-    await assert.rejects(editor.edit(named("b").entry, "run(ls)"), /not a tool's name/);
+    await assert.rejects(editor.edit(named("b").entry!, "run(ls)"), /not a tool's name/);
     assert.equal(project.read(YAML), text);
   });
 
   it("edits in place, with no review", async () => {
     const { project, named, editor } = await accepted({ [YAML]: "allow:\n  - a # why\n" });
-    await editor.edit(named("a").entry, " @checks ");
+    await editor.edit(named("a").entry!, " @checks ");
     assert.equal(project.read(YAML), 'allow:\n  - "@checks" # why\n');
     assert.equal(named("@checks").state, "active");
-    await assert.rejects(editor.edit(named("@checks").entry, "run(x --token=abcdefgh)"), /secret/);
+    await assert.rejects(editor.edit(named("@checks").entry!, "run(x --token=abcdefgh)"), /secret/);
   });
 
   it("adds a rule, and moves it between the workspace and the personal grants", async () => {
@@ -140,10 +189,10 @@ describe("permissions", () => {
     project.userSettings = { saveGrants: "personal" };
     const places = () => permissions(assent).map(({ list, source, state }) => `${list} ${source} ${state}`);
     await editor.add("allow", "run(make *)", "personal");
-    await editor.edit(named("run(make *)").entry, "run(make)");
-    await editor.move(named("run(make)").entry);
+    await editor.edit(named("run(make *)").entry!, "run(make)");
+    await editor.move(named("run(make)").entry!);
     assert.deepEqual(places(), [`allow ${JSONC} active`]);
-    await editor.move(named("run(make)").entry);
+    await editor.move(named("run(make)").entry!);
     await editor.add("deny", "read(vault/**)", "workspace");
     assert.deepEqual(places(), [`deny ${JSONC} active`, "allow your personal grants active"]);
   });
@@ -153,6 +202,6 @@ describe("permissions", () => {
     project.userSettings = { allow: ["a"] };
     project.write({ [YAML]: "allow: b" });
     await assert.rejects(named("a").revoke(), /cannot change user settings from here/);
-    await assert.rejects(editor.move(named("b").entry), /in force/);
+    await assert.rejects(editor.move(named("b").entry!), /in force/);
   });
 });

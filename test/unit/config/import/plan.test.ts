@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { permissions } from "../../../../src/app/permissions";
 import { applyImport, importReport, importSources, planImport } from "../../../../src/config/import";
 import { configured, shell, type Places } from "../configured";
 
@@ -39,6 +40,39 @@ describe("importing a file", () => {
     assert.match(first.after, /\t\/\/ Ours\r\n/);
     assert.deepEqual([plan().count, plan().after], [0, first.after]);
   });
+
+  const LOCAL = ".claude/settings.local.json";
+  const PRIVATE = JSON.stringify({ permissions: { allow: ["Bash(mine:*)"], deny: ["Bash(zap private-host:*)"] } });
+
+  it("keeps all of settings.local.json out of the workspace's files, in rules that can be revoked", async () => {
+    const { project, policy, plan, decide } = importing({ files: { [LOCAL]: PRIVATE } }, LOCAL);
+    assert.match(importReport(plan()), /2 rules to your personal rules[^]*deny +run\(zap private-host/);
+    await applyImport(policy, plan());
+    assert.deepEqual([project.has(".vscode"), project.has(".assent"), plan().count], [false, false, 0]);
+    assert.deepEqual([decide(shell("mine")), decide(shell("zap private-host"))], ["allow", "deny"]);
+    const listed = () => permissions({ policy, storeFolder: project.home.path("store") });
+    await listed()
+      .find(({ list }) => list === "allow")!
+      .revoke();
+    assert.deepEqual(
+      listed().map(({ rule }) => rule),
+      ["run(zap private-host *)"],
+    );
+  });
+
+  for (const place of ["local", "user"]) {
+    it(`keeps a ${place} restriction that limits the team's rules in force, but out of the team's file`, async () => {
+      const { project, policy, plan, decide } = importing({ files: { [CLAUDE]: RULES } });
+      if (place === "local") project.write({ [LOCAL]: PRIVATE });
+      else project.home.write({ [CLAUDE]: PRIVATE });
+      await applyImport(policy, plan());
+      assert.doesNotMatch(project.read(SETTINGS), /private-host|mine/);
+      assert.deepEqual(
+        [decide(shell("zap up")), decide(shell("zap private-host")), plan().count],
+        ["allow", "deny", 0],
+      );
+    });
+  }
 
   for (const user of [undefined, "# Mine\n", "# Mine\r\npermissions:\r\n", "# Mine\nPermissions:\n  Allow: x_y\n"]) {
     it(`puts the user's own rules into ${JSON.stringify(user)}`, async () => {
