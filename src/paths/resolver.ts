@@ -3,9 +3,10 @@ import type { FilePath } from "../policy/effects";
 import { hasCode } from "../policy/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
+import { gitSettings, HOOK_NAMES } from "./git-settings";
 import { listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
-import { hookFolders, repositoryTop } from "./repository";
+import { repositoryTop } from "./repository";
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;
@@ -75,7 +76,7 @@ export class Resolver implements Places {
     if (!this.settings) {
       const links: FilePath[] = [];
       for (const root of this.roots) for (const name of SETTINGS_FOLDERS) this.addLinksIn(join(root.real, name), links);
-      this.settings = [...links, ...this.roots.flatMap((root) => this.movedHooks(root))];
+      this.settings = [...links, ...this.roots.flatMap((root) => this.movedGitFiles(root))];
     }
     return this.settings;
   }
@@ -155,14 +156,24 @@ export class Resolver implements Places {
     for (const path of this.listing(folder).sensitiveLinks) links.push(...this.followed(path));
   }
 
-  /** `core.hooksPath` does what a link named `.git/hooks` would. */
-  private movedHooks(root: FilePath): FilePath[] {
+  /** `core.hooksPath` does what a link named `.git/hooks` would, and an included file what one named `.git/config` would. */
+  private movedGitFiles(root: FilePath): FilePath[] {
     const top = repositoryTop(root.real, this);
     if (top === undefined) return [];
-    return hookFolders(top, this.home.real)
-      .flatMap((folder) => this.followed(folder))
-      .filter(({ real }) => !isSensitivePath(real) && below(real, root.real) === undefined)
-      .map(({ real }) => ({ spelled: join(top, ".git/hooks"), real }));
+    const { hookFolders, included } = gitSettings(top, this.home.real);
+    const named = (name: string, paths: readonly string[]): FilePath[] =>
+      paths.flatMap((path) => this.followed(path)).map(({ real }) => ({ spelled: join(top, name), real }));
+    // In a folder that holds the workspace, only the hooks themselves are meant.
+    const hooks = named(".git/hooks", hookFolders).flatMap((folder) =>
+      below(folder.real, root.real) === undefined
+        ? folder
+        : named(
+            ".git/hooks",
+            HOOK_NAMES.map((name) => join(folder.real, name)),
+          ),
+    );
+    const files = named(".git/config", included).filter(({ real }) => below(real, root.real) === undefined);
+    return [...hooks, ...files].filter(({ real }) => !isSensitivePath(real));
   }
 
   /** A link that leads nowhere, as in a loop, gives nothing another name. */

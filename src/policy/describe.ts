@@ -12,9 +12,10 @@ export function describe(effect: Effect, places: Places): string {
     case "delete":
       return `${effect.namesOnly ? "lists" : effect.isNew ? "creates" : VERBS[effect.kind]} ${effect.label ?? pathOf(effect, places)}`;
     case "fetch":
-      return `sends a request to ${effect.host}`;
-    case "send":
-      return `sends data to ${effect.host}`;
+    case "send": {
+      const onward = effect.followsRedirects ? " and wherever it redirects" : "";
+      return `sends ${effect.kind === "send" ? "data" : "a request"} to ${effect.host}${onward}`;
+    }
     case "run":
       return `runs ${effect.understood ? effect.words[0] : programOf(effect)}`;
     case "tool":

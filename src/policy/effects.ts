@@ -36,6 +36,8 @@ export interface NetworkEffect extends Located {
   readonly kind: "fetch" | "send";
   /** Lower case, with the port where that is not the scheme's own. */
   readonly host: string;
+  /** The program goes on to whichever host the answer names. */
+  readonly followsRedirects?: boolean;
 }
 
 /** What a program needs that the sandbox keeps from it. `system` is services, devices, the desktop and other users' rights. */
@@ -57,6 +59,10 @@ export interface RunEffect extends Located {
   readonly grantPatterns?: readonly (readonly [word: string, pattern: string])[];
   /** Words that a rule must spell out, because no `*` covers them. */
   readonly destructive?: readonly string[];
+  /** The indexes of words that a rule must name in their place: a further power, a package, an outside path. */
+  readonly pinned?: readonly number[];
+  /** A grant names all of its words and ends in no `*`: it may be a rehearsal, or it was given no subcommand. */
+  readonly closed?: boolean;
   /** Why a program that is usually understood is not: "with the option -z, which Assent does not know". */
   readonly doubt?: string;
   readonly needs?: HostNeed;

@@ -131,7 +131,7 @@ export class RuleSet {
     return undefined;
   }
 
-  private forHost({ kind, host }: NetworkEffect): RuleEntry | undefined {
+  private forHost({ kind, host, followsRedirects }: NetworkEffect): RuleEntry | undefined {
     const restricting = this.stance === "restricting";
     if (!restricting && isPrivateHost(host)) return this.named.get(`${kind} ${host}`);
     const hosts = restricting ? [host, host.replace(/:\d+$/, "")] : [host];
@@ -145,7 +145,10 @@ export class RuleSet {
     // Whoever may not fetch from a host may not send to it either.
     const kinds = restricting ? [kind, "fetch"] : [kind];
     const keys = kinds.flatMap((each) => [...patterns, "*"].map((pattern) => `${each} ${pattern}`));
-    return this.named.get(keys.find((key) => this.named.has(key)) ?? "");
+    const entry = this.named.get(keys.find((key) => this.named.has(key)) ?? "");
+    if (entry || !restricting || !followsRedirects) return entry;
+    // A redirect may lead to any host.
+    return [...this.named].find(([key]) => kinds.some((each) => key.startsWith(`${each} `)))?.[1];
   }
 
   private forRun(run: RunEffect): RuleEntry | undefined {

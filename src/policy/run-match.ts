@@ -21,15 +21,15 @@ export function bareRule(words: readonly string[]): string[] {
   return start < 0 ? [...words] : [bareName(words[start]!), ...words.slice(start + 1)];
 }
 
-/** Strictly: word by word, and no `*` covers a destructive word or a variable that the rule does not name. */
-export function allowsRun(rule: readonly string[], { words, destructive = [] }: RunEffect): boolean {
+/** Strictly: word by word, and no `*` covers a destructive or pinned word, or a variable that the rule does not name. */
+export function allowsRun(rule: readonly string[], { words, destructive = [], pinned = [] }: RunEffect): boolean {
   const open = rule.at(-1) === WILDCARD;
   const fixed = open ? rule.slice(0, -1) : rule;
   if (open ? words.length < fixed.length : words.length !== fixed.length) return false;
   if (!fixed.every((pattern, index) => fitsWildcards(pattern, words[index]!, WILDCARD))) return false;
   const program = words.findIndex((word) => !ASSIGNMENT.test(word));
   if (words.some((_, index) => index < program && !ASSIGNMENT.test(rule[index] ?? ""))) return false;
-  return destructive.every((word) => fixed.includes(word));
+  return destructive.every((word) => fixed.includes(word)) && pinned.every((at) => fixed[at] === words[at]);
 }
 
 /** Generously: options may stand anywhere, and a word that is computed at run time may be anything. */

@@ -56,8 +56,9 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
   }
 }
 
-function runGrant({ words, bareWords, family, grantLength, grantPatterns, destructive }: RunEffect): Grant | undefined {
-  if (family) return { rule: family, scope: "workspace" };
+function runGrant(run: RunEffect): Grant | undefined {
+  const { words, family, grantLength, grantPatterns, destructive, closed, outside } = run;
+  if (family && !(closed && grantLength !== undefined)) return { rule: family, scope: "workspace" };
   if (grantLength === undefined || destructive?.length) return undefined;
   const named = words.slice(0, grantLength).map((word) => {
     const pattern = grantPatterns?.find(([given]) => given === word)?.[1];
@@ -67,8 +68,8 @@ function runGrant({ words, bareWords, family, grantLength, grantPatterns, destru
     return isSecretName(variable) || holdsSecret(word) ? `${variable}=*` : quoteWord(word);
   });
   if (named.some((word) => /[^ -~\xa0-\uffff]/.test(word))) return undefined;
-  // A program that was approved bare may have any number of subcommands.
-  return { rule: `run(${named.join(" ")}${bareWords.length > 1 ? " *" : ""})`, scope: "workspace" };
+  const scope = outside && run.pinned?.length ? "personal" : "workspace";
+  return { rule: `run(${named.join(" ")}${closed ? "" : " *"})`, scope };
 }
 
 /** The file's folder, but the file alone where that folder is the workspace, the home folder or above them. */

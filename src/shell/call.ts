@@ -6,6 +6,7 @@ import { isProtected } from "../policy/sensitive";
 import { COMPUTED, isComputed, isUnknown, SPLIT } from "../policy/words";
 import type { Findings } from "./findings";
 import { namesIn, type Parsed } from "./options";
+import { pathsIn } from "./paths-in-word";
 import type { Options, Power, Role } from "./program";
 import { changeTree, search, type Search } from "./trees";
 import { isHarmless } from "./variables";
@@ -58,6 +59,10 @@ export class Call {
   patterns: RunEffect["grantPatterns"];
   /** Words that a rule must spell out. */
   readonly forced: string[] = [];
+  /** The indexes of words that a rule must name in their place. Unlike forced ones, they leave a grant its `*`. */
+  readonly pinned = new Set<number>();
+  /** A grant names all of its words, and no `*`. */
+  closed = false;
   /** Why a `known` program is not understood after all. */
   doubt: string | undefined;
   /** It passes on an option that loads other code, or that points elsewhere. */
@@ -71,7 +76,7 @@ export class Call {
   delegates = false;
   readonly operands: readonly string[];
   readonly findings: Findings;
-  private readonly mentioned: FilePath[] = [];
+  private readonly mentioned: { readonly word: string; readonly path: FilePath }[] = [];
   private optionNames: string[] | undefined;
 
   constructor(
@@ -95,8 +100,21 @@ export class Call {
 
   /** It may reach a path that is protected or outside the workspace, so it is no mere check. */
   get strays(): boolean {
+    return this.redirects || this.strayWords.size > 0;
+  }
+
+  private get strayWords(): Set<string> {
     const { resolver } = this.findings;
-    return this.redirects || this.mentioned.some((path) => !rootOf(path.real, resolver) || isProtected(path, resolver));
+    const strays = this.mentioned.filter(({ path }) => !rootOf(path.real, resolver) || isProtected(path, resolver));
+    return new Set(strays.map(({ word }) => word));
+  }
+
+  /** The indexes of the pinned words, and of those that name a path which is protected or outside the workspace. */
+  get pins(): number[] {
+    const { words, parsed, strayWords } = this;
+    const attached = parsed.options.filter(({ at, value = "" }) => strayWords.has(value) && words[at + 1] !== value);
+    const whole = [...words.keys()].filter((at) => at > 0 && strayWords.has(words[at]!));
+    return [...new Set([...this.pinned, ...attached.map(({ at }) => at), ...whole])];
   }
 
   /** Those that the line sets for it, but for harmless ones. */
@@ -126,16 +144,15 @@ export class Call {
     else this.findings.file("read", word, this.folder, { namesOnly: role === "lists" });
   }
 
-  /** A word that may be a path, also after `name=`, `@` or a short option. */
+  /** A word that may be a path, or hold some. */
   mention(word: string): void {
     if (isUnknown(word)) return this.unknown(`gives ${this.words[0]} a word that is known only when it runs`);
     const { resolver } = this.findings;
-    const inner = /^(?:[\w.-]+=@?|@|-[A-Za-z](?=[./~]))(.+)/s.exec(word)?.[1];
-    for (const each of inner === undefined ? [word] : [word, inner]) {
+    for (const each of pathsIn(word, resolver.home.spelled)) {
       const found = this.findings.mention(each, this.folder);
       if (!found) continue;
       const isOutside = !rootOf(found.real, resolver);
-      if (this.power !== "known") this.mentioned.push(found);
+      if (this.power !== "known") this.mentioned.push({ word, path: found });
       if (isOutside && (found.stats || SYSTEM_TREE.test(found.real))) (this.outside ??= []).push(found.real);
     }
   }
@@ -152,15 +169,18 @@ export class Call {
   /** The program works in this folder from here on. */
   enter(word: string): void {
     this.folder = this.locate(word);
+    if (this.folder && !rootOf(this.folder.real, this.findings.resolver))
+      this.mentioned.push({ word, path: this.folder });
   }
 
   /** An address with a computed part sends what that part holds. */
-  request(kind: "fetch" | "send", address: string): void {
+  request(kind: "fetch" | "send", address: string, followsRedirects?: boolean): void {
     // Clients disagree about an authority with anything else in it.
     const origin = /^https?:\/\/([\w.-]+|\[[\d:.a-f]+\])(:\d+)?(?=[/?#]|$)/i.exec(address)?.[0];
     const host = origin && hostOf(origin);
     if (!host) return this.findings.opaque("uses an address that is not a plain http or https URL", "network");
-    this.findings.add({ kind: address.includes(COMPUTED) ? "send" : kind, host, part: this.findings.part });
+    const { part } = this.findings;
+    this.findings.add({ kind: address.includes(COMPUTED) ? "send" : kind, host, followsRedirects, part });
   }
 
   /** Analysis ends here: the line asks, and only it can be granted. `why` completes "The call …". */
@@ -171,6 +191,11 @@ export class Call {
   /** No `*` covers this word, and only the exact line can be granted. */
   force(word: string): void {
     this.forced.push(word);
+  }
+
+  /** No `*` covers the word at this index, so a grant names the words up to it. */
+  pin(at: number): void {
+    this.pinned.add(at);
   }
 
   /** A grant names the words up to this operand, as the script in `python x.py`. */
@@ -222,6 +247,8 @@ export class Call {
     this.power = isCheck ? "@checks" : inner.power === "exact" || inner.power === "destructive" ? "exact" : "named";
     this.named = this.words.length - words.length + inner.named;
     this.forced.push(...inner.forced);
+    for (const at of inner.pins) this.pin(this.words.length - words.length + at);
+    this.closed = inner.closed;
     this.patterns = inner.patterns;
     this.folder = inner.folder;
     return inner;

@@ -8,6 +8,7 @@ import { isComputed } from "../policy/words";
 const MAX_STEPS = 50_000;
 /** A secret path that stands for what has none. */
 const ENVIRONMENT = "/proc/self/environ";
+const STALE_IGNORING = "goes by an ignore file that the same line changes";
 const MAX_MENTION = 1000;
 const NOT_FILES = {
   read: /^\/dev\/(null|stdin|zero|u?random|fd\/63)$/,
@@ -45,7 +46,15 @@ export class Findings {
   runs = 0;
   /** The command is part of a background job. */
   inJob = false;
+  /** So far the line fetches, or has git bring in files that may make up a bare repository. */
+  fetches = false;
+  mayPlantRepository = false;
+  /** The folders that it has so far cloned or checked out into. */
+  readonly checkouts = new Set<string>();
+  /** The files that it has so far taken from a stash. */
+  readonly unstashed = new Set<string>();
   readonly resolver: Resolver;
+  private readonly rewritten = new Set<string>();
   private readonly effects: Effect[] = [];
   private steps = 0;
   private command = 0;
@@ -183,6 +192,21 @@ export class Findings {
   /** A walk left out what the files of these names ignore today. */
   heeds(names: readonly string[]): void {
     for (const name of names) this.ignoreFiles.add(name);
+    if (names.some((name) => this.rewritten.has(name))) this.opaque(STALE_IGNORING);
+  }
+
+  /** Git changes this file, which is no effect of its own. */
+  rewrites(path: string): void {
+    this.rewritten.add(nameOf(path).toLowerCase());
+  }
+
+  /** Whether the line has so far written this path, or a whole folder above it. */
+  writes(path: string): boolean {
+    this.spend(this.effects.length >> 8);
+    return this.effects.some((effect) => {
+      const rest = effect.kind === "write" ? below(effect.path.real, path, true) : undefined;
+      return rest === "" || (rest !== undefined && effect.kind === "write" && effect.tree === true);
+    });
   }
 
   globsIn(folder: string, matches: (name: string) => boolean): void {
@@ -201,7 +225,7 @@ export class Findings {
       this.add({ kind: "opaque", why });
     }
     if (this.ignoreFiles.size > 0 && this.effects.some((effect) => this.changesIgnoring(effect)))
-      this.add({ kind: "opaque", why: "goes by an ignore file that the same line changes" });
+      this.add({ kind: "opaque", why: STALE_IGNORING });
     return this.effects;
   }
 

@@ -7,8 +7,10 @@ import { isSecretName } from "../policy/secret-text";
 import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words";
 import { Call, type Site, type Stream } from "./call";
 import { namesIn, parseWords, type Parsed } from "./options";
+import { isDryRun, mayRehearse, pinPowers, pinTasks } from "./pins";
 import type { Program, Role } from "./program";
 import { programNamed } from "./programs";
+import { noteEnvironment } from "./programs/environment-printers";
 import { isForcingOption, nameUnlisted, UNLISTED } from "./unlisted";
 
 export const MAX_DEPTH = 40;
@@ -106,7 +108,13 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   applyOperands(call, operands ?? (call.power === "known" ? [] : ["mentions"]));
   // A grant that stopped short of a subcommand would cover them all.
   if (commands && !isUnlisted && (call.operands.length === 0 || !refine)) call.named = Infinity;
-  if (!isUnlisted) refine?.(call);
+  program.guard?.(call);
+  if (isUnlisted) pinTasks(call);
+  else refine?.(call);
+  if (call.power !== "known") {
+    pinPowers(call);
+    noteEnvironment(call);
+  }
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
   if (program.wraps) addHiddenPrograms(call);
   if (program === UNLISTED) addInnerPrograms(call);
@@ -139,6 +147,7 @@ function applyOptions(call: Call): void {
       call.doubt = `with the option ${name}, which Assent does not know`;
       call.force(words[at]!);
     }
+    if (role === "unlisted" && /^-[^-]./.test(name) && !isUnknown(name)) call.mention(words[at]!);
     if (value === undefined || role === "enters") continue;
     // The glob's other matches become operands, in an order that depends on the locale.
     if ((findings.globbed.get(value) ?? 0) > 1) call.unknown(`gives ${name} a glob with several matches`);
@@ -208,6 +217,10 @@ function addRun(call: Call): void {
   const family = inFamily && isFamily(call.power) ? call.power : undefined;
   // What runs in a folder can read it, and runs that folder's configuration.
   if (!inside && family === undefined) findings.file("read", ".", folder);
+  const pins = family ? [] : call.pins;
+  const closed = family ? isDryRun(call) : call.closed || words.length === 1 || mayRehearse(call);
+  const covering = closed ? words.length : pins.reduce((most, at) => Math.max(most, at + 1), call.named);
+  const named = forced.length > 0 ? call.named : covering;
   findings.add({
     kind: "run",
     words: ruleWords,
@@ -216,9 +229,11 @@ function addRun(call: Call): void {
     part: findings.part,
     understood: false,
     family,
-    grantLength: call.power === "exact" || call.named === Infinity ? undefined : variables.length + call.named,
+    grantLength: call.power === "exact" || call.named === Infinity ? undefined : variables.length + named,
     grantPatterns: call.patterns,
     destructive: forced,
+    pinned: pins.map((at) => variables.length + at),
+    closed,
     doubt: call.doubt,
     needs: call.needs,
     outside: call.outside,

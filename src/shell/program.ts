@@ -59,6 +59,8 @@ export interface Program extends Readonly<Partial<Record<Role, Options>>> {
   readonly bsd?: Program;
   /** What a table cannot say. It runs after the roles above were applied. */
   readonly refine?: (call: Call) => void;
+  /** As `refine`, but for each use of the program, whichever its subcommand. */
+  readonly guard?: (call: Call) => void;
   /** Lines, each with its effects in the notation of `test/unit/shell/notation.ts`. The tests run them all. */
   readonly examples?: Readonly<Record<string, string>>;
 }

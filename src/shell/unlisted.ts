@@ -5,8 +5,12 @@ import { needOfName, needOfTask } from "./programs/host-bound";
 // What can be said of any program, from the customs of command lines alone.
 
 const FORCING_OPTION = /^--?(force(-[a-z-]+)?|hard|delete(-[a-z-]+)?|purge|prune|destroy|no-preserve-root)$/;
-const DESTROYING_COMMAND =
-  /^(delete|del|remove|rm|rmi|destroy|drop|purge|prune|clear|reset|wipe|erase|nuke|uninstall|unpublish|terminate)$/;
+export const DESTROYING =
+  "delete|del|remove|rm|rmi|destroy|drop|purge|prune|clear|reset|wipe|erase|nuke|uninstall|unpublish|terminate";
+const DESTROYING_COMMAND = new RegExp(`^(${DESTROYING})$`);
+/** These lead to subcommands of their own, as in `prisma db pull`. */
+const GROUP =
+  /^(db|database|migrate|migrations?|schema|env|config|secrets?|auth|cache|projects?|apps?|functions?|domains?|dns|storage|volumes?|clusters?|stack|state|plugins?|users?|keys?|repo|kv|d1|r2|pages|alias|jobs?|services?|releases?)$/;
 const CODE_OPTION = /^(-[ce]|--?(command|cmd|eval|exec|execute|script|code))$/;
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const MAX_SUBCOMMAND_DEPTH = 3;
@@ -24,6 +28,9 @@ export function nameUnlisted(call: Call): void {
   if (parsed.program.commands || (SUBCOMMAND.test(first) && !call.locate(first)?.stats?.isFile())) call.nameUpTo(0);
   // `tool --help` says nothing of what else the tool can do.
   else call.named = Math.max(call.named, parsed.operands[0] ?? words.length);
+  if (GROUP.test(first) && SUBCOMMAND.test(operands[1] ?? "")) call.nameUpTo(1);
+  // A program that was approved bare may have any number of subcommands.
+  call.closed = words.length === 1 || (GROUP.test(first) && operands.length === 1);
   for (const word of operands.slice(0, MAX_SUBCOMMAND_DEPTH)) if (DESTROYING_COMMAND.test(word)) call.force(word);
   for (const { name, at, value = words[at + 1] ?? "" } of parsed.options) {
     if (CODE_OPTION.test(name) && /[\s(;]/.test(value)) call.force(words[at]!);

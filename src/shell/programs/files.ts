@@ -31,6 +31,12 @@ function changeAttributes(call: Call): void {
 }
 
 export const FILES: Table = {
+  // The patch names the files that change.
+  patch: {
+    power: "exact",
+    forces: "-R --reverse",
+    examples: { "patch -p1 -i todo.txt": "exact", "patch -R": "forced -R" },
+  },
   ...FIND,
   ...PLACERS,
   ...ARCHIVES,

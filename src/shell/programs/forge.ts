@@ -3,6 +3,7 @@ import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { isPlainEndpoint, startsInRepository, withAnyIds } from "./forge/endpoints";
 import { onlyAsks, onlyConverses } from "./forge/graphql";
+import { bringsFiles } from "./git/work-tree";
 import { DESTRUCTIVE, EXACT, forceGiven, forceUnlisted, forceValues, group } from "./group";
 
 const OWN_HOST = /^(https:\/\/)?(www\.)?(github|gitlab)\.com\//i;
@@ -151,7 +152,13 @@ const CHANGE_REQUESTS = group({
   "view list ls diff checks status": READ,
   "create new comment note edit update review approve ready reopen update-branch lock unlock": WRITE,
   "merge close": CLOSE,
-  "checkout co": { forces: "-f --force", refine: staysOnForge },
+  "checkout co": {
+    forces: "-f --force",
+    refine(call) {
+      staysOnForge(call);
+      bringsFiles(call, { unknown: true });
+    },
+  },
   delete: DESTRUCTIVE,
 });
 

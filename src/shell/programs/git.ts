@@ -1,31 +1,49 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { alsoRuns, DESTRUCTIVE, group, runsAside } from "./group";
+import { doubtBareRepository } from "./git/bare";
 import { LOCAL_COMMANDS } from "./git/local";
 import { has, own } from "./git/options";
+import { appliesPatches } from "./git/patches";
 import { changes } from "./git/paths";
 import { READERS } from "./git/readers";
 import { REMOTE_COMMANDS } from "./git/remotes";
+import { exposesChanges } from "./git/uncommitted";
+import { bringsFiles } from "./git/work-tree";
 
 type Commands = Readonly<Record<string, Program>>;
 
 const HARMLESS_SETTING =
   /^((color\.[\w.]+|advice\.\w+|core\.(quotepath|abbrev|longpaths)|diff\.(renames|noprefix|algorithm)|log\.(date|decorate)|gc\.auto)=[\w-]*|user\.(name|email)=\P{Cc}*|(core\.pager|pager\.\w+)=(cat)?|core\.editor=true|(core\.fsmonitor|log\.showsignature)=false)$/iu;
 
-const PATCHING = { forces: "--unsafe-paths --directory --no-verify --build-fake-ancestor" };
+const PATCHING = {
+  flags: "-v -3 -q",
+  data: "-p -C --whitespace --exclude --include",
+  forces: "-R --reverse --unsafe-paths --directory --no-verify --build-fake-ancestor",
+};
+
+function rebase(call: Call): void {
+  for (const { value = "" } of own(call, "-x --exec")) runsAside(call, value, call.folder);
+  if (has(call, "--continue --abort --skip --quit")) return;
+  const [upstream = "@{u}", branch = "HEAD"] = call.operands;
+  bringsFiles(call, { trees: [upstream, branch, ...call.values("--onto")], commits: [`${upstream}..${branch}`] });
+}
 
 const OTHERS: Commands = {
   rebase: {
     flags: "-i -q -v -m -r",
     data: "--onto -X --strategy-option -x --exec",
     forces: "-x --exec -s --strategy --no-verify --skip",
-    refine(call) {
-      for (const { value = "" } of own(call, "-x --exec")) runsAside(call, value, call.folder);
-    },
+    refine: rebase,
     examples: { "git rebase main": "run(git rebase *)", "git rebase -ix regen main": "run(regen); forced -ix" },
   },
   reset: {
+    flags: "-q -p --soft --mixed --keep --quiet --patch",
     forces: "--hard --merge",
+    refine(call) {
+      if (has(call, "-p --patch")) exposesChanges(call);
+      if (has(call, "--keep --hard --merge")) bringsFiles(call, { trees: [call.operands[0] ?? "HEAD"] });
+    },
     examples: { "git reset --soft HEAD~1": "run(git reset *)", "git reset --har": "forced --har" },
   },
   rm: {
@@ -42,13 +60,17 @@ const OTHERS: Commands = {
     examples: {
       "git rm -r lib": "run(git rm *)",
       "git rm -rf lib": "forced -rf",
-      "git rm .husky/a": "deletes .husky/a; run(git rm *)",
+      "git rm .husky/a": "deletes .husky/a; run(git rm .husky/a *)",
     },
   },
-  am: PATCHING,
+  am: {
+    ...PATCHING,
+    refine: (call) => (has(call, "--continue --abort --skip --quit") ? undefined : appliesPatches(call)),
+  },
   apply: {
     ...PATCHING,
     refine(call) {
+      if (has(call, "--apply") || !has(call, "--check --stat --numstat --summary")) appliesPatches(call);
       if (!call.words.some((word) => /^(--(index|cached|3way|intent-to-add)|-[3N])$/.test(word)))
         call.needs = undefined;
     },
@@ -59,7 +81,8 @@ const OTHERS: Commands = {
     commands: {
       run: { ...DESTRUCTIVE, ordered: true, refine: (call) => alsoRuns(call, call.operands) },
       "visualize view": DESTRUCTIVE,
-      "start good bad new old skip reset log": {},
+      "start good bad new old skip reset": { refine: (call) => bringsFiles(call, { unknown: true }) },
+      log: {},
     },
     examples: { "git bisect good": "run(git bisect good *)", "git bisect run regen": "forced run" },
   },
@@ -105,6 +128,7 @@ export const GIT: Table = {
     data: "-c --config-env --namespace --attr-source",
     mentions: "--git-dir --work-tree",
     forces: "-c --config-env --namespace --attr-source --git-dir --work-tree --exec-path -p --paginate --bare",
+    guard: doubtBareRepository,
     commands: withSettings({ ...READERS, ...LOCAL_COMMANDS, ...REMOTE_COMMANDS, ...OTHERS }),
     examples: {
       "git --version": "nothing",

@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { DESTRUCTIVE, forceUnless, group, NAMED } from "./group";
-import { check, eitherDash, forceMatching } from "./toolchain/checks";
+import { check, install, eitherDash, forceMatching } from "./toolchain/checks";
 import { runFile, runner, runProgram } from "./toolchain/runners";
 
 const OTHER_CODE = "-exec -toolexec -vettool -fixtool -overlay -compiler -gccgoflags -asmflags";
@@ -37,7 +37,7 @@ const GO_TOOLS: Table = {
     data: "-r -local",
     writes: "-cpuprofile",
     forces: "--base-formatter",
-    examples: { "gofmt -s -w .": "@checks", "gofmt -w ../me": "run(gofmt *)" },
+    examples: { "gofmt -s -w .": "@checks", "gofmt -w ../me": "run(gofmt -w ../me *)" },
   }),
   "staticcheck golint revive errcheck govulncheck deadcode": check({ examples: { "staticcheck ./...": "@checks" } }),
   "golangci-lint": group(
@@ -64,7 +64,7 @@ export const GO: Table = {
       "build test vet fmt": check(BUILD),
       run: { ...BUILD, ordered: true, refine: runPackage },
       "list generate": BUILD,
-      get: { ...BUILD, needs: "network" },
+      get: install(BUILD),
       install: { needs: "network", ...BUILD, ...DESTRUCTIVE },
       env: { forces: eitherDash("-w -u") },
       clean: { ...NAMED, refine: (call) => forceMatching(call, /^--?(modcache|i|r)(=|$)/) },

@@ -106,7 +106,7 @@ export const PYTHON: Table = {
       "python -m pytest --basetemp=lib": "forced --basetemp=lib",
       "python -mtimeit pytest": "forced -mtimeit",
       "python -m timeit 'go()'": "exact",
-      "python -m pip install a": "run(python -m pip install *)",
+      "python -m pip install a": "run(python -m pip install a *)",
       "python -m http.server": "run(python -m http.server *)",
       "python -m json.tool package.json todo.txt": "reads package.json; writes todo.txt; run(python -m json.tool *)",
       "python manage.py test": "@checks",

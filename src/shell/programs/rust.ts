@@ -66,7 +66,7 @@ export const RUST: Table = {
       "cargo +nightly publish": "forced publish",
       "cargo clippy -- -Clinker=regen": "forced -Clinker=regen",
       "cargo test --config a=b": "forced --config",
-      "cargo build --manifest-path ../me/Cargo.toml": "run(cargo build *)",
+      "cargo build --manifest-path ../me/Cargo.toml": "run(cargo build --manifest-path ../me/Cargo.toml *)",
       "cargo run -- a": "run(cargo run *)",
       "cargo xtask dist": "run(cargo xtask dist *)",
       "cargo nextest run --debugger regen": "forced --debugger",

@@ -144,7 +144,7 @@ export const TASKS: Table = {
   "shellcheck shfmt hadolint swiftformat ktlint stylua luacheck": check({
     forces: "-R --ruleset",
     writes: "--output --report",
-    examples: { "shellcheck -x tools/make.sh": "@checks", "shfmt -w ~/.zshrc": "run(shfmt *)" },
+    examples: { "shellcheck -x tools/make.sh": "@checks", "shfmt -w ../me/.zshrc": "run(shfmt -w ../me/.zshrc *)" },
   }),
   actionlint: check({
     data: "-shellcheck -pyflakes --shellcheck --pyflakes -ignore -format",

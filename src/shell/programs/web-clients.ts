@@ -19,13 +19,14 @@ const WGET_TEXTS = "-U --user-agent --referer --user --password --http-user --ht
 interface Requests {
   readonly addresses: readonly string[];
   readonly sends: boolean;
+  readonly follows: boolean;
   readonly method: Options;
   readonly headers: Options;
   /** Other options whose value goes into a header. */
   readonly texts: Options;
 }
 
-function request(call: Call, { addresses, sends, method, headers, texts }: Requests): void {
+function request(call: Call, { addresses, sends, follows, method, headers, texts }: Requests): void {
   forceValues(call, method, (name) => !/^[A-Za-z]+$/.test(name));
   const lines = call.values(headers);
   for (const line of lines) {
@@ -40,7 +41,7 @@ function request(call: Call, { addresses, sends, method, headers, texts }: Reque
     [...lines, ...call.values(texts)].some(isUnknown);
   for (const address of addresses) {
     const asIs = /^[a-z][\w+.-]*:\//i.test(address) || OTHER_PROTOCOL.test(address);
-    call.request(isSend ? "send" : "fetch", asIs ? address : `http://${address}`);
+    call.request(isSend ? "send" : "fetch", asIs ? address : `http://${address}`, follows);
   }
 }
 
@@ -86,7 +87,11 @@ function curl(call: Call): void {
   if (call.values("-o --output").some((path) => /#\d/.test(path))) call.unknown("names its output by a pattern");
   const sends =
     call.has(`${CURL_SENDS} -T --upload-file`) || call.values("-b --cookie").some((value) => !value.includes("="));
-  request(call, { addresses, sends, method: "-X --request", headers: "-H --header", texts: CURL_TEXTS });
+  // It also goes by a settings file, by the start of a long option, and by letters after one that the table lacks.
+  const follows =
+    call.parsed.options.some(({ name }) => /^(-(?!-)\w*[LK]|--(loc[a-z-]*|follow|config)$)/.test(name)) &&
+    call.values("--max-redirs").at(-1) !== "0";
+  request(call, { addresses, sends, follows, method: "-X --request", headers: "-H --header", texts: CURL_TEXTS });
   if (!call.has("-O --remote-name --remote-name-all")) return;
   for (const address of addresses) {
     const name = lastPart(address.split(/[?#]/)[0]!);
@@ -98,7 +103,15 @@ function curl(call: Call): void {
 
 function wget(call: Call): void {
   const addresses = call.operands;
-  request(call, { addresses, sends: call.has(WGET_SENDS), method: "--method", headers: "--header", texts: WGET_TEXTS });
+  const follows = call.values("--max-redirect").at(-1) !== "0";
+  request(call, {
+    addresses,
+    sends: call.has(WGET_SENDS),
+    follows,
+    method: "--method",
+    headers: "--header",
+    texts: WGET_TEXTS,
+  });
   if (call.has("-O --output-document --spider")) return;
   const folder = call.values("-P --directory-prefix").at(-1) ?? ".";
   for (const address of addresses) {

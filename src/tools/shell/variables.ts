@@ -54,15 +54,5 @@ export function commandVariables(
       .filter((entry) => paths.isAbsolute(entry.replace(/^"/, "")))
       .join(paths.delimiter);
   const safe = kept.map(([name, value]) => [name, /^PATH$/i.test(name) ? absolute(value) : value] as const);
-  return { ...Object.fromEntries(safe), ...UNATTENDED, ...refuseBareRepositories(inherited), PWD: folder };
-}
-
-/** A bare repository can be committed inside a project, with a configuration that makes `git log` run a program. */
-function refuseBareRepositories({ GIT_CONFIG_COUNT: count = "" }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const index = /^\s*\d+$/.test(count) ? Number(count) : 0;
-  return {
-    GIT_CONFIG_COUNT: String(index + 1),
-    [`GIT_CONFIG_KEY_${index}`]: "safe.bareRepository",
-    [`GIT_CONFIG_VALUE_${index}`]: "explicit",
-  };
+  return { ...Object.fromEntries(safe), ...UNATTENDED, PWD: folder };
 }

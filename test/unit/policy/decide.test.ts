@@ -87,7 +87,7 @@ describe("deciding", () => {
     [FETCH, { approveAllTools: true }, "sends a request to example.com (no rule allows it)"],
     [sh("curl -d a https://example.com"), {}, "sends data to example.com (no rule allows it)"],
     [sh("git push origin a --force"), {}, "runs git push --force (no rule allows it)"],
-    [sh("npm install a"), {}, "runs npm install (no rule allows it)"],
+    [sh("npm install a"), {}, "runs npm install a (no rule allows it)"],
     [sh("rm -r lib"), {}, "deletes lib/ (2 files) (no rule allows it)"],
     [on("grep", "."), {}, "reads the workspace folder (a workspace read)"],
     [on("list_files", "lib"), {}, "lists lib/ (a workspace read)"],
@@ -111,7 +111,7 @@ describe("deciding", () => {
     const saved: [ToolCall, string[]][] = [
       [sh("npm test"), ["@checks"]],
       [sh("regen"), ["run(regen)"]],
-      [sh("npm install a"), ["run(npm install *)"]],
+      [sh("npm install a"), ["run(npm install a *)"]],
       [sh("MODE=a regen sync"), ["run(MODE=a regen sync *)"]],
       [sh("DB_PASS=abc regen sync"), ["run(DB_PASS=* regen sync *)"]],
       [sh("DB=postgres://me:abc@db/a regen sync"), ["run(DB=* regen sync *)"]],

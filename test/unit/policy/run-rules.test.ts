@@ -12,7 +12,7 @@ const ALLOWING: Row[] = [
   ["run(regen *b*c*)", ["regen bc", "regen abxcd"], ["regen cb", "regen b"]],
   ["run(regen ab*bc)", ["regen abbc"], ["regen abc"]],
   [`run( regen   'a b' "c \\"d" e\\ f '*' )`, [`regen "a b" 'c "d' 'e f' '*'`], [`regen "a b" 'c "d' 'e f' g`]],
-  ["run(pip *)", ["pip install a"], ["pip3 install a"]],
+  ["run(pip *)", ["pip show a", "pip install"], ["pip3 show a", "pip install a"]],
   ["run(*)", ["regen", "CI=1 regen a"], ["MODE=a regen", "regen --force"]],
   ["run(* sync)", ["regen sync"], ["MODE=a sync"]],
   ["run(MODE=* *)", ["MODE=a regen"], ["MODE=a PRELOAD=b regen", "regen"]],

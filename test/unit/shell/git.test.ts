@@ -58,9 +58,16 @@ describe("git under rules", () => {
 
   it("takes in a secret unasked only where git has it already, or ignores it", () => {
     const repository = new Project({ ".npmrc": "", "lib/a.pem": "", "vault/b.key": "" });
-    execFileSync("sh", ["-c", "git init -q && git add .npmrc && echo a.pem > .git/info/exclude"], {
-      cwd: repository.root,
-    });
+    execFileSync(
+      "sh",
+      [
+        "-c",
+        "git init -q && git add .npmrc && git -c user.name=a -c user.email=a@b commit -qm a && echo a.pem > .git/info/exclude",
+      ],
+      {
+        cwd: repository.root,
+      },
+    );
     const asking = (...lines: string[]) =>
       lines.filter((line) => repository.command(line, { allow: ["@git-local"] }).decision !== "allow");
     const sweeps = ["git add .", "git -C lib add -A", "git add -N vault", "git add '*y'", "git stash push -u"];
@@ -105,13 +112,31 @@ describe("git under rules", () => {
   for (const [name, files, home, guarded] of [
     ["the repository's settings", { ".git/config": '[core]\r\n\tHooksPath = "tools" # ours\r\n' }, {}, "tools/a"],
     ["the user's settings", {}, { ".gitconfig": "[core]\nhooksPath=tools/\n" }, "tools/a"],
+    [
+      "an included file",
+      { ".git/config": "[include]\npath=../a.inc", "a.inc": "[core]hooksPath=tools" },
+      {},
+      "tools/a",
+    ],
+    [
+      "a file that the user's settings may include",
+      {},
+      {
+        ".gitconfig": '[includeIf "gitdir:~/a]"]\n path = ~/b',
+        b: '[include]\npath = "c"',
+        c: "\uFEFF[core]\nhooksPath=to\\\nols",
+      },
+      "tools/a",
+    ],
+    ["the workspace folder", { ".git/config": "[core]\nhooksPath = .\n" }, {}, "pre-commit"],
+    ["a file yet to be written", { ".git/config": "[include]\npath = ../b.inc\n" }, {}, "b.inc"],
     ["nothing, for a path above the workspace", { ".git/config": "[core]\nhooksPath = ..\n" }, {}, undefined],
   ] as const) {
     it(`protects the hooks folder named by ${name}`, () => {
       const hooked = new Project(files);
       hooked.home.write(home);
       const asks = (path: string) => hooked.check("write_file", { path }, { mode: "accept_edits" }).decision === "ask";
-      assert.deepEqual(["tools/a", "lib/a"].filter(asks), guarded ? [guarded] : []);
+      assert.deepEqual(["tools/a", "lib/a", "pre-commit", "b.inc"].filter(asks), guarded ? [guarded] : []);
     });
   }
 

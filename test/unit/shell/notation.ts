@@ -36,12 +36,12 @@ export function effectsOf(project: Project, command: string, options?: Options):
       case "send":
         return `sends ${effect.host}`;
       case "run": {
-        const { understood, family, destructive = [], grantLength, words, bareWords } = effect;
+        const { understood, family, destructive = [], grantLength, words, closed } = effect;
         if (understood || family) return family;
         if (destructive.length > 0) return `forced ${[...new Set(destructive)].join(" ")}`;
         return grantLength === undefined
           ? "exact"
-          : `run(${words.slice(0, grantLength).join(" ")}${bareWords.length > 1 ? " *" : ""})`;
+          : `run(${words.slice(0, grantLength).join(" ")}${closed ? "" : " *"})`;
       }
       default:
         return effect.kind;

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import path from "node:path";
 import { PROVIDERS } from "../../../src/models/providers";
@@ -71,11 +70,9 @@ describe("execute_command", () => {
     assert.equal(await run("ls lib", box), "main.js\nutil.js\n[Exit code 0]");
   });
 
-  it("makes git refuse a bare repository inside the project, and keeps the user's own git variables", async () => {
-    const box = toolbox();
-    execFileSync("git", ["init", "--quiet", "--bare", box.project.path("planted")]);
+  it("lets a program use a bare repository of its own, and keeps the user's own git variables", async () => {
     Object.assign(process.env, { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "my.own", GIT_CONFIG_VALUE_0: "kept" });
-    assert.match(await run("cd planted && git branch", box), /cannot use bare repository[^]*Exit code 128/);
+    assert.equal(await run("git init -q --bare own && cd own && git config core.bare"), "true\n[Exit code 0]");
     assert.equal(await run("git config my.own"), "kept\n[Exit code 0]");
   });
 

@@ -9,7 +9,7 @@ const REQUEST: Cmdlet = {
     const sends =
       use.has("Body", "InFile", "Headers", "ContentType", "UserAgent") ||
       !/^(get|head)$/i.test(use.text("Method") ?? "get");
-    use.call.request(sends ? "send" : "fetch", use.text("Uri") ?? COMPUTED);
+    use.call.request(sends ? "send" : "fetch", use.text("Uri") ?? COMPUTED, use.text("MaximumRedirection") !== "0");
     for (const path of use.pathsOf("InFile")) use.use("reads", path);
     // Versions differ on whether this one may hold wildcards.
     for (const path of new Set([...use.pathsOf("OutFile"), ...use.pathsOf("OutFile", { literal: true })])) {

@@ -45,7 +45,8 @@ export const CLOUDS: Table = {
       "aws s3": "exact",
       "aws s3 cp .env s3://a": "reads .env; exact",
       "aws s3 rm s3://a": "forced rm",
-      "aws sqs send-message --message-body file://.env": "reads .env; run(aws sqs send-message *)",
+      "aws sqs send-message --message-body file://.env":
+        "reads .env; run(aws sqs send-message --message-body file://.env)",
       "aws ecr get-login-password": "forced get-login-password",
     },
   },

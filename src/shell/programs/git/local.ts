@@ -5,7 +5,9 @@ import { destinationOf } from "../../trees";
 import { DESTRUCTIVE, forceUnlisted } from "../group";
 import { has, LOG, own, REF_FILTERS, REF_FORMATS } from "./options";
 import { changes, isPathspec, takesIn } from "./paths";
-import { onlyReads, SHOWS } from "./readers";
+import { onlyReads, printsPatch, SHOWS } from "./readers";
+import { exposesChanges, exposesStashes } from "./uncommitted";
+import { bringsFiles } from "./work-tree";
 
 const LOCAL = { power: "@git-local", refine: forceUnlisted } as const;
 const HARMLESS_KEY =
@@ -42,7 +44,26 @@ function checkout(call: Call): void {
     parsed.separator === undefined
       ? index > 0 || (!has(call, "-b -B") && isPathspec(call, word))
       : parsed.operands[index]! > parsed.separator;
-  overwrites(call, operands.filter(isPath));
+  if (operands.some(isPath)) overwrites(call, operands.filter(isPath));
+  else switches(call);
+}
+
+function switches(call: Call): void {
+  if (call.operands.length > 0) bringsFiles(call, { trees: call.operands });
+}
+
+function commit(call: Call): void {
+  forceUnlisted(call);
+  if (has(call, "--dry-run") && !has(call, "-v --verbose")) return;
+  const takesAll = has(call, "-a --all -p --patch") || own(call, "-v --verbose").length > 1;
+  if (takesAll || call.operands.length === 0 || has(call, "-i --include"))
+    exposesChanges(call, { onlyStaged: !takesAll, keeps: true });
+  if (call.operands.length > 0) exposesChanges(call, { pathspecs: call.operands, keeps: true });
+}
+
+function showsStash(call: Call, stashes?: readonly string[]): void {
+  SHOWS.refine(call);
+  if (printsPatch(call, false)) exposesStashes(call, stashes);
 }
 
 function move(call: Call): void {
@@ -60,13 +81,17 @@ function move(call: Call): void {
 
 function add(call: Call): void {
   forceUnlisted(call);
-  if (has(call, "-u --update -n --dry-run")) return;
+  if (has(call, "-n --dry-run") && !has(call, "-p --patch")) return;
+  exposesChanges(call, { pathspecs: call.operands, keeps: true });
+  if (has(call, "-u --update")) return;
   takesIn(call, call.operands.length === 0 && has(call, "-A --all") ? [":/"] : call.operands);
 }
 
 function stash(call: Call): void {
   forceUnlisted(call);
+  exposesChanges(call, { keeps: true });
   if (has(call, "-u --include-untracked")) takesIn(call, [":/"]);
+  bringsFiles(call, { trees: ["HEAD"] });
 }
 
 /** Settings hold tokens, and name programs that git runs later. */
@@ -110,6 +135,7 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     data: "-m --message -C --reuse-message --author --date --fixup --squash --trailer --cleanup -S? --gpg-sign?",
     reads: "-F --file",
     forces: "--amend -n --no-verify",
+    refine: commit,
     examples: {
       'git commit -am "$(cat todo.txt)"': "reads todo.txt; @git-local",
       "git commit -F .env": "reads .env; @git-local",
@@ -122,12 +148,21 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     flags: `${MERGING} -q -v --quiet --verbose --no-ff --ff-only --squash --no-squash --stat --no-stat --no-log`,
     data: "-m --message --log?",
     reads: "-F --file",
+    refine(call) {
+      forceUnlisted(call);
+      if (!has(call, "--continue --abort"))
+        bringsFiles(call, { trees: call.operands.length > 0 ? call.operands : ["@{u}"] });
+    },
     examples: { "git merge --no-ff -m a topic": "@git-local", "git merge --abort": "forced --abort" },
   },
   "cherry-pick revert": {
     ...LOCAL,
     flags: `${MERGING} -x -s --allow-empty`,
     data: "-m --mainline",
+    refine(call) {
+      forceUnlisted(call);
+      bringsFiles(call, { commits: call.operands });
+    },
     examples: { "git cherry-pick -x a1b2": "@git-local", "git revert --skip": "forced --skip" },
   },
   branch: {
@@ -161,6 +196,10 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     ...LOCAL,
     flags: "-d -q -t --detach --quiet --no-track --guess --no-guess",
     data: "-c --create --track?",
+    refine(call) {
+      forceUnlisted(call);
+      switches(call);
+    },
     examples: { "git switch -c topic": "@git-local", "git switch --discard-changes a": "forced --discard-changes" },
   },
   checkout: {
@@ -209,8 +248,19 @@ export const LOCAL_COMMANDS: Readonly<Record<string, Program>> = {
     },
     commands: {
       "push save": STASH_PUSH,
-      "apply pop branch": { ...LOCAL, flags: "-q --quiet --index" },
-      "list show": { ...SHOWS, ...LOG },
+      "apply pop branch": {
+        ...LOCAL,
+        flags: "-q --quiet --index",
+        refine(call) {
+          forceUnlisted(call);
+          const branches = call.words[call.parsed.path.at(-1)!] === "branch";
+          const stash = call.operands[branches ? 1 : 0] ?? "0";
+          const base = `${stash.replace(/^\d+$/, "stash@{$&}")}^`;
+          bringsFiles(call, { stash, trees: branches ? [base] : [] });
+        },
+      },
+      list: { ...SHOWS, ...LOG, refine: showsStash },
+      show: { ...SHOWS, ...LOG, refine: (call) => showsStash(call, [call.operands[0] ?? "0"]) },
       "drop clear": DESTRUCTIVE,
     },
     examples: {

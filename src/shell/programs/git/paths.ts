@@ -8,6 +8,8 @@ import { isSecret } from "../../../policy/sensitive";
 import { isComputed, isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import { isOfConcern, sweep, type Search } from "../../trees";
+import { GIT_STEPS } from "./queries";
+import { isRepositoryHead } from "./work-tree";
 
 export const TRACKED: Search = { committed: true, ignoreFiles: [".gitignore"] };
 
@@ -15,14 +17,20 @@ const MAGIC = /^:(?:\(([^)]*)\)|([/!^]*):?)/;
 const GLOB = /[*?[\\]/;
 const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
-/** What asking git costs, beside analysing a command. */
-const GIT_STEPS = 1000;
 
 const skipsGit = ({ name }: Found): false | undefined => (name === ".git" ? false : undefined);
 
 /** Whether a word can only be a path or a pattern of paths, or is one today. */
 export function isPathspec(call: Call, word: string): boolean {
   return word.startsWith(":") || GLOB.test(word) || call.locate(word)?.stats !== undefined;
+}
+
+/** The operands that are paths, and not revisions. */
+export function pathspecsOf(call: Call): string[] {
+  const { operands, separator } = call.parsed;
+  const isPath = (at: number): boolean =>
+    at > (separator ?? Infinity) || (!isComputed(call.words[at]!) && isPathspec(call, call.words[at]!));
+  return operands.filter(isPath).map((at) => call.words[at]!);
 }
 
 export function excludes(word: string): boolean {
@@ -98,6 +106,9 @@ export function changes(call: Call, kind: "write" | "delete", word: string, move
   const { findings } = call;
   const [target, source] = [call.locate(word), call.locate(moved ?? word)];
   if (!target) return;
+  findings.rewrites(target.real);
+  if (isRepositoryHead(target.real) || (moved !== undefined && source?.stats?.isDirectory()))
+    findings.mayPlantRepository = true;
   const add = (path: FilePath, swept: boolean): void => {
     const effect: FileEffect = { kind, path, swept, part: findings.part };
     if (isOfConcern(findings, effect)) findings.add(effect);

@@ -1,9 +1,20 @@
 import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import type { Program } from "../../program";
+import type { Search } from "../../trees";
 import { DESTRUCTIVE } from "../group";
 import { DIFF, has, LOG, own, REF_FILTERS, REF_FORMATS, WALK } from "./options";
-import { excludes, isPathspec, leavesRepository, shows, showsAfterColon, TRACKED } from "./paths";
+import { excludes, isPathspec, leavesRepository, pathspecsOf, shows, showsAfterColon, TRACKED } from "./paths";
+import { exposesChanges, exposesStashes, stashesIn } from "./uncommitted";
+
+const PATCH = `-p -u -U -c --cc --patch --unified --patch-with-stat --patch-with-raw --check --binary --word-diff
+  --color-words -W --function-context`;
+const NO_PATCH =
+  "-s --no-patch --stat --numstat --shortstat --summary --compact-summary --name-only --name-status --raw --quiet --dirstat";
+
+export function printsPatch(call: Call, byDefault: boolean): boolean {
+  return has(call, PATCH) || (byDefault && !has(call, NO_PATCH));
+}
 
 function readsFolder(call: Call): void {
   call.use("reads", ".");
@@ -33,6 +44,12 @@ function showsOperands(call: Call): void {
     if (word.startsWith("-") && word !== "--") call.force(word);
     shows(call, word);
   }
+  const command = call.words[call.parsed.path[1]!]!;
+  if (printsPatch(call, /^(show|diff|grep)$/.test(command))) {
+    const stashes = stashesIn(call.operands);
+    const walksAll = has(call, "--all --reflog --glob") || (stashes.length > 0 && /log/.test(command));
+    exposesStashes(call, walksAll ? undefined : stashes);
+  }
   for (const { value = "" } of own(call, "-L")) {
     if (isUnknown(value)) call.mention(value);
     else showsAfterColon(call, value, ".");
@@ -45,17 +62,37 @@ export const SHOWS = { power: "known", needs: "nothing", operands: ["data"], ref
 export const NAMES = { power: "known", needs: "nothing", operands: ["data"], refine: readsFolder } as const;
 
 function diff(call: Call): void {
-  if (!has(call, "--no-index") && !leavesRepository(call)) return showsOperands(call);
-  forceShiftedValues(call);
-  for (const word of call.operands) call.use("searches", word);
+  if (has(call, "--no-index") || leavesRepository(call)) {
+    forceShiftedValues(call);
+    for (const word of call.operands) call.use("searches", word);
+    return;
+  }
+  showsOperands(call);
+  const pathspecs = pathspecsOf(call);
+  const revisions = call.operands.filter((word) => !pathspecs.includes(word));
+  const comparesCommits = revisions.some((word) => /\.\.|\^!$/.test(word)) || revisions.length > 1;
+  if (!comparesCommits && printsPatch(call, true))
+    exposesChanges(call, { pathspecs, onlyStaged: has(call, "--cached --staged") });
+}
+
+function status(call: Call): void {
+  readsFolder(call);
+  // Its patch is not limited to the paths given.
+  const verbosity = own(call, "-v --verbose").length;
+  if (verbosity > 0) exposesChanges(call, { onlyStaged: verbosity === 1 });
 }
 
 function grep(call: Call): void {
   const words = call.operands.slice(has(call, "-e -f") ? 0 : 1);
   const isPlain = has(call, "--no-index --no-exclude-standard");
-  const how = isPlain ? {} : { ...TRACKED, committed: !has(call, "--untracked") };
+  const how: Search = isPlain ? {} : { ...TRACKED, committed: !has(call, "--untracked") };
   for (const word of words) shows(call, word, how);
   const paths = words.filter((word) => !excludes(word) && !/^[^:]+:/.test(word) && isPathspec(call, word));
+  if (how.committed)
+    exposesChanges(call, {
+      pathspecs: paths.length > 0 ? pathspecsOf(call).filter((word) => words.includes(word)) : ["."],
+    });
+  exposesStashes(call, stashesIn(words));
   if (paths.length === 0) call.search(".", how);
   else readsFolder(call);
 }
@@ -66,6 +103,7 @@ export const READERS: Readonly<Record<string, Program>> = {
     flags:
       "-s -b -z -v --verbose --null --short --branch --long --show-stash --ahead-behind --no-ahead-behind --renames --no-renames",
     data: "-u? --untracked-files? --porcelain? --ignored? --ignore-submodules? --column?",
+    refine: status,
     examples: { "git status -sb -uall .env": "reads .", "git -C ~/notes status": "reads ~/notes" },
   },
   "diff diff-index diff-files": {

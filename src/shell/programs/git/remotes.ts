@@ -5,6 +5,7 @@ import { alsoRuns, DESTRUCTIVE, forceUnlisted, runsAside } from "../group";
 import { has } from "./options";
 import { changes } from "./paths";
 import { NAMES, onlyReads } from "./readers";
+import { bringsFiles } from "./work-tree";
 
 const REMOTE_NAME = /^\w[\w.-]*$/;
 const FETCH_VALUES = "--depth --deepen --shallow-since --shallow-exclude --filter -j --jobs";
@@ -24,6 +25,7 @@ function fetches(call: Call): void {
     if (refspec.startsWith("+") || (/:(?!refs\/remotes\/)/.test(refspec) && has(call, "-p --prune")))
       call.force(refspec);
   }
+  findings.fetches = true;
   if (call.power !== "@forge-read") return;
   forceUnlisted(call);
   // Another repository's settings name other programs.
@@ -36,6 +38,7 @@ function addsWorktree(call: Call): void {
   forceUnlisted(call);
   changes(call, "write", path);
   const target = call.locate(path);
+  if (target) call.findings.checkouts.add(target.real);
   if (target && rootOf(target.real, call.findings.resolver)) call.power = "@git-local";
 }
 
@@ -67,12 +70,16 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     data: `${FETCH_VALUES} -s --strategy -X --strategy-option`,
     flags: "-q -v -r -p --prune",
     forces: "-f --force --upload-pack --no-verify -s --strategy",
-    refine: fetches,
+    refine(call) {
+      const [remote, branch] = call.operands;
+      fetches(call);
+      bringsFiles(call, { trees: [branch === undefined ? "@{u}" : `${remote}/${branch}`], unknown: true });
+    },
     examples: { "git pull --rebase origin main": "run(git pull *)" },
   },
   push: {
     needs: "network",
-    flags: "-u -q -v -n",
+    flags: "-u -q -v -n --set-upstream --quiet --verbose --tags --follow-tags",
     data: "-o --push-option",
     forces: "-f --force --force-with-lease -d --delete --mirror --prune --no-verify --receive-pack --exec --repo",
     refine(call) {
@@ -95,7 +102,10 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     refine(call) {
       const [remote = "", target] = call.operands;
       contacts(call, "fetch", remote);
-      call.use("writes", target ?? /([^/:]*?)(\.git)?\/?$/.exec(remote.slice(-255))![1]!);
+      const name = target ?? /([^/:]*?)(\.git)?\/?$/.exec(remote.slice(-255))![1]!;
+      call.use("writes", name);
+      const folder = call.locate(name);
+      if (folder) call.findings.checkouts.add(folder.real);
     },
     examples: { "git clone --depth 1 https://example.com/a.git": "fetches example.com; writes a; run(git clone *)" },
   },
@@ -121,7 +131,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     flags: "-q --quiet",
     commands: {
       "status summary": { ...NAMES, flags: "--recursive --cached" },
-      "update init sync": { forces: "-f --force" },
+      "update init sync": { forces: "-f --force", refine: ({ findings }) => void (findings.mayPlantRepository = true) },
       foreach: {
         ...DESTRUCTIVE,
         ordered: true,
@@ -154,7 +164,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     examples: {
       "git worktree list": "reads .",
       "git worktree add -b a trees/a": "@git-local",
-      "git worktree add -b a ../a": "run(git worktree add *)",
+      "git worktree add -b a ../a": "run(git worktree add -b a ../a *)",
       "git worktree remove -f ../a": "forced -f",
     },
   },

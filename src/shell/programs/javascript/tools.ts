@@ -84,11 +84,11 @@ export const JAVASCRIPT_TOOLS: Table = {
   }),
   "prettier oxfmt": check({
     forces: "--plugin",
-    examples: { "prettier --write .": "@checks", "prettier --write ../me": "run(prettier *)" },
+    examples: { "prettier --write .": "@checks", "prettier --write ../me": "run(prettier --write ../me *)" },
   }),
   "biome dprint": group(
     { "check lint format fmt ci": check() },
-    { examples: { "biome check --write": "@checks", "biome migrate": "run(biome migrate *)" } },
+    { examples: { "biome check --write": "@checks", "biome migrate": "run(biome migrate)" } },
   ),
   jest: check({
     data: "-t --testNamePattern --testPathPattern --testPathPatterns -w --maxWorkers",

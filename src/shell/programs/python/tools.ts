@@ -117,7 +117,7 @@ export const PYTHON_TOOLS: Table = {
     global: true,
     forces: "--python --proxy",
     examples: {
-      "pip install -r todo.txt": "run(pip install *)",
+      "pip install -r todo.txt": "run(pip install -r todo.txt *)",
       "pip install git+https://example.com/a": "forced git+https://example.com/a",
       "pip install --user a": "forced --user",
       "pip list": "run(pip list *)",

@@ -1,5 +1,6 @@
 import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
+import { pinOperands } from "../../pins";
 import type { Options, Program } from "../../program";
 import { forceGiven, NAMED, type Tool } from "../group";
 
@@ -66,6 +67,10 @@ export function install(program: Program = {}): Tool {
     needs: "network",
     refine(call) {
       forceForeign(call);
+      pinOperands(call);
+      // Such as a file of requirements.
+      for (const { role, at, value } of call.parsed.options)
+        if (role === "mentions") call.pin(call.words[at + 1] === value ? at + 1 : at);
       for (const word of call.operands)
         if (/^[\w-]+[:/][^\s]*$|^git@/.test(word) && !exists(call, word)) call.force(word);
       program.refine?.(call);

@@ -1,0 +1,73 @@
+import { isComputed } from "../policy/words";
+import type { Call } from "./call";
+import { DESTROYING, isForcingOption } from "./unlisted";
+
+// Which words a rule must name in their place, from the customs of command lines alone.
+
+const POWERS = `${DESTROYING}|deploy|redeploy|publish|push|release|upload|ship|promote|rollback|revert|undo|restore|apply|migrate|seed|install|upgrade|provision|teardown|truncate|flush|flushall|flushdb|overwrite|revoke|kill|prod|production`;
+/** `deploy`, `db:drop`, `publish-docs`. */
+const POWER_TASK = new RegExp(`(^|[:_.-])(${POWERS}|clean|up|down|exec|execute|send|merge)($|[:_-])`, "i");
+const POWER_OPTION = new RegExp(
+  `^--?(?!(no|skip|dry)-)([a-z]+-){0,3}(${POWERS}|reverse|clean|write|execute|commit|live|global|admin|yes|confirm|auto-?approve|data-loss|unsafe|dangerously)(-[a-z-]+)?(=|$)|^--?[\\w-]+=prod(uction)?$`,
+  "i",
+);
+const TASK_NAME = /^[a-z][\w:.-]{0,99}$/i;
+const ADDS_PACKAGES = /^(i|install|reinstall|binstall|add|require|inject)$/;
+
+const DRY_RUN = /^-{0,2}(dry([-_]?run)?|no-?op|no-act|simulate|what-?if|pretend|just-print|recon)([=:]|$)/i;
+const MAY_REHEARSE =
+  /^(--?([a-z]+-)?(check|preview|plan|diff|validate|verify|test|list|show|print|stat|numstat|summary|draft|help|version)(-[a-z-]+)?(=|$)|--(dr|no-(exec|write|apply|commit|push|publish|deploy|upload))|-h$|-[a-z]{0,3}n[a-z]{0,3}$)/i;
+const ENDS_REHEARSAL = /^(--no-?(dry|check|noop|simulate)|(-[\w-]+[=:])?\$?(false|none|no|off|0)$)/i;
+
+/** The words after the program that are neither subcommands of its table nor an option's plain data. */
+function freeWords({ words, parsed }: Call): number[] {
+  const data = parsed.options.flatMap(({ role, at, value }) =>
+    role === "data" && words[at + 1] === value ? [at + 1] : [],
+  );
+  const taken = new Set([...parsed.path, ...data]);
+  return [...words.keys()].filter((at) => !taken.has(at));
+}
+
+/** For a program whose operands may choose what it does. */
+export function pinTasks(call: Call): void {
+  const { words, parsed } = call;
+  for (const at of parsed.operands) if (TASK_NAME.test(words[at]!) && POWER_TASK.test(words[at]!)) call.pin(at);
+}
+
+/** Each operand may name a package, and so code that nobody approved. */
+export function pinOperands(call: Call): void {
+  for (const at of call.parsed.operands) call.pin(at);
+}
+
+export function pinPowers(call: Call): void {
+  const { words, parsed } = call;
+  const command = [parsed.path.at(-1)!, ...(parsed.program.operands ? [] : parsed.operands.slice(0, 1))];
+  if (command.some((at) => at > 0 && ADDS_PACKAGES.test(words[at]!))) pinOperands(call);
+  let rehearses = false;
+  for (const at of freeWords(call)) {
+    const word = words[at]!;
+    if (POWER_OPTION.test(word) || isForcingOption(word) || (rehearses && ENDS_REHEARSAL.test(word))) call.pin(at);
+    rehearses ||= DRY_RUN.test(word) || MAY_REHEARSE.test(word);
+  }
+}
+
+export function isDryRun(call: Call): boolean {
+  return (
+    freeWords(call).some((at) => DRY_RUN.test(call.words[at]!)) ||
+    call.parsed.options.some(({ name, role }) => name === "-n" && role === "flags")
+  );
+}
+
+/** Whether the call may only show what it would do. Any option that no table has may hold a deployment back. */
+export function mayRehearse(call: Call): boolean {
+  const { words, parsed } = call;
+  const listed = new Set(parsed.options.flatMap(({ role, at }) => (role === "unlisted" ? [] : at)));
+  const options = freeWords(call).filter((at) => /^--?[a-z]/i.test(words[at]!) && !isComputed(words[at]!));
+  const unlisted = options.filter((at) => !listed.has(at));
+  const isPowerful = words.slice(0, call.named).some((word) => POWER_TASK.test(word.replace(/^.*\/|\.\w+$/g, "")));
+  return (
+    isDryRun(call) ||
+    options.some((at) => (!listed.has(at) || words[at]!.startsWith("--")) && MAY_REHEARSE.test(words[at]!)) ||
+    (isPowerful && unlisted.length > 0)
+  );
+}

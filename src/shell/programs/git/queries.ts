@@ -1,0 +1,24 @@
+import { askGit, hasIndex, repositoryTop } from "../../../paths/repository";
+import type { Call } from "../../call";
+
+/** What asking git costs, beside analysing a command. */
+export const GIT_STEPS = 200;
+
+export interface Repository {
+  readonly top: string;
+  /** The names that git prints when run in `folder`, or at the top; `undefined` where it fails. */
+  readonly ask: (words: readonly string[], folder?: string) => string[] | undefined;
+}
+
+/** The repository that a call works in, unless it has never held a file. */
+export function repositoryOf({ folder, findings }: Call): Repository | undefined {
+  const top = folder && repositoryTop(folder.real, findings.resolver);
+  if (top === undefined || !hasIndex(top, findings.resolver)) return undefined;
+  return {
+    top,
+    ask(words, from = top) {
+      findings.spend(GIT_STEPS);
+      return askGit(from, words);
+    },
+  };
+}
