@@ -10,6 +10,7 @@ const MAX_STEPS = 50_000;
 const ENVIRONMENT = "/proc/self/environ";
 const STALE_IGNORING = "goes by an ignore file that the same line changes";
 const MAX_MENTION = 1000;
+const PATH_START = /^(\.{1,2}\/|\/[\w.])/;
 const NOT_FILES = {
   read: /^\/dev\/(null|stdin|zero|u?random|fd\/63)$/,
   write: /^\/dev\/(null|stdout|stderr)$/,
@@ -140,10 +141,11 @@ export class Findings {
 
   /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */
   mention(word: string, folder: FilePath | undefined): Located | undefined {
-    if (word === "" || word.length > MAX_MENTION || /[^ -\uffff]|:\/\//.test(word) || NOT_FILES.read.test(word))
-      return undefined;
+    const isText = word.length > MAX_MENTION || /[^ -\uffff]|:\/\//.test(word);
+    if (word === "" || NOT_FILES.read.test(word) || (isText && !PATH_START.test(word))) return undefined;
     const found = this.locate(word, folder);
-    if (!found || (!found.stats && word.includes(" "))) return undefined;
+    // With a space and no such file it is prose, unless it starts with a folder.
+    if (!found || (!found.stats && word.includes(" "))) return /^[^ ]*[/\\]/.test(word) ? found : undefined;
     const effect = (): FileEffect => this.effectOn("read", found, { swept: this.globbed.has(word) });
     if (isSecret(found, this.resolver) || this.setting.isRestricted?.(effect())) this.add(effect());
     return found;

@@ -29,7 +29,7 @@ const SYNTAX: Record<string, Record<string, string>> = {
   programs: {
     "& 'regen' all": "run(regen all *)",
     "regen all -a.env": "reads .env; run(regen all *)",
-    "regen all ~/.ssh/id_rsa": "reads ~/.ssh/id_rsa; run(regen all *)",
+    "regen all ~/.ssh/id_rsa --force": "reads ~/.ssh/id_rsa; forced --force",
     "regen all *": "opaque; run(regen all *)",
     "Get-Process node": "run(Get-Process node *)",
     "iex 'gc .env'": "opaque; reads .env; run(iex gc .env *)",

@@ -66,8 +66,8 @@ describe("commands on Windows", () => {
 
   it("count on a script in front of a program, which drops `--`", () => {
     const rules = { allow: ["run(regen *)", "run(regen.exe *)"] };
-    decides("allow", ["regen.exe -- --force", "regen -- a"], rules);
-    decides("ask", ["regen --force", "regen -- --force"], rules);
+    decides("allow", ["regen.exe -- -c 'a b'", "regen -- a"], rules);
+    decides("ask", ["regen -c 'a b'", "regen -- -c 'a b'"], rules);
   });
 
   it("judge curl as both the cmdlet and the program", () => {

@@ -41,7 +41,14 @@ describe("a * in a rule", () => {
       "run(openssl rand *)",
       ["-hex 16", "-out lib/a 8", "-out /dev/null 8"],
       ["-out ~/.bashrc", "--out=~/a", "-o../a", "-vo../a", "-o.git/config", "-oaway/a", "-out .vscode/a", "-out /etc/a"]
-        .concat(["-k a,../b", "--to=type=file,dest=../a", "file:///etc/a", "-o.env"])
+        .concat([
+          "-k a,../b",
+          "--to=type=file,dest=../a",
+          "file:///etc/a",
+          "-o.env",
+          "-out '../a b'",
+          `-out ${"./".repeat(600)}../a`,
+        ])
         .map((words) => `${words} 8`),
     ],
     ["python3 -m venv .venv", "run(python3 -m venv *)", ["other"], ["--clear ../outside", "--clear lib", "../a"]],

@@ -30,10 +30,10 @@ describe("importing a file", () => {
     const { project, policy, plan, decide } = importing({ files: { [CLAUDE]: RULES, [SETTINGS]: kept } });
     const first = plan();
     assert.match(importReport(first), /no WebSearch tool:\n +allow +WebSearch/);
-    assert.deepEqual([project.read(SETTINGS), decide(shell("zap up"))], [kept, "ask"]);
+    assert.deepEqual([project.read(SETTINGS), decide(shell("zap list"))], [kept, "ask"]);
     await applyImport(policy, first);
     assert.deepEqual(
-      ["zap up", "zap down", "rm -rf ~/x", "pulled"].map((line) => decide(shell(line))),
+      ["zap list", "zap down", "rm -rf ~/x", "pulled"].map((line) => decide(shell(line))),
       ["allow", "deny", "deny", "ask"],
     );
     assert.equal(project.read(SETTINGS), `\uFEFF${first.after}`);
@@ -79,7 +79,7 @@ describe("importing a file", () => {
       const { project, policy, plan, decide } = importing({ user }, `~/${CLAUDE}`);
       project.home.write({ [CLAUDE]: `\uFEFF// Note\r\n${RULES.replaceAll("\n", "\r\n")}` });
       await applyImport(policy, plan());
-      assert.deepEqual([decide(shell("zap up")), decide(shell("zap down")), plan().count], ["allow", "deny", 0]);
+      assert.deepEqual([decide(shell("zap list")), decide(shell("zap down")), plan().count], ["allow", "deny", 0]);
       assert.equal(project.home.read(".assent/config.yaml").includes("# Mine"), user !== undefined);
     });
   }
