@@ -1,3 +1,5 @@
+import { PASSWORD_OPTIONS } from "./password-options";
+
 const SECRET_WORD = "(?:token|secret|passw(?:or)?d|passphrase|api[_-]?key|access[_-]?key|private[_-]?key|credentials?)";
 
 // Each match ends in the secret value. Where something leads up to it, that is the first group.
@@ -8,6 +10,7 @@ const SECRET_VALUES = [
   /(:\/\/[^\s/:@]{1,64}:)[^\s/@$]{1,256}(?=@)/g,
   new RegExp(String.raw`(${SECRET_WORD}["']?[=:] ?["']?)[^\s"'$*&;][^\s"'&;]{3,}`, "gi"),
   new RegExp(String.raw`(--${SECRET_WORD} ["']?)[^\s"'$*-][^\s"']{3,}`, "gi"),
+  ...PASSWORD_OPTIONS,
 ];
 
 const SECRET_NAME = new RegExp(`${SECRET_WORD}|(^|_)(key|pass|pwd|pat|auth|dsn)(_|$)`, "i");
@@ -32,7 +35,6 @@ const LIKELY_VALUES = [
   ),
   /\b((?:authorization: ?(?:\w{1,20} )?|cookie: ?))(?!(?:\w+ )?[$*])[^\s"'][^\n"']{7,}/gi,
   /(\s(?:-u|--user)[ =]?["']?[^\s:"']{1,64}:)(?!\d+\s)[^\s"'$]+/g,
-  /\b(sshpass -p ?["']?|(?:mysql\w*|mariadb)\b.{0,200}? -p["']?)[^\s"'$]+/g,
   /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/|api\.telegram\.org\/bot)[\w/:-]+/g,
 ];
 const ASSIGNMENT = /\b([A-Za-z_]\w{0,63})=(?:"([^"\n]{0,1000})"|'([^'\n]{0,1000})'|(?=([^\s"'&;]{1,1000})))/g;
@@ -50,12 +52,30 @@ export function maskSecrets(text: string, variables: Variables = process.env): s
 
 /** The same, for callers that mask many texts with one list of known values. */
 export function maskWith(text: string, values: readonly string[]): string {
-  let [masked, end] = ["", 0];
-  for (const [from, to] of secretRanges(text, values).sort(([a], [b]) => a - b)) {
-    if (from >= end) masked += text.slice(end, from) + MASK;
-    end = Math.max(end, to);
+  return replaceRanges(text, secretRanges(text, values), () => MASK);
+}
+
+/** Ranges that overlap are replaced as one. */
+export function replaceRanges(
+  text: string,
+  ranges: readonly (readonly [from: number, to: number])[],
+  replace: (part: string) => string,
+): string {
+  const merged: [number, number][] = [];
+  for (const [from, to] of ranges.toSorted(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && from < last[1]) last[1] = Math.max(last[1], to);
+    else merged.push([from, to]);
   }
-  return masked + text.slice(end);
+  const parts = merged.map(
+    ([from, to], at) => text.slice(merged[at - 1]?.[1] ?? 0, from) + replace(text.slice(from, to)),
+  );
+  return parts.join("") + text.slice(merged.at(-1)?.[1] ?? 0);
+}
+
+/** What an effect calls one variable that it reads, or all of them. */
+export function variableLabel(name?: string): string {
+  return name === undefined ? "all environment variables" : `the environment variable ${name}`;
 }
 
 export function secretValues(variables: Variables): string[] {
@@ -69,7 +89,7 @@ export function secretsIn(text: string): string[] {
   return secretRanges(text, []).map(([from, to]) => text.slice(from, to));
 }
 
-function namesSecretValue(name: string): boolean {
+export function namesSecretValue(name: string): boolean {
   return isSecretName(name) && !PLACE_NAME.test(name);
 }
 

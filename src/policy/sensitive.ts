@@ -22,6 +22,15 @@ const SECRET_FOLDERS = [
 const SECRET_SYSTEM =
   /^(\/private)?\/(etc\/(g?shadow|ssl\/private|ssh\/ssh_host)|proc\/(\d+|(thread-)?self)(\/|$)|run\/secrets)/;
 
+// What people, editors and file managers add to the name of a copy: after it or before its extension, and in front.
+const COPY_ENDINGS = [
+  /[ ._-](bac?k(-?up)?|bkp?|old|orig(inal)?|saved?|prev(ious)?|new|te?mp|sw[n-p]|rej|txt|gz|copy|\d[\dTZ]{0,20})\d{0,14}/,
+  / ?\([^/()]{0,80}\)| - [^/.]{1,30}| (copie|c[oó]pia|kopi[ea]?|копия)|のコピー| ?的?副本|~\d{0,4}|#/,
+];
+const COPY_STARTS =
+  /(?<=\/)(Copy (\(\d+\) )?of |Kopie von |Copi[ea] d[ei] |(old|backup|bak|copy)[ _-]|\.?#|\.(?=[^/]+\.sw[n-p]$)(?!env))/;
+const COPY_MARKS = new RegExp(`${COPY_STARTS.source}|(?:${either(COPY_ENDINGS)})(?=[ ._~#(/-]|$)`, "gi");
+
 const PROTECTED_NAMES = [
   /[^/]*\.code-workspace/,
   /\.(bash(rc|_profile|_login|_logout|_aliases)|z(shrc|shenv|profile|login|logout)|profile|[ckt]+shrc)/,
@@ -39,20 +48,30 @@ const PROTECTED_FOLDERS = [
   /(Code( - Insiders)?|VSCodium|code-server)\/(User|Machine)/,
 ];
 
+function either(list: RegExp[]): string {
+  return list.map(({ source }) => source).join("|");
+}
+
 function anyOf(names: RegExp[], folders: RegExp[]): RegExp {
-  const either = (list: RegExp[]): string => list.map(({ source }) => source).join("|");
   return new RegExp(`/(?:(?:${either(names)})$|(?:${either(folders)})(?:/|$))`, "i");
 }
 
 const SECRET = anyOf(SECRET_NAMES, SECRET_FOLDERS);
 const PROTECTED = anyOf(PROTECTED_NAMES, PROTECTED_FOLDERS);
 
-export const isSecretPath = memoized((path) => SECRET.test(path) || SECRET_SYSTEM.test(path));
+/** A copy of a secret file is as secret. */
+function hasSecretName(path: string): boolean {
+  if (SECRET.test(path) || SECRET_SYSTEM.test(path)) return true;
+  const original = path.replace(COPY_MARKS, "");
+  return original !== path && SECRET.test(original);
+}
+
+export const isSecretPath = memoized(hasSecretName);
 
 const isProtectedPath = memoized((path) => PROTECTED.test(path));
 
 export function isSensitivePath(path: string): boolean {
-  return SECRET.test(path) || SECRET_SYSTEM.test(path) || PROTECTED.test(path);
+  return hasSecretName(path) || PROTECTED.test(path);
 }
 
 /** Keys, credentials and the like, and Assent's own store, which holds copies of files and conversations. */
