@@ -9,6 +9,7 @@ import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { editsIn, isEdited } from "./drafts";
+import { withOmissions } from "./omissions";
 import { CANCELLED, denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
 import { createRequest } from "./request";
@@ -178,13 +179,15 @@ export class Desk {
     return this.options.policy.live.get("backend") !== "secure";
   }
 
-  private verdictsOn({ calls, screened, isAlwaysAsked }: Passage, checked = this.check(calls)): Verdict[] {
-    const verdicts =
+  private verdictsOn(passage: Passage, checked = this.check(passage.calls)): Verdict[] {
+    const { screened, isAlwaysAsked } = passage;
+    const given =
       isAlwaysAsked && this.mode !== "bypass_permissions"
         ? checked.map((verdict) => insisted(verdict, this.mode === "dont_ask" ? "deny" : "ask"))
         : checked;
     const objection = screened?.objection;
     const asks = this.mode !== "dont_ask" && this.mode !== "bypass_permissions" && !this.nobodyAnswers;
+    const verdicts = this.mode === "bypass_permissions" ? given : withOmissions(given, passage, asks);
     return objection === undefined
       ? verdicts
       : verdicts.map((verdict) => tightened(verdict, objection, asks ? "ask" : "deny"));

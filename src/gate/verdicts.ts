@@ -28,10 +28,14 @@ export function asking(action: string): Verdict {
   return { decision: "ask", risk: "low", effects: [effect], reasons: [reason], always: [], grants: [] };
 }
 
-/** A guardrail's objection can only make a verdict stricter, and no grant answers it. */
-export function tightened(verdict: Verdict, objection: string, decision: "ask" | "deny"): Verdict {
+/** An objection, such as a guardrail's, can only make a verdict stricter, and no grant answers it. */
+export function tightened(
+  verdict: Verdict,
+  objection: string,
+  decision: "ask" | "deny",
+  action = "may break a guardrail",
+): Verdict {
   if (verdict.decision === "deny") return verdict;
-  const action = "may break a guardrail";
   const reason = {
     decision,
     action,
