@@ -32,8 +32,9 @@ export async function projectInstructions(
       const { text } = await takeSnapshot(file, "target", documents);
       if (text === undefined) throw new Error("it is not text");
       if (text.length > MAX_INSTRUCTIONS) notify(`Only the first 32,000 characters of ${file} are used.`);
+      await gate.secrets.learn();
       sections.push(
-        `The project's instructions, from ${file}:\n${text.slice(0, MAX_INSTRUCTIONS).replaceAll("\r\n", "\n")}`,
+        `The project's instructions, from ${file}:\n${gate.secrets.mask(text).slice(0, MAX_INSTRUCTIONS).replaceAll("\r\n", "\n")}`,
       );
     } catch (error) {
       notify(`${file} is not used: ${messageOf(error)}.`);
@@ -57,10 +58,15 @@ export function addUndos({ journal, transcript, thread }: Agent): void {
   transcript.add({ type: "undone", ids: undos.map(({ id }) => id), message: { role: "user", text, note: true } });
 }
 
-/** Without a selection that the agent may not read. */
-export function promptFor(task: Task, transcript: Transcript, gate: Gate): string {
+/** Without a selection that the agent may not read, and without the secrets in one. */
+export async function promptFor(task: Task, transcript: Transcript, gate: Gate): Promise<string> {
   const { activeFile } = task;
-  if (activeFile?.selection === undefined || gate.mayRead(activeFile.path)) return taskPrompt(task);
+  if (activeFile?.selection === undefined) return taskPrompt(task);
+  if (gate.mayRead(activeFile.path)) {
+    await gate.secrets.learn();
+    const selection = { ...activeFile.selection, text: gate.secrets.mask(activeFile.selection.text) };
+    return taskPrompt({ ...task, activeFile: { ...activeFile, selection } });
+  }
   transcript.emit({ type: "notice", text: "The selection was not sent: the agent may not read that file unasked." });
   return taskPrompt({ ...task, activeFile: { path: activeFile.path } });
 }
@@ -70,7 +76,7 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
   const { transcript, gate } = agent;
   const waiting = agent.thread === MAIN && transcript.queue.length > 0;
   for (let task; waiting && (task = transcript.queue[0]);) {
-    const text = promptFor(task, transcript, gate);
+    const text = await promptFor(task, transcript, gate);
     const attached = await mentionedFiles(task.text, agent);
     transcript.add({
       type: "message",
@@ -121,7 +127,7 @@ export async function addProblems(
   const lines = news
     .slice(0, MAX_PROBLEMS)
     .filter(({ path: file }) => gate.mayRead(file))
-    .map(({ path: file, text }) => `${file}:${oneLine(text, 400)}`);
+    .map(({ path: file, text }) => `${file}:${oneLine(gate.secrets.mask(text), 400)}`);
   if (lines.length === 0) return;
   const more = news.length > MAX_PROBLEMS ? "\nThere are more." : "";
   transcript.emit({

@@ -30,7 +30,11 @@ export class Stage {
   private deeds: Deed[] = [];
   private call = "";
 
-  constructor(private readonly documents: Documents) {}
+  constructor(
+    private readonly documents: Documents,
+    /** Puts back what was masked in text from a model, given what the file holds. Throws where it cannot. */
+    private readonly restore: (text: string, held: string) => string = (text) => text,
+  ) {}
 
   /** Stages one call on top of the earlier ones. If `change` throws, nothing of it stays. One call at a time. */
   async attempt(call: string, change: () => Promise<void>): Promise<void> {
@@ -69,8 +73,8 @@ export class Stage {
   /** A file that exists keeps its byte order mark, its line endings and its final newline. */
   async write(path: string, text: string): Promise<void> {
     const file = await this.open(path, "target");
-    if (!file.content) return this.setText(path, file, blankContent(file.base, text), text);
-    await this.rewrite(path, (old) => restoreEndings(old, restoreFinalEnding(old, withoutMark(text))));
+    if (!file.content) return this.setText(path, file, blankContent(file.base, text), this.restore(text, ""));
+    await this.rewrite(path, (old, unmask) => restoreEndings(old, restoreFinalEnding(old, withoutMark(unmask(text)))));
   }
 
   async create(path: string, text: string): Promise<void> {
@@ -78,14 +82,23 @@ export class Stage {
     await this.write(path, text);
   }
 
-  edit(path: string, replacement: Replacement): Promise<void> {
-    return this.rewrite(path, (old) => replaceText(old, replacement));
+  edit(path: string, { find, replaceWith, all }: Replacement): Promise<void> {
+    return this.rewrite(path, (old, unmask) =>
+      replaceText(old, { find: unmask(find), replaceWith: unmask(replaceWith), all }),
+    );
   }
 
-  async rewrite(path: string, change: (text: string) => string): Promise<void> {
+  /** `change` must pass each text from a model through `unmask`. */
+  async rewrite(path: string, change: (old: string, unmask: (text: string) => string) => string): Promise<void> {
     const file = await this.existing(path, "target");
     const { text, source } = file.content;
-    await this.setText(path, file, file.content, change(textOf({ path, text, state: source.state })));
+    const old = textOf({ path, text, state: source.state });
+    await this.setText(
+      path,
+      file,
+      file.content,
+      change(old, (given) => this.restore(given, old)),
+    );
   }
 
   /** Deleting a link deletes the link. An editor keeps its unsaved text. */

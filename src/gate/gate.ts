@@ -5,13 +5,16 @@ import type { Journal } from "../changes/journal";
 import { Stage } from "../changes/stage";
 import { messageOf } from "../policy/errors";
 import type { Mode } from "../policy/modes";
+import type { Verdict } from "../policy/verdict";
 import { Actor, type Admitted } from "./actor";
 import type { Answer } from "./approver";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { denied, failed, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
 import { vouchFor, type OutsideAction } from "./outside";
 import { Questions } from "./questions";
+import { objectionToMasks, Secrets } from "./secrets";
 import { callOf, type ActionTool, type FileTool, type Outcome } from "./tool";
+import { combined, onlyReads } from "./verdicts";
 import { Writer, type OutcomeOf } from "./writer";
 
 export interface GateOptions extends DeskOptions {
@@ -27,12 +30,15 @@ export interface Submission<Kind> {
 
 /** The one way from a tool call to its effect: prepare, decide, ask, apply. No method that passes a call throws. */
 export class Gate {
+  /** Every outcome is masked here. Any other text for a model must be passed through this. */
+  readonly secrets: Secrets;
   private readonly desk: Desk;
   private readonly writer: Writer;
   private readonly actor: Actor;
   private readonly questions: Questions;
 
   constructor(private readonly options: GateOptions) {
+    this.secrets = Secrets.of(options.policy, options.run);
     this.desk = new Desk(options);
     this.writer = new Writer(this.desk);
     this.actor = new Actor(this.desk, this.writer, options.journal);
@@ -61,7 +67,13 @@ export class Gate {
     const admitted = this.admit(submission);
     if ("status" in admitted) return admitted;
     const { tool } = submission;
-    return this.actor.act(admitted, () => tool.prepare(admitted.call.args), onOutput, tool.resumable);
+    const { call, verdict } = admitted;
+    const objection = verdict.effects.every(onlyReads) ? undefined : objectionToMasks(call.args);
+    if (objection) return { status: "failed", text: objection };
+    await this.secrets.learn(verdict);
+    const outcome = await this.actor.act(admitted, () => tool.prepare(call.args), onOutput, tool.resumable);
+    await this.secrets.learn(verdict);
+    return this.masked(outcome, verdict);
   }
 
   /**
@@ -69,7 +81,8 @@ export class Gate {
    * is denied, or cannot be staged, drops out alone.
    */
   async passChanges(submissions: readonly Submission<FileTool>[], base?: string): Promise<Outcome[]> {
-    const stage = new Stage(this.options.documents);
+    await this.secrets.learn();
+    const stage = new Stage(this.options.documents, this.secrets.restore);
     const outcomes = new Map<string, Outcome>();
     const staged: Admitted[] = [];
     for (const submission of submissions) {
@@ -81,22 +94,31 @@ export class Gate {
     const isStale = staged.length > 0 && base !== undefined && base !== stage.base;
     if (isStale) this.options.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
     const outcomeOf = staged.length === 0 || isStale ? undefined : await this.writeStage(staged, stage);
-    return submissions.map(({ id }) => outcomes.get(id) ?? outcomeOf?.(id) ?? STALE);
+    if (outcomeOf) await this.secrets.learn(combined(staged.map(({ verdict }) => verdict)));
+    return submissions.map(({ id }) => this.masked(outcomes.get(id) ?? outcomeOf?.(id) ?? STALE));
   }
 
   /** `carryOut` lets the other agent go ahead, and ends when it is done. What it changes meanwhile can be undone. */
-  async passOutside(action: OutsideAction, carryOut: (drafts: Drafts) => Promise<string>): Promise<Outcome> {
+  async passOutside(
+    action: OutsideAction,
+    carryOut: (drafts: Drafts, verdict: Verdict) => Promise<string>,
+  ): Promise<Outcome> {
+    const held = action.changes?.files.map(({ before = "" }) => before);
+    const objection = objectionToMasks([action.calls.map(({ args }) => args), action.changes], held);
+    if (objection) return { status: "failed", text: objection };
     let why: string | undefined;
     try {
       const vouched = await vouchFor(this.desk, action);
       if ("status" in vouched) return vouched;
       why = vouched.why;
+      await this.secrets.learn(vouched.verdict);
       const text = await this.options.journal.around(action.id, vouched.verdict.effects, () =>
-        carryOut(vouched.drafts),
+        carryOut(vouched.drafts, vouched.verdict),
       );
-      return { status: "done", why, text };
+      await this.secrets.learn(vouched.verdict);
+      return this.masked({ status: "done", why, text }, vouched.verdict);
     } catch (error) {
-      return failed(error, this.options, why);
+      return this.masked(failed(error, this.options, why));
     }
   }
 
@@ -106,6 +128,13 @@ export class Gate {
 
   askToContinue(id: string, action: string): Promise<Answer> {
     return this.questions.askToContinue(id, action);
+  }
+
+  /** Only a call that was let through has a `why` beside its result. */
+  private masked(outcome: Outcome, verdict?: Verdict): Outcome {
+    const { status, why, text } = outcome;
+    const hasPassed = why !== undefined && (status === "done" || status === "failed");
+    return { ...outcome, text: this.secrets.mask(text, hasPassed ? verdict : undefined) };
   }
 
   private admit({ id, tool, input }: Submission<ActionTool | FileTool>): Admitted | Outcome {

@@ -60,7 +60,7 @@ function isUnchanged(then: Stats, now: Stats): boolean {
 }
 
 /** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
-function hasSettled(changedAt: number): boolean {
+export function hasSettled(changedAt: number): boolean {
   return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 30);
 }
 

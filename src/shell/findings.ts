@@ -2,6 +2,7 @@ import type { Located, Resolver } from "../paths/resolver";
 import type { Effect, FileEffect, FilePath, HostNeed } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { below, nameOf, parentOf, shortPath } from "../policy/places";
+import { variableLabel } from "../policy/secret-text";
 import { isSecret } from "../policy/sensitive";
 import { isComputed } from "../policy/words";
 
@@ -158,7 +159,7 @@ export class Findings {
 
   /** A secret variable, or all of them. */
   environment(name?: string): void {
-    const label = name === undefined ? "all environment variables" : `the environment variable ${name}`;
+    const label = variableLabel(name);
     this.add({ kind: "read", path: { spelled: ENVIRONMENT, real: ENVIRONMENT }, label, part: this.part });
   }
 

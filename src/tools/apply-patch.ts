@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { applyHunks } from "../changes/hunks";
 import type { Stage } from "../changes/stage";
-import { type FilePatch, parsePatch } from "../check/patch";
+import { type FilePatch, type Hunk, parsePatch } from "../check/patch";
 import type { FileTool } from "../gate/tool";
 import { messageOf } from "../policy/errors";
 import { defineFileTool } from "./define";
@@ -22,6 +22,11 @@ const DESCRIPTION = `Add, change, move and delete text files in one step. If any
 Give each hunk about three lines of context, copied exactly, so that it fits in one place only. A unified diff works too.
 The user may edit or reject single files; the result then says so.`;
 
+function unmasked(hunk: Hunk, unmask: (text: string) => string): Hunk {
+  const lines = hunk.lines.map((line) => ({ ...line, text: unmask(line.text) }));
+  return { ...hunk, anchors: hunk.anchors.map(unmask), lines };
+}
+
 export function applyPatch(environment: ToolEnvironment): FileTool {
   async function stageFile(file: FilePatch, stage: Stage): Promise<void> {
     const path = locate(environment, file.path);
@@ -29,7 +34,13 @@ export function applyPatch(environment: ToolEnvironment): FileTool {
     if (file.kind === "delete") return stage.delete(path);
     if (file.movedTo !== undefined) await stage.move(path, locate(environment, file.movedTo));
     const target = locate(environment, file.movedTo ?? file.path);
-    if (file.hunks.length > 0) await stage.rewrite(target, (text) => applyHunks(text, file.hunks));
+    if (file.hunks.length > 0)
+      await stage.rewrite(target, (text, unmask) =>
+        applyHunks(
+          text,
+          file.hunks.map((hunk) => unmasked(hunk, unmask)),
+        ),
+      );
   }
 
   return defineFileTool({

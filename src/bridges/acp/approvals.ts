@@ -2,6 +2,7 @@ import type { Drafts } from "../../changes/change-set";
 import { sameLines } from "../../changes/line-endings";
 import type { Stage } from "../../changes/stage";
 import type { ToolCall } from "../../policy/effects";
+import type { Verdict } from "../../policy/verdict";
 import { locate, type ToolEnvironment } from "../../tools/environment";
 
 /** A write as it was reviewed. Applying it fails if the file has changed since. */
@@ -19,6 +20,7 @@ export class Approval {
   constructor(
     private readonly environment: ToolEnvironment,
     private readonly calls: readonly ToolCall[],
+    readonly verdict: Verdict,
     private readonly writes: ApprovedWrite[],
   ) {
     this.commands = calls.filter(({ tool }) => tool === "execute_command");
@@ -28,8 +30,10 @@ export class Approval {
     return this.calls.some(({ tool, args }) => /^(read|edit)_file$/.test(tool) && this.isAt(args.path, file));
   }
 
-  takeWrite(file: string, text: string): ApprovedWrite | undefined {
-    return take(this.writes, (write) => this.isAt(write.path, file) && sameLines(write.text, text));
+  /** An agent that read the file from us gives it back with masks. */
+  takeWrite(file: string, text: string, mask: (text: string) => string): ApprovedWrite | undefined {
+    const fits = (approved: string): boolean => sameLines(approved, text) || sameLines(mask(approved), text);
+    return take(this.writes, (write) => this.isAt(write.path, file) && fits(write.text));
   }
 
   /** `lines` are the spellings of one command. */

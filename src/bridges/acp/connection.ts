@@ -94,7 +94,7 @@ function clientFor(listener: Listener): acp.ClientApp {
     .onRequest(fs.readTextFile, ({ params }) => serve(async (them) => ({ content: await them.read(params) })))
     .onRequest(fs.writeTextFile, ({ params }) => serve((them) => them.write(params).then(() => ({}))))
     .onRequest(terminal.create, ({ params }) => serve(async (them) => ({ terminalId: await them.run(params) })))
-    .onRequest(terminal.output, ({ params }) => serve((them) => them.terminal(params).output))
+    .onRequest(terminal.output, ({ params }) => serve((them) => them.output(params)))
     .onRequest(terminal.waitForExit, ({ params }) => serve((them) => them.terminal(params).exited))
     .onRequest(terminal.kill, ({ params }) =>
       serve((them) =>

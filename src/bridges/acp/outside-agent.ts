@@ -45,11 +45,18 @@ export class OutsideAgent {
     const { profile } = session;
     const over = new AbortController();
     const signal = AbortSignal.any([options.signal, over.signal]);
-    const log = new TurnLog(transcript, profile, root, (report) => reduce(report, profile, root).calls[0]!);
+    const gate = new Gate({ ...options, signal, agent: { name: profile.label } });
+    const log = new TurnLog(
+      transcript,
+      profile,
+      root,
+      (report) => reduce(report, profile, root).calls[0]!,
+      (text) => gate.secrets.mask(text),
+    );
     const turn: Turn = {
       profile,
       environment,
-      gate: new Gate({ ...options, signal, agent: { name: profile.label } }),
+      gate,
       journal: options.journal,
       log,
       signal,
@@ -63,7 +70,7 @@ export class OutsideAgent {
       for (const id of transcript.unanswered) log.finish(id, UNFINISHED);
       const remembers = isRunning || (await this.open(session, turn));
       const before = session.contextTokens;
-      const prompt = this.nextPrompt(turn.gate, remembers);
+      const prompt = await this.nextPrompt(gate, remembers);
       const retract = announceTurn(live.workspace.store, profile.name, session.id);
       const response = await session.prompt(prompt, turn, services).finally(retract);
       // Not every agent reports usage, which the stable protocol lacks.
@@ -100,11 +107,11 @@ export class OutsideAgent {
     return isLoaded;
   }
 
-  private nextPrompt(gate: Gate, remembers: boolean): string {
+  private async nextPrompt(gate: Gate, remembers: boolean): Promise<string> {
     const { transcript } = this;
     const texts: string[] = [];
     for (let task; (task = transcript.queue[0]);) {
-      const text = promptFor(task, transcript, gate);
+      const text = await promptFor(task, transcript, gate);
       transcript.add({ type: "message", thread: MAIN, message: { role: "user", text }, taken: true });
       texts.push(text);
     }

@@ -64,7 +64,7 @@ export class Permissions {
     if (call.onEnd !== onEnd) return;
     call.isOver = true;
     log.show(call);
-    log.finish(call.id, { ...outcome, ...ended });
+    log.finish(call.id, { ...outcome, ...ended, text: outcome.text });
   }
 
   private async pass(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
@@ -80,7 +80,7 @@ export class Permissions {
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
     const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
-    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts) => {
+    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts, verdict) => {
       if (call.isOver) throw new Error("The agent did not wait for the answer.");
       if (staged ? [...drafts.values()].includes(null) : isEdited(changes, drafts))
         throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
@@ -89,6 +89,7 @@ export class Permissions {
       const approval = new Approval(
         environment,
         calls,
+        verdict,
         writes.map((write) => ({ ...write, drafts: kept })),
       );
       this.approvals.add(approval);
@@ -122,7 +123,7 @@ export class Permissions {
 
   private async stage(id: string, file: string, text: string): Promise<Staged> {
     checkNoNotebook(file);
-    const stage = new Stage(this.turn.environment.documents);
+    const stage = new Stage(this.turn.environment.documents, this.turn.gate.secrets.restore);
     await stage.attempt(id, () => stage.write(file, text));
     return { path: file, text, stage };
   }

@@ -7,6 +7,7 @@ import type { Gate } from "../../gate/gate";
 import type { Outcome } from "../../gate/tool";
 import { subjectOf } from "../../gate/wording";
 import type { ToolCall } from "../../policy/effects";
+import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
 import { locate, type ToolEnvironment } from "../../tools/environment";
 import { checkNoNotebook, Permissions } from "./permissions";
@@ -33,6 +34,7 @@ export interface Turn {
 export class Services {
   private readonly permissions: Permissions;
   private readonly terminals = new Map<string, Terminal>();
+  private readonly verdicts = new WeakMap<Terminal, Verdict>();
   private readonly pending = new Set<Promise<unknown>>();
 
   constructor(private readonly turn: Turn) {
@@ -56,17 +58,15 @@ export class Services {
   async read({ path, line, limit }: acp.ReadTextFileRequest): Promise<string> {
     const { environment, gate } = this.turn;
     const call = { tool: "read_file", args: { path } };
-    if (![...this.permissions.approvals].some((approval) => approval.coversRead(path)))
-      await this.gated(
-        call,
-        (id) => gate.passOutside({ id, calls: [call] }, () => Promise.resolve("")),
-        gate.mayRead(path),
-      );
+    let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.verdict;
+    const note = (_drafts: unknown, verdict: Verdict): Promise<string> => ((passed = verdict), Promise.resolve(""));
+    if (!passed) await this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, note), gate.mayRead(path));
     const file = await takeSnapshot(locate(environment, path), "target", environment.documents);
     if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
     const first = Math.max((line ?? 1) - 1, 0);
-    return textOf(file)
+    return gate.secrets
+      .mask(textOf(file), passed)
       .split(/(?<=\n)/)
       .slice(first, first + (limit ?? Infinity))
       .join("");
@@ -77,7 +77,7 @@ export class Services {
     if (profile.writes === "echoed") return;
     checkNoNotebook(path);
     for (const approval of this.permissions.approvals) {
-      const approved = approval.takeWrite(path, content);
+      const approved = approval.takeWrite(path, content, (text) => gate.secrets.mask(text));
       if (approved)
         return void (await approved.stage.apply({ drafts: approved.drafts, isHidden: () => true }, journal));
     }
@@ -93,22 +93,27 @@ export class Services {
     const { environment, gate, signal } = this.turn;
     const [command, folder] = [commandLine(request), locate(environment, request.cwd ?? undefined)];
     return new Promise((resolve, reject) => {
-      const start = async (): Promise<string> => {
+      const start = async (verdict: Verdict): Promise<string> => {
         const terminal = new Terminal(command, folder, request.outputByteLimit, signal);
         this.terminals.set(terminal.id, terminal);
+        this.verdicts.set(terminal, verdict);
         resolve(terminal.id);
         const { exitCode, signal: killedBy } = await terminal.exited;
-        return `${terminal.output.output.slice(-30_000).trimEnd() || "[No output.]"}\n[Exit code ${exitCode ?? killedBy}]`;
+        return `${(await this.outputOf(terminal)).output.slice(-30_000).trimEnd() || "[No output.]"}\n[Exit code ${exitCode ?? killedBy}]`;
       };
       const call = { tool: "execute_command", args: { command, cwd: folder } };
-      const isCovered = [...this.permissions.approvals].some((approval) =>
+      const covering = [...this.permissions.approvals].find((approval) =>
         approval.takeCommand(spellings(request), folder),
       );
-      (isCovered
-        ? this.during(start())
-        : this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, start))
+      (covering
+        ? this.during(start(covering.verdict))
+        : this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, (_drafts, verdict) => start(verdict)))
       ).catch(reject);
     });
+  }
+
+  output(request: { terminalId: string }): Promise<acp.TerminalOutputResponse> {
+    return this.outputOf(this.terminal(request));
   }
 
   terminal({ terminalId }: { terminalId: string }): Terminal {
@@ -130,6 +135,13 @@ export class Services {
     await setImmediate();
     for (const call of log.open) log.end(call, UNFINISHED);
     await Promise.allSettled(this.pending);
+  }
+
+  private async outputOf(terminal: Terminal): Promise<acp.TerminalOutputResponse> {
+    const { secrets } = this.turn.gate;
+    const [{ output }, verdict] = [terminal, this.verdicts.get(terminal)];
+    await secrets.learn(verdict);
+    return { ...output, output: secrets.mask(output.output, verdict) };
   }
 
   /** Throws unless it was done. It gets a row of its own unless the agent's call has one, or it `isQuiet`. */

@@ -42,6 +42,7 @@ export class TurnLog {
     private readonly profile: Profile,
     private readonly root: string,
     private readonly describe: (report: ToolCallUpdate) => ToolCall,
+    private readonly mask: (text: string) => string,
   ) {}
 
   get open(): Tracked[] {
@@ -114,7 +115,7 @@ export class TurnLog {
   end(call: Tracked, outcome: Outcome): void {
     call.isOver = true;
     if (call.onEnd) call.onEnd(outcome);
-    else this.finish(call.id, { ...outcome, why: call.why ?? "the agent did not ask" });
+    else this.finish(call.id, { ...outcome, text: this.mask(outcome.text), why: call.why ?? "the agent did not ask" });
   }
 
   /** A call gets its row only once it runs or asks: until then, its input may still be streaming. */
