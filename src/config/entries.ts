@@ -139,6 +139,9 @@ class LayerReader {
         ? `it needs ${String(issue.path[0])}`
         : `${issue.path.length > 0 ? `${issue.path.join(".")}: ` : ""}${issue.message}`;
       const fault = this.fault([...path, ...(written ? inner.with(0, written) : inner)], cannotBeRead(cause));
+      // A restriction that is indented too far becomes a part of the allow list.
+      const nested = name === "allow" && /"(deny|ask)":/i.exec(JSON.stringify(held))?.[1];
+      if (nested) throw this.fault(path, `${nested} stands inside ${this.nameAt(optionPath)}. Put it beside that.`);
       if (name !== "allow") throw fault;
       this.warn(`${fault.message} It is skipped.`);
       return [];

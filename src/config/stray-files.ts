@@ -25,10 +25,11 @@ export function checkStrayFiles(workspace: Workspace): void {
         meant: path.join(root, ".vscode", "settings.json"),
       })),
     ]),
-  ];
+  ].filter(({ file, meant }) => file !== meant && existsSync(file) && statSync(file).isFile());
+  if (strays.length === 0) return;
   const read = configFiles(workspace).map(({ file }) => file);
   for (const { file, meant } of strays) {
-    if (read.includes(file) || !existsSync(file) || !statSync(file).isFile()) continue;
+    if (read.includes(file)) continue;
     // Where the volume ignores case, it is read under its right name.
     if (read.some((other) => isSameFile(file, other))) continue;
     if (meant.endsWith(".json") && !/"assent[."]/i.test(readText(file) ?? "")) continue;

@@ -16,6 +16,7 @@ const OTHER_NAMES: ReadonlyMap<string, readonly string[]> = new Map([
 /** The name that this one is a typing error away from. */
 export function nearest(name: string, names: readonly string[]): string | undefined {
   if (name.length > 100) return undefined;
+  if (names.includes(name)) return name;
   const sorted = (text: string): string => [...text].sort().join("");
   const found = names.find((each) => sorted(each) === sorted(name)) ?? closest(name, names);
   // Two letters that changed places count twice.

@@ -54,7 +54,11 @@ export function parseRestriction(text: string): Rule[] {
       // An https address does not spell its own port.
       return [rule, { ...rule, host: rule.host.replace(/:443$/, "") }];
     case "tool": {
-      const meant = toolsMeant(rule.name).map((name): Rule => ({ kind: "tool", name }));
+      if (rule.name.startsWith("-")) throw new Error("put a space after the dash");
+      const meant = [rule.name.replaceAll("-", "_"), ...toolsMeant(rule.name)].map((name): Rule => ({
+        kind: "tool",
+        name,
+      }));
       return [
         rule,
         ...meant,
@@ -110,18 +114,21 @@ function commandsMeant(written: readonly string[]): (readonly string[])[] {
   if (/\s/.test(/^([/~]|[a-z]:)/i.test(program) ? program.split(/[/\\]/).at(-1)! : program))
     throw new Error("take the quotes off the command: they make it the name of one program");
   if (/^[$^!`(]|^\[.|:$/.test(program) && !/^\$\w+\//.test(program)) throw new Error("start with the program's name");
-  if (program.includes(",") || words.some((word) => word.endsWith(",") || /^\{[\w-]+,[\w,-]+\}$/.test(word)))
+  if (program.includes(",") || words.some((word) => /^[^-].*,$/.test(word) || /^\{[\w-]+,[\w,-]+\}$/.test(word)))
     throw new Error("write one rule for each command, with no commas");
   const last = words.at(-1)!;
   if (/^(\.\.\.|…)$/.test(last)) throw new Error("write * for any further words");
   // `publish:*` and `publish*` are how other agents spell `publish *`.
   const open = last !== WILDCARD && last.endsWith(WILDCARD) && !last.endsWith(`/${WILDCARD}`);
-  const spellings = open
+  const spellings: (readonly string[])[] = open
     ? [
         [...words, WILDCARD],
         [...words.slice(0, -1), ...[last.replace(/:?\x01$/, "")].filter(Boolean), WILDCARD],
       ]
     : [words];
+  // `*publish*` is meant for any part of the line.
+  if (/^\x01[\w-]/.test(words[0]!))
+    spellings.push(...commandsMeant([words[0]!.slice(1), ...words.slice(1)]).map((each) => [WILDCARD, ...each]));
   const inLowerCase = (word: string): string => (/^-[^-]/.test(word) ? word : word.toLowerCase());
   return spellings.flatMap((each) =>
     each.some((word) => word !== inLowerCase(word)) ? [each, each.map(inLowerCase)] : [each],
