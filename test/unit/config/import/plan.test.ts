@@ -68,7 +68,7 @@ describe("importing a file", () => {
       await applyImport(policy, plan());
       assert.doesNotMatch(project.read(SETTINGS), /private-host|mine/);
       assert.deepEqual(
-        [decide(shell("zap up")), decide(shell("zap private-host")), plan().count],
+        [decide(shell("zap list")), decide(shell("zap private-host")), plan().count],
         ["allow", "deny", 0],
       );
     });
