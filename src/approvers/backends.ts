@@ -65,7 +65,7 @@ export class Backends {
   /** Who answers one run's requests, given the front end's own prompt, and what checks its guardrails. */
   oversee(run: string, policy: RunPolicy, local: Approver): Pick<DeskOptions, "approver" | "screen"> {
     const setting = this.settingFor(run);
-    const warn = (message: string, unwritten?: readonly string[]): void => local.warn?.(this.mask(message), unwritten);
+    const warn = (message: string): void => local.warn?.(this.mask(message));
     const isAbsent = (): boolean =>
       this.isAbsent(local) && this.channelName === undefined && this.live.get("backend") !== "agent";
     const approver: Approver = {
@@ -74,6 +74,7 @@ export class Backends {
       },
       ask: (request, settled) => this.askFor(local, setting, warn)(request, settled),
       drafts: (request) => this.draftsOf(request, local),
+      concluded: (callIds, used) => local.concluded?.(callIds, used),
       warn,
     };
     const screen: DeskOptions["screen"] = (request, signal) => {

@@ -3,11 +3,12 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
+import { countOf, fileLabel, filesOfSet } from "../gate/file-actions";
 import { actionsOf, savingOf, subjectOf } from "../gate/wording";
 import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
-import { oneLine, plural, visible } from "../policy/text";
+import { oneLine, visible } from "../policy/text";
 import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
 import { withShortFolder } from "./short-folder";
 
@@ -59,6 +60,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     (file.startsWith(root + path.sep) ? path.relative(root, file) : file).replaceAll(path.sep, "/");
   const tool = [...new Set(calls.map((each) => each.tool))].join(", ");
   const files = changes?.files ?? [];
+  const isSet = filesOfSet(request).length > 0;
   const args = Object.fromEntries(Object.entries(call.args).filter(([name]) => !changes || !FILE_TEXTS.includes(name)));
   let masksCode = false;
   const content = (text: string, isSecret = false): string => {
@@ -72,7 +74,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const subject = changes
     ? [
         ...(call.changed ? [`Changed in the sandbox by: ${subjectOf(maskedArgs)}`] : []),
-        ...files.map(({ path: file, note }) => shown(nameOf(file) + (note ? ` (${note})` : ""))),
+        ...files.map((file) => shown(fileLabel(file, nameOf, isSet))),
       ].join("\n")
     : kind === "call"
       ? wholeSubject(withShortFolder(maskedArgs, root), attachment && !call.changed ? "code" : "command")
@@ -80,7 +82,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
-    call: `${files.length > 1 ? plural(files.length, "file") : tool}, ${verdict.risk} risk`,
+    call: `${isSet ? countOf(files) : tool}, ${verdict.risk} risk`,
   };
   return {
     id: randomBytes(16).toString("base64url"),

@@ -2,7 +2,8 @@ import path from "node:path";
 import type { FileChange } from "../changes/change-set";
 import { hunkLines } from "../changes/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
-import { actionsOf, askerOf, subjectOf } from "../gate/wording";
+import { beyondFiles, fileAction, filesOfSet } from "../gate/file-actions";
+import { askerOf, gravestActions, losesContent, subjectOf } from "../gate/wording";
 import { oneLine, visible } from "../policy/text";
 import { grouped, rehearsalOf } from "../gate/phrases";
 import { withShortFolder } from "./short-folder";
@@ -47,12 +48,21 @@ export function bodyOf(request: ApprovalRequest, root: string, columns: number):
   );
 }
 
+/** Names every file of a set, as its diff may not fit a page. The gravest come last, next to the prompt. */
+export function filesOf(request: ApprovalRequest, root: string): Line[] {
+  const actions = filesOfSet(request).map((change) => fileAction(change, (file) => nameOf(file, root)));
+  return grouped(actions)
+    .reverse()
+    .map((action): Line => [`It ${action}`]);
+}
+
 /** Why it asks. */
-export function reasonsOf({ kind, verdict, changes, policy }: ApprovalRequest, all: boolean): Line[] {
+export function reasonsOf(request: ApprovalRequest, all: boolean): Line[] {
+  const { kind, verdict, changes, policy } = request;
   if (kind !== "call") return [];
-  const actions = actionsOf(verdict.reasons, changes);
-  const shown = all ? actions : actions.slice(0, MAX_ACTIONS);
-  const rest = actions.length - shown.length;
+  const reasons = filesOfSet(request).length > 0 ? beyondFiles(verdict.reasons) : verdict.reasons;
+  const max = all ? Infinity : Math.max(MAX_ACTIONS, reasons.filter(losesContent).length);
+  const { shown, rest } = gravestActions(reasons, max, changes);
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
   return [
     ...grouped(shown.map((action) => oneLine(action, 300))).map((action): Line => [`It ${action}`]),
@@ -84,12 +94,14 @@ function contentOf(request: ApprovalRequest, root: string): Content[] {
   ];
 }
 
+function nameOf(file: string, root: string): string {
+  return oneLine(file.startsWith(root + path.sep) ? path.relative(root, file) : file, 4096);
+}
+
 function diffOf(change: FileChange, root: string): Content[] {
   const { path: file, before, after, movedFrom, note } = change;
-  const nameOf = (whole: string): string =>
-    oneLine(whole.startsWith(root + path.sep) ? path.relative(root, whole) : whole, 4096);
   const state = after === undefined ? "deleted" : before === undefined ? "new" : "changed";
-  const title = `${nameOf(file)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom)}`}${note ? `, ${note}` : ""})`;
+  const title = `${nameOf(file, root)} (${movedFrom === undefined ? state : `moved from ${nameOf(movedFrom, root)}`}${note ? `, ${note}` : ""})`;
   const lines = hunkLines(change);
   const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
   return [["bold", `${title} ${count("+")} ${count("-")}`], ...lines.map((line): Content => [diffStyle(line), line])];

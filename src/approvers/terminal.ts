@@ -3,7 +3,7 @@ import { savingOf } from "../gate/wording";
 import { FAMILIES, isFamily } from "../policy/families";
 import { oneLine, plural } from "../policy/text";
 import type { Terminal } from "./terminal-io";
-import { bodyOf, headingOf, reasonsOf, type Line } from "./terminal-request";
+import { bodyOf, filesOf, headingOf, reasonsOf, type Line } from "./terminal-request";
 
 /** What the heading, the reasons and the choices usually take of a screen. */
 const FRAME_ROWS = 11;
@@ -67,12 +67,13 @@ export class TerminalApprover implements Approver {
     const page = Math.max(rows - FRAME_ROWS, MIN_PAGE);
     const choices = choicesOf(request);
     let shown = request.policy?.hidesCode ? 0 : Math.min(page, body.length);
-    const footer = (all = false): Line[] => [
+    const footer = (files: readonly Line[], all = false): Line[] => [
       ...hiddenNote(body.length - shown, shown === 0),
+      ...files,
       ...reasonsOf(request, all),
       ...choices.map(({ words, label }): Line => [["bold", `  ${words[0]}  `], label]),
     ];
-    let lines: Line[] = [[], headingOf(request), ...body.slice(0, shown), ...footer()];
+    let lines: Line[] = [[], headingOf(request), ...body.slice(0, shown), ...footer(filesOf(request, this.root))];
     const keys = choices.map(({ words }) => words[0]!.replace("n", "N")).join("/");
     const prompt = (): string =>
       `${countdown(request)}${request.kind === "question" ? "Go on" : "Approve"}? [${keys}] `;
@@ -89,7 +90,7 @@ export class TerminalApprover implements Approver {
       if (word === "m" || word === "v") {
         const from = shown;
         shown = word === "v" ? body.length : Math.min(shown + page, body.length);
-        lines = [...body.slice(from, shown), ...footer(word === "v")];
+        lines = [...body.slice(from, shown), ...footer([], word === "v")];
       } else lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
     }
   }

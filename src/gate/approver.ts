@@ -84,6 +84,11 @@ export interface Approver {
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer>;
   /** The reviewer's edits to the proposal. Read just before the request settles, whatever settles it. */
   drafts?(request: ApprovalRequest): Drafts;
-  /** Tells the person what they would not expect after their answer. `unwritten` are the proposals that they edited. */
-  warn?(message: string, unwritten?: readonly string[]): void;
+  /**
+   * These calls are over, however that came about. `used` are the drafts that took effect. Of any other edit that was
+   * made to their requests, the approver has the only copy.
+   */
+  concluded?(callIds: readonly string[], used?: Drafts): void;
+  /** Tells the person what they would not expect after their answer. */
+  warn?(message: string): void;
 }

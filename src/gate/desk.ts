@@ -8,7 +8,7 @@ import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
-import { editsIn, isEdited } from "./drafts";
+import { isEdited, isFromElsewhere } from "./drafts";
 import { withOmissions } from "./omissions";
 import { CANCELLED, denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
 import type { Decided, Recorder } from "./recorder";
@@ -224,10 +224,8 @@ export class Desk {
     );
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer = given?.unseen && given.choice !== "reject" && isDecided() ? undefined : given;
-    // Someone elsewhere approved the proposal, and not what was made of it here.
-    const isElsewhere =
-      answer?.by !== undefined && !answer.ownsDrafts && answer.choice !== "reject" && isEdited(changes, drafts);
-    if (isElsewhere) approver.warn?.(`The proposal was approved by ${answer.by}.`, editsIn(changes, drafts));
+    const isElsewhere = isFromElsewhere(answer) && answer.choice !== "reject" && isEdited(changes, drafts);
+    if (isElsewhere) approver.warn?.(`The proposal was approved by ${answer.by}.`);
     passage.drafts = isElsewhere ? new Map() : drafts;
     passage.asked.answer = answer;
     if (answer?.choice === "always") {

@@ -1,14 +1,16 @@
 import type { ChangeSet, Drafts } from "../changes/change-set";
 import { sameLines } from "../changes/line-endings";
+import type { Answer } from "./approver";
 
-/** The texts that a reviewer made of proposals. */
-export function editsIn(changes: ChangeSet | undefined, drafts: Drafts): string[] {
-  return (changes?.files ?? []).flatMap(({ path, after }) => {
-    const draft = drafts.get(path) ?? after;
-    return draft === undefined || sameLines(draft, after) ? [] : draft;
-  });
+/** Whether a reviewer changed a proposed text, or rejected a file. */
+export function isEdited(changes: ChangeSet | undefined, drafts: Drafts): boolean {
+  return (
+    [...drafts.values()].includes(null) ||
+    (changes?.files ?? []).some(({ path, after }) => !sameLines(drafts.get(path) ?? after, after))
+  );
 }
 
-export function isEdited(changes: ChangeSet | undefined, drafts: Drafts): boolean {
-  return editsIn(changes, drafts).length > 0 || [...drafts.values()].includes(null);
+/** Someone elsewhere answered the proposal, and not what was made of it here. */
+export function isFromElsewhere(answer: Answer | undefined): answer is Answer & { by: string } {
+  return answer?.by !== undefined && !answer.ownsDrafts;
 }

@@ -10,7 +10,7 @@ import { Actor, type Admitted } from "./actor";
 import type { Answer } from "./approver";
 import { Desk, type DeskOptions, type Passage } from "./desk";
 import { denied, failed, isSecretInSearch, STALE, useGrepTool } from "./outcomes";
-import { vouchFor, type OutsideAction } from "./outside";
+import { vouchFor, type CarryOut, type OutsideAction } from "./outside";
 import { Questions } from "./questions";
 import { objectionToMasks, Secrets } from "./secrets";
 import { callOf, type ActionTool, type FileTool, type Outcome } from "./tool";
@@ -99,26 +99,26 @@ export class Gate {
   }
 
   /** `carryOut` lets the other agent go ahead, and ends when it is done. What it changes meanwhile can be undone. */
-  async passOutside(
-    action: OutsideAction,
-    carryOut: (drafts: Drafts, verdict: Verdict) => Promise<string>,
-  ): Promise<Outcome> {
+  async passOutside(action: OutsideAction, carryOut: CarryOut): Promise<Outcome> {
     const held = action.changes?.files.map(({ before = "" }) => before);
     const objection = objectionToMasks([action.calls.map(({ args }) => args), action.changes], held);
     if (objection) return { status: "failed", text: objection };
     let why: string | undefined;
+    let used: Drafts | undefined;
     try {
       const vouched = await vouchFor(this.desk, action);
       if ("status" in vouched) return vouched;
       why = vouched.why;
       await this.secrets.learn(vouched.verdict);
       const text = await this.options.journal.around(action.id, vouched.verdict.effects, () =>
-        carryOut(vouched.drafts, vouched.verdict),
+        carryOut(vouched.drafts, vouched.verdict, () => (used = vouched.drafts)),
       );
       await this.secrets.learn(vouched.verdict);
       return this.masked({ status: "done", why, text }, vouched.verdict);
     } catch (error) {
       return this.masked(failed(error, this.options, why));
+    } finally {
+      this.options.approver.concluded?.([action.id], used);
     }
   }
 

@@ -3,7 +3,7 @@ import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
 import { grouped } from "./phrases";
 import type { Outcome } from "./tool";
-import { actionsOf } from "./wording";
+import { gravestActions } from "./wording";
 
 const MAX_REASONS = 5;
 
@@ -85,7 +85,6 @@ export function whyApproved(verdict: Verdict, { by = "you" }: Answer): string {
 }
 
 function inBrief({ reasons }: Verdict): string {
-  const actions = actionsOf(reasons);
-  const rest = actions.length - MAX_REASONS;
-  return grouped(actions.slice(0, MAX_REASONS)).join(", ") + (rest > 0 ? `, and ${rest} more` : "");
+  const { shown, rest } = gravestActions(reasons, MAX_REASONS);
+  return grouped(shown).join(", ") + (rest > 0 ? `, and ${rest} more` : "");
 }

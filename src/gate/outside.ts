@@ -12,6 +12,9 @@ export interface OutsideAction {
   readonly changes?: ChangeSet;
 }
 
+/** Calls `onWritten` once the reviewer's drafts are on the disk. */
+export type CarryOut = (drafts: Drafts, verdict: Verdict, onWritten: () => void) => Promise<string>;
+
 export interface Vouched {
   readonly verdict: Verdict;
   readonly why: string;

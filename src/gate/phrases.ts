@@ -1,7 +1,7 @@
 import type { ApprovalRequest } from "./approver";
 import { outputOf } from "./wording";
 
-const FILE_VERB = /^(?:reads|edits|creates|writes|deletes|moves)(?= )/;
+const FILE_VERB = /^(?:reads|edits|creates|writes|overwrites|deletes|moves)(?= )/;
 /** The last such line is Assent's own. Notes for the model may follow it. */
 const EXIT_CODE = /^(.*)\n\[Exit code (\S+)\](?=\n|$)/s;
 

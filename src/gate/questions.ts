@@ -1,6 +1,8 @@
+import type { Drafts } from "../changes/change-set";
 import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import type { Desk } from "./desk";
+import { isFromElsewhere } from "./drafts";
 import { asking } from "./verdicts";
 
 const PLAN = "Plan.md";
@@ -23,10 +25,17 @@ export class Questions {
       attachment,
       deadline: this.timeout,
     } as const;
-    const { answer, drafts } = await this.desk.room.wait(subject, () => live.mode !== "plan");
-    this.desk.options.signal.throwIfAborted();
-    if (answer?.choice === "once" && !answer.unseen) live.setMode(answer.acceptEdits ? "accept_edits" : "default");
-    return { answer, plan: drafts.get(PLAN) ?? text };
+    let used: Drafts | undefined;
+    try {
+      const { answer, drafts } = await this.desk.room.wait(subject, () => live.mode !== "plan");
+      this.desk.options.signal.throwIfAborted();
+      if (answer?.choice === "once" && !answer.unseen) live.setMode(answer.acceptEdits ? "accept_edits" : "default");
+      if (isFromElsewhere(answer)) return { answer, plan: text };
+      if (answer?.choice === "once") used = drafts;
+      return { answer, plan: drafts.get(PLAN) ?? text };
+    } finally {
+      this.desk.options.approver.concluded?.([id], used);
+    }
   }
 
   /** Asks whether the run may go on. `action` completes "The agent …". */

@@ -4,6 +4,7 @@ import type { Answer } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
 import type { Desk } from "./desk";
 import { isEdited } from "./drafts";
+import { gravestFirst } from "./file-actions";
 import { createRequest, type Subject } from "./request";
 
 interface WaitOptions {
@@ -29,7 +30,8 @@ export class WaitingRoom {
     const { live } = policy;
     const { deadline } = subject;
     signal.throwIfAborted();
-    const created = createRequest(this.idFor(subject), agent, subject, this.desk.checker, live);
+    const shown = { ...subject, changes: subject.changes && gravestFirst(subject.changes) };
+    const created = createRequest(this.idFor(subject), agent, shown, this.desk.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
     const readDrafts = (): Drafts => approver.drafts?.(created) ?? new Map();

@@ -35,6 +35,25 @@ export function actionsOf(reasons: readonly Reason[], changes?: ChangeSet): stri
   return [...new Set(worded)];
 }
 
+/** Whether it deletes a file, or writes over one. */
+export function losesContent({ effect, action }: Reason): boolean {
+  return effect.kind === "delete" || (effect.kind === "write" && !action.startsWith("creates"));
+}
+
+/** At most `max` of `actionsOf`, and how many are left out. Deleting and writing over a file are the last to go. */
+export function gravestActions(
+  reasons: readonly Reason[],
+  max: number,
+  changes?: ChangeSet,
+): { shown: string[]; rest: number } {
+  const all = actionsOf(reasons, changes);
+  if (all.length <= max) return { shown: all, rest: 0 };
+  const rank = (reason: Reason): number =>
+    reason.effect.kind === "delete" ? 0 : losesContent(reason) ? 1 : reason.routine ? 3 : 2;
+  const ranked = reasons.toSorted((a, b) => rank(a) - rank(b));
+  return { shown: actionsOf(ranked, changes).slice(0, max), rest: all.length - max };
+}
+
 /** Such as "The subagent “find callers”" or "Claude Code". */
 export function askerOf({ agent, isOutside }: Pick<ApprovalRequest, "agent" | "isOutside">): string {
   if (agent === undefined) return "The agent";

@@ -1,7 +1,8 @@
 import type { CallResult, Review } from "../changes/apply-staged";
+import type { Drafts } from "../changes/change-set";
 import { messageOf } from "../policy/errors";
 import type { Desk, Passage } from "./desk";
-import { editsIn } from "./drafts";
+import { isEdited } from "./drafts";
 import { CANCELLED, failed } from "./outcomes";
 import type { Outcome } from "./tool";
 
@@ -26,7 +27,8 @@ export class Writer {
     passage: Passage,
     apply: (review: Review) => Promise<Map<string, CallResult>>,
   ): Promise<OutcomeOf | undefined> {
-    const { ledger, signal } = this.desk.options;
+    const { approver, ledger, signal } = this.desk.options;
+    let used: Drafts | undefined;
     try {
       const clearance = await this.desk.clear(passage);
       if ("refusals" in clearance) {
@@ -42,6 +44,7 @@ export class Writer {
       ledger.starting(passage.ids);
       const { checker } = this.desk;
       const results = await apply({ drafts: passage.drafts, isHidden: (path) => checker.isHidden(path) });
+      used = passage.drafts;
       for (const { path } of passage.changes?.files ?? [])
         if (passage.drafts.get(path) !== null) this.written.push(path);
       return (id) => {
@@ -53,13 +56,14 @@ export class Writer {
     } catch (error) {
       this.tellUnwritten(passage, signal.aborted ? CANCELLED.text : forPerson(error));
       return () => failed(error, this.desk.options);
+    } finally {
+      approver.concluded?.(passage.ids, used);
     }
   }
 
   /** Whoever approved or edited a change takes it for written. */
   private tellUnwritten({ changes, asked, drafts }: Passage, why: string): void {
-    const edited = editsIn(changes, drafts);
-    if (edited.length > 0 || (asked?.answer && asked.answer.choice !== "reject"))
-      this.desk.options.approver.warn?.(why, edited);
+    if (isEdited(changes, drafts) || (asked?.answer && asked.answer.choice !== "reject"))
+      this.desk.options.approver.warn?.(why);
   }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { edit, numberedLines, write } from "../support/calls";
+import { edit, numberedLines, remove, write } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { useSession } from "../support/use-session";
 
@@ -32,6 +32,69 @@ describe("a change to several files", () => {
       [`TOP\n${middle}bottom\n`, "old\n", "added\n"],
     );
     await editor.tab("Proposed changes").waitFor({ state: "hidden" });
+  });
+
+  it("is not decided from the tab of one of its files, by a button, a key or the palette", async () => {
+    const { editor } = session();
+    const { workspace, page } = editor;
+    workspace.write({ "own.txt": "own\n", "five/SECURITY.md": "Report it.\n", "five/app.py": "a\nb\nc\n" });
+    await editor.openFile("own.txt");
+    const added = ["x", "y", "z"].map((name) => write(`five/${name}.txt`, "new\n"));
+    await session().play("Five.", { calls: [edit("five/app.py", "c", "c\nd"), ...added, remove("five/SECURITY.md")] });
+    await editor.notification(/deletes five.SECURITY.md; edits five.app.py; creates five.x.txt, .*z.txt/).waitFor();
+    const part = editor.tab("SECURITY.md (to be deleted), 1 of 5 files");
+    await part.click();
+    await editor.titleButton("Review All Files").waitFor();
+    const answers = page.locator(".editor-actions").getByRole("button", { name: /^(Approve|Reject)/ });
+    assert.equal(await answers.count(), 0);
+    await editor.screenshot("set-one-file");
+    const chord = async (key: string) => {
+      await page.keyboard.press("ControlOrMeta+K");
+      await page.keyboard.press(`ControlOrMeta+${key}`);
+    };
+    for (const answer of [
+      () => chord("Enter"),
+      () => chord("Backspace"),
+      () => editor.palette("Assent: Approve once"),
+    ]) {
+      await part.click();
+      await editor.titleButton("Review All Files").waitFor();
+      await answer();
+      await editor.diffEntry("SECURITY.md").waitFor();
+      await editor.statusItem("1 waiting").waitFor();
+      assert.deepEqual([workspace.has("five/SECURITY.md"), workspace.has("five/x.txt")], [true, false]);
+    }
+    await editor.titleButton("Approve once").waitFor();
+    assert.equal(await answers.and(page.getByRole("button", { name: "Approve once" })).count(), 1);
+    await editor.screenshot("set-all-files");
+    await chord("Enter");
+    await session().results();
+    assert.deepEqual([workspace.has("five/SECURITY.md"), workspace.has("five/x.txt")], [false, true]);
+  });
+
+  it("is not answered from a notification that cannot name every file, and shows its losses first", async () => {
+    const { editor } = session();
+    editor.workspace.write({ "long/LICENSE": "MIT\n", "long/data.csv": "1\n2\n3\n" });
+    const added = Array.from({ length: 40 }, (_, at) => write(`long/generated-${at}.txt`, "new\n"));
+    await session().play("Many.", { calls: [...added, write("long/data.csv", "0\n"), remove("long/LICENSE")] });
+    const notification = editor.notification(
+      /deletes long.LICENSE; overwrites long.data.csv; .*also changes \d+ files/,
+    );
+    await notification.waitFor();
+    assert.deepEqual(await notification.locator(".monaco-button").allInnerTexts(), ["Review all"]);
+    await editor.diffEntry("LICENSE").waitFor();
+    const boxes = new ConversationView(editor).card().locator("label");
+    await boxes.nth(41).waitFor();
+    assert.deepEqual((await boxes.allInnerTexts()).slice(0, 2), [
+      "long/LICENSE (deleted)",
+      "long/data.csv (overwritten)",
+    ]);
+    const row = (await editor.pendingView()).getByText("42 files (1 deleted, 1 overwritten)");
+    await row.hover();
+    await editor.screenshot("set-long");
+    await editor.titleButton("Reject").click();
+    await session().results();
+    assert.equal(editor.workspace.read("long/LICENSE"), "MIT\n");
   });
 
   it("closes its diff when it holds only new files", async () => {

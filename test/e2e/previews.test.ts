@@ -21,7 +21,7 @@ describe("rehearsing a command", () => {
     await editor.diffEntry("c.js").waitFor();
     const view = new ConversationView(editor);
     await view.card(/Output:.*messy\/c\.js/).waitFor();
-    await view.card("It edits messy/a.js, messy/b.js and messy/c.js.").waitFor();
+    await editor.notification("It edits messy/a.js, messy/b.js and messy/c.js.").waitFor();
     assert.equal(await editor.notification("Assent can contain commands").count(), 0);
     assert.equal(workspace.read("messy/a.js"), "let  x=1\n");
     await view.card().getByRole("checkbox", { name: "b.js" }).click();

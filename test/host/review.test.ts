@@ -95,6 +95,41 @@ describe("reviewing a change", () => {
     assert.match((await told)[0]!, /rejected/);
   });
 
+  it("shows a change whose tab was closed, rather than approve it unseen", async () => {
+    const told = agent.run(write("unseen.txt", "x\n"));
+    await vscode.window.tabGroups.close(await proposalTab("unseen.txt"));
+    await execute("assent.approveOnce");
+    await proposalTab("unseen.txt");
+    assert.equal(project().has("unseen.txt"), false);
+    await execute("assent.approveOnce");
+    await told;
+    assert.equal(project().read("unseen.txt"), "x\n");
+  });
+
+  for (const [ending, end] of Object.entries({
+    stop: () => execute("assent.stop"),
+    "stale file": () => (appendFileSync(project().path("stale file.cfg"), "b=9\n"), execute("assent.approveOnce")),
+    "deny rule": () => configure({ deny: ["edit(deny*)"] }),
+  })) {
+    it(`gives edits back after a ${ending}`, async () => {
+      const file = `${ending}.cfg`;
+      project().write({ [file]: "a=1\n" });
+      const running = agent.start(edit(file, "1", "2"));
+      await replaceIn(await proposal(file), "2", ending);
+      await end();
+      await running;
+      await configure({ deny: undefined });
+      const opening = execute("assent.openUnusedEdit");
+      const { input } = await eventually(async () => {
+        await execute("workbench.action.acceptSelectedQuickOpenItem");
+        return tabs().find(({ label }) => label.startsWith(`${file} (your version`)) ?? assert.fail("It is not open.");
+      });
+      await opening;
+      const mine = await vscode.workspace.openTextDocument((input as vscode.TabInputTextDiff).original);
+      assert.equal(mine.getText(), `a=${ending}\n`);
+    });
+  }
+
   it("takes the first of two answers", async () => {
     const told = agent.run(write("first.txt", "x\n"));
     await proposalTab("first.txt");

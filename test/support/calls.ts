@@ -6,6 +6,7 @@ export const write = (path: string, content: string): ScriptedCall => ({
   tool: "write_file",
   input: { path, content },
 });
+export const remove = (path: string): ScriptedCall => ({ tool: "delete_file", input: { path } });
 export const edit = (path: string, old_string: string, new_string: string): ScriptedCall => ({
   tool: "edit_file",
   input: { path, old_string, new_string },

@@ -18,6 +18,7 @@ export function approverOf(given: Approver | ApprovalCallback): Approver {
   return {
     isAbsent: own.isAbsent,
     drafts: own.drafts?.bind(own),
+    concluded: own.concluded?.bind(own),
     warn: own.warn?.bind(own),
     async ask(request, settled) {
       try {
@@ -49,6 +50,7 @@ export function beforeUser(
 ): Approver {
   return {
     drafts: user.drafts?.bind(user),
+    concluded: user.concluded?.bind(user),
     warn: user.warn?.bind(user),
     async ask(request, settled) {
       // A countdown must not run out where the user cannot see it.

@@ -163,7 +163,8 @@ class Library implements Api.Assent {
       },
       ask: (request, settled) => current().ask(request, settled),
       drafts: (request) => current().drafts?.(request) ?? new Map(),
-      warn: (message, unwritten) => (current().warn ? current() : this.place.approver).warn?.(message, unwritten),
+      concluded: (callIds, used) => current().concluded?.(callIds, used),
+      warn: (message) => (current().warn ? current() : this.place.approver).warn?.(message),
     };
   }
 

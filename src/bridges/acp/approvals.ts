@@ -11,6 +11,7 @@ export interface ApprovedWrite {
   readonly text: string;
   readonly stage: Stage;
   readonly drafts: Drafts;
+  readonly onWritten: () => void;
 }
 
 /** What one permitted tool call may still have us do, until it ends. Each write and command counts once. */

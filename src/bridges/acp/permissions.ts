@@ -20,7 +20,7 @@ import type { Tracked } from "./turn-log";
 
 const LATE_INPUT_MS = 3000;
 
-type Staged = Omit<ApprovedWrite, "drafts">;
+type Staged = Omit<ApprovedWrite, "drafts" | "onWritten">;
 
 /** Answers an agent's permission requests, and only ever with "once", so that grants stay Assent's. */
 export class Permissions {
@@ -80,7 +80,7 @@ export class Permissions {
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
     const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
-    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts, verdict) => {
+    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts, verdict, onWritten) => {
       if (call.isOver) throw new Error("The agent did not wait for the answer.");
       if (staged ? [...drafts.values()].includes(null) : isEdited(changes, drafts))
         throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
@@ -90,7 +90,7 @@ export class Permissions {
         environment,
         calls,
         verdict,
-        writes.map((write) => ({ ...write, drafts: kept })),
+        writes.map((write) => ({ ...write, drafts: kept, onWritten })),
       );
       this.approvals.add(approval);
       return goAhead().finally(() => this.approvals.delete(approval));

@@ -78,8 +78,9 @@ export class Services {
     checkNoNotebook(path);
     for (const approval of this.permissions.approvals) {
       const approved = approval.takeWrite(path, content, (text) => gate.secrets.mask(text));
-      if (approved)
-        return void (await approved.stage.apply({ drafts: approved.drafts, isHidden: () => true }, journal));
+      if (!approved) continue;
+      await approved.stage.apply({ drafts: approved.drafts, isHidden: () => true }, journal);
+      return approved.onWritten();
     }
     const [tool, input] = [writeFile(environment), { path, content }] as const;
     await this.gated(

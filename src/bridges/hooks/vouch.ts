@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Drafts } from "../../changes/change-set";
 import { draftedText } from "../../changes/drafts";
 import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "../../changes/reviewer-edits";
 import type { Answer } from "../../gate/approver";
@@ -50,10 +51,19 @@ export async function vouchForHook(options: DeskOptions, call: HookCall): Promis
   // A denied file is not opened: even an edit that fails tells of its content.
   const proposed = first?.decision === "deny" ? undefined : action.propose?.();
   const changes = proposed && { files: [proposed.change] };
-  const result = await vouchFor(desk, { id: randomUUID(), calls, changes });
-  if ("status" in result) return refusal(result, desk, call);
-  if (action.propose && !proposed) return denial("The rules changed meanwhile. Try again.");
-  const edited = proposed && reviewed(proposed, result, desk);
+  const id = randomUUID();
+  let result: Vouched | Outcome;
+  let edited: Reply["edited"];
+  let used: Drafts | undefined;
+  try {
+    result = await vouchFor(desk, { id, calls, changes });
+    if ("status" in result) return refusal(result, desk, call);
+    if (action.propose && !proposed) return denial("The rules changed meanwhile. Try again.");
+    edited = proposed && reviewed(proposed, result, desk);
+    used = result.drafts;
+  } finally {
+    options.approver.concluded?.([id], used);
+  }
   const { effects } = result.verdict;
   const isPersons = answer !== undefined && !answer.unseen;
   const isForHost =
@@ -89,7 +99,7 @@ function reviewed({ change, inputFor }: Proposed, { drafts }: Vouched, desk: Des
     return { input: inputFor(text), note: isHidden ? HIDDEN_EDITS : describeWrittenEdits(change.after!, text) };
   } catch (cause) {
     if (text === undefined) throw cause;
-    desk.options.approver.warn?.(`Your edits were not written. ${messageOf(cause)}`, [text]);
+    desk.options.approver.warn?.(messageOf(cause));
     const edits = isHidden ? "" : `\n${describeUnwrittenEdits(change.after!, text)}`;
     throw new Error(messageOf(cause) + edits, { cause });
   }

@@ -3,9 +3,11 @@ import type { Conversation } from "../../app/conversation";
 import type { Row } from "../../app/rows";
 import { undoneCalls } from "../../app/undo-state";
 import { labelOf } from "../../config/agents";
+import { fileLabel } from "../../gate/file-actions";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../policy/text";
 import type { Review } from "../review/review";
+import { shownName } from "../review/summary";
 import type { Waiting } from "../review/waiting";
 import type { Runner } from "../runner";
 import type { HostMessage, ShownRequest, Status } from "./protocol";
@@ -131,10 +133,10 @@ function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): Sh
     calls: request.callIds,
     lines: summary.lines.map(visible),
     choices: choices.map(({ label }) => label),
-    files: (request.changes?.files ?? []).map(({ path, note }) => ({
-      path,
-      label: visible(vscode.workspace.asRelativePath(path) + (note ? ` (${note})` : "")),
-      accepted: !rejectedFiles.has(path),
+    files: (request.changes?.files ?? []).map((change) => ({
+      path: change.path,
+      label: visible(fileLabel(change, shownName)),
+      accepted: !rejectedFiles.has(change.path),
     })),
   };
 }

@@ -1,4 +1,5 @@
 import type { Answer } from "../../gate/approver";
+import { filesOfSet } from "../../gate/file-actions";
 import { DETOURS } from "../../gate/wording";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import type { Waiting } from "./waiting";
@@ -10,7 +11,7 @@ export interface Choice {
 
 /** A request's buttons, wherever it is shown. The first is the main one. */
 export function choicesOf(waiting: Waiting): Choice[] {
-  const { kind, always, changes, detour } = waiting.request;
+  const { kind, always, detour } = waiting.request;
   const answering = (label: string, answer: Answer): Choice => ({ label, run: () => waiting.answer(answer) });
   const withMessage = (label: string): Choice => ({ label, run: () => rejectWithMessage(waiting) });
   if (kind === "question") {
@@ -27,15 +28,17 @@ export function choicesOf(waiting: Waiting): Choice[] {
       withMessage("Keep planning…"),
     ];
   }
-  const isSet = (changes?.files.length ?? 0) > 1;
+  const isSet = filesOfSet(waiting.request).length > 0;
   return [
     answering("Approve once", { choice: "once" }),
     ...(always && waiting.rejectedFiles.size === 0 ? [answering("Approve always", { choice: "always" })] : []),
     answering("Reject", { choice: "reject" }),
     ...(detour ? [{ label: DETOURS[detour.kind], run: () => waiting.takeDetour(detour.kind) }] : []),
     // A notification has little room. The Pending view and the palette still offer the other options.
-    isSet
-      ? { label: "Review all", run: () => (waiting.hold(), waiting.showAll()) }
-      : { label: "More…", run: () => moreOptions(waiting) },
+    isSet ? reviewAll(waiting) : { label: "More…", run: () => moreOptions(waiting) },
   ];
+}
+
+export function reviewAll(waiting: Waiting): Choice {
+  return { label: "Review all", run: () => (waiting.hold(), waiting.showAll()) };
 }

@@ -1,55 +1,69 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import * as vscode from "vscode";
+import * as z from "zod/mini";
 import type { ApprovalRequest } from "../../gate/approver";
 import { storeHome } from "../../store/locations";
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** What a reviewer has done to a request so far. */
-export interface Progress {
+const progress = z.object({
   /** By the name of the draft. */
-  readonly edited: Readonly<Record<string, string>>;
-  readonly rejected: readonly string[];
-}
+  edited: z.record(z.string(), z.string()),
+  rejected: z.array(z.string()),
+  /** The workspace's folders. */
+  roots: z.optional(z.array(z.string())),
+  /** The person was told that these edits were not used. */
+  isOffered: z.optional(z.boolean()),
+});
+
+/** What a reviewer has done to a request. */
+export type Progress = z.infer<typeof progress>;
 
 export const NO_PROGRESS: Progress = { edited: {}, rejected: [] };
 
-/** Keeps a review across a restart. The editor's backups hold only unsaved text, and only after a delay. */
-export class KeptReview {
-  private readonly folder = path.join(storeHome(), "reviews");
-  private name: string | undefined;
+const folder = (): string => path.join(storeHome(), "reviews");
+const roots = (): string[] => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 
-  constructor(private readonly request: ApprovalRequest) {}
+/** A review on the disk, from the first keystroke. The editor's backups hold only unsaved text, and only after a delay. */
+export class KeptReview {
+  private constructor(readonly file: string) {}
+
+  /** Edits fit only the very proposal that they were made to. */
+  static of({ id, changes, attachment }: ApprovalRequest): KeptReview {
+    const hash = createHash("sha256").update(`${id}${attachment?.text}`);
+    for (const { path, after } of changes?.files ?? []) hash.update(`\0${path}\0${after}`);
+    return new KeptReview(path.join(folder(), `${hash.digest("hex")}.json`));
+  }
+
+  /** Those of every workspace, newest first. Removes the ones that have expired. */
+  static all(): KeptReview[] {
+    const names = existsSync(folder()) ? readdirSync(folder()) : [];
+    const all = names.map((name) => new KeptReview(path.join(folder(), name)));
+    for (const { file, time } of all) if (Date.now() - time > MAX_AGE_MS) rmSync(file, { force: true });
+    return all.filter(({ file, time }) => time > 0 && file.endsWith(".json")).sort((a, b) => b.time - a.time);
+  }
+
+  get time(): number {
+    return statSync(this.file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  }
 
   /** Throws where the file is damaged. */
   read(): Progress {
-    const isKept = existsSync(this.folder) && existsSync(this.file);
-    return isKept ? (JSON.parse(readFileSync(this.file, "utf8")) as Progress) : NO_PROGRESS;
+    return existsSync(this.file) ? progress.parse(JSON.parse(readFileSync(this.file, "utf8"))) : NO_PROGRESS;
   }
 
-  write(progress: Progress): void {
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileSync(this.file, JSON.stringify(progress), { mode: 0o600 });
+  /** A review that holds nothing leaves no file. */
+  write(review: Progress): void {
+    if (Object.keys(review.edited).length + review.rejected.length === 0) return rmSync(this.file, { force: true });
+    mkdirSync(folder(), { recursive: true, mode: 0o700 });
+    const temporary = `${this.file}.${process.pid}`;
+    writeFileSync(temporary, JSON.stringify({ roots: roots(), ...review }), { mode: 0o600 });
+    renameSync(temporary, this.file);
   }
+}
 
-  /** Also removes those of requests that never came back. */
-  remove(): void {
-    if (!existsSync(this.folder)) return;
-    for (const file of readdirSync(this.folder).map((name) => path.join(this.folder, name))) {
-      const age = Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-      if (file === this.file || age > MAX_AGE_MS) rmSync(file, { force: true });
-    }
-  }
-
-  /** Edits fit only the very proposal that they were made to. */
-  private get file(): string {
-    if (this.name === undefined) {
-      const { id, changes, attachment } = this.request;
-      const hash = createHash("sha256").update(`${id}${attachment?.text}`);
-      for (const { path, after } of changes?.files ?? []) hash.update(`\0${path}\0${after}`);
-      this.name = `${hash.digest("hex")}.json`;
-    }
-    return path.join(this.folder, this.name);
-  }
+export function isOfThisWorkspace({ roots: own = [] }: Progress): boolean {
+  return own.length === 0 || own.some((root) => roots().includes(root));
 }

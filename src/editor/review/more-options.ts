@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
+import { countOf, fileLabel, filesOfSet } from "../../gate/file-actions";
 import { outputOf, savingOf, subjectOf } from "../../gate/wording";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../policy/text";
 import { plain } from "../plain";
+import { shownName } from "./summary";
 import type { Waiting } from "./waiting";
 
 interface Option extends vscode.QuickPickItem {
@@ -13,6 +15,7 @@ interface Option extends vscode.QuickPickItem {
 export async function moreOptions(waiting: Waiting): Promise<void> {
   waiting.hold();
   const { call, always, otherOffers } = waiting.request;
+  const set = filesOfSet(waiting.request);
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },
     ...(outputOf(waiting.request) ? [{ label: "Show the output", act: () => waiting.showAttachment() }] : []),
@@ -28,7 +31,7 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
     ...(always ? [{ label: "Approve with a rule that I type…", act: () => approveWithRule(waiting) }] : []),
   ];
   const picked = await vscode.window.showQuickPick(options, {
-    title: plain(oneLine(subjectOf(call.args), 100)),
+    title: plain(oneLine(set.length > 0 ? countOf(set) : subjectOf(call.args), 100)),
     placeHolder: "Answer this request",
   });
   await picked?.act();
@@ -64,10 +67,10 @@ async function approveWithRule(waiting: Waiting): Promise<void> {
 
 export async function chooseFiles(waiting: Waiting): Promise<void> {
   waiting.hold();
-  const items = (waiting.request.changes?.files ?? []).map(({ path }) => ({
-    path,
-    label: plain(oneLine(vscode.workspace.asRelativePath(path), 200)),
-    picked: !waiting.rejectedFiles.has(path),
+  const items = (waiting.request.changes?.files ?? []).map((change) => ({
+    path: change.path,
+    label: plain(fileLabel(change, shownName)),
+    picked: !waiting.rejectedFiles.has(change.path),
   }));
   const options = { title: "Tick the files to keep in this change. Then approve it.", canPickMany: true } as const;
   const kept = await vscode.window.showQuickPick(items, options);

@@ -2,10 +2,13 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { grouped } from "../../gate/phrases";
 import type { FileChange } from "../../changes/change-set";
+import { beyondFiles, countOf, fileAction, filesOfSet, stateOf } from "../../gate/file-actions";
 import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../gate/wording";
 import { oneLine, plural, visible } from "../../policy/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
+import { shownName } from "./summary";
+import { UnusedEdit } from "./unused-edits";
 import { Waiting } from "./waiting";
 
 const MAX_TOOLTIP = 3000;
@@ -16,11 +19,13 @@ interface FileItem {
   readonly change: FileChange;
 }
 
-type Item = Waiting | FileItem;
+type Item = Waiting | FileItem | UnusedEdit;
 
-/** Where waiting requests stay in sight: the Pending view, its badge and a count in the status bar. */
+/** Where waiting requests and unused edits stay in sight: the Pending view, its badge and a count in the status bar. */
 export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Disposable {
   private waiting: readonly Waiting[] = [];
+  private unused: readonly UnusedEdit[] = [];
+  private readonly collapsed = new WeakSet<Item>();
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChangeTreeData = this.changed.event;
   private readonly tree = vscode.window.createTreeView("assent.pending", {
@@ -33,16 +38,24 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     this.count.name = "Assent Requests";
     this.count.command = "assent.showPending";
     this.count.backgroundColor = new vscode.ThemeColor("statusBarItem.warningBackground");
+    this.tree.onDidCollapseElement(({ element }) => this.collapsed.add(element));
+    this.tree.onDidExpandElement(({ element }) => this.collapsed.delete(element));
     this.tree.onDidChangeCheckboxState(({ items }) => {
       for (const [item, state] of items) {
-        if (!(item instanceof Waiting))
+        if ("change" in item)
           item.waiting.setRejected(item.change.path, state === vscode.TreeItemCheckboxState.Unchecked);
       }
     });
   }
 
-  update(waiting: readonly Waiting[]): void {
+  /** Whether the request's row names every file, itself or in the rows under it. */
+  lists(waiting: Waiting): boolean {
+    return !this.collapsed.has(waiting);
+  }
+
+  update(waiting: readonly Waiting[], unused: readonly UnusedEdit[]): void {
     this.waiting = waiting;
+    this.unused = unused;
     const tooltip = `Assent: ${plural(waiting.length, "request")} waiting for your answer`;
     this.tree.badge = { value: waiting.length, tooltip };
     this.showCount();
@@ -55,9 +68,17 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
         .flatMap(({ editors }) => editors.uris)
         .map(String);
     setContext("waiting", waiting.length > 0);
+    setContext("unusedEdits", unused.length > 0);
+    // A tab that shows one file of several answers for none.
+    const isSet = (request: Waiting["request"]): boolean => filesOfSet(request).length > 0;
+    setContext("partsOfSets", urisOf(isSet));
+    setContext(
+      "answerable",
+      urisOf((request) => !isSet(request)),
+    );
     setContext(
       "grantable",
-      urisOf(({ always }) => always),
+      urisOf((request) => request.always && !isSet(request)),
     );
     setContext(
       "previewable",
@@ -73,7 +94,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     );
     setContext(
       "setWaiting",
-      waiting.some((each) => filesOf(each).length > 0),
+      waiting.some(({ request }) => isSet(request)),
     );
     this.changed.fire();
   }
@@ -85,11 +106,12 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   }
 
   getChildren(parent?: Item): Item[] {
-    if (!parent) return [...this.waiting];
-    return parent instanceof Waiting ? filesOf(parent).map((change) => ({ waiting: parent, change })) : [];
+    if (!parent) return [...this.waiting, ...this.unused];
+    return parent instanceof Waiting ? filesOfSet(parent.request).map((change) => ({ waiting: parent, change })) : [];
   }
 
   getTreeItem(item: Item): vscode.TreeItem {
+    if (item instanceof UnusedEdit) return unusedItem(item);
     if (!(item instanceof Waiting)) return fileItem(item);
     const { request } = item;
     const icon = { call: request.changes ? "diff" : "terminal", plan: "checklist", question: "question" }[request.kind];
@@ -98,7 +120,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       id: request.id,
       tooltip: visible(detailsOf(request).slice(0, MAX_TOOLTIP)),
       iconPath: new vscode.ThemeIcon(icon),
-      collapsibleState: filesOf(item).length > 0 ? vscode.TreeItemCollapsibleState.Expanded : undefined,
+      collapsibleState: filesOfSet(request).length > 0 ? vscode.TreeItemCollapsibleState.Expanded : undefined,
       contextValue: request.always ? "grantable" : "request",
       command: { title: "Show", command: "assent.showPending", arguments: [request.id] },
     };
@@ -109,20 +131,25 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   }
 }
 
-function filesOf({ request }: Waiting): readonly FileChange[] {
-  const files = request.changes?.files ?? [];
-  return files.length > 1 ? files : [];
+function unusedItem(edit: UnusedEdit): vscode.TreeItem {
+  const when = new Date(edit.time).toLocaleString();
+  return {
+    label: plain(oneLine(`Your version of ${path.basename(edit.name)}`, 120)),
+    description: `not used, ${when}`,
+    tooltip: `Your edits to ${shownName(edit.name)} were not used (${when}).`,
+    iconPath: new vscode.ThemeIcon("edit"),
+    contextValue: "unusedEdit",
+    command: { title: "Open", command: "assent.openUnusedEdit", arguments: [edit] },
+  };
 }
 
 function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
-  const state =
-    change.after === undefined ? "deleted" : change.movedFrom ? "moved" : change.before === undefined ? "new" : "";
   const folder = path.dirname(vscode.workspace.asRelativePath(change.path)).replace(/^\.$/, "");
   return {
     id: `${waiting.request.id} ${change.path}`,
     label: plain(oneLine(path.basename(change.path), 120)),
-    description: plain(oneLine([folder, state, change.note].filter(Boolean).join(", "), 200)),
+    description: plain(oneLine([stateOf(change), folder, change.note].filter(Boolean).join(", "), 200)),
     checkboxState: waiting.rejectedFiles.has(change.path) ? Unchecked : Checked,
     command: {
       title: "Show",
@@ -132,17 +159,15 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   };
 }
 
-export function labelsOf({ kind, call, verdict, changes, agent }: Waiting["request"]): {
-  label: string;
-  description: string;
-} {
-  const count = changes?.files.length ?? 0;
+export function labelsOf(request: Waiting["request"]): { label: string; description: string } {
+  const { kind, call, verdict, agent } = request;
+  const set = filesOfSet(request);
   const label =
-    kind !== "call"
-      ? { plan: "Plan", question: "Go on?" }[kind]
-      : count > 1
-        ? plural(count, "file")
-        : subjectOf(call.args);
-  const description = `${agent === undefined ? "" : `“${agent}” `}${grouped(actionsOf(verdict.reasons)).join(", ")}`;
+    kind !== "call" ? { plan: "Plan", question: "Go on?" }[kind] : set.length > 0 ? countOf(set) : subjectOf(call.args);
+  const actions = [
+    ...set.map((change) => fileAction(change, shownName)),
+    ...actionsOf(set.length > 0 ? beyondFiles(verdict.reasons) : verdict.reasons),
+  ];
+  const description = `${agent === undefined ? "" : `“${agent}” `}${grouped(actions).join(", ")}`;
   return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
 }

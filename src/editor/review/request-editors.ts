@@ -1,12 +1,14 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { withoutMark } from "../../changes/byte-order-marks";
 import type { FileChange } from "../../changes/change-set";
+import { sameLines } from "../../changes/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
 import { detailsOf } from "../../gate/wording";
-import { oneLine, visible } from "../../policy/text";
+import { oneLine, plural, visible } from "../../policy/text";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
-import { placementFor, requestTabs, titleFor } from "./tabs";
+import { isMultiDiff, placementFor, requestTabs, titleFor } from "./tabs";
 
 interface Diff {
   readonly change: FileChange;
@@ -56,6 +58,13 @@ export class RequestEditors {
     return requestTabs((id) => id === this.request.id).length > 0;
   }
 
+  /** Whether a tab in sight shows all that the request changes. */
+  get showsAll(): boolean {
+    const isWhole = (tab: vscode.Tab): boolean =>
+      this.diffs.length > 1 ? isMultiDiff(tab) : tab.input instanceof vscode.TabInputTextDiff;
+    return requestTabs((id) => id === this.request.id).some((tab) => tab.isActive && isWhole(tab));
+  }
+
   get uris(): vscode.Uri[] {
     return [
       this.details,
@@ -71,14 +80,19 @@ export class RequestEditors {
   }
 
   get edited(): Progress["edited"] {
-    return Object.fromEntries([...this.drafts].filter(([name, text]) => text !== this.editable.get(name)!.proposed));
+    // The editor gives all lines one ending and drops a byte order mark.
+    const isEdited = ([name, text]: [string, string]): boolean =>
+      !sameLines(withoutMark(text), withoutMark(this.editable.get(name)!.proposed));
+    return Object.fromEntries([...this.drafts].filter(isEdited));
   }
 
   /** `wanted` where the user asked to see it; only then does it take the focus. */
   async showDiff(file: string, wanted: boolean): Promise<void> {
-    const { change, before, after } = this.diffs.find((diff) => diff.change.path === file)!;
+    const at = this.diffs.findIndex((diff) => diff.change.path === file);
+    const { change, before, after } = this.diffs[at]!;
     const state = change.after === undefined ? "to be deleted" : change.movedFrom ? "to be moved" : "proposed";
-    const title = `${oneLine(path.basename(file), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})`;
+    const place = this.diffs.length > 1 ? `, ${at + 1} of ${plural(this.diffs.length, "file")}` : "";
+    const title = `${oneLine(path.basename(file), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})${place}`;
     await vscode.commands.executeCommand("vscode.diff", before, after, title, placementFor(this.request.id, wanted));
   }
 

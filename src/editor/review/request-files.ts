@@ -11,7 +11,7 @@ interface HeldFile {
   mtime: number;
 }
 
-/** The texts that waiting requests show, as files in memory. A URI's query is the id of its request. */
+/** The texts that waiting requests show, as files in memory. A URI's query is the id of its request, if it has one. */
 export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly files = new Map<string, HeldFile>();
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
@@ -96,5 +96,5 @@ export function openDocuments(): Map<string, vscode.TextDocument> {
 }
 
 export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {
-  return uri?.scheme === PROPOSAL_SCHEME || uri?.scheme === READ_ONLY_SCHEME ? uri.query : undefined;
+  return uri?.scheme === PROPOSAL_SCHEME || uri?.scheme === READ_ONLY_SCHEME ? uri.query || undefined : undefined;
 }

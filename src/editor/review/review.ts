@@ -3,14 +3,18 @@ import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Drafts } from "../../changes/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
+import { filesOfSet } from "../../gate/file-actions";
 import { oneLine } from "../../policy/text";
 import { registerCommands, setContext } from "../commands";
-import { offer, showError, showWarning } from "../messages";
+import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
+import { reviewAll } from "./choices";
 import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
 import { labelsOf, PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf } from "./request-files";
+import { shownName } from "./summary";
 import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
+import { UnusedEdit, UnusedEdits } from "./unused-edits";
 import { Waiting, type Surroundings } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
@@ -47,27 +51,33 @@ export class Review implements Approver, vscode.Disposable {
     },
   };
   private readonly view = new PendingView();
+  private readonly unused = new UnusedEdits(this.files, () => this.update());
   private readonly commands = registerCommands({
-    approveOnce: this.onRequest((waiting) => waiting.answer({ choice: "once" })),
-    approveAlways: this.onRequest((waiting) => waiting.answer({ choice: "always" })),
+    approveOnce: this.onAnswer((waiting) => waiting.answer({ choice: "once" })),
+    approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
     approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true }), "plan"),
-    reject: this.onRequest((waiting) => waiting.answer({ choice: "reject" })),
-    rejectWithMessage: this.onRequest(rejectWithMessage),
+    reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), filesOfSet),
+    rejectWithMessage: this.onAnswer(rejectWithMessage, filesOfSet),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
-    moreOptions: this.onRequest(moreOptions),
+    moreOptions: this.onAnswer(moreOptions, filesOfSet),
     showPending: this.onRequest((waiting) => waiting.show(true)),
     showProposedFile: (target) => {
       const { request, file } = target as { request: string; file: string };
       this.waiting.get(request)?.showDiff(file, true);
     },
+    reviewAll: this.onRequest((waiting) => reviewAll(waiting).run()),
     chooseFiles: this.onRequest(chooseFiles),
+    openUnusedEdit: this.onUnusedEdit((edit) => this.unused.open(edit)),
+    discardUnusedEdit: this.onUnusedEdit((edit) => this.unused.discard(edit)),
   });
 
   private readonly listeners = vscode.Disposable.from(
     vscode.window.tabGroups.onDidChangeTabs(() => this.markActiveSet()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.markActiveSet()),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0) this.waiting.get(requestIdOf(document.uri) ?? "")?.keep();
+      const waiting = contentChanges.length > 0 ? this.waiting.get(requestIdOf(document.uri) ?? "") : undefined;
+      waiting?.keep();
+      if (waiting?.request.kind === "plan") waiting.hold();
     }),
   );
 
@@ -78,6 +88,11 @@ export class Review implements Approver, vscode.Disposable {
     // One with unsaved edits stays, so that they can be copied.
     const leftOver = requestTabs((id) => !this.waiting.has(id)).filter(({ isDirty }) => !isDirty);
     if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
+    try {
+      this.unused.load(this.requests.map(({ kept }) => kept));
+    } catch (error) {
+      showError(error);
+    }
   }
 
   get requests(): readonly Waiting[] {
@@ -118,6 +133,7 @@ export class Review implements Approver, vscode.Disposable {
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.surroundings, resolve);
       this.waiting.set(request.id, waiting);
+      this.unused.resume(waiting.kept);
       for (const id of request.callIds) this.previewing.delete(id);
       const countdown = request.deadline && setInterval(() => this.tick(), 1000);
       settled.addEventListener("abort", () => {
@@ -125,6 +141,7 @@ export class Review implements Approver, vscode.Disposable {
         // The window is closing, and the next one takes the review up.
         if (this.isDisposed) return;
         this.waiting.delete(request.id);
+        this.unused.hold({ callIds: request.callIds, kept: waiting.kept, edited: waiting.editors.edited });
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
@@ -145,12 +162,12 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.get(id)?.drafts ?? new Map();
   }
 
-  warn(message: string, unwritten: readonly string[] = []): void {
-    if (unwritten.length === 0) return showWarning(message);
-    offer(`${message} Your edits to the proposal were not written.`, "Open my version", async () => {
-      for (const content of unwritten)
-        await vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content }));
-    });
+  concluded(callIds: readonly string[], used?: Drafts): void {
+    if (!this.isDisposed) this.unused.conclude(callIds, used);
+  }
+
+  warn(message: string): void {
+    showWarning(message);
   }
 
   dispose(): void {
@@ -164,7 +181,7 @@ export class Review implements Approver, vscode.Disposable {
   }
 
   private update(): void {
-    this.view.update(this.requests);
+    this.view.update(this.requests, this.unused.all);
     this.markActiveSet();
     this.changed.fire();
   }
@@ -176,8 +193,37 @@ export class Review implements Approver, vscode.Disposable {
     if (state !== this.activeSet) setContext("setActive", (this.activeSet = state) ?? false);
   }
 
-  private onRequest(
+  /** A key or the palette names no file. Unless the files that it would decide are in sight, it only shows them. */
+  private onAnswer(
     act: (waiting: Waiting) => unknown,
+    decided = ({ changes }: ApprovalRequest): readonly unknown[] => changes?.files ?? [],
+  ): (target: unknown) => Promise<void> {
+    return this.onRequest((waiting, target) => {
+      // A link comes from a notification that names them.
+      const isNamed = typeof target === "string" || (target === waiting && this.view.lists(waiting));
+      if (isNamed || decided(waiting.request).length === 0 || waiting.editors.showsAll) return act(waiting);
+      waiting.show(true);
+      return void vscode.window.showInformationMessage("Nothing was decided yet. Look at the change, then answer.");
+    });
+  }
+
+  private onUnusedEdit(act: (edit: UnusedEdit) => Promise<void>): (target: unknown) => Promise<void> {
+    return async (target) => {
+      const items = this.unused.all.map((edit) => ({
+        label: plain(shownName(edit.name)),
+        description: new Date(edit.time).toLocaleString(),
+        edit,
+      }));
+      const edit =
+        target instanceof UnusedEdit
+          ? target
+          : (await vscode.window.showQuickPick(items, { placeHolder: "Which of your edits?" }))?.edit;
+      if (edit) await act(edit);
+    };
+  }
+
+  private onRequest(
+    act: (waiting: Waiting, target: unknown) => unknown,
     kind?: ApprovalRequest["kind"],
   ): (target: unknown) => Promise<void> {
     return async (target) => {
@@ -192,7 +238,7 @@ export class Review implements Approver, vscode.Disposable {
         return;
       }
       const chosen = candidates.length === 1 ? candidates[0] : await pick(candidates);
-      if (chosen) await act(chosen);
+      if (chosen) await act(chosen, target);
     };
   }
 }

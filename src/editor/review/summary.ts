@@ -1,9 +1,11 @@
 import * as vscode from "vscode";
 import { withShortFolder } from "../../approvers/short-folder";
+import type { FileChange } from "../../changes/change-set";
 import { grouped, rehearsalOf, type CommandResult } from "../../gate/phrases";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { actionsOf, askerOf, countdownOf, dueTimeOf, savingOf, subjectOf } from "../../gate/wording";
+import { beyondFiles, countOf, fileAction, filesOfSet, isLoss } from "../../gate/file-actions";
+import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf, subjectOf } from "../../gate/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural, visible } from "../../policy/text";
 import type { Reason } from "../../policy/verdict";
@@ -11,6 +13,9 @@ import type { Reason } from "../../policy/verdict";
 const MAX_SUBJECT = 240;
 export const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
+const MAX_FILE_NAMES = 320;
+/** The editor cuts a longer one short. */
+const MAX_NOTIFICATION = 900;
 const INTENTS = new Map([
   ["execute_command", "run a command"],
   ["execute_code", "run code"],
@@ -35,6 +40,8 @@ export interface Summary {
   readonly lines: readonly string[];
   /** Something was left out, so the request's details must be shown too. */
   readonly partial: boolean;
+  /** Whether `text` names every file that an answer decides. */
+  readonly namesAll: boolean;
 }
 
 function ruleInBrief(rule: string): string {
@@ -43,7 +50,11 @@ function ruleInBrief(rule: string): string {
 }
 
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
-export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Deadline): Summary {
+export function summaryOf(
+  request: ApprovalRequest,
+  rejected: ReadonlySet<string> = new Set(),
+  deadline?: Deadline,
+): Summary {
   const { kind, agent, call, calls, verdict, always, changes, attachment, policy } = request;
   const who = askerOf(request);
   if (kind === "plan")
@@ -59,12 +70,15 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
   const { command, cwd } = root === undefined ? call.args : withShortFolder(call.args, root);
   const subject =
     typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
-  const actions = actionsOf(namingPoliciesOnce(verdict.reasons), changes);
-  const shown = grouped(actions.slice(0, MAX_ACTIONS).map((action) => oneLine(action, 100)));
-  if (actions.length > MAX_ACTIONS) shown.push(`and ${actions.length - MAX_ACTIONS} more`);
-  const saving = always && rejected === 0 && savingOf(always, ruleInBrief);
+  const set = filesOfSet(request);
+  const reasons = namingPoliciesOnce(verdict.reasons);
+  const actions = gravestActions(set.length > 0 ? beyondFiles(reasons) : reasons, MAX_ACTIONS, changes);
+  const shown = grouped(actions.shown.map((action) => oneLine(action, 100)));
+  if (actions.rest > 0) shown.push(`and ${actions.rest} more`);
+  const listing = listingOf(set);
+  const saving = always && rejected.size === 0 && savingOf(always, ruleInBrief);
   const count = changes?.files.length ?? 0;
-  const files = `${rejected > 0 ? `${count - rejected} of ` : ""}${plural(count, "file")}`;
+  const files = `${rejected.size > 0 ? `${count - rejected.size} of ` : ""}${plural(count, "file")}`;
   const rehearsal = rehearsalOf(request);
   const isContained = rehearsal !== undefined;
   const tools = fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
@@ -84,26 +98,55 @@ export function summaryOf(request: ApprovalRequest, rejected = 0, deadline?: Dea
     ? [`${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`]
     : [];
   const approving = count > 0 ? `writes ${files}` : "gives the agent its output";
-  const rest = [
+  // The card has a box for each file, so its text names only what would be lost.
+  const losses = set.filter((change) => isLoss(change) && !rejected.has(change.path));
+  const rest = (listed: readonly FileChange[]): string[] => [
     ...message,
     ...(isContained ? resultOf(rehearsal) : []),
-    `It ${shown.join(", ")}.`,
+    ...(listed.length > 0 ? [listingOf(listed).sentence] : []),
+    ...(shown.length > 0 ? [`It ${set.length > 0 ? "asks because it " : ""}${shown.join(", ")}.`] : []),
     ...(isContained ? [`Approving ${approving} and does not run it again.`] : []),
     ...(rehearsal?.exitCode && request.detour ? ["To run it outside the sandbox, discard the preview."] : []),
     ...(saving ? [`Approve always saves ${fit(saving, 200)}.`] : []),
   ];
   const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
   const held = request.deadline && !deadline ? ["The countdown is stopped: it waits for your answer."] : [];
+  const text = [
+    ...asker,
+    ...(deadline ? [`${dueTimeOf(deadline)}.`] : []),
+    quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
+    ...rest(set),
+  ].join(" ");
+  const listingEnd = text.lastIndexOf(listing.sentence) + listing.sentence.length;
   return {
-    text: [
+    text,
+    namesAll: set.length === 0 || (listing.isWhole && listingEnd <= MAX_NOTIFICATION),
+    lines: [
       ...asker,
-      ...(deadline ? [`${dueTimeOf(deadline)}.`] : []),
-      quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
-      ...rest,
-    ].join(" "),
-    lines: [...asker, ...(quoted === undefined ? [what] : [`${what}:`, quoted]), ...rest, ...countdown, ...held],
-    partial: !policy?.hidesCode && (partial || actions.length > MAX_ACTIONS),
+      ...(quoted === undefined ? [what] : [`${what}:`, quoted]),
+      ...rest(losses),
+      ...countdown,
+      ...held,
+    ],
+    partial: !policy?.hidesCode && (partial || actions.rest > 0),
   };
+}
+
+/** Names as many files as fit, in their order, and counts the others. */
+function listingOf(files: readonly FileChange[]): { sentence: string; isWhole: boolean } {
+  const actions: string[] = [];
+  for (const change of files) {
+    const action = fileAction(change, shownName);
+    if (grouped([...actions, action]).join().length > MAX_FILE_NAMES) break;
+    actions.push(action);
+  }
+  const others = files.slice(actions.length);
+  const rest = others.length > 0 ? [`${actions.length > 0 ? "and also " : ""}changes ${countOf(others)}`] : [];
+  return { sentence: `It ${[...grouped(actions), ...rest].join("; ")}.`, isWhole: others.length === 0 };
+}
+
+export function shownName(file: string): string {
+  return oneLine(vscode.workspace.asRelativePath(file), 4096);
 }
 
 function resultOf({ printed, exitCode }: CommandResult): string[] {
@@ -116,7 +159,7 @@ function resultOf({ printed, exitCode }: CommandResult): string[] {
 }
 
 function sentence(text: string): Summary {
-  return { text, lines: [text], partial: false };
+  return { text, lines: [text], partial: false, namesAll: true };
 }
 
 /** Of the reasons that one policy gives, only the first names it. */

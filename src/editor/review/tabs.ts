@@ -27,11 +27,15 @@ export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined 
   return requestIdOf(input?.textDiffs?.[0]?.modified) ?? (tab && idByLabel(tab));
 }
 
+/** Of a request's tabs. */
+export function isMultiDiff({ input }: vscode.Tab): boolean {
+  return !(input instanceof vscode.TabInputTextDiff || "uri" in Object(input));
+}
+
 /** The request of the active tab, if that is a multi-file diff. */
 export function activeSetId(): string | undefined {
   const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-  const isSingle = tab?.input instanceof vscode.TabInputTextDiff || "uri" in Object(tab?.input);
-  return isSingle ? undefined : requestIdOfTab(tab);
+  return tab && isMultiDiff(tab) ? requestIdOfTab(tab) : undefined;
 }
 
 export function requestTabs(isWanted: (id: string) => boolean): vscode.Tab[] {

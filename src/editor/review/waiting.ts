@@ -6,7 +6,7 @@ import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../policy/errors";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
-import { choicesOf, type Choice } from "./choices";
+import { choicesOf, reviewAll, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { RequestEditors } from "./request-editors";
 import type { RequestFiles } from "./request-files";
@@ -28,7 +28,7 @@ export interface Surroundings {
 export class Waiting {
   readonly editors: RequestEditors;
   readonly rejectedFiles: Set<string>;
-  private readonly kept: KeptReview;
+  readonly kept: KeptReview;
   private isOver = false;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
@@ -38,7 +38,7 @@ export class Waiting {
     private readonly surroundings: Surroundings,
     private readonly resolve: (answer: Answer) => void,
   ) {
-    this.kept = new KeptReview(request);
+    this.kept = KeptReview.of(request);
     const { edited, rejected } = this.keptProgress();
     this.rejectedFiles = new Set(rejected);
     this.editors = new RequestEditors(request, surroundings.files, edited);
@@ -51,7 +51,7 @@ export class Waiting {
   }
 
   get summary(): Summary {
-    return summaryOf(this.request, this.rejectedFiles.size, this.deadline);
+    return summaryOf(this.request, this.rejectedFiles, this.deadline);
   }
 
   /** The person is here, so only they answer. */
@@ -148,7 +148,6 @@ export class Waiting {
     if (this.notifications > 0 && !othersWait) void vscode.commands.executeCommand("notifications.hideToasts");
     await this.opening;
     await this.editors.close();
-    this.kept.remove();
   }
 
   private keptProgress(): Progress {
@@ -184,13 +183,16 @@ export class Waiting {
   }
 
   private async notify(): Promise<void> {
-    const choices = this.choices.slice(0, MAX_BUTTONS);
+    const { text, namesAll } = this.summary;
+    // It answers only for files that it names.
+    const offered = namesAll ? this.choices : [reviewAll(this)];
+    const choices = offered.slice(0, MAX_BUTTONS);
     const target = encodeURIComponent(JSON.stringify([this.request.id]));
-    const more = this.choices.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
+    const more = offered.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
     const labels = choices.map(({ label }) => label);
-    const clicked = await this.beside(vscode.window.showWarningMessage(plain(this.summary.text) + more, ...labels));
+    const clicked = await this.beside(vscode.window.showWarningMessage(plain(text) + more, ...labels));
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();
-    if (!this.isOver) await this.notify();
+    if (!this.isOver && namesAll) await this.notify();
   }
 }

@@ -24,14 +24,39 @@ describe("edits in the gate", () => {
     ["has an approver that throws", () => Promise.reject(new Error("gone")), "mine\n", /^gone$/],
   ] satisfies [string, Reply, string | undefined, RegExp | undefined][]) {
     it(`a person who ${draft ? "edits and " : ""}${name} is ${told ? "" : "not "}told`, async () => {
-      const { call, project, drafts, warnings } = scripted({ replies: [reply] });
+      const { call, project, drafts, warnings, used } = scripted({ replies: [reply] });
       if (draft) drafts.set(project.path("a"), draft);
       await call("write_file", WRITE);
-      assert.deepEqual(
-        warnings.map(([, ...givenBack]) => givenBack),
-        told ? [draft ? [draft] : []] : [],
-      );
+      assert.deepEqual([warnings.length, used], [told ? 1 : 0, [[]]]);
       if (told) assert.match(warnings[0][0], told);
+    });
+  }
+
+  for (const [name, reply] of [
+    ["approves", ONCE],
+    ["switches to Accept Edits", meanwhile(({ policy }) => policy.setMode("accept_edits"))],
+  ] satisfies [string, Reply][]) {
+    it(`reports the edits of a person who ${name} as used`, async () => {
+      const { call, project, drafts, used } = scripted({ replies: [reply] });
+      drafts.set(project.path("a"), "mine\n");
+      await call("write_file", WRITE);
+      assert.deepEqual([project.read("a"), used], ["mine\n", [["mine\n"]]]);
+    });
+  }
+
+  for (const [name, reply, plan, isUsed] of [
+    ["approved", ONCE, "mine", true],
+    ["rejected", REJECT, "mine", false],
+    ["approved elsewhere", { ...ONCE, by: "slack" }, "theirs", false],
+    ["left by a change of mode", meanwhile(({ policy }) => policy.setMode("default")), "mine", false],
+    ["stopped", meanwhile(({ stop }) => stop.abort()), undefined, false],
+  ] satisfies [string, Reply, string | undefined, boolean][]) {
+    it(`reports the edits of a plan that is ${name} as ${isUsed ? "used" : "unused"}`, async () => {
+      const { gate, policy, drafts, used } = scripted({ replies: [reply] });
+      policy.setMode("plan");
+      drafts.set("Plan.md", "mine");
+      const reviewed = await gate.reviewPlan("1", "theirs").catch(() => undefined);
+      assert.deepEqual([reviewed?.plan, used], [plan, [isUsed ? ["mine"] : []]]);
     });
   }
 

@@ -18,8 +18,8 @@ function setUp(project = new Project()) {
   const drafts = new Map<string, string>();
   const ask = (request: ApprovalRequest, settled: AbortSignal) =>
     new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
-  const warnings: { message: string; unwritten?: readonly string[] }[] = [];
-  const warn = (message: string, unwritten?: readonly string[]) => void warnings.push({ message, unwritten });
+  const warnings: string[] = [];
+  const warn = (message: string) => void warnings.push(message);
   const { policy, tools, stop, call, decided } = openGate(project, { ask, drafts: () => drafts, warn });
   tools.unshift({
     name: "web_fetch",
@@ -193,7 +193,7 @@ describe("the gate", () => {
     assert.equal((await outcome).status, "done");
   });
 
-  it("gives the reviewer's edits back where the file changed meanwhile", async () => {
+  it("tells the reviewer why nothing was written where the file changed meanwhile", async () => {
     const { project, drafts, warnings, request, write } = setUp();
     const outcome = write("todo.txt");
     const asked = await request();
@@ -201,8 +201,7 @@ describe("the gate", () => {
     project.write({ "todo.txt": "theirs\n" });
     asked.answer({ choice: "once" });
     assert.equal((await outcome).status, "failed");
-    assert.match(warnings[0].message, /nothing was written/);
-    assert.deepEqual(warnings[0].unwritten, ["mine\n"]);
+    assert.match(warnings[0], /nothing was written/);
   });
 
   it("sends the agent to the grep tool, rather than ask for a search that meets a secret", async () => {

@@ -24,8 +24,9 @@ export interface Scripted extends ReturnType<typeof openGate> {
   project: Project;
   asked: ApprovalRequest[];
   drafts: Map<string, string | null>;
-  /** Each message, and then the edits that it gives back. */
   warnings: string[][];
+  /** Each time that calls were concluded, the drafts that took effect. */
+  used: (string | null)[][];
   /** What the ledger, the log and the stand-in tools heard, in order. */
   trail: string[];
   /** Puts a tool of this name, which only notes that it ran, before the built-in ones. */
@@ -39,6 +40,7 @@ export function scripted({ settings = {}, replies = [], approver, options, hasSa
   const asked: ApprovalRequest[] = [];
   const drafts = new Map<string, string | null>();
   const warnings: string[][] = [];
+  const used: Scripted["used"] = [];
   const trail: string[] = [];
   const person: Approver = {
     async ask(request) {
@@ -46,7 +48,8 @@ export function scripted({ settings = {}, replies = [], approver, options, hasSa
       return typeof reply === "function" ? reply(request, opened) : reply;
     },
     drafts: () => drafts,
-    warn: (message, unwritten = []) => void warnings.push([message, ...unwritten]),
+    concluded: (_, taken) => void used.push([...(taken?.values() ?? [])]),
+    warn: (message) => void warnings.push([message]),
     ...approver,
   };
   const listeners: Partial<GateOptions> = {
@@ -59,6 +62,7 @@ export function scripted({ settings = {}, replies = [], approver, options, hasSa
     asked,
     drafts,
     warnings,
+    used,
     trail,
     standIn(name, prepared, more) {
       const prepare = () => ({ apply: async () => (trail.push("ran"), "result"), ...prepared });

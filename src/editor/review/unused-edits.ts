@@ -1,0 +1,133 @@
+import { existsSync } from "node:fs";
+import path from "node:path";
+import * as vscode from "vscode";
+import type { Drafts } from "../../changes/change-set";
+import { messageOf } from "../../policy/errors";
+import { oneLine, plural } from "../../policy/text";
+import { offer, showWarning } from "../messages";
+import { isOfThisWorkspace, KeptReview, type Progress } from "./kept-review";
+import { READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
+import { shownName } from "./summary";
+
+/** The person's version of a proposed file or of a plan, which did not take effect. */
+export class UnusedEdit {
+  constructor(
+    readonly kept: KeptReview,
+    /** A file's path, or the name of an attachment. */
+    readonly name: string,
+    readonly text: string,
+    readonly time: number,
+  ) {}
+}
+
+interface Ended {
+  readonly callIds: readonly string[];
+  readonly kept: KeptReview;
+  readonly edited: Progress["edited"];
+}
+
+/** Holds every edit of a request that is over until it is known to be used, or the person discards it. */
+export class UnusedEdits {
+  private edits: readonly UnusedEdit[] = [];
+  /** Their calls may still write them. */
+  private ended: readonly Ended[] = [];
+
+  constructor(
+    private readonly files: RequestFiles,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Newest first. */
+  get all(): readonly UnusedEdit[] {
+    return this.edits;
+  }
+
+  /** Finds the edits of earlier windows, but for those whose request is back. */
+  load(waiting: readonly KeptReview[]): void {
+    const untold: UnusedEdit[] = [];
+    for (const kept of KeptReview.all().reverse()) {
+      if (waiting.some(({ file }) => file === kept.file)) continue;
+      try {
+        const review = kept.read();
+        if (!isOfThisWorkspace(review)) continue;
+        const edits = this.list(kept, review.edited, kept.time);
+        if (review.isOffered || edits.length === 0) continue;
+        untold.push(...edits);
+        kept.write({ ...review, isOffered: true });
+      } catch (error) {
+        showWarning(`The edits in ${kept.file} cannot be read: ${oneLine(messageOf(error), 200)}`);
+      }
+    }
+    this.tell(untold);
+  }
+
+  /** Their request is back, and shows them. */
+  resume({ file }: KeptReview): void {
+    this.edits = this.edits.filter(({ kept }) => kept.file !== file);
+  }
+
+  hold(ended: Ended): void {
+    if (Object.keys(ended.edited).length > 0) this.ended = [...this.ended, ended];
+    this.store(ended.kept, ended.edited, false);
+  }
+
+  conclude(callIds: readonly string[], used: Drafts | undefined): void {
+    const own = this.ended.filter((each) => each.callIds.some((id) => callIds.includes(id)));
+    this.ended = this.ended.filter((each) => !own.includes(each));
+    const unused = own.flatMap(({ kept, edited }) => {
+      const left = Object.fromEntries(Object.entries(edited).filter(([name, text]) => used?.get(name) !== text));
+      this.store(kept, left, true);
+      return this.list(kept, left, Date.now());
+    });
+    this.tell(unused);
+  }
+
+  /** Beside today's file, whose side takes them over with the arrows in the gutter. */
+  async open({ name, text, time }: UnusedEdit): Promise<void> {
+    // A notebook is edited as its cells' text, which does not compare with its JSON.
+    const isComparable = path.isAbsolute(name) && !/\.ipynb$/i.test(name) && existsSync(name);
+    if (!isComparable) {
+      const language = /\.md$/i.test(name) ? "markdown" : undefined;
+      const document = await vscode.workspace.openTextDocument({ content: text, language });
+      return void (await vscode.window.showTextDocument(document, { preview: false }));
+    }
+    const file = vscode.Uri.file(name);
+    const mine = this.files.add(file.with({ scheme: READ_ONLY_SCHEME, fragment: String(time) }), text);
+    const title = `${oneLine(path.basename(name), 80)} (your version ↔ the file)`;
+    await vscode.commands.executeCommand("vscode.diff", mine, file, title, { preview: false, override: true });
+  }
+
+  /** Asks first: this is the only copy, and the next row moves under a double click. */
+  async discard(edit: UnusedEdit): Promise<void> {
+    const question = `Discard your version of ${shownName(edit.name)}?`;
+    if (!(await vscode.window.showWarningMessage(question, { modal: true }, "Discard"))) return;
+    this.edits = this.edits.filter((each) => each !== edit);
+    const others = this.edits.filter(({ kept }) => kept === edit.kept);
+    this.store(edit.kept, Object.fromEntries(others.map(({ name, text }) => [name, text])), true);
+    this.changed();
+  }
+
+  private list(kept: KeptReview, edited: Progress["edited"], time: number): UnusedEdit[] {
+    const edits = Object.entries(edited).map(([name, text]) => new UnusedEdit(kept, name, text, time));
+    this.edits = [...edits, ...this.edits];
+    return edits;
+  }
+
+  private store(kept: KeptReview, edited: Progress["edited"], isOffered: boolean): void {
+    try {
+      kept.write({ edited, rejected: [], isOffered });
+    } catch (error) {
+      if (Object.keys(edited).length > 0) showWarning(`Your edits will not survive a reload: ${messageOf(error)}`);
+    }
+  }
+
+  private tell(edits: readonly UnusedEdit[]): void {
+    this.changed();
+    const [first, second] = edits;
+    if (!first) return;
+    const what = second ? plural(edits.length, "file") : shownName(first.name);
+    offer(`Your edits to ${what} were not used. The Pending view keeps them.`, "Open my version", async () => {
+      for (const edit of edits) await this.open(edit);
+    });
+  }
+}
