@@ -54,9 +54,12 @@ describe("edits that were not used", () => {
     await editor.diffEntry("taken.txt").getByText("second").click();
     await editor.replaceText("also\n");
     await editor.diffEntry("taken.txt").getByText("also").waitFor();
-    const view = new ConversationView(editor);
-    await view.card().getByRole("checkbox", { name: "left.txt" }).click();
-    await view.card("1 of 2 files").waitFor();
+    const box = (checked: boolean) =>
+      editor.page.locator(".sidebar .monaco-list-row", { hasText: /^left\.txt/ }).getByRole("checkbox", { checked });
+    await editor.pendingView();
+    await box(true).click();
+    await box(false).waitFor();
+    await new ConversationView(editor).card("1 of 2 files").waitFor({ state: "attached" });
     await editor.titleButton("Approve once").click();
     await session().results();
     await editor.notification("Your edits to two/left.txt were not used").waitFor();
@@ -107,6 +110,8 @@ describe("edits to another agent's proposal", () => {
     await editor.answer("Open my version", "left.txt");
     await editor.diff.getByText("friends").first().waitFor();
     assert.deepEqual([workspace.read("taken.txt"), workspace.read("left.txt")], ["friends\n", "old\n"]);
-    assert.equal(await (await editor.pendingView()).getByRole("treeitem").count(), 1);
+    const pending = await editor.pendingView();
+    await pending.getByText("Your version of left.txt").waitFor();
+    assert.equal(await pending.getByRole("treeitem").count(), 1);
   });
 });
