@@ -9,7 +9,8 @@ import { SecretFiles, type SecretFile } from "./files";
 import { KnownValues, type Range } from "./known-values";
 import { credentialsInUrls, secretsOfValue } from "./values";
 
-const MASKS = /\[secret:[\da-f]{8}\]/g;
+/** Also as a model may miscopy one, or escape it for a shell. */
+const MASKS = /\[?secret:(?:[\da-f]{6,10}|…)\\*\]/g;
 
 const filesByWorkspace = new WeakMap<LivePolicy, SecretFiles>();
 const secretsByRun = new WeakMap<RunPolicy, Secrets>();
@@ -75,7 +76,7 @@ export class Secrets {
 
   /** Puts values back into text for a file that now holds `held`. Throws on a mask for anything that it does not hold. */
   readonly restore = (text: string, held: string): string => {
-    if (!text.includes("[secret:")) return text;
+    if (!text.includes("secret:")) return text;
     if (masksIn(text).some((mask) => !this.hidden.has(mask))) this.mask(held);
     return text.replace(MASKS, (mask) => {
       if (held.includes(mask)) return mask;

@@ -26,6 +26,8 @@ const ORDINARY = [
   // What stands in for a value.
   /^(\$[A-Z_]+$|\$[{(]|#?\{.*\}$|<.*>$|%\w+%$|%[sd]$|\[secret:|your[ _-]|(change|replace)[ _-]?(me|this))/i,
 ];
+const MADE_UP_WORD = /^[a-z]{2,}(secret|passw(or)?d)[a-z]*$|^secret(pass|key|token|value)[a-z]*$/i;
+const USUAL_PASSWORD = /^(pass(word)?|secret|token|postgres|mysql|root|admin|guest|test|example|changeme)$/i;
 const LOCATION = /^([a-z][\w+.-]*:\/\/|(\.{1,2}|~)[/\\]|[A-Z]:\\|(\/[a-z._-]+){2}|[\w/.-]+\.(pem|key|json|p12)$)/;
 
 /** Whether letters, digits and cases alternate as they do in no word, version or model name. */
@@ -38,7 +40,7 @@ export function looksRandom(text: string): boolean {
 }
 
 function isOrdinary(value: string): boolean {
-  return value.length < MIN_LENGTH || ORDINARY.some((pattern) => pattern.test(value));
+  return value.length < MIN_LENGTH || (!MADE_UP_WORD.test(value) && ORDINARY.some((pattern) => pattern.test(value)));
 }
 
 function wordsOf(name: string): string {
@@ -58,10 +60,19 @@ export function credentialsInUrls(text: string): { at: number; value: string }[]
   ]);
 }
 
+/** A password that is a plain word is a secret only after its user's name. */
+function secretsOfUrls(text: string): string[] {
+  const logins = [...text.matchAll(USER_IN_URL)].filter(
+    ({ 1: user, 2: password = "" }) =>
+      /^[a-z\d]+$/i.test(password) && isOrdinary(password) && password !== user && !USUAL_PASSWORD.test(password),
+  );
+  return [...credentialsInUrls(text).map(({ value }) => value), ...logins.map(([login]) => login.slice(0, -1))];
+}
+
 /** The secrets in a named value. With `anyName`, a value that looks random is one whatever it is called. */
 export function secretsOfValue(name: string, value: string, anyName: boolean): string[] {
   if (value.includes("-----BEGIN ")) return keyLines(value);
-  const inside = [...credentialsInUrls(value).map((found) => found.value), ...secretsIn(value)];
+  const inside = [...secretsOfUrls(value), ...secretsIn(value)];
   const lines = value.split(/\n|\\n/).map((line) => line.trim());
   if (LOCATION.test(value)) {
     const parts = anyName && value.includes("://") ? value.split(/[/?&=#]/).slice(3) : [];
@@ -83,7 +94,7 @@ export function secretsOfFile(name: string, text: string): string[] {
       .filter(([key, value]) => isVariables || isNamedSecret(key) || /\b(basic|bearer) /i.test(value))
       .flatMap(([key, value]) => secretsOfValue(key, value, isVariables)),
     ...[...rest.matchAll(PASSWORD)].map((match) => match[1] ?? match[2] ?? match[3]!),
-    ...credentialsInUrls(rest).map(({ value }) => value),
+    ...secretsOfUrls(rest),
     ...alone.filter((line) => looksRandom(line) || line === rest.trim()),
   ].filter((value) => !isOrdinary(value));
 }

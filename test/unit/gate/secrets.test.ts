@@ -29,6 +29,8 @@ describe("the values of a secret file", () => {
     [".env", "REGION=us-east-1\nAUTH_URL=http://localhost:3000\nKEY_FILE=./a.pem\nTOKEN=${OTHER}\nAPI_KEY=\n", []],
     [".env", "AUTH_PROVIDER=google-oauth2\nAPI_KEY=your-key-here\nDB=postgres://postgres:postgres@db/shop\n", []],
     [".npmrc", `registry=https://a.example/\n//a.example:4873/:_authToken=${KEY}\n`, [KEY]],
+    ["config", "url = https://me:swordfish@a.example/x.git", ["me:swordfish"]],
+    [".env", "A_PASSWORD=supersecret\nB_PASSWORD=password", ["supersecret"]],
     [".netrc", "machine a.example login me password hunter22\n", ["hunter22"]],
     [".pgpass", "db:5432:shop:me:hunter22\n", ["hunter22"]],
     [".git-credentials", `https://me:hunter22@a.example\nhttps://${KEY}@b.example\n`, ["hunter22", KEY]],
@@ -175,6 +177,8 @@ describe("a mask from the model", () => {
       ["edit_file", { path: "todo.txt", old_string: "one", new_string: mask }],
       ["apply_patch", { patch: `*** Begin Patch\n*** Add File: new.txt\n+${mask}\n*** End Patch` }],
       ["execute_command", { command: `echo '${mask}' > a.js` }],
+      ["write_file", { path: "a.js", content: "[secret:…]" }],
+      ["execute_command", { command: `echo ${mask.replace(/[[\]]/g, "\\$&")} > a.js` }],
       ["execute_code", node(`fs.writeFileSync("a.js", "${mask}")`)],
     ] as const)
       assert.match(await failed(tool, args), /stands for a secret/);

@@ -56,7 +56,8 @@ describe("MCP servers", () => {
   it("passes only the variables that are named, and gives results as capped text", async () => {
     const box = await open({ all: { ...published("everything"), env: { TOKEN: "${env:KB_TOKEN}" } } });
     const variables = JSON.parse(await box.done("all_get-env"));
-    assert.equal(variables.TOKEN, "dummy-token");
+    assert.equal(box.gate.secrets.restore(variables.TOKEN, "dummy-token"), "dummy-token");
+    assert.notEqual(variables.TOKEN, "dummy-token");
     assert.ok(!("KB_TOKEN" in variables) && !("ANTHROPIC_API_KEY" in variables));
     assert.match(await box.done("all_get-tiny-image"), /\[image\/png content, not shown\.\]/);
     assert.match(await box.done("all_echo", { message: "x".repeat(60_000) }), /more characters not shown\.\]$/);
