@@ -14,8 +14,8 @@ export function repositoryTop(folder: string, resolver: Resolver): string | unde
 
 /** A repository has none until a file is added. In a worktree or a submodule, `.git` is a file. */
 export function hasIndex(top: string, resolver: Resolver): boolean {
-  const { entries } = resolver.listing(join(top, ".git"));
-  return entries.length === 0 || entries.some(({ name }) => name === "index");
+  const isFolder = resolver.listing(top).notable.some(({ name, kind }) => name === ".git" && kind === "folder");
+  return !isFolder || resolver.listing(join(top, ".git")).entries.some(({ name }) => name === "index");
 }
 
 /** What git prints, split at null characters; `undefined` where it fails. */

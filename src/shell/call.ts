@@ -152,7 +152,7 @@ export class Call {
       const found = this.findings.mention(each, this.folder);
       if (!found) continue;
       const isOutside = !rootOf(found.real, resolver);
-      if (this.power !== "known") this.mentioned.push({ word, path: found });
+      this.mentioned.push({ word, path: found });
       if (isOutside && (found.stats || SYSTEM_TREE.test(found.real))) (this.outside ??= []).push(found.real);
     }
   }

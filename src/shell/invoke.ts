@@ -7,7 +7,7 @@ import { isSecretName } from "../policy/secret-text";
 import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words";
 import { Call, type Site, type Stream } from "./call";
 import { namesIn, parseWords, type Parsed } from "./options";
-import { isDryRun, mayRehearse, pinPowers, pinTasks } from "./pins";
+import { isDryRun, mayRehearse, pinPowers } from "./pins";
 import type { Program, Role } from "./program";
 import { programNamed } from "./programs";
 import { noteEnvironment } from "./programs/environment-printers";
@@ -109,10 +109,9 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   // A grant that stopped short of a subcommand would cover them all.
   if (commands && !isUnlisted && (call.operands.length === 0 || !refine)) call.named = Infinity;
   program.guard?.(call);
-  if (isUnlisted) pinTasks(call);
-  else refine?.(call);
+  if (!isUnlisted) refine?.(call);
   if (call.power !== "known") {
-    pinPowers(call);
+    pinPowers(call, isUnlisted === true);
     noteEnvironment(call);
   }
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);

@@ -28,10 +28,12 @@ function freeWords({ words, parsed }: Call): number[] {
   return [...words.keys()].filter((at) => !taken.has(at));
 }
 
-/** For a program whose operands may choose what it does. */
-export function pinTasks(call: Call): void {
+/** The operands of a script or of an unknown program may choose what it does, as may those that a program passes on. */
+function pinTasks(call: Call, isUnlisted: boolean): void {
   const { words, parsed } = call;
-  for (const at of parsed.operands) if (TASK_NAME.test(words[at]!) && POWER_TASK.test(words[at]!)) call.pin(at);
+  const from = isUnlisted || parsed.operands[0]! < call.named ? 0 : (parsed.separator ?? Infinity);
+  for (const at of parsed.operands)
+    if (at > from && TASK_NAME.test(words[at]!) && POWER_TASK.test(words[at]!)) call.pin(at);
 }
 
 /** Each operand may name a package, and so code that nobody approved. */
@@ -39,8 +41,9 @@ export function pinOperands(call: Call): void {
   for (const at of call.parsed.operands) call.pin(at);
 }
 
-export function pinPowers(call: Call): void {
+export function pinPowers(call: Call, isUnlisted: boolean): void {
   const { words, parsed } = call;
+  pinTasks(call, isUnlisted);
   const command = [parsed.path.at(-1)!, ...(parsed.program.operands ? [] : parsed.operands.slice(0, 1))];
   if (command.some((at) => at > 0 && ADDS_PACKAGES.test(words[at]!))) pinOperands(call);
   let rehearses = false;
@@ -68,6 +71,8 @@ export function mayRehearse(call: Call): boolean {
   return (
     isDryRun(call) ||
     options.some((at) => (!listed.has(at) || words[at]!.startsWith("--")) && MAY_REHEARSE.test(words[at]!)) ||
+    // As in Ansible.
+    unlisted.some((at) => words[at] === "-C") ||
     (isPowerful && unlisted.length > 0)
   );
 }

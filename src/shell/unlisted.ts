@@ -11,6 +11,7 @@ const DESTROYING_COMMAND = new RegExp(`^(${DESTROYING})$`);
 /** These lead to subcommands of their own, as in `prisma db pull`. */
 const GROUP =
   /^(db|database|migrate|migrations?|schema|env|config|secrets?|auth|cache|projects?|apps?|functions?|domains?|dns|storage|volumes?|clusters?|stack|state|plugins?|users?|keys?|repo|kv|d1|r2|pages|alias|jobs?|services?|releases?)$/;
+const READING_COMMAND = /^(list|ls|get|show|view|status|info|describe|inspect|logs?|diff|search|pull|retrieve)$/;
 const CODE_OPTION = /^(-[ce]|--?(command|cmd|eval|exec|execute|script|code))$/;
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const MAX_SUBCOMMAND_DEPTH = 3;
@@ -29,8 +30,11 @@ export function nameUnlisted(call: Call): void {
   // `tool --help` says nothing of what else the tool can do.
   else call.named = Math.max(call.named, parsed.operands[0] ?? words.length);
   if (GROUP.test(first) && SUBCOMMAND.test(operands[1] ?? "")) call.nameUpTo(1);
-  // A program that was approved bare may have any number of subcommands.
-  call.closed = words.length === 1 || (GROUP.test(first) && operands.length === 1);
+  // `tool customers list` says nothing of `tool customers create`.
+  const verb = operands.slice(0, MAX_SUBCOMMAND_DEPTH).findIndex((word) => READING_COMMAND.test(word));
+  if (verb > 0 && SUBCOMMAND.test(first)) call.nameUpTo(verb);
+  // A program that was approved without a subcommand may have any number of them.
+  call.closed = operands.length === 0 || (GROUP.test(first) && operands.length === 1);
   for (const word of operands.slice(0, MAX_SUBCOMMAND_DEPTH)) if (DESTROYING_COMMAND.test(word)) call.force(word);
   for (const { name, at, value = words[at + 1] ?? "" } of parsed.options) {
     if (CODE_OPTION.test(name) && /[\s(;]/.test(value)) call.force(words[at]!);

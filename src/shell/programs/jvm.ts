@@ -32,7 +32,7 @@ function isMavenCheck(goal: string): boolean {
 export const JVM: Table = {
   "gradle gradlew": {
     ...NAMED,
-    flags: "-q -i -s -S -w -d -m",
+    flags: "-q -i -s -S -w -d",
     data: "--tests -x --exclude-task --console --warning-mode --max-workers -D --system-prop -P --project-prop",
     mentions: "-I --init-script -b --build-file -c --settings-file -g --gradle-user-home --include-build",
     enters: "-p --project-dir",

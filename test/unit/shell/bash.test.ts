@@ -134,7 +134,7 @@ const CASES: Record<string, Record<string, string>> = {
     "cat() { regen; }; cat a; command cat b": "run(regen); reads b",
   },
   "programs that no table has": {
-    "regen --all": "run(regen --all *)",
+    "regen --all": "run(regen --all)",
     "regen todo.txt": "run(regen *)",
     "regen sync --from=.env": "reads .env; run(regen sync *)",
     "regen sync --force": "forced --force",

@@ -84,7 +84,7 @@ describe("git, by the state of the repository", () => {
     );
   });
 
-  const showing = ["diff", "diff HEAD", "diff .", "-C lib diff", "status -vv", "grep key", "diff --stat -p", "add -p"];
+  const showing = ["diff", "diff HEAD", "diff 'HEAD^{/a*}'", "diff HEAD :/lib :/.", "diff .", "-C lib diff", "status -vv", "grep key", "diff --stat -p", "add -p"];
   const keeping = ["commit -am a", "commit -m a .", "add -u", "add .", "stash"];
   const staged = ["diff --cached", "status -v", "commit -m a", "commit -v --dry-run"];
   const never = [

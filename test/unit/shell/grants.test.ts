@@ -25,9 +25,9 @@ describe("commands, rules and grants", () => {
       ["gh pr list", ["@forge-read"], ["git fetch origin"], ["gh pr close 1", "gh api -X DELETE repos/a/b"]],
       [
         "/opt/acme/bin/sync --all",
-        ["run(/opt/acme/bin/sync --all *)"],
-        ["/opt/acme/bin/sync --all -v"],
-        ["sync --all", "/opt/acme/bin/sync --all --force"],
+        ["run(/opt/acme/bin/sync --all)"],
+        ["/opt/acme/bin/sync --all | wc -l"],
+        ["sync --all", "/opt/acme/bin/sync --all users", "/opt/acme/bin/sync --all --force"],
       ],
       ["regen", ["run(regen)"], ["regen"], ["regen everything"]],
       [

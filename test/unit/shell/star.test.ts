@@ -27,6 +27,8 @@ describe("a * in a rule", () => {
     ["ansible-playbook site.yml --check", "ansible-playbook site.yml"],
     ["node tools/sync.js --dryRun", "node tools/sync.js"],
     ["tools/deploy.sh -x", "tools/deploy.sh"],
+    ["ansible-playbook todo.txt -C", "ansible-playbook todo.txt"],
+    ["gradle publish -m", "gradle publish"],
     ["helm upgrade a b --dry-run", "helm upgrade a b"],
   ] as const) {
     it(`is not granted for ${rehearsal}`, () => {
@@ -68,6 +70,10 @@ describe("a * in a rule", () => {
     ["pnpm install --frozen-lockfile", "run(pnpm install *)", ["--offline"], ["left-pad", "-D left-pad", "-C ../me"]],
     ["pip install -r todo.txt", "run(pip install *)", [], ["other", "-r README.md"]],
     ["go get example.com/a", "run(go get *)", [], ["example.com/b"]],
+    ["bash tools/make.sh a", "run(bash tools/make.sh *)", ["b"], ["deploy", "../a"]],
+    ["cargo run", "run(cargo run *)", ["-- list"], ["-- deploy", "-- ../a"]],
+    ["git push origin a", "run(git push *)", ["-u origin release"], ["--tags", "--all"]],
+    ["stripe customers list", "run(stripe customers list *)", ["--limit 3"], ["--live"]],
     ["conda install a", "run(conda install *)", [], ["b"]],
     ["node tools/a.js list", "run(node tools/a.js *)", ["show a"], ["deploy", "db:drop", "--force", "--publish"]],
     ["npm run dev", "run(npm run *)", ["dev -- --port 1"], ["deploy", "dev -- --clear"]],
@@ -83,6 +89,10 @@ describe("a * in a rule", () => {
       assert.deepEqual(allowed([approved, ...lines], { allow }), [approved, ...passes.map(whole)]);
     });
   }
+
+  it("is granted only after the verb that reads", () => {
+    assert.deepEqual(project.command("stripe customers list").always, ["run(stripe customers list *)"]);
+  });
 
   it("covers no patch that the line itself makes", () => {
     const lines = [

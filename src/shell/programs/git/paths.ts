@@ -15,6 +15,7 @@ export const TRACKED: Search = { committed: true, ignoreFiles: [".gitignore"] };
 
 const MAGIC = /^:(?:\(([^)]*)\)|([/!^]*):?)/;
 const GLOB = /[*?[\\]/;
+const REVISION_SYNTAX = /[@^]\{|^:\/./;
 const UNANCHORED = /^\.{0,2}\//;
 const MAX_COLONS = 6;
 
@@ -28,9 +29,8 @@ export function isPathspec(call: Call, word: string): boolean {
 /** The operands that are paths, and not revisions. */
 export function pathspecsOf(call: Call): string[] {
   const { operands, separator } = call.parsed;
-  const isPath = (at: number): boolean =>
-    at > (separator ?? Infinity) || (!isComputed(call.words[at]!) && isPathspec(call, call.words[at]!));
-  return operands.filter(isPath).map((at) => call.words[at]!);
+  if (separator !== undefined) return call.operands.filter((_, index) => operands[index]! > separator);
+  return call.operands.filter((word) => !isComputed(word) && !REVISION_SYNTAX.test(word) && isPathspec(call, word));
 }
 
 export function excludes(word: string): boolean {

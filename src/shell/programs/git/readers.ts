@@ -70,9 +70,11 @@ function diff(call: Call): void {
   showsOperands(call);
   const pathspecs = pathspecsOf(call);
   const revisions = call.operands.filter((word) => !pathspecs.includes(word));
-  const comparesCommits = revisions.some((word) => /\.\.|\^!$/.test(word)) || revisions.length > 1;
+  // A word that starts with a colon may be a path after all.
+  const commits = revisions.filter((word) => !word.startsWith(":"));
+  const comparesCommits = commits.length > 1 || commits.some((word) => /^[^{]*\.\.|\^!$/.test(word));
   if (!comparesCommits && printsPatch(call, true))
-    exposesChanges(call, { pathspecs, onlyStaged: has(call, "--cached --staged") });
+    exposesChanges(call, { pathspecs: commits.length < revisions.length ? [] : pathspecs, onlyStaged: has(call, "--cached --staged") });
 }
 
 function status(call: Call): void {

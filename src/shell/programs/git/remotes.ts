@@ -84,6 +84,8 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     forces: "-f --force --force-with-lease -d --delete --mirror --prune --no-verify --receive-pack --exec --repo",
     refine(call) {
       contacts(call, "send", call.operands[0]);
+      // A tag often starts a release.
+      for (const { name, at } of call.parsed.options) if (/^--(ta|fol|al|br)/.test(name)) call.pin(at);
       for (const refspec of call.operands.slice(1)) if (/^[+:]/.test(refspec)) call.force(refspec);
     },
     examples: {

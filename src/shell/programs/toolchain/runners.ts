@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, parentOf, rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
-import { pinTasks } from "../../pins";
 import { lookUp, type Options, type Program, type Table } from "../../program";
 import { NAMED, runsAside, type Tool } from "../group";
 import { needOfTask } from "../host-bound";
@@ -57,7 +56,6 @@ export function runFile(call: Call): void {
   else forceUnlistedBefore(call, call.parsed.operands[0]!);
   call.needs ??= needOfTask(script ?? "");
   call.nameUpTo(0);
-  pinTasks(call);
 }
 
 /** `inline` are its options that give code, or load some before the script. */

@@ -1,6 +1,5 @@
 import { isUnknown, NUMBER } from "../../../policy/words";
 import { EXTENDING_OPTION, type Call } from "../../call";
-import { pinTasks } from "../../pins";
 import type { Program } from "../../program";
 import { NAMED, type Tool } from "../group";
 import { needOfTask } from "../host-bound";
@@ -47,7 +46,6 @@ export function runScript(call: Call): void {
   call.power = isCheckName(name) ? "@checks" : "named";
   call.needs ??= needOfTask(name);
   call.nameUpTo(0);
-  pinTasks(call);
   forceForeign(call);
   forceUnlistedBefore(call, call.parsed.operands[0]!);
   judgePassed(call, args);
@@ -58,7 +56,6 @@ export const SCRIPT: Tool = { ...NAMED, ordered: true, refine: runScript };
 /** Each of `targets` runs; with none, a default that is taken for a build. A grant covers the first alone. */
 export function runTargets(call: Call, targets: readonly string[], isCheck = isCheckName): void {
   const [first, ...further] = targets;
-  pinTasks(call);
   forceForeign(call);
   for (const target of targets) call.needs ??= needOfTask(target);
   if (targets.some(isUnknown)) return call.unknown("runs a task that is known only when it runs");
