@@ -123,7 +123,7 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
   const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
   return call.effects.map((effect): Finding => {
     const denying = denied ?? policy.deny.forEffect(effect);
-    if (denying) return byRule("deny", denying);
+    if (denying) return byRule("deny", denying, denied ? "" : redirectAdvice(effect, policy.deny));
     if (policy.refusesCritical && riskWithin(effect, call, policy) === "critical") {
       return { decision: "deny", because: "a presentation refuses critical calls" };
     }
@@ -226,6 +226,13 @@ function isInAnother(root: FilePath, { real }: FilePath, places: Places): boolea
   return below(root.real, real, places.ignoresCase) === undefined && rootOf(real, places) !== undefined;
 }
 
-function byRule(decision: Decision, entry: RuleEntry): Finding {
-  return { decision, entry, because: `${decision} rule ${entry.rule}${entry.source ? ` in ${entry.source}` : ""}` };
+/** For a request that is denied only for where it may be sent on to. */
+function redirectAdvice(effect: Effect, deny: RuleSet): string {
+  const isOnward = "host" in effect && !deny.forEffect({ ...effect, followsRedirects: false });
+  return isOnward ? "; a redirect may lead there, so follow none, or use web_fetch" : "";
+}
+
+function byRule(decision: Decision, entry: RuleEntry, advice = ""): Finding {
+  const source = entry.source ? ` in ${entry.source}` : "";
+  return { decision, entry, because: `${decision} rule ${entry.rule}${source}${advice}` };
 }

@@ -79,12 +79,25 @@ describe("git, by the state of the repository", () => {
       git checkout -qb old; git rm -q .gitignore; git commit -qm b; git checkout -q main`);
     const rest = "git add -A && git commit -m x && git show";
     expect(
-      ["checkout old", "merge old", "cherry-pick old", "mv .gitignore a"].map((words) => `git ${words} && ${rest}`),
+      ["checkout old", "merge old", "cherry-pick old", "mv .gitignore a", "stash -u"].map(
+        (words) => `git ${words} && ${rest}`,
+      ),
       [rest, `git checkout fine && ${rest}`, `${rest} && git checkout old`],
     );
   });
 
-  const showing = ["diff", "diff HEAD", "diff 'HEAD^{/a*}'", "diff HEAD :/lib :/.", "diff .", "-C lib diff", "status -vv", "grep key", "diff --stat -p", "add -p"];
+  const showing = [
+    "diff",
+    "diff HEAD",
+    "diff 'HEAD^{/a*}'",
+    "diff HEAD :/lib :/.",
+    "diff .",
+    "-C lib diff",
+    "status -vv",
+    "grep key",
+    "diff --stat -p",
+    "add -p",
+  ];
   const keeping = ["commit -am a", "commit -m a .", "add -u", "add .", "stash"];
   const staged = ["diff --cached", "status -v", "commit -m a", "commit -v --dry-run"];
   const never = [

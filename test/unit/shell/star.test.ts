@@ -132,6 +132,13 @@ describe("a client that follows redirects", () => {
     assert.equal(decide("curl -Ld a", { deny: ["send(example.org)"] }), "deny");
   });
 
+  it("is told how to go on", () => {
+    const because = (host: string) =>
+      project.command(`curl -L ${host}`, { deny: ["fetch(example.org)"] }).reasons[0].because;
+    assert.match(because("example.com"), /follow none, or use web_fetch$/);
+    assert.equal(because("example.org"), "deny rule fetch(example.org)");
+  });
+
   it("is allowed where it follows none, or no rule is against a host", () => {
     for (const line of ["curl -s", "curl -L --max-redirs 0", "wget -O- --max-redirect=0"])
       assert.equal(decide(line, { deny: ["fetch(example.org)"] }), "allow", line);

@@ -90,7 +90,11 @@ function add(call: Call): void {
 function stash(call: Call): void {
   forceUnlisted(call);
   exposesChanges(call, { keeps: true });
-  if (has(call, "-u --include-untracked")) takesIn(call, [":/"]);
+  if (has(call, "-u --include-untracked")) {
+    takesIn(call, [":/"]);
+    // It may take a new one away.
+    call.findings.rewrites(".gitignore");
+  }
   bringsFiles(call, { trees: ["HEAD"] });
 }
 

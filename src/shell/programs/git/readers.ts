@@ -74,7 +74,10 @@ function diff(call: Call): void {
   const commits = revisions.filter((word) => !word.startsWith(":"));
   const comparesCommits = commits.length > 1 || commits.some((word) => /^[^{]*\.\.|\^!$/.test(word));
   if (!comparesCommits && printsPatch(call, true))
-    exposesChanges(call, { pathspecs: commits.length < revisions.length ? [] : pathspecs, onlyStaged: has(call, "--cached --staged") });
+    exposesChanges(call, {
+      pathspecs: commits.length < revisions.length ? [] : pathspecs,
+      onlyStaged: has(call, "--cached --staged"),
+    });
 }
 
 function status(call: Call): void {
