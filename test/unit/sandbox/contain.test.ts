@@ -208,7 +208,7 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     };
     setVariables({ ...secrets, RUST_LOG: "debug", SSH_AUTH_SOCK: "/hush" });
     const output = await open().output("env; tr '\\0' '\\n' < /proc/1/environ");
-    assert.doesNotMatch(output, /hush/);
+    assert.doesNotMatch(output, /\[secret:|hush/);
     assert.match(output, /^RUST_LOG=debug$/m);
   });
 
