@@ -76,13 +76,23 @@ export class Assent {
     return new (await import("../changes/journal")).Journal({ folder: this.storeFolder, run, roots, documents });
   }
 
-  /** Rolls back a change that a crash left half written. */
+  /** Rolls back a change that a crash left half written, and records a command that it cut off. */
   async recover(): Promise<void> {
     if (needsRecovery(this.storeFolder)) await (await import("../changes/journal")).recover(this.storeFolder);
   }
 
   earlierRuns(): RunSummary[] {
     return earlierRuns(this.storeFolder);
+  }
+
+  /** The run with the newest undo that was not taken back. */
+  async lastUndoneRun(): Promise<RunSummary | undefined> {
+    const undone: { run: RunSummary; at: number }[] = [];
+    for (const run of this.earlierRuns()) {
+      const last = (await this.journalOf(run.id)).lastUndo();
+      if (last) undone.push({ run, at: last.at });
+    }
+    return undone.sort((a, b) => b.at - a.at)[0]?.run;
   }
 
   abandonedRun(): string | undefined {

@@ -10,6 +10,7 @@ import { OutsideAgent } from "../bridges/acp/outside-agent";
 import { Journal, recover } from "../changes/journal";
 import type { LivePolicy } from "../config/live-policy";
 import { RunPolicy } from "../config/run-policy";
+import { BeyondUndo } from "../gate/beyond-undo";
 import { Gate, type GateOptions } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
@@ -44,6 +45,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private readonly shown = new Rows();
   private readonly transcript: Transcript;
   private readonly policy: RunPolicy;
+  private readonly beyondUndo: BeyondUndo;
   private lifetime = new AbortController();
   /** Kept between follow-ups, with their background jobs. */
   private tools: { readonly hasSandbox: boolean; readonly all: Tool[] } | undefined;
@@ -71,6 +73,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       (entry) => void (this.isClosed || file.append(entry)),
       (event) => this.show(event),
     );
+    this.beyondUndo = new BeyondUndo(roots[0] ?? "", (text) => this.transcript.show({ type: "notice", text }));
     this.catchUp();
     this.policy = new RunPolicy(workbench.policy);
   }
@@ -204,7 +207,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   private async prepare(model: Model | undefined, signal: AbortSignal): Promise<() => Promise<void>> {
-    const { workbench, transcript, policy, journal } = this;
+    const { workbench, transcript, policy, journal, beyondUndo } = this;
     const { host, policy: live, storeFolder, backends } = workbench;
     const { roots, documents, ripgrep, approver, dryRun } = host;
     await recover(storeFolder);
@@ -216,7 +219,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     policy.useSandbox(hasSandbox);
     const environment = { roots, home, store, hasSandbox, documents, ripgrep, lifetime: signal };
     const overseen = oversight(this.id, policy, approver, backends, storeFolder);
-    const options: GateOptions = { ...overseen, ledger: transcript, signal, journal, documents, dryRun };
+    const options: GateOptions = { ...overseen, ledger: transcript, signal, journal, beyondUndo, documents, dryRun };
     if (this.agent !== undefined) {
       const outside = (this.outside ??= new OutsideAgent(transcript, environment));
       return () => outside.takeTurn(options);

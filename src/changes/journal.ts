@@ -6,17 +6,32 @@ import { writeFailure } from "../store/write-failures";
 import type { Documents } from "./documents";
 import { cellsOf } from "./notebook";
 import { describeState } from "./snapshot";
-import { CommandWatch, mayChangeFiles } from "./undo/command-watch";
-import { type Repository, repositoryOf } from "./undo/git-view";
-import { byPath, changesIn, gapsIn, isOfFolder, type Scope, undoableCalls, type Undo, undosIn } from "./undo/history";
-import { Keeper, type Limits, LIMITS } from "./undo/keeper";
+import { type Kept, sameKept } from "./undo/blobs";
+import { CommandWatch, recoverWatches } from "./undo/command-watch";
+import { Copies } from "./undo/copies";
+import { describeRef } from "./undo/git-refs";
+import {
+  byPath,
+  changesIn,
+  gapsIn,
+  isOfFolder,
+  lastUndoIn,
+  type Scope,
+  undoableCalls,
+  type Undo,
+  undosIn,
+} from "./undo/history";
+import { type Limits, LIMITS } from "./undo/limits";
+import { tellWatches } from "./undo/other-writers";
 import { planUndo, type Resolution } from "./undo/plan-undo";
 import { prune } from "./undo/prune";
-import { type Change, type Entry, type Kept, RunStore, sameKept } from "./undo/run-store";
-import { type Plan, transact } from "./undo/transaction";
+import { Repositories } from "./undo/repositories";
+import { type Entry, RunStore } from "./undo/run-store";
+import { mayChangeFiles, type SurveyOptions, type Uncovered } from "./undo/survey";
+import { type Plan, recoverApplies, transact } from "./undo/transaction";
+import { isOfRef, undoRefs } from "./undo/undo-refs";
 
-export { recover } from "./undo/transaction";
-export type { Scope };
+export type { Scope, Uncovered };
 
 export interface JournalOptions {
   /** The workspace's store. */
@@ -31,6 +46,8 @@ export interface JournalOptions {
 export interface ChangedFile {
   readonly path: string;
   readonly status: "created" | "changed" | "deleted";
+  /** It changed while a command ran that did not name it, so someone else may have changed it. */
+  readonly isUnattributed: boolean;
   /** Readable forms, as in a proposed change; `undefined` where there is no file. */
   texts(): Promise<{ before: string | undefined; after: string | undefined }>;
 }
@@ -41,12 +58,32 @@ export interface UndoResult {
   readonly restored: readonly string[];
   /** Files with later edits that overlap. If there are any, nothing was written. */
   readonly conflicts: readonly string[];
-  /** What undo does not cover, worded for the user. */
+  /** What stays lost or changed, worded for the user. */
   readonly missed: readonly string[];
+  /** What undo leaves alone, where nothing is known to be lost. */
+  readonly notes: readonly string[];
 }
 
-const UNFINISHED = "A command is still running or was cut off, so what it changed is not recorded.";
-const PRUNE_EVERY_BYTES = 16 * 1024 * 1024;
+/** A command, or any other tool that may change files, that is about to run. */
+export interface Recording {
+  /** What it could change that undo could not take back. */
+  readonly uncovered: readonly Uncovered[];
+  /**
+   * Runs it, and records what it changed. That ends after the result is returned; whatever uses a journal next waits
+   * for it. An action that leaves a job behind passes that job's end to `outlast`.
+   */
+  around<T>(call: string, action: (outlast: (ended: Promise<unknown>) => void) => Promise<T>): Promise<T>;
+  /** For a command that will not run after all. It does nothing once `around` was called. */
+  cancel(): void;
+}
+
+interface WatchedJob {
+  readonly call: string;
+  readonly effects: readonly Effect[];
+  watch: CommandWatch;
+}
+
+const PRUNE_EVERY_BYTES = 64 * 1024 * 1024;
 
 // Each lazy bundle has its own copy of this module, and all must wait in one line.
 const LAST_TURN = Symbol.for("assent.journal.lastTurn");
@@ -59,69 +96,70 @@ function inTurn<T>(work: () => Promise<T> | T): Promise<T> {
   return turn;
 }
 
+/** Rolls back each apply that a dead process left half done, and records each command that it left running. */
+export function recover(folder: string): Promise<void> {
+  return inTurn(async () => {
+    await recoverApplies(folder);
+    await recoverWatches(folder);
+  });
+}
+
 /** One run's undo journal. */
 export class Journal extends EventEmitter<{ undone: [] }> {
   private readonly store: RunStore;
-  private readonly keeper: Keeper;
-  private readonly repositories = new Map<string, Repository>();
-  /** For each running command, what other calls have made of files meanwhile. */
-  private readonly running = new Set<Map<string, Kept>>();
+  private readonly surveying: SurveyOptions;
+  private readonly jobs = new Set<WatchedJob>();
   private prunedAt = -Infinity;
 
   constructor(private readonly options: JournalOptions) {
     super();
-    this.store = new RunStore(options.folder, options.run);
-    this.keeper = new Keeper(this.store, { ...LIMITS, ...options.limits });
+    const { folder, run, roots, limits } = options;
+    this.store = new RunStore(folder, run);
+    this.surveying = {
+      storeFolder: folder,
+      repositories: new Repositories(roots),
+      limits: { ...LIMITS, ...limits },
+      tooLarge: new Map(),
+    };
   }
 
   /** Makes the planned writes, whole or not at all, and records them. */
   write(plan: () => Promise<Plan>): Promise<void> {
-    return inTurn(async () => this.recorded(await transact(await plan(), this.store, this.options.documents)));
+    return inTurn(async () => this.apply(await plan()));
   }
 
-  /**
-   * Runs an approved command, or any other tool that may change files, and records what it changed. The recording
-   * ends after the result is returned; whatever uses a journal next waits for it.
-   */
-  async around<T>(call: string, effects: readonly Effect[], action: () => Promise<T>): Promise<T> {
-    if (!mayChangeFiles(effects)) return action();
-    const [id, watch, meanwhile] = [randomUUID(), new CommandWatch(this.keeper), new Map<string, Kept>()];
-    await inTurn(async () => {
-      try {
-        await watch.start(effects, () => this.findRepositories());
-        this.store.append({ id, changes: [], gaps: [{ call, text: UNFINISHED }] });
-      } catch (error) {
-        watch.dispose();
-        const why = messageOf(writeFailure(this.store.path, error));
-        throw new Error(`It did not run, since it could not be undone. ${why}`, { cause: error });
-      }
-      this.running.add(meanwhile);
-    });
-    try {
-      return await action();
-    } finally {
-      // If this fails, the first line stays and says so.
-      void inTurn(async () => {
-        this.running.delete(meanwhile);
-        const changes = (await watch.finish())
-          .map((found, index) => {
-            return { ...found, before: meanwhile.get(found.path) ?? found.before, id: `${id}.${index}`, call };
-          })
-          .filter(({ before, after }) => !sameKept(before, after));
-        this.store.append({ id, changes, gaps: watch.gaps.map((text) => ({ call, text })) });
-        this.recorded(changes);
-      }).catch(() => undefined);
-    }
+  /** Looks at what a call could change. The call should follow at once, or the recording be cancelled. */
+  async prepare(effects: readonly Effect[]): Promise<Recording> {
+    if (!mayChangeFiles(effects)) return { uncovered: [], around: (_, action) => action(() => undefined), cancel() {} };
+    const watch = await this.orRefuse(() => CommandWatch.open(this.store, effects, this.surveying));
+    let isUsed = false;
+    return {
+      uncovered: watch.uncovered,
+      cancel: () => void (isUsed || this.finish(watch)),
+      around: async (call, action) => {
+        isUsed = true;
+        const job = { call, effects, watch };
+        let ended: Promise<unknown> | undefined;
+        try {
+          await this.orRefuse(() => watch.start(call));
+          return await action((end) => void (ended = end));
+        } finally {
+          if (ended) this.watchUntil(job, ended);
+          else this.finish(watch);
+        }
+      },
+    };
   }
 
   /** The ids of the calls that changed something that is not undone yet, oldest first. */
   async undoable(): Promise<string[]> {
-    return undoableCalls(await this.entries());
+    const jobs = [...this.jobs].map(({ call }) => call);
+    return [...new Set([...undoableCalls(await inTurn(() => this.store.entries())), ...jobs])];
   }
 
   /** The same calls, each with the paths that it changed. */
   async paths(): Promise<{ call: string; paths: string[] }[]> {
-    const entries = await this.entries();
+    const entries = await inTurn(() => this.entriesUpToNow());
     const changes = changesIn(entries, {});
     return undoableCalls(entries).map((call) => {
       const own = changes.filter((change) => change.call === call);
@@ -135,70 +173,123 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     return undosIn(this.store.entries());
   }
 
-  /** The files that were changed and are not undone yet, and what else may have been changed. */
-  async changed(scope: Scope = {}): Promise<{ files: ChangedFile[]; missed: string[] }> {
-    const entries = await this.entries();
-    const missed = gapsIn(entries, scope);
-    const files = [...byPath(changesIn(entries, scope))].flatMap(([path, own]): ChangedFile[] => {
+  /** The newest undo that was not taken back. */
+  lastUndo(): Undo | undefined {
+    return lastUndoIn(this.store.entries());
+  }
+
+  /** The files that were changed and are not undone yet, those that git ignores last; and what else may have been. */
+  async changed(scope: Scope = {}): Promise<{ files: ChangedFile[] } & Pick<UndoResult, "missed" | "notes">> {
+    const entries = await inTurn(() => this.entriesUpToNow());
+    const { missed, notes } = gapsIn(entries, scope);
+    const groups = [...byPath(changesIn(entries, scope))].sort(
+      ([a, [one]], [b, [other]]) =>
+        Number(one!.ignored ?? false) - Number(other!.ignored ?? false) || a.localeCompare(b),
+    );
+    const files = groups.flatMap(([path, own]): ChangedFile[] => {
       const [{ before }, { after }] = [own[0]!, own.at(-1)!];
-      if (isOfFolder({ before, after }) || sameKept(before, after)) return [];
+      // Undo leaves a new branch or stash entry alone.
+      if (isOfFolder({ before, after }) || sameKept(before, after) || after.kind === "ref") return [];
       if (before.kind === "lost") missed.push(`${path} cannot be undone: ${before.why}.`);
       const status = before.kind === "absent" ? "created" : after.kind === "absent" ? "deleted" : "changed";
       const texts: ChangedFile["texts"] = async () => ({
         before: await this.readable(path, before),
         after: await this.readable(path, after),
       });
-      return [{ path, status, texts }];
+      return [{ path, status, isUnattributed: own.some(({ named }) => named === false), texts }];
     });
-    return { files: files.sort((a, b) => a.path.localeCompare(b.path)), missed };
+    return { files, missed, notes };
+  }
+
+  /** The files in which later edits overlap with what an undo would take back. It writes nothing. */
+  conflicts(scope: Scope = {}, resolution: Resolution = {}): Promise<readonly string[]> {
+    return inTurn(async () => {
+      const changes = changesIn(await this.entriesUpToNow(), scope).filter((change) => !isOfRef(change));
+      return (await planUndo("", changes, resolution, this.store.blobs, this.options.documents)).conflicts;
+    });
   }
 
   /** Takes changes back and keeps later edits. Where those overlap it writes nothing, until `resolution` names them. */
   undo(scope: Scope = {}, resolution: Resolution = {}): Promise<UndoResult> {
     const { store, options } = this;
     return inTurn(async () => {
-      const [call, entries] = [`undo.${randomUUID().replaceAll("-", "")}`, store.entries()];
-      const plan = await planUndo(call, changesIn(entries, scope), resolution, store, options.documents);
-      const result = { call, conflicts: plan.conflicts, missed: [...plan.missed, ...gapsIn(entries, scope)] };
-      if (plan.conflicts.length > 0) return { ...result, restored: [] };
-      this.recorded(await transact(plan, store, options.documents));
+      const [call, entries] = [`undo.${randomUUID().replaceAll("-", "")}`, await this.entriesUpToNow()];
+      const [changes, gaps] = [changesIn(entries, scope), gapsIn(entries, scope)];
+      const ofFiles = changes.filter((change) => !isOfRef(change));
+      let plan = await planUndo(call, ofFiles, resolution, store.blobs, options.documents);
+      if (plan.conflicts.length > 0) return { ...gaps, call, conflicts: plan.conflicts, restored: [] };
+      // The stash comes first: work that was popped from it must be back there before it leaves the files.
+      const refs = await undoRefs(call, changes, resolution.skip ?? [], store);
+      if (refs.mustStay.length > 0) {
+        const skip = [...(resolution.skip ?? []), ...refs.mustStay];
+        plan = await planUndo(call, ofFiles, { ...resolution, skip }, store.blobs, options.documents);
+      }
+      await this.apply(plan);
       this.emit("undone");
       const files = plan.writes.filter(({ before, after }) => before.kind !== "folder" && after.kind !== "folder");
-      return { ...result, restored: (files.length > 0 ? files : plan.writes).map(({ path }) => path).sort() };
+      const written = (files.length > 0 ? files : plan.writes).map(({ path }) => path);
+      const missed = [...refs.missed, ...plan.missed, ...gaps.missed];
+      return { call, conflicts: [], restored: [...written, ...refs.restored].sort(), missed, notes: gaps.notes };
     });
   }
 
-  private entries(): Promise<Entry[]> {
-    return inTurn(() => this.store.entries());
+  private async apply(plan: Plan): Promise<void> {
+    const { store, options } = this;
+    const since = Date.now();
+    const changes = await transact(plan, store, options.documents);
+    tellWatches(
+      store.folder,
+      changes.map((change) => ({ ...change, since })),
+      store.blobs,
+    );
+    this.tidyUp();
   }
 
-  private recorded(changes: readonly Change[]): void {
-    for (const meanwhile of this.running) for (const { path, after } of changes) meanwhile.set(path, after);
-    const { totalBytes } = this.keeper.limits;
-    if (this.store.written - this.prunedAt < Math.min(PRUNE_EVERY_BYTES, totalBytes / 32)) return;
-    this.prunedAt = this.store.written;
-    // A failure to tidy up is no failure of the change.
-    void inTurn(() => prune(this.store, totalBytes)).catch(() => undefined);
+  private orRefuse<T>(step: () => Promise<T>): Promise<T> {
+    return inTurn(step).catch((error: unknown) => {
+      const why = messageOf(writeFailure(`The undo journal in ${this.store.folder}`, error));
+      throw new Error(`It did not run, since it could not be undone. ${why}`, { cause: error });
+    });
   }
 
-  /** Each repository that holds a workspace folder, or for a folder without one, what that means for undo. */
-  private async findRepositories(): Promise<(Repository | string)[]> {
-    const found = new Map<string, Repository | string>();
-    for (const root of this.options.roots) {
-      try {
-        const repository = this.repositories.get(root) ?? (await repositoryOf(root));
-        this.repositories.set(root, repository);
-        found.set(repository.top, repository);
-      } catch {
-        found.set(root, `Git sees no repository in ${root}, so only the files that commands named were kept.`);
-      }
+  private finish(watch: CommandWatch): void {
+    void inTurn(async () => {
+      await watch.finish();
+      this.tidyUp();
+    }).catch(() => undefined);
+  }
+
+  private watchUntil(job: WatchedJob, ended: Promise<unknown>): void {
+    this.jobs.add(job);
+    void ended.then(() => inTurn(() => (this.jobs.delete(job), job.watch.finish()))).catch(() => undefined);
+  }
+
+  /** With what the jobs that still run have changed so far. */
+  private async entriesUpToNow(): Promise<readonly Entry[]> {
+    for (const job of this.jobs) {
+      const earlier = job.watch;
+      job.watch = await CommandWatch.open(this.store, job.effects, this.surveying);
+      await job.watch.start(job.call, { text: "A background job still runs, and may change more.", isNote: true });
+      await earlier.finish();
     }
-    return [...found.values()];
+    return this.store.entries();
+  }
+
+  private tidyUp(): void {
+    const { store, surveying } = this;
+    if (store.blobs.written - this.prunedAt < PRUNE_EVERY_BYTES) return;
+    this.prunedAt = store.blobs.written;
+    // A failure to tidy up is no failure of the change.
+    void inTurn(() => {
+      prune(store, surveying.limits.totalBytes);
+      new Copies(store.folder).removeUnused();
+    }).catch(() => undefined);
   }
 
   private async readable(path: string, kept: Kept): Promise<string | undefined> {
+    if (kept.kind === "ref") return describeRef(kept);
     try {
-      const state = this.store.load(kept);
+      const state = this.store.blobs.load(kept);
       if (state.kind === "folder") return "Folder";
       if (state.kind !== "file") return describeState(state);
       const text = await this.options.documents.decode(state.bytes, path).catch(() => describeState(state));

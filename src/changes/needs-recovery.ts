@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
 import { uptime } from "node:os";
 import path from "node:path";
 import { hasCode } from "../policy/errors";
@@ -9,8 +10,33 @@ export function applyingFolder(folder: string): string {
 }
 
 export function applies(folder: string): string[] {
-  const applying = applyingFolder(folder);
-  return existsSync(applying) ? readdirSync(applying).map((name) => path.join(applying, name)) : [];
+  return pathsIn(applyingFolder(folder));
+}
+
+/** Holds a folder named `PID.ID` for each command that is being watched. */
+export function watchesFolder(folder: string): string {
+  return path.join(folder, "watching");
+}
+
+export function watches(folder: string): string[] {
+  return pathsIn(watchesFolder(folder));
+}
+
+export function pathsIn(folder: string): string[] {
+  return existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
+}
+
+/** Takes over what a dead process left. Of several windows, only one can rename it. */
+export function claimAbandoned(abandoned: string): string | undefined {
+  const own = path.join(path.dirname(abandoned), `${process.pid}.${randomUUID()}`);
+  try {
+    renameSync(abandoned, own);
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+  utimesSync(own, new Date(), new Date());
+  return own;
 }
 
 export function isAbandoned(file: string): boolean {
@@ -30,7 +56,7 @@ export function hasEnded(pid: number, touched: number): boolean {
   }
 }
 
-/** Whether a dead process left an apply half done. */
+/** Whether a dead process left an apply half done, or a command unrecorded. */
 export function needsRecovery(folder: string): boolean {
-  return applies(folder).some(isAbandoned);
+  return [...applies(folder), ...watches(folder)].some(isAbandoned);
 }

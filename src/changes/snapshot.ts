@@ -1,5 +1,5 @@
 import type { Documents } from "./documents";
-import { type FileState, followFolderLinks, followLinks, readState, sameContent } from "./file-state";
+import { type FileState, type LargeFile, followFolderLinks, followLinks, readState, sameContent } from "./file-state";
 import { sameLines } from "./line-endings";
 
 /** Whether a path that names a link stands for the link's target or for the link itself. */
@@ -54,8 +54,9 @@ export async function retake(then: Snapshot, documents: Documents): Promise<Snap
 }
 
 /** A line that stands in for what has no text. */
-export function describeState(state: FileState): string | undefined {
+export function describeState(state: FileState | LargeFile): string | undefined {
   if (state.kind === "absent") return undefined;
+  if (state.kind === "large") return `Large file, ${state.size} bytes`;
   return state.kind === "link" ? `Symbolic link to ${state.target}` : `Binary file, ${state.bytes.length} bytes`;
 }
 

@@ -1,9 +1,9 @@
-import { accessSync, constants, renameSync, type Stats, statSync } from "node:fs";
+import { accessSync, constants, createReadStream, type ReadStream, renameSync, type Stats, statSync } from "node:fs";
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { hasCode } from "../policy/errors";
 import { copyAttributes } from "./attributes";
-import { type DiskState, stampOf } from "./file-state";
+import { type DiskState, isRegularFile, type RegularFile, stampOf } from "./file-state";
 import { staleError } from "./snapshot";
 
 /** One path's before and after, as plain data. With the two swapped, it undoes itself. */
@@ -47,14 +47,18 @@ export function temporaryFor(file: string, id: string): string {
 
 export async function applyToDisk(write: FileWrite, id: string): Promise<void> {
   const { path: file, before, after, movedFrom, replaces = false } = write;
-  if (before.kind === "file" && after.kind === "file") return overwrite(file, after, temporaryFor(file, id), replaces);
+  if (isRegularFile(before) && isRegularFile(after)) return overwrite(file, after, temporaryFor(file, id), replaces);
   if (before.kind === "folder" && after.kind === "folder") return setFolderMode(file, after.mode);
   if (before.kind === "folder") await rmdir(file);
   else if (before.kind !== "absent") await rm(file, { force: true });
   if (after.kind === "absent" || (movedFrom !== undefined && (await renamed(movedFrom, file)))) return;
   if (after.kind === "folder") await mkdir(file, { mode: after.mode }).then(() => setFolderMode(file, after.mode));
   else if (after.kind === "link") await symlink(after.target, file);
-  else await create(file, after.bytes, after.mode);
+  else await create(file, after);
+}
+
+function dataOf(state: RegularFile): Uint8Array | ReadStream {
+  return state.kind === "file" ? state.bytes : createReadStream(state.source, { highWaterMark: 1024 * 1024 });
 }
 
 /** The umask has no say, and a setgid bit that the folder has or inherited stays. */
@@ -73,9 +77,10 @@ async function renamed(from: string, to: string): Promise<boolean> {
   }
 }
 
-async function create(file: string, bytes: Uint8Array, mode: number | undefined): Promise<void> {
+async function create(file: string, state: RegularFile): Promise<void> {
+  const { mode } = state;
   try {
-    await writeFile(file, bytes, { flag: "wx", mode });
+    await writeFile(file, dataOf(state), { flag: "wx", mode });
   } catch (error) {
     if (hasCode(error, "EEXIST")) throw staleError(file);
     await rm(file, { force: true });
@@ -84,14 +89,9 @@ async function create(file: string, bytes: Uint8Array, mode: number | undefined)
   if (mode !== undefined) await chmod(file, mode & 0o777);
 }
 
-async function overwrite(
-  file: string,
-  after: DiskState & { kind: "file" },
-  temporary: string,
-  replaces: boolean,
-): Promise<void> {
+async function overwrite(file: string, after: RegularFile, temporary: string, replaces: boolean): Promise<void> {
   const stats = statSync(file);
-  const { bytes, mode = stats.mode & 0o7777 } = after;
+  const { mode = stats.mode & 0o7777 } = after;
   const mustReplace = replaces && (stats.nlink > 1 || !mayWrite(file));
   if (mustReplace || (stats.nlink === 1 && isOurs(stats) && mayWrite(path.dirname(file)))) {
     await writeFile(temporary, "", { flag: "wx", mode: 0o600 });
@@ -100,15 +100,15 @@ async function overwrite(
     if (canReplace) {
       // The mode that came with the attributes may be read-only.
       await chmod(temporary, 0o600);
-      await writeFile(temporary, bytes, { flush: true });
+      await writeFile(temporary, dataOf(after), { flush: true });
       await chmod(temporary, mode);
     } else await rm(temporary);
     // That takes long enough for another program to save the file.
     if (stampOf(statSync(file)) !== stampOf(stats)) throw staleError(file);
     if (canReplace) return renameSync(temporary, file);
   }
-  await writeFile(file, bytes, { flag: "r+" });
-  await truncate(file, bytes.length);
+  await writeFile(file, dataOf(after), { flag: "r+" });
+  await truncate(file, after.kind === "file" ? after.bytes.length : after.size);
   if (mode !== (stats.mode & 0o7777)) await chmod(file, mode);
 }
 

@@ -92,7 +92,9 @@ function addAgentCommands(program: Command): void {
     .description("take back what the last run changed")
     .option("-y, --yes", "do not ask first")
     .option("--run <id>", "an earlier run")
-    .option("--overwrite", "also restore files whose later edits overlap, and lose those edits")
+    .option("--redo", "take back the last undo")
+    .option("--keep <path...>", "leave these files or folders as they are")
+    .option("--overwrite", "also restore files whose later edits overlap, and overwrite those edits")
     .option("--skip-conflicts", "leave such files as they are")
     .action(lazy("undo"));
 }

@@ -1,9 +1,8 @@
 import path from "node:path";
-import { isOwned } from "../agent/saved-runs";
+import { isOwned, type RunSummary } from "../agent/saved-runs";
 import type { Assent } from "../app/assent";
-import { changesIn, gapsIn } from "../changes/undo/history";
-import { planUndo } from "../changes/undo/plan-undo";
-import { RunStore } from "../changes/undo/run-store";
+import { followFolderLinks, isAtOrBelow } from "../changes/file-state";
+import type { ChangedFile, Scope } from "../changes/journal";
 import { oneLine, plural } from "../policy/text";
 import { EXIT, failure } from "./exit";
 import { confirmed, open } from "./open";
@@ -12,6 +11,8 @@ import { print, tell } from "./print";
 interface UndoFlags {
   readonly yes?: boolean;
   readonly run?: string;
+  readonly redo?: boolean;
+  readonly keep?: readonly string[];
   readonly overwrite?: boolean;
   readonly skipConflicts?: boolean;
 }
@@ -27,32 +28,67 @@ export async function undo(flags: UndoFlags): Promise<void> {
       EXIT.failed,
     );
   await assent.recover();
-  const run = assent.earlierRuns().find(({ id }) => id === (flags.run ?? id));
-  if (!run && flags.run !== undefined) throw failure(`This workspace has no run ${flags.run}.`);
-  if (!run) return print("This workspace has no run to undo.");
+  const run = await chooseRun(assent, flags);
+  if (!run) return print(flags.redo ? "There is no undo to take back." : "This workspace has no run to undo.");
   if (isOwned(assent.storeFolder, run.id)) throw failure("That run is still going. Stop it first.", EXIT.failed);
   const journal = await assent.journalOf(run.id);
-  const { files, missed } = await journal.changed();
-  for (const gap of missed) tell(["yellow", gap]);
-  const title = `The run “${oneLine(run.title, 80)}”`;
-  if ((await journal.undoable()).length === 0) return print(`${title} has nothing to undo.${await hint(assent)}`);
-  print(`${title} changed ${plural(files.length, "file")}:`);
-  for (const file of files) print(`  ${file.status.padEnd(8)}${nameOf(file.path)}`);
-  const store = new RunStore(assent.storeFolder, run.id);
-  const { conflicts } = await planUndo("", changesIn(store.entries(), {}), {}, store, assent.host.documents);
+  const title = `“${oneLine(run.title, 80)}”`;
+  const scope: Scope = flags.redo ? { call: journal.lastUndo()?.call } : {};
+  if (flags.redo && scope.call === undefined) return print(`The run ${title} has no undo to take back.`);
+  const { files, missed, notes } = await journal.changed(scope);
+  for (const text of [...missed, ...notes]) tell(["yellow", text]);
+  if (!flags.redo && (await journal.undoable()).length === 0) {
+    if (missed.length > 0) throw failure(`The run ${title} cannot be wholly undone.`, EXIT.failed);
+    return print(`The run ${title} has nothing to undo.${await hint(assent)}`);
+  }
+  const skip = keptAmong(files, flags.keep ?? []);
+  print(`${flags.redo ? "The undo of" : "The run"} ${title} changed ${plural(files.length, "file")}:`);
+  list(files, new Set(skip), nameOf);
+  const conflicts = await journal.conflicts(scope, { skip });
   if (conflicts.length > 0) {
     if (!flags.overwrite && !flags.skipConflicts) throw overlapping(conflicts);
-    const fate = flags.overwrite ? "Those edits will be lost." : "Those files will stay as they are.";
+    const fate = flags.overwrite ? "Those edits will be overwritten." : "Those files will stay as they are.";
     print(["yellow", `Later edits overlap in ${conflicts.map(nameOf).join(", ")}. ${fate}`]);
   }
-  if (!(await confirmed(terminal, "Undo it?", flags.yes))) return;
-  const result = await journal.undo({}, { [flags.overwrite ? "overwrite" : "skip"]: conflicts });
+  if (!(await confirmed(terminal, flags.redo ? "Take the undo back?" : "Undo it?", flags.yes))) return;
+  const result = await journal.undo(
+    scope,
+    flags.overwrite ? { skip, overwrite: conflicts } : { skip: [...skip, ...conflicts] },
+  );
   if (result.conflicts.length > 0) throw overlapping(result.conflicts);
-  for (const gap of result.missed.filter((each) => !missed.includes(each))) tell(["yellow", gap]);
-  print(`Restored ${plural(result.restored.length, "file")}.`);
-  // A gap says what may have gone unrecorded. The rest are recorded changes that stay.
-  const gaps = gapsIn(store.entries(), {});
-  if (result.missed.some((each) => !gaps.includes(each))) throw failure("The run is not wholly undone.", EXIT.failed);
+  for (const text of result.missed.filter((each) => !missed.includes(each))) tell(["yellow", text]);
+  const way = flags.redo || result.restored.length === 0 ? "" : " To take that back, run: assent undo --redo";
+  print(`Restored ${plural(result.restored.length, "file")}.${way}`);
+  if (result.missed.length > 0) throw failure(`The ${flags.redo ? "undo" : "run"} is not wholly undone.`, EXIT.failed);
+}
+
+async function chooseRun(assent: Assent, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
+  if (id === undefined) return redo ? assent.lastUndoneRun() : assent.earlierRuns()[0];
+  const run = assent.earlierRuns().find((each) => each.id === id);
+  if (!run) throw failure(`This workspace has no run ${id}.`);
+  return run;
+}
+
+function keptAmong(files: readonly ChangedFile[], names: readonly string[]): string[] {
+  return names.flatMap((name) => {
+    const place = followFolderLinks(path.resolve(name));
+    const kept = files.filter((file) => isAtOrBelow(file.path, place));
+    if (kept.length === 0) throw failure(`--keep ${name}: the run changed nothing there.`);
+    return kept.map((file) => file.path);
+  });
+}
+
+function list(files: readonly ChangedFile[], kept: ReadonlySet<string>, nameOf: (file: string) => string): void {
+  const show = ({ path: file, status }: ChangedFile): void =>
+    print(`  ${status.padEnd(8)}${nameOf(file)}${kept.has(file) ? " (stays)" : ""}`);
+  files.filter(({ isUnattributed }) => !isUnattributed).forEach(show);
+  const unattributed = files.filter(({ isUnattributed }) => isUnattributed);
+  if (unattributed.length === 0) return;
+  print([
+    "yellow",
+    "These changed while a command ran. If you changed one yourself, add --keep FILE to leave it alone:",
+  ]);
+  unattributed.forEach(show);
 }
 
 /** An earlier run is never undone unless it is named. */

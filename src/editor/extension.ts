@@ -91,7 +91,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
   return vscode.Disposable.from(
     runner,
     library.serve(assent),
-    undoCommands(runner),
+    undoCommands(runner, documents),
     backendCommands(context, assent),
     sandboxSupport(context, assent, review),
     conversationView(context, runner, review),

@@ -2,7 +2,7 @@ import type { Journal } from "../changes/journal";
 import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import type { Verdict } from "../policy/verdict";
-import type { Desk } from "./desk";
+import type { Desk, Passage } from "./desk";
 import { failed } from "./outcomes";
 import { occasionFor, passageFor, unapplied, type Occasion, type Rehearsed } from "./rehearsals";
 import { isUnstarted, unstarted, type Outcome, type Permit, type PreparedCall } from "./tool";
@@ -30,6 +30,7 @@ export class Actor {
     resumable = false,
   ): Promise<Outcome> {
     let why: string | undefined;
+    let passage: Passage | undefined;
     try {
       const prepared = await prepare();
       const rehearse = async (occasion: Occasion): Promise<Outcome | undefined> => {
@@ -46,7 +47,8 @@ export class Actor {
       if (verdict.decision === "contain" && !prepared.rehearse) return await decideUncontained();
       const detour = prepared.rehearse && "preview";
       for (;;) {
-        const passage = { ids: [id], calls: [call], first: [verdict], detour, drafts: new Map() } as const;
+        const prepareUndo: Passage["prepareUndo"] = (effects) => this.journal.prepare(effects);
+        passage = { ids: [id], calls: [call], first: [verdict], detour, drafts: new Map(), prepareUndo };
         const clearance = await this.desk.clear(passage);
         if ("refusals" in clearance) {
           if (!clearance.isDetour) return clearance.refusals[0]!;
@@ -65,19 +67,31 @@ export class Actor {
           return outcome!;
         }
         if (!resumable) this.desk.options.ledger.starting([id]);
-        const apply = (): Promise<string> => prepared.apply(this.permit(id, onOutput));
-        return { status: "done", why, text: await this.journal.around(id, clearance.verdict.effects, apply) };
+        const text = await passage.recording!.around(id, (leavesJob) =>
+          prepared.apply(this.permit(id, onOutput, leavesJob)),
+        );
+        return { status: "done", why, text };
       }
     } catch (error) {
       return failed(error, this.desk.options, why);
+    } finally {
+      passage?.recording?.cancel();
     }
   }
 
-  private permit(id: string, onOutput: (text: string) => void): Permit {
+  private permit(id: string, onOutput: (text: string) => void, leavesJob?: Permit["leavesJob"]): Permit {
     const { checker } = this.desk;
     const authorize = (further: ToolCall): Promise<void> => this.authorize(id, further);
     const isHidden = (path: string): boolean => checker.isHidden(path);
-    return { id, signal: this.desk.options.signal, onOutput, authorize, isHidden, hiddenKey: checker } as Permit;
+    return {
+      id,
+      signal: this.desk.options.signal,
+      onOutput,
+      leavesJob,
+      authorize,
+      isHidden,
+      hiddenKey: checker,
+    } as Permit;
   }
 
   /** Decides what a contained call changed. There is no outcome where the person went back to the call itself. */

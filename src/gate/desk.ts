@@ -1,12 +1,14 @@
 import { once } from "node:events";
 import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { Recording, Uncovered } from "../changes/journal";
 import type { Checker } from "../check/checker";
 import type { RunPolicy } from "../config/run-policy";
-import { onlyLooks, type ToolCall } from "../policy/effects";
+import { onlyLooks, type Effect, type ToolCall } from "../policy/effects";
 import { messageOf } from "../policy/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
+import type { BeyondUndo } from "./beyond-undo";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { isEdited, isFromElsewhere } from "./drafts";
 import { withOmissions } from "./omissions";
@@ -31,6 +33,7 @@ export interface DeskOptions {
   readonly approver: Approver;
   readonly ledger: Ledger;
   readonly record?: Recorder;
+  readonly beyondUndo?: BeyondUndo;
   /** Checks a call against guardrails, if there are any, and gives its objection. */
   readonly screen?: (request: () => ApprovalRequest, signal: AbortSignal) => Promise<string | undefined> | undefined;
   readonly signal: AbortSignal;
@@ -53,6 +56,12 @@ export interface Passage {
   readonly isAlwaysAsked?: boolean;
   /** What the person may do in place of answering. */
   readonly detour?: Detour["kind"];
+  /** Set for a call that changes files by itself, so that undo must look at them first. */
+  readonly prepareUndo?: (effects: readonly Effect[]) => Promise<Recording>;
+  /** Made anew after each wait. */
+  recording?: Recording;
+  /** What undo could not take back, and the person must agree to. */
+  uncovered?: readonly Uncovered[];
   /** The verdicts that were shown, and what was said to them. */
   asked?: { readonly verdicts: readonly Verdict[]; answer?: Answer };
   drafts: Drafts;
@@ -98,8 +107,11 @@ export class Desk {
   /** A request that a stop or an error cuts short is logged too. */
   async clear(passage: Passage): Promise<Clearance> {
     try {
-      return await this.decide(passage);
+      const clearance = await this.decide(passage);
+      if ("refusals" in clearance) passage.recording?.cancel();
+      return clearance;
     } catch (error) {
+      passage.recording?.cancel();
       const answer = { choice: "reject", by: "an error", feedback: messageOf(error), unseen: true } as const;
       const asked = passage.asked && { ...passage.asked, answer };
       const result = this.options.signal.aborted ? "unanswered" : "rejected";
@@ -141,6 +153,12 @@ export class Desk {
         this.recordAll(passage, verdicts, "contained");
         return { verdict, whys: ["it ran contained"] };
       }
+      if (passage.prepareUndo && !passage.recording) {
+        passage.recording = await passage.prepareUndo(verdict.effects);
+        const asks = this.mode === "bypass_permissions" ? "never" : this.mayAsk ? "all" : "named";
+        passage.uncovered = this.options.beyondUndo?.sort(passage.recording.uncovered, asks);
+        continue;
+      }
       const { answer, verdicts: shown = [] } = passage.asked ?? {};
       const approved = answer && combined(shown);
       const isApproved = approved && asksNoMore(verdict, approved, answer.unseen);
@@ -153,6 +171,7 @@ export class Desk {
           noted = await noting.then(() => true);
           continue;
         }
+        if (answer) this.options.beyondUndo?.accept(passage.uncovered ?? []);
         this.recordAll(passage, answer ? shown : verdicts, answer ? "approved" : "allowed");
         return {
           // Overruling a guardrail lets a contained call go on, and does not let it out.
@@ -164,6 +183,8 @@ export class Desk {
       }
       const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, this.mayCountDown);
       if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
+      passage.recording?.cancel();
+      passage.recording = undefined;
       const detoured = new AbortController();
       const given = await this.ask(passage, verdicts, deadline, detoured);
       if (detoured.signal.aborted && !given) {
@@ -179,18 +200,21 @@ export class Desk {
     return this.options.policy.live.get("backend") !== "secure";
   }
 
+  private get mayAsk(): boolean {
+    return this.mode !== "dont_ask" && this.mode !== "bypass_permissions" && !this.nobodyAnswers;
+  }
+
   private verdictsOn(passage: Passage, checked = this.check(passage.calls)): Verdict[] {
-    const { screened, isAlwaysAsked } = passage;
-    const given =
-      isAlwaysAsked && this.mode !== "bypass_permissions"
-        ? checked.map((verdict) => insisted(verdict, this.mode === "dont_ask" ? "deny" : "ask"))
-        : checked;
+    const { screened, isAlwaysAsked, uncovered = [] } = passage;
+    const decision = this.mode === "dont_ask" ? "deny" : "ask";
+    const given = checked
+      .map((verdict) => (isAlwaysAsked ? insisted(verdict, decision) : verdict))
+      .map((verdict) => this.options.beyondUndo?.tightened(verdict, uncovered, decision) ?? verdict);
+    const verdicts = this.mode === "bypass_permissions" ? checked : withOmissions(given, passage, this.mayAsk);
     const objection = screened?.objection;
-    const asks = this.mode !== "dont_ask" && this.mode !== "bypass_permissions" && !this.nobodyAnswers;
-    const verdicts = this.mode === "bypass_permissions" ? given : withOmissions(given, passage, asks);
     return objection === undefined
       ? verdicts
-      : verdicts.map((verdict) => tightened(verdict, objection, asks ? "ask" : "deny"));
+      : verdicts.map((verdict) => tightened(verdict, objection, this.mayAsk ? "ask" : "deny"));
   }
 
   private screen({ ids, calls, changes }: Passage, verdict: Verdict): Promise<string | undefined> | undefined {

@@ -106,13 +106,13 @@ export class Gate {
     let why: string | undefined;
     let used: Drafts | undefined;
     try {
-      const vouched = await vouchFor(this.desk, action);
+      const vouched = await vouchFor(this.desk, action, (effects) => this.options.journal.prepare(effects));
       if ("status" in vouched) return vouched;
       why = vouched.why;
-      await this.secrets.learn(vouched.verdict);
-      const text = await this.options.journal.around(action.id, vouched.verdict.effects, () =>
-        carryOut(vouched.drafts, vouched.verdict, () => (used = vouched.drafts)),
-      );
+      const text = await vouched.recording!.around(action.id, async () => {
+        await this.secrets.learn(vouched.verdict);
+        return carryOut(vouched.drafts, vouched.verdict, () => (used = vouched.drafts));
+      });
       await this.secrets.learn(vouched.verdict);
       return this.masked({ status: "done", why, text }, vouched.verdict);
     } catch (error) {

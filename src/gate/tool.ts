@@ -22,6 +22,8 @@ export interface Permit {
   isHidden(path: string): boolean;
   /** The same object for as long as `isHidden` follows the same rules. */
   readonly hiddenKey?: object;
+  /** Says that the call leaves a job running until then, whose changes to files are the call's own. */
+  readonly leavesJob?: (ended: Promise<unknown>) => void;
   /** Takes output while the call runs. */
   onOutput(text: string): void;
 }

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, utimesSync } from "node:fs";
 import { desk } from "../unit/changes/notes";
+import { recorded } from "../unit/changes/repository";
 import { timed, type Figure, type Measurement } from "./measurement";
 
 async function time(count: number, action: (run: number) => Promise<unknown>, between?: () => Promise<unknown>) {
@@ -27,7 +28,7 @@ export const measure: Measurement = async () => {
   const command = async (name: string, line: string): Promise<Figure> => {
     const { effects } = project.command(line);
     const change = (run: number) => async () => project.write({ "todo.txt": `${name} ${run}\n` });
-    const around = (run: number) => journal.around(`${run}`, effects, change(run));
+    const around = (run: number) => recorded(journal, `${run}`, effects, change(run));
     return { name, unit: "ms", samples: await time(15, around, () => journal.undoable()), target: 100 };
   };
   const edits = Array.from({ length: 200 }, (_, file) => make.write(nameOf(file), "other\n".repeat(500)));

@@ -24,7 +24,6 @@ describe("undo in the editor", () => {
 
     const { document } = await open("undo/old.txt");
     await replaceIn(document, "two", "typed");
-    await execute("assent.newRun");
     await execute("assent.undoRun");
     assert.deepEqual([project().read("undo/old.txt"), project().has("undo/b.txt")], ["one\ntyped\n", false]);
   });

@@ -1,224 +1,223 @@
-import { rmSync, statSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { setImmediate } from "node:timers/promises";
-import type { Effect, FileEffect } from "../../policy/effects";
+import { setTimeout } from "node:timers/promises";
+import type { Effect } from "../../policy/effects";
 import { messageOf } from "../../policy/errors";
-import { plural } from "../../policy/text";
-import { ABSENT, foldersAbove, isBelow, isGarbled, statsOf } from "../file-state";
-import { newEmptyFolders } from "./empty-folders";
-import { type Differences, GitView, type Repository } from "./git-view";
-import { isDiskFull, type Keeper, lost } from "./keeper";
-import { type Kept, sameKept } from "./run-store";
+import { foldersAbove, isBelow } from "../file-state";
+import { claimAbandoned, isAbandoned, watches, watchesFolder } from "../needs-recovery";
+import { type Baseline, keepFiles, lastAlive, markAlive, readBaseline, writeBaseline } from "./baseline";
+import { type Kept, sameKept } from "./blobs";
+import { Comparison, type Difference } from "./comparison";
+import { Copies } from "./copies";
+import { ignoredAmong } from "./git";
+import { type Limits, LIMITS } from "./limits";
+import { type OthersChange, othersChangesIn, tellWatches } from "./other-writers";
+import { type Change, type Gap, RunStore } from "./run-store";
+import { type Survey, type SurveyOptions, takeSurvey, type Uncovered } from "./survey";
 
-export interface Found {
-  readonly path: string;
-  readonly before: Kept;
-  readonly after: Kept;
-}
+const UNFINISHED = "A command is still running or was cut off, so what it changed is not recorded.";
+const ALIVE_EVERY_MS = 1000;
+/** A command ends this soon after its owner. */
+const ENDING_MS = 600;
+/** How long after its owner's last sign of life a command may have changed files. */
+const OUTLIVES_MS = 3000;
 
-function isTarget(effect: Effect): effect is FileEffect {
-  return effect.kind === "write" || effect.kind === "delete";
-}
-
-/** Whether it may change files that the call's effects do not name. */
-function isUnbounded(effect: Effect): boolean {
-  if (isTarget(effect)) return effect.tree === true;
-  if (effect.kind === "run") return !effect.understood;
-  return effect.kind === "opaque" || (effect.kind === "tool" && !effect.harmless);
-}
-
-export function mayChangeFiles(effects: readonly Effect[]): boolean {
-  return effects.some((effect) => isTarget(effect) || isUnbounded(effect));
-}
-
-/** Finds what one command changed, by looking before and after. What it cannot cover goes to `gaps`. */
+/** Finds what one command changed, by looking before and after. */
 export class CommandWatch {
-  readonly gaps: string[] = [];
-  private readonly before = new Map<string, Kept>();
-  /** Folders of which all is in `before`, so that anything else in them is new. */
-  private readonly trees = new Set<string>();
-  private readonly views: { view: GitView; earlier: Differences }[] = [];
-  private startedAt = 0;
+  private started: { readonly baseline: Baseline; readonly timer: NodeJS.Timeout } | undefined;
 
-  constructor(private readonly keeper: Keeper) {}
+  private constructor(
+    private readonly store: RunStore,
+    private readonly limits: Limits,
+    private readonly folder: string,
+    private readonly survey: Survey,
+    private readonly takenAt: number,
+  ) {}
 
-  async start(effects: readonly Effect[], repositories: () => Promise<(Repository | string)[]>): Promise<void> {
-    const { keeper } = this;
-    keeper.refill();
-    for (const target of effects.filter(isTarget)) await this.noting(() => this.keepTarget(target));
-    if (!effects.some(isUnbounded)) return;
-    for (const repository of await repositories()) {
-      if (typeof repository !== "string") await this.noting(() => this.keepUncommitted(repository));
-      else if (effects.some((effect) => !isTarget(effect) && isUnbounded(effect))) this.gaps.push(repository);
-    }
-    // The file system's clock lags the process's, so a file's time is only comparable to another file's.
-    const marker = keeper.store.scratch();
-    writeFileSync(marker, "");
-    this.startedAt = statSync(marker).ctimeMs;
-    rmSync(marker);
-  }
-
-  async finish(): Promise<Found[]> {
-    const { keeper, before } = this;
-    keeper.refill();
-    for (const tree of this.trees) await this.noting(() => this.addNewFiles(tree));
-    for (const { view, earlier } of this.views) await this.noting(() => this.addSeenByGit(view, earlier));
-    this.dispose();
-    const found: Found[] = [];
-    await inTurns(before, ([file, old]) => {
-      const after = keeper.keep(file, old);
-      if (!sameKept(old, after)) found.push({ path: file, before: old, after });
-    });
-    return found.map((change) => ({ ...change, before: keeper.regained(change.before) }));
-  }
-
-  dispose(): void {
-    for (const { view } of this.views) view.dispose();
-  }
-
-  private async noting(step: () => Promise<void> | void): Promise<void> {
+  /** Looks at the files, and copies none yet. From now on, others' changes are told apart. */
+  static async open(store: RunStore, effects: readonly Effect[], options: SurveyOptions): Promise<CommandWatch> {
+    const folder = path.join(watchesFolder(store.folder), `${process.pid}.${randomUUID()}`);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
     try {
-      await step();
+      return new CommandWatch(store, options.limits, folder, await takeSurvey(effects, folder, options), Date.now());
     } catch (error) {
-      if (isDiskFull(error) && this.startedAt === 0) throw error;
-      this.gaps.push(`Some of its changes may be missing: ${messageOf(error)}`);
-    }
-  }
-
-  private isNew(file: string): boolean {
-    return !this.before.has(file) && !isBelow(file, this.keeper.store.folder);
-  }
-
-  private withoutGarbled(files: readonly string[]): string[] {
-    for (const file of files.filter(isGarbled)) this.gaps.push(`${file} cannot be undone: its name is not UTF-8.`);
-    return files.filter((file) => !isGarbled(file));
-  }
-
-  private keepAll(files: readonly string[]): Promise<void> {
-    return inTurns(files, (file) => this.isNew(file) && this.before.set(file, this.keeper.keep(file)));
-  }
-
-  private async keepTarget({ path: { real }, tree, folder, kind }: FileEffect): Promise<void> {
-    const file = path.resolve(real);
-    const stats = statsOf(file);
-    if (file.split(path.sep).includes(".git")) {
-      if (kind === "delete" && path.basename(file) === ".git")
-        this.gaps.push(`Git's own data in ${file} was not kept.`);
-      return;
-    }
-    if (stats && !stats.isFile() && !stats.isDirectory() && !stats.isSymbolicLink()) return;
-    await this.keepAll([file, ...(stats ? [] : foldersAbove(file).filter((above) => !statsOf(above)))]);
-    if (stats && !(stats.isDirectory() && (tree || folder || kind === "delete"))) return;
-    const below = this.keeper.list(file);
-    if (!below) return void this.gaps.push(this.tooMany(`${file} held`, "so only what git sees of it was kept"));
-    this.trees.add(file);
-    await this.keepAll(this.withoutGarbled(below));
-    if (kind !== "delete") return;
-    const nested = [file, ...below].filter((name) => this.before.get(name)?.kind === "folder");
-    for (const data of nested.map((name) => path.join(name, ".git")).filter(statsOf)) {
-      this.gaps.push(`Git's own data in ${data} was not kept.`);
-    }
-  }
-
-  private tooMany(subject: string, consequence: string): string {
-    return `${subject} more than ${plural(this.keeper.limits.files, "file")}, ${consequence}.`;
-  }
-
-  private addNewFiles(tree: string): void {
-    const below = this.keeper.list(tree);
-    if (!below) this.gaps.push(this.tooMany(`${tree} came to hold`, "so only the new ones that git sees are known"));
-    for (const file of below ?? []) if (this.isNew(file)) this.before.set(file, ABSENT);
-  }
-
-  private async keepUncommitted(repository: Repository): Promise<void> {
-    const view = new GitView(repository, this.keeper.store.scratch());
-    const earlier = await view.differences().catch((error: unknown) => {
-      view.dispose();
+      remove(folder);
       throw error;
-    });
-    this.views.push({ view, earlier });
-    await this.keepAll(
-      this.capped([...earlier.tracked, ...earlier.untracked], `${view.top} had uncommitted changes in`),
+    }
+  }
+
+  get uncovered(): readonly Uncovered[] {
+    return this.survey.uncovered;
+  }
+
+  /** `pending` is what the journal says until the changes are recorded. */
+  async start(call: string, pending: Omit<Gap, "call"> = { text: UNFINISHED }): Promise<void> {
+    const { store, folder, survey, takenAt } = this;
+    const { targets, trees, plainFolders, repositories } = survey;
+    const files = [...(await keepFiles(survey, new Copies(store.folder)))];
+    const baseline = {
+      id: randomUUID(),
+      run: store.run,
+      call,
+      takenAt,
+      targets,
+      trees,
+      plainFolders,
+      repositories,
+      files,
+    };
+    writeBaseline(folder, baseline);
+    store.append({ id: baseline.id, changes: [], gaps: [{ ...pending, call }] });
+    const timer = setInterval(
+      () =>
+        void Promise.resolve(folder)
+          .then(markAlive)
+          .catch(() => undefined),
+      ALIVE_EVERY_MS,
     );
+    this.started = { baseline, timer: timer.unref() };
   }
 
-  private capped(files: readonly string[], subject: string): readonly string[] {
-    const { files: most } = this.keeper.limits;
-    if (files.length > most) this.gaps.push(this.tooMany(subject, "and the rest were not kept"));
-    return files.slice(0, most);
-  }
-
-  private async addSeenByGit(view: GitView, earlier: Differences): Promise<void> {
-    const [now, tops] = await Promise.all([view.differences(), view.untrackedTops()]);
-    const seen = new Set([...earlier.tracked, ...earlier.untracked]);
-    const fresh = (files: readonly string[], subject: string): readonly string[] =>
-      this.capped(this.withoutGarbled(files.filter((file) => !seen.has(file) && this.isNew(file))), subject);
-    this.withoutGarbled(earlier.untracked.filter((file) => isGarbled(file) && !now.untracked.includes(file)));
-    await this.keepFromIndex(view, fresh(now.tracked, "It changed"));
-    const gone = new Set([...this.before].flatMap(([file, kept]) => (statsOf(file) ? [] : identityOf(kept))));
-    for (const file of fresh(now.untracked, "It created")) {
-      const stats = statsOf(file);
-      if (stats?.isDirectory()) this.gaps.push(`${file} is a repository of its own, which was not kept.`);
-      if (!stats || stats.isDirectory()) continue;
-      // An old file that git lists for the first time was moved here, or it was ignored. Undo may not delete the latter.
-      const isCreated = this.wasBorn(file) || identityOf(this.keeper.keep(file)).some((identity) => gone.has(identity));
-      if (!isCreated) {
-        this.before.set(file, lost("git did not see it before the command"));
-        continue;
-      }
-      this.before.set(file, ABSENT);
-      this.addNewFolders(file, view.top);
-    }
-    const emptyFolders = tops.flatMap((top) => newEmptyFolders(top, this.startedAt));
-    for (const folder of fresh(emptyFolders, "It created")) this.before.set(folder, ABSENT);
-  }
-
-  /** Git lists no folders. One above a new file is new if it was just made, or if the file came inside it. */
-  private addNewFolders(file: string, top: string): void {
-    let cameInside = true;
-    let below = statsOf(file);
-    for (const folder of foldersAbove(file).filter((above) => isBelow(above, top))) {
-      cameInside &&= below !== undefined && below.ctimeMs < this.startedAt;
-      below = statsOf(folder);
-      const isMade = (below?.birthtimeMs ?? 0) >= this.startedAt;
-      if ((cameInside || isMade) && this.isNew(folder)) this.before.set(folder, ABSENT);
-    }
-  }
-
-  private wasBorn(file: string): boolean {
-    const stats = statsOf(file);
-    return stats !== undefined && (stats.birthtimeMs || stats.ctimeMs) >= this.startedAt;
-  }
-
-  private async keepFromIndex(view: GitView, files: readonly string[]): Promise<void> {
-    const folder = this.keeper.store.scratch();
+  /** Records the changes, if the command started. If this fails, the journal says that they are not recorded. */
+  async finish(): Promise<void> {
+    const { store, limits, folder, started } = this;
+    clearInterval(started?.timer);
     try {
-      const copies = await view.export(files, folder);
-      await inTurns(files.entries(), ([index, file]) => {
-        this.before.set(file, withModeOf(file, this.keeper.keep(copies[index]!)));
-      });
+      if (started) await record(folder, started.baseline, store, limits);
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      remove(folder);
     }
   }
 }
 
-function identityOf(kept: Kept): string[] {
-  return kept.kind === "file" ? [kept.hash] : kept.kind === "link" ? [`link ${kept.target}`] : [];
-}
-
-/** Git knows only whether a file was executable. */
-function withModeOf(file: string, kept: Kept): Kept {
-  const stats = statsOf(file);
-  if (kept.kind !== "file" || !stats?.isFile() || (stats.mode ^ (kept.mode ?? 0)) & 0o100) return kept;
-  return { ...kept, mode: stats.mode & 0o7777 };
-}
-
-/** Files are read synchronously, which is fastest, so other work gets a turn now and then. */
-async function inTurns<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Promise<void> {
-  let count = 0;
-  for (const item of items) {
-    visit(item);
-    if (++count % 200 === 0) await setImmediate();
+/** Records each command whose process died while it ran. */
+export async function recoverWatches(storeFolder: string): Promise<void> {
+  for (const abandoned of watches(storeFolder).filter(isAbandoned)) {
+    const folder = claimAbandoned(abandoned);
+    if (folder === undefined) continue;
+    try {
+      const baseline = readBaseline(folder);
+      if (baseline) {
+        // The copies of the index moved with the folder.
+        const moved = baseline.repositories.map((each) => ({
+          ...each,
+          index: path.join(folder, path.basename(each.index)),
+        }));
+        const store = new RunStore(storeFolder, baseline.run);
+        const endedBy = lastAlive(folder) + OUTLIVES_MS;
+        if (Date.now() < endedBy) await setTimeout(ENDING_MS);
+        await record(folder, { ...baseline, repositories: moved }, store, LIMITS, endedBy);
+      }
+    } catch (cause) {
+      // As old as this, it counts as abandoned, and the next recovery tries again.
+      utimesSync(folder, 0, 0);
+      throw new Error(`What a command changed could not be recorded (${folder}): ${messageOf(cause)}`, { cause });
+    }
+    remove(folder);
   }
+}
+
+function remove(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+async function record(
+  folder: string,
+  baseline: Baseline,
+  store: RunStore,
+  limits: Limits,
+  endedBy?: number,
+): Promise<void> {
+  const { id, call, takenAt } = baseline;
+  const [copies, others] = [new Copies(store.folder), othersChangesIn(folder)];
+  const disturbed = new Set(others.changes.map((change) => change.path));
+  const options = {
+    storeFolder: store.folder,
+    scratch: folder,
+    copies,
+    blobs: store.blobs,
+    limits,
+    disturbed,
+    endedBy,
+  };
+  const comparison = new Comparison(baseline, options);
+  await comparison.run();
+  const theirs = new Map<string, OthersChange[]>();
+  for (const [at, noted] of othersChangesIn(folder).changes.entries()) {
+    // The comparison may or may not have seen a change that came while it went on.
+    const change = at < others.changes.length ? noted : { ...noted, after: undefined };
+    if (!theirs.get(change.path)?.push(change)) theirs.set(change.path, [change]);
+  }
+  const ignored = await ignoredIn(baseline, [...comparison.differences.keys()]);
+  const targets = new Set(baseline.targets);
+  const changes = [...comparison.differences]
+    .flatMap(([file, difference]) =>
+      ownParts(difference, theirs.get(file) ?? [], takenAt).map((part) => ({
+        ...part,
+        path: file,
+        named: [file, ...foldersAbove(file)].some((name) => targets.has(name)),
+        ignored: ignored.has(file) || undefined,
+      })),
+    )
+    .map((change, index): Change => ({ ...change, id: `${id}.${index}`, call }));
+  for (const { path: file, before, after } of changes) {
+    if (theirs.has(file)) for (const kept of [before, after]) store.blobs.adoptFrom(others.blobs, kept);
+  }
+  store.append({ id, changes, gaps: comparison.gaps.map((gap) => ({ ...gap, call })) });
+  const told = changes.map(({ path: file, before, after, id: own }) =>
+    theirs.has(file)
+      ? { path: file, since: takenAt, after: comparison.differences.get(file)!.after }
+      : { path: file, since: takenAt, before, after, id: own },
+  );
+  tellWatches(store.folder, told, store.blobs, folder);
+  removeOldCopies(folder, baseline, comparison.current, copies, store.folder);
+}
+
+/** The stretches of a file's history in which nobody else changed it. */
+function ownParts(
+  whole: Difference,
+  others: readonly OthersChange[],
+  takenAt: number,
+): (Difference & Pick<Change, "precedes">)[] {
+  const parts: (Difference & Pick<Change, "precedes">)[] = [];
+  let before: Kept | undefined = whole.before;
+  for (const other of others) {
+    if (before && other.before && other.since >= takenAt)
+      parts.push({ before, after: other.before, precedes: other.id });
+    before = other.after;
+  }
+  if (before) parts.push({ before, after: whole.after });
+  return parts.filter((part) => !sameKept(part.before, part.after));
+}
+
+async function ignoredIn({ repositories }: Baseline, files: readonly string[]): Promise<Set<string>> {
+  const ignored = new Set<string>();
+  for (const { top } of repositories.map(({ repository }) => repository)) {
+    const names = files.filter((file) => isBelow(file, top)).map((file) => path.relative(top, file));
+    // It only orders lists, so it may fail, as it does for a path behind a link.
+    if (names.length > 0) for (const file of await ignoredAmong(top, names).catch(() => [])) ignored.add(file);
+  }
+  return ignored;
+}
+
+/** After a look at the whole workspace every other copy is out of date, and otherwise only the command's own. */
+function removeOldCopies(
+  folder: string,
+  baseline: Baseline,
+  current: ReadonlySet<string>,
+  copies: Copies,
+  storeFolder: string,
+): void {
+  const namesIn = ({ files }: Baseline): string[] =>
+    files.flatMap(([, seen]) => (seen.kind === "copied" ? seen.name : []));
+  const sawAll = baseline.repositories.length + baseline.plainFolders.length > 0;
+  const candidates = sawAll ? [...copies.names()] : namesIn(baseline);
+  const running = watches(storeFolder)
+    .filter((each) => each !== folder)
+    .map(readBaseline);
+  // One that has no baseline yet may be copying.
+  if (running.includes(undefined)) return;
+  const used = new Set(running.flatMap((each) => namesIn(each!)));
+  copies.remove(candidates.filter((name) => !current.has(name) && !used.has(name)));
 }

@@ -1,111 +1,117 @@
-import { execFile } from "node:child_process";
-import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
-import { gitLaunch } from "../../paths/git-launch";
+import { isGarbled, statsOf } from "../file-state";
+import { git, type Repository } from "./git";
 
-const TIMEOUT_MS = 30_000;
-
-export interface Repository {
-  readonly top: string;
-  readonly index: string;
-}
-
-/** Absolute paths. Ignored files and submodules are in none of them. */
+/** Absolute paths. */
 export interface Differences {
   /** In the index, and not as it has them. */
   readonly tracked: readonly string[];
+  /** The topmost files and folders that are not in the index, ignored ones included. */
   readonly untracked: readonly string[];
 }
 
-async function git(folder: string, words: string[], index?: string, input = ""): Promise<string> {
-  const [args, options] = gitLaunch(folder, words, index);
-  const running = promisify(execFile)("git", args, { ...options, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024 });
-  running.child.stdin?.on("error", () => undefined).end(input);
-  return (await running).stdout;
+/** What is in the index, but whose changes git does not report. */
+export interface Unwatched {
+  readonly submodules: readonly string[];
+  /** Marked `assume-unchanged` or `skip-worktree`, or with a name that is not UTF-8. */
+  readonly assumed: readonly string[];
 }
 
-export async function repositoryOf(folder: string): Promise<Repository> {
-  // One at a time, since a path may hold a line break.
-  const ask = async (...words: string[]): Promise<string> => (await git(folder, ["rev-parse", ...words])).slice(0, -1);
-  const [top, index] = await Promise.all([ask("--show-toplevel"), ask("--git-path", "index")]);
-  return { top: path.resolve(top), index: path.resolve(folder, index) };
+/** A clean file, written out again. */
+export interface Exported {
+  readonly copy: string;
+  /** The low 32 bits of the file's inode number, as git saw it. */
+  readonly inode?: number;
 }
 
-/** Which of these names, relative to `top`, its ignore rules match, as absolute paths. They need not exist. */
-export async function ignoredAmong(top: string, names: readonly string[]): Promise<string[]> {
-  // Without `./`, a name that starts with a colon would be read as pathspec magic.
-  const input = names.map((name) => `./${name}\0`).join("");
-  const found = await git(top, ["check-ignore", "--no-index", "-z", "--stdin"], undefined, input).catch(
-    (error: unknown) => {
-      if ((error as { code?: unknown }).code === 1) return "";
-      throw error;
-    },
-  );
-  return found.split("\0").flatMap((name) => (name ? path.resolve(top, name) : []));
-}
-
-/** The names in the index, relative to `top`. */
-export async function trackedIn(top: string): Promise<Set<string>> {
-  return new Set((await git(top, ["ls-files", "-z"])).split("\0"));
-}
+const INDEX_STATS = /([^\0]+)\0 +ctime:.*\n +mtime:.*\n +dev:.*ino: (\d+)\n +uid:.*\n +size: (\d+).*\n/g;
 
 /**
  * A repository's work tree, seen against a private copy of its index. The copy names the old content of every clean
  * file, whatever a command then does to the real index, and git writes nothing to the repository.
  */
 export class GitView {
-  readonly top: string;
-
   constructor(
-    { top, index }: Repository,
-    private readonly copy: string,
-  ) {
-    this.top = top;
-    if (!existsSync(index)) return;
-    const { atime, mtimeMs } = statSync(index);
-    copyFileSync(index, copy);
-    // Git compares by content each file that is as new as the index.
-    utimesSync(copy, atime, Math.floor(mtimeMs) / 1000);
+    readonly repository: Repository,
+    private readonly index: string,
+  ) {}
+
+  static take(repository: Repository, copy: string): GitView {
+    const index = path.join(repository.data, "index");
+    if (existsSync(index)) {
+      const { atime, mtimeMs } = statSync(index);
+      copyFileSync(index, copy);
+      // Git compares by content each file that is as new as the index.
+      utimesSync(copy, atime, Math.floor(mtimeMs) / 1000);
+    }
+    return new GitView(repository, copy);
   }
 
   async differences(): Promise<Differences> {
     // Side by side, these two take less time than one `git status`.
     const [tracked, untracked] = await Promise.all([
       this.modified(),
-      this.paths(["ls-files", "-z", "--others", "--exclude-standard"]),
+      this.names("ls-files", "--others", "--directory"),
     ]);
-    return { tracked, untracked };
+    return { tracked: this.absolute(tracked), untracked: this.absolute(untracked) };
   }
 
-  /** The topmost untracked files and folders. No other list of git's has the empty folders. */
-  untrackedTops(): Promise<string[]> {
-    return this.paths(["ls-files", "-z", "--others", "--exclude-standard", "--directory"]);
+  async unwatched(): Promise<Unwatched> {
+    const lines = await this.git(["ls-files", "-z", "--stage", "-v"]);
+    const matching = (start: string): string[] =>
+      this.absolute([...lines.matchAll(new RegExp(`(?:^|\0)${start}[^\t]*\t([^\0]+)`, "g"))].map(([, name]) => name!));
+    const garbled = lines.includes("\uFFFD") ? matching("H").filter(isGarbled) : [];
+    return { submodules: matching(". 160000"), assumed: [...matching("[a-zS] 1[02]0"), ...garbled] };
   }
 
-  /** Writes files below `folder` as the index has them, with git's conversions. Returns where each one is. */
-  async export(files: readonly string[], folder: string): Promise<string[]> {
-    const names = files.map((file) => path.relative(this.top, file));
-    const input = names.map((name) => `${name.replaceAll(path.sep, "/")}\0`).join("");
-    if (input) await git(this.top, ["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], this.copy, input);
-    return names.map((name) => path.join(folder, name));
-  }
-
-  dispose(): void {
-    rmSync(this.copy, { force: true });
+  /** Writes files below `folder` as they were when the index last saw them. */
+  async export(files: readonly string[], folder: string): Promise<Exported[]> {
+    if (files.length === 0) return [];
+    const names = files.map((file) => path.relative(this.repository.top, file).replaceAll(path.sep, "/"));
+    const [, listing] = await Promise.all([
+      this.git(["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], names.map((name) => `${name}\0`).join("")),
+      // A long list of names does not fit on a command line.
+      this.git(["--literal-pathspecs", "ls-files", "-z", "--debug", "--", ...(names.length < 50 ? names : [])]),
+    ]);
+    const seen = new Map([...listing.matchAll(INDEX_STATS)].map(([, name, ...numbers]) => [name, numbers.map(Number)]));
+    return names.map((name) => {
+      const [copy, [inode, size] = []] = [path.join(folder, name), seen.get(name)];
+      if (size) restoreEndings(copy, size);
+      return { copy, inode };
+    });
   }
 
   private async modified(): Promise<string[]> {
-    const touched = await this.paths(["diff-files", "-z", "--name-only", "--ignore-submodules=all"]);
+    const touched = await this.names("diff-files", "--name-only", "--ignore-submodules=all");
     // That goes by time stamps alone. Where many differ, as in a copied repository, comparing content is cheaper.
     if (touched.length < 500) return touched;
-    const words = ["status", "-z", "--porcelain", "--no-renames", "-uno", "--ignore-submodules=all"];
-    const lines = (await git(this.top, words, this.copy)).split("\0");
-    return lines.filter((line) => line && line[1] !== " ").map((line) => path.join(this.top, line.slice(3)));
+    const lines = await this.names("status", "--porcelain", "--no-renames", "-uno", "--ignore-submodules=all");
+    return lines.filter((line) => line[1] !== " ").map((line) => line.slice(3));
   }
 
-  private async paths(words: string[]): Promise<string[]> {
-    const names = new Set((await git(this.top, words, this.copy)).split("\0").filter(Boolean));
-    return [...names].map((name) => path.resolve(this.top, name));
+  private async names(...words: string[]): Promise<string[]> {
+    return [...new Set((await this.git([...words, "-z"])).split("\0").filter(Boolean))];
   }
+
+  private absolute(names: readonly string[]): string[] {
+    return names.map((name) => path.resolve(this.repository.top, name));
+  }
+
+  private git(words: string[], input?: string): Promise<string> {
+    const { top, data } = this.repository;
+    // A command may have removed a submodule's whole folder. An empty one then stands in for it.
+    const tree = statsOf(top)?.isDirectory() ? top : `${this.index}.empty`;
+    if (tree !== top) mkdirSync(tree, { recursive: true });
+    return git(tree, [`--git-dir=${data}`, `--work-tree=${tree}`, ...words], this.index, input);
+  }
+}
+
+/** Git counts a file as clean whichever line endings it has. Its size in the index tells which they were. */
+function restoreEndings(copy: string, size: number): void {
+  const stats = statsOf(copy);
+  if (!stats?.isFile() || stats.size % 2 ** 32 === size) return;
+  const text = readFileSync(copy, "latin1");
+  const original = ["\n", "\r\n"].map((ending) => text.replace(/\r?\n/g, ending)).find(({ length }) => length === size);
+  if (original !== undefined) writeFileSync(copy, original, "latin1");
 }

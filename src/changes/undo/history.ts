@@ -1,5 +1,5 @@
-import { isBelow } from "../file-state";
-import type { Change, Entry } from "./run-store";
+import { foldersAbove, isBelow } from "../file-state";
+import type { Change, Entry, Gap } from "./run-store";
 
 /** One call, one file by its real path, or, with neither, the whole run. */
 export interface Scope {
@@ -12,17 +12,25 @@ export interface Undo {
   readonly paths: readonly string[];
   /** It took an undo back, so the run's changes are there again. */
   readonly isRedo: boolean;
+  readonly call: string;
+  readonly at: number;
 }
 
 /** Oldest first. */
 export function undosIn(entries: readonly Entry[]): Undo[] {
   const ofUndos = new Set<string>();
-  return entries.flatMap(({ id, changes }) => {
+  return entries.flatMap(({ id, changes, at = 0 }) => {
     if (!changes.some(({ reverts }) => reverts)) return [];
     const isRedo = changes.some(({ reverts }) => reverts?.some((reverted) => ofUndos.has(reverted)));
     if (!isRedo) for (const change of changes) ofUndos.add(change.id);
     const files = changes.filter((change) => !isOfFolder(change));
-    return { id, paths: (files.length > 0 ? files : changes).map(({ path }) => path), isRedo };
+    return {
+      id,
+      paths: (files.length > 0 ? files : changes).map(({ path }) => path),
+      isRedo,
+      call: changes[0]!.call,
+      at,
+    };
   });
 }
 
@@ -37,6 +45,12 @@ function standing(entries: readonly Entry[]): Change[] {
       return true;
     })
     .reverse();
+}
+
+/** The newest undo that was not taken back. */
+export function lastUndoIn(entries: readonly Entry[]): Undo | undefined {
+  const left = new Set(unfinished(standing(entries), entries));
+  return undosIn(entries).findLast(({ call, isRedo }) => !isRedo && left.has(call));
 }
 
 export function isOfFolder({ before, after }: Pick<Change, "before" | "after">): boolean {
@@ -61,32 +75,43 @@ export function changesIn(entries: readonly Entry[], { call, path }: Scope): Cha
 function leftFoldersAbove(changes: readonly Change[], entries: readonly Entry[]): Change[] {
   const listed = new Set([...undoableCalls(entries), changes[0]?.call]);
   const created = changes.filter(({ before, reverts }) => before.kind === "absent" && !reverts);
+  const above = new Set(created.flatMap(({ path }) => foldersAbove(path)));
   return changesIn(entries, {}).filter(
     ({ call, path, before, after }) =>
-      !listed.has(call) &&
-      before.kind === "absent" &&
-      after.kind === "folder" &&
-      created.some((change) => isBelow(change.path, path)),
+      !listed.has(call) && before.kind === "absent" && after.kind === "folder" && above.has(path),
   );
 }
 
-/** A call whose files are undone does not stay listed for a folder that still holds other files. */
 export function undoableCalls(entries: readonly Entry[]): string[] {
-  const ofFiles = entries.flatMap(({ changes }) => changes.filter((change) => !isOfFolder(change)));
+  return unfinished(changesIn(entries, {}), entries);
+}
+
+/** The calls of these changes. One whose files are undone does not stay listed for a folder that holds other files. */
+function unfinished(changes: readonly Change[], entries: readonly Entry[]): string[] {
+  const ofFiles = entries.flatMap((entry) => entry.changes.filter((change) => !isOfFolder(change)));
   const changedFiles = new Set(ofFiles.map(({ call }) => call));
-  const left = changesIn(entries, {}).filter((change) => !isOfFolder(change) || !changedFiles.has(change.call));
+  const left = changes.filter((change) => !isOfFolder(change) || !changedFiles.has(change.call));
   return [...new Set(left.map(({ call }) => call))];
 }
 
-export function gapsIn(entries: readonly Entry[], { call, path }: Scope): string[] {
+export function gapsIn(entries: readonly Entry[], { call, path }: Scope): { missed: string[]; notes: string[] } {
   const gaps = path === undefined ? entries.flatMap((entry) => entry.gaps ?? []) : [];
-  return [...new Set(gaps.filter((gap) => call === undefined || gap.call === call).map(({ text }) => text))];
+  const inScope = gaps.filter((gap) => call === undefined || gap.call === call);
+  const textsOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ text }) => text))];
+  return {
+    missed: textsOf(inScope.filter(({ isNote }) => !isNote)),
+    notes: textsOf(inScope.filter(({ isNote }) => isNote)),
+  };
 }
 
+/** Each file's changes, in the order in which they happened. */
 export function byPath(changes: readonly Change[]): Map<string, Change[]> {
   const groups = new Map<string, Change[]>();
   for (const change of changes) {
-    if (!groups.get(change.path)?.push(change)) groups.set(change.path, [change]);
+    const group = groups.get(change.path) ?? [];
+    const later = change.precedes === undefined ? -1 : group.findIndex(({ id }) => id === change.precedes);
+    groups.set(change.path, group);
+    group.splice(later < 0 ? group.length : later, 0, change);
   }
   return groups;
 }

@@ -8,16 +8,12 @@ import { applies, applyingFolder, isAbandoned } from "../needs-recovery";
 const STUCK_MS = 10_000;
 const MAX_PAUSE_MS = 25;
 
-export function intentFile(folder: string, id: string): string {
-  return path.join(applyingFolder(folder), `${process.pid}.${id}`);
-}
-
 /**
  * Stores an apply's intent once no other process is applying: two that both found a file unchanged would both replace
  * it. Each writes before it looks, so at least one sees the other. Unlike a lock, a killed process's file delays nobody.
  */
 export async function declareIntent(folder: string, id: string, text: string): Promise<string> {
-  const file = intentFile(folder, id);
+  const file = path.join(applyingFolder(folder), `${process.pid}.${id}`);
   for (;;) {
     try {
       mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });

@@ -4,12 +4,21 @@ import { messageOf } from "../../policy/errors";
 import { plural } from "../../policy/text";
 import type { Documents } from "../documents";
 import { stateWith, withUnsavedText } from "../encoding";
-import { type DiskState, MAX_FILE_BYTES, obstacleAbove, readEntry, sameContent, sameState } from "../file-state";
+import {
+  contentHash,
+  type DiskState,
+  isRegularFile,
+  obstacleAbove,
+  readEntry,
+  sameContent,
+  sameState,
+} from "../file-state";
 import { takeSnapshot } from "../snapshot";
 import { checkWritable, type FileWrite } from "../writes";
+import { type Blobs, type Kept, sameKept } from "./blobs";
 import { byPath, isOfFolder } from "./history";
 import { merge } from "./merge";
-import { type Change, type RunStore, sameKept } from "./run-store";
+import type { Change } from "./run-store";
 import type { Plan, Step } from "./transaction";
 
 /** What to do with files that were reported as conflicts. */
@@ -28,15 +37,16 @@ export async function planUndo(
   call: string,
   changes: readonly Change[],
   { overwrite = [], skip = [] }: Resolution,
-  store: RunStore,
+  blobs: Blobs,
   documents: Documents,
 ): Promise<UndoPlan> {
   const writes = new Map<string, FileWrite>();
   const [steps, conflicts, missed]: [Step[], string[], string[]] = [[], [], []];
   const groups = byPath(changes);
   // A move is undone at both of its ends or at neither.
-  const skipped = new Set(skip);
-  for (const { gone, heirs } of soleCopies(changes)) {
+  const [skipped, forced] = [new Set(skip), new Set(overwrite)];
+  const { gone, heirs } = soleCopies(changes);
+  if (heirs.length > 0) {
     for (const heir of heirs) skipped.add(heir);
     const others = heirs.length > 1 ? ` and ${plural(heirs.length - 1, "other file")}` : "";
     missed.push(`Undo leaves ${heirs[0]}${others}, which may be all that is left of ${gone}.`);
@@ -52,11 +62,10 @@ export async function planUndo(
       const isUndone = obstacle !== undefined && !skipped.has(obstacle) && groups.has(obstacle);
       if (obstacle && !isUndone) throw new Error(`${obstacle} is no longer a folder`);
       const disk = readEntry(file);
-      const mayBeText = disk.kind === "file" && disk.bytes.length <= MAX_FILE_BYTES;
-      const snapshot = mayBeText ? await takeSnapshot(file, "entry", documents) : undefined;
+      const snapshot = disk.kind === "file" ? await takeSnapshot(file, "entry", documents) : undefined;
       const now = snapshot ? await withUnsavedText(snapshot, documents) : disk;
-      const oldest = store.load(own[0]!.before);
-      const after = overwrite.includes(file) ? oldest : await takenBack(now, own, store, documents);
+      const oldest = blobs.load(own[0]!.before);
+      const after = forced.has(file) ? oldest : await takenBack(now, own, blobs, documents);
       if (!after) {
         conflicts.push(file);
         continue;
@@ -70,8 +79,8 @@ export async function planUndo(
         // A file that the change itself left read-only is no sign that the user wants it left alone.
         const left = own.at(-1)!.after;
         const replaces =
-          left.kind === "file" && disk.kind === "file" && left.mode === disk.mode && !((left.mode ?? 0) & 0o200);
-        if (!replaces && disk.kind === "file" && after.kind === "file" && disk.mode === after.mode) checkWritable(file);
+          left.kind === "file" && isRegularFile(disk) && left.mode === disk.mode && !((left.mode ?? 0) & 0o200);
+        if (!replaces && isRegularFile(disk) && isRegularFile(after) && disk.mode === after.mode) checkWritable(file);
         const text = snapshot?.editor && after.kind === "file" ? await documents.decode(after.bytes, file) : undefined;
         const editor = text === undefined ? undefined : { path: file, text, base: snapshot?.text, unsaved: now };
         writes.set(file, { path: file, before: disk, after, editor, replaces });
@@ -84,36 +93,48 @@ export async function planUndo(
   return { writes: [...writes.values()], steps, conflicts: conflicts.sort(), missed };
 }
 
-/** What each call made that also removed a file of which there is no copy, as `mv` or `gzip` does with a large one. */
-function soleCopies(changes: readonly Change[]): { gone: string; heirs: string[] }[] {
-  const losses = changes.filter(({ before, after }) => before.kind === "lost" && after.kind === "absent");
-  const made = changes.filter(
-    ({ before, after }) => after.kind === "lost" || (before.kind === "absent" && after.kind === "file"),
-  );
-  return [...new Map(losses.map(({ call, path }) => [call, path]))]
-    .map(([call, gone]) => ({ gone, heirs: made.filter((change) => change.call === call).map(({ path }) => path) }))
-    .filter(({ heirs }) => heirs.length > 0);
+/** What commands made before or while they removed a file of which there is no copy, as `gzip` does with a huge one. */
+function soleCopies(changes: readonly Change[]): { gone?: string; heirs: string[] } {
+  const loss = changes.findLast(({ before }) => before.kind === "lost");
+  if (!loss) return { heirs: [] };
+  const earlier = changes.slice(0, changes.findLastIndex(({ call }) => call === loss.call) + 1);
+  const heirs = earlier
+    .filter(({ call, named }) => call === loss.call || named !== undefined)
+    .filter(({ before, after }) => before.kind === "absent" && (after.kind === "file" || after.kind === "lost"));
+  return { gone: loss.path, heirs: heirs.map((heir) => heir.path) };
 }
 
 /** `now` without the changes, and with all that others did; nothing where the two overlap. */
 async function takenBack(
   now: DiskState,
   changes: readonly Change[],
-  store: RunStore,
+  blobs: Blobs,
   documents: Documents,
 ): Promise<DiskState | undefined> {
   let state: DiskState | undefined = now;
   for (const change of joined(changes).reverse()) {
-    if (!state || change.after.kind === "lost") return undefined;
-    const [before, after] = [store.load(change.before), store.load(change.after)];
-    if (state.kind === "file" && before.kind === "file" && after.kind === "file") {
+    if (!state) return undefined;
+    const before = blobs.load(change.before);
+    const { after } = change;
+    if (isRegularFile(state) && isRegularFile(before) && after.kind === "file") {
       const mode: number | undefined = before.mode === after.mode ? state.mode : before.mode;
-      const bytes = await mergedBytes(change.path, state, before, after, documents);
-      state = bytes && { kind: "file", bytes, mode };
-    } else if (sameContent(state, after)) state = before;
-    else if (!sameContent(state, before) && !sameContent(before, after)) return undefined;
+      let content: DiskState | undefined = state;
+      if (holds(state, after)) content = before;
+      else if (!sameContent(state, before) && !holds(before, after)) {
+        content = await merged(change.path, state, before, () => blobs.load(after), documents);
+      }
+      state = content && isRegularFile(content) ? { ...content, mode } : undefined;
+    } else if (holds(state, after)) state = before;
+    else if (!sameContent(state, before) && !holds(before, after)) return undefined;
   }
   return state;
+}
+
+/** The journal may have only the hash of what a command left. */
+function holds(state: DiskState, kept: Kept): boolean {
+  if (kept.kind === "lost" || kept.kind === "ref") return false;
+  if (kept.kind !== "file") return sameContent(state, kept);
+  return isRegularFile(state) && kept.hash === contentHash(state);
 }
 
 /** Changes with nothing between them, as one. */
@@ -129,16 +150,16 @@ function joined(changes: readonly Change[]): Change[] {
 
 type File = Extract<DiskState, { kind: "file" }>;
 
-async function mergedBytes(
+async function merged(
   file: string,
-  now: File,
-  before: File,
-  after: File,
+  now: DiskState,
+  before: DiskState,
+  loadAfter: () => DiskState,
   documents: Documents,
-): Promise<Uint8Array | undefined> {
-  if (sameContent(now, after)) return before.bytes;
-  if (sameContent(now, before) || sameContent(before, after)) return now.bytes;
+): Promise<DiskState | undefined> {
   try {
+    const after = loadAfter();
+    if (now.kind !== "file" || before.kind !== "file" || after.kind !== "file") return undefined;
     const decode = ({ bytes }: File): Promise<string> => documents.decode(bytes, file);
     const [base, savedText, old] = await Promise.all([decode(after), decode(now), decode(before)]);
     const text = merge(base, savedText, old);
@@ -146,9 +167,9 @@ async function mergedBytes(
     const like = { path: file, real: file, reach: "entry", savedText, text, editor: undefined } as const;
     // Throws if decoding lost characters of the old version.
     await stateWith({ ...like, state: before, savedText: old }, old, documents);
-    return ((await stateWith({ ...like, state: now }, text, documents)) as File).bytes;
+    return await stateWith({ ...like, state: now }, text, documents);
   } catch {
-    // Bytes that are not text cannot be merged.
+    // Bytes that are not text cannot be merged, nor can a version of which there is no copy.
     return undefined;
   }
 }

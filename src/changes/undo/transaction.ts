@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { appendFileSync, readFileSync, renameSync, rmSync, utimesSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { hasCode, messageOf } from "../../policy/errors";
 import { writeFailure, writing } from "../../store/write-failures";
 import { checkNoOtherUnsaved, type Documents } from "../documents";
@@ -7,17 +7,19 @@ import {
   ABSENT,
   type DiskState,
   foldersAbove,
+  isRegularFile,
   obstacleAbove,
   readDiskState,
   sameContent,
   sameState,
   statsOf,
 } from "../file-state";
-import { applies, isAbandoned } from "../needs-recovery";
+import { applies, claimAbandoned, isAbandoned } from "../needs-recovery";
 import { staleError } from "../snapshot";
 import { applyToDisk, checkWritable, type FileWrite, temporaryFor } from "../writes";
-import { declareIntent, intentFile } from "./intent-file";
-import { type Change, type Kept, parseLine, RunStore, VERSION } from "./run-store";
+import { declareIntent } from "./intent-file";
+import type { Kept } from "./blobs";
+import { type Change, parseLine, RunStore, VERSION } from "./run-store";
 
 /** What one call did to one path. A write may be the sum of several. */
 export interface Step extends Omit<Change, "id" | "before" | "after"> {
@@ -48,7 +50,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
     id,
     run: store.run,
     writes: writes.map(({ path, before, after, editor, movedFrom }) => {
-      return { path, before: store.keep(editor?.unsaved ?? before), after: store.keep(after), movedFrom };
+      return { path, before: store.blobs.keep(editor?.unsaved ?? before), after: store.blobs.keep(after), movedFrom };
     }),
   };
   const file = await declareIntent(store.folder, id, JSON.stringify({ version: VERSION, ...intent }));
@@ -69,7 +71,10 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
       }
       moved.add(write.movedFrom);
       // An editor may format what it saves.
-      results.set(write.path, (record.after = store.keep(write.editor ? readDiskState(write.path) : write.after)));
+      results.set(
+        write.path,
+        (record.after = store.blobs.keep(write.editor ? readDiskState(write.path) : write.after)),
+      );
     }
     const lastSteps = new Map(steps.map((step) => [step.path, step]));
     changes = steps.map((step, index) => {
@@ -77,8 +82,8 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
       return {
         ...step,
         id: `${id}.${index}`,
-        before: store.keep(step.before),
-        after: result ?? store.keep(step.after),
+        before: store.blobs.keep(step.before),
+        after: result ?? store.blobs.keep(step.after),
       };
     });
     store.append({ id, changes });
@@ -104,7 +109,7 @@ function check(write: FileWrite, documents: Documents, newFolders?: ReadonlySet<
   if (obstacle !== undefined && !newFolders?.has(obstacle)) throw staleError(obstacle);
   if (!sameContent(before, obstacle === undefined ? readDiskState(file) : ABSENT)) throw staleError(file);
   if (replaces) return;
-  if (before.kind === "file" && after.kind === "file" && before.mode === (after.mode ?? before.mode)) {
+  if (isRegularFile(before) && isRegularFile(after) && before.mode === (after.mode ?? before.mode)) {
     checkWritable(file);
   }
 }
@@ -146,7 +151,7 @@ async function rollBack({ id, writes }: Intent, started: number, store: RunStore
     if (obstacleAbove(write.path) !== undefined) continue;
     const temporary = temporaryFor(write.path, id);
     if (statsOf(temporary)) rmSync(temporary);
-    const [before, after] = [store.load(write.before), store.load(write.after)];
+    const [before, after] = [store.blobs.load(write.before), store.blobs.load(write.after)];
     const now = readDiskState(write.path);
     const ours = sameContent(now, after) || (write === begun.at(-1) && isHalfWritten(now, before, after));
     if (!ours || sameState(now, before)) continue;
@@ -158,7 +163,9 @@ async function rollBack({ id, writes }: Intent, started: number, store: RunStore
 
 /** Whether a write that was cut off leaves this: the start of the new bytes, then the rest of the old ones. */
 function isHalfWritten(now: DiskState, before: DiskState, after: DiskState): boolean {
-  if (now.kind === "absent") return before.kind !== "file" || after.kind !== "file";
+  if (now.kind === "absent") return !isRegularFile(before) || !isRegularFile(after);
+  // Large files are not compared byte by byte.
+  if (after.kind === "large") return isRegularFile(now);
   if (now.kind !== "file" || after.kind !== "file") return false;
   const differs = now.bytes.findIndex((byte, index) => byte !== after.bytes[index]);
   const done = differs < 0 ? now.bytes.length : differs;
@@ -167,18 +174,11 @@ function isHalfWritten(now: DiskState, before: DiskState, after: DiskState): boo
 }
 
 /** Rolls back each apply that a dead process left half done. */
-export async function recover(folder: string): Promise<void> {
+export async function recoverApplies(folder: string): Promise<void> {
   for (const abandoned of applies(folder).filter(isAbandoned)) {
-    const file = intentFile(folder, randomUUID());
+    const file = claimAbandoned(abandoned);
+    if (file === undefined) continue;
     try {
-      // Of several windows, only one can rename it.
-      renameSync(abandoned, file);
-    } catch (error) {
-      if (hasCode(error, "ENOENT")) continue;
-      throw error;
-    }
-    try {
-      utimesSync(file, new Date(), new Date());
       const [line = "", ...started] = readFileSync(file, "utf8").split("\n");
       const intent = parseLine<Intent>(line, file);
       const store = new RunStore(folder, intent?.run ?? "");

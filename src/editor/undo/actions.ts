@@ -11,6 +11,8 @@ interface Run {
   readonly id: string;
   readonly title: string;
   readonly journal: Journal;
+  /** It is not the conversation that the person sees. */
+  readonly isOutOfSight: boolean;
 }
 
 /** What a URI of the diff holds: enough to find its text again after a reload. */
@@ -62,7 +64,16 @@ export class UndoActions {
 
   async undoRun(): Promise<void> {
     const run = await this.run();
-    if (run) await undo(run.journal, {}, `the run “${oneLine(run.title, 60)}”`);
+    if (run) await undo(run.journal, {}, `the run “${oneLine(run.title, 60)}”`, run.isOutOfSight);
+  }
+
+  async redo(): Promise<void> {
+    const { assent, conversation } = this.runner;
+    const run = await assent.lastUndoneRun();
+    if (!run) return void vscode.window.showInformationMessage("There is no undo to take back.");
+    const isOpen = conversation?.id === run.id;
+    const journal = isOpen ? conversation.journal : await assent.journalOf(run.id);
+    await undo(journal, { call: journal.lastUndo()!.call }, `the undo of “${oneLine(run.title, 60)}”`, !isOpen);
   }
 
   async undoFile(given: string | undefined): Promise<void> {
@@ -71,7 +82,8 @@ export class UndoActions {
     const { files } = await run.journal.changed();
     const items = files.map(({ path, status }) => ({ path, label: plain(nameOf(path)), description: status }));
     const path = given ?? (await vscode.window.showQuickPick(items, { placeHolder: "The file to undo" }))?.path;
-    if (path !== undefined) await undo(run.journal, { path: followFolderLinks(path) }, nameOf(path));
+    if (path !== undefined)
+      await undo(run.journal, { path: followFolderLinks(path) }, nameOf(path), run.isOutOfSight && given !== undefined);
   }
 
   async undoCall(given: string | undefined): Promise<void> {
@@ -95,10 +107,11 @@ export class UndoActions {
   /** The open conversation; without one, the newest run that changed something. Says so if there is nothing to undo. */
   private async run(): Promise<Run | undefined> {
     const { conversation, assent } = this.runner;
+    await assent.recover();
     const missed: string[] = [];
     for (const { id, title } of conversation ? [conversation] : assent.earlierRuns()) {
       const journal = conversation?.journal ?? (await assent.journalOf(id));
-      if ((await journal.undoable()).length > 0) return { id, title, journal };
+      if ((await journal.undoable()).length > 0) return { id, title, journal, isOutOfSight: !conversation };
       if (conversation) missed.push(...(await journal.changed()).missed);
     }
     const nothing = conversation ? "This run has no recorded change to undo." : "No run has a recorded change to undo.";

@@ -16,20 +16,53 @@ export function someOf(lines: readonly string[]): string[] {
   return rest > 0 ? [...lines.slice(0, MAX_LISTED), `and ${rest} more`] : [...lines];
 }
 
-/** Undoes, asks about each conflict, and says what came of it. */
-export async function undo(journal: Journal, scope: Scope, what: string): Promise<void> {
-  const result = await resolved(journal, scope);
+/**
+ * Undoes, and says what came of it. It first asks where the person may not mean all of it: about a run that is not the
+ * open one, files that someone else may have changed, and each conflict.
+ */
+export async function undo(journal: Journal, scope: Scope, what: string, isOutOfSight = false): Promise<void> {
+  const skip = await confirmed(journal, scope, what, isOutOfSight);
+  const result = skip && (await resolved(journal, scope, skip));
   if (!result) return;
-  const { call, restored, missed } = result;
-  if (missed.length > 0) showWarning(someOf(missed).join(" "));
+  const { call, restored, missed, notes } = result;
+  if (missed.length + notes.length > 0) showWarning(someOf([...missed, ...notes]).join(" "));
   if (restored.length === 0) return void vscode.window.showInformationMessage("The undo changed no file.");
-  offer(`Undid ${what}: ${plural(restored.length, "file")} restored.`, "Take Back the Undo", () =>
+  const done = missed.length > 0 ? "Partly undid" : "Undid";
+  offer(`${done} ${what}: ${plural(restored.length, "file")} restored.`, "Take Back the Undo", () =>
     undo(journal, { call }, "the undo"),
   );
 }
 
-async function resolved(journal: Journal, scope: Scope): Promise<UndoResult | undefined> {
-  const resolution = { overwrite: [] as string[], skip: [] as string[] };
+/** The files that the person wants left alone, or nothing if they cancel. */
+async function confirmed(
+  journal: Journal,
+  scope: Scope,
+  what: string,
+  isOutOfSight: boolean,
+): Promise<string[] | undefined> {
+  const { files } = await journal.changed(scope);
+  const isDoubtful = scope.path === undefined && files.some(({ isUnattributed }) => isUnattributed);
+  if (!isDoubtful && !isOutOfSight) return [];
+  const items = files.map(({ path, status, isUnattributed }) => ({
+    path,
+    label: plain(nameOf(path)),
+    description: isUnattributed ? `${status} while a command ran` : status,
+    picked: true,
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: plain(`Undo ${what}?`),
+    placeHolder: isDoubtful
+      ? "Untick any file that you changed yourself, outside this editor"
+      : "Untick any file that should stay as it is",
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  const undone = new Set(picked);
+  return picked && items.filter((item) => !undone.has(item)).map(({ path }) => path);
+}
+
+async function resolved(journal: Journal, scope: Scope, skip: string[]): Promise<UndoResult | undefined> {
+  const resolution = { overwrite: [] as string[], skip };
   for (;;) {
     const result = await journal.undo(scope, resolution);
     const { conflicts } = result;

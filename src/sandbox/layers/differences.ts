@@ -1,16 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
-import {
-  ABSENT,
-  checkSize,
-  type DiskState,
-  MAX_KEPT_BYTES,
-  readDiskState,
-  sameContent,
-} from "../../changes/file-state";
+import { ABSENT, checkSize, type DiskState, isRegularFile, readDiskState, sameContent } from "../../changes/file-state";
 import { plural } from "../../policy/text";
 import type { Limits, Writings, Written } from "./entries";
+
+const MAX_WRITTEN_BYTES = 256 * 1024 * 1024;
 
 /** One path where the real tree differs from what the command left. It is all in memory, so it outlives the layers. */
 export interface Difference extends Pick<Written, "isOutdated" | "isHidden" | "top"> {
@@ -45,11 +40,11 @@ function tooMuch(limit: string): Error {
 }
 
 export function modeOf(state: DiskState): number | undefined {
-  return state.kind === "file" || state.kind === "folder" ? state.mode : undefined;
+  return isRegularFile(state) || state.kind === "folder" ? state.mode : undefined;
 }
 
 export function sizeOf(state: DiskState): number {
-  return state.kind === "file" ? state.bytes.length : 0;
+  return state.kind === "file" ? state.bytes.length : state.kind === "large" ? state.size : 0;
 }
 
 /** No setuid or setgid bit is carried. The owner keeps the access that applying and undoing need. */
@@ -60,7 +55,7 @@ function stateOf(path: string, { kind, source, mode }: Written, before: DiskStat
     return { kind, mode: own | (mode & 0o777) | 0o700 };
   }
   if (kind === "file") {
-    checkSize(path, lstatSync(source).size, MAX_KEPT_BYTES);
+    checkSize(path, lstatSync(source).size, MAX_WRITTEN_BYTES);
     return { kind, bytes: readFileSync(source), mode: (mode & 0o777) | 0o400 };
   }
   const target = readlinkSync(source, "buffer");

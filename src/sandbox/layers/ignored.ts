@@ -1,6 +1,6 @@
 import path from "node:path";
 import { foldersAbove, statsOf } from "../../changes/file-state";
-import { ignoredAmong, trackedIn } from "../../changes/undo/git-view";
+import { ignoredAmong, trackedIn } from "../../changes/undo/git";
 import { IgnoreFiles } from "../../paths/ignore-files";
 import { foldersBetween, kindOf, type Writings, type Written } from "./entries";
 

@@ -79,7 +79,7 @@ export class Proposal {
       const [{ before, after }, parent] = [byPath.get(file)!, byPath.get(path.dirname(file))];
       // What stays keeps its folder, and a file that stays leaves no room for a folder. A move has two ends.
       if (parent && parent.after.kind !== "folder") refused.add(parent.path);
-      if (after.kind === "folder" && (before.kind === "file" || before.kind === "link")) refuseAllIn(file);
+      if (after.kind === "folder" && before.kind !== "absent" && before.kind !== "folder") refuseAllIn(file);
       const entry = entries.get(file);
       if (entry?.change.movedFrom !== undefined) for (const end of pathsOf(entry)) refused.add(end);
     }

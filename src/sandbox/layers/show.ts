@@ -2,10 +2,9 @@ import path from "node:path";
 import { markOf } from "../../changes/byte-order-marks";
 import type { FileChange } from "../../changes/change-set";
 import type { Documents } from "../../changes/documents";
-import { type DiskState, MAX_FILE_BYTES, sameContent } from "../../changes/file-state";
+import { type DiskState, contentHash, isRegularFile, MAX_FILE_BYTES, sameContent } from "../../changes/file-state";
 import { sameLines } from "../../changes/line-endings";
 import { describeState } from "../../changes/snapshot";
-import { hashOf } from "../../changes/undo/run-store";
 import { isSensitivePath } from "../../policy/sensitive";
 import { plural, visible } from "../../policy/text";
 import { type Difference, modeOf, sizeOf } from "./differences";
@@ -68,15 +67,15 @@ function foldsOf(differences: readonly Difference[]): Shown[] {
 
 function summaryOf(state: DiskState): string {
   if (state.kind === "link") return `link to ${state.target}`;
-  if (state.kind !== "file") return `folder, mode ${octal(state)}`;
-  return `${plural(state.bytes.length, "byte")}, mode ${octal(state)}, ${hashOf(state.bytes).slice(0, 8)}`;
+  if (!isRegularFile(state)) return `folder, mode ${octal(state)}`;
+  return `${plural(sizeOf(state), "byte")}, mode ${octal(state)}, ${contentHash(state).slice(0, 8)}`;
 }
 
 /** For each new file, a deleted one with the same content. Empty files are all alike, so they need the same name. */
 function originsOf(differences: readonly Difference[]): Map<Difference, Difference> {
   const identityOf = (file: string, state: DiskState): string => {
     if (state.kind === "link") return `link ${state.target}`;
-    return state.kind === "file" && state.bytes.length > 0 ? hashOf(state.bytes) : `empty ${path.basename(file)}`;
+    return isRegularFile(state) && sizeOf(state) > 0 ? contentHash(state) : `empty ${path.basename(file)}`;
   };
   const only = (side: "before" | "after", other: "before" | "after"): Difference[] =>
     differences.filter((one) => one[other].kind === "absent" && one[side].kind !== "folder" && !one.isHidden);
@@ -101,7 +100,7 @@ async function changeOf(difference: Difference, documents: Documents): Promise<F
       : documents.decode(state.bytes, file).catch(() => undefined);
   const describe = (state: DiskState): string | undefined => {
     if (state.kind === "folder") return "Folder";
-    return isHidden && state.kind === "file" ? "Secret or restricted file, not shown" : describeState(state);
+    return isHidden && isRegularFile(state) ? "Secret or restricted file, not shown" : describeState(state);
   };
   const [old, proposed] = [await textOf(before), await textOf(after)];
   const texts = { before: old ?? describe(before), after: proposed ?? describe(after) };
@@ -124,9 +123,10 @@ function modeNote({ before, after }: Difference): string | undefined {
 
 function contentNote({ before, after }: Difference, texts: Pick<FileChange, "before" | "after">): string | undefined {
   if (before.kind === "absent" || after.kind === "absent" || sameContent(before, after)) return undefined;
-  if (before.kind !== "file" || after.kind !== "file") {
+  if (!isRegularFile(before) || !isRegularFile(after)) {
     return before.kind === after.kind ? undefined : `${before.kind} → ${after.kind}`;
   }
+  if (before.kind === "large" || after.kind === "large") return "content changed";
   if (markOf(before.bytes) !== markOf(after.bytes)) return "byte order mark changed";
   if (texts.before === texts.after) return "content changed";
   return sameLines(texts.before, texts.after) ? "line endings changed" : undefined;

@@ -80,6 +80,7 @@ export class Jobs {
     live.end();
     if (permit.signal.aborted) await job.kill();
     permit.signal.throwIfAborted();
+    if (job.isRunning) permit.leavesJob?.(job.ended);
     return job.report();
   }
 

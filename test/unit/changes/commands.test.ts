@@ -1,31 +1,19 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, rmSync, truncateSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../../src/changes/file-state";
-import type { Limits } from "../../../src/changes/undo/keeper";
-import type { Files } from "../../support/folder";
-import { desk } from "./notes";
+import { Stage } from "../../../src/changes/stage";
+import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { recorded, repository } from "./repository";
 import { treeOf } from "./tree";
-
-/** A repository with all committed. `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
-function repository(files: Files = {}, limits: Partial<Limits> = {}) {
-  const { project, reopen, turn, make } = desk({ ".gitignore": ".env\nout/\n", ...files });
-  const journal = reopen({ limits });
-  const env = { PATH: process.env.PATH, HOME: project.home.root };
-  const shell = (line: string) => execFileSync("bash", ["-ec", line], { cwd: project.root, env, encoding: "utf8" });
-  rmSync(project.path(".git"), { recursive: true });
-  shell("git init -q; git config user.name n; git config user.email n@example.com; git add -A; git commit -qm first");
-  const run = (line: string) => journal.around("c", project.command(line).effects, async () => shell(line));
-  const { effects } = project.command("./tools/make.sh");
-  const hidden = (line: string) => journal.around("c", effects, async () => shell(line));
-  return { project, journal, reopen, shell, run, hidden, turn, make, effects };
-}
 
 describe("undoing a command", () => {
   it("does not take a program of the repository for git, where the PATH has a relative entry", () => {
     const { project, shell } = repository({ "tools/git": '#!/bin/sh\n: > "$0.started"\n' });
     shell("chmod +x tools/git");
-    const script = `require(${JSON.stringify(require.resolve("../../../src/changes/undo/git-view"))})
+    const script = `require(${JSON.stringify(require.resolve("../../../src/changes/undo/git"))})
       .repositoryOf(process.cwd()).then(({ top }) => process.stdout.write(top))`;
     const top = execFileSync(process.execPath, ["--require", require.resolve("tsx/cjs"), "-e", script], {
       cwd: project.root,
@@ -64,13 +52,18 @@ describe("undoing a command", () => {
     "git checkout -q .; git clean -fdq",
     "echo x >> README.md; echo x > new; git add -A; git commit -qm second",
     "git stash -uq",
+    "git clean -fdxq",
+    "gzip dump.sql",
+    "echo > .env; echo x >> out/db; chmod +x dump.sql",
+    "git checkout -q --orphan new; git rm -rfq .; git clean -fdq",
+    "rm -r lib; ln -s out lib",
     "mv lib source; chmod +x README.md; ln -sf README.md alias",
     "rm README.md; mkdir README.md; echo x > 'README.md/é x'",
   ];
   for (const line of unseen) {
-    it(`restores what git sees, uncommitted work included: ${line}`, async () => {
+    it(`restores tracked, untracked and ignored files: ${line}`, async () => {
       const { project, journal, hidden } = repository();
-      project.write({ "todo.txt": "uncommitted\n", draft: "untracked\n" });
+      project.write({ "todo.txt": "uncommitted\n", draft: "untracked\n", "dump.sql": "rows\n", "out/db": "data\n" });
       const before = treeOf(project.root);
       await hidden(line);
       assert.notDeepEqual(treeOf(project.root), before);
@@ -91,7 +84,7 @@ describe("undoing a command", () => {
     const { project, journal, hidden } = repository();
     await hidden("echo > .gitignore");
     await journal.undo();
-    assert.deepEqual([project.read(".env"), project.read(".gitignore")], ["TOKEN=dummy\n", ".env\nout/\n"]);
+    assert.deepEqual([project.read(".env"), project.read(".gitignore")], ["TOKEN=dummy\n", ".env\nout/\n*.sql\n"]);
   });
 
   it("leaves alone what the user did between two commands, and what another call did during one", async () => {
@@ -99,7 +92,7 @@ describe("undoing a command", () => {
     await hidden("true");
     await journal.undoable();
     project.write({ "README.md": "mine\n" });
-    await journal.around("outer", effects, async () => {
+    await recorded(journal, "outer", effects, async () => {
       await hidden("echo x > inner");
       await journal.undoable();
       shell("echo x >> README.md");
@@ -116,29 +109,214 @@ describe("undoing a command", () => {
     assert.deepEqual(await journal.undoable(), ["c"]);
   });
 
-  it("says what was too large to keep", async () => {
-    const many = Object.fromEntries([1, 2, 3, 4].map((name) => [`out/many/${name}`, ""]));
-    const files = { ...many, "out/huge": "", "out/big": "x".repeat(200) };
-    const { project, journal, run } = repository(files, { files: 3, commandBytes: 100 });
-    truncateSync(project.path("out/huge"), MAX_FILE_BYTES + 1);
-    await run("rm -r out/huge out/big out/many");
-    const missed = (await journal.undo()).missed.join("\n");
-    for (const said of [/huge .*too large/, /big .*no room/, /many held more than 3 files/]) assert.match(missed, said);
-  });
-
-  it("moves back a file that there was no room for at first", async () => {
-    const [a, b] = ["a".repeat(80), "b".repeat(80)];
-    const { project, journal, run } = repository({ "out/a": a, "out/b": b }, { commandBytes: 100 });
-    await run("mv out/a out/c; mv out/b out/d");
+  it("restores the line endings that a clean file had, where a checkout would give others", async () => {
+    const { project, journal, hidden } = repository({
+      ".gitattributes": "*.c text\n*.bat text eol=crlf\n",
+      "a.c": "a\r\n",
+      "a.bat": "a\n",
+    });
+    await hidden("rm a.c a.bat");
     await journal.undo();
-    assert.deepEqual([project.read("out/a"), project.read("out/b"), project.has("out/d")], [a, b, false]);
+    assert.deepEqual([project.read("a.c"), project.read("a.bat")], ["a\r\n", "a\n"]);
   });
 
-  it("says that a command was cut off, or ran outside a repository", async () => {
-    const { project, journal, reopen, effects } = repository();
+  for (const line of ["echo x > sub/a; echo x > sub/b; rm sub/c", "rm -r sub", "git submodule -q deinit -f sub"]) {
+    it(`restores a submodule's files: ${line}`, async () => {
+      const { project, journal, hidden, addSubmodule } = repository();
+      addSubmodule();
+      project.write({ "sub/b": "uncommitted\n", "sub/c": "untracked\n" });
+      const before = treeOf(project.path("sub"), "");
+      await hidden(line);
+      assert.deepEqual((await journal.undo()).missed, []);
+      assert.deepEqual(treeOf(project.path("sub"), ""), before);
+    });
+  }
+
+  it("restores a nested repository that was removed, and leaves the data of one that was not", async () => {
+    const { project, journal, hidden, shell } = repository();
+    shell("for r in one two; do git init -q $r; (cd $r; echo a > a; git add a; git commit -qm first); done");
+    const before = treeOf(project.path("one"), "");
+    await hidden("rm -rf one; cd two; echo b > a; git commit -qam second");
+    assert.deepEqual((await journal.undo()).missed, []);
+    assert.deepEqual(treeOf(project.path("one"), ""), before);
+    assert.deepEqual([project.read("two/a"), shell("git -C two log -1 --format=%s")], ["a\n", "second\n"]);
+  });
+
+  it("restores files that git was told not to look at", async () => {
+    const { project, journal, hidden, shell } = repository();
+    shell(
+      "git update-index --assume-unchanged todo.txt; git update-index --skip-worktree README.md; echo mine | tee todo.txt README.md",
+    );
+    await hidden("echo x | tee todo.txt README.md");
+    await journal.undo();
+    assert.deepEqual([project.read("todo.txt"), project.read("README.md")], ["mine\n", "mine\n"]);
+  });
+
+  it("restores a folder that has no repository", async () => {
+    const { project, journal, hidden } = repository();
     rmSync(project.path(".git"), { recursive: true });
-    const during = await journal.around("c", effects, () => reopen().changed());
-    assert.match(during.missed.join(), /cut off/);
-    assert.match((await journal.changed()).missed.join(), /^Git sees no repository[^,]*,[^,]*$/);
+    const before = treeOf(project.root);
+    await hidden("echo x > todo.txt; rm -r lib; mkdir -p a/b");
+    assert.deepEqual((await journal.undo()).missed, []);
+    assert.deepEqual(treeOf(project.root), before);
+  });
+
+  it("puts popped work back in the stash, and a deleted branch back, but not a stash entry of its own", async () => {
+    const { project, journal, run, shell } = repository();
+    shell("git branch topic; echo work >> todo.txt; git stash push -qm mine");
+    const refs = () => shell("git stash list --format='%H %gs'; git branch -v");
+    const before = refs();
+    for (const [at, line] of ["git stash pop", "git stash", "git stash pop", "git branch -D topic"].entries())
+      await run(line, `${at}`);
+    assert.deepEqual((await journal.undo()).missed, []);
+    assert.deepEqual([refs(), project.read("todo.txt"), await journal.undoable()], [before, "one\ntwo\n", []]);
+  });
+
+  it("leaves popped work in the files where git no longer has the stash entry", async () => {
+    const { project, journal, run, shell } = repository();
+    shell("echo work >> todo.txt; git stash -q");
+    await run("git stash pop");
+    await journal.undoable();
+    shell("git gc -q --prune=now");
+    assert.match((await journal.undo()).missed.join(), /Stash entry.* cannot be restored/);
+    assert.match(project.read("todo.txt"), /work/);
+  });
+
+  it("leaves a file that a script moved in from a place that is not watched", async () => {
+    const { project, journal, hidden } = repository();
+    project.home.write({ "only.txt": "the only copy" });
+    await setTimeout(50);
+    await hidden("mv ~/only.txt .");
+    assert.match((await journal.undo()).notes.join(), /only.txt, which was moved here/);
+    assert.equal(project.read("only.txt"), "the only copy");
+  });
+
+  it("says that it cannot undo the removal of git's own data", async () => {
+    const { journal, hidden } = repository();
+    await hidden("rm -rf .git todo.txt");
+    assert.match((await journal.undo()).missed.join(), /own data was deleted/);
+  });
+
+  it("records what a job changes after its call has returned", async () => {
+    const { project, journal, effects, shell, turn, make } = repository();
+    let end!: () => void;
+    await (
+      await journal.prepare(effects)
+    ).around("job", async (leavesJob) => leavesJob(new Promise<void>((done) => (end = done))));
+    const before = treeOf(project.root);
+    shell("rm .env; echo job > todo.txt");
+    await turn(make.write("todo.txt", "tool\n"));
+    assert.deepEqual((await journal.undo()).conflicts, []);
+    assert.deepEqual(treeOf(project.root), before);
+    shell("rm README.md");
+    end();
+    await setTimeout();
+    await journal.undo();
+    assert.deepEqual(treeOf(project.root), before);
+  });
+
+  it("says that a command is not recorded while it runs", async () => {
+    const { journal, reopen, effects } = repository();
+    assert.match((await recorded(journal, "c", effects, () => reopen().changed())).missed.join(), /cut off/);
+    assert.deepEqual((await journal.changed()).missed, []);
+  });
+});
+
+describe("what others change while a command runs", () => {
+  it("is not undone where the person saved it in the editor, and is marked where nobody knows", async () => {
+    const { project, journal, effects, shell, save } = repository({ both: "1\n2\n3\n" });
+    await recorded(journal, "c", effects, async () => {
+      shell("sed -i s/1/agent/ both; echo x > README.md");
+      for (const name of ["todo.txt", "new"]) save(name, "mine\n");
+      save("both", "agent\n2\nmine\n");
+      shell("echo x >> todo.txt");
+    });
+    const { files } = await journal.changed();
+    assert.deepEqual(
+      files.map((file) => [path.basename(file.path), file.isUnattributed]),
+      [
+        ["both", true],
+        ["README.md", true],
+        ["todo.txt", true],
+      ],
+    );
+    await journal.undo();
+    assert.deepEqual(
+      ["todo.txt", "new", "both"].map((name) => project.read(name)),
+      ["mine\n", "mine\n", "1\n2\nmine\n"],
+    );
+  });
+
+  it("is not undone where another run wrote it", async () => {
+    const { project, journal, reopen, effects } = repository();
+    await recorded(journal, "c", effects, async () => {
+      const stage = new Stage(utf8Documents);
+      await stage.attempt("1", () => stage.write(project.path("todo.txt"), "other run\n"));
+      await stage.apply({ drafts: new Map(), isHidden: () => false }, reopen({ run: "other" }));
+    });
+    assert.deepEqual(await journal.undoable(), []);
+  });
+});
+
+describe("the limits of undo", () => {
+  it("restores more than 5,000 ignored files that were deleted, with no room for copies", async () => {
+    const many = Object.fromEntries(
+      Array.from({ length: 5001 }, (_, at) => [`out/node_modules/${at % 50}/${at}`, `${at}`]),
+    );
+    const { project, journal, run, uncovered } = repository(many, { namedBytes: 0 });
+    const before = treeOf(project.root);
+    assert.deepEqual(await uncovered("rm -r out"), []);
+    await run("rm -r out");
+    assert.deepEqual((await journal.undo()).missed, []);
+    assert.deepEqual(treeOf(project.root), before);
+  });
+
+  for (const line of ["echo > out/huge", "mv out/huge heir", "gzip -1 out/huge", "rm out/huge"]) {
+    it(`restores a file that is too large to hold in memory, and takes that back: ${line}`, async () => {
+      const { project, journal, run } = repository({ "out/huge": "start" });
+      truncateSync(project.path("out/huge"), MAX_FILE_BYTES + 1);
+      const sizes = () =>
+        ["out/huge", "heir"].map((name) => statSync(project.path(name), { throwIfNoEntry: false })?.size);
+      await run(line);
+      const left = sizes();
+      const { call, missed } = await journal.undo();
+      assert.deepEqual(
+        [missed, sizes(), project.read("out/huge").slice(0, 5)],
+        [[], [MAX_FILE_BYTES + 1, undefined], "start"],
+      );
+      await journal.undo({ call });
+      assert.deepEqual(sizes(), left);
+    });
+  }
+
+  it("copies small files before large ones, and names the rest beforehand", async () => {
+    const many = (folder: string) => Object.fromEntries([1, 2, 3, 4].map((name) => [`${folder}/${name}`, ""]));
+    const limits = { otherBytes: 100, otherFiles: 3, generatedFiles: 3 };
+    const { project, journal, hidden, uncovered } = repository({}, limits);
+    project.write({ ...many("data"), ...many("node_modules"), "a.sql": "x".repeat(200), "todo.txt": "uncommitted" });
+    assert.deepEqual(
+      (await uncovered()).map((each) => [path.basename(each.path), each.why, each.isReplaceable ?? false]),
+      [
+        ["data", "it holds more than 3 files", false],
+        ["node_modules", "it holds installed packages or a cache", true],
+        ["a.sql", "it is too large to copy", false],
+      ],
+    );
+    await hidden("git clean -fdxq; rm todo.txt");
+    const missed = (await journal.undo()).missed.join("\n");
+    for (const said of [/a.sql cannot be undone/, /data cannot be undone/, /node_modules was removed/])
+      assert.match(missed, said);
+    assert.equal(project.read("todo.txt"), "uncommitted");
+  });
+
+  it("keeps one copy of each file between commands, and leaves no other name for a file", async () => {
+    const { project, folder, journal, hidden, run } = repository();
+    for (const line of ["echo 1 > .env", "echo 2 > .env", "true"]) {
+      await setTimeout(60);
+      await hidden(line);
+    }
+    await run("false && rm .env; true");
+    await journal.undoable();
+    assert.deepEqual([readdirSync(path.join(folder, "copies")).length, statSync(project.path(".env")).nlink], [1, 1]);
   });
 });

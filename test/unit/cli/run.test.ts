@@ -145,7 +145,7 @@ describe("assent run, with no terminal", () => {
     const [, id] = /--run (\S+)/.exec((await cli.run("undo", "--yes")).stdout)!;
     cli.project.write({ "a.txt": "mine\n" });
     assert.match((await cli.run("undo", "--run", id)).stderr, /later edits overlap in a.txt/);
-    assert.match((await cli.run("undo", "--run", id, "--overwrite")).stdout, /a.txt. Those edits will be lost/);
+    assert.match((await cli.run("undo", "--run", id, "--overwrite")).stdout, /a.txt. Those edits will be overwritten/);
     assert.deepEqual([(await cli.run("undo", "-y", "--run", id)).code, cli.project.read("a.txt")], [1, "mine\n"]);
     await cli.run("undo", "-y", "--run", id, "--overwrite");
     assert.equal(cli.project.read("a.txt"), "old\n");

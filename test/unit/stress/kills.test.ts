@@ -68,9 +68,7 @@ describe("a run whose process is killed", () => {
 
       const { code, stderr } = await cli.run("undo", "--yes");
       assert.equal(code, 0, stderr);
-      const left = Object.entries(treeOf(project.root)).filter(
-        ([name]) => !/^\.(vscode|assent)\b/.test(name) && !(name === "marks/direct" && /cut off/.test(stderr)),
-      );
+      const left = Object.entries(treeOf(project.root)).filter(([name]) => !/^\.(vscode|assent)\b/.test(name));
       assert.deepEqual(Object.fromEntries(left), before);
     });
   }

@@ -4,9 +4,9 @@ import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "n
 import path from "node:path";
 import { RunFile } from "../../../src/agent/run-file";
 import { abandonedRun, forgetAbandoned } from "../../../src/agent/saved-runs";
-import { MAX_FILE_BYTES } from "../../../src/changes/file-state";
-import { hashOf } from "../../../src/changes/undo/run-store";
+import { hashOf } from "../../../src/changes/file-state";
 import { desk } from "../changes/notes";
+import { recorded } from "../changes/repository";
 import { treeOf } from "../changes/tree";
 
 /** `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
@@ -15,12 +15,12 @@ function repository(setUp = "", name = "work") {
   const [root, { effects }] = [project.path(`../${name}`), project.command("./tools/make.sh")];
   rmSync(project.path(".git"), { recursive: true });
   renameSync(project.root, root);
-  const journal = reopen({ roots: [root] });
+  const journal = reopen({ roots: [root], limits: { namedBytes: 1000 } });
   const env = { PATH: process.env.PATH, HOME: project.home.root };
   const shell = async (line: string) => execFileSync("bash", ["-ec", line], { cwd: root, env });
   execFileSync("bash", ["-ec", `git init -q\n${setUp}\ngit add -A`], { cwd: root, env });
-  const run = (line: string) => journal.around("c", project.command(line).effects, () => shell(line));
-  return { project, root, journal, run, hidden: (line: string) => journal.around("c", effects, () => shell(line)) };
+  const run = (line: string) => recorded(journal, "c", project.command(line).effects, () => shell(line));
+  return { project, root, journal, run, hidden: (line: string) => recorded(journal, "c", effects, () => shell(line)) };
 }
 
 describe("undo in odd places", () => {
@@ -65,7 +65,7 @@ describe("undo in odd places", () => {
     it(`keeps what is left of a file that was too large to copy: ${line}`, async () => {
       const { project, journal, run } = repository();
       project.write({ huge: "" });
-      truncateSync(project.path("huge"), MAX_FILE_BYTES + 1);
+      truncateSync(project.path("huge"), 1001);
       await run(line);
       const { conflicts, missed } = await journal.undo({}, { overwrite: [project.path("heir")] });
       assert.deepEqual([conflicts, project.has("heir")], [[], true]);

@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import path from "node:path";
+import { promisify } from "node:util";
+import { gitLaunch } from "../../paths/git-launch";
+
+const TIMEOUT_MS = 30_000;
+
+export interface Repository {
+  readonly top: string;
+  /** Git's own folder. */
+  readonly data: string;
+}
+
+export async function git(folder: string, words: string[], index?: string, input = ""): Promise<string> {
+  const [args, options] = gitLaunch(folder, words, index);
+  const running = promisify(execFile)("git", args, { ...options, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024 });
+  running.child.stdin?.on("error", () => undefined).end(input);
+  return (await running).stdout;
+}
+
+export async function repositoryOf(folder: string): Promise<Repository> {
+  // One at a time, since a path may hold a line break.
+  const ask = async (option: string): Promise<string> => (await git(folder, ["rev-parse", option])).slice(0, -1);
+  const [top, data] = await Promise.all([ask("--show-toplevel"), ask("--absolute-git-dir")]);
+  return { top: path.resolve(top), data: path.resolve(data) };
+}
+
+/** Which of these names, relative to `top`, its ignore rules match, as absolute paths. They need not exist. */
+export async function ignoredAmong(top: string, names: readonly string[]): Promise<string[]> {
+  // Without `./`, a name that starts with a colon would be read as pathspec magic.
+  const input = names.map((name) => `./${name}\0`).join("");
+  const found = await git(top, ["check-ignore", "--no-index", "-z", "--stdin"], undefined, input).catch(
+    (error: unknown) => {
+      if ((error as { code?: unknown }).code === 1) return "";
+      throw error;
+    },
+  );
+  return found.split("\0").flatMap((name) => (name ? path.resolve(top, name) : []));
+}
+
+/** The names in the index, relative to `top`. */
+export async function trackedIn(top: string): Promise<Set<string>> {
+  return new Set((await git(top, ["ls-files", "-z"])).split("\0"));
+}
