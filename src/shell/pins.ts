@@ -4,13 +4,15 @@ import { DESTROYING, isForcingOption } from "./unlisted";
 
 // Which words a rule must name in their place, from the customs of command lines alone.
 
-const POWERS = `${DESTROYING}|deploy|redeploy|publish|push|release|upload|ship|promote|rollback|revert|undo|restore|apply|migrate|seed|install|upgrade|provision|teardown|truncate|flush|flushall|flushdb|overwrite|revoke|kill|prod|production`;
+const POWERS = `${DESTROYING}|deploy|redeploy|publish|push|upload|ship|promote|rollback|revert|undo|restore|apply|migrate|seed|install|upgrade|downgrade|provision|teardown|truncate|flush|flushall|flushdb|overwrite|revoke|kill|prod|production`;
 /** `deploy`, `db:drop`, `publish-docs`. */
-const POWER_TASK = new RegExp(`(^|[:_.-])(${POWERS}|clean|up|down|exec|execute|send|merge)($|[:_-])`, "i");
+const POWER_TASK = new RegExp(`(^|[:_.-])(${POWERS}|release|clean|up|down|exec|execute|send|merge)($|[:_-])`, "i");
 const POWER_OPTION = new RegExp(
-  `^--?(?!(no|skip|dry)-)([a-z]+-){0,3}(${POWERS}|reverse|clean|write|execute|commit|live|global|admin|yes|confirm|auto-?approve|data-loss|unsafe|dangerously)(-[a-z-]+)?(=|$)|^--?[\\w-]+=prod(uction)?$`,
+  `^--?(?!(no|skip|dry)-)([a-z]+-){0,3}(${POWERS}|reverse|clean|write|execute|commit|live|remote(?!-)|global|admin|yes|confirm|auto-?approve|data-loss|unsafe|dangerously)(-[a-z-]+)?(=|$)|^--?[\\w-]+=prod(uction)?$`,
   "i",
 );
+/** Many parsers take the start of an option for all of it. */
+const ABBREVIATED = ["--clear", "--delete", "--force", "--overwrite", "--purge", "--destroy"];
 const TASK_NAME = /^[a-z][\w:.-]{0,99}$/i;
 const ADDS_PACKAGES = /^(i|install|reinstall|binstall|add|require|inject)$/;
 
@@ -33,7 +35,12 @@ function pinTasks(call: Call, isUnlisted: boolean): void {
   const { words, parsed } = call;
   const from = isUnlisted || parsed.operands[0]! < call.named ? 0 : (parsed.separator ?? Infinity);
   for (const at of parsed.operands)
-    if (at > from && TASK_NAME.test(words[at]!) && POWER_TASK.test(words[at]!)) call.pin(at);
+    if (at > from && TASK_NAME.test(words[at]!) && POWER_TASK.test(dashed(words[at]!))) call.pin(at);
+}
+
+/** `dropAll` is `drop-All`. */
+function dashed(word: string): string {
+  return word.replace(/(?<=[a-z])(?=[A-Z])/g, "-");
 }
 
 /** Each operand may name a package, and so code that nobody approved. */
@@ -49,7 +56,9 @@ export function pinPowers(call: Call, isUnlisted: boolean): void {
   let rehearses = false;
   for (const at of freeWords(call)) {
     const word = words[at]!;
-    if (POWER_OPTION.test(word) || isForcingOption(word) || (rehearses && ENDS_REHEARSAL.test(word))) call.pin(at);
+    const isAbbreviated = word.length > 3 && ABBREVIATED.some((option) => option.startsWith(word));
+    if (POWER_OPTION.test(word) || isAbbreviated || isForcingOption(word) || (rehearses && ENDS_REHEARSAL.test(word)))
+      call.pin(at);
     rehearses ||= DRY_RUN.test(word) || MAY_REHEARSE.test(word);
   }
 }

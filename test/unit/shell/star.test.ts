@@ -53,7 +53,12 @@ describe("a * in a rule", () => {
         ])
         .map((words) => `${words} 8`),
     ],
-    ["python3 -m venv .venv", "run(python3 -m venv *)", ["other"], ["--clear ../outside", "--clear lib", "../a"]],
+    [
+      "python3 -m venv .venv",
+      "run(python3 -m venv *)",
+      ["other"],
+      ["--clear ../outside", "--clear lib", "--cle lib", "../a"],
+    ],
     [
       "git apply fix.patch",
       "run(git apply *)",
@@ -71,11 +76,16 @@ describe("a * in a rule", () => {
     ["pip install -r todo.txt", "run(pip install *)", [], ["other", "-r README.md"]],
     ["go get example.com/a", "run(go get *)", [], ["example.com/b"]],
     ["bash tools/make.sh a", "run(bash tools/make.sh *)", ["b"], ["deploy", "../a"]],
-    ["cargo run", "run(cargo run *)", ["-- list"], ["-- deploy", "-- ../a"]],
+    ["cargo run", "run(cargo run *)", ["-- list", "--release"], ["-- deploy", "-- ../a"]],
     ["git push origin a", "run(git push *)", ["-u origin release"], ["--tags", "--all"]],
     ["stripe customers list", "run(stripe customers list *)", ["--limit 3"], ["--live"]],
     ["conda install a", "run(conda install *)", [], ["b"]],
-    ["node tools/a.js list", "run(node tools/a.js *)", ["show a"], ["deploy", "db:drop", "--force", "--publish"]],
+    [
+      "node tools/a.js list",
+      "run(node tools/a.js *)",
+      ["show a"],
+      ["deploy", "db:drop", "dropAll", "resetDb", "downgrade", "--remote", "--force", "--publish"],
+    ],
     ["npm run dev", "run(npm run *)", ["dev -- --port 1"], ["deploy", "dev -- --clear"]],
     ["patch -p1 -i fix.patch", "run(patch -p1 *)", [], ["-R -i fix.patch"]],
     ["regen sync -n", "run(regen sync -n *)", [], ["--no-dry-run", "--dry-run=false", "--dry-run false", "--execute"]],
