@@ -26,11 +26,13 @@ export interface GitSettings {
   readonly hookFolders: string[];
   /** The files that settings include, whether they are there or not. */
   readonly included: string[];
+  /** The files that git starts from. */
+  readonly files: string[];
 }
 
 /** Reads the settings of a repository, the user and the system. Each `includeIf` counts, since its condition can change. */
 export function gitSettings(top: string, home: string): GitSettings {
-  const found: GitSettings = { hookFolders: [], included: [] };
+  const found: GitSettings = { hookFolders: [], included: [], files: [] };
   const from = (folder: string, path: string): string =>
     path.startsWith("~/") ? join(home, path.slice(2)) : /^(\/|[a-z]:)/i.test(path) ? path : join(folder, path);
   // Git, too, passes over a file that it cannot read.
@@ -63,6 +65,7 @@ export function gitSettings(top: string, home: string): GitSettings {
     GIT_CONFIG_SYSTEM,
     ...SYSTEM_FILES,
   ];
-  for (const file of files) if (file) visit(from(top, file), 0);
+  found.files.push(...files.flatMap((file) => (file ? from(top, file) : [])));
+  for (const file of found.files) visit(file, 0);
   return found;
 }

@@ -1,7 +1,8 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Workspace } from "../../config/files";
+import { gitSettings } from "../../paths/git-settings";
 import { realPathOf } from "../../paths/hidden-files";
 import { hasSettled, listingOf, type Listing } from "../../paths/listings";
 import { isSecretPath } from "../../policy/sensitive";
@@ -10,7 +11,6 @@ import { secretsOfFile } from "./values";
 /** Below the home folder. Only their own entries are looked at. */
 const STORES =
   ". .ssh .aws .azure .docker .kube .cargo .gem .m2 .gradle .terraform.d .claude .codex .gemini .config/gh .config/gcloud .config/rclone";
-const GIT_SETTINGS = [".gitconfig", ".config/git/config", ".config/git/credentials"];
 /** Other people's code, with keys that are only samples. */
 const NOT_ENTERED = /^(\.git|node_modules|site-packages|__pycache__)$/;
 const WITHOUT_VALUES = /_history|\/(known_hosts|authorized_keys)[^/]*$|\.pub$/;
@@ -42,14 +42,19 @@ export class SecretFiles {
   private readonly seen = new WeakSet<Listing>();
   private readonly roots: string[];
   private readonly stores: string[];
+  private readonly home: string;
   private listed = 0;
   private last = Promise.resolve<SecretFile[]>([]);
 
   constructor({ roots, home, store }: Workspace) {
     this.roots = roots.map(realName);
     this.stores = STORES.split(" ").map((name) => posix.join(realName(home), name));
-    for (const file of [...GIT_SETTINGS.map((name) => `${home}/${name}`), `${store}/.env`])
-      this.files.set(file, undefined);
+    this.home = realName(home);
+    for (const file of [`${home}/.config/git/credentials`, `${store}/.env`]) this.note(file);
+    // A workspace may be a folder inside its repository.
+    for (const root of this.roots)
+      for (let folder = root; folder !== posix.dirname(folder); folder = posix.dirname(folder))
+        if (folder === root || existsSync(`${folder}/.git`)) this.noteGitSettings(folder);
   }
 
   /** An unchanged file is the same object each time. `touched` are the paths of a call. */
@@ -89,11 +94,16 @@ export class SecretFiles {
     this.listed += listing.entries.length;
     const inner: string[] = [];
     for (const { name, path, kind, sensitive } of listing.entries) {
-      if (name === ".git") this.note(`${path}/config`);
+      if (name === ".git") this.noteGitSettings(folder);
       else if (kind === "folder") inner.push(...(NOT_ENTERED.test(name) ? [] : [path]));
       else if (EXAMPLE.test(name) || (sensitive && isSecretPath(path) && !WITHOUT_VALUES.test(path))) this.note(path);
     }
     return inner;
+  }
+
+  private noteGitSettings(top: string): void {
+    const { files, included } = gitSettings(top, this.home);
+    for (const file of [...files, ...included]) this.note(file);
   }
 
   private note(path: string): void {

@@ -1,5 +1,5 @@
 import { escape, unescape } from "node:querystring";
-import { looksRandom, MIN_LENGTH } from "./values";
+import { isSecretAt, looksRandom, MIN_LENGTH } from "./values";
 
 /** A value is looked up by this many of its first and of its last characters. */
 const EDGE = MIN_LENGTH - 1;
@@ -32,6 +32,7 @@ export class KnownValues {
     const [hidden, left]: [Range[], Range[]] = [[], []];
     for (let at = 0; this.byEdge.size > 0 && at + EDGE <= text.length; at++) {
       for (const value of this.byEdge.get(text.slice(at, at + EDGE)) ?? []) {
+        if (!isSecretAt(text, at, value)) continue;
         (this.comesFrom(value, shown) ? left : hidden).push(...rangesAt(text, at, value));
       }
     }

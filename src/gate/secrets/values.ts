@@ -14,15 +14,24 @@ const PASSWORD =
   /<pass(?:word|phrase)>([^<\n]+)<|(?<!\S)password[ \t]+"?([^\s"=]+)|^[^:\n]*:[\d*]+:[^:\n]*:[^:\n]*:(.+)$/gm;
 /** A line with no name, as in a file that holds nothing but a token. */
 const TOKEN_ALONE = /^(?![#[]|[A-Z\d_]+=$)[^\s=:"']+={0,2}$/;
-const USER_IN_URL = /(?<=:\/\/)([^\s/:@"'<>]{0,256})(?::([^\s/"<>]{1,512}))?@(?=[\w[])/g;
+const USER_IN_URL = /(?<=:\/\/)([^\s/:@"'<>?#]{0,256})(?::(?!\d{1,5}[?#][\w-]+=)([^\s/"<>]{1,512}))?@(?=[\w[])/g;
 
 const MORE_SECRET_NAMES = /(^|[_.-])(pw|salt|pepper|seed|mnemonic|signing|cookie|key(-data)?)$/i;
 /** These say something about a secret, or name a thing that output is expected to show. */
 const DESCRIBING_NAME =
-  /(^|[_.-])(ur[il]s?|endpoint|host|domain|(user)?name|user|email|type|mode|method|provider|header|prefix|region|scopes?|issuer|audience|algorithm|store|helper|path|file|dir|ttl|timeout|expir\w+|length|limit|tokens|version|sha|commit|id)$|public|publishable/i;
+  /(^|[_.-])(ur[il]s?|endpoint|host|domain|(user)?name|user|email|type|mode|method|provider|header|prefix|region|scopes?|issuer|audience|algorithm|hasher|bucket|store|helper|path|file|dir|ttl|timeout|expir\w+|length|limit|tokens|version|sha|commit|id)$|public|publishable/i;
+/** Under another name, such as `SORT_KEY` or `AUTH_STRATEGY`, a few plain words are a setting, which code spells too. */
+const SURE_NAME =
+  /(secret|pass|pwd?|token|credential|salt|pepper|mnemonic|signing)(?![a-z]*[_.-](storage|strategy|policy|field|param|format|backend|driver|redirect|route|table)$)|(api|access|private|master|crypt[a-z]*|app|jwt|licen[cs]e|hmac|session|admin|auth)[_.-]?key|^key$/i;
+const FEW_WORDS = /^\/?[a-z]{2,14}([._/-][a-z]{1,14}|[A-Z][a-z]{1,13}){0,2}$/;
+const PASSWORD_NAME = /(pass(word|wd|phrase)?|pwd?|secret)$/i;
+/** As in a variable, an option, JSON or a URL. */
+const PASSWORD_LEADS = /(?<=(?:pass(?:word|wd|phrase)?|pwd?|secret)[ \t"'\\:=>]{1,8}|:\/\/[^\s/:]{0,64}:)/iy;
 
+const PLAIN_WORD = /^([A-Z]?[a-z]{1,13}|[A-Z]{1,14}|\d{1,7})$/;
 const ORDINARY = [
-  /^([A-Z]?[a-z]{1,13}|[A-Z]{1,14}|\d{1,7}|[\d.:]+\.[\d.:]+|(.)\2*|localhost:\d+)$/,
+  PLAIN_WORD,
+  /^([\d.:]+\.[\d.:]+|(.)\2*|localhost:\d+|([A-Z]+_){1,4}(PASS(WORD)?|TOKEN|SECRET|KEY))$/,
   // What stands in for a value.
   /^(\$[A-Z_]+$|\$[{(]|#?\{.*\}$|<.*>$|%\w+%$|%[sd]$|\[secret:|your[ _-]|(change|replace)[ _-]?(me|this))/i,
 ];
@@ -41,6 +50,16 @@ export function looksRandom(text: string): boolean {
 
 function isOrdinary(value: string): boolean {
   return value.length < MIN_LENGTH || (!MADE_UP_WORD.test(value) && ORDINARY.some((pattern) => pattern.test(value)));
+}
+
+/** A password that is a plain word is all over ordinary text, and so a secret only where it is given as a password. */
+export function isSecretAt(text: string, at: number, value: string): boolean {
+  PASSWORD_LEADS.lastIndex = at;
+  return !isOrdinary(value) || (PASSWORD_LEADS.test(text) && !/\w/.test(text[at + value.length] ?? ""));
+}
+
+function isPlainPassword(value: string): boolean {
+  return value.length >= MIN_LENGTH && PLAIN_WORD.test(value) && !USUAL_PASSWORD.test(value);
 }
 
 function wordsOf(name: string): string {
@@ -71,13 +90,15 @@ function secretsOfUrls(text: string): string[] {
 
 /** The secrets in a named value. With `anyName`, a value that looks random is one whatever it is called. */
 export function secretsOfValue(name: string, value: string, anyName: boolean): string[] {
-  if (value.includes("-----BEGIN ")) return keyLines(value);
+  if (value.includes("-----BEGIN ")) return keyLines(value).filter((line) => !isOrdinary(line));
   const inside = [...secretsOfUrls(value), ...secretsIn(value)];
   const lines = value.split(/\n|\\n/).map((line) => line.trim());
   if (LOCATION.test(value)) {
     const parts = anyName && value.includes("://") ? value.split(/[/?&=#]/).slice(3) : [];
     inside.push(...parts.filter((part) => part.length >= 20 && looksRandom(part)));
-  } else if (isNamedSecret(name) || (anyName && !DESCRIBING_NAME.test(wordsOf(name)) && looksRandom(value)))
+  } else if (PASSWORD_NAME.test(name) && isPlainPassword(value)) return [value];
+  else if (FEW_WORDS.test(value) && !SURE_NAME.test(wordsOf(name)) && !/secret/i.test(value)) return [];
+  else if (isNamedSecret(name) || (anyName && !DESCRIBING_NAME.test(wordsOf(name)) && looksRandom(value)))
     inside.push(...lines);
   return inside.filter((each) => !isOrdinary(each));
 }
@@ -88,15 +109,19 @@ export function secretsOfFile(name: string, text: string): string[] {
   const rest = text.replace(ARMOURED, "");
   const alone = rest.split("\n").flatMap((line) => TOKEN_ALONE.exec(line.trim()) ?? []);
   return [
-    ...keyLines(text),
     ...[...pairsIn(rest), ...(isVariables ? variablesIn(rest) : [])]
       // Other such files, as Terraform's state, are large and mostly hold other things.
       .filter(([key, value]) => isVariables || isNamedSecret(key) || /\b(basic|bearer) /i.test(value))
       .flatMap(([key, value]) => secretsOfValue(key, value, isVariables)),
-    ...[...rest.matchAll(PASSWORD)].map((match) => match[1] ?? match[2] ?? match[3]!),
-    ...secretsOfUrls(rest),
-    ...alone.filter((line) => looksRandom(line) || line === rest.trim()),
-  ].filter((value) => !isOrdinary(value));
+    ...[...rest.matchAll(PASSWORD)]
+      .map((match) => match[1] ?? match[2] ?? match[3]!)
+      .filter((value) => !isOrdinary(value) || isPlainPassword(value)),
+    ...[
+      ...keyLines(text),
+      ...secretsOfUrls(rest),
+      ...alone.filter((line) => looksRandom(line) || line === rest.trim()),
+    ].filter((value) => !isOrdinary(value)),
+  ];
 }
 
 /** For values that span lines. The parser takes quadratic time over blank lines. */

@@ -28,6 +28,13 @@ describe("the values of a secret file", () => {
     [".env", "PORT=3000\nDEBUG=true\nHOST=localhost\nDB_PASSWORD=postgres\nMODEL=gpt-4o-mini\nMAX_TOKENS=100000\n", []],
     [".env", "REGION=us-east-1\nAUTH_URL=http://localhost:3000\nKEY_FILE=./a.pem\nTOKEN=${OTHER}\nAPI_KEY=\n", []],
     [".env", "AUTH_PROVIDER=google-oauth2\nAPI_KEY=your-key-here\nDB=postgres://postgres:postgres@db/shop\n", []],
+    [".env", "SORT_KEY=created_at\nAUTH_STRATEGY=email_password\nTOKEN_STORAGE=localStorage\n", []],
+    [".env", "AUTH_REDIRECT=/dashboard\nSESSION_COOKIE=connect.sid\nKEY_VAULT=my-vault\nPASSWORD_HASHER=argon2id", []],
+    [
+      ".env",
+      "ENCRYPTION_KEY=blue-horse\nDB_PASSWORD_PROD=red.fox\nX_KEY=my-secret",
+      ["blue-horse", "red.fox", "my-secret"],
+    ],
     [".npmrc", `registry=https://a.example/\n//a.example:4873/:_authToken=${KEY}\n`, [KEY]],
     ["config", "url = https://me:swordfish@a.example/x.git", ["me:swordfish"]],
     [".env", "A_PASSWORD=supersecret\nB_PASSWORD=password", ["supersecret"]],
@@ -98,6 +105,29 @@ describe("a known secret in a result", () => {
     const remotes = masks(await done("execute_command", { command: "git remote -v" }));
     for (const text of [remotes, masks(await done("read_file", { path: ".git/config" }))])
       assert.match(text, /https:\/\/me:■@a.example[^]*https:\/\/■@b.example/);
+  });
+
+  it("is masked, where it is a plain word, only as a password", async () => {
+    const text = `DB_PASSWORD=■ {"password": "■"} --pass ■ x://me:■@db, sunshine, password: sunshines`;
+    const { done } = toolbox({ ".env": "DB_PASSWORD=sunshine\n", "a.txt": text.replaceAll("■", "sunshine") });
+    assert.equal(masks(await done("read_file", { path: "a.txt" })), `1\t${text}`);
+  });
+
+  it("is not seen in a URL's query or placeholder", async () => {
+    const text = "http://localhost:3000?email=a@b.example x://me:DB_PASSWORD@db";
+    assert.equal(await toolbox({ "a.txt": text }).done("read_file", { path: "a.txt" }), `1\t${text}`);
+  });
+
+  it("is known from the settings of a submodule, and from those that git includes", async () => {
+    const header = (key: string) => `[http]\n\textraheader = Authorization: Bearer ${key}\n`;
+    const { done } = toolbox({
+      ".git/config": "[include]\n\tpath = more\n",
+      ".git/more": header(KEY),
+      ".git/modules/sub/config": header(OTHER),
+      "sub/.git": "gitdir: ../.git/modules/sub\n",
+      "a.txt": `${KEY} ${OTHER}`,
+    });
+    assert.equal(masks(await done("read_file", { path: "a.txt" })), "1\t■ ■");
   });
 
   it("is masked after the command changed or removed it, and in a file that it has just made", async () => {
