@@ -267,10 +267,13 @@ export class Journal extends EventEmitter<{ undone: [] }> {
   /** With what the jobs that still run have changed so far. */
   private async entriesUpToNow(): Promise<readonly Entry[]> {
     for (const job of this.jobs) {
-      const earlier = job.watch;
-      job.watch = await CommandWatch.open(this.store, job.effects, this.surveying);
-      await job.watch.start(job.call, { text: "A background job still runs, and may change more.", isNote: true });
-      await earlier.finish();
+      let spent = await CommandWatch.open(this.store, job.effects, this.surveying);
+      try {
+        await spent.start(job.call, { text: "A background job still runs, and may change more.", isNote: true });
+        [job.watch, spent] = [spent, job.watch];
+      } finally {
+        await spent.finish();
+      }
     }
     return this.store.entries();
   }

@@ -55,7 +55,8 @@ export async function keepFiles(
     const [{ ino }, mode] = [stats, stats.mode & 0o7777];
     if (stats.isDirectory()) return { kind: "folder", mode, ino };
     if (stats.isSymbolicLink()) return { kind: "link", target: readlinkSync(file) };
-    if (linkable.has(file)) return { kind: "copied", name: copies.link(file), mode, ino, linkedAt: stats.mtimeMs };
+    const link = linkable.has(file) ? copies.link(file) : undefined;
+    if (link !== undefined) return { kind: "copied", name: link, mode, ino, linkedAt: stats.mtimeMs };
     return { kind: "copied", name: await copies.copy(file, stats, existing), mode, ino };
   };
   for (const [file, stats] of found) {

@@ -98,7 +98,7 @@ export async function recoverWatches(storeFolder: string): Promise<void> {
     if (folder === undefined) continue;
     try {
       const baseline = readBaseline(folder);
-      if (baseline) {
+      if (baseline && !isRecorded(baseline, storeFolder)) {
         // The copies of the index moved with the folder.
         const moved = baseline.repositories.map((each) => ({
           ...each,
@@ -116,6 +116,11 @@ export async function recoverWatches(storeFolder: string): Promise<void> {
     }
     remove(folder);
   }
+}
+
+/** Its process died while tidying up, so the copies that a second look would need may be gone. */
+function isRecorded({ id, run }: Baseline, storeFolder: string): boolean {
+  return new RunStore(storeFolder, run).entries().some((entry) => entry.id === id && entry.changes.length > 0);
 }
 
 function remove(folder: string): void {

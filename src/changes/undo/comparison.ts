@@ -58,7 +58,10 @@ export class Comparison {
   private readonly listing: Listing;
   /** The inode numbers of the old files, cut to the 32 bits that git has. */
   private readonly inodes = new Set<number>();
+  /** The contents of the clean files that changed. Git for Windows has no inode numbers. */
+  private readonly hashes = new Set<string>();
   private readonly foreign: string[] = [];
+  private readonly targets: ReadonlySet<string>;
   private readonly ceiling: number;
 
   constructor(
@@ -66,6 +69,7 @@ export class Comparison {
     private readonly options: ComparisonOptions,
   ) {
     this.before = new Map(baseline.files);
+    this.targets = new Set(baseline.targets);
     for (const seen of this.before.values()) if (seen.kind === "copied") this.inodes.add(seen.ino % 2 ** 32);
     this.ceiling = options.blobs.written + options.limits.resultBytes;
     const excludes = (file: string, names?: readonly string[]): boolean => this.excludes(file, names);
@@ -86,12 +90,13 @@ export class Comparison {
       this.gaps.push({ text: `Undo leaves what is new in ${file}: ${why}.`, isNote: true });
     }
     const known = new Set([...before.keys(), ...fromGit.keys()]);
+    const spellings = new Map([...known].map((file) => [folded(file), file]));
     let count = 0;
     for (const file of new Set([...known, ...listing.found.keys()])) {
       if (++count % 500 === 0) await setImmediate();
       try {
         if (known.has(file)) this.compareOld(file);
-        else this.compareNew(file);
+        else if (!this.isRespelled(file, spellings.get(folded(file)))) this.compareNew(file);
       } catch (error) {
         this.gaps.push({ text: `${file} cannot be undone: ${messageOf(error).replace(/\.$/, "")}.` });
       }
@@ -117,6 +122,16 @@ export class Comparison {
     return isNewRepository;
   }
 
+  /** On a volume that ignores case, both names are one file, which undo would otherwise remove as a new one. */
+  private isRespelled(file: string, old: string | undefined): boolean {
+    if (old === undefined || obstacleAbove(old) !== undefined) return false;
+    const stats = this.listing.found.get(file)!;
+    if (statsOf(old)?.ino !== stats.ino || (stats.isFile() && stats.nlink > 1)) return false;
+    if (path.basename(old) !== path.basename(file))
+      this.gaps.push({ text: `Undo leaves ${file} its new name. It was ${old}.`, isNote: true });
+    return true;
+  }
+
   private isTop(folder: string): boolean {
     return this.baseline.repositories.some(({ repository }) => repository.top === folder);
   }
@@ -131,9 +146,13 @@ export class Comparison {
     for (const file of untracked) await this.listing.add(file);
     await addTracked(this.listing, tracked);
     const clean = tracked.filter((file) => !this.before.has(file));
-    for (const [at, { copy, inode }] of (await view.export(clean, exports)).entries()) {
+    for (const [at, { copy, inode, isExact }] of (await view.export(clean, exports)).entries()) {
+      const [file, kept] = [clean[at]!, this.options.blobs.keep(readDiskState(copy))];
       if (inode !== undefined) this.inodes.add(inode);
-      this.fromGit.set(clean[at]!, withModeOf(clean[at]!, this.options.blobs.keep(readDiskState(copy))));
+      if (kept.kind === "file") this.hashes.add(kept.hash);
+      if (!isExact)
+        this.gaps.push({ text: `${file} comes back as git has it, which is not byte for byte what it was.` });
+      this.fromGit.set(file, withModeOf(file, kept));
     }
     this.addFoldersAbove(clean, repository);
   }
@@ -174,11 +193,13 @@ export class Comparison {
     this.record(file, seen.kind === "folder" ? { kind: "folder", mode: seen.mode } : seen, stats);
   }
 
-  /** What git does to its own data is left alone, unless the command named the file or removed the whole folder. */
+  /** What git does to its own data is left alone, unless the command named that part or removed the whole folder. */
   private isInLivingRepository(file: string): boolean {
     const at = file.indexOf(`${path.sep}.git${path.sep}`);
-    if (at < 0 || this.baseline.targets.includes(file)) return false;
-    return statsOf(path.join(file.slice(0, at), ".git", "HEAD")) !== undefined;
+    if (at < 0) return false;
+    const data = path.join(file.slice(0, at), ".git");
+    const isNamed = [file, ...foldersAbove(file)].some((name) => isBelow(name, data) && this.targets.has(name));
+    return !isNamed && statsOf(path.join(data, "HEAD")) !== undefined;
   }
 
   private compareCopied(file: string, { name, mode, linkedAt }: Copied, stats: Stats | undefined): void {
@@ -205,7 +226,9 @@ export class Comparison {
       this.gaps.push({ text: `${file} cannot be undone: ${why}.` });
     } else if (stamp === undefined || (stats?.isDirectory() && stats.ino === ino)) {
       // Only a folder's own time is known, and not what happened deep in it.
-      if (!isSame || !isReplaceable)
+      const mayBeLost = !isSame && !isReplaceable && stamp !== undefined;
+      if (mayBeLost) this.gaps.push({ text: `What changed in ${file} cannot be undone: ${why}.` });
+      else if (!isSame || !isReplaceable)
         this.gaps.push({ text: `Undo leaves any change in ${file}: ${why}.`, isNote: true });
     } else if (!isSame) {
       const after = stats ? ({ kind: "lost", why, stamp: stampOf(stats) } as const) : ABSENT;
@@ -224,7 +247,8 @@ export class Comparison {
       stats.nlink === 1 &&
       bornAt < this.baseline.takenAt - CLOCK_LAG_MS &&
       !this.inodes.has(stats.ino % 2 ** 32) &&
-      !this.options.disturbed.has(file);
+      !this.options.disturbed.has(file) &&
+      !this.hashes.has(hashFile(file));
     if (isForeign) this.foreign.push(file);
     else this.record(file, ABSENT, stats);
   }
@@ -248,6 +272,10 @@ export class Comparison {
     const isWorthKeeping = stats.size <= MAX_FILE_BYTES && blobs.written < this.ceiling && !sameKept(before, hashed);
     return isWorthKeeping ? blobs.keep(readDiskState(file)) : hashed;
   }
+}
+
+function folded(file: string): string {
+  return file.normalize().toLowerCase();
 }
 
 /** Git knows only whether a file was executable. */

@@ -51,15 +51,20 @@ export class Copies {
   }
 
   /** Costs no space, but is no copy if the file is written to. Programs such as gzip also refuse a linked file. */
-  link(file: string): string {
+  link(file: string): string | undefined {
     const name = randomUUID();
-    linkSync(file, path.join(this.folder, name));
-    return name;
+    try {
+      linkSync(file, path.join(this.folder, name));
+      return name;
+    } catch {
+      // Not every volume has hard links, and none reaches from one mount of a volume to another.
+      return undefined;
+    }
   }
 
   remove(names: Iterable<string>): void {
     for (const name of names) rmSync(path.join(this.folder, name), { force: true });
-    utimesSync(this.folder, new Date(), new Date());
+    if (statsOf(this.folder)) utimesSync(this.folder, new Date(), new Date());
   }
 
   /** Removes the copies of the workspaces in which no command has run for a week. */

@@ -14,7 +14,7 @@ export interface Differences {
 /** What is in the index, but whose changes git does not report. */
 export interface Unwatched {
   readonly submodules: readonly string[];
-  /** Marked `assume-unchanged` or `skip-worktree`, or with a name that is not UTF-8. */
+  /** Marked `assume-unchanged` or `skip-worktree`, stored through a filter, or with a name that is not UTF-8. */
   readonly assumed: readonly string[];
 }
 
@@ -23,7 +23,12 @@ export interface Exported {
   readonly copy: string;
   /** The low 32 bits of the file's inode number, as git saw it. */
   readonly inode?: number;
+  /** False where it is known to differ from what the file held, as with mixed line endings. */
+  readonly isExact: boolean;
 }
+
+/** A filter may keep a part of a file from git, such as a notebook's outputs. That of Git LFS keeps nothing back. */
+const FILTERED = [".", ...["!filter", "-filter", "filter=lfs"].map((attribute) => `:(exclude,attr:${attribute})`)];
 
 const INDEX_STATS = /([^\0]+)\0 +ctime:.*\n +mtime:.*\n +dev:.*ino: (\d+)\n +uid:.*\n +size: (\d+).*\n/g;
 
@@ -58,11 +63,15 @@ export class GitView {
   }
 
   async unwatched(): Promise<Unwatched> {
-    const lines = await this.git(["ls-files", "-z", "--stage", "-v"]);
-    const matching = (start: string): string[] =>
-      this.absolute([...lines.matchAll(new RegExp(`(?:^|\0)${start}[^\t]*\t([^\0]+)`, "g"))].map(([, name]) => name!));
+    const [lines, filtered] = await Promise.all([
+      this.git(["ls-files", "-z", "--stage", "-v"]),
+      this.git(["ls-files", "-z", "--stage", "-v", "--", ...FILTERED]),
+    ]);
+    const matching = (start: string, text = lines): string[] =>
+      this.absolute([...text.matchAll(new RegExp(`(?:^|\0)${start}[^\t]*\t([^\0]+)`, "g"))].map(([, name]) => name!));
     const garbled = lines.includes("\uFFFD") ? matching("H").filter(isGarbled) : [];
-    return { submodules: matching(". 160000"), assumed: [...matching("[a-zS] 1[02]0"), ...garbled] };
+    const assumed = [...matching("[a-zS] 1[02]0"), ...matching("H 100", filtered), ...garbled];
+    return { submodules: matching(". 160000"), assumed };
   }
 
   /** Writes files below `folder` as they were when the index last saw them. */
@@ -70,15 +79,18 @@ export class GitView {
     if (files.length === 0) return [];
     const names = files.map((file) => path.relative(this.repository.top, file).replaceAll(path.sep, "/"));
     const [, listing] = await Promise.all([
-      this.git(["checkout-index", `--prefix=${folder}/`, "-z", "--stdin"], names.map((name) => `${name}\0`).join("")),
+      // A process that was killed may have written some of them.
+      this.git(
+        ["checkout-index", "--force", `--prefix=${folder}/`, "-z", "--stdin"],
+        names.map((name) => `${name}\0`).join(""),
+      ),
       // A long list of names does not fit on a command line.
       this.git(["--literal-pathspecs", "ls-files", "-z", "--debug", "--", ...(names.length < 50 ? names : [])]),
     ]);
     const seen = new Map([...listing.matchAll(INDEX_STATS)].map(([, name, ...numbers]) => [name, numbers.map(Number)]));
     return names.map((name) => {
       const [copy, [inode, size] = []] = [path.join(folder, name), seen.get(name)];
-      if (size) restoreEndings(copy, size);
-      return { copy, inode };
+      return { copy, inode, isExact: !size || restoreEndings(copy, size) };
     });
   }
 
@@ -107,11 +119,12 @@ export class GitView {
   }
 }
 
-/** Git counts a file as clean whichever line endings it has. Its size in the index tells which they were. */
-function restoreEndings(copy: string, size: number): void {
+/** Git counts a file as clean whichever line endings it has. Its size in the index tells which they were, or else this fails. */
+function restoreEndings(copy: string, size: number): boolean {
   const stats = statsOf(copy);
-  if (!stats?.isFile() || stats.size % 2 ** 32 === size) return;
+  if (!stats?.isFile() || stats.size % 2 ** 32 === size) return true;
   const text = readFileSync(copy, "latin1");
   const original = ["\n", "\r\n"].map((ending) => text.replace(/\r?\n/g, ending)).find(({ length }) => length === size);
   if (original !== undefined) writeFileSync(copy, original, "latin1");
+  return original !== undefined;
 }

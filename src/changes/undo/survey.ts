@@ -69,10 +69,11 @@ export async function takeSurvey(effects: readonly Effect[], scratch: string, op
   const named = effects.filter(isTarget).map((effect) => ({ ...effect, file: path.resolve(effect.path.real) }));
   const missing: string[] = [];
   const trees: string[] = [];
+  const bareFolders = new Map<string, Stats>();
   for (const { file, kind, tree, folder } of named) {
     const stats = statsOf(file);
     if (!stats) missing.push(file, ...foldersAbove(file).filter((above) => !statsOf(above)));
-    if (stats?.isDirectory() && !(tree || folder || kind === "delete")) listing.found.set(file, stats);
+    if (stats?.isDirectory() && !(tree || folder || kind === "delete")) bareFolders.set(file, stats);
     else trees.push(file);
   }
   for (const tree of trees) await listing.add(tree, true);
@@ -103,8 +104,11 @@ export async function takeSurvey(effects: readonly Effect[], scratch: string, op
     const pointer = path.join(repository.top, ".git");
     if (statsOf(pointer)?.isFile()) await listing.add(pointer);
     for (const file of untracked) await listing.add(file);
-    missing.push(...(await addTracked(listing, tracked)));
+    for (const file of await addTracked(listing, tracked)) missing.push(file);
   }
+
+  // These come last, since the listing does not look into what it has found already.
+  for (const [folder, stats] of bareFolders) if (!listing.skipped.has(folder)) listing.found.set(folder, stats);
 
   const deleted = named.filter(({ kind }) => kind === "delete").map(({ file }) => file);
   const onlyDeletes = deleted.length === named.length && !effects.some(isUnbounded);

@@ -118,12 +118,13 @@ function check(write: FileWrite, documents: Documents, newFolders?: ReadonlySet<
 function withFolders(plan: Plan): Plan {
   const writes = new Map(plan.writes.map((write) => [write.path, write]));
   const steps: Step[] = [];
+  const firstSteps = new Map(plan.steps.toReversed().map((step) => [step.path, step]));
   for (const { path: file, after } of plan.writes) {
     if (after.kind === "absent") continue;
     for (const folder of foldersAbove(file)) {
       if (writes.has(folder) || statsOf(folder)) break;
       const write = { path: folder, before: ABSENT, after: { kind: "folder" } } as const;
-      const cause = plan.steps.find((step) => step.path === file);
+      const cause = firstSteps.get(file);
       writes.set(folder, write);
       if (cause) steps.push({ ...write, call: cause.call, reverts: cause.reverts && [] });
     }

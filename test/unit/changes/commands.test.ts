@@ -4,6 +4,7 @@ import { existsSync, readdirSync, rmSync, statSync, truncateSync } from "node:fs
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../../src/changes/file-state";
+import { needsRecovery } from "../../../src/changes/needs-recovery";
 import { Stage } from "../../../src/changes/stage";
 import { utf8Documents } from "../../../src/changes/utf8-documents";
 import { recorded, repository } from "./repository";
@@ -118,6 +119,55 @@ describe("undoing a command", () => {
     await hidden("rm a.c a.bat");
     await journal.undo();
     assert.deepEqual([project.read("a.c"), project.read("a.bat")], ["a\r\n", "a\n"]);
+  });
+
+  it("restores what a filter keeps from git, and says where mixed line endings are lost", async () => {
+    const { project, journal, hidden, shell } = repository({ ".gitattributes": "*.nb filter=strip\n*.c text\n" });
+    project.write({ "a.nb": "code\noutput\n", "a.c": "a\r\nb\nc\n" });
+    shell(
+      "git config filter.strip.clean 'grep -v output'; touch -t 202001010000 a.*; git add -A; git commit -qm second",
+    );
+    await hidden("rm a.nb a.c");
+    assert.match((await journal.undo()).missed.join("\n"), /^.*a\.c comes back as git has it.*$/);
+    assert.deepEqual([project.read("a.nb"), project.read("a.c")], ["code\noutput\n", "a\nb\nc\n"]);
+  });
+
+  it("restores a part of git's own folder that the command named", async () => {
+    const { project, journal, run } = repository();
+    project.write({ ".git/hooks/pre-push": "mine" });
+    await run("rm -r .git/hooks");
+    await journal.undo();
+    assert.equal(project.read(".git/hooks/pre-push"), "mine");
+  });
+
+  it("looks into a folder that a script's command names only as a whole", async () => {
+    const { project, journal, effects, shell } = repository({ "out/db": "rows" });
+    const touch = project.command("touch out").effects.map((each) => ({ ...each, tree: undefined, folder: undefined }));
+    await recorded(journal, "c", [...touch, ...effects], async () => shell("rm out/db"));
+    await journal.undo();
+    assert.equal(project.read("out/db"), "rows");
+  });
+
+  it("moves a clean file back, where git does not know its inode", async () => {
+    const { project, journal, hidden, shell } = repository();
+    shell(`git config core.checkStat minimal; git config core.trustCtime false; touch -t 202001010000 todo.txt
+      git add -A; cp -p todo.txt twin; mv twin todo.txt`);
+    const before = treeOf(project.root);
+    await setTimeout(50);
+    await hidden("mv todo.txt moved");
+    await journal.undo();
+    assert.deepEqual(treeOf(project.root), before);
+  });
+
+  it("undoes a rename that changes only the case, or leaves it where the volume ignores case", async () => {
+    const { project, journal, hidden } = repository();
+    project.write({ notes: "mine" });
+    await hidden("mv notes NOTES");
+    await journal.undo();
+    assert.deepEqual(
+      [project.read("notes"), readdirSync(project.root).filter((name) => /^notes$/i.test(name)).length],
+      ["mine", 1],
+    );
   });
 
   for (const line of ["echo x > sub/a; echo x > sub/b; rm sub/c", "rm -r sub", "git submodule -q deinit -f sub"]) {
@@ -307,6 +357,26 @@ describe("the limits of undo", () => {
     for (const said of [/a.sql cannot be undone/, /data cannot be undone/, /node_modules was removed/])
       assert.match(missed, said);
     assert.equal(project.read("todo.txt"), "uncommitted");
+  });
+
+  it("reports no success where a file left a folder of which there is no copy", async () => {
+    const { journal, hidden } = repository({ "out/1": "", "out/2": "" }, { otherFiles: 1 });
+    await setTimeout(20);
+    await hidden("rm out/1");
+    assert.match((await journal.undo()).missed.join(), /What changed in .*out cannot be undone/);
+  });
+
+  it("does not take its own command for a dead process's after the machine slept", async () => {
+    const { folder, journal, effects } = repository();
+    const recording = await journal.prepare(effects);
+    const { now } = Date;
+    Date.now = () => now() + 1000 * (process.uptime() + 60);
+    try {
+      assert.equal(needsRecovery(folder), false);
+    } finally {
+      Date.now = now;
+      recording.cancel();
+    }
   });
 
   it("keeps one copy of each file between commands, and leaves no other name for a file", async () => {
