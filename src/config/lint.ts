@@ -2,7 +2,7 @@ import { secretsInRule } from "./rule-facts";
 import { breadthOf } from "./lint/breadth";
 import type { Finding, LintEntry } from "./lint/finding";
 import { Shadows } from "./lint/shadows";
-import { misspelling, misspeltTool } from "./lint/spelling";
+import { missingStar, misspelling, misspeltTool } from "./lint/spelling";
 
 export type { LintEntry };
 
@@ -28,7 +28,11 @@ export function lintRules<Linted extends LintEntry>(
     const finding =
       entry.setting === POLICY_TOOL
         ? misspeltTool(entry.value)
-        : (secretIn(entry) ?? misspelling(entry, platform) ?? shadows.over(entry) ?? breadthOf(entry));
+        : (secretIn(entry) ??
+          misspelling(entry, platform) ??
+          shadows.over(entry) ??
+          breadthOf(entry) ??
+          missingStar(entry));
     return finding ? { ...finding, entry } : [];
   });
 }

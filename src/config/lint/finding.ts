@@ -12,7 +12,7 @@ export interface LintEntry {
 }
 
 export interface Finding {
-  /** An `unreadable` rule does not load; a `misspelt` one does, and matches nothing. */
+  /** An `unreadable` rule does not load; a `misspelt` one does, and misses what was meant. */
   readonly kind: "secret" | "unreadable" | "misspelt" | "shadowed" | "broad";
   readonly message: string;
   /** The rule that was probably meant. */

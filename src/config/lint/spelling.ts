@@ -94,3 +94,11 @@ function guesses(text: string): (string | undefined)[] {
   if (form !== "run") return [form && `${form}(${body})`];
   return [`run(${body.replace(/(?<=\S):\*$/, " *")})`, body.includes("*") ? undefined : `exact(${body})`];
 }
+
+/** `run(git push)` reads as if it stopped every push. */
+export function missingStar({ setting, value }: LintEntry): Finding | undefined {
+  const [, command] = /^run\(\s*([a-z][\w.-]*(?: +[a-z][\w:-]*)?)\s*\)$/i.exec(value.trim()) ?? [];
+  if (setting === "allow" || command === undefined) return undefined;
+  const message = `This rule misses ${command} with a further argument. For that line alone, write exact(${command}).`;
+  return suggesting("misspelt", message, `run(${command} *)`);
+}

@@ -72,7 +72,7 @@ describe("lintRules", () => {
     ["run(git stash *)", "run(git stash clear)"],
     ["read(**)", "read(.env)", "read(~/notes/**)"],
     ["fetch(*)", "fetch(localhost:3000)"],
-    ["run(zap *)", "deny run(zap)"],
+    ["run(zap *)", "deny run(zap -f)"],
   ];
   for (const rules of sound) it(`passes ${rules.join(", ")}`, () => assert.deepEqual(lint(...rules), []));
 

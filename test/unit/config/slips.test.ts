@@ -64,7 +64,7 @@ describe("a mistyped restriction", () => {
     ["run(zap -d, *)", shell("zap -d, a"), false],
     ["wiki-drop", use("wiki_drop"), true],
     ["run(git push **)", shell("git push"), false],
-    ["Run(NPM Publish)", shell("npm publish"), false],
+    ["Run(NPM Publish)", shell("npm publish"), true],
     ['run("/opt/my tools/zap" *)', shell("zap"), false],
     ["fetch(example.com:443)", use("web_fetch"), false],
     ["wirte_file", use("write_file"), true],
@@ -80,6 +80,12 @@ describe("a mistyped restriction", () => {
       assert.deepEqual([decision("ask"), lint(rule)], ["ask", isReported ? ["misspelt"] : []]);
     });
   }
+
+  it("is reported where it lacks a star", () => {
+    const meant = (setting: string, value: string) => lintRules([{ setting, value }], "linux")[0]?.replacement;
+    assert.deepEqual([meant("deny", "run(git push)"), meant("ask", "run(sudo)")], ["run(git push *)", "run(sudo *)"]);
+    assert.deepEqual([meant("allow", "run(git push)"), meant("deny", "exact(git push)")], [undefined, undefined]);
+  });
 
   it("widens no allow rule", () => {
     const allow = ["edit(/lib/**)", "run(npm publish:*)", "wirte_file", "npm"];
