@@ -96,7 +96,7 @@ export function secretsOfValue(name: string, value: string, anyName: boolean): s
   if (LOCATION.test(value)) {
     const parts = anyName && value.includes("://") ? value.split(/[/?&=#]/).slice(3) : [];
     inside.push(...parts.filter((part) => part.length >= 20 && looksRandom(part)));
-  } else if (PASSWORD_NAME.test(name) && isPlainPassword(value)) return [value];
+  } else if (isNamedSecret(name) && PASSWORD_NAME.test(name) && isPlainPassword(value)) return [value];
   else if (FEW_WORDS.test(value) && !SURE_NAME.test(wordsOf(name)) && !/secret/i.test(value)) return [];
   else if (isNamedSecret(name) || (anyName && !DESCRIBING_NAME.test(wordsOf(name)) && looksRandom(value)))
     inside.push(...lines);

@@ -28,7 +28,7 @@ describe("the values of a secret file", () => {
     [".env", "PORT=3000\nDEBUG=true\nHOST=localhost\nDB_PASSWORD=postgres\nMODEL=gpt-4o-mini\nMAX_TOKENS=100000\n", []],
     [".env", "REGION=us-east-1\nAUTH_URL=http://localhost:3000\nKEY_FILE=./a.pem\nTOKEN=${OTHER}\nAPI_KEY=\n", []],
     [".env", "AUTH_PROVIDER=google-oauth2\nAPI_KEY=your-key-here\nDB=postgres://postgres:postgres@db/shop\n", []],
-    [".env", "SORT_KEY=created_at\nAUTH_STRATEGY=email_password\nTOKEN_STORAGE=localStorage\n", []],
+    [".env", "SORT_KEY=created_at\nAUTH_STRATEGY=email_password\nTOKEN_STORAGE=localStorage\nBYPASS=enabled", []],
     [".env", "AUTH_REDIRECT=/dashboard\nSESSION_COOKIE=connect.sid\nKEY_VAULT=my-vault\nPASSWORD_HASHER=argon2id", []],
     [
       ".env",
