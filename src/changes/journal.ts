@@ -23,7 +23,7 @@ import {
 } from "./undo/history";
 import { type Limits, LIMITS } from "./undo/limits";
 import { tellWatches } from "./undo/other-writers";
-import { planUndo, type Resolution } from "./undo/plan-undo";
+import { planUndo, type Resolution, type UndoPlan } from "./undo/plan-undo";
 import { prune } from "./undo/prune";
 import { Repositories } from "./undo/repositories";
 import { type Entry, RunStore } from "./undo/run-store";
@@ -203,26 +203,21 @@ export class Journal extends EventEmitter<{ undone: [] }> {
 
   /** The files in which later edits overlap with what an undo would take back. It writes nothing. */
   conflicts(scope: Scope = {}, resolution: Resolution = {}): Promise<readonly string[]> {
-    return inTurn(async () => {
-      const changes = changesIn(await this.entriesUpToNow(), scope).filter((change) => !isOfRef(change));
-      return (await planUndo("", changes, resolution, this.store.blobs, this.options.documents)).conflicts;
-    });
+    return inTurn(async () => (await this.plan("", await this.entriesUpToNow(), scope, resolution)).conflicts);
   }
 
   /** Takes changes back and keeps later edits. Where those overlap it writes nothing, until `resolution` names them. */
   undo(scope: Scope = {}, resolution: Resolution = {}): Promise<UndoResult> {
-    const { store, options } = this;
     return inTurn(async () => {
       const [call, entries] = [`undo.${randomUUID().replaceAll("-", "")}`, await this.entriesUpToNow()];
       const [changes, gaps] = [changesIn(entries, scope), gapsIn(entries, scope)];
-      const ofFiles = changes.filter((change) => !isOfRef(change));
-      let plan = await planUndo(call, ofFiles, resolution, store.blobs, options.documents);
+      let plan = await this.plan(call, entries, scope, resolution);
       if (plan.conflicts.length > 0) return { ...gaps, call, conflicts: plan.conflicts, restored: [] };
       // The stash comes first: work that was popped from it must be back there before it leaves the files.
-      const refs = await undoRefs(call, changes, resolution.skip ?? [], store);
+      const refs = await undoRefs(call, changes, resolution.skip ?? [], this.store);
       if (refs.mustStay.length > 0) {
         const skip = [...(resolution.skip ?? []), ...refs.mustStay];
-        plan = await planUndo(call, ofFiles, { ...resolution, skip }, store.blobs, options.documents);
+        plan = await this.plan(call, entries, scope, { ...resolution, skip });
       }
       await this.apply(plan);
       this.emit("undone");
@@ -231,6 +226,11 @@ export class Journal extends EventEmitter<{ undone: [] }> {
       const missed = [...refs.missed, ...plan.missed, ...gaps.missed];
       return { call, conflicts: [], restored: [...written, ...refs.restored].sort(), missed, notes: gaps.notes };
     });
+  }
+
+  private plan(call: string, entries: readonly Entry[], scope: Scope, resolution: Resolution): Promise<UndoPlan> {
+    const ofFiles = changesIn(entries, scope).filter((change) => !isOfRef(change));
+    return planUndo(call, ofFiles, changesIn(entries, {}), resolution, this.store.blobs, this.options.documents);
   }
 
   private async apply(plan: Plan): Promise<void> {

@@ -57,7 +57,10 @@ export function isOfFolder({ before, after }: Pick<Change, "before" | "after">):
   return [before, after].every(({ kind }) => kind === "folder" || kind === "absent");
 }
 
-/** What is left to undo in a scope. A file brings along its other names in a move, and the folders made for it. */
+/**
+ * What is left to undo in a scope. A file brings along its other names in a move, the folders made for it, and a
+ * stash entry that its content may have come from.
+ */
 export function changesIn(entries: readonly Entry[], { call, path }: Scope): Change[] {
   const changes = standing(entries).filter((change) => (call === undefined ? !change.reverts : change.call === call));
   if (path === undefined) return call === undefined ? changes : [...leftFoldersAbove(changes, entries), ...changes];
@@ -68,7 +71,12 @@ export function changesIn(entries: readonly Entry[], { call, path }: Scope): Cha
     }
   }
   const holdsOne = (change: Change): boolean => [...names].some((name) => isBelow(name, change.path));
-  return changes.filter((change) => names.has(change.path) || (isOfFolder(change) && holdsOne(change)));
+  const calls = new Set(changes.filter((change) => names.has(change.path)).map((change) => change.call));
+  const isSource = ({ call: own, before }: Change): boolean =>
+    before.kind === "ref" && before.branch === undefined && calls.has(own);
+  return changes.filter(
+    (change) => names.has(change.path) || isSource(change) || (isOfFolder(change) && holdsOne(change)),
+  );
 }
 
 /** Folders that were made for a call that is undone, and that stayed for the sake of these changes. */

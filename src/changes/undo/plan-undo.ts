@@ -32,10 +32,11 @@ export interface UndoPlan extends Plan {
   readonly missed: readonly string[];
 }
 
-/** Works out the writes that take `changes` back, as the call `call`. */
+/** Works out the writes that take `changes` back, as the call `call`. `standing` is all that the run has left. */
 export async function planUndo(
   call: string,
   changes: readonly Change[],
+  standing: readonly Change[],
   { overwrite = [], skip = [] }: Resolution,
   blobs: Blobs,
   documents: Documents,
@@ -45,7 +46,8 @@ export async function planUndo(
   const groups = byPath(changes);
   // A move is undone at both of its ends or at neither.
   const [skipped, forced] = [new Set(skip), new Set(overwrite)];
-  const { gone, heirs } = soleCopies(changes);
+  const { gone, made } = soleCopies(standing);
+  const heirs = changes.filter(({ id }) => made.has(id)).map((change) => change.path);
   if (heirs.length > 0) {
     for (const heir of heirs) skipped.add(heir);
     const others = heirs.length > 1 ? ` and ${plural(heirs.length - 1, "other file")}` : "";
@@ -65,11 +67,14 @@ export async function planUndo(
       const snapshot = disk.kind === "file" ? await takeSnapshot(file, "entry", documents) : undefined;
       const now = snapshot ? await withUnsavedText(snapshot, documents) : disk;
       const oldest = blobs.load(own[0]!.before);
-      const after = forced.has(file) ? oldest : await takenBack(now, own, blobs, documents);
+      let after = forced.has(file) ? oldest : await takenBack(now, own, blobs, documents);
       if (!after) {
         conflicts.push(file);
         continue;
       }
+      // Nothing could be put back into a read-only folder.
+      if (after.kind === "folder" && disk.kind !== "folder" && after.mode !== undefined)
+        after = { ...after, mode: after.mode | 0o700 };
       const isLeft = (name: string): boolean => writes.get(path.join(file, name))?.after.kind !== "absent";
       if (disk.kind === "folder" && after.kind !== "folder" && readdirSync(file).some(isLeft)) {
         if (own.every(isOfFolder)) continue;
@@ -94,14 +99,14 @@ export async function planUndo(
 }
 
 /** What commands made before or while they removed a file of which there is no copy, as `gzip` does with a huge one. */
-function soleCopies(changes: readonly Change[]): { gone?: string; heirs: string[] } {
+function soleCopies(changes: readonly Change[]): { gone?: string; made: Set<string> } {
   const loss = changes.findLast(({ before }) => before.kind === "lost");
-  if (!loss) return { heirs: [] };
+  if (!loss) return { made: new Set() };
   const earlier = changes.slice(0, changes.findLastIndex(({ call }) => call === loss.call) + 1);
   const heirs = earlier
     .filter(({ call, named }) => call === loss.call || named !== undefined)
     .filter(({ before, after }) => before.kind === "absent" && (after.kind === "file" || after.kind === "lost"));
-  return { gone: loss.path, heirs: heirs.map((heir) => heir.path) };
+  return { gone: loss.path, made: new Set(heirs.map(({ id }) => id)) };
 }
 
 /** `now` without the changes, and with all that others did; nothing where the two overlap. */

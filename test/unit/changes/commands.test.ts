@@ -222,6 +222,23 @@ describe("undoing a command", () => {
     assert.deepEqual([refs(), project.read("todo.txt"), await journal.undoable()], [before, "one\ntwo\n", []]);
   });
 
+  it("puts popped work back in the stash where only its file is undone", async () => {
+    const { project, journal, run, shell } = repository();
+    shell("echo work >> todo.txt; git stash -q");
+    await run("git stash pop");
+    await journal.undo({ path: project.path("todo.txt") });
+    assert.equal(project.read("todo.txt"), "one\ntwo\n");
+    assert.match(shell("git stash show -p"), /\+work/);
+  });
+
+  it("restores the files of a read-only folder", async () => {
+    const { project, journal, hidden, shell } = repository({ "out/db": "rows" });
+    shell("chmod 555 out");
+    await hidden("chmod u+w out; rm -r out");
+    await journal.undo();
+    assert.deepEqual([project.read("out/db"), statSync(project.path("out")).mode & 0o777], ["rows", 0o755]);
+  });
+
   it("leaves popped work in the files where git no longer has the stash entry", async () => {
     const { project, journal, run, shell } = repository();
     shell("echo work >> todo.txt; git stash -q");
@@ -357,6 +374,13 @@ describe("the limits of undo", () => {
     for (const said of [/a.sql cannot be undone/, /data cannot be undone/, /node_modules was removed/])
       assert.match(missed, said);
     assert.equal(project.read("todo.txt"), "uncommitted");
+  });
+
+  it("leaves all that is left of a file without a copy, also where only that is undone", async () => {
+    const { project, journal, hidden } = repository({ "a.sql": "x".repeat(200) }, { otherBytes: 100 });
+    await hidden("gzip a.sql");
+    assert.match((await journal.undo({ path: project.path("a.sql.gz") })).missed.join(), /all that is left of/);
+    assert.ok(project.has("a.sql.gz"));
   });
 
   it("reports no success where a file left a folder of which there is no copy", async () => {
