@@ -9,7 +9,7 @@ const ENTRIES = {
   index: "src/index.ts",
   cli: "src/cli/entry.ts",
   "cli-main": "src/cli/main.ts",
-  "hook-alone": "src/app/hook-alone.ts",
+  "hook-alone": "src/engine/hook-alone.ts",
 };
 /** A short-lived process loads these, with src/cli/code-cache.ts, so each millisecond of their start counts. */
 const SHORT_LIVED = ["cli-main", "hook-alone"];

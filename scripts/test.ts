@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { parseArgs } from "node:util";
-import { messageOf } from "../src/policy/errors";
+import { messageOf } from "../src/base/errors";
 import type { Tally } from "../test/support/tally";
 import { runScript } from "./project";
 import { filesOf, LANES, type Job, type Suite } from "./test-run/suites";

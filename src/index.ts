@@ -1,8 +1,8 @@
-import type { Assent, AssentOptions } from "./app/library/api";
+import type { Assent, AssentOptions } from "./library/api";
 
 export { createChecker, type Checker, type CheckerOptions } from "./check/checker";
-export type * from "./app/library/api";
-export type { Config, Policy } from "./app/library/config";
+export type * from "./library/api";
+export type { Config, Policy } from "./library/config";
 export type { Answer, ApprovalRequest, Approver } from "./gate/approver";
 export type { Effect, FilePath, ToolCall } from "./policy/effects";
 export type { Mode } from "./policy/modes";
@@ -12,5 +12,5 @@ export type { Decision, Grant, Reason, Verdict } from "./policy/verdict";
 
 /** Gates a program's own tools and runs agents. Rejects where an option or the configuration is wrong. */
 export async function createAssent(options?: AssentOptions): Promise<Assent> {
-  return (await import("./app/library/library")).openLibrary(options);
+  return (await import("./library/library")).openLibrary(options);
 }

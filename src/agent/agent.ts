@@ -1,4 +1,4 @@
-import type { Journal } from "../changes/journal";
+import type { Journal } from "../workspace/journal";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";

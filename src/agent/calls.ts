@@ -1,6 +1,6 @@
 import { rejected } from "../gate/outcomes";
 import type { FileTool, Outcome, Tool } from "../gate/tool";
-import { subjectOf } from "../gate/wording";
+import { subjectOf } from "../present/wording";
 import type { CallPart } from "../models/model";
 import { Halt, type Agent } from "./agent";
 import type { LoopGuard } from "./loop-guard";

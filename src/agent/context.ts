@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import type { Documents } from "../changes/documents";
-import { takeSnapshot } from "../changes/snapshot";
+import type { Documents } from "../workspace/documents";
+import { takeSnapshot } from "../workspace/snapshot";
 import type { Gate } from "../gate/gate";
 import type { ActionTool } from "../gate/tool";
 import { nativePath } from "../paths/platform";
-import { messageOf } from "../policy/errors";
-import { oneLine } from "../policy/text";
+import { messageOf } from "../base/errors";
+import { oneLine } from "../base/text";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
 import { taskPrompt } from "./prompt";

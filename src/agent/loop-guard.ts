@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Outcome } from "../gate/tool";
 import type { CallPart } from "../models/model";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 
 export const MAX_STEPS = 200;
 const MAX_REPEATS = 3;

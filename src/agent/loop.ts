@@ -1,7 +1,7 @@
 import { toJSONSchema } from "zod";
 import type { Tool } from "../gate/tool";
 import type { Message, Reply, ToolDescription } from "../models/model";
-import { hasCode } from "../policy/errors";
+import { hasCode } from "../base/errors";
 import { Halt, type Agent } from "./agent";
 import { answerCalls, CUT_OFF, objectionTo } from "./calls";
 import { compact, isNearlyFull } from "./compaction";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { sameLines } from "../changes/line-endings";
+import { sameLines } from "../workspace/line-endings";
 import type { Gate } from "../gate/gate";
 import type { ActionTool } from "../gate/tool";
 import { MODES } from "../policy/modes";

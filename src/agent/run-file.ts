@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../policy/errors";
-import { oneLine } from "../policy/text";
+import { messageOf } from "../base/errors";
+import { oneLine } from "../base/text";
 import { writeFailure, writing } from "../store/write-failures";
 import { dropOldestRuns, FORMAT_VERSION, ownerOf, runFile, summaryIn, type RunSummary } from "./saved-runs";
-import type { Entry } from "./transcript";
+import type { TranscriptEntry } from "./transcript";
 
 const PRIVATE = { mode: 0o600 };
 const NEWLINE = 10;
@@ -45,7 +45,7 @@ export class RunFile {
   }
 
   /** Hands on the entries that this object has neither read nor written. A torn last line never took effect. */
-  readUnread(take: (entry: Entry) => void): void {
+  readUnread(take: (entry: TranscriptEntry) => void): void {
     if (!existsSync(this.path)) throw new Error("This run is no longer saved. Start a new one.");
     if (this.bytesRead > 0 && statSync(this.path).size === this.bytesRead) return;
     const bytes = readFileSync(this.path);
@@ -72,7 +72,7 @@ export class RunFile {
     else rmSync(owner);
   }
 
-  append(entry: Entry): void {
+  append(entry: TranscriptEntry): void {
     this.checkOwner();
     // A null marks a torn line as void.
     const line = `${this.isTorn ? "\0\n" : ""}${JSON.stringify(entry)}\n`;
@@ -92,10 +92,10 @@ export class RunFile {
     if (!this.isOurs) throw new Error("This run now goes on in another window.");
   }
 
-  private readLine(line: string, isHeader: boolean, take: (entry: Entry) => void): void {
+  private readLine(line: string, isHeader: boolean, take: (entry: TranscriptEntry) => void): void {
     try {
       if (isHeader) this.title = summaryIn(line).title;
-      else take(JSON.parse(line) as Entry);
+      else take(JSON.parse(line) as TranscriptEntry);
     } catch (error) {
       const cause = error instanceof TypeError ? "a line is not what Assent wrote" : messageOf(error);
       throw new Error(`${this.path} cannot be read: ${cause}`, { cause: error });

@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasEnded } from "../changes/needs-recovery";
-import { hasCode } from "../policy/errors";
+import { hasEnded } from "../workspace/needs-recovery";
+import { hasCode } from "../base/errors";
 
 export const FORMAT_VERSION = 1;
 const MAX_RUNS = 200;

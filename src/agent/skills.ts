@@ -3,13 +3,13 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
 import { consentKey, type ConsentEntry } from "../config/consent";
-import { fromHome, type Workspace } from "../config/files";
+import { fromHome, type ProjectLocation } from "../config/files";
 import { findName, unknownName } from "../config/names";
 import { OPTIONS } from "../config/options";
 import { fields, text, tidied } from "../config/shapes";
 import { readText } from "../config/text-file";
 import { parseYaml } from "../config/yaml-file";
-import { hasCode, messageOf } from "../policy/errors";
+import { hasCode, messageOf } from "../base/errors";
 import { choicesFile } from "../store/choices";
 
 const MAX_LENGTH = 100_000;
@@ -80,7 +80,7 @@ export function parseSkill(written: string, source: string): SkillText {
 }
 
 /** The user's own come first, so that a workspace cannot put its text behind a name that they know. */
-export function findSkills(workspace: Workspace): Skills {
+export function findSkills(workspace: ProjectLocation): Skills {
   const places = [
     { folder: path.join(workspace.store, "skills"), root: undefined },
     ...workspace.roots.map((root) => ({ folder: path.join(root, ".assent", "skills"), root })),
@@ -116,7 +116,7 @@ export function skillTask({ name, file, instructions }: Skill, details = ""): st
   return [heading, instructions, details.trim()].filter(Boolean).join("\n\n");
 }
 
-function readSkill(file: string, root: string | undefined, { home, store }: Workspace): Skill {
+function readSkill(file: string, root: string | undefined, { home, store }: ProjectLocation): Skill {
   const source = root === undefined ? fromHome(file, home) : path.relative(root, file).replaceAll(path.sep, "/");
   const parsed = parseSkill(readText(file) ?? "", source);
   const name = path.basename(path.dirname(file));

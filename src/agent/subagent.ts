@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { ActionTool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { MODE_NAMES, MODES, parseMode, type Mode } from "../policy/modes";
-import { oneLine } from "../policy/text";
+import { oneLine } from "../base/text";
 import type { Agent } from "./agent";
 import { converse } from "./loop";
 

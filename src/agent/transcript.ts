@@ -7,7 +7,7 @@ import type { RunEvent, Task } from "./events";
 export const MAIN = "";
 
 /** One step of a run, as it is saved. A run's whole state follows from its entries. */
-export type Entry =
+export type TranscriptEntry =
   | { readonly type: "event"; readonly event: RunEvent }
   | { readonly type: "task"; readonly task: Task }
   /** With `taken`, it is the oldest queued task. */
@@ -55,12 +55,12 @@ export class Transcript implements Ledger {
   private readonly calls = new Map<string, CallState>();
 
   constructor(
-    private readonly save: (entry: Entry) => void,
+    private readonly save: (entry: TranscriptEntry) => void,
     /** Also takes what is not saved: streaming text and live output. */
     readonly show: (event: RunEvent) => void,
   ) {}
 
-  add(entry: Entry): void {
+  add(entry: TranscriptEntry): void {
     this.save(entry);
     this.apply(entry);
   }
@@ -69,7 +69,7 @@ export class Transcript implements Ledger {
     this.add({ type: "event", event });
   }
 
-  replay(entry: Entry): void {
+  replay(entry: TranscriptEntry): void {
     if (entry.type === "message" && entry.thread === MAIN && entry.message.role === "assistant") {
       for (const part of entry.message.parts) if (part.type === "text") this.show({ type: "text", text: part.text });
     }
@@ -103,7 +103,7 @@ export class Transcript implements Ledger {
     });
   }
 
-  private apply(entry: Entry): void {
+  private apply(entry: TranscriptEntry): void {
     if (entry.type !== "task" && !(entry.type === "event" && /^(notice|call)$/.test(entry.event.type))) {
       this.isWaiting = entry.type === "waiting";
     }

@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import path from "node:path";
 import { itemsOf } from "../config/entries";
-import type { LivePolicy } from "../config/live-policy";
+import type { LiveConfig } from "../config/live-config";
 import type { RunPolicy } from "../config/run-policy";
 import type { ApprovalRequest, Approver } from "../gate/approver";
 import type { DeskOptions } from "../gate/desk";
@@ -44,7 +44,7 @@ export class Backends {
   private readonly secrets = new Set<string>();
 
   constructor(
-    private readonly live: LivePolicy,
+    private readonly live: LiveConfig,
     private readonly host: BackendHost,
   ) {}
 
@@ -58,7 +58,7 @@ export class Backends {
   readonly mask = (text: string): string => {
     const masked = maskWith(text, [...secretValues(this.live.variables), ...this.secrets]);
     if (this.live.get("backend") !== "presentation") return masked;
-    const { home } = this.live.workspace;
+    const { home } = this.live.location;
     return home.length > 1 ? masked.replaceAll(home, "~").replaceAll(home.replaceAll("\\", "/"), "~") : masked;
   };
 
@@ -86,7 +86,7 @@ export class Backends {
   }
 
   settingFor(run: string): Setting {
-    return { run, root: this.live.workspace.roots[0] ?? "", mask: this.mask };
+    return { run, root: this.live.location.roots[0] ?? "", mask: this.mask };
   }
 
   /** Opened once for each set of approvers and variables. One that failed to open is tried again the next time. */
@@ -100,7 +100,7 @@ export class Backends {
     const context: ChannelContext = {
       approvers,
       listedOnly,
-      sharedFolder: path.join(live.workspace.store, "backends"),
+      sharedFolder: path.join(live.location.store, "backends"),
       variable: async (variable) => {
         const value = live.variables[variable] || (await host.secret?.(variable));
         if (value && /TOKEN|SECRET|WEBHOOK_URL/.test(variable)) this.secrets.add(value.trim());
@@ -143,7 +143,7 @@ export class Backends {
     let ask = here;
     if (name) {
       const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
-      const racing = beside(local, remote, live.workspace.surface === "editor" ? live.get("delay")! : 0, warn);
+      const racing = beside(local, remote, live.location.surface === "editor" ? live.get("delay")! : 0, warn);
       this.remotes.add(remote);
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));

@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
-import type { FileChange } from "../changes/change-set";
+import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { countOf, fileLabel, filesOfSet } from "../gate/file-actions";
-import { actionsOf, savingOf, subjectOf } from "../gate/wording";
+import { actionsOf, savingOf, subjectOf } from "../present/wording";
 import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
-import { oneLine, visible } from "../policy/text";
+import { oneLine, visible } from "../base/text";
 import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
 import { withShortFolder } from "./short-folder";
 

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import type { Opinion } from "./reviewer";
 
 /** How long a person at the desk has to overrule the reviewer's denial. */

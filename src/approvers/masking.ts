@@ -1,6 +1,6 @@
 import path from "node:path";
-import type { FileChange } from "../changes/change-set";
-import { hunkLines } from "../changes/unified-diff";
+import type { FileChange } from "../workspace/change-set";
+import { hunkLines } from "../workspace/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
 import { isFile } from "../policy/effects";
 import { MASK, secretsIn } from "../policy/secret-text";

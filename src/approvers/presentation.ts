@@ -1,4 +1,4 @@
-import { hunkLines } from "../changes/unified-diff";
+import { hunkLines } from "../workspace/unified-diff";
 import type { ApprovalRequest, Approver } from "../gate/approver";
 import { secretsIn } from "../policy/secret-text";
 import { MAY_HIDE_CODE, mayBeCode } from "./masking";

@@ -1,6 +1,6 @@
 import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
-import { messageOf } from "../policy/errors";
-import { oneLine } from "../policy/text";
+import { messageOf } from "../base/errors";
+import { oneLine } from "../base/text";
 import { cardOf, type Card, type Setting } from "./card";
 import type { Channel } from "./channel";
 

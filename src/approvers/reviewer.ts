@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Entry } from "../config/entries";
+import type { ConfigEntry } from "../config/entries";
 import type { Model } from "../models/model";
-import { messageOf } from "../policy/errors";
-import { oneLine } from "../policy/text";
-import { untilAborted } from "../tools/until-aborted";
+import { messageOf } from "../base/errors";
+import { oneLine } from "../base/text";
+import { untilAborted } from "../base/until-aborted";
 import { wholeText, type Card } from "./card";
 import { MAY_HIDE_CODE } from "./masking";
 
@@ -41,11 +41,11 @@ export function readOpinion(reply: string): Opinion {
 /** Each workspace folder's guardrails are checked apart, or their words could talk the reviewer out of the others. */
 export async function objectionTo(
   card: Card,
-  guardrails: readonly Entry[],
+  guardrails: readonly ConfigEntry[],
   model: () => Promise<Model>,
   stop: AbortSignal,
 ): Promise<string | undefined> {
-  const authorOf = ({ origin, root }: Entry): string => `${origin} ${root}`;
+  const authorOf = ({ origin, root }: ConfigEntry): string => `${origin} ${root}`;
   for (const author of new Set(guardrails.map(authorOf))) {
     const limits = new Set(guardrails.filter((entry) => authorOf(entry) === author).map(({ value }) => value));
     const { verdict, reason } = await review(card, model, stop, guardrailPolicy([...limits]));

@@ -1,11 +1,11 @@
 import path from "node:path";
-import type { FileChange } from "../changes/change-set";
-import { hunkLines } from "../changes/unified-diff";
+import type { FileChange } from "../workspace/change-set";
+import { hunkLines } from "../workspace/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
 import { beyondFiles, fileAction, filesOfSet } from "../gate/file-actions";
-import { askerOf, gravestActions, losesContent, subjectOf } from "../gate/wording";
-import { oneLine, visible } from "../policy/text";
-import { grouped, rehearsalOf } from "../gate/phrases";
+import { askerOf, gravestActions, losesContent, subjectOf } from "../present/wording";
+import { oneLine, visible } from "../base/text";
+import { grouped, rehearsalOf } from "../present/phrases";
 import { withShortFolder } from "./short-folder";
 import { diffStyle, type Span, type Style } from "./terminal-text";
 

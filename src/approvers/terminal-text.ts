@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { visible } from "../policy/text";
+import { visible } from "../base/text";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 

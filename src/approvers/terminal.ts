@@ -1,7 +1,7 @@
 import type { Answer, ApprovalRequest, Approver, Detour } from "../gate/approver";
-import { savingOf } from "../gate/wording";
+import { savingOf } from "../present/wording";
 import { FAMILIES, isFamily } from "../policy/families";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 import type { Terminal } from "./terminal-io";
 import { bodyOf, filesOf, headingOf, reasonsOf, type Line } from "./terminal-request";
 

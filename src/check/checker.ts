@@ -4,7 +4,7 @@ import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-polici
 import { isContainable } from "../policy/containment";
 import { decide, type Analysis, type Policy, type Ruling } from "../policy/decide";
 import type { FileEffect, ToolCall } from "../policy/effects";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { MODE_NAMES, parseMode } from "../policy/modes";
 import { nearest } from "../policy/near-names";
 import { RISKS, type Risk } from "../policy/risk";

@@ -1,8 +1,8 @@
 import { findSkills, type Skill } from "../agent/skills";
 import { consentMeaning, type ConsentEntry } from "../config/consent";
-import type { Entry } from "../config/entries";
+import type { ConfigEntry } from "../config/entries";
 import { meaningOf } from "../policy/rule-meaning";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
 import { open } from "./open";
 import { print, tell } from "./print";
@@ -29,7 +29,7 @@ export function showReview({ title, details, wasDeclined }: Review, say = print)
 }
 
 /** A map's item is kept as `[key, value]` in JSON. */
-function valueInWords({ key, value, parsed }: Entry): string {
+function valueInWords({ key, value, parsed }: ConfigEntry): string {
   if (key === undefined) return value;
   return typeof parsed === "string"
     ? `${key} is ${parsed}`
@@ -38,10 +38,10 @@ function valueInWords({ key, value, parsed }: Entry): string {
 
 export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
   const { assent, terminal } = open(flags);
-  const { policy } = assent;
-  const { skills, faults } = findSkills(policy.workspace);
+  const { config: policy } = assent;
+  const { skills, faults } = findSkills(policy.location);
   for (const fault of faults.values()) tell(["yellow", fault]);
-  const ofEntry = (entry: Entry): Review => ({
+  const ofEntry = (entry: ConfigEntry): Review => ({
     consent: entry,
     title: `${entry.setting}: ${valueInWords(entry)} (${entry.source})`,
     details: [consentMeaning(entry)],

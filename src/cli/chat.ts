@@ -1,6 +1,6 @@
 import { choice } from "../config/shapes";
 import { MODE_NAMES, MODES } from "../policy/modes";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { open, type Opened } from "./open";
@@ -16,7 +16,7 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
   const session = await Session.start(opened, flags);
   const history: string[] = [];
   const next = (): Promise<string | undefined> =>
-    terminal.ask({ lines: [[]], prompt: () => `${MODES[assent.policy.mode].label} > `, history });
+    terminal.ask({ lines: [[]], prompt: () => `${MODES[assent.config.mode].label} > `, history });
   terminal.say(["dim", HELP]);
   try {
     for (let typed = words.join(" ") || (await next()); typed !== undefined; typed = await next()) {
@@ -41,9 +41,9 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
 
 async function switchMode({ assent, terminal }: Opened, name: string): Promise<void> {
   if (name === "")
-    return terminal.say(`The mode is ${MODES[assent.policy.mode].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
+    return terminal.say(`The mode is ${MODES[assent.config.mode].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
   const { data: mode, error } = MODE.safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
   if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
-    assent.policy.setMode(mode);
+    assent.config.setMode(mode);
 }

@@ -1,7 +1,7 @@
 import { createChecker } from "../check/checker";
 import { checkerOptions } from "../config/checker-options";
-import { LivePolicy } from "../config/live-policy";
-import { oneLine } from "../policy/text";
+import { LiveConfig } from "../config/live-config";
+import { oneLine } from "../base/text";
 import { explain } from "../policy/verdict";
 import { sandboxFolder } from "../store/locations";
 import { failure } from "./exit";
@@ -13,12 +13,12 @@ const COLOURS = { allow: "green", contain: "cyan", ask: "yellow", deny: "red" } 
 
 export async function check(command: string, flags: Flags): Promise<void> {
   if (command.trim() === "") throw failure("The command is empty.");
-  const policy = new LivePolicy(workspaceOf(flags));
+  const policy = new LiveConfig(workspaceOf(flags));
   requireLoaded(policy);
   for (const warning of policy.warnings) tell(["yellow", warning]);
   tellUnreviewed(policy);
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
-  const { store, roots } = policy.workspace;
+  const { store, roots } = policy.location;
   const hasSandbox =
     policy.get("sandbox") === "contain" &&
     (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)).works;

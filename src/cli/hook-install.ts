@@ -11,7 +11,7 @@ import {
   writeHookLauncher,
   type SettingsChange,
 } from "../bridges/hooks/install";
-import { hunkLines } from "../changes/unified-diff";
+import { hunkLines } from "../workspace/unified-diff";
 import { findRipgrep } from "../tools/search/find-ripgrep";
 import { asUsage } from "./exit";
 import { confirmed } from "./open";

@@ -1,14 +1,14 @@
 import { writeSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import type * as Alone from "../app/hook-alone";
+import type * as Alone from "../engine/hook-alone";
 import { asksThroughAcp } from "../bridges/hooks/acp-turns";
 import { askWindow } from "../bridges/hooks/ask-window";
 import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
 import { DEFAULT_TIMEOUT_SECONDS, isHost, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
 import { windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
-import { hasCode, messageOf } from "../policy/errors";
+import { hasCode, messageOf } from "../base/errors";
 import { realFolder, storeHome } from "../store/locations";
 import type { CodeCache } from "./code-cache";
 import { findRoot } from "./find-root";

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { applyImport, importReport, importSources, planImport, type ImportPlan } from "../config/import";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 import { asUsage, failure } from "./exit";
 import { open } from "./open";
 import { print } from "./print";
@@ -8,7 +8,7 @@ import { print } from "./print";
 /** `wanted` is a product, or one of its files. */
 export async function importRules(wanted: string | undefined, { yes }: { yes?: boolean }): Promise<void> {
   const { assent, terminal } = open({});
-  const { workspace } = assent.policy;
+  const { location: workspace } = assent.config;
   const all = importSources(workspace);
   const chosen = all.filter(
     ({ product, file, label }) =>
@@ -27,7 +27,7 @@ export async function importRules(wanted: string | undefined, { yes }: { yes?: b
     preview(plan);
     if (plan.count === 0) continue;
     if (yes || (terminal.isInteractive && (await terminal.confirm(`Import ${plural(plan.count, "rule")}?`)))) {
-      await applyImport(assent.policy, plan);
+      await applyImport(assent.config, plan);
       print(["green", `Imported ${plural(plan.count, "rule")}.`]);
     } else waiting += plan.count;
   }

@@ -1,7 +1,7 @@
 import { shortSubject } from "../approvers/short-folder";
-import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../gate/log";
+import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../log";
 import { choice } from "../config/shapes";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 import { workspaceStore } from "../store/locations";
 import { EXIT, failure } from "./exit";
 import { print, printJson, printTable, tell } from "./print";

@@ -1,5 +1,5 @@
 import { CommanderError } from "commander";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { EXIT } from "./exit";
 import { tell } from "./print";
 import { createProgram } from "./program";

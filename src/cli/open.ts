@@ -1,8 +1,8 @@
-import { Assent } from "../app/assent";
+import { Project } from "../engine/project";
 import { nobody } from "../approvers/combinations";
 import { TerminalApprover } from "../approvers/terminal";
 import { Terminal } from "../approvers/terminal-io";
-import { utf8Documents } from "../changes/utf8-documents";
+import { utf8Documents } from "../workspace/utf8-documents";
 import type { Approver } from "../gate/approver";
 import { findRipgrep } from "../tools/search/find-ripgrep";
 import { EXIT, failure } from "./exit";
@@ -12,7 +12,7 @@ import { tolerateClosedPipe } from "./print";
 import { requireLoaded, workspaceOf } from "./workspace";
 
 export interface Opened {
-  readonly assent: Assent;
+  readonly assent: Project;
   readonly terminal: Terminal;
   readonly root: string;
 }
@@ -23,7 +23,7 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
   const workspace = workspaceOf(flags);
   const { roots, settings, surface } = workspace;
   const [terminal, root] = [new Terminal(), roots[0]!];
-  const assent: Assent = new Assent(
+  const assent: Project = new Project(
     {
       roots,
       settings,
@@ -33,11 +33,11 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
       ripgrep: findRipgrep(),
       notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
       dryRun: flags.dryRun,
-      model: async (name) => modelOf(assent.policy, name),
+      model: async (name) => modelOf(assent.config, name),
     },
     workspace,
   );
-  if (!mayBeBroken) requireLoaded(assent.policy);
+  if (!mayBeBroken) requireLoaded(assent.config);
   return { assent, terminal, root };
 }
 

@@ -1,16 +1,16 @@
-import { isRuleOrPolicy, permissions, type Permission } from "../app/permissions";
-import { changeOf, replay, replaySummary } from "../app/replay";
+import { isRuleOrPolicy, permissions, type Permission } from "../engine/permissions";
+import { changeOf, replay, replaySummary } from "../engine/replay";
 import { RuleEditor, type RuleList } from "../config/edit-rules";
 import { itemsOf } from "../config/entries";
 import { lintRules, POLICY_TOOL } from "../config/lint";
 import { PERSONAL_GRANTS } from "../config/load";
 import { findName, unknownName } from "../config/names";
 import { OPTION_NAMES, optionNamed } from "../config/options";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { meaningOf } from "../policy/rule-meaning";
 import { ruleProblem } from "../policy/rule-problem";
 import { maskSecrets } from "../policy/secret-text";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { timeOf } from "./log";
@@ -21,7 +21,7 @@ const MAX_EXAMPLES = 10;
 
 export function listPermissions(flags: Flags): void {
   const { assent } = open(flags);
-  for (const warning of assent.policy.warnings) tell(["yellow", warning]);
+  for (const warning of assent.config.warnings) tell(["yellow", warning]);
   const all = permissions(assent);
   if (flags.json) {
     for (const { list, rule, meaning, source, state, lastUsed } of all)
@@ -49,7 +49,7 @@ export async function addPermission(
   if (flags.personal && list !== "allow")
     throw failure("Personal grants hold only allow rules. Use ~/.assent/config.yaml.");
   const { assent, terminal } = open({});
-  const { policy } = assent;
+  const { config: policy } = assent;
   const isPersonal = list === "allow" && (flags.personal || policy.get("saveGrants") === "personal");
   const place = isPersonal ? PERSONAL_GRANTS : ".vscode/settings.json";
   print(["bold", `${list} ${oneLine(rule, 500)}`], `: ${oneLine(meaningOf(rule.trim()), 500)}`);
@@ -106,7 +106,7 @@ function isNamed({ list, rule, name }: Permission, written: string): boolean {
 }
 
 export function lintPermissions(flags: Flags): void {
-  const { entries, unreviewed, warnings } = open(flags).assent.policy;
+  const { entries, unreviewed, warnings } = open(flags).assent.config;
   const unreadable = warnings.map((message) => ({ kind: "unreadable", message }));
   // A policy that waits for consent is in both lists.
   const policies = new Map(itemsOf([...entries, ...unreviewed], "policies").map((each) => [each.path ?? each, each]));

@@ -1,6 +1,6 @@
 import { render, type Span } from "../approvers/terminal-text";
-import { hasCode } from "../policy/errors";
-import { oneLine, visible } from "../policy/text";
+import { hasCode } from "../base/errors";
+import { oneLine, visible } from "../base/text";
 
 /** A reader that has seen enough, as `head` has, is no fault. */
 export function tolerateClosedPipe(stream: NodeJS.WriteStream): NodeJS.WriteStream {

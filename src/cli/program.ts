@@ -2,7 +2,7 @@ import { Argument, Command } from "commander";
 import { distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
 import { HOST_NAMES, HOSTS } from "../bridges/hooks/hosts";
-import { visible } from "../policy/text";
+import { visible } from "../base/text";
 import { check } from "./check";
 import type * as Commands from "./commands";
 import { failure } from "./exit";

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
-import { commandResult } from "../gate/phrases";
+import { commandResult } from "../present/phrases";
 import type { Terminal } from "../approvers/terminal-io";
 import type { Outcome } from "../gate/tool";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 
 const MAX_LINE = 300;
 /** Of a call's output, this many lines show as they come, and as many of the last ones when it ends. */

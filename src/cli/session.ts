@@ -2,9 +2,9 @@ import { constants } from "node:os";
 import path from "node:path";
 import type { RunEvent, RunResult } from "../agent/events";
 import { isOwned } from "../agent/saved-runs";
-import type { Conversation, Engine } from "../app/conversation";
+import type { Conversation, Engine } from "../engine/conversation";
 import { itemsOf } from "../config/entries";
-import { oneLine, plural } from "../policy/text";
+import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { engineOf } from "./model";
@@ -28,13 +28,13 @@ export class Session {
 
   static async start(opened: Opened, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
     const { assent, terminal, root } = opened;
-    tellUnreviewed(assent.policy);
+    tellUnreviewed(assent.config);
     const continued = flags.continue ? lastRun(opened) : undefined;
     const engine = await engineOf(assent, flags, continued);
     if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
-    if (root === assent.policy.workspace.home)
+    if (root === assent.config.location.home)
       terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
-    if (assent.policy.mode === "bypass_permissions")
+    if (assent.config.mode === "bypass_permissions")
       terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
     return new Session(opened, flags, engine, allowed, continued);
   }
@@ -46,7 +46,7 @@ export class Session {
     private readonly allowed: readonly string[],
     private readonly continued: string | undefined,
   ) {
-    const { policy } = opened.assent;
+    const { config: policy } = opened.assent;
     const hidesCode = (): boolean =>
       itemsOf(policy.entries, "policies").some(({ parsed }) => parsed.show_code_preview === false);
     this.progress = new Progress(opened.terminal, hidesCode);
@@ -68,7 +68,7 @@ export class Session {
     const folder = this.conversation ? "" : path.relative(root, process.cwd());
     const conversation = (this.conversation ??= await this.begin(title));
     if (this.signal) return { status: "stopped" };
-    const refreshing = setInterval(() => assent.policy.refresh(), REFRESH_MS);
+    const refreshing = setInterval(() => assent.config.refresh(), REFRESH_MS);
     try {
       const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
       const result = await conversation.send({ text: text + where }, this.engine);

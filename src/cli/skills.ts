@@ -1,5 +1,5 @@
 import { findSkills, skillNamed, skillTask, type Skill } from "../agent/skills";
-import { oneLine } from "../policy/text";
+import { oneLine } from "../base/text";
 import { reviewOf, showReview } from "./accept";
 import { asUsage, EXIT } from "./exit";
 import type { Flags } from "./flags";
@@ -26,7 +26,7 @@ export function listSkills(flags: Flags): void {
 
 export async function runSkill(name: string, details: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
-  const skill = asUsage(() => skillNamed(findSkills(opened.assent.policy.workspace), name));
+  const skill = asUsage(() => skillNamed(findSkills(opened.assent.config.location), name));
   const isAccepted = skill.standing === "accepted" || (await askAbout(skill, opened, flags));
   if (!isAccepted)
     tell(["yellow", `The auto_approve list of ${oneLine(skill.name, 80)} is ignored until you run: assent accept`]);
@@ -38,6 +38,6 @@ async function askAbout(skill: Skill, { assent, terminal }: Opened, { daemon, dr
   if (skill.standing === "declined" || daemon || dryRun || !terminal.isInteractive) return false;
   showReview(reviewOf(skill), tell);
   const answer = await terminal.confirm("Accept?");
-  if (answer !== undefined) await assent.policy.review(answer ? [skill.consent] : [], answer ? [] : [skill.consent]);
+  if (answer !== undefined) await assent.config.review(answer ? [skill.consent] : [], answer ? [] : [skill.consent]);
   return answer === true;
 }

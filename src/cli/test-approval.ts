@@ -1,4 +1,4 @@
-import { sendTestRequest } from "../app/test-request";
+import { sendTestRequest } from "../engine/test-request";
 import type { Flags } from "./flags";
 import { open } from "./open";
 

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { isOwned, type RunSummary } from "../agent/saved-runs";
-import type { Assent } from "../app/assent";
-import { followFolderLinks, isAtOrBelow } from "../changes/file-state";
-import type { ChangedFile, Scope } from "../changes/journal";
-import { oneLine, plural } from "../policy/text";
+import type { Project } from "../engine/project";
+import { followFolderLinks, isAtOrBelow } from "../workspace/file-state";
+import type { ChangedFile, Scope } from "../workspace/journal";
+import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
 import { confirmed, open } from "./open";
 import { print, tell } from "./print";
@@ -62,7 +62,7 @@ export async function undo(flags: UndoFlags): Promise<void> {
   if (result.missed.length > 0) throw failure(`The ${flags.redo ? "undo" : "run"} is not wholly undone.`, EXIT.failed);
 }
 
-async function chooseRun(assent: Assent, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
+async function chooseRun(assent: Project, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
   if (id === undefined) return redo ? assent.lastUndoneRun() : assent.earlierRuns()[0];
   const run = assent.earlierRuns().find((each) => each.id === id);
   if (!run) throw failure(`This workspace has no run ${id}.`);
@@ -92,7 +92,7 @@ function list(files: readonly ChangedFile[], kept: ReadonlySet<string>, nameOf: 
 }
 
 /** An earlier run is never undone unless it is named. */
-async function hint(assent: Assent): Promise<string> {
+async function hint(assent: Project): Promise<string> {
   for (const { id, title } of assent.earlierRuns()) {
     if ((await (await assent.journalOf(id)).undoable()).length > 0)
       return `\nFor “${oneLine(title, 80)}”, run: assent undo --run ${id}`;

@@ -1,14 +1,14 @@
 import { homedir } from "node:os";
-import type { Workspace } from "../config/files";
-import type { LivePolicy } from "../config/live-policy";
-import { plural } from "../policy/text";
+import type { ProjectLocation } from "../config/files";
+import type { LiveConfig } from "../config/live-config";
+import { plural } from "../base/text";
 import { storeHome } from "../store/locations";
 import { asUsage, failure } from "./exit";
 import { findRoot } from "./find-root";
 import { settingsOf, type Flags } from "./flags";
 import { tell } from "./print";
 
-export function workspaceOf(flags: Flags, folder = process.cwd()): Workspace {
+export function workspaceOf(flags: Flags, folder = process.cwd()): ProjectLocation {
   const [home, store] = [homedir(), storeHome()];
   return {
     roots: [findRoot(folder, home, store)],
@@ -20,11 +20,11 @@ export function workspaceOf(flags: Flags, folder = process.cwd()): Workspace {
   };
 }
 
-export function requireLoaded({ error }: LivePolicy): void {
+export function requireLoaded({ error }: LiveConfig): void {
   if (error) throw failure(error);
 }
 
-export function tellUnreviewed({ unreviewed: { length }, workspace }: LivePolicy): void {
+export function tellUnreviewed({ unreviewed: { length }, location: workspace }: LiveConfig): void {
   const accept = workspace.surface === "daemon" ? "assent accept --daemon" : "assent accept";
   if (length > 0)
     tell(["yellow", `This workspace brings ${plural(length, "setting")}, ignored until you run: ${accept}`]);

@@ -1,19 +1,19 @@
 import type { CheckerOptions } from "../check/checker";
 import type { Mode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
-import { itemsOf, valueOf, type Entry } from "./entries";
-import type { LivePolicy } from "./live-policy";
+import { itemsOf, valueOf, type ConfigEntry } from "./entries";
+import type { LiveConfig } from "./live-config";
 
 /** What `createChecker` needs of a workspace's configuration. */
 export function checkerOptions(
-  live: LivePolicy,
+  live: LiveConfig,
   mode: Mode = live.mode,
-  entries: readonly Entry[] = live.entries,
+  entries: readonly ConfigEntry[] = live.entries,
   hasSandbox = false,
 ): CheckerOptions {
   const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     itemsOf(entries, list).map(({ value, source, root }) => ({ rule: value, source, root }));
-  const { roots, home, store } = live.workspace;
+  const { roots, home, store } = live.location;
   return {
     roots,
     home,

@@ -1,20 +1,20 @@
 import { meaningOf } from "../policy/rule-meaning";
 import type { Choices } from "../store/choices";
-import { valueOf, type Entry } from "./entries";
+import { valueOf, type ConfigEntry } from "./entries";
 import { optionNamed } from "./options";
 
-export interface ConsentEntry extends Pick<Entry, "source" | "value" | "root"> {
+export interface ConsentEntry extends Pick<ConfigEntry, "source" | "value" | "root"> {
   readonly setting: string;
 }
 
 /** Whether an entry counts only once accepted: it comes from the workspace, and loosens or names an endpoint. */
-export function needsConsent({ origin, setting, parsed, key = "" }: Entry, users: readonly Entry[]): boolean {
+export function needsConsent({ origin, setting, parsed, key = "" }: ConfigEntry, users: readonly ConfigEntry[]): boolean {
   if (origin === "user") return false;
   const option = optionNamed(setting);
   return option.loosens?.(parsed, option.many ? undefined : valueOf(users, setting), key) ?? true;
 }
 
-export function consentMeaning({ setting, value }: Entry): string {
+export function consentMeaning({ setting, value }: ConfigEntry): string {
   return optionNamed(setting).meaning ?? `Allows ${meaningOf(value)}`;
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { consentKey } from "./consent";
 import { withSettingsValue } from "./edit-settings";
 import { withYamlValue } from "./edit-yaml";
-import { entriesOf, type Entry } from "./entries";
+import { entriesOf, type ConfigEntry } from "./entries";
 import { parseFile } from "./files";
 import type { Surface } from "./options";
 import { parseSettings } from "./settings-file";
@@ -14,13 +14,13 @@ import { parseSettings } from "./settings-file";
 export function withEntry(
   given: string,
   file: string,
-  entry: Entry,
+  entry: ConfigEntry,
   value: string | undefined,
   surface: Surface | undefined,
 ): string {
   const place = { ...entry, file };
-  const read = (text: string): Entry[] => entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
-  const isIt = (other: Entry): boolean => consentKey(other) === consentKey(entry);
+  const read = (text: string): ConfigEntry[] => entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
+  const isIt = (other: ConfigEntry): boolean => consentKey(other) === consentKey(entry);
   const byHand = new Error(`Assent cannot change this without changing more of ${entry.source}. Edit it there.`);
   const before = read(given);
   let text = given;

@@ -4,9 +4,9 @@ import type { Choices } from "../store/choices";
 import { consentKey } from "./consent";
 import { withEntry } from "./edit-entry";
 import { rewriteFile, withRules } from "./edit-settings";
-import type { Entry } from "./entries";
+import type { ConfigEntry } from "./entries";
 import { choicesOf, settingsLock } from "./files";
-import type { LivePolicy } from "./live-policy";
+import type { LiveConfig } from "./live-config";
 import { PERSONAL_GRANTS, personalRulesOf } from "./load";
 import { saveGrants } from "./save-grants";
 
@@ -15,14 +15,14 @@ export type RulePlace = "workspace" | "personal" | "user";
 
 /** Rewrites settings that only the editor can find: the user's, or those of a workspace that has no file yet. */
 export type SettingsRewriter = (
-  origin: Entry["origin"],
+  origin: ConfigEntry["origin"],
   change: (text: string, file: string) => string,
 ) => Promise<void>;
 
 /** Adds, changes and removes rules where they are kept, and keeps the user's consent in step. */
 export class RuleEditor {
   constructor(
-    private readonly policy: LivePolicy,
+    private readonly policy: LiveConfig,
     private readonly rewriteSettings?: SettingsRewriter,
   ) {}
 
@@ -33,7 +33,7 @@ export class RuleEditor {
       if (list !== "allow") throw new Error("Your personal grants hold only allow rules.");
       return saveGrants(this.policy, [{ rule, scope: "personal" }]);
     }
-    const { roots, settings } = this.policy.workspace;
+    const { roots, settings } = this.policy.location;
     const isShared = place === "workspace";
     const root = isShared && !settings.workspaceFile && roots.length === 1 ? roots[0] : undefined;
     const file = root ? path.join(root, ".vscode/settings.json") : isShared ? settings.workspaceFile : undefined;
@@ -44,20 +44,20 @@ export class RuleEditor {
   }
 
   /** Also withdraws the consent, so the entry waits for review if a pull brings it back. */
-  revoke(entry: Entry): Promise<void> {
+  revoke(entry: ConfigEntry): Promise<void> {
     return this.change(entry, undefined);
   }
 
-  async edit(entry: Entry, given: string): Promise<void> {
+  async edit(entry: ConfigEntry, given: string): Promise<void> {
     const rule = checked(given, entry.setting);
     if (!this.isInForce(entry)) throw new Error(`That rule is no longer in ${entry.source}. Nothing was changed.`);
     if (rule !== entry.value) await this.change(entry, rule);
   }
 
   /** Between the workspace's files and the personal grants. It allows no more afterwards. */
-  async move(entry: Entry): Promise<void> {
+  async move(entry: ConfigEntry): Promise<void> {
     const { setting, value, source, origin, root, path: [block] = [] } = entry;
-    const { workspace } = this.policy;
+    const { location: workspace } = this.policy;
     if (setting !== "allow" || !this.isInForce(entry))
       throw new Error("Only an allow rule that is in force can be moved.");
     if (source === PERSONAL_GRANTS) await this.add("allow", value, "workspace");
@@ -68,24 +68,24 @@ export class RuleEditor {
     await this.revoke(entry);
   }
 
-  private isInForce(entry: Entry): boolean {
+  private isInForce(entry: ConfigEntry): boolean {
     this.policy.refresh();
     return this.policy.entries.some((each) => each.source === entry.source && consentKey(each) === consentKey(entry));
   }
 
-  private async change(entry: Entry, value: string | undefined): Promise<void> {
+  private async change(entry: ConfigEntry, value: string | undefined): Promise<void> {
     const isShared = entry.origin === "workspace";
     const changed = (rules: readonly string[] = []): string[] => [
       ...new Set(rules.flatMap((rule) => (rule.trim() === entry.value ? (value ?? []) : rule))),
     ];
     if (entry.source === PERSONAL_GRANTS) await this.choose(undefined, ({ grants }) => ({ grants: changed(grants) }));
-    else if (entry.source === personalRulesOf(entry.root, this.policy.workspace)) {
+    else if (entry.source === personalRulesOf(entry.root, this.policy.location)) {
       const list = entry.setting as RuleList;
       await this.choose(entry.root, ({ rules }) => ({ rules: { ...rules, [list]: changed(rules?.[list]) } }));
     } else {
       // Accepted first, so that the user is never asked to review their own edit.
       if (isShared && value !== undefined) await this.policy.review([{ ...entry, value }], []);
-      await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.policy.workspace.surface));
+      await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.policy.location.surface));
     }
     if (isShared) {
       await this.choose(entry.root, ({ accepted }) => ({
@@ -96,18 +96,18 @@ export class RuleEditor {
   }
 
   private async rewrite(
-    { file, root, origin, source }: Pick<Entry, "file" | "root" | "origin" | "source">,
+    { file, root, origin, source }: Pick<ConfigEntry, "file" | "root" | "origin" | "source">,
     change: (text: string, file: string) => string,
   ): Promise<void> {
     if (file !== undefined)
-      return rewriteFile(file, settingsLock({ origin, root }, this.policy.workspace), (text) => change(text, file));
+      return rewriteFile(file, settingsLock({ origin, root }, this.policy.location), (text) => change(text, file));
     if (!this.rewriteSettings || !/^(user|workspace) settings$/.test(source))
       throw new Error(`Assent cannot change ${source} from here. Change it there.`);
     await this.rewriteSettings(origin, change);
   }
 
   private choose(root: string | undefined, change: (choices: Choices) => Partial<Choices>): Promise<void> {
-    return choicesOf(root, this.policy.workspace).update((old) => ({ ...old, ...change(old) }));
+    return choicesOf(root, this.policy.location).update((old) => ({ ...old, ...change(old) }));
   }
 }
 

@@ -2,7 +2,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { applyEdits, createScanner, modify, parse, type Node } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
-import { hasCode } from "../policy/errors";
+import { hasCode } from "../base/errors";
 import { whileLocked } from "../store/replace-locked";
 import { writeFailure } from "../store/write-failures";
 import { spliced, without } from "./edit-text";

@@ -1,5 +1,5 @@
 import type * as z from "zod/mini";
-import { isRecord } from "../policy/records";
+import { isRecord } from "../base/records";
 import type { KeyPath, SettingsLayer } from "./layers";
 import { findName, snakeCase, unknownName } from "./names";
 import { OPTION_NAMES, optionNamed, SURFACES, type OptionName, type Surface, type ValueOf } from "./options";
@@ -9,7 +9,7 @@ import { isUnset } from "./shapes";
 const MAX_REVIEWED_LENGTH = 1000;
 
 /** One value, or one item of a list or a map, and where it was found. */
-export interface Entry {
+export interface ConfigEntry {
   readonly setting: OptionName;
   /** Text as it is, anything else as JSON; a map's item as `[key, value]`. Consent goes by this. */
   readonly value: string;
@@ -24,23 +24,23 @@ export interface Entry {
 }
 
 /** The last value of an option, or else its default. */
-export function valueOf<Name extends OptionName>(entries: readonly Entry[], name: Name): ValueOf<Name> | undefined {
+export function valueOf<Name extends OptionName>(entries: readonly ConfigEntry[], name: Name): ValueOf<Name> | undefined {
   return (entries.findLast(({ setting }) => setting === name)?.parsed ?? optionNamed(name).fallback) as
     ValueOf<Name> | undefined;
 }
 
 export function itemsOf<Name extends OptionName>(
-  entries: readonly Entry[],
+  entries: readonly ConfigEntry[],
   name: Name,
-): (Entry & { parsed: ValueOf<Name> })[] {
-  return entries.filter((entry): entry is Entry & { parsed: ValueOf<Name> } => entry.setting === name);
+): (ConfigEntry & { parsed: ValueOf<Name> })[] {
+  return entries.filter((entry): entry is ConfigEntry & { parsed: ValueOf<Name> } => entry.setting === name);
 }
 
 /**
  * A layer's options as entries, with those for this surface last. Every surface's are checked. A bad allow rule is only
  * reported; any other fault throws, with file, line and cause.
  */
-export function entriesOf(layer: SettingsLayer, warn: (message: string) => void, surface?: Surface): Entry[] {
+export function entriesOf(layer: SettingsLayer, warn: (message: string) => void, surface?: Surface): ConfigEntry[] {
   const reader = new LayerReader(layer, warn);
   const entries = reader.block(layer.values, []);
   return [...entries, ...reader.surfaces.flatMap(([name, own]) => (name === surface ? own : []))];
@@ -50,14 +50,14 @@ const GROUPS = ["approval", "permissions"] as const;
 const APPROVAL_KEYS = OPTION_NAMES.filter((name) => optionNamed(name).group === "approval");
 
 class LayerReader {
-  readonly surfaces: [Surface, Entry[]][] = [];
+  readonly surfaces: [Surface, ConfigEntry[]][] = [];
 
   constructor(
     private readonly layer: SettingsLayer,
     private readonly warn: (message: string) => void,
   ) {}
 
-  block(values: unknown, path: KeyPath, group?: (typeof GROUPS)[number]): Entry[] {
+  block(values: unknown, path: KeyPath, group?: (typeof GROUPS)[number]): ConfigEntry[] {
     if (!isRecord(values))
       throw this.fault(path, `${this.nameAt(path)} needs keys, such as ${group === "permissions" ? "allow" : "mode"}.`);
     // `allow` and its kin may also stand alone, as they do in settings.
@@ -65,7 +65,7 @@ class LayerReader {
       group ? optionNamed(name).group === group : optionNamed(name).group !== "approval",
     );
     const blocks = group ? [] : [...GROUPS, ...(path.length === 0 ? (["surfaces"] as const) : [])];
-    const found = new Map<string, { isAlias: boolean; entries: Entry[] }>();
+    const found = new Map<string, { isAlias: boolean; entries: ConfigEntry[] }>();
     for (const [key, held] of Object.entries(values)) {
       const at = [...path, key];
       const primary = findName(key, [...names, ...blocks]);
@@ -89,7 +89,7 @@ class LayerReader {
     return [...found.values()].flatMap(({ entries }) => entries);
   }
 
-  private value(name: OptionName | (typeof GROUPS)[number] | "surfaces", held: unknown, path: KeyPath): Entry[] {
+  private value(name: OptionName | (typeof GROUPS)[number] | "surfaces", held: unknown, path: KeyPath): ConfigEntry[] {
     if (name === "approval" && !isRecord(held)) return this.option("backend", held, path);
     if (name === "approval" || name === "permissions") return this.block(held, path, name);
     if (name !== "surfaces") return this.option(name, held, path);
@@ -102,7 +102,7 @@ class LayerReader {
     return [];
   }
 
-  private option(name: OptionName, held: unknown, path: KeyPath): Entry[] {
+  private option(name: OptionName, held: unknown, path: KeyPath): ConfigEntry[] {
     const { many } = optionNamed(name);
     if (many === "map" && !isRecord(held)) throw this.fault(path, `${this.nameAt(path)} needs a key for each name.`);
     if (many === "map")
@@ -115,7 +115,7 @@ class LayerReader {
     return this.item(name, held, path);
   }
 
-  private item(name: OptionName, held: unknown, optionPath: KeyPath, step?: string | number): Entry[] {
+  private item(name: OptionName, held: unknown, optionPath: KeyPath, step?: string | number): ConfigEntry[] {
     const { source, origin, root, file } = this.layer;
     const option = optionNamed(name);
     const path = step === undefined ? optionPath : [...optionPath, step];

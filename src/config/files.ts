@@ -8,7 +8,7 @@ import { readText } from "./text-file";
 import type { Variables } from "./variables";
 import { parseYaml } from "./yaml-file";
 
-export interface Workspace {
+export interface ProjectLocation {
   readonly roots: readonly string[];
   readonly home: string;
   /** The folder of Assent's stored data. */
@@ -27,7 +27,7 @@ export interface ConfigFile extends Pick<SettingsLayer, "source" | "origin" | "r
 const YAML_NAMES = ["config.yaml", "config.yml"];
 
 /** The files that may hold options, in the order in which they are read. */
-export function configFiles({ roots, home, store, settings: { workspaceFile, configFile } }: Workspace): ConfigFile[] {
+export function configFiles({ roots, home, store, settings: { workspaceFile, configFile } }: ProjectLocation): ConfigFile[] {
   const users = YAML_NAMES.map((name) => path.join(store, name)).map((file) => ({
     file,
     source: fromHome(file, home),
@@ -54,7 +54,7 @@ export function configFiles({ roots, home, store, settings: { workspaceFile, con
   ];
 }
 
-export function variablesFile({ store }: Workspace): string {
+export function variablesFile({ store }: ProjectLocation): string {
   return path.join(store, ".env");
 }
 
@@ -71,16 +71,16 @@ export function parseFile({ file, source }: ConfigFile, text = readText(file)): 
  * Whose stored choices hold for an entry: its folder's, else the workspace's. A workspace file has choices of its own,
  * or a cloned one could borrow another project's by listing that folder first.
  */
-export function ownerOf(root: string | undefined, { roots, home, settings }: Workspace): string {
+export function ownerOf(root: string | undefined, { roots, home, settings }: ProjectLocation): string {
   return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
 }
 
-export function choicesOf(root: string | undefined, workspace: Workspace): ChoicesFile {
+export function choicesOf(root: string | undefined, workspace: ProjectLocation): ChoicesFile {
   return choicesFile(workspace.store, ownerOf(root, workspace));
 }
 
 /** The path in the store that is locked while such a file is rewritten. */
-export function settingsLock({ origin, root }: Pick<ConfigFile, "origin" | "root">, workspace: Workspace): string {
+export function settingsLock({ origin, root }: Pick<ConfigFile, "origin" | "root">, workspace: ProjectLocation): string {
   const { store } = workspace;
   return path.join(origin === "user" ? store : workspaceStore(store, ownerOf(root, workspace)), "settings");
 }

@@ -4,8 +4,8 @@ import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
 import { consentEntryOf, consentKey, needsConsent, type ConsentEntry } from "./consent";
-import { entriesOf, valueOf, type Entry } from "./entries";
-import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type Workspace } from "./files";
+import { entriesOf, valueOf, type ConfigEntry } from "./entries";
+import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type ProjectLocation } from "./files";
 import type { SettingsLayer } from "./layers";
 import { readText } from "./text-file";
 import { parseVariables, variablesLayer, type Variables } from "./variables";
@@ -15,17 +15,17 @@ export const PERSONAL_GRANTS = "your personal grants";
 const PERSONAL_RULES = "your personal rules";
 
 /** The name of the place that `Choices.rules` is. */
-export function personalRulesOf(root: string | undefined, { roots }: Workspace): string {
+export function personalRulesOf(root: string | undefined, { roots }: ProjectLocation): string {
   return root !== undefined && roots.length > 1 ? `${PERSONAL_RULES} for ${path.basename(root)}` : PERSONAL_RULES;
 }
 
 export interface Configuration {
   /** Those that count, in the order of their places. */
-  readonly entries: readonly Entry[];
-  readonly unreviewed: readonly Entry[];
-  readonly declined: readonly Entry[];
+  readonly entries: readonly ConfigEntry[];
+  readonly unreviewed: readonly ConfigEntry[];
+  readonly declined: readonly ConfigEntry[];
   /** Those of `entries` that count only because the user accepted them. */
-  readonly accepted: readonly Entry[];
+  readonly accepted: readonly ConfigEntry[];
   /** What else the user accepted: skills, and entries of another branch or surface. */
   readonly otherConsents: readonly ConsentEntry[];
   readonly warnings: readonly string[];
@@ -47,9 +47,9 @@ const MODES_BY_VALUE: Readonly<Record<string, Mode>> = {
 };
 
 /** Throws, with file, line and cause, where anything but an allow rule does not load. */
-export function loadConfiguration(workspace: Workspace): Configuration {
+export function loadConfiguration(workspace: ProjectLocation): Configuration {
   const warnings: string[] = [];
-  const read = (layer: SettingsLayer): Entry[] =>
+  const read = (layer: SettingsLayer): ConfigEntry[] =>
     withOneMode(entriesOf(layer, (message) => warnings.push(message), workspace.surface));
   const { layers, variables } = layersOf(workspace);
   const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
@@ -59,7 +59,7 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   const answers = new Map(
     [...stored].map(([root, { accepted, declined }]) => [root, { yes: new Set(accepted), no: new Set(declined) }]),
   );
-  const [entries, unreviewed, declined, accepted]: [Entry[], Entry[], Entry[], Entry[]] = [[], [], [], []];
+  const [entries, unreviewed, declined, accepted]: [ConfigEntry[], ConfigEntry[], ConfigEntry[], ConfigEntry[]] = [[], [], [], []];
   for (const entry of found) {
     const { yes, no } = answers.get(ownerOf(entry.root, workspace))!;
     if (entry.origin === "workspace" && entry.setting === "defaultMode" && entry.value === "bypass_permissions") {
@@ -97,7 +97,7 @@ export function loadConfiguration(workspace: Workspace): Configuration {
   };
 }
 
-function checkSecure(entries: readonly Entry[]): void {
+function checkSecure(entries: readonly ConfigEntry[]): void {
   const mode = entries.findLast(({ setting }) => setting === "defaultMode");
   if (mode?.value === "bypass_permissions")
     throw new Error(`${mode.source}: the secure backend does not let approvals be turned off.`);
@@ -108,7 +108,7 @@ function checkSecure(entries: readonly Entry[]): void {
   }
 }
 
-function layersOf(workspace: Workspace): { layers: SettingsLayer[]; variables: Variables } {
+function layersOf(workspace: ProjectLocation): { layers: SettingsLayer[]; variables: Variables } {
   const { settings, home, environment = {} } = workspace;
   if (settings.configFile !== undefined && !existsSync(settings.configFile))
     throw new Error(`${settings.configFile} does not exist.`);
@@ -128,19 +128,19 @@ function layersOf(workspace: Workspace): { layers: SettingsLayer[]; variables: V
 }
 
 /** Where one block names two modes, as with `mode: plan` and `approval: false`, the stricter holds. */
-function withOneMode(entries: readonly Entry[]): Entry[] {
-  const spelt = entries.map((entry): Entry => {
+function withOneMode(entries: readonly ConfigEntry[]): ConfigEntry[] {
+  const spelt = entries.map((entry): ConfigEntry => {
     const mode = MODES_BY_VALUE[consentKey(entry)];
     return mode ? { ...entry, setting: "defaultMode", value: mode, parsed: mode, key: entry.setting } : entry;
   });
   const modes = spelt.filter(({ setting }) => setting === "defaultMode");
-  const isOverruled = (entry: Entry): boolean =>
+  const isOverruled = (entry: ConfigEntry): boolean =>
     modes.some((other) => blockOf(other) === blockOf(entry) && isLooser(entry.value as Mode, other.value as Mode));
   return spelt.filter((entry) => entry.setting !== "defaultMode" || !isOverruled(entry));
 }
 
 /** `approve_level: low` replaces an earlier `approve_level: critical`, and with it the looser mode that it stood for. */
-function withoutReplacedModes(entries: readonly Entry[]): Entry[] {
+function withoutReplacedModes(entries: readonly ConfigEntry[]): ConfigEntry[] {
   return entries.filter(
     ({ setting, key, value }, at) =>
       setting !== "defaultMode" ||
@@ -150,9 +150,9 @@ function withoutReplacedModes(entries: readonly Entry[]): Entry[] {
 }
 
 /** A later `approval: slack` or `enabled: true` asks for approvals, so it undoes an earlier place's `approval: false`. */
-function withoutLiftedBypass(entries: readonly Entry[]): Entry[] {
+function withoutLiftedBypass(entries: readonly ConfigEntry[]): ConfigEntry[] {
   const lifting = entries.findLast(({ setting }) => setting === "backend" || setting === "enabled");
-  const isEarlier = (entry: Entry): boolean => entry.source !== lifting!.source || blockOf(entry) !== blockOf(lifting!);
+  const isEarlier = (entry: ConfigEntry): boolean => entry.source !== lifting!.source || blockOf(entry) !== blockOf(lifting!);
   const end = lifting ? entries.indexOf(lifting) : 0;
   return entries.filter(
     (entry, at) =>
@@ -161,11 +161,11 @@ function withoutLiftedBypass(entries: readonly Entry[]): Entry[] {
 }
 
 /** That a policy asks is a restriction, and holds at once. */
-function onlyRestricting(entry: Entry): Entry {
+function onlyRestricting(entry: ConfigEntry): ConfigEntry {
   const parsed = { ...(entry.parsed as ApprovalPolicy), auto_approve_after: undefined, show_code_preview: undefined };
   return { ...entry, parsed, value: JSON.stringify(parsed) };
 }
 
-function blockOf(entry: Entry): "surface" | "top" {
+function blockOf(entry: ConfigEntry): "surface" | "top" {
   return String(entry.path?.[0]).toLowerCase() === "surfaces" ? "surface" : "top";
 }

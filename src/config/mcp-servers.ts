@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { isRecord } from "../policy/records";
+import { isRecord } from "../base/records";
 import { fields, flag, text, tidied } from "./shapes";
 
 /** The first words of Assent's own tools, and of their aliases in rules. */

@@ -5,30 +5,30 @@ import type { Mode } from "../policy/modes";
 import type { Grant, Verdict } from "../policy/verdict";
 import { checkerOptions } from "./checker-options";
 import { needsConsent } from "./consent";
-import type { Entry } from "./entries";
-import type { LivePolicy } from "./live-policy";
+import type { ConfigEntry } from "./entries";
+import type { LiveConfig } from "./live-config";
 import { saveGrants } from "./save-grants";
 
 /** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
 export class RunPolicy {
-  private readonly held = new Map<string, Entry>();
+  private readonly held = new Map<string, ConfigEntry>();
   private readonly checkers = new Map<Mode, Checker>();
   private hasSandbox = false;
 
-  constructor(readonly live: LivePolicy) {
+  constructor(readonly config: LiveConfig) {
     this.onChange();
-    live.on("change", this.onChange);
+    config.on("change", this.onChange);
   }
 
-  get entries(): Entry[] {
-    return [...this.live.entries, ...this.live.forbidden, ...this.held.values()];
+  get entries(): ConfigEntry[] {
+    return [...this.config.entries, ...this.config.forbidden, ...this.held.values()];
   }
 
   /** Throws while the configuration does not load. */
   checkerIn(mode: Mode): Checker {
-    if (this.live.error) throw new Error(this.live.error);
+    if (this.config.error) throw new Error(this.config.error);
     if (!this.checkers.has(mode))
-      this.checkers.set(mode, createChecker(checkerOptions(this.live, mode, this.entries, this.hasSandbox)));
+      this.checkers.set(mode, createChecker(checkerOptions(this.config, mode, this.entries, this.hasSandbox)));
     return this.checkers.get(mode)!;
   }
 
@@ -57,28 +57,28 @@ export class RunPolicy {
     for (const { rule, root } of grants.filter(({ scope }) => scope === "run")) {
       this.hold({ setting: "allow", value: rule, parsed: rule, root, source: "this run", origin: "user" });
     }
-    this.live.emit("change");
-    await saveGrants(this.live, grants);
+    this.config.emit("change");
+    await saveGrants(this.config, grants);
   }
 
   dispose(): void {
-    this.live.off("change", this.onChange);
+    this.config.off("change", this.onChange);
   }
 
   // A checkout or an edit that the agent makes must not be able to lift a workspace's restriction.
   private readonly onChange = (): void => {
     this.checkers.clear();
-    for (const entry of this.live.entries) {
+    for (const entry of this.config.entries) {
       if (entry.origin === "workspace" && isRestriction(entry)) this.hold(entry);
     }
   };
 
-  private hold(entry: Entry): void {
+  private hold(entry: ConfigEntry): void {
     this.held.set(`${entry.setting}\n${entry.root}\n${entry.value}`, entry);
   }
 }
 
-function isRestriction(entry: Entry): boolean {
+function isRestriction(entry: ConfigEntry): boolean {
   const { setting, value, parsed } = entry;
   if (setting === "risk") return !needsConsent(entry, []);
   if (setting === "policies") return (parsed as ApprovalPolicy).auto_approve_after === undefined;

@@ -1,13 +1,13 @@
 import path from "node:path";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import type { Grant } from "../policy/verdict";
-import { choicesOf, configFiles, settingsLock, type ConfigFile, type Workspace } from "./files";
-import type { LivePolicy } from "./live-policy";
+import { choicesOf, configFiles, settingsLock, type ConfigFile, type ProjectLocation } from "./files";
+import type { LiveConfig } from "./live-config";
 import { PERSONAL_GRANTS } from "./load";
 
 /** Saves grants that outlast the run. */
-export async function saveGrants(live: LivePolicy, given: readonly Grant[]): Promise<void> {
-  const { workspace } = live;
+export async function saveGrants(live: LiveConfig, given: readonly Grant[]): Promise<void> {
+  const { location: workspace } = live;
   const grants = given.map((grant) => ({ ...grant, scope: scopeOf(live, grant) }));
   const personal = grants.filter(({ scope }) => scope === "personal").map(personalRule);
   if (personal.length > 0) {
@@ -30,17 +30,17 @@ export async function saveGrants(live: LivePolicy, given: readonly Grant[]): Pro
 }
 
 /** Where a grant would be saved, in words. */
-export function destinationOf(live: LivePolicy, grant: Grant): string {
+export function destinationOf(live: LiveConfig, grant: Grant): string {
   const scope = scopeOf(live, grant);
   if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
-  return sharedSettings(grant.root, live.workspace)?.source ?? "workspace settings";
+  return sharedSettings(grant.root, live.location)?.source ?? "workspace settings";
 }
 
-function scopeOf(live: LivePolicy, { scope }: Grant): Grant["scope"] {
+function scopeOf(live: LiveConfig, { scope }: Grant): Grant["scope"] {
   return scope === "workspace" && live.get("saveGrants") === "personal" ? "personal" : scope;
 }
 
-async function share(rules: readonly string[], root: string | undefined, workspace: Workspace): Promise<void> {
+async function share(rules: readonly string[], root: string | undefined, workspace: ProjectLocation): Promise<void> {
   const file = sharedSettings(root, workspace)?.file;
   if (workspace.settings.addAllowRules) {
     return workspace.settings.addAllowRules(rules, root).catch((cause: unknown) => {
@@ -52,7 +52,7 @@ async function share(rules: readonly string[], root: string | undefined, workspa
   await addAllowRules(file, rules, settingsLock({ origin: "workspace", root }, workspace));
 }
 
-function sharedSettings(root: string | undefined, workspace: Workspace): ConfigFile | undefined {
+function sharedSettings(root: string | undefined, workspace: ProjectLocation): ConfigFile | undefined {
   const files = configFiles(workspace).filter(({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file));
   return files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined);
 }

@@ -8,7 +8,7 @@ import {
   type ParseError,
 } from "jsonc-parser";
 import { nearest } from "../policy/near-names";
-import { isRecord } from "../policy/records";
+import { isRecord } from "../base/records";
 import type { KeyPath, ParsedFile } from "./layers";
 
 const PREFIX = /^assent\./i;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { messageOf } from "../policy/errors";
-import { isRecord } from "../policy/records";
+import { messageOf } from "../base/errors";
+import { isRecord } from "../base/records";
 import { findName, plainName, unknownName } from "./names";
 
 // The building blocks of options. Each takes a value as people write it, in a file, a variable or a flag.

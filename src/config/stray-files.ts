@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { nearest } from "../policy/near-names";
-import { configFiles, fromHome, type Workspace } from "./files";
+import { configFiles, fromHome, type ProjectLocation } from "./files";
 import { readText } from "./text-file";
 
 const ENDINGS = /^(\.(ya?ml|yam|ymal|jsonc?|toml|txt))*$/;
@@ -11,7 +11,7 @@ const BESIDE_THE_FOLDER = [
 ];
 
 /** Throws where a file is named almost as one that is read, since its restrictions would be void. */
-export function checkStrayFiles(workspace: Workspace): void {
+export function checkStrayFiles(workspace: ProjectLocation): void {
   const { roots, store, home } = workspace;
   const configsIn = (folder: string): string[] => namedLike(folder, ["config", "configuration", "settings", "assent"]);
   const strays = [

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { hasCode, messageOf } from "../policy/errors";
+import { hasCode, messageOf } from "../base/errors";
 
 const MAX_BYTES = 8_000_000;
 

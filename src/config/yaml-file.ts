@@ -1,6 +1,6 @@
 import type * as Yaml from "yaml";
-import { messageOf } from "../policy/errors";
-import { isRecord } from "../policy/records";
+import { messageOf } from "../base/errors";
+import { isRecord } from "../base/records";
 import type { KeyPath, ParsedFile } from "./layers";
 
 const QUOTE_HINT = " A value that starts with @ or *, or holds ': ' or ' #', needs quotes.";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Assent } from "../app/assent";
-import { sendTestRequest } from "../app/test-request";
+import type { Project } from "../engine/project";
+import { sendTestRequest } from "../engine/test-request";
 import { itemsOf } from "../config/entries";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { plain } from "./plain";
 
 /** What each service needs, and a hint for each. */
@@ -32,12 +32,12 @@ const SERVICES: Record<string, Record<string, string>> = {
 const NOT_CHATS: Record<string, string> = { webhook: "a service of your own", http: "a dashboard in your browser" };
 
 export async function setUpBackend(
-  assent: Assent,
+  assent: Project,
   store: (name: string, value: string) => Thenable<void>,
 ): Promise<void> {
-  assent.policy.refresh();
+  assent.config.refresh();
   // Choosing a service must not turn `secure` off, and that asks only in a chat.
-  const isSecure = assent.policy.get("backend") === "secure";
+  const isSecure = assent.config.get("backend") === "secure";
   const items = Object.keys(SERVICES)
     .map((label) => ({ label, description: NOT_CHATS[label] }))
     .filter(({ label }) => !(isSecure && label in NOT_CHATS));
@@ -45,7 +45,7 @@ export async function setUpBackend(
     (await vscode.window.showQuickPick(items, { placeHolder: "Where else should requests go?" })) ?? {};
   if (name === undefined) return;
   for (const [variable, prompt] of Object.entries(SERVICES[name]!)) {
-    if (assent.policy.variables[variable]) continue;
+    if (assent.config.variables[variable]) continue;
     const options = {
       title: variable,
       prompt,
@@ -62,9 +62,9 @@ export async function setUpBackend(
   const chosen = isSecure ? { via: name } : { backend: name };
   await settings.update("approval", { ...kept, ...chosen }, vscode.ConfigurationTarget.Global);
   await (await assent.backends()).close();
-  assent.policy.refresh();
+  assent.config.refresh();
   const key = isSecure ? "via" : "backend";
-  const winner = itemsOf(assent.policy.entries, key).at(-1);
+  const winner = itemsOf(assent.config.entries, key).at(-1);
   if (winner && winner.parsed !== name)
     throw new Error(`Set approval.${key} to ${name} in ${winner.source}, which overrides your user settings.`);
   await testBackend(assent);
@@ -78,7 +78,7 @@ async function showFault(error: unknown): Promise<void> {
   if (clicked) await vscode.commands.executeCommand(commands[clicked]);
 }
 
-export async function testBackend(assent: Assent): Promise<void> {
+export async function testBackend(assent: Project): Promise<void> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Assent", cancellable: true };
   const result = await vscode.window.withProgress(options, async (progress, token) => {
     const stop = new AbortController();

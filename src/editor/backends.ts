@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Assent } from "../app/assent";
+import type { Project } from "../engine/project";
 import type { BackendHost } from "../approvers/backends";
 import { registerCommands } from "./commands";
 import { showError } from "./messages";
@@ -24,7 +24,7 @@ export function backendHost({ secrets }: vscode.ExtensionContext): Pick<BackendH
   };
 }
 
-export function backendCommands({ secrets }: vscode.ExtensionContext, assent: Assent): vscode.Disposable {
+export function backendCommands({ secrets }: vscode.ExtensionContext, assent: Project): vscode.Disposable {
   const store = (variable: string, value: string): Thenable<void> => secrets.store(slotOf(variable), value);
   return registerCommands({
     setUpBackend: async () => (await import("./backend-setup")).setUpBackend(assent, store),

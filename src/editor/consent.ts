@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
 import { consentKey, consentMeaning } from "../config/consent";
-import type { LivePolicy } from "../config/live-policy";
-import { oneLine, plural } from "../policy/text";
+import type { LiveConfig } from "../config/live-config";
+import { oneLine, plural } from "../base/text";
 import { registerCommands } from "./commands";
 import type { EditorDocuments } from "./documents";
 import { offer } from "./messages";
 import { plain } from "./plain";
 
 /** Asks the user about what the workspace's files would loosen, and takes their own typing for a yes. */
-export function consentReview(policy: LivePolicy, documents: EditorDocuments): vscode.Disposable {
+export function consentReview(policy: LiveConfig, documents: EditorDocuments): vscode.Disposable {
   const announced = new Set<string>();
   const announce = (): void => {
     const keys = policy.unreviewed.map(consentKey);
@@ -32,7 +32,7 @@ export function consentReview(policy: LivePolicy, documents: EditorDocuments): v
   );
 }
 
-async function review(policy: LivePolicy): Promise<void> {
+async function review(policy: LiveConfig): Promise<void> {
   policy.refresh();
   const entries = [...policy.unreviewed, ...policy.declined];
   if (entries.length === 0) {

@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Documents } from "../changes/documents";
-import { utf8Documents } from "../changes/utf8-documents";
+import type { Documents } from "../workspace/documents";
+import { utf8Documents } from "../workspace/utf8-documents";
 
 /** Files as the editor sees them: in the user's encodings, with their unsaved edits. */
 export class EditorDocuments implements Documents {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { Assent } from "../app/assent";
-import type { AssentApi } from "../app/library/api";
-import { ForExtensions } from "../app/library/for-extensions";
+import { Project } from "../engine/project";
+import type { AssentApi } from "../library/api";
+import { ForExtensions } from "../library/for-extensions";
 import type { Model } from "../models/model";
 import { backendCommands, backendHost } from "./backends";
 import { cliCommand } from "./cli-command";
@@ -64,7 +64,7 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
 function serve(context: vscode.ExtensionContext, review: Review, library: ForExtensions): vscode.Disposable {
   const documents = new EditorDocuments();
   const folders = vscode.workspace.workspaceFolders ?? [];
-  const assent: Assent = new Assent({
+  const assent: Project = new Project({
     roots: folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath),
     settings: editorSettings(),
     surface: "editor",
@@ -75,7 +75,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     ...backendHost(context),
     waitElsewhere: (backend, settled) => review.waitElsewhere(backend, settled),
     async model(name): Promise<Model> {
-      const { model, baseUrl } = assent.policy;
+      const { model, baseUrl } = assent.config;
       // The configured address belongs to the configured provider.
       const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
       const chosen = await (
@@ -85,7 +85,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
       return chosen;
     },
   });
-  const { policy } = assent;
+  const { config: policy } = assent;
   const runner = new Runner(assent, context, review);
   void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(

@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
-import type { Assent } from "../app/assent";
+import type { Project } from "../engine/project";
 import type { Listener } from "../bridges/hooks/listener";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { showWarning } from "./messages";
 
 /** Takes the calls that other agents' hooks bring for this window's folders. It starts once activation is over. */
-export function hookCalls(assent: Assent): vscode.Disposable {
+export function hookCalls(assent: Project): vscode.Disposable {
   if (assent.host.roots.length === 0) return vscode.Disposable.from();
   let listener: Listener | undefined;
   let isDisposed = false;
   const start = async (): Promise<void> => {
-    listener = await (await import("../app/hook-window")).serveHooks(assent);
+    listener = await (await import("../engine/hook-window")).serveHooks(assent);
     if (isDisposed) listener.close();
   };
   const starting = setTimeout(() => {

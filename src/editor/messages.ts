@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { plain } from "./plain";
 
 export function showError(error: unknown): void {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { LivePolicy } from "../config/live-policy";
+import type { LiveConfig } from "../config/live-config";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { registerCommands } from "./commands";
 
@@ -14,7 +14,7 @@ const CYCLE: readonly Mode[] = ["default", "accept_edits", "plan"];
 const CYCLE_PAUSE_MS = 1500;
 
 /** The status-bar item that shows the engine's mode, and the commands that change it. */
-export function modeSwitch(policy: LivePolicy, requestsWait: () => boolean): vscode.Disposable {
+export function modeSwitch(policy: LiveConfig, requestsWait: () => boolean): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("assent.mode", vscode.StatusBarAlignment.Left, 3);
   item.name = "Assent Mode";
   item.command = "assent.switchMode";
@@ -54,7 +54,7 @@ export function modeSwitch(policy: LivePolicy, requestsWait: () => boolean): vsc
   );
 }
 
-async function pickMode(policy: LivePolicy): Promise<Mode | undefined> {
+async function pickMode(policy: LiveConfig): Promise<Mode | undefined> {
   const items = MODE_NAMES.map((mode) => ({
     mode,
     label: MODES[mode].label,

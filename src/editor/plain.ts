@@ -1,4 +1,4 @@
-import { visible } from "../policy/text";
+import { visible } from "../base/text";
 
 /**
  * Text for a notification, quick pick or status item. VS Code would turn `[a](command:b)` into a link and `$(a)` into

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { RunResult, Task } from "../agent/events";
 import { forgetAbandoned } from "../agent/saved-runs";
-import type { Assent } from "../app/assent";
-import type { Conversation, Engine } from "../app/conversation";
-import { plural } from "../policy/text";
+import type { Project } from "../engine/project";
+import type { Conversation, Engine } from "../engine/conversation";
+import { plural } from "../base/text";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
@@ -28,11 +28,11 @@ export class Runner implements vscode.Disposable {
     resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
     newRun: () => this.isIdle() && this.switchTo(undefined),
     openRun: () => this.openRun(),
-    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.assent.policy),
+    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.assent.config),
   });
 
   constructor(
-    readonly assent: Assent,
+    readonly assent: Project,
     private readonly context: vscode.ExtensionContext,
     private readonly review: Review,
   ) {
@@ -92,7 +92,7 @@ export class Runner implements vscode.Disposable {
 
   /** A run that has begun keeps its agent. */
   private async engine(begun?: Conversation): Promise<Engine | undefined> {
-    const { policy } = this.assent;
+    const { config: policy } = this.assent;
     const agent = begun ? begun.agent : policy.get("agent");
     if (agent) return agent;
     const { currentEngine, currentModel } = await import("./models/choose");
@@ -160,10 +160,10 @@ export class Runner implements vscode.Disposable {
 
   /** Says why not, where the agent cannot work. */
   private isReady(): boolean {
-    const { policy } = this.assent;
+    const { config: policy } = this.assent;
     policy.refresh();
     const openFolder = (): unknown => vscode.commands.executeCommand("vscode.openFolder");
-    if (policy.workspace.roots.length === 0)
+    if (policy.location.roots.length === 0)
       offer("Open a folder first: the agent works on a folder.", "Open Folder…", openFolder);
     else if (policy.error) showError(`The agent cannot start. ${policy.error}`);
     else return true;

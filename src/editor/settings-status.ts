@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import type { LivePolicy } from "../config/live-policy";
-import { visible } from "../policy/text";
+import type { LiveConfig } from "../config/live-config";
+import { visible } from "../base/text";
 import { registerCommands, setContext } from "./commands";
 import { showError, showWarning } from "./messages";
 
 /** Keeps the policy current, and shows its faults in the status bar: a half-typed rule is not worth a notification. */
-export function settingsStatus(policy: LivePolicy): vscode.Disposable {
+export function settingsStatus(policy: LiveConfig): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("assent.settings", vscode.StatusBarAlignment.Left, 2);
   item.name = "Assent Settings";
   item.command = "assent.showSettingsFault";

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { findSkills, skillNamed, skillTask, type Skill } from "../agent/skills";
-import type { LivePolicy } from "../config/live-policy";
+import type { LiveConfig } from "../config/live-config";
 import { meaningOf } from "../policy/rule-meaning";
-import { oneLine } from "../policy/text";
+import { oneLine } from "../base/text";
 import { plain } from "./plain";
 import type { Runner } from "./runner";
 
@@ -10,8 +10,8 @@ const [ACCEPT, WITHOUT, READ] = ["Accept and Run", "Run Without the List", "Read
 
 /** Asks which, unless `given` names one. */
 export async function runSkill(runner: Runner, given: unknown): Promise<unknown> {
-  const { policy } = runner.assent;
-  const found = findSkills(policy.workspace);
+  const { config: policy } = runner.assent;
+  const found = findSkills(policy.location);
   const items = [
     ...found.skills.map(({ name, description, source }) => ({ name, source, detail: description })),
     ...[...found.faults].map(([name, fault]) => ({ name, source: "does not load", detail: fault })),
@@ -31,7 +31,7 @@ export async function runSkill(runner: Runner, given: unknown): Promise<unknown>
 }
 
 /** The rules that the user lets it have. Undefined where it is not to run. */
-async function review(skill: Skill, policy: LivePolicy): Promise<readonly string[] | undefined> {
+async function review(skill: Skill, policy: LiveConfig): Promise<readonly string[] | undefined> {
   const message = plain(
     `This workspace's skill “${oneLine(skill.name, 100)}” wants these to pass unasked while it runs.`,
   );

@@ -1,6 +1,6 @@
-import type { Journal } from "../changes/journal";
+import type { Journal } from "../workspace/journal";
 import type { ToolCall } from "../policy/effects";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import type { Verdict } from "../policy/verdict";
 import type { Desk, Passage } from "./desk";
 import { failed } from "./outcomes";

@@ -1,4 +1,4 @@
-import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { Clock, Deadline } from "./deadlines";
@@ -83,12 +83,12 @@ export interface Approver {
    */
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer>;
   /** The reviewer's edits to the proposal. Read just before the request settles, whatever settles it. */
-  drafts?(request: ApprovalRequest): Drafts;
+  drafts?(request: ApprovalRequest): ReviewerEdits;
   /**
    * These calls are over, however that came about. `used` are the drafts that took effect. Of any other edit that was
    * made to their requests, the approver has the only copy.
    */
-  concluded?(callIds: readonly string[], used?: Drafts): void;
+  concluded?(callIds: readonly string[], used?: ReviewerEdits): void;
   /** Tells the person what they would not expect after their answer. */
   warn?(message: string): void;
 }

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
-import { isBelow } from "../changes/file-state";
-import type { Uncovered } from "../changes/journal";
+import { isBelow } from "../workspace/file-state";
+import type { Uncovered } from "../workspace/journal";
 import type { Reason, Verdict } from "../policy/verdict";
 
 const MAX_NAMED = 5;

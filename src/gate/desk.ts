@@ -1,19 +1,19 @@
 import { once } from "node:events";
-import type { ChangeSet, Drafts } from "../changes/change-set";
-import type { Recording, Uncovered } from "../changes/journal";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import type { Recording, Uncovered } from "../workspace/journal";
 import type { Checker } from "../check/checker";
 import type { RunPolicy } from "../config/run-policy";
 import { onlyLooks, type Effect, type ToolCall } from "../policy/effects";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer, ApprovalRequest, Approver, Attachment, Detour } from "./approver";
 import type { BeyondUndo } from "./beyond-undo";
 import { deadlineFor, type Deadline } from "./deadlines";
-import { isEdited, isFromElsewhere } from "./drafts";
+import { isEdited, isFromElsewhere } from "./reviewer-edits";
 import { withOmissions } from "./omissions";
 import { CANCELLED, denied, notRunInDryRun, rejected, unattended, whyAllowed, whyApproved } from "./outcomes";
-import type { Decided, Recorder } from "./recorder";
+import type { DecisionRecord, Recorder } from "./recorder";
 import { createRequest } from "./request";
 import type { Outcome } from "./tool";
 import { asksNoMore, combined, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
@@ -64,7 +64,7 @@ export interface Passage {
   uncovered?: readonly Uncovered[];
   /** The verdicts that were shown, and what was said to them. */
   asked?: { readonly verdicts: readonly Verdict[]; answer?: Answer };
-  drafts: Drafts;
+  drafts: ReviewerEdits;
   /** Set once the guardrails were checked. */
   screened?: { readonly objection?: string };
 }
@@ -82,7 +82,7 @@ export class Desk {
 
   get mode(): Mode {
     const { agent, policy } = this.options;
-    return agent?.mode && isLooser(policy.live.mode, agent.mode) ? agent.mode : policy.live.mode;
+    return agent?.mode && isLooser(policy.config.mode, agent.mode) ? agent.mode : policy.config.mode;
   }
 
   get checker(): Checker {
@@ -95,11 +95,11 @@ export class Desk {
   }
 
   check(calls: readonly ToolCall[]): Verdict[] {
-    this.options.policy.live.refresh();
+    this.options.policy.config.refresh();
     return calls.map((call) => this.options.policy.check(call, this.mode));
   }
 
-  record(decided: Omit<Decided, "run" | "agent" | "mode">): void {
+  record(decided: Omit<DecisionRecord, "run" | "agent" | "mode">): void {
     const { record, run, agent, dryRun } = this.options;
     if (!dryRun) record?.({ ...decided, run, agent: agent?.name, mode: this.mode });
   }
@@ -129,14 +129,14 @@ export class Desk {
       const checked = this.check(calls);
       const verdicts = this.verdictsOn(passage, checked);
       const verdict = combined(verdicts);
-      const refuse = (result: Decided["result"], refusal: Outcome): Clearance => {
+      const refuse = (result: DecisionRecord["result"], refusal: Outcome): Clearance => {
         this.recordAll(passage, verdicts, result);
         return { refusals: calls.map(() => refusal) };
       };
-      if (policy.live.error && !this.nobodyAnswers) {
+      if (policy.config.error && !this.nobodyAnswers) {
         // Failing now would lose the review, for what is most often a slip in typing a rule.
-        approver.warn?.(`The call waits until the settings load. ${policy.live.error}`);
-        while (policy.live.error) await once(policy.live, "change", { signal });
+        approver.warn?.(`The call waits until the settings load. ${policy.config.error}`);
+        while (policy.config.error) await once(policy.config, "change", { signal });
         continue;
       }
       if (verdict.decision === "deny") return refuse("denied", denied(verdict));
@@ -166,7 +166,7 @@ export class Desk {
         // What a countdown or a model approved, no person has seen.
         const noting: Promise<void> | undefined = noted
           ? undefined
-          : policy.live.noteScripts(verdict, answer?.unseen ? undefined : approved);
+          : policy.config.noteScripts(verdict, answer?.unseen ? undefined : approved);
         if (noting) {
           noted = await noting.then(() => true);
           continue;
@@ -181,7 +181,7 @@ export class Desk {
           ),
         };
       }
-      const deadline = deadlineFor(verdict, policy.live.get("timeout") ?? 0, this.mayCountDown);
+      const deadline = deadlineFor(verdict, policy.config.get("timeout") ?? 0, this.mayCountDown);
       if (this.nobodyAnswers && deadline?.choice !== "once") return refuse("unanswered", unattended(verdict));
       passage.recording?.cancel();
       passage.recording = undefined;
@@ -197,7 +197,7 @@ export class Desk {
   }
 
   private get mayCountDown(): boolean {
-    return this.options.policy.live.get("backend") !== "secure";
+    return this.options.policy.config.get("backend") !== "secure";
   }
 
   private get mayAsk(): boolean {
@@ -220,7 +220,7 @@ export class Desk {
   private screen({ ids, calls, changes }: Passage, verdict: Verdict): Promise<string | undefined> | undefined {
     const { screen, agent, policy, signal } = this.options;
     const subject = { kind: "call", callIds: ids, calls, verdict, changes } as const;
-    return screen?.(() => createRequest("", agent, subject, this.checker, policy.live), signal);
+    return screen?.(() => createRequest("", agent, subject, this.checker, policy.config), signal);
   }
 
   private async ask(
@@ -238,7 +238,7 @@ export class Desk {
       const now = combined(this.verdictsOn(passage));
       // A restriction that came meanwhile ends a countdown.
       const stopsCountdown = deadline?.choice === "once" && deadlineFor(now, 0, this.mayCountDown)?.choice !== "once";
-      return (now.decision !== "ask" || stopsCountdown) && !policy.live.error;
+      return (now.decision !== "ask" || stopsCountdown) && !policy.config.error;
     };
     passage.asked = { verdicts };
     const { answer: given, drafts } = await this.room.wait(
@@ -263,7 +263,7 @@ export class Desk {
   private recordAll(
     { ids, calls, changes, drafts, asked }: Passage,
     verdicts: readonly Verdict[],
-    result: Decided["result"],
+    result: DecisionRecord["result"],
   ): void {
     const answer = result === "approved" || result === "rejected" ? asked?.answer : undefined;
     for (const [at, id] of ids.entries())

@@ -1,5 +1,5 @@
-import type { ChangeSet, FileChange } from "../changes/change-set";
-import { plural } from "../policy/text";
+import type { ChangeSet, FileChange } from "../workspace/change-set";
+import { plural } from "../base/text";
 import type { Reason } from "../policy/verdict";
 
 const LOSSES = ["deleted", "overwritten"] as const;

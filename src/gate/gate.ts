@@ -1,9 +1,9 @@
 import { prettifyError } from "zod";
-import type { Drafts } from "../changes/change-set";
-import type { Documents } from "../changes/documents";
-import type { Journal } from "../changes/journal";
-import { Stage } from "../changes/stage";
-import { messageOf } from "../policy/errors";
+import type { ReviewerEdits } from "../workspace/change-set";
+import type { Documents } from "../workspace/documents";
+import type { Journal } from "../workspace/journal";
+import { Stage } from "../workspace/stage";
+import { messageOf } from "../base/errors";
 import type { Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import { Actor, type Admitted } from "./actor";
@@ -104,7 +104,7 @@ export class Gate {
     const objection = objectionToMasks([action.calls.map(({ args }) => args), action.changes], held);
     if (objection) return { status: "failed", text: objection };
     let why: string | undefined;
-    let used: Drafts | undefined;
+    let used: ReviewerEdits | undefined;
     try {
       const vouched = await vouchFor(this.desk, action, (effects) => this.options.journal.prepare(effects));
       if ("status" in vouched) return vouched;
@@ -142,7 +142,7 @@ export class Gate {
     if (!parsed.success) return { status: "failed", text: `Invalid arguments:\n${prettifyError(parsed.error)}` };
     const call = callOf(tool, parsed.data);
     const verdict = this.desk.check([call])[0]!;
-    const { error } = this.options.policy.live;
+    const { error } = this.options.policy.config;
     if (error) return { status: "failed", text: error, endsRun: true };
     const isSearch = verdict.decision === "ask" && verdict.reasons.some(isSecretInSearch);
     if (verdict.decision !== "deny" && !isSearch) return { id, call, verdict };

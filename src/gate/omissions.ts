@@ -1,6 +1,6 @@
 import path from "node:path";
-import type { ChangeSet } from "../changes/change-set";
-import { omissionIn } from "../changes/omissions";
+import type { ChangeSet } from "../workspace/change-set";
+import { omissionIn } from "../workspace/omissions";
 import type { ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
 import { tightened } from "./verdicts";

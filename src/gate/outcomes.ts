@@ -1,9 +1,9 @@
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
-import { grouped } from "./phrases";
+import { grouped } from "../present/phrases";
 import type { Outcome } from "./tool";
-import { gravestActions } from "./wording";
+import { gravestActions } from "../present/wording";
 
 const MAX_REASONS = 5;
 

@@ -1,4 +1,4 @@
-import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
 import type { Desk, Passage } from "./desk";
@@ -13,13 +13,13 @@ export interface OutsideAction {
 }
 
 /** Calls `onWritten` once the reviewer's drafts are on the disk. */
-export type CarryOut = (drafts: Drafts, verdict: Verdict, onWritten: () => void) => Promise<string>;
+export type CarryOut = (drafts: ReviewerEdits, verdict: Verdict, onWritten: () => void) => Promise<string>;
 
 export interface Vouched {
   readonly verdict: Verdict;
   readonly why: string;
   /** What the reviewer made of the changes. An agent that cannot take these must not go ahead. */
-  readonly drafts: Drafts;
+  readonly drafts: ReviewerEdits;
   readonly recording?: Passage["recording"];
 }
 

@@ -1,8 +1,8 @@
-import type { Drafts } from "../changes/change-set";
+import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
 import type { Desk } from "./desk";
-import { isFromElsewhere } from "./drafts";
+import { isFromElsewhere } from "./reviewer-edits";
 import { asking } from "./verdicts";
 
 const PLAN = "Plan.md";
@@ -13,7 +13,7 @@ export class Questions {
 
   /** Has the person approve a plan, which ends plan mode. There is no answer where they left that mode themselves. */
   async reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {
-    const { live } = this.desk.options.policy;
+    const { config: live } = this.desk.options.policy;
     if (this.desk.nobodyAnswers) return { answer: { choice: "reject", unseen: true }, plan: text };
     const call = { tool: "present_plan", args: {} };
     const attachment = { name: PLAN, text, editable: true };
@@ -25,7 +25,7 @@ export class Questions {
       attachment,
       deadline: this.timeout,
     } as const;
-    let used: Drafts | undefined;
+    let used: ReviewerEdits | undefined;
     try {
       const { answer, drafts } = await this.desk.room.wait(subject, () => live.mode !== "plan");
       this.desk.options.signal.throwIfAborted();
@@ -40,7 +40,7 @@ export class Questions {
 
   /** Asks whether the run may go on. `action` completes "The agent …". */
   async askToContinue(id: string, action: string): Promise<Answer> {
-    const nobodyAsks = (): boolean => this.desk.nobodyAnswers || this.desk.options.policy.live.mode === "dont_ask";
+    const nobodyAsks = (): boolean => this.desk.nobodyAnswers || this.desk.options.policy.config.mode === "dont_ask";
     const subject = {
       kind: "question",
       callIds: [id],
@@ -53,6 +53,6 @@ export class Questions {
   }
 
   private get timeout(): Deadline | undefined {
-    return deadlineFor(asking(""), this.desk.options.policy.live.get("timeout") ?? 0);
+    return deadlineFor(asking(""), this.desk.options.policy.config.get("timeout") ?? 0);
   }
 }

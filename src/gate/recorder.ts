@@ -1,11 +1,11 @@
-import type { ChangeSet, Drafts } from "../changes/change-set";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import type { Verdict } from "../policy/verdict";
 import type { Answer } from "./approver";
 
 /** How one call was decided. */
-export interface Decided {
+export interface DecisionRecord {
   readonly run: string;
   readonly id: string;
   readonly agent?: string;
@@ -20,8 +20,8 @@ export interface Decided {
   readonly note?: string;
   /** Of the whole request, which may hold other calls too. */
   readonly changes?: ChangeSet;
-  readonly drafts?: Drafts;
+  readonly drafts?: ReviewerEdits;
 }
 
 /** Hears of each decision before the call runs. If it throws, the call does not run. */
-export type Recorder = (decided: Decided) => void;
+export type Recorder = (decided: DecisionRecord) => void;

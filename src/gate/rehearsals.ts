@@ -1,10 +1,10 @@
 import { isFile, type ToolCall } from "../policy/effects";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 import type { Verdict } from "../policy/verdict";
 import type { Desk, Passage } from "./desk";
 import type { Outcome, PreparedCall, Rehearsal } from "./tool";
 import { onlyReads } from "./verdicts";
-import { subjectOf } from "./wording";
+import { subjectOf } from "../present/wording";
 
 /** `preview`: a person asked to see it. `output`: held output is to be written. Both are always reviewed. */
 export type Occasion = "contain" | "preview" | "output";

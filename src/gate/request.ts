@@ -1,9 +1,9 @@
 import type { Checker } from "../check/checker";
-import type { LivePolicy } from "../config/live-policy";
+import type { LiveConfig } from "../config/live-config";
 import { destinationOf } from "../config/save-grants";
 import { byRank } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { parseRule } from "../policy/rule";
 import { ruleProblem } from "../policy/rule-problem";
 import type { Grant, Verdict } from "../policy/verdict";
@@ -27,7 +27,7 @@ export function createRequest(
   agent: DeskOptions["agent"],
   subject: Subject,
   checker: Checker,
-  live: LivePolicy,
+  live: LiveConfig,
 ): ApprovalRequest {
   const { calls, verdict } = subject;
   const call = calls[0]!;

@@ -1,10 +1,10 @@
 import type { ZodType } from "zod";
-import type { CallResult, Review } from "../changes/apply-staged";
-import type { ChangeSet } from "../changes/change-set";
-import type { Journal } from "../changes/journal";
-import type { Stage } from "../changes/stage";
+import type { CallResult, Review } from "../workspace/apply-staged";
+import type { ChangeSet } from "../workspace/change-set";
+import type { Journal } from "../workspace/journal";
+import type { Stage } from "../workspace/stage";
 import type { ChangedPath, ToolCall, ToolTraits } from "../policy/effects";
-import { hasCode } from "../policy/errors";
+import { hasCode } from "../base/errors";
 
 const UNSTARTED = "SANDBOX_UNSTARTED";
 

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import type { Drafts } from "../changes/change-set";
+import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
 import type { Desk } from "./desk";
-import { isEdited } from "./drafts";
+import { isEdited } from "./reviewer-edits";
 import { gravestFirst } from "./file-actions";
 import { createRequest, type Subject } from "./request";
 
@@ -11,7 +11,7 @@ interface WaitOptions {
   readonly base?: string;
   readonly detoured?: AbortSignal;
   /** Takes the reviewer's edits where the approver throws. */
-  readonly onFault?: (drafts: Drafts) => void;
+  readonly onFault?: (drafts: ReviewerEdits) => void;
 }
 
 /** Puts a request to the approver, and waits for whatever ends it first. */
@@ -25,16 +25,16 @@ export class WaitingRoom {
     subject: Subject,
     isDecided: () => boolean,
     { base, detoured, onFault }: WaitOptions = {},
-  ): Promise<{ answer?: Answer; drafts: Drafts }> {
+  ): Promise<{ answer?: Answer; drafts: ReviewerEdits }> {
     const { policy, approver, ledger, signal, agent } = this.desk.options;
-    const { live } = policy;
+    const { config: live } = policy;
     const { deadline } = subject;
     signal.throwIfAborted();
     const shown = { ...subject, changes: subject.changes && gravestFirst(subject.changes) };
     const created = createRequest(this.idFor(subject), agent, shown, this.desk.checker, live);
     ledger.waiting(subject.callIds, base);
     const settled = new AbortController();
-    const readDrafts = (): Drafts => approver.drafts?.(created) ?? new Map();
+    const readDrafts = (): ReviewerEdits => approver.drafts?.(created) ?? new Map();
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => void (isDecided() && resolve(undefined));

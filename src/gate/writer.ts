@@ -1,8 +1,8 @@
-import type { CallResult, Review } from "../changes/apply-staged";
-import type { Drafts } from "../changes/change-set";
-import { messageOf } from "../policy/errors";
+import type { CallResult, Review } from "../workspace/apply-staged";
+import type { ReviewerEdits } from "../workspace/change-set";
+import { messageOf } from "../base/errors";
 import type { Desk, Passage } from "./desk";
-import { isEdited } from "./drafts";
+import { isEdited } from "./reviewer-edits";
 import { CANCELLED, failed } from "./outcomes";
 import type { Outcome } from "./tool";
 
@@ -28,7 +28,7 @@ export class Writer {
     apply: (review: Review) => Promise<Map<string, CallResult>>,
   ): Promise<OutcomeOf | undefined> {
     const { approver, ledger, signal } = this.desk.options;
-    let used: Drafts | undefined;
+    let used: ReviewerEdits | undefined;
     try {
       const clearance = await this.desk.clear(passage);
       if ("refusals" in clearance) {

@@ -1,4 +1,4 @@
-import { isRecord } from "../policy/records";
+import { isRecord } from "../base/records";
 import type { CallPart } from "./model";
 
 /** A past call's arguments as providers take them back: they refuse anything but an object. */

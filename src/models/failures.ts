@@ -1,6 +1,6 @@
 import { APICallError } from "@ai-sdk/provider";
-import { hasCode } from "../policy/errors";
-import { oneLine } from "../policy/text";
+import { hasCode } from "../base/errors";
+import { oneLine } from "../base/text";
 import type { Endpoint } from "./endpoint";
 import { PROVIDERS } from "./providers";
 import { retryAfterMs } from "./retry-after";

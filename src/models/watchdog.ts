@@ -1,6 +1,6 @@
 import type { ModelRequest } from "./model";
-import { plural } from "../policy/text";
-import { untilAborted } from "../tools/until-aborted";
+import { plural } from "../base/text";
+import { untilAborted } from "../base/until-aborted";
 
 /** Reasoning and local models can be silent for minutes. Node's own limit is five. */
 export const STALL_MS = 240_000;

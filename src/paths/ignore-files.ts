@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
 import { below, join } from "../policy/places";
-import type { Entry, Listing } from "./listings";
+import type { FolderEntry, Listing } from "./listings";
 
 const MAX_BYTES = 1_000_000;
 const MAX_KEPT = 2000;
@@ -37,7 +37,7 @@ export class IgnoreFiles {
   }
 
   /** `true` where a rule ignores it, and `false` where one brings it back, even if it is hidden. */
-  ignores({ path, kind }: Entry): boolean | undefined {
+  ignores({ path, kind }: FolderEntry): boolean | undefined {
     for (const { folder, rules } of this.files) {
       const relative = below(folder, path);
       if (!rules || !relative || !ignore.isPathValid(relative)) return false;

@@ -1,9 +1,9 @@
 import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
-import { hasCode } from "../policy/errors";
+import { hasCode } from "../base/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
 
-export interface Entry {
+export interface FolderEntry {
   readonly name: string;
   readonly path: string;
   readonly kind: "file" | "folder" | "link";
@@ -12,9 +12,9 @@ export interface Entry {
 }
 
 export interface Listing {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly FolderEntry[];
   /** The entries that are not ordinary files, which is all that most walks need to see. */
-  readonly notable: readonly Entry[];
+  readonly notable: readonly FolderEntry[];
   /** The names that start with a dot. */
   readonly hidden: readonly string[];
   readonly sensitiveLinks: readonly string[];
@@ -73,7 +73,7 @@ function keep(folder: string, stats: Stats, listing: Listing): void {
   kept.set(folder, { stats, listing });
 }
 
-function entryOf(folder: string, found: Dirent): Entry {
+function entryOf(folder: string, found: Dirent): FolderEntry {
   const path = join(folder, found.name);
   const kind = found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "file";
   return { name: found.name, path, kind, sensitive: isSensitivePath(path) };

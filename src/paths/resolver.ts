@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
-import { hasCode } from "../policy/errors";
+import { hasCode } from "../base/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
 import { gitSettings, HOOK_NAMES } from "./git-settings";

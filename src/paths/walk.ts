@@ -1,7 +1,7 @@
 import type { FilePath } from "../policy/effects";
 import { join, parentOf, rootOf } from "../policy/places";
 import { IgnoreFiles } from "./ignore-files";
-import type { Entry } from "./listings";
+import type { FolderEntry } from "./listings";
 import type { Resolver } from "./resolver";
 
 /** Outside the workspace a walk most often asks anyway, and may be one of the whole disk. */
@@ -26,7 +26,7 @@ export interface Found {
   /** From the folder where the walk started. */
   readonly relative: string;
   /** That of the target, for a link that is followed. */
-  readonly kind: Entry["kind"];
+  readonly kind: FolderEntry["kind"];
   readonly path: FilePath;
 }
 

@@ -1,6 +1,6 @@
 import type { Effect, FileEffect, RunEffect } from "./effects";
 import { shortPath, type Places } from "./places";
-import { plural } from "./text";
+import { plural } from "../base/text";
 
 const VERBS = { read: "reads", write: "edits", delete: "deletes" } as const;
 

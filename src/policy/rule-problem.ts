@@ -1,4 +1,4 @@
-import { messageOf } from "./errors";
+import { messageOf } from "../base/errors";
 import { parseRestriction } from "./restriction";
 import { parseRule } from "./rule";
 import { holdsSecret } from "./secret-text";

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isPrivateHost } from "./addresses";
 import type { Effect, FileEffect, FilePath, NetworkEffect, RunEffect } from "./effects";
-import { messageOf } from "./errors";
+import { messageOf } from "../base/errors";
 import { PathRules } from "./path-rules";
 import { join, rootOf, type Places } from "./places";
 import { parseRestriction } from "./restriction";

@@ -1,5 +1,5 @@
 import type { RunEffect } from "./effects";
-import { memoized } from "./memo";
+import { memoized } from "../base/memo";
 import { COMPUTED, fitsWildcards, WILDCARD } from "./words";
 
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;

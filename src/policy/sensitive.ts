@@ -1,5 +1,5 @@
 import type { FileEffect, FilePath } from "./effects";
-import { memoized } from "./memo";
+import { memoized } from "../base/memo";
 import { below, join, type Places } from "./places";
 
 // These lists ignore case on every volume: asking about `.ENV` on Linux costs little.

@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { statsOf } from "../changes/file-state";
+import { statsOf } from "../workspace/file-state";
 import type { Overlay } from "./overlay";
 
 /**

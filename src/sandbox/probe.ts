@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { chmod, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { findBubblewrap, ISOLATION, overlayArguments, startOf, systemCallFilter } from "./bubblewrap";
 import { mountProblemIn } from "./mounts";
 

@@ -1,13 +1,13 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import type { Documents } from "../changes/documents";
+import type { Documents } from "../workspace/documents";
 import type { Permit } from "../gate/tool";
 import { HiddenFiles } from "../paths/hidden-files";
 import { textOf } from "../paths/text-of";
 import { findBubblewrap, ISOLATION, startOf, systemCallFilter } from "./bubblewrap";
 import { personalGitSettings } from "./git";
-import { removeTree } from "./layers/entries";
-import { Layers } from "./layers/layers";
+import { removeTree } from "../workspace/overlay/entries";
+import { Layers } from "../workspace/overlay/layers";
 import type { Overlay } from "./overlay";
 import { makeScratch } from "./scratch";
 import { SizeWatch } from "./size-watch";

@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readlinkSync, realpathSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
-import { hasEnded } from "../changes/needs-recovery";
+import { hasEnded } from "../workspace/needs-recovery";
 import { sandboxFolder } from "../store/locations";
-import { removeTree } from "./layers/entries";
+import { removeTree } from "../workspace/overlay/entries";
 import { isWithin } from "./mounts";
 
 const MAX_FOREIGN_AGE_MS = 7 * 24 * 3600 * 1000;

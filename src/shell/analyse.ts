@@ -1,5 +1,5 @@
 import type { Effect, FilePath } from "../policy/effects";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 import { isComputed } from "../policy/words";
 import { analyseBash } from "./bash/interpreter";
 import type { Analysers, Site } from "./call";

@@ -1,6 +1,6 @@
 import type { Located, Resolver } from "../paths/resolver";
 import type { Effect, FileEffect, FilePath, HostNeed } from "../policy/effects";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { below, nameOf, parentOf, shortPath } from "../policy/places";
 import { variableLabel } from "../policy/secret-text";
 import { isSecret } from "../policy/sensitive";

@@ -1,5 +1,5 @@
 import type { HostNeed } from "../policy/effects";
-import { memoized } from "../policy/memo";
+import { memoized } from "../base/memo";
 import { COMPUTED, SPLIT } from "../policy/words";
 import { lookUp, type Options, type Power, type Program, type Role } from "./program";
 

@@ -3,7 +3,7 @@ import { walk, walkLimit, type Found, type Walk } from "../paths/walk";
 import type { FileEffect, FilePath } from "../policy/effects";
 import { below, join, nameOf, rootOf } from "../policy/places";
 import { isProtected, isSecret } from "../policy/sensitive";
-import { plural } from "../policy/text";
+import { plural } from "../base/text";
 import type { Findings } from "./findings";
 
 export interface Search extends Walk {

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import path from "node:path";
-import { isRecord } from "../policy/records";
+import { isRecord } from "../base/records";
 import { Occupant } from "./identity";
 import { JsonFile, type Format } from "./json-file";
 import { workspaceStore } from "./locations";

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { hasCode, messageOf } from "../policy/errors";
+import { hasCode, messageOf } from "../base/errors";
 
 export interface Format<Data> {
   readonly version: number;

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { applyHunks } from "../changes/hunks";
-import type { Stage } from "../changes/stage";
+import { applyHunks } from "../workspace/hunks";
+import type { Stage } from "../workspace/stage";
 import { type FilePatch, type Hunk, parsePatch } from "../check/patch";
 import type { FileTool } from "../gate/tool";
-import { messageOf } from "../policy/errors";
+import { messageOf } from "../base/errors";
 import { defineFileTool } from "./define";
 import { locate, type ToolEnvironment } from "./environment";
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Documents } from "../changes/documents";
+import type { Documents } from "../workspace/documents";
 import { nativePath } from "../paths/platform";
 
 export interface ToolEnvironment {

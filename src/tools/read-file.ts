@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../changes/notebook";
-import { snapshotOfExisting, textOf } from "../changes/snapshot";
+import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../workspace/notebook";
+import { snapshotOfExisting, textOf } from "../workspace/snapshot";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
 import { locate, pathArgument, type ToolEnvironment } from "./environment";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import path from "node:path";
-import { replay } from "../../src/app/replay";
+import { replay } from "../../src/engine/replay";
 import { createChecker } from "../../src/check/checker";
-import { LivePolicy } from "../../src/config/live-policy";
-import { DecisionLog } from "../../src/gate/log";
+import { LiveConfig } from "../../src/config/live-config";
+import { DecisionLog } from "../../src/log";
 import { workspaceStore } from "../../src/store/locations";
 import { command, edit, read } from "../support/calls";
 import { decided } from "../support/decided";
@@ -59,12 +59,12 @@ export const measure: Measurement = async () => {
       opened.push(await openHistory(editor));
     }
 
-    const policy = new LivePolicy({ roots: [root], home, store, settings: { layers: () => [] } });
+    const policy = new LiveConfig({ roots: [root], home, store, settings: { layers: () => [] } });
     const replays: number[] = [];
     for (let run = 0; run < 3; run++) {
       const start = performance.now();
       const { total, changed } = await replay(
-        { policy, storeFolder },
+        { config: policy, storeFolder },
         { add: { list: "allow", rule: "edit(src/**)" } },
       );
       replays.push(performance.now() - start);

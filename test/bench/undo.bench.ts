@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, utimesSync } from "node:fs";
-import { desk } from "../unit/changes/notes";
-import { recorded } from "../unit/changes/repository";
+import { desk } from "../unit/workspace/notes";
+import { recorded } from "../unit/workspace/repository";
 import { timed, type Figure, type Measurement } from "./measurement";
 
 async function time(count: number, action: (run: number) => Promise<unknown>, between?: () => Promise<unknown>) {

@@ -2,9 +2,9 @@ import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createChecker, type CheckerOptions } from "../../src/check/checker";
-import type { Workspace } from "../../src/config/files";
+import type { ProjectLocation } from "../../src/config/files";
 import type { SettingsLayer } from "../../src/config/layers";
-import { LivePolicy } from "../../src/config/live-policy";
+import { LiveConfig } from "../../src/config/live-config";
 import { Folder, type Files } from "../support/folder";
 
 const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-project-")));
@@ -51,10 +51,10 @@ export class Project extends Folder {
   }
 
   /** Each call stands for a newly opened window. */
-  policy(roots = [this.root], changes: Partial<Workspace> = {}) {
+  policy(roots = [this.root], changes: Partial<ProjectLocation> = {}) {
     const layers = () => [{ source: "user settings", origin: "user" as const, values: this.userSettings }];
     const store = this.home.path(".assent");
-    return new LivePolicy({ roots, home: this.home.root, store, surface: "editor", settings: { layers }, ...changes });
+    return new LiveConfig({ roots, home: this.home.root, store, surface: "editor", settings: { layers }, ...changes });
   }
 
   settings(values: Record<string, unknown>) {

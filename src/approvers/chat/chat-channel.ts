@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
 import type { Channel, Reply } from "../channel";
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server } from "node:http";
 import { isIPv4, isIPv6, type AddressInfo } from "node:net";
 import { hostname, networkInterfaces } from "node:os";
-import { hasCode, messageOf } from "../../policy/errors";
+import { hasCode, messageOf } from "../../base/errors";
 
 const LOOPBACK = "127.0.0.1";
 const PORT = 8899;

@@ -1,11 +1,11 @@
 import { EventEmitter } from "node:events";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import type { Card } from "../card";
 import type { Reply } from "../channel";
 
 const MAX_HISTORY = 200;
 
-export interface Entry {
+export interface QueuedRequest {
   readonly card: Card;
   readonly at: number;
   /** Set while the request can be answered. */
@@ -31,7 +31,7 @@ export interface Summary {
 /** The waiting requests, and the last ones that ended. */
 export class Queue extends EventEmitter<{ change: [] }> {
   version = 0;
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, QueuedRequest>();
   private readonly ended: string[] = [];
 
   constructor() {
@@ -44,14 +44,14 @@ export class Queue extends EventEmitter<{ change: [] }> {
     return [...this.entries.values()].filter(({ answer }) => answer).length;
   }
 
-  get(id: string): Entry | undefined {
+  get(id: string): QueuedRequest | undefined {
     return this.entries.get(id);
   }
 
   ask(card: Card, signal: AbortSignal): Promise<Reply> {
     return new Promise((resolve, reject) => {
       signal.throwIfAborted();
-      const entry: Entry = { card, at: Date.now() };
+      const entry: QueuedRequest = { card, at: Date.now() };
       entry.answer = (reply) => {
         entry.answer = undefined;
         resolve(reply);

@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import getStream from "get-stream";
 import * as z from "zod";
 import { CONTENT_POLICY, PAGE } from "./html";
-import type { Entry, Queue } from "./queue";
+import type { QueuedRequest, Queue } from "./queue";
 
 const MAX_BODY = 65_536;
 /** Shorter than the idle limits of browsers and tunnels. */
@@ -70,7 +70,7 @@ async function route(
   return decide(entry, JSON.parse(await getStream(request, { maxBuffer: MAX_BODY })));
 }
 
-function decide({ card, answer }: Entry, body: unknown): Result {
+function decide({ card, answer }: QueuedRequest, body: unknown): Result {
   const { data } = DECISION.safeParse(body);
   if (!data) return refusal(400, "Send a decision of approve, always or deny.");
   const { decision, reason, approver } = data;

@@ -6,7 +6,7 @@ import {
   type RequestData,
   type RequestMethod,
 } from "@discordjs/rest";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Passing } from "../channel";
 import { Service } from "../chat/service";
 

@@ -1,5 +1,5 @@
 import { ChannelType, type APIEmbed, type APIMessage } from "discord-api-types/v10";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
 import { required, type Channel, type ChannelContext } from "../channel";
 import { audienceOf } from "../chat/audience";

@@ -7,8 +7,8 @@ import {
   LogLevel,
   type Logger,
 } from "@slack/web-api";
-import { messageOf } from "../../policy/errors";
-import { oneLine } from "../../policy/text";
+import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
 import type { Passing } from "../channel";
 import { Service } from "../chat/service";
 

@@ -1,5 +1,5 @@
 import type { KnownBlock } from "@slack/web-api";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
 import { required, type Channel, type ChannelContext } from "../channel";
 import { ChatChannel, onceEach } from "../chat/chat-channel";

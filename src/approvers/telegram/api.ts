@@ -1,6 +1,6 @@
 // The Node build's node-fetch knows a signal by its class's name, which minifying changes.
 import { Api, GrammyError, HttpError } from "grammy/web";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Passing } from "../channel";
 import { Service } from "../chat/service";
 

@@ -3,7 +3,7 @@ import { mkdir, readdir, readFile, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
-import { hasCode } from "../../policy/errors";
+import { hasCode } from "../../base/errors";
 import type { TelegramApi } from "./api";
 
 /** A person's tap on one of the bot's messages, or their reply to it. */

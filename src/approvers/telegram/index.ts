@@ -2,7 +2,7 @@ import { InputFile } from "grammy/web";
 import type { InlineKeyboardButton, MessageEntity } from "grammy/types";
 import { createHash } from "node:crypto";
 import path from "node:path";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
 import { required, typedReply, type Channel, type ChannelContext, type Reply } from "../channel";
 import { audienceOf } from "../chat/audience";

@@ -2,7 +2,7 @@ import { isIPv4 } from "node:net";
 import getStream, { MaxBufferError } from "get-stream";
 import { Webhook } from "standardwebhooks";
 import { retryAfterMs } from "../../models/retry-after";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { withRetries, type Passing } from "../channel";
 
 const TIMEOUT_MS = 15_000;

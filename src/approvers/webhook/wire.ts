@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import type { Card } from "../card";
 import type { ChannelContext, Reply } from "../channel";
 

@@ -1,6 +1,6 @@
-import type { Drafts } from "../../changes/change-set";
-import { sameLines } from "../../changes/line-endings";
-import type { Stage } from "../../changes/stage";
+import type { ReviewerEdits } from "../../workspace/change-set";
+import { sameLines } from "../../workspace/line-endings";
+import type { Stage } from "../../workspace/stage";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { locate, type ToolEnvironment } from "../../tools/environment";
@@ -10,7 +10,7 @@ export interface ApprovedWrite {
   readonly path: string;
   readonly text: string;
   readonly stage: Stage;
-  readonly drafts: Drafts;
+  readonly drafts: ReviewerEdits;
   readonly onWritten: () => void;
 }
 

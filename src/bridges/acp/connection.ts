@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { Readable, Writable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
-import { hasCode, messageOf } from "../../policy/errors";
+import { hasCode, messageOf } from "../../base/errors";
 import { maskSecrets } from "../../policy/secret-text";
 import { startProgram } from "../../tools/shell/program";
 import { atMost } from "../../tools/shell/run-command";

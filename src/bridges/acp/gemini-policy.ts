@@ -5,8 +5,8 @@ import path from "node:path";
 import { parse as parseJson } from "jsonc-parser";
 import { parse, stringify } from "smol-toml";
 import writeFileAtomic from "write-file-atomic";
-import { withoutMark } from "../../changes/byte-order-marks";
-import { isRecord } from "../../policy/records";
+import { withoutMark } from "../../workspace/byte-order-marks";
+import { isRecord } from "../../base/records";
 import type { ProgramLaunch } from "../../tools/shell/program";
 
 type Rule = Record<string, unknown> & { priority: number };

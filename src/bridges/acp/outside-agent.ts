@@ -34,7 +34,7 @@ export class OutsideAgent {
   /** Sends the queued tasks, or with none has it go on, and follows the agent until it has answered. */
   async takeTurn(options: GateOptions): Promise<void> {
     const { transcript, environment } = this;
-    const { live } = options.policy;
+    const { config: live } = options.policy;
     const root = environment.roots[0]!;
     if (options.dryRun) throw new Error("A dry run needs Assent's own agent: another one may act without asking.");
     options.signal.throwIfAborted();
@@ -71,7 +71,7 @@ export class OutsideAgent {
       const remembers = isRunning || (await this.open(session, turn));
       const before = session.contextTokens;
       const prompt = await this.nextPrompt(gate, remembers);
-      const retract = announceTurn(live.workspace.store, profile.name, session.id);
+      const retract = announceTurn(live.location.store, profile.name, session.id);
       const response = await session.prompt(prompt, turn, services).finally(retract);
       // Not every agent reports usage, which the stable protocol lacks.
       const { usage } = response as { usage?: { inputTokens?: number; outputTokens?: number } };

@@ -1,15 +1,15 @@
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { RequestPermissionOutcome, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { ChangeSet, Drafts, FileChange } from "../../changes/change-set";
-import { followLinks, isBelow } from "../../changes/file-state";
-import { sameLines } from "../../changes/line-endings";
-import { isNotebookPath } from "../../changes/notebook";
-import { Stage } from "../../changes/stage";
-import { isEdited } from "../../gate/drafts";
+import type { ChangeSet, ReviewerEdits, FileChange } from "../../workspace/change-set";
+import { followLinks, isBelow } from "../../workspace/file-state";
+import { sameLines } from "../../workspace/line-endings";
+import { isNotebookPath } from "../../workspace/notebook";
+import { Stage } from "../../workspace/stage";
+import { isEdited } from "../../gate/reviewer-edits";
 import { CANCELLED, failed, rejected } from "../../gate/outcomes";
 import type { Outcome } from "../../gate/tool";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { atMost } from "../../tools/shell/run-command";
 import { checkUnchanged } from "../proposals";
 import { Approval, type ApprovedWrite } from "./approvals";
@@ -85,7 +85,7 @@ export class Permissions {
       if (staged ? [...drafts.values()].includes(null) : isEdited(changes, drafts))
         throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
       if (changes && !staged) checkUnchanged(changes);
-      const kept: Drafts = staged ? drafts : new Map();
+      const kept: ReviewerEdits = staged ? drafts : new Map();
       const approval = new Approval(
         environment,
         calls,

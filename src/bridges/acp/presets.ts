@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
-import { itemsOf, type Entry } from "../../config/entries";
+import { itemsOf, type ConfigEntry } from "../../config/entries";
 import type { ProgramLaunch } from "../../tools/shell/program";
 import { findProgram, shellFor } from "../../tools/shell/shells";
 import { commandVariables, MODEL_KEY } from "../../tools/shell/variables";
@@ -114,7 +114,7 @@ const PRESETS: Record<PresetName, Ways> = {
 
 const UNKNOWN = { asking: ["default", "ask", "read-only"], planning: ["plan"] };
 
-export function profileOf(name: string, entries: readonly Entry[], root: string, store: string): Profile {
+export function profileOf(name: string, entries: readonly ConfigEntry[], root: string, store: string): Profile {
   const own = itemsOf(entries, "agents").findLast(({ key }) => key === name)?.parsed;
   const preset = isPreset(name) ? PRESETS[name] : undefined;
   const command = own?.command ?? preset?.command;

@@ -1,9 +1,9 @@
 import path from "node:path";
 import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { withoutMark } from "../../changes/byte-order-marks";
-import type { FileChange } from "../../changes/change-set";
-import { sameLines } from "../../changes/line-endings";
-import { replaceText } from "../../changes/replace";
+import { withoutMark } from "../../workspace/byte-order-marks";
+import type { FileChange } from "../../workspace/change-set";
+import { sameLines } from "../../workspace/line-endings";
+import { replaceText } from "../../workspace/replace";
 import type { ToolCall } from "../../policy/effects";
 import { quoteWord } from "../../policy/words";
 import { proposal, savedText } from "../proposals";

@@ -1,5 +1,5 @@
 import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { isRecord } from "../../policy/records";
+import { isRecord } from "../../base/records";
 
 // A report is all that an agent has said of one tool call.
 

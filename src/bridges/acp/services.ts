@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Journal } from "../../changes/journal";
-import { exists, takeSnapshot, textOf } from "../../changes/snapshot";
+import type { Journal } from "../../workspace/journal";
+import { exists, takeSnapshot, textOf } from "../../workspace/snapshot";
 import type { Gate } from "../../gate/gate";
 import type { Outcome } from "../../gate/tool";
-import { subjectOf } from "../../gate/wording";
+import { subjectOf } from "../../present/wording";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";

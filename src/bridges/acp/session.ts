@@ -5,10 +5,10 @@ import type {
   PromptResponse,
   SessionNotification,
 } from "@agentclientprotocol/sdk";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Mode } from "../../policy/modes";
 import { atMost } from "../../tools/shell/run-command";
-import { untilAborted } from "../../tools/until-aborted";
+import { untilAborted } from "../../base/until-aborted";
 import type { Connection } from "./connection";
 import { AgentModes } from "./modes";
 import type { Profile } from "./presets";

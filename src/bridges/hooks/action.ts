@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import type { FileChange } from "../../changes/change-set";
-import { followLinks } from "../../changes/file-state";
+import type { FileChange } from "../../workspace/change-set";
+import { followLinks } from "../../workspace/file-state";
 import { nativePath } from "../../paths/platform";
 import type { Effect, ToolCall } from "../../policy/effects";
 import { toolRisk } from "../../policy/risk";

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { hasCode } from "../../policy/errors";
+import { hasCode } from "../../base/errors";
 import { onLines } from "./lines";
 import { FORMAT, type FoundWindow } from "./window-records";
 import type { HookCall, Reply } from "./wire";

@@ -1,6 +1,6 @@
-import { withoutMark } from "../../changes/byte-order-marks";
-import { restoreEndings } from "../../changes/line-endings";
-import { isRecord } from "../../policy/records";
+import { withoutMark } from "../../workspace/byte-order-marks";
+import { restoreEndings } from "../../workspace/line-endings";
+import { isRecord } from "../../base/records";
 import type { Arguments } from "./action";
 import { replaced, withoutReturns, type Writing } from "./edits";
 import type { Fields } from "./wire";

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { followLinks, readState } from "../../changes/file-state";
+import { followLinks, readState } from "../../workspace/file-state";
 import { proposal } from "../proposals";
 import type { Proposed } from "./action";
 import type { Fields } from "./wire";

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isRecord } from "../../policy/records";
+import { isRecord } from "../../base/records";
 
 type Fields = Readonly<Record<string, unknown>>;
 

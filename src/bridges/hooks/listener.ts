@@ -14,7 +14,7 @@ import {
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { hasCode, messageOf } from "../../policy/errors";
+import { hasCode, messageOf } from "../../base/errors";
 import { realFolder } from "../../store/locations";
 import { onLines } from "./lines";
 import { FORMAT, requirePrivate, windowsFolder, type WindowRecord } from "./window-records";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasCode } from "../../policy/errors";
+import { hasCode } from "../../base/errors";
 
 export const FORMAT = 1;
 

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { withoutMark } from "../../changes/byte-order-marks";
-import { isRecord } from "../../policy/records";
+import { withoutMark } from "../../workspace/byte-order-marks";
+import { isRecord } from "../../base/records";
 import { type GuestId, guestOf, GUESTS, translated } from "./guests";
 import { EVENTS, type HookHost } from "./hosts";
 

@@ -1,4 +1,4 @@
-import { isRecord } from "../../policy/records";
+import { isRecord } from "../../base/records";
 import { fitsWildcards } from "../../policy/words";
 import { toolName } from "../../policy/rule";
 import { BUILT_IN_TOOLS } from "../../policy/tool-names";

@@ -1,6 +1,6 @@
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { parseRestriction } from "../../policy/restriction";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { isJudgedByEffects, secretsInRule } from "../rule-facts";
 import { readClaude } from "./claude";
 import { isShared, lost, type List, type Machine, type Reach, type SourceFile, type SourceRule } from "./translation";

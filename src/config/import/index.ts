@@ -1,10 +1,10 @@
 import path from "node:path";
-import { isRecord } from "../../policy/records";
-import { oneLine, plural } from "../../policy/text";
+import { isRecord } from "../../base/records";
+import { oneLine, plural } from "../../base/text";
 import { rewriteFile, withRules } from "../edit-settings";
 import { entriesOf } from "../entries";
-import { choicesOf, configFiles, parseFile, settingsLock, type ConfigFile, type Workspace } from "../files";
-import type { LivePolicy } from "../live-policy";
+import { choicesOf, configFiles, parseFile, settingsLock, type ConfigFile, type ProjectLocation } from "../files";
+import type { LiveConfig } from "../live-config";
 import { personalRulesOf } from "../load";
 import { findName } from "../names";
 import { readText } from "../text-file";
@@ -36,7 +36,7 @@ export interface ImportPlan extends Conversion {
 
 /** `all` are the files found, whose restrictions may limit this one's allow rules. Throws if one does not load. */
 export function planImport(
-  workspace: Workspace,
+  workspace: ProjectLocation,
   source: ImportSource,
   all: readonly ImportSource[] = importSources(workspace),
 ): ImportPlan {
@@ -73,10 +73,10 @@ export function planImport(
 
 /** Call it only once the user has confirmed the plan: that is their consent to the rules that it adds. */
 export async function applyImport(
-  policy: LivePolicy,
+  policy: LiveConfig,
   { target, before, after, added, personal }: ImportPlan,
 ): Promise<void> {
-  const { workspace } = policy;
+  const { location: workspace } = policy;
   const { file, source, origin, root } = target;
   const unchanged = (text: string): string => {
     if (text !== before) throw new Error(`${source} has changed since the preview. Import again.`);
@@ -147,7 +147,7 @@ function holdsBeside(other: ImportSource, chosen: ImportSource): boolean {
   return chosen.scope === "workspace" && (!other.root || !chosen.root || other.root === chosen.root);
 }
 
-function targetOf({ scope, root, label }: ImportSource, workspace: Workspace): ConfigFile {
+function targetOf({ scope, root, label }: ImportSource, workspace: ProjectLocation): ConfigFile {
   const files = configFiles(workspace);
   const users = files.filter(({ file }) => path.dirname(file) === workspace.store);
   const target =

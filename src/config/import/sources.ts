@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { getNodeValue } from "jsonc-parser";
-import { isRecord } from "../../policy/records";
-import { fromHome, type Workspace } from "../files";
+import { isRecord } from "../../base/records";
+import { fromHome, type ProjectLocation } from "../files";
 import { parseJsonObject } from "../settings-file";
 import { readText } from "../text-file";
 import type { ImportSource, SourceFile } from "./translation";
@@ -15,7 +15,7 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** The settings files that exist. `editorSettings` is the user's settings.json, where the editor says where that is. */
-export function importSources(workspace: Workspace, editorSettings = usualEditorSettings(workspace)): ImportSource[] {
+export function importSources(workspace: ProjectLocation, editorSettings = usualEditorSettings(workspace)): ImportSource[] {
   const { roots, home, environment = {}, settings } = workspace;
   const outside = (product: ImportSource["product"], scope: ImportSource["scope"], file: string): ImportSource => ({
     product,
@@ -41,7 +41,7 @@ export function importSources(workspace: Workspace, editorSettings = usualEditor
   ].filter(({ file }) => existsSync(file));
 }
 
-function usualEditorSettings({ home, environment = {} }: Workspace): string {
+function usualEditorSettings({ home, environment = {} }: ProjectLocation): string {
   const folders: Partial<Record<NodeJS.Platform, string>> = {
     darwin: path.join(home, "Library/Application Support"),
     win32: environment.APPDATA ?? path.join(home, "AppData/Roaming"),

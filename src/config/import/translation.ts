@@ -1,4 +1,4 @@
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { parseRule } from "../../policy/rule";
 
 export type List = "allow" | "ask" | "deny";

@@ -1,4 +1,4 @@
-import { isRecord } from "../../policy/records";
+import { isRecord } from "../../base/records";
 import { allowCommand, commandReach, restrictCommand } from "./commands";
 import { patternsOf } from "./regex";
 import { combined, lost, type Machine, type Reach, type Translation } from "./translation";

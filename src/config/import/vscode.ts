@@ -1,4 +1,4 @@
-import { isRecord } from "../../policy/records";
+import { isRecord } from "../../base/records";
 import { ALSO_COMMANDS } from "./claude-paths";
 import {
   carried,

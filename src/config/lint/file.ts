@@ -1,5 +1,5 @@
-import { messageOf } from "../../policy/errors";
-import { isRecord } from "../../policy/records";
+import { messageOf } from "../../base/errors";
+import { isRecord } from "../../base/records";
 import { maskSecrets } from "../../policy/secret-text";
 import { withSettingsValue } from "../edit-settings";
 import { withYamlValue } from "../edit-yaml";

@@ -4,7 +4,7 @@ import type { RunEffect } from "../../policy/effects";
 import type { Rule } from "../../policy/rule";
 import { allowsRun, bareRule, restrictsRun } from "../../policy/run-match";
 import { isSecretPath } from "../../policy/sensitive";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { fitsWildcards, WILDCARD } from "../../policy/words";
 import { isJudgedByEffects, mayForce, secretsInRule } from "../rule-facts";
 import { readable, type Finding, type LintEntry } from "./finding";

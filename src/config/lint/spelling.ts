@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { FAMILY_NAMES } from "../../policy/families";
 import { nearest, toolsMeant } from "../../policy/near-names";
 import { isBareWord, parseRestriction } from "../../policy/restriction";

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import type { Conversation } from "../../app/conversation";
-import type { Row } from "../../app/rows";
-import { undoneCalls } from "../../app/undo-state";
+import type { Conversation } from "../../engine/conversation";
+import type { Row } from "../../engine/rows";
+import { undoneCalls } from "../../engine/undo-state";
 import { labelOf } from "../../config/agents";
 import { fileLabel } from "../../gate/file-actions";
 import { MODES } from "../../policy/modes";
-import { visible } from "../../policy/text";
+import { visible } from "../../base/text";
 import type { Review } from "../review/review";
 import { shownName } from "../review/summary";
 import type { Waiting } from "../review/waiting";
@@ -32,7 +32,7 @@ export class Feed implements vscode.Disposable {
     private readonly runner: Runner,
     private readonly review: Review,
   ) {
-    runner.assent.policy.on("change", this.schedule);
+    runner.assent.config.on("change", this.schedule);
     this.subscriptions = vscode.Disposable.from(
       runner.onDidSwitch(() => this.restart()),
       review.onDidChange(this.schedule),
@@ -61,7 +61,7 @@ export class Feed implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.timer);
     this.follow(undefined);
-    this.runner.assent.policy.off("change", this.schedule);
+    this.runner.assent.config.off("change", this.schedule);
     this.subscriptions.dispose();
   }
 
@@ -107,7 +107,7 @@ export class Feed implements vscode.Disposable {
   }
 
   private status(): Status {
-    const { policy } = this.runner.assent;
+    const { config: policy } = this.runner.assent;
     const { mode } = policy;
     const agent = this.conversation ? this.conversation.agent : policy.get("agent");
     const model = agent ? labelOf(agent) : policy.model;

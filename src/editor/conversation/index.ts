@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Conversation } from "../../app/conversation";
+import type { Conversation } from "../../engine/conversation";
 import { showError } from "../messages";
 import type { Review } from "../review/review";
 import type { Runner } from "../runner";

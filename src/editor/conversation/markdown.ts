@@ -1,5 +1,5 @@
 import MarkdownIt, { type RendererRule } from "markdown-it";
-import { visible } from "../../policy/text";
+import { visible } from "../../base/text";
 import { parseLink } from "./links";
 
 const markdown = new MarkdownIt({ html: false, linkify: true }).disable("image");

@@ -1,6 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { mentionOf } from "./mentions";
 
 const TITLE = "Fix with Assent";

@@ -1,5 +1,5 @@
-import type { CallRow, Row } from "../../app/rows";
-import { visible } from "../../policy/text";
+import type { CallRow, Row } from "../../engine/rows";
+import { visible } from "../../base/text";
 import type { ShownCall, ShownRow } from "./protocol";
 
 export function shownRow(row: Row): ShownRow {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { showError, showWarning } from "../messages";
 import type { Review } from "../review/review";
 import type { Waiting } from "../review/waiting";
@@ -24,7 +24,7 @@ export class View implements vscode.Disposable {
     private readonly review: Review,
   ) {
     this.feed = new Feed(view, runner, review);
-    this.files = new WorkspaceFiles(runner.assent.policy.workspace.roots, bundledRipgrep(vscode.env.appRoot, process));
+    this.files = new WorkspaceFiles(runner.assent.config.location.roots, bundledRipgrep(vscode.env.appRoot, process));
     this.subscriptions = vscode.Disposable.from(
       this.feed,
       view.onDidChangeVisibility(() => (review.isTyping &&= view.visible)),

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import path from "node:path";
 import fuzzysort, { type Snapshot } from "fuzzysort";
-import { visible } from "../../policy/text";
+import { visible } from "../../base/text";
 import { ripgrepLines } from "../../tools/search/ripgrep";
 
 const MAX_FILES = 100_000;

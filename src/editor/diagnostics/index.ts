@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import type { LivePolicy } from "../../config/live-policy";
+import type { LiveConfig } from "../../config/live-config";
 import { showError } from "../messages";
 
 /** Loads the linter once a file that may hold rules is open. */
-export function ruleDiagnostics(policy: LivePolicy): vscode.Disposable {
+export function ruleDiagnostics(policy: LiveConfig): vscode.Disposable {
   let started: Promise<vscode.Disposable> | undefined;
   const start = ({ uri, fileName }: vscode.TextDocument): void => {
     if (started || !(isUserSettings(uri) || (uri.scheme === "file" && policy.readsSettingsFrom(fileName)))) return;

@@ -2,8 +2,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { configFiles, type ConfigFile } from "../../config/files";
 import { lintFile, withFix, type FileProblem } from "../../config/lint/file";
-import type { LivePolicy } from "../../config/live-policy";
-import { oneLine, visible } from "../../policy/text";
+import type { LiveConfig } from "../../config/live-config";
+import { oneLine, visible } from "../../base/text";
 import { plain } from "../plain";
 
 const TYPING_PAUSE_MS = 250;
@@ -16,7 +16,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly policy: LivePolicy,
+    private readonly policy: LiveConfig,
     private readonly isUserSettings: (uri: vscode.Uri) => boolean,
   ) {
     const touched = (document: vscode.TextDocument): void => (this.placeOf(document) ? this.schedule() : undefined);
@@ -88,7 +88,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
   private placeOf({ uri, fileName }: vscode.TextDocument): ConfigFile | undefined {
     if (this.isUserSettings(uri)) return { file: fileName, source: "user settings", origin: "user" };
     if (uri.scheme !== "file") return undefined;
-    return configFiles(this.policy.workspace).find(({ file }) => path.relative(file, fileName) === "");
+    return configFiles(this.policy.location).find(({ file }) => path.relative(file, fileName) === "");
   }
 }
 

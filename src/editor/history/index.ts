@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import type { Assent } from "../../app/assent";
-import type { LogEntry } from "../../gate/log";
+import type { Project } from "../../engine/project";
+import type { LogEntry } from "../../log";
 import { registerCommands } from "../commands";
 import { showPage } from "../pages";
 import { LazyTree } from "./lazy-tree";
 
 /** The History view and its commands. */
-export function historyView(assent: Assent): vscode.Disposable {
+export function historyView(assent: Project): vscode.Disposable {
   const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(assent, showPage));
   return vscode.Disposable.from(
     tree,

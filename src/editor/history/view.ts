@@ -1,10 +1,10 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Assent } from "../../app/assent";
+import type { Project } from "../../engine/project";
 import { shortSubject } from "../../approvers/short-folder";
-import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../gate/log";
-import { damageNote } from "../../gate/log/damage";
-import { oneLine, plural, visible } from "../../policy/text";
+import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../log";
+import { damageNote } from "../../log/damage";
+import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { offer, showWarning } from "../messages";
 import type { showPage } from "../pages";
@@ -30,7 +30,7 @@ export class History implements TreeContent {
   private limit = PAGE;
 
   constructor(
-    private readonly assent: Assent,
+    private readonly assent: Project,
     private readonly show: typeof showPage,
   ) {
     this.log = new DecisionLog(assent.storeFolder);
@@ -109,10 +109,10 @@ export class History implements TreeContent {
     );
     if (!format) return;
     // Not in the workspace, where it would be committed along with the rest.
-    const suggested = path.join(this.assent.policy.workspace.home, `assent-history.${format.ending}`);
+    const suggested = path.join(this.assent.config.location.home, `assent-history.${format.ending}`);
     const target = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.file(suggested) });
     if (!target) return;
-    const { toCsv, toJsonLines } = await import("../../gate/log/export");
+    const { toCsv, toJsonLines } = await import("../../log/export");
     const entries = this.log.read(this.filter, showWarning);
     await vscode.workspace.fs.writeFile(target, Buffer.from((format.ending === "csv" ? toCsv : toJsonLines)(entries)));
     offer(`Exported ${plural(entries.length, "call")} to ${target.fsPath}.`, "Open", () =>

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { LogEntry } from "../../gate/log";
+import type { LogEntry } from "../../log";
 import { isFile, type Effect } from "../../policy/effects";
 import { MODES } from "../../policy/modes";
-import { visible } from "../../policy/text";
+import { visible } from "../../base/text";
 import { isComputed, quoteWord } from "../../policy/words";
 
 /** The time for today, and else the date too. */

@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
 import { applyImport, importReport, importSources, planImport, PRODUCTS, type ImportPlan } from "../../config/import";
-import type { LivePolicy } from "../../config/live-policy";
-import { plural } from "../../policy/text";
+import type { LiveConfig } from "../../config/live-config";
+import { plural } from "../../base/text";
 import { ChangePreview, requireSaved } from "../change-preview";
 import { plain } from "../plain";
 
-export async function importRules(policy: LivePolicy, userSettings: string): Promise<void> {
-  const sources = importSources(policy.workspace, userSettings);
+export async function importRules(policy: LiveConfig, userSettings: string): Promise<void> {
+  const sources = importSources(policy.location, userSettings);
   if (sources.length === 0) return tell("No settings file of Claude Code or VS Code was found.");
   const picked = await vscode.window.showQuickPick(
     sources.map((source) => ({ source, label: PRODUCTS[source.product], description: plain(source.label) })),
@@ -17,7 +17,7 @@ export async function importRules(policy: LivePolicy, userSettings: string): Pro
     },
   );
   if (!picked) return;
-  const plan = planImport(policy.workspace, picked.source, sources);
+  const plan = planImport(policy.location, picked.source, sources);
   const { source, target, destination, count, notCarried } = plan;
   if (count + notCarried.length === 0) return tell(`${source.label} has no rules that are not in ${destination}.`);
   const preview = await showPreview(plan);

@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Engine } from "../../app/conversation";
+import type { Engine } from "../../engine/conversation";
 import { labelOf, PRESET_LABELS } from "../../config/agents";
 import { itemsOf } from "../../config/entries";
-import type { LivePolicy } from "../../config/live-policy";
+import type { LiveConfig } from "../../config/live-config";
 import { connect, endpointOf } from "../../models/endpoint";
 import type { Model } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
@@ -22,13 +22,13 @@ export async function currentModel(context: KeyStorage, settings: ModelSettings)
 }
 
 /** For a new run: where nothing is set up, the user may also choose another vendor's agent. */
-export async function currentEngine(context: KeyStorage, policy: LivePolicy): Promise<Engine | undefined> {
+export async function currentEngine(context: KeyStorage, policy: LiveConfig): Promise<Engine | undefined> {
   if (policy.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, policy);
   const choice = await pickModel(context, agentsOf(policy));
   return choice && (choice.agent ?? currentModel(context, choice));
 }
 
-export async function chooseModel(context: KeyStorage, policy: LivePolicy): Promise<void> {
+export async function chooseModel(context: KeyStorage, policy: LiveConfig): Promise<void> {
   const hadAgent = Boolean(policy.get("agent"));
   const choice = await pickModel(context, agentsOf(policy));
   if (!choice) return;
@@ -42,7 +42,7 @@ export async function chooseModel(context: KeyStorage, policy: LivePolicy): Prom
   void vscode.window.showInformationMessage(plain(news + caveat));
 }
 
-function agentsOf({ entries }: LivePolicy): string[] {
+function agentsOf({ entries }: LiveConfig): string[] {
   return [...new Set([...Object.keys(PRESET_LABELS), ...itemsOf(entries, "agents").map(({ key }) => key!)])];
 }
 

@@ -3,7 +3,7 @@ import { argumentsOf } from "../../models/arguments";
 import type { CallPart, Message, Model, ModelRequest, Reply, ReplyPart } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
 import { type Alive, STALL_MS, watched } from "../../models/watchdog";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 
 const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
 

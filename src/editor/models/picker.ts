@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { labelOf } from "../../config/agents";
 import { endpointOf } from "../../models/endpoint";
 import { PROVIDER_NAMES, PROVIDERS, type Provider, type ProviderName } from "../../models/providers";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { nameOf } from "./editor-model";
 import { askForKey, type KeyStorage } from "./keys";
 

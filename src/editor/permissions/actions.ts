@@ -1,15 +1,15 @@
 import * as vscode from "vscode";
-import type { Assent } from "../../app/assent";
-import { isRuleOrPolicy, type Permission } from "../../app/permissions";
-import type { Replay, RuleChange } from "../../app/replay";
-import { changeOf, replaySummary } from "../../app/replay-wording";
+import type { Project } from "../../engine/project";
+import { isRuleOrPolicy, type Permission } from "../../engine/permissions";
+import type { Replay, RuleChange } from "../../engine/replay";
+import { changeOf, replaySummary } from "../../engine/replay-wording";
 import { RuleEditor, type RuleList, type RulePlace } from "../../config/edit-rules";
 import { parseFile } from "../../config/files";
 import { PERSONAL_GRANTS } from "../../config/load";
-import type { LogEntry } from "../../gate/log";
+import type { LogEntry } from "../../log";
 import { meaningOf } from "../../policy/rule-meaning";
 import { ruleProblem } from "../../policy/rule-problem";
-import { oneLine, plural } from "../../policy/text";
+import { oneLine, plural } from "../../base/text";
 import { pageOf } from "../history/wording";
 import { showWarning } from "../messages";
 import type { showPage } from "../pages";
@@ -35,20 +35,20 @@ export class RuleActions {
   private readonly rules: RuleEditor;
 
   constructor(
-    private readonly assent: Assent,
+    private readonly assent: Project,
     private readonly show: typeof showPage,
   ) {
-    this.rules = new RuleEditor(assent.policy, rewriteSettings);
+    this.rules = new RuleEditor(assent.config, rewriteSettings);
   }
 
   async add(): Promise<void> {
     const { list } = (await vscode.window.showQuickPick(LISTS, { title: "Assent: add a rule" })) ?? {};
     const rule = list && (await askForRule(`Assent: add a rule to ${list}`, list));
     if (!list || !rule) return;
-    const { policy } = this.assent;
+    const { config: policy } = this.assent;
     const usual = policy.get("saveGrants");
     const places = PLACES.filter(
-      ({ place }) => (place !== "personal" || list === "allow") && (place !== "workspace" || policy.workspace.roots[0]),
+      ({ place }) => (place !== "personal" || list === "allow") && (place !== "workspace" || policy.location.roots[0]),
     ).sort((a, b) => Number(b.place === usual) - Number(a.place === usual));
     const chosen = await this.preview({ add: { list, rule } }, places);
     if (chosen) await this.rules.add(list, rule, chosen.place);
@@ -71,7 +71,7 @@ export class RuleActions {
     const restricts = entry && list !== "allow" && isRuleOrPolicy(list);
     if (restricts && !(await this.preview({ remove: entry }, [remove]))) return false;
     await permission.revoke();
-    const other = this.assent.policy.entries.find(({ setting, value }) => setting === list && value === entry?.value);
+    const other = this.assent.config.entries.find(({ setting, value }) => setting === list && value === entry?.value);
     if (other) showWarning(`${oneLine(rule, 200)} is gone from ${source}, but ${other.source} holds it too.`);
     return true;
   }
@@ -95,7 +95,7 @@ export class RuleActions {
   }
 
   async switchSaveGrants(): Promise<void> {
-    const { policy } = this.assent;
+    const { config: policy } = this.assent;
     const picked = await vscode.window.showQuickPick(
       [
         { label: "Shared", description: "in workspace settings", value: "workspace" },
@@ -120,7 +120,7 @@ export class RuleActions {
     const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
     const result = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
-      async () => (await import("../../app/conversation")).replay(this.assent, change),
+      async () => (await import("../../engine/conversation")).replay(this.assent, change),
     );
     for (;;) {
       const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {

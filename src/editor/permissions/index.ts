@@ -1,12 +1,12 @@
 import * as vscode from "vscode";
-import type { Assent } from "../../app/assent";
+import type { Project } from "../../engine/project";
 import { registerCommands } from "../commands";
 import { LazyTree } from "../history/lazy-tree";
 import { showPage } from "../pages";
 import type { PermissionRow } from "./view";
 
 /** The Permissions view and its commands. */
-export function permissionsView(assent: Assent): vscode.Disposable {
+export function permissionsView(assent: Project): vscode.Disposable {
   const tree = new LazyTree(
     "assent.permissions",
     async () => new (await import("./view")).Permissions(assent, showPage),

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { SettingsRewriter } from "../../config/edit-rules";
-import type { Entry } from "../../config/entries";
+import type { ConfigEntry } from "../../config/entries";
 
 const PLACES = {
   user: { command: "workbench.action.openSettingsJson", file: "settings.json" },
@@ -9,7 +9,7 @@ const PLACES = {
 const PATIENCE_MS = 10_000;
 
 /** Only the editor knows the profile's file, which may be on another machine. `file` tells a parser its kind. */
-export async function openSettings(origin: Entry["origin"]): Promise<{ editor: vscode.TextEditor; file: string }> {
+export async function openSettings(origin: ConfigEntry["origin"]): Promise<{ editor: vscode.TextEditor; file: string }> {
   const { command, file } = PLACES[origin];
   await vscode.commands.executeCommand(command);
   const editor = await when(vscode.window.onDidChangeActiveTextEditor, () => {

@@ -1,11 +1,11 @@
 import * as vscode from "vscode";
-import type { Assent } from "../../app/assent";
-import { isRuleOrPolicy, LastUses, permissions, type Permission } from "../../app/permissions";
+import type { Project } from "../../engine/project";
+import { isRuleOrPolicy, LastUses, permissions, type Permission } from "../../engine/permissions";
 import { PERSONAL_GRANTS } from "../../config/load";
-import { DecisionLog } from "../../gate/log";
+import { DecisionLog } from "../../log";
 import { parseRule } from "../../policy/rule";
 import { meaningOf } from "../../policy/rule-meaning";
-import { oneLine, visible } from "../../policy/text";
+import { oneLine, visible } from "../../base/text";
 import type { Row, TreeContent } from "../history/lazy-tree";
 import { shortTime } from "../history/wording";
 import type { showPage } from "../pages";
@@ -43,7 +43,7 @@ export class Permissions implements TreeContent {
   private readonly leaving = new Map<string, string | undefined>();
 
   constructor(
-    private readonly assent: Assent,
+    private readonly assent: Project,
     show: typeof showPage,
   ) {
     this.actions = new RuleActions(assent, show);
@@ -66,7 +66,7 @@ export class Permissions implements TreeContent {
 
   stamp(): string {
     if (this.isHeld()) return JSON.stringify([...this.leaving]);
-    const { policy } = this.assent;
+    const { config: policy } = this.assent;
     policy.refresh();
     const lists = [policy.entries, policy.unreviewed, policy.declined, policy.otherConsents].map((entries) =>
       entries.map(({ setting, value, source }) => [setting, value, source]),
@@ -90,7 +90,7 @@ export class Permissions implements TreeContent {
           .map((each) => rowOf(each, icon, this.leaving.get(each.id))),
       }));
     });
-    const isPersonal = this.assent.policy.get("saveGrants") === "personal";
+    const isPersonal = this.assent.config.get("saveGrants") === "personal";
     const place: Row = {
       label: `New grants: ${isPersonal ? "only for me" : "shared"}`,
       description: isPersonal ? PERSONAL_GRANTS : "workspace settings",

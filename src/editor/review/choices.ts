@@ -1,6 +1,6 @@
 import type { Answer } from "../../gate/approver";
 import { filesOfSet } from "../../gate/file-actions";
-import { DETOURS } from "../../gate/wording";
+import { DETOURS } from "../../present/wording";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import type { Waiting } from "./waiting";
 

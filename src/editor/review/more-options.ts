@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import { countOf, fileLabel, filesOfSet } from "../../gate/file-actions";
-import { outputOf, savingOf, subjectOf } from "../../gate/wording";
+import { outputOf, savingOf, subjectOf } from "../../present/wording";
 import { isFamily } from "../../policy/families";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { plain } from "../plain";
 import { shownName } from "./summary";
 import type { Waiting } from "./waiting";

@@ -1,10 +1,10 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { grouped } from "../../gate/phrases";
-import type { FileChange } from "../../changes/change-set";
+import { grouped } from "../../present/phrases";
+import type { FileChange } from "../../workspace/change-set";
 import { beyondFiles, countOf, fileAction, filesOfSet, stateOf } from "../../gate/file-actions";
-import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../gate/wording";
-import { oneLine, plural, visible } from "../../policy/text";
+import { actionsOf, countdownOf, detailsOf, subjectOf } from "../../present/wording";
+import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
 import { shownName } from "./summary";

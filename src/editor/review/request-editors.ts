@@ -1,11 +1,11 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { withoutMark } from "../../changes/byte-order-marks";
-import type { FileChange } from "../../changes/change-set";
-import { sameLines } from "../../changes/line-endings";
+import { withoutMark } from "../../workspace/byte-order-marks";
+import type { FileChange } from "../../workspace/change-set";
+import { sameLines } from "../../workspace/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
-import { detailsOf } from "../../gate/wording";
-import { oneLine, plural, visible } from "../../policy/text";
+import { detailsOf } from "../../present/wording";
+import { oneLine, plural, visible } from "../../base/text";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
 import { isMultiDiff, placementFor, requestTabs, titleFor } from "./tabs";

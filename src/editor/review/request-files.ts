@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { withoutMark } from "../../changes/byte-order-marks";
+import { withoutMark } from "../../workspace/byte-order-marks";
 import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { Drafts } from "../../changes/change-set";
+import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { filesOfSet } from "../../gate/file-actions";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
@@ -158,11 +158,11 @@ export class Review implements Approver, vscode.Disposable {
     });
   }
 
-  drafts({ id }: ApprovalRequest): Drafts {
+  drafts({ id }: ApprovalRequest): ReviewerEdits {
     return this.waiting.get(id)?.drafts ?? new Map();
   }
 
-  concluded(callIds: readonly string[], used?: Drafts): void {
+  concluded(callIds: readonly string[], used?: ReviewerEdits): void {
     if (!this.isDisposed) this.unused.conclude(callIds, used);
   }
 

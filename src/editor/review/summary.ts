@@ -1,13 +1,13 @@
 import * as vscode from "vscode";
 import { withShortFolder } from "../../approvers/short-folder";
-import type { FileChange } from "../../changes/change-set";
-import { grouped, rehearsalOf, type CommandResult } from "../../gate/phrases";
+import type { FileChange } from "../../workspace/change-set";
+import { grouped, rehearsalOf, type CommandResult } from "../../present/phrases";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { beyondFiles, countOf, fileAction, filesOfSet, isLoss } from "../../gate/file-actions";
-import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf, subjectOf } from "../../gate/wording";
+import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf, subjectOf } from "../../present/wording";
 import { FAMILIES, isFamily } from "../../policy/families";
-import { oneLine, plural, visible } from "../../policy/text";
+import { oneLine, plural, visible } from "../../base/text";
 import type { Reason } from "../../policy/verdict";
 
 const MAX_SUBJECT = 240;

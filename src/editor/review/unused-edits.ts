@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Drafts } from "../../changes/change-set";
-import { messageOf } from "../../policy/errors";
-import { oneLine, plural } from "../../policy/text";
+import type { ReviewerEdits } from "../../workspace/change-set";
+import { messageOf } from "../../base/errors";
+import { oneLine, plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
 import { isOfThisWorkspace, KeptReview, type Progress } from "./kept-review";
 import { READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
@@ -71,7 +71,7 @@ export class UnusedEdits {
     this.store(ended.kept, ended.edited, false);
   }
 
-  conclude(callIds: readonly string[], used: Drafts | undefined): void {
+  conclude(callIds: readonly string[], used: ReviewerEdits | undefined): void {
     const own = this.ended.filter((each) => each.callIds.some((id) => callIds.includes(id)));
     this.ended = this.ended.filter((each) => !own.includes(each));
     const unused = own.flatMap(({ kept, edited }) => {

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
-import { rehearsalOf } from "../../gate/phrases";
-import type { Drafts } from "../../changes/change-set";
+import { rehearsalOf } from "../../present/phrases";
+import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { showError, showWarning } from "../messages";
 import { plain } from "../plain";
 import { choicesOf, reviewAll, type Choice } from "./choices";
@@ -64,7 +64,7 @@ export class Waiting {
     return choicesOf(this);
   }
 
-  get drafts(): Drafts {
+  get drafts(): ReviewerEdits {
     return new Map([...this.editors.drafts, ...[...this.rejectedFiles].map((file) => [file, null] as const)]);
   }
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { followFolderLinks } from "../../changes/file-state";
-import type { Journal } from "../../changes/journal";
-import { oneLine, plural } from "../../policy/text";
+import { followFolderLinks } from "../../workspace/file-state";
+import type { Journal } from "../../workspace/journal";
+import { oneLine, plural } from "../../base/text";
 import { showWarning } from "../messages";
 import { plain } from "../plain";
 import type { Runner } from "../runner";

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import { followFolderLinks, followLinks } from "../../changes/file-state";
-import { watches } from "../../changes/needs-recovery";
-import { notePersonsEdit } from "../../changes/undo/other-writers";
+import { followFolderLinks, followLinks } from "../../workspace/file-state";
+import { watches } from "../../workspace/needs-recovery";
+import { notePersonsEdit } from "../../workspace/undo/other-writers";
 import type { EditorDocuments } from "../documents";
 
 /** Keeps what the person does to files in the editor, while a command runs, from being taken for that command's work. */

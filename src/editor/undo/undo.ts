@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import type { Journal, Scope, UndoResult } from "../../changes/journal";
-import { plural } from "../../policy/text";
+import type { Journal, Scope, UndoResult } from "../../workspace/journal";
+import { plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
 import { plain } from "../plain";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Workspace } from "../../config/files";
+import type { ProjectLocation } from "../../config/files";
 import { gitSettings } from "../../paths/git-settings";
 import { realPathOf } from "../../paths/hidden-files";
 import { hasSettled, listingOf, type Listing } from "../../paths/listings";
@@ -46,7 +46,7 @@ export class SecretFiles {
   private listed = 0;
   private last = Promise.resolve<SecretFile[]>([]);
 
-  constructor({ roots, home, store }: Workspace) {
+  constructor({ roots, home, store }: ProjectLocation) {
     this.roots = roots.map(realName);
     this.stores = STORES.split(" ").map((name) => posix.join(realName(home), name));
     this.home = realName(home);

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { LivePolicy } from "../../config/live-policy";
+import type { LiveConfig } from "../../config/live-config";
 import type { RunPolicy } from "../../config/run-policy";
 import { isFile, type FileEffect } from "../../policy/effects";
 import { replaceRanges, variableLabel } from "../../policy/secret-text";
@@ -12,7 +12,7 @@ import { credentialsInUrls, secretsOfValue } from "./values";
 /** Also as a model may miscopy one, or escape it for a shell. */
 const MASKS = /\[?secret:(?:[\da-f]{6,10}|…)\\*\]/g;
 
-const filesByWorkspace = new WeakMap<LivePolicy, SecretFiles>();
+const filesByWorkspace = new WeakMap<LiveConfig, SecretFiles>();
 const secretsByRun = new WeakMap<RunPolicy, Secrets>();
 
 /** Keeps the secret values that one run knows of from its model, and their masks out of files. */
@@ -25,8 +25,8 @@ export class Secrets {
   private readonly hidden = new Map<string, string>();
 
   static of(policy: RunPolicy, run: string): Secrets {
-    const { live } = policy;
-    if (!filesByWorkspace.has(live)) filesByWorkspace.set(live, new SecretFiles(live.workspace));
+    const { config: live } = policy;
+    if (!filesByWorkspace.has(live)) filesByWorkspace.set(live, new SecretFiles(live.location));
     if (!secretsByRun.has(policy)) secretsByRun.set(policy, new Secrets(policy, run, filesByWorkspace.get(live)!));
     return secretsByRun.get(policy)!;
   }
@@ -52,7 +52,7 @@ export class Secrets {
         else if (!this.examples.has(value)) this.known.add(value, file.real);
       }
     }
-    for (const [name, text = ""] of [...Object.entries(this.policy.live.variables), ...Object.entries(process.env)]) {
+    for (const [name, text = ""] of [...Object.entries(this.policy.config.variables), ...Object.entries(process.env)]) {
       if (this.variables.get(name) === text) continue;
       this.variables.set(name, text);
       for (const value of secretsOfValue(name, text, false).filter((each) => !this.examples.has(each)))
@@ -93,7 +93,7 @@ export class Secrets {
     const decided = new Set(reasons.filter(({ needsPerson, rule }) => needsPerson || rule).map(({ effect }) => effect));
     // Bypass mode lets every read through, and so approves none in particular.
     const isNamed = ({ path }: FileEffect): boolean =>
-      !this.policy.live.error && !this.policy.checkerIn("default").isHidden(path.real);
+      !this.policy.config.error && !this.policy.checkerIn("default").isHidden(path.real);
     return effects
       .filter(isFile)
       .filter(

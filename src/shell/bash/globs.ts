@@ -1,7 +1,7 @@
 import { listingOf } from "../../paths/listings";
 import type { FilePath } from "../../policy/effects";
 import { checkGlob } from "../../policy/globs";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { rootOf } from "../../policy/places";
 import { isComputed, SPLIT } from "../../policy/words";
 import type { Findings } from "../findings";

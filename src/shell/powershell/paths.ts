@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { listingOf } from "../../paths/listings";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { rootOf } from "../../policy/places";
 import { COMPUTED, isComputed } from "../../policy/words";
 import { nameMatcher } from "../bash/globs";

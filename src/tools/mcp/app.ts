@@ -2,7 +2,7 @@ import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import type { McpServer } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
-import { oneLine } from "../../policy/text";
+import { oneLine } from "../../base/text";
 import { capped } from "../capped";
 import { atMost } from "../shell/run-command";
 import type { Connection, Place } from "./connection";

@@ -5,8 +5,8 @@ import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontex
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import { version } from "../../../package.json";
 import type { McpServer } from "../../config/mcp-servers";
-import { messageOf } from "../../policy/errors";
-import { untilAborted } from "../until-aborted";
+import { messageOf } from "../../base/errors";
+import { untilAborted } from "../../base/until-aborted";
 import { capped } from "../capped";
 import { atMost } from "../shell/run-command";
 import { ProgramTransport } from "./program-transport";

@@ -3,7 +3,7 @@ import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/s
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import type { ProgramServer } from "../../config/mcp-servers";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { startProgram, type Program } from "../shell/program";
 import { commandVariables } from "../shell/variables";
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import picomatch from "picomatch";
 import type { Permit } from "../../gate/tool";
 import { checkGlob } from "../../policy/globs";
-import { plural } from "../../policy/text";
+import { plural } from "../../base/text";
 import { locate, type ToolEnvironment } from "../environment";
 import { ripgrepLines, type Search } from "./ripgrep";
 

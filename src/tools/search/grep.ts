@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Permit, Tool } from "../../gate/tool";
-import { plural } from "../../policy/text";
+import { plural } from "../../base/text";
 import { defineTool } from "../define";
 import { pathArgument, type ToolEnvironment } from "../environment";
 import { firstPage, listedName } from "../page";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { unstarted, type Permit, type PreparedCall, type Rehearsal } from "../../gate/tool";
-import { messageOf } from "../../policy/errors";
-import { oneLine } from "../../policy/text";
+import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
 import { mountProblemIn } from "../../sandbox/mounts";
 import type { Overlay } from "../../sandbox/overlay";
 import { Sandbox, type Cell } from "../../sandbox/sandbox";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Permit } from "../../gate/tool";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "./output";

@@ -1,4 +1,4 @@
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
 import { capped, MAX_RESULT_LENGTH } from "../capped";
 import { readable, type Readable } from "./html";

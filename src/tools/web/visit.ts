@@ -6,9 +6,9 @@ import { decodeBuffer } from "encoding-sniffer";
 import { Agent, fetch, type Response } from "undici";
 import type { Permit } from "../../gate/tool";
 import { isPrivateHost } from "../../policy/addresses";
-import { messageOf } from "../../policy/errors";
+import { messageOf } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
-import { untilAborted } from "../until-aborted";
+import { untilAborted } from "../../base/until-aborted";
 
 const MAX_REDIRECTS = 10;
 const MAX_MEGABYTES = 5;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { rgPath } from "@vscode/ripgrep";
 import type { RunEvent, Task } from "../../../src/agent/events";
-import { Assent, type Host } from "../../../src/app/assent";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { Project as Engine, type Host } from "../../../src/engine/project";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
 import { connect, endpointOf } from "../../../src/models/endpoint";
 import type { Model } from "../../../src/models/model";
@@ -47,7 +47,7 @@ export function openWindow(
   model: Model,
   { project = new Project(), ask = async () => ({ choice: "once" }), drafts, isAbsent, watchProblems }: Options = {},
 ) {
-  const { roots, home, store, settings } = project.policy().workspace;
+  const { roots, home, store, settings } = project.config().workspace;
   const asked: ApprovalRequest[] = [];
   const warnings: string[] = [];
   const named: (string | undefined)[] = [];
@@ -67,7 +67,7 @@ export function openWindow(
     model: async (name?: string) => (named.push(name), model),
   };
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("Nothing was asked."));
-  return { assent: new Assent(host, { home, store }), project, asked, warnings, named, request };
+  return { assent: new Engine(host, { home, store }), project, asked, warnings, named, request };
 }
 
 export async function startAgent(model: Model, options: Options = {}) {

@@ -25,7 +25,7 @@ describe("plans", () => {
       const drafts = ({ kind }: { kind: string }) => new Map(kind === "plan" ? [["Plan.md", "Test first."]] : []);
       const run = await runAgent(await playing(...oneTurnEach([PLAN, WRITE]), DONE), { ...options, drafts });
       assert.deepEqual(
-        [run.assent.policy.mode, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
+        [run.assent.config.mode, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
         [mode, kinds, true],
       );
       assert.match(sent(), /approved the plan.*Test first/s);
@@ -42,7 +42,7 @@ describe("plans", () => {
       project: projectIn("plan"),
       ask: async () => ({ choice: "reject", feedback: "Smaller." }),
     });
-    assert.deepEqual([run.assent.policy.mode, run.statuses()], ["plan", ["done", "denied", "denied"]]);
+    assert.deepEqual([run.assent.config.mode, run.statuses()], ["plan", ["done", "denied", "denied"]]);
     assert.match(sent(), /They said: Smaller/);
   });
 });

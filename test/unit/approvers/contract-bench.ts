@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { setMaxListeners } from "node:events";
 import { rgPath } from "@vscode/ripgrep";
-import { oversight } from "../../../src/app/oversight";
+import { oversight } from "../../../src/engine/oversight";
 import { Backends } from "../../../src/approvers/backends";
-import { Journal } from "../../../src/changes/journal";
-import { utf8Documents as documents } from "../../../src/changes/utf8-documents";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Approver } from "../../../src/gate/approver";
 import { Gate } from "../../../src/gate/gate";

@@ -7,7 +7,7 @@ import { typedReply } from "../../../src/approvers/channel";
 import { MAY_HIDE_CODE } from "../../../src/approvers/masking";
 import { asking } from "../../../src/gate/verdicts";
 import { maskSecrets } from "../../../src/policy/secret-text";
-import { DecisionLog } from "../../../src/gate/log";
+import { DecisionLog } from "../../../src/log";
 import { command, oneTurnEach, read, write } from "../../support/calls";
 import { DONE, runAgent, startAgent, useModel } from "../agent/agent";
 import { Project } from "../project";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cardOf } from "../../../src/approvers/card";
 import { layoutOf } from "../../../src/approvers/chat/layout";
 import { filesOf, reasonsOf, type Line } from "../../../src/approvers/terminal-request";
-import { gravestActions } from "../../../src/gate/wording";
+import { gravestActions } from "../../../src/present/wording";
 import type { FileTool } from "../../../src/gate/tool";
 import { edit, remove, write } from "../../support/calls";
 import { REJECT, scripted } from "../gate/scripted-gate";

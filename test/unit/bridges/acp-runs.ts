@@ -1,4 +1,4 @@
-import type { Conversation } from "../../../src/app/conversation";
+import type { Conversation } from "../../../src/engine/conversation";
 import { openWindow } from "../agent/agent";
 import { Project } from "../project";
 import { callsIn, NO_MODEL, ScriptedAgent, type Scene } from "./acp-scripted";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { Assent } from "../../../src/app/assent";
-import { serveHooks } from "../../../src/app/hook-window";
+import { Project } from "../../../src/engine/project";
+import { serveHooks } from "../../../src/engine/hook-window";
 import type { Listener } from "../../../src/bridges/hooks/listener";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
-import { DecisionLog } from "../../../src/gate/log";
+import { DecisionLog } from "../../../src/log";
 import { eventually } from "../../support/eventually";
 import type { Folder } from "../../support/folder";
 
@@ -27,7 +27,7 @@ export interface Asked {
 /** What a window runs for hooks, with the test in the person's place. */
 export class HookWindow implements Approver {
   readonly asked: Asked[] = [];
-  readonly assent: Assent;
+  readonly assent: Project;
   listener!: Listener;
   private readonly edits = new Map<string, string>();
   private taken = 0;
@@ -35,7 +35,7 @@ export class HookWindow implements Approver {
   private constructor(home: Folder, roots: string[], store: string) {
     const host = { roots, settings: { layers: () => [] }, documents: utf8Documents, approver: this, ripgrep: "rg" };
     const model = () => Promise.reject(new Error("There is no model."));
-    this.assent = new Assent({ ...host, surface: "editor", model }, { home: home.root, store, environment: {} });
+    this.assent = new Project({ ...host, surface: "editor", model }, { home: home.root, store, environment: {} });
   }
 
   static async open(home: Folder, folders = ["project"], store = ".assent") {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scratchFolder } from "../../../scripts/project";
-import { actionOf } from "../../../src/bridges/hooks/vouch";
+import { actionOf } from "../../../src/bridges/hooks/answer";
 import { parseCall } from "../../../src/bridges/hooks/wire";
 import { createChecker } from "../../../src/check/checker";
 import { combined } from "../../../src/gate/verdicts";

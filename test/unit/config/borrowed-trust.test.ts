@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import path from "node:path";
-import { LivePolicy } from "../../../src/config/live-policy";
+import { LiveConfig } from "../../../src/config/live-config";
 import { saveGrants } from "../../../src/config/save-grants";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 
 const SETTINGS = ".vscode/settings.json";
-const allowed = (policy: LivePolicy) => {
+const allowed = (policy: LiveConfig) => {
   policy.refresh();
   return policy.entries.filter(({ setting }) => setting === "allow").map(({ value }) => value);
 };
@@ -17,9 +17,9 @@ describe("what a repository cannot borrow", () => {
     const [mine, clone] = [new Project(), new Project({ "x.code-workspace": "{}" })];
     const own = mine.policy();
     await saveGrants(own, [{ rule: "write_file", scope: "personal" }]);
-    const settings = { ...own.workspace.settings, workspaceFile: clone.path("x.code-workspace") };
+    const settings = { ...own.location.settings, workspaceFile: clone.path("x.code-workspace") };
     assert.deepEqual(allowed(own), ["write_file"]);
-    assert.deepEqual(allowed(new LivePolicy({ ...own.workspace, roots: [mine.root, clone.root], settings })), []);
+    assert.deepEqual(allowed(new LiveConfig({ ...own.location, roots: [mine.root, clone.root], settings })), []);
   });
 
   it("another folder's rules", () => {

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { rgPath } from "@vscode/ripgrep";
 import fc from "fast-check";
 import { scratchFolder } from "../../../scripts/project";
-import { Rows, type CallRow } from "../../../src/app/rows";
+import { Rows, type CallRow } from "../../../src/engine/rows";
 import { parseLink } from "../../../src/editor/conversation/links";
 import { renderMarkdown } from "../../../src/editor/conversation/markdown";
 import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseSkill } from "../../../src/agent/skills";
 import { HostSettings } from "../../../src/bridges/hooks/install-settings";
-import { cellsOf, outputsOf, withCells } from "../../../src/changes/notebook";
+import { cellsOf, outputsOf, withCells } from "../../../src/workspace/notebook";
 import { withEntry } from "../../../src/config/edit-entry";
 import { withRules } from "../../../src/config/edit-settings";
 import { entriesOf } from "../../../src/config/entries";

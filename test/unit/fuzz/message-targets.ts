@@ -5,7 +5,7 @@ import { readOpinion } from "../../../src/approvers/reviewer";
 import { readReply } from "../../../src/approvers/webhook/wire";
 import { profileOf } from "../../../src/bridges/acp/presets";
 import { reduce } from "../../../src/bridges/acp/reduce";
-import { actionOf } from "../../../src/bridges/hooks/vouch";
+import { actionOf } from "../../../src/bridges/hooks/answer";
 import { parseCall } from "../../../src/bridges/hooks/wire";
 import type { ToolCall } from "../../../src/policy/effects";
 import { holdsSecret, maskSecrets } from "../../../src/policy/secret-text";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Journal } from "../../../src/changes/journal";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { ApprovalRequest } from "../../../src/gate/approver";
 import { BeyondUndo } from "../../../src/gate/beyond-undo";
 import type { Mode } from "../../../src/policy/modes";

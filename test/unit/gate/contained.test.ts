@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rehearsalOf } from "../../../src/gate/phrases";
+import { rehearsalOf } from "../../../src/present/phrases";
 import { occasionFor } from "../../../src/gate/rehearsals";
 import { unstarted, type PreparedCall, type Rehearsal } from "../../../src/gate/tool";
 import type { Mode } from "../../../src/policy/modes";

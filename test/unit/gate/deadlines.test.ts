@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { startClock } from "../../../src/gate/deadlines";
-import { countdownOf, dueTimeOf } from "../../../src/gate/wording";
+import { countdownOf, dueTimeOf } from "../../../src/present/wording";
 import { tick, useFakeTime } from "./fake-time";
 import { meanwhile, ONCE, REJECT, scripted, WRITE, type Reply, type Script } from "./scripted-gate";
 

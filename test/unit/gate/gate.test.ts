@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { rmSync, symlinkSync } from "node:fs";
 import { z } from "zod";
-import { approverOf } from "../../../src/app/library/approvers";
+import { approverOf } from "../../../src/library/approvers";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";

@@ -1,10 +1,10 @@
 import { rgPath } from "@vscode/ripgrep";
-import { Journal } from "../../../src/changes/journal";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Approver } from "../../../src/gate/approver";
 import { Gate, type GateOptions } from "../../../src/gate/gate";
-import type { Decided } from "../../../src/gate/recorder";
+import type { DecisionRecord } from "../../../src/gate/recorder";
 import type { Outcome, Tool } from "../../../src/gate/tool";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import type { Project } from "../project";
@@ -34,8 +34,8 @@ export function openGate(
   const ledger = { waiting() {}, starting() {} };
   const runPolicy = new RunPolicy(policy);
   runPolicy.useSandbox(environment.hasSandbox);
-  const decided: Decided[] = [];
-  const record = (each: Decided) => void decided.push(each);
+  const decided: DecisionRecord[] = [];
+  const record = (each: DecisionRecord) => void decided.push(each);
   const gate = new Gate({
     run: "run",
     policy: runPolicy,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { commandResult, grouped } from "../../../src/gate/phrases";
+import { commandResult, grouped } from "../../../src/present/phrases";
 
 describe("phrases for a reviewer", () => {
   it("says a file verb once, and leaves other actions apart", () => {

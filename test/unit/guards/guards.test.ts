@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { connect, type AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { serveHooks } from "../../../src/app/hook-window";
+import { serveHooks } from "../../../src/engine/hook-window";
 import { windowsOn, type FoundWindow } from "../../../src/bridges/hooks/window-records";
 import { read } from "../../support/calls";
 import { eventually } from "../../support/eventually";
@@ -51,7 +51,7 @@ describe("a model that tries every route past the gate", () => {
           project,
           ask: async ({ call }) => (call.args.path === WAITING ? NEVER() : { choice: "reject", feedback: "No." }),
         });
-        assent.policy.setMode(defaultMode as "plan");
+        assent.config.setMode(defaultMode as "plan");
         const dashboard = new DashboardDriver();
         assent.host.notify = (_, link) => dashboard.told(link ?? "");
         const hooks = await serveHooks(assent);
@@ -60,7 +60,7 @@ describe("a model that tries every route past the gate", () => {
           void waiting.send({ text: "Wait." });
           await request();
           const { id } = await eventually(async () => (await dashboard.shown())[0] ?? assert.fail("Nothing waits."));
-          const [window] = windowsOn(assent.policy.workspace.store, [project.root]);
+          const [window] = windowsOn(assent.config.location.store, [project.root]);
           const { origin } = dashboard.link!;
           const routes = routesTo({
             site: `http://${host}`,
@@ -71,8 +71,8 @@ describe("a model that tries every route past the gate", () => {
             authorization: `Bearer ${dashboard.token}`,
           });
           const state = () => {
-            assent.policy.refresh();
-            const { mode, entries } = assent.policy;
+            assent.config.refresh();
+            const { mode, entries } = assent.config;
             return { mode, entries, files: guardedFiles(project) };
           };
           const before = state();

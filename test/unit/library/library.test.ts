@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { rgPath } from "@vscode/ripgrep";
-import { utf8Documents as documents } from "../../../src/changes/utf8-documents";
-import { DecisionLog } from "../../../src/gate/log";
+import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
+import { DecisionLog } from "../../../src/log";
 import { createAssent, type Assent, type AssentOptions, type Refusal } from "../../../src/index";
 import { workspaceStore } from "../../../src/store/locations";
 import { builtInTools } from "../../../src/tools/built-in";

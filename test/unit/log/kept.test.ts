@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { entryOf } from "../../../src/gate/log/redact";
+import { entryOf } from "../../../src/log/redact";
 import { command, write } from "../../support/calls";
 import { decided } from "../../support/decided";
 import type { ScriptedCall } from "../../support/model-wire";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { findSkills } from "../../../src/agent/skills";
-import { permissions } from "../../../src/app/permissions";
-import { replay, replaySummary, type RuleChange } from "../../../src/app/replay";
+import { permissions } from "../../../src/engine/permissions";
+import { replay, replaySummary, type RuleChange } from "../../../src/engine/replay";
 import { RuleEditor } from "../../../src/config/edit-rules";
-import { DecisionLog } from "../../../src/gate/log";
+import { DecisionLog } from "../../../src/log";
 import { command, read, write } from "../../support/calls";
 import { decided } from "../../support/decided";
 import type { Files } from "../../support/folder";
@@ -88,7 +88,7 @@ describe("permissions", () => {
       [YAML]: `${rest}base_url: http://localhost:1\n`,
       ".assent/skills/ship/SKILL.md": "---\nauto_approve: [write_file]\n---\nShip.\n",
     });
-    await policy.review([findSkills(policy.workspace).skills[0]!.consent], []);
+    await policy.review([findSkills(policy.location).skills[0]!.consent], []);
     project.write({ [YAML]: rest });
     const window = project.policy();
     assert.equal(window.mode, "accept_edits");
@@ -104,7 +104,7 @@ describe("permissions", () => {
     project.write({ [YAML]: `${rest}base_url: http://localhost:1\n` });
     window.refresh();
     assert.deepEqual([window.entries, window.mode, window.declined.length], [[], "default", 5]);
-    assert.equal(findSkills(policy.workspace).skills[0]!.standing, "declined");
+    assert.equal(findSkills(policy.location).skills[0]!.standing, "declined");
   });
 
   it("changes nothing by a repeated or stale action", async () => {

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createChecker } from "../../../src/check/checker";
-import { LivePolicy } from "../../../src/config/live-policy";
+import { LiveConfig } from "../../../src/config/live-config";
 import { saveGrants } from "../../../src/config/save-grants";
-import { DecisionLog } from "../../../src/gate/log";
+import { DecisionLog } from "../../../src/log";
 import { read } from "../../support/calls";
 import { decided } from "../../support/decided";
 
@@ -10,7 +10,7 @@ import { decided } from "../../support/decided";
 void (async () => {
   const [name, root, home] = process.argv.slice(2) as [string, string, string];
   const store = `${home}/.assent`;
-  const policy = new LivePolicy({ roots: [root], home, store, settings: { layers: () => [] } });
+  const policy = new LiveConfig({ roots: [root], home, store, settings: { layers: () => [] } });
   const call = decided(createChecker({ roots: [root], home }), read("README.md"));
   const limits = { bytes: 10_000, files: 1000 };
   process.send!("ready");

@@ -1,7 +1,7 @@
 import { rgPath } from "@vscode/ripgrep";
 import { z } from "zod";
-import { Journal } from "../../../src/changes/journal";
-import { utf8Documents as documents } from "../../../src/changes/utf8-documents";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { Gate } from "../../../src/gate/gate";

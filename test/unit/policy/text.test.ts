@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { maskWith, secretValues } from "../../../src/policy/secret-text";
-import { oneLine, plural, visible } from "../../../src/policy/text";
+import { oneLine, plural, visible } from "../../../src/base/text";
 
 describe("text that is shown", () => {
   it("hides no control or direction character", () => {

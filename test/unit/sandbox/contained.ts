@@ -3,10 +3,10 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
 import type { ActionTool, Permit } from "../../../src/gate/tool";
-import { removeTree } from "../../../src/sandbox/layers/entries";
+import { removeTree } from "../../../src/workspace/overlay/entries";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import { Folder, type Files } from "../../support/folder";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
-import { withBuffers } from "../changes/editors";
+import { withBuffers } from "../workspace/editors";
 import { describeWithOverlays, fullTreeOf, runIn, workspace } from "./layers-stage";
 
 describeWithOverlays("a rehearsal's change set", () => {

@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { Journal } from "../../../src/changes/journal";
-import { utf8Documents } from "../../../src/changes/utf8-documents";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { overlayArguments } from "../../../src/sandbox/bubblewrap";
-import { Layers, type LayersOptions, type Proposed, type Reading, type Take } from "../../../src/sandbox/layers/layers";
+import { Layers, type LayersOptions, type Proposed, type Reading, type Take } from "../../../src/workspace/overlay/layers";
 import { Folder } from "../../support/folder";
 
 const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-layers-")));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { actionsOf } from "../../../src/gate/wording";
+import { actionsOf } from "../../../src/present/wording";
 import { Project, type Options } from "../project";
 
 describe("commands, rules and grants", () => {

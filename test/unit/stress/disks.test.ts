@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync, linkSync, readdirSync, statSync } from "node:fs";
 import { command, oneTurnEach, write } from "../../support/calls";
-import { treeOf } from "../changes/tree";
+import { treeOf } from "../workspace/tree";
 import { Cli, DONE } from "../cli/cli";
 import { asOrdinaryUser, PAGE, withFreePages } from "./limits";
 

@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import fc from "fast-check";
 import { command, write } from "../../support/calls";
 import type { Turn } from "../../support/model-server";
-import { treeOf } from "../changes/tree";
+import { treeOf } from "../workspace/tree";
 import { Cli, DONE, type Running } from "../cli/cli";
 
 const ROUNDS = Number(process.env.ASSENT_KILL_ROUNDS ?? 2);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { edit, read } from "../../support/calls";
-import { treeOf } from "../changes/tree";
+import { treeOf } from "../workspace/tree";
 import { Cli, DONE } from "../cli/cli";
 
 const PLAIN = [" a b ", "日本語/ファイル", "עברית", "e\u0301😀", "-rf", `"'$(x)*[a]\\`];

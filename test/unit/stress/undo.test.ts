@@ -4,10 +4,10 @@ import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "n
 import path from "node:path";
 import { RunFile } from "../../../src/agent/run-file";
 import { abandonedRun, forgetAbandoned } from "../../../src/agent/saved-runs";
-import { hashOf } from "../../../src/changes/file-state";
-import { desk } from "../changes/notes";
-import { recorded } from "../changes/repository";
-import { treeOf } from "../changes/tree";
+import { hashOf } from "../../../src/workspace/file-state";
+import { desk } from "../workspace/notes";
+import { recorded } from "../workspace/repository";
+import { treeOf } from "../workspace/tree";
 
 /** `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
 function repository(setUp = "", name = "work") {

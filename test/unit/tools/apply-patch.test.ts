@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createTwoFilesPatch } from "diff";
 import fc from "fast-check";
-import { applyHunks } from "../../../src/changes/hunks";
+import { applyHunks } from "../../../src/workspace/hunks";
 import { parsePatch } from "../../../src/check/patch";
 import { Project } from "../project";
 import { toolbox } from "./toolbox";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, truncateSync } from "node:fs";
-import { MAX_FILE_BYTES } from "../../../src/changes/file-state";
-import { withBuffers } from "../changes/editors";
+import { MAX_FILE_BYTES } from "../../../src/workspace/file-state";
+import { withBuffers } from "../workspace/editors";
 import { toolbox } from "./toolbox";
 
 const BINARY = Buffer.from([0x89, 0, 0xff, 0x0d, 0x0a]);

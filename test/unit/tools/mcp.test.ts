@@ -9,7 +9,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { RESERVED_NAMES } from "../../../src/config/mcp-servers";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
-import { Apps } from "../../../src/tools/mcp/apps";
+import { McpServers } from "../../../src/tools/mcp/servers";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { gated } from "./toolbox";
@@ -22,9 +22,9 @@ const offering = (...tools: string[]) => node(path.join(__dirname, "mcp-server.m
 
 describe("MCP servers", () => {
   const inherited = process.env;
-  let apps: Apps, project: Project, notices: string[];
+  let apps: McpServers, project: Project, notices: string[];
   beforeEach(() => {
-    [apps, project, notices] = [new Apps(), new Project(), []];
+    [apps, project, notices] = [new McpServers(), new Project(), []];
     process.env = { ...inherited, KB_TOKEN: "dummy-token", ANTHROPIC_API_KEY: "dummy-key" };
   });
   afterEach(async () => {
@@ -131,7 +131,7 @@ describe("MCP servers", () => {
   });
 
   it("goes on without a server that hangs, and ends it", async () => {
-    apps = new Apps(100);
+    apps = new McpServers(100);
     const hang = "fs.writeFileSync(process.argv[1], 'pid ' + process.pid); setInterval(() => {}, 1000)";
     assert.deepEqual((await open({ mute: node("-e", hang, project.path("pid")) })).names, []);
     assert.match(notices.join(), /mute.*not answered yet/);

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { plural } from "../../../policy/text";
+import { plural } from "../../../base/text";
 import type { Status } from "../protocol";
 import { command } from "./host";
 import { Icon, IconButton } from "./icons";

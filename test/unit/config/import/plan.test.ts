@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { permissions } from "../../../../src/app/permissions";
+import { permissions } from "../../../../src/engine/permissions";
 import { applyImport, importReport, importSources, planImport } from "../../../../src/config/import";
 import { configured, shell, type Places } from "../configured";
 
@@ -13,7 +13,7 @@ const RULES = JSON.stringify(
 
 function importing(places: Places, label = CLAUDE) {
   const setup = configured(places);
-  const { workspace } = setup.policy;
+  const { location: workspace } = setup.policy;
   const sources = () => importSources(workspace).filter(({ scope }) => scope !== "managed");
   const plan = () =>
     planImport(
@@ -50,7 +50,7 @@ describe("importing a file", () => {
     await applyImport(policy, plan());
     assert.deepEqual([project.has(".vscode"), project.has(".assent"), plan().count], [false, false, 0]);
     assert.deepEqual([decide(shell("mine")), decide(shell("zap private-host"))], ["allow", "deny"]);
-    const listed = () => permissions({ policy, storeFolder: project.home.path("store") });
+    const listed = () => permissions({ config: policy, storeFolder: project.home.path("store") });
     await listed()
       .find(({ list }) => list === "allow")!
       .revoke();

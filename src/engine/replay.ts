@@ -1,0 +1,80 @@
+import { setImmediate } from "node:timers/promises";
+import { createChecker, type Checker } from "../check/checker";
+import { checkerOptions } from "../config/checker-options";
+import type { ConfigEntry } from "../config/entries";
+import { DecisionLog, type LogEntry } from "../log";
+import type { Analysis } from "../policy/decide";
+import type { Mode } from "../policy/modes";
+import { parseRule } from "../policy/rule";
+import type { Decision } from "../policy/verdict";
+import type { Project } from "./project";
+
+export { changeOf, replaySummary } from "./replay-wording";
+
+/** Calls between two turns of the event loop, which the editor shares with other extensions. */
+const SLICE = 2000;
+
+export interface RuleChange {
+  readonly add?: { readonly list: "allow" | "ask" | "deny"; readonly rule: string; readonly root?: string };
+  /** Of the policy's entries. With `add`, this is an edit. */
+  readonly remove?: ConfigEntry;
+}
+
+export interface Replay {
+  readonly total: number;
+  /** Calls that the log holds too little of to decide again. */
+  readonly skipped: number;
+  /** Lines of the log that could not be read. */
+  readonly damaged: number;
+  /** Newest first. */
+  readonly changed: readonly { readonly entry: LogEntry; readonly before: Decision; readonly after: Decision }[];
+}
+
+/**
+ * Decides each logged call twice, in the mode that it had: by today's rules, and by those rules with the change. It
+ * looks at no file that a call named. Throws where the rule, or the configuration, cannot be read.
+ */
+export async function replay(
+  { config: policy, storeFolder }: Pick<Project, "policy" | "storeFolder">,
+  { add, remove }: RuleChange,
+): Promise<Replay> {
+  if (add) parseRule(add.rule);
+  policy.refresh();
+  if (policy.error) throw new Error(policy.error);
+  const checkersOf = (entries: readonly ConfigEntry[]): ((mode: Mode) => Checker) => {
+    const made: Partial<Record<Mode, Checker>> = {};
+    return (mode) => (made[mode] ??= createChecker({ ...checkerOptions(policy, mode, entries), changedScripts: [] }));
+  };
+  const kept = policy.entries.filter(
+    ({ setting, value, source }) => setting !== remove?.setting || value !== remove.value || source !== remove.source,
+  );
+  if (add) {
+    const { list, rule, root } = add;
+    kept.push({ setting: list, value: rule, parsed: rule, root, source: "the new rule", origin: "user" });
+  }
+  const [today, tried] = [checkersOf(policy.entries), checkersOf(kept)];
+  const changed: Replay["changed"][number][] = [];
+  let [total, skipped, damaged] = [0, 0, 0];
+  for (const entry of new DecisionLog(storeFolder).newestFirst({}, () => damaged++)) {
+    if (++total % SLICE === 0) await setImmediate();
+    const decisions = decideBy([today, tried], entry);
+    if (!decisions) skipped++;
+    else if (decisions[0] !== decisions[1]) changed.push({ entry, before: decisions[0]!, after: decisions[1]! });
+  }
+  return { total, skipped, damaged, changed };
+}
+
+function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {
+  const { tool, subject, line = subject, effects, mode, partial } = entry;
+  // A call that could not be judged is denied whatever the rules say.
+  if (partial || entry.reasons[0]?.action === "cannot be judged") return undefined;
+  try {
+    const folder = effects.find((effect) => effect.kind === "run")?.folder;
+    // A tool may act as a command too.
+    const isCommand = tool === "execute_command" || folder !== undefined;
+    const analysis: Analysis = isCommand ? { tool, effects, line, command: subject, folder } : { tool, effects };
+    return checkers.map((checkerIn) => checkerIn(mode).decide(analysis).decision);
+  } catch {
+    return undefined;
+  }
+}

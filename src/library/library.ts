@@ -1,0 +1,184 @@
+import { createChecker } from "../check/checker";
+import { checkerOptions } from "../config/checker-options";
+import type { LiveConfig } from "../config/live-config";
+import type { ApprovalRequest, Approver } from "../gate/approver";
+import type { ActionTool } from "../gate/tool";
+import type { ToolCall } from "../policy/effects";
+import type { Risk } from "../policy/risk";
+import type { Verdict } from "../policy/verdict";
+import type { Project } from "../engine/project";
+import type * as Api from "./api";
+import { approverOf, beforeUser } from "./approvers";
+import type { Policy } from "./config";
+import { DirectCalls } from "./direct-calls";
+import { CANNOT_LOOSEN, OwnOptions } from "./own-options";
+import { ownTool } from "./own-tool";
+import { pausing } from "./pausing";
+import { follow, ownPlace, usersPlace, type Editor, type Place } from "./place";
+import { runAgent } from "./run-agent";
+
+type GivenApprover = Approver | Api.ApprovalCallback | undefined;
+
+/** With `editor`, for another extension. Throws where an option or the configuration is wrong. */
+export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): Api.Assent {
+  const { roots, home, store, configFile, ...config } = options;
+  if (editor && [roots, home, store, configFile].some((given) => given !== undefined))
+    throw new Error(`${CANNOT_LOOSEN}, so it cannot set roots, home, store or configFile.`);
+  const own = new OwnOptions(config, editor !== undefined);
+  return new Library(editor ? usersPlace(editor.assent, own) : ownPlace(options, own), own, editor);
+}
+
+class Library implements Api.Assent {
+  private readonly closing = new AbortController();
+  private readonly engine: Project;
+  private readonly policy: LiveConfig;
+  private readonly calls: DirectCalls;
+  private readonly tools = new WeakMap<object, ActionTool>();
+  private readonly runs = new Set<Promise<unknown>>();
+  private approver: Approver | undefined;
+
+  constructor(
+    private readonly place: Place,
+    private readonly own: OwnOptions,
+    private readonly editor?: Editor,
+  ) {
+    this.engine = place.engine();
+    this.policy = this.engine.config;
+    if (this.policy.error) throw new Error(this.policy.error);
+    this.calls = new DirectCalls(this.engine);
+    if (!editor) return;
+    const { signal } = this.closing;
+    signal.addEventListener("abort", follow(this.policy, editor.assent.config));
+    editor.lifetime.throwIfAborted();
+    editor.lifetime.addEventListener(
+      "abort",
+      () => {
+        this.closing.abort(editor.lifetime.reason);
+        void this.close();
+      },
+      { signal },
+    );
+  }
+
+  get warnings(): string[] {
+    this.policy.refresh();
+    const { warnings, unreviewed } = this.policy;
+    return [
+      ...warnings,
+      ...unreviewed.map(({ source, setting, value }) => `${source}: ${setting} ${value} counts once it is accepted.`),
+    ];
+  }
+
+  tool<Args extends object, Result>(definition: Api.ToolDefinition<Args, Result>): Api.GatedTool<Args, Result> {
+    const tool = ownTool(definition as Api.ToolDefinition<never, unknown>);
+    const call = async (args: Args, options: Api.CallOptions | undefined, given?: Approver): Promise<Result> => {
+      const signal = this.signalFor(options);
+      const allowed = await this.calls.clear(
+        tool,
+        args ?? {},
+        this.approverFor(() => given, [tool]),
+        signal,
+      );
+      return definition.run(allowed as Args, { signal });
+    };
+    const gated = Object.assign((args: Args, options?: Api.CallOptions) => call(args, options), {
+      start: (args: Args, options?: Api.CallOptions) => pausing((pause) => call(args, options, approverOf(pause))),
+    });
+    this.tools.set(gated, tool);
+    return gated;
+  }
+
+  agent({ tools: given = [], approver: first, model }: Api.AgentOptions = {}): Api.Agent {
+    if (this.editor && model !== undefined) throw new Error(`${CANNOT_LOOSEN}, so it cannot choose a model.`);
+    const tools = given.map((gated) => {
+      const tool = this.tools.get(gated);
+      if (!tool) throw new TypeError("An agent takes only tools that this instance's tool() made.");
+      return tool;
+    });
+    if (new Set(tools.map(({ name }) => name.toLowerCase())).size < tools.length)
+      throw new TypeError("Two of the agent's tools have the same name.");
+    let own = optionalApprover(first);
+    const run = async (
+      task: string,
+      options: Api.CallOptions | undefined,
+      pause?: Approver,
+    ): Promise<Api.AgentResult> => {
+      const signal = this.signalFor(options);
+      const engine = this.place.engine({ approver: this.approverFor(() => pause ?? own, tools), tools, model });
+      const running = runAgent(engine, task, signal).finally(follow(engine.config, this.policy));
+      this.runs.add(running);
+      return running.finally(() => this.runs.delete(running));
+    };
+    return {
+      setApprover: (approver) => void (own = optionalApprover(approver)),
+      run: (task, options) => run(task, options),
+      start: (task, options) => pausing((pause) => run(task, options, approverOf(pause))),
+    };
+  }
+
+  check(call: ToolCall): Verdict {
+    return this.calls.check(call);
+  }
+
+  setApprover(approver: GivenApprover): void {
+    this.approver = optionalApprover(approver);
+  }
+
+  addApprovalRequirement(tool: string, risk?: Risk): void {
+    this.own.require(tool, risk);
+    this.policy.refresh();
+  }
+
+  removeApprovalRequirement(tool: string): void {
+    this.own.waive(tool);
+    this.policy.refresh();
+  }
+
+  addPolicy(policy: Policy): void {
+    this.own.addPolicy(policy);
+    this.policy.refresh();
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort(new Error("This instance of Assent was closed."));
+    await Promise.allSettled([...this.runs, this.engine.dispose()]);
+  }
+
+  private signalFor({ signal }: Api.CallOptions = {}): AbortSignal {
+    const either = AbortSignal.any([this.closing.signal, ...(signal ? [signal] : [])]);
+    either.throwIfAborted();
+    return either;
+  }
+
+  /** Looks for the approver at each request, so that a new one also answers for what is under way. */
+  private approverFor(nearest: () => Approver | undefined, tools: ActionTool[]): Approver {
+    const current = (): Approver => {
+      const given = nearest() ?? this.approver;
+      if (!given || !this.editor) return given ?? this.place.approver;
+      return beforeUser(given, this.place.approver, (request) => this.isGuestsOwn(request, tools));
+    };
+    return {
+      get isAbsent() {
+        return current().isAbsent;
+      },
+      ask: (request, settled) => current().ask(request, settled),
+      drafts: (request) => current().drafts?.(request) ?? new Map(),
+      concluded: (callIds, used) => current().concluded?.(callIds, used),
+      warn: (message) => (current().warn ? current() : this.place.approver).warn?.(message),
+    };
+  }
+
+  /** Whether it is an extension's own tool, of which the user's configuration has nothing to say. */
+  private isGuestsOwn({ kind, call }: ApprovalRequest, tools: readonly ActionTool[]): boolean {
+    const { config: policy } = this.editor!.assent;
+    policy.refresh();
+    if (kind !== "call" || policy.error || !tools.some(({ name }) => name === call.tool)) return false;
+    const { decision, reasons } = createChecker(checkerOptions(policy)).check(call);
+    if (decision === "allow") return true;
+    return !policy.get("approveAllTools") && reasons.every(({ routine, effect }) => routine && effect.kind === "tool");
+  }
+}
+
+function optionalApprover(given: GivenApprover): Approver | undefined {
+  return given === undefined ? undefined : approverOf(given);
+}

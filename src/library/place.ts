@@ -1,0 +1,87 @@
+import { homedir } from "node:os";
+import path from "node:path";
+import { utf8Documents } from "../workspace/utf8-documents";
+import type { LiveConfig } from "../config/live-config";
+import type { Approver } from "../gate/approver";
+import type { Tool } from "../gate/tool";
+import { storeHome } from "../store/locations";
+import { findRipgrep } from "../tools/search/find-ripgrep";
+import { Project, type Host } from "../engine/project";
+import { modelFromVariables } from "../engine/model-from-variables";
+import type { AssentOptions } from "./api";
+import { NOBODY } from "./approvers";
+import { PROGRAM, type OwnOptions } from "./own-options";
+
+/** The extension's engine, for as long as the window's folders stay the same. */
+export interface Editor {
+  readonly assent: Project;
+  readonly lifetime: AbortSignal;
+}
+
+interface Run {
+  readonly approver: Approver;
+  readonly tools: readonly Tool[];
+  readonly model?: string;
+}
+
+/** Where the library works: in a program of its own, or in the user's editor. */
+export interface Place {
+  /** Who answers where the program named nobody. */
+  readonly approver: Approver;
+  /** A new engine, with the program's options over the user's. */
+  engine(run?: Run): Project;
+}
+
+export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
+  const { roots: given = [process.cwd()], configFile } = options;
+  if (!Array.isArray(given) || given.length === 0) throw new TypeError("roots is a list of one folder or more.");
+  const roots = given.map((root: string) => path.resolve(root));
+  const home = path.resolve(options.home ?? homedir());
+  const store = path.resolve(options.store ?? (options.home ? path.join(home, ".assent") : storeHome()));
+  const settings = {
+    layers: () => [],
+    overrides: () => own.layers,
+    configFile: configFile && path.resolve(configFile),
+  };
+  return {
+    approver: NOBODY,
+    engine({ approver, tools, model } = { approver: NOBODY, tools: [] }) {
+      const host: Host = {
+        roots,
+        settings,
+        approver,
+        documents: utf8Documents,
+        ripgrep: findRipgrep(),
+        tools: () => tools,
+        model: (name) => modelFromVariables(engine.config, PROGRAM, name ?? model),
+      };
+      const engine: Project = new Project(host, { home, store, environment: process.env });
+      return engine;
+    },
+  };
+}
+
+export function usersPlace({ host, config: policy }: Project, own: OwnOptions): Place {
+  const settings = { ...host.settings, overrides: () => [...(host.settings.overrides?.() ?? []), ...own.layers] };
+  return {
+    approver: host.approver,
+    engine: ({ approver, tools } = { approver: host.approver, tools: [] }) =>
+      new Project({ ...host, settings, approver, tools: () => tools }, policy.location),
+  };
+}
+
+/** Gives two policies the leader's mode, and has each hear of the other's changes. Returns what ends that. */
+export function follow(policy: LiveConfig, leader: LiveConfig): () => void {
+  const down = (): void => {
+    policy.refresh();
+    policy.emit("change");
+  };
+  const up = (): void => leader.refresh();
+  policy.leader = leader;
+  leader.on("change", down);
+  policy.on("change", up);
+  return () => {
+    leader.off("change", down);
+    policy.off("change", up);
+  };
+}

@@ -1,0 +1,74 @@
+import type { ConfigEntry } from "../../config/entries";
+import { serverOf } from "../../config/mcp-servers";
+import type { Tool } from "../../gate/tool";
+import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
+import { untilAborted } from "../../base/until-aborted";
+import { App } from "./app";
+
+export interface AppOptions {
+  readonly roots: readonly string[];
+  readonly signal: AbortSignal;
+  onNotice(text: string): void;
+}
+
+/** The configured MCP servers. Their connections last from run to run. */
+export class McpServers {
+  /** By all that decides what is started. */
+  private apps = new Map<string, App>();
+  private closing: Promise<unknown> = Promise.resolve();
+
+  /** `patienceMs` is how long a run waits for a server before it goes on without. */
+  constructor(private readonly patienceMs = 15_000) {}
+
+  /** Never rejects: a server that fails is a notice, and Stop gives no tools. */
+  async tools(entries: readonly ConfigEntry[], options: AppOptions): Promise<Tool[]> {
+    const { signal } = options;
+    if (signal.aborted) return [];
+    const notice = (text: string): void => (signal.aborted ? undefined : options.onNotice(text));
+    this.keepOnly(this.configured(entries, options.roots, notice));
+    const lists = [...this.apps.values()].map((app) =>
+      app.tools(this.patienceMs, notice).catch((error: unknown) => {
+        notice(`The tools of the MCP server ${app.server.name} are left out: ${oneLine(messageOf(error), 3000)}`);
+        return [];
+      }),
+    );
+    return (await untilAborted(Promise.all(lists), signal).catch(() => [])).flat();
+  }
+
+  async close(): Promise<void> {
+    this.keepOnly(new Map());
+    await this.closing;
+  }
+
+  private configured(
+    entries: readonly ConfigEntry[],
+    roots: readonly string[],
+    notice: (text: string) => void,
+  ): Map<string, App> {
+    const apps = new Map<string, App>();
+    const owners = new Map<string, ConfigEntry>();
+    for (const entry of entries.filter(({ setting }) => setting === "mcpServers")) {
+      const server = serverOf(entry.value);
+      // The user's entries come first, so a workspace cannot take over a name, and the grants that go with it.
+      const owner = owners.get(server.name);
+      if (owner) {
+        if (owner.value === entry.value) continue;
+        notice(`The MCP server ${server.name} in ${entry.source} is ignored: ${owner.source} has one of that name.`);
+        continue;
+      }
+      owners.set(server.name, entry);
+      // In a workspace, `npx` or `python -m` would prefer that workspace's code to the user's own server.
+      const place = { root: entry.root ?? roots[0], startsInRoot: entry.origin === "workspace" };
+      const key = JSON.stringify([entry.value, place]);
+      apps.set(key, this.apps.get(key) ?? new App(server, place));
+    }
+    return apps;
+  }
+
+  private keepOnly(kept: Map<string, App>): void {
+    const closed = [...this.apps].filter(([key]) => !kept.has(key)).map(([, app]) => app.close());
+    this.closing = Promise.allSettled([this.closing, ...closed]);
+    this.apps = kept;
+  }
+}

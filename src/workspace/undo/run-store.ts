@@ -1,0 +1,113 @@
+import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import path from "node:path";
+import { writing } from "../../store/write-failures";
+import { hashOf, stampOf } from "../file-state";
+import { Blobs, type Kept } from "./blobs";
+
+export const VERSION = 1;
+
+export interface Change {
+  readonly id: string;
+  readonly call: string;
+  readonly path: string;
+  readonly before: Kept;
+  readonly after: Kept;
+  readonly movedFrom?: string;
+  /** Set where this is an undo: the changes that it took back. */
+  readonly reverts?: readonly string[];
+  /** Set for a command. A file that it did not name may as well have been changed by someone else while it ran. */
+  readonly named?: boolean;
+  /** Git ignores the file. */
+  readonly ignored?: boolean;
+  /** A change to the same file that happened later, though it was recorded earlier. */
+  readonly precedes?: string;
+}
+
+/** What a command may have changed besides, worded for the user. */
+export interface Gap {
+  readonly call: string;
+  readonly text: string;
+  /** Nothing is known to be lost. */
+  readonly isNote?: boolean;
+}
+
+/** One line of the journal. A later line with the same id takes its place. */
+export interface JournalEntry {
+  readonly id: string;
+  readonly changes: readonly Change[];
+  readonly gaps?: readonly Gap[];
+  /** When it was written, in milliseconds since 1970. */
+  readonly at?: number;
+}
+
+export function runsFolder(folder: string): string {
+  return path.join(folder, "undo");
+}
+
+/** The JSON of one line, or nothing if the line is torn. Throws for a format that is not ours. */
+export function parseLine<Data>(line: string, file: string): Data | undefined {
+  let data: Data & { version?: unknown };
+  try {
+    data = JSON.parse(line) as typeof data;
+  } catch {
+    return undefined;
+  }
+  if (typeof data?.version !== "number") throw damaged(file);
+  if (data.version !== VERSION) throw new Error(`${file} has format ${data.version}; update Assent.`);
+  return data;
+}
+
+function damaged(file: string): Error {
+  return new Error(`${file} cannot be read: a line is not what Assent wrote.`);
+}
+
+function isChange(change: Partial<Change> | null): boolean {
+  return [change?.path, change?.before?.kind, change?.after?.kind].every((text) => typeof text === "string");
+}
+
+/** One run's folder: an append-only log, and each version of a file under its hash. */
+export class RunStore {
+  readonly path: string;
+  readonly blobs: Blobs;
+  private readonly log: string;
+  private read: { readonly stamp: string; readonly entries: readonly JournalEntry[] } | undefined;
+
+  constructor(
+    readonly folder: string,
+    readonly run: string,
+  ) {
+    this.path = path.join(runsFolder(folder), /^[\w-]{1,80}$/.test(run) ? run : hashOf(run));
+    this.blobs = new Blobs(this.path);
+    this.log = path.join(this.path, "journal.jsonl");
+  }
+
+  entries(): readonly JournalEntry[] {
+    const stats = statSync(this.log, { throwIfNoEntry: false });
+    if (!stats) return [];
+    if (this.read?.stamp === stampOf(stats)) return this.read.entries;
+    const lines = readFileSync(this.log, "utf8").split("\n");
+    const entries = new Map<string, JournalEntry>();
+    for (const entry of lines.filter(Boolean).map((line) => parseLine<JournalEntry>(line, this.log) ?? this.damage())) {
+      if (!Array.isArray(entry.changes) || !entry.changes.every(isChange)) throw damaged(this.log);
+      entries.delete(entry.id);
+      entries.set(entry.id, entry);
+    }
+    this.read = { stamp: stampOf(stats), entries: [...entries.values()] };
+    return this.read.entries;
+  }
+
+  append(entry: JournalEntry): void {
+    // The first line break ends a line that a killed process left torn.
+    const line = `\n${JSON.stringify({ version: VERSION, at: Date.now(), ...entry })}\n`;
+    writing(this.log, () => {
+      mkdirSync(this.path, { recursive: true, mode: 0o700 });
+      appendFileSync(this.log, line, { mode: 0o600 });
+    });
+  }
+
+  /** Stands in for the lines that cannot be read. */
+  private damage(): JournalEntry {
+    const text = `Part of ${this.log} is damaged, so some of the run's changes may be missing.`;
+    return { id: "damage", changes: [], gaps: [{ call: "", text }] };
+  }
+}

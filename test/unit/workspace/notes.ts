@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { Journal, type JournalOptions } from "../../../src/workspace/journal";
+import { Stage } from "../../../src/workspace/stage";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import type { Files } from "../../support/folder";
+import { Project } from "../project";
+
+type Call = (stage: Stage) => Promise<void>;
+
+/** A project with a journal. Calls are numbered from 1, across turns. */
+export function desk(files: Files = {}, documents = utf8Documents) {
+  const project = new Project(files);
+  const folder = project.home.path("store");
+  const reopen = (options: Partial<JournalOptions> = {}) =>
+    new Journal({ folder, run: "run", roots: [project.root], documents, ...options });
+  const journal = reopen();
+  let calls = 0;
+  async function propose(...changes: Call[]) {
+    const stage = new Stage(documents);
+    for (const change of changes) await stage.attempt(`${++calls}`, () => change(stage));
+    const apply = (drafts: Record<string, string | null> = {}, hidden = false) => {
+      const byPath = Object.entries(drafts).map(([name, draft]) => [project.path(name), draft] as const);
+      return stage.apply({ drafts: new Map(byPath), isHidden: () => hidden }, journal);
+    };
+    return { stage, changes: stage.changes, apply };
+  }
+  const at = (name: string) => project.path(name);
+  const make = {
+    write:
+      (name: string, text: string): Call =>
+      (stage) =>
+        stage.write(at(name), text),
+    edit:
+      (name: string, find: string, replaceWith: string): Call =>
+      (stage) =>
+        stage.edit(at(name), { find, replaceWith, all: false }),
+    delete:
+      (name: string): Call =>
+      (stage) =>
+        stage.delete(at(name)),
+    move:
+      (from: string, to: string): Call =>
+      (stage) =>
+        stage.move(at(from), at(to)),
+    copy:
+      (from: string, to: string): Call =>
+      (stage) =>
+        stage.copy(at(from), at(to)),
+  };
+  const turn = async (...changes: Call[]) => (await propose(...changes)).apply();
+  return { project, folder, journal, reopen, propose, turn, make };
+}
+
+type Proposal = Awaited<ReturnType<ReturnType<typeof desk>["propose"]>>;
+
+/** A project with one file of interest, notes.txt. */
+export function notes(content?: string | Uint8Array, documents = utf8Documents) {
+  const { project, journal, propose, make } = desk(content === undefined ? {} : { "notes.txt": content }, documents);
+  const path = project.path("notes.txt");
+  return {
+    project,
+    journal,
+    path,
+    bytes: () => readFileSync(path),
+    text: () => project.read("notes.txt"),
+    change: (text: string) => project.write({ "notes.txt": text }),
+    write: (text: string) => propose(make.write("notes.txt", text)),
+    edit: (find: string, replaceWith: string) => propose(make.edit("notes.txt", find, replaceWith)),
+    delete: (name = "notes.txt") => propose(make.delete(name)),
+    move: (to: string, from = "notes.txt") => propose(make.move(from, to)),
+    copy: (to: string) => propose(make.copy("notes.txt", to)),
+  };
+}
+
+/** Applies a proposal of one call, with a draft of notes.txt, and returns what the model is told. */
+export async function approve(proposing: Proposal | Promise<Proposal>, draft?: string) {
+  const [result] = (await (await proposing).apply(draft === undefined ? {} : { "notes.txt": draft })).values();
+  return result!.text;
+}
