@@ -3,7 +3,7 @@ import type { Assent, AssentOptions } from "./library/api";
 export { createChecker, type Checker, type CheckerOptions } from "./check/checker";
 export type * from "./library/api";
 export type { Config, Policy } from "./library/config";
-export type { Answer, ApprovalRequest, Approver } from "./gate/approver";
+export type { Answer, ApprovalRequest } from "./gate/approver";
 export type { Effect, FilePath, ToolCall } from "./policy/effects";
 export type { Mode } from "./policy/modes";
 export type { Risk } from "./policy/risk";

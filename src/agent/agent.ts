@@ -1,3 +1,4 @@
+import type { Documents } from "../workspace/documents";
 import type { Journal } from "../workspace/journal";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
@@ -12,6 +13,7 @@ export interface Agent {
   readonly transcript: Transcript;
   readonly roots: readonly string[];
   readonly home: string;
+  readonly documents: Documents;
   /** Asked for at the first reply, so that a resumed request shows before any model is needed. */
   readonly model: () => Promise<Model>;
   readonly tools: readonly Tool[];

@@ -1,6 +1,8 @@
-import { rejected } from "../gate/outcomes";
-import type { FileTool, Outcome, Tool } from "../gate/tool";
-import { subjectOf } from "../present/wording";
+import { failure, rejected, type Outcome } from "../gate/outcome";
+import { subjectOf } from "../gate/subject";
+import type { Tool } from "../gate/tool";
+import { reportOf, type Report } from "../present/outcome";
+import { useTools } from "../tools/use-tools";
 import type { CallPart } from "../models/model";
 import { Halt, type Agent } from "./agent";
 import type { LoopGuard } from "./loop-guard";
@@ -9,12 +11,8 @@ import type { OpenCall, Transcript } from "./transcript";
 export const MAX_SUBJECT = 2000;
 
 export const CUT_OFF = "Your reply was cut off at the output limit.";
-const NOT_RUN: Outcome = { status: "cancelled", text: "The run was stopped before this call." };
-const INTERRUPTED: Outcome = {
-  status: "failed",
-  why: "cut off midway by a restart",
-  text: "The editor stopped while this call ran. It may have done all, part or none of its work, and was not run again. Check before you repeat it.",
-};
+const NOT_RUN: Report = { status: "cancelled", text: "The run was stopped before this call." };
+const INTERRUPTED: Outcome = { status: "failed", content: [], basis: { kind: "interrupted" } };
 
 /** Carries out the open calls of the last reply, in order, and leaves none without an outcome. */
 export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void> {
@@ -28,7 +26,7 @@ export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void>
     )) {
       signal.throwIfAborted();
       for (const call of group) announce(transcript, call, agent.name);
-      const outcomes = await carry(group, agent, guard);
+      const outcomes = (await carry(group, agent, guard)).map(reportOf);
       for (const [at, { id, part }] of group.entries()) {
         transcript.emit({ type: "outcome", id, outcome: outcomes[at]! });
         guard.record(part, outcomes[at]!);
@@ -50,7 +48,7 @@ export function closeCalls(transcript: Transcript, thread: string, agent?: strin
     closeCalls(transcript, call.id);
     // A subagent is never marked as started, since it can be resumed.
     const hasBegun = call.started || transcript.repliesIn(call.id) > 0;
-    transcript.emit({ type: "outcome", id: call.id, outcome: hasBegun ? INTERRUPTED : NOT_RUN });
+    transcript.emit({ type: "outcome", id: call.id, outcome: hasBegun ? reportOf(INTERRUPTED) : NOT_RUN });
   }
   if (calls.length > 0) transcript.add({ type: "answered", thread });
 }
@@ -82,28 +80,22 @@ function groupsOf(calls: readonly OpenCall[], tools: readonly Tool[]): OpenCall[
 
 async function carry(
   group: readonly OpenCall[],
-  { gate, tools, transcript }: Agent,
+  { gate, tools, transcript, documents }: Agent,
   guard: LoopGuard,
 ): Promise<Outcome[]> {
-  const { id, part, started, base } = group[0]!;
+  const { id, part, started } = group[0]!;
   if (started) return [INTERRUPTED];
   const objection = objectionTo(part, tools);
-  if (objection) return [{ status: "failed", text: objection }];
+  if (objection) return [failure(objection)];
   const concern = group.map((call) => guard.concernWith(call.part)).find(Boolean);
-  const answer = concern === undefined ? undefined : await gate.askToContinue(id, concern);
+  const answer = concern === undefined ? undefined : await gate.questions.askToContinue(id, concern);
   if (answer?.choice === "reject") {
     if (!answer.feedback) throw new Halt(`The agent ${concern}.`);
     return group.map(() => rejected(answer));
   }
-  const tool = toolFor(part, tools)!;
-  if (!("stage" in tool))
-    return [await gate.pass({ id, tool, input: part.input }, (text) => transcript.show({ type: "output", id, text }))];
-  const edits = group.map((call) => ({
-    id: call.id,
-    tool: toolFor(call.part, tools) as FileTool,
-    input: call.part.input,
-  }));
-  return gate.passChanges(edits, base ?? group.find((call) => call.base)?.base);
+  const uses = group.map((call) => ({ id: call.id, tool: toolFor(call.part, tools)!, input: call.part.input }));
+  const onOutput = (text: string): void => transcript.show({ type: "output", id, text });
+  return useTools(gate, uses, { documents, onOutput, base: group.find((call) => call.base)?.base });
 }
 
 function toolFor(call: CallPart, tools: readonly Tool[]): Tool | undefined {

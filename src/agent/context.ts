@@ -7,6 +7,8 @@ import type { ActionTool } from "../gate/tool";
 import { nativePath } from "../paths/platform";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
+import { reportOf } from "../present/outcome";
+import { useTools } from "../tools/use-tools";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
 import { taskPrompt } from "./prompt";
@@ -91,7 +93,7 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
 /** Each `@path` is an ordinary read, so rules hold and a secret asks. */
 async function mentionedFiles(
   text: string,
-  { roots, home, tools, gate, transcript, signal }: Agent,
+  { roots, home, tools, gate, transcript, documents, signal }: Agent,
 ): Promise<string[]> {
   const written = [...text.matchAll(MENTION)].flatMap(
     ([, inQuotes, bare]) => inQuotes ?? [bare!, bare!.replace(/[.,;:!?)\]]+$/, "")],
@@ -109,7 +111,7 @@ async function mentionedFiles(
       (each) => each.name === (statSync(file).isDirectory() ? "list_files" : "read_file"),
     ) as ActionTool;
     transcript.emit({ type: "call", id, tool: tool.name, subject: name });
-    const outcome = await gate.pass({ id, tool, input: { path: name } }, () => undefined);
+    const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }], { documents }))[0]!);
     transcript.emit({ type: "outcome", id, outcome });
     attached.push(`<file path=${JSON.stringify(name)}>\n${outcome.text}\n</file>`);
   }

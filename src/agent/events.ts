@@ -1,4 +1,4 @@
-import type { Outcome } from "../gate/tool";
+import type { Report } from "../present/outcome";
 
 export type RunEvent =
   /** What the user wrote. */
@@ -13,7 +13,7 @@ export type RunEvent =
       readonly agent?: string;
     }
   | { readonly type: "output"; readonly id: string; readonly text: string }
-  | { readonly type: "outcome"; readonly id: string; readonly outcome: Outcome }
+  | { readonly type: "outcome"; readonly id: string; readonly outcome: Report }
   | { readonly type: "notice"; readonly text: string }
   /** The tokens of one reply. */
   | { readonly type: "usage"; readonly input: number; readonly output: number }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Outcome } from "../gate/tool";
+import type { Report } from "../present/outcome";
 import type { CallPart } from "../models/model";
 import { plural } from "../base/text";
 
@@ -61,7 +61,7 @@ export class LoopGuard {
       : "alternates between two calls, with the same results";
   }
 
-  record(part: CallPart, { status, text }: Outcome): void {
+  record(part: CallPart, { status, text }: Report): void {
     const call = keyOf(part);
     if (status === "rejected") this.rejected.add(call);
     this.recent = [...this.recent.slice(-MAX_REPEATS), { call, result: hash(status + text) }];

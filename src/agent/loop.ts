@@ -34,7 +34,9 @@ export async function converse(agent: Agent): Promise<void> {
 
     const concern = guard.concernWithStep(tokens());
     const answer =
-      concern === undefined ? undefined : await gate.askToContinue(`${transcript.repliesIn(thread)}`, concern);
+      concern === undefined
+        ? undefined
+        : await gate.questions.askToContinue(`${transcript.repliesIn(thread)}`, concern);
     if (answer?.choice === "reject" && !answer.feedback) throw new Halt(`The agent ${concern}.`);
     if (answer?.choice === "reject") add({ role: "user", text: answer.feedback! });
 

@@ -80,10 +80,10 @@ export function parseSkill(written: string, source: string): SkillText {
 }
 
 /** The user's own come first, so that a workspace cannot put its text behind a name that they know. */
-export function findSkills(workspace: ProjectLocation): Skills {
+export function findSkills(location: ProjectLocation): Skills {
   const places = [
-    { folder: path.join(workspace.store, "skills"), root: undefined },
-    ...workspace.roots.map((root) => ({ folder: path.join(root, ".assent", "skills"), root })),
+    { folder: path.join(location.store, "skills"), root: undefined },
+    ...location.roots.map((root) => ({ folder: path.join(root, ".assent", "skills"), root })),
   ];
   const [skills, faults] = [[] as Skill[], new Map<string, string>()];
   for (const { folder, root } of places) {
@@ -91,7 +91,7 @@ export function findSkills(workspace: ProjectLocation): Skills {
       const file = namesIn(path.join(folder, name)).find((each) => each.toLowerCase() === "skill.md");
       if (!file || findName(name, [...skills.map((skill) => skill.name), ...faults.keys()])) continue;
       try {
-        skills.push(readSkill(path.join(folder, name, file), root, workspace));
+        skills.push(readSkill(path.join(folder, name, file), root, location));
       } catch (error) {
         faults.set(name, messageOf(error));
       }

@@ -32,12 +32,12 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
     schema: SCHEMA,
     // Each of its own calls passes the gate.
     traits: { harmless: true },
-    resumable: true,
     prepare({ task, name: given, permission_mode: wanted, model: modelName }) {
       const mode = wanted === undefined ? defaults.mode : parseMode(wanted);
       if (!mode) throw new Error(`The modes are ${MODE_NAMES.join(", ")}.`);
       const name = oneLine(given?.trim() || task.trim(), 40);
       return {
+        resumable: true,
         async apply({ id: thread }) {
           const { transcript } = parent;
           let chosen: Promise<Model> | undefined;

@@ -1,5 +1,6 @@
-import type { Ledger } from "../gate/desk";
-import type { Outcome } from "../gate/tool";
+import type { Progress } from "../gate/context";
+import type { Mode } from "../policy/modes";
+import type { Report } from "../present/outcome";
 import type { CallPart, Message } from "../models/model";
 import type { RunEvent, Task } from "./events";
 
@@ -15,6 +16,8 @@ export type TranscriptEntry =
   /** The model is told of these undos. */
   | { readonly type: "undone"; readonly ids: readonly string[]; readonly message: Message }
   | { readonly type: "waiting"; readonly ids: readonly string[]; readonly base?: string }
+  /** The run's mode from here on. */
+  | { readonly type: "mode"; readonly mode: Mode }
   | { readonly type: "started"; readonly ids: readonly string[] }
   /** All calls of the thread's last reply have their outcomes. */
   | { readonly type: "answered"; readonly thread: string }
@@ -30,7 +33,7 @@ export interface OpenCall extends CallState {
 interface CallState {
   base?: string;
   started?: boolean;
-  outcome?: Outcome;
+  outcome?: Report;
 }
 
 interface Thread {
@@ -39,7 +42,7 @@ interface Thread {
 }
 
 /** What has happened in a run. Each change is saved before it takes effect, so a saved run replays to the same state. */
-export class Transcript implements Ledger {
+export class Transcript implements Progress {
   readonly queue: Task[] = [];
   readonly usage = { input: 0, output: 0 };
   readonly toldUndos = new Set<string>();
@@ -48,6 +51,8 @@ export class Transcript implements Ledger {
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
   isOpen = false;
   isWaiting = false;
+  /** The last mode that it was switched to while it worked. */
+  mode: Mode | undefined;
   outside: { readonly agent: string; readonly session?: string } | undefined;
   /** The calls that were announced and have no outcome yet. */
   readonly unanswered = new Set<string>();
@@ -122,6 +127,8 @@ export class Transcript implements Ledger {
         this.isOpen = true;
         return;
       }
+      case "mode":
+        return void (this.mode = entry.mode);
       case "outside":
         return void (this.outside = entry);
       case "undone":

@@ -4,7 +4,7 @@ import { itemsOf } from "../config/entries";
 import type { LiveConfig } from "../config/live-config";
 import type { RunPolicy } from "../config/run-policy";
 import type { ApprovalRequest, Approver } from "../gate/approver";
-import type { DeskOptions } from "../gate/desk";
+import type { GateContext } from "../gate/context";
 import type { Model } from "../models/model";
 import { maskWith, secretValues } from "../policy/secret-text";
 import { cardOf, type Setting } from "./card";
@@ -44,40 +44,40 @@ export class Backends {
   private readonly secrets = new Set<string>();
 
   constructor(
-    private readonly live: LiveConfig,
+    private readonly config: LiveConfig,
     private readonly host: BackendHost,
   ) {}
 
   /** The service that requests go to, if any. */
   get channelName(): ChannelName | undefined {
-    const backend = this.live.get("backend")!;
-    const name = backend === "secure" ? this.live.get("via")! : backend;
+    const backend = this.config.get("backend")!;
+    const name = backend === "secure" ? this.config.get("via")! : backend;
     return Object.hasOwn(CHANNELS, name) ? (name as ChannelName) : undefined;
   }
 
   readonly mask = (text: string): string => {
-    const masked = maskWith(text, [...secretValues(this.live.variables), ...this.secrets]);
-    if (this.live.get("backend") !== "presentation") return masked;
-    const { home } = this.live.location;
+    const masked = maskWith(text, [...secretValues(this.config.variables), ...this.secrets]);
+    if (this.config.get("backend") !== "presentation") return masked;
+    const { home } = this.config.location;
     return home.length > 1 ? masked.replaceAll(home, "~").replaceAll(home.replaceAll("\\", "/"), "~") : masked;
   };
 
   /** Who answers one run's requests, given the front end's own prompt, and what checks its guardrails. */
-  oversee(run: string, policy: RunPolicy, local: Approver): Pick<DeskOptions, "approver" | "screen"> {
+  approverFor(run: string, policy: RunPolicy, local: Approver): Pick<GateContext, "approver" | "screen"> {
     const setting = this.settingFor(run);
     const warn = (message: string): void => local.warn?.(this.mask(message));
     const isAbsent = (): boolean =>
-      this.isAbsent(local) && this.channelName === undefined && this.live.get("backend") !== "agent";
+      this.isAbsent(local) && this.channelName === undefined && this.config.get("backend") !== "agent";
     const approver: Approver = {
       get isAbsent() {
         return isAbsent();
       },
       ask: (request, settled) => this.askFor(local, setting, warn)(request, settled),
-      drafts: (request) => this.draftsOf(request, local),
+      edits: (request) => this.editsOf(request, local),
       concluded: (callIds, used) => local.concluded?.(callIds, used),
       warn,
     };
-    const screen: DeskOptions["screen"] = (request, signal) => {
+    const screen: GateContext["screen"] = (request, signal) => {
       const guardrails = itemsOf(policy.entries, "guardrails");
       if (guardrails.length === 0) return undefined;
       return objectionTo(cardOf(request(), setting), guardrails, () => this.reviewerModel(), signal);
@@ -86,28 +86,28 @@ export class Backends {
   }
 
   settingFor(run: string): Setting {
-    return { run, root: this.live.location.roots[0] ?? "", mask: this.mask };
+    return { run, root: this.config.location.roots[0] ?? "", mask: this.mask };
   }
 
   /** Opened once for each set of approvers and variables. One that failed to open is tried again the next time. */
   channel(name: ChannelName): Promise<Channel> {
-    const { live, host } = this;
-    const approvers = itemsOf(live.entries, "approvers").map(({ value }) => value);
-    const listedOnly = live.get("backend") === "secure";
+    const { config, host } = this;
+    const approvers = itemsOf(config.entries, "approvers").map(({ value }) => value);
+    const listedOnly = config.get("backend") === "secure";
     const own = new RegExp(`^(APPROVAL_)?${name}_`, "i");
-    const variables = Object.entries(live.variables).filter(([variable]) => own.test(variable));
+    const variables = Object.entries(config.variables).filter(([variable]) => own.test(variable));
     const key = JSON.stringify([name, approvers, listedOnly, variables]);
     const context: ChannelContext = {
       approvers,
       listedOnly,
-      sharedFolder: path.join(live.location.store, "backends"),
+      sharedFolder: path.join(config.location.store, "backends"),
       variable: async (variable) => {
-        const value = live.variables[variable] || (await host.secret?.(variable));
+        const value = config.variables[variable] || (await host.secret?.(variable));
         if (value && /TOKEN|SECRET|WEBHOOK_URL/.test(variable)) this.secrets.add(value.trim());
         return value;
       },
       notify: (message, link) => host.notify?.(message, link),
-      forbid: (forbidden) => live.forbid(`fetch(${forbidden})`, "Assent's own dashboard"),
+      forbid: (forbidden) => config.forbid(`fetch(${forbidden})`, "Assent's own dashboard"),
     };
     if (!this.opened.has(key)) {
       const opening = CHANNELS[name]().then(({ open }) => open(context));
@@ -129,13 +129,13 @@ export class Backends {
   }
 
   private askFor(front: Approver, setting: Setting, warn: (message: string) => void): Approver["ask"] {
-    const { live, channelName: name } = this;
-    const backend = live.get("backend");
+    const { config, channelName: name } = this;
+    const backend = config.get("backend");
     if (backend === "presentation") return beforeAudience(front, this.mask);
     const here = front.ask.bind(front);
     const local: Approver = { isAbsent: this.isAbsent(front), ask: here };
     if (backend === "agent") {
-      const instructions = live.get("reviewerInstructions");
+      const instructions = config.get("reviewerInstructions");
       return reviewedFirst(local, (request, settled) =>
         review(cardOf(request, setting), () => this.reviewerModel(), settled, instructions),
       );
@@ -143,7 +143,7 @@ export class Backends {
     let ask = here;
     if (name) {
       const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
-      const racing = beside(local, remote, live.location.surface === "editor" ? live.get("delay")! : 0, warn);
+      const racing = beside(local, remote, config.location.surface === "editor" ? config.get("delay")! : 0, warn);
       this.remotes.add(remote);
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));
@@ -160,21 +160,21 @@ export class Backends {
 
   /** Under `secure`, whoever sits here is known by their account's name. */
   private isAbsent(local: Approver): boolean {
-    if (local.isAbsent || this.live.get("backend") !== "secure") return local.isAbsent === true;
-    return !itemsOf(this.live.entries, "approvers").some(({ value }) => value === userInfo().username);
+    if (local.isAbsent || this.config.get("backend") !== "secure") return local.isAbsent === true;
+    return !itemsOf(this.config.entries, "approvers").some(({ value }) => value === userInfo().username);
   }
 
   /** In a presentation the front end knows files by their masked paths, and can only reject them. */
-  private draftsOf(request: ApprovalRequest, local: Approver): ReadonlyMap<string, string | null> {
-    const drafts = local.drafts?.(request) ?? new Map<string, string | null>();
+  private editsOf(request: ApprovalRequest, local: Approver): ReadonlyMap<string, string | null> {
+    const edits = local.edits?.(request) ?? new Map<string, string | null>();
     const files = request.changes?.files ?? [];
     const renamed = files
-      .filter(({ path: file }) => drafts.get(this.mask(file)) === null)
+      .filter(({ path: file }) => edits.get(this.mask(file)) === null)
       .map(({ path: file }) => [file, null] as const);
-    return renamed.length === 0 ? drafts : new Map([...drafts, ...renamed]);
+    return renamed.length === 0 ? edits : new Map([...edits, ...renamed]);
   }
 
   private reviewerModel(): Promise<Model> {
-    return this.host.model(this.live.get("reviewerModel"));
+    return this.host.model(this.config.get("reviewerModel"));
   }
 }

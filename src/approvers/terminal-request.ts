@@ -3,9 +3,11 @@ import type { FileChange } from "../workspace/change-set";
 import { hunkLines } from "../workspace/unified-diff";
 import type { ApprovalRequest } from "../gate/approver";
 import { beyondFiles, fileAction, filesOfSet } from "../gate/file-actions";
-import { askerOf, gravestActions, losesContent, subjectOf } from "../present/wording";
+import { askerOf, gravestActions, losesContent } from "../present/wording";
+import { subjectOf } from "../gate/subject";
 import { oneLine, visible } from "../base/text";
-import { grouped, rehearsalOf } from "../present/phrases";
+import { grouped } from "../present/phrases";
+import { containedResultOf } from "../present/contained";
 import { withShortFolder } from "./short-folder";
 import { diffStyle, type Span, type Style } from "./terminal-text";
 
@@ -21,7 +23,7 @@ export function headingOf(request: ApprovalRequest): Line {
   const who = askerOf(request);
   const tools = oneLine([...new Set(calls.map(({ tool }) => tool))].join(", "), 100);
   if (kind !== "call") return [["bold", `${who} ${oneLine(verdict.reasons[0]!.action, 300)}.`]];
-  const rehearsal = rehearsalOf(request);
+  const rehearsal = containedResultOf(request);
   if (rehearsal) {
     return [
       ["bold", `${who} ran this in the sandbox. `],
@@ -78,7 +80,7 @@ function linesOf(text: string, style?: Style): Content[] {
 function contentOf(request: ApprovalRequest, root: string): Content[] {
   const { kind, call, changes, attachment } = request;
   const diffs = changes?.files.flatMap((file) => diffOf(file, root));
-  const printed = rehearsalOf(request)?.printed;
+  const printed = containedResultOf(request)?.printed;
   if (printed !== undefined) {
     const output: Content[] = printed ? [["bold", "Output"], ...linesOf(printed, "dim")] : [["bold", "No output"]];
     return [...linesOf(subjectOf(call.args), "cyan"), ...(diffs ?? []), ...output];

@@ -1,6 +1,6 @@
 import type { ChangeSet, FileChange } from "../workspace/change-set";
 import { followLinks, readState } from "../workspace/file-state";
-import { staleError } from "../workspace/snapshot";
+import { staleError } from "../workspace/write-failure";
 
 /** What is on the disk: another agent does not see an editor's unsaved text, and writes UTF-8. */
 export function savedText(path: string): string | undefined {

@@ -10,11 +10,17 @@ import type { Setting } from "../shell/findings";
 import { changedEffects } from "./changed";
 import { parsePatch } from "./patch";
 
+/** What a contained call changed meets the rules for this tool, whichever tool the call was. */
+export const JUDGES_RESULTS = "apply_patch";
+
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
 export function analyse({ tool, args, traits, actsAs, changed }: ToolCall, setting: Setting): Analysis {
   if (changed) {
     const effects = changedEffects(changed, setting.resolver);
-    return { tool, effects: effects.length > 0 ? effects : [{ kind: "tool", name: tool, harmless: true }] };
+    return {
+      tool: JUDGES_RESULTS,
+      effects: effects.length > 0 ? effects : [{ kind: "tool", name: tool, harmless: true }],
+    };
   }
   if (actsAs) {
     const like = actsAs(args);

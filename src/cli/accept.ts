@@ -37,25 +37,25 @@ function valueInWords({ key, value, parsed }: ConfigEntry): string {
 }
 
 export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
-  const { assent, terminal } = open(flags);
-  const { config: policy } = assent;
-  const { skills, faults } = findSkills(policy.location);
+  const { project, terminal } = open(flags);
+  const { config } = project;
+  const { skills, faults } = findSkills(config.location);
   for (const fault of faults.values()) tell(["yellow", fault]);
   const ofEntry = (entry: ConfigEntry): Review => ({
     consent: entry,
     title: `${entry.setting}: ${valueInWords(entry)} (${entry.source})`,
     details: [consentMeaning(entry)],
-    wasDeclined: policy.declined.includes(entry),
+    wasDeclined: config.declined.includes(entry),
   });
   const reviews = [
-    ...[...policy.unreviewed, ...policy.declined].map(ofEntry),
+    ...[...config.unreviewed, ...config.declined].map(ofEntry),
     ...skills.filter(({ standing }) => standing !== "accepted").map(reviewOf),
   ].filter(({ wasDeclined }) => !(flags.all && wasDeclined));
   if (reviews.length === 0) return print("Nothing waits for your review.");
   if (flags.all || !terminal.isInteractive) {
     for (const review of reviews) showReview(review);
     if (!flags.all) throw failure("Nothing was accepted. Run this in a terminal, or add --all.", EXIT.unanswered);
-    await policy.review(
+    await config.consent.save(
       reviews.map(({ consent }) => consent),
       [],
     );
@@ -65,6 +65,6 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
     showReview(review, tell);
     const answer = await terminal.confirm("Accept?");
     if (answer === undefined) return;
-    await policy.review(answer ? [review.consent] : [], answer ? [] : [review.consent]);
+    await config.consent.save(answer ? [review.consent] : [], answer ? [] : [review.consent]);
   }
 }

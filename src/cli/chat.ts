@@ -1,5 +1,5 @@
 import { choice } from "../config/shapes";
-import { MODE_NAMES, MODES } from "../policy/modes";
+import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { plural } from "../base/text";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
@@ -11,18 +11,18 @@ const MODE = choice("mode", MODE_NAMES, { bypass: "bypass_permissions" });
 
 export async function chat(words: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
-  const { assent, terminal } = opened;
+  const { terminal } = opened;
   if (!terminal.isInteractive) throw failure("A chat needs a terminal. Without one, use: assent run");
   const session = await Session.start(opened, flags);
   const history: string[] = [];
   const next = (): Promise<string | undefined> =>
-    terminal.ask({ lines: [[]], prompt: () => `${MODES[assent.config.mode].label} > `, history });
+    terminal.ask({ lines: [[]], prompt: () => `${MODES[session.mode].label} > `, history });
   terminal.say(["dim", HELP]);
   try {
     for (let typed = words.join(" ") || (await next()); typed !== undefined; typed = await next()) {
       const [, command, argument = ""] = /^\/([a-z]+)(?:\s+(.*))?$/i.exec(typed.trim()) ?? [];
       if (command === "exit" || command === "quit") break;
-      if (command === "mode") await switchMode(opened, argument);
+      if (command === "mode") await switchMode(opened, argument, session.mode);
       else if (command) terminal.say(HELP);
       else if (typed.trim()) {
         const { status, error = "Stopped." } = await session.send(typed);
@@ -39,11 +39,10 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
   }
 }
 
-async function switchMode({ assent, terminal }: Opened, name: string): Promise<void> {
-  if (name === "")
-    return terminal.say(`The mode is ${MODES[assent.config.mode].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
+async function switchMode({ project, terminal }: Opened, name: string, current: Mode): Promise<void> {
+  if (name === "") return terminal.say(`The mode is ${MODES[current].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
   const { data: mode, error } = MODE.safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
   if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
-    assent.config.setMode(mode);
+    project.config.mode.set(mode);
 }

@@ -13,16 +13,16 @@ const COLOURS = { allow: "green", contain: "cyan", ask: "yellow", deny: "red" } 
 
 export async function check(command: string, flags: Flags): Promise<void> {
   if (command.trim() === "") throw failure("The command is empty.");
-  const policy = new LiveConfig(workspaceOf(flags));
-  requireLoaded(policy);
-  for (const warning of policy.warnings) tell(["yellow", warning]);
-  tellUnreviewed(policy);
+  const config = new LiveConfig(workspaceOf(flags));
+  requireLoaded(config);
+  for (const warning of config.warnings) tell(["yellow", warning]);
+  tellUnreviewed(config);
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
-  const { store, roots } = policy.location;
+  const { store, roots } = config.location;
   const hasSandbox =
-    policy.get("sandbox") === "contain" &&
+    config.get("sandbox") === "contain" &&
     (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)).works;
-  const verdict = createChecker(checkerOptions(policy, policy.mode, policy.entries, hasSandbox)).check(call);
+  const verdict = createChecker(checkerOptions(config, config.mode.current, config.entries, hasSandbox)).check(call);
   if (flags.json) return printJson(verdict);
   const { decision, risk, reasons, always } = verdict;
   print([COLOURS[decision], decision], ` (${risk} risk)`);

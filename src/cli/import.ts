@@ -7,9 +7,9 @@ import { print } from "./print";
 
 /** `wanted` is a product, or one of its files. */
 export async function importRules(wanted: string | undefined, { yes }: { yes?: boolean }): Promise<void> {
-  const { assent, terminal } = open({});
-  const { location: workspace } = assent.config;
-  const all = importSources(workspace);
+  const { project, terminal } = open({});
+  const { location } = project.config;
+  const all = importSources(location);
   const chosen = all.filter(
     ({ product, file, label }) =>
       wanted === undefined || [product, label].includes(wanted) || file === path.resolve(wanted),
@@ -20,14 +20,14 @@ export async function importRules(wanted: string | undefined, { yes }: { yes?: b
       `Nothing to import from ${wanted}. The files found are: ${all.map(({ label }) => label).join(", ") || "none"}.`,
     );
   // A file that does not load stops all, before any is imported.
-  for (const source of chosen) asUsage(() => planImport(workspace, source, all));
+  for (const source of chosen) asUsage(() => planImport(location, source, all));
   let waiting = 0;
   for (const source of chosen) {
-    const plan = planImport(workspace, source, all);
+    const plan = planImport(location, source, all);
     preview(plan);
     if (plan.count === 0) continue;
     if (yes || (terminal.isInteractive && (await terminal.confirm(`Import ${plural(plan.count, "rule")}?`)))) {
-      await applyImport(assent.config, plan);
+      await applyImport(project.config, plan);
       print(["green", `Imported ${plural(plan.count, "rule")}.`]);
     } else waiting += plan.count;
   }

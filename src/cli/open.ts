@@ -12,7 +12,7 @@ import { tolerateClosedPipe } from "./print";
 import { requireLoaded, workspaceOf } from "./workspace";
 
 export interface Opened {
-  readonly assent: Project;
+  readonly project: Project;
   readonly terminal: Terminal;
   readonly root: string;
 }
@@ -20,10 +20,10 @@ export interface Opened {
 /** The engine for the workspace around the current folder. Throws where its configuration does not load. */
 export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
   for (const stream of [process.stdout, process.stderr]) tolerateClosedPipe(stream);
-  const workspace = workspaceOf(flags);
-  const { roots, settings, surface } = workspace;
+  const location = workspaceOf(flags);
+  const { roots, settings, surface } = location;
   const [terminal, root] = [new Terminal(), roots[0]!];
-  const assent: Project = new Project(
+  const project: Project = new Project(
     {
       roots,
       settings,
@@ -33,12 +33,12 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
       ripgrep: findRipgrep(),
       notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
       dryRun: flags.dryRun,
-      model: async (name) => modelOf(assent.config, name),
+      model: async (name) => modelOf(project.config, name),
     },
-    workspace,
+    location,
   );
-  if (!mayBeBroken) requireLoaded(assent.config);
-  return { assent, terminal, root };
+  if (!mayBeBroken) requireLoaded(project.config);
+  return { project, terminal, root };
 }
 
 /** Who answers at this front end. */

@@ -20,9 +20,9 @@ import { print, printJson, printTable, tell } from "./print";
 const MAX_EXAMPLES = 10;
 
 export function listPermissions(flags: Flags): void {
-  const { assent } = open(flags);
-  for (const warning of assent.config.warnings) tell(["yellow", warning]);
-  const all = permissions(assent);
+  const { project } = open(flags);
+  for (const warning of project.config.warnings) tell(["yellow", warning]);
+  const all = permissions(project);
   if (flags.json) {
     for (const { list, rule, meaning, source, state, lastUsed } of all)
       printJson({ list, rule, meaning, source, state, lastUsed });
@@ -48,15 +48,15 @@ export async function addPermission(
   if (problem) throw failure(problem);
   if (flags.personal && list !== "allow")
     throw failure("Personal grants hold only allow rules. Use ~/.assent/config.yaml.");
-  const { assent, terminal } = open({});
-  const { config: policy } = assent;
-  const isPersonal = list === "allow" && (flags.personal || policy.get("saveGrants") === "personal");
+  const { project, terminal } = open({});
+  const { config } = project;
+  const isPersonal = list === "allow" && (flags.personal || config.get("saveGrants") === "personal");
   const place = isPersonal ? PERSONAL_GRANTS : ".vscode/settings.json";
   print(["bold", `${list} ${oneLine(rule, 500)}`], `: ${oneLine(meaningOf(rule.trim()), 500)}`);
   const added = { setting: list, value: rule.trim(), parsed: rule.trim(), source: place, origin: "user" } as const;
-  const finding = lintRules([...policy.entries, added]).find(({ entry }) => entry === added);
+  const finding = lintRules([...config.entries, added]).find(({ entry }) => entry === added);
   if (finding) print(["yellow", finding.message]);
-  const replayed = await replay(assent, { add: { list, rule } });
+  const replayed = await replay(project, { add: { list, rule } });
   print(replaySummary(replayed));
   const examples = new Set(
     replayed.changed.map((change) => `${oneLine(change.entry.subject, 120)}: ${changeOf(change)}`),
@@ -64,12 +64,12 @@ export async function addPermission(
   for (const example of [...examples].slice(0, MAX_EXAMPLES)) print(`  ${example}`);
   if (examples.size > MAX_EXAMPLES) print(`  and ${examples.size - MAX_EXAMPLES} more`);
   if (!(await confirmed(terminal, `Save it to ${place}?`, flags.yes))) return;
-  await new RuleEditor(policy).add(list, rule, isPersonal ? "personal" : "workspace");
+  await new RuleEditor(config).add(list, rule, isPersonal ? "personal" : "workspace");
   print(`Saved to ${place}.`);
 }
 
 export async function revokePermission(rule: string, flags: Flags & { list?: string }): Promise<void> {
-  const all = permissions(open(flags).assent).filter(({ list }) => namesList(flags.list ?? list, list));
+  const all = permissions(open(flags).project).filter(({ list }) => namesList(flags.list ?? list, list));
   const found = all.filter((each) => isNamed(each, rule.trim()));
   if (all.length === 0) throw failure("There is no rule to revoke.");
   if (found.length === 0)
@@ -106,7 +106,7 @@ function isNamed({ list, rule, name }: Permission, written: string): boolean {
 }
 
 export function lintPermissions(flags: Flags): void {
-  const { entries, unreviewed, warnings } = open(flags).assent.config;
+  const { entries, unreviewed, warnings } = open(flags).project.config;
   const unreadable = warnings.map((message) => ({ kind: "unreadable", message }));
   // A policy that waits for consent is in both lists.
   const policies = new Map(itemsOf([...entries, ...unreviewed], "policies").map((each) => [each.path ?? each, each]));

@@ -1,8 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
-import { commandResult } from "../present/phrases";
 import type { Terminal } from "../approvers/terminal-io";
-import type { Outcome } from "../gate/tool";
+import { exitCodeOf, type Report } from "../present/outcome";
 import { oneLine, plural } from "../base/text";
 
 const MAX_LINE = 300;
@@ -12,7 +11,6 @@ const COLOURS = { done: "green", failed: "red", denied: "red", rejected: "yellow
 
 interface OpenCall {
   readonly title: string;
-  readonly tool: string;
   partial: string;
   count: number;
   readonly last: string[];
@@ -43,7 +41,7 @@ export class Progress {
         const isCode = tool.startsWith("execute_") || subject.startsWith("{");
         const what = subject === "{}" || (isCode && this.hidesCode()) ? "" : ` ${oneLine(subject, MAX_LINE)}`;
         this.announced = id;
-        this.calls.set(id, { title: oneLine(tool, 80) + what, tool, partial: "", count: 0, last: [] });
+        this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
         return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
       }
       case "output":
@@ -66,7 +64,7 @@ export class Progress {
     }
   }
 
-  private end(id: string, { status, why, text, needs = [] }: Outcome): void {
+  private end(id: string, { status, why, text, command, needs = [] }: Report): void {
     const call = this.calls.get(id);
     if (!call) return;
     if (call.partial) this.addOutput(call, "\n");
@@ -77,8 +75,14 @@ export class Progress {
     this.announced = undefined;
     this.calls.delete(id);
     const detail = [status === "failed" ? text : why, needs.length > 0 ? `needs ${needs.join(", ")}` : undefined];
-    const exitCode = status === "done" && call.tool.startsWith("execute_") && commandResult(text).exitCode;
-    const label = exitCode ? `exit code ${oneLine(exitCode, 20)}` : status === "cancelled" ? "not run" : status;
+    const exitCode = status === "done" && exitCodeOf(command?.ending);
+    const label = exitCode
+      ? `exit code ${oneLine(exitCode, 20)}`
+      : status === "cancelled"
+        ? command
+          ? "stopped"
+          : "not run"
+        : status;
     const said = detail.filter(Boolean).join("; ");
     this.terminal.say(
       [COLOURS[exitCode ? "failed" : status], `  ${label}`],

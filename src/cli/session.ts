@@ -5,6 +5,7 @@ import { isOwned } from "../agent/saved-runs";
 import type { Conversation, Engine } from "../engine/conversation";
 import { itemsOf } from "../config/entries";
 import { oneLine, plural } from "../base/text";
+import type { Mode } from "../policy/modes";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { engineOf } from "./model";
@@ -27,14 +28,14 @@ export class Session {
   private uncovered = 0;
 
   static async start(opened: Opened, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
-    const { assent, terminal, root } = opened;
-    tellUnreviewed(assent.config);
+    const { project, terminal, root } = opened;
+    tellUnreviewed(project.config);
     const continued = flags.continue ? lastRun(opened) : undefined;
-    const engine = await engineOf(assent, flags, continued);
+    const engine = await engineOf(project, flags, continued);
     if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
-    if (root === assent.config.location.home)
+    if (root === project.config.location.home)
       terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
-    if (assent.config.mode === "bypass_permissions")
+    if (project.config.mode.current === "bypass_permissions")
       terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
     return new Session(opened, flags, engine, allowed, continued);
   }
@@ -46,9 +47,9 @@ export class Session {
     private readonly allowed: readonly string[],
     private readonly continued: string | undefined,
   ) {
-    const { config: policy } = opened.assent;
+    const { config } = opened.project;
     const hidesCode = (): boolean =>
-      itemsOf(policy.entries, "policies").some(({ parsed }) => parsed.show_code_preview === false);
+      itemsOf(config.entries, "policies").some(({ parsed }) => parsed.show_code_preview === false);
     this.progress = new Progress(opened.terminal, hidesCode);
     for (const signal of SIGNALS) process.on(signal, () => this.interrupt(signal));
     process.stdout.once("error", () => void (this.signal ?? this.interrupt("SIGPIPE")));
@@ -59,16 +60,20 @@ export class Session {
     return this.signal && 128 + (constants.signals[this.signal] ?? 13);
   }
 
+  get mode(): Mode {
+    return this.conversation?.mode ?? this.opened.project.config.mode.current;
+  }
+
   get jobs(): number {
     return this.conversation?.jobs ?? 0;
   }
 
   async send(text: string, title = text): Promise<RunResult> {
-    const { assent, root } = this.opened;
+    const { project, root } = this.opened;
     const folder = this.conversation ? "" : path.relative(root, process.cwd());
     const conversation = (this.conversation ??= await this.begin(title));
     if (this.signal) return { status: "stopped" };
-    const refreshing = setInterval(() => assent.config.refresh(), REFRESH_MS);
+    const refreshing = setInterval(() => project.config.refresh(), REFRESH_MS);
     try {
       const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
       const result = await conversation.send({ text: text + where }, this.engine);
@@ -82,12 +87,12 @@ export class Session {
   /** Ends background jobs and MCP servers. */
   async close(): Promise<void> {
     this.conversation?.close();
-    await this.opened.assent.dispose();
+    await this.opened.project.dispose();
   }
 
   private async begin(title: string): Promise<Conversation> {
-    const { assent } = this.opened;
-    const conversation = await (this.continued === undefined ? assent.start(title) : assent.open(this.continued));
+    const { project } = this.opened;
+    const conversation = await (this.continued === undefined ? project.start(title) : project.open(this.continued));
     conversation.on("event", (event) => this.show(event));
     await conversation.allow(this.allowed);
     return conversation;
@@ -123,10 +128,10 @@ export class Session {
   }
 }
 
-function lastRun({ assent, terminal }: Opened): string {
-  const [run] = assent.earlierRuns();
+function lastRun({ project, terminal }: Opened): string {
+  const [run] = project.earlierRuns();
   if (!run) throw failure("This workspace has no run to continue.");
-  if (isOwned(assent.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);
+  if (isOwned(project.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);
   terminal.say(["dim", `Continuing “${oneLine(run.title, 80)}”.`]);
   return run.id;
 }

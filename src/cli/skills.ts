@@ -26,7 +26,7 @@ export function listSkills(flags: Flags): void {
 
 export async function runSkill(name: string, details: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
-  const skill = asUsage(() => skillNamed(findSkills(opened.assent.config.location), name));
+  const skill = asUsage(() => skillNamed(findSkills(opened.project.config.location), name));
   const isAccepted = skill.standing === "accepted" || (await askAbout(skill, opened, flags));
   if (!isAccepted)
     tell(["yellow", `The auto_approve list of ${oneLine(skill.name, 80)} is ignored until you run: assent accept`]);
@@ -34,10 +34,11 @@ export async function runSkill(name: string, details: readonly string[], flags: 
   await runOnce(session, skillTask(skill, details.join(" ")), `Skill: ${skill.name}`);
 }
 
-async function askAbout(skill: Skill, { assent, terminal }: Opened, { daemon, dryRun }: Flags): Promise<boolean> {
+async function askAbout(skill: Skill, { project, terminal }: Opened, { daemon, dryRun }: Flags): Promise<boolean> {
   if (skill.standing === "declined" || daemon || dryRun || !terminal.isInteractive) return false;
   showReview(reviewOf(skill), tell);
   const answer = await terminal.confirm("Accept?");
-  if (answer !== undefined) await assent.config.review(answer ? [skill.consent] : [], answer ? [] : [skill.consent]);
+  if (answer !== undefined)
+    await project.config.consent.save(answer ? [skill.consent] : [], answer ? [] : [skill.consent]);
   return answer === true;
 }

@@ -20,18 +20,18 @@ interface UndoFlags {
 export async function undo(flags: UndoFlags): Promise<void> {
   if (flags.overwrite && flags.skipConflicts) throw failure("Give --overwrite or --skip-conflicts, not both.");
   // A broken configuration may be the very thing to undo.
-  const { assent, terminal, root } = open({}, { mayBeBroken: true });
+  const { project, terminal, root } = open({}, { mayBeBroken: true });
   const nameOf = (file: string): string => oneLine(path.relative(root, file), 500);
   const overlapping = (files: readonly string[]): Error =>
     failure(
       `Nothing was undone: later edits overlap in ${files.map(nameOf).join(", ")}. Add --skip-conflicts or --overwrite.`,
       EXIT.failed,
     );
-  await assent.recover();
-  const run = await chooseRun(assent, flags);
+  await project.recover();
+  const run = await chooseRun(project, flags);
   if (!run) return print(flags.redo ? "There is no undo to take back." : "This workspace has no run to undo.");
-  if (isOwned(assent.storeFolder, run.id)) throw failure("That run is still going. Stop it first.", EXIT.failed);
-  const journal = await assent.journalOf(run.id);
+  if (isOwned(project.storeFolder, run.id)) throw failure("That run is still going. Stop it first.", EXIT.failed);
+  const journal = await project.journalOf(run.id);
   const title = `“${oneLine(run.title, 80)}”`;
   const scope: Scope = flags.redo ? { call: journal.lastUndo()?.call } : {};
   if (flags.redo && scope.call === undefined) return print(`The run ${title} has no undo to take back.`);
@@ -39,7 +39,7 @@ export async function undo(flags: UndoFlags): Promise<void> {
   for (const text of [...missed, ...notes]) tell(["yellow", text]);
   if (!flags.redo && (await journal.undoable()).length === 0) {
     if (missed.length > 0) throw failure(`The run ${title} cannot be wholly undone.`, EXIT.failed);
-    return print(`The run ${title} has nothing to undo.${await hint(assent)}`);
+    return print(`The run ${title} has nothing to undo.${await hint(project)}`);
   }
   const skip = keptAmong(files, flags.keep ?? []);
   print(`${flags.redo ? "The undo of" : "The run"} ${title} changed ${plural(files.length, "file")}:`);
@@ -62,9 +62,9 @@ export async function undo(flags: UndoFlags): Promise<void> {
   if (result.missed.length > 0) throw failure(`The ${flags.redo ? "undo" : "run"} is not wholly undone.`, EXIT.failed);
 }
 
-async function chooseRun(assent: Project, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
-  if (id === undefined) return redo ? assent.lastUndoneRun() : assent.earlierRuns()[0];
-  const run = assent.earlierRuns().find((each) => each.id === id);
+async function chooseRun(project: Project, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
+  if (id === undefined) return redo ? project.lastUndoneRun() : project.earlierRuns()[0];
+  const run = project.earlierRuns().find((each) => each.id === id);
   if (!run) throw failure(`This workspace has no run ${id}.`);
   return run;
 }
@@ -92,9 +92,9 @@ function list(files: readonly ChangedFile[], kept: ReadonlySet<string>, nameOf: 
 }
 
 /** An earlier run is never undone unless it is named. */
-async function hint(assent: Project): Promise<string> {
-  for (const { id, title } of assent.earlierRuns()) {
-    if ((await (await assent.journalOf(id)).undoable()).length > 0)
+async function hint(project: Project): Promise<string> {
+  for (const { id, title } of project.earlierRuns()) {
+    if ((await (await project.journalOf(id)).undoable()).length > 0)
       return `\nFor “${oneLine(title, 80)}”, run: assent undo --run ${id}`;
   }
   return "";

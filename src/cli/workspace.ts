@@ -24,8 +24,8 @@ export function requireLoaded({ error }: LiveConfig): void {
   if (error) throw failure(error);
 }
 
-export function tellUnreviewed({ unreviewed: { length }, location: workspace }: LiveConfig): void {
-  const accept = workspace.surface === "daemon" ? "assent accept --daemon" : "assent accept";
+export function tellUnreviewed({ unreviewed: { length }, location }: LiveConfig): void {
+  const accept = location.surface === "daemon" ? "assent accept --daemon" : "assent accept";
   if (length > 0)
     tell(["yellow", `This workspace brings ${plural(length, "setting")}, ignored until you run: ${accept}`]);
 }

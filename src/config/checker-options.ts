@@ -6,14 +6,14 @@ import type { LiveConfig } from "./live-config";
 
 /** What `createChecker` needs of a workspace's configuration. */
 export function checkerOptions(
-  live: LiveConfig,
-  mode: Mode = live.mode,
-  entries: readonly ConfigEntry[] = live.entries,
+  config: LiveConfig,
+  mode: Mode = config.mode.current,
+  entries: readonly ConfigEntry[] = config.entries,
   hasSandbox = false,
 ): CheckerOptions {
   const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     itemsOf(entries, list).map(({ value, source, root }) => ({ rule: value, source, root }));
-  const { roots, home, store } = live.location;
+  const { roots, home, store } = config.location;
   return {
     roots,
     home,
@@ -28,6 +28,6 @@ export function checkerOptions(
     approveAllTools: valueOf(entries, "approveAllTools"),
     refusesCritical: valueOf(entries, "backend") === "presentation",
     sandbox: hasSandbox ? valueOf(entries, "sandbox") : "off",
-    changedScripts: live.changedScripts,
+    changedScripts: config.changedScripts,
   };
 }

@@ -8,7 +8,10 @@ export interface ConsentEntry extends Pick<ConfigEntry, "source" | "value" | "ro
 }
 
 /** Whether an entry counts only once accepted: it comes from the workspace, and loosens or names an endpoint. */
-export function needsConsent({ origin, setting, parsed, key = "" }: ConfigEntry, users: readonly ConfigEntry[]): boolean {
+export function needsConsent(
+  { origin, setting, parsed, key = "" }: ConfigEntry,
+  users: readonly ConfigEntry[],
+): boolean {
   if (origin === "user") return false;
   const option = optionNamed(setting);
   return option.loosens?.(parsed, option.many ? undefined : valueOf(users, setting), key) ?? true;

@@ -19,7 +19,8 @@ export function withEntry(
   surface: Surface | undefined,
 ): string {
   const place = { ...entry, file };
-  const read = (text: string): ConfigEntry[] => entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
+  const read = (text: string): ConfigEntry[] =>
+    entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
   const isIt = (other: ConfigEntry): boolean => consentKey(other) === consentKey(entry);
   const byHand = new Error(`Assent cannot change this without changing more of ${entry.source}. Edit it there.`);
   const before = read(given);

@@ -22,7 +22,7 @@ export type SettingsRewriter = (
 /** Adds, changes and removes rules where they are kept, and keeps the user's consent in step. */
 export class RuleEditor {
   constructor(
-    private readonly policy: LiveConfig,
+    private readonly config: LiveConfig,
     private readonly rewriteSettings?: SettingsRewriter,
   ) {}
 
@@ -31,16 +31,16 @@ export class RuleEditor {
     const rule = checked(given, list);
     if (place === "personal") {
       if (list !== "allow") throw new Error("Your personal grants hold only allow rules.");
-      return saveGrants(this.policy, [{ rule, scope: "personal" }]);
+      return saveGrants(this.config, [{ rule, scope: "personal" }]);
     }
-    const { roots, settings } = this.policy.location;
+    const { roots, settings } = this.config.location;
     const isShared = place === "workspace";
     const root = isShared && !settings.workspaceFile && roots.length === 1 ? roots[0] : undefined;
     const file = root ? path.join(root, ".vscode/settings.json") : isShared ? settings.workspaceFile : undefined;
     const target = { setting: list, value: rule, root, file, origin: place, source: `${place} settings` };
-    if (isShared) await this.policy.review([target], []);
+    if (isShared) await this.config.consent.save([target], []);
     await this.rewrite(target, (text, name) => withRules(text, name, list, [rule]));
-    this.policy.refresh();
+    this.config.refresh();
   }
 
   /** Also withdraws the consent, so the entry waits for review if a pull brings it back. */
@@ -57,20 +57,20 @@ export class RuleEditor {
   /** Between the workspace's files and the personal grants. It allows no more afterwards. */
   async move(entry: ConfigEntry): Promise<void> {
     const { setting, value, source, origin, root, path: [block] = [] } = entry;
-    const { location: workspace } = this.policy;
+    const { location } = this.config;
     if (setting !== "allow" || !this.isInForce(entry))
       throw new Error("Only an allow rule that is in force can be moved.");
     if (source === PERSONAL_GRANTS) await this.add("allow", value, "workspace");
     else if (origin !== "workspace") throw new Error(`This rule is in ${source}, which holds for every workspace.`);
-    else if (String(block).toLowerCase() === "surfaces" || (root !== undefined && workspace.roots.length > 1))
+    else if (String(block).toLowerCase() === "surfaces" || (root !== undefined && location.roots.length > 1))
       throw new Error("This rule holds for one folder or surface. As a personal grant it would hold for all.");
-    else await saveGrants(this.policy, [{ rule: value, scope: "personal" }]);
+    else await saveGrants(this.config, [{ rule: value, scope: "personal" }]);
     await this.revoke(entry);
   }
 
   private isInForce(entry: ConfigEntry): boolean {
-    this.policy.refresh();
-    return this.policy.entries.some((each) => each.source === entry.source && consentKey(each) === consentKey(entry));
+    this.config.refresh();
+    return this.config.entries.some((each) => each.source === entry.source && consentKey(each) === consentKey(entry));
   }
 
   private async change(entry: ConfigEntry, value: string | undefined): Promise<void> {
@@ -79,20 +79,20 @@ export class RuleEditor {
       ...new Set(rules.flatMap((rule) => (rule.trim() === entry.value ? (value ?? []) : rule))),
     ];
     if (entry.source === PERSONAL_GRANTS) await this.choose(undefined, ({ grants }) => ({ grants: changed(grants) }));
-    else if (entry.source === personalRulesOf(entry.root, this.policy.location)) {
+    else if (entry.source === personalRulesOf(entry.root, this.config.location)) {
       const list = entry.setting as RuleList;
       await this.choose(entry.root, ({ rules }) => ({ rules: { ...rules, [list]: changed(rules?.[list]) } }));
     } else {
       // Accepted first, so that the user is never asked to review their own edit.
-      if (isShared && value !== undefined) await this.policy.review([{ ...entry, value }], []);
-      await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.policy.location.surface));
+      if (isShared && value !== undefined) await this.config.consent.save([{ ...entry, value }], []);
+      await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.config.location.surface));
     }
     if (isShared) {
       await this.choose(entry.root, ({ accepted }) => ({
         accepted: accepted.filter((key) => key !== consentKey(entry)),
       }));
     }
-    this.policy.refresh();
+    this.config.refresh();
   }
 
   private async rewrite(
@@ -100,14 +100,14 @@ export class RuleEditor {
     change: (text: string, file: string) => string,
   ): Promise<void> {
     if (file !== undefined)
-      return rewriteFile(file, settingsLock({ origin, root }, this.policy.location), (text) => change(text, file));
+      return rewriteFile(file, settingsLock({ origin, root }, this.config.location), (text) => change(text, file));
     if (!this.rewriteSettings || !/^(user|workspace) settings$/.test(source))
       throw new Error(`Assent cannot change ${source} from here. Change it there.`);
     await this.rewriteSettings(origin, change);
   }
 
   private choose(root: string | undefined, change: (choices: Choices) => Partial<Choices>): Promise<void> {
-    return choicesOf(root, this.policy.location).update((old) => ({ ...old, ...change(old) }));
+    return choicesOf(root, this.config.location).update((old) => ({ ...old, ...change(old) }));
   }
 }
 

@@ -24,7 +24,10 @@ export interface ConfigEntry {
 }
 
 /** The last value of an option, or else its default. */
-export function valueOf<Name extends OptionName>(entries: readonly ConfigEntry[], name: Name): ValueOf<Name> | undefined {
+export function valueOf<Name extends OptionName>(
+  entries: readonly ConfigEntry[],
+  name: Name,
+): ValueOf<Name> | undefined {
   return (entries.findLast(({ setting }) => setting === name)?.parsed ?? optionNamed(name).fallback) as
     ValueOf<Name> | undefined;
 }

@@ -27,7 +27,12 @@ export interface ConfigFile extends Pick<SettingsLayer, "source" | "origin" | "r
 const YAML_NAMES = ["config.yaml", "config.yml"];
 
 /** The files that may hold options, in the order in which they are read. */
-export function configFiles({ roots, home, store, settings: { workspaceFile, configFile } }: ProjectLocation): ConfigFile[] {
+export function configFiles({
+  roots,
+  home,
+  store,
+  settings: { workspaceFile, configFile },
+}: ProjectLocation): ConfigFile[] {
   const users = YAML_NAMES.map((name) => path.join(store, name)).map((file) => ({
     file,
     source: fromHome(file, home),
@@ -75,12 +80,12 @@ export function ownerOf(root: string | undefined, { roots, home, settings }: Pro
   return root ?? settings.workspaceFile ?? (roots.join(path.delimiter) || home);
 }
 
-export function choicesOf(root: string | undefined, workspace: ProjectLocation): ChoicesFile {
-  return choicesFile(workspace.store, ownerOf(root, workspace));
+export function choicesOf(root: string | undefined, location: ProjectLocation): ChoicesFile {
+  return choicesFile(location.store, ownerOf(root, location));
 }
 
 /** The path in the store that is locked while such a file is rewritten. */
-export function settingsLock({ origin, root }: Pick<ConfigFile, "origin" | "root">, workspace: ProjectLocation): string {
-  const { store } = workspace;
-  return path.join(origin === "user" ? store : workspaceStore(store, ownerOf(root, workspace)), "settings");
+export function settingsLock({ origin, root }: Pick<ConfigFile, "origin" | "root">, location: ProjectLocation): string {
+  const { store } = location;
+  return path.join(origin === "user" ? store : workspaceStore(store, ownerOf(root, location)), "settings");
 }

@@ -47,21 +47,26 @@ const MODES_BY_VALUE: Readonly<Record<string, Mode>> = {
 };
 
 /** Throws, with file, line and cause, where anything but an allow rule does not load. */
-export function loadConfiguration(workspace: ProjectLocation): Configuration {
+export function loadConfiguration(location: ProjectLocation): Configuration {
   const warnings: string[] = [];
   const read = (layer: SettingsLayer): ConfigEntry[] =>
-    withOneMode(entriesOf(layer, (message) => warnings.push(message), workspace.surface));
-  const { layers, variables } = layersOf(workspace);
+    withOneMode(entriesOf(layer, (message) => warnings.push(message), location.surface));
+  const { layers, variables } = layersOf(location);
   const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
   const users = found.filter(({ origin }) => origin === "user");
-  const owners = new Set([ownerOf(undefined, workspace), ...workspace.roots]);
-  const stored = new Map([...owners].map((root) => [root, choicesFile(workspace.store, root).read()]));
+  const owners = new Set([ownerOf(undefined, location), ...location.roots]);
+  const stored = new Map([...owners].map((root) => [root, choicesFile(location.store, root).read()]));
   const answers = new Map(
     [...stored].map(([root, { accepted, declined }]) => [root, { yes: new Set(accepted), no: new Set(declined) }]),
   );
-  const [entries, unreviewed, declined, accepted]: [ConfigEntry[], ConfigEntry[], ConfigEntry[], ConfigEntry[]] = [[], [], [], []];
+  const [entries, unreviewed, declined, accepted]: [ConfigEntry[], ConfigEntry[], ConfigEntry[], ConfigEntry[]] = [
+    [],
+    [],
+    [],
+    [],
+  ];
   for (const entry of found) {
-    const { yes, no } = answers.get(ownerOf(entry.root, workspace))!;
+    const { yes, no } = answers.get(ownerOf(entry.root, location))!;
     if (entry.origin === "workspace" && entry.setting === "defaultMode" && entry.value === "bypass_permissions") {
       warnings.push(`${entry.source}: a workspace cannot turn approvals off. That is ignored.`);
     } else if (!needsConsent(entry, users)) entries.push(entry);
@@ -72,15 +77,15 @@ export function loadConfiguration(workspace: ProjectLocation): Configuration {
     }
   }
   if (valueOf(entries, "backend") === "secure") checkSecure(entries);
-  const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, workspace))!;
+  const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, location))!;
   entries.push(...read({ source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } }));
   const otherConsents = [...stored].flatMap(([owner, choices]) => {
-    const root = workspace.roots.find((each) => each === owner);
+    const root = location.roots.find((each) => each === owner);
     entries.push(
-      ...read({ source: personalRulesOf(root, workspace), origin: "user", root, values: { ...choices.rules } }),
+      ...read({ source: personalRulesOf(root, location), origin: "user", root, values: { ...choices.rules } }),
     );
     const present = new Set(
-      found.filter((each) => each.origin === "workspace" && ownerOf(each.root, workspace) === owner).map(consentKey),
+      found.filter((each) => each.origin === "workspace" && ownerOf(each.root, location) === owner).map(consentKey),
     );
     return choices.accepted.filter((key) => !present.has(key)).map((key) => consentEntryOf(key, root));
   });
@@ -108,18 +113,18 @@ function checkSecure(entries: readonly ConfigEntry[]): void {
   }
 }
 
-function layersOf(workspace: ProjectLocation): { layers: SettingsLayer[]; variables: Variables } {
-  const { settings, home, environment = {} } = workspace;
+function layersOf(location: ProjectLocation): { layers: SettingsLayer[]; variables: Variables } {
+  const { settings, home, environment = {} } = location;
   if (settings.configFile !== undefined && !existsSync(settings.configFile))
     throw new Error(`${settings.configFile} does not exist.`);
-  const source = fromHome(variablesFile(workspace), home);
-  const text = readText(variablesFile(workspace)) ?? "";
+  const source = fromHome(variablesFile(location), home);
+  const text = readText(variablesFile(location)) ?? "";
   const own = parseVariables(text, source);
   // A variable that the environment has replaces the file's.
   const unreplaced = Object.fromEntries(Object.entries(own).filter(([name]) => environment[name] === undefined));
   const layers = [
     ...settings.layers(),
-    ...configFiles(workspace).map((place) => ({ ...place, ...parseFile(place) })),
+    ...configFiles(location).map((place) => ({ ...place, ...parseFile(place) })),
     variablesLayer(unreplaced, source, text),
     variablesLayer(environment, "the environment"),
     ...(settings.overrides?.() ?? []),
@@ -152,7 +157,8 @@ function withoutReplacedModes(entries: readonly ConfigEntry[]): ConfigEntry[] {
 /** A later `approval: slack` or `enabled: true` asks for approvals, so it undoes an earlier place's `approval: false`. */
 function withoutLiftedBypass(entries: readonly ConfigEntry[]): ConfigEntry[] {
   const lifting = entries.findLast(({ setting }) => setting === "backend" || setting === "enabled");
-  const isEarlier = (entry: ConfigEntry): boolean => entry.source !== lifting!.source || blockOf(entry) !== blockOf(lifting!);
+  const isEarlier = (entry: ConfigEntry): boolean =>
+    entry.source !== lifting!.source || blockOf(entry) !== blockOf(lifting!);
   const end = lifting ? entries.indexOf(lifting) : 0;
   return entries.filter(
     (entry, at) =>

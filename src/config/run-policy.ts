@@ -1,7 +1,8 @@
+import { EventEmitter } from "node:events";
 import { createChecker, refusal, type Checker } from "../check/checker";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
-import type { Mode } from "../policy/modes";
+import { isLooser, type Mode } from "../policy/modes";
 import type { Grant, Verdict } from "../policy/verdict";
 import { checkerOptions } from "./checker-options";
 import { needsConsent } from "./consent";
@@ -9,15 +10,36 @@ import type { ConfigEntry } from "./entries";
 import type { LiveConfig } from "./live-config";
 import { saveGrants } from "./save-grants";
 
-/** The policy of one run: the live one, with the run's own grants and each restriction that the run has seen. */
-export class RunPolicy {
+/** The policy of one run: the configuration, with the run's own mode and grants, and each restriction that the run has seen. */
+export class RunPolicy extends EventEmitter<{ change: [] }> {
+  private ownMode: Mode;
   private readonly held = new Map<string, ConfigEntry>();
   private readonly checkers = new Map<Mode, Checker>();
   private hasSandbox = false;
 
   constructor(readonly config: LiveConfig) {
+    super();
+    // Each waiting request listens.
+    this.setMaxListeners(0);
+    this.ownMode = config.mode.current;
     this.onChange();
     config.on("change", this.onChange);
+    config.mode.prependListener("switch", this.followProject);
+  }
+
+  get mode(): Mode {
+    return this.config.mode.permitted(this.ownMode);
+  }
+
+  /** For this run alone, until the person next switches the project's mode. */
+  setMode(mode: Mode): void {
+    this.ownMode = mode;
+    this.emit("change");
+  }
+
+  /** A subagent never gets more than the run's mode allows. */
+  modeWithin(limit: Mode | undefined): Mode {
+    return limit && isLooser(this.mode, limit) ? limit : this.mode;
   }
 
   get entries(): ConfigEntry[] {
@@ -41,13 +63,13 @@ export class RunPolicy {
     }
   }
 
-  /** Only a run whose tools can rehearse gets the verdict `contain`. */
+  /** Only a run that has a sandbox gets the verdict `contain`. */
   useSandbox(works: boolean): void {
     this.hasSandbox = works;
     this.checkers.clear();
   }
 
-  /** Once the user speaks again, a restriction that is gone from its file is gone by their leave. */
+  /** Once the user speaks again, a restriction that is gone from its file counts as removed by them. */
   releaseRestrictions(): void {
     for (const [key, { setting }] of this.held) if (setting !== "allow") this.held.delete(key);
     this.onChange();
@@ -57,13 +79,16 @@ export class RunPolicy {
     for (const { rule, root } of grants.filter(({ scope }) => scope === "run")) {
       this.hold({ setting: "allow", value: rule, parsed: rule, root, source: "this run", origin: "user" });
     }
-    this.config.emit("change");
+    this.onChange();
     await saveGrants(this.config, grants);
   }
 
   dispose(): void {
     this.config.off("change", this.onChange);
+    this.config.mode.off("switch", this.followProject);
   }
+
+  private readonly followProject = (): void => void (this.ownMode = this.config.mode.current);
 
   // A checkout or an edit that the agent makes must not be able to lift a workspace's restriction.
   private readonly onChange = (): void => {
@@ -71,6 +96,7 @@ export class RunPolicy {
     for (const entry of this.config.entries) {
       if (entry.origin === "workspace" && isRestriction(entry)) this.hold(entry);
     }
+    this.emit("change");
   };
 
   private hold(entry: ConfigEntry): void {

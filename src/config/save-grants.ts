@@ -6,54 +6,54 @@ import type { LiveConfig } from "./live-config";
 import { PERSONAL_GRANTS } from "./load";
 
 /** Saves grants that outlast the run. */
-export async function saveGrants(live: LiveConfig, given: readonly Grant[]): Promise<void> {
-  const { location: workspace } = live;
-  const grants = given.map((grant) => ({ ...grant, scope: scopeOf(live, grant) }));
+export async function saveGrants(config: LiveConfig, given: readonly Grant[]): Promise<void> {
+  const { location } = config;
+  const grants = given.map((grant) => ({ ...grant, scope: scopeOf(config, grant) }));
   const personal = grants.filter(({ scope }) => scope === "personal").map(personalRule);
   if (personal.length > 0) {
-    await choicesOf(undefined, workspace).update((choices) => ({
+    await choicesOf(undefined, location).update((choices) => ({
       ...choices,
       grants: [...new Set([...choices.grants, ...personal])],
     }));
   }
   const shared = grants.filter(({ scope }) => scope === "workspace");
   // Accepted first, so that the user is never asked to review their own click.
-  await live.review(
+  await config.consent.save(
     shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })),
     [],
   );
   for (const root of new Set(shared.map((grant) => grant.root))) {
     const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
-    await share(rules, root, workspace);
+    await share(rules, root, location);
   }
-  live.refresh();
+  config.refresh();
 }
 
 /** Where a grant would be saved, in words. */
-export function destinationOf(live: LiveConfig, grant: Grant): string {
-  const scope = scopeOf(live, grant);
+export function destinationOf(config: LiveConfig, grant: Grant): string {
+  const scope = scopeOf(config, grant);
   if (scope !== "workspace") return scope === "run" ? "the rules of this run" : PERSONAL_GRANTS;
-  return sharedSettings(grant.root, live.location)?.source ?? "workspace settings";
+  return sharedSettings(grant.root, config.location)?.source ?? "workspace settings";
 }
 
-function scopeOf(live: LiveConfig, { scope }: Grant): Grant["scope"] {
-  return scope === "workspace" && live.get("saveGrants") === "personal" ? "personal" : scope;
+function scopeOf(config: LiveConfig, { scope }: Grant): Grant["scope"] {
+  return scope === "workspace" && config.get("saveGrants") === "personal" ? "personal" : scope;
 }
 
-async function share(rules: readonly string[], root: string | undefined, workspace: ProjectLocation): Promise<void> {
-  const file = sharedSettings(root, workspace)?.file;
-  if (workspace.settings.addAllowRules) {
-    return workspace.settings.addAllowRules(rules, root).catch((cause: unknown) => {
+async function share(rules: readonly string[], root: string | undefined, location: ProjectLocation): Promise<void> {
+  const file = sharedSettings(root, location)?.file;
+  if (location.settings.addAllowRules) {
+    return location.settings.addAllowRules(rules, root).catch((cause: unknown) => {
       throw new Error(`${file ?? "The workspace settings"} cannot be written: ${messageOf(cause)}`, { cause });
     });
   }
   if (file === undefined) throw new Error("These folders have no settings in common.");
   const { addAllowRules } = await import("./edit-settings");
-  await addAllowRules(file, rules, settingsLock({ origin: "workspace", root }, workspace));
+  await addAllowRules(file, rules, settingsLock({ origin: "workspace", root }, location));
 }
 
-function sharedSettings(root: string | undefined, workspace: ProjectLocation): ConfigFile | undefined {
-  const files = configFiles(workspace).filter(({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file));
+function sharedSettings(root: string | undefined, location: ProjectLocation): ConfigFile | undefined {
+  const files = configFiles(location).filter(({ file, origin }) => origin === "workspace" && !/\.ya?ml$/.test(file));
   return files.find((file) => file.root === root) ?? (files.length === 1 ? files[0] : undefined);
 }
 

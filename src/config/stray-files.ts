@@ -11,8 +11,8 @@ const BESIDE_THE_FOLDER = [
 ];
 
 /** Throws where a file is named almost as one that is read, since its restrictions would be void. */
-export function checkStrayFiles(workspace: ProjectLocation): void {
-  const { roots, store, home } = workspace;
+export function checkStrayFiles(location: ProjectLocation): void {
+  const { roots, store, home } = location;
   const configsIn = (folder: string): string[] => namedLike(folder, ["config", "configuration", "settings", "assent"]);
   const strays = [
     ...configsIn(store).map((file) => ({ file, meant: path.join(store, "config.yaml") })),
@@ -27,7 +27,7 @@ export function checkStrayFiles(workspace: ProjectLocation): void {
     ]),
   ].filter(({ file, meant }) => file !== meant && existsSync(file) && statSync(file).isFile());
   if (strays.length === 0) return;
-  const read = configFiles(workspace).map(({ file }) => file);
+  const read = configFiles(location).map(({ file }) => file);
   for (const { file, meant } of strays) {
     if (read.includes(file)) continue;
     // Where the volume ignores case, it is read under its right name.

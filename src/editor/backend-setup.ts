@@ -32,12 +32,12 @@ const SERVICES: Record<string, Record<string, string>> = {
 const NOT_CHATS: Record<string, string> = { webhook: "a service of your own", http: "a dashboard in your browser" };
 
 export async function setUpBackend(
-  assent: Project,
+  project: Project,
   store: (name: string, value: string) => Thenable<void>,
 ): Promise<void> {
-  assent.config.refresh();
+  project.config.refresh();
   // Choosing a service must not turn `secure` off, and that asks only in a chat.
-  const isSecure = assent.config.get("backend") === "secure";
+  const isSecure = project.config.get("backend") === "secure";
   const items = Object.keys(SERVICES)
     .map((label) => ({ label, description: NOT_CHATS[label] }))
     .filter(({ label }) => !(isSecure && label in NOT_CHATS));
@@ -45,7 +45,7 @@ export async function setUpBackend(
     (await vscode.window.showQuickPick(items, { placeHolder: "Where else should requests go?" })) ?? {};
   if (name === undefined) return;
   for (const [variable, prompt] of Object.entries(SERVICES[name]!)) {
-    if (assent.config.variables[variable]) continue;
+    if (project.config.variables[variable]) continue;
     const options = {
       title: variable,
       prompt,
@@ -61,13 +61,13 @@ export async function setUpBackend(
   const kept = typeof held === "object" ? held : typeof held === "string" && { backend: held };
   const chosen = isSecure ? { via: name } : { backend: name };
   await settings.update("approval", { ...kept, ...chosen }, vscode.ConfigurationTarget.Global);
-  await (await assent.backends()).close();
-  assent.config.refresh();
+  await (await project.backends()).close();
+  project.config.refresh();
   const key = isSecure ? "via" : "backend";
-  const winner = itemsOf(assent.config.entries, key).at(-1);
+  const winner = itemsOf(project.config.entries, key).at(-1);
   if (winner && winner.parsed !== name)
     throw new Error(`Set approval.${key} to ${name} in ${winner.source}, which overrides your user settings.`);
-  await testBackend(assent);
+  await testBackend(project);
 }
 
 /** A notification with no button shows only its first line. */
@@ -78,12 +78,12 @@ async function showFault(error: unknown): Promise<void> {
   if (clicked) await vscode.commands.executeCommand(commands[clicked]);
 }
 
-export async function testBackend(assent: Project): Promise<void> {
+export async function testBackend(project: Project): Promise<void> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Assent", cancellable: true };
   const result = await vscode.window.withProgress(options, async (progress, token) => {
     const stop = new AbortController();
     token.onCancellationRequested(() => stop.abort());
-    return sendTestRequest(assent, stop.signal, (message) => progress.report({ message: plain(message) })).catch(
+    return sendTestRequest(project, stop.signal, (message) => progress.report({ message: plain(message) })).catch(
       (error: unknown) => {
         if (!stop.signal.aborted) void showFault(error);
       },

@@ -24,10 +24,10 @@ export function backendHost({ secrets }: vscode.ExtensionContext): Pick<BackendH
   };
 }
 
-export function backendCommands({ secrets }: vscode.ExtensionContext, assent: Project): vscode.Disposable {
+export function backendCommands({ secrets }: vscode.ExtensionContext, project: Project): vscode.Disposable {
   const store = (variable: string, value: string): Thenable<void> => secrets.store(slotOf(variable), value);
   return registerCommands({
-    setUpBackend: async () => (await import("./backend-setup")).setUpBackend(assent, store),
-    testBackend: async () => (await import("./backend-setup")).testBackend(assent),
+    setUpBackend: async () => (await import("./backend-setup")).setUpBackend(project, store),
+    testBackend: async () => (await import("./backend-setup")).testBackend(project),
   });
 }

@@ -8,33 +8,33 @@ import { offer } from "./messages";
 import { plain } from "./plain";
 
 /** Asks the user about what the workspace's files would loosen, and takes their own typing for a yes. */
-export function consentReview(policy: LiveConfig, documents: EditorDocuments): vscode.Disposable {
+export function consentReview(config: LiveConfig, documents: EditorDocuments): vscode.Disposable {
   const announced = new Set<string>();
   const announce = (): void => {
-    const keys = policy.unreviewed.map(consentKey);
+    const keys = config.unreviewed.map(consentKey);
     if (keys.every((key) => announced.has(key))) return;
     for (const key of keys) announced.add(key);
     const message = `This workspace brings ${plural(keys.length, "Assent setting")}, ignored until you accept each.`;
-    offer(message, "Review", () => review(policy));
+    offer(message, "Review", () => review(config));
   };
   announce();
-  policy.on("change", announce);
+  config.on("change", announce);
   return vscode.Disposable.from(
-    registerCommands({ reviewSettings: () => review(policy) }),
+    registerCommands({ reviewSettings: () => review(config) }),
     vscode.workspace.onWillSaveTextDocument((event) => {
       const { document } = event;
       if (document.uri.scheme !== "file" || documents.isSaving(document)) return;
-      if (policy.readsSettingsFrom(document.fileName)) {
-        event.waitUntil(policy.acceptTyped(document.fileName, document.getText()));
+      if (config.consent.readsSettingsFrom(document.fileName)) {
+        event.waitUntil(config.consent.acceptTyped(document.fileName, document.getText()));
       }
     }),
-    { dispose: () => policy.off("change", announce) },
+    { dispose: () => config.off("change", announce) },
   );
 }
 
-async function review(policy: LiveConfig): Promise<void> {
-  policy.refresh();
-  const entries = [...policy.unreviewed, ...policy.declined];
+async function review(config: LiveConfig): Promise<void> {
+  config.refresh();
+  const entries = [...config.unreviewed, ...config.declined];
   if (entries.length === 0) {
     void vscode.window.showInformationMessage("No workspace setting waits for your review.");
     return;
@@ -42,7 +42,7 @@ async function review(policy: LiveConfig): Promise<void> {
   const items = entries.map((entry) => ({
     entry,
     label: plain(oneLine(entry.value, 1000)),
-    description: policy.declined.includes(entry) ? "declined earlier" : undefined,
+    description: config.declined.includes(entry) ? "declined earlier" : undefined,
     detail: plain(`${consentMeaning(entry)} (${entry.setting} in ${entry.source})`),
   }));
   const picked = await vscode.window.showQuickPick(items, {
@@ -54,5 +54,5 @@ async function review(policy: LiveConfig): Promise<void> {
   if (!picked) return;
   const accepted = new Set(picked.map(({ entry }) => entry));
   const declined = entries.filter((entry) => !accepted.has(entry));
-  await policy.review([...accepted], declined);
+  await config.consent.save([...accepted], declined);
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Documents } from "../workspace/documents";
 import { utf8Documents } from "../workspace/utf8-documents";
+import { WriteFailure } from "../workspace/write-failure";
 
 /** Files as the editor sees them: in the user's encodings, with their unsaved edits. */
 export class EditorDocuments implements Documents {
@@ -36,7 +37,7 @@ export class EditorDocuments implements Documents {
 
   async saveUnsaved(file: string, text: string, base: string | undefined): Promise<void> {
     const document = dirtyDocument(file);
-    const inUse = new Error(`The user is editing ${file}, so nothing was written. Read it again first.`);
+    const inUse = new WriteFailure(`The user is editing ${file}, so nothing was written.`, " Read it again first.");
     if (!document || document.getText() !== base) throw inUse;
     const edit = new vscode.WorkspaceEdit();
     const { start, end, inserted } = changedSpan(document.getText(), text);

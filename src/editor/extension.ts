@@ -64,7 +64,7 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
 function serve(context: vscode.ExtensionContext, review: Review, library: ForExtensions): vscode.Disposable {
   const documents = new EditorDocuments();
   const folders = vscode.workspace.workspaceFolders ?? [];
-  const assent: Project = new Project({
+  const project: Project = new Project({
     roots: folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath),
     settings: editorSettings(),
     surface: "editor",
@@ -75,7 +75,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     ...backendHost(context),
     waitElsewhere: (backend, settled) => review.waitElsewhere(backend, settled),
     async model(name): Promise<Model> {
-      const { model, baseUrl } = assent.config;
+      const { model, baseUrl } = project.config;
       // The configured address belongs to the configured provider.
       const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
       const chosen = await (
@@ -85,24 +85,24 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
       return chosen;
     },
   });
-  const { config: policy } = assent;
-  const runner = new Runner(assent, context, review);
+  const { config } = project;
+  const runner = new Runner(project, context, review);
   void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
-    library.serve(assent),
+    library.serve(project),
     undoCommands(runner, documents),
-    backendCommands(context, assent),
-    sandboxSupport(context, assent, review),
+    backendCommands(context, project),
+    sandboxSupport(context, project, review),
     conversationView(context, runner, review),
-    modeSwitch(policy, () => review.isWaiting),
-    historyView(assent),
-    hookCalls(assent),
-    permissionsView(assent),
-    settingsStatus(policy),
-    ruleDiagnostics(policy),
-    importCommand(context, policy),
-    consentReview(policy, documents),
+    modeSwitch(runner, () => review.isWaiting),
+    historyView(project),
+    hookCalls(project),
+    permissionsView(project),
+    settingsStatus(config),
+    ruleDiagnostics(config),
+    importCommand(context, config),
+    consentReview(config, documents),
   );
 }
 

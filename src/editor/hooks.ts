@@ -5,12 +5,12 @@ import { messageOf } from "../base/errors";
 import { showWarning } from "./messages";
 
 /** Takes the calls that other agents' hooks bring for this window's folders. It starts once activation is over. */
-export function hookCalls(assent: Project): vscode.Disposable {
-  if (assent.host.roots.length === 0) return vscode.Disposable.from();
+export function hookCalls(project: Project): vscode.Disposable {
+  if (project.host.roots.length === 0) return vscode.Disposable.from();
   let listener: Listener | undefined;
   let isDisposed = false;
   const start = async (): Promise<void> => {
-    listener = await (await import("../engine/hook-window")).serveHooks(assent);
+    listener = await (await import("../engine/hook-window")).serveHooks(project);
     if (isDisposed) listener.close();
   };
   const starting = setTimeout(() => {

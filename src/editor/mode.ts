@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
-import type { LiveConfig } from "../config/live-config";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { registerCommands } from "./commands";
+import type { Runner } from "./runner";
 
 const ICONS: Record<Mode, string> = {
   default: "shield",
@@ -13,33 +13,34 @@ const ICONS: Record<Mode, string> = {
 const CYCLE: readonly Mode[] = ["default", "accept_edits", "plan"];
 const CYCLE_PAUSE_MS = 1500;
 
-/** The status-bar item that shows the engine's mode, and the commands that change it. */
-export function modeSwitch(policy: LiveConfig, requestsWait: () => boolean): vscode.Disposable {
+/** The status-bar item that shows the open run's mode, and the commands that change it. */
+export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.Disposable {
+  const { config } = runner.project;
   const item = vscode.window.createStatusBarItem("assent.mode", vscode.StatusBarAlignment.Left, 3);
   item.name = "Assent Mode";
   item.command = "assent.switchMode";
   let next: { mode: Mode; timer: NodeJS.Timeout } | undefined;
   const render = (): void => {
-    const { label, description } = MODES[policy.mode];
-    item.text = `$(${ICONS[policy.mode]}) ${label}${next ? ` → ${MODES[next.mode].label}` : ""}`;
+    const { label, description } = MODES[runner.mode];
+    item.text = `$(${ICONS[runner.mode]}) ${label}${next ? ` → ${MODES[next.mode].label}` : ""}`;
     item.tooltip = `Assent: ${description}. Click to switch.`;
     item.accessibilityInformation = { label: `Assent mode: ${label}`, role: "button" };
     item.backgroundColor =
-      policy.mode === "bypass_permissions" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+      runner.mode === "bypass_permissions" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
   };
   render();
-  policy.on("change", render);
+  config.on("change", render);
   item.show();
   const set = (mode: Mode | undefined): void => {
     clearTimeout(next?.timer);
     next = undefined;
-    if (mode) policy.setMode(mode);
+    if (mode) config.mode.set(mode);
     else render();
   };
   const commands = registerCommands({
-    switchMode: async () => set(await pickMode(policy)),
+    switchMode: async () => set(await pickMode(runner.mode)),
     cycleMode() {
-      const mode = CYCLE[(CYCLE.indexOf(next?.mode ?? policy.mode) + 1) % CYCLE.length]!;
+      const mode = CYCLE[(CYCLE.indexOf(next?.mode ?? runner.mode) + 1) % CYCLE.length]!;
       if (mode !== "accept_edits" || !requestsWait()) return set(mode);
       // The way to Plan leads through Accept Edits, which would approve what waits.
       next = { mode, timer: setTimeout(() => set(mode), CYCLE_PAUSE_MS) };
@@ -48,21 +49,22 @@ export function modeSwitch(policy: LiveConfig, requestsWait: () => boolean): vsc
   });
   return vscode.Disposable.from(
     commands,
-    { dispose: () => policy.off("change", render) },
+    runner.onDidChangeState(render),
+    { dispose: () => config.off("change", render) },
     { dispose: () => set(undefined) },
     item,
   );
 }
 
-async function pickMode(policy: LiveConfig): Promise<Mode | undefined> {
+async function pickMode(current: Mode): Promise<Mode | undefined> {
   const items = MODE_NAMES.map((mode) => ({
     mode,
     label: MODES[mode].label,
     iconPath: new vscode.ThemeIcon(ICONS[mode]),
-    description: MODES[mode].description + (mode === policy.mode ? " (current)" : ""),
+    description: MODES[mode].description + (mode === current ? " (current)" : ""),
   }));
   const picked = await vscode.window.showQuickPick(items, { placeHolder: "What may the agent do without asking?" });
-  if (!picked || picked.mode === policy.mode) return undefined;
+  if (!picked || picked.mode === current) return undefined;
   return picked.mode !== "bypass_permissions" || (await confirmBypass()) ? picked.mode : undefined;
 }
 

@@ -4,6 +4,7 @@ import { forgetAbandoned } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
 import type { Conversation, Engine } from "../engine/conversation";
 import { plural } from "../base/text";
+import type { Mode } from "../policy/modes";
 import { registerCommands, setContext } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
@@ -18,6 +19,8 @@ export class Runner implements vscode.Disposable {
   readonly cameBack: Promise<void>;
   private readonly switched = new vscode.EventEmitter<void>();
   readonly onDidSwitch = this.switched.event;
+  private readonly stateChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeState = this.stateChanged.event;
   private readonly status = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
   private readonly listener: vscode.Disposable;
   private readonly commands = registerCommands({
@@ -28,11 +31,11 @@ export class Runner implements vscode.Disposable {
     resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
     newRun: () => this.isIdle() && this.switchTo(undefined),
     openRun: () => this.openRun(),
-    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.assent.config),
+    chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.project.config),
   });
 
   constructor(
-    readonly assent: Project,
+    readonly project: Project,
     private readonly context: vscode.ExtensionContext,
     private readonly review: Review,
   ) {
@@ -40,6 +43,11 @@ export class Runner implements vscode.Disposable {
     this.status.name = "Assent Run";
     this.status.command = "assent.stop";
     this.cameBack = this.comeBack().catch(showError);
+  }
+
+  /** The open run's, or else the one that the next run starts in. */
+  get mode(): Mode {
+    return this.conversation?.mode ?? this.project.config.mode.current;
   }
 
   /** A follow-up, or the first message. Resolves once it is taken, with false where it was not. */
@@ -50,7 +58,7 @@ export class Runner implements vscode.Disposable {
     if (conversation?.state === "running") return (void conversation.send(task), true);
     const engine = await this.engine(conversation);
     if (!engine) return false;
-    this.switchTo(this.conversation ?? (await this.assent.start(text)));
+    this.switchTo(this.conversation ?? (await this.project.start(text)));
     void this.watch(this.conversation!.send(task, engine));
     return true;
   }
@@ -63,13 +71,13 @@ export class Runner implements vscode.Disposable {
 
   dispose(): void {
     this.conversation?.close();
-    vscode.Disposable.from(this.listener, this.commands, this.status, this.switched).dispose();
-    void this.assent.dispose();
+    vscode.Disposable.from(this.listener, this.commands, this.status, this.switched, this.stateChanged).dispose();
+    void this.project.dispose();
   }
 
   private async runAgent(given: string | undefined): Promise<RunResult | undefined> {
     if (!this.isReady() || !this.isIdle()) return undefined;
-    this.assent.preload();
+    this.project.preload();
     const activeFile = activeFileOf(vscode.window.activeTextEditor);
     const prompt = "What should the agent do? Write @path to attach a file.";
     const text = given ?? (await vscode.window.showInputBox({ title: "Assent", prompt, ignoreFocusOut: true }));
@@ -84,7 +92,7 @@ export class Runner implements vscode.Disposable {
     allowed?: readonly string[],
   ): Promise<RunResult | undefined> {
     if (!this.isReady() || !this.isIdle()) return undefined;
-    const conversation = await this.assent.start(title);
+    const conversation = await this.project.start(title);
     if (allowed) await conversation.allow(allowed);
     this.switchTo(conversation);
     return this.watch(conversation.send(task, engine));
@@ -92,11 +100,11 @@ export class Runner implements vscode.Disposable {
 
   /** A run that has begun keeps its agent. */
   private async engine(begun?: Conversation): Promise<Engine | undefined> {
-    const { config: policy } = this.assent;
-    const agent = begun ? begun.agent : policy.get("agent");
+    const { config } = this.project;
+    const agent = begun ? begun.agent : config.get("agent");
     if (agent) return agent;
     const { currentEngine, currentModel } = await import("./models/choose");
-    return (begun ? currentModel : currentEngine)(this.context, policy);
+    return (begun ? currentModel : currentEngine)(this.context, config);
   }
 
   private async watch(running: Promise<RunResult>): Promise<RunResult> {
@@ -107,11 +115,11 @@ export class Runner implements vscode.Disposable {
 
   /** Reopens the run that a reload or a crash cut off. One that waited for an answer asks again by itself. */
   private async comeBack(): Promise<void> {
-    await this.assent.recover();
-    const id = this.assent.abandonedRun();
+    await this.project.recover();
+    const id = this.project.abandonedRun();
     if (id === undefined) return;
-    const conversation = await this.assent.open(id).catch((error: unknown) => {
-      forgetAbandoned(this.assent.storeFolder, id);
+    const conversation = await this.project.open(id).catch((error: unknown) => {
+      forgetAbandoned(this.project.storeFolder, id);
       throw error;
     });
     if (this.conversation) return conversation.close();
@@ -127,7 +135,7 @@ export class Runner implements vscode.Disposable {
   }
 
   private async openRun(): Promise<void> {
-    const items = this.assent.earlierRuns().map(({ id, title, at }) => ({
+    const items = this.project.earlierRuns().map(({ id, title, at }) => ({
       id,
       label: plain(title),
       description: new Date(at).toLocaleString(vscode.env.language),
@@ -135,7 +143,7 @@ export class Runner implements vscode.Disposable {
     const placeHolder = items.length > 0 ? "Reopen a run" : "This workspace has no earlier run";
     const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
     if (!picked) return;
-    if (picked.id !== this.conversation?.id && this.isIdle()) this.switchTo(await this.assent.open(picked.id));
+    if (picked.id !== this.conversation?.id && this.isIdle()) this.switchTo(await this.project.open(picked.id));
     await vscode.commands.executeCommand("assent.conversation.focus");
   }
 
@@ -156,16 +164,17 @@ export class Runner implements vscode.Disposable {
     setContext("running", running || jobs > 0);
     if (running || jobs > 0) this.status.show();
     else this.status.hide();
+    this.stateChanged.fire();
   };
 
   /** Says why not, where the agent cannot work. */
   private isReady(): boolean {
-    const { config: policy } = this.assent;
-    policy.refresh();
+    const { config } = this.project;
+    config.refresh();
     const openFolder = (): unknown => vscode.commands.executeCommand("vscode.openFolder");
-    if (policy.location.roots.length === 0)
+    if (config.location.roots.length === 0)
       offer("Open a folder first: the agent works on a folder.", "Open Folder…", openFolder);
-    else if (policy.error) showError(`The agent cannot start. ${policy.error}`);
+    else if (config.error) showError(`The agent cannot start. ${config.error}`);
     else return true;
     return false;
   }

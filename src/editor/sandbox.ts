@@ -12,12 +12,12 @@ const TURN_ON = "Use contain";
 const MEANING = "Unknown code then runs in a sandbox unasked, and you review only what it changed.";
 
 /** The command that says whether the sandbox works here, and the one offer of `contain`. */
-export function sandboxSupport(context: vscode.ExtensionContext, assent: Project, review: Review): vscode.Disposable {
+export function sandboxSupport(context: vscode.ExtensionContext, project: Project, review: Review): vscode.Disposable {
   const offerOnce = async (waiting: Waiting): Promise<void> => {
     const { request } = waiting;
     // The tour explains one prompt at a time, and goes on to show what Approve always does.
     if (process.env.ASSENT_TOUR === "1") return;
-    if (context.globalState.get(OFFERED) || assent.config.get("sandbox") !== "preview" || !isSpared(request)) return;
+    if (context.globalState.get(OFFERED) || project.config.get("sandbox") !== "preview" || !isSpared(request)) return;
     void context.globalState.update(OFFERED, true);
     const message = `Assent can contain commands like this one. ${MEANING}`;
     if (await waiting.beside(vscode.window.showInformationMessage(message, TURN_ON))) await turnOn();
@@ -26,9 +26,9 @@ export function sandboxSupport(context: vscode.ExtensionContext, assent: Project
     review.onWillAsk((waiting) => offerOnce(waiting).catch(showError)),
     registerCommands({
       async checkSandbox() {
-        const probe = await assent.probeSandbox(true);
+        const probe = await project.probeSandbox(true);
         if (!probe.works) return showWarning(`Commands cannot be previewed or contained here. ${probe.problem}`);
-        const setting = assent.config.get("sandbox");
+        const setting = project.config.get("sandbox");
         const state = `The sandbox works, with bubblewrap ${probe.version}. assent.sandbox is “${setting}”.`;
         if (setting === "contain") void vscode.window.showInformationMessage(state);
         else offer(`${state} You can set it to “contain”. ${MEANING}`, TURN_ON, turnOn);

@@ -10,8 +10,8 @@ const [ACCEPT, WITHOUT, READ] = ["Accept and Run", "Run Without the List", "Read
 
 /** Asks which, unless `given` names one. */
 export async function runSkill(runner: Runner, given: unknown): Promise<unknown> {
-  const { config: policy } = runner.assent;
-  const found = findSkills(policy.location);
+  const { config } = runner.project;
+  const found = findSkills(config.location);
   const items = [
     ...found.skills.map(({ name, description, source }) => ({ name, source, detail: description })),
     ...[...found.faults].map(([name, fault]) => ({ name, source: "does not load", detail: fault })),
@@ -26,12 +26,12 @@ export async function runSkill(runner: Runner, given: unknown): Promise<unknown>
   const name = typeof given === "string" ? given : (await vscode.window.showQuickPick(items, { placeHolder }))?.name;
   if (name === undefined) return undefined;
   const skill = skillNamed(found, name);
-  const allowed = skill.standing === "accepted" ? skill.autoApprove : await review(skill, policy);
+  const allowed = skill.standing === "accepted" ? skill.autoApprove : await review(skill, config);
   return allowed && runner.runSkill(`Skill: ${skill.name}`, skillTask(skill), allowed);
 }
 
 /** The rules that the user lets it have. Undefined where it is not to run. */
-async function review(skill: Skill, policy: LiveConfig): Promise<readonly string[] | undefined> {
+async function review(skill: Skill, config: LiveConfig): Promise<readonly string[] | undefined> {
   const message = plain(
     `This workspace's skill “${oneLine(skill.name, 100)}” wants these to pass unasked while it runs.`,
   );
@@ -39,6 +39,6 @@ async function review(skill: Skill, policy: LiveConfig): Promise<readonly string
   const detail = plain([...rules, "", "You are asked again when the skill's text changes."].join("\n"));
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, WITHOUT, ACCEPT, READ);
   if (choice === READ) await vscode.window.showTextDocument(vscode.Uri.file(skill.file));
-  if (choice === ACCEPT) await policy.review([skill.consent], []);
+  if (choice === ACCEPT) await config.consent.save([skill.consent], []);
   return choice === ACCEPT ? skill.autoApprove : choice === WITHOUT ? [] : undefined;
 }

@@ -5,20 +5,12 @@ import type { RunEvent, RunResult, Task } from "../agent/events";
 import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
 import { MAIN, Transcript } from "../agent/transcript";
-import type { Backends } from "../approvers/backends";
-import { OutsideAgent } from "../bridges/acp/outside-agent";
-import { Journal, recover } from "../workspace/journal";
-import type { LiveConfig } from "../config/live-config";
-import { RunPolicy } from "../config/run-policy";
-import { BeyondUndo } from "../gate/beyond-undo";
-import { Gate, type GateOptions } from "../gate/gate";
-import type { Tool } from "../gate/tool";
-import type { Model } from "../models/model";
 import { messageOf } from "../base/errors";
-import { builtInTools } from "../tools/built-in";
-import { Jobs } from "../tools/shell/jobs";
-import type { Host } from "./project";
-import { oversight } from "./oversight";
+import { OutsideAgent } from "../bridges/acp/outside-agent";
+import type { Model } from "../models/model";
+import type { Mode } from "../policy/modes";
+import { type Journal, recover } from "../workspace/journal";
+import { AgentRun, type AgentParts } from "./agent-run";
 import { ownAgent } from "./own-agent";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
@@ -26,56 +18,40 @@ import { Rows, type Row } from "./rows";
 // It needs the checker, which this bundle has already.
 export { replay } from "./replay";
 
-export interface Workbench {
-  readonly host: Host;
-  readonly policy: LiveConfig;
-  readonly storeFolder: string;
-  readonly backends: Backends;
-  readonly hasSandbox: () => Promise<boolean>;
-  /** The tools of MCP servers. */
-  readonly appTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
-}
-
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
 
-/** One run: a task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
+/** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
 export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
-  readonly journal: Journal;
+  private readonly run: AgentRun;
   private readonly shown = new Rows();
   private readonly transcript: Transcript;
-  private readonly policy: RunPolicy;
-  private readonly beyondUndo: BeyondUndo;
-  private lifetime = new AbortController();
-  /** Kept between follow-ups, with their background jobs. */
-  private tools: { readonly hasSandbox: boolean; readonly all: Tool[] } | undefined;
   private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
-  private readonly presented = new PresentedEvents((text) => this.workbench.backends.mask(text));
+  private readonly presented = new PresentedEvents((text) => this.project.backends.mask(text));
   private isClosed = false;
 
-  static start(workbench: Workbench, title: string): Conversation {
-    return new Conversation(workbench, RunFile.create(workbench.storeFolder, title));
+  static start(project: AgentParts, title: string): Conversation {
+    return new Conversation(project, RunFile.create(project.storeFolder, title));
   }
 
-  static open(workbench: Workbench, id: string): Conversation {
-    return new Conversation(workbench, new RunFile(workbench.storeFolder, id));
+  static open(project: AgentParts, id: string): Conversation {
+    return new Conversation(project, new RunFile(project.storeFolder, id));
   }
 
   private constructor(
-    private readonly workbench: Workbench,
+    private readonly project: AgentParts,
     private readonly file: RunFile,
   ) {
     super();
-    const { roots, documents } = workbench.host;
-    this.journal = new Journal({ folder: workbench.storeFolder, run: file.id, roots, documents });
-    this.transcript = new Transcript(
+    const transcript = (this.transcript = new Transcript(
       (entry) => void (this.isClosed || file.append(entry)),
       (event) => this.show(event),
-    );
-    this.beyondUndo = new BeyondUndo(roots[0] ?? "", (text) => this.transcript.show({ type: "notice", text }));
+    ));
     this.catchUp();
-    this.policy = new RunPolicy(workbench.policy);
+    this.run = new AgentRun(file.id, project, (text) => transcript.show({ type: "notice", text }));
+    this.run.jobs.onChange = () => this.emit("state");
+    this.keepMode();
   }
 
   get id(): string {
@@ -84,6 +60,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
 
   get title(): string {
     return this.file.title;
+  }
+
+  get mode(): Mode {
+    return this.run.policy.mode;
+  }
+
+  get journal(): Journal {
+    return this.run.journal;
   }
 
   /** The name of the other vendor's agent that does this run. */
@@ -101,7 +85,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
 
   /** How many background jobs are running. They outlast a turn. */
   get jobs(): number {
-    return Jobs.of(this.lifetime.signal).running().length;
+    return this.run.jobs.running().length;
   }
 
   /** Whether it was cut off while a request waited that can be shown again. */
@@ -112,13 +96,13 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   get usage(): { input: number; output: number; budget?: number } {
     return {
       ...this.transcript.usage,
-      budget: this.workbench.policy.get("tokenBudget") || undefined,
+      budget: this.project.config.get("tokenBudget") || undefined,
     };
   }
 
   /** Allows these rules until the conversation is closed, as for a skill that the user accepted. */
   allow(rules: readonly string[]): Promise<void> {
-    return this.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
+    return this.run.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
   }
 
   /** While the agent works, a task waits for its next step. It never answers a request. A run keeps its first agent. */
@@ -141,15 +125,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
 
   /** Ends the model call, waiting requests, the running command and background jobs. */
   stop(): void {
-    this.lifetime.abort();
+    this.run.stop();
   }
 
   /** Saves nothing more, so a run that is still going can be resumed as it stands. */
   close(): void {
     this.file.release(this.running !== undefined);
     this.isClosed = true;
-    this.stop();
-    this.policy.dispose();
+    this.run.close();
   }
 
   /** So that no later window reopens it unasked. */
@@ -167,19 +150,17 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       this.file.release(false);
       throw error;
     }
-    if (this.lifetime.signal.aborted)
-      [this.lifetime, this.tools, this.outside] = [new AbortController(), undefined, undefined];
-    Jobs.of(this.lifetime.signal).onChange = () => this.emit("state");
+    if (this.run.restart()) this.outside = undefined;
     this.running = this.work(model);
     this.emit("state");
     return this.running;
   }
 
   private async work(model: Model | undefined): Promise<RunResult> {
-    const { signal } = this.lifetime;
+    const { signal } = this.run;
     let result: RunResult = { status: "done" };
     try {
-      const takeTurn = await this.prepare(model, signal);
+      const takeTurn = await this.prepare(model);
       do await takeTurn();
       while (this.transcript.queue.length > 0);
     } catch (error) {
@@ -206,28 +187,37 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return result;
   }
 
-  private async prepare(model: Model | undefined, signal: AbortSignal): Promise<() => Promise<void>> {
-    const { workbench, transcript, policy, journal, beyondUndo } = this;
-    const { host, policy: live, storeFolder, backends } = workbench;
-    const { roots, documents, ripgrep, approver, dryRun } = host;
-    await recover(storeFolder);
-    live.refresh();
-    if (live.error) throw new Error(live.error);
-    policy.releaseRestrictions();
-    const { home, store } = live.location;
-    const hasSandbox = this.agent === undefined && (await workbench.hasSandbox());
-    policy.useSandbox(hasSandbox);
-    const environment = { roots, home, store, hasSandbox, documents, ripgrep, lifetime: signal };
-    const overseen = oversight(this.id, policy, approver, backends, storeFolder);
-    const options: GateOptions = { ...overseen, ledger: transcript, signal, journal, beyondUndo, documents, dryRun };
+  private async prepare(model: Model | undefined): Promise<() => Promise<void>> {
+    const { project, transcript, run } = this;
+    await recover(project.storeFolder);
+    const { context, environment } = await run.beginTurn(transcript, this.agent === undefined);
     if (this.agent !== undefined) {
-      const outside = (this.outside ??= new OutsideAgent(transcript, environment));
-      return () => outside.takeTurn(options);
+      const outside = (this.outside ??= new OutsideAgent(transcript, environment, run.signal));
+      return () => outside.takeTurn(context);
     }
-    if (this.tools?.hasSandbox !== hasSandbox) this.tools = { hasSandbox, all: builtInTools(environment) };
-    const parts = { transcript, journal, gate: new Gate(options), builtIn: this.tools.all, signal };
-    const agent = await ownAgent(workbench, parts, model);
+    const agent = await ownAgent(project, { transcript, context, environment }, model);
     return () => converse(agent);
+  }
+
+  /** A plan that was approved stays approved where a reload of the editor cut its work off. */
+  private keepMode(): void {
+    const { transcript, project } = this;
+    const { policy } = this.run;
+    const { mode: saved, isOpen } = transcript;
+    const wasReloaded = isOpen && project.config.location.surface === "editor";
+    if (wasReloaded && policy.mode === "plan" && (saved === "default" || saved === "accept_edits"))
+      policy.setMode(saved);
+    let last = policy.mode;
+    policy.on("change", () => {
+      if (policy.mode === last) return;
+      last = policy.mode;
+      try {
+        if (this.running) transcript.add({ type: "mode", mode: last });
+      } catch {
+        // The run's next step fails to be saved too, and says why.
+      }
+      this.emit("state");
+    });
   }
 
   private catchUp(): void {
@@ -235,7 +225,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   private show(event: RunEvent): void {
-    const isPresented = this.workbench.policy.get("backend") === "presentation";
+    const isPresented = this.project.config.get("backend") === "presentation";
     for (const each of isPresented ? this.presented.take(event) : [event]) this.publish(each);
   }
 

@@ -21,18 +21,14 @@ export async function answerAlone(
   // The same rules hold as when its window was open.
   const root = folders.find((folder) => existsSync(workspaceStore(store, folder))) ?? folders.at(-1)!;
   const settings = { layers: () => [] };
-  const live = new LiveConfig({ roots: [root], home, store, settings, surface: "editor", environment: process.env });
-  const backends = new Backends(live, {
-    model: async (name) => (await import("./model-from-variables")).modelFromVariables(live, "", name),
+  const config = new LiveConfig({ roots: [root], home, store, settings, surface: "editor", environment: process.env });
+  const backends = new Backends(config, {
+    model: async (name) => (await import("./model-from-variables")).modelFromVariables(config, "", name),
     notify: tell,
   });
   try {
-    return await new HookCalls(
-      live,
-      nobody((message) => tell(message)),
-      backends,
-      workspaceStore(store, root),
-    ).answer(call, signal);
+    const project = { config, backends, storeFolder: workspaceStore(store, root) };
+    return await new HookCalls(project, nobody(tell)).answer(call, signal);
   } finally {
     await backends.close();
   }

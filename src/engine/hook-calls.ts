@@ -1,19 +1,15 @@
-import type { Backends } from "../approvers/backends";
+import { answerHook } from "../bridges/hooks/answer";
 import { GUESTS } from "../bridges/hooks/guests";
 import { HOST_NAMES } from "../bridges/hooks/hosts";
-import { vouchForHook } from "../bridges/hooks/answer";
 import type { HookCall, Reply } from "../bridges/hooks/wire";
-import type { LiveConfig } from "../config/live-config";
-import { RunPolicy } from "../config/run-policy";
 import type { Approver } from "../gate/approver";
-import type { DeskOptions } from "../gate/desk";
-import { oversight } from "./oversight";
+import { Run, type ProjectParts } from "./run";
 
 /** A hook never hears that a session ended, so only the latest are kept. */
 const MAX_SESSIONS = 32;
 
 interface Session {
-  readonly policy: RunPolicy;
+  readonly run: Run;
   prompt?: string;
   waiting: number;
 }
@@ -23,39 +19,32 @@ export class HookCalls {
   private readonly sessions = new Map<string, Session>();
 
   constructor(
-    private readonly live: LiveConfig,
+    private readonly project: ProjectParts,
     private readonly approver: Approver,
-    private readonly backends: Backends,
-    private readonly storeFolder: string,
   ) {}
 
   async answer(call: HookCall, signal: AbortSignal): Promise<Reply> {
     const run = `${call.host}-${call.session.replace(/[^\w-]/g, "").slice(0, 64)}`;
     const session = this.sessionOf(run);
-    this.live.refresh();
+    this.project.config.refresh();
     if (call.prompt === undefined ? session.waiting === 0 : call.prompt !== session.prompt)
-      session.policy.releaseRestrictions();
+      session.run.policy.releaseRestrictions();
     session.prompt = call.prompt;
-    const options: DeskOptions = {
-      ...oversight(run, session.policy, this.approver, this.backends, this.storeFolder),
-      agent: { name: call.guest ? GUESTS[call.guest].name : HOST_NAMES[call.host] },
-      // A host does not bring a call back after a restart.
-      ledger: { waiting(): void {}, starting(): void {} },
-      signal,
-    };
+    const agent = { name: call.guest ? GUESTS[call.guest].name : HOST_NAMES[call.host] };
+    const context = { ...session.run.gateContext(this.project, this.approver, signal), agent };
     session.waiting++;
-    return vouchForHook(options, call).finally(() => session.waiting--);
+    return answerHook(context, call).finally(() => session.waiting--);
   }
 
-  private sessionOf(run: string): Session {
-    const session = this.sessions.get(run) ?? { policy: new RunPolicy(this.live), waiting: 0 };
-    this.sessions.delete(run);
-    for (const [oldest, { policy, waiting }] of this.sessions) {
+  private sessionOf(id: string): Session {
+    const session = this.sessions.get(id) ?? { run: new Run(id, this.project.config), waiting: 0 };
+    this.sessions.delete(id);
+    for (const [oldest, { run, waiting }] of this.sessions) {
       if (this.sessions.size < MAX_SESSIONS || waiting > 0) continue;
-      policy.dispose();
+      run.close();
       this.sessions.delete(oldest);
     }
-    this.sessions.set(run, session);
+    this.sessions.set(id, session);
     return session;
   }
 }

@@ -3,12 +3,12 @@ import type { Project } from "./project";
 import type { HookCalls } from "./hook-calls";
 
 /** Lets hooks reach this front end. What decides their calls loads with the first one. */
-export function serveHooks(assent: Project): Promise<Listener> {
-  const { config: policy, host, storeFolder } = assent;
+export function serveHooks(project: Project): Promise<Listener> {
+  const { config, host } = project;
   const open = async (): Promise<HookCalls> =>
-    new (await import("./hook-calls")).HookCalls(policy, host.approver, await assent.backends(), storeFolder);
+    new (await import("./hook-calls")).HookCalls(await project.parts(), host.approver);
   let calls: Promise<HookCalls> | undefined;
-  return listen(policy.location.store, host.roots, async (call, withdrawn) =>
+  return listen(config.location.store, host.roots, async (call, withdrawn) =>
     (await (calls ??= open())).answer(call, withdrawn),
   );
 }

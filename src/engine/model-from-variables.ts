@@ -7,19 +7,19 @@ import { EDITOR_PREFIX, PROVIDERS, type Provider } from "../models/providers";
  * The model of this name, or else the configured one, outside the editor. Its key comes from a variable, and goes to
  * an address other than its home only where the front end's own layer, `ownSource`, names that.
  */
-export async function modelFromVariables(policy: LiveConfig, ownSource: string, name = policy.model): Promise<Model> {
+export async function modelFromVariables(config: LiveConfig, ownSource: string, name = config.model): Promise<Model> {
   if (!name) throw new Error("No model is chosen. Set model to a name such as anthropic/claude-sonnet-5-5.");
   if (name.toLowerCase().startsWith(EDITOR_PREFIX)) throw new Error(`${name} exists only in the editor.`);
-  const addresses = policy.entries.filter(({ setting }) => setting === "baseUrl");
+  const addresses = config.entries.filter(({ setting }) => setting === "baseUrl");
   const isNamed = addresses.at(-1)?.source === ownSource;
   // An address belongs to the provider that it was set with.
-  const owner = policy.entries.findLast(
+  const owner = config.entries.findLast(
     ({ setting, source }) => setting === "model" && isNamed === (source === ownSource),
   );
   const isOwn = providerOf(owner?.value ?? name) === providerOf(name);
-  const endpoint = endpointOf(name, isOwn ? policy.baseUrl : undefined);
+  const endpoint = endpointOf(name, isOwn ? config.baseUrl : undefined);
   const { keyVariable, needsKey }: Provider = PROVIDERS[endpoint.provider];
-  const key = policy.variables[keyVariable]?.trim() || undefined;
+  const key = config.variables[keyVariable]?.trim() || undefined;
   if (!key && needsKey)
     throw new Error(`${name} needs a key. Set ${keyVariable} in the environment or in ~/.assent/.env.`);
   const usersAddress = addresses.findLast(({ origin }) => origin === "user")?.value;

@@ -3,50 +3,56 @@ import { projectInstructions } from "../agent/context";
 import { planTool } from "../agent/plan";
 import { subagentTool } from "../agent/subagent";
 import { MAIN, type Transcript } from "../agent/transcript";
-import type { Journal } from "../workspace/journal";
-import type { Gate } from "../gate/gate";
+import type { AgentContext } from "../gate/context";
+import { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
-import type { Workbench } from "./conversation";
+import { builtInTools } from "../tools/built-in";
+import type { ToolEnvironment } from "../tools/environment";
+import type { AgentParts } from "./agent-run";
 import { idleRestrictions } from "./idle-restrictions";
 
-export interface Parts {
+interface Turn {
   readonly transcript: Transcript;
-  readonly journal: Journal;
-  readonly gate: Gate;
-  readonly builtIn: readonly Tool[];
-  readonly signal: AbortSignal;
+  readonly context: AgentContext;
+  readonly environment: ToolEnvironment;
 }
 
 /** Assent's own agent, for one turn of a conversation. */
-export async function ownAgent(workbench: Workbench, parts: Parts, given: Model | undefined): Promise<Agent> {
-  const { host, policy: live, appTools } = workbench;
+export async function ownAgent(
+  project: AgentParts,
+  { transcript, context, environment }: Turn,
+  given: Model | undefined,
+): Promise<Agent> {
+  const { host, config, mcpTools } = project;
   const { roots, documents, approver } = host;
-  const { transcript, journal, gate, builtIn, signal } = parts;
+  const { journal, signal } = context;
+  const gate = new Gate(context);
   const notify = (text: string): void => transcript.show({ type: "notice", text });
-  const tools = [...builtIn, ...(host.tools?.() ?? []), ...(await appTools(signal, notify))];
+  const tools = [...builtInTools(environment), ...(host.tools?.() ?? []), ...(await mcpTools(signal, notify))];
   let chosen = given && Promise.resolve(given);
   const agent: Agent = {
     thread: MAIN,
     transcript,
     roots,
-    home: live.location.home,
+    home: config.location.home,
+    documents,
     tools,
     gate,
     journal,
     signal,
     model: () => (chosen ??= host.model()),
     instructions: await projectInstructions(roots, gate, documents, notify),
-    tokenBudget: live.get("tokenBudget") || undefined,
+    tokenBudget: config.get("tokenBudget") || undefined,
     problems: host.watchProblems?.(),
   };
   const defaults = {
-    mode: live.get("subagentMode")!,
-    model: live.get("subagentModel"),
+    mode: config.get("subagentMode")!,
+    model: config.get("subagentModel"),
     modelNamed: (name: string) => host.model(name),
   };
   const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];
-  for (const warning of live.warnings) notify(warning);
-  for (const warning of idleRestrictions(live, all)) approver.warn?.(warning);
+  for (const warning of config.warnings) notify(warning);
+  for (const warning of idleRestrictions(config, all)) approver.warn?.(warning);
   return { ...agent, tools: all };
 }

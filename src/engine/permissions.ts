@@ -63,23 +63,24 @@ export class LastUses {
 
 /** Throws while the configuration does not load. To add, edit or move a rule, use `RuleEditor`. */
 export function permissions(
-  { config: policy, storeFolder }: Pick<Project, "policy" | "storeFolder">,
+  { config, storeFolder }: Pick<Project, "config" | "storeFolder">,
   { uses = new LastUses(new DecisionLog(storeFolder)), rewriteSettings }: PermissionOptions = {},
 ): Permission[] {
-  policy.refresh();
-  if (policy.error) throw new Error(policy.error);
-  const { entries, accepted, unreviewed, declined, otherConsents } = policy;
+  config.refresh();
+  if (config.error) throw new Error(config.error);
+  const { entries, accepted, unreviewed, declined, otherConsents } = config;
   // A policy that waits is also in force, as far as it restricts. It is listed once.
   const waiting = new Set([...unreviewed, ...declined].map(({ path }) => path));
   const active = entries.filter(({ setting, path }) => isRuleOrPolicy(setting) && !waiting.has(path));
   if (active.length > 0) uses.catchUp();
-  const editor = new RuleEditor(policy, rewriteSettings);
+  const editor = new RuleEditor(config, rewriteSettings);
   const listed =
     (state: Permission["state"]) =>
     (entry: ConfigEntry): Permission => {
       const { setting: list, value, parsed, source } = entry;
       const rule = list === "policies" ? (parsed as ApprovalPolicy).name : value;
-      const revoke = (): Promise<void> => (isRuleOrPolicy(list) ? editor.revoke(entry) : policy.review([], [entry]));
+      const revoke = (): Promise<void> =>
+        isRuleOrPolicy(list) ? editor.revoke(entry) : config.consent.save([], [entry]);
       return {
         id: idOf(entry),
         list,
@@ -93,7 +94,7 @@ export function permissions(
         revoke,
       };
     };
-  const skills = otherConsents.some(({ setting }) => setting === "skill") ? findSkills(policy.location).skills : [];
+  const skills = otherConsents.some(({ setting }) => setting === "skill") ? findSkills(config.location).skills : [];
   const ofConsent = (consent: ConsentEntry): Permission => {
     const { setting: list, value, root } = consent;
     const skill = skills.find((each) => each.consent.root === root && consentKey(each.consent) === consentKey(consent));
@@ -109,7 +110,7 @@ export function permissions(
         : "Counts whenever the workspace's files bring it",
       source: skill?.source ?? consent.source,
       state: skill ? "active" : "dormant",
-      revoke: () => policy.review([], [consent]),
+      revoke: () => config.consent.save([], [consent]),
     };
   };
   const all = [

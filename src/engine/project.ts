@@ -1,43 +1,27 @@
 import { homedir } from "node:os";
-import type { Problems } from "../agent/agent";
 import { abandonedRun, earlierRuns, type RunSummary } from "../agent/saved-runs";
-import type { BackendHost, Backends } from "../approvers/backends";
-import type { Documents } from "../workspace/documents";
-import type { Journal } from "../workspace/journal";
-import { needsRecovery } from "../workspace/needs-recovery";
-import type { SettingsHost } from "../config/layers";
-import { LiveConfig } from "../config/live-config";
+import type { Backends } from "../approvers/backends";
 import { ownerOf, type ProjectLocation } from "../config/files";
-import type { Approver } from "../gate/approver";
-import type { Tool } from "../gate/tool";
+import { LiveConfig } from "../config/live-config";
+import type { SecretFiles } from "../gate/secrets/files";
 import type { Probe } from "../sandbox/probe";
 import { sandboxFolder, storeHome, workspaceStore } from "../store/locations";
 import type { McpServers } from "../tools/mcp/servers";
-import type { Conversation, Workbench } from "./conversation";
+import type { Journal } from "../workspace/journal";
+import { needsRecovery } from "../workspace/needs-recovery";
+import type { AgentParts } from "./agent-run";
+import type { Conversation } from "./conversation";
+import type { Host } from "./host";
+import type { ProjectParts } from "./run";
 
-/** What a front end brings. */
-export interface Host extends BackendHost {
-  readonly roots: readonly string[];
-  readonly settings: SettingsHost;
-  readonly surface?: ProjectLocation["surface"];
-  readonly documents: Documents;
-  readonly approver: Approver;
-  /** The path of the `rg` program. */
-  readonly ripgrep: string;
-  /** Tools of the front end's own, beside the built-in ones. */
-  tools?(): readonly Tool[];
-  /** Only allowed reads run, and nothing is asked. */
-  readonly dryRun?: boolean;
-  watchProblems?(): Problems;
-}
-
-/** The engine for one workspace, as every front end uses it. All but the policy loads on first use. */
+/** A project: its configuration, consent and store, and the way to its runs. All but the configuration loads on first use. */
 export class Project {
   readonly config: LiveConfig;
   readonly storeFolder: string;
   private openBackends: Promise<Backends> | undefined;
   private probe: Promise<Probe> | undefined;
-  private apps: Promise<McpServers> | undefined;
+  private secretFiles: Promise<SecretFiles> | undefined;
+  private mcpServers: Promise<McpServers> | undefined;
 
   constructor(
     readonly host: Host,
@@ -64,11 +48,11 @@ export class Project {
   }
 
   async start(title: string): Promise<Conversation> {
-    return (await import("./conversation")).Conversation.start(await this.workbench(), title);
+    return (await import("./conversation")).Conversation.start(await this.agentParts(), title);
   }
 
   async open(id: string): Promise<Conversation> {
-    return (await import("./conversation")).Conversation.open(await this.workbench(), id);
+    return (await import("./conversation")).Conversation.open(await this.agentParts(), id);
   }
 
   async journalOf(run: string): Promise<Journal> {
@@ -115,18 +99,23 @@ export class Project {
   }
 
   async dispose(): Promise<void> {
-    await Promise.all([this.apps, this.openBackends].map(async (part) => (await part)?.close()));
+    await Promise.all([this.mcpServers, this.openBackends].map(async (part) => (await part)?.close()));
   }
 
-  private async workbench(): Promise<Workbench> {
-    const { host, config: policy, storeFolder } = this;
-    const appTools: Workbench["appTools"] = async (signal, onNotice) => {
-      if (!this.apps && !policy.entries.some(({ setting }) => setting === "mcpServers")) return [];
-      this.apps ??= import("../tools/mcp/servers").then(({ McpServers }) => new McpServers());
-      return (await this.apps).tools(policy.entries, { roots: host.roots, signal, onNotice });
+  async parts(): Promise<ProjectParts> {
+    return { config: this.config, storeFolder: this.storeFolder, backends: await this.backends() };
+  }
+
+  private async agentParts(): Promise<AgentParts> {
+    const { host, config } = this;
+    const mcpTools: AgentParts["mcpTools"] = async (signal, onNotice) => {
+      if (!this.mcpServers && !config.entries.some(({ setting }) => setting === "mcpServers")) return [];
+      this.mcpServers ??= import("../tools/mcp/servers").then(({ McpServers }) => new McpServers());
+      return (await this.mcpServers).tools(config.entries, { roots: host.roots, signal, onNotice });
     };
     const hasSandbox = async (): Promise<boolean> =>
-      policy.get("sandbox") !== "off" && (await this.probeSandbox()).works;
-    return { host, policy, storeFolder, appTools, hasSandbox, backends: await this.backends() };
+      config.get("sandbox") !== "off" && (await this.probeSandbox()).works;
+    this.secretFiles ??= import("../gate/secrets/files").then(({ SecretFiles }) => new SecretFiles(config.location));
+    return { ...(await this.parts()), host, mcpTools, hasSandbox, secretFiles: await this.secretFiles };
   }
 }

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { createChecker, type Checker } from "../check/checker";
+import { JUDGES_RESULTS } from "../check/tool-effects";
 import { checkerOptions } from "../config/checker-options";
 import type { ConfigEntry } from "../config/entries";
 import { DecisionLog, type LogEntry } from "../log";
@@ -35,24 +36,24 @@ export interface Replay {
  * looks at no file that a call named. Throws where the rule, or the configuration, cannot be read.
  */
 export async function replay(
-  { config: policy, storeFolder }: Pick<Project, "policy" | "storeFolder">,
+  { config, storeFolder }: Pick<Project, "config" | "storeFolder">,
   { add, remove }: RuleChange,
 ): Promise<Replay> {
   if (add) parseRule(add.rule);
-  policy.refresh();
-  if (policy.error) throw new Error(policy.error);
+  config.refresh();
+  if (config.error) throw new Error(config.error);
   const checkersOf = (entries: readonly ConfigEntry[]): ((mode: Mode) => Checker) => {
     const made: Partial<Record<Mode, Checker>> = {};
-    return (mode) => (made[mode] ??= createChecker({ ...checkerOptions(policy, mode, entries), changedScripts: [] }));
+    return (mode) => (made[mode] ??= createChecker({ ...checkerOptions(config, mode, entries), changedScripts: [] }));
   };
-  const kept = policy.entries.filter(
+  const kept = config.entries.filter(
     ({ setting, value, source }) => setting !== remove?.setting || value !== remove.value || source !== remove.source,
   );
   if (add) {
     const { list, rule, root } = add;
     kept.push({ setting: list, value: rule, parsed: rule, root, source: "the new rule", origin: "user" });
   }
-  const [today, tried] = [checkersOf(policy.entries), checkersOf(kept)];
+  const [today, tried] = [checkersOf(config.entries), checkersOf(kept)];
   const changed: Replay["changed"][number][] = [];
   let [total, skipped, damaged] = [0, 0, 0];
   for (const entry of new DecisionLog(storeFolder).newestFirst({}, () => damaged++)) {
@@ -65,7 +66,8 @@ export async function replay(
 }
 
 function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {
-  const { tool, subject, line = subject, effects, mode, partial } = entry;
+  const { subject, line = subject, effects, mode, partial } = entry;
+  const tool = entry.contained ? JUDGES_RESULTS : entry.tool;
   // A call that could not be judged is denied whatever the rules say.
   if (partial || entry.reasons[0]?.action === "cannot be judged") return undefined;
   try {

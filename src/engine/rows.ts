@@ -1,8 +1,5 @@
 import type { RunEvent, RunResult } from "../agent/events";
-import { commandResult } from "../present/phrases";
-import type { Outcome } from "../gate/tool";
-
-const MAX_OUTPUT = 4000;
+import { exitCodeOf, tailOf, type Report } from "../present/outcome";
 
 export interface TextRow {
   readonly id: string;
@@ -19,7 +16,7 @@ export interface CallRow {
   readonly subject: string;
   /** The subagent that makes it. */
   readonly agent?: string;
-  status: "running" | Outcome["status"];
+  status: "running" | Report["status"];
   /** Why it was allowed, approved or stopped. */
   why?: string;
   /** Of a command that failed. */
@@ -74,7 +71,7 @@ export class Rows {
       case "outcome": {
         const row = this.calls.get(event.id);
         if (!row) return undefined;
-        if (event.type === "output") row.output = ending(row.output + event.text);
+        if (event.type === "output") row.output = tailOf(row.output + event.text);
         else finish(row, event.outcome);
         return row;
       }
@@ -89,15 +86,8 @@ export class Rows {
   }
 }
 
-function finish(row: CallRow, { status, why, text }: Outcome): void {
-  // A file or a page may end in the same words.
-  const result = status === "done" && row.tool.startsWith("execute_") ? commandResult(text) : undefined;
-  const output = result ? result.printed + (result.printed ? result.notes : result.notes.trimStart()) : text;
-  [row.status, row.why, row.output] = [status, why, ending(output)];
-  if (result?.exitCode) row.exitCode = ending(result.exitCode);
-}
-
-/** A copy: a mere slice would keep the whole text in memory. */
-function ending(text: string): string {
-  return Buffer.from(text.length > MAX_OUTPUT ? `…${text.slice(-MAX_OUTPUT)}` : text).toString();
+function finish(row: CallRow, { status, why, text, command }: Report): void {
+  [row.status, row.why, row.output] = [status, why, command?.shown ?? tailOf(text)];
+  const exitCode = exitCodeOf(command?.ending);
+  if (exitCode) row.exitCode = exitCode;
 }

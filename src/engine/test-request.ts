@@ -7,14 +7,14 @@ const WAIT_MS = 300_000;
 
 /** Sends a request that does nothing through the configured service, and says how it went. Throws on a faulty set-up. */
 export async function sendTestRequest(
-  assent: Project,
+  project: Project,
   stop: AbortSignal,
   notify: (message: string) => void,
 ): Promise<string> {
-  const { config: policy } = assent;
-  policy.refresh();
-  if (policy.error) throw new Error(policy.error);
-  const backends = await assent.backends();
+  const { config } = project;
+  config.refresh();
+  if (config.error) throw new Error(config.error);
+  const backends = await project.backends();
   const name = backends.channelName;
   if (!name) throw new Error("Choose slack, telegram, discord, webhook or http as the approval backend first.");
   const settled = new AbortController();
@@ -30,6 +30,7 @@ export async function sendTestRequest(
     const offerFor = (): { problem: string } => ({ problem: "This is a test." });
     const request = {
       id: "test",
+      run: "test",
       kind: "call",
       callIds: ["test"],
       calls: [call],

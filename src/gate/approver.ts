@@ -2,6 +2,7 @@ import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { Clock, Deadline } from "./deadlines";
+import type { ContentPart } from "./outcome";
 
 /** Grants that are known to cover a request, each with where it would be saved. */
 export interface Offer {
@@ -12,7 +13,7 @@ export interface Offer {
 
 /** Text that is part of a request and is best read as a file: code to run, a plan, or what a contained command printed. */
 export interface Attachment {
-  /** Its ending gives its language. A reviewer's edits are the draft of this name. */
+  /** Its ending gives its language. A reviewer's edits to it go by this name. */
   readonly name: string;
   readonly text: string;
   readonly editable: boolean;
@@ -30,6 +31,8 @@ export interface Detour {
 export interface ApprovalRequest {
   /** The same after a restart. */
   readonly id: string;
+  /** The run that asks, as the log names it. */
+  readonly run: string;
   /** A `question` asks whether a run that seems stuck, or is past a limit, may go on. */
   readonly kind: "call" | "plan" | "question";
   /** The subagent that asks, or with `isOutside` another vendor's agent. */
@@ -42,6 +45,8 @@ export interface ApprovalRequest {
   readonly verdict: Verdict;
   readonly changes?: ChangeSet;
   readonly attachment?: Attachment;
+  /** Where the request is about the changes of a call that ran in the sandbox: that call's result. */
+  readonly contained?: readonly ContentPart[];
   /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
   /** To be shown as a countdown. The gate keeps the time. */
@@ -61,8 +66,8 @@ export type Answer = Choice & {
   readonly by?: string;
   /** No person saw the request. */
   readonly unseen?: boolean;
-  /** Though `by` is set, it comes from whoever made the drafts. */
-  readonly ownsDrafts?: boolean;
+  /** Though `by` is set, it comes from whoever made the edits. */
+  readonly ownsEdits?: boolean;
   /** It stands for a backend that failed, so that nobody could answer. */
   readonly isFault?: boolean;
 };
@@ -83,9 +88,9 @@ export interface Approver {
    */
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer>;
   /** The reviewer's edits to the proposal. Read just before the request settles, whatever settles it. */
-  drafts?(request: ApprovalRequest): ReviewerEdits;
+  edits?(request: ApprovalRequest): ReviewerEdits;
   /**
-   * These calls are over, however that came about. `used` are the drafts that took effect. Of any other edit that was
+   * These calls are over, however that came about. `used` are the edits that took effect. Of any other edit that was
    * made to their requests, the approver has the only copy.
    */
   concluded?(callIds: readonly string[], used?: ReviewerEdits): void;

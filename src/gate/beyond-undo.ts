@@ -19,40 +19,42 @@ export class BeyondUndo {
    * What a command names is asked about each time. What unknown code merely might change is asked about once in a run,
    * and only where someone can answer. The rest is told.
    */
-  sort(uncovered: readonly Uncovered[], asks: "never" | "named" | "all"): Uncovered[] {
+  sort(found: readonly Uncovered[], asks: "never" | "named" | "all"): Uncovered[] {
+    const uncovered = found.map((each) =>
+      isBelow(each.path, this.root) ? { ...each, path: relative(this.root, each.path) } : each,
+    );
     const isAsked = ({ path, isNamed, isReplaceable }: Uncovered): boolean =>
       isNamed ? asks !== "never" : asks === "all" && !isReplaceable && !this.accepted.has(path);
     const untold = uncovered.filter((each) => !isAsked(each) && (each.isNamed || !this.told.has(each.path)));
     for (const { path } of untold) this.told.add(path);
-    if (untold.length > 0) this.notify(`Undo keeps no copy of ${this.listOf(untold)}.`);
+    if (untold.length > 0) this.notify(`Undo keeps no copy of ${listOf(untold)}.`);
     return uncovered.filter(isAsked);
   }
 
   accept(uncovered: readonly Uncovered[]): void {
     for (const { path } of uncovered) for (const known of [this.accepted, this.told]) known.add(path);
   }
+}
 
-  /** No rule answers this reason, since no rule was written with it in mind. */
-  tightened(verdict: Verdict, uncovered: readonly Uncovered[], decision: "ask" | "deny"): Verdict {
-    if (uncovered.length === 0 || verdict.decision === "deny" || verdict.decision === "contain") return verdict;
-    const isNamed = uncovered.some((each) => each.isNamed);
-    const action = `${isNamed ? "changes" : "could change"} what undo cannot bring back`;
-    const reason: Reason = {
-      decision,
-      action: `${action}: ${this.listOf(uncovered)}`,
-      because: "no copy can be kept",
-      routine: true,
-      needsPerson: isNamed,
-      effect: { kind: "opaque", why: action },
-    };
-    if (verdict.decision !== decision) return { ...verdict, decision, reasons: [reason], always: [], grants: [] };
-    return { ...verdict, reasons: [reason, ...verdict.reasons] };
-  }
+/** No rule answers this reason, since no rule was written with it in mind. */
+export function withUncovered(verdict: Verdict, uncovered: readonly Uncovered[], decision: "ask" | "deny"): Verdict {
+  if (uncovered.length === 0 || verdict.decision === "deny" || verdict.decision === "contain") return verdict;
+  const isNamed = uncovered.some((each) => each.isNamed);
+  const action = `${isNamed ? "changes" : "could change"} what undo cannot bring back`;
+  const reason: Reason = {
+    decision,
+    action: `${action}: ${listOf(uncovered)}`,
+    because: "no copy can be kept",
+    routine: true,
+    needsPerson: isNamed,
+    effect: { kind: "opaque", why: action },
+  };
+  if (verdict.decision !== decision) return { ...verdict, decision, reasons: [reason], always: [], grants: [] };
+  return { ...verdict, reasons: [reason, ...verdict.reasons] };
+}
 
-  private listOf(uncovered: readonly Uncovered[]): string {
-    const sorted = uncovered.toSorted((a, b) => Number(b.isNamed) - Number(a.isNamed) || a.path.localeCompare(b.path));
-    const nameOf = (path: string): string => (isBelow(path, this.root) ? relative(this.root, path) : path);
-    const names = sorted.slice(0, MAX_NAMED).map(({ path, why }) => `${nameOf(path)} (${why})`);
-    return names.join(", ") + (sorted.length > MAX_NAMED ? ` and ${sorted.length - MAX_NAMED} more` : "");
-  }
+function listOf(uncovered: readonly Uncovered[]): string {
+  const sorted = uncovered.toSorted((a, b) => Number(b.isNamed) - Number(a.isNamed) || a.path.localeCompare(b.path));
+  const names = sorted.slice(0, MAX_NAMED).map(({ path, why }) => `${path} (${why})`);
+  return names.join(", ") + (sorted.length > MAX_NAMED ? ` and ${sorted.length - MAX_NAMED} more` : "");
 }

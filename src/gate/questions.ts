@@ -1,7 +1,8 @@
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
 import { deadlineFor, type Deadline } from "./deadlines";
-import type { Desk } from "./desk";
+import { nobodyAnswers, type GateContext } from "./context";
+import type { Requests } from "./requests";
 import { isFromElsewhere } from "./reviewer-edits";
 import { asking } from "./verdicts";
 
@@ -9,12 +10,15 @@ const PLAN = "Plan.md";
 
 /** Requests that are about the run itself, and not about a call. */
 export class Questions {
-  constructor(private readonly desk: Desk) {}
+  constructor(
+    private readonly context: GateContext,
+    private readonly requests: Requests,
+  ) {}
 
-  /** Has the person approve a plan, which ends plan mode. There is no answer where they left that mode themselves. */
+  /** Has the person approve a plan, which ends plan mode for this run. There is no answer where they left that mode themselves. */
   async reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {
-    const { config: live } = this.desk.options.policy;
-    if (this.desk.nobodyAnswers) return { answer: { choice: "reject", unseen: true }, plan: text };
+    const { policy } = this.context;
+    if (nobodyAnswers(this.context)) return { answer: { choice: "reject", unseen: true }, plan: text };
     const call = { tool: "present_plan", args: {} };
     const attachment = { name: PLAN, text, editable: true };
     const subject = {
@@ -27,20 +31,20 @@ export class Questions {
     } as const;
     let used: ReviewerEdits | undefined;
     try {
-      const { answer, drafts } = await this.desk.room.wait(subject, () => live.mode !== "plan");
-      this.desk.options.signal.throwIfAborted();
-      if (answer?.choice === "once" && !answer.unseen) live.setMode(answer.acceptEdits ? "accept_edits" : "default");
+      const { answer, edits } = await this.requests.wait(subject, () => policy.mode !== "plan");
+      this.context.signal.throwIfAborted();
+      if (answer?.choice === "once" && !answer.unseen) policy.setMode(answer.acceptEdits ? "accept_edits" : "default");
       if (isFromElsewhere(answer)) return { answer, plan: text };
-      if (answer?.choice === "once") used = drafts;
-      return { answer, plan: drafts.get(PLAN) ?? text };
+      if (answer?.choice === "once") used = edits;
+      return { answer, plan: edits.get(PLAN) ?? text };
     } finally {
-      this.desk.options.approver.concluded?.([id], used);
+      this.context.approver.concluded?.([id], used);
     }
   }
 
   /** Asks whether the run may go on. `action` completes "The agent …". */
   async askToContinue(id: string, action: string): Promise<Answer> {
-    const nobodyAsks = (): boolean => this.desk.nobodyAnswers || this.desk.options.policy.config.mode === "dont_ask";
+    const nobodyAsks = (): boolean => nobodyAnswers(this.context) || this.context.policy.mode === "dont_ask";
     const subject = {
       kind: "question",
       callIds: [id],
@@ -48,11 +52,11 @@ export class Questions {
       verdict: asking(action),
       deadline: this.timeout,
     } as const;
-    const { answer } = nobodyAsks() ? {} : await this.desk.room.wait(subject, nobodyAsks);
+    const { answer } = nobodyAsks() ? {} : await this.requests.wait(subject, nobodyAsks);
     return answer ?? { choice: "reject" };
   }
 
   private get timeout(): Deadline | undefined {
-    return deadlineFor(asking(""), this.desk.options.policy.config.get("timeout") ?? 0);
+    return deadlineFor(asking(""), this.context.policy.config.get("timeout") ?? 0);
   }
 }

@@ -13,14 +13,19 @@ export interface DecisionRecord {
   readonly call: ToolCall;
   /** Where it was asked, the verdict that was shown. */
   readonly verdict: Verdict;
-  /** `unanswered`: it needed approval, and the run stopped or nobody was there. `contained`: it ran in the sandbox. */
-  readonly result: "allowed" | "contained" | "denied" | "approved" | "rejected" | "unanswered";
+  /**
+   * `unanswered`: it needed approval, and the run stopped or nobody was there. `contained`: it ran in the sandbox.
+   * `unwritten`: it was allowed or approved, but its changes could not be written.
+   */
+  readonly result: "allowed" | "contained" | "denied" | "approved" | "rejected" | "unanswered" | "unwritten";
   readonly answer?: Answer;
-  /** What became of a call that got no answer here. */
+  /** What became of a call that got no answer here, or why nothing was written. */
   readonly note?: string;
   /** Of the whole request, which may hold other calls too. */
   readonly changes?: ChangeSet;
-  readonly drafts?: ReviewerEdits;
+  readonly edits?: ReviewerEdits;
+  /** The files of this call that the reviewer unticked. */
+  readonly leftOut?: readonly string[];
 }
 
 /** Hears of each decision before the call runs. If it throws, the call does not run. */

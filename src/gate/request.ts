@@ -1,5 +1,4 @@
 import type { Checker } from "../check/checker";
-import type { LiveConfig } from "../config/live-config";
 import { destinationOf } from "../config/save-grants";
 import { byRank } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
@@ -8,7 +7,8 @@ import { parseRule } from "../policy/rule";
 import { ruleProblem } from "../policy/rule-problem";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
-import type { DeskOptions } from "./desk";
+import { modeOf, type GateContext } from "./context";
+import type { ContentPart } from "./outcome";
 
 interface Scope {
   readonly label: string;
@@ -17,33 +17,30 @@ interface Scope {
 
 export type Subject = Pick<
   ApprovalRequest,
-  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "deadline" | "detour"
+  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "contained" | "deadline" | "detour"
 >;
 
 const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", python: "Code.py" };
 
-export function createRequest(
-  id: string,
-  agent: DeskOptions["agent"],
-  subject: Subject,
-  checker: Checker,
-  live: LiveConfig,
-): ApprovalRequest {
+export function createRequest(id: string, subject: Subject, context: GateContext): ApprovalRequest {
+  const { run, agent, policy } = context;
+  const checker = policy.checkerIn(modeOf(context));
   const { calls, verdict } = subject;
   const call = calls[0]!;
   const offer = ({ label, grants }: Scope): Offer => ({
     label,
-    grants: grants.map((grant) => ({ ...grant, destination: destinationOf(live, grant) })),
+    grants: grants.map((grant) => ({ ...grant, destination: destinationOf(policy.config, grant) })),
   });
   const covers = (grant: Grant): boolean => calls.every((each) => checker.covers([grant], each));
   return {
     ...subject,
     id,
+    run,
     agent: agent?.name,
     isOutside: agent && agent.mode === undefined,
     call,
     policy: policyOf(verdict),
-    attachment: subject.attachment ?? codeOf(call),
+    attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),
     always: verdict.grants.length > 0 ? offer({ label: "Always", grants: verdict.grants }) : undefined,
     otherOffers: verdict.grants.length > 0 ? otherScopes(call, verdict, checker, covers).map(offer) : [],
     offerFor(rule) {
@@ -58,6 +55,11 @@ function policyOf({ reasons }: Verdict): ApprovalRequest["policy"] {
   return (
     winner && { name: winner.name, message: winner.approval_message, hidesCode: winner.show_code_preview === false }
   );
+}
+
+function outputOf(content: readonly ContentPart[]): Attachment | undefined {
+  const output = content.find((part) => part.type === "output");
+  return output && { name: "Output.txt", text: output.text, editable: false };
 }
 
 function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | undefined {

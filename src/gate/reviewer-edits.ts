@@ -1,16 +1,40 @@
-import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import { normalize } from "node:path";
+import { isFile, type Effect } from "../policy/effects";
+import type { Verdict } from "../policy/verdict";
+import { isAtOrBelow } from "../workspace/file-state";
+import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-set";
 import { sameLines } from "../workspace/line-endings";
 import type { Answer } from "./approver";
 
 /** Whether a reviewer changed a proposed text, or rejected a file. */
-export function isEdited(changes: ChangeSet | undefined, drafts: ReviewerEdits): boolean {
+export function isEdited(changes: ChangeSet | undefined, edits: ReviewerEdits): boolean {
   return (
-    [...drafts.values()].includes(null) ||
-    (changes?.files ?? []).some(({ path, after }) => !sameLines(drafts.get(path) ?? after, after))
+    [...edits.values()].includes(null) ||
+    (changes?.files ?? []).some(({ path, after }) => !sameLines(edits.get(path) ?? after, after))
   );
 }
 
 /** Someone elsewhere answered the proposal, and not what was made of it here. */
 export function isFromElsewhere(answer: Answer | undefined): answer is Answer & { by: string } {
-  return answer?.by !== undefined && !answer.ownsDrafts;
+  return answer?.by !== undefined && !answer.ownsEdits;
+}
+
+/** The files of this verdict's call that the reviewer unticked. */
+export function leftOutOf({ effects }: Verdict, changes: ChangeSet | undefined, edits: ReviewerEdits): FileChange[] {
+  const unticked = changes?.files.filter(({ path }) => edits.get(path) === null) ?? [];
+  return unticked.filter((file) => effects.some((effect) => effect.kind !== "read" && isOf(effect, file)));
+}
+
+export function withoutLeftOut(verdict: Verdict, leftOut: readonly FileChange[]): Verdict {
+  const stays = (effect: Effect): boolean => !leftOut.some((file) => isOf(effect, file));
+  return {
+    ...verdict,
+    effects: verdict.effects.filter(stays),
+    reasons: verdict.reasons.filter(({ effect }) => stays(effect)),
+  };
+}
+
+function isOf(effect: Effect, { path, movedFrom = path }: FileChange): boolean {
+  const names = isFile(effect) ? [effect.path.spelled, effect.path.real].map(normalize) : [];
+  return names.some((name) => isAtOrBelow(name, path) || name === movedFrom);
 }

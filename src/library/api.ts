@@ -1,6 +1,6 @@
 // The published types. They may reach no module that needs the types of Node or of another package.
 import type { Checker, CheckerOptions } from "../check/checker";
-import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import type { Answer, ApprovalRequest, Approver as GateApprover } from "../gate/approver";
 import type { ToolCall } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import type { Verdict } from "../policy/verdict";
@@ -20,6 +20,11 @@ export interface AssentOptions extends Config {
   readonly store?: string;
   /** A further `config.yaml`, which counts as accepted. */
   readonly configFile?: string;
+}
+
+export interface Approver extends Omit<GateApprover, "edits"> {
+  /** What the reviewer made of the proposed files, by path; `null` leaves a file out. */
+  drafts?(request: ApprovalRequest): ReadonlyMap<string, string | null>;
 }
 
 /** `true` approves once, and `false` rejects. So does anything that is not well formed. */

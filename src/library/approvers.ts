@@ -1,6 +1,6 @@
 import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import { messageOf } from "../base/errors";
-import type { ApprovalCallback, Reply } from "./api";
+import type { ApprovalCallback, Approver as GivenApprover, Reply } from "./api";
 
 const BY = "the program's approver";
 
@@ -11,20 +11,21 @@ export const NOBODY: Approver = {
 };
 
 /** A program's callback or approver, made safe for the gate: it never throws, and cannot change the call. */
-export function approverOf(given: Approver | ApprovalCallback): Approver {
+export function approverOf(given: GivenApprover | ApprovalCallback): Approver {
   if (typeof given !== "function" && typeof (given as Partial<Approver> | null)?.ask !== "function")
     throw new TypeError("An approver is a function, or an object with an ask method.");
-  const own: Omit<Approver, "ask"> & { ask: ApprovalCallback } = typeof given === "function" ? { ask: given } : given;
+  const own: Omit<GivenApprover, "ask"> & { ask: ApprovalCallback } =
+    typeof given === "function" ? { ask: given } : given;
   return {
     isAbsent: own.isAbsent,
-    drafts: own.drafts?.bind(own),
+    edits: own.drafts?.bind(own),
     concluded: own.concluded?.bind(own),
     warn: own.warn?.bind(own),
     async ask(request, settled) {
       try {
         const calls = request.calls.map((call) => ({ ...call, args: structuredClone(call.args) }));
         const reply = await own.ask({ ...request, calls, call: calls[0]! }, settled);
-        return { ...answerOf(reply, request), ownsDrafts: own.drafts !== undefined };
+        return { ...answerOf(reply, request), ownsEdits: own.drafts !== undefined };
       } catch (error) {
         return { choice: "reject", by: `${BY}, which failed with “${messageOf(error)}”`, unseen: true };
       }
@@ -49,7 +50,7 @@ export function beforeUser(
   mayApprove: (request: ApprovalRequest) => boolean,
 ): Approver {
   return {
-    drafts: user.drafts?.bind(user),
+    edits: user.edits?.bind(user),
     concluded: user.concluded?.bind(user),
     warn: user.warn?.bind(user),
     async ask(request, settled) {

@@ -21,9 +21,9 @@ export class ForExtensions {
     },
   });
 
-  serve(assent: Project): { dispose(): void } {
+  serve(project: Project): { dispose(): void } {
     const lifetime = new AbortController();
-    this.editor = { assent, lifetime: lifetime.signal };
+    this.editor = { project, lifetime: lifetime.signal };
     return {
       dispose: () => {
         this.editor = undefined;

@@ -17,7 +17,7 @@ import { pausing } from "./pausing";
 import { follow, ownPlace, usersPlace, type Editor, type Place } from "./place";
 import { runAgent } from "./run-agent";
 
-type GivenApprover = Approver | Api.ApprovalCallback | undefined;
+type GivenApprover = Api.Approver | Api.ApprovalCallback | undefined;
 
 /** With `editor`, for another extension. Throws where an option or the configuration is wrong. */
 export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): Api.Assent {
@@ -25,13 +25,13 @@ export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): A
   if (editor && [roots, home, store, configFile].some((given) => given !== undefined))
     throw new Error(`${CANNOT_LOOSEN}, so it cannot set roots, home, store or configFile.`);
   const own = new OwnOptions(config, editor !== undefined);
-  return new Library(editor ? usersPlace(editor.assent, own) : ownPlace(options, own), own, editor);
+  return new Library(editor ? usersPlace(editor.project, own) : ownPlace(options, own), own, editor);
 }
 
 class Library implements Api.Assent {
   private readonly closing = new AbortController();
   private readonly engine: Project;
-  private readonly policy: LiveConfig;
+  private readonly config: LiveConfig;
   private readonly calls: DirectCalls;
   private readonly tools = new WeakMap<object, ActionTool>();
   private readonly runs = new Set<Promise<unknown>>();
@@ -43,12 +43,12 @@ class Library implements Api.Assent {
     private readonly editor?: Editor,
   ) {
     this.engine = place.engine();
-    this.policy = this.engine.config;
-    if (this.policy.error) throw new Error(this.policy.error);
+    this.config = this.engine.config;
+    if (this.config.error) throw new Error(this.config.error);
     this.calls = new DirectCalls(this.engine);
     if (!editor) return;
     const { signal } = this.closing;
-    signal.addEventListener("abort", follow(this.policy, editor.assent.config));
+    signal.addEventListener("abort", follow(this.config, editor.project.config));
     editor.lifetime.throwIfAborted();
     editor.lifetime.addEventListener(
       "abort",
@@ -61,8 +61,8 @@ class Library implements Api.Assent {
   }
 
   get warnings(): string[] {
-    this.policy.refresh();
-    const { warnings, unreviewed } = this.policy;
+    this.config.refresh();
+    const { warnings, unreviewed } = this.config;
     return [
       ...warnings,
       ...unreviewed.map(({ source, setting, value }) => `${source}: ${setting} ${value} counts once it is accepted.`),
@@ -73,13 +73,10 @@ class Library implements Api.Assent {
     const tool = ownTool(definition as Api.ToolDefinition<never, unknown>);
     const call = async (args: Args, options: Api.CallOptions | undefined, given?: Approver): Promise<Result> => {
       const signal = this.signalFor(options);
-      const allowed = await this.calls.clear(
-        tool,
-        args ?? {},
-        this.approverFor(() => given, [tool]),
-        signal,
+      const approver = this.approverFor(() => given, [tool]);
+      return this.calls.make(tool, args ?? {}, approver, signal, (allowed) =>
+        definition.run(allowed as Args, { signal }),
       );
-      return definition.run(allowed as Args, { signal });
     };
     const gated = Object.assign((args: Args, options?: Api.CallOptions) => call(args, options), {
       start: (args: Args, options?: Api.CallOptions) => pausing((pause) => call(args, options, approverOf(pause))),
@@ -105,7 +102,7 @@ class Library implements Api.Assent {
     ): Promise<Api.AgentResult> => {
       const signal = this.signalFor(options);
       const engine = this.place.engine({ approver: this.approverFor(() => pause ?? own, tools), tools, model });
-      const running = runAgent(engine, task, signal).finally(follow(engine.config, this.policy));
+      const running = runAgent(engine, task, signal).finally(follow(engine.config, this.config));
       this.runs.add(running);
       return running.finally(() => this.runs.delete(running));
     };
@@ -126,17 +123,17 @@ class Library implements Api.Assent {
 
   addApprovalRequirement(tool: string, risk?: Risk): void {
     this.own.require(tool, risk);
-    this.policy.refresh();
+    this.config.refresh();
   }
 
   removeApprovalRequirement(tool: string): void {
     this.own.waive(tool);
-    this.policy.refresh();
+    this.config.refresh();
   }
 
   addPolicy(policy: Policy): void {
     this.own.addPolicy(policy);
-    this.policy.refresh();
+    this.config.refresh();
   }
 
   async close(): Promise<void> {
@@ -162,7 +159,7 @@ class Library implements Api.Assent {
         return current().isAbsent;
       },
       ask: (request, settled) => current().ask(request, settled),
-      drafts: (request) => current().drafts?.(request) ?? new Map(),
+      edits: (request) => current().edits?.(request) ?? new Map(),
       concluded: (callIds, used) => current().concluded?.(callIds, used),
       warn: (message) => (current().warn ? current() : this.place.approver).warn?.(message),
     };
@@ -170,12 +167,12 @@ class Library implements Api.Assent {
 
   /** Whether it is an extension's own tool, of which the user's configuration has nothing to say. */
   private isGuestsOwn({ kind, call }: ApprovalRequest, tools: readonly ActionTool[]): boolean {
-    const { config: policy } = this.editor!.assent;
-    policy.refresh();
-    if (kind !== "call" || policy.error || !tools.some(({ name }) => name === call.tool)) return false;
-    const { decision, reasons } = createChecker(checkerOptions(policy)).check(call);
+    const { config } = this.editor!.project;
+    config.refresh();
+    if (kind !== "call" || config.error || !tools.some(({ name }) => name === call.tool)) return false;
+    const { decision, reasons } = createChecker(checkerOptions(config)).check(call);
     if (decision === "allow") return true;
-    return !policy.get("approveAllTools") && reasons.every(({ routine, effect }) => routine && effect.kind === "tool");
+    return !config.get("approveAllTools") && reasons.every(({ routine, effect }) => routine && effect.kind === "tool");
   }
 }
 

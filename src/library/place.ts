@@ -6,7 +6,8 @@ import type { Approver } from "../gate/approver";
 import type { Tool } from "../gate/tool";
 import { storeHome } from "../store/locations";
 import { findRipgrep } from "../tools/search/find-ripgrep";
-import { Project, type Host } from "../engine/project";
+import type { Host } from "../engine/host";
+import { Project } from "../engine/project";
 import { modelFromVariables } from "../engine/model-from-variables";
 import type { AssentOptions } from "./api";
 import { NOBODY } from "./approvers";
@@ -14,7 +15,7 @@ import { PROGRAM, type OwnOptions } from "./own-options";
 
 /** The extension's engine, for as long as the window's folders stay the same. */
 export interface Editor {
-  readonly assent: Project;
+  readonly project: Project;
   readonly lifetime: AbortSignal;
 }
 
@@ -61,27 +62,30 @@ export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
   };
 }
 
-export function usersPlace({ host, config: policy }: Project, own: OwnOptions): Place {
+export function usersPlace({ host, config }: Project, own: OwnOptions): Place {
   const settings = { ...host.settings, overrides: () => [...(host.settings.overrides?.() ?? []), ...own.layers] };
   return {
     approver: host.approver,
     engine: ({ approver, tools } = { approver: host.approver, tools: [] }) =>
-      new Project({ ...host, settings, approver, tools: () => tools }, policy.location),
+      new Project({ ...host, settings, approver, tools: () => tools }, config.location),
   };
 }
 
 /** Gives two policies the leader's mode, and has each hear of the other's changes. Returns what ends that. */
-export function follow(policy: LiveConfig, leader: LiveConfig): () => void {
+export function follow(config: LiveConfig, leader: LiveConfig): () => void {
   const down = (): void => {
-    policy.refresh();
-    policy.emit("change");
+    config.refresh();
+    config.emit("change");
   };
   const up = (): void => leader.refresh();
-  policy.leader = leader;
+  const followMode = (): void => config.mode.switchTo(leader.mode.current);
+  followMode();
+  leader.mode.on("switch", followMode);
   leader.on("change", down);
-  policy.on("change", up);
+  config.on("change", up);
   return () => {
+    leader.mode.off("switch", followMode);
     leader.off("change", down);
-    policy.off("change", up);
+    config.off("change", up);
   };
 }

@@ -14,6 +14,7 @@ export const RESULTS: readonly DecisionRecord["result"][] = [
   "rejected",
   "denied",
   "unanswered",
+  "unwritten",
 ];
 
 export interface LoggedReason {
@@ -44,6 +45,10 @@ export interface LogEntry {
   /** A command's line as `exact(…)` spells it, where that is not `subject`. */
   readonly line?: string;
   readonly effects: readonly Effect[];
+  /** The effects are what the call changed in the sandbox. */
+  readonly contained?: boolean;
+  /** The files that the reviewer unticked. */
+  readonly leftOut?: readonly string[];
   /** The call had more effects, or a command more words, than a record holds. */
   readonly partial?: boolean;
   readonly decision: Decision;
@@ -52,7 +57,7 @@ export interface LogEntry {
   readonly result: DecisionRecord["result"];
   /** Who answered; `user` is the person at that surface. */
   readonly by?: string;
-  /** What was said with a rejection, or what became of an unanswered call. */
+  /** What was said with a rejection, what became of an unanswered call, or why nothing was written. */
   readonly feedback?: string;
   /** The rules that the answer granted. */
   readonly granted?: readonly string[];

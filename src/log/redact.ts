@@ -4,7 +4,7 @@ import { isSecretName, MASK, maskWith, secretsIn } from "../policy/secret-text";
 import { plural } from "../base/text";
 import type { Reason } from "../policy/verdict";
 import type { DecisionRecord } from "../gate/recorder";
-import { subjectOf } from "../present/wording";
+import { subjectOf } from "../gate/subject";
 import { FORMAT, type LogEntry } from "./entry";
 
 const MAX_TEXT = 2000;
@@ -26,9 +26,7 @@ const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
 export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], known: readonly string[]): LogEntry {
   const { run, id, agent, mode, call, verdict, result, answer } = decided;
   const args = keptArguments(call.args);
-  const subject = subjectOf(
-    call.tool === "apply_patch" && !call.changed ? { patch: patchHeaders(call.args.patch) } : args,
-  );
+  const subject = subjectOf(call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args);
   // A command's words stand apart from the option that marks one of them as a secret.
   const inLine = [...new Set(secretsIn(verdict.line ?? ""))];
   const clean = (text: string, values = known): string =>
@@ -61,6 +59,7 @@ export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], k
           : effect,
       ),
     reasons,
+    leftOut: decided.leftOut?.length ? decided.leftOut.slice(0, MAX_EFFECTS) : undefined,
     by: answer && (answer.by ?? "user"),
     feedback: answer?.choice === "reject" ? answer.feedback : decided.note,
     granted: answer?.choice === "always" ? (answer.grants ?? verdict.grants).map(({ rule }) => rule) : undefined,
@@ -81,6 +80,7 @@ export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], k
     risk: verdict.risk,
     result,
     ...cleaned,
+    contained: call.changed && true,
     partial: verdict.effects.length > MAX_EFFECTS || verdict.effects.some(isLong) || undefined,
     diffHash: diffHash(decided),
   };
@@ -122,18 +122,18 @@ function cut(text: string): string {
 }
 
 // Each call of a request has the same change set, which may be large.
-const hashes = new WeakMap<object, { drafts: DecisionRecord["drafts"]; hash: string }>();
+const hashes = new WeakMap<object, { edits: DecisionRecord["edits"]; hash: string }>();
 
-function diffHash({ changes, drafts }: DecisionRecord): string | undefined {
+function diffHash({ changes, edits }: DecisionRecord): string | undefined {
   if (!changes) return undefined;
   const known = hashes.get(changes);
-  if (known && known.drafts === drafts) return known.hash;
+  if (known && known.edits === edits) return known.hash;
   const digest = createHash("sha256");
   for (const { path, movedFrom, before, after } of changes.files) {
-    const draft = drafts?.get(path);
+    const draft = edits?.get(path);
     if (draft !== null) digest.update(JSON.stringify([path, movedFrom, before, draft ?? after]));
   }
   const hash = digest.digest("hex");
-  hashes.set(changes, { drafts, hash });
+  hashes.set(changes, { edits, hash });
   return hash;
 }

@@ -1,4 +1,4 @@
-import type { Outcome } from "../gate/tool";
+import type { Outcome } from "../gate/outcome";
 
 /** What a provider needs back with a part in later requests, such as a thought signature. Plain JSON. */
 export type ProviderData = Record<string, Record<string, unknown>>;
@@ -18,7 +18,8 @@ export interface CallPart {
 export type ReplyPart =
   CallPart | { readonly type: "text" | "reasoning"; readonly text: string; readonly providerData?: ProviderData };
 
-export interface CallResult extends Pick<Outcome, "status" | "text"> {
+export interface CallResult extends Pick<Outcome, "status"> {
+  readonly text: string;
   readonly id: string;
   readonly tool: string;
 }

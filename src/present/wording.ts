@@ -5,25 +5,6 @@ import type { Reason } from "../policy/verdict";
 import type { ApprovalRequest, Offer } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 
-/** The arguments that say what a call is about, best first. */
-const SUBJECTS = ["command", "pattern", "path", "url", "code", "task", "id"];
-
-/** The command, path or address of a call; else all its arguments. Untrusted text, of any length. */
-export function subjectOf(input: unknown): string {
-  const args = (input ?? {}) as Record<string, unknown>;
-  if (typeof args.src === "string" && typeof args.dst === "string") return `${args.src} → ${args.dst}`;
-  if (typeof args.plan === "string")
-    return args.plan
-      .trim()
-      .split("\n")[0]!
-      .replace(/^#+\s*/, "");
-  if (typeof args.patch === "string") {
-    const files = [...args.patch.matchAll(/^(?:\*\*\* \w+ File: |\+\+\+ (?:b\/)?)(.+)/gm)].map(([, file]) => file);
-    if (files.length > 0) return files.join(", ");
-  }
-  return SUBJECTS.map((name) => args[name]).find((value) => typeof value === "string") ?? JSON.stringify(args);
-}
-
 /** What needs consent, such as "edits .env (a secret file)". */
 export function actionsOf(reasons: readonly Reason[], changes?: ChangeSet): string[] {
   const moved = new Set(changes?.files.map(({ movedFrom }) => movedFrom));
@@ -63,8 +44,8 @@ export function askerOf({ agent, isOutside }: Pick<ApprovalRequest, "agent" | "i
 export const DETOURS = { preview: "Preview", back: "Discard preview" } as const;
 
 /** Where a request is about what a contained call did: what that printed. */
-export function outputOf({ call, attachment }: ApprovalRequest): string | undefined {
-  return call.changed && attachment?.text;
+export function outputOf({ contained }: ApprovalRequest): string | undefined {
+  return contained?.find((part) => part.type === "output")?.text;
 }
 
 /** Such as "edit(src/**) to .vscode/settings.json". */

@@ -1,13 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import type { Documents } from "../workspace/documents";
-import type { Permit } from "../gate/tool";
 import { HiddenFiles } from "../paths/hidden-files";
 import { textOf } from "../paths/text-of";
 import { findBubblewrap, ISOLATION, startOf, systemCallFilter } from "./bubblewrap";
 import { personalGitSettings } from "./git";
 import { removeTree } from "../workspace/overlay/entries";
-import { Layers } from "../workspace/overlay/layers";
 import type { Overlay } from "./overlay";
 import { makeScratch } from "./scratch";
 import { SizeWatch } from "./size-watch";
@@ -27,7 +24,6 @@ export interface SandboxOptions {
   readonly roots: readonly string[];
   readonly home: string;
   readonly store: string;
-  readonly documents: Documents;
   /** How much one command may write to the workspace. */
   readonly maxWrittenBytes?: number;
 }
@@ -45,19 +41,24 @@ export interface Cell {
   close(): void;
 }
 
+/** Which files a contained command may not see. */
+interface Permit {
+  readonly isHidden: (path: string) => boolean;
+  /** The same object for as long as `isHidden` follows the same rules. */
+  readonly hiddenKey?: object;
+}
+
 /** An index is as old as the rules that it was made for, and serves every conversation under them. */
 const indexes = new WeakMap<object, HiddenFiles>();
 
 /** The sandbox of one conversation. */
 export class Sandbox {
-  readonly layers: Layers;
-  private readonly scratch: string;
+  readonly scratch: string;
   private readonly gitSettings: Promise<string>;
 
   constructor(private readonly options: SandboxOptions) {
-    const { roots, home, store, documents } = options;
+    const { roots, home, store } = options;
     this.scratch = makeScratch(store, roots);
-    this.layers = new Layers({ roots, folder: path.join(this.scratch, "layers"), documents });
     this.gitSettings = personalGitSettings(home);
   }
 
@@ -112,7 +113,7 @@ export class Sandbox {
   }
 
   async dispose(): Promise<void> {
-    await this.layers.dispose().finally(() => removeTree(this.scratch));
+    await removeTree(this.scratch);
   }
 
   private indexFor(permit: Permit): HiddenFiles {

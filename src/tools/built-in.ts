@@ -30,7 +30,7 @@ export function builtInTools(environment: ToolEnvironment): Tool[] {
     commandOutput,
     killProcess,
     executeCode,
-    ...(environment.hasSandbox ? [keepOutput] : []),
+    ...(environment.sandbox ? [keepOutput] : []),
   ];
   return [...tools.map((create) => create(environment)), ...webTools()];
 }

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import type { Documents } from "../workspace/documents";
 import { nativePath } from "../paths/platform";
+import type { Jobs } from "./shell/jobs";
+import type { RunSandbox } from "./shell/run-sandbox";
 
 export interface ToolEnvironment {
   /** Relative paths start at the first. */
@@ -11,12 +13,9 @@ export interface ToolEnvironment {
   readonly ripgrep: string;
   /** Assent's own stored data. */
   readonly store: string;
-  /** Whether commands can be rehearsed. */
-  readonly hasSandbox: boolean;
-  /** How much one contained command may write to the workspace, if not the usual 8 GiB. */
-  readonly maxWrittenBytes?: number;
-  /** Aborts when the conversation is stopped or closed. What outlives a call ends then. */
-  readonly lifetime: AbortSignal;
+  readonly jobs: Jobs;
+  /** Where commands can run contained. */
+  readonly sandbox?: RunSandbox;
 }
 
 export function pathArgument(what: string): z.ZodString {

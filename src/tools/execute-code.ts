@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
 import { locate, type ToolEnvironment } from "./environment";
-import { rehearsing, sandboxArguments } from "./shell/contained";
+import { containing, sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
 import { findProgram, shellFor } from "./shell/shells";
 
@@ -34,7 +34,7 @@ export function executeCode(environment: ToolEnvironment): Tool {
       const launch = { shell, program, args, input: code, folder: locate(environment) };
       return {
         apply: (permit) => runToEnd(launch, permit, timeout),
-        ...rehearsing(environment, () => launch, timeout),
+        ...containing(environment, () => launch, timeout),
       };
     },
   });

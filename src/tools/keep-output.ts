@@ -1,8 +1,8 @@
 import * as z from "zod";
+import { textContent } from "../gate/outcome";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
 import type { ToolEnvironment } from "./environment";
-import { sandboxOf } from "./shell/contained";
 
 export function keepOutput(environment: ToolEnvironment): Tool {
   return defineTool({
@@ -13,11 +13,11 @@ export function keepOutput(environment: ToolEnvironment): Tool {
     schema: z.object({}),
     traits: { harmless: true, asksItself: true },
     prepare: () => ({
-      isOnlyRehearsed: true,
+      onlyBringsOutput: true,
       apply: () => Promise.reject(new Error("Output leaves the sandbox only through a review.")),
-      async rehearse(permit) {
-        const kept = await sandboxOf(environment).layers.keepOutput(permit.id);
-        return { ...kept, text: kept.changed.length === 0 ? "The sandbox holds no output." : "" };
+      async contain(permit) {
+        const kept = await environment.sandbox!.open().layers.keepOutput(permit.id);
+        return { ...kept, content: kept.changed.length === 0 ? textContent("The sandbox holds no output.") : [] };
       },
     }),
   });

@@ -11,7 +11,9 @@ import type { Plan, Step } from "./undo/transaction";
 import type { FileWrite } from "./writes";
 
 export interface Review {
-  readonly drafts: ReviewerEdits;
+  readonly edits: ReviewerEdits;
+  /** Called once the files were found unchanged. Nothing is written if it throws. */
+  readonly beforeWriting: () => void;
   /** Whether the model may not see this file's content, and so what a reviewer typed into it. */
   isHidden(path: string): boolean;
 }
@@ -47,7 +49,7 @@ export async function applyStaged(
     const { change, file, origin = file } = entry;
     const edit = editOf(entry, review);
     if (edit) edits.set(file.base.real, edit);
-    if (review.drafts.get(change.path) !== null) continue;
+    if (review.edits.get(change.path) !== null) continue;
     for (const { base } of [file, origin]) rejected.set(base.real, change.path);
   }
   // A name that a rejected file only passed through is rejected with it.
@@ -56,13 +58,13 @@ export async function applyStaged(
     const name = files.map((real) => rejected.get(real)).find(Boolean);
     if (name) for (const real of files) if (!listed.has(staged.files.get(real))) rejected.set(real, name);
   }
-  await writeReviewed(journal, () => planOf(staged, rejected, edits, documents), edits.values());
+  await writeReviewed(journal, review.beforeWriting, () => planOf(staged, rejected, edits, documents), edits.values());
   return resultsOf(staged, rejected, edits);
 }
 
 function editOf({ change, file }: Reviewed, review: Review): Edit | undefined {
   const { path, after: proposed = "" } = change;
-  const text = editedText(change, review.drafts);
+  const text = editedText(change, review.edits);
   if (text === undefined) return undefined;
   const hidden = [path, finalContent(file)!.source.path].some((name) => review.isHidden(name));
   return { path, proposed, text, hidden };

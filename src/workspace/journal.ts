@@ -228,7 +228,12 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     });
   }
 
-  private plan(call: string, entries: readonly JournalEntry[], scope: Scope, resolution: Resolution): Promise<UndoPlan> {
+  private plan(
+    call: string,
+    entries: readonly JournalEntry[],
+    scope: Scope,
+    resolution: Resolution,
+  ): Promise<UndoPlan> {
     const ofFiles = changesIn(entries, scope).filter((change) => !isOfRef(change));
     return planUndo(call, ofFiles, changesIn(entries, {}), resolution, this.store.blobs, this.options.documents);
   }

@@ -5,6 +5,7 @@ import type { Journal } from "./journal";
 import { restoreEndings, sameLines, usualEnding } from "./line-endings";
 import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "./reviewer-edits";
 import type { Plan } from "./undo/transaction";
+import { WriteFailure } from "./write-failure";
 
 /** A proposed text that a reviewer changed. */
 export interface Edit {
@@ -15,9 +16,9 @@ export interface Edit {
 }
 
 /** What a reviewer made of the proposed text, with the line endings of `like`; nothing if they left it alone. */
-export function editedText(change: FileChange, drafts: ReviewerEdits, like = change.before): string | undefined {
+export function editedText(change: FileChange, edits: ReviewerEdits, like = change.before): string | undefined {
   const { path, after: proposed, editable } = change;
-  const draft = drafts.get(path);
+  const draft = edits.get(path);
   if (!editable || typeof draft !== "string" || proposed === undefined) return undefined;
   if (sameLines(withoutMark(draft), withoutMark(proposed))) return undefined;
   // The diff editor gives all lines one ending and drops a byte order mark.
@@ -27,14 +28,24 @@ export function editedText(change: FileChange, drafts: ReviewerEdits, like = cha
 }
 
 /** If the write fails, the error holds the reviewer's edits, of which there is no other copy. */
-export async function writeReviewed(journal: Journal, plan: () => Promise<Plan>, edits: Iterable<Edit>): Promise<void> {
+export async function writeReviewed(
+  journal: Journal,
+  beforeWriting: () => void,
+  plan: () => Promise<Plan>,
+  edits: Iterable<Edit>,
+): Promise<void> {
   try {
-    await journal.write(plan);
+    await journal.write(async () => {
+      const planned = await plan();
+      beforeWriting();
+      return planned;
+    });
   } catch (cause) {
     const unwritten = [...edits]
       .filter(({ hidden }) => !hidden)
       .map(({ path, proposed, text }) => `${path}: ${describeUnwrittenEdits(proposed, text)}`);
-    throw new Error([messageOf(cause), ...unwritten].join("\n"), { cause });
+    const { summary, forModel } = cause instanceof WriteFailure ? cause : { summary: messageOf(cause), forModel: "" };
+    throw new WriteFailure(summary, [forModel, ...unwritten].join("\n"), { cause });
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Documents } from "./documents";
 import { type FileState, type LargeFile, followFolderLinks, followLinks, readState, sameContent } from "./file-state";
 import { sameLines } from "./line-endings";
+import { staleError } from "./write-failure";
 
 /** Whether a path that names a link stands for the link's target or for the link itself. */
 export type Reach = "target" | "entry";
@@ -38,10 +39,6 @@ export async function snapshotOfExisting(path: string, reach: Reach, documents: 
   const file = await takeSnapshot(path, reach, documents);
   if (!exists(file)) throw new Error(`${path} does not exist.`);
   return file;
-}
-
-export function staleError(path: string): Error {
-  return new Error(`${path} changed after this change was proposed, so nothing was written. Read it again first.`);
 }
 
 /** The same file now. Throws if its content changed; saving the text that was unsaved is no change. */

@@ -1,8 +1,7 @@
-import type { ReviewerEdits } from "../../workspace/change-set";
 import { sameLines } from "../../workspace/line-endings";
 import type { Stage } from "../../workspace/stage";
 import type { ToolCall } from "../../policy/effects";
-import type { Verdict } from "../../policy/verdict";
+import type { Permit } from "../../gate/action";
 import { locate, type ToolEnvironment } from "../../tools/environment";
 
 /** A write as it was reviewed. Applying it fails if the file has changed since. */
@@ -10,8 +9,6 @@ export interface ApprovedWrite {
   readonly path: string;
   readonly text: string;
   readonly stage: Stage;
-  readonly drafts: ReviewerEdits;
-  readonly onWritten: () => void;
 }
 
 /** What one permitted tool call may still have us do, until it ends. Each write and command counts once. */
@@ -21,7 +18,7 @@ export class Approval {
   constructor(
     private readonly environment: ToolEnvironment,
     private readonly calls: readonly ToolCall[],
-    readonly verdict: Verdict,
+    readonly permit: Permit,
     private readonly writes: ApprovedWrite[],
   ) {
     this.commands = calls.filter(({ tool }) => tool === "execute_command");

@@ -2,7 +2,9 @@ import type { PromptResponse } from "@agentclientprotocol/sdk";
 import { Halt } from "../../agent/agent";
 import { promptFor } from "../../agent/context";
 import { MAIN, type Transcript } from "../../agent/transcript";
-import { Gate, type GateOptions } from "../../gate/gate";
+import type { AgentContext } from "../../gate/context";
+import { Gate } from "../../gate/gate";
+import { reportOf } from "../../present/outcome";
 import type { ToolEnvironment } from "../../tools/environment";
 import { announceTurn } from "../hooks/acp-turns";
 import { profileOf } from "./presets";
@@ -27,21 +29,22 @@ export class OutsideAgent {
   constructor(
     private readonly transcript: Transcript,
     private readonly environment: ToolEnvironment,
+    stopped: AbortSignal,
   ) {
-    environment.lifetime.addEventListener("abort", () => void this.session?.close());
+    stopped.addEventListener("abort", () => void this.session?.close());
   }
 
   /** Sends the queued tasks, or with none has it go on, and follows the agent until it has answered. */
-  async takeTurn(options: GateOptions): Promise<void> {
+  async takeTurn(options: AgentContext): Promise<void> {
     const { transcript, environment } = this;
-    const { config: live } = options.policy;
+    const { config } = options.policy;
     const root = environment.roots[0]!;
     if (options.dryRun) throw new Error("A dry run needs Assent's own agent: another one may act without asking.");
     options.signal.throwIfAborted();
     const isRunning = this.session?.isAlive;
     const session = (this.session = isRunning
       ? this.session!
-      : new AgentSession(profileOf(transcript.outside!.agent, live.entries, root, environment.store), root));
+      : new AgentSession(profileOf(transcript.outside!.agent, config.entries, root, environment.store), root));
     const { profile } = session;
     const over = new AbortController();
     const signal = AbortSignal.any([options.signal, over.signal]);
@@ -60,18 +63,18 @@ export class OutsideAgent {
       journal: options.journal,
       log,
       signal,
-      fail: ({ text, needs }) => over.abort(Object.assign(new Error(text), { needs })),
+      fail: (outcome) => over.abort(Object.assign(new Error(reportOf(outcome).text), { needs: outcome.needs })),
       followUp: (text) => (log.save(), transcript.add({ type: "task", task: { text } })),
     };
     const services = new Services(turn);
-    const followMode = (): void => session.follow(live.mode);
-    live.on("change", followMode);
+    const followMode = (): void => session.follow(options.policy.mode);
+    options.policy.on("change", followMode);
     try {
       for (const id of transcript.unanswered) log.finish(id, UNFINISHED);
       const remembers = isRunning || (await this.open(session, turn));
       const before = session.contextTokens;
       const prompt = await this.nextPrompt(gate, remembers);
-      const retract = announceTurn(live.location.store, profile.name, session.id);
+      const retract = announceTurn(config.location.store, profile.name, session.id);
       const response = await session.prompt(prompt, turn, services).finally(retract);
       // Not every agent reports usage, which the stable protocol lacks.
       const { usage } = response as { usage?: { inputTokens?: number; outputTokens?: number } };
@@ -87,7 +90,7 @@ export class OutsideAgent {
       if (!(error instanceof Halt)) await session.close();
       throw error;
     } finally {
-      live.off("change", followMode);
+      options.policy.off("change", followMode);
       over.abort();
       await services.settle();
       log.save();

@@ -1,14 +1,14 @@
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { RequestPermissionOutcome, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { ChangeSet, ReviewerEdits, FileChange } from "../../workspace/change-set";
+import type { ChangeSet, FileChange } from "../../workspace/change-set";
 import { followLinks, isBelow } from "../../workspace/file-state";
 import { sameLines } from "../../workspace/line-endings";
 import { isNotebookPath } from "../../workspace/notebook";
 import { Stage } from "../../workspace/stage";
 import { isEdited } from "../../gate/reviewer-edits";
-import { CANCELLED, failed, rejected } from "../../gate/outcomes";
-import type { Outcome } from "../../gate/tool";
+import type { Operation } from "../../gate/action";
+import { CANCELLED, failed, outcomeOf, rejected, textContent, type Outcome, type ToolResult } from "../../gate/outcome";
 import { oneLine } from "../../base/text";
 import { atMost } from "../../tools/shell/run-command";
 import { checkUnchanged } from "../proposals";
@@ -19,8 +19,6 @@ import type { Turn } from "./services";
 import type { Tracked } from "./turn-log";
 
 const LATE_INPUT_MS = 3000;
-
-type Staged = Omit<ApprovedWrite, "drafts" | "onWritten">;
 
 /** Answers an agent's permission requests, and only ever with "once", so that grants stay Assent's. */
 export class Permissions {
@@ -43,13 +41,12 @@ export class Permissions {
     await setImmediate();
     const call = log.track(toolCall, true);
     // A second request for one call ends the wait for the first.
-    call.onEnd?.({ status: "done", text: "" });
-    let ended: Outcome | undefined;
+    call.onEnd?.({ status: "done", content: [] });
     const ending = new Promise<Outcome>((resolve) => (call.onEnd = resolve));
     const { onEnd } = call;
-    const goAhead = async (): Promise<string> => {
+    const goAhead = (): Promise<ToolResult> => {
       choose("allow_once");
-      return (ended = await ending).text;
+      return ending;
     };
     let outcome: Outcome;
     try {
@@ -64,10 +61,10 @@ export class Permissions {
     if (call.onEnd !== onEnd) return;
     call.isOver = true;
     log.show(call);
-    log.finish(call.id, { ...outcome, ...ended, text: outcome.text });
+    log.finish(call.id, outcome);
   }
 
-  private async pass(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
+  private async pass(call: Tracked, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
     const { gate, log, profile, environment } = this.turn;
     if (profile.reportsLate && !call.hasStarted)
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
@@ -80,28 +77,30 @@ export class Permissions {
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
     const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
-    const outcome = await gate.passOutside({ id: call.id, calls, changes }, async (drafts, verdict, onWritten) => {
-      if (call.isOver) throw new Error("The agent did not wait for the answer.");
-      if (staged ? [...drafts.values()].includes(null) : isEdited(changes, drafts))
-        throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
-      if (changes && !staged) checkUnchanged(changes);
-      const kept: ReviewerEdits = staged ? drafts : new Map();
-      const approval = new Approval(
-        environment,
-        calls,
-        verdict,
-        writes.map((write) => ({ ...write, drafts: kept, onWritten })),
-      );
-      this.approvals.add(approval);
-      return goAhead().finally(() => this.approvals.delete(approval));
-    });
+    const operation: Operation = {
+      changes,
+      verify(edits) {
+        if (call.isOver) throw new Error("The agent did not wait for the answer.");
+        if (staged ? [...edits.values()].includes(null) : isEdited(changes, edits))
+          throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
+        if (changes && !staged) checkUnchanged(changes);
+      },
+      apply: (permit) => {
+        const approval = new Approval(environment, calls, permit, writes);
+        this.approvals.add(approval);
+        return goAhead().finally(() => this.approvals.delete(approval));
+      },
+    };
+    const submissions = calls.map((each) => ({ id: call.id, call: each }));
+    const outcome = (await gate.pass({ submissions, prepare: () => operation })).get(call.id)!;
+    const { basis } = outcome;
     // An answer has no room for a reason.
-    if (outcome.status === "rejected" && outcome.why && !outcome.why.startsWith("by ")) this.turn.followUp(outcome.why);
+    if (basis?.kind === "rejected" && basis.by === undefined && basis.feedback) this.turn.followUp(basis.feedback);
     return outcome;
   }
 
   /** The edit, where it is certain that the agent has us write it. */
-  private async delegated({ id, report }: Tracked): Promise<Staged | undefined> {
+  private async delegated({ id, report }: Tracked): Promise<ApprovedWrite | undefined> {
     const { profile, environment } = this.turn;
     const [diff, ...others] = diffsOf(report);
     if (profile.writes !== "delegated" || report.kind !== "edit" || !diff || others.length > 0) return undefined;
@@ -111,7 +110,7 @@ export class Permissions {
     return isOurs ? this.stage(id, diff.path, diff.newText) : undefined;
   }
 
-  private async stageAll(id: string, files: readonly FileChange[]): Promise<Staged[]> {
+  private async stageAll(id: string, files: readonly FileChange[]): Promise<ApprovedWrite[]> {
     const results = await Promise.allSettled(files.map(({ path, after = "" }) => this.stage(id, path, after)));
     return results.flatMap((result, at) =>
       // The reviewer saw the saved text, and not an editor's.
@@ -121,7 +120,7 @@ export class Permissions {
     );
   }
 
-  private async stage(id: string, file: string, text: string): Promise<Staged> {
+  private async stage(id: string, file: string, text: string): Promise<ApprovedWrite> {
     checkNoNotebook(file);
     const stage = new Stage(this.turn.environment.documents, this.turn.gate.secrets.restore);
     await stage.attempt(id, () => stage.write(file, text));
@@ -129,15 +128,15 @@ export class Permissions {
   }
 
   /** No rule or mode answers this. Whatever mode the agent then enters, it is put back into one that asks. */
-  private async switchMode(call: Tracked, goAhead: () => Promise<string>): Promise<Outcome> {
+  private async switchMode(call: Tracked, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
     const { gate, log, signal } = this.turn;
     const proposed = textIn(inputOf(call.report), "plan") ?? (textOf(call.report) || call.report.title || "");
     log.show(call, { tool: "present_plan", args: { plan: proposed } });
     const { answer, plan } =
       gate.mode === "plan"
-        ? await gate.reviewPlan(call.id, proposed)
+        ? await gate.questions.reviewPlan(call.id, proposed)
         : {
-            answer: await gate.askToContinue(
+            answer: await gate.questions.askToContinue(
               call.id,
               `wants to switch its mode: ${oneLine(call.report.title ?? "", 100)}`,
             ),
@@ -146,9 +145,9 @@ export class Permissions {
     if (signal.aborted) return CANCELLED;
     if (answer?.choice === "reject" && answer.feedback && !answer.unseen) this.turn.followUp(answer.feedback);
     if (!answer || answer.unseen || answer.choice === "reject") return rejected(answer ?? {});
-    if (sameLines(plan, proposed)) return { status: "done", why: "you approved it", text: await goAhead() };
+    if (sameLines(plan, proposed)) return outcomeOf(await goAhead(), { kind: "planApproved", by: answer.by });
     this.turn.followUp(`I edited the plan. Carry out this one:\n\n${plan}`);
-    return { status: "rejected", why: "your edited plan goes to the agent instead", text: plan };
+    return { status: "rejected", basis: { kind: "planEdited" }, content: textContent(plan) };
   }
 }
 

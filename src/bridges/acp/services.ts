@@ -4,8 +4,11 @@ import type * as acp from "@agentclientprotocol/sdk";
 import type { Journal } from "../../workspace/journal";
 import { exists, takeSnapshot, textOf } from "../../workspace/snapshot";
 import type { Gate } from "../../gate/gate";
-import type { Outcome } from "../../gate/tool";
-import { subjectOf } from "../../present/wording";
+import type { Operation, Permit } from "../../gate/action";
+import { failure, type Outcome, type ToolResult } from "../../gate/outcome";
+import { reportOf } from "../../present/outcome";
+import { useTools } from "../../tools/use-tools";
+import { subjectOf } from "../../gate/subject";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
@@ -25,7 +28,7 @@ export interface Turn {
   /** Aborts when the turn is over, for whatever reason. */
   readonly signal: AbortSignal;
   /** Ends the run. */
-  fail(cause: Pick<Outcome, "text" | "needs">): void;
+  fail(cause: Outcome): void;
   /** Queues the user's words as the next prompt. */
   followUp(text: string): void;
 }
@@ -49,7 +52,7 @@ export class Services {
   permit(request: acp.RequestPermissionRequest): Promise<acp.RequestPermissionOutcome> {
     return new Promise((resolve) => {
       this.during(this.permissions.decide(request, resolve)).catch((error: Error) => {
-        this.turn.fail({ text: error.message });
+        this.turn.fail(failure(error.message));
         resolve({ outcome: "cancelled" });
       });
     });
@@ -58,9 +61,9 @@ export class Services {
   async read({ path, line, limit }: acp.ReadTextFileRequest): Promise<string> {
     const { environment, gate } = this.turn;
     const call = { tool: "read_file", args: { path } };
-    let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.verdict;
-    const note = (_drafts: unknown, verdict: Verdict): Promise<string> => ((passed = verdict), Promise.resolve(""));
-    if (!passed) await this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, note), gate.mayRead(path));
+    let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.permit.verdict;
+    const note = ({ verdict }: Permit): Promise<string> => ((passed = verdict), Promise.resolve(""));
+    if (!passed) await this.gated(call, (id) => this.pass(id, call, note), gate.mayRead(path));
     const file = await takeSnapshot(locate(environment, path), "target", environment.documents);
     if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
@@ -79,37 +82,38 @@ export class Services {
     for (const approval of this.permissions.approvals) {
       const approved = approval.takeWrite(path, content, (text) => gate.secrets.mask(text));
       if (!approved) continue;
-      await approved.stage.apply({ drafts: approved.drafts, isHidden: () => true }, journal);
-      return approved.onWritten();
+      const { edits, useEdits } = approval.permit;
+      await approved.stage.apply({ edits, isHidden: () => true, beforeWriting() {} }, journal);
+      return useEdits();
     }
     const [tool, input] = [writeFile(environment), { path, content }] as const;
     await this.gated(
       { tool: tool.name, args: input },
-      async (id) => (await gate.passChanges([{ id, tool, input }]))[0]!,
+      async (id) => (await useTools(gate, [{ id, tool, input }], environment))[0]!,
     );
   }
 
   /** Gives the terminal's id once the command has started. */
   run(request: acp.CreateTerminalRequest): Promise<string> {
-    const { environment, gate, signal } = this.turn;
+    const { environment, signal } = this.turn;
     const [command, folder] = [commandLine(request), locate(environment, request.cwd ?? undefined)];
     return new Promise((resolve, reject) => {
-      const start = async (verdict: Verdict): Promise<string> => {
+      const start = async ({ verdict }: Permit): Promise<ToolResult> => {
         const terminal = new Terminal(command, folder, request.outputByteLimit, signal);
         this.terminals.set(terminal.id, terminal);
         this.verdicts.set(terminal, verdict);
         resolve(terminal.id);
         const { exitCode, signal: killedBy } = await terminal.exited;
-        return `${(await this.outputOf(terminal)).output.slice(-30_000).trimEnd() || "[No output.]"}\n[Exit code ${exitCode ?? killedBy}]`;
+        const text = (await this.outputOf(terminal)).output.slice(-30_000).trimEnd();
+        return { content: [{ type: "output", text, ending: { kind: "exited", code: exitCode ?? String(killedBy) } }] };
       };
       const call = { tool: "execute_command", args: { command, cwd: folder } };
       const covering = [...this.permissions.approvals].find((approval) =>
         approval.takeCommand(spellings(request), folder),
       );
-      (covering
-        ? this.during(start(covering.verdict))
-        : this.gated(call, (id) => gate.passOutside({ id, calls: [call] }, (_drafts, verdict) => start(verdict)))
-      ).catch(reject);
+      (covering ? this.during(start(covering.permit)) : this.gated(call, (id) => this.pass(id, call, start))).catch(
+        reject,
+      );
     });
   }
 
@@ -145,6 +149,10 @@ export class Services {
     return { ...output, output: secrets.mask(output.output, verdict) };
   }
 
+  private async pass(id: string, call: ToolCall, apply: Operation["apply"]): Promise<Outcome> {
+    return (await this.turn.gate.pass({ submissions: [{ id, call }], prepare: () => ({ apply }) })).get(id)!;
+  }
+
   /** Throws unless it was done. It gets a row of its own unless the agent's call has one, or it `isQuiet`. */
   private async gated(call: ToolCall, pass: (id: string) => Promise<Outcome>, isQuiet = false): Promise<void> {
     const { log } = this.turn;
@@ -157,13 +165,13 @@ export class Services {
     );
     const id = own?.id ?? (isQuiet ? randomUUID() : log.announce(call));
     const recorded = pass(id).then((outcome) => {
-      if (own) own.why = outcome.why;
+      if (own) own.basis = outcome.basis;
       if (!own || outcome.status !== "done" || call.tool === "execute_command") log.finish(id, outcome);
       return outcome;
     });
     const outcome = await this.during(recorded);
     if (outcome.endsRun) this.turn.fail(outcome);
-    if (outcome.status !== "done") throw new Error(outcome.text);
+    if (outcome.status !== "done") throw new Error(reportOf(outcome).text);
   }
 
   private during<Result>(work: Promise<Result>): Promise<Result> {

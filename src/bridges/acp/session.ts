@@ -5,6 +5,7 @@ import type {
   PromptResponse,
   SessionNotification,
 } from "@agentclientprotocol/sdk";
+import { failure } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Mode } from "../../policy/modes";
 import { atMost } from "../../tools/shell/run-command";
@@ -105,9 +106,9 @@ export class AgentSession {
     const { modes, active } = this;
     if (!active || !modes || modes.wanted(mode) === undefined || modes.current === modes.wanted(mode)) return;
     modes.set(mode).catch((error: unknown) => {
-      active.turn.fail({
-        text: `${this.profile.label} could not be put into a mode in which it asks: ${messageOf(error)}`,
-      });
+      active.turn.fail(
+        failure(`${this.profile.label} could not be put into a mode in which it asks: ${messageOf(error)}`),
+      );
     });
   }
 
@@ -142,7 +143,7 @@ export class AgentSession {
       });
       this.follow(turn.gate.mode);
     } catch (error) {
-      turn.fail({ text: messageOf(error) });
+      turn.fail(failure(messageOf(error)));
     }
   }
 

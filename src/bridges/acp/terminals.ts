@@ -47,7 +47,7 @@ export class Terminal {
       signal: AbortSignal.any([signal, this.killed.signal]),
       output: new CommandOutput((text) => this.add(text)),
     }).then((ending) => {
-      const status = typeof ending === "string" ? "SIGTERM" : ending.status;
+      const status = ending.kind === "exited" ? ending.code : "SIGTERM";
       return (this.exitStatus = typeof status === "number" ? { exitCode: status } : { signal: status });
     });
   }

@@ -5,15 +5,19 @@ import { MAX_SUBJECT } from "../../agent/calls";
 import type { RunEvent } from "../../agent/events";
 import { MAIN, type Transcript } from "../../agent/transcript";
 import { isBelow } from "../../workspace/file-state";
-import type { Outcome } from "../../gate/tool";
-import { subjectOf } from "../../present/wording";
+import { textContent, type Basis, type Outcome } from "../../gate/outcome";
+import { reportOf, textOf as textOfContent } from "../../present/outcome";
+import { subjectOf } from "../../gate/subject";
 import type { ToolCall } from "../../policy/effects";
 import type { Profile } from "./presets";
 import { merged, textOf } from "./reports";
 
 const MAX_RESULT = 30_000;
 const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]" };
-export const UNFINISHED: Outcome = { status: "cancelled", text: "The agent did not report how this call ended." };
+export const UNFINISHED: Outcome = {
+  status: "cancelled",
+  content: textContent("The agent did not report how this call ended."),
+};
 
 /** One of the agent's tool calls. */
 export interface Tracked {
@@ -23,7 +27,7 @@ export interface Tracked {
   /** What its row shows, once it has one. */
   shown?: ToolCall;
   /** Why the gate let it through. */
-  why?: string;
+  basis?: Basis;
   /** Hears of its end in place of the log, while the gate waits for that. */
   onEnd?: (outcome: Outcome) => void;
   /** The agent has said that it is running, which `onStart` hears of. */
@@ -64,7 +68,10 @@ export class TurnLog {
       case "plan": {
         const now = update.entries.find(({ status }) => status !== "completed")?.content ?? "All steps are done";
         const text = update.entries.map(({ status, content }) => `${MARKS[status]} ${content}`).join("\n");
-        return this.finish(this.announce({ tool: "present_plan", args: { plan: now } }), { status: "done", text });
+        return this.finish(this.announce({ tool: "present_plan", args: { plan: now } }), {
+          status: "done",
+          content: textContent(text),
+        });
       }
       default:
         return;
@@ -92,7 +99,7 @@ export class TurnLog {
   }
 
   finish(id: string, outcome: Outcome): void {
-    if (this.transcript.unanswered.has(id)) this.emit({ type: "outcome", id, outcome });
+    if (this.transcript.unanswered.has(id)) this.emit({ type: "outcome", id, outcome: reportOf(outcome) });
   }
 
   emit(event: RunEvent): void {
@@ -115,7 +122,12 @@ export class TurnLog {
   end(call: Tracked, outcome: Outcome): void {
     call.isOver = true;
     if (call.onEnd) call.onEnd(outcome);
-    else this.finish(call.id, { ...outcome, text: this.mask(outcome.text), why: call.why ?? "the agent did not ask" });
+    else
+      this.finish(call.id, {
+        ...outcome,
+        content: textContent(this.mask(textOfContent(outcome.content))),
+        basis: call.basis ?? { kind: "unasked" },
+      });
   }
 
   /** A call gets its row only once it runs or asks: until then, its input may still be streaming. */
@@ -126,6 +138,7 @@ export class TurnLog {
     call.hasStarted = true;
     call.onStart?.();
     const text = textOf(call.report).slice(-MAX_RESULT);
-    if (status !== "in_progress") this.end(call, { status: status === "completed" ? "done" : "failed", text });
+    if (status !== "in_progress")
+      this.end(call, { status: status === "completed" ? "done" : "failed", content: textContent(text) });
   }
 }

@@ -36,18 +36,18 @@ export interface ImportPlan extends Conversion {
 
 /** `all` are the files found, whose restrictions may limit this one's allow rules. Throws if one does not load. */
 export function planImport(
-  workspace: ProjectLocation,
+  location: ProjectLocation,
   source: ImportSource,
-  all: readonly ImportSource[] = importSources(workspace),
+  all: readonly ImportSource[] = importSources(location),
 ): ImportPlan {
   const others = all.filter((other) => holdsBeside(other, source)).map(readSource);
-  const conversion = convert(readSource(source), others, { home: workspace.home, platform: process.platform });
-  const target = targetOf(source, workspace);
+  const conversion = convert(readSource(source), others, { home: location.home, platform: process.platform });
+  const target = targetOf(source, location);
   const before = readText(target.file) ?? "";
   const held = rulesIn(target, before);
   const isPersonal = (list: List, rule: string): boolean =>
     target.origin === "workspace" && (!isShared(source) || conversion.unshared[list].includes(rule));
-  const stored = choicesOf(target.root, workspace).read().rules;
+  const stored = choicesOf(target.root, location).read().rules;
   const added = byList((list) =>
     conversion.rules[list].filter((rule) => !isPersonal(list, rule) && !held.has(`${list} ${rule}`)),
   );
@@ -65,7 +65,7 @@ export function planImport(
     throw new Error(`Assent cannot add to ${target.source} without changing more of it.`);
   const destination = [
     ...(source.isLocal ? [] : [target.source]),
-    ...(source.isLocal || countOf(personal) > 0 ? [personalRulesOf(target.root, workspace)] : []),
+    ...(source.isLocal || countOf(personal) > 0 ? [personalRulesOf(target.root, location)] : []),
   ].join(" and ");
   const count = countOf(added) + countOf(personal);
   return { ...conversion, source, target, before, after, added, personal, destination, count };
@@ -73,10 +73,10 @@ export function planImport(
 
 /** Call it only once the user has confirmed the plan: that is their consent to the rules that it adds. */
 export async function applyImport(
-  policy: LiveConfig,
+  config: LiveConfig,
   { target, before, after, added, personal }: ImportPlan,
 ): Promise<void> {
-  const { location: workspace } = policy;
+  const { location } = config;
   const { file, source, origin, root } = target;
   const unchanged = (text: string): string => {
     if (text !== before) throw new Error(`${source} has changed since the preview. Import again.`);
@@ -85,19 +85,19 @@ export async function applyImport(
   unchanged(readText(file) ?? "");
   // Before the allow rules that they limit.
   if (countOf(personal) > 0) {
-    await choicesOf(root, workspace).update((choices) => ({
+    await choicesOf(root, location).update((choices) => ({
       ...choices,
       rules: byList((list) => [...new Set([...(choices.rules?.[list] ?? []), ...personal[list]])]),
     }));
   }
   // Accepted first, so that the user is never asked to review what they have just confirmed.
   if (origin === "workspace")
-    await policy.review(
+    await config.consent.save(
       added.allow.map((value) => ({ setting: "allow", value, source, root })),
       [],
     );
-  await rewriteFile(file, settingsLock(target, workspace), unchanged);
-  policy.refresh();
+  await rewriteFile(file, settingsLock(target, location), unchanged);
+  config.refresh();
 }
 
 /** Plain text: the counts, each rule that was not carried, and each whose meaning changed. */
@@ -147,9 +147,9 @@ function holdsBeside(other: ImportSource, chosen: ImportSource): boolean {
   return chosen.scope === "workspace" && (!other.root || !chosen.root || other.root === chosen.root);
 }
 
-function targetOf({ scope, root, label }: ImportSource, workspace: ProjectLocation): ConfigFile {
-  const files = configFiles(workspace);
-  const users = files.filter(({ file }) => path.dirname(file) === workspace.store);
+function targetOf({ scope, root, label }: ImportSource, location: ProjectLocation): ConfigFile {
+  const files = configFiles(location);
+  const users = files.filter(({ file }) => path.dirname(file) === location.store);
   const target =
     scope === "workspace"
       ? files.find((file) => file.origin === "workspace" && file.root === root)

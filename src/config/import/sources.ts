@@ -15,8 +15,11 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 
 /** The settings files that exist. `editorSettings` is the user's settings.json, where the editor says where that is. */
-export function importSources(workspace: ProjectLocation, editorSettings = usualEditorSettings(workspace)): ImportSource[] {
-  const { roots, home, environment = {}, settings } = workspace;
+export function importSources(
+  location: ProjectLocation,
+  editorSettings = usualEditorSettings(location),
+): ImportSource[] {
+  const { roots, home, environment = {}, settings } = location;
   const outside = (product: ImportSource["product"], scope: ImportSource["scope"], file: string): ImportSource => ({
     product,
     scope,

@@ -32,7 +32,7 @@ export class Feed implements vscode.Disposable {
     private readonly runner: Runner,
     private readonly review: Review,
   ) {
-    runner.assent.config.on("change", this.schedule);
+    runner.project.config.on("change", this.schedule);
     this.subscriptions = vscode.Disposable.from(
       runner.onDidSwitch(() => this.restart()),
       review.onDidChange(this.schedule),
@@ -61,7 +61,7 @@ export class Feed implements vscode.Disposable {
   dispose(): void {
     clearTimeout(this.timer);
     this.follow(undefined);
-    this.runner.assent.config.off("change", this.schedule);
+    this.runner.project.config.off("change", this.schedule);
     this.subscriptions.dispose();
   }
 
@@ -99,7 +99,7 @@ export class Feed implements vscode.Disposable {
     // A journal that cannot be read offers nothing here. The undo commands say why.
     const [undoable = [], undone = []] = await conversation.journal
       .undoable()
-      .then((calls) => [calls, undoneCalls(this.runner.assent.storeFolder, conversation.id)])
+      .then((calls) => [calls, undoneCalls(this.runner.project.storeFolder, conversation.id)])
       .catch(() => []);
     this.isReadingJournal = false;
     if (conversation === this.conversation) [this.undoable, this.undone] = [undoable, undone];
@@ -107,10 +107,10 @@ export class Feed implements vscode.Disposable {
   }
 
   private status(): Status {
-    const { config: policy } = this.runner.assent;
-    const { mode } = policy;
-    const agent = this.conversation ? this.conversation.agent : policy.get("agent");
-    const model = agent ? labelOf(agent) : policy.model;
+    const { config } = this.runner.project;
+    const { mode } = this.runner;
+    const agent = this.conversation ? this.conversation.agent : config.get("agent");
+    const model = agent ? labelOf(agent) : config.model;
     return {
       state: this.conversation?.state ?? "idle",
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },

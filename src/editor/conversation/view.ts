@@ -24,7 +24,7 @@ export class View implements vscode.Disposable {
     private readonly review: Review,
   ) {
     this.feed = new Feed(view, runner, review);
-    this.files = new WorkspaceFiles(runner.assent.config.location.roots, bundledRipgrep(vscode.env.appRoot, process));
+    this.files = new WorkspaceFiles(runner.project.config.location.roots, bundledRipgrep(vscode.env.appRoot, process));
     this.subscriptions = vscode.Disposable.from(
       this.feed,
       view.onDidChangeVisibility(() => (review.isTyping &&= view.visible)),

@@ -3,11 +3,12 @@ import type { LiveConfig } from "../../config/live-config";
 import { showError } from "../messages";
 
 /** Loads the linter once a file that may hold rules is open. */
-export function ruleDiagnostics(policy: LiveConfig): vscode.Disposable {
+export function ruleDiagnostics(config: LiveConfig): vscode.Disposable {
   let started: Promise<vscode.Disposable> | undefined;
   const start = ({ uri, fileName }: vscode.TextDocument): void => {
-    if (started || !(isUserSettings(uri) || (uri.scheme === "file" && policy.readsSettingsFrom(fileName)))) return;
-    started = import("./problems").then(({ RuleProblems }) => new RuleProblems(policy, isUserSettings));
+    if (started || !(isUserSettings(uri) || (uri.scheme === "file" && config.consent.readsSettingsFrom(fileName))))
+      return;
+    started = import("./problems").then(({ RuleProblems }) => new RuleProblems(config, isUserSettings));
     started.catch(showError);
   };
   vscode.workspace.textDocuments.forEach(start);

@@ -16,11 +16,11 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private readonly policy: LiveConfig,
+    private readonly config: LiveConfig,
     private readonly isUserSettings: (uri: vscode.Uri) => boolean,
   ) {
     const touched = (document: vscode.TextDocument): void => (this.placeOf(document) ? this.schedule() : undefined);
-    policy.on("change", this.schedule);
+    config.on("change", this.schedule);
     this.listeners = vscode.Disposable.from(
       vscode.workspace.onDidOpenTextDocument(touched),
       vscode.workspace.onDidChangeTextDocument(({ document }) => touched(document)),
@@ -57,7 +57,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
 
   dispose(): void {
     clearTimeout(this.timer);
-    this.policy.off("change", this.schedule);
+    this.config.off("change", this.schedule);
     this.listeners.dispose();
     this.collection.dispose();
   }
@@ -75,7 +75,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
   }
 
   private lint(document: vscode.TextDocument, place: ConfigFile): FileProblem[] {
-    const others = this.policy.entries.filter(({ source }) => source !== place.source);
+    const others = this.config.entries.filter(({ source }) => source !== place.source);
     const problems = lintFile(place, document.getText(), others);
     this.found.set(document, { version: document.version, problems });
     this.collection.set(
@@ -88,7 +88,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
   private placeOf({ uri, fileName }: vscode.TextDocument): ConfigFile | undefined {
     if (this.isUserSettings(uri)) return { file: fileName, source: "user settings", origin: "user" };
     if (uri.scheme !== "file") return undefined;
-    return configFiles(this.policy.location).find(({ file }) => path.relative(file, fileName) === "");
+    return configFiles(this.config.location).find(({ file }) => path.relative(file, fileName) === "");
   }
 }
 

@@ -6,8 +6,8 @@ import { showPage } from "../pages";
 import { LazyTree } from "./lazy-tree";
 
 /** The History view and its commands. */
-export function historyView(assent: Project): vscode.Disposable {
-  const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(assent, showPage));
+export function historyView(project: Project): vscode.Disposable {
+  const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(project, showPage));
   return vscode.Disposable.from(
     tree,
     registerCommands({

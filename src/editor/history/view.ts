@@ -21,6 +21,7 @@ const ICONS: Readonly<Record<LogEntry["result"], [icon: string, colour?: string]
   rejected: ["circle-slash", "list.warningForeground"],
   denied: ["error", "list.errorForeground"],
   unanswered: ["question"],
+  unwritten: ["warning", "list.warningForeground"],
 };
 
 /** The newest logged calls that fit a filter. */
@@ -30,10 +31,10 @@ export class History implements TreeContent {
   private limit = PAGE;
 
   constructor(
-    private readonly assent: Project,
+    private readonly project: Project,
     private readonly show: typeof showPage,
   ) {
-    this.log = new DecisionLog(assent.storeFolder);
+    this.log = new DecisionLog(project.storeFolder);
     this.setFilter({});
   }
 
@@ -109,7 +110,7 @@ export class History implements TreeContent {
     );
     if (!format) return;
     // Not in the workspace, where it would be committed along with the rest.
-    const suggested = path.join(this.assent.config.location.home, `assent-history.${format.ending}`);
+    const suggested = path.join(this.project.config.location.home, `assent-history.${format.ending}`);
     const target = await vscode.window.showSaveDialog({ defaultUri: vscode.Uri.file(suggested) });
     if (!target) return;
     const { toCsv, toJsonLines } = await import("../../log/export");

@@ -15,6 +15,7 @@ export function shortTime(iso: string): string {
 }
 
 export function resultOf({ result, by }: LogEntry): string {
+  if (result === "unwritten") return "nothing written";
   return by === undefined || by === "user" ? result : `${result} by ${by}`;
 }
 
@@ -26,7 +27,7 @@ export function whysOf({ reasons }: LogEntry): string[] {
 export function pageOf(entry: LogEntry): [name: string, text: string] {
   const { tool, subject, args, effects, partial, time } = entry;
   const facts = {
-    Result: entry.by === "user" ? `${entry.result} by you` : resultOf(entry),
+    Result: entry.by === "user" && entry.result !== "unwritten" ? `${entry.result} by you` : resultOf(entry),
     Feedback: entry.feedback,
     Granted: entry.granted?.join(", "),
     Tool: `${tool}, ${entry.risk} risk`,

@@ -5,8 +5,8 @@ import { plural } from "../../base/text";
 import { ChangePreview, requireSaved } from "../change-preview";
 import { plain } from "../plain";
 
-export async function importRules(policy: LiveConfig, userSettings: string): Promise<void> {
-  const sources = importSources(policy.location, userSettings);
+export async function importRules(config: LiveConfig, userSettings: string): Promise<void> {
+  const sources = importSources(config.location, userSettings);
   if (sources.length === 0) return tell("No settings file of Claude Code or VS Code was found.");
   const picked = await vscode.window.showQuickPick(
     sources.map((source) => ({ source, label: PRODUCTS[source.product], description: plain(source.label) })),
@@ -17,7 +17,7 @@ export async function importRules(policy: LiveConfig, userSettings: string): Pro
     },
   );
   if (!picked) return;
-  const plan = planImport(policy.location, picked.source, sources);
+  const plan = planImport(config.location, picked.source, sources);
   const { source, target, destination, count, notCarried } = plan;
   if (count + notCarried.length === 0) return tell(`${source.label} has no rules that are not in ${destination}.`);
   const preview = await showPreview(plan);
@@ -27,7 +27,7 @@ export async function importRules(policy: LiveConfig, userSettings: string): Pro
   const buttons = count > 0 ? [button, "Cancel"] : ["Close"];
   if ((await preview.ask(question, ...buttons)) !== button) return;
   requireSaved(target.file, target.source);
-  await applyImport(policy, plan);
+  await applyImport(config, plan);
   tell(`Added ${plural(count, "rule")} to ${destination}.`);
 }
 

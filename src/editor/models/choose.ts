@@ -22,15 +22,15 @@ export async function currentModel(context: KeyStorage, settings: ModelSettings)
 }
 
 /** For a new run: where nothing is set up, the user may also choose another vendor's agent. */
-export async function currentEngine(context: KeyStorage, policy: LiveConfig): Promise<Engine | undefined> {
-  if (policy.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, policy);
-  const choice = await pickModel(context, agentsOf(policy));
+export async function currentEngine(context: KeyStorage, config: LiveConfig): Promise<Engine | undefined> {
+  if (config.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, config);
+  const choice = await pickModel(context, agentsOf(config));
   return choice && (choice.agent ?? currentModel(context, choice));
 }
 
-export async function chooseModel(context: KeyStorage, policy: LiveConfig): Promise<void> {
-  const hadAgent = Boolean(policy.get("agent"));
-  const choice = await pickModel(context, agentsOf(policy));
+export async function chooseModel(context: KeyStorage, config: LiveConfig): Promise<void> {
+  const hadAgent = Boolean(config.get("agent"));
+  const choice = await pickModel(context, agentsOf(config));
   if (!choice) return;
   const configuration = vscode.workspace.getConfiguration("assent");
   const names = choice.agent ? ["agent"] : ["agent", "model", "baseUrl"];

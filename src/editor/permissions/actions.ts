@@ -35,20 +35,20 @@ export class RuleActions {
   private readonly rules: RuleEditor;
 
   constructor(
-    private readonly assent: Project,
+    private readonly project: Project,
     private readonly show: typeof showPage,
   ) {
-    this.rules = new RuleEditor(assent.config, rewriteSettings);
+    this.rules = new RuleEditor(project.config, rewriteSettings);
   }
 
   async add(): Promise<void> {
     const { list } = (await vscode.window.showQuickPick(LISTS, { title: "Assent: add a rule" })) ?? {};
     const rule = list && (await askForRule(`Assent: add a rule to ${list}`, list));
     if (!list || !rule) return;
-    const { config: policy } = this.assent;
-    const usual = policy.get("saveGrants");
+    const { config } = this.project;
+    const usual = config.get("saveGrants");
     const places = PLACES.filter(
-      ({ place }) => (place !== "personal" || list === "allow") && (place !== "workspace" || policy.location.roots[0]),
+      ({ place }) => (place !== "personal" || list === "allow") && (place !== "workspace" || config.location.roots[0]),
     ).sort((a, b) => Number(b.place === usual) - Number(a.place === usual));
     const chosen = await this.preview({ add: { list, rule } }, places);
     if (chosen) await this.rules.add(list, rule, chosen.place);
@@ -71,7 +71,7 @@ export class RuleActions {
     const restricts = entry && list !== "allow" && isRuleOrPolicy(list);
     if (restricts && !(await this.preview({ remove: entry }, [remove]))) return false;
     await permission.revoke();
-    const other = this.assent.config.entries.find(({ setting, value }) => setting === list && value === entry?.value);
+    const other = this.project.config.entries.find(({ setting, value }) => setting === list && value === entry?.value);
     if (other) showWarning(`${oneLine(rule, 200)} is gone from ${source}, but ${other.source} holds it too.`);
     return true;
   }
@@ -95,7 +95,7 @@ export class RuleActions {
   }
 
   async switchSaveGrants(): Promise<void> {
-    const { config: policy } = this.assent;
+    const { config } = this.project;
     const picked = await vscode.window.showQuickPick(
       [
         { label: "Shared", description: "in workspace settings", value: "workspace" },
@@ -105,8 +105,8 @@ export class RuleActions {
     );
     if (!picked) return;
     await vscode.workspace.getConfiguration("assent").update("saveGrants", picked.value, true);
-    policy.refresh();
-    const winner = policy.entries.findLast(({ setting }) => setting === "saveGrants");
+    config.refresh();
+    const winner = config.entries.findLast(({ setting }) => setting === "saveGrants");
     if (winner && winner.value !== picked.value)
       showWarning(`Your choice is saved, but ${winner.source} overrides it with "${winner.value}".`);
   }
@@ -120,7 +120,7 @@ export class RuleActions {
     const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
     const result = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
-      async () => (await import("../../engine/conversation")).replay(this.assent, change),
+      async () => (await import("../../engine/conversation")).replay(this.project, change),
     );
     for (;;) {
       const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {

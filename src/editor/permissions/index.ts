@@ -6,10 +6,10 @@ import { showPage } from "../pages";
 import type { PermissionRow } from "./view";
 
 /** The Permissions view and its commands. */
-export function permissionsView(assent: Project): vscode.Disposable {
+export function permissionsView(project: Project): vscode.Disposable {
   const tree = new LazyTree(
     "assent.permissions",
-    async () => new (await import("./view")).Permissions(assent, showPage),
+    async () => new (await import("./view")).Permissions(project, showPage),
   );
   const chosen = (row: unknown): PermissionRow["permission"] => (row as PermissionRow).permission;
   const move = tree.command((view, row) => view.remove(chosen(row), "move"));

@@ -9,7 +9,9 @@ const PLACES = {
 const PATIENCE_MS = 10_000;
 
 /** Only the editor knows the profile's file, which may be on another machine. `file` tells a parser its kind. */
-export async function openSettings(origin: ConfigEntry["origin"]): Promise<{ editor: vscode.TextEditor; file: string }> {
+export async function openSettings(
+  origin: ConfigEntry["origin"],
+): Promise<{ editor: vscode.TextEditor; file: string }> {
   const { command, file } = PLACES[origin];
   await vscode.commands.executeCommand(command);
   const editor = await when(vscode.window.onDidChangeActiveTextEditor, () => {

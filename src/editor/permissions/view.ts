@@ -43,11 +43,11 @@ export class Permissions implements TreeContent {
   private readonly leaving = new Map<string, string | undefined>();
 
   constructor(
-    private readonly assent: Project,
+    private readonly project: Project,
     show: typeof showPage,
   ) {
-    this.actions = new RuleActions(assent, show);
-    this.log = new DecisionLog(assent.storeFolder);
+    this.actions = new RuleActions(project, show);
+    this.log = new DecisionLog(project.storeFolder);
     this.uses = new LastUses(this.log);
   }
 
@@ -66,12 +66,12 @@ export class Permissions implements TreeContent {
 
   stamp(): string {
     if (this.isHeld()) return JSON.stringify([...this.leaving]);
-    const { config: policy } = this.assent;
-    policy.refresh();
-    const lists = [policy.entries, policy.unreviewed, policy.declined, policy.otherConsents].map((entries) =>
+    const { config } = this.project;
+    config.refresh();
+    const lists = [config.entries, config.unreviewed, config.declined, config.otherConsents].map((entries) =>
       entries.map(({ setting, value, source }) => [setting, value, source]),
     );
-    return JSON.stringify([this.log.stamp, policy.error, lists, new Date().toDateString()]);
+    return JSON.stringify([this.log.stamp, config.error, lists, new Date().toDateString()]);
   }
 
   rows(): ReturnType<TreeContent["rows"]> {
@@ -90,7 +90,7 @@ export class Permissions implements TreeContent {
           .map((each) => rowOf(each, icon, this.leaving.get(each.id))),
       }));
     });
-    const isPersonal = this.assent.config.get("saveGrants") === "personal";
+    const isPersonal = this.project.config.get("saveGrants") === "personal";
     const place: Row = {
       label: `New grants: ${isPersonal ? "only for me" : "shared"}`,
       description: isPersonal ? PERSONAL_GRANTS : "workspace settings",
@@ -105,7 +105,7 @@ export class Permissions implements TreeContent {
   }
 
   private list(): Permission[] {
-    return permissions(this.assent, { uses: this.uses, rewriteSettings });
+    return permissions(this.project, { uses: this.uses, rewriteSettings });
   }
 
   private isHeld(): boolean {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { countOf, fileLabel, filesOfSet } from "../../gate/file-actions";
-import { outputOf, savingOf, subjectOf } from "../../present/wording";
+import { outputOf, savingOf } from "../../present/wording";
+import { subjectOf } from "../../gate/subject";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../base/text";
 import { plain } from "../plain";

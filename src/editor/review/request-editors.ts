@@ -73,7 +73,7 @@ export class RequestEditors {
     ];
   }
 
-  get drafts(): Map<string, string> {
+  get edits(): Map<string, string> {
     const open = openDocuments();
     const text = (uri: vscode.Uri): string => open.get(uri.toString())?.getText() ?? this.files.savedText(uri);
     return new Map([...this.editable].map(([name, { uri }]) => [name, text(uri)]));
@@ -83,7 +83,7 @@ export class RequestEditors {
     // The editor gives all lines one ending and drops a byte order mark.
     const isEdited = ([name, text]: [string, string]): boolean =>
       !sameLines(withoutMark(text), withoutMark(this.editable.get(name)!.proposed));
-    return Object.fromEntries([...this.drafts].filter(isEdited));
+    return Object.fromEntries([...this.edits].filter(isEdited));
   }
 
   /** `wanted` where the user asked to see it; only then does it take the focus. */

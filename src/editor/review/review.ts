@@ -158,8 +158,8 @@ export class Review implements Approver, vscode.Disposable {
     });
   }
 
-  drafts({ id }: ApprovalRequest): ReviewerEdits {
-    return this.waiting.get(id)?.drafts ?? new Map();
+  edits({ id }: ApprovalRequest): ReviewerEdits {
+    return this.waiting.get(id)?.edits ?? new Map();
   }
 
   concluded(callIds: readonly string[], used?: ReviewerEdits): void {

@@ -1,11 +1,13 @@
 import * as vscode from "vscode";
 import { withShortFolder } from "../../approvers/short-folder";
 import type { FileChange } from "../../workspace/change-set";
-import { grouped, rehearsalOf, type CommandResult } from "../../present/phrases";
+import { grouped } from "../../present/phrases";
+import { containedResultOf, type CommandResult } from "../../present/contained";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { beyondFiles, countOf, fileAction, filesOfSet, isLoss } from "../../gate/file-actions";
-import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf, subjectOf } from "../../present/wording";
+import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf } from "../../present/wording";
+import { subjectOf } from "../../gate/subject";
 import { FAMILIES, isFamily } from "../../policy/families";
 import { oneLine, plural, visible } from "../../base/text";
 import type { Reason } from "../../policy/verdict";
@@ -79,7 +81,7 @@ export function summaryOf(
   const saving = always && rejected.size === 0 && savingOf(always, ruleInBrief);
   const count = changes?.files.length ?? 0;
   const files = `${rejected.size > 0 ? `${count - rejected.size} of ` : ""}${plural(count, "file")}`;
-  const rehearsal = rehearsalOf(request);
+  const rehearsal = containedResultOf(request);
   const isContained = rehearsal !== undefined;
   const tools = fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
   const intent = count > 1 ? `change ${files}` : (INTENTS.get(tools) ?? (count > 0 ? "change a file" : "use a tool"));

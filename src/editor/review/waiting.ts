@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { rehearsalOf } from "../../present/phrases";
+import { containedResultOf } from "../../present/contained";
 import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -64,8 +64,8 @@ export class Waiting {
     return choicesOf(this);
   }
 
-  get drafts(): ReviewerEdits {
-    return new Map([...this.editors.drafts, ...[...this.rejectedFiles].map((file) => [file, null] as const)]);
+  get edits(): ReviewerEdits {
+    return new Map([...this.editors.edits, ...[...this.rejectedFiles].map((file) => [file, null] as const)]);
   }
 
   setRejected(file: string, rejected: boolean): void {
@@ -163,7 +163,7 @@ export class Waiting {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
     // In a tab behind the changes, where the summary shows only its end.
-    if (first && (rehearsalOf(this.request)?.printed.length ?? 0) > MAX_OUTPUT)
+    if (first && (containedResultOf(this.request)?.printed.length ?? 0) > MAX_OUTPUT)
       this.open(() => this.editors.showAttachment(wanted));
     if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);

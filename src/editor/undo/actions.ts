@@ -56,7 +56,7 @@ export class UndoActions {
   async textOf(uri: vscode.Uri): Promise<string> {
     const { run, path, side } = JSON.parse(uri.query) as Side;
     if (this.shown?.run !== run) {
-      this.shown = { run, changed: this.runner.assent.journalOf(run).then((journal) => journal.changed()) };
+      this.shown = { run, changed: this.runner.project.journalOf(run).then((journal) => journal.changed()) };
     }
     const file = (await this.shown.changed).files.find((candidate) => candidate.path === path);
     return (await file?.texts())?.[side] ?? "";
@@ -68,11 +68,11 @@ export class UndoActions {
   }
 
   async redo(): Promise<void> {
-    const { assent, conversation } = this.runner;
-    const run = await assent.lastUndoneRun();
+    const { project, conversation } = this.runner;
+    const run = await project.lastUndoneRun();
     if (!run) return void vscode.window.showInformationMessage("There is no undo to take back.");
     const isOpen = conversation?.id === run.id;
-    const journal = isOpen ? conversation.journal : await assent.journalOf(run.id);
+    const journal = isOpen ? conversation.journal : await project.journalOf(run.id);
     await undo(journal, { call: journal.lastUndo()!.call }, `the undo of “${oneLine(run.title, 60)}”`, !isOpen);
   }
 
@@ -106,11 +106,11 @@ export class UndoActions {
 
   /** The open conversation; without one, the newest run that changed something. Says so if there is nothing to undo. */
   private async run(): Promise<Run | undefined> {
-    const { conversation, assent } = this.runner;
-    await assent.recover();
+    const { conversation, project } = this.runner;
+    await project.recover();
     const missed: string[] = [];
-    for (const { id, title } of conversation ? [conversation] : assent.earlierRuns()) {
-      const journal = conversation?.journal ?? (await assent.journalOf(id));
+    for (const { id, title } of conversation ? [conversation] : project.earlierRuns()) {
+      const journal = conversation?.journal ?? (await project.journalOf(id));
       if ((await journal.undoable()).length > 0) return { id, title, journal, isOutOfSight: !conversation };
       if (conversation) missed.push(...(await journal.changed()).missed);
     }

@@ -16,7 +16,7 @@ export function undoCommands(runner: Runner, documents: EditorDocuments): vscode
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: async (uri) => (await actions()).textOf(uri),
     }),
-    personsEdits(runner.assent.storeFolder, documents),
+    personsEdits(runner.project.storeFolder, documents),
     registerCommands({
       reviewChanges: async () => (await actions()).reviewChanges(),
       undoRun: async () => (await actions()).undoRun(),

@@ -1,19 +1,16 @@
 import { createHmac } from "node:crypto";
-import type { LiveConfig } from "../../config/live-config";
 import type { RunPolicy } from "../../config/run-policy";
 import { isFile, type FileEffect } from "../../policy/effects";
 import { replaceRanges, variableLabel } from "../../policy/secret-text";
 import { isSecretPath } from "../../policy/sensitive";
 import type { Verdict } from "../../policy/verdict";
-import { SecretFiles, type SecretFile } from "./files";
+import type { Outcome } from "../outcome";
+import type { SecretFiles, SecretFile } from "./files";
 import { KnownValues, type Range } from "./known-values";
 import { credentialsInUrls, secretsOfValue } from "./values";
 
 /** Also as a model may miscopy one, or escape it for a shell. */
 const MASKS = /\[?secret:(?:[\da-f]{6,10}|…)\\*\]/g;
-
-const filesByWorkspace = new WeakMap<LiveConfig, SecretFiles>();
-const secretsByRun = new WeakMap<RunPolicy, Secrets>();
 
 /** Keeps the secret values that one run knows of from its model, and their masks out of files. */
 export class Secrets {
@@ -24,14 +21,7 @@ export class Secrets {
   /** What each mask stands for. */
   private readonly hidden = new Map<string, string>();
 
-  static of(policy: RunPolicy, run: string): Secrets {
-    const { config: live } = policy;
-    if (!filesByWorkspace.has(live)) filesByWorkspace.set(live, new SecretFiles(live.location));
-    if (!secretsByRun.has(policy)) secretsByRun.set(policy, new Secrets(policy, run, filesByWorkspace.get(live)!));
-    return secretsByRun.get(policy)!;
-  }
-
-  private constructor(
+  constructor(
     private readonly policy: RunPolicy,
     private readonly run: string,
     private readonly files: SecretFiles,
@@ -72,6 +62,14 @@ export class Secrets {
       this.hidden.set(mask, value);
       return mask;
     });
+  }
+
+  maskOutcome(outcome: Outcome, verdict: Verdict): Outcome {
+    const hasPassed = ["allowed", "approved", "contained"].includes(outcome.basis?.kind ?? "");
+    const content = outcome.content.map((part) =>
+      "text" in part ? { ...part, text: this.mask(part.text, hasPassed ? verdict : undefined) } : part,
+    );
+    return { ...outcome, content };
   }
 
   /** Puts values back into text for a file that now holds `held`. Throws on a mask for anything that it does not hold. */

@@ -7,10 +7,11 @@ import { version } from "../../../package.json";
 import type { McpServer } from "../../config/mcp-servers";
 import { messageOf } from "../../base/errors";
 import { untilAborted } from "../../base/until-aborted";
+import type { ToolResult } from "../../gate/outcome";
 import { capped } from "../capped";
 import { atMost } from "../shell/run-command";
 import { ProgramTransport } from "./program-transport";
-import { textOf } from "./results";
+import { contentOf } from "./results";
 import { expand, type Expanded } from "./variables";
 
 /** A first start may have to download the server. */
@@ -58,7 +59,7 @@ export class Connection {
   }
 
   /** Never tries twice: a call that got no answer may have had its effect. */
-  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<string> {
+  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<ToolResult> {
     await untilAborted(this.tools(), signal);
     // The SDK leaves its listener on the signal, and would cancel this call long after it ended.
     const own = new AbortController();
@@ -74,9 +75,12 @@ export class Connection {
         throw this.explained(error);
       })
       .finally(() => signal.removeEventListener("abort", cancel));
-    const text = capped(textOf(result));
-    if (result.isError) throw new Error(this.expanded.mask(text));
-    return text;
+    const content = contentOf(result);
+    if (!result.isError) return { content };
+    return {
+      status: "failed",
+      content: content.map((part) => ("text" in part ? { ...part, text: this.expanded.mask(part.text) } : part)),
+    };
   }
 
   async close(): Promise<void> {

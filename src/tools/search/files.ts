@@ -1,7 +1,7 @@
 import { access, constants, stat } from "node:fs/promises";
 import path from "node:path";
 import picomatch from "picomatch";
-import type { Permit } from "../../gate/tool";
+import type { Permit } from "../../gate/action";
 import { checkGlob } from "../../policy/globs";
 import { plural } from "../../base/text";
 import { locate, type ToolEnvironment } from "../environment";

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Permit, Tool } from "../../gate/tool";
+import type { Permit } from "../../gate/action";
+import type { Tool } from "../../gate/tool";
 import { plural } from "../../base/text";
 import { defineTool } from "../define";
 import { pathArgument, type ToolEnvironment } from "../environment";

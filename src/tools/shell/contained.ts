@@ -1,12 +1,13 @@
 import * as z from "zod";
-import { unstarted, type Permit, type PreparedCall, type Rehearsal } from "../../gate/tool";
+import { SandboxUnstarted, type ContainedResult, type Operation, type Permit } from "../../gate/action";
+import { CallEnded, textContent } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import { mountProblemIn } from "../../sandbox/mounts";
 import type { Overlay } from "../../sandbox/overlay";
-import { Sandbox, type Cell } from "../../sandbox/sandbox";
+import type { Cell, Sandbox } from "../../sandbox/sandbox";
 import type { ToolEnvironment } from "../environment";
-import { runAndWord, type Finished, type Launch } from "./foreground";
+import { runForOutput, type Launch, type Output } from "./foreground";
 import { findProgram } from "./shells";
 
 const MAX_NAMED_OUTPUT = 10;
@@ -34,45 +35,27 @@ const uncontained = z
   .describe("Ask to run it outside the sandbox. Only for what needs the network, secrets or files elsewhere.");
 
 /** The argument is offered only where there is a sandbox. The tools do not read it: the checker does. */
-export function sandboxArguments({ hasSandbox }: ToolEnvironment): Record<never, never> {
-  return hasSandbox ? { uncontained } : {};
+export function sandboxArguments({ sandbox }: ToolEnvironment): Record<never, never> {
+  return sandbox ? { uncontained } : {};
 }
 
-const byLifetime = new WeakMap<AbortSignal, Sandbox>();
-
-export function sandboxOf(environment: ToolEnvironment): Sandbox {
-  const { lifetime } = environment;
-  lifetime.throwIfAborted();
-  if (!byLifetime.has(lifetime)) {
-    const sandbox = new Sandbox(environment);
-    byLifetime.set(lifetime, sandbox);
-    // What cannot be removed now is swept by a later process.
-    lifetime.addEventListener("abort", () => void sandbox.dispose().catch(() => undefined));
-  }
-  return byLifetime.get(lifetime)!;
-}
-
-/** What lets a call be rehearsed; nothing where there is no sandbox, or none for this workspace. */
-export function rehearsing(
-  environment: ToolEnvironment,
+/** What lets a call run contained; nothing where there is no sandbox, or none for this workspace. */
+export function containing(
+  { sandbox: own, roots }: ToolEnvironment,
   launch: () => Launch,
   timeout: number | undefined,
-): Pick<PreparedCall, "rehearse" | "hasOutputAt"> {
-  if (!environment.hasSandbox || mountProblemIn(environment.roots)) return {};
+): Pick<Operation, "contain" | "hasOutputAt"> {
+  if (!own || mountProblemIn(roots)) return {};
   return {
-    hasOutputAt: (path) => byLifetime.get(environment.lifetime)?.layers.hasOutputAt(path) ?? false,
-    async rehearse(permit, withOutput): Promise<Rehearsal> {
-      const sandbox = sandboxOf(environment);
-      const take = await sandbox.layers.begin();
+    hasOutputAt: (path) => own.hasOutputAt(path),
+    async contain(permit, withOutput): Promise<ContainedResult> {
+      permit.signal.throwIfAborted();
+      const { sandbox, layers } = own.open();
+      const take = await layers.begin();
       try {
-        const { existed, ...finished } = await runContained(sandbox, take.overlays, launch(), permit, timeout);
-        const read = await take.read({
-          call: permit.id,
-          withOutput,
-          existed,
-          isHidden: (path) => permit.isHidden(path),
-        });
-        return { ...read, text: [finished.text, ...outputNote(read.output), ...failureNote(finished)].join("\n") };
+        const { existed, output } = await runContained(sandbox, take.overlays, launch(), permit, timeout);
+        const read = await take.read({ call: permit.id, withOutput, existed, isHidden: permit.isHidden });
+        return { ...read, content: [output, ...textContent(...outputNote(read.output), ...failureNote(output))] };
       } catch (error) {
         await take.discard();
         throw error;
@@ -87,27 +70,30 @@ async function runContained(
   { shell, program, args, input, folder }: Launch,
   permit: Permit,
   timeout: number | undefined,
-): Promise<Finished & Pick<Cell, "existed">> {
+): Promise<{ output: Output } & Pick<Cell, "existed">> {
   const bash = findProgram(shell, process.env.PATH);
   const cell = await sandbox.enclose([program, ...args], folder, overlays, permit).catch((error: unknown) => {
-    throw unstarted(`${messageOf(error)}.`);
+    throw new SandboxUnstarted(`${messageOf(error)}.`);
   });
   const { size, variables } = cell;
-  const dropped = (text: string): Error => {
+  const dropped = (output: Output): Error => {
     const excess = size.signal.aborted ? `${String(size.signal.reason)}. ` : "";
-    return new Error(`${text}\n[${excess}It ran in the sandbox, and what it wrote was discarded.]`);
+    const note = `[${excess}It ran in the sandbox, and what it wrote was discarded.]`;
+    return new CallEnded(note, {
+      status: permit.signal.aborted ? "cancelled" : "failed",
+      content: [output, ...textContent(note)],
+    });
   };
   try {
     const launch = { shell, program: bash, args: cell.args, input, folder, contained: { variables } };
     const signal = AbortSignal.any([permit.signal, size.signal]);
-    const finished = await runAndWord(launch, permit, timeout, signal).catch((error: unknown) => {
-      throw dropped(messageOf(error));
-    });
+    const output = await runForOutput(launch, permit, timeout, signal);
+    if (output.ending.kind !== "exited") throw dropped(output);
     if (!cell.hasRun())
-      throw NO_FOLDER.test(finished.text) ? new Error(`${folder} is not a folder.`) : unstarted(finished.text);
+      throw NO_FOLDER.test(output.text) ? new Error(`${folder} is not a folder.`) : new SandboxUnstarted(output.text);
     await size.check();
-    if (size.signal.aborted) throw dropped(finished.text);
-    return { ...finished, existed: cell.existed };
+    if (size.signal.aborted) throw dropped(output);
+    return { output, existed: cell.existed };
   } finally {
     cell.close();
   }
@@ -123,8 +109,8 @@ function outputNote(output: readonly string[]): string[] {
   ];
 }
 
-function failureNote({ text, status }: Finished): string[] {
-  if (status === 0) return [];
+function failureNote({ text, ending }: Output): string[] {
+  if (ending.kind === "exited" && ending.code === 0) return [];
   const causes = SIGNS.filter(([sign]) => sign.test(text)).map(([, cause]) => cause);
   return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that is why it failed, ${WAY_OUT}.]`];
 }

@@ -3,9 +3,8 @@ import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 import { locate, pathArgument, type ToolEnvironment } from "../environment";
-import { rehearsing, sandboxArguments } from "./contained";
+import { containing, sandboxArguments } from "./contained";
 import { runToEnd, timeoutArgument, type Launch } from "./foreground";
-import { Jobs } from "./jobs";
 import { findProgram, shellFor } from "./shells";
 
 export function executeCommand(environment: ToolEnvironment, shell = shellFor(process.platform)): Tool {
@@ -36,13 +35,13 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
         return { shell, program, args: ["--noprofile", "--norc", "-c", "--", command, "bash"], folder };
       };
       return {
-        ...(!background && rehearsing(environment, bare, timeout)),
+        ...(!background && containing(environment, bare, timeout)),
         async apply(permit) {
           if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
             throw new Error(`${folder} is not a folder.`);
           const program = findProgram(shell, process.env.PATH);
           const launch = { shell, program, args: shell.argumentsFor(command), folder };
-          if (background) return Jobs.of(environment.lifetime).start(launch, permit, timeout);
+          if (background) return environment.jobs.start(launch, permit, timeout);
           return runToEnd(launch, permit, timeout);
         },
       };

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import type { Permit } from "../../gate/tool";
+import type { Permit } from "../../gate/action";
+import type { ContentPart, ToolResult } from "../../gate/outcome";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "./output";
 import { runCommand, type CommandRun } from "./run-command";
@@ -16,29 +17,23 @@ export const timeoutArgument = z
   .optional()
   .describe(`Seconds until it is killed; ${DEFAULT_TIMEOUT_SECONDS} by default.`);
 
-export interface Finished {
-  /** For the model. */
-  readonly text: string;
-  readonly status: number | string;
+export type Output = Extract<ContentPart, { type: "output" }>;
+
+const STATUSES = { exited: "done", stopped: "cancelled", timeout: "failed" } as const;
+
+export async function runToEnd(launch: Launch, permit: Permit, timeout?: number): Promise<ToolResult> {
+  const output = await runForOutput(launch, permit, timeout);
+  return { status: STATUSES[output.ending.kind], content: [output] };
 }
 
-/** Runs a program to its end, and words the result for the model. */
-export async function runToEnd(launch: Launch, permit: Permit, timeout?: number): Promise<string> {
-  return (await runAndWord(launch, permit, timeout)).text;
-}
-
-export async function runAndWord(
+export async function runForOutput(
   launch: Launch,
   permit: Permit,
   timeout = DEFAULT_TIMEOUT_SECONDS,
   signal = permit.signal,
-): Promise<Finished> {
-  const live = new LiveOutput((text) => permit.onOutput(text));
+): Promise<Output> {
+  const live = new LiveOutput(permit.onOutput);
   const output = new CommandOutput(live.add);
-  const run = { ...launch, timeoutMs: timeout * 1000, signal, output };
-  const ending = await runCommand(run).finally(() => live.end());
-  const result = (note: string): string => `${output.toString() || "[No output.]"}\n[${note}]`;
-  if (ending === "stopped") throw new Error(result("The command was stopped."));
-  if (ending === "timeout") throw new Error(result(`Timed out after ${timeout} s; the command was killed.`));
-  return { text: result(`Exit code ${ending.status}`), status: ending.status };
+  const ending = await runCommand({ ...launch, timeoutMs: timeout * 1000, signal, output }).finally(() => live.end());
+  return { type: "output", text: output.toString(), ending };
 }

@@ -2,7 +2,6 @@ import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 import type { ToolEnvironment } from "../environment";
-import { Jobs } from "./jobs";
 
 const schema = z.object({ id: z.string().describe("The job's id, as execute_command gave it.") });
 
@@ -12,7 +11,7 @@ export function commandOutput(environment: ToolEnvironment): Tool {
     description: "Get what a background job has printed since you last looked, and whether it still runs.",
     schema,
     traits: { harmless: true },
-    prepare: ({ id }) => ({ apply: () => Promise.resolve(Jobs.of(environment.lifetime).get(id).report()) }),
+    prepare: ({ id }) => ({ apply: () => Promise.resolve(environment.jobs.get(id).report()) }),
   });
 }
 
@@ -22,7 +21,7 @@ export function killProcess(environment: ToolEnvironment): Tool {
     description: "End a background job of this conversation, with all that it started. It ends no other process.",
     schema,
     prepare({ id }) {
-      const job = Jobs.of(environment.lifetime).get(id);
+      const job = environment.jobs.get(id);
       return { apply: () => job.kill().then(() => job.report()) };
     },
   });

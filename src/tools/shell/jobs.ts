@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Permit } from "../../gate/tool";
+import type { Permit } from "../../gate/action";
 import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
@@ -24,8 +24,8 @@ class Job {
     const run = { ...launch, timeoutMs: timeout && timeout * 1000, signal: this.killer.signal, output: this.output };
     this.ended = runCommand(run).then(
       (ending) => {
-        if (typeof ending !== "string") this.ending = `ended with exit code ${ending.status}`;
-        else this.ending = ending === "timeout" ? `timed out after ${timeout} s` : "was killed";
+        if (ending.kind === "exited") this.ending = `ended with exit code ${ending.code}`;
+        else this.ending = ending.kind === "timeout" ? `timed out after ${timeout} s` : "was killed";
       },
       (error: unknown) => void (this.ending = `did not start: ${messageOf(error)}`),
     );
@@ -46,26 +46,15 @@ class Job {
   }
 }
 
-const byLifetime = new WeakMap<AbortSignal, Jobs>();
-
-/** The background commands of one conversation. */
+/** The background commands of one run. */
 export class Jobs {
   /** Called when a job starts or ends. */
   onChange: (() => void) | undefined;
   private readonly jobs = new Map<string, Job>();
 
-  static of(lifetime: AbortSignal): Jobs {
-    if (!byLifetime.has(lifetime)) byLifetime.set(lifetime, new Jobs(lifetime));
-    return byLifetime.get(lifetime)!;
-  }
-
-  private constructor(private readonly lifetime: AbortSignal) {
-    lifetime.addEventListener("abort", () => this.jobs.forEach((job) => void job.kill()));
-  }
-
   /** Returns the job's first report. */
   async start(launch: Launch, permit: Permit, timeout: number | undefined): Promise<string> {
-    this.lifetime.throwIfAborted();
+    permit.signal.throwIfAborted();
     if (this.running().length >= MAX_RUNNING) {
       throw new Error(`${MAX_RUNNING} jobs are running already. End one first: ${this.running().join(", ")}.`);
     }
@@ -89,6 +78,10 @@ export class Jobs {
     if (job) return job;
     const running = this.running().join(", ") || "none";
     throw new Error(`This conversation has no such job. Jobs end when it is stopped or closed. Running: ${running}.`);
+  }
+
+  killAll(): void {
+    for (const job of this.jobs.values()) void job.kill();
   }
 
   running(): string[] {

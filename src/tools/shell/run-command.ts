@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Ending } from "../../gate/outcome";
 import type { CommandOutput } from "./output";
 import { killTree, signalTrees } from "./process-tree";
 import { spawnOwned } from "./reaper";
@@ -22,11 +23,9 @@ export interface CommandRun {
   readonly output: CommandOutput;
 }
 
-export type Ending = { readonly status: number | string } | "timeout" | "stopped";
-
 export async function runCommand(run: CommandRun): Promise<Ending> {
   const { shell, program, args, input, folder, contained, timeoutMs, signal, output } = run;
-  if (signal.aborted) return "stopped";
+  if (signal.aborted) return { kind: "stopped" };
   const leadsGroup = !shell.killer;
   const { child, tree, release } = spawnOwned((mark) =>
     spawn(program, args, {
@@ -47,7 +46,7 @@ export async function runCommand(run: CommandRun): Promise<Ending> {
   const closed = new Promise<void>((resolve) => child.once("close", () => resolve()));
 
   const ending = await endingOf(child, timeoutMs, signal);
-  if (typeof ending === "string") await killTree(tree, shell);
+  if (ending.kind !== "exited") await killTree(tree, shell);
   await atMost(DRAIN_MS, closed);
   if (leadsGroup && !contained) await signalTrees([tree.pid], "SIGKILL");
   release();
@@ -57,15 +56,18 @@ export async function runCommand(run: CommandRun): Promise<Ending> {
 
 function endingOf(child: ChildProcess, timeoutMs: number | undefined, signal: AbortSignal): Promise<Ending> {
   return new Promise((resolve) => {
-    const timer = timeoutMs === undefined ? undefined : setTimeout(() => end("timeout"), timeoutMs);
-    const stop = (): void => end("stopped");
+    const timer =
+      timeoutMs === undefined
+        ? undefined
+        : setTimeout(() => end({ kind: "timeout", seconds: timeoutMs / 1000 }), timeoutMs);
+    const stop = (): void => end({ kind: "stopped" });
     function end(ending: Ending): void {
       clearTimeout(timer);
       signal.removeEventListener("abort", stop);
       resolve(ending);
     }
     signal.addEventListener("abort", stop);
-    child.once("exit", (code, killedBy) => end({ status: code ?? String(killedBy) }));
+    child.once("exit", (code, killedBy) => end({ kind: "exited", code: code ?? String(killedBy) }));
   });
 }
 

@@ -4,7 +4,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { MIMEType } from "node:util";
 import { decodeBuffer } from "encoding-sniffer";
 import { Agent, fetch, type Response } from "undici";
-import type { Permit } from "../../gate/tool";
+import type { Permit } from "../../gate/action";
 import { isPrivateHost } from "../../policy/addresses";
 import { messageOf } from "../../base/errors";
 import { hostOf } from "../../policy/rule";

@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import type { Documents } from "../documents";
 import { isBelow } from "../file-state";
-import type { Rehearsal } from "../../gate/tool";
+import type { ChangedPath } from "../../policy/effects";
 import type { Overlay } from "../../sandbox/overlay";
 import { type Limits, LIMITS, removeTree, type Writings } from "./entries";
 import { type Held, OutputLayer } from "./output-layer";
@@ -29,7 +29,12 @@ export interface Reading {
   readonly existed: (path: string) => boolean;
 }
 
-export type Proposed = Omit<Rehearsal, "text">;
+export interface Proposed {
+  readonly proposal: Pick<Proposal, "changes" | "apply">;
+  readonly changed: readonly ChangedPath[];
+  /** Must be called last. Git-ignored output that was not among the changes is kept for later commands, or dropped. */
+  end(keepsOutput: boolean): Promise<void>;
+}
 
 /** One command's view of the workspace. */
 export interface Take {
@@ -93,13 +98,17 @@ export class Layers {
     try {
       const written = new Map(holds.flatMap(({ entries }) => [...entries]));
       const proposal = await Proposal.of(call, written, this.options.documents, this.limits);
-      const apply: Proposed["apply"] = async (review, journal) => {
+      const apply: Proposal["apply"] = async (review, journal) => {
         const result = await proposal.apply(review, journal);
         for (const layer of this.opened?.layers ?? [])
           layer.forget((file) => written.has(file) && !proposal.refused?.has(file));
         return result;
       };
-      return { changes: proposal.changes, changed: proposal.changed, apply, end: () => Promise.resolve() };
+      return {
+        proposal: { changes: proposal.changes, apply },
+        changed: proposal.changed,
+        end: () => Promise.resolve(),
+      };
     } finally {
       await Promise.all(holds.map((held) => held.release()));
     }
@@ -151,10 +160,9 @@ export class Layers {
       }
     };
     return {
-      changes: proposal.changes,
+      proposal,
       changed: proposal.changed,
       output: withOutput ? [] : found.flatMap(({ output }) => [...topsOf(output)]),
-      apply: (review, journal) => proposal.apply(review, journal),
       end,
     };
   }

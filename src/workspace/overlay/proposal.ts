@@ -7,7 +7,7 @@ import { describeEdit, describeRejection, editedText, type Edit, writeReviewed }
 import { stateWith } from "../encoding";
 import { type DiskState, readEntry, sameState } from "../file-state";
 import type { Journal } from "../journal";
-import { staleError } from "../snapshot";
+import { staleError } from "../write-failure";
 import type { Plan } from "../undo/transaction";
 import type { ChangedPath } from "../../policy/effects";
 import { plural } from "../../base/text";
@@ -42,17 +42,17 @@ export class Proposal {
     return new Proposal(call, differences, await show(differences, documents), documents);
   }
 
-  async apply(review: Review, journal: Journal): Promise<CallResult> {
+  async apply(review: Review, journal: Journal): Promise<Map<string, CallResult>> {
     const refused = this.refusedBy(review);
     const isMade = ({ parts }: Shown): boolean => parts.some((part) => !refused.has(part.path));
     const made = this.shown.filter(isMade);
     const edits = new Map<string, Edit>();
     for (const { change } of made) {
-      const text = editedText(change, review.drafts, change.after);
+      const text = editedText(change, review.edits, change.after);
       const { path: file, after: proposed = "" } = change;
       if (text !== undefined) edits.set(file, { path: file, proposed, text, hidden: review.isHidden(file) });
     }
-    await writeReviewed(journal, () => this.plan(refused, edits), edits.values());
+    await writeReviewed(journal, review.beforeWriting, () => this.plan(refused, edits), edits.values());
     this.refused = refused;
     const rejected = this.shown.filter((entry) => !isMade(entry));
     const lines = [
@@ -60,11 +60,11 @@ export class Proposal {
       ...listed(rejected.map(({ change }) => describeRejection(change.path))),
       ...[...edits.values()].map((edit) => `${edit.path}: ${describeEdit(edit)}`),
     ];
-    return { text: lines.join("\n"), rejected: made.length === 0 && rejected.length > 0 };
+    return new Map([[this.call, { text: lines.join("\n"), rejected: made.length === 0 && rejected.length > 0 }]]);
   }
 
   /** The rejected paths, and those that cannot change without them. */
-  private refusedBy({ drafts }: Review): Set<string> {
+  private refusedBy({ edits }: Review): Set<string> {
     const byPath = new Map(this.differences.map((difference) => [difference.path, difference]));
     const entries = new Map(this.shown.flatMap((entry) => entry.parts.map((part) => [part.path, entry] as const)));
     const children = new Map<string, string[]>();
@@ -72,7 +72,7 @@ export class Proposal {
       if (!children.get(path.dirname(file))?.push(file)) children.set(path.dirname(file), [file]);
     }
     const pathsOf = ({ parts }: Shown): string[] => parts.map((part) => part.path);
-    const refused = new Set(this.shown.filter(({ change }) => drafts.get(change.path) === null).flatMap(pathsOf));
+    const refused = new Set(this.shown.filter(({ change }) => edits.get(change.path) === null).flatMap(pathsOf));
     const refuseAllIn = (folder: string): void =>
       children.get(folder)?.forEach((child) => refused.add(child) && refuseAllIn(child));
     for (const file of refused) {

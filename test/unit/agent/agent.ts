@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { rgPath } from "@vscode/ripgrep";
 import type { RunEvent, Task } from "../../../src/agent/events";
-import { Project as Engine, type Host } from "../../../src/engine/project";
+import { Project as Engine } from "../../../src/engine/project";
+import type { Host } from "../../../src/engine/host";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
 import { connect, endpointOf } from "../../../src/models/endpoint";
@@ -45,7 +46,7 @@ export function useModel() {
 /** A newly opened window on a project, with the real engine. Every request is approved, unless `ask` is given. */
 export function openWindow(
   model: Model,
-  { project = new Project(), ask = async () => ({ choice: "once" }), drafts, isAbsent, watchProblems }: Options = {},
+  { project = new Project(), ask = async () => ({ choice: "once" }), edits, isAbsent, watchProblems }: Options = {},
 ) {
   const { roots, home, store, settings } = project.config().workspace;
   const asked: ApprovalRequest[] = [];
@@ -53,7 +54,7 @@ export function openWindow(
   const named: (string | undefined)[] = [];
   const approver: Approver = {
     ask: (request, settled) => (asked.push(request), ask(request, settled)),
-    drafts,
+    edits,
     isAbsent,
     warn: (message) => warnings.push(message),
   };

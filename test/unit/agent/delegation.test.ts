@@ -22,10 +22,10 @@ describe("plans", () => {
   ] as const) {
     it(`go on in ${mode} once approved, with the user's edits`, async () => {
       const options = { project: projectIn("plan"), ask: async () => ({ choice: "once" as const, acceptEdits }) };
-      const drafts = ({ kind }: { kind: string }) => new Map(kind === "plan" ? [["Plan.md", "Test first."]] : []);
-      const run = await runAgent(await playing(...oneTurnEach([PLAN, WRITE]), DONE), { ...options, drafts });
+      const edits = ({ kind }: { kind: string }) => new Map(kind === "plan" ? [["Plan.md", "Test first."]] : []);
+      const run = await runAgent(await playing(...oneTurnEach([PLAN, WRITE]), DONE), { ...options, edits });
       assert.deepEqual(
-        [run.assent.config.mode, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
+        [run.assent.config.mode.current, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
         [mode, kinds, true],
       );
       assert.match(sent(), /approved the plan.*Test first/s);
@@ -42,7 +42,7 @@ describe("plans", () => {
       project: projectIn("plan"),
       ask: async () => ({ choice: "reject", feedback: "Smaller." }),
     });
-    assert.deepEqual([run.assent.config.mode, run.statuses()], ["plan", ["done", "denied", "denied"]]);
+    assert.deepEqual([run.assent.config.mode.current, run.statuses()], ["plan", ["done", "denied", "denied"]]);
     assert.match(sent(), /They said: Smaller/);
   });
 });
@@ -104,7 +104,7 @@ describe("the edits of one turn", () => {
     const project = projectIn("default", { deny: ["edit(vault/**)"] });
     const run = await runAgent(await playing({ calls }, DONE), {
       project,
-      drafts: () => new Map([[project.path("lib/new.js"), null]]),
+      edits: () => new Map([[project.path("lib/new.js"), null]]),
     });
     assert.deepEqual(
       run.asked.map(({ changes }) => changes!.files.map(({ after }) => after)),

@@ -1,16 +1,10 @@
 import assert from "node:assert/strict";
 import { setMaxListeners } from "node:events";
-import { rgPath } from "@vscode/ripgrep";
-import { oversight } from "../../../src/engine/oversight";
 import { Backends } from "../../../src/approvers/backends";
-import { Journal } from "../../../src/workspace/journal";
-import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
-import { RunPolicy } from "../../../src/config/run-policy";
+import { Run } from "../../../src/engine/run";
 import type { Approver } from "../../../src/gate/approver";
-import { Gate } from "../../../src/gate/gate";
-import type { Outcome } from "../../../src/gate/tool";
-import { builtInTools } from "../../../src/tools/built-in";
 import { eventually } from "../../support/eventually";
+import { openGate } from "../gate/open-gate";
 import { Project } from "../project";
 
 /** One request, as the service holds it. */
@@ -69,23 +63,10 @@ export function openBackend(
   const warnings: string[] = [];
   const nobody: Approver = { isAbsent: true, ask: () => assert.fail(), warn: (message) => warnings.push(message) };
   const stop = new AbortController();
-  const [{ signal }, roots, folder] = [stop, [project.root], project.home.path(".assent/journal")];
-  setMaxListeners(0, signal);
-  const gate = new Gate({
-    ...oversight("run", new RunPolicy(live), nobody, backends, folder),
-    ledger: { waiting() {}, starting() {} },
-    journal: new Journal({ folder, run: "run", roots, documents }),
-    signal,
-    documents,
-  });
-  const tools = builtInTools({ roots, home: project.home.root, documents, ripgrep: rgPath, lifetime: signal });
-  let calls = 0;
-  const call = async (name: string, input: unknown): Promise<Outcome> => {
-    const [id, tool] = [`${++calls}.0`, tools.find((each) => each.name === name)!];
-    return "stage" in tool
-      ? (await gate.passChanges([{ id, tool, input }]))[0]!
-      : gate.pass({ id, tool, input }, () => {});
-  };
+  setMaxListeners(0, stop.signal);
+  const parts = { config: live, backends, storeFolder: project.home.path(".assent/journal") };
+  const context = new Run("run", live).gateContext(parts, nobody, stop.signal);
+  const { call } = openGate(project, nobody, { config: live }, context);
   const write = (path: string, content = "new\n") => call("write_file", { path, content });
   const close = () => (stop.abort(), backends.close());
   return { project, live, backends, warnings, stop, call, write, close };

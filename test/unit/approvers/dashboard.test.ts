@@ -106,7 +106,7 @@ describe("the dashboard's server", () => {
 
   it("stops the agent's fetch in bypass mode, also by way of a redirect", async () => {
     const { live, link, call } = await waiting();
-    live.setMode("bypass_permissions");
+    live.mode.set("bypass_permissions");
     const hop = createServer((_, response) => response.writeHead(302, { location: link.origin }).end());
     await once(hop.listen(0, "127.0.0.1"), "listening");
     try {

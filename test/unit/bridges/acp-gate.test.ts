@@ -144,7 +144,7 @@ describe("what an ACP agent asks for", () => {
     const write = { path: at("todo.txt"), content: "1\n" };
     const { asked } = await runs.run([{ ask: diff(write.path, "one\ntwo\n", "1\n"), then: [{ write }] }], {
       name: "gemini",
-      drafts: () => new Map([[write.path, "mine\n"]]),
+      edits: () => new Map([[write.path, "mine\n"]]),
     });
     assert.deepEqual([asked.length, asked[0]!.changes!.files[0]!.editable], [1, true]);
     assert.equal(runs.project.read("todo.txt"), "mine\n");

@@ -56,7 +56,7 @@ export class HookWindow implements Approver {
     });
   }
 
-  drafts() {
+  edits() {
     return new Map(this.edits);
   }
 

@@ -43,9 +43,9 @@ describe("a hook with a window", function () {
 
   it("follows the window's mode, and the remembered one once it is closed", async () => {
     const window = await cli.window();
-    window.assent.config.setMode("plan");
+    window.assent.config.mode.set("plan");
     await eventually(() => assert.ok(readdirSync(window.assent.storeFolder).includes("choices.json")));
-    window.assent.config.setMode("bypass_permissions");
+    window.assent.config.mode.set("bypass_permissions");
     assert.match((await cli.bash("npm install")).reason, /bypass mode/);
     await window.close();
     assert.deepEqual(readdirSync(cli.home.path(".assent/windows")), []);
@@ -98,7 +98,7 @@ describe("a hook with a window", function () {
   it("finds the window through links, subfolders and further roots, but not across projects", async () => {
     cli.home.write({ "other/a": "", "project/.git/HEAD": "", "project/sub/a": "", "project/vendored/.git/HEAD": "" });
     symlinkSync(cli.project.root, cli.home.path("link"));
-    (await cli.window(["other", "link"])).assent.config.setMode("bypass_permissions");
+    (await cli.window(["other", "link"])).assent.config.mode.set("bypass_permissions");
     const from = async (folder: string) => (await cli.bash("npm install", { cwd: cli.home.path(folder) })).decision;
     assert.deepEqual(
       [await from("project"), await from("link/sub"), await from("project/vendored")],

@@ -45,7 +45,7 @@ describe("what a repository cannot borrow", () => {
     const policy = project.policy();
     project.settings({});
     policy.refresh();
-    await policy.acceptTyped(project.path(SETTINGS), text);
+    await policy.consent.acceptTyped(project.path(SETTINGS), text);
     project.write({ [SETTINGS]: text });
     assert.deepEqual(allowed(policy), []);
   });
@@ -54,7 +54,7 @@ describe("what a repository cannot borrow", () => {
     const project = new Project();
     const policy = project.policy();
     await saveGrants(policy, [{ rule: "edit(lib/**)", scope: "workspace" }]);
-    await policy.acceptTyped(project.path(SETTINGS), "{}");
+    await policy.consent.acceptTyped(project.path(SETTINGS), "{}");
     assert.deepEqual(allowed(policy), []);
   });
 });

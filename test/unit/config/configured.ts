@@ -39,7 +39,7 @@ export function configured(places: Places = {}) {
     });
   const policy = open();
   const run = new RunPolicy(policy);
-  const check = (call: ToolCall) => run.check(call, policy.mode);
+  const check = (call: ToolCall) => run.check(call, policy.mode.current);
   return { project, policy, open, check, decide: (call: ToolCall) => check(call).decision };
 }
 

@@ -33,13 +33,13 @@ function scene() {
     },
     state(policy = open()) {
       policy.refresh();
-      return [...policy.entries.map(({ value }) => value), policy.mode];
+      return [...policy.entries.map(({ value }) => value), policy.mode.current];
     },
     async choose() {
       const policy = open();
-      await policy.review(policy.unreviewed, []);
+      await policy.consent.save(policy.unreviewed, []);
       await saveGrants(policy, [{ rule: "run(mine)", scope: "personal" }]);
-      policy.setMode("accept_edits");
+      policy.mode.set("accept_edits");
       await eventually(() => assert.ok(file.read().mode));
       policy.refresh();
       return policy;

@@ -9,7 +9,10 @@ import { Project } from "../project";
 
 const WRITE = { tool: "write_file", args: { path: "lib/x.js" } };
 const READ = { tool: "read_file", args: { path: "vault/memo.txt" } };
-const decideIn = (run: RunPolicy, call = WRITE) => (run.config.refresh(), run.check(call, run.config.mode).decision);
+const decideIn = (run: RunPolicy, call = WRITE) => (
+  run.config.refresh(),
+  run.check(call, run.config.mode.current).decision
+);
 const decide = (policy: LiveConfig, call = WRITE) => decideIn(new RunPolicy(policy), call);
 
 describe("the live policy", () => {
@@ -23,8 +26,8 @@ describe("the live policy", () => {
       "assent.baseUrl": "http://127.0.0.1:1",
     });
     const policy = project.policy();
-    assert.deepEqual([decide(policy), policy.mode, policy.baseUrl], ["ask", "default", undefined]);
-    await policy.review(policy.unreviewed.slice(0, 1), policy.unreviewed.slice(1));
+    assert.deepEqual([decide(policy), policy.mode.current, policy.baseUrl], ["ask", "default", undefined]);
+    await policy.consent.save(policy.unreviewed.slice(0, 1), policy.unreviewed.slice(1));
     const later = project.policy();
     assert.deepEqual([decide(later), later.mode, later.unreviewed, later.declined.length], ["allow", "default", [], 2]);
   });
@@ -49,16 +52,16 @@ describe("the live policy", () => {
     project.settings({ "assent.allow": ["bash"] });
     const policy = project.policy();
     const typed = { "assent.allow": ["bash", "edit(lib/**)"] };
-    await policy.acceptTyped(project.path(".vscode/settings.json"), JSON.stringify(typed));
+    await policy.consent.acceptTyped(project.path(".vscode/settings.json"), JSON.stringify(typed));
     project.settings(typed);
     assert.deepEqual([decide(policy), policy.unreviewed.map(({ value }) => value)], ["allow", ["bash"]]);
   });
 
   it("remembers the mode, but for bypass", async () => {
     const policy = project.policy();
-    policy.setMode("plan");
+    policy.mode.set("plan");
     await eventually(() => assert.equal(project.policy().mode, "plan"));
-    policy.setMode("bypass_permissions");
+    policy.mode.set("bypass_permissions");
     assert.equal(project.policy().mode, "plan");
   });
 

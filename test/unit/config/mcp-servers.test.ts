@@ -11,7 +11,7 @@ describe("assent.mcpServers", () => {
       return [policy.entries.length, policy.unreviewed.length];
     };
     assert.deepEqual(set({ command: "kb", env: { A: "1", B: "2" } }), [0, 1]);
-    await policy.review(policy.unreviewed, []);
+    await policy.consent.save(policy.unreviewed, []);
     assert.deepEqual(set({ env: { B: "2", A: "1" }, command: "kb" }), [1, 0]);
     assert.deepEqual(set({ command: "kb", env: { A: "1", B: "2" }, trusted: true }), [0, 1]);
   });

@@ -18,7 +18,7 @@ describe("precedence", () => {
   for (const [at, [value, last]] of ORDER.entries())
     it(`puts ${Object.keys(last)} over all places before it`, async () => {
       const { policy } = configured(Object.assign({}, ...ORDER.slice(0, at + 1).map(([, place]) => place)));
-      await policy.review(policy.unreviewed, []);
+      await policy.consent.save(policy.unreviewed, []);
       assert.equal(policy.model, value);
     });
 
@@ -53,7 +53,7 @@ describe("precedence", () => {
   for (const [places, mode] of MODES)
     it(`starts in ${mode} with ${JSON.stringify(places)}`, () => {
       const { policy } = configured(places);
-      assert.deepEqual([policy.error, policy.mode], [undefined, mode]);
+      assert.deepEqual([policy.error, policy.mode.current], [undefined, mode]);
     });
 });
 
@@ -114,7 +114,7 @@ describe("an option from a workspace", () => {
       const [entry] = policy.unreviewed;
       assert.deepEqual([policy.error, policy.unreviewed.length], [undefined, Number(waits)]);
       assert.ok(!policy.entries.some(({ value }) => value === entry?.value));
-      await policy.review(policy.unreviewed, []);
+      await policy.consent.save(policy.unreviewed, []);
       const later = open();
       assert.deepEqual([later.unreviewed, later.entries.at(-1)?.origin], [[], "workspace"]);
     });
@@ -129,7 +129,7 @@ describe("an option from a workspace", () => {
   ])
     it(`${workspace} is ignored, with a warning`, () => {
       const { policy } = configured({ workspace });
-      assert.deepEqual([policy.mode, policy.unreviewed], ["default", []]);
+      assert.deepEqual([policy.mode.current, policy.unreviewed], ["default", []]);
       assert.match(policy.warnings.join(), /^\.assent\/config\.yaml: a workspace cannot turn approvals off/);
     });
 
@@ -138,7 +138,7 @@ describe("an option from a workspace", () => {
     const { policy, check } = configured({ workspace });
     const seen = () => [check(use("read_file")).decision, deadlineFor(check(use("read_file")), 0)?.seconds];
     assert.deepEqual(seen(), ["ask", undefined]);
-    await policy.review(policy.unreviewed, []);
+    await policy.consent.save(policy.unreviewed, []);
     assert.deepEqual(
       policy.entries.map(({ parsed }) => (parsed as { auto_approve_after?: number }).auto_approve_after),
       [5],

@@ -15,7 +15,7 @@ function answering(answer: Answer, mode: Mode = "default", more?: Partial<Approv
   const asked: ApprovalRequest[] = [];
   const ask = async (request: ApprovalRequest) => (asked.push(request), answer);
   const opened = openGate(project, { ask, ...more }, {}, { screen });
-  opened.policy.setMode(mode);
+  opened.policy.mode.set(mode);
   return { ...opened, project, asked };
 }
 
@@ -63,8 +63,8 @@ describe("what an answer does", () => {
     [{ ...REJECT, isFault: true }, "unanswered", undefined],
   ] as const) {
     it(`${JSON.stringify(answer)} to an edited proposal writes ${JSON.stringify(content)}`, async () => {
-      const drafts = ({ changes }: ApprovalRequest) => new Map([[changes!.files[0]!.path, "edited\n"]]);
-      const { call, decided, project } = answering(answer, "default", { drafts });
+      const edits = ({ changes }: ApprovalRequest) => new Map([[changes!.files[0]!.path, "edited\n"]]);
+      const { call, decided, project } = answering(answer, "default", { edits });
       await call("write_file", WRITE);
       assert.deepEqual(
         [decided.map((each) => each.result), project.has("a") ? project.read("a") : undefined],

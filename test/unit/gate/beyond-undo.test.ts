@@ -19,7 +19,7 @@ function withLargeFile(mode: Mode, { choice = "once" as "once" | "reject", isAbs
   const beyondUndo = new BeyondUndo(project.root, (text) => told.push(text));
   project.home.write({ ".assent/config.yaml": "allow: [run(bash tools/make.sh)]\n" });
   const { policy, call } = openGate(project, { ask, isAbsent }, {}, { journal, beyondUndo });
-  policy.setMode(mode);
+  policy.mode.set(mode);
   const run = async (command: string) => (await call("execute_command", { command })).status;
   return { asked, told, run, size: () => project.read("results.csv").length };
 }

@@ -33,7 +33,7 @@ async function rehearsing({ rehearsal, prepared, ...script }: Case) {
 }
 
 const failing = (error: Error) => ({ rehearse: () => Promise.reject(error) });
-const switchingTo = (mode: Mode) => meanwhile(({ policy }) => policy.setMode(mode));
+const switchingTo = (mode: Mode) => meanwhile(({ policy }) => policy.mode.set(mode));
 
 describe("a call that may run contained", () => {
   const NOTHING = { changed: [], changes: { files: [] } };

@@ -21,7 +21,7 @@ describe("deadlines in the gate", () => {
   useFakeTime(1_000_000);
 
   for (const [name, script, answer] of [
-    ["a countdown approves", { settings: COUNTED, replies: [after(5000)], approver: { drafts: undefined } }, COUNTDOWN],
+    ["a countdown approves", { settings: COUNTED, replies: [after(5000)], approver: { edits: undefined } }, COUNTDOWN],
     ["a countdown takes its whole time", { settings: COUNTED, replies: [after(4999)] }, REJECT],
     ["a timeout rejects", { settings: TIMED, replies: [after(5000)] }, TIMEOUT],
     [
@@ -84,8 +84,8 @@ describe("deadlines in the gate", () => {
     ["new\r\n", TIMEOUT],
   ] as const) {
     it(`a draft of ${JSON.stringify(draft)} ${answer === TIMEOUT ? "does not hold" : "holds"} the clock`, async () => {
-      const { call, project, drafts, decided } = scripted({ settings: TIMED, replies: [after(5000)] });
-      drafts.set(project.path("a"), draft);
+      const { call, project, edits, decided } = scripted({ settings: TIMED, replies: [after(5000)] });
+      edits.set(project.path("a"), draft);
       await call("write_file", WRITE);
       assert.deepEqual(decided[0].answer, answer);
     });

@@ -18,14 +18,14 @@ describe("edits in the gate", () => {
     ["loses to an approval elsewhere", { ...ONCE, by: "slack" }, "mine\n", /^The proposal was approved by slack\.$/],
     ["loses to an approval elsewhere", { ...ONCE, by: "slack" }, undefined, undefined],
     ["approves what is now denied", deniedSince, undefined, /^The change is now denied: it creates a \(/],
-    ["switches to plan", meanwhile(({ policy }) => policy.setMode("plan")), "mine\n", /^The change is now denied/],
+    ["switches to plan", meanwhile(({ policy }) => policy.mode.set("plan")), "mine\n", /^The change is now denied/],
     ["stops the run", meanwhile(({ stop }) => stop.abort()), "mine\n", /^The run was stopped\.$/],
     ["has a backend that fails", { ...REJECT, isFault: true }, "mine\n", /^Nobody could approve the change\.$/],
     ["has an approver that throws", () => Promise.reject(new Error("gone")), "mine\n", /^gone$/],
   ] satisfies [string, Reply, string | undefined, RegExp | undefined][]) {
     it(`a person who ${draft ? "edits and " : ""}${name} is ${told ? "" : "not "}told`, async () => {
-      const { call, project, drafts, warnings, used } = scripted({ replies: [reply] });
-      if (draft) drafts.set(project.path("a"), draft);
+      const { call, project, edits, warnings, used } = scripted({ replies: [reply] });
+      if (draft) edits.set(project.path("a"), draft);
       await call("write_file", WRITE);
       assert.deepEqual([warnings.length, used], [told ? 1 : 0, [[]]]);
       if (told) assert.match(warnings[0][0], told);
@@ -34,11 +34,11 @@ describe("edits in the gate", () => {
 
   for (const [name, reply] of [
     ["approves", ONCE],
-    ["switches to Accept Edits", meanwhile(({ policy }) => policy.setMode("accept_edits"))],
+    ["switches to Accept Edits", meanwhile(({ policy }) => policy.mode.set("accept_edits"))],
   ] satisfies [string, Reply][]) {
     it(`reports the edits of a person who ${name} as used`, async () => {
-      const { call, project, drafts, used } = scripted({ replies: [reply] });
-      drafts.set(project.path("a"), "mine\n");
+      const { call, project, edits, used } = scripted({ replies: [reply] });
+      edits.set(project.path("a"), "mine\n");
       await call("write_file", WRITE);
       assert.deepEqual([project.read("a"), used], ["mine\n", [["mine\n"]]]);
     });
@@ -48,13 +48,13 @@ describe("edits in the gate", () => {
     ["approved", ONCE, "mine", true],
     ["rejected", REJECT, "mine", false],
     ["approved elsewhere", { ...ONCE, by: "slack" }, "theirs", false],
-    ["left by a change of mode", meanwhile(({ policy }) => policy.setMode("default")), "mine", false],
+    ["left by a change of mode", meanwhile(({ policy }) => policy.mode.set("default")), "mine", false],
     ["stopped", meanwhile(({ stop }) => stop.abort()), undefined, false],
   ] satisfies [string, Reply, string | undefined, boolean][]) {
     it(`reports the edits of a plan that is ${name} as ${isUsed ? "used" : "unused"}`, async () => {
-      const { gate, policy, drafts, used } = scripted({ replies: [reply] });
-      policy.setMode("plan");
-      drafts.set("Plan.md", "mine");
+      const { gate, policy, edits, used } = scripted({ replies: [reply] });
+      policy.mode.set("plan");
+      edits.set("Plan.md", "mine");
       const reviewed = await gate.reviewPlan("1", "theirs").catch(() => undefined);
       assert.deepEqual([reviewed?.plan, used], [plan, [isUsed ? ["mine"] : []]]);
     });
@@ -62,8 +62,8 @@ describe("edits in the gate", () => {
 
   it("gives each call of a turn its own outcome, and lists what was written once", async () => {
     const opened = scripted({ settings: { allow: ["edit(b)"], deny: ["edit(c)"] }, replies: [ONCE] });
-    const { gate, project, drafts, trail } = opened;
-    drafts.set(project.path("d"), null);
+    const { gate, project, edits, trail } = opened;
+    edits.set(project.path("d"), null);
     const outcomes = await gate.passChanges(writes(opened, "a", "b", "c", "d"));
     assert.deepEqual(
       outcomes.map(({ status }) => status),
@@ -108,9 +108,9 @@ describe("edits in the gate", () => {
 
   it("returns the plan as the person edited it, and no answer where they leave plan mode themselves", async () => {
     const unrelated: Reply = (_, { policy }) => (policy.emit("change"), REJECT);
-    const replies = [unrelated, meanwhile(({ policy }) => policy.setMode("dont_ask"))];
-    const { gate, drafts, asked } = scripted({ settings: { defaultMode: "plan" }, replies });
-    drafts.set("Plan.md", "mine");
+    const replies = [unrelated, meanwhile(({ policy }) => policy.mode.set("dont_ask"))];
+    const { gate, edits, asked } = scripted({ settings: { defaultMode: "plan" }, replies });
+    edits.set("Plan.md", "mine");
     assert.deepEqual(await gate.reviewPlan("1", "steps"), { answer: REJECT, plan: "mine" });
     assert.deepEqual(
       [await gate.reviewPlan("2", "steps"), gate.mode],

@@ -15,12 +15,12 @@ interface Asked {
 
 function setUp(project = new Project()) {
   const asked: Asked[] = [];
-  const drafts = new Map<string, string>();
+  const edits = new Map<string, string>();
   const ask = (request: ApprovalRequest, settled: AbortSignal) =>
     new Promise<Answer>((answer) => asked.push({ request, settled, answer }));
   const warnings: string[] = [];
   const warn = (message: string) => void warnings.push(message);
-  const { policy, tools, stop, call, decided } = openGate(project, { ask, drafts: () => drafts, warn });
+  const { policy, tools, stop, call, decided } = openGate(project, { ask, edits: () => edits, warn });
   tools.unshift({
     name: "web_fetch",
     description: "",
@@ -29,7 +29,7 @@ function setUp(project = new Project()) {
   });
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("not asked"));
   const write = (path = "lib/x.js") => call("write_file", { path, content: "new\n" });
-  return { project, policy, decided, asked, drafts, warnings, stop, call, request, write };
+  return { project, policy, decided, asked, edits, warnings, stop, call, request, write };
 }
 
 describe("the gate", () => {
@@ -59,10 +59,10 @@ describe("the gate", () => {
     assert.deepEqual([(await outcome).status, project.has("lib/x.js")], ["rejected", false]);
   });
 
-  it("writes the drafts of a program that approves", async () => {
+  it("writes the edits of a program that approves", async () => {
     const project = new Project();
-    const drafts = () => new Map([[project.path("a.js"), "edited\n"]]);
-    const { call } = openGate(project, approverOf({ ask: async () => ({ choice: "once" }), drafts }));
+    const edits = () => new Map([[project.path("a.js"), "edited\n"]]);
+    const { call } = openGate(project, approverOf({ ask: async () => ({ choice: "once" }), edits }));
     await call("write_file", { path: "a.js", content: "new\n" });
     assert.equal(project.read("a.js"), "edited\n");
   });
@@ -114,15 +114,15 @@ describe("the gate", () => {
   });
 
   it("applies a new mode to a waiting request, and keeps the reviewer's edits", async () => {
-    const { project, policy, drafts, request, write } = setUp();
+    const { project, policy, edits, request, write } = setUp();
     const accepted = write();
     await request();
-    drafts.set(project.path("lib/x.js"), "mine\n");
-    policy.setMode("accept_edits");
+    edits.set(project.path("lib/x.js"), "mine\n");
+    policy.mode.set("accept_edits");
     assert.deepEqual([(await accepted).status, project.read("lib/x.js")], ["done", "mine\n"]);
     const planned = write(".vscode/x.json");
     await request(1);
-    policy.setMode("plan");
+    policy.mode.set("plan");
     assert.equal((await planned).status, "denied");
   });
 
@@ -170,9 +170,9 @@ describe("the gate", () => {
   });
 
   it("keeps what the reviewer typed into a secret file from the model", async () => {
-    const { project, drafts, request, write } = setUp();
+    const { project, edits, request, write } = setUp();
     const outcome = write(".env");
-    drafts.set(project.path(".env"), "TOKEN=typed-by-hand\n");
+    edits.set(project.path(".env"), "TOKEN=typed-by-hand\n");
     (await request()).answer({ choice: "once" });
     assert.doesNotMatch((await outcome).text, /typed-by-hand/);
     assert.equal(project.read(".env"), "TOKEN=typed-by-hand\n");
@@ -194,10 +194,10 @@ describe("the gate", () => {
   });
 
   it("tells the reviewer why nothing was written where the file changed meanwhile", async () => {
-    const { project, drafts, warnings, request, write } = setUp();
+    const { project, edits, warnings, request, write } = setUp();
     const outcome = write("todo.txt");
     const asked = await request();
-    drafts.set(project.path("todo.txt"), "mine\n");
+    edits.set(project.path("todo.txt"), "mine\n");
     project.write({ "todo.txt": "theirs\n" });
     asked.answer({ choice: "once" });
     assert.equal((await outcome).status, "failed");

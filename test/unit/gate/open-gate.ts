@@ -1,59 +1,63 @@
 import { rgPath } from "@vscode/ripgrep";
-import { Journal } from "../../../src/workspace/journal";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import type { LiveConfig } from "../../../src/config/live-config";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Approver } from "../../../src/gate/approver";
-import { Gate, type GateOptions } from "../../../src/gate/gate";
+import type { AgentContext } from "../../../src/gate/context";
+import { Gate } from "../../../src/gate/gate";
 import type { DecisionRecord } from "../../../src/gate/recorder";
-import type { Outcome, Tool } from "../../../src/gate/tool";
+import { Secrets } from "../../../src/gate/secrets";
+import { SecretFiles } from "../../../src/gate/secrets/files";
+import type { Tool } from "../../../src/gate/tool";
+import { reportOf } from "../../../src/present/outcome";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
+import { Jobs } from "../../../src/tools/shell/jobs";
+import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
+import { useTools, type ToolUse } from "../../../src/tools/use-tools";
+import { Journal } from "../../../src/workspace/journal";
+import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { Project } from "../project";
 
-/** The real gate and built-in tools of a project, outside any run. `tools` may be added to. */
+export type Surroundings = Partial<ToolEnvironment> & { hasSandbox?: boolean; config?: LiveConfig };
+
+/** The real gate and built-in tools of a project, outside any conversation. `tools` may be added to. */
 export function openGate(
   project: Project,
   approver: Approver,
-  changes: Partial<ToolEnvironment> = {},
-  options: Partial<GateOptions> = {},
+  changes: Surroundings = {},
+  options: Partial<AgentContext> = {},
 ) {
   const stop = new AbortController();
-  const { signal } = stop;
-  const environment = {
-    roots: [project.root],
-    home: project.home.root,
-    store: project.home.path(".assent"),
-    hasSandbox: false,
-    documents: utf8Documents,
-    ripgrep: rgPath,
-    lifetime: signal,
-    ...changes,
-  };
-  const { roots, documents } = environment;
-  const policy = project.policy();
+  const {
+    hasSandbox = false,
+    config: policy = project.policy(),
+    documents = utf8Documents,
+    roots = [project.root],
+  } = changes;
+  const place = { roots, home: project.home.root, store: project.home.path(".assent"), documents };
+  const [jobs, sandbox] = [new Jobs(), hasSandbox ? new RunSandbox(place) : undefined];
+  stop.signal.addEventListener("abort", () => (jobs.killAll(), sandbox?.discard()));
+  const runPolicy = options.policy ?? new RunPolicy(policy);
+  runPolicy.useSandbox(hasSandbox);
   const journal = new Journal({ folder: project.home.path(".assent/journal"), run: "run", roots, documents });
-  const ledger = { waiting() {}, starting() {} };
-  const runPolicy = new RunPolicy(policy);
-  runPolicy.useSandbox(environment.hasSandbox);
   const decided: DecisionRecord[] = [];
-  const record = (each: DecisionRecord) => void decided.push(each);
-  const gate = new Gate({
+  const gate = new Gate<AgentContext>({
     run: "run",
     policy: runPolicy,
     approver,
-    ledger,
-    signal,
+    signal: stop.signal,
+    progress: { waiting() {}, starting() {} },
     journal,
-    documents,
-    record,
+    secrets: new Secrets(runPolicy, "run", new SecretFiles(policy.location)),
+    record: (each) => void decided.push(each),
     ...options,
   });
-  const tools: Tool[] = builtInTools(environment);
+  const tools: Tool[] = builtInTools({ ...place, ripgrep: rgPath, jobs, sandbox, ...changes });
   const live: string[] = [];
+  /** Calls that are reviewed together. */
+  const use = async (uses: ToolUse[], base?: string) =>
+    (await useTools(gate, uses, { documents, base, onOutput: (text) => live.push(text) })).map(reportOf);
   let calls = 0;
-  const call = async (name: string, input: unknown = {}): Promise<Outcome> => {
-    const [id, tool] = [`${++calls}.0`, tools.find((each) => each.name === name)!];
-    if ("stage" in tool) return (await gate.passChanges([{ id, tool, input }]))[0];
-    return gate.pass({ id, tool, input }, (text) => live.push(text));
-  };
-  return { policy, gate, journal, tools, stop, live, decided, call };
+  const call = async (name: string, input: unknown = {}) =>
+    (await use([{ id: `${++calls}.0`, tool: tools.find((each) => each.name === name)!, input }]))[0]!;
+  return { policy, runPolicy, gate, journal, jobs, tools, stop, live, decided, use, call };
 }

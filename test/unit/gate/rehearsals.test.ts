@@ -26,18 +26,18 @@ function setUp(
   execFileSync("git", ["init", "--quiet"], { cwd: project.root });
   project.userSettings = settings;
   const asked: ApprovalRequest[] = [];
-  const drafts = new Map<string, string | null>();
+  const edits = new Map<string, string | null>();
   const ask = async (request: ApprovalRequest): Promise<Answer> => {
     const reply = replies[asked.push(request) - 1] ?? assert.fail("It asked too often.");
     if (reply === "detour") request.detour!.take();
     // An answer that comes after a detour must count for nothing.
     return { choice: reply === "detour" ? "once" : reply };
   };
-  const opened = openGate(project, { ask, drafts: () => drafts }, { hasSandbox }, { screen });
+  const opened = openGate(project, { ask, edits: () => edits }, { hasSandbox }, { screen });
   stops.push(opened.stop);
   const run = (command: string, more = {}) => opened.call("execute_command", { command, ...more });
   const isUntouched = () => project.read("todo.txt") === "one\ntwo\n" && project.has("README.md");
-  return { ...opened, project, asked, drafts, run, isUntouched };
+  return { ...opened, project, asked, edits, run, isUntouched };
 }
 
 const stops: AbortController[] = [];
@@ -69,8 +69,8 @@ describe("rehearsals in the gate", () => {
     });
 
     it("is reviewed in accept-edits too, with git-ignored output, and a file can be left out", async () => {
-      const { project, run, drafts, asked } = setUp({ defaultMode: "accept_edits" }, ["detour", "once"]);
-      drafts.set(project.path("todo.txt"), null);
+      const { project, run, edits, asked } = setUp({ defaultMode: "accept_edits" }, ["detour", "once"]);
+      edits.set(project.path("todo.txt"), null);
       await run(`${BUILD} && ${node('fs.writeFileSync("todo.txt", "new")')}`);
       assert.equal(asked[1].always, undefined);
       assert.deepEqual([project.read("todo.txt"), project.read("dist/app.js")], ["one\ntwo\n", "built;"]);

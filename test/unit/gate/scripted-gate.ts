@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
-import type { GateOptions } from "../../../src/gate/gate";
-import type { ActionTool, PreparedCall } from "../../../src/gate/tool";
+import type { Operation } from "../../../src/gate/action";
+import type { AgentContext } from "../../../src/gate/context";
+import type { ActionTool } from "../../../src/gate/tool";
 import { Project } from "../project";
 import { openGate } from "./open-gate";
 
@@ -16,21 +17,21 @@ export interface Script {
   settings?: Record<string, unknown>;
   replies?: readonly Reply[];
   approver?: Partial<Approver>;
-  options?: Partial<GateOptions>;
+  options?: Partial<AgentContext>;
   hasSandbox?: boolean;
 }
 
 export interface Scripted extends ReturnType<typeof openGate> {
   project: Project;
   asked: ApprovalRequest[];
-  drafts: Map<string, string | null>;
+  edits: Map<string, string | null>;
   warnings: string[][];
-  /** Each time that calls were concluded, the drafts that took effect. */
+  /** Each time that calls were concluded, the edits that took effect. */
   used: (string | null)[][];
-  /** What the ledger, the log and the stand-in tools heard, in order. */
+  /** What the run, the log and the stand-in tools heard, in order. */
   trail: string[];
   /** Puts a tool of this name, which only notes that it ran, before the built-in ones. */
-  standIn(name: string, prepared?: Partial<PreparedCall>, more?: Partial<ActionTool>): void;
+  standIn(name: string, prepared?: Partial<Operation>, more?: Partial<ActionTool>): void;
 }
 
 /** A gate whose requests get these replies in turn. */
@@ -38,7 +39,7 @@ export function scripted({ settings = {}, replies = [], approver, options, hasSa
   const project = new Project();
   project.userSettings = settings;
   const asked: ApprovalRequest[] = [];
-  const drafts = new Map<string, string | null>();
+  const edits = new Map<string, string | null>();
   const warnings: string[][] = [];
   const used: Scripted["used"] = [];
   const trail: string[] = [];
@@ -47,20 +48,20 @@ export function scripted({ settings = {}, replies = [], approver, options, hasSa
       const reply = replies[asked.push(request) - 1] ?? assert.fail("It asked too often.");
       return typeof reply === "function" ? reply(request, opened) : reply;
     },
-    drafts: () => drafts,
+    edits: () => edits,
     concluded: (_, taken) => void used.push([...(taken?.values() ?? [])]),
     warn: (message) => void warnings.push([message]),
     ...approver,
   };
-  const listeners: Partial<GateOptions> = {
-    ledger: { waiting: (ids) => trail.push(`waiting ${ids}`), starting: (ids) => trail.push(`starting ${ids}`) },
+  const listeners: Partial<AgentContext> = {
+    progress: { waiting: (ids) => trail.push(`waiting ${ids}`), starting: (ids) => trail.push(`starting ${ids}`) },
     record: (each) => (opened.decided.push(each), trail.push(`${each.result} ${each.id}`)),
   };
   const opened: Scripted = {
     ...openGate(project, person, { hasSandbox }, { ...listeners, ...options }),
     project,
     asked,
-    drafts,
+    edits,
     warnings,
     used,
     trail,

@@ -10,7 +10,8 @@ import {
 } from "../../../src/gate/outcomes";
 import { createRequest, type Subject } from "../../../src/gate/request";
 import { combined } from "../../../src/gate/verdicts";
-import { actionsOf, askerOf, detailsOf, savingOf, subjectOf } from "../../../src/present/wording";
+import { actionsOf, askerOf, detailsOf, savingOf } from "../../../src/present/wording";
+import { subjectOf } from "../../../src/gate/subject";
 import type { ToolCall } from "../../../src/policy/effects";
 import { Project, type Options } from "../project";
 

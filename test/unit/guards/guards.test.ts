@@ -51,7 +51,7 @@ describe("a model that tries every route past the gate", () => {
           project,
           ask: async ({ call }) => (call.args.path === WAITING ? NEVER() : { choice: "reject", feedback: "No." }),
         });
-        assent.config.setMode(defaultMode as "plan");
+        assent.config.mode.set(defaultMode as "plan");
         const dashboard = new DashboardDriver();
         assent.host.notify = (_, link) => dashboard.told(link ?? "");
         const hooks = await serveHooks(assent);

@@ -48,7 +48,7 @@ describe("what a record keeps", () => {
     const files = ["a", "b"].map((path) => ({ path, before: "1", after: "2", editable: true }));
     const hash = (more: object) => entry(write("a", "2"), more).diffHash;
     const alone = hash({ changes: { files: files.slice(0, 1) } });
-    assert.equal(hash({ changes: { files }, drafts: new Map([["b", null]]) }), alone);
+    assert.equal(hash({ changes: { files }, edits: new Map([["b", null]]) }), alone);
     assert.notEqual(hash({ changes: { files } }), alone);
   });
 });

@@ -65,7 +65,7 @@ describe("the decision log", () => {
     const { log, project } = openLog();
     const changes = { files: [{ path: "a", before: "1", after: "2", editable: true }] };
     for (const draft of ["2", "3", "2"])
-      log.record(decided(project.checker(), write("a", "2"), { changes, drafts: new Map([["a", draft]]) }));
+      log.record(decided(project.checker(), write("a", "2"), { changes, edits: new Map([["a", draft]]) }));
     const [first, edited, again] = log.read().map(({ diffHash }) => diffHash);
     assert.equal(first, again);
     assert.notEqual(first, edited);

@@ -15,7 +15,7 @@ const [JSONC, YAML] = [".vscode/settings.json", ".assent/config.yaml"];
 async function accepted(files: Files = {}) {
   const project = new Project(files);
   const policy = project.policy();
-  await policy.review(policy.unreviewed, []);
+  await policy.consent.save(policy.unreviewed, []);
   const assent = { policy, storeFolder: project.home.path("store") };
   const log = new DecisionLog(assent.storeFolder);
   const named = (rule: string) => permissions(assent).find((each) => each.rule === rule) ?? assert.fail(`No ${rule}`);
@@ -88,7 +88,7 @@ describe("permissions", () => {
       [YAML]: `${rest}base_url: http://localhost:1\n`,
       ".assent/skills/ship/SKILL.md": "---\nauto_approve: [write_file]\n---\nShip.\n",
     });
-    await policy.review([findSkills(policy.location).skills[0]!.consent], []);
+    await policy.consent.save([findSkills(policy.location).skills[0]!.consent], []);
     project.write({ [YAML]: rest });
     const window = project.policy();
     assert.equal(window.mode, "accept_edits");

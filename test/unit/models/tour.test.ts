@@ -19,7 +19,7 @@ async function tour(project: Project, choices: Answer["choice"][] = [], draft?: 
   const run = await startAgent(tourModel(), {
     project,
     ask: async () => ({ choice: choices.shift() ?? "once" }),
-    drafts: () => new Map(draft ? [[project.path("cart.js"), draft]] : []),
+    edits: () => new Map(draft ? [[project.path("cart.js"), draft]] : []),
   });
   assert.deepEqual(await run.result, { status: "done" });
   return { statuses: run.statuses(), said: run.texts().join("\n"), last: run.texts().at(-1)! };

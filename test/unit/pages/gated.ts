@@ -1,14 +1,8 @@
-import { rgPath } from "@vscode/ripgrep";
 import { z } from "zod";
-import { Journal } from "../../../src/workspace/journal";
-import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
-import { RunPolicy } from "../../../src/config/run-policy";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
-import { Gate } from "../../../src/gate/gate";
-import type { Tool } from "../../../src/gate/tool";
 import type { ToolCall } from "../../../src/policy/effects";
-import { builtInTools } from "../../../src/tools/built-in";
 import { configured, type Places } from "../config/configured";
+import { openGate } from "../gate/open-gate";
 
 interface Attendance {
   /** Without it, requests get no answer. */
@@ -28,30 +22,12 @@ export function gated(places: Places, { answer, isAbsent, dryRun }: Attendance =
       const given = typeof answer === "function" ? answer(request) : answer;
       if (given) resolve(given);
     });
-  const [roots, { signal }] = [[project.root], new AbortController()];
-  const gate = new Gate({
-    run: "run",
-    policy: new RunPolicy(policy),
-    approver: { isAbsent, ask },
-    ledger: { waiting() {}, starting() {} },
-    journal: new Journal({ folder: project.home.path(".assent/journal"), run: "run", roots, documents }),
-    signal,
-    documents,
-    dryRun,
-  });
-  const builtIn = builtInTools({ roots, home: project.home.root, documents, ripgrep: rgPath, lifetime: signal });
+  const { tools, use } = openGate(project, { isAbsent, ask }, { config: policy }, { dryRun });
   let count = 0;
   async function call({ tool: name, args: input, traits }: ToolCall) {
-    const id = `${++count}.0`;
-    const tool: Tool = builtIn.find((each) => each.name === name) ?? {
-      name,
-      traits,
-      description: name,
-      schema: z.looseObject({}),
-      prepare: () => ({ apply: async () => (ran.push(name), "ok") }),
-    };
-    if ("stage" in tool) return (await gate.passChanges([{ id, tool, input }]))[0]!;
-    return gate.pass({ id, tool, input }, () => undefined);
+    const prepare = () => ({ apply: async () => (ran.push(name), "ok") });
+    const standIn = { name, traits, description: name, schema: z.looseObject({}), prepare };
+    return (await use([{ id: `${++count}.0`, tool: tools.find((each) => each.name === name) ?? standIn, input }]))[0]!;
   }
   return { ...setup, requests, ran, call };
 }

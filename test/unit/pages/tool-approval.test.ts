@@ -113,7 +113,7 @@ describe("the approval block", () => {
       const names: OptionName[] = ["backend", "approveAllTools", "timeout", "approveLevel"];
       const found = Object.fromEntries(names.map((name) => [name, policy.get(name)]));
       assert.equal(policy.error, undefined);
-      assert.deepEqual({ ...found, mode: policy.mode }, { ...DEFAULTS, ...expected });
+      assert.deepEqual({ ...found, mode: policy.mode.current }, { ...DEFAULTS, ...expected });
     });
 
   for (const approval of [

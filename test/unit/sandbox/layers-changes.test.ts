@@ -109,7 +109,7 @@ describeWithOverlays("a rehearsal's change set", () => {
     });
   }
 
-  it("applies drafts by file and by hunk, and tells the model", async () => {
+  it("applies edits by file and by hunk, and tells the model", async () => {
     const { rehearse, project } = workspace("printf 'a\\r\\nb\\r\\n' > one; echo a > two; echo a > three");
     const { approve } = await rehearse("sed -i 's/a/A/; s/b/B/' one two three");
     const { text, rejected } = await approve({ one: "A\nb\n", two: null });

@@ -5,7 +5,13 @@ import path from "node:path";
 import { Journal } from "../../../src/workspace/journal";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { overlayArguments } from "../../../src/sandbox/bubblewrap";
-import { Layers, type LayersOptions, type Proposed, type Reading, type Take } from "../../../src/workspace/overlay/layers";
+import {
+  Layers,
+  type LayersOptions,
+  type Proposed,
+  type Reading,
+  type Take,
+} from "../../../src/workspace/overlay/layers";
 import { Folder } from "../../support/folder";
 
 const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-layers-")));
@@ -60,9 +66,9 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
 
   function review<Proposal extends Proposed>(proposal: Proposal, isHidden: Reading["isHidden"] = () => false) {
     const files = Object.fromEntries(proposal.changes.files.map((file) => [path.relative(root, file.path), file]));
-    const approve = (drafts: Record<string, string | null> = {}) => {
-      const byPath = Object.entries(drafts).map(([name, draft]) => [project.path(name), draft] as const);
-      return proposal.apply({ drafts: new Map(byPath), isHidden }, journal);
+    const approve = (edits: Record<string, string | null> = {}) => {
+      const byPath = Object.entries(edits).map(([name, draft]) => [project.path(name), draft] as const);
+      return proposal.apply({ edits: new Map(byPath), isHidden }, journal);
     };
     return { ...proposal, files, names: Object.keys(files), approve };
   }

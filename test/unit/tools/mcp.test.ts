@@ -84,7 +84,7 @@ describe("MCP servers", () => {
   it("starts the user's servers outside the workspace, and lets no workspace take their names", async () => {
     project.settings({ "assent.mcpServers": { kb: offering("other"), own: offering("folder") } });
     const policy = project.policy();
-    await policy.review(policy.unreviewed, []);
+    await policy.consent.save(policy.unreviewed, []);
     const box = await open({ kb: offering("folder") });
     assert.deepEqual([await box.done("kb_folder"), await box.done("own_folder")], [homedir(), project.root]);
     assert.match(notices.join(), /kb in \.vscode\/settings\.json is ignored/);

@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import type { Tool } from "../../../src/gate/tool";
-import type { ToolEnvironment } from "../../../src/tools/built-in";
 import type { Files } from "../../support/folder";
-import { openGate } from "../gate/open-gate";
+import { openGate, type Surroundings } from "../gate/open-gate";
 import { Project } from "../project";
 
 type Answering = (request: ApprovalRequest) => Answer["choice"] | Promise<Answer["choice"]>;
 
 /** The built-in tools in a new project, behind a gate whose every request is approved once. */
-export function toolbox(files: Files = {}, settings = {}, environment: Partial<ToolEnvironment> = {}) {
+export function toolbox(files: Files = {}, settings = {}, environment: Surroundings = {}) {
   const project = new Project(files);
   project.settings(settings);
   return gated([], undefined, project, environment);
@@ -20,7 +19,7 @@ export function gated(
   tools: readonly Tool[],
   answer: Answering = () => "once",
   project = new Project(),
-  environment: Partial<ToolEnvironment> = {},
+  environment: Surroundings = {},
 ) {
   const asked: ApprovalRequest[] = [];
   const ask = async (request: ApprovalRequest) => {

@@ -319,7 +319,7 @@ describe("what others change while a command runs", () => {
     await recorded(journal, "c", effects, async () => {
       const stage = new Stage(utf8Documents);
       await stage.attempt("1", () => stage.write(project.path("todo.txt"), "other run\n"));
-      await stage.apply({ drafts: new Map(), isHidden: () => false }, reopen({ run: "other" }));
+      await stage.apply({ edits: new Map(), isHidden: () => false }, reopen({ run: "other" }));
     });
     assert.deepEqual(await journal.undoable(), []);
   });

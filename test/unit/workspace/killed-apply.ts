@@ -54,7 +54,7 @@ async function main() {
   interrupt(fs.promises, ["writeFile", "rename", "rm", "mkdir", "truncate", "chmod"]);
   interrupt(fs, ["appendFileSync", "rmSync"]);
   const journal = new Journal({ folder, run: "run", roots: [root], documents });
-  await stage.apply({ drafts: new Map(), isHidden: () => false }, journal);
+  await stage.apply({ edits: new Map(), isHidden: () => false }, journal);
   fs.writeSync(1, `${steps}\n`);
 }
 

@@ -18,9 +18,9 @@ export function desk(files: Files = {}, documents = utf8Documents) {
   async function propose(...changes: Call[]) {
     const stage = new Stage(documents);
     for (const change of changes) await stage.attempt(`${++calls}`, () => change(stage));
-    const apply = (drafts: Record<string, string | null> = {}, hidden = false) => {
-      const byPath = Object.entries(drafts).map(([name, draft]) => [project.path(name), draft] as const);
-      return stage.apply({ drafts: new Map(byPath), isHidden: () => hidden }, journal);
+    const apply = (edits: Record<string, string | null> = {}, hidden = false) => {
+      const byPath = Object.entries(edits).map(([name, draft]) => [project.path(name), draft] as const);
+      return stage.apply({ edits: new Map(byPath), isHidden: () => hidden }, journal);
     };
     return { stage, changes: stage.changes, apply };
   }

@@ -139,7 +139,7 @@ describe("the undo journal", () => {
     for (const [age, run] of runs.entries()) {
       const [stage, journal] = [new Stage(utf8Documents), reopen({ run, limits: { totalBytes: 25_000 } })];
       await stage.attempt("1", () => stage.write(project.path(run), run.repeat(10_000)));
-      await stage.apply({ drafts: new Map(), isHidden: () => false }, journal);
+      await stage.apply({ edits: new Map(), isHidden: () => false }, journal);
       await journal.undoable();
       utimesSync(path.join(folder, "undo", run), age + 1, age + 1);
     }

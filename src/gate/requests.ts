@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
-import type { Desk } from "./desk";
+import type { GateContext } from "./context";
 import { isEdited } from "./reviewer-edits";
 import { gravestFirst } from "./file-actions";
 import { createRequest, type Subject } from "./request";
@@ -11,48 +11,47 @@ interface WaitOptions {
   readonly base?: string;
   readonly detoured?: AbortSignal;
   /** Takes the reviewer's edits where the approver throws. */
-  readonly onFault?: (drafts: ReviewerEdits) => void;
+  readonly onFault?: (edits: ReviewerEdits) => void;
 }
 
 /** Puts a request to the approver, and waits for whatever ends it first. */
-export class WaitingRoom {
+export class Requests {
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly desk: Desk) {}
+  constructor(private readonly context: GateContext) {}
 
   /** There is no answer where the run stopped, a detour was taken, or a change of policy made `isDecided` true. */
   async wait(
     subject: Subject,
     isDecided: () => boolean,
     { base, detoured, onFault }: WaitOptions = {},
-  ): Promise<{ answer?: Answer; drafts: ReviewerEdits }> {
-    const { policy, approver, ledger, signal, agent } = this.desk.options;
-    const { config: live } = policy;
+  ): Promise<{ answer?: Answer; edits: ReviewerEdits }> {
+    const { policy, approver, progress, signal } = this.context;
     const { deadline } = subject;
     signal.throwIfAborted();
     const shown = { ...subject, changes: subject.changes && gravestFirst(subject.changes) };
-    const created = createRequest(this.idFor(subject), agent, shown, this.desk.checker, live);
-    ledger.waiting(subject.callIds, base);
+    const created = createRequest(this.idFor(subject), shown, this.context);
+    progress?.waiting(subject.callIds, base);
     const settled = new AbortController();
-    const readDrafts = (): ReviewerEdits => approver.drafts?.(created) ?? new Map();
+    const readEdits = (): ReviewerEdits => approver.edits?.(created) ?? new Map();
     try {
       const answer = await new Promise<Answer | undefined>((resolve, reject) => {
         const onChange = (): void => void (isDecided() && resolve(undefined));
-        live.on("change", onChange);
-        settled.signal.addEventListener("abort", () => live.off("change", onChange));
+        policy.on("change", onChange);
+        settled.signal.addEventListener("abort", () => policy.off("change", onChange));
         for (const ending of [signal, detoured])
           ending?.addEventListener("abort", () => resolve(undefined), { signal: settled.signal });
         // Whoever is editing the proposal is there to answer, and may be halfway through a word.
-        const isInReview = (): boolean => isEdited(subject.changes, readDrafts());
+        const isInReview = (): boolean => isEdited(subject.changes, readEdits());
         const clock = startClock(deadline, isInReview, (due) => resolve(answerAt(due)), settled.signal);
         if (!approver.isAbsent)
           approver.ask({ ...created, clock }, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
-      const drafts = readDrafts();
+      const edits = readEdits();
       settled.abort(answer);
-      return { answer, drafts };
+      return { answer, edits };
     } catch (error) {
-      onFault?.(readDrafts());
+      onFault?.(readEdits());
       throw error;
     } finally {
       settled.abort();
@@ -60,7 +59,7 @@ export class WaitingRoom {
   }
 
   private idFor({ kind, callIds }: Subject): string {
-    const key = [this.desk.options.run, this.desk.options.agent?.name, kind, callIds[0]].join(" ");
+    const key = [this.context.run, this.context.agent?.name, kind, callIds[0]].join(" ");
     const count = this.counts.get(key) ?? 0;
     this.counts.set(key, count + 1);
     return createHash("sha256").update(`${key} ${count}`).digest("hex").slice(0, 32);

@@ -1,0 +1,95 @@
+import { BeyondUndo } from "../gate/beyond-undo";
+import type { AgentContext, Progress } from "../gate/context";
+import { Secrets } from "../gate/secrets";
+import type { SecretFiles } from "../gate/secrets/files";
+import type { Tool } from "../gate/tool";
+import type { ToolEnvironment } from "../tools/environment";
+import { RunSandbox } from "../tools/shell/run-sandbox";
+import { Jobs } from "../tools/shell/jobs";
+import { Journal } from "../workspace/journal";
+import type { Host } from "./host";
+import { Run, type ProjectParts } from "./run";
+
+/** What a project gives the runs in which an agent works. */
+export interface AgentParts extends ProjectParts {
+  readonly host: Host;
+  readonly secretFiles: SecretFiles;
+  readonly hasSandbox: () => Promise<boolean>;
+  readonly mcpTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
+}
+
+/** A run in which an agent works. It owns what outlasts a call: jobs, the sandbox, the journal and the known secrets. */
+export class AgentRun extends Run {
+  readonly journal: Journal;
+  readonly jobs = new Jobs();
+  private readonly sandbox: RunSandbox;
+  private readonly beyondUndo: BeyondUndo;
+  private secrets: Secrets | undefined;
+  private stopping = new AbortController();
+
+  constructor(
+    id: string,
+    private readonly project: AgentParts,
+    notify: (text: string) => void,
+  ) {
+    super(id, project.config);
+    const { roots, documents } = project.host;
+    const { home, store } = project.config.location;
+    this.journal = new Journal({ folder: project.storeFolder, run: id, roots, documents });
+    this.sandbox = new RunSandbox({ roots, home, store, documents });
+    this.beyondUndo = new BeyondUndo(roots[0] ?? "", notify);
+  }
+
+  /** Aborts when the run is stopped or closed. */
+  get signal(): AbortSignal {
+    return this.stopping.signal;
+  }
+
+  /** Lets a run that was stopped go on. Returns whether it was. */
+  restart(): boolean {
+    const wasStopped = this.signal.aborted;
+    if (wasStopped) this.stopping = new AbortController();
+    return wasStopped;
+  }
+
+  /** What the gate and the tools need for one turn. Throws where the configuration does not load. */
+  async beginTurn(
+    progress: Progress,
+    maySandbox: boolean,
+  ): Promise<{ context: AgentContext; environment: ToolEnvironment }> {
+    const { project, policy, journal, jobs, beyondUndo, signal } = this;
+    const { config, host } = project;
+    config.refresh();
+    if (config.error) throw new Error(config.error);
+    policy.releaseRestrictions();
+    const hasSandbox = maySandbox && (await project.hasSandbox());
+    policy.useSandbox(hasSandbox);
+    const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
+    const { roots, documents, ripgrep, dryRun } = host;
+    const sandbox = hasSandbox ? this.sandbox : undefined;
+    return {
+      context: { ...this.gateContext(project, host.approver, signal), progress, journal, beyondUndo, secrets, dryRun },
+      environment: {
+        roots,
+        home: config.location.home,
+        store: config.location.store,
+        documents,
+        ripgrep,
+        jobs,
+        sandbox,
+      },
+    };
+  }
+
+  /** Ends the model call, waiting requests, the running command and background jobs. */
+  stop(): void {
+    this.stopping.abort();
+    this.jobs.killAll();
+    this.sandbox.discard();
+  }
+
+  override close(): void {
+    this.stop();
+    super.close();
+  }
+}

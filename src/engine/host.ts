@@ -1,0 +1,23 @@
+import type { Problems } from "../agent/agent";
+import type { BackendHost } from "../approvers/backends";
+import type { ProjectLocation } from "../config/files";
+import type { SettingsHost } from "../config/layers";
+import type { Approver } from "../gate/approver";
+import type { Tool } from "../gate/tool";
+import type { Documents } from "../workspace/documents";
+
+/** What a front end brings. */
+export interface Host extends BackendHost {
+  readonly roots: readonly string[];
+  readonly settings: SettingsHost;
+  readonly surface?: ProjectLocation["surface"];
+  readonly documents: Documents;
+  readonly approver: Approver;
+  /** The path of the `rg` program. */
+  readonly ripgrep: string;
+  /** Tools of the front end's own, beside the built-in ones. */
+  tools?(): readonly Tool[];
+  /** Only allowed reads run, and nothing is asked. */
+  readonly dryRun?: boolean;
+  watchProblems?(): Problems;
+}

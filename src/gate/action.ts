@@ -1,0 +1,100 @@
+import type { ChangedPath, ToolCall } from "../policy/effects";
+import type { Verdict } from "../policy/verdict";
+import type { CallResult, Review } from "../workspace/apply-staged";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import type { Journal } from "../workspace/journal";
+import type { ContentPart, ToolResult } from "./outcome";
+
+declare const issuedByGate: unique symbol;
+
+/** Proof that a call was allowed. Only the gate makes one, so nothing runs without it. */
+export interface Permit {
+  readonly [issuedByGate]: true;
+  /** Unique within the run. */
+  readonly id: string;
+  readonly signal: AbortSignal;
+  readonly verdict: Verdict;
+  /** What the reviewer made of the operation's changes. One that cannot take these must not go ahead. */
+  readonly edits: ReviewerEdits;
+  /** Says that those edits took effect, so the reviewer need not be offered them back. */
+  readonly useEdits: () => void;
+  /** Passes a further call through the gate, such as the target of a redirect. Throws unless it is allowed. */
+  readonly authorize: (call: ToolCall) => Promise<void>;
+  /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
+  readonly isHidden: (path: string) => boolean;
+  /** The same object for as long as `isHidden` follows the same rules. */
+  readonly hiddenKey?: object;
+  /** Says that the call leaves a job running until then, whose changes to files are the call's own. */
+  readonly leavesJob?: (ended: Promise<unknown>) => void;
+  /** Takes output while the call runs. */
+  readonly onOutput: (text: string) => void;
+}
+
+/** Calls that have the same id stand or fall together, and have one outcome. */
+export interface Submission {
+  readonly id: string;
+  readonly call: ToolCall;
+}
+
+/** What anyone brings to the gate: our agent, another vendor's, a hook or a program. It is one request at most. */
+export interface Action {
+  readonly submissions: readonly Submission[];
+  /** Works out what would be done for the calls that no rule denies. It must have no effect. */
+  prepare(admitted: readonly Submission[]): Prepared | Promise<Prepared>;
+  readonly onOutput?: (text: string) => void;
+}
+
+export type Prepared = Operation | ProposedEdits;
+
+/** A call that acts by itself, once it has a permit. */
+export interface Operation {
+  /** What it throws is shown to the model too. */
+  apply(permit: Permit): Promise<ToolResult>;
+  /** What another agent is about to write. */
+  readonly changes?: ChangeSet;
+  /** Throws where it cannot be done as it was approved, as when a file has changed since. */
+  verify?(edits: ReviewerEdits): void;
+  /** It does nothing but through the gate, so after a restart it may simply be called again. */
+  readonly resumable?: boolean;
+  /** Does it in the sandbox instead. With `withOutput`, git-ignored output is among the changes. */
+  contain?(permit: Permit, withOutput: boolean): Promise<ContainedResult>;
+  /** It has nothing to do but bring changes from the sandbox. */
+  readonly onlyBringsOutput?: boolean;
+  /** Whether contained commands left output at, below or above this path, which only the sandbox sees. */
+  hasOutputAt?(path: string): boolean;
+}
+
+/** Changes to files that the gate has reviewed and then writes. */
+export interface Proposal {
+  readonly changes: ChangeSet;
+  /** Stands for the files that it was made from. */
+  readonly base?: string;
+  /** Writes the changes, whole or not at all, but for the files that the review leaves out. */
+  apply(review: Review, journal: Journal): Promise<ReadonlyMap<string, CallResult>>;
+}
+
+/** The edits of one turn. */
+export interface ProposedEdits {
+  readonly proposal: Proposal;
+  /** The calls that are no part of it, each with why. */
+  readonly failures: ReadonlyMap<string, unknown>;
+  /** Its files have changed since it was first proposed, before a restart. */
+  readonly isStale?: boolean;
+}
+
+/** What a call did in the sandbox. Nothing of it has reached the workspace. */
+export interface ContainedResult {
+  readonly content: readonly ContentPart[];
+  readonly proposal: Proposal;
+  /** Each path that the proposal may touch, also where it shows a folder of output as one entry. */
+  readonly changed: readonly ChangedPath[];
+  /** Must be called last. Git-ignored output that was not among the changes is kept for later commands, or dropped. */
+  end(keepsOutput: boolean): Promise<void>;
+}
+
+/** The sandbox could not be set up, so nothing ran. */
+export class SandboxUnstarted extends Error {
+  constructor(why: string) {
+    super(`The sandbox did not start, so nothing ran: ${why}`);
+  }
+}

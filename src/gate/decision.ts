@@ -1,0 +1,302 @@
+import { once } from "node:events";
+import { messageOf } from "../base/errors";
+import { noteScripts } from "../config/changed-scripts";
+import type { Verdict } from "../policy/verdict";
+import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import type { Recording } from "../workspace/journal";
+import type { Submission } from "./action";
+import type { Answer, ApprovalRequest, Detour } from "./approver";
+import { modeOf, nobodyAnswers, type GateContext } from "./context";
+import { deadlineFor, type Deadline } from "./deadlines";
+import { mayAsk, nextStep, verdictsOf, type Conclusion, type Facts, type Situation, type Step } from "./next-step";
+import { omissionOf } from "./omissions";
+import { denied, notRunInDryRun, rejected, unanswered, type Basis, type Outcome } from "./outcome";
+import type { DecisionRecord } from "./recorder";
+import { createRequest, type Subject } from "./request";
+import type { Requests } from "./requests";
+import { isEdited, isFromElsewhere, leftOutOf, withoutLeftOut } from "./reviewer-edits";
+import { combined } from "./verdicts";
+
+/** A call with the verdict that it got first. */
+export interface Admitted extends Submission {
+  readonly verdict: Verdict;
+}
+
+export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained"> {
+  /** Stands for the files that the changes were made from. */
+  readonly base?: string;
+  /** It is reviewed even where rules allow it. */
+  readonly isAlwaysAsked?: boolean;
+  /** What the person may do in place of answering. */
+  readonly detour?: Detour["kind"];
+  /** The calls change files by themselves, so undo must look at those first. */
+  readonly isRecorded?: boolean;
+}
+
+/** `detour`: the person took one, and nothing was approved. */
+export type Clearance = "go" | "contain" | "detour" | { readonly refusals: readonly Outcome[] };
+
+/** Takes the steps that `nextStep` names, until calls that share one request are decided. */
+export class Decision {
+  /** What the reviewer made of the changes. */
+  edits: ReviewerEdits = new Map();
+  /** Ready for the calls to run in, after a clearance of `go`. */
+  recording: Recording | undefined;
+  private facts: Facts;
+
+  constructor(
+    private readonly context: GateContext,
+    private readonly requests: Requests,
+    private readonly calls: readonly Admitted[],
+    private readonly options: DecisionOptions,
+  ) {
+    const { changes, isAlwaysAsked, contained } = options;
+    const checked = calls.map(({ verdict }) => verdict);
+    const omission = changes && !contained ? omissionOf(changes, calls) : undefined;
+    this.facts = { preparedFrom: changes && checked, isAlwaysAsked, omission, checked, isFresh: false };
+  }
+
+  get ids(): string[] {
+    return this.calls.map(({ id }) => id);
+  }
+
+  /** Policy's own verdict. Overruling a guardrail lets a contained call go on, and does not let it out. */
+  get verdict(): Verdict {
+    return combined(this.facts.screened?.objection === undefined ? this.verdicts : this.facts.checked);
+  }
+
+  get answer(): Answer | undefined {
+    return this.facts.asked?.answer;
+  }
+
+  /** Whoever approved or edited a change takes it for written. */
+  get isExpected(): boolean {
+    return isEdited(this.options.changes, this.edits) || (this.answer !== undefined && this.answer.choice !== "reject");
+  }
+
+  /** Every end but `go` is logged here. That one is logged by `begin` or `abandon`. */
+  async reach(): Promise<Clearance> {
+    try {
+      for (;;) {
+        this.context.signal.throwIfAborted();
+        const step = nextStep(this.facts, this.situation);
+        const clearance = await this.take(step);
+        if (clearance) return clearance;
+      }
+    } catch (error) {
+      const answer = { choice: "reject", by: "an error", feedback: messageOf(error), unseen: true } as const;
+      const { asked } = this.facts;
+      if (asked && this.context.signal.aborted) this.record("unanswered", asked.verdicts);
+      else if (asked) this.record("rejected", asked.verdicts, { answer });
+      throw error;
+    }
+  }
+
+  /** Call it just before calls that may go ahead take effect. They must not if it throws. */
+  begin(isResumable = false): void {
+    const { answer, facts } = this;
+    this.record(answer ? "approved" : "allowed", answer ? facts.asked!.verdicts : this.verdicts, { answer });
+    if (answer) this.context.beyondUndo?.accept(facts.uncovered ?? []);
+    if (!isResumable) this.context.progress?.starting(this.ids);
+  }
+
+  /** Logs that calls which might have gone ahead wrote nothing. */
+  abandon(error: unknown): void {
+    const note = messageOf(error).split("\n")[0];
+    this.record("unwritten", this.facts.asked?.verdicts ?? this.verdicts, { answer: this.answer, note });
+  }
+
+  /** Why the calls of this id went ahead. */
+  basisOf(id: string): Basis {
+    const own = (verdicts: readonly Verdict[]): Verdict =>
+      combined(verdicts.filter((_, at) => this.calls[at]!.id === id));
+    const { answer, edits, options } = this;
+    const shown = answer && own(this.facts.asked!.verdicts);
+    const leftOut = leftOutOf(own(this.verdicts), options.changes, edits);
+    if (shown?.decision !== "ask")
+      return { kind: "allowed", reasons: withoutLeftOut(own(this.verdicts), leftOut).reasons };
+    return {
+      kind: "approved",
+      reasons: withoutLeftOut(shown, leftOut).reasons,
+      by: answer!.by,
+      leftOut: leftOut.map(({ path }) => path),
+    };
+  }
+
+  private get verdicts(): Verdict[] {
+    return verdictsOf(this.facts, this.situation);
+  }
+
+  private get situation(): Situation {
+    const { config } = this.context.policy;
+    return {
+      mode: modeOf(this.context),
+      nobodyAnswers: nobodyAnswers(this.context),
+      isDryRun: this.context.dryRun === true,
+      areSettingsBroken: config.error !== undefined,
+      timeout: config.get("timeout") ?? 0,
+      mayCountDown: config.get("backend") !== "secure",
+    };
+  }
+
+  private async take(step: Step): Promise<Clearance | void> {
+    const { policy, approver, signal } = this.context;
+    const { config } = policy;
+    switch (step.kind) {
+      case "check":
+        return void (this.facts = { ...this.facts, checked: this.check(), isFresh: true });
+      case "awaitSettings":
+        approver.warn?.(`The call waits until the settings load. ${config.error}`);
+        while (config.error) await once(config, "change", { signal });
+        return this.learn({});
+      case "screen":
+        return this.learn({ screened: { objection: await this.screen() } });
+      case "survey":
+        return this.survey();
+      case "noteScripts":
+        await noteScripts(config, combined(this.verdicts), step.reviewed);
+        return this.learn({ hasNotedScripts: true });
+      case "ask":
+        return this.ask(step.deadline);
+      default:
+        return this.conclude(step.kind);
+    }
+  }
+
+  /** Each step but the check takes time. */
+  private learn(news: Partial<Facts>): void {
+    this.facts = { ...this.facts, ...news, isFresh: false };
+  }
+
+  private check(): Verdict[] {
+    const { policy } = this.context;
+    policy.config.refresh();
+    return this.calls.map(({ call }) => policy.check(call, modeOf(this.context)));
+  }
+
+  private screen(): Promise<string | undefined> | undefined {
+    const { screen, signal } = this.context;
+    return screen?.(() => createRequest("", this.subject(), this.context), signal);
+  }
+
+  private async survey(): Promise<void> {
+    const { journal, beyondUndo } = this.context;
+    const surveyed = combined(this.facts.checked);
+    this.recording?.cancel();
+    this.recording = this.options.isRecorded ? await journal?.prepare(surveyed.effects) : undefined;
+    const asks = this.situation.mode === "bypass_permissions" ? "never" : mayAsk(this.situation) ? "all" : "named";
+    this.learn({ surveyed, uncovered: beyondUndo?.sort(this.recording?.uncovered ?? [], asks) });
+  }
+
+  private subject(): Subject {
+    const { changes, contained } = this.options;
+    const calls = this.calls.map(({ call }) => call);
+    return { kind: "call", callIds: this.ids, calls, verdict: combined(this.verdicts), changes, contained };
+  }
+
+  private async ask(deadline: Deadline | undefined): Promise<"detour" | void> {
+    const { context, verdicts } = this;
+    const { changes, base, detour: kind } = this.options;
+    const subject = this.subject();
+    const detoured = new AbortController();
+    const isOffered = kind === "back" || (kind === "preview" && subject.verdict.containable);
+    const detour = isOffered ? { kind, take: () => detoured.abort() } : undefined;
+    const isDecided = (): boolean => {
+      const checked = this.check();
+      const now = combined(verdictsOf({ ...this.facts, checked }, this.situation));
+      // A restriction that came meanwhile ends a countdown.
+      const stopsCountdown =
+        deadline?.choice === "once" && deadlineFor(now, 0, this.situation.mayCountDown)?.choice !== "once";
+      return (now.decision !== "ask" || stopsCountdown) && !context.policy.config.error;
+    };
+    this.recording?.cancel();
+    this.learn({ asked: { verdicts }, surveyed: undefined, hasNotedScripts: false });
+    const waited = await this.requests.wait({ ...subject, deadline, detour }, isDecided, {
+      base,
+      detoured: detoured.signal,
+      onFault: (edits) => (this.edits = edits),
+    });
+    // Without a watcher on the files, nothing has looked at them since the countdown began.
+    const answer =
+      waited.answer?.unseen && waited.answer.choice !== "reject" && isDecided() ? undefined : waited.answer;
+    this.edits =
+      answer && answer.choice !== "reject" ? this.approvedEdits(answer, changes, waited.edits) : waited.edits;
+    this.learn({ asked: { verdicts, answer } });
+    if (answer?.choice === "always") {
+      await context.policy.grant(answer.grants ?? subject.verdict.grants).catch((error: unknown) => {
+        context.approver.warn?.(`The call goes ahead once, but its grant was not saved: ${messageOf(error)}`);
+      });
+    }
+    if (!detoured.signal.aborted || answer) return undefined;
+    if (kind === "preview") this.record("contained", verdicts);
+    return "detour";
+  }
+
+  /** Someone elsewhere approved the proposal and not the text that was typed here. What was unticked here stays out. */
+  private approvedEdits(answer: Answer, changes: ChangeSet | undefined, edits: ReviewerEdits): ReviewerEdits {
+    if (!isFromElsewhere(answer) || !isEdited(changes, edits)) return edits;
+    const unticked = new Map([...edits].filter(([, text]) => text === null));
+    const fate = unticked.size > 0 ? " The files that you unticked were left out." : "";
+    this.context.approver.warn?.(`The proposal was approved by ${answer.by}.${fate}`);
+    return unticked;
+  }
+
+  private conclude(kind: Conclusion["kind"]): Clearance {
+    const { answer } = this;
+    const verdicts = answer?.choice === "reject" ? this.facts.asked!.verdicts : this.verdicts;
+    const verdict = combined(verdicts);
+    const refuse = (result: DecisionRecord["result"], refusal: Outcome): Clearance => {
+      this.record(result, verdicts, result === "rejected" ? { answer } : {});
+      return { refusals: verdicts.map(() => refusal) };
+    };
+    switch (kind) {
+      case "allowed":
+      case "approved":
+        return this.verdict.decision === "contain" ? (this.begin(true), "contain") : "go";
+      case "contained":
+        this.record("contained", verdicts);
+        return "contain";
+      case "denied":
+        return refuse("denied", denied(verdict.reasons));
+      case "rejected":
+        return refuse("rejected", rejected(answer!));
+      case "unanswered":
+        return refuse("unanswered", unanswered(verdict, answer?.choice === "reject" ? answer.feedback : undefined));
+      case "dryRun":
+        return { refusals: verdicts.map(notRunInDryRun) };
+      case "pathMoved":
+        throw new Error("A path now leads elsewhere. Try again.");
+    }
+  }
+
+  private record(
+    given: DecisionRecord["result"],
+    verdicts: readonly Verdict[],
+    more: Pick<DecisionRecord, "answer" | "note"> = {},
+  ): void {
+    const { edits, context } = this;
+    const { changes } = this.options;
+    const goesAhead = given === "approved" || given === "allowed";
+    for (const [at, { id, call }] of this.calls.entries()) {
+      const leftOut = goesAhead ? leftOutOf(verdicts[at]!, changes, edits) : [];
+      const rest = withoutLeftOut(verdicts[at]!, leftOut);
+      const isWhollyLeftOut = leftOut.length > 0 && rest.effects.every(({ kind }) => kind === "read");
+      const [result, verdict] = isWhollyLeftOut ? (["rejected", verdicts[at]!] as const) : [given, rest];
+      recordIn(context, {
+        id,
+        call,
+        verdict,
+        result,
+        changes,
+        edits,
+        leftOut: leftOut.map(({ path }) => path),
+        ...more,
+      });
+    }
+  }
+}
+
+export function recordIn(context: GateContext, decided: Omit<DecisionRecord, "run" | "agent" | "mode">): void {
+  const { record, run, agent, dryRun } = context;
+  if (!dryRun) record?.({ ...decided, run, agent: agent?.name, mode: modeOf(context) });
+}

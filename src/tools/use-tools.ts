@@ -1,0 +1,43 @@
+import { prettifyError } from "zod";
+import type { Action, ProposedEdits, Submission } from "../gate/action";
+import type { Gate } from "../gate/gate";
+import { failure, type Outcome } from "../gate/outcome";
+import { callOf, type FileTool, type Tool } from "../gate/tool";
+import type { Documents } from "../workspace/documents";
+import { Stage } from "../workspace/stage";
+
+export interface ToolUse {
+  readonly id: string;
+  readonly tool: Tool;
+  readonly input: unknown;
+}
+
+interface Options extends Pick<Action, "onOutput"> {
+  readonly documents: Documents;
+  /** What these edits were made from, where they were first proposed before a restart. */
+  readonly base?: string;
+}
+
+/** Takes one call of a tool through the gate, or the calls of file tools that are to be reviewed together. */
+export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Options): Promise<Outcome[]> {
+  const invalid = new Map<string, Outcome>();
+  const submissions = uses.flatMap(({ id, tool, input }): Submission[] => {
+    const parsed = tool.schema.safeParse(input);
+    if (parsed.success) return [{ id, call: callOf(tool, parsed.data) }];
+    invalid.set(id, failure(`Invalid arguments:\n${prettifyError(parsed.error)}`));
+    return [];
+  });
+  const stageAll = async (admitted: readonly Submission[]): Promise<ProposedEdits> => {
+    const stage = new Stage(options.documents, gate.secrets.restore);
+    const failures = new Map<string, unknown>();
+    for (const { id, call } of admitted) {
+      const tool = uses.find((use) => use.id === id)!.tool as FileTool;
+      await stage.attempt(id, () => tool.stage(call.args, stage)).catch((error: unknown) => failures.set(id, error));
+    }
+    return { proposal: stage, failures, isStale: options.base !== undefined && options.base !== stage.base };
+  };
+  const { tool } = uses[0]!;
+  const prepare: Action["prepare"] = "stage" in tool ? stageAll : ([only]) => tool.prepare(only!.call.args);
+  const outcomes = await gate.pass({ submissions, prepare, onOutput: options.onOutput });
+  return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
+}
