@@ -1,5 +1,4 @@
-import type { Documents } from "../workspace/documents";
-import type { Journal } from "../workspace/journal";
+import type { Workspace } from "../workspace/workspace";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
@@ -11,14 +10,11 @@ export interface Agent {
   /** A subagent's. */
   readonly name?: string;
   readonly transcript: Transcript;
-  readonly roots: readonly string[];
-  readonly home: string;
-  readonly documents: Documents;
+  readonly workspace: Workspace;
   /** Asked for at the first reply, so that a resumed request shows before any model is needed. */
   readonly model: () => Promise<Model>;
   readonly tools: readonly Tool[];
   readonly gate: Gate;
-  readonly journal: Pick<Journal, "undos">;
   readonly signal: AbortSignal;
   /** The project's own guidance, from `AGENTS.md`. */
   readonly instructions: string;

@@ -80,7 +80,7 @@ function groupsOf(calls: readonly OpenCall[], tools: readonly Tool[]): OpenCall[
 
 async function carry(
   group: readonly OpenCall[],
-  { gate, tools, transcript, documents }: Agent,
+  { gate, tools, transcript }: Agent,
   guard: LoopGuard,
 ): Promise<Outcome[]> {
   const { id, part, started } = group[0]!;
@@ -95,7 +95,7 @@ async function carry(
   }
   const uses = group.map((call) => ({ id: call.id, tool: toolFor(call.part, tools)!, input: call.part.input }));
   const onOutput = (text: string): void => transcript.show({ type: "output", id, text });
-  return useTools(gate, uses, { documents, onOutput, base: group.find((call) => call.base)?.base });
+  return useTools(gate, uses, { onOutput, base: group.find((call) => call.base)?.base });
 }
 
 function toolFor(call: CallPart, tools: readonly Tool[]): Tool | undefined {

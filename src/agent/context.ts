@@ -1,10 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import path from "node:path";
-import type { Documents } from "../workspace/documents";
-import { takeSnapshot } from "../workspace/snapshot";
 import type { Gate } from "../gate/gate";
 import type { ActionTool } from "../gate/tool";
-import { nativePath } from "../paths/platform";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { reportOf } from "../present/outcome";
@@ -22,16 +19,13 @@ const MENTION = /(?<![^\s([])@(?:"([^"\n]+)"|(\S+))/g;
 
 /** The `AGENTS.md` of each workspace folder, where the agent may read it. `notify` hears of one that is left out or cut. */
 export async function projectInstructions(
-  roots: readonly string[],
-  gate: Gate,
-  documents: Documents,
-  notify: (text: string) => void,
+gate: Gate,   notify: (text: string) => void,
 ): Promise<string> {
   const sections: string[] = [];
-  for (const file of roots.map((root) => path.join(root, "AGENTS.md")).filter((each) => existsSync(each))) {
+  for (const file of gate.workspace.roots.map((root) => path.join(root, "AGENTS.md")).filter((each) => existsSync(each))) {
     try {
       if (!gate.mayRead(file)) throw new Error("the agent may not read it unasked");
-      const { text } = await takeSnapshot(file, "target", documents);
+      const { text } = await gate.workspace.read(file);
       if (text === undefined) throw new Error("it is not text");
       if (text.length > MAX_INSTRUCTIONS) notify(`Only the first 32,000 characters of ${file} are used.`);
       await gate.secrets.learn();
@@ -46,10 +40,10 @@ export async function projectInstructions(
 }
 
 /** Tells the model what the user has undone since its last reply. That alone is no reason for another reply. */
-export function addUndos({ journal, transcript, thread }: Agent): void {
+export function addUndos({ workspace, transcript, thread }: Agent): void {
   const last = transcript.messagesOf(thread).at(-1);
   if (thread !== MAIN || !last || (last.role === "assistant" && transcript.queue.length === 0)) return;
-  const undos = journal.undos().filter(({ id }) => !transcript.toldUndos.has(id));
+  const undos = workspace.journal.undos().filter(({ id }) => !transcript.toldUndos.has(id));
   if (undos.length === 0) return;
   const lines = undos.map(({ paths, isRedo }) => {
     const names = paths.slice(0, MAX_UNDONE_FILES).map((file) => JSON.stringify(file));
@@ -93,12 +87,12 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
 /** Each `@path` is an ordinary read, so rules hold and a secret asks. */
 async function mentionedFiles(
   text: string,
-  { roots, home, tools, gate, transcript, documents, signal }: Agent,
+  { workspace, tools, gate, transcript, signal }: Agent,
 ): Promise<string[]> {
   const written = [...text.matchAll(MENTION)].flatMap(
     ([, inQuotes, bare]) => inQuotes ?? [bare!, bare!.replace(/[.,;:!?)\]]+$/, "")],
   );
-  const places = written.map((name) => [name, nativePath(name, roots[0]!, home)] as const);
+  const places = written.map((name) => [name, workspace.locate(name)] as const);
   // Even looking at a network share would hand it the user's credentials.
   const found = [...new Map(places)].filter(
     ([name, file]) => name !== "" && !file.startsWith("\\\\") && existsSync(file),
@@ -111,7 +105,7 @@ async function mentionedFiles(
       (each) => each.name === (statSync(file).isDirectory() ? "list_files" : "read_file"),
     ) as ActionTool;
     transcript.emit({ type: "call", id, tool: tool.name, subject: name });
-    const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }], { documents }))[0]!);
+    const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }]))[0]!);
     transcript.emit({ type: "outcome", id, outcome });
     attached.push(`<file path=${JSON.stringify(name)}>\n${outcome.text}\n</file>`);
   }

@@ -22,7 +22,7 @@ const MODE_ADVICE: Partial<Record<Mode, string>> = {
 
 const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";
 
-export function systemPrompt({ roots, gate: { mode }, name, instructions }: Agent): string {
+export function systemPrompt({ workspace: { roots }, gate: { mode }, name, instructions }: Agent): string {
   const { label, description } = MODES[mode];
   return [
     "You are Assent, a coding agent. You carry out the user's task in their workspace, with the tools given.",

@@ -1,19 +1,28 @@
-import type { ChangeSet, FileChange } from "../workspace/change-set";
+import type { FileChange } from "../workspace/change-set";
 import { followLinks, readState } from "../workspace/file-state";
-import { staleError } from "../workspace/write-failure";
+import type { Original } from "../workspace/staleness";
 
-/** What is on the disk: another agent does not see an editor's unsaved text, and writes UTF-8. */
-export function savedText(path: string): string | undefined {
-  const state = readState(followLinks(path));
-  return state.kind === "file" ? Buffer.from(state.bytes).toString() : undefined;
+/** A change that another agent will write itself. */
+export interface OutsideChange {
+  readonly change: FileChange;
+  readonly original: Original;
 }
 
-/** `editable` only where the reviewer's edits can be passed back to the agent. */
-export function proposal(path: string, after: string | undefined, editable: boolean): FileChange {
-  return { path, before: savedText(path), after, editable: editable && after !== undefined };
-}
-
-/** Throws where the agent would now write over something that the reviewer did not see. */
-export function checkUnchanged({ files }: ChangeSet): void {
-  for (const { path, before } of files) if (savedText(path) !== before) throw staleError(path);
+/**
+ * It starts from the disk: another agent does not see an editor's unsaved text, and writes UTF-8. `editable` only where
+ * the reviewer's edits can be passed back to the agent.
+ */
+export function outsideChange(
+  path: string,
+  editable: boolean,
+  written: (before: string | undefined, bytes: Uint8Array | undefined) => string,
+): OutsideChange {
+  const real = followLinks(path);
+  const state = readState(real);
+  const bytes = state.kind === "file" ? state.bytes : undefined;
+  const before = bytes && Buffer.from(bytes).toString();
+  return {
+    change: { path, before, after: written(before, bytes), editable },
+    original: { path, reach: "target", real, state },
+  };
 }

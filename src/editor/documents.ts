@@ -3,7 +3,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { Documents } from "../workspace/documents";
 import { utf8Documents } from "../workspace/utf8-documents";
-import { WriteFailure } from "../workspace/write-failure";
+import { WriteFailure } from "../workspace/staleness";
 
 /** Files as the editor sees them: in the user's encodings, with their unsaved edits. */
 export class EditorDocuments implements Documents {

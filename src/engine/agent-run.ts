@@ -6,7 +6,7 @@ import type { Tool } from "../gate/tool";
 import type { ToolEnvironment } from "../tools/environment";
 import { RunSandbox } from "../tools/shell/run-sandbox";
 import { Jobs } from "../tools/shell/jobs";
-import { Journal } from "../workspace/journal";
+import { Workspace } from "../workspace/workspace";
 import type { Host } from "./host";
 import { Run, type ProjectParts } from "./run";
 
@@ -18,9 +18,9 @@ export interface AgentParts extends ProjectParts {
   readonly mcpTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
 
-/** A run in which an agent works. It owns what outlasts a call: jobs, the sandbox, the journal and the known secrets. */
+/** A run in which an agent works. It owns what outlasts a call: the workspace, jobs, the sandbox and the known secrets. */
 export class AgentRun extends Run {
-  readonly journal: Journal;
+  readonly workspace: Workspace;
   readonly jobs = new Jobs();
   private readonly sandbox: RunSandbox;
   private readonly beyondUndo: BeyondUndo;
@@ -35,7 +35,7 @@ export class AgentRun extends Run {
     super(id, project.config);
     const { roots, documents } = project.host;
     const { home, store } = project.config.location;
-    this.journal = new Journal({ folder: project.storeFolder, run: id, roots, documents });
+    this.workspace = new Workspace({ folder: project.storeFolder, run: id, roots, home, documents });
     this.sandbox = new RunSandbox({ roots, home, store, documents });
     this.beyondUndo = new BeyondUndo(roots[0] ?? "", notify);
   }
@@ -57,7 +57,7 @@ export class AgentRun extends Run {
     progress: Progress,
     maySandbox: boolean,
   ): Promise<{ context: AgentContext; environment: ToolEnvironment }> {
-    const { project, policy, journal, jobs, beyondUndo, signal } = this;
+    const { project, policy, workspace, jobs, beyondUndo, signal } = this;
     const { config, host } = project;
     config.refresh();
     if (config.error) throw new Error(config.error);
@@ -65,19 +65,11 @@ export class AgentRun extends Run {
     const hasSandbox = maySandbox && (await project.hasSandbox());
     policy.useSandbox(hasSandbox);
     const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
-    const { roots, documents, ripgrep, dryRun } = host;
+    const { ripgrep, dryRun } = host;
     const sandbox = hasSandbox ? this.sandbox : undefined;
     return {
-      context: { ...this.gateContext(project, host.approver, signal), progress, journal, beyondUndo, secrets, dryRun },
-      environment: {
-        roots,
-        home: config.location.home,
-        store: config.location.store,
-        documents,
-        ripgrep,
-        jobs,
-        sandbox,
-      },
+      context: { ...this.gateContext(project, host.approver, signal), progress, workspace, beyondUndo, secrets, dryRun },
+      environment: { workspace, store: config.location.store, ripgrep, jobs, sandbox },
     };
   }
 

@@ -67,7 +67,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   get journal(): Journal {
-    return this.run.journal;
+    return this.run.workspace.journal;
   }
 
   /** The name of the other vendor's agent that does this run. */

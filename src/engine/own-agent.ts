@@ -25,8 +25,7 @@ export async function ownAgent(
   given: Model | undefined,
 ): Promise<Agent> {
   const { host, config, mcpTools } = project;
-  const { roots, documents, approver } = host;
-  const { journal, signal } = context;
+  const { workspace, signal } = context;
   const gate = new Gate(context);
   const notify = (text: string): void => transcript.show({ type: "notice", text });
   const tools = [...builtInTools(environment), ...(host.tools?.() ?? []), ...(await mcpTools(signal, notify))];
@@ -34,15 +33,12 @@ export async function ownAgent(
   const agent: Agent = {
     thread: MAIN,
     transcript,
-    roots,
-    home: config.location.home,
-    documents,
+    workspace,
     tools,
     gate,
-    journal,
     signal,
     model: () => (chosen ??= host.model()),
-    instructions: await projectInstructions(roots, gate, documents, notify),
+    instructions: await projectInstructions(gate, notify),
     tokenBudget: config.get("tokenBudget") || undefined,
     problems: host.watchProblems?.(),
   };
@@ -53,6 +49,6 @@ export async function ownAgent(
   };
   const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];
   for (const warning of config.warnings) notify(warning);
-  for (const warning of idleRestrictions(config, all)) approver.warn?.(warning);
+  for (const warning of idleRestrictions(config, all)) host.approver.warn?.(warning);
   return { ...agent, tools: all };
 }

@@ -1,8 +1,7 @@
 import type { ChangedPath, ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
-import type { CallResult, Review } from "../workspace/apply-staged";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
-import type { Journal } from "../workspace/journal";
+import type { Proposal } from "../workspace/proposal";
 import type { ContentPart, ToolResult } from "./outcome";
 
 declare const issuedByGate: unique symbol;
@@ -64,15 +63,6 @@ export interface Operation {
   hasOutputAt?(path: string): boolean;
 }
 
-/** Changes to files that the gate has reviewed and then writes. */
-export interface Proposal {
-  readonly changes: ChangeSet;
-  /** Stands for the files that it was made from. */
-  readonly base?: string;
-  /** Writes the changes, whole or not at all, but for the files that the review leaves out. */
-  apply(review: Review, journal: Journal): Promise<ReadonlyMap<string, CallResult>>;
-}
-
 /** The edits of one turn. */
 export interface ProposedEdits {
   readonly proposal: Proposal;
@@ -88,8 +78,8 @@ export interface ContainedResult {
   readonly proposal: Proposal;
   /** Each path that the proposal may touch, also where it shows a folder of output as one entry. */
   readonly changed: readonly ChangedPath[];
-  /** Must be called last. Git-ignored output that was not among the changes is kept for later commands, or dropped. */
-  end(keepsOutput: boolean): Promise<void>;
+  /** Must be called last. Git-ignored output that was not among the changes is kept only if they were accepted. */
+  end(isAccepted: boolean): Promise<void>;
 }
 
 /** The sandbox could not be set up, so nothing ran. */

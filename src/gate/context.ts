@@ -1,6 +1,6 @@
 import type { RunPolicy } from "../config/run-policy";
 import type { Mode } from "../policy/modes";
-import type { Journal } from "../workspace/journal";
+import type { Workspace } from "../workspace/workspace";
 import type { ApprovalRequest, Approver } from "./approver";
 import type { BeyondUndo } from "./beyond-undo";
 import type { Recorder } from "./recorder";
@@ -29,12 +29,12 @@ export interface GateContext {
   readonly dryRun?: boolean;
   /** A hook's calls and a program's own have none of these: they are not resumed or undone, and no model hears them. */
   readonly progress?: Progress;
-  readonly journal?: Journal;
+  readonly workspace?: Workspace;
   readonly beyondUndo?: BeyondUndo;
   readonly secrets?: Secrets;
 }
 
-export type AgentContext = GateContext & Required<Pick<GateContext, "progress" | "journal" | "secrets">>;
+export type AgentContext = GateContext & Required<Pick<GateContext, "progress" | "workspace" | "secrets">>;
 
 export function modeOf({ policy, agent }: GateContext): Mode {
   return policy.modeWithin(agent?.mode);

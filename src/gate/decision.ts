@@ -180,10 +180,10 @@ export class Decision {
   }
 
   private async survey(): Promise<void> {
-    const { journal, beyondUndo } = this.context;
+    const { workspace, beyondUndo } = this.context;
     const surveyed = combined(this.facts.checked);
     this.recording?.cancel();
-    this.recording = this.options.isRecorded ? await journal?.prepare(surveyed.effects) : undefined;
+    this.recording = this.options.isRecorded ? await workspace?.journal.prepare(surveyed.effects) : undefined;
     const asks = this.situation.mode === "bypass_permissions" ? "never" : mayAsk(this.situation) ? "all" : "named";
     this.learn({ surveyed, uncovered: beyondUndo?.sort(this.recording?.uncovered ?? [], asks) });
   }

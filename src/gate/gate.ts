@@ -4,14 +4,14 @@ import { isFile, type ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { ReviewerEdits } from "../workspace/change-set";
-import { WriteFailure } from "../workspace/write-failure";
+import type { Proposal } from "../workspace/proposal";
+import { WriteFailure } from "../workspace/staleness";
 import {
   SandboxUnstarted,
   type Action,
   type ContainedResult,
   type Operation,
   type Permit,
-  type Proposal,
   type ProposedEdits,
   type Submission,
 } from "./action";
@@ -50,6 +50,10 @@ export class Gate<Context extends GateContext = AgentContext> {
   /** Every outcome is masked here. Any other text for a model must be passed through this. */
   get secrets(): Context["secrets"] {
     return this.context.secrets;
+  }
+
+  get workspace(): Context["workspace"] {
+    return this.context.workspace;
   }
 
   forSubagent(name: string, mode: Mode): Gate<Context> {
@@ -100,11 +104,11 @@ export class Gate<Context extends GateContext = AgentContext> {
 
   /** Turns away what the first verdict denies, before anything is opened for it. */
   private admit(submissions: readonly Submission[]): { admitted: Admitted[]; outcomes: Outcomes } {
-    const { policy, agent, journal } = this.context;
+    const { policy, agent, workspace } = this.context;
     const checked = submissions.map((submission) => ({ ...submission, verdict: this.verdictOn(submission.call) }));
     const { error } = policy.config;
     if (error) return { admitted: [], outcomes: forAll(checked, { ...failure(error), endsRun: true }) };
-    const hasGrepTool = journal !== undefined && (agent === undefined || agent.mode !== undefined);
+    const hasGrepTool = workspace !== undefined && (agent === undefined || agent.mode !== undefined);
     const outcomes: Outcomes = new Map();
     for (const id of new Set(checked.map((each) => each.id))) {
       const own = checked.filter((each) => each.id === id);
@@ -149,7 +153,7 @@ export class Gate<Context extends GateContext = AgentContext> {
     proposal: Proposal,
     options: DecisionOptions = {},
   ): Promise<Outcomes | undefined> {
-    const { approver, policy, journal, signal } = this.context;
+    const { approver, policy, workspace, signal } = this.context;
     const changes = proposal.changes.files.length > 0 || !options.contained ? proposal.changes : undefined;
     const decision = new Decision(this.context, this.requests, calls, { ...options, changes, base: proposal.base });
     const tellUnwritten = (why: string): void => void (decision.isExpected && approver.warn?.(why));
@@ -169,7 +173,7 @@ export class Gate<Context extends GateContext = AgentContext> {
         isHidden: (path: string) => checker.isHidden(path),
         beforeWriting: () => decision.begin(),
       };
-      const results = await proposal.apply(review, journal!).catch((error: unknown) => {
+      const results = await workspace!.apply(proposal, review).catch((error: unknown) => {
         decision.abandon(error);
         throw error;
       });

@@ -5,7 +5,7 @@ import { type FilePatch, type Hunk, parsePatch } from "../check/patch";
 import type { FileTool } from "../gate/tool";
 import { messageOf } from "../base/errors";
 import { defineFileTool } from "./define";
-import { locate, type ToolEnvironment } from "./environment";
+import type { ToolEnvironment } from "./environment";
 
 const DESCRIPTION = `Add, change, move and delete text files in one step. If any part does not fit, nothing is changed.
 *** Begin Patch
@@ -27,13 +27,13 @@ function unmasked(hunk: Hunk, unmask: (text: string) => string): Hunk {
   return { ...hunk, anchors: hunk.anchors.map(unmask), lines };
 }
 
-export function applyPatch(environment: ToolEnvironment): FileTool {
+export function applyPatch({ workspace }: ToolEnvironment): FileTool {
   async function stageFile(file: FilePatch, stage: Stage): Promise<void> {
-    const path = locate(environment, file.path);
+    const path = workspace.locate(file.path);
     if (file.kind === "add") return stage.create(path, file.text);
     if (file.kind === "delete") return stage.delete(path);
-    if (file.movedTo !== undefined) await stage.move(path, locate(environment, file.movedTo));
-    const target = locate(environment, file.movedTo ?? file.path);
+    if (file.movedTo !== undefined) await stage.move(path, workspace.locate(file.movedTo));
+    const target = workspace.locate(file.movedTo ?? file.path);
     if (file.hunks.length > 0)
       await stage.rewrite(target, (text, unmask) =>
         applyHunks(

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import type { FileTool } from "../gate/tool";
 import { defineFileTool } from "./define";
-import { locate, pathArgument, type ToolEnvironment } from "./environment";
+import { pathArgument, type ToolEnvironment } from "./environment";
 
 const SOURCE_AND_DESTINATION = z.object({
   src: pathArgument("The existing file"),
   dst: pathArgument("The new path, with the file's name"),
 });
 
-export function writeFile(environment: ToolEnvironment): FileTool {
+export function writeFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "write_file",
     description:
@@ -16,11 +16,11 @@ export function writeFile(environment: ToolEnvironment): FileTool {
       "An existing file keeps its encoding, line endings and final newline. " +
       "The user may edit your proposal; the result then shows how.",
     schema: z.object({ path: pathArgument("The file"), content: z.string().describe("The whole text of the file.") }),
-    stage: ({ path, content }, stage) => stage.write(locate(environment, path), content),
+    stage: ({ path, content }, stage) => stage.write(workspace.locate(path), content),
   });
 }
 
-export function editFile(environment: ToolEnvironment): FileTool {
+export function editFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "edit_file",
     description:
@@ -35,36 +35,36 @@ export function editFile(environment: ToolEnvironment): FileTool {
     }),
     stage({ path, old_string: find, new_string: replaceWith, replace_all: all = false }, stage) {
       if (find === replaceWith) throw new Error("old_string and new_string are the same.");
-      return stage.edit(locate(environment, path), { find, replaceWith, all });
+      return stage.edit(workspace.locate(path), { find, replaceWith, all });
     },
   });
 }
 
-export function deleteFile(environment: ToolEnvironment): FileTool {
+export function deleteFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "delete_file",
     description: "Delete one file, not a folder. For a symbolic link, this deletes the link and keeps its target.",
     schema: z.object({ path: pathArgument("The file") }),
-    stage: ({ path }, stage) => stage.delete(locate(environment, path)),
+    stage: ({ path }, stage) => stage.delete(workspace.locate(path)),
   });
 }
 
-export function moveFile(environment: ToolEnvironment): FileTool {
+export function moveFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "move_file",
     description:
       "Move or rename one file, not a folder. dst must not exist; its folders are created. " +
       "To change only the case of a name, move the file to a temporary name first.",
     schema: SOURCE_AND_DESTINATION,
-    stage: ({ src, dst }, stage) => stage.move(locate(environment, src), locate(environment, dst)),
+    stage: ({ src, dst }, stage) => stage.move(workspace.locate(src), workspace.locate(dst)),
   });
 }
 
-export function copyFile(environment: ToolEnvironment): FileTool {
+export function copyFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "copy_file",
     description: "Copy one file, text or binary, not a folder. dst must not exist; its folders are created.",
     schema: SOURCE_AND_DESTINATION,
-    stage: ({ src, dst }, stage) => stage.copy(locate(environment, src), locate(environment, dst)),
+    stage: ({ src, dst }, stage) => stage.copy(workspace.locate(src), workspace.locate(dst)),
   });
 }

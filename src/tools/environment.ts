@@ -1,14 +1,10 @@
 import * as z from "zod";
-import type { Documents } from "../workspace/documents";
-import { nativePath } from "../paths/platform";
+import type { Workspace } from "../workspace/workspace";
 import type { Jobs } from "./shell/jobs";
 import type { RunSandbox } from "./shell/run-sandbox";
 
 export interface ToolEnvironment {
-  /** Relative paths start at the first. */
-  readonly roots: readonly string[];
-  readonly home: string;
-  readonly documents: Documents;
+  readonly workspace: Workspace;
   /** The path of `rg`. */
   readonly ripgrep: string;
   /** Assent's own stored data. */
@@ -20,10 +16,4 @@ export interface ToolEnvironment {
 
 export function pathArgument(what: string): z.ZodString {
   return z.string().describe(`${what}: absolute, or relative to the first workspace folder.`);
-}
-
-/** The same path that the checker judged. */
-export function locate({ roots: [base], home }: ToolEnvironment, spelled = "."): string {
-  if (base === undefined) throw new Error("No folder is open.");
-  return nativePath(spelled, base, home);
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
-import { locate, type ToolEnvironment } from "./environment";
+import type { ToolEnvironment } from "./environment";
 import { containing, sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
 import { findProgram, shellFor } from "./shell/shells";
@@ -31,7 +31,7 @@ export function executeCode(environment: ToolEnvironment): Tool {
       const { posix, windows, args } = INTERPRETERS[language];
       const programs = process.platform === "win32" ? windows : posix;
       const program = findProgram({ paths: shell.paths, programs }, process.env.PATH);
-      const launch = { shell, program, args, input: code, folder: locate(environment) };
+      const launch = { shell, program, args, input: code, folder: environment.workspace.locate() };
       return {
         apply: (permit) => runToEnd(launch, permit, timeout),
         ...containing(environment, () => launch, timeout),

@@ -3,10 +3,10 @@ import { readdir } from "node:fs/promises";
 import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
-import { locate, pathArgument, type ToolEnvironment } from "./environment";
+import { pathArgument, type ToolEnvironment } from "./environment";
 import { listing } from "./page";
 
-export function listFiles(environment: ToolEnvironment): Tool {
+export function listFiles({ workspace }: ToolEnvironment): Tool {
   return defineTool({
     name: "list_files",
     description:
@@ -15,7 +15,7 @@ export function listFiles(environment: ToolEnvironment): Tool {
     schema: z.object({ path: pathArgument("The folder, by default the workspace").optional() }),
     prepare: ({ path }) => ({
       async apply() {
-        const entries = await readdir(locate(environment, path), { withFileTypes: true });
+        const entries = await readdir(workspace.locate(path), { withFileTypes: true });
         return listing(entries.map(markedName), "Use glob with a pattern.") || "[The folder is empty.]";
       },
     }),

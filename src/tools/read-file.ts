@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../workspace/notebook";
-import { snapshotOfExisting, textOf } from "../workspace/snapshot";
+import { exists, textOf } from "../workspace/snapshot";
 import type { Tool } from "../gate/tool";
 import { defineTool } from "./define";
-import { locate, pathArgument, type ToolEnvironment } from "./environment";
+import { pathArgument, type ToolEnvironment } from "./environment";
 import { firstPage } from "./page";
 
 const MAX_LINES = 2000;
 const MAX_LINE_LENGTH = 2000;
 
-export function readFile(environment: ToolEnvironment): Tool {
+export function readFile({ workspace }: ToolEnvironment): Tool {
   return defineTool({
     name: "read_file",
     description:
@@ -23,7 +23,8 @@ export function readFile(environment: ToolEnvironment): Tool {
     }),
     prepare: ({ path, offset = 1, limit = MAX_LINES }) => ({
       async apply() {
-        const file = await snapshotOfExisting(locate(environment, path), "target", environment.documents);
+        const file = await workspace.read(path);
+        if (!exists(file)) throw new Error(`${file.path} does not exist.`);
         const cells = cellsOf(file.path, file.text);
         const text = cells === undefined ? textOf(file) : cells + outputsOf(textOf(file));
         return numberedPage(text, Math.max(offset, 1), Math.min(limit, MAX_LINES));

@@ -3,8 +3,6 @@ import type { Action, ProposedEdits, Submission } from "../gate/action";
 import type { Gate } from "../gate/gate";
 import { failure, type Outcome } from "../gate/outcome";
 import { callOf, type FileTool, type Tool } from "../gate/tool";
-import type { Documents } from "../workspace/documents";
-import { Stage } from "../workspace/stage";
 
 export interface ToolUse {
   readonly id: string;
@@ -13,13 +11,12 @@ export interface ToolUse {
 }
 
 interface Options extends Pick<Action, "onOutput"> {
-  readonly documents: Documents;
   /** What these edits were made from, where they were first proposed before a restart. */
   readonly base?: string;
 }
 
 /** Takes one call of a tool through the gate, or the calls of file tools that are to be reviewed together. */
-export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Options): Promise<Outcome[]> {
+export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Options = {}): Promise<Outcome[]> {
   const invalid = new Map<string, Outcome>();
   const submissions = uses.flatMap(({ id, tool, input }): Submission[] => {
     const parsed = tool.schema.safeParse(input);
@@ -28,7 +25,7 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
     return [];
   });
   const stageAll = async (admitted: readonly Submission[]): Promise<ProposedEdits> => {
-    const stage = new Stage(options.documents, gate.secrets.restore);
+    const stage = gate.workspace.stage(gate.secrets.restore);
     const failures = new Map<string, unknown>();
     for (const { id, call } of admitted) {
       const tool = uses.find((use) => use.id === id)!.tool as FileTool;

@@ -147,6 +147,13 @@ export function sameState(a: DiskState, b: DiskState): boolean {
   return sameContent(a, b) && (!("mode" in a && "mode" in b) || (b.mode ?? a.mode) === a.mode);
 }
 
+/** Whether a path that names a link stands for the link's target or for the link itself. */
+export type Reach = "target" | "entry";
+
+export function realPathFor(file: string, reach: Reach): string {
+  return reach === "target" ? followLinks(file) : followFolderLinks(file);
+}
+
 /** Where a write to this path would land, also if that file does not exist yet. */
 export function followLinks(file: string, hops = 0): string {
   if (hops > MAX_LINK_HOPS) throw new Error(`${file} is a loop of symbolic links.`);

@@ -1,17 +1,11 @@
 import type { Documents } from "./documents";
-import { type FileState, type LargeFile, followFolderLinks, followLinks, readState, sameContent } from "./file-state";
+import { type FileState, type LargeFile, type Reach, readState, realPathFor } from "./file-state";
 import { sameLines } from "./line-endings";
-import { staleError } from "./write-failure";
-
-/** Whether a path that names a link stands for the link's target or for the link itself. */
-export type Reach = "target" | "entry";
+import { checkUnchanged, type Original, staleError } from "./staleness";
 
 /** A file at one moment, on disk and in the editor. */
-export interface Snapshot {
-  /** As it was asked for. */
-  readonly path: string;
+export interface Snapshot extends Original {
   readonly reach: Reach;
-  readonly real: string;
   readonly state: FileState;
   /** `undefined` for a binary file, a link or no file. */
   readonly savedText: string | undefined;
@@ -22,7 +16,7 @@ export interface Snapshot {
 }
 
 export async function takeSnapshot(path: string, reach: Reach, documents: Documents): Promise<Snapshot> {
-  const real = reach === "target" ? followLinks(path) : followFolderLinks(path);
+  const real = realPathFor(path, reach);
   const state = readState(real);
   const savedText =
     state.kind === "file" ? await documents.decode(state.bytes, path).catch(() => undefined) : undefined;
@@ -35,18 +29,12 @@ export function exists(file: Snapshot): boolean {
   return file.state.kind !== "absent" || file.text !== undefined;
 }
 
-export async function snapshotOfExisting(path: string, reach: Reach, documents: Documents): Promise<Snapshot> {
-  const file = await takeSnapshot(path, reach, documents);
-  if (!exists(file)) throw new Error(`${path} does not exist.`);
-  return file;
-}
-
 /** The same file now. Throws if its content changed; saving the text that was unsaved is no change. */
 export async function retake(then: Snapshot, documents: Documents): Promise<Snapshot> {
   const now = await takeSnapshot(then.path, then.reach, documents);
   const onlySaved = then.editor !== undefined && now.editor === undefined;
-  const sameDisk = onlySaved || sameContent(then.state, now.state);
-  if (now.real !== then.real || !sameDisk || !sameLines(then.text, now.text)) throw staleError(then.path);
+  checkUnchanged(onlySaved ? { ...then, state: now.state } : then, now);
+  if (!sameLines(then.text, now.text)) throw staleError(then.path);
   return now;
 }
 

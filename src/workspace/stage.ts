@@ -1,49 +1,44 @@
 import { createHash } from "node:crypto";
-import { applyStaged, type CallResult, type Review, type Reviewed } from "./apply-staged";
+import { acceptStaged, type Reviewed, type StagedStep } from "./accept-staged";
 import { withoutMark } from "./byte-order-marks";
 import type { ChangeSet } from "./change-set";
 import { blankContent, type Content, contentOf, finalContent, shown, type StagedFile, withText } from "./content";
 import { checkNoOtherUnsaved, type Documents } from "./documents";
-import { foldersAbove, followFolderLinks, followLinks, isBelow } from "./file-state";
-import type { Journal } from "./journal";
+import { foldersAbove, followFolderLinks, isBelow, type Reach, realPathFor } from "./file-state";
 import { restoreEndings, restoreFinalEnding } from "./line-endings";
 import { isNotebookPath } from "./notebook";
+import type { Accepted, Proposal, Review } from "./proposal";
 import { type Replacement, replaceText } from "./replace";
-import { exists, type Reach, takeSnapshot, textOf } from "./snapshot";
+import { exists, takeSnapshot, textOf } from "./snapshot";
 import { checkWritable } from "./writes";
 
-/** What a call did to some files, worded for the model. */
-export interface StagedStep {
-  readonly call: string;
-  readonly files: readonly string[];
-  readonly done: string;
-}
+/** Puts back what was masked in text from a model, given what the file holds. Throws where it cannot. */
+export type Unmask = (text: string, held: string) => string;
 
 interface Opened extends StagedFile {
   readonly content: Content | undefined;
 }
 
-/** The edits of one model turn, composed in memory. Nothing is written before `apply`. */
-export class Stage {
+/** The edits of one model turn, composed in memory. */
+export class Stage implements Proposal {
   /** By real path. */
   private files = new Map<string, StagedFile>();
-  private deeds: StagedStep[] = [];
+  private steps: StagedStep[] = [];
   private call = "";
 
   constructor(
     private readonly documents: Documents,
-    /** Puts back what was masked in text from a model, given what the file holds. Throws where it cannot. */
-    private readonly restore: (text: string, held: string) => string = (text) => text,
+    private readonly restore: Unmask = (text) => text,
   ) {}
 
   /** Stages one call on top of the earlier ones. If `change` throws, nothing of it stays. One call at a time. */
   async attempt(call: string, change: () => Promise<void>): Promise<void> {
-    const [files, deeds] = [new Map(this.files), [...this.deeds]];
+    const [files, steps] = [new Map(this.files), [...this.steps]];
     this.call = call;
     try {
       await change();
     } catch (error) {
-      [this.files, this.deeds] = [files, deeds];
+      [this.files, this.steps] = [files, steps];
       throw error;
     }
   }
@@ -64,10 +59,8 @@ export class Stage {
     return hash.digest("hex");
   }
 
-  /** Whole or not at all. A draft of `null` rejects that file. Returns what to tell the model of each call. */
-  apply(review: Review, journal: Journal): Promise<Map<string, CallResult>> {
-    const staged = { files: this.files, deeds: this.deeds, reviewed: this.reviewed() };
-    return applyStaged(staged, review, journal, this.documents);
+  accept(review: Review): Accepted {
+    return acceptStaged({ files: this.files, steps: this.steps, reviewed: this.reviewed() }, review, this.documents);
   }
 
   /** A file that exists keeps its byte order mark, its line endings and its final newline. */
@@ -134,12 +127,12 @@ export class Stage {
   }
 
   private note(done: string, ...files: string[]): void {
-    this.deeds.push({ call: this.call, files, done });
+    this.steps.push({ call: this.call, files, done });
   }
 
   private async open(path: string, reach: Reach): Promise<Opened> {
     const entry = followFolderLinks(path);
-    const real = reach === "target" ? followLinks(path) : entry;
+    const real = realPathFor(path, reach);
     // Policy judged the path by today's disk, so it may not lead through anything that is staged.
     const passed = [...foldersAbove(path), ...foldersAbove(real), ...(real === entry ? [] : [entry])];
     const staged = this.files.get(real);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { hasCode } from "../base/errors";
 import { copyAttributes } from "./attributes";
 import { type DiskState, isRegularFile, type RegularFile, stampOf } from "./file-state";
-import { staleError } from "./write-failure";
+import { staleError } from "./staleness";
 
 /** One path's before and after, as plain data. With the two swapped, it undoes itself. */
 export interface FileWrite {

@@ -2,7 +2,7 @@ import { sameLines } from "../../workspace/line-endings";
 import type { Stage } from "../../workspace/stage";
 import type { ToolCall } from "../../policy/effects";
 import type { Permit } from "../../gate/action";
-import { locate, type ToolEnvironment } from "../../tools/environment";
+import type { Workspace } from "../../workspace/workspace";
 
 /** A write as it was reviewed. Applying it fails if the file has changed since. */
 export interface ApprovedWrite {
@@ -16,7 +16,7 @@ export class Approval {
   private readonly commands: ToolCall[];
 
   constructor(
-    private readonly environment: ToolEnvironment,
+    private readonly workspace: Workspace,
     private readonly calls: readonly ToolCall[],
     readonly permit: Permit,
     private readonly writes: ApprovedWrite[],
@@ -41,7 +41,7 @@ export class Approval {
   }
 
   private isAt(approved: unknown, file: string): boolean {
-    return locate(this.environment, approved as string | undefined) === locate(this.environment, file);
+    return this.workspace.locate(approved as string | undefined) === this.workspace.locate(file);
   }
 }
 

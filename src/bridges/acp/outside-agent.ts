@@ -38,7 +38,7 @@ export class OutsideAgent {
   async takeTurn(options: AgentContext): Promise<void> {
     const { transcript, environment } = this;
     const { config } = options.policy;
-    const root = environment.roots[0]!;
+    const root = environment.workspace.roots[0]!;
     if (options.dryRun) throw new Error("A dry run needs Assent's own agent: another one may act without asking.");
     options.signal.throwIfAborted();
     const isRunning = this.session?.isAlive;
@@ -60,7 +60,6 @@ export class OutsideAgent {
       profile,
       environment,
       gate,
-      journal: options.journal,
       log,
       signal,
       fail: (outcome) => over.abort(Object.assign(new Error(reportOf(outcome).text), { needs: outcome.needs })),

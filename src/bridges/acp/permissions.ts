@@ -5,15 +5,14 @@ import type { ChangeSet, FileChange } from "../../workspace/change-set";
 import { followLinks, isBelow } from "../../workspace/file-state";
 import { sameLines } from "../../workspace/line-endings";
 import { isNotebookPath } from "../../workspace/notebook";
-import { Stage } from "../../workspace/stage";
+import { checkUnchanged } from "../../workspace/staleness";
 import { isEdited } from "../../gate/reviewer-edits";
 import type { Operation } from "../../gate/action";
 import { CANCELLED, failed, outcomeOf, rejected, textContent, type Outcome, type ToolResult } from "../../gate/outcome";
 import { oneLine } from "../../base/text";
 import { atMost } from "../../tools/shell/run-command";
-import { checkUnchanged } from "../proposals";
 import { Approval, type ApprovedWrite } from "./approvals";
-import { callFor, reduce } from "./reduce";
+import { callFor, reduce, type Reduced } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import type { Turn } from "./services";
 import type { Tracked } from "./turn-log";
@@ -65,14 +64,14 @@ export class Permissions {
   }
 
   private async pass(call: Tracked, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
-    const { gate, log, profile, environment } = this.turn;
+    const { gate, log, profile } = this.turn;
     if (profile.reportsLate && !call.hasStarted)
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
     const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
-    const { calls, files } = staged
+    const { calls, files, originals = [] }: Reduced = staged
       ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
-      : reduce(call.report, profile, environment.roots[0]!, isInDoubt);
+      : reduce(call.report, profile, gate.workspace.roots[0]!, isInDoubt);
     const changes: ChangeSet | undefined = files && { files };
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
@@ -83,10 +82,10 @@ export class Permissions {
         if (call.isOver) throw new Error("The agent did not wait for the answer.");
         if (staged ? [...edits.values()].includes(null) : isEdited(changes, edits))
           throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
-        if (changes && !staged) checkUnchanged(changes);
+        for (const original of originals) checkUnchanged(original);
       },
       apply: (permit) => {
-        const approval = new Approval(environment, calls, permit, writes);
+        const approval = new Approval(gate.workspace, calls, permit, writes);
         this.approvals.add(approval);
         return goAhead().finally(() => this.approvals.delete(approval));
       },
@@ -101,10 +100,10 @@ export class Permissions {
 
   /** The edit, where it is certain that the agent has us write it. */
   private async delegated({ id, report }: Tracked): Promise<ApprovedWrite | undefined> {
-    const { profile, environment } = this.turn;
+    const { profile, gate } = this.turn;
     const [diff, ...others] = diffsOf(report);
     if (profile.writes !== "delegated" || report.kind !== "edit" || !diff || others.length > 0) return undefined;
-    const [root, own] = [environment.roots[0]!, path.join(environment.home, `.${profile.name}`)];
+    const [root, own] = [gate.workspace.roots[0]!, path.join(gate.workspace.home, `.${profile.name}`)];
     const isOurs =
       isBelow(diff.path, root) && isBelow(followLinks(diff.path), followLinks(root)) && !isBelow(diff.path, own);
     return isOurs ? this.stage(id, diff.path, diff.newText) : undefined;
@@ -122,7 +121,8 @@ export class Permissions {
 
   private async stage(id: string, file: string, text: string): Promise<ApprovedWrite> {
     checkNoNotebook(file);
-    const stage = new Stage(this.turn.environment.documents, this.turn.gate.secrets.restore);
+    const { workspace, secrets } = this.turn.gate;
+    const stage = workspace.stage(secrets.restore);
     await stage.attempt(id, () => stage.write(file, text));
     return { path: file, text, stage };
   }

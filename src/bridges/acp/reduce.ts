@@ -4,9 +4,10 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import type { FileChange } from "../../workspace/change-set";
 import { sameLines } from "../../workspace/line-endings";
 import { replaceText } from "../../workspace/replace";
+import type { Original } from "../../workspace/staleness";
 import type { ToolCall } from "../../policy/effects";
 import { quoteWord } from "../../policy/words";
-import { proposal, savedText } from "../proposals";
+import { outsideChange, type OutsideChange } from "../proposals";
 import type { Profile } from "./presets";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import { commandLine } from "./terminals";
@@ -15,6 +16,7 @@ import { commandLine } from "./terminals";
 export interface Reduced {
   readonly calls: readonly ToolCall[];
   readonly files?: readonly FileChange[];
+  readonly originals?: readonly Original[];
 }
 
 const PATH_ARGUMENTS = ["file_path", "filePath", "filepath", "notebook_path", "path"];
@@ -134,16 +136,16 @@ function edits(
   // A file that is named and has no diff may be the source of a move.
   const unexplained = paths.filter((file) => !touched.includes(file));
   const removal = (file: string): ToolCall => ({ tool: "delete_file", args: { path: file } });
-  let files: FileChange[];
+  let proposed: OutsideChange[];
   try {
-    files = touched.map((file) => {
+    proposed = touched.map((file) => {
       const own = diffs.filter((diff) => located(diff.path, root) === file);
-      const after = own.reduce((text, diff) => applied(diff, text, input.replace_all === true), savedText(file) ?? "");
-      return proposal(file, after, false);
+      return outsideChange(file, false, (before = "") => own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before));
     });
   } catch {
     return { calls: [...calls, ...unexplained.map(removal), ...unknown, UNANALYSED] };
   }
+  const files = proposed.map(({ change }) => change);
   // Some agents report a deletion as a diff to no text.
   const emptied = files.filter(({ before, after }) => before !== undefined && after === "").map((file) => file.path);
   return {
@@ -153,6 +155,7 @@ function edits(
       ...(unexplained.length > 0 ? unknown : []),
     ],
     files,
+    originals: proposed.map(({ original }) => original),
   };
 }
 

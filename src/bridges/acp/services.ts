@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { Journal } from "../../workspace/journal";
-import { exists, takeSnapshot, textOf } from "../../workspace/snapshot";
+import { exists, textOf } from "../../workspace/snapshot";
 import type { Gate } from "../../gate/gate";
 import type { Operation, Permit } from "../../gate/action";
 import { failure, type Outcome, type ToolResult } from "../../gate/outcome";
@@ -12,7 +11,7 @@ import { subjectOf } from "../../gate/subject";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
-import { locate, type ToolEnvironment } from "../../tools/environment";
+import type { ToolEnvironment } from "../../tools/environment";
 import { checkNoNotebook, Permissions } from "./permissions";
 import type { Profile } from "./presets";
 import { commandLine, Terminal } from "./terminals";
@@ -23,7 +22,6 @@ export interface Turn {
   readonly profile: Profile;
   readonly environment: ToolEnvironment;
   readonly gate: Gate;
-  readonly journal: Journal;
   readonly log: TurnLog;
   /** Aborts when the turn is over, for whatever reason. */
   readonly signal: AbortSignal;
@@ -64,7 +62,7 @@ export class Services {
     let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.permit.verdict;
     const note = ({ verdict }: Permit): Promise<string> => ((passed = verdict), Promise.resolve(""));
     if (!passed) await this.gated(call, (id) => this.pass(id, call, note), gate.mayRead(path));
-    const file = await takeSnapshot(locate(environment, path), "target", environment.documents);
+    const file = await environment.workspace.read(path);
     if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
     const first = Math.max((line ?? 1) - 1, 0);
@@ -76,27 +74,27 @@ export class Services {
   }
 
   async write({ path, content }: acp.WriteTextFileRequest): Promise<void> {
-    const { environment, gate, journal, profile } = this.turn;
+    const { environment, gate, profile } = this.turn;
     if (profile.writes === "echoed") return;
     checkNoNotebook(path);
     for (const approval of this.permissions.approvals) {
       const approved = approval.takeWrite(path, content, (text) => gate.secrets.mask(text));
       if (!approved) continue;
       const { edits, useEdits } = approval.permit;
-      await approved.stage.apply({ edits, isHidden: () => true, beforeWriting() {} }, journal);
+      await environment.workspace.apply(approved.stage, { edits, isHidden: () => true, beforeWriting() {} });
       return useEdits();
     }
     const [tool, input] = [writeFile(environment), { path, content }] as const;
     await this.gated(
       { tool: tool.name, args: input },
-      async (id) => (await useTools(gate, [{ id, tool, input }], environment))[0]!,
+      async (id) => (await useTools(gate, [{ id, tool, input }]))[0]!,
     );
   }
 
   /** Gives the terminal's id once the command has started. */
   run(request: acp.CreateTerminalRequest): Promise<string> {
     const { environment, signal } = this.turn;
-    const [command, folder] = [commandLine(request), locate(environment, request.cwd ?? undefined)];
+    const [command, folder] = [commandLine(request), environment.workspace.locate(request.cwd ?? undefined)];
     return new Promise((resolve, reject) => {
       const start = async ({ verdict }: Permit): Promise<ToolResult> => {
         const terminal = new Terminal(command, folder, request.outputByteLimit, signal);

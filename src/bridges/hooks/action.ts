@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import type { FileChange } from "../../workspace/change-set";
+import type { OutsideChange } from "../proposals";
 import { followLinks } from "../../workspace/file-state";
 import { nativePath } from "../../paths/platform";
 import type { Effect, ToolCall } from "../../policy/effects";
@@ -19,8 +19,7 @@ export interface Machine {
   readonly platform: NodeJS.Platform;
 }
 
-export interface Proposed {
-  readonly change: FileChange;
+export interface Proposed extends OutsideChange {
   /** The input with which the host writes exactly this text. Throws where there is none. */
   readonly inputFor: (text: string) => Fields;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { ReviewerEdits } from "../../workspace/change-set";
-import { editedText } from "../../workspace/reviewed-write";
-import { describeUnwrittenEdits, describeWrittenEdits, HIDDEN_EDITS } from "../../workspace/reviewer-edits";
+import { describeEdit, editOf, withUnwrittenEdits } from "../../workspace/proposal";
+import { checkUnchanged } from "../../workspace/staleness";
 import type { Answer } from "../../gate/approver";
 import type { Operation, Permit } from "../../gate/action";
 import type { GateContext } from "../../gate/context";
@@ -12,7 +12,6 @@ import { reportOf } from "../../present/outcome";
 import { onlyLooks } from "../../policy/effects";
 import { messageOf } from "../../base/errors";
 import type { Reason } from "../../policy/verdict";
-import { checkUnchanged } from "../proposals";
 import { Arguments, type HostAction, type Proposed } from "./action";
 import { claudeAction } from "./claude";
 import { geminiAction } from "./gemini";
@@ -89,21 +88,17 @@ function refusal(outcome: Outcome, context: GateContext, call: HookCall): Reply 
 
 /** Throws unless the host will write what the reviewer saw. */
 function reviewed(
-  { change, inputFor }: Proposed,
+  { change, original, inputFor }: Proposed,
   edits: ReviewerEdits,
   { policy, approver }: GateContext,
 ): Reply["edited"] {
   if (edits.get(change.path) === null) throw new Error(reportOf(rejected({})).text);
-  const text = editedText(change, edits);
-  const isHidden = text !== undefined && policy.checkerIn(policy.mode).isHidden(change.path);
+  const edit = editOf(change, { edits, isHidden: (path) => policy.checkerIn(policy.mode).isHidden(path) });
   try {
-    checkUnchanged({ files: [change] });
-    if (text === undefined) return undefined;
-    return { input: inputFor(text), note: isHidden ? HIDDEN_EDITS : describeWrittenEdits(change.after!, text) };
-  } catch (cause) {
-    if (text === undefined) throw cause;
-    approver.warn?.(messageOf(cause));
-    const unwritten = isHidden ? "" : `\n${describeUnwrittenEdits(change.after!, text)}`;
-    throw new Error(messageOf(cause) + unwritten, { cause });
+    checkUnchanged(original);
+    return edit && { input: inputFor(edit.text), note: describeEdit(edit) };
+  } catch (error) {
+    if (edit) approver.warn?.(messageOf(error));
+    throw withUnwrittenEdits(error, edit ? [edit] : []);
   }
 }

@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { followLinks, readState } from "../../workspace/file-state";
-import { proposal } from "../proposals";
+import { outsideChange } from "../proposals";
 import type { Proposed } from "./action";
 import type { Fields } from "./wire";
 
@@ -12,13 +11,13 @@ export interface Writing {
 }
 
 export function proposedBy(writing: Writing, file: string, input: Fields): Proposed {
-  const state = readState(followLinks(file));
-  if (state.kind === "file" && !isUtf8(state.bytes))
-    throw new Error(`${file} is not UTF-8 text, so the change to it cannot be shown.`);
-  const unchanged = proposal(file, "", writing.inputFor !== undefined);
-  const { before } = unchanged;
+  const outside = outsideChange(file, writing.inputFor !== undefined, (before, bytes) => {
+    if (bytes && !isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text, so the change to it cannot be shown.`);
+    return writing.written(input, before);
+  });
+  const { before } = outside.change;
   return {
-    change: { ...unchanged, after: writing.written(input, before) },
+    ...outside,
     inputFor(text) {
       const edited = { ...input, ...writing.inputFor?.(text, before) };
       if (writing.written(edited, before) !== text)

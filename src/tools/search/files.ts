@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import type { Permit } from "../../gate/action";
 import { checkGlob } from "../../policy/globs";
 import { plural } from "../../base/text";
-import { locate, type ToolEnvironment } from "../environment";
+import type { ToolEnvironment } from "../environment";
 import { ripgrepLines, type Search } from "./ripgrep";
 
 /** From each path as ripgrep prints it to one that the model can pass to another tool. */
@@ -22,12 +22,12 @@ export async function searchIn(
   spelled: string | undefined,
   signal: AbortSignal,
 ): Promise<FileSearch> {
-  const target = locate(environment, spelled);
+  const target = environment.workspace.locate(spelled);
   const stats = await stat(target);
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${target} is neither a folder nor a regular file.`);
   await access(target, stats.isFile() ? constants.R_OK : constants.R_OK | constants.X_OK);
   const [folder, operand] = stats.isFile() ? [path.dirname(target), `./${path.basename(target)}`] : [target, "./"];
-  const relative = path.relative(locate(environment), folder);
+  const relative = path.relative(environment.workspace.locate(), folder);
   const prefix = relative.split(path.sep)[0] === ".." ? folder : relative;
   return { ripgrep: environment.ripgrep, folder, operand, prefix, signal, oneFile: stats.isFile(), notes: new Set() };
 }

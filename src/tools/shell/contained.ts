@@ -41,11 +41,11 @@ export function sandboxArguments({ sandbox }: ToolEnvironment): Record<never, ne
 
 /** What lets a call run contained; nothing where there is no sandbox, or none for this workspace. */
 export function containing(
-  { sandbox: own, roots }: ToolEnvironment,
+  { sandbox: own, workspace }: ToolEnvironment,
   launch: () => Launch,
   timeout: number | undefined,
 ): Pick<Operation, "contain" | "hasOutputAt"> {
-  if (!own || mountProblemIn(roots)) return {};
+  if (!own || mountProblemIn(workspace.roots)) return {};
   return {
     hasOutputAt: (path) => own.hasOutputAt(path),
     async contain(permit, withOutput): Promise<ContainedResult> {

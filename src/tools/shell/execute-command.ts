@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
-import { locate, pathArgument, type ToolEnvironment } from "../environment";
+import { pathArgument, type ToolEnvironment } from "../environment";
 import { containing, sandboxArguments } from "./contained";
 import { runToEnd, timeoutArgument, type Launch } from "./foreground";
 import { findProgram, shellFor } from "./shells";
@@ -29,7 +29,7 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
       if (shell.sizeOf(command) > shell.maxCommandSize) {
         throw new Error(`The command is too long: ${shell.maxCommandSize} characters at most. Put it in a file.`);
       }
-      const folder = locate(environment, cwd);
+      const folder = environment.workspace.locate(cwd);
       const bare = (): Launch => {
         const program = findProgram(shell, process.env.PATH);
         return { shell, program, args: ["--noprofile", "--norc", "-c", "--", command, "bash"], folder };

@@ -7,7 +7,8 @@ import type { ChangedPath } from "../../policy/effects";
 import type { Overlay } from "../../sandbox/overlay";
 import { type Limits, LIMITS, removeTree, type Writings } from "./entries";
 import { type Held, OutputLayer } from "./output-layer";
-import { Proposal } from "./proposal";
+import type { Proposal } from "../proposal";
+import { CommandChanges } from "./command-changes";
 import { UpperReader } from "./read-upper";
 import { sortOut } from "./sort-out";
 
@@ -30,10 +31,10 @@ export interface Reading {
 }
 
 export interface Proposed {
-  readonly proposal: Pick<Proposal, "changes" | "apply">;
+  readonly proposal: Proposal;
   readonly changed: readonly ChangedPath[];
   /** Must be called last. Git-ignored output that was not among the changes is kept for later commands, or dropped. */
-  end(keepsOutput: boolean): Promise<void>;
+  end(isAccepted: boolean): Promise<void>;
 }
 
 /** One command's view of the workspace. */
@@ -97,18 +98,13 @@ export class Layers {
     const holds = layers.map((layer) => layer.hold());
     try {
       const written = new Map(holds.flatMap(({ entries }) => [...entries]));
-      const proposal = await Proposal.of(call, written, this.options.documents, this.limits);
-      const apply: Proposal["apply"] = async (review, journal) => {
-        const result = await proposal.apply(review, journal);
-        for (const layer of this.opened?.layers ?? [])
-          layer.forget((file) => written.has(file) && !proposal.refused?.has(file));
-        return result;
+      const proposal = await CommandChanges.of(call, written, this.options.documents, this.limits);
+      const end = (isAccepted: boolean): Promise<void> => {
+        for (const layer of (isAccepted && this.opened?.layers) || [])
+          layer.forget((file) => written.has(file) && proposal.refused?.has(file) === false);
+        return Promise.resolve();
       };
-      return {
-        proposal: { changes: proposal.changes, apply },
-        changed: proposal.changed,
-        end: () => Promise.resolve(),
-      };
+      return { proposal, changed: proposal.changed, end };
     } finally {
       await Promise.all(holds.map((held) => held.release()));
     }
@@ -142,18 +138,18 @@ export class Layers {
       await held.release();
     }
     const reviewed = found.flatMap(({ written }) => [...written]).filter(([, { top }]) => withOutput || !top);
-    const proposal = await Proposal.of(call, new Map(reviewed), this.options.documents, this.limits);
+    const proposal = await CommandChanges.of(call, new Map(reviewed), this.options.documents, this.limits);
     const topsOf = (output: Writings): Set<string> => new Set([...output.values()].map(({ top }) => top!));
     let isEnded = false;
-    const end = async (keepsOutput: boolean): Promise<void> => {
+    const end = async (isAccepted: boolean): Promise<void> => {
       const isOver = isEnded || !views.every(({ layer }) => this.opened?.layers.includes(layer));
       isEnded = true;
       try {
         for (const { layer, output } of isOver ? [] : found) {
           // Output that reached the real tree would be hidden by the layer's older version.
-          const applied = [...output].filter(([file]) => withOutput && proposal.refused?.has(file) === false);
+          const applied = [...output].filter(([file]) => isAccepted && withOutput && proposal.refused?.has(file) === false);
           layer.dropOutput(topsOf(new Map(applied)));
-          if (!withOutput && keepsOutput) layer.add(output);
+          if (!withOutput && isAccepted) layer.add(output);
         }
       } finally {
         await discard();

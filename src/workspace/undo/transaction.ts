@@ -15,7 +15,7 @@ import {
   statsOf,
 } from "../file-state";
 import { applies, claimAbandoned, isAbandoned } from "../needs-recovery";
-import { staleError } from "../write-failure";
+import { staleError } from "../staleness";
 import { applyToDisk, checkWritable, type FileWrite, temporaryFor } from "../writes";
 import { declareIntent } from "./intent-file";
 import type { Kept } from "./blobs";

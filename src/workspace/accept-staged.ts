@@ -1,27 +1,18 @@
-import type { ReviewerEdits, FileChange } from "./change-set";
+import type { FileChange } from "./change-set";
 import { type Content, finalContent, type StagedFile, withText } from "./content";
 import type { Documents } from "./documents";
-import { describeEdit, describeRejection, editedText, type Edit, writeReviewed } from "./reviewed-write";
+import { type Accepted, type CallResult, describeEdit, describeRejection, type Edit, editOf, type Review } from "./proposal";
 import { withUnsavedText } from "./encoding";
 import { ABSENT, type FileState, sameContent } from "./file-state";
-import type { Journal } from "./journal";
 import { retake, type Snapshot } from "./snapshot";
-import type { StagedStep } from "./stage";
 import type { Plan, Step } from "./undo/transaction";
 import type { FileWrite } from "./writes";
 
-export interface Review {
-  readonly edits: ReviewerEdits;
-  /** Called once the files were found unchanged. Nothing is written if it throws. */
-  readonly beforeWriting: () => void;
-  /** Whether the model may not see this file's content, and so what a reviewer typed into it. */
-  isHidden(path: string): boolean;
-}
-
-export interface CallResult {
-  readonly text: string;
-  /** The reviewer rejected every file of the call. */
-  readonly rejected: boolean;
+/** What a call did to some files, worded for the model. */
+export interface StagedStep {
+  readonly call: string;
+  readonly files: readonly string[];
+  readonly done: string;
 }
 
 /** One entry of the change set, with the staged files behind it. */
@@ -33,41 +24,28 @@ export interface Reviewed {
 
 interface Staged {
   readonly files: ReadonlyMap<string, StagedFile>;
-  readonly deeds: readonly StagedStep[];
+  readonly steps: readonly StagedStep[];
   readonly reviewed: readonly Reviewed[];
 }
 
-export async function applyStaged(
-  staged: Staged,
-  review: Review,
-  journal: Journal,
-  documents: Documents,
-): Promise<Map<string, CallResult>> {
+export function acceptStaged(staged: Staged, review: Review, documents: Documents): Accepted {
   const rejected = new Map<string, string>();
   const edits = new Map<string, Edit>();
-  for (const entry of staged.reviewed) {
-    const { change, file, origin = file } = entry;
-    const edit = editOf(entry, review);
-    if (edit) edits.set(file.base.real, edit);
+  for (const { change, file, origin = file } of staged.reviewed) {
+    const edit = editOf(change, review);
+    // A copy of a hidden file is hidden too.
+    if (edit) edits.set(file.base.real, { ...edit, hidden: edit.hidden || review.isHidden(finalContent(file)!.source.path) });
     if (review.edits.get(change.path) !== null) continue;
     for (const { base } of [file, origin]) rejected.set(base.real, change.path);
   }
   // A name that a rejected file only passed through is rejected with it.
   const listed = new Set(staged.reviewed.flatMap(({ file, origin }) => [file, origin]));
-  for (const { files } of [...staged.deeds, ...staged.deeds.toReversed()]) {
+  for (const { files } of [...staged.steps, ...staged.steps.toReversed()]) {
     const name = files.map((real) => rejected.get(real)).find(Boolean);
     if (name) for (const real of files) if (!listed.has(staged.files.get(real))) rejected.set(real, name);
   }
-  await writeReviewed(journal, review.beforeWriting, () => planOf(staged, rejected, edits, documents), edits.values());
-  return resultsOf(staged, rejected, edits);
-}
-
-function editOf({ change, file }: Reviewed, review: Review): Edit | undefined {
-  const { path, after: proposed = "" } = change;
-  const text = editedText(change, review.edits);
-  if (text === undefined) return undefined;
-  const hidden = [path, finalContent(file)!.source.path].some((name) => review.isHidden(name));
-  return { path, proposed, text, hidden };
+  const plan: Accepted["plan"] = () => planOf(staged, rejected, edits, documents);
+  return { plan, edits: [...edits.values()], results: resultsOf(staged, rejected, edits) };
 }
 
 async function planOf(
@@ -113,24 +91,24 @@ async function planOf(
 }
 
 function resultsOf(
-  { deeds }: Staged,
+  { steps }: Staged,
   rejected: ReadonlyMap<string, string>,
   edits: ReadonlyMap<string, Edit>,
 ): Map<string, CallResult> {
-  const lastDeeds = new Map(deeds.flatMap((deed) => deed.files.map((real) => [real, deed] as const)));
+  const lastSteps = new Map(steps.flatMap((step) => step.files.map((real) => [real, step] as const)));
   const results = new Map<string, CallResult>();
-  for (const deed of deeds) {
-    const refused = new Set(deed.files.flatMap((real) => rejected.get(real) ?? []));
-    const whole = deed.files.every((real) => rejected.has(real));
+  for (const step of steps) {
+    const refused = new Set(step.files.flatMap((real) => rejected.get(real) ?? []));
+    const whole = step.files.every((real) => rejected.has(real));
     const lines = [...refused].map(describeRejection);
-    if (!whole) lines.unshift(refused.size > 0 ? `Only in part: ${deed.done}` : deed.done);
-    for (const real of deed.files) {
-      const edit = lastDeeds.get(real) === deed ? edits.get(real) : undefined;
+    if (!whole) lines.unshift(refused.size > 0 ? `Only in part: ${step.done}` : step.done);
+    for (const real of step.files) {
+      const edit = lastSteps.get(real) === step ? edits.get(real) : undefined;
       if (edit) lines.push(describeEdit(edit));
     }
-    const earlier = results.get(deed.call);
+    const earlier = results.get(step.call);
     const text = [earlier?.text ?? [], lines].flat().join("\n");
-    results.set(deed.call, { text, rejected: whole && (earlier?.rejected ?? true) });
+    results.set(step.call, { text, rejected: whole && (earlier?.rejected ?? true) });
   }
   return results;
 }

@@ -1,13 +1,11 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
-import type { CallResult, Review } from "../apply-staged";
 import type { ChangeSet } from "../change-set";
 import { checkNoUnsaved, type Documents } from "../documents";
-import { describeEdit, describeRejection, editedText, type Edit, writeReviewed } from "../reviewed-write";
+import { type Accepted, describeEdit, describeRejection, type Edit, editOf, type Proposal, type Review } from "../proposal";
 import { stateWith } from "../encoding";
-import { type DiskState, readEntry, sameState } from "../file-state";
-import type { Journal } from "../journal";
-import { staleError } from "../write-failure";
+import type { DiskState } from "../file-state";
+import { checkUnchanged, staleError } from "../staleness";
 import type { Plan } from "../undo/transaction";
 import type { ChangedPath } from "../../policy/effects";
 import { plural } from "../../base/text";
@@ -17,11 +15,11 @@ import { show, type Shown } from "./show";
 
 const MAX_LISTED = 50;
 
-/** What a command wrote, as a change set that can be applied. */
-export class Proposal {
+/** What a contained command wrote. */
+export class CommandChanges implements Proposal {
   readonly changes: ChangeSet;
   readonly changed: readonly ChangedPath[];
-  /** The paths that `apply` left as they were, once it has succeeded. */
+  /** The paths that the review left out, once there was one. */
   refused: ReadonlySet<string> | undefined;
 
   private constructor(
@@ -37,30 +35,24 @@ export class Proposal {
     ]);
   }
 
-  static async of(call: string, written: Writings, documents: Documents, limits: Limits): Promise<Proposal> {
+  static async of(call: string, written: Writings, documents: Documents, limits: Limits): Promise<CommandChanges> {
     const differences = await differencesOf(written, limits);
-    return new Proposal(call, differences, await show(differences, documents), documents);
+    return new CommandChanges(call, differences, await show(differences, documents), documents);
   }
 
-  async apply(review: Review, journal: Journal): Promise<Map<string, CallResult>> {
-    const refused = this.refusedBy(review);
+  accept(review: Review): Accepted {
+    const refused = (this.refused = this.refusedBy(review));
     const isMade = ({ parts }: Shown): boolean => parts.some((part) => !refused.has(part.path));
     const made = this.shown.filter(isMade);
-    const edits = new Map<string, Edit>();
-    for (const { change } of made) {
-      const text = editedText(change, review.edits, change.after);
-      const { path: file, after: proposed = "" } = change;
-      if (text !== undefined) edits.set(file, { path: file, proposed, text, hidden: review.isHidden(file) });
-    }
-    await writeReviewed(journal, review.beforeWriting, () => this.plan(refused, edits), edits.values());
-    this.refused = refused;
+    const edits = made.flatMap(({ change }) => editOf(change, review, change.after) ?? []);
     const rejected = this.shown.filter((entry) => !isMade(entry));
     const lines = [
       ...listed(made.map(describeMade)),
       ...listed(rejected.map(({ change }) => describeRejection(change.path))),
-      ...[...edits.values()].map((edit) => `${edit.path}: ${describeEdit(edit)}`),
+      ...edits.map((edit) => `${edit.path}: ${describeEdit(edit)}`),
     ];
-    return new Map([[this.call, { text: lines.join("\n"), rejected: made.length === 0 && rejected.length > 0 }]]);
+    const result = { text: lines.join("\n"), rejected: made.length === 0 && rejected.length > 0 };
+    return { plan: () => this.plan(refused, new Map(edits.map((edit) => [edit.path, edit]))), edits, results: new Map([[this.call, result]]) };
   }
 
   /** The rejected paths, and those that cannot change without them. */
@@ -97,7 +89,7 @@ export class Proposal {
     const writes = [];
     for (const difference of accepted) {
       const { path: file, before } = difference;
-      this.checkUnchanged(difference, paths);
+      this.check(difference, paths);
       writes.push({ path: file, before, after: await this.edited(difference, edits.get(file)), replaces: true });
     }
     const steps = writes.map(({ path: file, before, after }) => {
@@ -106,9 +98,10 @@ export class Proposal {
     return { writes, steps };
   }
 
-  private checkUnchanged({ path: file, before, after, isOutdated }: Difference, accepted: ReadonlySet<string>): void {
+  private check({ path: file, before, after, isOutdated }: Difference, accepted: ReadonlySet<string>): void {
     checkNoUnsaved(file, this.documents);
-    if (isOutdated || !sameState(readEntry(file), before)) throw staleError(file);
+    if (isOutdated) throw staleError(file);
+    checkUnchanged({ path: file, real: file, state: before });
     if (before.kind !== "folder" || after.kind === "folder") return;
     const added = readdirSync(file).find((name) => !accepted.has(path.join(file, name)));
     if (added !== undefined) throw staleError(path.join(file, added));
