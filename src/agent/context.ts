@@ -18,11 +18,11 @@ const MAX_UNDONE_FILES = 50;
 const MENTION = /(?<![^\s([])@(?:"([^"\n]+)"|(\S+))/g;
 
 /** The `AGENTS.md` of each workspace folder, where the agent may read it. `notify` hears of one that is left out or cut. */
-export async function projectInstructions(
-gate: Gate,   notify: (text: string) => void,
-): Promise<string> {
+export async function projectInstructions(gate: Gate, notify: (text: string) => void): Promise<string> {
   const sections: string[] = [];
-  for (const file of gate.workspace.roots.map((root) => path.join(root, "AGENTS.md")).filter((each) => existsSync(each))) {
+  for (const file of gate.workspace.roots
+    .map((root) => path.join(root, "AGENTS.md"))
+    .filter((each) => existsSync(each))) {
     try {
       if (!gate.mayRead(file)) throw new Error("the agent may not read it unasked");
       const { text } = await gate.workspace.read(file);
@@ -85,10 +85,7 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
 }
 
 /** Each `@path` is an ordinary read, so rules hold and a secret asks. */
-async function mentionedFiles(
-  text: string,
-  { workspace, tools, gate, transcript, signal }: Agent,
-): Promise<string[]> {
+async function mentionedFiles(text: string, { workspace, tools, gate, transcript, signal }: Agent): Promise<string[]> {
   const written = [...text.matchAll(MENTION)].flatMap(
     ([, inQuotes, bare]) => inQuotes ?? [bare!, bare!.replace(/[.,;:!?)\]]+$/, "")],
   );

@@ -68,7 +68,14 @@ export class AgentRun extends Run {
     const { ripgrep, dryRun } = host;
     const sandbox = hasSandbox ? this.sandbox : undefined;
     return {
-      context: { ...this.gateContext(project, host.approver, signal), progress, workspace, beyondUndo, secrets, dryRun },
+      context: {
+        ...this.gateContext(project, host.approver, signal),
+        progress,
+        workspace,
+        beyondUndo,
+        secrets,
+        dryRun,
+      },
       environment: { workspace, store: config.location.store, ripgrep, jobs, sandbox },
     };
   }

@@ -1,7 +1,15 @@
 import type { FileChange } from "./change-set";
 import { type Content, finalContent, type StagedFile, withText } from "./content";
 import type { Documents } from "./documents";
-import { type Accepted, type CallResult, describeEdit, describeRejection, type Edit, editOf, type Review } from "./proposal";
+import {
+  type Accepted,
+  type CallResult,
+  describeEdit,
+  describeRejection,
+  type Edit,
+  editOf,
+  type Review,
+} from "./proposal";
 import { withUnsavedText } from "./encoding";
 import { ABSENT, type FileState, sameContent } from "./file-state";
 import { retake, type Snapshot } from "./snapshot";
@@ -34,7 +42,8 @@ export function acceptStaged(staged: Staged, review: Review, documents: Document
   for (const { change, file, origin = file } of staged.reviewed) {
     const edit = editOf(change, review);
     // A copy of a hidden file is hidden too.
-    if (edit) edits.set(file.base.real, { ...edit, hidden: edit.hidden || review.isHidden(finalContent(file)!.source.path) });
+    if (edit)
+      edits.set(file.base.real, { ...edit, hidden: edit.hidden || review.isHidden(finalContent(file)!.source.path) });
     if (review.edits.get(change.path) !== null) continue;
     for (const { base } of [file, origin]) rejected.set(base.real, change.path);
   }

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { rmSync, utimesSync } from "node:fs";
-import { desk } from "../unit/workspace/notes";
+import { journaled } from "../unit/workspace/notes";
 import { recorded } from "../unit/workspace/repository";
 import { timed, type Figure, type Measurement } from "./measurement";
 
@@ -14,7 +14,7 @@ async function time(count: number, action: (run: number) => Promise<unknown>, be
 }
 
 export const measure: Measurement = async () => {
-  const { project, journal, propose, make } = desk();
+  const { project, journal, propose, make } = journaled();
   const nameOf = (file: number) => `big/${file % 50}/${file % 2500}/${file}.js`;
   for (let file = 0; file < 50_000; file++) {
     project.write({ [nameOf(file)]: `line ${file % 200}\n`.repeat(file < 200 ? 500 : 1) });

@@ -69,7 +69,11 @@ export class Permissions {
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
     const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
-    const { calls, files, originals = [] }: Reduced = staged
+    const {
+      calls,
+      files,
+      originals = [],
+    }: Reduced = staged
       ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
       : reduce(call.report, profile, gate.workspace.roots[0]!, isInDoubt);
     const changes: ChangeSet | undefined = files && { files };

@@ -140,7 +140,9 @@ function edits(
   try {
     proposed = touched.map((file) => {
       const own = diffs.filter((diff) => located(diff.path, root) === file);
-      return outsideChange(file, false, (before = "") => own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before));
+      return outsideChange(file, false, (before = "") =>
+        own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before),
+      );
     });
   } catch {
     return { calls: [...calls, ...unexplained.map(removal), ...unknown, UNANALYSED] };

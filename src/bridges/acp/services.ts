@@ -85,10 +85,7 @@ export class Services {
       return useEdits();
     }
     const [tool, input] = [writeFile(environment), { path, content }] as const;
-    await this.gated(
-      { tool: tool.name, args: input },
-      async (id) => (await useTools(gate, [{ id, tool, input }]))[0]!,
-    );
+    await this.gated({ tool: tool.name, args: input }, async (id) => (await useTools(gate, [{ id, tool, input }]))[0]!);
   }
 
   /** Gives the terminal's id once the command has started. */

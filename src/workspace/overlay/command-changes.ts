@@ -2,7 +2,15 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import type { ChangeSet } from "../change-set";
 import { checkNoUnsaved, type Documents } from "../documents";
-import { type Accepted, describeEdit, describeRejection, type Edit, editOf, type Proposal, type Review } from "../proposal";
+import {
+  type Accepted,
+  describeEdit,
+  describeRejection,
+  type Edit,
+  editOf,
+  type Proposal,
+  type Review,
+} from "../proposal";
 import { stateWith } from "../encoding";
 import type { DiskState } from "../file-state";
 import { checkUnchanged, staleError } from "../staleness";
@@ -52,7 +60,11 @@ export class CommandChanges implements Proposal {
       ...edits.map((edit) => `${edit.path}: ${describeEdit(edit)}`),
     ];
     const result = { text: lines.join("\n"), rejected: made.length === 0 && rejected.length > 0 };
-    return { plan: () => this.plan(refused, new Map(edits.map((edit) => [edit.path, edit]))), edits, results: new Map([[this.call, result]]) };
+    return {
+      plan: () => this.plan(refused, new Map(edits.map((edit) => [edit.path, edit]))),
+      edits,
+      results: new Map([[this.call, result]]),
+    };
   }
 
   /** The rejected paths, and those that cannot change without them. */

@@ -147,7 +147,9 @@ export class Layers {
       try {
         for (const { layer, output } of isOver ? [] : found) {
           // Output that reached the real tree would be hidden by the layer's older version.
-          const applied = [...output].filter(([file]) => isAccepted && withOutput && proposal.refused?.has(file) === false);
+          const applied = [...output].filter(
+            ([file]) => isAccepted && withOutput && proposal.refused?.has(file) === false,
+          );
           layer.dropOutput(topsOf(new Map(applied)));
           if (!withOutput && isAccepted) layer.add(output);
         }

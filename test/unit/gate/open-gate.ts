@@ -13,11 +13,17 @@ import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in"
 import { Jobs } from "../../../src/tools/shell/jobs";
 import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
 import { useTools, type ToolUse } from "../../../src/tools/use-tools";
-import { Journal } from "../../../src/workspace/journal";
+import type { Documents } from "../../../src/workspace/documents";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { Workspace } from "../../../src/workspace/workspace";
 import type { Project } from "../project";
 
-export type Surroundings = Partial<ToolEnvironment> & { hasSandbox?: boolean; config?: LiveConfig };
+export type Surroundings = Partial<ToolEnvironment> & {
+  hasSandbox?: boolean;
+  config?: LiveConfig;
+  roots?: string[];
+  documents?: Documents;
+};
 
 /** The real gate and built-in tools of a project, outside any conversation. `tools` may be added to. */
 export function openGate(
@@ -38,7 +44,8 @@ export function openGate(
   stop.signal.addEventListener("abort", () => (jobs.killAll(), sandbox?.discard()));
   const runPolicy = options.policy ?? new RunPolicy(policy);
   runPolicy.useSandbox(hasSandbox);
-  const journal = new Journal({ folder: project.home.path(".assent/journal"), run: "run", roots, documents });
+  const workspace = new Workspace({ ...place, folder: project.home.path(".assent/journal"), run: "run" });
+  const { journal } = workspace;
   const decided: DecisionRecord[] = [];
   const gate = new Gate<AgentContext>({
     run: "run",
@@ -46,16 +53,16 @@ export function openGate(
     approver,
     signal: stop.signal,
     progress: { waiting() {}, starting() {} },
-    journal,
+    workspace,
     secrets: new Secrets(runPolicy, "run", new SecretFiles(policy.location)),
     record: (each) => void decided.push(each),
     ...options,
   });
-  const tools: Tool[] = builtInTools({ ...place, ripgrep: rgPath, jobs, sandbox, ...changes });
+  const tools: Tool[] = builtInTools({ workspace, store: place.store, ripgrep: rgPath, jobs, sandbox, ...changes });
   const live: string[] = [];
   /** Calls that are reviewed together. */
   const use = async (uses: ToolUse[], base?: string) =>
-    (await useTools(gate, uses, { documents, base, onOutput: (text) => live.push(text) })).map(reportOf);
+    (await useTools(gate, uses, { base, onOutput: (text) => live.push(text) })).map(reportOf);
   let calls = 0;
   const call = async (name: string, input: unknown = {}) =>
     (await use([{ id: `${++calls}.0`, tool: tools.find((each) => each.name === name)!, input }]))[0]!;

@@ -50,7 +50,7 @@ describe("a contained command", () => {
 
   it("takes code on its input", async () => {
     const code = 'fs.writeFileSync("made.txt", "x"); console.log(6 * 7)';
-    const result = await open().rehearse("execute_code", {
+    const result = await open().contain("execute_code", {
       language: "javascript",
       code: `const fs = require("fs"); ${code}`,
     });
@@ -125,7 +125,7 @@ describe("a contained command", () => {
     const box = open({ "volume/a": "" });
     const script = 'box.prepare("execute_command", { command: "true" }).then(Object.keys).then(String)';
     assert.equal(await inContainer(box, ["--tmpfs", box.path("volume")], script), "apply\n");
-    assert.match(await inContainer(box, [], script), /rehearse/);
+    assert.match(await inContainer(box, [], script), /contain/);
   });
 
   for (const mounted of ["", "/full"]) {
@@ -279,7 +279,7 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   });
 
   it("is not offered in the background", async () => {
-    assert.equal((await open().prepare("execute_command", { command: "true", background: true })).rehearse, undefined);
+    assert.equal((await open().prepare("execute_command", { command: "true", background: true })).contain, undefined);
   });
 
   it("keeps git-ignored output for the conversation, and no longer", async () => {

@@ -5,24 +5,33 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
-import type { ActionTool, Permit } from "../../../src/gate/tool";
+import type { Permit } from "../../../src/gate/action";
+import { CallEnded, outcomeOf } from "../../../src/gate/outcome";
+import type { ActionTool } from "../../../src/gate/tool";
+import { textOf } from "../../../src/present/outcome";
+import { Jobs } from "../../../src/tools/shell/jobs";
+import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
+import { Workspace } from "../../../src/workspace/workspace";
 import { removeTree } from "../../../src/workspace/overlay/entries";
-import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
+import { builtInTools } from "../../../src/tools/built-in";
 import { Folder, type Files } from "../../support/folder";
 
-export interface Layout extends Partial<Pick<ToolEnvironment, "home" | "store" | "maxWrittenBytes">> {
-  /** Like `home` and `store`, absolute or from the test's own folder. */
+export interface Layout {
+  /** These three are absolute, or from the test's own folder. */
   readonly root?: string;
+  readonly home?: string;
+  readonly store?: string;
+  readonly maxWrittenBytes?: number;
   readonly rules?: Partial<CheckerOptions>;
 }
 
-/** A workspace and a home folder, with the command tools rehearsing in them. */
+/** A workspace and a home folder, with the command tools contained in them. */
 export class Contained extends Folder {
   readonly outside: Folder;
   readonly home: Folder;
   readonly store: string;
   readonly stop = new AbortController();
-  private readonly lifetime = new AbortController();
+  private readonly sandbox;
   private readonly tools;
   private readonly permit;
   onOutput: (text: string) => void = () => {};
@@ -36,8 +45,10 @@ export class Contained extends Folder {
     this.store = path.resolve(base, layout.store ?? "me/.assent");
     const places = { roots: [this.root], home: this.home.root, store: this.store };
     const checker = createChecker({ ...places, ...layout.rules });
-    const rest = { documents: utf8Documents, ripgrep: "", hasSandbox: true, lifetime: this.lifetime.signal };
-    this.tools = builtInTools({ ...places, ...rest, maxWrittenBytes: layout.maxWrittenBytes });
+    const options = { ...places, documents: utf8Documents, maxWrittenBytes: layout.maxWrittenBytes };
+    const workspace = new Workspace({ ...options, folder: this.store, run: "run" });
+    this.sandbox = new RunSandbox(options);
+    this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), sandbox: this.sandbox });
     const onOutput = (text: string) => this.onOutput(text);
     const isHidden = (file: string) => checker.isHidden(file);
     this.permit = { id: "1", signal: this.stop.signal, onOutput, isHidden, hiddenKey: checker } as unknown as Permit;
@@ -48,17 +59,21 @@ export class Contained extends Folder {
   }
 
   /** Keeps git-ignored output, and applies nothing. */
-  async rehearse(name: string, args: Record<string, unknown>) {
-    const rehearsal = await (await this.prepare(name, args)).rehearse!(this.permit, false);
-    await rehearsal.end(true);
+  async contain(name: string, args: Record<string, unknown>) {
+    const result = await (
+      await this.prepare(name, args)
+    ).contain!(this.permit, false).catch((error) => {
+      throw error instanceof CallEnded ? new Error(textOf(error.outcome.content)) : error;
+    });
+    await result.end(true);
     return {
-      text: rehearsal.text,
-      changed: rehearsal.changes.files.map((file) => path.relative(this.root, file.path)).sort(),
+      text: textOf(result.content),
+      changed: result.proposal.changes.files.map((file) => path.relative(this.root, file.path)).sort(),
     };
   }
 
   run(command: string, args: object = {}) {
-    return this.rehearse("execute_command", { command, ...args });
+    return this.contain("execute_command", { command, ...args });
   }
 
   /** What a command prints, without the notes for the model. */
@@ -67,7 +82,8 @@ export class Contained extends Folder {
   }
 
   async runOutside(command: string) {
-    return (await this.prepare("execute_command", { command })).apply(this.permit);
+    const operation = await this.prepare("execute_command", { command });
+    return textOf(outcomeOf(await operation.apply(this.permit), undefined).content);
   }
 
   git(...args: string[]) {
@@ -82,7 +98,7 @@ export class Contained extends Folder {
   }
 
   endConversation() {
-    this.lifetime.abort();
+    this.sandbox.discard();
   }
 
   async dispose() {

@@ -3,18 +3,18 @@ import { readdirSync, statSync } from "node:fs";
 import { withBuffers } from "../workspace/editors";
 import { describeWithOverlays, fullTreeOf, runIn, workspace } from "./layers-stage";
 
-describeWithOverlays("a rehearsal's change set", () => {
+describeWithOverlays("a result's change set", () => {
   it("is empty where files were only touched or written with the same content", async () => {
-    const { rehearse, scratch } = workspace("mkdir d; echo a > d/a; echo b > d/b; ln -s a d/l");
-    const { names, changed, end } = await rehearse("touch d/b; echo a > d/a; ln -sf a d/l; echo x > t; rm t");
+    const { contain, scratch } = workspace("mkdir d; echo a > d/a; echo b > d/b; ln -s a d/l");
+    const { names, changed, end } = await contain("touch d/b; echo a > d/a; ln -sf a d/l; echo x > t; rm t");
     assert.deepEqual([names, changed], [[], []]);
     await end(false);
     assert.deepEqual(readdirSync(scratch), []);
   });
 
   it("shows deletions, also in a folder that was removed and made again", async () => {
-    const { rehearse, project } = workspace("mkdir -p d/e k; echo 1 > d/a; echo 2 > d/e/b; echo 3 > k/c; echo 4 > f");
-    const { files, changed } = await rehearse("rm -r d f; mkdir -p d/e; echo 5 > k/new");
+    const { contain, project } = workspace("mkdir -p d/e k; echo 1 > d/a; echo 2 > d/e/b; echo 3 > k/c; echo 4 > f");
+    const { files, changed } = await contain("rm -r d f; mkdir -p d/e; echo 5 > k/new");
     assert.deepEqual(
       Object.entries(files).map(([name, { before, after }]) => [name, before, after]),
       [
@@ -28,18 +28,18 @@ describeWithOverlays("a rehearsal's change set", () => {
   });
 
   it("shows a rename as one entry, rejected at both ends", async () => {
-    const { rehearse, project, tree } = workspace("mkdir d; echo 1 > d/a");
+    const { contain, project, tree } = workspace("mkdir d; echo 1 > d/a");
     const first = tree();
-    const { files, names, approve } = await rehearse("mv d e");
+    const { files, names, approve } = await contain("mv d e");
     assert.deepEqual([names, files["e/a"]!.movedFrom], [["e/a"], project.path("d/a")]);
     assert.equal((await approve({ "e/a": null })).rejected, true);
     assert.deepEqual(tree(), first);
   });
 
   it("describes modes, links, empty folders, binary files and line endings", async () => {
-    const { rehearse } = workspace("echo 1 > run; echo 2 > f; printf 'a\\r\\n' > dos; printf '\\0a' > bin; mkdir p");
+    const { contain } = workspace("echo 1 > run; echo 2 > f; printf 'a\\r\\n' > dos; printf '\\0a' > bin; mkdir p");
     const script = "chmod 755 run; rm f; mkdir f e; ln -s run l; echo a > dos; printf '\\0b' > bin; chmod 700 p";
-    const { files } = await rehearse(script);
+    const { files } = await contain(script);
     assert.deepEqual(
       Object.entries(files).map(([name, { after, note, editable }]) => [name, after, note, editable]),
       [
@@ -55,15 +55,15 @@ describeWithOverlays("a rehearsal's change set", () => {
   });
 
   it("carries no setuid or setgid bit, pipe or socket", async () => {
-    const { rehearse, tree } = workspace("echo 1 > old");
+    const { contain, tree } = workspace("echo 1 > old");
     const listen = `${process.execPath} -e 'net.createServer().listen("socket", process.exit)'`;
-    await (await rehearse(`echo 2 > new; mkdir d; chmod 6755 old new d; mkfifo pipe; ${listen}`)).approve();
+    await (await contain(`echo 2 > new; mkdir d; chmod 6755 old new d; mkfifo pipe; ${listen}`)).approve();
     assert.deepEqual(tree(), { d: "40755 ", new: "100755 2\n", old: "100755 1\n" });
   });
 
   it("reads and cleans up entries of mode 000, and leaves their owner access", async () => {
-    const { rehearse, tree, scratch } = workspace();
-    const { approve, end } = await rehearse("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d");
+    const { contain, tree, scratch } = workspace();
+    const { approve, end } = await contain("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d");
     await approve();
     await end(false);
     assert.deepEqual([tree(), readdirSync(scratch)], [{ d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" }, []]);
@@ -78,16 +78,16 @@ describeWithOverlays("a rehearsal's change set", () => {
   });
 
   it("replaces a read-only file as the command did, and undoes that", async () => {
-    const { rehearse, project, journal } = workspace("echo a > f; chmod 444 f");
-    await (await rehearse("sed -i s/a/b/ f")).approve();
+    const { contain, project, journal } = workspace("echo a > f; chmod 444 f");
+    await (await contain("sed -i s/a/b/ f")).approve();
     assert.equal(project.read("f"), "b\n");
     await journal.undo();
     assert.equal(project.read("f"), "a\n");
   });
 
   it("takes a file that is too large for the file tools", async () => {
-    const { rehearse, project, journal } = workspace();
-    await (await rehearse("truncate -s 33M big")).approve();
+    const { contain, project, journal } = workspace();
+    await (await contain("truncate -s 33M big")).approve();
     assert.equal(statSync(project.path("big")).size, 33 * 1024 * 1024);
     await journal.undo();
     assert.equal(project.has("big"), false);
@@ -103,15 +103,15 @@ describeWithOverlays("a rehearsal's change set", () => {
     ["truncate -s 257M a", {}, /work\/a is too large/],
   ] as const) {
     it(`refuses with ${message}, and leaves no trace`, async () => {
-      const { rehearse, scratch } = workspace("", { limits });
-      await assert.rejects(rehearse(script), message);
+      const { contain, scratch } = workspace("", { limits });
+      await assert.rejects(contain(script), message);
       assert.deepEqual(readdirSync(scratch), []);
     });
   }
 
   it("applies edits by file and by hunk, and tells the model", async () => {
-    const { rehearse, project } = workspace("printf 'a\\r\\nb\\r\\n' > one; echo a > two; echo a > three");
-    const { approve } = await rehearse("sed -i 's/a/A/; s/b/B/' one two three");
+    const { contain, project } = workspace("printf 'a\\r\\nb\\r\\n' > one; echo a > two; echo a > three");
+    const { approve } = await contain("sed -i 's/a/A/; s/b/B/' one two three");
     const { text, rejected } = await approve({ one: "A\nb\n", two: null });
     assert.deepEqual(
       [rejected, ...["one", "two", "three"].map((name) => project.read(name))],
@@ -121,16 +121,16 @@ describeWithOverlays("a rehearsal's change set", () => {
   });
 
   it("keeps the folder of a rejected deletion", async () => {
-    const { rehearse, tree } = workspace("mkdir d; echo 1 > d/a; echo 2 > d/b");
-    const { text } = await (await rehearse("rm -r d; echo 3 > d")).approve({ "d/a": null });
+    const { contain, tree } = workspace("mkdir d; echo 1 > d/a; echo 2 > d/b");
+    const { text } = await (await contain("rm -r d; echo 3 > d")).approve({ "d/a": null });
     assert.deepEqual(tree(), { d: "40755 ", "d/a": "100644 1\n" });
     assert.match(text, /work\/d, so it was not made/);
   });
 
   it("never deletes, overwrites or shows a hidden file", async () => {
-    const { rehearse, project } = workspace("mkdir d; echo SECRET > d/.env; echo SECRET > .env; echo 1 > d/a");
+    const { contain, project } = workspace("mkdir d; echo SECRET > d/.env; echo SECRET > .env; echo 1 > d/a");
     const isHidden = (file: string) => file.endsWith(".env");
-    const { changes, names, approve } = await rehearse("cp .env new.env; : > .env; rm -r d", { isHidden });
+    const { changes, names, approve } = await contain("cp .env new.env; : > .env; rm -r d", { isHidden });
     assert.deepEqual(names, ["d/a", "new.env"]);
     assert.doesNotMatch(JSON.stringify([changes, await approve()]), /SECRET/);
     assert.deepEqual([project.read(".env"), project.read("d/.env")], ["SECRET\n", "SECRET\n"]);
@@ -151,7 +151,7 @@ describeWithOverlays("a rehearsal's change set", () => {
   });
 });
 
-describeWithOverlays("links in a rehearsal", () => {
+describeWithOverlays("links in a result", () => {
   const OUTSIDE = "echo mine > ../outside/f; mkdir d; echo mine > d/f; ln -s ../outside away; ln ../outside/f hard";
 
   for (const script of [
@@ -161,9 +161,9 @@ describeWithOverlays("links in a rehearsal", () => {
     "sed -i s/mine/new/ hard",
   ]) {
     it(`steer neither apply nor undo outside: ${script}`, async () => {
-      const { rehearse, outside, journal, tree } = workspace(OUTSIDE);
+      const { contain, outside, journal, tree } = workspace(OUTSIDE);
       const [first, outer] = [tree(), fullTreeOf(outside.root)];
-      await (await rehearse(script)).approve();
+      await (await contain(script)).approve();
       assert.notDeepEqual(tree(), first);
       assert.deepEqual(fullTreeOf(outside.root), outer);
       await journal.undo();
@@ -172,21 +172,21 @@ describeWithOverlays("links in a rehearsal", () => {
   }
 
   it("write nothing through a link whose replacement is rejected", async () => {
-    const { rehearse, outside } = workspace(OUTSIDE);
-    const { rejected } = await (await rehearse("rm away; mkdir away; echo new > away/g")).approve({ away: null });
+    const { contain, outside } = workspace(OUTSIDE);
+    const { rejected } = await (await contain("rm away; mkdir away; echo new > away/g")).approve({ away: null });
     assert.deepEqual([rejected, outside.has("g")], [true, false]);
   });
 
   it("write nothing through a link that took a folder's place during the review", async () => {
-    const { rehearse, outside, direct } = workspace(OUTSIDE);
-    const { approve } = await rehearse("echo new > d/g");
+    const { contain, outside, direct } = workspace(OUTSIDE);
+    const { approve } = await contain("echo new > d/g");
     direct("rm -r d; ln -s ../outside d");
     await assert.rejects(approve(), /work\/d changed/);
     assert.equal(outside.has("g"), false);
   });
 });
 
-describeWithOverlays("a rehearsal's conflicts", () => {
+describeWithOverlays("a result's conflicts", () => {
   const SETUP = "git init -q; mkdir d e; echo 1 > a; echo 2 > b; echo 3 > d/c; echo 4 > e/c; git add .";
 
   for (const [command, meanwhile, name] of [
@@ -215,8 +215,8 @@ describeWithOverlays("a rehearsal's conflicts", () => {
 
   it("include unsaved changes, unless that file is rejected", async () => {
     const buffers = new Map<string, string>();
-    const { rehearse, project } = workspace(SETUP, { documents: withBuffers(buffers) });
-    const { approve } = await rehearse("echo x > a; echo x > b");
+    const { contain, project } = workspace(SETUP, { documents: withBuffers(buffers) });
+    const { approve } = await contain("echo x > a; echo x > b");
     buffers.set(project.path("a"), "typed");
     await assert.rejects(approve({ b: "draft\n" }), /work\/a has unsaved changes[^]*\+draft/);
     assert.equal(project.read("b"), "2\n");

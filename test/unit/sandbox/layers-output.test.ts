@@ -24,11 +24,11 @@ describeWithOverlays("git-ignored output", () => {
   });
 
   it("leaves no trace when it is not kept, or once the layers are disposed", async () => {
-    const { rehearse, build, layers, scratch } = workspace(REPOSITORY);
-    await (await rehearse(MANY)).end(false);
+    const { contain, build, layers, scratch } = workspace(REPOSITORY);
+    await (await contain(MANY)).end(false);
     assert.deepEqual(readdirSync(scratch), []);
     await build(MANY);
-    const late = await rehearse("touch b.o");
+    const late = await contain("touch b.o");
     await layers.dispose();
     await late.end(true);
     assert.equal(existsSync(scratch), false);
@@ -63,17 +63,17 @@ describeWithOverlays("git-ignored output", () => {
   });
 
   it("is among the changes where it goes with a deleted source folder", async () => {
-    const { rehearse, project } = workspace(`${REPOSITORY}; touch src/a.o`);
-    const { names, approve } = await rehearse("rm -r src");
+    const { contain, project } = workspace(`${REPOSITORY}; touch src/a.o`);
+    const { names, approve } = await contain("rm -r src");
     await approve();
     assert.deepEqual([names, project.has("src")], [["src/a.c", "src/a.o"], false]);
   });
 
   it("is one entry in a preview, but for secret and protected paths", async () => {
-    const { rehearse, project, tree, journal } = workspace(REPOSITORY);
+    const { contain, project, tree, journal } = workspace(REPOSITORY);
     const first = tree();
     const script = `${MANY}; mkdir dist/.vscode; touch dist/.vscode/tasks.json dist/.env`;
-    const { names, files, changed, output, approve } = await rehearse(script, { withOutput: true });
+    const { names, files, changed, output, approve } = await contain(script, { withOutput: true });
     assert.deepEqual([names, output, changed.length], [["dist", "dist/.env", "dist/.vscode/tasks.json"], [], 35]);
     assert.equal(files.dist!.editable, false);
     assert.match(files.dist!.after!, /^lib\/30\.js: 3 bytes/m);
@@ -85,9 +85,9 @@ describeWithOverlays("git-ignored output", () => {
   });
 
   it("leaves the layer as far as it is applied", async () => {
-    const { build, layers, review, project } = workspace(REPOSITORY);
+    const { build, layers, review, keepOutput, project } = workspace(REPOSITORY);
     await build("mkdir dist; echo 1 > dist/a; echo 2 > dist/b");
-    await review(await layers.keepOutput("keep")).approve({ "dist/b": null });
+    await keepOutput({ "dist/b": null });
     assert.deepEqual(readdirSync(project.path("dist")), ["a"]);
     assert.deepEqual(review(await layers.keepOutput("again")).names, ["dist/b"]);
     assert.equal((await build("cat dist/*")).printed, "1\n2\n");
@@ -108,9 +108,9 @@ describeWithOverlays("git-ignored output", () => {
   }
 
   it("never changes under another take, and waits for no review", async () => {
-    const { build, rehearse, layers, read, scratch } = workspace(REPOSITORY);
+    const { build, contain, layers, read, scratch } = workspace(REPOSITORY);
     await build("mkdir dist; echo 1 > dist/a");
-    const [live, waiting] = [await layers.begin(), await rehearse("echo 4 > dist/c")];
+    const [live, waiting] = [await layers.begin(), await contain("echo 4 > dist/c")];
     const layer = live.overlays[0]!.layers[0]!;
     const before = fullTreeOf(layer);
     await build("echo 2 > dist/a");
@@ -130,17 +130,17 @@ describeWithOverlays("git-ignored output", () => {
   });
 
   it("is not read through a link that another take left", async () => {
-    const { build, rehearse, outside, layers, review } = workspace(`${REPOSITORY}; echo mine > ../outside/a`);
-    const waiting = await rehearse(`ln -s ${outside.root} dist.o`);
+    const { build, contain, outside, layers, review } = workspace(`${REPOSITORY}; echo mine > ../outside/a`);
+    const waiting = await contain(`ln -s ${outside.root} dist.o`);
     await build("mkdir dist.o; echo 1 > dist.o/a");
     await waiting.end(true);
     assert.deepEqual(review(await layers.keepOutput("keep")).names, ["dist.o"]);
   });
 
   it("is not merged through a link that another take left", async () => {
-    const { build, rehearse, outside } = workspace(REPOSITORY);
+    const { build, contain, outside } = workspace(REPOSITORY);
     await build("mkdir -p dist/d");
-    const waiting = await rehearse("echo 1 > dist/d/a");
+    const waiting = await contain("echo 1 > dist/d/a");
     await build(`rmdir dist/d; ln -s ${outside.root} dist/d`);
     await waiting.end(true);
     assert.deepEqual([(await build("cat dist/d/a")).printed, readdirSync(outside.root)], ["1\n", []]);

@@ -29,7 +29,7 @@ const operation = fc
   );
 const script = fc.array(operation, { minLength: 1, maxLength: 8 }).map((steps) => `${steps.join("; ")}; true`);
 
-describeWithOverlays("rehearsed file operations", function () {
+describeWithOverlays("containd file operations", function () {
   this.timeout(RUNS * 2000);
 
   it("give the same tree as running directly, and undo gives back the first", async () => {
@@ -37,10 +37,10 @@ describeWithOverlays("rehearsed file operations", function () {
       const [own, twin] = [workspace(`${START}; ${setup}`), workspace(`${START}; ${setup}`)];
       const first = own.tree();
       twin.direct(command);
-      const rehearsal = await own.rehearse(command);
+      const result = await own.contain(command);
       assert.deepEqual(own.tree(), first);
-      await rehearsal.approve();
-      await rehearsal.end(false);
+      await result.approve();
+      await result.end(false);
       assert.deepEqual(own.tree(), twin.tree());
       const { conflicts, missed } = await own.journal.undo({ call: "1" });
       assert.deepEqual([conflicts, missed, own.tree()], [[], [], first]);
@@ -60,7 +60,7 @@ describeWithOverlays("rehearsed file operations", function () {
         assert.equal((await own.build(look)).printed, twin.direct(look));
       }
       assert.deepEqual(own.tree(), first);
-      await own.review(await own.layers.keepOutput("keep")).approve();
+      await own.keepOutput();
       assert.deepEqual(own.tree(), twin.tree());
       assert.equal(own.layers.hasOutputAt(own.project.root), false);
     });
@@ -76,9 +76,9 @@ describeWithOverlays("rehearsed file operations", function () {
     const property = fc.asyncProperty(script, fc.nat(255), async (command, mask) => {
       const own = workspace(START);
       const first = own.tree();
-      const rehearsal = await own.rehearse(command);
-      const rejected = rehearsal.names.filter((_, index) => mask & (1 << (index % 8)));
-      await rehearsal.approve(Object.fromEntries(rejected.map((file) => [file, null])));
+      const result = await own.contain(command);
+      const rejected = result.names.filter((_, index) => mask & (1 << (index % 8)));
+      await result.approve(Object.fromEntries(rejected.map((file) => [file, null])));
       const now = own.tree();
       for (const file of rejected.filter((one) => first[one] || !now[one]?.startsWith("40"))) {
         assert.equal(now[file], first[file]);

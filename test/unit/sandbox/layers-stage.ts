@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { Journal } from "../../../src/workspace/journal";
+import { Workspace } from "../../../src/workspace/workspace";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { overlayArguments } from "../../../src/sandbox/bubblewrap";
 import {
@@ -60,17 +60,25 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
   const { documents = utf8Documents } = options;
   const scratch = path.join(base, "scratch");
   const layers = new Layers({ roots: [root], folder: scratch, documents, ...options });
-  const journal = new Journal({ folder: path.join(base, "store"), run: "run", roots: [root], documents });
+  const real = new Workspace({ folder: path.join(base, "store"), run: "run", roots: [root], home: base, documents });
+  const { journal } = real;
   const direct = (script: string) => shell(root, script);
   direct(setup);
 
-  function review<Proposal extends Proposed>(proposal: Proposal, isHidden: Reading["isHidden"] = () => false) {
-    const files = Object.fromEntries(proposal.changes.files.map((file) => [path.relative(root, file.path), file]));
-    const approve = (edits: Record<string, string | null> = {}) => {
-      const byPath = Object.entries(edits).map(([name, draft]) => [project.path(name), draft] as const);
-      return proposal.apply({ edits: new Map(byPath), isHidden }, journal);
+  function review<Result extends Proposed>(result: Result, isHidden: Reading["isHidden"] = () => false) {
+    const { changes } = result.proposal;
+    const files = Object.fromEntries(changes.files.map((file) => [path.relative(root, file.path), file]));
+    const approve = async (edits: Record<string, string | null> = {}) => {
+      const byPath = Object.entries(edits).map(([name, text]) => [project.path(name), text] as const);
+      const results = await real.apply(result.proposal, { edits: new Map(byPath), isHidden, beforeWriting() {} });
+      return [...results.values()][0]!;
     };
-    return { ...proposal, files, names: Object.keys(files), approve };
+    return { ...result, changes, files, names: Object.keys(files), approve };
+  }
+  async function keepOutput(edits?: Record<string, null>) {
+    const kept = review(await layers.keepOutput("keep"));
+    await kept.approve(edits);
+    await kept.end(true);
   }
   async function read(take: Take, reading: Partial<Reading> = {}) {
     const proposal = await take.read({
@@ -82,17 +90,17 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     });
     return { ...review(proposal, reading.isHidden), output: proposal.output.map((top) => path.relative(root, top)) };
   }
-  async function rehearse(script: string, reading: Partial<Reading> = {}) {
+  async function contain(script: string, reading: Partial<Reading> = {}) {
     const take = await layers.begin();
     const printed = runIn(take, script);
     return { ...(await read(take, reading)), printed };
   }
-  /** Rehearses, and keeps the output. */
+  /** Contains it, and keeps the output. */
   async function build(script: string) {
-    const rehearsal = await rehearse(script);
-    await rehearsal.end(true);
-    return rehearsal;
+    const result = await contain(script);
+    await result.end(true);
+    return result;
   }
   const tree = () => fullTreeOf(root);
-  return { project, outside, scratch, layers, journal, direct, review, read, rehearse, build, tree };
+  return { project, outside, scratch, layers, journal, direct, review, keepOutput, read, contain, build, tree };
 }

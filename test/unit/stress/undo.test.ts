@@ -5,13 +5,13 @@ import path from "node:path";
 import { RunFile } from "../../../src/agent/run-file";
 import { abandonedRun, forgetAbandoned } from "../../../src/agent/saved-runs";
 import { hashOf } from "../../../src/workspace/file-state";
-import { desk } from "../workspace/notes";
+import { journaled } from "../workspace/notes";
 import { recorded } from "../workspace/repository";
 import { treeOf } from "../workspace/tree";
 
 /** `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
 function repository(setUp = "", name = "work") {
-  const { project, reopen } = desk();
+  const { project, reopen } = journaled();
   const [root, { effects }] = [project.path(`../${name}`), project.command("./tools/make.sh")];
   rmSync(project.path(".git"), { recursive: true });
   renameSync(project.root, root);
@@ -33,7 +33,7 @@ describe("undo in odd places", () => {
   });
 
   it("removes a folder with the last call that had a file in it", async () => {
-    const { project, journal, turn, make } = desk();
+    const { project, journal, turn, make } = journaled();
     await turn(make.write("new/a", "a"));
     await turn(make.write("new/b", "b"));
     await journal.undo({ call: "1" });
@@ -76,7 +76,7 @@ describe("undo in odd places", () => {
 
 describe("damaged stored data", () => {
   it("lets undo restore what it can, and say that the journal has a hole", async () => {
-    const { project, folder, journal, turn, make } = desk();
+    const { project, folder, journal, turn, make } = journaled();
     await turn(make.write("README.md", "new"));
     await turn(make.write("todo.txt", "new"));
     const log = path.join(folder, "undo/run/journal.jsonl");
@@ -86,7 +86,7 @@ describe("damaged stored data", () => {
   });
 
   it("does not let a new change rely on a copy that was cut short", async () => {
-    const { project, folder, journal, turn, make } = desk();
+    const { project, folder, journal, turn, make } = journaled();
     await turn(make.write("README.md", "first\n"));
     truncateSync(path.join(folder, "undo/run", hashOf("first\n")));
     await turn(make.write("README.md", "second\n"));
@@ -95,7 +95,7 @@ describe("damaged stored data", () => {
   });
 
   it("can forget an abandoned run, but not one that goes on", () => {
-    const { folder } = desk();
+    const { folder } = journaled();
     const file = RunFile.create(folder, "task");
     file.claim();
     forgetAbandoned(folder, file.id);
@@ -106,7 +106,7 @@ describe("damaged stored data", () => {
   });
 
   it("refuses to go on with a saved run that lost its start", () => {
-    const { folder } = desk();
+    const { folder } = journaled();
     const { id } = RunFile.create(folder, "task");
     for (const left of ["", "\0\0\0", '{"vers']) {
       writeFileSync(path.join(folder, "runs", `${id}.jsonl`), left);

@@ -5,8 +5,8 @@ import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../../src/workspace/file-state";
 import { needsRecovery } from "../../../src/workspace/needs-recovery";
-import { Stage } from "../../../src/workspace/stage";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { writeIn } from "./notes";
 import { recorded, repository } from "./repository";
 import { treeOf } from "./tree";
 
@@ -315,12 +315,8 @@ describe("what others change while a command runs", () => {
   });
 
   it("is not undone where another run wrote it", async () => {
-    const { project, journal, reopen, effects } = repository();
-    await recorded(journal, "c", effects, async () => {
-      const stage = new Stage(utf8Documents);
-      await stage.attempt("1", () => stage.write(project.path("todo.txt"), "other run\n"));
-      await stage.apply({ edits: new Map(), isHidden: () => false }, reopen({ run: "other" }));
-    });
+    const { journal, open, effects } = repository();
+    await recorded(journal, "c", effects, () => writeIn(open({ run: "other" }), "todo.txt", "other run\n"));
     assert.deepEqual(await journal.undoable(), []);
   });
 });

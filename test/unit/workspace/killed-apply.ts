@@ -2,9 +2,8 @@
 // Without a signal it runs to the end, and leaves in BASE-N what a kill at each change would have left.
 import fs from "node:fs";
 import path from "node:path";
-import { Journal } from "../../../src/workspace/journal";
-import { Stage } from "../../../src/workspace/stage";
 import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
+import { Workspace } from "../../../src/workspace/workspace";
 
 const [base, step, signal] = process.argv.slice(2) as [string, string?, string?];
 const [root, folder] = [path.join(base, "work"), path.join(base, "store")];
@@ -39,7 +38,8 @@ function interrupt(module: object, names: string[]) {
 }
 
 async function main() {
-  const stage = new Stage(documents);
+  const workspace = new Workspace({ folder, run: "run", roots: [root], home: base, documents });
+  const stage = workspace.stage();
   for (let index = 0; index < 50; index++) {
     const [file, other] = [path.join(root, `${index}`), path.join(root, `new/${index % 2}/${index}`)];
     const changes = [
@@ -53,8 +53,7 @@ async function main() {
   }
   interrupt(fs.promises, ["writeFile", "rename", "rm", "mkdir", "truncate", "chmod"]);
   interrupt(fs, ["appendFileSync", "rmSync"]);
-  const journal = new Journal({ folder, run: "run", roots: [root], documents });
-  await stage.apply({ edits: new Map(), isHidden: () => false }, journal);
+  await workspace.apply(stage, { edits: new Map(), isHidden: () => false, beforeWriting() {} });
   fs.writeSync(1, `${steps}\n`);
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { cellsOf, EMPTY_NOTEBOOK, withCells } from "../../../src/workspace/notebook";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
-import { desk } from "./notes";
+import { journaled } from "./notes";
 
 const cell = (id: string, ...source: string[]) => ({
   cell_type: "code",
@@ -27,7 +27,7 @@ describe("a notebook", () => {
   };
   for (const [name, style] of Object.entries(styles)) {
     it(`shows a changed line in its cell, and keeps every other byte: ${name}`, async () => {
-      const { project, propose, make } = desk({ "sum.ipynb": style([A, B, C]) });
+      const { project, propose, make } = journaled({ "sum.ipynb": style([A, B, C]) });
       const { changes, apply } = await propose(make.edit("sum.ipynb", "b = 2", 'b = "3"'));
       const cells = "<<< cell 1: code >>>\na = 1\n<<< cell 2: code >>>\nb = 2\nprint(b)\n<<< cell 3: code >>>\na + b\n";
       assert.deepEqual([changes.files[0]!.before, changes.files[0]!.after], [cells, cells.replace("= 2", '= "3"')]);
@@ -37,7 +37,7 @@ describe("a notebook", () => {
   }
 
   it("loses and gains cells, also by a reviewer's hand", async () => {
-    const { project, propose, make } = desk({ "sum.ipynb": print([A, B, C]) });
+    const { project, propose, make } = journaled({ "sum.ipynb": print([A, B, C]) });
     const { changes, apply } = await propose(
       make.edit("sum.ipynb", "<<< cell 1: code >>>\na = 1\n", ""),
       make.edit("sum.ipynb", "<<< cell 3", "<<< new cell: markdown >>>\n# Sum\n<<< cell 3"),
@@ -52,14 +52,14 @@ describe("a notebook", () => {
   });
 
   it("is created from cells, and edited as text where it is broken", async () => {
-    const { project, turn, make } = desk({ "bad.ipynb": "{ oops" });
+    const { project, turn, make } = journaled({ "bad.ipynb": "{ oops" });
     await turn(make.write("new.ipynb", "<<< new cell: code >>>\nx\n"), make.edit("bad.ipynb", "oops", "}"));
     assert.deepEqual(JSON.parse(project.read("new.ipynb")).cells[0].source, ["x"]);
     assert.equal(project.read("bad.ipynb"), "{ }");
   });
 
   it("refuses JSON, outputs and cells that it does not have", async () => {
-    const { propose, make } = desk({ "sum.ipynb": print([A]) });
+    const { propose, make } = journaled({ "sum.ipynb": print([A]) });
     for (const text of [print([B]), "<<< cell 2: code >>>\n", "<<< output of cell 1, read-only >>>\n"]) {
       await assert.rejects(propose(make.write("sum.ipynb", text)), /changed as cells/);
     }
@@ -76,7 +76,10 @@ describe("a notebook", () => {
 
   it("is neither changed nor undone while its editor has unsaved cells", async () => {
     let isDirty = false;
-    const { project, journal, propose, turn, make } = desk({}, { ...utf8Documents, hasOtherUnsaved: () => isDirty });
+    const { project, journal, propose, turn, make } = journaled(
+      {},
+      { ...utf8Documents, hasOtherUnsaved: () => isDirty },
+    );
     await turn(make.write("a.ipynb", "{}"));
     const waiting = await propose(make.delete("a.ipynb"));
     isDirty = true;

@@ -1,26 +1,29 @@
 import { readFileSync } from "node:fs";
-import { Journal, type JournalOptions } from "../../../src/workspace/journal";
-import { Stage } from "../../../src/workspace/stage";
+import type { JournalOptions } from "../../../src/workspace/journal";
+import type { Stage } from "../../../src/workspace/stage";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { Workspace } from "../../../src/workspace/workspace";
 import type { Files } from "../../support/folder";
 import { Project } from "../project";
 
 type Call = (stage: Stage) => Promise<void>;
 
 /** A project with a journal. Calls are numbered from 1, across turns. */
-export function desk(files: Files = {}, documents = utf8Documents) {
+export function journaled(files: Files = {}, documents = utf8Documents) {
   const project = new Project(files);
   const folder = project.home.path("store");
-  const reopen = (options: Partial<JournalOptions> = {}) =>
-    new Journal({ folder, run: "run", roots: [project.root], documents, ...options });
-  const journal = reopen();
+  const open = (options: Partial<JournalOptions> = {}) =>
+    new Workspace({ folder, run: "run", roots: [project.root], home: project.home.root, documents, ...options });
+  const reopen = (options?: Partial<JournalOptions>) => open(options).journal;
+  const workspace = open();
+  const { journal } = workspace;
   let calls = 0;
   async function propose(...changes: Call[]) {
-    const stage = new Stage(documents);
+    const stage = workspace.stage();
     for (const change of changes) await stage.attempt(`${++calls}`, () => change(stage));
     const apply = (edits: Record<string, string | null> = {}, hidden = false) => {
-      const byPath = Object.entries(edits).map(([name, draft]) => [project.path(name), draft] as const);
-      return stage.apply({ edits: new Map(byPath), isHidden: () => hidden }, journal);
+      const byPath = Object.entries(edits).map(([name, edit]) => [project.path(name), edit] as const);
+      return workspace.apply(stage, { edits: new Map(byPath), isHidden: () => hidden, beforeWriting() {} });
     };
     return { stage, changes: stage.changes, apply };
   }
@@ -48,14 +51,24 @@ export function desk(files: Files = {}, documents = utf8Documents) {
         stage.copy(at(from), at(to)),
   };
   const turn = async (...changes: Call[]) => (await propose(...changes)).apply();
-  return { project, folder, journal, reopen, propose, turn, make };
+  return { project, folder, journal, open, reopen, propose, turn, make };
 }
 
-type Proposal = Awaited<ReturnType<ReturnType<typeof desk>["propose"]>>;
+/** Writes one file as a call that nobody reviews. */
+export async function writeIn(workspace: Workspace, name: string, text: string) {
+  const stage = workspace.stage();
+  await stage.attempt("1", () => stage.write(workspace.locate(name), text));
+  await workspace.apply(stage, { edits: new Map(), isHidden: () => false, beforeWriting() {} });
+}
+
+type Proposal = Awaited<ReturnType<ReturnType<typeof journaled>["propose"]>>;
 
 /** A project with one file of interest, notes.txt. */
 export function notes(content?: string | Uint8Array, documents = utf8Documents) {
-  const { project, journal, propose, make } = desk(content === undefined ? {} : { "notes.txt": content }, documents);
+  const { project, journal, propose, make } = journaled(
+    content === undefined ? {} : { "notes.txt": content },
+    documents,
+  );
   const path = project.path("notes.txt");
   return {
     project,
@@ -72,8 +85,8 @@ export function notes(content?: string | Uint8Array, documents = utf8Documents) 
   };
 }
 
-/** Applies a proposal of one call, with a draft of notes.txt, and returns what the model is told. */
-export async function approve(proposing: Proposal | Promise<Proposal>, draft?: string) {
-  const [result] = (await (await proposing).apply(draft === undefined ? {} : { "notes.txt": draft })).values();
+/** Applies a proposal of one call, with an edit of notes.txt, and returns what the model is told. */
+export async function approve(proposing: Proposal | Promise<Proposal>, edit?: string) {
+  const [result] = (await (await proposing).apply(edit === undefined ? {} : { "notes.txt": edit })).values();
   return result!.text;
 }

@@ -5,7 +5,7 @@ import type { Limits } from "../../../src/workspace/undo/limits";
 import { notePersonsEdit } from "../../../src/workspace/undo/other-writers";
 import type { Effect } from "../../../src/policy/effects";
 import type { Files } from "../../support/folder";
-import { desk } from "./notes";
+import { journaled } from "./notes";
 
 /** Records an action as the gate does. */
 export async function recorded<T>(
@@ -19,7 +19,7 @@ export async function recorded<T>(
 
 /** A repository with all committed. `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
 export function repository(files: Files = {}, limits: Partial<Limits> = {}) {
-  const { project, folder, reopen, turn, make } = desk({ ".gitignore": ".env\nout/\n*.sql\n", ...files });
+  const { project, folder, reopen, turn, make } = journaled({ ".gitignore": ".env\nout/\n*.sql\n", ...files });
   const journal = reopen({ limits });
   project.home.write({ ".gitconfig": "[user]\nname=n\nemail=n@example.com\n[protocol]\nallow=always\n" });
   const env = { PATH: process.env.PATH, HOME: project.home.root };
@@ -46,5 +46,5 @@ export function repository(files: Files = {}, limits: Partial<Limits> = {}) {
   const addSubmodule = () =>
     shell(`git init -q ~/other; (cd ~/other; echo a > a; echo b > b; git add -A; git commit -qm first)
       git submodule -q add ~/other sub; git commit -qm second`);
-  return { project, folder, journal, reopen, shell, run, hidden, uncovered, save, addSubmodule, turn, make, effects };
+  return { project, folder, journal, open, reopen, shell, run, hidden, uncovered, save, addSubmodule, turn, make, effects };
 }

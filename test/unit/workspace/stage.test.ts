@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { linkSync, symlinkSync } from "node:fs";
 import { withBuffers } from "./editors";
-import { desk } from "./notes";
+import { journaled } from "./notes";
 
 describe("a turn's staged edits", () => {
   it("compose into one change for each file", async () => {
-    const { project, propose, make } = desk();
+    const { project, propose, make } = journaled();
     const { changes, apply } = await propose(
       make.edit("todo.txt", "one", "1"),
       make.move("todo.txt", "done.txt"),
@@ -24,13 +24,13 @@ describe("a turn's staged edits", () => {
   });
 
   it("swap two files", async () => {
-    const { project, turn, make } = desk({ a: "A", b: "B" });
+    const { project, turn, make } = journaled({ a: "A", b: "B" });
     await turn(make.move("a", "c"), make.move("b", "a"), make.move("c", "b"));
     assert.deepEqual([project.read("a"), project.read("b"), project.has("c")], ["B", "A", false]);
   });
 
   it("keep nothing of a call that fails", async () => {
-    const { propose, make } = desk();
+    const { propose, make } = journaled();
     const { stage, changes } = await propose(make.edit("todo.txt", "one", "1"));
     const failing = async () => {
       await make.delete("todo.txt")(stage);
@@ -41,7 +41,7 @@ describe("a turn's staged edits", () => {
   });
 
   it("leave out rejected files, both ends of a move included, and tell each call", async () => {
-    const { project, journal, propose, make } = desk();
+    const { project, journal, propose, make } = journaled();
     const both = async (stage: Parameters<ReturnType<typeof make.write>>[0]) => {
       await make.write("a", "A")(stage);
       await make.write("b", "B")(stage);
@@ -61,7 +61,7 @@ describe("a turn's staged edits", () => {
   });
 
   it("do not show the model what a reviewer typed into a hidden file", async () => {
-    const { project, propose, make } = desk();
+    const { project, propose, make } = journaled();
     const [first, second] = [await propose(make.write(".env", "A=1\n")), await propose(make.write(".env", "A=2\n"))];
     assert.doesNotMatch((await first.apply({ ".env": "A=typed\n" }, true)).get("1")!.text, /typed/);
     await assert.rejects(second.apply({ ".env": "A=typed too\n" }, true), ({ message }) => !/typed/.test(message));
@@ -69,7 +69,7 @@ describe("a turn's staged edits", () => {
   });
 
   it("have a base that changes with the files, and only with them", async () => {
-    const { project, propose, make } = desk();
+    const { project, propose, make } = journaled();
     const base = async () => (await propose(make.copy("todo.txt", "copy"))).stage.base;
     const first = await base();
     assert.equal(await base(), first);
@@ -78,7 +78,7 @@ describe("a turn's staged edits", () => {
   });
 
   it("refuse a path through a link or file that they change", async () => {
-    const { project, propose, make } = desk();
+    const { project, propose, make } = journaled();
     symlinkSync("todo.txt", project.path("link"));
     const turns = [
       [make.delete("link"), make.write("link", "x")],
@@ -92,7 +92,7 @@ describe("a turn's staged edits", () => {
   it("are all taken back when a write fails", async () => {
     const buffers = new Map<string, string>();
     const saveUnsaved = () => Promise.reject(new Error("The disk is full."));
-    const { project, journal, propose, make } = desk({ a: "A" }, { ...withBuffers(buffers), saveUnsaved });
+    const { project, journal, propose, make } = journaled({ a: "A" }, { ...withBuffers(buffers), saveUnsaved });
     buffers.set(project.path("a"), "typed");
     const { apply } = await propose(
       make.write("a", "new"),
@@ -107,7 +107,7 @@ describe("a turn's staged edits", () => {
   });
 
   it("do not let two names of one file overwrite each other", async () => {
-    const { project, turn, make } = desk({ a: "1\n2\n" });
+    const { project, turn, make } = journaled({ a: "1\n2\n" });
     linkSync(project.path("a"), project.path("b"));
     await assert.rejects(turn(make.edit("a", "1", "x"), make.edit("b", "2", "y")), /nothing was written/);
     assert.equal(project.read("a"), "1\n2\n");

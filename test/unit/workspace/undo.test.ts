@@ -1,15 +1,14 @@
 import assert from "node:assert/strict";
 import { appendFileSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { Stage } from "../../../src/workspace/stage";
 import { merge } from "../../../src/workspace/undo/merge";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { withBuffers } from "./editors";
-import { desk } from "./notes";
+import { journaled, writeIn } from "./notes";
 
 describe("undo", () => {
   it("lists and takes back a whole run after a restart", async () => {
-    const { project, reopen, turn, make } = desk({ image: Buffer.from([0, 1]) });
+    const { project, reopen, turn, make } = journaled({ image: Buffer.from([0, 1]) });
     await turn(make.edit("todo.txt", "one", "1"), make.write("a/b/new", "x"));
     await turn(make.edit("todo.txt", "1", "uno"), make.delete("image"));
     const journal = reopen();
@@ -28,7 +27,7 @@ describe("undo", () => {
   });
 
   it("takes back one call of a turn, and keeps the others", async () => {
-    const { project, journal, turn, make } = desk();
+    const { project, journal, turn, make } = journaled();
     await turn(make.edit("todo.txt", "one", "1"), make.edit("todo.txt", "two", "2"));
     await journal.undo({ call: "1" });
     assert.deepEqual([project.read("todo.txt"), await journal.undoable()], ["one\n2\n", ["2"]]);
@@ -37,7 +36,7 @@ describe("undo", () => {
   });
 
   it("takes back one file, at both ends of its move", async () => {
-    const { project, journal, turn, make } = desk();
+    const { project, journal, turn, make } = journaled();
     await turn(make.move("todo.txt", "new/done.txt"), make.write("new/other", "x"));
     await journal.undo({ path: project.path("new/done.txt") });
     assert.deepEqual([project.read("todo.txt"), readdirSync(project.path("new"))], ["one\ntwo\n", ["other"]]);
@@ -48,7 +47,7 @@ describe("undo", () => {
 
   it("keeps later edits elsewhere in the file, in its encoding", async () => {
     const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le");
-    const { project, journal, turn, make } = desk({ a: utf16("1\r\n2\r\n") });
+    const { project, journal, turn, make } = journaled({ a: utf16("1\r\n2\r\n") });
     await turn(make.edit("a", "1", "one"));
     project.write({ a: utf16("one\r\n2\r\nmine\r\n") });
     await journal.undo();
@@ -56,7 +55,7 @@ describe("undo", () => {
   });
 
   it("writes nothing while there is a conflict, which can be skipped, or forced and taken back", async () => {
-    const { project, journal, turn, make } = desk();
+    const { project, journal, turn, make } = journaled();
     await turn(make.edit("todo.txt", "one", "1"), make.write("new", "x"), make.write("README.md", "bye"));
     project.write({ "todo.txt": "mine\ntwo\n", new: "mine" });
     const texts = () => ["todo.txt", "new", "README.md"].map((name) => project.has(name) && project.read(name));
@@ -79,7 +78,7 @@ describe("undo", () => {
 
   it("keeps what was typed before and after the change", async () => {
     const buffers = new Map<string, string>();
-    const { project, journal, turn, make } = desk({}, withBuffers(buffers));
+    const { project, journal, turn, make } = journaled({}, withBuffers(buffers));
     buffers.set(project.path("todo.txt"), "first\none\ntwo\n");
     await turn(make.edit("todo.txt", "one", "1"));
     buffers.set(project.path("todo.txt"), "first\n1\ntwo\nlast\n");
@@ -88,7 +87,7 @@ describe("undo", () => {
   });
 
   it("does not write through a link that took a folder's place", async () => {
-    const { project, journal, turn, make } = desk();
+    const { project, journal, turn, make } = journaled();
     await turn(make.delete("lib/main.js"));
     rmSync(project.path("lib"), { recursive: true });
     symlinkSync("vault", project.path("lib"));
@@ -113,7 +112,7 @@ describe("undo", () => {
 
 describe("the undo journal", () => {
   it("is private, and a torn line hides nothing", async () => {
-    const { folder, journal, turn, make } = desk();
+    const { folder, journal, turn, make } = journaled();
     await turn(make.write("a", "A"));
     const run = path.join(folder, "undo/run");
     appendFileSync(path.join(run, "journal.jsonl"), '{"version":1,"id":"x","chan');
@@ -123,7 +122,7 @@ describe("the undo journal", () => {
   });
 
   it("refuses a newer format, and restores nothing from a damaged copy", async () => {
-    const { project, folder, journal, turn, make } = desk();
+    const { project, folder, journal, turn, make } = journaled();
     await turn(make.write("todo.txt", "new"));
     const run = path.join(folder, "undo/run");
     for (const name of readdirSync(run)) appendFileSync(path.join(run, name), "x");
@@ -134,13 +133,12 @@ describe("the undo journal", () => {
   });
 
   it("drops the oldest runs when it is full", async () => {
-    const { project, folder, reopen } = desk();
+    const { folder, open, reopen } = journaled();
     const runs = ["a", "b", "c"];
     for (const [age, run] of runs.entries()) {
-      const [stage, journal] = [new Stage(utf8Documents), reopen({ run, limits: { totalBytes: 25_000 } })];
-      await stage.attempt("1", () => stage.write(project.path(run), run.repeat(10_000)));
-      await stage.apply({ edits: new Map(), isHidden: () => false }, journal);
-      await journal.undoable();
+      const workspace = open({ run, limits: { totalBytes: 25_000 } });
+      await writeIn(workspace, run, run.repeat(10_000));
+      await workspace.journal.undoable();
       utimesSync(path.join(folder, "undo", run), age + 1, age + 1);
     }
     assert.deepEqual(
