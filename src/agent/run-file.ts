@@ -4,6 +4,7 @@ import path from "node:path";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { writeFailure, writing } from "../store/write-failures";
+import { runMigration } from "./run-migration";
 import { dropOldestRuns, FORMAT_VERSION, ownerOf, runFile, summaryIn, type RunSummary } from "./saved-runs";
 import type { TranscriptEntry } from "./transcript";
 
@@ -14,6 +15,7 @@ const NEWLINE = 10;
 export class RunFile {
   private readonly path: string;
   private readonly token = `${process.pid} ${randomUUID()}`;
+  private readonly migrate = runMigration();
   private bytesRead = 0;
   private isTorn = false;
   title = "";
@@ -95,7 +97,7 @@ export class RunFile {
   private readLine(line: string, isHeader: boolean, take: (entry: TranscriptEntry) => void): void {
     try {
       if (isHeader) this.title = summaryIn(line).title;
-      else take(JSON.parse(line) as TranscriptEntry);
+      else take(this.migrate(JSON.parse(line) as TranscriptEntry));
     } catch (error) {
       const cause = error instanceof TypeError ? "a line is not what Assent wrote" : messageOf(error);
       throw new Error(`${this.path} cannot be read: ${cause}`, { cause: error });
