@@ -70,8 +70,10 @@ describe("deadlines in the gate", () => {
     ] as const) {
       const { standIn, call, trail, asked } = scripted({ settings, approver: { isAbsent: true } });
       standIn("deploy");
-      const outcome = call("deploy");
-      await setImmediate();
+      let hasEnded = false;
+      const outcome = call("deploy").finally(() => (hasEnded = true));
+      // The clock starts after real I/O, and would miss a tick that came before.
+      while (!hasEnded && !trail.some((step) => step.startsWith("waiting"))) await setImmediate();
       assert.equal(trail.includes("ran"), false);
       tick(5000);
       assert.deepEqual([(await outcome).status, asked], [status, []]);

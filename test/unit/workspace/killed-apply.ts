@@ -1,4 +1,4 @@
-// Applies a change to 50 files in BASE/work, and sends itself SIGNAL at its Nth change to the disk.
+// Applies a change to the numbered files in BASE/work, and sends itself SIGNAL at its Nth change to the disk.
 // Without a signal it runs to the end, and leaves in BASE-N what a kill at each change would have left.
 import fs from "node:fs";
 import path from "node:path";
@@ -40,7 +40,8 @@ function interrupt(module: object, names: string[]) {
 async function main() {
   const workspace = new Workspace({ folder, run: "run", roots: [root], home: base, documents });
   const stage = workspace.stage();
-  for (let index = 0; index < 50; index++) {
+  const count = fs.readdirSync(root).length;
+  for (let index = 0; index < count; index++) {
     const [file, other] = [path.join(root, `${index}`), path.join(root, `new/${index % 2}/${index}`)];
     const changes = [
       () => stage.write(file, "changed, and longer than before\n"),

@@ -11,7 +11,7 @@ import { Folder } from "../../support/folder";
 import { Project } from "../project";
 import { treeOf } from "./tree";
 
-describe("a 50-file apply whose process is killed", function () {
+describe("an apply whose process is killed", function () {
   this.timeout(60_000);
   let scratch: Project;
   let count = 0;
@@ -28,10 +28,10 @@ describe("a 50-file apply whose process is killed", function () {
     for (const name of ["5", "6"]) linkSync(work.path(name), scratch.path(`twin${++count}`));
   }
 
-  function start(...interruption: string[]) {
+  function start(files: number, ...interruption: string[]) {
     const base = scratch.path(`apply${++count}`);
     const [work, folder] = [new Folder(path.join(base, "work")), path.join(base, "store")];
-    for (let index = 0; index < 50; index++) work.write({ [index]: `the file ${index}\n` });
+    for (let index = 0; index < files; index++) work.write({ [index]: `the file ${index}\n` });
     addTwins(work);
     const nothing = treeOf(work.root);
     const child = spawn(process.execPath, [scratch.path("apply.js"), base, ...interruption]);
@@ -39,7 +39,9 @@ describe("a 50-file apply whose process is killed", function () {
   }
 
   it("leaves all or nothing after recovery, at every step", async () => {
-    const whole = start();
+    // Each kind of change twice. The work grows with the square of this.
+    const files = 10;
+    const whole = start(files);
     const steps = Number(String(await whole.said));
     await whole.ended;
     const all = treeOf(whole.work.root);
@@ -59,17 +61,17 @@ describe("a 50-file apply whose process is killed", function () {
       addTwins(whole.work);
       outcomes.set(step, await recovers(whole, step));
     }
-    assert.deepEqual([steps > 100, new Set(outcomes.values()).size], [true, 2]);
-    // A process for each step would take a minute. These show that the copies stand for real kills.
+    assert.deepEqual([steps > 2 * files, new Set(outcomes.values()).size], [true, 2]);
+    // A process for each step would be slow. These show that the copies stand for real kills.
     for (const step of [1, steps >> 1, steps - 1, steps]) {
-      const killed = start(`${step}`, "SIGKILL");
+      const killed = start(files, `${step}`, "SIGKILL");
       assert.deepEqual(await killed.ended, [null, "SIGKILL"]);
       assert.equal(await recovers(killed, step), outcomes.get(step));
     }
   });
 
   it("keeps an edit that was made before recovery", async () => {
-    const { work, folder, nothing, ended } = start("100", "SIGKILL");
+    const { work, folder, nothing, ended } = start(50, "100", "SIGKILL");
     await ended;
     assert.match(work.read("0"), /^changed/);
     work.write({ 0: "mine\n" });
@@ -78,7 +80,7 @@ describe("a 50-file apply whose process is killed", function () {
   });
 
   it("is left alone while the process lives", async () => {
-    const { work, folder, child, said, ended } = start("100", "SIGSTOP");
+    const { work, folder, child, said, ended } = start(50, "100", "SIGSTOP");
     try {
       await said;
       const halfDone = treeOf(work.root);
