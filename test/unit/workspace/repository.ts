@@ -19,7 +19,7 @@ export async function recorded<T>(
 
 /** A repository with all committed. `run` judges a line as the gate does; `hidden` runs one that cannot be seen through. */
 export function repository(files: Files = {}, limits: Partial<Limits> = {}) {
-  const { project, folder, reopen, turn, make } = journaled({ ".gitignore": ".env\nout/\n*.sql\n", ...files });
+  const { project, folder, open, reopen, turn, make } = journaled({ ".gitignore": ".env\nout/\n*.sql\n", ...files });
   const journal = reopen({ limits });
   project.home.write({ ".gitconfig": "[user]\nname=n\nemail=n@example.com\n[protocol]\nallow=always\n" });
   const env = { PATH: process.env.PATH, HOME: project.home.root };
