@@ -48,7 +48,7 @@ export function openWindow(
   model: Model,
   { project = new Project(), ask = async () => ({ choice: "once" }), edits, isAbsent, watchProblems }: Options = {},
 ) {
-  const { roots, home, store, settings } = project.config().workspace;
+  const { roots, home, store, settings } = project.policy().location;
   const asked: ApprovalRequest[] = [];
   const warnings: string[] = [];
   const named: (string | undefined)[] = [];

@@ -25,12 +25,21 @@ describe("plans", () => {
       const edits = ({ kind }: { kind: string }) => new Map(kind === "plan" ? [["Plan.md", "Test first."]] : []);
       const run = await runAgent(await playing(...oneTurnEach([PLAN, WRITE]), DONE), { ...options, edits });
       assert.deepEqual(
-        [run.assent.config.mode.current, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
+        [run.conversation.mode, run.asked.map(({ kind }) => kind), run.project.has("lib/new.js")],
         [mode, kinds, true],
       );
       assert.match(sent(), /approved the plan.*Test first/s);
     });
   }
+
+  it("change the mode of their own run alone, until the person switches the project's", async () => {
+    const run = await runAgent(await playing({ calls: [PLAN] }, DONE), { project: projectIn("plan") });
+    const other = await run.assent.start("Another.");
+    const modes = () => [run.conversation.mode, other.mode, run.assent.config.mode.current];
+    assert.deepEqual(modes(), ["default", "plan", "plan"]);
+    run.assent.config.mode.set("plan");
+    assert.deepEqual(modes(), ["plan", "plan", "plan"]);
+  });
 
   it("stay plans with feedback, whatever the model says", async () => {
     const turns = [
@@ -42,7 +51,7 @@ describe("plans", () => {
       project: projectIn("plan"),
       ask: async () => ({ choice: "reject", feedback: "Smaller." }),
     });
-    assert.deepEqual([run.assent.config.mode.current, run.statuses()], ["plan", ["done", "denied", "denied"]]);
+    assert.deepEqual([run.conversation.mode, run.statuses()], ["plan", ["rejected", "denied", "denied"]]);
     assert.match(sent(), /They said: Smaller/);
   });
 });

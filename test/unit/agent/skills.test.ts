@@ -52,7 +52,7 @@ describe("skills", () => {
   it("keeps consent over a change of line endings, and over no other", async () => {
     const { home, workspace, skill } = workspaceWith({ [FILE]: CLEAN });
     assert.equal(skill().standing, "unreviewed");
-    await new LiveConfig(workspace).review([skill().consent], []);
+    await new LiveConfig(workspace).consent.save([skill().consent], []);
     const standingOf = (text: string) => (home.write({ [FILE]: text }), skill().standing);
     const texts = [CLEAN.replaceAll("\n", "\r\n"), CLEAN.replace("One", "Three"), CLEAN.replace("grep", "bash")];
     assert.deepEqual(texts.map(standingOf), ["accepted", "unreviewed", "unreviewed"]);

@@ -30,7 +30,8 @@ describe("a backend's name", () => {
   ];
   for (const [names, mode] of modes) {
     it(`${names.join(", ")}: the mode ${mode}`, () => {
-      for (const approval of names) assert.equal(projectWith({ approval }).policy().mode, mode, String(approval));
+      for (const approval of names)
+        assert.equal(projectWith({ approval }).policy().mode.current, mode, String(approval));
     });
   }
 
@@ -70,7 +71,7 @@ describe("the secure backend", () => {
   it("needs approvers, and refuses bypass", () => {
     assert.match(secure({}, []).policy().error!, /needs approval.approvers/);
     assert.match(secure({ mode: "bypass" }).policy().error!, /does not let approvals be turned off/);
-    assert.throws(() => secure().policy().setMode("bypass_permissions"), /does not allow Bypass/);
+    assert.throws(() => secure().policy().mode.set("bypass_permissions"), /does not allow Bypass/);
   });
 
   it("runs no call whose record cannot be written", async () => {

@@ -11,7 +11,7 @@ const added = Array.from({ length: 200 }, (_, at) => `generated/file-${at}.txt`)
 const textOf = (lines: Line[]) => lines.map((line) => line.join(""));
 
 async function longSet(settings = {}) {
-  const { project, gate, tools, asked } = scripted({ replies: [REJECT], settings });
+  const { project, use, tools, asked } = scripted({ replies: [REJECT], settings });
   project.write({ "SECURITY.md": "Report it.\n", "notes.txt": "a\nb\nc\n", "main.py": "a\nb\nc\n" });
   const calls = [
     ...added.map((file) => write(file, "x\n")),
@@ -19,7 +19,7 @@ async function longSet(settings = {}) {
     write("notes.txt", "gone\n"),
     remove("SECURITY.md"),
   ];
-  await gate.passChanges(
+  await use(
     calls.map(({ tool, input }, id) => ({
       id: `${id}`,
       input,

@@ -29,7 +29,7 @@ export class HookWindow implements Approver {
   readonly asked: Asked[] = [];
   readonly assent: Project;
   listener!: Listener;
-  private readonly edits = new Map<string, string>();
+  private readonly typed = new Map<string, string>();
   private taken = 0;
 
   private constructor(home: Folder, roots: string[], store: string) {
@@ -48,8 +48,8 @@ export class HookWindow implements Approver {
   ask(request: ApprovalRequest, settled: AbortSignal) {
     return new Promise<Answer>((resolve) => {
       const answer = (given: Answer, draft?: string) => {
-        this.edits.clear();
-        if (draft !== undefined) this.edits.set(request.changes!.files[0]!.path, draft);
+        this.typed.clear();
+        if (draft !== undefined) this.typed.set(request.changes!.files[0]!.path, draft);
         resolve(given);
       };
       this.asked.push({ request, settled, answer });
@@ -57,7 +57,7 @@ export class HookWindow implements Approver {
   }
 
   edits() {
-    return new Map(this.edits);
+    return new Map(this.typed);
   }
 
   async next() {

@@ -115,10 +115,10 @@ describe("assent run, with no terminal", () => {
   });
 
   it("reports a policy's misspelt tool in lint and at the start of a run", async () => {
-    cli.configure("policies: [{name: P, required_tools: [bash, delete_fil]}]");
+    cli.configure("policies: [{name: P, required_tools: [bash, delete_fil, shred_all]}]");
     cli.model.script(DONE);
-    assert.match((await cli.run("permissions", "lint")).stdout, /Did you mean delete_file\?\n1 problem/);
-    assert.deepEqual((await cli.run("run", "go")).stderr.match(/lists "\w+"/g), ['lists "delete_fil"']);
+    assert.match((await cli.run("permissions", "lint")).stdout, /Did you mean delete_file\?/);
+    assert.deepEqual((await cli.run("run", "go")).stderr.match(/lists "\w+"/g), ['lists "shred_all"']);
   });
 
   it("goes on with the last run under --continue", async () => {

@@ -33,10 +33,10 @@ describe("what a repository cannot borrow", () => {
 
   it("a looser mode than the one that the user chose", async () => {
     const project = new Project();
-    project.policy().setMode("plan");
-    await eventually(() => assert.equal(project.policy().mode, "plan"));
+    project.policy().mode.set("plan");
+    await eventually(() => assert.equal(project.policy().mode.current, "plan"));
     project.settings({ "assent.defaultMode": "dont_ask" });
-    assert.equal(project.policy().mode, "plan");
+    assert.equal(project.policy().mode.current, "plan");
   });
 
   it("the user's typing, when an editor saves another branch's text", async () => {

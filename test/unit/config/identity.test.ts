@@ -68,7 +68,7 @@ describe("the choices for a path", () => {
     renameSync(root, `${root}.old`);
     clone();
     assert.deepEqual([state(), state(window), open().unreviewed.length], [NONE, NONE, 1]);
-    await window.review([], window.unreviewed);
+    await window.consent.save([], window.unreviewed);
     rmSync(root, { recursive: true });
     renameSync(`${root}.old`, root);
     assert.deepEqual(state(), KEPT);

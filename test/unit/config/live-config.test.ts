@@ -29,14 +29,17 @@ describe("the live policy", () => {
     assert.deepEqual([decide(policy), policy.mode.current, policy.baseUrl], ["ask", "default", undefined]);
     await policy.consent.save(policy.unreviewed.slice(0, 1), policy.unreviewed.slice(1));
     const later = project.policy();
-    assert.deepEqual([decide(later), later.mode, later.unreviewed, later.declined.length], ["allow", "default", [], 2]);
+    assert.deepEqual(
+      [decide(later), later.mode.current, later.unreviewed, later.declined.length],
+      ["allow", "default", [], 2],
+    );
   });
 
   it("never takes bypass from the workspace, but does from the user", () => {
     project.settings({ "assent.defaultMode": "bypass" });
-    assert.deepEqual([project.policy().mode, project.policy().unreviewed], ["default", []]);
+    assert.deepEqual([project.policy().mode.current, project.policy().unreviewed], ["default", []]);
     project.userSettings = { defaultMode: "bypass" };
-    assert.equal(project.policy().mode, "bypass_permissions");
+    assert.equal(project.policy().mode.current, "bypass_permissions");
   });
 
   it("applies a restriction at once, and holds it until the run ends", () => {
@@ -60,9 +63,9 @@ describe("the live policy", () => {
   it("remembers the mode, but for bypass", async () => {
     const policy = project.policy();
     policy.mode.set("plan");
-    await eventually(() => assert.equal(project.policy().mode, "plan"));
+    await eventually(() => assert.equal(project.policy().mode.current, "plan"));
     policy.mode.set("bypass_permissions");
-    assert.equal(project.policy().mode, "plan");
+    assert.equal(project.policy().mode.current, "plan");
   });
 
   it("keeps every grant when two windows save at once", async () => {

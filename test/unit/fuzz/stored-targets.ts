@@ -67,7 +67,7 @@ export const STORED_TARGETS: Record<string, Target> = {
       store.write({ [path.relative(store.root, file.path)]: text });
       const choices = orRefused(() => file.read(), file.path);
       const { error, mode } = project.policy();
-      assert.match(mode, /^(plan|default)$/);
+      assert.match(mode.current, /^(plan|default)$/);
       if (!choices || error) assertClear(error!);
     },
   },

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
-import type { GateOptions } from "../../../src/gate/gate";
+import type { AgentContext } from "../../../src/gate/context";
 import type { Mode } from "../../../src/policy/modes";
 import { Project } from "../project";
 import { openGate } from "./open-gate";
@@ -10,7 +10,7 @@ const REJECT = { choice: "reject" } as const;
 const WRITE = { path: "a", content: "new\n" };
 
 /** A gate whose every request gets `answer`. */
-function answering(answer: Answer, mode: Mode = "default", more?: Partial<Approver>, screen?: GateOptions["screen"]) {
+function answering(answer: Answer, mode: Mode = "default", more?: Partial<Approver>, screen?: AgentContext["screen"]) {
   const project = new Project();
   const asked: ApprovalRequest[] = [];
   const ask = async (request: ApprovalRequest) => (asked.push(request), answer);
@@ -28,7 +28,7 @@ describe("what an answer does", () => {
   ] as const) {
     it(`${JSON.stringify(answer)} to a plan leaves the mode at ${mode}`, async () => {
       const { gate } = answering(answer, "plan");
-      assert.deepEqual([await gate.reviewPlan("1", "steps"), gate.mode], [{ answer, plan: "steps" }, mode]);
+      assert.deepEqual([await gate.questions.reviewPlan("1", "steps"), gate.mode], [{ answer, plan: "steps" }, mode]);
     });
   }
 
@@ -39,7 +39,7 @@ describe("what an answer does", () => {
   ] as const) {
     it(`going on is ${choice} in ${mode}${isAbsent ? ", with nobody there" : ""}`, async () => {
       const { gate } = answering(ONCE, mode, { isAbsent });
-      assert.equal((await gate.askToContinue("1", "repeats itself")).choice, choice);
+      assert.equal((await gate.questions.askToContinue("1", "repeats itself")).choice, choice);
     });
   }
 
@@ -77,7 +77,7 @@ describe("what an answer does", () => {
     const { call, gate, asked } = answering(REJECT);
     await call("write_file", { ...WRITE, path: ".git/a" });
     assert.deepEqual([asked[0]!.always, asked[0]!.otherOffers], [undefined, []]);
-    for (let count = 0; count < 3; count++) await gate.askToContinue("1", "repeats itself");
+    for (let count = 0; count < 3; count++) await gate.questions.askToContinue("1", "repeats itself");
     assert.equal(new Set(asked.map(({ id }) => id)).size, 4);
   });
 

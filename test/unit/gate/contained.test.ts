@@ -1,38 +1,44 @@
 import assert from "node:assert/strict";
-import { rehearsalOf } from "../../../src/present/phrases";
-import { occasionFor } from "../../../src/gate/rehearsals";
-import { unstarted, type PreparedCall, type Rehearsal } from "../../../src/gate/tool";
+import { SandboxUnstarted, type ContainedResult, type Operation, type Proposal } from "../../../src/gate/action";
 import type { Mode } from "../../../src/policy/modes";
-import { Project } from "../project";
 import { meanwhile, ONCE, REJECT, scripted, type Script } from "./scripted-gate";
 
 const DETOUR = meanwhile((_, { detour }) => detour!.take());
 const CONTAIN = { sandbox: "contain" };
 
 interface Case extends Script {
-  rehearsal?: Partial<Rehearsal>;
-  prepared?: Partial<PreparedCall>;
+  result?: Partial<ContainedResult & Proposal>;
+  prepared?: Partial<Operation>;
 }
 
-/** Runs a command whose rehearsal changes todo.txt. */
-async function rehearsing({ rehearsal, prepared, ...script }: Case) {
+/** Runs a command that changes todo.txt in the sandbox. */
+async function containing({ result, prepared, ...script }: Case) {
   const opened = scripted({ hasSandbox: true, ...script });
   const { project, trail } = opened;
   const path = project.path("todo.txt");
-  const rehearse = async (): Promise<Rehearsal> => ({
-    text: "printed",
-    changes: { files: [{ path, before: "one\ntwo\n", after: "new\n", editable: true }] },
+  const proposal: Proposal = {
+    changes: result?.changes ?? { files: [{ path, before: "one\ntwo\n", after: "new\n", editable: true }] },
+    apply:
+      result?.apply ??
+      (async ({ beforeWriting }) => (
+        beforeWriting(),
+        trail.push("wrote"),
+        new Map([["1.0", { text: "", rejected: false }]])
+      )),
+  };
+  const contain = async (): Promise<ContainedResult> => ({
+    content: [{ type: "text", text: "printed" }],
+    proposal,
     changed: [{ kind: "write", path }],
-    apply: async () => (trail.push("wrote"), { text: "", rejected: false }),
     end: async (keepsOutput) => void trail.push(keepsOutput ? "kept" : "dropped"),
-    ...rehearsal,
+    ...result,
   });
-  opened.standIn("execute_command", { rehearse, ...prepared });
+  opened.standIn("execute_command", { contain, ...prepared });
   const outcome = await opened.call("execute_command", { command: "regen" });
   return { ...opened, outcome, steps: trail.join(" ").replaceAll(" 1.0", "") };
 }
 
-const failing = (error: Error) => ({ rehearse: () => Promise.reject(error) });
+const failing = (error: Error) => ({ contain: () => Promise.reject(error) });
 const switchingTo = (mode: Mode) => meanwhile(({ policy }) => policy.mode.set(mode));
 
 describe("a call that may run contained", () => {
@@ -46,10 +52,10 @@ describe("a call that may run contained", () => {
       "contained waiting rejected dropped",
       /^printed\nIts changes to 1 path were discarded/,
     ],
-    ["changes nothing", { settings: CONTAIN, rehearsal: NOTHING }, "contained kept", /^printed$/],
+    ["changes nothing", { settings: CONTAIN, result: NOTHING }, "contained kept", /^printed$/],
     [
       "is not tidied up",
-      { settings: CONTAIN, rehearsal: { ...NOTHING, end: () => Promise.reject(new Error("busy")) } },
+      { settings: CONTAIN, result: { ...NOTHING, end: () => Promise.reject(new Error("busy")) } },
       "contained",
       /^printed$/,
       "The sandbox could not tidy up after a command: busy",
@@ -57,20 +63,20 @@ describe("a call that may run contained", () => {
     ["fails in the sandbox", { settings: CONTAIN, prepared: failing(new Error("lost")) }, "contained", /^lost$/],
     [
       "finds no sandbox",
-      { settings: CONTAIN, prepared: failing(unstarted("none")), replies: [REJECT] },
+      { settings: CONTAIN, prepared: failing(new SandboxUnstarted("none")), replies: [REJECT] },
       "contained waiting rejected",
       /rejected/,
     ],
     [
-      "cannot be rehearsed",
-      { settings: CONTAIN, prepared: { rehearse: undefined }, replies: [ONCE] },
+      "cannot run contained",
+      { settings: CONTAIN, prepared: { contain: undefined }, replies: [ONCE] },
       "waiting approved starting ran",
       /^result$/,
     ],
     [
-      "cannot be rehearsed, and is to be contained since it asked",
+      "cannot run contained, and is to be contained since it asked",
       {
-        prepared: { rehearse: undefined },
+        prepared: { contain: undefined },
         replies: [meanwhile(({ project, policy }) => ((project.userSettings = CONTAIN), policy.refresh())), REJECT],
       },
       "waiting contained waiting rejected",
@@ -78,13 +84,16 @@ describe("a call that may run contained", () => {
     ],
     [
       "only brings output, and finds no sandbox",
-      { settings: { allow: ["run(regen)"] }, prepared: { isOnlyRehearsed: true, ...failing(unstarted("none")) } },
+      {
+        settings: { allow: ["run(regen)"] },
+        prepared: { onlyBringsOutput: true, ...failing(new SandboxUnstarted("none")) },
+      },
       "allowed",
       /did not start/,
     ],
     [
       "only brings output, which is rejected",
-      { settings: { allow: ["run(regen)"] }, prepared: { isOnlyRehearsed: true }, replies: [REJECT] },
+      { settings: { allow: ["run(regen)"] }, prepared: { onlyBringsOutput: true }, replies: [REJECT] },
       "allowed waiting rejected dropped",
       /^The user rejected/,
     ],
@@ -112,9 +121,9 @@ describe("a call that may run contained", () => {
     ],
     [
       "is previewed, and cannot be written",
-      { rehearsal: { apply: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
-      "waiting contained waiting approved starting dropped",
-      /^printed\n.* stale$/,
+      { result: { apply: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
+      "waiting contained waiting unwritten dropped",
+      /^printed\n.*\nstale$/,
       "stale",
     ],
     [
@@ -131,42 +140,37 @@ describe("a call that may run contained", () => {
     ],
   ] satisfies [string, Case, string, RegExp, string?][]) {
     it(`${name}: ${steps}`, async () => {
-      const ran = await rehearsing(given);
+      const ran = await containing(given);
       assert.deepEqual([ran.steps, ran.warnings], [steps, warning ? [[warning]] : []]);
       assert.match(ran.outcome.text, text);
     });
   }
 
-  it("is reviewed with its command and what it printed, unless it only brings output", async () => {
-    const [contained] = (await rehearsing({ settings: CONTAIN, replies: [REJECT] })).asked;
+  it("is reviewed as the call that it is, with what it printed", async () => {
+    const content = [{ type: "output", text: "printed", ending: { kind: "exited", code: 2 } }] as const;
+    const [request] = (await containing({ settings: CONTAIN, result: { content }, replies: [REJECT] })).asked;
     assert.deepEqual(
-      [contained.call.args, contained.attachment?.editable, rehearsalOf(contained)?.printed, contained.detour],
-      [{ command: "regen" }, false, "printed", undefined],
-    );
-    const { asked, outcome } = await rehearsing({
-      settings: { allow: ["run(regen)"] },
-      prepared: { isOnlyRehearsed: true },
-      rehearsal: { changes: { files: [] } },
-      replies: [ONCE],
-    });
-    assert.deepEqual(
-      [asked[0].call.args, asked[0].changes, rehearsalOf(asked[0]), outcome.status],
-      [{ command: "execute_command" }, undefined, undefined, "done"],
+      [request.call.tool, request.call.args, request.contained, request.attachment?.editable, request.detour],
+      ["execute_command", { command: "regen" }, content, false, undefined],
     );
   });
 
-  it("reads held output in the sandbox only where it is allowed and does nothing else", () => {
-    const project = new Project();
-    const prepared = { apply: async () => "", hasOutputAt: (path: string) => path === project.path("todo.txt") };
-    for (const [line, options, occasion] of [
-      ["cat README.md todo.txt", {}, "contain"],
-      ["cat README.md", {}, undefined],
-      ["cat todo.txt", { sandbox: "off" }, undefined],
-      ["cat todo.txt", { ask: ["read(todo.txt)"] }, undefined],
-      ["cat todo.txt > a", { mode: "accept_edits" }, undefined],
+  it("reads held output in the sandbox only where it is allowed and does nothing else", async () => {
+    for (const [command, settings, isContained] of [
+      ["cat README.md todo.txt", {}, true],
+      ["cat README.md", {}, false],
+      ["cat todo.txt", { sandbox: "off" }, false],
+      ["cat todo.txt", { ask: ["read(todo.txt)"] }, false],
+      ["cat todo.txt > a", { defaultMode: "accept_edits" }, false],
     ] as const) {
-      const verdict = project.command(line, { sandbox: "contain", platform: "linux", ...options });
-      assert.equal(occasionFor(verdict, prepared), occasion, line);
+      const { project, standIn, call } = scripted({
+        hasSandbox: true,
+        settings: { ...CONTAIN, ...settings },
+        replies: [ONCE],
+      });
+      const hasOutputAt = (path: string) => path === project.path("todo.txt");
+      standIn("execute_command", { hasOutputAt, ...failing(new Error("contained")) });
+      assert.equal((await call("execute_command", { command })).text, isContained ? "contained" : "result", command);
     }
   });
 });

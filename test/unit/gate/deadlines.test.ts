@@ -95,8 +95,8 @@ describe("deadlines in the gate", () => {
 
   it("a timeout also rejects a plan and a question", async () => {
     const { gate } = scripted({ settings: { ...TIMED, defaultMode: "plan" }, replies: [after(5000), after(5000)] });
-    assert.deepEqual((await gate.reviewPlan("1", "steps")).answer, TIMEOUT);
-    assert.deepEqual(await gate.askToContinue("2", "repeats itself"), TIMEOUT);
+    assert.deepEqual((await gate.questions.reviewPlan("1", "steps")).answer, TIMEOUT);
+    assert.deepEqual(await gate.questions.askToContinue("2", "repeats itself"), TIMEOUT);
   });
 
   it("the clock of a settled request stops", () => {

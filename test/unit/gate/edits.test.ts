@@ -55,7 +55,7 @@ describe("edits in the gate", () => {
       const { gate, policy, edits, used } = scripted({ replies: [reply] });
       policy.mode.set("plan");
       edits.set("Plan.md", "mine");
-      const reviewed = await gate.reviewPlan("1", "theirs").catch(() => undefined);
+      const reviewed = await gate.questions.reviewPlan("1", "theirs").catch(() => undefined);
       assert.deepEqual([reviewed?.plan, used], [plan, [isUsed ? ["mine"] : []]]);
     });
   }
@@ -64,14 +64,14 @@ describe("edits in the gate", () => {
     const opened = scripted({ settings: { allow: ["edit(b)"], deny: ["edit(c)"] }, replies: [ONCE] });
     const { gate, project, edits, trail } = opened;
     edits.set(project.path("d"), null);
-    const outcomes = await gate.passChanges(writes(opened, "a", "b", "c", "d"));
+    const outcomes = await opened.use(writes(opened, "a", "b", "c", "d"));
     assert.deepEqual(
       outcomes.map(({ status }) => status),
       ["done", "done", "denied", "rejected"],
     );
     assert.equal(outcomes[0].why, "you approved that it creates a");
     assert.match(outcomes[1].why!, /^allow rule edit\(b\)/);
-    assert.equal(trail.join(", "), "denied c, waiting a,b,d, approved a, approved b, approved d, starting a,b,d");
+    assert.equal(trail.join(", "), "denied c, waiting a,b,d, approved a, approved b, rejected d, starting a,b,d");
     assert.deepEqual(
       [..."abcd"].filter((path) => project.has(path)),
       ["a", "b"],
@@ -79,12 +79,38 @@ describe("edits in the gate", () => {
     assert.deepEqual([gate.takeWritten(), gate.takeWritten()], [[project.path("a"), project.path("b")], []]);
   });
 
+  const patch = "*** Begin Patch\n*** Add File: a\n+new\n*** Delete File: todo.txt\n*** End Patch";
+  for (const by of [undefined, "slack"]) {
+    it(`neither writes nor claims a file that was unticked, where ${by ?? "the person"} approves`, async () => {
+      const { project, edits, call, decided, warnings } = scripted({ replies: [{ ...ONCE, by }] });
+      edits.set(project.path("todo.txt"), null);
+      assert.equal(
+        (await call("apply_patch", { patch })).why,
+        `${by ?? "you"} approved that it creates a, but left out 1 file`,
+      );
+      const [{ result, verdict, leftOut }] = decided;
+      assert.deepEqual(
+        [project.has("a"), project.has("todo.txt"), result, verdict.effects.map(({ kind }) => kind), leftOut],
+        [true, true, "approved", ["write"], [project.path("todo.txt")]],
+      );
+      assert.equal(warnings.length, by ? 1 : 0);
+    });
+  }
+
+  it("logs that nothing was written where a file changed during the review", async () => {
+    const { call, trail, decided } = scripted({
+      replies: [(_, { project }) => (project.write({ a: "theirs" }), ONCE)],
+    });
+    assert.deepEqual([(await call("write_file", WRITE)).status, trail], ["failed", ["waiting 1.0", "unwritten 1.0"]]);
+    assert.match(decided[0].note!, /changed after this change was proposed, so nothing was written\.$/);
+  });
+
   it("after a restart, asks again only about a proposal whose files are as they were", async () => {
     let base: string | undefined;
-    const ledger = { waiting: (_: unknown, given?: string) => (base = given), starting() {} };
-    const opened = scripted({ settings: { deny: ["edit(c)"] }, replies: [REJECT, REJECT], options: { ledger } });
-    const { gate, project, warnings } = opened;
-    const pass = async (path = "a") => (await gate.passChanges(writes(opened, path), base))[0];
+    const progress = { waiting: (_: unknown, given?: string) => (base = given), starting() {} };
+    const opened = scripted({ settings: { deny: ["edit(c)"] }, replies: [REJECT, REJECT], options: { progress } });
+    const { project, warnings } = opened;
+    const pass = async (path = "a") => (await opened.use(writes(opened, path), base))[0];
     await pass();
     assert.deepEqual([(await pass()).status, (await pass("c")).status, warnings], ["rejected", "denied", []]);
     project.write({ a: "theirs\n" });
@@ -111,9 +137,9 @@ describe("edits in the gate", () => {
     const replies = [unrelated, meanwhile(({ policy }) => policy.mode.set("dont_ask"))];
     const { gate, edits, asked } = scripted({ settings: { defaultMode: "plan" }, replies });
     edits.set("Plan.md", "mine");
-    assert.deepEqual(await gate.reviewPlan("1", "steps"), { answer: REJECT, plan: "mine" });
+    assert.deepEqual(await gate.questions.reviewPlan("1", "steps"), { answer: REJECT, plan: "mine" });
     assert.deepEqual(
-      [await gate.reviewPlan("2", "steps"), gate.mode],
+      [await gate.questions.reviewPlan("2", "steps"), gate.mode],
       [{ answer: undefined, plan: "mine" }, "dont_ask"],
     );
     const { call, attachment, always } = asked[0];

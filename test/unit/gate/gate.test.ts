@@ -62,7 +62,7 @@ describe("the gate", () => {
   it("writes the edits of a program that approves", async () => {
     const project = new Project();
     const edits = () => new Map([[project.path("a.js"), "edited\n"]]);
-    const { call } = openGate(project, approverOf({ ask: async () => ({ choice: "once" }), edits }));
+    const { call } = openGate(project, approverOf({ ask: async () => ({ choice: "once" }), drafts: edits }));
     await call("write_file", { path: "a.js", content: "new\n" });
     assert.equal(project.read("a.js"), "edited\n");
   });

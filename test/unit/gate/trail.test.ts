@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { RunPolicy } from "../../../src/config/run-policy";
-import type { Permit } from "../../../src/gate/tool";
+import type { Permit } from "../../../src/gate/action";
+import { reportOf } from "../../../src/present/outcome";
+import { eventually } from "../../support/eventually";
 import { meanwhile, ONCE, REJECT, scripted, WRITE, type Script } from "./scripted-gate";
 
 const ABSENT = { isAbsent: true };
@@ -9,7 +11,7 @@ const fail = (): never => {
   throw new Error("broken");
 };
 
-describe("a call's trail through the ledger and the log", () => {
+describe("a call's trail through the saved run and the log", () => {
   const RUN = "starting 1.0, ran";
   for (const [name, script, status, trail, answer] of [
     ["allowed", { settings: { allow: ["deploy"] } }, "done", `allowed 1.0, ${RUN}`],
@@ -65,8 +67,8 @@ describe("a call's trail through the ledger and the log", () => {
     ["made without a log", { replies: [ONCE], options: { record: undefined } }, "done", `waiting 1.0, ${RUN}`],
     ["not taken by the log", { replies: [ONCE], options: { record: fail } }, "failed", "waiting 1.0"],
     [
-      "not taken by the ledger",
-      { replies: [ONCE], options: { ledger: { waiting() {}, starting: fail } } },
+      "not taken by the saved run",
+      { replies: [ONCE], options: { progress: { waiting() {}, starting: fail } } },
       "failed",
       "approved 1.0",
       ONCE,
@@ -95,7 +97,7 @@ describe("a call's trail through the ledger and the log", () => {
   it("a request's id holds over a restart, and fits no other run, agent or call", async () => {
     const idOf = async (run: string, call: string, agent?: string) => {
       const { gate, asked } = scripted({ replies: [REJECT], options: { run } });
-      await (agent ? gate.forSubagent(agent, "default") : gate).askToContinue(call, "repeats itself");
+      await (agent ? gate.forSubagent(agent, "default") : gate).questions.askToContinue(call, "repeats itself");
       assert.ok(!asked[0].isOutside);
       return asked[0].id;
     };
@@ -121,9 +123,42 @@ describe("a call's trail through the ledger and the log", () => {
     }
   });
 
+  it("a secret that is named, or a search outside the workspace, is asked about", async () => {
+    for (const command of ["cat .env", "cat ~/notes/*"])
+      assert.equal((await scripted({ replies: [REJECT] }).call("execute_command", { command })).status, "rejected");
+  });
+
+  it("an allowed call is analysed twice", async () => {
+    const { call, runPolicy } = scripted({
+      settings: { defaultMode: "accept_edits", allow: ["run(bash tools/make.sh)"] },
+    });
+    const check = mock.method(runPolicy, "check");
+    for (const [tool, args] of [
+      ["read_file", { path: "todo.txt" }],
+      ["edit_file", { path: "package.json", old_string: "release", new_string: "ship" }],
+      ["execute_command", { command: "bash tools/make.sh" }],
+    ] as const) {
+      check.mock.resetCalls();
+      assert.deepEqual([(await call(tool, args)).status, check.mock.callCount()], ["done", 2], tool);
+    }
+  });
+
+  it("a command that is stopped midway keeps its output, and why it ran", async () => {
+    const { call, stop, live } = scripted({ replies: [ONCE] });
+    const running = call("execute_command", { command: "echo begun; node -e 'setTimeout(() => {}, 60000)'" });
+    await eventually(() => assert.match(live.join(""), /begun/));
+    stop.abort();
+    const { status, text, why, command } = await running;
+    assert.deepEqual(
+      [status, text, command],
+      ["cancelled", "begun\n[The command was stopped.]", { ending: { kind: "stopped" }, shown: "begun" }],
+    );
+    assert.match(why!, /^you approved/);
+  });
+
   it("a resumable call is not marked as started", async () => {
     const { standIn, call, trail } = scripted({ settings: { allow: ["deploy"] } });
-    standIn("deploy", {}, { resumable: true });
+    standIn("deploy", { resumable: true });
     await call("deploy");
     assert.deepEqual(trail, ["allowed 1.0", "ran"]);
   });
@@ -155,7 +190,10 @@ describe("a call's trail through the ledger and the log", () => {
       assert.deepEqual([outcome.status, outcome.needs], [status, needs]);
       assert.match(outcome.why!, why);
     }
-    assert.deepEqual(await gate.reviewPlan("1", "steps"), { answer: { ...REJECT, unseen: true }, plan: "steps" });
+    assert.deepEqual(await gate.questions.reviewPlan("1", "steps"), {
+      answer: { ...REJECT, unseen: true },
+      plan: "steps",
+    });
     assert.deepEqual([trail, asked, project.has("a"), project.has("b")], [["starting 1.0"], [], false, false]);
   });
 
@@ -181,17 +219,18 @@ describe("a call's trail through the ledger and the log", () => {
   });
 
   describe("another agent's action", () => {
-    const calls = ["regen", "regen"].map((command) => ({ tool: "execute_command", args: { command } }));
+    const submissions = ["regen", "regen"].map((command) => ({
+      id: "x",
+      call: { tool: "execute_command", args: { command } },
+    }));
     for (const [name, script, status, text, trail] of [
-      ["approved", { replies: [ONCE] }, "done", /^result$/, "waiting x,x, approved x, approved x, ran"],
+      ["approved", { replies: [ONCE] }, "done", /^result$/, "waiting x,x, approved x, approved x, starting x,x, ran"],
       ["rejected", { replies: [REJECT] }, "rejected", /rejected/, "waiting x,x, rejected x, rejected x"],
     ] satisfies [string, Script, string, RegExp, string][]) {
       it(`is ${status} where it is ${name}`, async () => {
         const opened = scripted({ ...script, options: { agent: { name: "Other" } } });
-        const outcome = await opened.gate.passOutside(
-          { id: "x", calls },
-          async () => (opened.trail.push("ran"), "result"),
-        );
+        const apply = async () => (opened.trail.push("ran"), "result");
+        const outcome = reportOf((await opened.gate.pass({ submissions, prepare: () => ({ apply }) })).get("x")!);
         assert.deepEqual([outcome.status, opened.trail.join(", "), opened.asked[0].isOutside], [status, trail, true]);
         assert.match(outcome.text, text);
         assert.equal(outcome.why, status === "done" ? "you approved that it runs regen" : undefined);
@@ -199,9 +238,8 @@ describe("a call's trail through the ledger and the log", () => {
     }
 
     it("does not go ahead on a verdict that is meant for the sandbox", async () => {
-      const { gate } = scripted({ settings: { sandbox: "contain" }, hasSandbox: true });
-      const { status, text } = await gate.passOutside({ id: "x", calls }, fail);
-      assert.deepEqual([status, text], ["failed", "Another agent's call cannot be contained."]);
+      const { gate } = scripted({ settings: { sandbox: "contain" }, hasSandbox: true, replies: [REJECT] });
+      assert.equal((await gate.pass({ submissions, prepare: () => ({ apply: fail }) })).get("x")!.status, "rejected");
     });
   });
 });

@@ -1,13 +1,6 @@
 import assert from "node:assert/strict";
-import {
-  denied,
-  failed,
-  isSecretInSearch,
-  rejected,
-  unattended,
-  useGrepTool,
-  whyAllowed,
-} from "../../../src/gate/outcomes";
+import { denied, failed, rejected, unanswered } from "../../../src/gate/outcome";
+import { reportOf, whyOf } from "../../../src/present/outcome";
 import { createRequest, type Subject } from "../../../src/gate/request";
 import { combined } from "../../../src/gate/verdicts";
 import { actionsOf, askerOf, detailsOf, savingOf } from "../../../src/present/wording";
@@ -24,7 +17,10 @@ describe("what the gate offers and says", () => {
   const requestFor = (calls: ToolCall[], options?: Options, more?: Partial<Subject>) => {
     const checker = project.checker(options);
     const verdict = combined(calls.map((call) => checker.check(call)));
-    return createRequest("1", undefined, { kind: "call", callIds: [], calls, verdict, ...more }, checker, live);
+    return createRequest("1", { kind: "call", callIds: [], calls, verdict, ...more }, {
+      run: "run",
+      policy: { config: live, checkerIn: () => checker, modeWithin: () => "default" },
+    } as never);
   };
 
   it("offers other scopes only where they cover every call and differ from Approve always", () => {
@@ -144,7 +140,11 @@ describe("what the gate offers and says", () => {
         ],
       ],
       [
-        requestFor([{ tool: "apply_patch", args: { command: "regen" }, changed }], {}, { attachment }),
+        requestFor(
+          [{ tool: "apply_patch", args: { command: "regen" }, changed }],
+          {},
+          { contained: [{ type: "output", text: "printed", ending: { kind: "exited", code: 0 } }] },
+        ),
         [
           "apply_patch, high risk",
           "regen",
@@ -168,25 +168,19 @@ describe("what the gate offers and says", () => {
       ["pwd; cat todo.txt", {}, "a workspace read"],
       ["pwd", {}, "Assent knows all that it does"],
     ] as const)
-      assert.equal(whyAllowed(project.command(line, options)), why);
+      assert.equal(whyOf({ kind: "allowed", reasons: project.command(line, options).reasons }), why);
   });
 
   it("tells the model why a call did not run, with five reasons at most", () => {
     const touching = (names: string, options?: Options) => project.command(`touch ${names}`, options);
-    assert.equal(unattended(touching("a b c d e")).why, "it creates a, b, c, d and e");
-    assert.equal(unattended(touching("a b c d e f g")).why, "it creates a, b, c, d and e, and 2 more");
-    assert.equal(denied(touching("a b c d e f g", { mode: "plan" })).why!.split("; ").length, 5);
-    const { needs, endsRun, text } = unattended(touching(".git/a"), "Slack is down.");
+    assert.equal(reportOf(unanswered(touching("a b c d e"))).why, "it creates a, b, c, d and e");
+    assert.equal(reportOf(unanswered(touching("a b c d e f g"))).why, "it creates a, b, c, d and e, and 2 more");
+    assert.equal(reportOf(denied(touching("a b c d e f g", { mode: "plan" }).reasons)).why!.split("; ").length, 5);
+    const { needs, endsRun, text } = reportOf(unanswered(touching(".git/a"), "Slack is down."));
     assert.deepEqual([needs, endsRun], [[], true]);
     assert.match(text, /No allow rule can cover it\. Slack is down\.$/);
-    assert.match(rejected({ by: "slack" }).text, /^This call was rejected by slack,/);
+    assert.match(reportOf(rejected({ by: "slack" })).text, /^This call was rejected by slack,/);
     const run = { signal: new AbortController().signal, dryRun: true };
     assert.equal(failed(Object.assign(new Error("no"), { needs: [] }), run).endsRun, undefined);
-  });
-
-  it("points to the grep tool only for a secret that a search meets", () => {
-    const meets = (line: string, options?: Options) => project.command(line, options).reasons.some(isSecretInSearch);
-    assert.deepEqual([meets("cat .e*v"), meets("cat .env"), meets("cat ~/notes/*")], [true, false, false]);
-    assert.doesNotMatch(useGrepTool(project.command("cat .e*v; regen")).text, /regen/);
   });
 });

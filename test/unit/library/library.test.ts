@@ -1,11 +1,9 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import { rgPath } from "@vscode/ripgrep";
-import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
 import { DecisionLog } from "../../../src/log";
 import { createAssent, type Assent, type AssentOptions, type Refusal } from "../../../src/index";
 import { workspaceStore } from "../../../src/store/locations";
-import { builtInTools } from "../../../src/tools/built-in";
+import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 import { write } from "../../support/calls";
 import { ModelServer } from "../../support/model-server";
 import { Project } from "../project";
@@ -105,8 +103,7 @@ describe("the library", () => {
 
     it("cannot take a built-in tool's name, or a misspelt key", async () => {
       const assent = await open();
-      const lifetime = new AbortController().signal;
-      const builtIn = builtInTools({ roots: [project.root], home: "", documents, ripgrep: rgPath, lifetime });
+      const builtIn = builtInTools({} as ToolEnvironment);
       for (const name of [...builtIn.map(({ name }) => name), "Bash", "acp_thing", "subagent", "present_plan"])
         assert.throws(() => toolOf(assent, { name }), /one of Assent's own tools/, name);
       assert.throws(() => toolOf(assent, { name: "a*" }), /a name is/);

@@ -16,7 +16,7 @@ async function accepted(files: Files = {}) {
   const project = new Project(files);
   const policy = project.policy();
   await policy.consent.save(policy.unreviewed, []);
-  const assent = { policy, storeFolder: project.home.path("store") };
+  const assent = { config: policy, storeFolder: project.home.path("store") };
   const log = new DecisionLog(assent.storeFolder);
   const named = (rule: string) => permissions(assent).find((each) => each.rule === rule) ?? assert.fail(`No ${rule}`);
   return { project, policy, assent, log, named, editor: new RuleEditor(policy) };
@@ -91,7 +91,7 @@ describe("permissions", () => {
     await policy.consent.save([findSkills(policy.location).skills[0]!.consent], []);
     project.write({ [YAML]: rest });
     const window = project.policy();
-    assert.equal(window.mode, "accept_edits");
+    assert.equal(window.mode.current, "accept_edits");
     const all = permissions(assent);
     assert.deepEqual(
       all.map(({ list, name, rule, state }) => `${list} ${name ?? rule} ${state}`),
@@ -103,7 +103,7 @@ describe("permissions", () => {
     for (const each of all) await each.revoke();
     project.write({ [YAML]: `${rest}base_url: http://localhost:1\n` });
     window.refresh();
-    assert.deepEqual([window.entries, window.mode, window.declined.length], [[], "default", 5]);
+    assert.deepEqual([window.entries, window.mode.current, window.declined.length], [[], "default", 5]);
     assert.equal(findSkills(policy.location).skills[0]!.standing, "declined");
   });
 

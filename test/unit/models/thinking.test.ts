@@ -26,7 +26,7 @@ describe("Anthropic's thinking, which is bound to what came before it", function
     const project = new Project();
     project.userSettings = { defaultMode: "plan" };
     const run = await runAgent(model(), { project });
-    assert.deepEqual([run.assent.config.mode.current, run.texts().join("")], ["default", "Done."]);
+    assert.deepEqual([run.conversation.mode, run.texts().join("")], ["default", "Done."]);
     assert.deepEqual(thoughtsSent(), [0, 1, 0, 1]);
   });
 

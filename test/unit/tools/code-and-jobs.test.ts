@@ -38,9 +38,12 @@ describe("execute_code", () => {
 
 describe("background jobs", () => {
   let lifetime: AbortController;
-  beforeEach(() => (lifetime = new AbortController()));
   afterEach(() => lifetime.abort());
-  const open = () => toolbox({}, {}, { lifetime: lifetime.signal });
+  const open = () => {
+    const box = toolbox();
+    lifetime = box.stop;
+    return box;
+  };
   const start = async (box: ReturnType<typeof open>, command: string) => {
     const text = await box.done("execute_command", { command, background: true });
     return { text, id: /job-\w+/.exec(text)![0] };
@@ -61,7 +64,7 @@ describe("background jobs", () => {
   it("kills its own job's tree, and no job of another conversation", async () => {
     const box = open();
     const { text, id } = await start(box, `${SLEEPER} & ${SLEEPER}`);
-    const other = toolbox({}, {}, { lifetime: new AbortController().signal });
+    const other = toolbox();
     assert.match(await other.failed("kill_process", { id }), /no such job/);
     assert.match(await box.done("kill_process", { id }), /was killed/);
     assert.equal(box.asked.at(-1)!.verdict.risk, "critical");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
-import type { GateOptions } from "../../../src/gate/gate";
+import type { AgentContext } from "../../../src/gate/context";
 import type { ActionTool } from "../../../src/gate/tool";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
@@ -20,7 +20,7 @@ function setUp(
   settings: Record<string, unknown>,
   replies: Reply[] = [],
   hasSandbox = true,
-  screen?: GateOptions["screen"],
+  screen?: AgentContext["screen"],
 ) {
   const project = new Project({ ".gitignore": ".env\ndist/\n" });
   execFileSync("git", ["init", "--quiet"], { cwd: project.root });
@@ -42,7 +42,7 @@ function setUp(
 
 const stops: AbortController[] = [];
 
-describe("rehearsals in the gate", () => {
+describe("contained commands in the gate", () => {
   const setVariables = useVariables();
   afterEach(() => stops.splice(0).forEach((stop) => stop.abort()));
 
@@ -97,7 +97,7 @@ describe("rehearsals in the gate", () => {
       const prepare: ActionTool["prepare"] = async (args) => {
         const prepared = await tool.prepare(args);
         const end = () => Promise.reject(new Error("The disk is full."));
-        return { ...prepared, rehearse: async (...given) => ({ ...(await prepared.rehearse!(...given)), end }) };
+        return { ...prepared, contain: async (...given) => ({ ...(await prepared.contain!(...given)), end }) };
       };
       tools[at] = { ...tool, prepare };
       assert.deepEqual([(await run(REWRITE)).status, project.read("todo.txt")], ["done", "new"]);
