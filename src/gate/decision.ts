@@ -4,6 +4,7 @@ import { noteScripts } from "../config/changed-scripts";
 import type { Verdict } from "../policy/verdict";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Recording } from "../workspace/journal";
+import { failureSummary } from "../workspace/staleness";
 import type { Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
 import { modeOf, nobodyAnswers, type GateContext } from "./context";
@@ -102,7 +103,7 @@ export class Decision {
 
   /** Logs that calls which might have gone ahead wrote nothing. */
   abandon(error: unknown): void {
-    const note = messageOf(error).split("\n")[0];
+    const note = failureSummary(error);
     this.record("unwritten", this.facts.asked?.verdicts ?? this.verdicts, { answer: this.answer, note });
   }
 

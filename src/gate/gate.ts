@@ -5,7 +5,7 @@ import type { Mode } from "../policy/modes";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Proposal } from "../workspace/proposal";
-import { WriteFailure } from "../workspace/staleness";
+import { failureSummary } from "../workspace/staleness";
 import {
   SandboxUnstarted,
   type Action,
@@ -189,7 +189,7 @@ export class Gate<Context extends GateContext = AgentContext> {
         }),
       );
     } catch (error) {
-      tellUnwritten(signal.aborted ? "The run was stopped." : forPerson(error));
+      tellUnwritten(signal.aborted ? "The run was stopped." : failureSummary(error));
       return forAll(calls, failed(error, this.context));
     } finally {
       approver.concluded?.(decision.ids, used);
@@ -366,9 +366,4 @@ function whyUnwritten(basis: Basis | undefined): string | undefined {
   if (basis?.kind === "unanswered") return "Nobody could approve the change.";
   if (basis?.kind === "denied") return `The change is now denied: it ${explain(basis.reasons[0]!)}.`;
   return basis?.kind === "rejected" && basis.by !== undefined ? `The change was rejected by ${basis.by}.` : undefined;
-}
-
-/** Without what is addressed to the model. */
-function forPerson(error: unknown): string {
-  return error instanceof WriteFailure ? error.summary : messageOf(error);
 }

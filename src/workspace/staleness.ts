@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors";
 import { type DiskState, type Reach, readEntry, realPathFor, sameContent, sameState } from "./file-state";
 
 /** A file as it was when a change to it was proposed. */
@@ -36,4 +37,9 @@ export function staleError(path: string): Error {
     `${path} changed after this change was proposed, so nothing was written.`,
     " Read it again first.",
   );
+}
+
+/** Without what is addressed to the model. */
+export function failureSummary(error: unknown): string {
+  return error instanceof WriteFailure ? error.summary : messageOf(error);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Journal } from "../../../src/workspace/journal";
+import { Workspace } from "../../../src/workspace/workspace";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import type { ApprovalRequest } from "../../../src/gate/approver";
 import { BeyondUndo } from "../../../src/gate/beyond-undo";
@@ -15,10 +15,17 @@ function withLargeFile(mode: Mode, { choice = "once" as "once" | "reject", isAbs
     { choice }
   );
   const [folder, limits] = [project.home.path(".assent/journal"), { namedBytes: 1000, otherBytes: 1000 }];
-  const journal = new Journal({ folder, run: "run", roots: [project.root], documents: utf8Documents, limits });
+  const workspace = new Workspace({
+    folder,
+    home: project.home.root,
+    run: "run",
+    roots: [project.root],
+    documents: utf8Documents,
+    limits,
+  });
   const beyondUndo = new BeyondUndo(project.root, (text) => told.push(text));
   project.home.write({ ".assent/config.yaml": "allow: [run(bash tools/make.sh)]\n" });
-  const { policy, call } = openGate(project, { ask, isAbsent }, {}, { journal, beyondUndo });
+  const { policy, call } = openGate(project, { ask, isAbsent }, {}, { workspace, beyondUndo });
   policy.mode.set(mode);
   const run = async (command: string) => (await call("execute_command", { command })).status;
   return { asked, told, run, size: () => project.read("results.csv").length };

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
-import { SandboxUnstarted, type ContainedResult, type Operation, type Proposal } from "../../../src/gate/action";
+import { SandboxUnstarted, type ContainedResult, type Operation } from "../../../src/gate/action";
 import type { Mode } from "../../../src/policy/modes";
+import type { Accepted, Proposal } from "../../../src/workspace/proposal";
 import { meanwhile, ONCE, REJECT, scripted, type Script } from "./scripted-gate";
 
 const DETOUR = meanwhile((_, { detour }) => detour!.take());
 const CONTAIN = { sandbox: "contain" };
 
 interface Case extends Script {
-  result?: Partial<ContainedResult & Proposal>;
+  result?: Partial<ContainedResult & Proposal & Accepted>;
   prepared?: Partial<Operation>;
 }
 
@@ -18,13 +19,11 @@ async function containing({ result, prepared, ...script }: Case) {
   const path = project.path("todo.txt");
   const proposal: Proposal = {
     changes: result?.changes ?? { files: [{ path, before: "one\ntwo\n", after: "new\n", editable: true }] },
-    apply:
-      result?.apply ??
-      (async ({ beforeWriting }) => (
-        beforeWriting(),
-        trail.push("wrote"),
-        new Map([["1.0", { text: "", rejected: false }]])
-      )),
+    accept: () => ({
+      plan: result?.plan ?? (async () => ({ writes: [], steps: [] })),
+      edits: [],
+      results: new Map([["1.0", { text: "", rejected: false }]]),
+    }),
   };
   const contain = async (): Promise<ContainedResult> => ({
     content: [{ type: "text", text: "printed" }],
@@ -43,7 +42,7 @@ const switchingTo = (mode: Mode) => meanwhile(({ policy }) => policy.mode.set(mo
 
 describe("a call that may run contained", () => {
   const NOTHING = { changed: [], changes: { files: [] } };
-  const WRITTEN = "starting wrote kept";
+  const WRITTEN = "starting kept";
   for (const [name, given, steps, text, warning] of [
     ["is approved", { settings: CONTAIN, replies: [ONCE] }, `contained waiting approved ${WRITTEN}`, /^printed$/],
     [
@@ -121,7 +120,7 @@ describe("a call that may run contained", () => {
     ],
     [
       "is previewed, and cannot be written",
-      { result: { apply: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
+      { result: { plan: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
       "waiting contained waiting unwritten dropped",
       /^printed\n.*\nstale$/,
       "stale",
