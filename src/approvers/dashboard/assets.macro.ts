@@ -7,5 +7,5 @@ function bundled(file: string): string {
   return buildSync({ entryPoints, bundle: true, minify: true, target: "es2022", write: false }).outputFiles[0]!.text;
 }
 
-export const SCRIPT = bundled("main.ts");
+export const SCRIPT = bundled("main.tsx");
 export const STYLE = bundled("style.css");
