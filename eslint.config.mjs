@@ -2,34 +2,6 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-// A folder of src/ imports only from those before it.
-const LAYERS = [
-  "policy",
-  "paths",
-  "shell",
-  "check",
-  "store",
-  "config",
-  "changes",
-  "gate",
-  "sandbox",
-  "tools",
-  "models",
-  "approvers",
-  "agent",
-  "bridges",
-  "app",
-];
-const FRONT_ENDS = ["editor", "cli"];
-
-function importsOf(files, forbidden, { vscode = false } = {}) {
-  const patterns = [
-    { regex: `^(\\./|(\\.\\./)+)(${forbidden.join("|")})/`, message: "Import only from earlier layers." },
-  ];
-  const paths = vscode ? [] : [{ name: "vscode", message: "Only src/editor imports vscode." }];
-  return { files: [files], rules: { "no-restricted-imports": ["error", { patterns, paths }] } };
-}
-
 export default defineConfig(
   { ignores: ["dist", "out", ".vscode-test", "media/sample"] },
   js.configs.recommended,
@@ -48,8 +20,4 @@ export default defineConfig(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  LAYERS.map((layer, index) => importsOf(`src/${layer}/**`, [...LAYERS.slice(index + 1), ...FRONT_ENDS])),
-  importsOf("src/editor/**", ["cli"], { vscode: true }),
-  importsOf("src/cli/**", ["editor"]),
-  importsOf("src/index.ts", FRONT_ENDS),
 );

@@ -1,5 +1,5 @@
 import type { ModelRequest, Reply } from "../models/model";
-import { untilAborted } from "../base/until-aborted";
+import { untilAborted } from "../base/waiting";
 import type { Agent } from "./agent";
 
 /** One request to the model. It ends at once when the run stops, whatever the model does. */

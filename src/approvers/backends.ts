@@ -1,5 +1,7 @@
 import { userInfo } from "node:os";
 import path from "node:path";
+import { atMost } from "../base/waiting";
+import { CHANNEL_NAMES, type ChannelName } from "../config/channels";
 import { itemsOf } from "../config/entries";
 import type { LiveConfig } from "../config/live-config";
 import type { RunPolicy } from "../config/run-policy";
@@ -15,15 +17,13 @@ import { RemoteApprover } from "./remote";
 import { objectionTo, review } from "./reviewer";
 
 /** No client loads unless its backend is chosen. */
-const CHANNELS = {
+const CLIENTS = {
   slack: () => import("./slack"),
   telegram: () => import("./telegram"),
   discord: () => import("./discord"),
   webhook: () => import("./webhook"),
   http: () => import("./dashboard"),
-} satisfies Record<string, () => Promise<{ open: OpenChannel }>>;
-
-export type ChannelName = keyof typeof CHANNELS;
+} satisfies Record<ChannelName, () => Promise<{ open: OpenChannel }>>;
 
 const CLOSE_MS = 5000;
 
@@ -52,7 +52,7 @@ export class Backends {
   get channelName(): ChannelName | undefined {
     const backend = this.config.get("backend")!;
     const name = backend === "secure" ? this.config.get("via")! : backend;
-    return Object.hasOwn(CHANNELS, name) ? (name as ChannelName) : undefined;
+    return CHANNEL_NAMES.find((each) => each === name);
   }
 
   readonly mask = (text: string): string => {
@@ -110,7 +110,7 @@ export class Backends {
       forbid: (forbidden) => config.forbid(`fetch(${forbidden})`, "Assent's own dashboard"),
     };
     if (!this.opened.has(key)) {
-      const opening = CHANNELS[name]().then(({ open }) => open(context));
+      const opening = CLIENTS[name]().then(({ open }) => open(context));
       this.opened.set(key, opening);
       opening.catch(() => this.opened.delete(key));
     }
@@ -119,10 +119,7 @@ export class Backends {
 
   /** Also for when a token has changed: the next request opens its channel anew. */
   async close(): Promise<void> {
-    const drained = Promise.all([...this.remotes].map((remote) => remote.drained()));
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([drained, new Promise((resolve) => (timer = setTimeout(resolve, CLOSE_MS)))]);
-    clearTimeout(timer);
+    await atMost(CLOSE_MS, Promise.all([...this.remotes].map((remote) => remote.drained())));
     const channels = [...this.opened.values()];
     this.opened.clear();
     await Promise.allSettled(channels.map(async (channel) => (await channel).close?.()));

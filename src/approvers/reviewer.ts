@@ -3,7 +3,7 @@ import type { ConfigEntry } from "../config/entries";
 import type { Model } from "../models/model";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
-import { untilAborted } from "../base/until-aborted";
+import { withTimeout } from "../base/waiting";
 import { wholeText, type Card } from "./card";
 import { MAY_HIDE_CODE } from "./masking";
 
@@ -65,26 +65,21 @@ export async function review(
   stop: AbortSignal,
   policy = USUAL_POLICY,
 ): Promise<Opinion> {
-  if (card.message?.startsWith(MAY_HIDE_CODE))
+  if (card.message?.includes(MAY_HIDE_CODE))
     return { verdict: "escalate", reason: "Masking a secret would hide from it what may be code." };
   const request = wholeText({ ...card, always: undefined });
   if (request.length > MAX_REQUEST) return { verdict: "escalate", reason: "The request is too long for it to read." };
   // The call cannot forge a marker that it has never seen.
   const marker = `=== ${randomUUID()} ===`;
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(new Error("It did not answer within a minute.")), TIMEOUT_MS);
-  const signal = AbortSignal.any([stop, timeout.signal]);
   try {
     const messages = [{ role: "user", text: `${marker}\n${request}\n${marker}\n\n${FORMAT}` }] as const;
     const system = [FRAME, policy, FORMAT].join("\n\n");
-    const replying = model().then((own) =>
-      own.respond({ system, messages, tools: [], signal, onText() {}, onNotice() {} }),
+    const late = new Error("It did not answer within a minute.");
+    const { parts, end } = await withTimeout(TIMEOUT_MS, late, stop, async (signal) =>
+      (await model()).respond({ system, messages, tools: [], signal, onText() {}, onNotice() {} }),
     );
-    const { parts, end } = await untilAborted(replying, signal);
     return readOpinion(end === "complete" ? parts.map((part) => (part.type === "text" ? part.text : "")).join("") : "");
   } catch (error) {
     return { verdict: "escalate", reason: `It could not be asked: ${messageOf(error)}` };
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -6,3 +6,9 @@ export function messageOf(error: unknown): string {
 export function hasCode(error: unknown, ...codes: string[]): boolean {
   return codes.includes((error as NodeJS.ErrnoException | undefined)?.code ?? "");
 }
+
+/** Why a request failed: `fetch` itself says only "fetch failed". */
+export function networkFailure(error: unknown): string | undefined {
+  const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
+  return messageOf(cause).trim() || cause.code;
+}

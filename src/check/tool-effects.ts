@@ -1,6 +1,6 @@
 import { nativePath } from "../paths/platform";
 import type { Located } from "../paths/resolver";
-import type { Analysis } from "../policy/decide";
+import type { Analysis } from "../policy/analysis";
 import type { Effect, FileEffect, ToolCall } from "../policy/effects";
 import { shortPath } from "../policy/places";
 import { hostOf } from "../policy/rule";

@@ -9,6 +9,7 @@ import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { tolerateClosedPipe } from "./print";
 import { withAgent, withConfig, withPolicy } from "./program-options";
+import { ANY_CHANNEL } from "../config/channels";
 
 const EXAMPLES = `
 Examples:
@@ -142,7 +143,7 @@ function addPolicyCommands(program: Command): void {
     .action(lazy("log"));
   withConfig(program.command("test-approval"))
     .description("send a request that does nothing through the approval backend")
-    .option("--approval <backend>", "slack, telegram, discord, webhook or http")
+    .option("--approval <backend>", ANY_CHANNEL)
     .action(lazy("testApproval"));
   program
     .command("sandbox")

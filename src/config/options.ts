@@ -6,6 +6,7 @@ import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
 import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
 import { AGENT, PRESET_LABELS } from "./agents";
+import { CHANNEL_NAMES, CHAT_NAMES } from "./channels";
 import { SERVER, SERVER_NAME } from "./mcp-servers";
 import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, tidied } from "./shapes";
 
@@ -32,7 +33,7 @@ export type Surface = (typeof SURFACES)[number];
 
 export const BACKENDS = [
   ...["console", "plan", "accept-edits", "bypass", "auto", "agent", "none"],
-  ...["discord", "http", "presentation", "secure", "slack", "telegram", "webhook"],
+  ...["presentation", "secure", ...CHANNEL_NAMES].sort(),
 ] as const;
 
 const option = <Value>(declared: Option<Value>): Option<Value> => declared;
@@ -208,7 +209,7 @@ export const OPTIONS = {
   }),
   via: option({
     description: "Where the `secure` backend asks its approvers.",
-    schema: choice("service", ["console", "slack", "telegram", "discord"]),
+    schema: choice("service", ["console", ...CHAT_NAMES]),
     group: "approval",
     fallback: "console",
     meaning: "Sends requests there to be answered",

@@ -1,35 +1,10 @@
 import * as vscode from "vscode";
 import type { Project } from "../engine/project";
 import { sendTestRequest } from "../engine/test-request";
+import { CHANNEL_NAMES, CHANNELS, CHAT_NAMES } from "../config/channels";
 import { itemsOf } from "../config/entries";
 import { messageOf } from "../base/errors";
 import { plain } from "./plain";
-
-/** What each service needs, and a hint for each. */
-const SERVICES: Record<string, Record<string, string>> = {
-  slack: {
-    SLACK_BOT_TOKEN: "The bot's token, starting with xoxb-",
-    SLACK_CHANNEL: "The id of a channel that the bot is in, or of a direct message",
-    SLACK_APPROVERS: "The member ids whose answers count, separated by commas",
-  },
-  telegram: {
-    TELEGRAM_BOT_TOKEN: "The token from BotFather",
-    TELEGRAM_CHAT_ID: "The chat's id",
-    TELEGRAM_APPROVERS: "The user ids whose answers count, separated by commas. Your private chat needs no list",
-  },
-  discord: {
-    DISCORD_BOT_TOKEN: "The bot's token",
-    DISCORD_CHANNEL_ID: "The channel's id",
-    DISCORD_APPROVERS: "The user ids whose answers count, separated by commas. A direct message needs no list",
-  },
-  webhook: {
-    APPROVAL_WEBHOOK_URL: "Where requests are posted",
-    APPROVAL_WEBHOOK_SECRET: "The signing secret, starting with whsec_",
-  },
-  http: {},
-};
-
-const NOT_CHATS: Record<string, string> = { webhook: "a service of your own", http: "a dashboard in your browser" };
 
 export async function setUpBackend(
   project: Project,
@@ -38,13 +13,14 @@ export async function setUpBackend(
   project.config.refresh();
   // Choosing a service must not turn `secure` off, and that asks only in a chat.
   const isSecure = project.config.get("backend") === "secure";
-  const items = Object.keys(SERVICES)
-    .map((label) => ({ label, description: NOT_CHATS[label] }))
-    .filter(({ label }) => !(isSecure && label in NOT_CHATS));
+  const items = (isSecure ? CHAT_NAMES : CHANNEL_NAMES).map((label) => ({
+    label,
+    description: CHANNELS[label].description,
+  }));
   const { label: name } =
     (await vscode.window.showQuickPick(items, { placeHolder: "Where else should requests go?" })) ?? {};
   if (name === undefined) return;
-  for (const [variable, prompt] of Object.entries(SERVICES[name]!)) {
+  for (const [variable, prompt] of Object.entries(CHANNELS[name].variables)) {
     if (project.config.variables[variable]) continue;
     const options = {
       title: variable,

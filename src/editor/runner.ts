@@ -26,7 +26,7 @@ export class Runner implements vscode.Disposable {
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
-    runSkill: async (name) => (await import("./skills")).runSkill(this, name),
+    runSkill: (name) => this.runSkill(name),
     stop: () => this.conversation?.stop(),
     resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
     newRun: () => this.isIdle() && this.switchTo(undefined),
@@ -64,9 +64,10 @@ export class Runner implements vscode.Disposable {
   }
 
   /** A run of its own, in which `allowed` passes unasked. */
-  async runSkill(title: string, text: string, allowed: readonly string[]): Promise<RunResult | undefined> {
-    const engine = this.isReady() && this.isIdle() ? await this.engine() : undefined;
-    return engine ? this.runAnew({ text }, engine, title, allowed) : undefined;
+  private async runSkill(name: unknown): Promise<RunResult | undefined> {
+    const skill = await (await import("./skills")).chooseSkill(this.project.config, name);
+    const engine = skill && this.isReady() && this.isIdle() ? await this.engine() : undefined;
+    return skill && engine ? this.runAnew({ text: skill.text }, engine, skill.title, skill.allowed) : undefined;
   }
 
   dispose(): void {

@@ -4,13 +4,14 @@ import type { LiveConfig } from "../config/live-config";
 import { meaningOf } from "../policy/rule-meaning";
 import { oneLine } from "../base/text";
 import { plain } from "./plain";
-import type { Runner } from "./runner";
 
 const [ACCEPT, WITHOUT, READ] = ["Accept and Run", "Run Without the List", "Read the Skill"];
 
-/** Asks which, unless `given` names one. */
-export async function runSkill(runner: Runner, given: unknown): Promise<unknown> {
-  const { config } = runner.project;
+/** Asks which, unless `given` names one, and what it may do unasked. Undefined where none is to run. */
+export async function chooseSkill(
+  config: LiveConfig,
+  given: unknown,
+): Promise<{ title: string; text: string; allowed: readonly string[] } | undefined> {
   const found = findSkills(config.location);
   const items = [
     ...found.skills.map(({ name, description, source }) => ({ name, source, detail: description })),
@@ -27,7 +28,7 @@ export async function runSkill(runner: Runner, given: unknown): Promise<unknown>
   if (name === undefined) return undefined;
   const skill = skillNamed(found, name);
   const allowed = skill.standing === "accepted" ? skill.autoApprove : await review(skill, config);
-  return allowed && runner.runSkill(`Skill: ${skill.name}`, skillTask(skill), allowed);
+  return allowed && { title: `Skill: ${skill.name}`, text: skillTask(skill), allowed };
 }
 
 /** The rules that the user lets it have. Undefined where it is not to run. */

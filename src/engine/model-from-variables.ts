@@ -1,5 +1,6 @@
 import type { LiveConfig } from "../config/live-config";
-import { connect, endpointOf, isHomeOfKey } from "../models/endpoint";
+import { endpointOf, isHomeOfKey } from "../models/endpoint";
+import { connect } from "../models/connect";
 import type { Model } from "../models/model";
 import { EDITOR_PREFIX, PROVIDERS, type Provider } from "../models/providers";
 

@@ -4,13 +4,13 @@ import { JUDGES_RESULTS } from "../check/tool-effects";
 import { checkerOptions } from "../config/checker-options";
 import type { ConfigEntry } from "../config/entries";
 import { DecisionLog, type LogEntry } from "../log";
-import type { Analysis } from "../policy/decide";
+import type { Analysis } from "../policy/analysis";
 import type { Mode } from "../policy/modes";
 import { parseRule } from "../policy/rule";
 import type { Decision } from "../policy/verdict";
-import type { Project } from "./project";
-
-export { changeOf, replaySummary } from "./replay-wording";
+import type { LiveConfig } from "../config/live-config";
+import { damageNote } from "../log/damage";
+import { plural } from "../base/text";
 
 /** Calls between two turns of the event loop, which the editor shares with other extensions. */
 const SLICE = 2000;
@@ -36,7 +36,7 @@ export interface Replay {
  * looks at no file that a call named. Throws where the rule, or the configuration, cannot be read.
  */
 export async function replay(
-  { config, storeFolder }: Pick<Project, "config" | "storeFolder">,
+  { config, storeFolder }: { readonly config: LiveConfig; readonly storeFolder: string },
   { add, remove }: RuleChange,
 ): Promise<Replay> {
   if (add) parseRule(add.rule);
@@ -79,4 +79,20 @@ function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntr
   } catch {
     return undefined;
   }
+}
+
+/** Such as "Of 120 logged calls, 3 would be allowed instead of asking." */
+export function replaySummary({ total, skipped, damaged, changed }: Replay): string {
+  if (total === 0) return damaged > 0 ? damageNote(damaged) : "No call is logged yet.";
+  const counts = new Map<string, number>();
+  for (const change of changed) counts.set(changeOf(change), (counts.get(changeOf(change)) ?? 0) + 1);
+  const parts = [...counts].map(([change, count]) => `${count.toLocaleString("en-US")} ${change}`);
+  const rest = skipped > 0 ? ` ${plural(skipped, "call")} could not be replayed.` : "";
+  const damage = damaged > 0 ? `${damageNote(damaged)} ` : "";
+  return `${damage}Of ${plural(total, "logged call")}, ${parts.join(", ") || "none would change"}.${rest}`;
+}
+
+export function changeOf({ before, after }: Replay["changed"][number]): string {
+  const would = { allow: "be allowed", contain: "be contained", ask: "ask", deny: "be denied" }[after];
+  return `would ${would} instead of ${{ allow: "being allowed", contain: "being contained", ask: "asking", deny: "being denied" }[before]}`;
 }

@@ -2,6 +2,7 @@ import type { Answer } from "../gate/approver";
 import { RemoteApprover } from "../approvers/remote";
 import { asking } from "../gate/verdicts";
 import type { Project } from "./project";
+import { ANY_CHANNEL } from "../config/channels";
 
 const WAIT_MS = 300_000;
 
@@ -16,7 +17,7 @@ export async function sendTestRequest(
   if (config.error) throw new Error(config.error);
   const backends = await project.backends();
   const name = backends.channelName;
-  if (!name) throw new Error("Choose slack, telegram, discord, webhook or http as the approval backend first.");
+  if (!name) throw new Error(`Choose ${ANY_CHANNEL} as the approval backend first.`);
   const settled = new AbortController();
   const timer = setTimeout(() => settled.abort(), WAIT_MS);
   const signal = AbortSignal.any([stop, settled.signal]);

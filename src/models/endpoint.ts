@@ -1,4 +1,3 @@
-import type { Model } from "./model";
 import { EDITOR_PREFIX, PROVIDER_NAMES, PROVIDERS, type Provider, type ProviderName } from "./providers";
 
 /** One model at one address. */
@@ -40,10 +39,4 @@ function addressOf({ label, defaultUrl }: Provider, baseUrl: string | undefined)
 export function isHomeOfKey({ provider, origin }: Endpoint, usersBaseUrl?: string): boolean {
   const { defaultUrl = usersBaseUrl }: Provider = PROVIDERS[provider];
   return defaultUrl !== undefined && URL.canParse(defaultUrl) && new URL(defaultUrl).origin === origin;
-}
-
-/** Loads the providers' clients, which are large. */
-export async function connect(endpoint: Endpoint, key: string | undefined): Promise<Model> {
-  const { sdkModel } = await import("./sdk");
-  return sdkModel(endpoint, key);
 }

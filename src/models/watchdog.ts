@@ -1,6 +1,6 @@
 import type { ModelRequest } from "./model";
 import { plural } from "../base/text";
-import { untilAborted } from "../base/until-aborted";
+import { untilAborted } from "../base/waiting";
 
 /** Reasoning and local models can be silent for minutes. Node's own limit is five. */
 export const STALL_MS = 240_000;

@@ -1,16 +1,10 @@
 import { posix } from "node:path";
-import { join, parentOf } from "../policy/places";
+import { join } from "../policy/places";
 import { gitLaunch } from "./git-launch";
 import type { Resolver } from "./resolver";
 
 const MAX_OUTPUT_BYTES = 256_000_000;
 const GIT_TIMEOUT_MS = 3000;
-
-/** The top of the repository that holds a folder. */
-export function repositoryTop(folder: string, resolver: Resolver): string | undefined {
-  if (resolver.listing(folder).hidden.includes(".git")) return folder;
-  return parentOf(folder) === folder ? undefined : repositoryTop(parentOf(folder), resolver);
-}
 
 /** A repository has none until a file is added. In a worktree or a submodule, `.git` is a file. */
 export function hasIndex(top: string, resolver: Resolver): boolean {

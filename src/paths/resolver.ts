@@ -6,7 +6,6 @@ import { isSensitivePath } from "../policy/sensitive";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
 import { listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
-import { repositoryTop } from "./repository";
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;
@@ -227,4 +226,10 @@ function ignoresCase(folder: string): boolean {
   );
   const [own, other] = [statsOf(folder), statsOf(swapped)];
   return swapped !== folder && own !== undefined && own.ino === other?.ino && own.dev === other.dev;
+}
+
+/** The top of the repository that holds a folder. */
+export function repositoryTop(folder: string, resolver: Resolver): string | undefined {
+  if (resolver.listing(folder).hidden.includes(".git")) return folder;
+  return parentOf(folder) === folder ? undefined : repositoryTop(parentOf(folder), resolver);
 }

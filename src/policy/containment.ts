@@ -1,5 +1,5 @@
 import { isLoopback } from "./addresses";
-import type { Analysis } from "./decide";
+import type { Analysis } from "./analysis";
 import { isFile, type Effect, type RunEffect } from "./effects";
 import { below, type Places } from "./places";
 import { touchesSecret } from "./sensitive";

@@ -1,51 +1,17 @@
 import { isPrivateHost } from "./addresses";
-import type { ApprovalPolicies, ApprovalPolicy } from "./approval-policies";
+import type { Analysis, Policy } from "./analysis";
+import type { ApprovalPolicy } from "./approval-policies";
 import { isContainable, runsUnknownCode } from "./containment";
 import { describe } from "./describe";
 import { riskOf, riskWithin } from "./effect-risk";
 import { isFile, onlyLooks, type Effect, type FilePath } from "./effects";
-import type { Mode } from "./modes";
 import { below, rootOf, shortPath, type Places } from "./places";
 import { exceeds, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
-import type { Sandbox } from "./sandboxes";
 import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason } from "./verdict";
-
-export interface Policy {
-  readonly mode: Mode;
-  readonly sandbox: Sandbox;
-  readonly places: Places;
-  readonly deny: RuleSet;
-  readonly ask: RuleSet;
-  readonly allow: readonly RuleSet[];
-  readonly approvalPolicies: ApprovalPolicies;
-  /** Tools' risks in place of Assent's own, each by a name that may hold `*`. */
-  readonly risks: readonly (readonly [string, Risk])[];
-  readonly approveLevel?: Risk;
-  /** Even ordinary reads ask. */
-  readonly approveAllTools: boolean;
-  readonly refusesCritical: boolean;
-  /** Script definitions that the agent changed, and that nobody has reviewed since. */
-  readonly changedScripts: readonly string[];
-}
-
-/** A call, reduced to what policy may see of it. */
-export interface Analysis {
-  readonly tool: string;
-  /** The whole command line, as `exact(…)` spells it. */
-  readonly line?: string;
-  /** The line as the call gave it, and the folder that it starts in. */
-  readonly command?: string;
-  readonly folder?: FilePath;
-  /** The call asks to go on running after it returns, or to run outside the sandbox. */
-  readonly background?: boolean;
-  readonly uncontained?: boolean;
-  /** Never empty. */
-  readonly effects: readonly Effect[];
-}
 
 export interface Ruling {
   readonly decision: Decision;

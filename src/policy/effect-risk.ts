@@ -1,4 +1,4 @@
-import type { Analysis, Policy } from "./decide";
+import type { Analysis, Policy } from "./analysis";
 import { isFile, onlyLooks, type Effect } from "./effects";
 import { rootOf, type Places } from "./places";
 import { exceeds, toolRisk, type Risk } from "./risk";

@@ -1,4 +1,5 @@
-import { allows, type Analysis, type Policy } from "./decide";
+import { allows } from "./decide";
+import type { Analysis, Policy } from "./analysis";
 import { isFile, type Effect, type FileEffect, type RunEffect } from "./effects";
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";

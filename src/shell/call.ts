@@ -7,7 +7,7 @@ import { COMPUTED, isComputed, isUnknown, SPLIT } from "../policy/words";
 import type { Findings } from "./findings";
 import { namesIn, type Parsed } from "./options";
 import { pathsIn } from "./paths-in-word";
-import type { Options, Power, Role } from "./program";
+import type { Options, Power, Role } from "./program-spec";
 import { changeTree, search, type Search } from "./trees";
 import { isHarmless } from "./variables";
 
@@ -81,7 +81,7 @@ export class Call {
 
   constructor(
     readonly words: readonly string[],
-    readonly parsed: Parsed,
+    readonly parsed: Parsed<Call>,
     readonly site: Site,
   ) {
     this.power = parsed.power;

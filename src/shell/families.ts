@@ -1,6 +1,7 @@
 import { FAMILIES, FAMILY_NAMES, type Family } from "../policy/families";
 import { namesIn } from "./options";
-import type { Power, Program } from "./program";
+import type { Program } from "./program";
+import type { Power } from "./program-spec";
 import { TABLES } from "./programs";
 
 /** The page that lists each family's members. It is made from the tables, so it cannot go out of date. */

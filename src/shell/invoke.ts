@@ -8,7 +8,8 @@ import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words"
 import { Call, type Site, type Stream } from "./call";
 import { namesIn, parseWords, type Parsed } from "./options";
 import { isDryRun, mayRehearse, pinPowers } from "./pins";
-import type { Program, Role } from "./program";
+import type { Program } from "./program";
+import type { Role } from "./program-spec";
 import { programNamed } from "./programs";
 import { noteEnvironment } from "./programs/environment-printers";
 import { isForcingOption, nameUnlisted, UNLISTED } from "./unlisted";
@@ -127,7 +128,7 @@ function noteIfOutside(call: Call, path: string): void {
   if (!rootOf(path, call.findings.resolver)) call.outside = [path];
 }
 
-function asData(words: readonly string[], { refine }: Program): Parsed {
+function asData(words: readonly string[], { refine }: Program): Parsed<Call> {
   const operands = [...words.keys()].slice(1);
   return { program: { operands: ["data"], refine }, power: "known", path: [0], options: [], operands };
 }

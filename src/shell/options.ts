@@ -1,7 +1,7 @@
 import type { HostNeed } from "../policy/effects";
 import { memoized } from "../base/memo";
 import { COMPUTED, SPLIT } from "../policy/words";
-import { lookUp, type Options, type Power, type Program, type Role } from "./program";
+import { lookUp, type Options, type Power, type ProgramSpec, type Role } from "./program-spec";
 
 export interface Given {
   /** As the table lists it; as written, for one that it does not list. */
@@ -13,9 +13,9 @@ export interface Given {
   readonly at: number;
 }
 
-export interface Parsed {
+export interface Parsed<Use> {
   /** The deepest subcommand that the table has. */
-  readonly program: Program;
+  readonly program: ProgramSpec<Use>;
   readonly power: Power;
   readonly needs?: HostNeed;
   /** The indexes of the words that name the program and its subcommands. */
@@ -36,7 +36,7 @@ interface Listed {
 }
 
 const LISTS = ["flags", "enters", "data", "reads", "lists", "searches", "writes", "deletes", "mentions"] as const;
-const compiled = new WeakMap<Program, ReadonlyMap<string, Listed>>();
+const compiled = new WeakMap<ProgramSpec, ReadonlyMap<string, Listed>>();
 
 const split = memoized((options) => options.trim().split(/\s+/));
 
@@ -44,7 +44,7 @@ export function namesIn(options: Options | undefined): readonly string[] {
   return options === undefined ? [] : split(options);
 }
 
-function optionsOf(program: Program): ReadonlyMap<string, Listed> {
+function optionsOf(program: ProgramSpec): ReadonlyMap<string, Listed> {
   const known = compiled.get(program);
   if (known) return known;
   const options = new Map<string, Listed>();
@@ -62,7 +62,7 @@ function optionsOf(program: Program): ReadonlyMap<string, Listed> {
 }
 
 /** The one option parser: clusters, `--x=y`, abbreviations, `--` and subcommands. */
-export function parseWords(words: readonly string[], top: Program, power: Power): Parsed {
+export function parseWords<Use>(words: readonly string[], top: ProgramSpec<Use>, power: Power): Parsed<Use> {
   let program = top;
   let { needs } = top;
   let scopes = [optionsOf(top)];

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import { setMaxListeners } from "node:events";
+import { withTimeout } from "../../base/waiting";
 import { withRetries, type ChannelContext, type Passing } from "../channel";
 
 /** At most `calls` in any `ms`. */
@@ -20,6 +21,7 @@ export interface Manners<Lane extends string> {
 }
 
 const TIMEOUT_MS = 30_000;
+const NO_RESPONSE = new Error(`No response came in ${TIMEOUT_MS / 1000} seconds.`);
 /** Calls do not arrive as evenly as they leave. */
 const MARGIN = 1.1;
 const MAX_PAUSE_MS = 60_000;
@@ -45,10 +47,10 @@ export class Service<Lane extends string> {
     let latest: Promise<Result> | undefined;
     const attempt = async (): Promise<Result> => {
       await this.queueOf(lane).add(() => undefined, { signal, priority: tries++ });
-      return (latest = this.timed(send));
+      return (latest = withTimeout(TIMEOUT_MS, NO_RESPONSE, this.closing.signal, send));
     };
     const isPassing: Passing = (error) => {
-      const passing = !signal.aborted && (error instanceof NoResponse || this.manners.isPassing(error));
+      const passing = !signal.aborted && (error === NO_RESPONSE || this.manners.isPassing(error));
       if (typeof passing === "object") this.pause(lane, passing.waitMs);
       return passing;
     };
@@ -70,18 +72,6 @@ export class Service<Lane extends string> {
     this.closing.abort(new Error("The connection was closed."));
   }
 
-  private async timed<Result>(send: (cutOff: AbortSignal) => Promise<Result>): Promise<Result> {
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(new NoResponse()), TIMEOUT_MS);
-    try {
-      return await send(AbortSignal.any([late.signal, this.closing.signal]));
-    } catch (error) {
-      throw late.signal.aborted ? late.signal.reason : error;
-    } finally {
-      clearTimeout(timer);
-    }
-  }
-
   private queueOf(lane: Lane): PQueue {
     const { calls, ms } = this.manners.rates[lane];
     const interval = Math.ceil((ms * MARGIN) / this.manners.speed);
@@ -95,12 +85,6 @@ export class Service<Lane extends string> {
     queue.pause();
     clearTimeout(this.pauses.get(lane));
     this.pauses.set(lane, setTimeout(() => queue.start(), Math.min(ms, MAX_PAUSE_MS)).unref());
-  }
-}
-
-class NoResponse extends Error {
-  constructor() {
-    super(`No response came in ${TIMEOUT_MS / 1000} seconds.`);
   }
 }
 

@@ -2,7 +2,8 @@ import { isIPv4 } from "node:net";
 import getStream, { MaxBufferError } from "get-stream";
 import { Webhook } from "standardwebhooks";
 import { retryAfterMs } from "../../models/retry-after";
-import { messageOf } from "../../base/errors";
+import { networkFailure } from "../../base/errors";
+import { withTimeout } from "../../base/waiting";
 import { withRetries, type Passing } from "../channel";
 
 const TIMEOUT_MS = 15_000;
@@ -66,32 +67,18 @@ export class Endpoint {
 
   private async attempt({ url, id, body, absent }: Message, signal: AbortSignal): Promise<string | undefined> {
     const text = body && JSON.stringify(body);
-    const over = new AbortController();
-    const stop = (): void => over.abort();
-    const timer = setTimeout(() => over.abort(new Error(`no reply in ${TIMEOUT_MS / 1000} s`)), TIMEOUT_MS);
-    signal.addEventListener("abort", stop);
+    const request = { method: text ? "POST" : "GET", headers: this.headersFor(id, text), body: text };
     try {
-      signal.throwIfAborted();
-      const response = await fetch(url, {
-        method: text ? "POST" : "GET",
-        headers: this.headersFor(id, text),
-        body: text,
-        redirect: "manual",
-        signal: over.signal,
+      return await withTimeout(TIMEOUT_MS, new Error(`no reply in ${TIMEOUT_MS / 1000} s`), signal, async (over) => {
+        const response = await fetch(url, { ...request, redirect: "manual", signal: over });
+        if (absent?.includes(response.status)) return undefined;
+        if (!response.ok) throw faultOf(response);
+        return response.body ? getStream(response.body, { maxBuffer: MAX_REPLY }) : "";
       });
-      if (absent?.includes(response.status)) return undefined;
-      if (!response.ok) throw faultOf(response);
-      return response.body ? await getStream(response.body, { maxBuffer: MAX_REPLY }) : "";
     } catch (error) {
       if (error instanceof Fault || signal.aborted) throw error;
       if (error instanceof MaxBufferError) throw new Fault("The endpoint's reply is longer than 64 KB.", false);
-      const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      throw new Fault(`The endpoint cannot be reached: ${messageOf(cause).trim() || cause.code}.`, true);
-    } finally {
-      clearTimeout(timer);
-      signal.removeEventListener("abort", stop);
-      // Drops a body that was not read.
-      stop();
+      throw new Fault(`The endpoint cannot be reached: ${networkFailure(error)}.`, true);
     }
   }
 

@@ -6,7 +6,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import { hasCode, messageOf } from "../../base/errors";
 import { maskSecrets } from "../../policy/secret-text";
 import { startProgram } from "../../tools/shell/program";
-import { atMost } from "../../tools/shell/run-command";
+import { atMost } from "../../base/waiting";
 import type { Profile } from "./presets";
 import type { Services } from "./services";
 

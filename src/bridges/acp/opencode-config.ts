@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { isRecord } from "../../base/records";
 import { startProgram, type ProgramLaunch } from "../../tools/shell/program";
-import { untilAborted } from "../../base/until-aborted";
+import { untilAborted } from "../../base/waiting";
 
 type Rules = Record<string, unknown>;
 

@@ -9,7 +9,8 @@ import type { ToolEnvironment } from "../../tools/environment";
 import { announceTurn } from "../hooks/acp-turns";
 import { profileOf } from "./presets";
 import { reduce } from "./reduce";
-import { Services, type Turn } from "./services";
+import { Services } from "./services";
+import type { Turn } from "./turn";
 import { AgentSession } from "./session";
 import { TurnLog, UNFINISHED } from "./turn-log";
 

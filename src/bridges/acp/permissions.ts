@@ -10,11 +10,11 @@ import { isEdited } from "../../gate/reviewer-edits";
 import type { Operation } from "../../gate/action";
 import { CANCELLED, failed, outcomeOf, rejected, textContent, type Outcome, type ToolResult } from "../../gate/outcome";
 import { oneLine } from "../../base/text";
-import { atMost } from "../../tools/shell/run-command";
+import { atMost } from "../../base/waiting";
 import { Approval, type ApprovedWrite } from "./approvals";
 import { callFor, reduce, type Reduced } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
-import type { Turn } from "./services";
+import type { Turn } from "./turn";
 import type { Tracked } from "./turn-log";
 
 const LATE_INPUT_MS = 3000;

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
 import { exists, textOf } from "../../workspace/snapshot";
-import type { Gate } from "../../gate/gate";
 import type { Operation, Permit } from "../../gate/action";
 import { failure, type Outcome, type ToolResult } from "../../gate/outcome";
 import { reportOf } from "../../present/outcome";
@@ -11,25 +10,10 @@ import { subjectOf } from "../../gate/subject";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
-import type { ToolEnvironment } from "../../tools/environment";
 import { checkNoNotebook, Permissions } from "./permissions";
-import type { Profile } from "./presets";
 import { commandLine, Terminal } from "./terminals";
-import { UNFINISHED, type TurnLog } from "./turn-log";
-
-/** One prompt to an agent, until its answer. */
-export interface Turn {
-  readonly profile: Profile;
-  readonly environment: ToolEnvironment;
-  readonly gate: Gate;
-  readonly log: TurnLog;
-  /** Aborts when the turn is over, for whatever reason. */
-  readonly signal: AbortSignal;
-  /** Ends the run. */
-  fail(cause: Outcome): void;
-  /** Queues the user's words as the next prompt. */
-  followUp(text: string): void;
-}
+import { UNFINISHED } from "./turn-log";
+import type { Turn } from "./turn";
 
 /** What an agent may ask of Assent. Each request passes the gate, unless it carries out what was just permitted. */
 export class Services {

@@ -8,12 +8,12 @@ import type {
 import { failure } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Mode } from "../../policy/modes";
-import { atMost } from "../../tools/shell/run-command";
-import { untilAborted } from "../../base/until-aborted";
+import { atMost, untilAborted } from "../../base/waiting";
 import type { Connection } from "./connection";
 import { AgentModes } from "./modes";
 import type { Profile } from "./presets";
-import type { Services, Turn } from "./services";
+import type { Services } from "./services";
+import type { Turn } from "./turn";
 
 const PROTOCOL_VERSION = 1;
 const AUTH_REQUIRED = -32000;

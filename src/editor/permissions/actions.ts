@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import type { Project } from "../../engine/project";
 import { isRuleOrPolicy, type Permission } from "../../engine/permissions";
-import type { Replay, RuleChange } from "../../engine/replay";
-import { changeOf, replaySummary } from "../../engine/replay-wording";
+import { type Replay, type RuleChange, changeOf, replaySummary } from "../../engine/replay";
 import { RuleEditor, type RuleList, type RulePlace } from "../../config/edit-rules";
 import { parseFile } from "../../config/files";
 import { PERSONAL_GRANTS } from "../../config/load";

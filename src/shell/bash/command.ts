@@ -1,14 +1,19 @@
-import type { Assignment, Command } from "unbash";
+import type { Assignment, Command, ParsedScript } from "unbash";
 import { COMPUTED, isComputed } from "../../policy/words";
 import { addUnderstood, invoke } from "../invoke";
 import { isHarmless } from "../variables";
 import { BUILTINS, UNFOLLOWED } from "./builtins";
 import { assign, parseScript, unfollowed, type Frame } from "./frame";
-import type { Interpreter } from "./interpreter";
 import { valueOf } from "./parameters";
 import { applyRedirects } from "./redirects";
 import { assignedText, expandWord, textOf } from "./words";
 import { afterAny, either, joined, union, withValues, type Outcome, type ShellFunction, type World } from "./world";
+
+/** What `eval` and a function's call need of the interpreter. */
+interface Interpreter {
+  script(script: ParsedScript, worlds: readonly World[], frame: Frame): Outcome;
+  node(node: ShellFunction["body"], worlds: readonly World[], frame: Frame): Outcome;
+}
 
 type Variables = readonly (readonly [name: string, value: string])[];
 

@@ -51,7 +51,7 @@ export function analyseBash(source: string, site: Site, args: readonly string[] 
 }
 
 /** Follows each way that a script can take, with what is known of the shell's state on that way. */
-export class Interpreter {
+class Interpreter {
   private nesting = 0;
 
   subshell(script: ParsedScript | undefined, world: World, frame: Frame, inSubstitution = true): Stream {

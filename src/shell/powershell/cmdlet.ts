@@ -2,12 +2,20 @@ import { COMPUTED } from "../../policy/words";
 import { Call, type Site } from "../call";
 import type { Findings } from "../findings";
 import { namesIn } from "../options";
-import type { Role } from "../program";
-import type { Context } from "./command";
+import type { Role } from "../program-spec";
 import { pathsIn, type Reading } from "./paths";
 import type { Expression } from "./syntax";
 import { ANY_TEXT, itemsOf, someOf, textOf, type Value } from "./values";
-import type { Outcome } from "./world";
+import type { Frame, Outcome, World } from "./world";
+
+export interface Context {
+  readonly world: World;
+  readonly frame: Frame;
+  /** What the stage before gives it. */
+  readonly input: Value | undefined;
+  /** With an `item`, script blocks are run, and that is their `$_`. */
+  readonly valueOf: (expression: Expression, item?: Value) => Value;
+}
 
 /** Parameters, separated by spaces, each with its aliases: `TotalCount|First|Head Tail|Last`. */
 type Parameters = string;

@@ -1,22 +1,13 @@
 import { isComputed } from "../../policy/words";
 import type { Site } from "../call";
 import { addUnderstood } from "../invoke";
-import { bind, Use, type Given } from "./cmdlet";
+import { bind, Use, type Context, type Given } from "./cmdlet";
 import { resolveName, type Resolved } from "./names";
 import { runNative, wordsOf } from "./native";
 import { pathsIn } from "./paths";
-import type { Expression, Stage } from "./syntax";
+import type { Stage } from "./syntax";
 import { ANY_TEXT, ANYTHING, someOf, textOf, type Value } from "./values";
-import type { Frame, Outcome, World } from "./world";
-
-export interface Context {
-  readonly world: World;
-  readonly frame: Frame;
-  /** What the stage before gives it. */
-  readonly input: Value | undefined;
-  /** With an `item`, script blocks are run, and that is their `$_`. */
-  readonly valueOf: (expression: Expression, item?: Value) => Value;
-}
+import type { Outcome } from "./world";
 
 interface Result {
   readonly output: Value;

@@ -2,7 +2,8 @@ import type { HostNeed } from "../../policy/effects";
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import { namesIn, type Given } from "../options";
-import type { Options, Power, Program, Table } from "../program";
+import type { Program, Table } from "../program";
+import type { Options, Power } from "../program-spec";
 
 export type Tool = Program & { readonly power: Power };
 

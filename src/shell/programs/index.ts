@@ -1,5 +1,6 @@
 import type { PlatformFacts } from "../../policy/places";
-import { lookUp, type Program, type Table } from "../program";
+import type { Program, Table } from "../program";
+import { lookUp } from "../program-spec";
 import { C } from "./c";
 import { CONTAINERS } from "./containers";
 import { DOTNET } from "./dotnet";

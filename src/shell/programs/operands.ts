@@ -1,7 +1,7 @@
 import { COMPUTED, SPLIT } from "../../policy/words";
 import type { Call, Stream } from "../call";
 import { namesIn } from "../options";
-import type { Options } from "../program";
+import type { Options } from "../program-spec";
 
 /** BSD programs take all that follows their first operand for operands too. */
 export const UTILITY = { power: "known", bsd: { ordered: true } } as const;

@@ -1,5 +1,6 @@
 import type { Call } from "../call";
-import { lookUp, type Program } from "../program";
+import type { Program } from "../program";
+import { lookUp } from "../program-spec";
 
 type Commands = NonNullable<Program["commands"]>;
 

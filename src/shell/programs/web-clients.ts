@@ -1,7 +1,8 @@
 import { join } from "../../policy/places";
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
-import type { Options, Table } from "../program";
+import type { Table } from "../program";
+import type { Options } from "../program-spec";
 import { forceValues } from "./group";
 
 const REDIRECTING_HEADER = /^\s*(host|:authority|x-forwarded-host)\s*[:;]|[\r\n]/i;

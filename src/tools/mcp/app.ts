@@ -4,7 +4,7 @@ import type { McpServer } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
 import { oneLine } from "../../base/text";
 import { capped } from "../capped";
-import { atMost } from "../shell/run-command";
+import { atMost } from "../../base/waiting";
 import type { Connection, Place } from "./connection";
 import { toolName, traitsOf } from "./naming";
 

@@ -3,7 +3,7 @@ import { serverOf } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
-import { untilAborted } from "../../base/until-aborted";
+import { untilAborted } from "../../base/waiting";
 import { App } from "./app";
 
 export interface AppOptions {

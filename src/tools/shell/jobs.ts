@@ -4,7 +4,8 @@ import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "./output";
-import { atMost, runCommand } from "./run-command";
+import { runCommand } from "./run-command";
+import { atMost } from "../../base/waiting";
 
 const MAX_RUNNING = 8;
 const MAX_KEPT = 32;

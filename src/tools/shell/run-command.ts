@@ -6,6 +6,7 @@ import { killTree, signalTrees } from "./process-tree";
 import { spawnOwned } from "./reaper";
 import type { Shell } from "./shells";
 import { commandVariables } from "./variables";
+import { atMost } from "../../base/waiting";
 
 /** How long output may trail the shell's exit. A daemon can hold the pipe open for ever. */
 const DRAIN_MS = 500;
@@ -68,18 +69,5 @@ function endingOf(child: ChildProcess, timeoutMs: number | undefined, signal: Ab
     }
     signal.addEventListener("abort", stop);
     child.once("exit", (code, killedBy) => end({ kind: "exited", code: code ?? String(killedBy) }));
-  });
-}
-
-/** Waits for an event, but no longer than this. */
-export function atMost(ms: number, event: Promise<unknown>): Promise<void> {
-  return new Promise((resolve) => {
-    // The immediate lets output be read first that arrived while the event loop was busy.
-    const timer = setTimeout(() => setImmediate(resolve), ms);
-    const end = (): void => {
-      clearTimeout(timer);
-      resolve();
-    };
-    event.then(end, end);
   });
 }

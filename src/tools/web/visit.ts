@@ -6,9 +6,9 @@ import { decodeBuffer } from "encoding-sniffer";
 import { Agent, fetch, type Response } from "undici";
 import type { Permit } from "../../gate/action";
 import { isPrivateHost } from "../../policy/addresses";
-import { messageOf } from "../../base/errors";
+import { networkFailure } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
-import { untilAborted } from "../../base/until-aborted";
+import { withTimeout } from "../../base/waiting";
 
 const MAX_REDIRECTS = 10;
 const MAX_MEGABYTES = 5;
@@ -67,7 +67,7 @@ export class Visit {
   private async addressesOf(url: URL): Promise<LookupAddress[]> {
     if (isIP(url.hostname.replace(/^\[|\]$/g, ""))) return [];
     const { lookup = (name) => systemLookup(name, { all: true }) } = this.call;
-    const found = await this.timed(url, (signal) => untilAborted(lookup(url.hostname), signal));
+    const found = await this.timed(url, () => lookup(url.hostname));
     for (const { address, family } of found) {
       // Whoever allowed this name meant these addresses.
       if (url.hostname === "localhost" && ["127.0.0.1", "::1"].includes(address)) continue;
@@ -91,18 +91,12 @@ export class Visit {
     }).finally(() => dispatcher.destroy());
   }
 
-  private async timed<T>(url: URL, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  private timed<T>(url: URL, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const { permit, timeoutMs = TIMEOUT_MS } = this.call;
-    const late = new AbortController();
-    const timer = setTimeout(() => late.abort(new Error(`it took over ${timeoutMs / 1000} s`)), timeoutMs);
-    try {
-      return await work(AbortSignal.any([permit.signal, late.signal]));
-    } catch (error) {
-      const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
-      throw new Error(`${url.href} cannot be read: ${messageOf(cause).trim() || cause.code}.`, { cause: error });
-    } finally {
-      clearTimeout(timer);
-    }
+    const late = new Error(`it took over ${timeoutMs / 1000} s`);
+    return withTimeout(timeoutMs, late, permit.signal, work).catch((error: unknown) => {
+      throw new Error(`${url.href} cannot be read: ${networkFailure(error)}.`, { cause: error });
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Card } from "../../../src/approvers/card";
-import type { ChannelName } from "../../../src/approvers/backends";
+import type { ChannelName } from "../../../src/config/channels";
 import type { useBackend, Driver, Shown } from "./contract-bench";
 
 type Bench = ReturnType<typeof useBackend<Driver>>;

@@ -1,6 +1,7 @@
 import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
-import type { Options, Program } from "../../program";
+import type { Program } from "../../program";
+import type { Options } from "../../program-spec";
 import { destinationOf } from "../../trees";
 import { DESTRUCTIVE, forceUnlisted } from "../group";
 import { has, LOG, own, REF_FILTERS, REF_FORMATS } from "./options";

@@ -1,6 +1,6 @@
 import type { Call } from "../../call";
 import { namesIn, type Given } from "../../options";
-import type { Options } from "../../program";
+import type { Options } from "../../program-spec";
 
 // An option that takes its value only after `=` has a `?`, so that the next word is still read as an option.
 

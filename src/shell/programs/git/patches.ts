@@ -1,4 +1,4 @@
-import { repositoryTop } from "../../../paths/repository";
+import { repositoryTop } from "../../../paths/resolver";
 import { textOf } from "../../../paths/text-of";
 import { join } from "../../../policy/places";
 import { isComputed } from "../../../policy/words";

@@ -1,5 +1,6 @@
 import picomatch from "picomatch";
-import { repositoryTop, untrackedIn } from "../../../paths/repository";
+import { untrackedIn } from "../../../paths/repository";
+import { repositoryTop } from "../../../paths/resolver";
 import type { Found } from "../../../paths/walk";
 import type { FileEffect, FilePath } from "../../../policy/effects";
 import { checkGlob } from "../../../policy/globs";

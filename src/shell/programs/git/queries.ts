@@ -1,4 +1,5 @@
-import { askGit, hasIndex, repositoryTop } from "../../../paths/repository";
+import { askGit, hasIndex } from "../../../paths/repository";
+import { repositoryTop } from "../../../paths/resolver";
 import type { Call } from "../../call";
 
 /** What asking git costs, beside analysing a command. */

@@ -1,7 +1,8 @@
 import { isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import { pinOperands } from "../../pins";
-import type { Options, Program } from "../../program";
+import type { Program } from "../../program";
+import type { Options } from "../../program-spec";
 import { forceGiven, NAMED, type Tool } from "../group";
 
 /** Code or configuration from the network, from the word itself or from standard input. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join, parentOf, rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
-import { lookUp, type Options, type Program, type Table } from "../../program";
+import type { Program, Table } from "../../program";
+import { lookUp, type Options } from "../../program-spec";
 import { NAMED, runsAside, type Tool } from "../group";
 import { needOfTask } from "../host-bound";
 import { forceForeign, forceUnlistedBefore, isForeign, wholeLine } from "./checks";

@@ -1,0 +1,40 @@
+import type { ApprovalPolicies } from "./approval-policies";
+import type { Effect, FilePath } from "./effects";
+import type { Mode } from "./modes";
+import type { Places } from "./places";
+import type { Risk } from "./risk";
+import type { RuleSet } from "./rule-set";
+import type { Sandbox } from "./sandboxes";
+
+export interface Policy {
+  readonly mode: Mode;
+  readonly sandbox: Sandbox;
+  readonly places: Places;
+  readonly deny: RuleSet;
+  readonly ask: RuleSet;
+  readonly allow: readonly RuleSet[];
+  readonly approvalPolicies: ApprovalPolicies;
+  /** Tools' risks in place of Assent's own, each by a name that may hold `*`. */
+  readonly risks: readonly (readonly [string, Risk])[];
+  readonly approveLevel?: Risk;
+  /** Even ordinary reads ask. */
+  readonly approveAllTools: boolean;
+  readonly refusesCritical: boolean;
+  /** Script definitions that the agent changed, and that nobody has reviewed since. */
+  readonly changedScripts: readonly string[];
+}
+
+/** A call, reduced to what policy may see of it. */
+export interface Analysis {
+  readonly tool: string;
+  /** The whole command line, as `exact(…)` spells it. */
+  readonly line?: string;
+  /** The line as the call gave it, and the folder that it starts in. */
+  readonly command?: string;
+  readonly folder?: FilePath;
+  /** The call asks to go on running after it returns, or to run outside the sandbox. */
+  readonly background?: boolean;
+  readonly uncontained?: boolean;
+  /** Never empty. */
+  readonly effects: readonly Effect[];
+}
