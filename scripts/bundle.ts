@@ -1,104 +1,57 @@
-import { readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm } from "node:fs/promises";
 import { createRequire } from "node:module";
 import path from "node:path";
-import { build, type Plugin } from "esbuild";
+import { build } from "esbuild";
+import type { ChunkingContext, Plugin } from "rolldown";
 
 const ROOT = path.resolve(__dirname, "..");
-const ENTRIES = {
-  extension: "src/editor/extension.ts",
-  index: "src/index.ts",
-  cli: "src/cli/entry.ts",
-  "cli-main": "src/cli/main.ts",
-  "hook-alone": "src/engine/hook-alone.ts",
-};
-/** A short-lived process loads these, with src/cli/code-cache.ts, so each millisecond of their start counts. */
-const SHORT_LIVED = ["cli-main", "hook-alone"];
-const SELDOM_USED = /^(proper-lockfile|write-file-atomic|diff|ignore|node:(child_process|net|timers\/promises))$/;
+const ENTRIES = { extension: "src/editor/extension.ts", index: "src/index.ts", cli: "src/cli/entry.ts" };
+/** Libraries that our code loads with `require`, as it needs them seldom but then cannot wait. */
+const REQUIRED = { yaml: "yaml", dotenv: "dotenv", graphql: "graphql/language/parser" };
 
-/**
- * Turns each `import("./x")` into a bundle of its own, so that heavy code loads on first use. esbuild splits only ES
- * modules, which start slower. Such a bundle has its own copy of what it imports: no shared state, no `instanceof`.
- */
-function lazyBundles(found: Map<string, string>): Plugin {
-  return {
-    name: "lazy-bundles",
-    setup(bundler) {
-      bundler.onResolve({ filter: /^\./ }, ({ kind, path: target, resolveDir }) => {
-        if (kind !== "dynamic-import" || resolveDir.includes("node_modules")) return undefined;
-        const file = path.resolve(resolveDir, target);
-        const name = path.relative(path.join(ROOT, "src"), file).replaceAll(path.sep, "-");
-        found.set(name, file);
-        return { path: `./${name}.js`, external: true };
-      });
-      // `require` in our own code is for a library that is seldom needed, but then at once.
-      bundler.onResolve({ filter: /^[a-z][a-z/-]*$/ }, ({ kind, path: name, resolveDir }) => {
-        if (kind !== "require-call" || resolveDir.includes("node_modules")) return undefined;
-        const library = `library-${name.replaceAll("/", "-")}`;
-        found.set(library, require.resolve(name));
-        return { path: `./${library}.js`, external: true };
-      });
-    },
-  };
-}
+/** Leaves such a `require` in place, and points it at the library's own file. */
+const requiredLibraries: Plugin = {
+  name: "required-libraries",
+  resolveId: {
+    filter: { id: new RegExp(`^(${Object.values(REQUIRED).join("|")})$`) },
+    handler: (name, _, { kind }) =>
+      kind === "require-call" ? { id: `./${name.split("/")[0]}.js`, external: true } : null,
+  },
+};
 
 /** Runs each `*.macro.ts` now, and bundles only the values that it exports. From source it is an ordinary module. */
 const macros: Plugin = {
   name: "macros",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.macro\.ts$/ }, ({ path: file }) => ({
-      contents: JSON.stringify(createRequire(__filename)(file)),
-      loader: "json",
-    }));
+  load: {
+    filter: { id: /\.macro\.ts$/ },
+    handler: (file) => ({ code: JSON.stringify(createRequire(__filename)(file)), moduleType: "json" }),
   },
 };
 
-/** Loads a seldom used library when one of its exports is first read. */
-const onFirstUse: Plugin = {
-  name: "on-first-use",
-  setup(bundler) {
-    const namespace = "on-first-use";
-    bundler.onResolve({ filter: SELDOM_USED }, (imported) =>
-      imported.namespace === namespace ? undefined : { path: imported.path, namespace },
-    );
-    // esbuild copies a module's own exports, but keeps its prototype.
-    bundler.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
-      contents: `const get = (_, key) => (key === "default" ? require("${name}") : require("${name}")[key]);
-        module.exports = Object.create(new Proxy({}, { get }), { __esModule: { value: true } });`,
-    }));
-    // Only jsonc-parser's formatter needs these tables, which take over a millisecond to fill.
-    bundler.onResolve({ filter: /^\.\/string-intern$/ }, ({ resolveDir }) => ({
-      path: path.join(resolveDir, "string-intern.js"),
-      sideEffects: false,
-    }));
-  },
-};
-
-/** Each `import * as vscode` would copy the whole API. Like the plugin above, this hands it on as a prototype. */
-const uncopiedApi: Plugin = {
-  name: "uncopied-api",
-  setup(bundler) {
-    const namespace = "uncopied-api";
-    bundler.onResolve({ filter: /^vscode$/ }, (imported) =>
-      imported.namespace === namespace ? { external: true } : { path: imported.path, namespace },
-    );
-    bundler.onLoad({ filter: /./, namespace }, () => ({
-      contents: 'module.exports = Object.create(require("vscode"), { __esModule: { value: true } });',
-    }));
-  },
-};
-
-/** The checker is large, and most lazy bundles need it. Entry points, which must start fast, keep their own copy. */
-function sharedChecker(found: Map<string, string>): Plugin {
-  return {
-    name: "shared-checker",
-    setup(bundler) {
-      bundler.onResolve({ filter: /\/check\/checker$/ }, ({ kind }) => {
-        if (kind === "entry-point") return undefined;
-        found.set("checker", "src/check/checker.ts");
-        return { path: "./checker.js", external: true };
-      });
+/** Our settings use little of zod and the SDKs much of it. One copy for both would double what activation loads. */
+const ownZodMini: Plugin = {
+  name: "own-zod-mini",
+  resolveId: {
+    filter: { id: /^(zod\/mini$|\.)/ },
+    async handler(name, importer) {
+      if (name !== "zod/mini" && !importer?.endsWith("?mini")) return null;
+      const resolved = (await this.resolve(name, importer))!;
+      return { ...resolved, id: `${resolved.id}?mini` };
     },
-  };
+  },
+  load: { filter: { id: /\?mini$/ }, handler: (id) => readFile(id.replace(/\?mini$/, ""), "utf8") },
+};
+
+/** Each file costs time to load, so what the same entries need at their start goes into one, named after them. */
+function startChunk(id: string, graph: ChunkingContext): string | null {
+  // No other file may need an entry's, which would start it, or the editor's, which needs `vscode`.
+  if (graph.getModuleInfo(id)?.isEntry) return null;
+  const importers = new Set([id]);
+  for (const module of importers) graph.getModuleInfo(module)?.importers.forEach((each) => importers.add(each));
+  const entries = Object.entries(ENTRIES).filter(([, file]) => importers.has(path.join(ROOT, file)));
+  if (entries.length === 0) return null;
+  const isEditor = id.startsWith(path.join(ROOT, "src", "editor"));
+  return ["start", ...(isEditor ? ["editor"] : entries.map(([name]) => name))].join("-");
 }
 
 /** The conversation view's page. Its font is inlined, so that the content policy need name no address. */
@@ -119,38 +72,33 @@ async function bundlePage(outdir: string): Promise<void> {
   });
 }
 
-/** esbuild leaves such characters in regular expressions. The code cache reads its sources as ASCII, which is faster. */
-async function escapeNonAscii(file: string): Promise<void> {
-  const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  await writeFile(file, (await readFile(file, "utf8")).replace(/[\u0080-\uffff]/g, escaped));
+/**
+ * One graph for all entries, split at each `import()`, so that a module exists once and heavy code loads on first use.
+ * esbuild cannot split CommonJS, which the editor needs and Node starts faster.
+ */
+async function bundleGraph(dir: string): Promise<void> {
+  const rolldown = await import("rolldown");
+  await rolldown.build({
+    cwd: ROOT,
+    input: { ...ENTRIES, ...REQUIRED },
+    preserveEntrySignatures: "allow-extension",
+    platform: "node",
+    external: ["vscode"],
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20.19" },
+    plugins: [macros, requiredLibraries, ownZodMini],
+    output: {
+      dir,
+      format: "cjs",
+      minify: true,
+      dynamicImportInCjs: false,
+      comments: false,
+      codeSplitting: { groups: [{ name: startChunk, debugName: "start", includeDependenciesRecursively: false }] },
+    },
+  });
 }
 
 export async function bundle(outdir = path.join(ROOT, "dist")): Promise<void> {
   await rm(outdir, { recursive: true, force: true });
-  await bundlePage(outdir);
-  const entries = new Map(Object.entries(ENTRIES));
-  // A Map's iterator also visits the entries that each build adds.
-  for (const [name, file] of entries) {
-    await build({
-      absWorkingDir: ROOT,
-      entryPoints: { [name]: file },
-      outdir,
-      bundle: true,
-      minify: true,
-      platform: "node",
-      format: "cjs",
-      target: "node20.19",
-      mainFields: ["module", "main"],
-      supported: { "dynamic-import": false },
-      plugins: [
-        ...(SHORT_LIVED.includes(name) ? [onFirstUse] : []),
-        macros,
-        uncopiedApi,
-        lazyBundles(entries),
-        ...(name in ENTRIES ? [] : [sharedChecker(entries)]),
-      ],
-      logLevel: "warning",
-    });
-  }
-  for (const name of entries.keys()) await escapeNonAscii(path.join(outdir, `${name}.js`));
+  await Promise.all([bundlePage(outdir), bundleGraph(outdir)]);
 }

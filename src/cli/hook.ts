@@ -1,7 +1,6 @@
 import { writeSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import type * as Alone from "../engine/hook-alone";
 import { asksThroughAcp } from "../bridges/hooks/acp-turns";
 import { askWindow } from "../bridges/hooks/ask-window";
 import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
@@ -10,7 +9,6 @@ import { windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
 import { hasCode, messageOf } from "../base/errors";
 import { realFolder, storeHome } from "../store/locations";
-import type { CodeCache } from "./code-cache";
 import { findRoot } from "./find-root";
 
 const MAX_TIMEOUT_SECONDS = 2_000_000;
@@ -24,7 +22,7 @@ export function isHookCall([command, host, ...flags]: readonly string[]): boolea
 }
 
 /** Answers a host's call. A host goes ahead when its hook fails or is late, so every way out is a reply with exit code 0. */
-export function hook(host: HookHost, flags: readonly string[], cache: CodeCache): void {
+export function hook(host: HookHost, flags: readonly string[]): void {
   let call: HookCall | undefined;
   let withdrawal: AbortController | undefined;
   let hasReplied = false;
@@ -34,7 +32,6 @@ export function hook(host: HookHost, flags: readonly string[], cache: CodeCache)
   };
   const finish = (given: Reply): void => {
     reply(given);
-    cache.keep();
     process.exit(0);
   };
   const giveUp = (cause: unknown): void => {
@@ -64,7 +61,7 @@ export function hook(host: HookHost, flags: readonly string[], cache: CodeCache)
     const folders = foldersOf(realFolder(call.project), home, store);
     const fromWindow = await askWindow(windowsOn(store, folders), call);
     if (fromWindow) return fromWindow;
-    const { answerAlone } = cache.load("hook-alone.js") as typeof Alone;
+    const { answerAlone } = await import("../engine/hook-alone");
     withdrawal = new AbortController();
     return answerAlone(call, folders, { home, store }, withdrawal.signal);
   };

@@ -3,10 +3,7 @@ import { distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
 import { HOST_NAMES, HOSTS } from "../bridges/hooks/hosts";
 import { visible } from "../base/text";
-import { check } from "./check";
-import type * as Commands from "./commands";
 import { failure } from "./exit";
-import type { Flags } from "./flags";
 import { tolerateClosedPipe } from "./print";
 import { withAgent, withConfig, withPolicy } from "./program-options";
 import { ANY_CHANNEL } from "../config/channels";
@@ -26,12 +23,11 @@ Exit codes:
   3    an approval was needed, and nobody could give it
   130  stopped with Ctrl-C`;
 
-/** All but `check` loads on use. */
-function lazy(name: keyof typeof Commands): (...args: unknown[]) => Promise<void> {
-  return async (...args) => {
-    const action = (await import("./commands"))[name] as (...args: unknown[]) => Promise<void> | void;
-    await action(...args);
-  };
+/** A command's code loads only when it is the one that was given. */
+function lazy<Args extends unknown[]>(
+  load: () => Promise<(...args: Args) => unknown>,
+): (...args: Args) => Promise<void> {
+  return async (...args) => void (await (await load())(...args));
 }
 
 export function createProgram(): Command {
@@ -56,7 +52,7 @@ export function createProgram(): Command {
     )
     .optionsGroup("Options:")
     .option("--json", "print the verdict as JSON")
-    .action((command: string, flags: Flags) => check(command, flags));
+    .action(lazy(async () => (await import("./check")).check));
   addPolicyCommands(program);
   addHookCommands(program);
   return program;
@@ -69,25 +65,25 @@ function addAgentCommands(program: Command): void {
     .description("have the agent carry out a task")
     .argument("<task...>", "what to do; @path attaches a file, and - reads the task from standard input")
     .addHelpText("after", EXIT_CODES)
-    .action(lazy("run"));
+    .action(lazy(async () => (await import("./run")).run));
   continuing(program.command("(run)", { isDefault: true, hidden: true }))
     .argument("<task...>")
     .hook("preAction", (command) => refuseMistypedCommand(command.args, program))
-    .action(lazy("run"));
+    .action(lazy(async () => (await import("./run")).run));
   continuing(program.command("chat"))
     .description("talk with the agent, one message after another")
     .argument("[task...]", "the first message")
-    .action(lazy("chat"));
+    .action(lazy(async () => (await import("./chat")).chat));
   const skill = program.command("skill").description("list and run skills");
   withConfig(skill.command("list"))
     .description("list the skills of this workspace, and your own")
     .option("--json", "print a line of JSON for each")
-    .action(lazy("listSkills"));
+    .action(lazy(async () => (await import("./skills")).listSkills));
   withAgent(skill.command("run"))
     .description("run a skill, with its own auto-approve list")
     .argument("<name>")
     .argument("[details...]", "added to the skill's text")
-    .action(lazy("runSkill"));
+    .action(lazy(async () => (await import("./skills")).runSkill));
   program
     .command("undo")
     .description("take back what the last run changed")
@@ -97,7 +93,7 @@ function addAgentCommands(program: Command): void {
     .option("--keep <path...>", "leave these files or folders as they are")
     .option("--overwrite", "also restore files whose later edits overlap, and overwrite those edits")
     .option("--skip-conflicts", "leave such files as they are")
-    .action(lazy("undo"));
+    .action(lazy(async () => (await import("./undo")).undo));
 }
 
 function addPolicyCommands(program: Command): void {
@@ -106,13 +102,13 @@ function addPolicyCommands(program: Command): void {
     .description("review the settings and skills that this workspace brings")
     .option("--all", "list them, and accept all that you have not declined")
     .option("--daemon", "review the settings for --daemon runs")
-    .action(lazy("accept"));
+    .action(lazy(async () => (await import("./accept")).accept));
   const permissions = program.command("permissions").description("list, add, revoke and lint rules");
   const forSurface = (command: Command): Command => withConfig(command).option("--daemon", "as --daemon runs see them");
   forSurface(permissions.command("list", { isDefault: true }))
     .description("list each rule, its source and its last use")
     .option("--json", "print a line of JSON for each")
-    .action(lazy("listPermissions"));
+    .action(lazy(async () => (await import("./permissions")).listPermissions));
   permissions
     .command("add")
     .description("show which logged calls a rule would have changed, and save it")
@@ -120,16 +116,16 @@ function addPolicyCommands(program: Command): void {
     .argument("<rule>", "such as 'run(git commit *)'")
     .option("--personal", "keep an allow rule in your own store, not in the workspace's settings")
     .option("-y, --yes", "do not ask first")
-    .action(lazy("addPermission"));
+    .action(lazy(async () => (await import("./permissions")).addPermission));
   forSurface(permissions.command("revoke"))
     .description("remove a rule or a policy from its file, or withdraw your consent to a setting or a skill")
     .argument("<rule>", "as the list spells it, or the name of a setting, server or skill")
     .option("--list <list>", "where it is in several: allow, ask, deny, policies, skill or a setting")
-    .action(lazy("revokePermission"));
+    .action(lazy(async () => (await import("./permissions")).revokePermission));
   forSurface(permissions.command("lint"))
     .description("find rules that are misspelt, shadowed, too broad or hold a secret; exits with 1 on any")
     .option("--json", "print a line of JSON for each")
-    .action(lazy("lintPermissions"));
+    .action(lazy(async () => (await import("./permissions")).lintPermissions));
   program
     .command("log")
     .description("show the decided calls, oldest first")
@@ -140,21 +136,21 @@ function addPolicyCommands(program: Command): void {
     .option("-n, --limit <count>", "only the newest this many, or all; 50 unless --json")
     .option("--json", "print each whole record as a line of JSON")
     .option("--verify", "check the hash chain that the secure backend keeps")
-    .action(lazy("log"));
+    .action(lazy(async () => (await import("./log")).log));
   withConfig(program.command("test-approval"))
     .description("send a request that does nothing through the approval backend")
     .option("--approval <backend>", ANY_CHANNEL)
-    .action(lazy("testApproval"));
+    .action(lazy(async () => (await import("./test-approval")).testApproval));
   program
     .command("sandbox")
     .description("say whether commands can be previewed and contained here, and what is missing")
-    .action(lazy("sandbox"));
+    .action(lazy(async () => (await import("./sandbox")).sandbox));
   program
     .command("import")
     .description("preview and import the rules of Claude Code and VS Code")
     .argument("[source]", "claude, vscode, or one of their settings files; all, unless given")
     .option("-y, --yes", "do not ask first")
-    .action(lazy("importRules"));
+    .action(lazy(async () => (await import("./import")).importRules));
 }
 
 function addHookCommands(program: Command): void {
@@ -169,7 +165,7 @@ function addHookCommands(program: Command): void {
       .addArgument(new Argument("<host>").choices(HOSTS))
       .option("--project", "in this project's settings, not in your own")
       .option("-y, --yes", "do not ask first")
-      .action(lazy(action));
+      .action(lazy(async () => (await import("./hook-install"))[action]));
   }
   // Only for the help: entry.ts answers a host without loading any of this.
   for (const host of HOSTS) {

@@ -15,9 +15,6 @@ import { ownAgent } from "./own-agent";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
-// It needs the checker, which this bundle has already.
-export { replay } from "./replay";
-
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
 

@@ -85,14 +85,12 @@ interface WatchedJob {
 
 const PRUNE_EVERY_BYTES = 64 * 1024 * 1024;
 
-// Each lazy bundle has its own copy of this module, and all must wait in one line.
-const LAST_TURN = Symbol.for("assent.journal.lastTurn");
-const shared = globalThis as { [LAST_TURN]?: Promise<unknown> };
+let lastTurn: Promise<unknown> = Promise.resolve();
 
 /** One grant can release several changes at once. Each must see the files as the last one left them. */
 function inTurn<T>(work: () => Promise<T> | T): Promise<T> {
-  const turn = Promise.resolve(shared[LAST_TURN]).then(work);
-  shared[LAST_TURN] = turn.catch(() => undefined);
+  const turn = lastTurn.then(work);
+  lastTurn = turn.catch(() => undefined);
   return turn;
 }
 

@@ -12,7 +12,7 @@ import { ModelServer } from "../support/model-server";
 import { median, timed, type Figure } from "./measurement";
 import { CHECK_RULE, TASKS, type Task } from "./task";
 
-// The first five runs fill the command's code cache.
+// The first runs fill the caches.
 const [WARM_UP, RUNS] = [5, 5];
 const LIBRARY = "require(process.argv[1]).createAssent().then((assent) => assent.agent().run('Do the task.'))";
 

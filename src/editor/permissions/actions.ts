@@ -119,7 +119,7 @@ export class RuleActions {
     const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
     const result = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
-      async () => (await import("../../engine/conversation")).replay(this.project, change),
+      async () => (await import("../../engine/replay")).replay(this.project, change),
     );
     for (;;) {
       const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {

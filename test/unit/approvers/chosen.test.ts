@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, writes } from "../cli/cli";
 import { SlackServer } from "./slack-server";
@@ -9,10 +8,10 @@ describe("a backend chosen with --approval", () => {
 
   async function run(...flags: string[]) {
     cli.model.script(writes("a.txt"), DONE);
-    await cli.run("run", "write it", "--daemon", ...flags);
-    // Each bundle that was loaded leaves its compiled code there.
-    const loaded = readdirSync(cli.home.path(".assent/cache")).join();
-    const clients = loaded.match(/(?<=approvers-)(slack|telegram|discord|webhook|dashboard)/g);
+    cli.home.write({ "list.cjs": 'process.on("exit", () => console.log(Object.keys(require.cache).join()));' });
+    cli.program.splice(1, 0, "--require", cli.home.path("list.cjs"));
+    const { stdout } = await cli.run("run", "write it", "--daemon", ...flags);
+    const clients = stdout.match(/(?<=dist.)(slack|telegram|discord|webhook|dashboard)(?=-)/g);
     return { clients: clients ?? [], wrote: cli.project.has("a.txt") };
   }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, runs, writes } from "./cli";
 
@@ -197,13 +197,6 @@ describe("assent run, with no terminal", () => {
       assert.equal(await cli.decision("make deploy", "--config", ".assent/config.yaml"), "allow");
       assert.match((await cli.run("accept", "--all")).stdout, /allow: run\(make deploy\)/);
       assert.equal(await cli.decision("make deploy"), "allow");
-    });
-
-    it("works with a damaged code cache", async () => {
-      await cli.decision("ls");
-      const [cache] = readdirSync(cli.home.path(".assent/cache"));
-      writeFileSync(cli.home.path(`.assent/cache/${cache}`), Buffer.alloc(5000, 1), { flag: "r+" });
-      assert.equal(await cli.decision("ls"), "allow");
     });
   });
 });

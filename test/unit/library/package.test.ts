@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { copyFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { bundle } from "../../../scripts/bundle";
@@ -45,13 +45,23 @@ describe("the built package, with no other installed", function () {
     });
   }
 
-  it("can be required, and loads one file until createAssent is called", async () => {
+  it("can be required, and loads only its start until createAssent is called", async () => {
     const script = `
       const { createChecker, createAssent } = require("assent");
       createChecker({ roots: [process.cwd()] }).check({ tool: "execute_command", args: { command: "ls" } });
       const loaded = Object.keys(require.cache).map((file) => require("node:path").basename(file));
-      createAssent().then((assent) => console.log(loaded.join(), assent.check({ tool: "mine", args: {} }).decision));`;
+      createAssent().then((assent) => console.log(loaded.filter((file) => !/^(start|rolldown)-/.test(file)).join(), assent.check({ tool: "mine", args: {} }).decision));`;
     assert.equal(await node("-e", script), "index.js ask");
+  });
+
+  it("holds each module once, in 6.5 MB or less", () => {
+    const dist = project.path("node_modules/assent/dist");
+    const files = readdirSync(dist).filter((name) => name !== "types");
+    const texts = files.map((name) => readFileSync(path.join(dist, name), "latin1"));
+    // A phrase of the settings, which each entry needs.
+    assert.equal(texts.filter((text) => text.includes("It holds a second document")).length, 1);
+    assert.ok(!texts.some((text) => /require\(.\.\/(cli|extension)\.js/.test(text)));
+    assert.ok(texts.join("").length <= 6_500_000);
   });
 
   it("does not crash a program whose paused call times out", async () => {
