@@ -1,6 +1,6 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasEnded } from "../workspace/needs-recovery";
+import { hasEnded } from "../base/processes";
 import { hasCode } from "../base/errors";
 
 export const FORMAT_VERSION = 1;

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { isOwned, type RunSummary } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
-import { followFolderLinks, isAtOrBelow } from "../workspace/file-state";
+import { isAtOrBelow } from "../base/files";
+import { followFolderLinks } from "../workspace/file-state";
 import type { ChangedFile, Scope } from "../workspace/journal";
 import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { isBelow } from "../workspace/file-state";
+import { isBelow } from "../base/files";
 import type { Uncovered } from "../workspace/journal";
 import type { Reason, Verdict } from "../policy/verdict";
 

@@ -1,7 +1,7 @@
 import { normalize } from "node:path";
 import { isFile, type Effect } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
-import { isAtOrBelow } from "../workspace/file-state";
+import { isAtOrBelow } from "../base/files";
 import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-set";
 import { sameLines } from "../workspace/line-endings";
 import type { Answer } from "./approver";

@@ -1,6 +1,6 @@
-import { lstatSync, readlinkSync, realpathSync, type Stats } from "node:fs";
+import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
-import { hasCode } from "../base/errors";
+import { statsOf } from "../base/files";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
@@ -43,7 +43,7 @@ export class Resolver implements Places {
     const trusted = (path: string): FilePath => {
       const spelled = (this.platform.windows ? fromWindows(path) : path).replace(/(?<=[^:/])\/+$/, "");
       if (!this.topOf(spelled)) throw new Error(`"${path}" is not an absolute path`);
-      return { spelled, real: statsOf(spelled) ? this.canonical(spelled) : spelled };
+      return { spelled, real: lookUp(spelled) ? this.canonical(spelled) : spelled };
     };
     this.roots = options.roots.map(trusted);
     this.home = trusted(options.home);
@@ -146,7 +146,7 @@ export class Resolver implements Places {
   private statsAt(path: string): Stats | undefined {
     const known = this.seen.get(path);
     if (known || this.seen.has(path)) return known;
-    const stats = statsOf(path);
+    const stats = lookUp(path);
     if (this.seen.size < MAX_SEEN) this.seen.set(path, stats);
     return stats;
   }
@@ -211,20 +211,16 @@ export class Resolver implements Places {
   }
 }
 
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, "ENOTDIR", "ENAMETOOLONG")) return undefined;
-    throw error;
-  }
+/** Any word of a command may be looked up, also one that is too long for a name. */
+export function lookUp(path: string): Stats | undefined {
+  return statsOf(path, "ENAMETOOLONG");
 }
 
 function ignoresCase(folder: string): boolean {
   const swapped = folder.replace(/[a-z](?=[^a-z]*$)/i, (letter) =>
     letter === letter.toLowerCase() ? letter.toUpperCase() : letter.toLowerCase(),
   );
-  const [own, other] = [statsOf(folder), statsOf(swapped)];
+  const [own, other] = [lookUp(folder), lookUp(swapped)];
   return swapped !== folder && own !== undefined && own.ino === other?.ino && own.dev === other.dev;
 }
 

@@ -1,10 +1,12 @@
 import { execFile } from "node:child_process";
-import { chmod, mkdir, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, realpath, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../base/errors";
-import { findBubblewrap, ISOLATION, overlayArguments, startOf, systemCallFilter } from "./bubblewrap";
-import { mountProblemIn } from "./mounts";
+import { removeTree } from "../base/files";
+import { findBubblewrap, runInOverlay } from "./bubblewrap/commands";
+import { mountProblemIn } from "./bubblewrap/mounts";
+import { systemCallFilter } from "./bubblewrap/system-calls";
 
 export type Probe = { works: true; version: string } | { works: false; problem: string };
 
@@ -34,9 +36,6 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-const run = promisify(execFile);
-const LIMIT = { timeout: 10_000 };
-
 /** Finds out whether commands can be contained here, by containing one. `scratch` is made if need be. Never throws. */
 export async function probeSandbox(
   scratch: string,
@@ -50,7 +49,9 @@ export async function probeSandbox(
   const bwrap = findBubblewrap();
   if (!bwrap) return lacking(`The sandbox needs ${NEEDED}, and bwrap is not on the PATH. ${HOW_TO_GET}`);
   try {
-    const version = (await run(bwrap, ["--version"], LIMIT)).stdout.replace("bubblewrap", "").trim();
+    const version = (await promisify(execFile)(bwrap, ["--version"], { timeout: 10_000 })).stdout
+      .replace("bubblewrap", "")
+      .trim();
     if (/^0\.(\d|10)(\.|$)/.test(version))
       return lacking(`The sandbox needs ${NEEDED} for overlays, and ${bwrap} is ${version}. ${HOW_TO_GET}`);
     const mountProblem = mountProblemIn(roots);
@@ -72,16 +73,12 @@ async function tryOverlay(bwrap: string, scratch: string): Promise<void> {
   try {
     for (const name of ["root/old", "upper", "work"]) await mkdir(at(name), { recursive: true });
     await writeFile(at("root/old/file"), "");
-    const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", ...overlayArguments(overlay)];
     // Replacing a folder takes whiteouts and extended attributes, which not every volume has.
     const script =
       "{ rm -r old && mkdir old && echo > old/new; } || { echo 'The overlay refused a change.' >&2; exit 1; }";
-    const [program, ...start] = startOf(bwrap);
-    await run(program!, [...start, ...ISOLATION, ...mounts, "--chdir", overlay.root, "/bin/sh", "-c", script], LIMIT);
+    await runInOverlay(bwrap, overlay, script);
     await Promise.all([readFile(at("upper/old/new")), readFile(at("root/old/file"))]);
   } finally {
-    // Overlayfs leaves this one without permissions, so that it cannot be listed.
-    await chmod(at("work/work"), 0o700).catch(() => undefined);
-    await rm(folder, { recursive: true, force: true });
+    await removeTree(folder);
   }
 }

@@ -1,24 +1,11 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import path from "node:path";
-import { HiddenFiles } from "../paths/hidden-files";
-import { textOf } from "../paths/text-of";
-import { findBubblewrap, ISOLATION, startOf, systemCallFilter } from "./bubblewrap";
+import { removeTree } from "../base/files";
+import { HiddenFiles, type Hiding } from "../paths/hidden-files";
+import { type ContainedLaunch, launchOf } from "./bubblewrap/commands";
 import { personalGitSettings } from "./git";
-import { removeTree } from "../workspace/overlay/entries";
-import type { Overlay } from "./overlay";
 import { makeScratch } from "./scratch";
-import { SizeWatch } from "./size-watch";
+import type { Overlay, SandboxSpec } from "./spec";
 import { containedVariables } from "./variables";
-import { viewArguments } from "./view";
-
-/** Takes the cell's folder, the number of words that start bubblewrap, those words, and the command. */
-const LAUNCHER =
-  // Whatever descriptors this process inherited would lead out of the sandbox.
-  "for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}>&-; done; " +
-  // Linux cannot open Node's sockets as /dev/stdout. The pipe's reader is outside, so it outlives the sandbox.
-  'exec > >(command -p cat) 2>&1; exec "${@:3:$2}" --args 3 --seccomp 4 --json-status-fd 5 -- ' +
-  // The first process ignores signals and inherits orphans, so it is a shell that only waits.
-  `"$BASH" --noprofile --norc -c '"$@"; exit' bash "\${@:3+$2}" 3<"$1/arguments" 4<"$1/filter" 5>"$1/status"`;
+import { visiblePlaces } from "./view";
 
 export interface SandboxOptions {
   readonly roots: readonly string[];
@@ -28,30 +15,17 @@ export interface SandboxOptions {
   readonly maxWrittenBytes?: number;
 }
 
-/** How to start one program contained. */
-export interface Cell {
-  /** For bash. */
-  readonly args: readonly string[];
-  readonly variables: NodeJS.ProcessEnv;
-  readonly size: SizeWatch;
-  /** Whether the workspace had this path just before the program started. */
-  readonly existed: (path: string) => boolean;
-  /** Whether the sandbox was set up and the program ran to an end. Otherwise the output is bubblewrap's. */
-  hasRun(): boolean;
-  close(): void;
-}
-
 /** Which files a contained command may not see. */
-interface Permit {
+interface Restrictions {
   readonly isHidden: (path: string) => boolean;
   /** The same object for as long as `isHidden` follows the same rules. */
   readonly hiddenKey?: object;
 }
 
-/** An index is as old as the rules that it was made for, and serves every conversation under them. */
+/** An index is as old as the rules that it was made for, and serves every run under them. */
 const indexes = new WeakMap<object, HiddenFiles>();
 
-/** The sandbox of one conversation. */
+/** The sandbox of one run. */
 export class Sandbox {
   readonly scratch: string;
   private readonly gitSettings: Promise<string>;
@@ -62,64 +36,28 @@ export class Sandbox {
     this.gitSettings = personalGitSettings(home);
   }
 
-  async enclose(
-    command: readonly string[],
+  /** What a command may see, and whether the workspace has a path just before it starts. */
+  async specify(
     folder: string,
     overlays: readonly Overlay[],
-    permit: Permit,
-  ): Promise<Cell> {
-    const { roots, home, store, maxWrittenBytes } = this.options;
-    const [bwrap, filter] = [findBubblewrap(), systemCallFilter()];
-    if (!bwrap || !filter) throw new Error("bwrap is not on the PATH");
-    const own = mkdtempSync(path.join(this.scratch, "cell-"));
-    const remove = (): void => rmSync(own, { recursive: true, force: true });
-    let saved = 0;
-    const save = (content: string | Buffer, name = String(saved++)): string => {
-      writeFileSync(path.join(own, name), content);
-      return path.join(own, name);
-    };
-    let existed: Cell["existed"];
-    try {
-      const view = await viewArguments({
-        ...{ overlays, roots, home, save, scratch: own, closed: [store, this.scratch] },
-        hiddenFiles: this.indexFor(permit),
-        isHidden: (file) => permit.isHidden(file),
-        gitSettings: await this.gitSettings,
-      });
-      existed = view.existed;
-      save([...ISOLATION, ...view.args, "--chdir", folder, ""].join("\0"), "arguments");
-      save(filter, "filter");
-    } catch (error) {
-      remove();
-      throw error;
-    }
-    const status = (name: string): string | undefined =>
-      new RegExp(`"${name}": (\\d+)`).exec(textOf(path.join(own, "status")) ?? "")?.[1];
-    const sandboxRoot = (): string | undefined => status("child-pid")?.replace(/.+/, "/proc/$&/root");
-    const start = startOf(bwrap);
-    const uppers = overlays.map(({ upper }) => upper);
-    const size = new SizeWatch(uppers, sandboxRoot, maxWrittenBytes);
-    return {
-      args: ["--noprofile", "--norc", "-c", LAUNCHER, "bash", own, String(start.length), ...start, ...command],
-      existed,
-      variables: containedVariables(process.env, home),
-      size,
-      hasRun: () => status("exit-code") !== undefined,
-      close() {
-        size.stop();
-        remove();
-      },
-    };
+    restrictions: Restrictions,
+  ): Promise<{ spec: SandboxSpec } & Pick<Hiding, "existed">> {
+    const { roots, home, store } = this.options;
+    const { isHidden, hiddenKey = restrictions } = restrictions;
+    if (!indexes.has(hiddenKey)) indexes.set(hiddenKey, new HiddenFiles(isHidden, [...roots, home]));
+    const { places, existed } = await visiblePlaces({
+      ...{ overlays, roots, home, isHidden, closed: [store, this.scratch] },
+      hiddenFiles: indexes.get(hiddenKey)!,
+      gitSettings: await this.gitSettings,
+    });
+    return { spec: { places, folder, variables: containedVariables(process.env, home) }, existed };
   }
 
-  async dispose(): Promise<void> {
-    await removeTree(this.scratch);
+  launch(spec: SandboxSpec, command: readonly string[]): ContainedLaunch {
+    return launchOf(spec, command, this.scratch, this.options.maxWrittenBytes);
   }
 
-  private indexFor(permit: Permit): HiddenFiles {
-    const key = permit.hiddenKey ?? permit;
-    if (!indexes.has(key))
-      indexes.set(key, new HiddenFiles((file) => permit.isHidden(file), [...this.options.roots, this.options.home]));
-    return indexes.get(key)!;
+  dispose(): Promise<void> {
+    return removeTree(this.scratch);
   }
 }

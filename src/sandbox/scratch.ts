@@ -3,10 +3,9 @@ import { mkdirSync, mkdtempSync, readlinkSync, realpathSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { hostname } from "node:os";
 import path from "node:path";
-import { hasEnded } from "../workspace/needs-recovery";
+import { hasEnded } from "../base/processes";
 import { sandboxFolder } from "../store/locations";
-import { removeTree } from "../workspace/overlay/entries";
-import { isWithin } from "./mounts";
+import { isAtOrBelow, removeTree } from "../base/files";
 
 const MAX_FOREIGN_AGE_MS = 7 * 24 * 3600 * 1000;
 
@@ -17,7 +16,7 @@ export function makeScratch(store: string, roots: readonly string[]): string {
   // The layers of an overlay cannot lie within each other.
   const parent = [own, "/var/tmp", "/tmp"]
     .map((folder) => realpathSync(folder))
-    .find((folder) => !roots.some((root) => isWithin(realpathSync(root), folder)));
+    .find((folder) => !roots.some((root) => isAtOrBelow(folder, realpathSync(root))));
   if (parent === undefined) throw new Error("there is no folder for its layers outside the workspace");
   // A store can be shared with other machines and containers, whose process ids mean nothing here.
   const machine = createHash("sha256").update(hostname() + readlinkSync("/proc/self/ns/pid"));

@@ -11,6 +11,7 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { hasCode } from "../base/errors";
+import { foldersAbove, statsOf } from "../base/files";
 
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_LINK_HOPS = 40;
@@ -35,16 +36,6 @@ export type DiskState = FileState | LargeFile | { readonly kind: "folder"; reado
 export type RegularFile = Extract<DiskState, { kind: "file" | "large" }>;
 
 export const ABSENT = { kind: "absent" } as const;
-
-/** Nothing where the path, or a folder on the way to it, is missing. */
-export function statsOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, "ENOTDIR")) return undefined;
-    throw error;
-  }
-}
 
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
@@ -101,20 +92,6 @@ export function obstacleAbove(file: string): string | undefined {
 /** What is at a real path. Nothing is, where a link has taken the place of a folder above it. */
 export function readEntry(file: string): DiskState {
   return obstacleAbove(file) === undefined ? readDiskState(file) : ABSENT;
-}
-
-/** The folders above a path, nearest first. */
-export function foldersAbove(file: string): string[] {
-  const parent = path.dirname(file);
-  return parent === file ? [] : [parent, ...foldersAbove(parent)];
-}
-
-export function isBelow(file: string, folder: string): boolean {
-  return file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
-}
-
-export function isAtOrBelow(file: string, place: string): boolean {
-  return file === place || isBelow(file, place);
 }
 
 /** Does not follow a link, and opens nothing but a regular file: reading a pipe or a device may never end. */

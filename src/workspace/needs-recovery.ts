@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
-import { uptime } from "node:os";
 import path from "node:path";
 import { hasCode } from "../base/errors";
+import { hasEnded } from "../base/processes";
 
 /** Holds a file named `PID.ID` for each apply that is under way. */
 export function applyingFolder(folder: string): string {
@@ -43,17 +43,6 @@ export function isAbandoned(file: string): boolean {
   const pid = Number.parseInt(path.basename(file));
   const touched = statSync(file, { throwIfNoEntry: false })?.mtimeMs;
   return touched !== undefined && pid > 0 && hasEnded(pid, touched);
-}
-
-/** Whether the process is gone that had this id at the time `touched`. */
-export function hasEnded(pid: number, touched: number): boolean {
-  // Process ids are used again, after a restart above all. A process's uptime would leave out the machine's sleep.
-  if (touched < (pid === process.pid ? performance.timeOrigin : Date.now() - 1000 * uptime())) return true;
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, "ESRCH");
-  }
 }
 
 /** Whether a dead process left an apply half done, or a command unrecorded. */

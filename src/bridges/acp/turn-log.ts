@@ -4,7 +4,7 @@ import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { MAX_SUBJECT } from "../../agent/calls";
 import type { RunEvent } from "../../agent/events";
 import { MAIN, type Transcript } from "../../agent/transcript";
-import { isBelow } from "../../workspace/file-state";
+import { isBelow } from "../../base/files";
 import { textContent, type Basis, type Outcome } from "../../gate/outcome";
 import { reportOf, textOf as textOfContent } from "../../present/outcome";
 import { subjectOf } from "../../gate/subject";

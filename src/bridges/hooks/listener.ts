@@ -14,7 +14,8 @@ import {
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { hasCode, messageOf } from "../../base/errors";
+import { messageOf } from "../../base/errors";
+import { hasEnded } from "../../base/processes";
 import { realFolder } from "../../store/locations";
 import { onLines } from "./lines";
 import { FORMAT, requirePrivate, windowsFolder, type WindowRecord } from "./window-records";
@@ -77,13 +78,8 @@ function addressFor(folder: string, name: string): { address: string; scratch?: 
 
 /** Each file's name starts with the id of its window's process. */
 function removeCrashed(folder: string): void {
-  for (const name of readdirSync(folder)) {
-    try {
-      process.kill(parseInt(name), 0);
-    } catch (error) {
-      if (hasCode(error, "ESRCH")) rmSync(path.join(folder, name), { force: true });
-    }
-  }
+  for (const name of readdirSync(folder))
+    if (hasEnded(parseInt(name))) rmSync(path.join(folder, name), { force: true });
 }
 
 function converse(socket: Socket, { secret, proof }: WindowRecord, answer: Answerer): void {

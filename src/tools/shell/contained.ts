@@ -3,16 +3,15 @@ import { SandboxUnstarted, type ContainedResult, type Operation, type Permit } f
 import { CallEnded, textContent } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
-import { mountProblemIn } from "../../sandbox/mounts";
-import type { Overlay } from "../../sandbox/overlay";
-import type { Cell, Sandbox } from "../../sandbox/sandbox";
+import { mountProblemIn } from "../../sandbox/bubblewrap/mounts";
+import type { Overlay } from "../../sandbox/spec";
+import type { Sandbox } from "../../sandbox/sandbox";
 import type { ToolEnvironment } from "../environment";
 import { runForOutput, type Launch, type Output } from "./foreground";
 import { findProgram } from "./shells";
 
 const MAX_NAMED_OUTPUT = 10;
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
-const NO_FOLDER = /^bwrap: Can't chdir/;
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [
     /ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|network is unreachable|(not|n't|unable to) (resolve|connect)|name resolution|connection refused|dns error/i,
@@ -51,13 +50,13 @@ export function containing(
     async contain(permit, withOutput): Promise<ContainedResult> {
       permit.signal.throwIfAborted();
       const { sandbox, layers } = own.open();
-      const take = await layers.begin();
+      const commandLayers = await layers.begin();
       try {
-        const { existed, output } = await runContained(sandbox, take.overlays, launch(), permit, timeout);
-        const read = await take.read({ call: permit.id, withOutput, existed, isHidden: permit.isHidden });
+        const { existed, output } = await runContained(sandbox, commandLayers.overlays, launch(), permit, timeout);
+        const read = await commandLayers.read({ call: permit.id, withOutput, existed, isHidden: permit.isHidden });
         return { ...read, content: [output, ...textContent(...outputNote(read.output), ...failureNote(output))] };
       } catch (error) {
-        await take.discard();
+        await commandLayers.discard();
         throw error;
       }
     },
@@ -70,12 +69,13 @@ async function runContained(
   { shell, program, args, input, folder }: Launch,
   permit: Permit,
   timeout: number | undefined,
-): Promise<{ output: Output } & Pick<Cell, "existed">> {
+): Promise<{ output: Output; existed: (path: string) => boolean }> {
   const bash = findProgram(shell, process.env.PATH);
-  const cell = await sandbox.enclose([program, ...args], folder, overlays, permit).catch((error: unknown) => {
-    throw new SandboxUnstarted(`${messageOf(error)}.`);
-  });
-  const { size, variables } = cell;
+  const { spec, existed } = await sandbox.specify(folder, overlays, permit).catch(unstarted);
+  const started = await Promise.resolve()
+    .then(() => sandbox.launch(spec, [program, ...args]))
+    .catch(unstarted);
+  const { size } = started;
   const dropped = (output: Output): Error => {
     const excess = size.signal.aborted ? `${String(size.signal.reason)}. ` : "";
     const note = `[${excess}It ran in the sandbox, and what it wrote was discarded.]`;
@@ -85,18 +85,30 @@ async function runContained(
     });
   };
   try {
-    const launch = { shell, program: bash, args: cell.args, input, folder, contained: { variables } };
+    const launch = {
+      shell,
+      program: bash,
+      args: started.args,
+      input,
+      folder,
+      contained: { variables: spec.variables },
+    };
     const signal = AbortSignal.any([permit.signal, size.signal]);
     const output = await runForOutput(launch, permit, timeout, signal);
     if (output.ending.kind !== "exited") throw dropped(output);
-    if (!cell.hasRun())
-      throw NO_FOLDER.test(output.text) ? new Error(`${folder} is not a folder.`) : new SandboxUnstarted(output.text);
+    const failure = started.failureIn(output.text);
+    if (failure)
+      throw failure === "no folder" ? new Error(`${folder} is not a folder.`) : new SandboxUnstarted(output.text);
     await size.check();
     if (size.signal.aborted) throw dropped(output);
-    return { output, existed: cell.existed };
+    return { output, existed };
   } finally {
-    cell.close();
+    started.close();
   }
+}
+
+function unstarted(error: unknown): never {
+  throw new SandboxUnstarted(`${messageOf(error)}.`);
 }
 
 function outputNote(output: readonly string[]): string[] {

@@ -18,7 +18,7 @@ import type { Plan } from "../undo/transaction";
 import type { ChangedPath } from "../../policy/effects";
 import { plural } from "../../base/text";
 import { type Difference, differencesOf } from "./differences";
-import type { Limits, Writings } from "./entries";
+import type { Limits, WrittenPaths } from "./entries";
 import { show, type Shown } from "./show";
 
 const MAX_LISTED = 50;
@@ -43,7 +43,7 @@ export class CommandChanges implements Proposal {
     ]);
   }
 
-  static async of(call: string, written: Writings, documents: Documents, limits: Limits): Promise<CommandChanges> {
+  static async of(call: string, written: WrittenPaths, documents: Documents, limits: Limits): Promise<CommandChanges> {
     const differences = await differencesOf(written, limits);
     return new CommandChanges(call, differences, await show(differences, documents), documents);
   }

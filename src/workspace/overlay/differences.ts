@@ -3,7 +3,7 @@ import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ABSENT, checkSize, type DiskState, isRegularFile, readDiskState, sameContent } from "../file-state";
 import { plural } from "../../base/text";
-import type { Limits, Writings, Written } from "./entries";
+import type { Limits, WrittenPaths, Written } from "./entries";
 
 const MAX_WRITTEN_BYTES = 256 * 1024 * 1024;
 
@@ -15,7 +15,7 @@ export interface Difference extends Pick<Written, "isOutdated" | "isHidden" | "t
 }
 
 /** A folder comes before what is in it. */
-export async function differencesOf(written: Writings, limits: Limits): Promise<Difference[]> {
+export async function differencesOf(written: WrittenPaths, limits: Limits): Promise<Difference[]> {
   const differences: Difference[] = [];
   let [bytes, visits] = [0, 0];
   for (const [path, entry] of [...written].sort(([a], [b]) => (a < b ? -1 : 1))) {

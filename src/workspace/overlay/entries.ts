@@ -1,10 +1,8 @@
 import { isUtf8 } from "node:buffer";
-import { execFile } from "node:child_process";
 import { readdirSync, type Stats } from "node:fs";
-import { rm } from "node:fs/promises";
 import path from "node:path";
-import { promisify } from "node:util";
-import { foldersAbove, isBelow, stampOf } from "../file-state";
+import { foldersAbove, isBelow } from "../../base/files";
+import { stampOf } from "../file-state";
 import { oneLine } from "../../base/text";
 
 /** What a command left at one path of the workspace. */
@@ -23,7 +21,7 @@ export interface Written {
 }
 
 /** By absolute path. A folder comes before what is in it. */
-export type Writings = ReadonlyMap<string, Written>;
+export type WrittenPaths = ReadonlyMap<string, Written>;
 
 export interface Limits {
   /** Paths that one command may write or delete, output included. */
@@ -64,13 +62,4 @@ export function namesIn(folder: string, shownAs: string): string[] {
     const fault = isUtf8(bytes) ? "has a line break" : "is not UTF-8";
     throw new Error(`The name ${oneLine(path.join(shownAs, name), 300)} ${fault}, so the changes cannot be reviewed.`);
   });
-}
-
-export async function removeTree(folder: string): Promise<void> {
-  try {
-    await rm(folder, { recursive: true, force: true });
-  } catch {
-    // A command may leave folders that their owner cannot enter, or that are too deep for one path.
-    await promisify(execFile)("/bin/sh", ["-c", 'chmod -R u+rwX -- "$0"; rm -rf -- "$0"', folder]);
-  }
 }

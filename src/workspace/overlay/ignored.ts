@@ -1,8 +1,8 @@
 import path from "node:path";
-import { foldersAbove, statsOf } from "../file-state";
+import { foldersAbove, statsOf } from "../../base/files";
 import { ignoredAmong, trackedIn } from "../undo/git";
 import { IgnoreFiles } from "../../paths/ignore-files";
-import { foldersBetween, kindOf, type Writings, type Written } from "./entries";
+import { foldersBetween, kindOf, type WrittenPaths, type Written } from "./entries";
 
 /** What git says of some written paths. Where there is no repository, or git fails, nothing is ignored. */
 export class GitFacts {
@@ -12,9 +12,9 @@ export class GitFacts {
 
   constructor(
     private readonly root: string,
-    private readonly written: Writings,
+    private readonly written: WrittenPaths,
     /** The output of earlier commands. */
-    private readonly earlier: Writings,
+    private readonly earlier: WrittenPaths,
   ) {}
 
   /** Throws where git cannot say. */

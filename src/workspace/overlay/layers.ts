@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import path from "node:path";
 import type { Documents } from "../documents";
-import { isBelow } from "../file-state";
+import { isBelow, removeTree } from "../../base/files";
 import type { ChangedPath } from "../../policy/effects";
-import type { Overlay } from "../../sandbox/overlay";
-import { type Limits, LIMITS, removeTree, type Writings } from "./entries";
-import { type Held, OutputLayer } from "./output-layer";
+import type { Overlay } from "../../sandbox/spec";
+import { type Limits, LIMITS, type WrittenPaths } from "./entries";
+import { type LayerVersion, OutputLayer } from "./output-layer";
 import type { Proposal } from "../proposal";
 import { CommandChanges } from "./command-changes";
 import { UpperReader } from "./read-upper";
@@ -14,13 +14,13 @@ import { sortOut } from "./sort-out";
 
 export interface LayersOptions {
   readonly roots: readonly string[];
-  /** Private scratch for one conversation, outside the roots. */
+  /** Private scratch for one run, outside the roots. */
   readonly folder: string;
   readonly documents: Documents;
   readonly limits?: Partial<Limits>;
 }
 
-export interface Reading {
+export interface ReadOptions {
   /** The id for the undo journal. */
   readonly call: string;
   /** Git-ignored output is among the changes. */
@@ -30,7 +30,7 @@ export interface Reading {
   readonly existed: (path: string) => boolean;
 }
 
-export interface Proposed {
+export interface SandboxChanges {
   readonly proposal: Proposal;
   readonly changed: readonly ChangedPath[];
   /** Must be called last. Git-ignored output that was not among the changes is kept for later commands, or dropped. */
@@ -38,23 +38,23 @@ export interface Proposed {
 }
 
 /** One command's view of the workspace. */
-export interface Take {
+export interface CommandLayers {
   readonly overlays: readonly Overlay[];
   /**
    * Once, after the command has ended. `output` names the top git-ignored paths that were written and are not among
-   * the changes. If it throws, the take is discarded.
+   * the changes. If it throws, the layers are discarded.
    */
-  read(reading: Reading): Promise<Proposed & { readonly output: readonly string[] }>;
+  read(reading: ReadOptions): Promise<SandboxChanges & { readonly output: readonly string[] }>;
   discard(): Promise<void>;
 }
 
 interface View {
   readonly layer: OutputLayer;
-  readonly held: Held;
+  readonly version: LayerVersion;
   readonly overlay: Overlay;
 }
 
-/** The copy-on-write views of one conversation, and the git-ignored output that its commands have left. */
+/** The copy-on-write views of one run, and the git-ignored output that its commands have left. */
 export class Layers {
   private readonly limits: Limits;
   private opened: { readonly folder: string; readonly layers: readonly OutputLayer[] } | undefined;
@@ -63,19 +63,19 @@ export class Layers {
     this.limits = { ...LIMITS, ...options.limits };
   }
 
-  async begin(): Promise<Take> {
+  async begin(): Promise<CommandLayers> {
     const { folder: scratch, layers } = this.open();
     const folder = path.join(scratch, randomUUID());
     const views: View[] = [];
     const discard = async (): Promise<void> => {
-      await Promise.all([...views.map(({ held }) => held.release()), removeTree(folder)]);
+      await Promise.all([...views.map(({ version }) => version.release()), removeTree(folder)]);
     };
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       // The file system's clock lags the process's, so a file's time is only comparable to another file's.
       const beganAt = statSync(folder).ctimeMs;
       for (const [index, layer] of layers.entries()) views.push(viewOf(layer, path.join(folder, String(index))));
-      const read: Take["read"] = (reading) =>
+      const read: CommandLayers["read"] = (reading) =>
         this.read(views, beganAt, reading, discard).catch(async (error: unknown) => {
           await discard();
           throw error;
@@ -93,11 +93,11 @@ export class Layers {
   }
 
   /** Proposes all of the run's layer. What is applied leaves it. */
-  async keepOutput(call: string): Promise<Proposed> {
+  async keepOutput(call: string): Promise<SandboxChanges> {
     const layers = this.opened?.layers ?? [];
-    const holds = layers.map((layer) => layer.hold());
+    const versions = layers.map((layer) => layer.hold());
     try {
-      const written = new Map(holds.flatMap(({ entries }) => [...entries]));
+      const written = new Map(versions.flatMap(({ entries }) => [...entries]));
       const proposal = await CommandChanges.of(call, written, this.options.documents, this.limits);
       const end = (isAccepted: boolean): Promise<void> => {
         for (const layer of (isAccepted && this.opened?.layers) || [])
@@ -106,7 +106,7 @@ export class Layers {
       };
       return { proposal, changed: proposal.changed, end };
     } finally {
-      await Promise.all(holds.map((held) => held.release()));
+      await Promise.all(versions.map((version) => version.release()));
     }
   }
 
@@ -127,19 +127,19 @@ export class Layers {
   private async read(
     views: readonly View[],
     beganAt: number,
-    { call, withOutput, isHidden, existed }: Reading,
+    { call, withOutput, isHidden, existed }: ReadOptions,
     discard: () => Promise<void>,
-  ): ReturnType<Take["read"]> {
-    const found: { layer: OutputLayer; written: Writings; output: Writings }[] = [];
-    for (const { layer, held, overlay } of views) {
+  ): ReturnType<CommandLayers["read"]> {
+    const found: { layer: OutputLayer; written: WrittenPaths; output: WrittenPaths }[] = [];
+    for (const { layer, version, overlay } of views) {
       const all = await new UpperReader(overlay, beganAt, this.limits.written).read();
-      const written = await sortOut(all, { root: overlay.root, earlier: held.entries, isHidden, existed });
+      const written = await sortOut(all, { root: overlay.root, earlier: version.entries, isHidden, existed });
       found.push({ layer, written, output: new Map([...written].filter(([, { top }]) => top !== undefined)) });
-      await held.release();
+      await version.release();
     }
     const reviewed = found.flatMap(({ written }) => [...written]).filter(([, { top }]) => withOutput || !top);
     const proposal = await CommandChanges.of(call, new Map(reviewed), this.options.documents, this.limits);
-    const topsOf = (output: Writings): Set<string> => new Set([...output.values()].map(({ top }) => top!));
+    const topsOf = (output: WrittenPaths): Set<string> => new Set([...output.values()].map(({ top }) => top!));
     let isEnded = false;
     const end = async (isAccepted: boolean): Promise<void> => {
       const isOver = isEnded || !views.every(({ layer }) => this.opened?.layers.includes(layer));
@@ -172,10 +172,10 @@ function viewOf(layer: OutputLayer, place: string): View {
   mkdirSync(work);
   // The command sees the upper layer's mode as that of the workspace folder.
   chmodSync(upper, statSync(layer.root).mode & 0o777);
-  const held = layer.hold();
+  const version = layer.hold();
   return {
     layer,
-    held,
-    overlay: { root: layer.root, layers: held.entries.size > 0 ? [held.folder] : [], upper, work },
+    version,
+    overlay: { root: layer.root, layers: version.entries.size > 0 ? [version.folder] : [], upper, work },
   };
 }

@@ -1,11 +1,8 @@
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
-import { findBubblewrap } from "../../sandbox/bubblewrap";
+import { readLayers } from "../../sandbox/bubblewrap/commands";
 
-const TIMEOUT_MS = 30_000;
 const LOOK = 'while IFS= read -r name; do if [ -e "$name" ]; then printf 1; else printf 0; fi; done';
 
 /**
@@ -15,8 +12,6 @@ const LOOK = 'while IFS= read -r name; do if [ -e "$name" ]; then printf 1; else
  */
 export async function opaqueAmong(upper: string, folders: readonly string[]): Promise<Set<string>> {
   if (folders.length === 0) return new Set();
-  const bwrap = findBubblewrap();
-  if (!bwrap) throw new Error("The command's changes could not be read: bwrap is not on the PATH.");
   const [markers, view, marker] = [`${upper}.markers`, `${upper}.view`, randomUUID()];
   mkdirSync(view);
   // The marker at the top is always seen, unless looking does not work.
@@ -25,11 +20,7 @@ export async function opaqueAmong(upper: string, folders: readonly string[]): Pr
     writeFileSync(path.join(markers, folder, marker), "");
     return `${path.join(view, folder, marker)}\n`;
   });
-  const mounts = ["--ro-bind", "/", "/", "--overlay-src", markers, "--overlay-src", upper, "--ro-overlay", view];
-  const words = ["--unshare-user", "--die-with-parent", ...mounts, "/bin/sh", "-c", LOOK];
-  const running = promisify(execFile)(bwrap, words, { cwd: "/", env: {}, timeout: TIMEOUT_MS });
-  running.child.stdin?.on("error", () => undefined).end(names.join(""));
-  const { stdout: seen } = await running;
+  const seen = await readLayers([markers, upper], view, LOOK, names.join(""));
   if (seen.length !== names.length || seen[0] !== "1") throw new Error("The command's changes could not be read.");
   return new Set(folders.filter((_, index) => seen[index + 1] === "0"));
 }

@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { chmodSync, linkSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import path from "node:path";
-import { isBelow, statsOf } from "../file-state";
-import { foldersBetween, removeTree, versionOf, type Writings, type Written } from "./entries";
+import { isBelow, removeTree, statsOf } from "../../base/files";
+import { foldersBetween, versionOf, type WrittenPaths, type Written } from "./entries";
 
 /** One state of the layer. It does not change while anyone holds it. */
 interface Generation {
@@ -12,9 +12,9 @@ interface Generation {
   holders: number;
 }
 
-export interface Held {
+export interface LayerVersion {
   readonly folder: string;
-  readonly entries: Writings;
+  readonly entries: WrittenPaths;
   release(): Promise<void>;
 }
 
@@ -33,17 +33,17 @@ export class OutputLayer {
   }
 
   /** The layer as it is now, less what the real tree has overtaken. */
-  hold(): Held {
+  hold(): LayerVersion {
     this.dropOutput(this.staleTops());
-    const held = this.current;
-    held.holders++;
+    const version = this.current;
+    version.holders++;
     let isHeld = true;
     const release = async (): Promise<void> => {
       if (!isHeld) return;
       isHeld = false;
-      if (--held.holders === 0 && held !== this.current) await removeTree(held.folder);
+      if (--version.holders === 0 && version !== this.current) await removeTree(version.folder);
     };
-    return { folder: held.folder, entries: held.entries, release };
+    return { folder: version.folder, entries: version.entries, release };
   }
 
   hasAt(file: string): boolean {
@@ -56,7 +56,7 @@ export class OutputLayer {
   }
 
   /** Moves a command's output in. */
-  add(output: Writings): void {
+  add(output: WrittenPaths): void {
     const outdated = new Set([...output.values()].flatMap(({ isOutdated, top }) => (isOutdated ? top : [])));
     this.dropOutput(outdated);
     const fresh = [...output].filter(([, { top }]) => !outdated.has(top));

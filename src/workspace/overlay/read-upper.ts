@@ -1,9 +1,9 @@
 import { chmodSync, lstatSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
 import { plural } from "../../base/text";
-import type { Overlay } from "../../sandbox/overlay";
+import type { Overlay } from "../../sandbox/spec";
 import { isWhiteout, kindOf, namesIn, type Written } from "./entries";
 import { opaqueAmong } from "./opaque";
 

@@ -1,17 +1,17 @@
 import path from "node:path";
-import { foldersBetween, kindOf, type Writings, type Written } from "./entries";
+import { foldersBetween, kindOf, type WrittenPaths, type Written } from "./entries";
 import { GitFacts } from "./ignored";
 
 export interface Sorting {
   readonly root: string;
   /** The output of earlier commands. */
-  readonly earlier: Writings;
+  readonly earlier: WrittenPaths;
   isHidden(path: string): boolean;
   existed(path: string): boolean;
 }
 
 /** Marks what is git-ignored output or hidden, and leaves out what may not be touched. */
-export async function sortOut(all: Writings, sorting: Sorting): Promise<Map<string, Written>> {
+export async function sortOut(all: WrittenPaths, sorting: Sorting): Promise<Map<string, Written>> {
   const git = new GitFacts(sorting.root, all, sorting.earlier);
   const written = withoutUntouchable(all, sorting);
   const ignored = await git.ignored();
@@ -32,7 +32,7 @@ export async function sortOut(all: Writings, sorting: Sorting): Promise<Map<stri
 }
 
 /** The command saw only a mask of a hidden file, and a pipe or socket cannot be put back. Their folders stay too. */
-function withoutUntouchable(all: Writings, sorting: Sorting): Map<string, Written> {
+function withoutUntouchable(all: WrittenPaths, sorting: Sorting): Map<string, Written> {
   const written = new Map([...all].map(([file, entry]) => [file, { ...entry, isHidden: sorting.isHidden(file) }]));
   const blocked = new Set<string>();
   for (const [file, { real, isHidden }] of written) {
@@ -51,7 +51,7 @@ function withoutUntouchable(all: Writings, sorting: Sorting): Map<string, Writte
   return written;
 }
 
-function outputAmong(written: Writings, ignored: ReadonlySet<string>, { root, earlier }: Sorting): Set<string> {
+function outputAmong(written: WrittenPaths, ignored: ReadonlySet<string>, { root, earlier }: Sorting): Set<string> {
   const [output, holdsOutput, holdsOther] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const [file, { kind, real }] of [...written].reverse()) {
     // To git, a folder of nothing but ignored files is not there.

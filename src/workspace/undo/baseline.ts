@@ -10,7 +10,8 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { hasCode } from "../../base/errors";
-import { ABSENT, stampOf, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { ABSENT, stampOf } from "../file-state";
 import type { Copies } from "./copies";
 import type { Skipped } from "./listing";
 import { parseLine, VERSION } from "./run-store";

@@ -12,7 +12,8 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { writeFailure } from "../../store/write-failures";
-import { type DiskState, hashFile, hashOf, isRegularFile, MAX_FILE_BYTES, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { type DiskState, hashFile, hashOf, isRegularFile, MAX_FILE_BYTES } from "../file-state";
 import type { GitRef } from "./git-refs";
 
 export interface KeptFile {

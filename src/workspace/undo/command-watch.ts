@@ -4,7 +4,7 @@ import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import type { Effect } from "../../policy/effects";
 import { messageOf } from "../../base/errors";
-import { foldersAbove, isBelow } from "../file-state";
+import { foldersAbove, isBelow } from "../../base/files";
 import { claimAbandoned, isAbandoned, watches, watchesFolder } from "../needs-recovery";
 import { type Baseline, keepFiles, lastAlive, markAlive, readBaseline, writeBaseline } from "./baseline";
 import { type Kept, sameKept } from "./blobs";

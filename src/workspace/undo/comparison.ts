@@ -3,17 +3,8 @@ import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
 import { plural } from "../../base/text";
-import {
-  ABSENT,
-  foldersAbove,
-  hashFile,
-  isBelow,
-  MAX_FILE_BYTES,
-  obstacleAbove,
-  readDiskState,
-  stampOf,
-  statsOf,
-} from "../file-state";
+import { foldersAbove, isBelow, statsOf } from "../../base/files";
+import { ABSENT, hashFile, MAX_FILE_BYTES, obstacleAbove, readDiskState, stampOf } from "../file-state";
 import { pathsIn } from "../needs-recovery";
 import { type Baseline, type Copied, type Seen, statsIfReadable } from "./baseline";
 import { type Blobs, type Kept, sameKept } from "./blobs";

@@ -12,7 +12,8 @@ import {
 } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import path from "node:path";
-import { hasSettled, stampOf, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { hasSettled, stampOf } from "../file-state";
 import { pathsIn } from "../needs-recovery";
 
 const FOLDER = "copies";

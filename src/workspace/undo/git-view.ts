@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { isGarbled, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { isGarbled } from "../file-state";
 import { git, type Repository } from "./git";
 
 /** Absolute paths. */

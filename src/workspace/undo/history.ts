@@ -1,4 +1,4 @@
-import { foldersAbove, isBelow } from "../file-state";
+import { foldersAbove, isBelow } from "../../base/files";
 import type { Change, JournalEntry, Gap } from "./run-store";
 
 /** One call, one file by its real path, or, with neither, the whole run. */

@@ -3,7 +3,8 @@ import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { hasCode } from "../../base/errors";
 import { plural } from "../../base/text";
-import { isGarbled, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { isGarbled } from "../file-state";
 import { isGenerated } from "./generated-folders";
 import type { Limits } from "./limits";
 

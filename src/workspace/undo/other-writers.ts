@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { readEntry, statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
+import { readEntry } from "../file-state";
 import { watches } from "../needs-recovery";
 import { Blobs, type Kept } from "./blobs";
 import { parseLine, VERSION } from "./run-store";

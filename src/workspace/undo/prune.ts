@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import { statsOf } from "../file-state";
+import { statsOf } from "../../base/files";
 import { applies, pathsIn } from "../needs-recovery";
 import { runsFolder, type RunStore } from "./run-store";
 

@@ -1,7 +1,8 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { hasSettled, isAtOrBelow, isBelow, stampOf, statsOf } from "../file-state";
+import { isAtOrBelow, isBelow, statsOf } from "../../base/files";
+import { hasSettled, stampOf } from "../file-state";
 import { type Repository, repositoryOf } from "./git";
 import { GitView, type Unwatched } from "./git-view";
 
@@ -20,7 +21,7 @@ export class Repositories {
 
   async find(): Promise<Found> {
     const found: Found = { repositories: [], plainFolders: [] };
-    for (const root of this.roots.filter(statsOf).map((each) => realpathSync.native(each))) {
+    for (const root of this.roots.filter((each) => statsOf(each)).map((each) => realpathSync.native(each))) {
       const repository = await this.repositoryOf(root);
       // A repository of dotfiles would make the whole home folder a part of each project.
       const isOwn = repository && (repository.top === root || !isAtOrBelow(homedir(), repository.top));

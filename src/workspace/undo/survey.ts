@@ -1,7 +1,8 @@
 import { accessSync, constants, readdirSync, type Stats, statSync } from "node:fs";
 import path from "node:path";
 import type { Effect, FileEffect } from "../../policy/effects";
-import { foldersAbove, isAtOrBelow, obstacleAbove, statsOf } from "../file-state";
+import { foldersAbove, isAtOrBelow, statsOf } from "../../base/files";
+import { obstacleAbove } from "../file-state";
 import type { Repository } from "./git";
 import { type GitRef, refsOf } from "./git-refs";
 import { GitView } from "./git-view";

@@ -3,16 +3,15 @@ import { appendFileSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { hasCode, messageOf } from "../../base/errors";
 import { writeFailure, writing } from "../../store/write-failures";
 import { checkNoOtherUnsaved, type Documents } from "../documents";
+import { foldersAbove, statsOf } from "../../base/files";
 import {
   ABSENT,
   type DiskState,
-  foldersAbove,
   isRegularFile,
   obstacleAbove,
   readDiskState,
   sameContent,
   sameState,
-  statsOf,
 } from "../file-state";
 import { applies, claimAbandoned, isAbandoned } from "../needs-recovery";
 import { staleError } from "../staleness";

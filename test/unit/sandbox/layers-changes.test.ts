@@ -69,11 +69,11 @@ describeWithOverlays("a result's change set", () => {
     assert.deepEqual([tree(), readdirSync(scratch)], [{ d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" }, []]);
   });
 
-  it("cleans up a take that is never read", async () => {
+  it("cleans up layers that are never read", async () => {
     const { layers, scratch } = workspace();
-    const take = await layers.begin();
-    runIn(take, "mkdir -p d/e; touch d/e/f; chmod 0 d/e d .");
-    await take.discard();
+    const commandLayers = await layers.begin();
+    runIn(commandLayers, "mkdir -p d/e; touch d/e/f; chmod 0 d/e d .");
+    await commandLayers.discard();
     assert.deepEqual(readdirSync(scratch), []);
   });
 
@@ -140,13 +140,13 @@ describeWithOverlays("a result's change set", () => {
     const [one, other] = [workspace("mkdir inner"), workspace()];
     const roots = [one.project.path("inner"), one.project.root, other.project.root];
     const { layers, read } = workspace("", { roots });
-    const take = await layers.begin();
+    const commandLayers = await layers.begin();
     assert.deepEqual(
-      take.overlays.map(({ root }) => root),
+      commandLayers.overlays.map(({ root }) => root),
       roots.slice(1),
     );
-    runIn(take, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
-    await (await read(take)).approve();
+    runIn(commandLayers, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
+    await (await read(commandLayers)).approve();
     assert.deepEqual([one.project.read("inner/a"), other.project.read("b")], ["1\n", "2\n"]);
   });
 });
@@ -201,10 +201,12 @@ describeWithOverlays("a result's conflicts", () => {
     for (const when of ["before it is read", "during the review"]) {
       it(`write nothing after ${command}, with ${meanwhile} ${when}`, async () => {
         const { layers, read, direct, tree } = workspace(SETUP);
-        const [take, atStart] = [await layers.begin(), Object.keys(tree())];
-        runIn(take, `echo x > b; ${command}`);
+        const [commandLayers, atStart] = [await layers.begin(), Object.keys(tree())];
+        runIn(commandLayers, `echo x > b; ${command}`);
         if (when === "before it is read") direct(meanwhile);
-        const { approve } = await read(take, { existed: (file) => atStart.includes(file.split("/work/").at(-1)!) });
+        const { approve } = await read(commandLayers, {
+          existed: (file) => atStart.includes(file.split("/work/").at(-1)!),
+        });
         if (when === "during the review") direct(meanwhile);
         const expected = tree();
         await assert.rejects(approve(), new RegExp(`work/${name} changed`));

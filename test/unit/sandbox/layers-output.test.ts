@@ -107,7 +107,7 @@ describeWithOverlays("git-ignored output", () => {
     });
   }
 
-  it("never changes under another take, and waits for no review", async () => {
+  it("never changes under another command, and waits for no review", async () => {
     const { build, contain, layers, read, scratch } = workspace(REPOSITORY);
     await build("mkdir dist; echo 1 > dist/a");
     const [live, waiting] = [await layers.begin(), await contain("echo 4 > dist/c")];
@@ -129,7 +129,7 @@ describeWithOverlays("git-ignored output", () => {
     assert.equal((await build("echo $(find dist | sort)")).printed, "dist dist/d dist/d/e dist/d/new\n");
   });
 
-  it("is not read through a link that another take left", async () => {
+  it("is not read through a link that another command left", async () => {
     const { build, contain, outside, layers, review } = workspace(`${REPOSITORY}; echo mine > ../outside/a`);
     const waiting = await contain(`ln -s ${outside.root} dist.o`);
     await build("mkdir dist.o; echo 1 > dist.o/a");
@@ -137,7 +137,7 @@ describeWithOverlays("git-ignored output", () => {
     assert.deepEqual(review(await layers.keepOutput("keep")).names, ["dist.o"]);
   });
 
-  it("is not merged through a link that another take left", async () => {
+  it("is not merged through a link that another command left", async () => {
     const { build, contain, outside } = workspace(REPOSITORY);
     await build("mkdir -p dist/d");
     const waiting = await contain("echo 1 > dist/d/a");

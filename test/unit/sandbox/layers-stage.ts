@@ -4,13 +4,13 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import { Workspace } from "../../../src/workspace/workspace";
 import { utf8Documents } from "../../../src/workspace/utf8-documents";
-import { overlayArguments } from "../../../src/sandbox/bubblewrap";
+import { overlayArguments } from "../../../src/sandbox/bubblewrap/commands";
 import {
   Layers,
   type LayersOptions,
-  type Proposed,
-  type Reading,
-  type Take,
+  type SandboxChanges,
+  type ReadOptions,
+  type CommandLayers,
 } from "../../../src/workspace/overlay/layers";
 import { Folder } from "../../support/folder";
 
@@ -21,8 +21,8 @@ function shell(cwd: string, script: string) {
   return execFileSync("sh", ["-c", `umask 022; ${script}`], { cwd, encoding: "utf8", stdio: "pipe" });
 }
 
-/** Runs a script over a take's overlays, in the first of them. */
-export function runIn({ overlays }: Pick<Take, "overlays">, script: string) {
+/** Runs a script over a command's overlays, in the first of them. */
+export function runIn({ overlays }: Pick<CommandLayers, "overlays">, script: string) {
   const mounts = overlays.flatMap(overlayArguments);
   const words = ["--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", ...mounts, "--chdir", overlays[0]!.root];
   return execFileSync("bwrap", [...words, "sh", "-c", `umask 022; ${script}`], { encoding: "utf8", stdio: "pipe" });
@@ -65,7 +65,7 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
   const direct = (script: string) => shell(root, script);
   direct(setup);
 
-  function review<Result extends Proposed>(result: Result, isHidden: Reading["isHidden"] = () => false) {
+  function review<Result extends SandboxChanges>(result: Result, isHidden: ReadOptions["isHidden"] = () => false) {
     const { changes } = result.proposal;
     const files = Object.fromEntries(changes.files.map((file) => [path.relative(root, file.path), file]));
     const approve = async (edits: Record<string, string | null> = {}) => {
@@ -80,8 +80,8 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     await kept.approve(edits);
     await kept.end(true);
   }
-  async function read(take: Take, reading: Partial<Reading> = {}) {
-    const proposal = await take.read({
+  async function read(commandLayers: CommandLayers, reading: Partial<ReadOptions> = {}) {
+    const proposal = await commandLayers.read({
       call: "1",
       withOutput: false,
       isHidden: () => false,
@@ -90,10 +90,10 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     });
     return { ...review(proposal, reading.isHidden), output: proposal.output.map((top) => path.relative(root, top)) };
   }
-  async function contain(script: string, reading: Partial<Reading> = {}) {
-    const take = await layers.begin();
-    const printed = runIn(take, script);
-    return { ...(await read(take, reading)), printed };
+  async function contain(script: string, reading: Partial<ReadOptions> = {}) {
+    const commandLayers = await layers.begin();
+    const printed = runIn(commandLayers, script);
+    return { ...(await read(commandLayers, reading)), printed };
   }
   /** Contains it, and keeps the output. */
   async function build(script: string) {

@@ -1,4 +1,4 @@
-import { statsOf } from "../../../paths/resolver";
+import { lookUp } from "../../../paths/resolver";
 import { join, nameOf, parentOf } from "../../../policy/places";
 import { isComputed } from "../../../policy/words";
 import type { Call } from "../../call";
@@ -91,7 +91,7 @@ function inTheWay({ findings }: Call, top: string, arriving: readonly string[], 
     const file = steps.find((step) => entries.has(key(step)));
     if (file !== undefined || !steps.some((step) => entries.has(`${key(step)}/`))) return file ?? [];
     return (
-      steps.find((step) => statsOf(join(top, step))?.isDirectory() === false) ?? (statsOf(join(top, name)) ? name : [])
+      steps.find((step) => lookUp(join(top, step))?.isDirectory() === false) ?? (lookUp(join(top, name)) ? name : [])
     );
   });
   return [...new Set(lost)];
