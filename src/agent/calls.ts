@@ -1,5 +1,5 @@
 import { failure, rejected, type Outcome } from "../gate/outcome";
-import { subjectOf } from "../gate/subject";
+import { subjectOf } from "../gate/tool-display";
 import type { Tool } from "../gate/tool";
 import { reportOf, type Report } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
@@ -63,7 +63,8 @@ export function objectionTo(call: CallPart, tools: readonly Tool[]): string | un
 }
 
 function announce(transcript: Transcript, { id, part }: OpenCall, agent: string | undefined): void {
-  transcript.emit({ type: "call", id, tool: part.tool, subject: subjectOf(part.input).slice(0, MAX_SUBJECT), agent });
+  const subject = subjectOf({ tool: part.tool, args: part.input }).slice(0, MAX_SUBJECT);
+  transcript.emit({ type: "call", id, tool: part.tool, subject, agent });
 }
 
 /** Edits that follow each other are one group. Any other call may depend on those before it. */

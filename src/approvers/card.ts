@@ -3,15 +3,14 @@ import path from "node:path";
 import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
-import { countOf, fileLabel, filesOfSet } from "../gate/file-actions";
-import { actionsOf, savingOf } from "../present/wording";
-import { subjectOf } from "../gate/subject";
+import { countOf, fileLabel, phraseText, shortPath } from "../present/actions";
+import { tailOf } from "../present/outcome";
+import { bulleted, describeRequest, savingOf } from "../present/request";
 import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, visible } from "../base/text";
 import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
-import { withShortFolder } from "./short-folder";
 
 /**
  * A request as every backend shows it. Secrets are masked and control characters made visible, but all of it is
@@ -24,7 +23,7 @@ export interface Card {
   readonly run: string;
   readonly workspace: string;
   readonly agent?: string;
-  /** One short line, such as "execute_command, critical risk". */
+  /** One short line, such as "write_file, high risk". */
   readonly title: string;
   readonly tool: string;
   readonly risk: Risk;
@@ -34,7 +33,10 @@ export interface Card {
   readonly subject: string;
   /** An approval policy asks that `subject` be shown only on request, as in an attachment. */
   readonly hidesSubject: boolean;
+  /** Warnings to read first, such as that the command which made these changes failed. */
   readonly message?: string;
+  /** The end of what that command printed in the sandbox. `hidesSubject` holds for it too. */
+  readonly output?: string;
   /** What needs consent, and why. */
   readonly reasons: readonly string[];
   /** All that the call does. */
@@ -51,17 +53,14 @@ export interface Setting {
   readonly mask: (text: string) => string;
 }
 
-const SELF_EVIDENT = ["path", "pattern", "url"];
 const FILE_TEXTS = ["content", "old_string", "new_string", "patch"];
 
 export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): Card {
-  const { kind, call, calls, verdict, changes, attachment, policy, always, deadline } = request;
+  const { kind, call, verdict, changes, policy, always, deadline } = request;
   const shown = (text: string): string => visible(mask(text));
-  const nameOf = (file: string): string =>
-    (file.startsWith(root + path.sep) ? path.relative(root, file) : file).replaceAll(path.sep, "/");
-  const tool = [...new Set(calls.map((each) => each.tool))].join(", ");
+  const nameOf = (file: string): string => shortPath(file, root).replaceAll(path.sep, "/");
   const files = changes?.files ?? [];
-  const isSet = filesOfSet(request).length > 0;
+  const isSet = files.length > 1;
   const args = Object.fromEntries(Object.entries(call.args).filter(([name]) => !changes || !FILE_TEXTS.includes(name)));
   let masksCode = false;
   const content = (text: string, isSecret = false): string => {
@@ -69,17 +68,23 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     return isSecret ? MASK : shown(text);
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
+  const {
+    tools: tool,
+    text,
+    reasons,
+    sandbox,
+  } = describeRequest({ ...request, call: { ...call, args: maskedArgs } }, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
   const subject = changes
     ? [
-        ...(call.changed ? [`Changed in the sandbox by: ${subjectOf(maskedArgs)}`] : []),
+        ...(sandbox?.output === undefined ? [] : [`Changed in the sandbox by: ${text}`]),
         ...files.map((file) => shown(fileLabel(file, nameOf, isSet))),
       ].join("\n")
     : kind === "call"
-      ? wholeSubject(withShortFolder(maskedArgs, root), attachment && !call.changed ? "code" : "command")
-      : content(attachment?.text ?? "");
+      ? text
+      : content(text);
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
@@ -98,8 +103,11 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     subject,
     hidesSubject: policy?.hidesCode ?? false,
     message:
-      [masksCode && MAY_HIDE_CODE, policy?.message && shown(policy.message)].filter(Boolean).join("\n") || undefined,
-    reasons: actionsOf(verdict.reasons, changes).map((reason) => shown(reason)),
+      [sandbox?.failure, masksCode && MAY_HIDE_CODE, policy?.message && shown(policy.message)]
+        .filter(Boolean)
+        .join("\n") || undefined,
+    output: sandbox?.output ? visible(tailOf(mask(sandbox.output))) : undefined,
+    reasons: reasons.map((reason) => shown(phraseText(reason))),
     effects: [...new Set(verdict.effects.flatMap((effect) => effectText(effect, nameOf) ?? []))].map(shown),
     diff,
     always: always && shown(savingOf(always)),
@@ -108,34 +116,20 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
 }
 
 /** All of a card as plain text, to attach where a message cannot hold it. */
-export function wholeText({ title, workspace, agent, message, subject, reasons, effects, always, diff }: Card): string {
-  const list = (lead: string, items: readonly string[]): string =>
-    items.length > 0 ? [lead, ...items].join("\n  - ") : "";
-  const lead = `${title}, in ${workspace}${agent ? `, asked by “${agent}”` : ""}`;
+export function wholeText(card: Card): string {
+  const { title, workspace, run, agent, message, subject, output, reasons, effects, always, diff } = card;
   const sections = [
-    lead,
+    `${title}, in ${workspace}${agent ? `, asked by “${agent}”` : ""} (run ${oneLine(run, 80)})`,
     message,
     subject,
-    list("It asks because it", reasons),
-    list("In all, it", effects),
+    // The bar keeps it from passing for the rest of the request.
+    output && `It printed:\n${output.trimEnd().replace(/^/gm, "│ ")}`,
+    bulleted("It asks because it", reasons),
+    bulleted("In all, it", effects),
     always && `Approve always saves ${always}.`,
     diff,
   ];
   return sections.filter(Boolean).join("\n\n");
-}
-
-/** Every argument is in it: any one of them may decide what the call does. */
-function wholeSubject(args: Card["arguments"], main: string): string {
-  const [only, ...more] = Object.entries(args);
-  if (more.length === 0 && typeof only?.[1] === "string" && SELF_EVIDENT.includes(only[0])) return only[1];
-  const { [main]: text, ...others } = args;
-  if (typeof text !== "string") return JSON.stringify(args, null, 2);
-  const notes = Object.entries(others).flatMap(([name, value]) => {
-    if (value === undefined) return [];
-    if (name === "cwd" && typeof value === "string") return `(in ${value})`;
-    return name === "background" && value === true ? "(in the background)" : `(${name}: ${JSON.stringify(value)})`;
-  });
-  return [text, ...notes].join("\n");
 }
 
 function effectText(effect: Effect, nameOf: (file: string) => string): string | undefined {

@@ -1,6 +1,7 @@
 import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import { messageOf } from "../base/errors";
-import { oneLine } from "../base/text";
+import { oneLine, plural } from "../base/text";
+import { shortPath } from "../present/actions";
 import { cardOf, type Card, type Setting } from "./card";
 import type { Channel } from "./channel";
 
@@ -38,10 +39,15 @@ export class RemoteApprover implements Approver {
   }
 
   private async finish(channel: Channel, card: Card, reason: unknown): Promise<void> {
-    const { choice, by = "the user at their desk" } = (reason ?? {}) as Partial<Answer>;
+    const { choice, by = "the user at their desk", leftOut = [] } = (reason ?? {}) as Partial<Answer>;
     const verb = choice && { once: "Approved", always: "Approved always", reject: "Rejected" }[choice];
+    const names = oneLine(this.setting.mask(leftOut.map((file) => shortPath(file, this.setting.root)).join(", ")), 200);
+    const without =
+      names && choice !== "reject"
+        ? `, without ${plural(leftOut.length, "file")} unticked in the editor: ${names}`
+        : "";
     await channel
-      .finish(card, verb ? `${verb} by ${by}` : "Withdrawn: the run stopped, or a rule decided it")
+      .finish(card, verb ? `${verb} by ${by}${without}` : "Withdrawn: the run stopped, or a rule decided it")
       .catch((error: unknown) => {
         this.warn(
           `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,

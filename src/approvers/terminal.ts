@@ -1,9 +1,8 @@
 import type { Answer, ApprovalRequest, Approver, Detour } from "../gate/approver";
-import { savingOf } from "../present/wording";
-import { FAMILIES, isFamily } from "../policy/families";
-import { oneLine, plural } from "../base/text";
+import { ruleInBrief, savingOf } from "../present/request";
+import { plural } from "../base/text";
 import type { Terminal } from "./terminal-io";
-import { bodyOf, filesOf, headingOf, reasonsOf, type Line } from "./terminal-request";
+import { terminalRequest, type Line } from "./terminal-request";
 
 /** What the heading, the reasons and the choices usually take of a screen. */
 const FRAME_ROWS = 11;
@@ -63,17 +62,17 @@ export class TerminalApprover implements Approver {
 
   private async prompt(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
     const { rows, columns } = this.terminal.size;
-    const body = bodyOf(request, this.root, columns);
+    const { heading, body, files, reasons } = terminalRequest(request, this.root, columns);
     const page = Math.max(rows - FRAME_ROWS, MIN_PAGE);
     const choices = choicesOf(request);
     let shown = request.policy?.hidesCode ? 0 : Math.min(page, body.length);
-    const footer = (files: readonly Line[], all = false): Line[] => [
+    const footer = (listed: readonly Line[], all = false): Line[] => [
       ...hiddenNote(body.length - shown, shown === 0),
-      ...files,
-      ...reasonsOf(request, all),
+      ...listed,
+      ...reasons(all),
       ...choices.map(({ words, label }): Line => [["bold", `  ${words[0]}  `], label]),
     ];
-    let lines: Line[] = [[], headingOf(request), ...body.slice(0, shown), ...footer(filesOf(request, this.root))];
+    let lines: Line[] = [[], heading, ...body.slice(0, shown), ...footer(files)];
     const keys = choices.map(({ words }) => words[0]!.replace("n", "N")).join("/");
     const prompt = (): string =>
       `${countdown(request)}${request.kind === "question" ? "Go on" : "Approve"}? [${keys}] `;
@@ -128,20 +127,15 @@ function choicesOf({ kind, always, detour }: ApprovalRequest): Choice[] {
   const detours = detour ? [{ ...DETOURS[detour.kind], answer: REJECT, detour }] : [];
   if (!always) return [yes("approve once"), ...detours, reject];
   const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
-  const explained = (rule: string): string => (isFamily(rule) ? `${rule} (${FAMILIES[rule]})` : brief(rule));
   return [
     yes("approve once"),
     {
       words: ["s", "session"],
-      label: `for this run: allows ${grants.map(({ rule }) => brief(rule)).join(", ")}`,
+      label: `for this run: allows ${grants.map(({ rule }) => ruleInBrief(rule)).join(", ")}`,
       answer: { choice: "always", grants },
     },
-    { words: ["a", "always"], label: `always: saves ${savingOf(always, explained)}`, answer: { choice: "always" } },
+    { words: ["a", "always"], label: `always: saves ${savingOf(always, ruleInBrief)}`, answer: { choice: "always" } },
     ...detours,
     reject,
   ];
-}
-
-function brief(rule: string): string {
-  return rule.startsWith("exact(") ? "this exact line" : oneLine(rule, 300);
 }

@@ -1,4 +1,5 @@
-import { shortSubject } from "../approvers/short-folder";
+import { shortSubject } from "../present/actions";
+import { notesOf } from "../present/log-entry";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../log";
 import { choice } from "../config/shapes";
 import { plural } from "../base/text";
@@ -30,7 +31,7 @@ export function log(words: readonly string[], { json, tool, run, ...flags }: Log
   if (json) return entries.forEach((entry) => printJson(entry));
   if (entries.length === 0)
     return print(filter.text || result || tool || run ? "No logged call fits." : "This workspace has no logged call.");
-  const rows = entries.map((entry) => rowOf({ ...entry, subject: shortSubject(entry, roots[0]) }));
+  const rows = entries.map((entry) => rowOf(entry, roots[0]!));
   printTable(["Time", "Result", "Tool", "Call", "Why"], rows);
   if (found.length > limit) tell(["dim", `These are the newest ${limit}. For the rest, add --limit all.`]);
 }
@@ -40,7 +41,7 @@ function verify(decisions: DecisionLog): void {
   if (problem) throw failure(`The log is not whole: ${problem}`, EXIT.failed);
   if (chained === 0) throw failure("The log has no chained record. Only the secure backend writes them.", EXIT.failed);
   print(`The chain of ${plural(chained, "record")} is whole. Its last hash is ${head}`);
-  if (unchained > 0) tell(["dim", `Nothing vouches for the other ${plural(unchained, "record")}.`]);
+  if (unchained > 0) tell(["dim", `The chain does not cover the other ${plural(unchained, "record")}.`]);
 }
 
 /** Local time, in the form 2027-01-31 14:05:09. */
@@ -48,10 +49,16 @@ export function timeOf(iso: string): string {
   return new Date(iso).toLocaleString("sv-SE");
 }
 
-function rowOf({ time, result, tool, subject, reasons, by, feedback }: LogEntry): string[] {
+function rowOf(entry: LogEntry, root: string): string[] {
+  const { time, result, tool, reasons, by, feedback } = entry;
   const whys = reasons.map(({ because, source }) =>
     source && !because.includes(source) ? `${because} (${source})` : because,
   );
-  const why = [...new Set(whys), by && `answered by ${by}`, feedback].filter(Boolean).join("; ");
-  return [timeOf(time), result, tool, subject, why];
+  const why = [
+    ...notesOf(entry, root),
+    ...new Set(whys),
+    by && `answered by ${by}`,
+    result !== "unwritten" && feedback,
+  ];
+  return [timeOf(time), result, tool, shortSubject(entry, root), why.filter(Boolean).join("; ")];
 }

@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
 import type { Terminal } from "../approvers/terminal-io";
-import { exitCodeOf, type Report } from "../present/outcome";
+import { displayOf } from "../gate/tool-display";
+import { exitCodeOf, jobText, type Report } from "../present/outcome";
 import { oneLine, plural } from "../base/text";
 
 const MAX_LINE = 300;
@@ -38,7 +39,8 @@ export class Progress {
       case "call": {
         const { id, tool, agent, subject } = event;
         const who = agent === undefined ? "" : `[${oneLine(agent, 40)}] `;
-        const isCode = tool.startsWith("execute_") || subject.startsWith("{");
+        const { kind } = displayOf(tool);
+        const isCode = kind === "command" || kind === "code" || subject.startsWith("{");
         const what = subject === "{}" || (isCode && this.hidesCode()) ? "" : ` ${oneLine(subject, MAX_LINE)}`;
         this.announced = id;
         this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
@@ -64,7 +66,7 @@ export class Progress {
     }
   }
 
-  private end(id: string, { status, why, text, command, needs = [] }: Report): void {
+  private end(id: string, { status, why, text, command, job, needs = [] }: Report): void {
     const call = this.calls.get(id);
     if (!call) return;
     if (call.partial) this.addOutput(call, "\n");
@@ -74,15 +76,12 @@ export class Progress {
     const followsItsCall = this.calls.size === 1 && this.announced === id;
     this.announced = undefined;
     this.calls.delete(id);
-    const detail = [status === "failed" ? text : why, needs.length > 0 ? `needs ${needs.join(", ")}` : undefined];
-    const exitCode = status === "done" && exitCodeOf(command?.ending);
-    const label = exitCode
-      ? `exit code ${oneLine(exitCode, 20)}`
-      : status === "cancelled"
-        ? command
-          ? "stopped"
-          : "not run"
-        : status;
+    const jobEnd =
+      job && job.state.kind !== "running" && job.state.kind !== "exited" && `the job ${jobText(job.state)}`;
+    const detail = [jobEnd, status === "failed" ? text : why, needs.length > 0 && `needs ${needs.join(", ")}`];
+    const exitCode = status === "done" && exitCodeOf(command?.ending ?? job?.state);
+    const cancelled = (command ?? job) ? "stopped" : "not run";
+    const label = exitCode ? `exit code ${oneLine(exitCode, 20)}` : status === "cancelled" ? cancelled : status;
     const said = detail.filter(Boolean).join("; ");
     this.terminal.say(
       [COLOURS[exitCode ? "failed" : status], `  ${label}`],

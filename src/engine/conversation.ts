@@ -21,7 +21,7 @@ export type Engine = Model | string;
 /** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
 export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
   private readonly run: AgentRun;
-  private readonly shown = new Rows();
+  private readonly shown = new Rows((job) => this.run.jobs.stateOf(job));
   private readonly transcript: Transcript;
   private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
@@ -45,9 +45,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       (entry) => void (this.isClosed || file.append(entry)),
       (event) => this.show(event),
     ));
-    this.catchUp();
     this.run = new AgentRun(file.id, project, (text) => transcript.show({ type: "notice", text }));
-    this.run.jobs.onChange = () => this.emit("state");
+    this.catchUp();
+    this.run.jobs.onChange = () => {
+      for (const row of this.shown.endJobs()) this.emit("row", row);
+      this.emit("state");
+    };
     this.keepMode();
   }
 

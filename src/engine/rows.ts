@@ -1,5 +1,6 @@
 import type { RunEvent, RunResult } from "../agent/events";
-import { exitCodeOf, tailOf, type Report } from "../present/outcome";
+import type { JobState } from "../gate/outcome";
+import { exitCodeOf, jobText, tailOf, type Report } from "../present/outcome";
 
 export interface TextRow {
   readonly id: string;
@@ -21,6 +22,10 @@ export interface CallRow {
   why?: string;
   /** Of a command that failed. */
   exitCode?: string;
+  /** It was stopped while it ran. */
+  wasStopped?: boolean;
+  /** How the background job that it started stands now, such as "the job is running". */
+  job?: string;
   /** The end of its live output, and then of its result. */
   output: string;
 }
@@ -36,6 +41,11 @@ export type Row = TextRow | CallRow | EndRow;
 export class Rows {
   readonly all: Row[] = [];
   private readonly calls = new Map<string, CallRow>();
+  /** By a job's id, the row that started it, and whether the job is still to be followed. */
+  private readonly jobs = new Map<string, { readonly row: CallRow; isRunning: boolean }>();
+
+  /** `stateOf` knows only this process's jobs. */
+  constructor(private readonly stateOf: (job: string) => JobState | undefined = () => undefined) {}
 
   /** Returns the row that the event added or changed. */
   add(event: RunEvent): Row | undefined {
@@ -72,7 +82,7 @@ export class Rows {
         const row = this.calls.get(event.id);
         if (!row) return undefined;
         if (event.type === "output") row.output = tailOf(row.output + event.text);
-        else finish(row, event.outcome);
+        else this.finish(row, event.outcome);
         return row;
       }
       case "usage":
@@ -80,14 +90,33 @@ export class Rows {
     }
   }
 
+  /** Returns the rows whose jobs have ended since the last look. */
+  endJobs(): CallRow[] {
+    const ended = [...this.jobs].filter(([id, { isRunning }]) => isRunning && this.stateOf(id)?.kind !== "running");
+    return ended.map(([id, { row }]) => this.showJob(row, id, this.stateOf(id)));
+  }
+
   private append(row: Row): Row {
     this.all.push(row);
     return row;
   }
-}
 
-function finish(row: CallRow, { status, why, text, command }: Report): void {
-  [row.status, row.why, row.output] = [status, why, command?.shown ?? tailOf(text)];
-  const exitCode = exitCodeOf(command?.ending);
-  if (exitCode) row.exitCode = exitCode;
+  private finish(row: CallRow, { status, why, text, command, job }: Report): void {
+    [row.status, row.why, row.output] = [status, why, (command ?? job)?.shown ?? tailOf(text)];
+    const exitCode = exitCodeOf(command?.ending);
+    if (exitCode) row.exitCode = exitCode;
+    if (status === "cancelled" && (command ?? job)) row.wasStopped = true;
+    if (!job) return;
+    const starter = this.jobs.get(job.id)?.row ?? row;
+    const state = job.state.kind === "running" ? this.stateOf(job.id) : job.state;
+    // A saved run knows how a job ended only from a later call about it.
+    if (state ?? starter === row) this.showJob(starter, job.id, state);
+  }
+
+  private showJob(row: CallRow, id: string, state: JobState | undefined): CallRow {
+    this.jobs.set(id, { row, isRunning: state?.kind === "running" });
+    row.job = `the job ${state ? jobText(state) : "has ended"}`;
+    if (exitCodeOf(state) || state?.kind === "timeout" || state?.kind === "unstarted") row.status = "failed";
+    return row;
+  }
 }

@@ -70,6 +70,8 @@ export type Answer = Choice & {
   readonly ownsEdits?: boolean;
   /** It stands for a backend that failed, so that nobody could answer. */
   readonly isFault?: boolean;
+  /** The files that were unticked at the front end. The gate adds them when it settles the request. */
+  readonly leftOut?: readonly string[];
 };
 
 type Choice =

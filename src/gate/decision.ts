@@ -9,6 +9,7 @@ import type { Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
 import { modeOf, nobodyAnswers, type GateContext } from "./context";
 import { deadlineFor, type Deadline } from "./deadlines";
+import { gravestReasons } from "./gravity";
 import { mayAsk, nextStep, verdictsOf, type Conclusion, type Facts, type Situation, type Step } from "./next-step";
 import { omissionOf } from "./omissions";
 import { denied, notRunInDryRun, rejected, unanswered, type Basis, type Outcome } from "./outcome";
@@ -118,7 +119,7 @@ export class Decision {
       return { kind: "allowed", reasons: withoutLeftOut(own(this.verdicts), leftOut).reasons };
     return {
       kind: "approved",
-      reasons: withoutLeftOut(shown, leftOut).reasons,
+      reasons: gravestReasons(withoutLeftOut(shown, leftOut).reasons, options.changes),
       by: answer!.by,
       leftOut: leftOut.map(({ path }) => path),
     };

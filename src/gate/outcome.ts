@@ -7,10 +7,14 @@ export type Ending =
   | { readonly kind: "stopped" }
   | { readonly kind: "timeout"; readonly seconds: number };
 
+export type JobState = Ending | { readonly kind: "running" } | { readonly kind: "unstarted"; readonly why: string };
+
 export type ContentPart =
   | { readonly type: "text"; readonly text: string }
   /** What a command printed. */
   | { readonly type: "output"; readonly text: string; readonly ending: Ending }
+  /** What a background job printed since the last look. */
+  | { readonly type: "job"; readonly id: string; readonly text: string; readonly state: JobState }
   | { readonly type: "image"; readonly mediaType: string; readonly base64: string };
 
 /** Why a call went ahead, or did not. */

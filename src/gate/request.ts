@@ -9,6 +9,7 @@ import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
 import { modeOf, type GateContext } from "./context";
 import type { ContentPart } from "./outcome";
+import { displayOf } from "./tool-display";
 
 interface Scope {
   readonly label: string;
@@ -63,7 +64,7 @@ function outputOf(content: readonly ContentPart[]): Attachment | undefined {
 }
 
 function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | undefined {
-  const name = tool === "execute_code" ? CODE_FILES[String(language)] : undefined;
+  const name = displayOf(tool).kind === "code" ? CODE_FILES[String(language)] : undefined;
   return name !== undefined && typeof code === "string" ? { name, text: code, editable: false } : undefined;
 }
 

@@ -4,7 +4,7 @@ import type { Answer } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
 import type { GateContext } from "./context";
 import { isEdited } from "./reviewer-edits";
-import { gravestFirst } from "./file-actions";
+import { gravestFirst } from "./gravity";
 import { createRequest, type Subject } from "./request";
 
 interface WaitOptions {
@@ -48,7 +48,8 @@ export class Requests {
           approver.ask({ ...created, clock }, settled.signal).then((given) => resolve(wellFormed(given)), reject);
       });
       const edits = readEdits();
-      settled.abort(answer);
+      const leftOut = [...edits].flatMap(([file, text]) => (text === null ? file : []));
+      settled.abort(answer && leftOut.length > 0 ? { ...answer, leftOut } : answer);
       return { answer, edits };
     } catch (error) {
       onFault?.(readEdits());

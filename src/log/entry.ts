@@ -80,6 +80,7 @@ export function parseEntry(line: string): LogEntry | undefined {
     );
     const others = [run, id, agent, surface, mode, decision, risk, by, feedback, diffHash].concat(
       entry.granted?.flat() ?? [],
+      entry.leftOut?.flat() ?? [],
       entry.reasons.flatMap(({ rule, policy, source }) => [rule, policy, source]),
     );
     const hasTexts = [...needed, ...others.filter((text) => text !== undefined)].every(

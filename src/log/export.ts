@@ -23,6 +23,7 @@ const COLUMNS: Readonly<Record<string, (entry: LogEntry) => string | undefined>>
   agent: ({ agent }) => agent,
   run: ({ run }) => run,
   diff_hash: ({ diffHash }) => diffHash,
+  left_out: ({ leftOut }) => leftOut?.join("; "),
 };
 
 export function toJsonLines(entries: readonly LogEntry[]): string {

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import type { Effect, ToolCall } from "../policy/effects";
 import { isSecretName, MASK, maskWith, secretsIn } from "../policy/secret-text";
 import { plural } from "../base/text";
-import type { Reason } from "../policy/verdict";
 import type { DecisionRecord } from "../gate/recorder";
-import { subjectOf } from "../gate/subject";
+import { gravestReasons } from "../gate/gravity";
+import { subjectOf } from "../gate/tool-display";
 import { FORMAT, type LogEntry } from "./entry";
 
 const MAX_TEXT = 2000;
@@ -26,7 +26,10 @@ const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
 export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], known: readonly string[]): LogEntry {
   const { run, id, agent, mode, call, verdict, result, answer } = decided;
   const args = keptArguments(call.args);
-  const subject = subjectOf(call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args);
+  const subject = subjectOf({
+    ...call,
+    args: call.tool === "apply_patch" ? { patch: patchHeaders(call.args.patch) } : args,
+  });
   // A command's words stand apart from the option that marks one of them as a secret.
   const inLine = [...new Set(secretsIn(verdict.line ?? ""))];
   const clean = (text: string, values = known): string =>
@@ -36,8 +39,11 @@ export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], k
   const keptWords = (words: readonly string[]): string[] =>
     words.slice(0, MAX_WORDS).map((word) => (inLine.includes(word) ? MASK : cleanWords(word)));
   const isLong = (effect: Effect): boolean => effect.kind === "run" && effect.words.length > MAX_WORDS;
-  const telling = ({ source }: Reason): number => Number(source !== undefined);
-  const told = verdict.reasons.toSorted((a, b) => telling(b) - telling(a)).slice(0, MAX_REASONS);
+  const ranked = gravestReasons(verdict.reasons, decided.changes);
+  // However many there are, each rule or policy that decided keeps a reason.
+  const byRule = new Map(ranked.toReversed().map((reason) => [reason.rule ?? reason.approvalPolicy, reason]));
+  const kept = new Set([...new Set([...byRule.values(), ...ranked])].slice(0, MAX_REASONS));
+  const told = ranked.filter((reason) => kept.has(reason));
   const reasons = told.map(({ action, because, rule, source, approvalPolicy }) => ({
     action: cleanWords(action),
     because,
@@ -130,8 +136,8 @@ function diffHash({ changes, edits }: DecisionRecord): string | undefined {
   if (known && known.edits === edits) return known.hash;
   const digest = createHash("sha256");
   for (const { path, movedFrom, before, after } of changes.files) {
-    const draft = edits?.get(path);
-    if (draft !== null) digest.update(JSON.stringify([path, movedFrom, before, draft ?? after]));
+    const edit = edits?.get(path);
+    if (edit !== null) digest.update(JSON.stringify([path, movedFrom, before, edit ?? after]));
   }
   const hash = digest.digest("hex");
   hashes.set(changes, { edits, hash });

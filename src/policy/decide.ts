@@ -40,7 +40,7 @@ export function decide(call: Analysis, policy: Policy): Ruling {
     const effect = call.effects[index]!;
     reasons.push({
       decision,
-      action: describe(effect, policy.places),
+      ...describe(effect, policy.places),
       because,
       routine,
       secret,

@@ -1,16 +1,20 @@
-import type { Effect, FileEffect, RunEffect } from "./effects";
+import { isFile, type Effect, type FileEffect, type RunEffect } from "./effects";
 import { shortPath, type Places } from "./places";
+import type { Reason } from "./verdict";
 import { plural } from "../base/text";
 
 const VERBS = { read: "reads", write: "edits", delete: "deletes" } as const;
 
 /** What an effect does, in plain words that complete "The call …". */
-export function describe(effect: Effect, places: Places): string {
+export function describe(effect: Effect, places: Places): Pick<Reason, "action" | "verb" | "target"> {
+  if (!isFile(effect)) return { action: actionOf(effect) };
+  const verb = effect.namesOnly ? "lists" : effect.isNew ? "creates" : VERBS[effect.kind];
+  const target = effect.label ?? pathOf(effect, places);
+  return { action: `${verb} ${target}`, verb, target };
+}
+
+function actionOf(effect: Exclude<Effect, FileEffect>): string {
   switch (effect.kind) {
-    case "read":
-    case "write":
-    case "delete":
-      return `${effect.namesOnly ? "lists" : effect.isNew ? "creates" : VERBS[effect.kind]} ${effect.label ?? pathOf(effect, places)}`;
     case "fetch":
     case "send": {
       const onward = effect.followsRedirects ? " and wherever it redirects" : "";

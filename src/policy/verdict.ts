@@ -4,10 +4,15 @@ import type { Risk } from "./risk";
 
 export type Decision = "allow" | "contain" | "ask" | "deny";
 
+export type FileVerb = "lists" | "reads" | "creates" | "edits" | "overwrites" | "moves" | "deletes";
+
 export interface Reason {
   readonly decision: Decision;
   /** What the call does, in plain words: "edits src/a.ts". It holds untrusted text. */
   readonly action: string;
+  /** The two parts of `action`, where it is done to a file. */
+  readonly verb?: FileVerb;
+  readonly target?: string;
   /** Why that was decided so: "plan mode only reads". */
   readonly because: string;
   /** `because` tells a reviewer nothing new: the call simply has no grant yet. */

@@ -1,8 +1,8 @@
 import { plural } from "../base/text";
-import type { Basis, ContentPart, Ending, Outcome } from "../gate/outcome";
+import { gravestReasons } from "../gate/gravity";
+import type { Basis, ContentPart, Ending, JobState, Outcome } from "../gate/outcome";
 import { explain, type Reason } from "../policy/verdict";
-import { grouped } from "./phrases";
-import { gravestActions } from "./wording";
+import { grouped, reasonPhrases } from "./actions";
 
 const MAX_REASONS = 5;
 const MAX_SHOWN = 4000;
@@ -15,6 +15,8 @@ export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
   readonly why?: string;
   /** For a command: how it ended, and the end of its result without that. */
   readonly command?: { readonly ending: Ending; readonly shown: string };
+  /** For a call about a background job: how that stood then, and the end of its new output. */
+  readonly job?: { readonly id: string; readonly state: JobState; readonly shown: string };
 }
 
 export function reportOf({ status, content, basis, needs, endsRun }: Outcome): Report {
@@ -27,6 +29,7 @@ export function reportOf({ status, content, basis, needs, endsRun }: Outcome): R
       .filter(Boolean)
       .join("\n");
   const command = ending && { ending, shown: tailOf(shown()) };
+  const job = content.find((part) => part.type === "job");
   return {
     status,
     text,
@@ -34,6 +37,7 @@ export function reportOf({ status, content, basis, needs, endsRun }: Outcome): R
     ...(needs && { needs }),
     ...(endsRun && { endsRun }),
     ...(command && { command }),
+    ...(job && { job: { id: job.id, state: job.state, shown: tailOf(job.text) } }),
   };
 }
 
@@ -42,7 +46,7 @@ export function outputIn(content: readonly ContentPart[] = []): Extract<ContentP
 }
 
 /** Nothing for a command that succeeded. */
-export function exitCodeOf(ending: Ending | undefined): string | undefined {
+export function exitCodeOf(ending: JobState | undefined): string | undefined {
   return ending?.kind === "exited" && ending.code !== 0 ? String(ending.code) : undefined;
 }
 
@@ -57,7 +61,16 @@ export function textOf(content: readonly ContentPart[]): string {
 
 function partText(part: ContentPart): string {
   if (part.type === "image") return `[${part.mediaType} content, not shown.]`;
+  if (part.type === "job") return `${part.text || "[No new output.]"}\n[${part.id} ${jobText(part.state)}.]`;
   return part.type === "text" ? part.text : `${part.text || "[No output.]"}\n[${endingText(part.ending)}]`;
+}
+
+/** Completes "The job …". */
+export function jobText(state: JobState): string {
+  if (state.kind === "exited") return `ended with exit code ${state.code}`;
+  if (state.kind === "timeout") return `timed out after ${state.seconds} s`;
+  if (state.kind === "unstarted") return `did not start: ${state.why}`;
+  return state.kind === "running" ? "is running" : "was killed";
 }
 
 function endingText(ending: Ending): string {
@@ -107,7 +120,7 @@ export function whyOf(basis: Basis): string | undefined {
     }
     case "denied":
     case "searchesSecrets":
-      return [...new Set(basis.reasons.map(explain))].slice(0, MAX_REASONS).join("; ");
+      return [...new Set(gravestReasons(basis.reasons).map(explain))].slice(0, MAX_REASONS).join("; ");
     case "rejected":
     case "planRejected":
       return basis.by === undefined ? basis.feedback : `by ${basis.by}${basis.feedback ? `: ${basis.feedback}` : ""}`;
@@ -146,6 +159,5 @@ function whyAllowed(reasons: readonly Reason[]): string {
 }
 
 function inBrief(reasons: readonly Reason[]): string {
-  const { shown, rest } = gravestActions(reasons, MAX_REASONS);
-  return grouped(shown).join(", ") + (rest > 0 ? `, and ${rest} more` : "");
+  return grouped(reasonPhrases(gravestReasons(reasons)), MAX_REASONS).join(", ");
 }

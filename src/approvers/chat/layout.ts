@@ -23,7 +23,15 @@ export function layoutOf(card: Card, limit: number, escape = (text: string): str
   const notice = `\n…\n\nThis is not all of it. Read ${name} before you answer.`;
   // Reasons, effects and the grant may all quote the subject.
   const shown = card.hidesSubject
-    ? wholeText({ ...card, subject: "", reasons: [], effects: [], always: undefined, diff: undefined })
+    ? wholeText({
+        ...card,
+        subject: "",
+        output: undefined,
+        reasons: [],
+        effects: [],
+        always: undefined,
+        diff: undefined,
+      })
     : text;
   const start = escape(shown.slice(0, limit)).slice(0, limit - notice.length);
   return { body: start.replace(/[\uD800-\uDBFF]$/, "") + notice, file: { name, text } };

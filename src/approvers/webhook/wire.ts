@@ -27,7 +27,7 @@ export interface Reading {
 }
 
 export function requestOf(card: Card): object {
-  const { kind, title, workspace, subject, message, reasons, effects, diff, always, deadline } = card;
+  const { kind, title, workspace, subject, message, output, reasons, effects, diff, always, deadline } = card;
   return {
     request_id: card.id,
     tool_name: card.tool,
@@ -36,7 +36,7 @@ export function requestOf(card: Card): object {
     agent_name: card.agent ?? "assent",
     session_id: card.run,
     context: {
-      ...{ kind, title, workspace, subject, message, reasons, effects, diff, always },
+      ...{ kind, title, workspace, subject, message, output, reasons, effects, diff, always },
       hide_subject: card.hidesSubject,
       deadline: deadline && { at: new Date(deadline.at).toISOString(), approves: deadline.choice === "once" },
     },

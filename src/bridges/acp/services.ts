@@ -6,7 +6,7 @@ import type { Operation, Permit } from "../../gate/action";
 import { failure, type Outcome, type ToolResult } from "../../gate/outcome";
 import { reportOf } from "../../present/outcome";
 import { useTools } from "../../tools/use-tools";
-import { subjectOf } from "../../gate/subject";
+import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
 import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
@@ -137,10 +137,9 @@ export class Services {
     const { log } = this.turn;
     // Updates that were sent before the request are handled by then.
     await setImmediate();
-    const subject = subjectOf(call.args);
+    const subject = subjectOf(call);
     const own = log.open.find(
-      ({ shown, onEnd }) =>
-        shown && !onEnd && subjectOf(shown.args) === subject && !(isQuiet && shown.tool !== call.tool),
+      ({ shown, onEnd }) => shown && !onEnd && subjectOf(shown) === subject && !(isQuiet && shown.tool !== call.tool),
     );
     const id = own?.id ?? (isQuiet ? randomUUID() : log.announce(call));
     const recorded = pass(id).then((outcome) => {

@@ -7,7 +7,7 @@ import { MAIN, type Transcript } from "../../agent/transcript";
 import { isBelow } from "../../base/files";
 import { textContent, type Basis, type Outcome } from "../../gate/outcome";
 import { reportOf, textOf as textOfContent } from "../../present/outcome";
-import { subjectOf } from "../../gate/subject";
+import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
 import type { Profile } from "./presets";
 import { merged, textOf } from "./reports";
@@ -92,7 +92,7 @@ export class TurnLog {
   }
 
   announce({ tool, args }: ToolCall, id: string = randomUUID()): string {
-    const whole = typeof args.title === "string" ? args.title : subjectOf(args);
+    const whole = typeof args.title === "string" ? args.title : subjectOf({ tool, args });
     const subject = whole === args.path && isBelow(whole, this.root) ? path.relative(this.root, whole) : whole;
     this.emit({ type: "call", id, tool, subject: subject.slice(0, MAX_SUBJECT) });
     return id;

@@ -3,7 +3,7 @@ import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
 import { undoneCalls } from "../../engine/undo-state";
 import { labelOf } from "../../config/agents";
-import { fileLabel } from "../../gate/file-actions";
+import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../base/text";
 import type { Review } from "../review/review";

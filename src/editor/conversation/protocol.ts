@@ -35,11 +35,17 @@ export interface ShownCall {
   readonly id: string;
   readonly kind: "call";
   readonly tool: string;
+  readonly verb: string;
   readonly subject: string;
+  /** The subject is a file that can be opened. */
+  readonly isFile: boolean;
   readonly agent?: string;
   readonly status: "running" | "done" | "failed" | "denied" | "rejected" | "cancelled";
   /** Only one that is not 0. */
   readonly exitCode?: string;
+  readonly wasStopped?: boolean;
+  /** How its background job stands. */
+  readonly job?: string;
   readonly why?: string;
   readonly output: string;
 }

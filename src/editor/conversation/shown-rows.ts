@@ -1,4 +1,5 @@
 import type { CallRow, Row } from "../../engine/rows";
+import { displayOf } from "../../gate/tool-display";
 import { visible } from "../../base/text";
 import type { ShownCall, ShownRow } from "./protocol";
 
@@ -17,15 +18,20 @@ export function shownRow(row: Row): ShownRow {
   }
 }
 
-function shownCall({ id, tool, subject, agent, status, why, exitCode, output }: CallRow): ShownCall {
+function shownCall({ id, tool, subject, agent, status, why, exitCode, wasStopped, job, output }: CallRow): ShownCall {
+  const { verb, kind } = displayOf(tool);
   return {
     id,
     kind: "call",
     tool: visible(tool),
+    verb: visible(verb),
+    isFile: kind === "file",
     subject: subject === "{}" ? "" : visible(subject),
     agent: agent && visible(agent),
     status: exitCode ? "failed" : status,
     exitCode,
+    wasStopped,
+    job: job && visible(job),
     why: why && visible(why),
     output: visible(output.replace(/\r+\n?/g, "\n")).trimEnd(),
   };

@@ -1,7 +1,9 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import type { Project } from "../../engine/project";
-import { shortSubject } from "../../approvers/short-folder";
+import { displayOf } from "../../gate/tool-display";
+import { shortSubject } from "../../present/actions";
+import { notesOf, resultOf } from "../../present/log-entry";
 import { DecisionLog, RESULTS, type LogEntry, type LogFilter } from "../../log";
 import { damageNote } from "../../log/damage";
 import { oneLine, plural, visible } from "../../base/text";
@@ -10,7 +12,7 @@ import { offer, showWarning } from "../messages";
 import type { showPage } from "../pages";
 import { plain } from "../plain";
 import type { Row, TreeContent } from "./lazy-tree";
-import { pageOf, resultOf, shortTime, whysOf } from "./wording";
+import { pageOf, shortTime, whysOf } from "./wording";
 
 const PAGE = 100;
 
@@ -137,13 +139,14 @@ type FilterItem = vscode.QuickPickItem & { change?: LogFilter };
 function rowOf(entry: LogEntry): Row {
   const [icon, colour] = ICONS[entry.result];
   const { tool, time, agent } = entry;
-  const subject = shortSubject(entry, vscode.workspace.workspaceFolders?.[0]?.uri.fsPath);
+  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const subject = shortSubject(entry, root);
   const summary = [resultOf(entry), shortTime(time), agent].filter(Boolean).join(", ");
-  const isCommand = tool === "execute_command";
+  const isCommand = displayOf(tool).kind === "command";
   return {
     label: plain(oneLine(isCommand ? subject : `${tool} ${subject}`, 120)),
     description: plain(oneLine(summary, 120)),
-    tooltip: visible([subject, summary, ...whysOf(entry).slice(0, 5)].join("\n")),
+    tooltip: visible([subject, summary, ...notesOf(entry, root), ...whysOf(entry).slice(0, 5)].join("\n")),
     iconPath: new vscode.ThemeIcon(icon, colour === undefined ? undefined : new vscode.ThemeColor(colour)),
     command: { title: "Show", command: "assent.showLoggedCall", arguments: [entry] },
   };

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { LogEntry } from "../../log";
 import { isFile, type Effect } from "../../policy/effects";
 import { MODES } from "../../policy/modes";
+import { notesOf, resultOf } from "../../present/log-entry";
 import { visible } from "../../base/text";
 import { isComputed, quoteWord } from "../../policy/words";
 
@@ -14,11 +15,6 @@ export function shortTime(iso: string): string {
   return isToday ? clock : `${time.getFullYear()}-${pad(time.getMonth() + 1)}-${pad(time.getDate())} ${clock}`;
 }
 
-export function resultOf({ result, by }: LogEntry): string {
-  if (result === "unwritten") return "nothing written";
-  return by === undefined || by === "user" ? result : `${result} by ${by}`;
-}
-
 export function whysOf({ reasons }: LogEntry): string[] {
   return [...new Set(reasons.map(({ action, because }) => `${action} (${because})`))];
 }
@@ -27,8 +23,9 @@ export function whysOf({ reasons }: LogEntry): string[] {
 export function pageOf(entry: LogEntry): [name: string, text: string] {
   const { tool, subject, args, effects, partial, time } = entry;
   const facts = {
-    Result: entry.by === "user" && entry.result !== "unwritten" ? `${entry.result} by you` : resultOf(entry),
-    Feedback: entry.feedback,
+    Result: resultOf(entry.by === "user" ? { ...entry, by: "you" } : entry),
+    Note: notesOf(entry).join("; "),
+    Feedback: entry.result === "unwritten" ? undefined : entry.feedback,
     Granted: entry.granted?.join(", "),
     Tool: `${tool}, ${entry.risk} risk`,
     Arguments: Object.keys(args).length > 0 ? JSON.stringify(args) : undefined,

@@ -1,8 +1,9 @@
 import type { Answer } from "../../gate/approver";
-import { filesOfSet } from "../../gate/file-actions";
-import { DETOURS } from "../../present/wording";
+import { filesOfSet } from "../../gate/gravity";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import type { Waiting } from "./waiting";
+
+const DETOURS = { preview: "Preview", back: "Discard preview" } as const;
 
 export interface Choice {
   readonly label: string;

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
-import { countOf, fileLabel, filesOfSet } from "../../gate/file-actions";
-import { outputOf, savingOf } from "../../present/wording";
-import { subjectOf } from "../../gate/subject";
+import { fileLabel } from "../../present/actions";
+import { savingOf } from "../../present/request";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../base/text";
 import { plain } from "../plain";
-import { shownName } from "./summary";
+import { descriptionOf, shownName } from "./summary";
 import type { Waiting } from "./waiting";
 
 interface Option extends vscode.QuickPickItem {
@@ -15,11 +14,11 @@ interface Option extends vscode.QuickPickItem {
 /** The rarer answers. What Enter picks at first approves nothing. */
 export async function moreOptions(waiting: Waiting): Promise<void> {
   waiting.hold();
-  const { call, always, otherOffers } = waiting.request;
-  const set = filesOfSet(waiting.request);
+  const { always, otherOffers } = waiting.request;
+  const { label, sandbox } = descriptionOf(waiting.request, waiting.rejectedFiles);
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },
-    ...(outputOf(waiting.request) ? [{ label: "Show the output", act: () => waiting.showAttachment() }] : []),
+    ...(sandbox?.output ? [{ label: "Show the output", act: () => waiting.showAttachment() }] : []),
     ...(always?.grants.some(({ rule }) => isFamily(rule))
       ? [{ label: "Show what the family covers", act: () => vscode.commands.executeCommand("assent.showFamilies") }]
       : []),
@@ -32,7 +31,7 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
     ...(always ? [{ label: "Approve with a rule that I type…", act: () => approveWithRule(waiting) }] : []),
   ];
   const picked = await vscode.window.showQuickPick(options, {
-    title: plain(oneLine(set.length > 0 ? countOf(set) : subjectOf(call.args), 100)),
+    title: plain(oneLine(label, 100)),
     placeHolder: "Answer this request",
   });
   await picked?.act();

@@ -1,14 +1,13 @@
 import path from "node:path";
 import * as vscode from "vscode";
-import { grouped } from "../../present/phrases";
 import type { FileChange } from "../../workspace/change-set";
-import { beyondFiles, countOf, fileAction, filesOfSet, stateOf } from "../../gate/file-actions";
-import { actionsOf, countdownOf, detailsOf } from "../../present/wording";
-import { subjectOf } from "../../gate/subject";
+import { filesOfSet, STATES, verbOf } from "../../gate/gravity";
+import { filePhrase, grouped } from "../../present/actions";
+import { deadlineText } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
-import { shownName } from "./summary";
+import { descriptionOf, detailsOf, shownName } from "./summary";
 import { UnusedEdit } from "./unused-edits";
 import { Waiting } from "./waiting";
 
@@ -102,7 +101,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
 
   showCount(): void {
     const deadline = this.waiting.find(({ deadline }) => deadline)?.deadline;
-    const countdown = deadline ? ` · ${countdownOf(deadline).replace("It is ", "")}` : "";
+    const countdown = deadline ? ` · ${deadlineText(deadline)}` : "";
     this.count.text = `$(bell-dot) ${this.waiting.length} waiting${countdown}`;
   }
 
@@ -117,7 +116,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     const { request } = item;
     const icon = { call: request.changes ? "diff" : "terminal", plan: "checklist", question: "question" }[request.kind];
     return {
-      ...labelsOf(request),
+      ...labelsOf(item, this.waiting),
       id: request.id,
       tooltip: visible(detailsOf(request).slice(0, MAX_TOOLTIP)),
       iconPath: new vscode.ThemeIcon(icon),
@@ -150,7 +149,7 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   return {
     id: `${waiting.request.id} ${change.path}`,
     label: plain(oneLine(path.basename(change.path), 120)),
-    description: plain(oneLine([stateOf(change), folder, change.note].filter(Boolean).join(", "), 200)),
+    description: plain(oneLine([STATES[verbOf(change)], folder, change.note].filter(Boolean).join(", "), 200)),
     checkboxState: waiting.rejectedFiles.has(change.path) ? Unchecked : Checked,
     command: {
       title: "Show",
@@ -160,15 +159,14 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   };
 }
 
-export function labelsOf(request: Waiting["request"]): { label: string; description: string } {
-  const { kind, call, verdict, agent } = request;
-  const set = filesOfSet(request);
-  const label =
-    kind !== "call" ? { plan: "Plan", question: "Go on?" }[kind] : set.length > 0 ? countOf(set) : subjectOf(call.args);
-  const actions = [
-    ...set.map((change) => fileAction(change, shownName)),
-    ...actionsOf(set.length > 0 ? beyondFiles(verdict.reasons) : verdict.reasons),
-  ];
-  const description = `${agent === undefined ? "" : `“${agent}” `}${grouped(actions).join(", ")}`;
+/** Names the request's run, where `others` hold one of another run. */
+export function labelsOf(
+  { request, rejectedFiles }: Waiting,
+  others: readonly Waiting[] = [],
+): { label: string; description: string } {
+  const { label, files, briefReasons } = descriptionOf(request, rejectedFiles);
+  const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
+  const run = others.some((other) => other.request.run !== request.run) ? `run …${request.run.slice(-8)}: ` : "";
+  const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${actions}`;
   return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
 }

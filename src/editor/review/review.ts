@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
-import { filesOfSet } from "../../gate/file-actions";
+import { filesOfSet } from "../../gate/gravity";
 import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
 import { showError, showWarning } from "../messages";
@@ -147,7 +147,7 @@ export class Review implements Approver, vscode.Disposable {
         const { choice, by } = settled.reason as Partial<Answer>;
         if (by)
           void vscode.window.showInformationMessage(
-            plain(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(request).label}`),
+            plain(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(waiting).label}`),
           );
       });
       this.endRestart();
@@ -251,7 +251,7 @@ function idOf(target: unknown): string | undefined {
 }
 
 async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined> {
-  const items = candidates.map((waiting) => ({ ...labelsOf(waiting.request), waiting }));
+  const items = candidates.map((waiting) => ({ ...labelsOf(waiting, candidates), waiting }));
   return (await vscode.window.showQuickPick(items, { placeHolder: "Which request?" }))?.waiting;
 }
 

@@ -1,16 +1,18 @@
 import * as vscode from "vscode";
-import { withShortFolder } from "../../approvers/short-folder";
-import type { FileChange } from "../../workspace/change-set";
-import { grouped } from "../../present/phrases";
-import { containedResultOf, type CommandResult } from "../../present/contained";
+import { oneLine, visible } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { beyondFiles, countOf, fileAction, filesOfSet, isLoss } from "../../gate/file-actions";
-import { askerOf, countdownOf, dueTimeOf, gravestActions, savingOf } from "../../present/wording";
-import { subjectOf } from "../../gate/subject";
-import { FAMILIES, isFamily } from "../../policy/families";
-import { oneLine, plural, visible } from "../../base/text";
-import type { Reason } from "../../policy/verdict";
+import { isLoss, verbOf } from "../../gate/gravity";
+import { countOf, filePhrase, grouped, phraseText } from "../../present/actions";
+import {
+  bulleted,
+  deadlineText,
+  describeRequest,
+  ruleInBrief,
+  savingOf,
+  type Description,
+} from "../../present/request";
+import type { FileChange } from "../../workspace/change-set";
 
 const MAX_SUBJECT = 240;
 export const MAX_OUTPUT = 140;
@@ -18,22 +20,6 @@ const MAX_ACTIONS = 3;
 const MAX_FILE_NAMES = 320;
 /** The editor cuts a longer one short. */
 const MAX_NOTIFICATION = 900;
-const INTENTS = new Map([
-  ["execute_command", "run a command"],
-  ["execute_code", "run code"],
-  ["kill_process", "end a process"],
-  ["read_file", "read a file"],
-  ["list_files", "list files"],
-  ["glob", "find files"],
-  ["grep", "search files"],
-  ["write_file", "write a file"],
-  ["edit_file", "edit a file"],
-  ["apply_patch", "apply a patch"],
-  ["delete_file", "delete"],
-  ["move_file", "move"],
-  ["copy_file", "copy"],
-  ["web_fetch", "fetch a page"],
-]);
 
 export interface Summary {
   /** For a notification, which has one paragraph and never changes. */
@@ -46,128 +32,101 @@ export interface Summary {
   readonly namesAll: boolean;
 }
 
-function ruleInBrief(rule: string): string {
-  if (isFamily(rule)) return `${rule} (${FAMILIES[rule]})`;
-  return rule.startsWith("exact(") ? "this exact line" : rule;
+export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<string>): Description {
+  return describeRequest(request, vscode.workspace.workspaceFolders?.[0]?.uri.fsPath, leftOut);
 }
 
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
-export function summaryOf(
-  request: ApprovalRequest,
-  rejected: ReadonlySet<string> = new Set(),
-  deadline?: Deadline,
-): Summary {
-  const { kind, agent, call, calls, verdict, always, changes, attachment, policy } = request;
-  const who = askerOf(request);
-  if (kind === "plan")
-    return sentence(`${who} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`);
-  if (kind === "question") return sentence(`${who} ${oneLine(verdict.reasons[0]!.action, 300)}. Should it go on?`);
-  let partial = false;
+export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
+  const { kind, agent, verdict, always, changes, attachment, policy } = request;
+  const { asker, tools, intent, text: whole, files, briefReasons, sandbox } = descriptionOf(request, leftOut);
+  if (kind !== "call") {
+    const text =
+      kind === "plan"
+        ? `${asker} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`
+        : `${asker} ${intent}. Should it go on?`;
+    return { text, lines: [text], partial: false, namesAll: true };
+  }
+  let partial = briefReasons.length > MAX_ACTIONS;
   const fit = (text: string, max: number): string => {
     const line = oneLine(text, max);
     partial ||= line.endsWith("…") && line.length === max;
     return line;
   };
-  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
-  const { command, cwd } = root === undefined ? call.args : withShortFolder(call.args, root);
-  const subject =
-    typeof command === "string" && typeof cwd === "string" ? `${command} (in ${cwd})` : subjectOf(call.args);
-  const set = filesOfSet(request);
-  const reasons = namingPoliciesOnce(verdict.reasons);
-  const actions = gravestActions(set.length > 0 ? beyondFiles(reasons) : reasons, MAX_ACTIONS, changes);
-  const shown = grouped(actions.shown.map((action) => oneLine(action, 100)));
-  if (actions.rest > 0) shown.push(`and ${actions.rest} more`);
-  const listing = listingOf(set);
-  const saving = always && rejected.size === 0 && savingOf(always, ruleInBrief);
-  const count = changes?.files.length ?? 0;
-  const files = `${rejected.size > 0 ? `${count - rejected.size} of ` : ""}${plural(count, "file")}`;
-  const rehearsal = containedResultOf(request);
-  const isContained = rehearsal !== undefined;
-  const tools = fit([...new Set(calls.map(({ tool }) => tool))].join(", "), 60);
-  const intent = count > 1 ? `change ${files}` : (INTENTS.get(tools) ?? (count > 0 ? "change a file" : "use a tool"));
-  const isSandboxed = isContained || call.changed;
-  const what = isContained
+  const hasRun = sandbox?.output !== undefined;
+  const what = hasRun
     ? "Ran in the sandbox"
-    : call.changed
-      ? `Output from the sandbox, ${files}`
-      : `${who} wants to ${intent} (${tools}, ${verdict.risk} risk)`;
-  const hasOwnTab = !isContained && (changes || attachment);
-  const quoted = hasOwnTab || policy?.hidesCode ? undefined : fit(subject, isContained ? MAX_OUTPUT : MAX_SUBJECT);
-  const asker = agent !== undefined && isSandboxed ? [`${who} asks.`] : [];
-  // A policy offers no "always", which leaves room for its message.
-  const isNamed = shown.some((action) => action.includes(`“${policy?.name}”`));
-  const message = policy?.message
-    ? [`${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`]
-    : [];
-  const approving = count > 0 ? `writes ${files}` : "gives the agent its output";
-  // The card has a box for each file, so its text names only what would be lost.
-  const losses = set.filter((change) => isLoss(change) && !rejected.has(change.path));
-  const rest = (listed: readonly FileChange[]): string[] => [
-    ...message,
-    ...(isContained ? resultOf(rehearsal) : []),
-    ...(listed.length > 0 ? [listingOf(listed).sentence] : []),
-    ...(shown.length > 0 ? [`It ${set.length > 0 ? "asks because it " : ""}${shown.join(", ")}.`] : []),
-    ...(isContained ? [`Approving ${approving} and does not run it again.`] : []),
-    ...(rehearsal?.exitCode && request.detour ? ["To run it outside the sandbox, discard the preview."] : []),
-    ...(saving ? [`Approve always saves ${fit(saving, 200)}.`] : []),
-  ];
-  const countdown = deadline ? [`${countdownOf(deadline)}.`] : [];
-  const held = request.deadline && !deadline ? ["The countdown is stopped: it waits for your answer."] : [];
+    : sandbox
+      ? "Output from the sandbox"
+      : `${asker} wants to ${intent} (${fit(tools, 60)}, ${verdict.risk} risk)`;
+  const isHidden = policy?.hidesCode || (!hasRun && (changes || attachment));
+  const quoted = isHidden ? undefined : fit(whole, hasRun ? MAX_OUTPUT : MAX_SUBJECT);
+  const who = agent !== undefined && sandbox ? [`${asker} asks.`] : [];
+  const reasons = grouped(briefReasons, MAX_ACTIONS, 100).join(", ");
+  const isNamed = verdict.reasons.some(({ approvalPolicy }) => approvalPolicy?.name === policy?.name);
+  const rest = (listed: readonly FileChange[]): string[] =>
+    [
+      policy?.message && `${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`,
+      sandbox?.failure,
+      hasRun && outputEnd(sandbox.output),
+      listed.length > 0 && listingOf(listed).sentence,
+      reasons && `It ${files.length > 0 ? "asks because it " : ""}${reasons}.`,
+      sandbox && `Approving ${sandbox.approving}${hasRun ? " and does not run it again" : ""}.`,
+      sandbox?.failure && request.detour && "To run it outside the sandbox, discard the preview.",
+      always && leftOut.size === 0 && `Approve always saves ${fit(savingOf(always, ruleInBrief), 200)}.`,
+    ].flatMap((line) => line || []);
   const text = [
-    ...asker,
-    ...(deadline ? [`${dueTimeOf(deadline)}.`] : []),
+    ...who,
+    ...(deadline ? [`It is ${deadlineText(deadline, false)}.`] : []),
     quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
-    ...rest(set),
+    ...rest(files),
   ].join(" ");
-  const listingEnd = text.lastIndexOf(listing.sentence) + listing.sentence.length;
+  const { sentence, isWhole } = listingOf(files);
+  const clock = deadline ? `It is ${deadlineText(deadline)}.` : "The countdown is stopped: it waits for your answer.";
   return {
     text,
-    namesAll: set.length === 0 || (listing.isWhole && listingEnd <= MAX_NOTIFICATION),
+    namesAll: files.length === 0 || (isWhole && text.lastIndexOf(sentence) + sentence.length <= MAX_NOTIFICATION),
     lines: [
-      ...asker,
+      ...who,
       ...(quoted === undefined ? [what] : [`${what}:`, quoted]),
-      ...rest(losses),
-      ...countdown,
-      ...held,
+      // The card has a box for each file, so its text names only what would be lost.
+      ...rest(files.filter((change) => isLoss(verbOf(change)))),
+      ...(request.deadline ? [clock] : []),
     ],
-    partial: !policy?.hidesCode && (partial || actions.rest > 0),
+    partial: partial && !policy?.hidesCode,
   };
+}
+
+/** All that there is to know of a request, but for its changes. */
+export function detailsOf(request: ApprovalRequest): string {
+  const { run, verdict, always, changes, policy } = request;
+  const { asker, tools, text, reasons, sandbox } = descriptionOf(request);
+  const sections = [
+    `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
+    policy?.message,
+    (!changes || sandbox) && text !== "{}" && text,
+    sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
+    sandbox?.failure,
+    bulleted("It asks because it", reasons.map(phraseText)),
+    always ? `Approve always saves ${savingOf(always)}.` : "Approve always is not offered for this call.",
+  ];
+  return sections.filter(Boolean).join("\n\n");
 }
 
 /** Names as many files as fit, in their order, and counts the others. */
 function listingOf(files: readonly FileChange[]): { sentence: string; isWhole: boolean } {
-  const actions: string[] = [];
-  for (const change of files) {
-    const action = fileAction(change, shownName);
-    if (grouped([...actions, action]).join().length > MAX_FILE_NAMES) break;
-    actions.push(action);
-  }
-  const others = files.slice(actions.length);
-  const rest = others.length > 0 ? [`${actions.length > 0 ? "and also " : ""}changes ${countOf(others)}`] : [];
-  return { sentence: `It ${[...grouped(actions), ...rest].join("; ")}.`, isWhole: others.length === 0 };
+  const named = (count: number): string[] => grouped(files.slice(0, count).map((file) => filePhrase(file, shownName)));
+  let count = 0;
+  while (count < files.length && named(count + 1).join().length <= MAX_FILE_NAMES) count++;
+  const rest = count < files.length ? [`${count > 0 ? "and also " : ""}changes ${countOf(files.slice(count))}`] : [];
+  return { sentence: `It ${[...named(count), ...rest].join("; ")}.`, isWhole: count === files.length };
 }
 
 export function shownName(file: string): string {
   return oneLine(vscode.workspace.asRelativePath(file), 4096);
 }
 
-function resultOf({ printed, exitCode }: CommandResult): string[] {
-  const line = visible(printed.slice(-2 * MAX_OUTPUT).trim()).replaceAll("\n", " ⏎ ");
-  const end = line.length > MAX_OUTPUT ? `…${line.slice(1 - MAX_OUTPUT)}` : line;
-  return [
-    ...(exitCode ? [`It failed, with exit code ${exitCode}.`] : []),
-    printed ? `Output: “${end}”.` : "No output.",
-  ];
-}
-
-function sentence(text: string): Summary {
-  return { text, lines: [text], partial: false, namesAll: true };
-}
-
-/** Of the reasons that one policy gives, only the first names it. */
-function namingPoliciesOnce(reasons: readonly Reason[]): Reason[] {
-  return reasons.map((reason) => {
-    const first = reasons.find(({ because }) => because === reason.because)!;
-    return reason.approvalPolicy && reason.action !== first.action ? { ...reason, routine: true } : reason;
-  });
+function outputEnd(output: string): string {
+  const line = visible(output.slice(-2 * MAX_OUTPUT).trim()).replaceAll("\n", " ⏎ ");
+  return output ? `Output: “${line.length > MAX_OUTPUT ? `…${line.slice(1 - MAX_OUTPUT)}` : line}”.` : "No output.";
 }

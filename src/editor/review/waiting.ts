@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { containedResultOf } from "../../present/contained";
+import { outputIn } from "../../present/outcome";
 import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -163,14 +163,13 @@ export class Waiting {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
     // In a tab behind the changes, where the summary shows only its end.
-    if (first && (containedResultOf(this.request)?.printed.length ?? 0) > MAX_OUTPUT)
+    if (first && (outputIn(this.request.contained)?.text.length ?? 0) > MAX_OUTPUT)
       this.open(() => this.editors.showAttachment(wanted));
     if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
     else if (attachment && (wanted || !this.request.policy?.hidesCode))
       this.open(() => this.editors.showAttachment(wanted));
-    else if (kind === "call" && (wanted || summaryOf(this.request).partial))
-      this.open(() => this.editors.showDetails(wanted));
+    else if (kind === "call" && (wanted || this.summary.partial)) this.open(() => this.editors.showDetails(wanted));
   }
 
   private open(show: () => Promise<void>): void {

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Permit } from "../../gate/action";
+import type { JobState, ToolResult } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
@@ -16,7 +17,7 @@ class Job {
   // Not a counter: an id from before a restart must not come to mean another job.
   readonly id = `job-${randomBytes(3).toString("hex")}`;
   readonly ended: Promise<void>;
-  private ending: string | undefined;
+  state: JobState = { kind: "running" };
   private readonly output: CommandOutput;
   private readonly killer = new AbortController();
 
@@ -24,21 +25,18 @@ class Job {
     this.output = new CommandOutput(live.add);
     const run = { ...launch, timeoutMs: timeout && timeout * 1000, signal: this.killer.signal, output: this.output };
     this.ended = runCommand(run).then(
-      (ending) => {
-        if (ending.kind === "exited") this.ending = `ended with exit code ${ending.code}`;
-        else this.ending = ending.kind === "timeout" ? `timed out after ${timeout} s` : "was killed";
-      },
-      (error: unknown) => void (this.ending = `did not start: ${messageOf(error)}`),
+      (ending) => void (this.state = ending),
+      (error: unknown) => void (this.state = { kind: "unstarted", why: messageOf(error) }),
     );
   }
 
   get isRunning(): boolean {
-    return this.ending === undefined;
+    return this.state.kind === "running";
   }
 
   /** The output since the last report, and how the job stands. */
-  report(): string {
-    return `${this.output.take() || "[No new output.]"}\n[${this.id} ${this.ending ?? "is running"}.]`;
+  report(status: "done" | "cancelled" = "done"): ToolResult {
+    return { status, content: [{ type: "job", id: this.id, text: this.output.take(), state: this.state }] };
   }
 
   kill(): Promise<void> {
@@ -54,7 +52,7 @@ export class Jobs {
   private readonly jobs = new Map<string, Job>();
 
   /** Returns the job's first report. */
-  async start(launch: Launch, permit: Permit, timeout: number | undefined): Promise<string> {
+  async start(launch: Launch, permit: Permit, timeout: number | undefined): Promise<ToolResult> {
     permit.signal.throwIfAborted();
     if (this.running().length >= MAX_RUNNING) {
       throw new Error(`${MAX_RUNNING} jobs are running already. End one first: ${this.running().join(", ")}.`);
@@ -68,8 +66,7 @@ export class Jobs {
     void job.ended.then(() => this.onChange?.());
     await atMost(FIRST_OUTPUT_MS, job.ended);
     live.end();
-    if (permit.signal.aborted) await job.kill();
-    permit.signal.throwIfAborted();
+    if (permit.signal.aborted) return job.kill().then(() => job.report("cancelled"));
     if (job.isRunning) permit.leavesJob?.(job.ended);
     return job.report();
   }
@@ -79,6 +76,10 @@ export class Jobs {
     if (job) return job;
     const running = this.running().join(", ") || "none";
     throw new Error(`This conversation has no such job. Jobs end when it is stopped or closed. Running: ${running}.`);
+  }
+
+  stateOf(id: string): JobState | undefined {
+    return this.jobs.get(id)?.state;
   }
 
   killAll(): void {

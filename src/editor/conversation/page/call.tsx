@@ -18,38 +18,12 @@ const STATUSES = {
   cancelled: { icon: "stop-circle", word: "stopped" },
 };
 
-const VERBS = new Map(
-  Object.entries({
-    read_file: "Read",
-    write_file: "Write",
-    edit_file: "Edit",
-    apply_patch: "Patch",
-    delete_file: "Delete",
-    move_file: "Move",
-    copy_file: "Copy",
-    list_files: "List",
-    glob: "Find",
-    grep: "Search",
-    execute_command: "Run",
-    execute_code: "Run code",
-    kill_process: "Kill",
-    web_fetch: "Fetch",
-    scrape_page: "Scrape",
-    crawl: "Crawl",
-    command_output: "Output of",
-    keep_output: "Keep sandbox output",
-    present_plan: "Plan",
-    subagent: "Subagent",
-  }),
-);
-const ON_ONE_FILE = ["read_file", "write_file", "edit_file"];
-
 export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; canUndo: boolean }): VNode {
   const { call, status, canUndo } = props;
   const [isOpen, setOpen] = useState(false);
   const { icon, word } = STATUSES[status];
-  const isPlain = status === "done" || status === "running";
-  const verb = VERBS.get(call.tool) ?? call.tool;
+  const isPlain = !call.job && (status === "done" || status === "running");
+  const ending = call.job ?? (call.exitCode && `exit code ${call.exitCode}`);
   return (
     <div class={`call ${status}`}>
       <div class="line">
@@ -63,18 +37,17 @@ export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; ca
           <span class="words">
             <span class="what">
               {call.agent && <span class="badge">{call.agent}</span>}
-              <b>{verb}</b> <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
+              <b>{call.verb}</b>{" "}
+              <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
             </span>{" "}
             <span class="why">
-              <span class={isPlain ? "unseen" : "outcome"}>
-                {call.exitCode && status !== "undone" ? `exit code ${call.exitCode}` : word}
-              </span>
+              <span class={isPlain ? "unseen" : "outcome"}>{ending && status !== "undone" ? ending : word}</span>
               {call.why && (isPlain ? ` ${call.why}` : ` · ${call.why}`)}
             </span>
           </span>
         </button>
         <span class="actions">
-          {status === "done" && ON_ONE_FILE.includes(call.tool) && (
+          {status === "done" && call.isFile && (
             <IconButton
               icon="go-to-file"
               label="Open file"
@@ -91,7 +64,7 @@ export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; ca
           <pre>{call.output || "No output."}</pre>
         </div>
       )}
-      {!isOpen && status === "running" && call.output && (
+      {!isOpen && (status === "running" || call.wasStopped) && call.output && (
         <div class="output live">
           <pre>{call.output.split("\n").slice(-LIVE_LINES).join("\n")}</pre>
         </div>

@@ -1,0 +1,119 @@
+import path from "node:path";
+import { oneLine, plural } from "../base/text";
+import type { ApprovalRequest, Offer } from "../gate/approver";
+import type { Deadline } from "../gate/deadlines";
+import { filesOfSet, gravestReasons } from "../gate/gravity";
+import { withoutLeftOut } from "../gate/reviewer-edits";
+import { displayOf, subjectOf } from "../gate/tool-display";
+import { FAMILIES, isFamily } from "../policy/families";
+import type { Reason } from "../policy/verdict";
+import type { FileChange } from "../workspace/change-set";
+import { countOf, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { exitCodeOf, outputIn } from "./outcome";
+
+const SELF_EVIDENT = ["path", "pattern", "url"];
+
+/** A request in words. Each surface lays it out in the room that it has. All its text is untrusted. */
+export interface Description {
+  /** Such as "The subagent “find callers”" or "Claude Code". */
+  readonly asker: string;
+  readonly tools: string;
+  /** Completes "The agent wants to …"; for a plan or a question, "The agent …". */
+  readonly intent: string;
+  /** For a list of requests: the command, the path, or the count of files. */
+  readonly label: string;
+  /** The command, code or plan, whole, with every other argument: any of them may decide what the call does. */
+  readonly text: string;
+  /** Where several files change, those that are ticked, gravest first. */
+  readonly files: readonly FileChange[];
+  /** Why it asks, gravest first. */
+  readonly reasons: readonly Phrase[];
+  /** The same, without what a list of `files` says already. */
+  readonly briefReasons: readonly Phrase[];
+  /** Where the changes come from the sandbox. Output that earlier commands left there has no `output`. */
+  readonly sandbox?: { readonly output?: string; readonly failure?: string; readonly approving: string };
+}
+
+/** `leftOut` are the files that the reviewer has unticked so far. */
+export function describeRequest(
+  request: ApprovalRequest,
+  root?: string,
+  leftOut: ReadonlySet<string> = new Set(),
+): Description {
+  const { kind, call, calls, verdict, changes, attachment, agent, isOutside } = request;
+  const all = changes?.files ?? [];
+  const unticked = all.filter((file) => leftOut.has(file.path));
+  const files = filesOfSet(request).filter((file) => !leftOut.has(file.path));
+  const isSet = all.length > 1;
+  const counted = `${unticked.length > 0 ? `${all.length - unticked.length} of ` : ""}${plural(all.length, "file")}`;
+  const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
+  const intent = displayOf(tools).intent ?? (all.length > 0 ? "change a file" : "use a tool");
+  const reasons = gravestReasons(withoutLeftOut(verdict, unticked).reasons, changes);
+  const isListed = ({ routine, effect }: Reason): unknown =>
+    isSet && routine && (effect.kind === "write" || effect.kind === "delete");
+  const output = outputIn(request.contained);
+  const exitCode = exitCodeOf(output?.ending);
+  const name = agent === undefined ? undefined : oneLine(agent, 40);
+  return {
+    asker: name === undefined ? "The agent" : isOutside ? name : `The subagent “${name}”`,
+    tools,
+    intent: kind !== "call" ? oneLine(verdict.reasons[0]!.action, 300) : isSet ? `change ${counted}` : intent,
+    label: { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subjectOf(call) }[kind],
+    text: kind === "call" ? callText(call, root) : (attachment?.text ?? ""),
+    files,
+    reasons: reasonPhrases(reasons),
+    briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
+    sandbox: call.changed && {
+      output: output?.text,
+      failure: exitCode && `It failed, with exit code ${oneLine(exitCode, 20)}.`,
+      approving: changes ? `writes ${counted}` : "gives the agent its output",
+    },
+  };
+}
+
+function callText({ tool, args }: ApprovalRequest["call"], root: string | undefined): string {
+  const [only, ...more] = Object.entries(args);
+  if (more.length === 0 && typeof only?.[1] === "string" && SELF_EVIDENT.includes(only[0])) return only[1];
+  const { [displayOf(tool).kind === "code" ? "code" : "command"]: text, ...others } = args;
+  if (typeof text !== "string") return JSON.stringify(args, null, 2);
+  const notes = Object.entries(others).flatMap(([name, value]) => {
+    if (value === undefined) return [];
+    if (name === "cwd" && typeof value === "string")
+      return [root, `${root}${path.sep}`, "."].includes(value) ? [] : `(in ${shortPath(value, root)})`;
+    return name === "background" && value === true ? "(in the background)" : `(${name}: ${JSON.stringify(value)})`;
+  });
+  return [text, ...notes].join("\n");
+}
+
+/** Of the reasons that one policy gives, only the first names it. */
+function namingPoliciesOnce(reasons: readonly Reason[]): Reason[] {
+  const firsts = new Map(reasons.toReversed().map(({ because, action }) => [because, action]));
+  return reasons.map((reason) =>
+    reason.approvalPolicy && reason.action !== firsts.get(reason.because) ? { ...reason, routine: true } : reason,
+  );
+}
+
+/** Such as "edit(src/**) to .vscode/settings.json". */
+export function savingOf({ grants }: Offer, shorten = (rule: string): string => rule): string {
+  const destinations = [...new Set(grants.map(({ destination }) => destination))];
+  const rulesFor = (place: string): string[] =>
+    grants.filter(({ destination }) => destination === place).map(({ rule }) => shorten(rule));
+  return destinations.map((place) => `${rulesFor(place).join(", ")} to ${place}`).join("; ");
+}
+
+export function ruleInBrief(rule: string): string {
+  if (isFamily(rule)) return `${rule} (${FAMILIES[rule]})`;
+  return rule.startsWith("exact(") ? "this exact line" : oneLine(rule, 300);
+}
+
+/** Such as "approved by itself in 12 s". Text that is not redrawn gives the time of day instead. */
+export function deadlineText({ at, choice }: Deadline, isRedrawn = true): string {
+  const left = Math.max(0, Math.ceil((at - Date.now()) / 1000));
+  const when = isRedrawn ? `in ${left} s` : `at ${new Date(at).toLocaleTimeString()}`;
+  return `${choice === "once" ? "approved" : "rejected"} by itself ${when}`;
+}
+
+/** A lead with its items below it. Nothing without items. */
+export function bulleted(lead: string, items: readonly string[]): string {
+  return items.length > 0 ? [lead, ...items].join("\n  - ") : "";
+}
