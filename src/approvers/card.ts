@@ -3,10 +3,9 @@ import path from "node:path";
 import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
-import { countOf, fileLabel, phraseText, shortPath } from "../present/actions";
+import { countOf, effectText, fileLabel, phraseText, shortPath } from "../present/actions";
 import { tailOf } from "../present/outcome";
 import { bulleted, describeRequest, savingOf } from "../present/request";
-import type { Effect } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, visible } from "../base/text";
@@ -85,6 +84,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     : kind === "call"
       ? text
       : content(text);
+  const effects = verdict.effects.filter((effect) => effect.kind !== "run" || !effect.understood);
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
@@ -108,19 +108,24 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
         .join("\n") || undefined,
     output: sandbox?.output ? visible(tailOf(mask(sandbox.output))) : undefined,
     reasons: reasons.map((reason) => shown(phraseText(reason))),
-    effects: [...new Set(verdict.effects.flatMap((effect) => effectText(effect, nameOf) ?? []))].map(shown),
+    effects: [...new Set(effects.map((effect) => shown(effectText(effect, nameOf))))],
     diff,
     always: always && shown(savingOf(always)),
     deadline,
   };
 }
 
+/** What may be shown even where the subject is hidden. */
+export function headOf({ title, workspace, run, agent, message }: Card): string {
+  const lead = `${title}, in ${workspace}${agent ? `, asked by “${agent}”` : ""} (run ${oneLine(run, 80)})`;
+  return message ? `${lead}\n\n${message}` : lead;
+}
+
 /** All of a card as plain text, to attach where a message cannot hold it. */
 export function wholeText(card: Card): string {
-  const { title, workspace, run, agent, message, subject, output, reasons, effects, always, diff } = card;
+  const { subject, output, reasons, effects, always, diff } = card;
   const sections = [
-    `${title}, in ${workspace}${agent ? `, asked by “${agent}”` : ""} (run ${oneLine(run, 80)})`,
-    message,
+    headOf(card),
     subject,
     // The bar keeps it from passing for the rest of the request.
     output && `It printed:\n${output.trimEnd().replace(/^/gm, "│ ")}`,
@@ -130,25 +135,6 @@ export function wholeText(card: Card): string {
     diff,
   ];
   return sections.filter(Boolean).join("\n\n");
-}
-
-function effectText(effect: Effect, nameOf: (file: string) => string): string | undefined {
-  switch (effect.kind) {
-    case "read":
-    case "write":
-    case "delete":
-      return `${effect.namesOnly ? "list" : effect.kind}s ${effect.label ?? nameOf(path.normalize(effect.path.real))}`;
-    case "fetch":
-      return `fetches from ${effect.host}`;
-    case "send":
-      return `sends to ${effect.host}`;
-    case "run":
-      return effect.understood ? undefined : `runs ${effect.bareWords[0]}`;
-    case "tool":
-      return `uses the tool ${effect.name}`;
-    case "opaque":
-      return effect.why;
-  }
 }
 
 function diffOf(change: FileChange, nameOf: (file: string) => string, secrets: ReadonlySet<string>): string {

@@ -2,6 +2,7 @@ import path from "node:path";
 import { oneLine, plural } from "../base/text";
 import { LOSSES, STATES, verbOf } from "../gate/gravity";
 import { displayOf } from "../gate/tool-display";
+import { isFile, type Effect } from "../policy/effects";
 import type { FileVerb, Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
 
@@ -27,6 +28,16 @@ export function filePhrase(change: FileChange, nameOf: Namer): Phrase {
   if (change.movedFrom === undefined) return { verb, words: name };
   const from = nameOf(change.movedFrom);
   return { verb, words: verb === "moves" ? `${from} to ${name}` : `${name} (moved from ${from})` };
+}
+
+export function effectText(effect: Effect, nameOf: Namer = String): string {
+  if (isFile(effect))
+    return `${effect.namesOnly ? "list" : effect.kind}s ${effect.label ?? nameOf(path.normalize(effect.path.real))}`;
+  if (effect.kind === "run") return `runs ${effect.bareWords[0]}`;
+  if (effect.kind === "tool") return `uses the tool ${effect.name}`;
+  return effect.kind === "opaque"
+    ? effect.why
+    : `${effect.kind === "send" ? "sends to" : "fetches from"} ${effect.host}`;
 }
 
 export function phraseText({ verb, words }: Phrase): string {

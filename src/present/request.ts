@@ -20,7 +20,9 @@ export interface Description {
   readonly tools: string;
   /** Completes "The agent wants to …"; for a plan or a question, "The agent …". */
   readonly intent: string;
-  /** For a list of requests: the command, the path, or the count of files. */
+  /** The command with its folder, the path or the address. */
+  readonly subject: string;
+  /** For a list of requests: the subject, or the count of files. */
   readonly label: string;
   /** The command, code or plan, whole, with every other argument: any of them may decide what the call does. */
   readonly text: string;
@@ -53,12 +55,16 @@ export function describeRequest(
     isSet && routine && (effect.kind === "write" || effect.kind === "delete");
   const output = outputIn(request.contained);
   const exitCode = exitCodeOf(output?.ending);
+  const { command, cwd } = call.args;
+  const isElsewhere = typeof command === "string" && typeof cwd === "string" && !isRoot(cwd, root);
+  const subject = subjectOf(call) + (isElsewhere ? ` (in ${shortPath(cwd, root)})` : "");
   const name = agent === undefined ? undefined : oneLine(agent, 40);
   return {
     asker: name === undefined ? "The agent" : isOutside ? name : `The subagent “${name}”`,
     tools,
     intent: kind !== "call" ? oneLine(verdict.reasons[0]!.action, 300) : isSet ? `change ${counted}` : intent,
-    label: { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subjectOf(call) }[kind],
+    subject,
+    label: { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subject }[kind],
     text: kind === "call" ? callText(call, root) : (attachment?.text ?? ""),
     files,
     reasons: reasonPhrases(reasons),
@@ -71,6 +77,8 @@ export function describeRequest(
   };
 }
 
+const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path.sep}`, "."].includes(folder);
+
 function callText({ tool, args }: ApprovalRequest["call"], root: string | undefined): string {
   const [only, ...more] = Object.entries(args);
   if (more.length === 0 && typeof only?.[1] === "string" && SELF_EVIDENT.includes(only[0])) return only[1];
@@ -78,8 +86,7 @@ function callText({ tool, args }: ApprovalRequest["call"], root: string | undefi
   if (typeof text !== "string") return JSON.stringify(args, null, 2);
   const notes = Object.entries(others).flatMap(([name, value]) => {
     if (value === undefined) return [];
-    if (name === "cwd" && typeof value === "string")
-      return [root, `${root}${path.sep}`, "."].includes(value) ? [] : `(in ${shortPath(value, root)})`;
+    if (name === "cwd" && typeof value === "string") return isRoot(value, root) ? [] : `(in ${shortPath(value, root)})`;
     return name === "background" && value === true ? "(in the background)" : `(${name}: ${JSON.stringify(value)})`;
   });
   return [text, ...notes].join("\n");

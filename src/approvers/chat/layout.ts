@@ -1,4 +1,4 @@
-import { wholeText, type Card } from "../card";
+import { headOf, wholeText, type Card } from "../card";
 import type { Reply } from "../channel";
 
 export interface Layout {
@@ -22,17 +22,7 @@ export function layoutOf(card: Card, limit: number, escape = (text: string): str
   const name = `request-${card.id}.txt`;
   const notice = `\n…\n\nThis is not all of it. Read ${name} before you answer.`;
   // Reasons, effects and the grant may all quote the subject.
-  const shown = card.hidesSubject
-    ? wholeText({
-        ...card,
-        subject: "",
-        output: undefined,
-        reasons: [],
-        effects: [],
-        always: undefined,
-        diff: undefined,
-      })
-    : text;
+  const shown = card.hidesSubject ? headOf(card) : text;
   const start = escape(shown.slice(0, limit)).slice(0, limit - notice.length);
   return { body: start.replace(/[\uD800-\uDBFF]$/, "") + notice, file: { name, text } };
 }

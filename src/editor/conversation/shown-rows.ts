@@ -18,19 +18,17 @@ export function shownRow(row: Row): ShownRow {
   }
 }
 
-function shownCall({ id, tool, subject, agent, status, why, exitCode, wasStopped, job, output }: CallRow): ShownCall {
+function shownCall(row: CallRow): ShownCall {
+  const { tool, subject, agent, status, why, exitCode, job, output } = row;
   const { verb, kind } = displayOf(tool);
   return {
-    id,
-    kind: "call",
+    ...row,
     tool: visible(tool),
     verb: visible(verb),
     isFile: kind === "file",
     subject: subject === "{}" ? "" : visible(subject),
     agent: agent && visible(agent),
     status: exitCode ? "failed" : status,
-    exitCode,
-    wasStopped,
     job: job && visible(job),
     why: why && visible(why),
     output: visible(output.replace(/\r+\n?/g, "\n")).trimEnd(),

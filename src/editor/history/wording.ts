@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { LogEntry } from "../../log";
-import { isFile, type Effect } from "../../policy/effects";
+import { effectText } from "../../present/actions";
 import { MODES } from "../../policy/modes";
 import { notesOf, resultOf } from "../../present/log-entry";
 import { visible } from "../../base/text";
@@ -39,6 +39,9 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
   const heading = { allow: "It was allowed", contain: "It was contained", ask: "It asked", deny: "It was denied" }[
     entry.decision
   ];
+  const done = effects.map((effect) =>
+    effect.kind === "run" ? `runs ${effect.words.map(shownWord).join(" ")}` : effectText(effect),
+  );
   const more = partial ? ["and more than the log holds"] : [];
   const text = [
     subject,
@@ -46,16 +49,10 @@ export function pageOf(entry: LogEntry): [name: string, text: string] {
       .flatMap(([name, value]) => (value ? `${name.padEnd(11)}${value}` : []))
       .join("\n"),
     [`${heading} because it`, ...whysOf(entry)].join("\n  - "),
-    ["Effects", ...effects.map(effectText), ...more].join("\n  - "),
+    ["Effects", ...done, ...more].join("\n  - "),
   ].join("\n\n");
   // The editor keeps a page by its name.
   return [`${createHash("sha256").update(text).digest("hex").slice(0, 12)}/Call.assent-text`, `${visible(text)}\n`];
-}
-
-function effectText(effect: Effect): string {
-  if (isFile(effect)) return `${effect.namesOnly ? "list" : effect.kind} ${effect.label ?? effect.path.real}`;
-  if (effect.kind === "run") return `run ${effect.words.map(shownWord).join(" ")}`;
-  return `${effect.kind} ${effect.kind === "tool" ? effect.name : effect.kind === "opaque" ? effect.why : effect.host}`;
 }
 
 function shownWord(word: string): string {

@@ -9,7 +9,7 @@ import { storeHome } from "../../store/locations";
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 
 const progress = z.object({
-  /** By the name of the draft. */
+  /** By a file's path, or an attachment's name. */
   edited: z.record(z.string(), z.string()),
   rejected: z.array(z.string()),
   /** The workspace's folders. */

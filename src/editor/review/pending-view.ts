@@ -62,40 +62,23 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     this.count.tooltip = tooltip;
     if (waiting.length > 0) this.count.show();
     else this.count.hide();
+    const requests = waiting.map(({ request }) => request);
     const urisOf = (fits: (request: Waiting["request"]) => unknown): string[] =>
-      waiting
-        .filter(({ request }) => fits(request))
-        .flatMap(({ editors }) => editors.uris)
-        .map(String);
-    setContext("waiting", waiting.length > 0);
-    setContext("unusedEdits", unused.length > 0);
-    // A tab that shows one file of several answers for none.
+      waiting.flatMap(({ request, editors }) => (fits(request) ? editors.uris.map(String) : []));
     const isSet = (request: Waiting["request"]): boolean => filesOfSet(request).length > 0;
-    setContext("partsOfSets", urisOf(isSet));
-    setContext(
-      "answerable",
-      urisOf((request) => !isSet(request)),
-    );
-    setContext(
-      "grantable",
-      urisOf((request) => request.always && !isSet(request)),
-    );
-    setContext(
-      "previewable",
-      waiting.some(({ request }) => request.detour?.kind === "preview"),
-    );
-    setContext(
-      "plans",
-      urisOf(({ kind }) => kind === "plan"),
-    );
-    setContext(
-      "planWaiting",
-      waiting.some(({ request }) => request.kind === "plan"),
-    );
-    setContext(
-      "setWaiting",
-      waiting.some(({ request }) => isSet(request)),
-    );
+    const contexts = {
+      waiting: waiting.length > 0,
+      unusedEdits: unused.length > 0,
+      // A tab that shows one file of several answers for none.
+      partsOfSets: urisOf(isSet),
+      answerable: urisOf((request) => !isSet(request)),
+      grantable: urisOf((request) => request.always && !isSet(request)),
+      previewable: requests.some(({ detour }) => detour?.kind === "preview"),
+      plans: urisOf(({ kind }) => kind === "plan"),
+      planWaiting: requests.some(({ kind }) => kind === "plan"),
+      setWaiting: requests.some(isSet),
+    };
+    for (const [name, value] of Object.entries(contexts)) setContext(name, value);
     this.changed.fire();
   }
 

@@ -21,7 +21,7 @@ export class RequestEditors {
   private readonly diffs: readonly Diff[];
   private readonly details: vscode.Uri;
   private readonly attachment: vscode.Uri | undefined;
-  /** The texts that can be edited, by the name of their draft. */
+  /** The texts that can be edited, by the name that their edit goes by. */
   private readonly editable = new Map<string, { uri: vscode.Uri; proposed: string }>();
   private readonly title: string;
 
@@ -34,22 +34,23 @@ export class RequestEditors {
     const hold = (
       file: string,
       text: string,
-      { draft, fragment = "" }: { draft?: string; fragment?: string } = {},
+      { editName, fragment = "" }: { editName?: string; fragment?: string } = {},
     ): vscode.Uri => {
-      const scheme = draft === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
+      const scheme = editName === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
       const uri = vscode.Uri.file(file).with({ scheme, query: request.id, fragment });
-      if (draft === undefined) return files.add(uri, text);
-      this.editable.set(draft, { uri, proposed: text });
-      return files.add(uri, edited[draft] ?? text);
+      if (editName === undefined) return files.add(uri, text);
+      this.editable.set(editName, { uri, proposed: text });
+      return files.add(uri, edited[editName] ?? text);
     };
     this.diffs = (request.changes?.files ?? []).map((change) => ({
       change,
       before: hold(shownPath(change, change.movedFrom), change.before ?? "", { fragment: "before" }),
-      after: hold(shownPath(change), change.after ?? "", { draft: change.editable ? change.path : undefined }),
+      after: hold(shownPath(change), change.after ?? "", { editName: change.editable ? change.path : undefined }),
     }));
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
-    this.attachment = name === undefined ? undefined : hold(`/${name}`, shown, { draft: editable ? name : undefined });
+    this.attachment =
+      name === undefined ? undefined : hold(`/${name}`, shown, { editName: editable ? name : undefined });
     this.details = hold("/Request.assent-text", visible(detailsOf(request)));
     this.title = titleFor(request.id);
   }

@@ -15,7 +15,7 @@ import { RequestFiles, requestIdOf } from "./request-files";
 import { shownName } from "./summary";
 import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
 import { UnusedEdit, UnusedEdits } from "./unused-edits";
-import { Waiting, type Surroundings } from "./waiting";
+import { Waiting, type ReviewHost } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
 /** For so long after a click on Preview, the user is taken to be waiting for it. */
@@ -38,7 +38,7 @@ export class Review implements Approver, vscode.Disposable {
   isTyping = false;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private readonly surroundings: Surroundings = {
+  private readonly host: ReviewHost = {
     files: this.files,
     mayBeTyping: () =>
       this.isTyping ||
@@ -131,7 +131,7 @@ export class Review implements Approver, vscode.Disposable {
 
   private enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     return new Promise((resolve) => {
-      const waiting = new Waiting(request, this.surroundings, resolve);
+      const waiting = new Waiting(request, this.host, resolve);
       this.waiting.set(request.id, waiting);
       this.unused.resume(waiting.kept);
       for (const id of request.callIds) this.previewing.delete(id);
@@ -154,7 +154,7 @@ export class Review implements Approver, vscode.Disposable {
       this.asking.fire(waiting);
       waiting.show(request.detour?.kind === "back" && performance.now() - this.detouredAt < AWAITED_MS);
       this.update();
-      if (!vscode.window.state.focused && this.waiting.size === 1) callBack().catch(showError);
+      if (!vscode.window.state.focused && this.waiting.size === 1) notifyAway().catch(showError);
     });
   }
 
@@ -255,7 +255,7 @@ async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined
   return (await vscode.window.showQuickPick(items, { placeHolder: "Which request?" }))?.waiting;
 }
 
-async function callBack(): Promise<void> {
+async function notifyAway(): Promise<void> {
   const { notifyDesktop } = await import("./desktop-notification");
   notifyDesktop(`The agent waits for your approval in ${oneLine(vscode.workspace.name ?? "VS Code", 60)}.`);
 }

@@ -39,7 +39,7 @@ export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<st
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
   const { kind, agent, verdict, always, changes, attachment, policy } = request;
-  const { asker, tools, intent, text: whole, files, briefReasons, sandbox } = descriptionOf(request, leftOut);
+  const { asker, tools, intent, subject, files, briefReasons, sandbox } = descriptionOf(request, leftOut);
   if (kind !== "call") {
     const text =
       kind === "plan"
@@ -60,7 +60,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
       ? "Output from the sandbox"
       : `${asker} wants to ${intent} (${fit(tools, 60)}, ${verdict.risk} risk)`;
   const isHidden = policy?.hidesCode || (!hasRun && (changes || attachment));
-  const quoted = isHidden ? undefined : fit(whole, hasRun ? MAX_OUTPUT : MAX_SUBJECT);
+  const quoted = isHidden ? undefined : fit(subject, hasRun ? MAX_OUTPUT : MAX_SUBJECT);
   const who = agent !== undefined && sandbox ? [`${asker} asks.`] : [];
   const reasons = grouped(briefReasons, MAX_ACTIONS, 100).join(", ");
   const isNamed = verdict.reasons.some(({ approvalPolicy }) => approvalPolicy?.name === policy?.name);

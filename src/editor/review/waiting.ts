@@ -16,7 +16,7 @@ import { MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 const MAX_BUTTONS = 4;
 const OVER = "That request is already over. Nothing was done.";
 
-export interface Surroundings {
+export interface ReviewHost {
   readonly files: RequestFiles;
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
@@ -35,13 +35,13 @@ export class Waiting {
 
   constructor(
     readonly request: ApprovalRequest,
-    private readonly surroundings: Surroundings,
+    private readonly host: ReviewHost,
     private readonly resolve: (answer: Answer) => void,
   ) {
     this.kept = KeptReview.of(request);
     const { edited, rejected } = this.keptProgress();
     this.rejectedFiles = new Set(rejected);
-    this.editors = new RequestEditors(request, surroundings.files, edited);
+    this.editors = new RequestEditors(request, host.files, edited);
   }
 
   /** The deadline, while it counts down. */
@@ -57,7 +57,7 @@ export class Waiting {
   /** The person is here, so only they answer. */
   hold(): void {
     this.request.clock?.hold();
-    if (this.request.deadline) this.surroundings.changed();
+    if (this.request.deadline) this.host.changed();
   }
 
   get choices(): Choice[] {
@@ -74,7 +74,7 @@ export class Waiting {
     if (rejected) this.rejectedFiles.add(file);
     else this.rejectedFiles.delete(file);
     this.keep();
-    this.surroundings.changed();
+    this.host.changed();
   }
 
   /** Saves the review so far, for a restart. */
@@ -105,7 +105,7 @@ export class Waiting {
     if (detour?.kind !== kind)
       return showWarning("Only a command that needs nothing outside the sandbox can be previewed.");
     this.isOver = true;
-    this.surroundings.detoured(this.request);
+    this.host.detoured(this.request);
     detour.take();
   }
 
@@ -165,7 +165,7 @@ export class Waiting {
     // In a tab behind the changes, where the summary shows only its end.
     if (first && (outputIn(this.request.contained)?.text.length ?? 0) > MAX_OUTPUT)
       this.open(() => this.editors.showAttachment(wanted));
-    if (second && (wanted || !this.surroundings.mayBeTyping())) this.showAll();
+    if (second && (wanted || !this.host.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
     else if (attachment && (wanted || !this.request.policy?.hidesCode))
       this.open(() => this.editors.showAttachment(wanted));
