@@ -8,7 +8,7 @@ import { displayOf, subjectOf } from "../gate/tool-display";
 import { FAMILIES, isFamily } from "../policy/families";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
-import { countOf, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
 import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
@@ -78,6 +78,22 @@ export function describeRequest(
 }
 
 const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path.sep}`, "."].includes(folder);
+
+/** All that there is to know of a request, but for its changes. */
+export function detailsOf(request: ApprovalRequest): string {
+  const { run, verdict, always, changes, policy } = request;
+  const { asker, tools, text, reasons, sandbox } = describeRequest(request);
+  const sections = [
+    `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
+    policy?.message,
+    (!changes || sandbox) && text !== "{}" && text,
+    sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
+    sandbox?.failure,
+    bulleted("It asks because it", reasons.map(phraseText)),
+    always ? `Approve always saves ${savingOf(always)}.` : "Approve always is not offered for this call.",
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
 
 function callText({ tool, args }: ApprovalRequest["call"], root: string | undefined): string {
   const [only, ...more] = Object.entries(args);

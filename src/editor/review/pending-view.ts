@@ -3,11 +3,11 @@ import * as vscode from "vscode";
 import type { FileChange } from "../../workspace/change-set";
 import { filesOfSet, STATES, verbOf } from "../../gate/gravity";
 import { filePhrase, grouped } from "../../present/actions";
-import { deadlineText } from "../../present/request";
+import { deadlineText, detailsOf } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
-import { descriptionOf, detailsOf, shownName } from "./summary";
+import { descriptionOf, shownName } from "./summary";
 import { UnusedEdit } from "./unused-edits";
 import { Waiting } from "./waiting";
 

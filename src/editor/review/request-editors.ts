@@ -4,7 +4,7 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import type { FileChange } from "../../workspace/change-set";
 import { sameLines } from "../../workspace/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
-import { detailsOf } from "./summary";
+import { detailsOf } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";

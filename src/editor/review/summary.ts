@@ -3,15 +3,8 @@ import { oneLine, visible } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { isLoss, verbOf } from "../../gate/gravity";
-import { countOf, filePhrase, grouped, phraseText } from "../../present/actions";
-import {
-  bulleted,
-  deadlineText,
-  describeRequest,
-  ruleInBrief,
-  savingOf,
-  type Description,
-} from "../../present/request";
+import { countOf, filePhrase, grouped } from "../../present/actions";
+import { deadlineText, describeRequest, ruleInBrief, savingOf, type Description } from "../../present/request";
 import type { FileChange } from "../../workspace/change-set";
 
 const MAX_SUBJECT = 240;
@@ -95,22 +88,6 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     ],
     partial: partial && !policy?.hidesCode,
   };
-}
-
-/** All that there is to know of a request, but for its changes. */
-export function detailsOf(request: ApprovalRequest): string {
-  const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, sandbox } = descriptionOf(request);
-  const sections = [
-    `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
-    policy?.message,
-    (!changes || sandbox) && text !== "{}" && text,
-    sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
-    sandbox?.failure,
-    bulleted("It asks because it", reasons.map(phraseText)),
-    always ? `Approve always saves ${savingOf(always)}.` : "Approve always is not offered for this call.",
-  ];
-  return sections.filter(Boolean).join("\n\n");
 }
 
 /** Names as many files as fit, in their order, and counts the others. */

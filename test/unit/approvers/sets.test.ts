@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { cardOf } from "../../../src/approvers/card";
 import { layoutOf } from "../../../src/approvers/chat/layout";
-import { filesOf, reasonsOf, type Line } from "../../../src/approvers/terminal-request";
-import { gravestActions } from "../../../src/present/wording";
+import { terminalRequest, type Line } from "../../../src/approvers/terminal-request";
 import type { FileTool } from "../../../src/gate/tool";
 import { edit, remove, write } from "../../support/calls";
 import { REJECT, scripted } from "../gate/scripted-gate";
 
 const added = Array.from({ length: 200 }, (_, at) => `generated/file-${at}.txt`);
-const textOf = (lines: Line[]) => lines.map((line) => line.join(""));
+const textOf = (lines: readonly Line[]) => lines.map((line) => line.join(""));
 
 async function longSet(settings = {}) {
   const { project, use, tools, asked } = scripted({ replies: [REJECT], settings });
@@ -33,10 +32,11 @@ describe("a change to more files than a prompt can show", () => {
   for (const settings of [{}, { allow: ["edit(**)"], ask: ["edit(main.py)"] }]) {
     it(`is named whole in the terminal, with the losses next to the prompt, under ${JSON.stringify(settings)}`, async () => {
       const { request, root } = await longSet(settings);
-      const [creates, ...others] = textOf(filesOf(request, root));
+      const { files, reasons } = terminalRequest(request, root, 80);
+      const [creates, ...others] = textOf(files);
       assert.deepEqual(creates.match(/generated\S+txt/g), added);
       assert.deepEqual(others, ["It edits main.py", "It overwrites notes.txt", "It deletes SECURITY.md"]);
-      assert.doesNotMatch(textOf(reasonsOf(request, false)).join(), /more/);
+      assert.doesNotMatch(textOf(reasons(false)).join(), /more/);
     });
   }
 
@@ -50,14 +50,5 @@ describe("a change to more files than a prompt can show", () => {
     );
     assert.ok(added.every((name) => file!.text.includes(`${name} (new)`)));
     assert.match(card.diff!, /^--- a\/SECURITY.md/);
-  });
-
-  it("keeps deletions and overwrites in a list of reasons that is cut short", async () => {
-    const { request } = await longSet();
-    const { shown, rest } = gravestActions(request.verdict.reasons, 3);
-    assert.deepEqual(
-      [shown.map((action) => action.split(" ")[1]), rest],
-      [["SECURITY.md", "main.py", "notes.txt"], 200],
-    );
   });
 });

@@ -4,6 +4,8 @@ import { rgPath } from "@vscode/ripgrep";
 import fc from "fast-check";
 import { scratchFolder } from "../../../scripts/project";
 import { Rows, type CallRow } from "../../../src/engine/rows";
+import type { ContentPart } from "../../../src/gate/outcome";
+import { reportOf } from "../../../src/present/outcome";
 import { parseLink } from "../../../src/editor/conversation/links";
 import { renderMarkdown } from "../../../src/editor/conversation/markdown";
 import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
@@ -69,17 +71,20 @@ describe("the conversation's rows", () => {
     }) as ShownCall;
 
   it("fails a command by its exit code, and no other call", () => {
-    const ended = (text: string, tool = "execute_command") => {
+    const ended = (...content: ContentPart[]) => {
       const rows = new Rows();
-      rows.add({ type: "call", id: "1", tool, subject: "" });
-      return shownRow(rows.add({ type: "outcome", id: "1", outcome: { status: "done", text } })!) as ShownCall;
+      rows.add({ type: "call", id: "1", tool: "execute_command", subject: "" });
+      return shownRow(
+        rows.add({ type: "outcome", id: "1", outcome: reportOf({ status: "done", content }) })!,
+      ) as ShownCall;
     };
-    const { status, exitCode, output } = ended("a\r\nb\n[Exit code 2]");
+    const exited = (text: string, code: number) =>
+      ({ type: "output", text, ending: { kind: "exited", code } }) as const;
+    const { status, exitCode, output } = ended(exited("a\r\nb", 2));
     assert.deepEqual([status, exitCode, output], ["failed", "2", "a\nb"]);
-    assert.equal(ended("[Exit code 2]\n[Exit code 0]").status, "done");
-    assert.equal(ended(`a\n[Exit code 2]${"\nCreated a file.".repeat(1000)}`).status, "failed");
-    assert.equal(shown({ output: "a\n[Exit code 2]", status: "running" }).status, "running");
-    assert.equal(ended("a\n[Exit code 2]", "read_file").status, "done");
+    assert.equal(ended(exited("[Exit code 2]", 0)).status, "done");
+    assert.equal(ended(exited("a", 2), { type: "text", text: "Created a file.\n".repeat(1000) }).status, "failed");
+    assert.equal(ended({ type: "text", text: "a\n[Exit code 2]" }).status, "done");
   });
 
   it("shows hidden characters in every field", () => {

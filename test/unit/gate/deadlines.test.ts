@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { startClock } from "../../../src/gate/deadlines";
-import { countdownOf, dueTimeOf } from "../../../src/present/wording";
+import { deadlineText } from "../../../src/present/request";
 import { tick, useFakeTime } from "./fake-time";
 import { meanwhile, ONCE, REJECT, scripted, WRITE, type Reply, type Script } from "./scripted-gate";
 
@@ -113,8 +113,8 @@ describe("deadlines in the gate", () => {
       ["reject", -3000, "rejected", 0],
     ] as const) {
       const deadline = { at: Date.now() + ms, choice, seconds: 30 };
-      assert.equal(countdownOf(deadline), `It is ${said} by itself in ${left} s`);
-      assert.equal(dueTimeOf(deadline), `It is ${said} by itself at ${new Date(deadline.at).toLocaleTimeString()}`);
+      assert.equal(deadlineText(deadline), `${said} by itself in ${left} s`);
+      assert.equal(deadlineText(deadline, false), `${said} by itself at ${new Date(deadline.at).toLocaleTimeString()}`);
     }
   });
 });

@@ -3,8 +3,8 @@ import { denied, failed, rejected, unanswered } from "../../../src/gate/outcome"
 import { reportOf, whyOf } from "../../../src/present/outcome";
 import { createRequest, type Subject } from "../../../src/gate/request";
 import { combined } from "../../../src/gate/verdicts";
-import { actionsOf, askerOf, detailsOf, savingOf } from "../../../src/present/wording";
-import { subjectOf } from "../../../src/gate/subject";
+import { phraseText } from "../../../src/present/actions";
+import { describeRequest, detailsOf, savingOf } from "../../../src/present/request";
 import type { ToolCall } from "../../../src/policy/effects";
 import { Project, type Options } from "../project";
 
@@ -88,34 +88,22 @@ describe("what the gate offers and says", () => {
     );
   });
 
-  it("names what a call is about", () => {
-    for (const [input, subject] of [
-      [{ src: "a", dst: "b" }, "a → b"],
-      [{ src: "a", path: "p" }, "p"],
-      [{ dst: "b", command: 1, url: "u" }, "u"],
-      [{ plan: "\n## Title\nsteps" }, "Title"],
-      [{ patch: "*** Add File: a\n+x\n+++ b/c\n" }, "a, c"],
-      [{ patch: "x" }, '{"patch":"x"}'],
-      [null, "{}"],
-    ] as const)
-      assert.equal(subjectOf(input), subject);
-  });
-
   it("names who asks, what is saved where, and a move", () => {
-    assert.deepEqual([{}, { agent: "a" }, { agent: "a", isOutside: true }].map(askerOf), [
-      "The agent",
-      "The subagent “a”",
-      "a",
-    ]);
+    assert.deepEqual(
+      [{}, { agent: "a" }, { agent: "a", isOutside: true }].map(
+        (who) => describeRequest({ ...requestFor([write("a")]), ...who }).asker,
+      ),
+      ["The agent", "The subagent “a”", "a"],
+    );
     const grants = ["a", "b", "c"].map((rule) => ({
       rule,
       scope: "run" as const,
       destination: rule === "b" ? "Y" : "X",
     }));
     assert.equal(savingOf({ label: "", grants }), "a, c to X; b to Y");
-    const { reasons } = project.command("rm todo.txt README.md");
     const files = [{ path: "", before: "", after: "", editable: true, movedFrom: project.path("todo.txt") }];
-    assert.deepEqual(actionsOf(reasons, { files }), ["moves todo.txt", "deletes README.md"]);
+    const { reasons } = describeRequest(requestFor([command("rm todo.txt README.md")], {}, { changes: { files } }));
+    assert.deepEqual(reasons.map(phraseText), ["deletes README.md", "moves todo.txt"]);
   });
 
   it("gives all details of a request", () => {
@@ -127,12 +115,12 @@ describe("what the gate offers and says", () => {
     for (const [request, details] of [
       [
         requestFor([command("regen")]),
-        ["execute_command, critical risk", "regen", asks("runs regen"), saves("run(regen)")],
+        ["execute_command, critical risk. The agent asks, in run r.", "regen", asks("runs regen"), saves("run(regen)")],
       ],
       [
         { ...requestFor([{ tool: "deploy", args: { to: "b" } }], { policies }, { attachment }), agent: "a" },
         [
-          "deploy, high risk. The subagent “a” asks.",
+          "deploy, high risk. The subagent “a” asks, in run r.",
           "Mind",
           '{\n  "to": "b"\n}',
           asks("uses the tool deploy (policy “P”)"),
@@ -146,7 +134,7 @@ describe("what the gate offers and says", () => {
           { contained: [{ type: "output", text: "printed", ending: { kind: "exited", code: 0 } }] },
         ),
         [
-          "apply_patch, high risk",
+          "apply_patch, high risk. The agent asks, in run r.",
           "regen",
           "It ran in the sandbox, and printed:\nprinted",
           asks("creates a"),
@@ -155,10 +143,10 @@ describe("what the gate offers and says", () => {
       ],
       [
         requestFor([write("a")], {}, { changes: { files: [] } }),
-        ["write_file, high risk", asks("creates a"), saves("edit(a)")],
+        ["write_file, high risk. The agent asks, in run r.", asks("creates a"), saves("edit(a)")],
       ],
     ] as const)
-      assert.deepEqual(detailsOf(request).split("\n\n"), details);
+      assert.deepEqual(detailsOf({ ...request, run: "r" }).split("\n\n"), details);
   });
 
   it("says why a call was allowed: by its rules, or else by what it does", () => {

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { actionsOf } from "../../../src/present/wording";
 import { Project, type Options } from "../project";
 
 describe("commands, rules and grants", () => {
@@ -141,7 +140,10 @@ describe("commands, rules and grants", () => {
 
   it("says in plain words which part needs consent", () => {
     const { reasons } = project.command("ls && rm -r lib; curl -s https://example.com | wc -l");
-    assert.deepEqual(actionsOf(reasons), ["deletes lib/ (2 files)", "sends a request to example.com"]);
+    assert.deepEqual(
+      reasons.map(({ action }) => action),
+      ["deletes lib/ (2 files)", "sends a request to example.com"],
+    );
     assert.deepEqual(
       reasons.map(({ effect }) => effect.part),
       ["rm -r lib", "curl -s https://example.com"],

@@ -62,11 +62,16 @@ function Facts({ heading, items }: { heading: string; items: readonly string[] }
 }
 
 export function CardView({ card }: { card: Card }): VNode {
-  const code = card.subject && <pre>{card.subject}</pre>;
+  const code = card.subject && (
+    <>
+      <pre>{card.subject}</pre>
+      {card.output && <pre aria-label="Output">{`It printed:\n${card.output}`}</pre>}
+    </>
+  );
   return (
     <>
       <h2 class={`risk-${card.risk}`}>{card.title}</h2>
-      <p class="dim">{`In the workspace “${card.workspace}”${card.agent ? `, asked by “${card.agent}”` : ""}`}</p>
+      <p class="dim">{`In the workspace “${card.workspace}”${card.agent ? `, asked by “${card.agent}”` : ""} (run ${card.run})`}</p>
       {card.message && <p class="policy">{card.message}</p>}
       {code && card.hidesSubject ? (
         <details>
