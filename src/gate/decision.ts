@@ -19,9 +19,22 @@ import type { Requests } from "./requests";
 import { isEdited, isFromElsewhere, leftOutOf, withoutLeftOut } from "./reviewer-edits";
 import { combined } from "./verdicts";
 
+/** What the passes through one gate share. */
+export interface GateState extends GateContext {
+  readonly requests: Requests;
+  /** The files that were written, until someone takes them. */
+  readonly written: string[];
+}
+
 /** A call with the verdict that it got first. */
 export interface Admitted extends Submission {
   readonly verdict: Verdict;
+}
+
+/** By the rules as they are now. */
+export function withVerdict(context: GateContext, { id, call }: Submission): Admitted {
+  context.policy.config.refresh();
+  return { id, call, verdict: context.policy.check(call, modeOf(context)) };
 }
 
 export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained"> {
@@ -47,8 +60,7 @@ export class Decision {
   private facts: Facts;
 
   constructor(
-    private readonly context: GateContext,
-    private readonly requests: Requests,
+    private readonly context: GateState,
     private readonly calls: readonly Admitted[],
     private readonly options: DecisionOptions,
   ) {
@@ -213,7 +225,7 @@ export class Decision {
     };
     this.recording?.cancel();
     this.learn({ asked: { verdicts }, surveyed: undefined, hasNotedScripts: false });
-    const waited = await this.requests.wait({ ...subject, deadline, detour }, isDecided, {
+    const waited = await context.requests.wait({ ...subject, deadline, detour }, isDecided, {
       base,
       detoured: detoured.signal,
       onFault: (edits) => (this.edits = edits),

@@ -53,6 +53,9 @@ export interface Outcome {
   readonly endsRun?: boolean;
 }
 
+/** By the calls' ids. */
+export type Outcomes = Map<string, Outcome>;
+
 /** What a tool returns. Text alone means that it is done. */
 export type ToolResult = string | (Pick<Outcome, "content"> & Partial<Pick<Outcome, "status" | "basis">>);
 
@@ -74,6 +77,10 @@ export function textContent(...texts: readonly string[]): ContentPart[] {
 
 export function outcomeOf(result: ToolResult, basis: Basis | undefined): Outcome {
   return { status: "done", basis, ...(typeof result === "string" ? { content: textContent(result) } : result) };
+}
+
+export function forAll(calls: readonly { readonly id: string }[], outcome: Outcome): Outcomes {
+  return new Map(calls.map(({ id }) => [id, outcome]));
 }
 
 export function failure(text: string): Outcome {

@@ -1,0 +1,107 @@
+import { messageOf } from "../base/errors";
+import { isFile, type ToolCall } from "../policy/effects";
+import type { Verdict } from "../policy/verdict";
+import type { ReviewerEdits } from "../workspace/change-set";
+import { SandboxUnstarted, type Operation, type Permit } from "./action";
+import { modeOf } from "./context";
+import { withVerdict, Decision, type Admitted, type GateState } from "./decision";
+import { CallEnded, failed, outcomeOf, type Basis, type Outcome } from "./outcome";
+import { runContained, type Containment } from "./run-contained";
+import { onlyReads } from "./verdicts";
+
+/** Has calls that share an id decided, and runs them: directly, or in the sandbox. */
+export async function runOperation(
+  gate: GateState,
+  calls: readonly Admitted[],
+  operation: Operation,
+  onOutput: Permit["onOutput"] = () => undefined,
+): Promise<Outcome> {
+  const [first, { changes }] = [calls[0]!, operation];
+  // Where the sandbox cannot take a call, the call is decided anew, as it would be without one.
+  const runUncontained = (): Promise<Outcome> => {
+    const outside = calls.map(({ id, call }) =>
+      withVerdict(gate, { id, call: { ...call, args: { ...call.args, uncontained: true } } }),
+    );
+    return runOperation(gate, outside, { ...operation, contain: undefined }, onOutput);
+  };
+  if (!operation.contain && calls.some(({ verdict }) => verdict.decision === "contain")) return runUncontained();
+
+  const decision = new Decision(gate, calls, { changes, detour: operation.contain && "preview", isRecorded: true });
+  let basis: Basis | undefined;
+  let used: ReviewerEdits | undefined;
+  const permit = (leavesJob?: Permit["leavesJob"]): Permit =>
+    permitFor(gate, decision, { leavesJob, onOutput, useEdits: () => (used = decision.edits) });
+  const contain = (how: Containment): Promise<Outcome | undefined> =>
+    runContained(gate, first, operation, permit(), how);
+  try {
+    const clearance = await decision.reach();
+    if (typeof clearance === "object") return clearance.refusals[0]!;
+    if (clearance === "detour") {
+      // Where the preview fails or is dropped, the command is still to be answered.
+      const previewed = await contain("preview").catch((error: unknown) => tellUnpreviewed(gate, error));
+      return previewed ?? (await runOperation(gate, calls, operation, onOutput));
+    }
+    if (clearance === "contain") {
+      basis = { kind: "contained" };
+      return (await contain("contain").catch((error: unknown) => {
+        if (error instanceof SandboxUnstarted) return runUncontained();
+        throw error;
+      }))!;
+    }
+    basis = decision.basisOf(first.id);
+    verify(operation, decision);
+    const containment = operation.onlyBringsOutput ? "output" : readsOutput(decision.verdict, operation) && "contain";
+    decision.begin(operation.resumable || containment !== false);
+    if (containment) return (await contain(containment))!;
+    const apply = (leavesJob?: Permit["leavesJob"]): ReturnType<Operation["apply"]> =>
+      operation.apply(permit(leavesJob));
+    return outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
+  } catch (error) {
+    return failed(error, gate, basis);
+  } finally {
+    decision.recording?.cancel();
+    if (changes) gate.approver.concluded?.([first.id], used);
+  }
+}
+
+function verify(operation: Operation, decision: Decision): void {
+  try {
+    operation.verify?.(decision.edits);
+  } catch (error) {
+    decision.abandon(error);
+    throw error;
+  }
+}
+
+function permitFor(
+  gate: GateState,
+  { ids, verdict, edits }: Decision,
+  own: Pick<Permit, "onOutput" | "leavesJob" | "useEdits">,
+): Permit {
+  const [id, checker] = [ids[0]!, gate.policy.checkerIn(modeOf(gate))];
+  const authorize = async (call: ToolCall): Promise<void> => {
+    const outcome = await runOperation(gate, [withVerdict(gate, { id, call })], {
+      apply: () => Promise.resolve(""),
+      resumable: true,
+    });
+    if (outcome.status !== "done")
+      throw new CallEnded("It leads to an address that was not allowed.", { ...outcome, status: "failed" });
+  };
+  const isHidden = (path: string): boolean => checker.isHidden(path);
+  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, hiddenKey: checker } as Permit;
+}
+
+function tellUnpreviewed({ signal, approver }: GateState, error: unknown): undefined {
+  if (!signal.aborted)
+    approver.warn?.(`The preview failed, and changed nothing. ${messageOf(error).split("\n").at(-1)}`);
+}
+
+/** `cat dist/app.js` means what the last contained build made. */
+function readsOutput({ decision, containable, effects }: Verdict, operation: Operation): boolean {
+  return (
+    decision === "allow" &&
+    containable === true &&
+    effects.every(onlyReads) &&
+    effects.some((effect) => isFile(effect) && operation.hasOutputAt?.(effect.path.real))
+  );
+}
