@@ -311,6 +311,7 @@ export class Decision {
 }
 
 export function recordIn(context: GateContext, decided: Omit<DecisionRecord, "run" | "agent" | "mode">): void {
-  const { record, run, agent, dryRun } = context;
-  if (!dryRun) record?.({ ...decided, run, agent: agent?.name, mode: modeOf(context) });
+  const { record, run, agent, dryRun, secrets } = context;
+  if (!dryRun)
+    record?.({ ...decided, run, agent: agent?.name, mode: modeOf(context), secrets: secrets?.valuesIn(decided.call) });
 }

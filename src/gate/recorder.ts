@@ -19,6 +19,8 @@ export interface DecisionRecord {
    */
   readonly result: "allowed" | "contained" | "denied" | "approved" | "rejected" | "unanswered" | "unwritten";
   readonly answer?: Answer;
+  /** The secret values that the call's arguments hold. */
+  readonly secrets?: readonly string[];
   /** What became of a call that got no answer here, or why nothing was written. */
   readonly note?: string;
   /** Of the whole request, which may hold other calls too. */

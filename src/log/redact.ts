@@ -23,7 +23,8 @@ const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*["'\\]?([^\s"'<>;|&()]+)/;
 const HERE_STRING = /(@(["'])\r?\n)[^]*?(^\2@|(?![^]))/gm;
 
 /** What the log keeps of a decision: no file's content, and none of the `known` secrets or those that show by form. */
-export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], known: readonly string[]): LogEntry {
+export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], values: readonly string[]): LogEntry {
+  const known = [...values, ...(decided.secrets ?? [])];
   const { run, id, agent, mode, call, verdict, result, answer } = decided;
   const args = keptArguments(call.args);
   const subject = subjectOf({

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { RunPolicy } from "../../config/run-policy";
-import { isFile, type FileEffect } from "../../policy/effects";
+import { isFile, type FileEffect, type ToolCall } from "../../policy/effects";
 import { replaceRanges, variableLabel } from "../../policy/secret-text";
 import { isSecretPath } from "../../policy/sensitive";
 import type { Verdict } from "../../policy/verdict";
@@ -62,6 +62,12 @@ export class Secrets {
       this.hidden.set(mask, value);
       return mask;
     });
+  }
+
+  /** The known values that a call's own arguments hold, as after a read that was approved. */
+  valuesIn({ args }: ToolCall): string[] {
+    const text = JSON.stringify(args);
+    return this.known.rangesIn(text, new Set()).map(([from, to]) => text.slice(from, to));
   }
 
   maskOutcome(outcome: Outcome, verdict: Verdict): Outcome {

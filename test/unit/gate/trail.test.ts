@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { Permit } from "../../../src/gate/action";
+import { entryOf } from "../../../src/log/redact";
 import { reportOf } from "../../../src/present/outcome";
 import { eventually } from "../../support/eventually";
 import { meanwhile, ONCE, REJECT, scripted, WRITE, type Script } from "./scripted-gate";
@@ -154,6 +155,13 @@ describe("a call's trail through the saved run and the log", () => {
       ["cancelled", "begun\n[The command was stopped.]", { ending: { kind: "stopped" }, shown: "begun" }],
     );
     assert.match(why!, /^you approved/);
+  });
+
+  it("the log keeps no value of a secret file that the model typed into a command", async () => {
+    const { project, call, decided } = scripted({ replies: [REJECT] });
+    project.write({ ".env": "API_KEY=kq7vzx2mfw9tbh\n" });
+    await call("execute_command", { command: "regen kq7vzx2mfw9tbh" });
+    assert.doesNotMatch(JSON.stringify(entryOf(decided[0], "cli", [])), /kq7vzx/);
   });
 
   it("a resumable call is not marked as started", async () => {
