@@ -13,7 +13,7 @@ const USAGE = `npm test -- [${NAMES.join(" | ")} | FOLDER | FILE]... [--grep PAT
 async function runSuite(suite: Suite, job: Job, sharesBuilds: boolean): Promise<Tally> {
   job.output.write(`\n=== ${suite.name} ===\n`);
   try {
-    if (sharesBuilds) await suite.prepare();
+    if (sharesBuilds) await suite.prepare?.();
     return await suite.run(job);
   } catch (error) {
     job.output.write(`The ${suite.name} suite could not run. ${messageOf(error)}\n`);

@@ -7,6 +7,7 @@ import { installedBuild, stagedBuild } from "../../test/support/builds";
 import { runHostTests } from "../../test/support/host-tests";
 import type { Tally } from "../../test/support/tally";
 import { ROOT, scratchFolder } from "../project";
+import { SLOW } from "./slow";
 
 export interface Job {
   readonly files: string[];
@@ -15,19 +16,21 @@ export interface Job {
 }
 
 export interface Suite {
-  /** Its folder in test/. */
   readonly name: string;
+  /** Its folder in test/, and which of the files there are its own, unless all are. */
+  readonly folder: string;
+  readonly has?: (file: string) => boolean;
   /** Makes what it shares with other suites. */
-  readonly prepare: () => Promise<unknown>;
+  readonly prepare?: () => Promise<unknown>;
   readonly run: (job: Job) => Promise<Tally>;
 }
 
-async function runMocha({ files, grep, output }: Job, retries = 0): Promise<Tally> {
+async function runMocha({ files, grep, output }: Job, ...options: string[]): Promise<Tally> {
   const tallyFile = path.join(scratchFolder(), "tally.json");
   const args = [
     path.join(ROOT, "node_modules/mocha/bin/mocha.js"),
     ...["--reporter", path.join(ROOT, "test/support/tally-reporter.ts"), "--reporter-option", `output=${tallyFile}`],
-    ...["--forbid-only", "--exit", `--retries=${retries}`, ...(process.stdout.isTTY ? ["--color"] : [])],
+    ...["--forbid-only", "--exit", ...options, ...(process.stdout.isTTY ? ["--color"] : [])],
     ...(grep ? ["--grep", grep] : []),
     ...files,
   ];
@@ -40,7 +43,9 @@ async function runMocha({ files, grep, output }: Job, retries = 0): Promise<Tall
 }
 
 // A click can land while a page redraws. Such a test gets one more try, and the report says so.
-const runClicking = (job: Job): Promise<Tally> => runMocha(job, 1);
+const runClicking = (job: Job): Promise<Tally> => runMocha(job, "--retries=1");
+
+const runOnTwoCores = (job: Job): Promise<Tally> => runMocha(job, "--parallel", "--jobs=2");
 
 async function runInEditor({ files, grep, output }: Job): Promise<Tally> {
   const { report, tally } = await runHostTests(files, grep);
@@ -51,22 +56,33 @@ async function runInEditor({ files, grep, output }: Job): Promise<Tally> {
 /** Lanes run side by side, and the suites of each in turn. Only one lane opens editors. */
 export const LANES: readonly (readonly Suite[])[] = [
   [
-    { name: "unit", prepare: stagedBuild, run: runMocha },
-    { name: "browser", prepare: stagedBuild, run: runClicking },
+    { name: "fast", folder: "unit", has: (file) => !isSlow(file), run: runOnTwoCores },
+    { name: "slow", folder: "unit", has: isSlow, prepare: stagedBuild, run: runMocha },
+    { name: "browser", folder: "browser", prepare: stagedBuild, run: runClicking },
   ],
   [
-    { name: "host", prepare: installedBuild, run: runInEditor },
-    { name: "e2e", prepare: installedBuild, run: runClicking },
+    { name: "host", folder: "host", prepare: installedBuild, run: runInEditor },
+    { name: "e2e", folder: "e2e", prepare: installedBuild, run: runClicking },
   ],
 ];
 
-/** The suite's test files that the arguments name: each is a suite, a folder or a file. */
-export function filesOf({ name }: Suite, choices: readonly string[]): string[] {
-  const folder = path.join(ROOT, "test", name);
-  const chosen = choices.map((choice) => (choice === name ? folder : path.resolve(choice)));
-  return readdirSync(folder, { recursive: true, encoding: "utf8" })
-    .map((file) => path.join(folder, file))
-    .filter((file) => file.endsWith(".test.ts"))
-    .filter((file) => chosen.some((place) => file === place || file.startsWith(place + path.sep)))
+/** The suite's test files that the arguments name: each is a suite, its folder's name, or the path of a folder or file. */
+export function filesOf({ name, folder, has = () => true }: Suite, choices: readonly string[]): string[] {
+  const top = path.join(ROOT, "test", folder);
+  const chosen = choices.map((choice) => (choice === name || choice === folder ? top : path.resolve(choice)));
+  return readdirSync(top, { recursive: true, encoding: "utf8" })
+    .map((file) => path.join(top, file))
+    .filter((file) => file.endsWith(".test.ts") && has(file) && isAmong(file, chosen))
     .sort();
+}
+
+function isSlow(file: string): boolean {
+  return isAmong(
+    file,
+    SLOW.map((place) => path.join(ROOT, "test/unit", place)),
+  );
+}
+
+function isAmong(file: string, places: readonly string[]): boolean {
+  return places.some((place) => file === place || file.startsWith(place + path.sep));
 }

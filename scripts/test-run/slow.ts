@@ -1,0 +1,18 @@
+/**
+ * The folders and files in test/unit that the fast tier leaves out, so that it takes under a minute on two cores.
+ * List a test here if it needs a build or a download, or takes more than a few seconds.
+ */
+export const SLOW: readonly string[] = [
+  "approvers",
+  "bridges",
+  "cli",
+  "sandbox",
+  "stress",
+  "config/import/never-more.test.ts",
+  "library/package.test.ts",
+  "powershell/real.test.ts",
+  "tools/code-and-jobs.test.ts",
+  "tools/mcp.test.ts",
+  "workspace/commands.test.ts",
+  "workspace/undo-property.test.ts",
+];
