@@ -93,6 +93,7 @@ async function bundleGraph(dir: string): Promise<void> {
       minify: true,
       dynamicImportInCjs: false,
       comments: false,
+      charset: "ascii",
       codeSplitting: { groups: [{ name: startChunk, debugName: "start", includeDependenciesRecursively: false }] },
     },
   });
