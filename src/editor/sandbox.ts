@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Project } from "../engine/project";
 import type { ApprovalRequest } from "../gate/approver";
-import { runsUnknownCode } from "../policy/containment";
+import { runsUnknownCode } from "../policy/effects";
 import { registerCommands } from "./commands";
 import { offer, showError, showWarning } from "./messages";
 import type { Review } from "./review/review";

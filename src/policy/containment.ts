@@ -1,6 +1,6 @@
 import { isLoopback } from "./addresses";
 import type { Analysis } from "./analysis";
-import { isFile, type Effect, type RunEffect } from "./effects";
+import { isFile, runsUnknownCode, type Effect, type RunEffect } from "./effects";
 import { below, type Places } from "./places";
 import { touchesSecret } from "./sensitive";
 
@@ -9,10 +9,6 @@ const RUNNING_TOOLS = ["execute_command", "execute_code"];
 const SCRATCH = "/tmp/";
 /** A whole word that is an address, also after `NAME=` or `--option=`. */
 const ADDRESS = /^(?:[\w-]+=)?(?!file:|sqlite)[a-z][a-z\d+]*:\/\/(?:[^\s/@]*@)?([^\s/?#]+)\S*$/;
-
-export function runsUnknownCode(effect: Effect): boolean {
-  return effect.kind === "opaque" || (effect.kind === "run" && !effect.understood);
-}
 
 /** Whether the call can do in the sandbox what it is meant to do, as far as its effects tell. */
 export function isContainable({ tool, effects, folder, background }: Analysis, places: Places): boolean {

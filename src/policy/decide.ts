@@ -1,10 +1,10 @@
 import { isPrivateHost } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
 import type { ApprovalPolicy } from "./approval-policies";
-import { isContainable, runsUnknownCode } from "./containment";
+import { isContainable } from "./containment";
 import { describe } from "./describe";
 import { riskOf, riskWithin } from "./effect-risk";
-import { isFile, onlyLooks, type Effect, type FilePath } from "./effects";
+import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
 import { exceeds, type Risk } from "./risk";
 import type { RuleEntry } from "./rule";

@@ -126,3 +126,7 @@ export function onlyLooks(effect: Effect): boolean {
   if (effect.kind === "tool") return effect.harmless === true;
   return effect.kind === "read" || effect.kind === "fetch" || (effect.kind === "run" && effect.understood);
 }
+
+export function runsUnknownCode(effect: Effect): boolean {
+  return effect.kind === "opaque" || (effect.kind === "run" && !effect.understood);
+}

@@ -1,7 +1,12 @@
+import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
+import { statsOf } from "../../base/files";
+import { hasSettled, stampOf } from "../file-state";
 import { git, type Repository } from "./git";
 
 const [STASH, BRANCHES] = ["refs/stash", "refs/heads/"];
+/** With more, asking git is faster than looking at each. */
+const MAX_LOOSE_REFS = 300;
 
 /** A branch, or one entry of the stash. */
 export interface GitRef {
@@ -18,7 +23,32 @@ function gitIn({ data }: Repository, ...words: string[]): Promise<string> {
   return git(data, [`--git-dir=${data}`, `--work-tree=${data}`, ...words]);
 }
 
-export async function refsOf(repository: Repository): Promise<GitRef[]> {
+const known = new Map<string, { readonly stamp: string; readonly refs: readonly GitRef[] }>();
+
+/** Few commands change a ref, so git is asked again only when one of their files has changed. */
+export async function refsOf(repository: Repository): Promise<readonly GitRef[]> {
+  const [stamp, last] = [stampOfRefs(repository), known.get(repository.data)];
+  if (last && last.stamp === stamp) return last.refs;
+  const refs = await readRefs(repository);
+  if (stamp !== undefined) known.set(repository.data, { stamp, refs });
+  return refs;
+}
+
+/** Nothing where the files cannot tell: in a linked work tree, with a reftable, or just after a change. */
+function stampOfRefs({ data }: Repository): string | undefined {
+  try {
+    if (statsOf(path.join(data, "commondir")) || statsOf(path.join(data, "reftable"))) return undefined;
+    const loose = readdirSync(path.join(data, "refs"), { recursive: true, encoding: "utf8" });
+    if (loose.length > MAX_LOOSE_REFS) return undefined;
+    const names = ["packed-refs", `logs/${STASH}`, ...loose.map((name) => `refs/${name}`)];
+    const stats = names.flatMap((name) => statSync(path.join(data, name), { throwIfNoEntry: false }) ?? []);
+    return stats.every(hasSettled) ? [...names, ...stats.map(stampOf)].join() : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function readRefs(repository: Repository): Promise<GitRef[]> {
   const pairs = (text: string): string[][] =>
     [...text.matchAll(/^([0-9a-f]{40,}) (.*)$/gm)].map((line) => line.slice(1));
   const refs = pairs(await gitIn(repository, "for-each-ref", "--format=%(objectname) %(refname)", BRANCHES, STASH));

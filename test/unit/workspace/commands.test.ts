@@ -222,6 +222,24 @@ describe("undoing a command", () => {
     assert.deepEqual([refs(), project.read("todo.txt"), await journal.undoable()], [before, "one\ntwo\n", []]);
   });
 
+  for (const [setUp, line] of [
+    ["git branch a/b", "rm .git/refs/heads/a/b"],
+    ["git branch topic; git pack-refs --all", "git branch -D topic"],
+    ["for n in 1 2; do echo $n >> todo.txt; git stash -q; done", "git stash drop 'stash@{1}'"],
+  ]) {
+    it(`puts back what ${line} removed, after a command that changed no ref`, async () => {
+      const { run, shell, journal } = repository();
+      shell(`${setUp}; sleep 0.1`);
+      const refs = () => shell("git stash list --format=%H | sort; git branch -v");
+      const before = refs();
+      await run("true");
+      await run(`${line}; sleep 0.1`);
+      assert.notEqual(refs(), before);
+      await journal.undo();
+      assert.equal(refs(), before);
+    });
+  }
+
   it("puts popped work back in the stash where only its file is undone", async () => {
     const { project, journal, run, shell } = repository();
     shell("echo work >> todo.txt; git stash -q");
