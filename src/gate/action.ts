@@ -1,6 +1,7 @@
-import type { ChangedPath, ToolCall } from "../policy/effects";
+import type { ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import type { SandboxChanges } from "../workspace/overlay/layers";
 import type { Proposal } from "../workspace/proposal";
 import type { ContentPart, ToolResult } from "./outcome";
 
@@ -72,14 +73,9 @@ export interface ProposedEdits {
   readonly isStale?: boolean;
 }
 
-/** What a call did in the sandbox. Nothing of it has reached the workspace. */
-export interface ContainedResult {
+/** What a call printed and wrote in the sandbox. */
+export interface ContainedResult extends SandboxChanges {
   readonly content: readonly ContentPart[];
-  readonly proposal: Proposal;
-  /** Each path that the proposal may touch, also where it shows a folder of output as one entry. */
-  readonly changed: readonly ChangedPath[];
-  /** Must be called last. Git-ignored output that was not among the changes is kept only if they were accepted. */
-  end(isAccepted: boolean): Promise<void>;
 }
 
 /** The sandbox could not be set up, so nothing ran. */

@@ -36,13 +36,14 @@ export class Sandbox {
     this.gitSettings = personalGitSettings(home);
   }
 
-  /** What a command may see, and whether the workspace has a path just before it starts. */
-  async specify(
+  /** Specifies what a command may see, and has the back end say how to start it so. */
+  async prepare(
+    command: readonly string[],
     folder: string,
     overlays: readonly Overlay[],
     restrictions: Restrictions,
-  ): Promise<{ spec: SandboxSpec } & Pick<Hiding, "existed">> {
-    const { roots, home, store } = this.options;
+  ): Promise<ContainedLaunch & Pick<Hiding, "existed">> {
+    const { roots, home, store, maxWrittenBytes } = this.options;
     const { isHidden, hiddenKey = restrictions } = restrictions;
     if (!indexes.has(hiddenKey)) indexes.set(hiddenKey, new HiddenFiles(isHidden, [...roots, home]));
     const { places, existed } = await visiblePlaces({
@@ -50,11 +51,8 @@ export class Sandbox {
       hiddenFiles: indexes.get(hiddenKey)!,
       gitSettings: await this.gitSettings,
     });
-    return { spec: { places, folder, variables: containedVariables(process.env, home) }, existed };
-  }
-
-  launch(spec: SandboxSpec, command: readonly string[]): ContainedLaunch {
-    return launchOf(spec, command, this.scratch, this.options.maxWrittenBytes);
+    const spec: SandboxSpec = { places, folder, variables: containedVariables(process.env, home) };
+    return { ...launchOf(spec, command, this.scratch, maxWrittenBytes), existed };
   }
 
   dispose(): Promise<void> {

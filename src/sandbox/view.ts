@@ -32,16 +32,14 @@ export interface ViewOptions {
 }
 
 /** What a contained command sees: nothing of the host but what is listed. */
-export async function visiblePlaces(
-  options: ViewOptions,
-): Promise<Pick<SandboxSpec, "places"> & Pick<Hiding, "existed">> {
+export async function visiblePlaces(options: ViewOptions): Promise<Hiding & Pick<SandboxSpec, "places">> {
   const view = new View(options);
   view.addOwnFolders();
   view.addWorkspace();
   view.addSoftware();
-  const { existed } = await view.hideSecrets();
+  const hiding = await view.hideSecrets();
   view.addLinks();
-  return { places: view.places, existed };
+  return { ...hiding, places: view.places };
 }
 
 class View {

@@ -1,8 +1,9 @@
+import { execFile } from "node:child_process";
 import { accessSync, constants, createReadStream, type ReadStream, renameSync, type Stats, statSync } from "node:fs";
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { promisify } from "node:util";
 import { hasCode } from "../base/errors";
-import { copyAttributes } from "./attributes";
 import { type DiskState, isRegularFile, type RegularFile, stampOf } from "./file-state";
 import { staleError } from "./staleness";
 
@@ -115,4 +116,21 @@ async function overwrite(file: string, after: RegularFile, temporary: string, re
 /** A replaced file loses an owner that is not us; on Windows, which has no uid, its ACL. */
 function isOurs({ uid, gid }: Stats): boolean {
   return uid === process.getuid?.() && (process.getgroups?.().includes(gid) ?? false);
+}
+
+/** Node can read neither extended attributes nor an ACL. These options make the system's `cp` copy both. */
+const CP_OPTIONS: Partial<Record<NodeJS.Platform, readonly string[]>> = {
+  linux: ["--attributes-only", "--preserve=mode,xattr"],
+  darwin: ["-p"],
+};
+
+/** Gives `to` the mode, ACL and extended attributes of `from`, and perhaps its content. False unless all were copied. */
+async function copyAttributes(from: string, to: string): Promise<boolean> {
+  const options = CP_OPTIONS[process.platform];
+  if (!options) return false;
+  try {
+    return (await promisify(execFile)("/bin/cp", [...options, "--", from, to], { env: {} })).stderr === "";
+  } catch {
+    return false;
+  }
 }

@@ -65,6 +65,7 @@ export function overlayArguments({ root, layers, upper, work }: Overlay): string
 export interface ContainedLaunch {
   /** For bash. */
   readonly args: readonly string[];
+  readonly variables: NodeJS.ProcessEnv;
   readonly size: SizeWatch;
   /** Given the output: why the program did not run to an end, if it did not. */
   failureIn(output: string): "no folder" | "no sandbox" | undefined;
@@ -97,6 +98,7 @@ export function launchOf(
   const start = startOf(bwrap);
   return {
     args: ["--noprofile", "--norc", "-c", LAUNCHER, "bash", own, String(start.length), ...start, ...command],
+    variables: spec.variables,
     size,
     failureIn(output) {
       if (status("exit-code") !== undefined) return undefined;

@@ -50,15 +50,11 @@ export function containing(
     async contain(permit, withOutput): Promise<ContainedResult> {
       permit.signal.throwIfAborted();
       const { sandbox, layers } = own.open();
-      const commandLayers = await layers.begin();
-      try {
-        const { existed, output } = await runContained(sandbox, commandLayers.overlays, launch(), permit, timeout);
-        const read = await commandLayers.read({ call: permit.id, withOutput, existed, isHidden: permit.isHidden });
-        return { ...read, content: [output, ...textContent(...outputNote(read.output), ...failureNote(output))] };
-      } catch (error) {
-        await commandLayers.discard();
-        throw error;
-      }
+      const { output, held, ...changes } = await layers.capture(
+        { call: permit.id, withOutput, isHidden: permit.isHidden },
+        (overlays) => runContained(sandbox, overlays, launch(), permit, timeout),
+      );
+      return { ...changes, content: [output, ...textContent(...outputNote(held), ...failureNote(output))] };
     },
   };
 }
@@ -71,11 +67,10 @@ async function runContained(
   timeout: number | undefined,
 ): Promise<{ output: Output; existed: (path: string) => boolean }> {
   const bash = findProgram(shell, process.env.PATH);
-  const { spec, existed } = await sandbox.specify(folder, overlays, permit).catch(unstarted);
-  const started = await Promise.resolve()
-    .then(() => sandbox.launch(spec, [program, ...args]))
-    .catch(unstarted);
-  const { size } = started;
+  const started = await sandbox.prepare([program, ...args], folder, overlays, permit).catch((error: unknown) => {
+    throw new SandboxUnstarted(`${messageOf(error)}.`);
+  });
+  const { size, variables, existed } = started;
   const dropped = (output: Output): Error => {
     const excess = size.signal.aborted ? `${String(size.signal.reason)}. ` : "";
     const note = `[${excess}It ran in the sandbox, and what it wrote was discarded.]`;
@@ -85,14 +80,7 @@ async function runContained(
     });
   };
   try {
-    const launch = {
-      shell,
-      program: bash,
-      args: started.args,
-      input,
-      folder,
-      contained: { variables: spec.variables },
-    };
+    const launch = { shell, program: bash, args: started.args, input, folder, contained: { variables } };
     const signal = AbortSignal.any([permit.signal, size.signal]);
     const output = await runForOutput(launch, permit, timeout, signal);
     if (output.ending.kind !== "exited") throw dropped(output);
@@ -105,10 +93,6 @@ async function runContained(
   } finally {
     started.close();
   }
-}
-
-function unstarted(error: unknown): never {
-  throw new SandboxUnstarted(`${messageOf(error)}.`);
 }
 
 function outputNote(output: readonly string[]): string[] {

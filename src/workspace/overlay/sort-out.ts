@@ -7,7 +7,7 @@ export interface Sorting {
   /** The output of earlier commands. */
   readonly earlier: WrittenPaths;
   isHidden(path: string): boolean;
-  existed(path: string): boolean;
+  readonly existed: (path: string) => boolean;
 }
 
 /** Marks what is git-ignored output or hidden, and leaves out what may not be touched. */

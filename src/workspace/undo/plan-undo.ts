@@ -169,10 +169,9 @@ async function merged(
     const [base, savedText, old] = await Promise.all([decode(after), decode(now), decode(before)]);
     const text = merge(base, savedText, old);
     if (text === undefined) return undefined;
-    const like = { path: file, real: file, reach: "entry", savedText, text, editor: undefined } as const;
     // Throws if decoding lost characters of the old version.
-    await stateWith({ ...like, state: before, savedText: old }, old, documents);
-    return await stateWith({ ...like, state: now }, text, documents);
+    await stateWith({ path: file, state: before, savedText: old }, old, documents);
+    return await stateWith({ path: file, state: now, savedText }, text, documents);
   } catch {
     // Bytes that are not text cannot be merged, nor can a version of which there is no copy.
     return undefined;

@@ -70,10 +70,8 @@ describeWithOverlays("a result's change set", () => {
   });
 
   it("cleans up layers that are never read", async () => {
-    const { layers, scratch } = workspace();
-    const commandLayers = await layers.begin();
-    runIn(commandLayers, "mkdir -p d/e; touch d/e/f; chmod 0 d/e d .");
-    await commandLayers.discard();
+    const { contain, scratch } = workspace();
+    await assert.rejects(contain("mkdir -p d/e; touch d/e/f; chmod 0 d/e d .; exit 1"), { status: 1 });
     assert.deepEqual(readdirSync(scratch), []);
   });
 
@@ -139,14 +137,14 @@ describeWithOverlays("a result's change set", () => {
   it("uses one overlay for nested roots, and one for each other root", async () => {
     const [one, other] = [workspace("mkdir inner"), workspace()];
     const roots = [one.project.path("inner"), one.project.root, other.project.root];
-    const { layers, read } = workspace("", { roots });
-    const commandLayers = await layers.begin();
-    assert.deepEqual(
-      commandLayers.overlays.map(({ root }) => root),
-      roots.slice(1),
-    );
-    runIn(commandLayers, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
-    await (await read(commandLayers)).approve();
+    const { approve } = await workspace("", { roots }).contain((overlays) => {
+      assert.deepEqual(
+        overlays.map(({ root }) => root),
+        roots.slice(1),
+      );
+      runIn(overlays, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
+    });
+    await approve();
     assert.deepEqual([one.project.read("inner/a"), other.project.read("b")], ["1\n", "2\n"]);
   });
 });
@@ -200,13 +198,15 @@ describeWithOverlays("a result's conflicts", () => {
   ] as const) {
     for (const when of ["before it is read", "during the review"]) {
       it(`write nothing after ${command}, with ${meanwhile} ${when}`, async () => {
-        const { layers, read, direct, tree } = workspace(SETUP);
-        const [commandLayers, atStart] = [await layers.begin(), Object.keys(tree())];
-        runIn(commandLayers, `echo x > b; ${command}`);
-        if (when === "before it is read") direct(meanwhile);
-        const { approve } = await read(commandLayers, {
-          existed: (file) => atStart.includes(file.split("/work/").at(-1)!),
-        });
+        const { contain, direct, tree } = workspace(SETUP);
+        const atStart = Object.keys(tree());
+        const { approve } = await contain(
+          (overlays) => {
+            runIn(overlays, `echo x > b; ${command}`);
+            if (when === "before it is read") direct(meanwhile);
+          },
+          { existed: (file) => atStart.includes(file.split("/work/").at(-1)!) },
+        );
         if (when === "during the review") direct(meanwhile);
         const expected = tree();
         await assert.rejects(approve(), new RegExp(`work/${name} changed`));

@@ -108,15 +108,17 @@ describeWithOverlays("git-ignored output", () => {
   }
 
   it("never changes under another command, and waits for no review", async () => {
-    const { build, contain, layers, read, scratch } = workspace(REPOSITORY);
+    const { build, contain, scratch } = workspace(REPOSITORY);
     await build("mkdir dist; echo 1 > dist/a");
-    const [live, waiting] = [await layers.begin(), await contain("echo 4 > dist/c")];
-    const layer = live.overlays[0]!.layers[0]!;
-    const before = fullTreeOf(layer);
-    await build("echo 2 > dist/a");
-    assert.deepEqual(fullTreeOf(layer), before);
-    assert.equal(runIn(live, "cat dist/a; echo 3 > dist/b"), "1\n");
-    await (await read(live)).end(true);
+    const waiting = await contain("echo 4 > dist/c");
+    const live = await contain(async (overlays) => {
+      const layer = overlays[0]!.layers[0]!;
+      const before = fullTreeOf(layer);
+      await build("echo 2 > dist/a");
+      assert.deepEqual(fullTreeOf(layer), before);
+      assert.equal(runIn(overlays, "cat dist/a; echo 3 > dist/b"), "1\n");
+    });
+    await live.end(true);
     await waiting.end(true);
     assert.equal((await build("cat dist/*")).printed, "2\n3\n4\n");
     assert.equal(readdirSync(scratch).length, 1);

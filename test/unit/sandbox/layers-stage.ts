@@ -9,9 +9,9 @@ import {
   Layers,
   type LayersOptions,
   type SandboxChanges,
-  type ReadOptions,
-  type CommandLayers,
+  type CaptureOptions,
 } from "../../../src/workspace/overlay/layers";
+import type { Overlay } from "../../../src/sandbox/spec";
 import { Folder } from "../../support/folder";
 
 const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-layers-")));
@@ -22,7 +22,7 @@ function shell(cwd: string, script: string) {
 }
 
 /** Runs a script over a command's overlays, in the first of them. */
-export function runIn({ overlays }: Pick<CommandLayers, "overlays">, script: string) {
+export function runIn(overlays: readonly Overlay[], script: string) {
   const mounts = overlays.flatMap(overlayArguments);
   const words = ["--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", ...mounts, "--chdir", overlays[0]!.root];
   return execFileSync("bwrap", [...words, "sh", "-c", `umask 022; ${script}`], { encoding: "utf8", stdio: "pipe" });
@@ -31,7 +31,7 @@ export function runIn({ overlays }: Pick<CommandLayers, "overlays">, script: str
 function overlaysWork() {
   try {
     const [root, upper, work] = ["root", "upper", "work"].map((name) => new Folder(path.join(BASE, name)).root);
-    return runIn({ overlays: [{ root: root!, layers: [], upper: upper!, work: work! }] }, "echo yes") === "yes\n";
+    return runIn([{ root: root!, layers: [], upper: upper!, work: work! }], "echo yes") === "yes\n";
   } catch {
     return false;
   }
@@ -65,7 +65,7 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
   const direct = (script: string) => shell(root, script);
   direct(setup);
 
-  function review<Result extends SandboxChanges>(result: Result, isHidden: ReadOptions["isHidden"] = () => false) {
+  function review<Result extends SandboxChanges>(result: Result, isHidden: CaptureOptions["isHidden"] = () => false) {
     const { changes } = result.proposal;
     const files = Object.fromEntries(changes.files.map((file) => [path.relative(root, file.path), file]));
     const approve = async (edits: Record<string, string | null> = {}) => {
@@ -80,20 +80,18 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     await kept.approve(edits);
     await kept.end(true);
   }
-  async function read(commandLayers: CommandLayers, reading: Partial<ReadOptions> = {}) {
-    const proposal = await commandLayers.read({
-      call: "1",
-      withOutput: false,
-      isHidden: () => false,
-      existed: () => false,
-      ...reading,
+  /** `command` is a script, or runs one in the overlays. */
+  async function contain(
+    command: string | ((overlays: readonly Overlay[]) => unknown),
+    { existed = () => false, ...options }: Partial<CaptureOptions & { existed: (file: string) => boolean }> = {},
+  ) {
+    const capturing = { call: "1", withOutput: false, isHidden: () => false, ...options };
+    const result = await layers.capture(capturing, async (overlays) => {
+      if (typeof command === "string") return { existed, printed: runIn(overlays, command) };
+      await command(overlays);
+      return { existed, printed: "" };
     });
-    return { ...review(proposal, reading.isHidden), output: proposal.output.map((top) => path.relative(root, top)) };
-  }
-  async function contain(script: string, reading: Partial<ReadOptions> = {}) {
-    const commandLayers = await layers.begin();
-    const printed = runIn(commandLayers, script);
-    return { ...(await read(commandLayers, reading)), printed };
+    return { ...review(result, options.isHidden), output: result.held.map((top) => path.relative(root, top)) };
   }
   /** Contains it, and keeps the output. */
   async function build(script: string) {
@@ -102,5 +100,5 @@ export function workspace(setup = "", options: Partial<LayersOptions> = {}) {
     return result;
   }
   const tree = () => fullTreeOf(root);
-  return { project, outside, scratch, layers, journal, direct, review, keepOutput, read, contain, build, tree };
+  return { project, outside, scratch, layers, journal, direct, review, keepOutput, contain, build, tree };
 }
