@@ -87,3 +87,12 @@ export function typedReply(text: string, card: Card): Omit<Reply, "who"> | undef
   const [refusal, after, spaced] = NO.exec(words) ?? [];
   return refusal === undefined ? undefined : { choice: "reject", feedback: after || spaced };
 }
+
+/** For a hint that would else come with every request. */
+export function onceEach(notify: (message: string) => void): (message: string) => void {
+  const told = new Set<string>();
+  return (message) => {
+    if (!told.has(message)) notify(message);
+    told.add(message);
+  };
+}

@@ -3,7 +3,7 @@ import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import { messageOf } from "../base/errors";
 import type { Opinion } from "./reviewer";
 
-/** How long a person at the desk has to overrule the reviewer's denial. */
+/** How long the person here has to overrule the reviewer's denial. */
 const OVERRULE_SECONDS = 30;
 
 type Ask = Approver["ask"];

@@ -12,3 +12,12 @@ export function networkFailure(error: unknown): string | undefined {
   const cause = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
   return messageOf(cause).trim() || cause.code;
 }
+
+/** What `work` gives, or `undefined` where it throws. */
+export function orUndefined<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

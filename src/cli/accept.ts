@@ -4,7 +4,7 @@ import type { ConfigEntry } from "../config/entries";
 import { meaningOf } from "../policy/rule-meaning";
 import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
-import { open } from "./open";
+import { open, type Opened } from "./open";
 import { print, tell } from "./print";
 
 /** Something that the workspace brings, as it is shown in full before it is accepted. */
@@ -23,7 +23,7 @@ export function reviewOf({ consent, name, source, instructions, autoApprove, sta
   return { consent, title: `skill: ${name} (${source})`, details, wasDeclined: standing === "declined" };
 }
 
-export function showReview({ title, details, wasDeclined }: Review, say = print): void {
+function showReview({ title, details, wasDeclined }: Review, say = print): void {
   say(["bold", oneLine(title, Infinity)], wasDeclined ? ", declined earlier" : "");
   for (const line of details) say(`  ${oneLine(line, Infinity)}`);
 }
@@ -37,8 +37,8 @@ function valueInWords({ key, value, parsed }: ConfigEntry): string {
 }
 
 export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
-  const { project, terminal } = open(flags);
-  const { config } = project;
+  const opened = open(flags);
+  const { config } = opened.project;
   const { skills, faults } = findSkills(config.location);
   for (const fault of faults.values()) tell(["yellow", fault]);
   const ofEntry = (entry: ConfigEntry): Review => ({
@@ -52,7 +52,7 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
     ...skills.filter(({ standing }) => standing !== "accepted").map(reviewOf),
   ].filter(({ wasDeclined }) => !(flags.all && wasDeclined));
   if (reviews.length === 0) return print("Nothing waits for your review.");
-  if (flags.all || !terminal.isInteractive) {
+  if (flags.all || !opened.terminal.isInteractive) {
     for (const review of reviews) showReview(review);
     if (!flags.all) throw failure("Nothing was accepted. Run this in a terminal, or add --all.", EXIT.unanswered);
     await config.consent.save(
@@ -61,10 +61,14 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
     );
     return print(`Accepted ${plural(reviews.length, "item")}.`);
   }
-  for (const review of reviews) {
-    showReview(review, tell);
-    const answer = await terminal.confirm("Accept?");
-    if (answer === undefined) return;
-    await config.consent.save(answer ? [review.consent] : [], answer ? [] : [review.consent]);
-  }
+  for (const review of reviews) if ((await askToAccept(review, opened)) === undefined) return;
+}
+
+/** Saves the answer. Undefined where none was given. */
+export async function askToAccept(review: Review, { project, terminal }: Opened): Promise<boolean | undefined> {
+  showReview(review, tell);
+  const answer = await terminal.confirm("Accept?");
+  if (answer !== undefined)
+    await project.config.consent.save(answer ? [review.consent] : [], answer ? [] : [review.consent]);
+  return answer;
 }

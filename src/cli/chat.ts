@@ -1,4 +1,4 @@
-import { choice } from "../config/shapes";
+import { OPTIONS } from "../config/options";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { plural } from "../base/text";
 import { failure } from "./exit";
@@ -7,7 +7,6 @@ import { open, type Opened } from "./open";
 import { Session } from "./session";
 
 const HELP = "/mode NAME switches the mode. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
-const MODE = choice("mode", MODE_NAMES, { bypass: "bypass_permissions" });
 
 export async function chat(words: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
@@ -41,7 +40,7 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
 
 async function switchMode({ project, terminal }: Opened, name: string, current: Mode): Promise<void> {
   if (name === "") return terminal.say(`The mode is ${MODES[current].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
-  const { data: mode, error } = MODE.safeParse(name);
+  const { data: mode, error } = OPTIONS.defaultMode.schema.safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
   if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
     project.config.mode.set(mode);

@@ -1,9 +1,9 @@
 import { findSkills, skillNamed, skillTask, type Skill } from "../agent/skills";
 import { oneLine } from "../base/text";
-import { reviewOf, showReview } from "./accept";
+import { askToAccept, reviewOf } from "./accept";
 import { asUsage, EXIT } from "./exit";
 import type { Flags } from "./flags";
-import { open, type Opened } from "./open";
+import { open } from "./open";
 import { print, printJson, printTable, tell } from "./print";
 import { runOnce } from "./run";
 import { Session } from "./session";
@@ -27,18 +27,10 @@ export function listSkills(flags: Flags): void {
 export async function runSkill(name: string, details: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
   const skill = asUsage(() => skillNamed(findSkills(opened.project.config.location), name));
-  const isAccepted = skill.standing === "accepted" || (await askAbout(skill, opened, flags));
+  const mayAsk = skill.standing !== "declined" && !flags.daemon && !flags.dryRun && opened.terminal.isInteractive;
+  const isAccepted = skill.standing === "accepted" || (mayAsk && (await askToAccept(reviewOf(skill), opened)));
   if (!isAccepted)
     tell(["yellow", `The auto_approve list of ${oneLine(skill.name, 80)} is ignored until you run: assent accept`]);
   const session = await Session.start(opened, flags, isAccepted ? skill.autoApprove : []);
   await runOnce(session, skillTask(skill, details.join(" ")), `Skill: ${skill.name}`);
-}
-
-async function askAbout(skill: Skill, { project, terminal }: Opened, { daemon, dryRun }: Flags): Promise<boolean> {
-  if (skill.standing === "declined" || daemon || dryRun || !terminal.isInteractive) return false;
-  showReview(reviewOf(skill), tell);
-  const answer = await terminal.confirm("Accept?");
-  if (answer !== undefined)
-    await project.config.consent.save(answer ? [skill.consent] : [], answer ? [] : [skill.consent]);
-  return answer === true;
 }

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { consentKey, withAnswers, type ConsentEntry } from "./consent";
-import { entriesOf } from "./entries";
-import { choicesOf, configFiles, ownerOf, parseFile, type ConfigFile, type ProjectLocation } from "./files";
+import { choicesOf, configFiles, entriesIn, ownerOf, type ConfigFile, type ProjectLocation } from "./files";
 import type { Configuration } from "./load";
 import { SURFACES } from "./options";
+import { orUndefined } from "../base/errors";
 
 /** Saves what the user says to the entries that a project's files bring. */
 export class ConsentAnswers {
@@ -37,17 +37,11 @@ export class ConsentAnswers {
   async acceptTyped(file: string, text: string): Promise<void> {
     const place = this.settingsAt(file);
     if (place?.origin !== "workspace") return;
-    const keysIn = (own?: string): string[] =>
-      SURFACES.flatMap((surface) =>
-        entriesOf({ ...place, ...parseFile(place, own) }, () => undefined, surface).map(consentKey),
-      );
-    let before: Set<string>, after: Set<string>;
-    try {
-      [before, after] = [new Set(keysIn()), new Set(keysIn(text))];
-    } catch {
-      // With either text broken, typed entries cannot be told from those of a clone. They go to review.
-      return;
-    }
+    const keysIn = (own?: string): Set<string> | undefined =>
+      orUndefined(() => new Set(SURFACES.flatMap((surface) => entriesIn(place, own, surface).map(consentKey))));
+    const [before, after] = [keysIn(), keysIn(text)];
+    // With either text broken, typed entries cannot be told from those of a clone. They go to review.
+    if (!before || !after) return;
     const added = [...after].filter((key) => !before.has(key) && !this.brought.has(key));
     const removed = new Set([...before].filter((key) => !after.has(key)));
     if (added.length + removed.size === 0) return;

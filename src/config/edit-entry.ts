@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { consentKey } from "./consent";
 import { withSettingsValue } from "./edit-settings";
 import { withYamlValue } from "./edit-yaml";
-import { entriesOf, type ConfigEntry } from "./entries";
-import { parseFile } from "./files";
+import { type ConfigEntry } from "./entries";
+import { entriesIn, parseFile, type ConfigFile } from "./files";
+import type { KeyPath } from "./layers";
 import type { Surface } from "./options";
 import { parseSettings } from "./settings-file";
 
@@ -19,22 +20,18 @@ export function withEntry(
   surface: Surface | undefined,
 ): string {
   const place = { ...entry, file };
-  const read = (text: string): ConfigEntry[] =>
-    entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
+  const read = (text: string): ConfigEntry[] => entriesIn(place, text, surface);
   const isIt = (other: ConfigEntry): boolean => consentKey(other) === consentKey(entry);
   const byHand = new Error(`Assent cannot change this without changing more of ${entry.source}. Edit it there.`);
   const before = read(given);
   let text = given;
   // From the last, so that the places of the others hold.
   for (const { path = [] } of before.filter(isIt).reverse()) {
-    const { values, style } = parseFile(place, text);
+    const { values } = parseFile(place, text);
     const held = path.reduce((within: unknown, step) => (within as Record<string, unknown>)[step], values);
     const isTools = typeof held === "string" && held.trim() !== entry.value && entry.setting === "allow";
     const written = isTools ? withTool(held, entry.value, value) : value;
-    const changed =
-      style === "yaml"
-        ? withYamlValue(text, path, written)
-        : withSettingsValue(text, parseSettings(text, file).nodeAt(path)!, written);
+    const changed = withFix(place, text, path, written);
     if (changed === undefined) throw byHand;
     text = changed;
   }
@@ -47,4 +44,10 @@ export function withEntry(
 function withTool(tools: string, old: string, value: string | undefined): string {
   const names = tools.split(",").map((name) => name.trim());
   return names.flatMap((name) => (name === old ? (value ?? []) : name)).join(", ");
+}
+
+/** The text with one rule replaced or, without `value`, removed. Nothing where it is reached through an alias. */
+export function withFix(place: ConfigFile, text: string, path: KeyPath, value?: string): string | undefined {
+  if (parseFile(place, text).style === "yaml") return withYamlValue(text, path, value);
+  return withSettingsValue(text, parseSettings(text, place.file).nodeAt(path)!, value);
 }

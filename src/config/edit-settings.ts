@@ -5,7 +5,7 @@ import writeFileAtomic from "write-file-atomic";
 import { hasCode } from "../base/errors";
 import { whileLocked } from "../store/replace-locked";
 import { writeFailure } from "../store/write-failures";
-import { spliced, without } from "./edit-text";
+import { spliced, withoutItem } from "./edit-text";
 import { parseSettings } from "./settings-file";
 
 /** Adds to `assent.allow` in a settings file, and keeps the rest of it as it is. `lock` is a path in the store. */
@@ -57,11 +57,8 @@ export function withSettingsValue(text: string, node: Node, value: string | unde
   const [start, end] = [node.offset, node.offset + node.length];
   if (value !== undefined || node.parent?.type !== "array")
     return spliced(text, start, end, JSON.stringify(value ?? []));
-  const after = commaAfter(text, node);
-  if (after !== undefined) return without(spliced(text, after, after + 1, ""), start, end);
   const previous = node.parent.children!.at(-2);
-  const before = previous && commaAfter(text, previous);
-  return before === undefined ? without(text, start, end) : spliced(without(text, start, end), before, before + 1, "");
+  return withoutItem(text, start, end, previous && commaAfter(text, previous), commaAfter(text, node));
 }
 
 function commaAfter(text: string, { offset, length }: Node): number | undefined {

@@ -1,4 +1,4 @@
-import { spliced, without } from "./edit-text";
+import { spliced, withoutItem } from "./edit-text";
 import type { KeyPath } from "./layers";
 import { yaml } from "./yaml-file";
 
@@ -23,8 +23,6 @@ export function withYamlValue(text: string, path: KeyPath, value: string | undef
     .filter(({ type }) => type === "comma" || type === "seq-item-ind")
     .map(({ offset }) => offset);
   const before = marks.findLast((offset) => offset < start);
-  if (!list.flow) return without(text, before!, end);
   const after = marks.find((offset) => offset >= end);
-  if (after !== undefined) return without(spliced(text, after, after + 1, ""), start, end);
-  return before === undefined ? without(text, start, end) : spliced(without(text, start, end), before, before + 1, "");
+  return list.flow ? withoutItem(text, start, end, before, after) : withoutItem(text, before!, end);
 }

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { choicesFile, type ChoicesFile } from "../store/choices";
 import { workspaceStore } from "../store/locations";
+import { entriesOf, type ConfigEntry } from "./entries";
 import type { ParsedFile, SettingsHost, SettingsLayer } from "./layers";
 import type { Surface } from "./options";
 import { parseSettings } from "./settings-file";
@@ -70,6 +71,11 @@ export function fromHome(file: string, home: string): string {
 export function parseFile({ file, source }: ConfigFile, text = readText(file)): ParsedFile {
   if (text === undefined) return { values: {} };
   return /(settings\.json|\.code-workspace)$/i.test(file) ? parseSettings(text, source) : parseYaml(text, source);
+}
+
+/** The entries of a file, or of another text for it. An allow rule that cannot be read is passed over. */
+export function entriesIn(place: ConfigFile, text?: string, surface?: Surface): ConfigEntry[] {
+  return entriesOf({ ...place, ...parseFile(place, text) }, () => undefined, surface);
 }
 
 /**

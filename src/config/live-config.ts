@@ -6,29 +6,25 @@ import type { ConsentEntry } from "./consent";
 import { ConsentAnswers } from "./consent-answers";
 import { valueOf, type ConfigEntry } from "./entries";
 import { choicesOf, configFiles, ownerOf, variablesFile, type ProjectLocation } from "./files";
-import { loadConfiguration, type Configuration } from "./load";
+import { loadConfiguration } from "./load";
 import type { OptionName, ValueOf } from "./options";
 import { ProjectMode } from "./project-mode";
 import { checkStrayFiles } from "./stray-files";
 import type { Variables } from "./variables";
 
-const NOTHING: Configuration = {
-  entries: [],
-  unreviewed: [],
-  declined: [],
-  accepted: [],
-  otherConsents: [],
-  warnings: [],
-  variables: {},
-  changedScripts: [],
-  rememberedMode: undefined,
-};
-
 /** A project's configuration as it stands now, from all the places that set it. */
 export class LiveConfig extends EventEmitter<{ change: [] }> {
   readonly mode: ProjectMode;
   readonly consent: ConsentAnswers;
-  private loaded = NOTHING;
+  // As in `Configuration`, from the last time that it loaded.
+  readonly entries: readonly ConfigEntry[] = [];
+  readonly unreviewed: readonly ConfigEntry[] = [];
+  readonly declined: readonly ConfigEntry[] = [];
+  readonly accepted: readonly ConfigEntry[] = [];
+  readonly otherConsents: readonly ConsentEntry[] = [];
+  readonly changedScripts: readonly string[] = [];
+  readonly variables: Variables = {};
+  private loadWarnings: readonly string[] = [];
   private fault: string | undefined;
   private fingerprint = "";
   readonly forbidden: ConfigEntry[] = [];
@@ -58,35 +54,7 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   }
 
   get warnings(): readonly string[] {
-    return this.mode.warning ? [...this.loaded.warnings, this.mode.warning] : this.loaded.warnings;
-  }
-
-  get entries(): readonly ConfigEntry[] {
-    return this.loaded.entries;
-  }
-
-  get changedScripts(): readonly string[] {
-    return this.loaded.changedScripts;
-  }
-
-  get unreviewed(): readonly ConfigEntry[] {
-    return this.loaded.unreviewed;
-  }
-
-  get declined(): readonly ConfigEntry[] {
-    return this.loaded.declined;
-  }
-
-  get accepted(): readonly ConfigEntry[] {
-    return this.loaded.accepted;
-  }
-
-  get otherConsents(): readonly ConsentEntry[] {
-    return this.loaded.otherConsents;
-  }
-
-  get variables(): Variables {
-    return this.loaded.variables;
+    return this.mode.warning ? [...this.loadWarnings, this.mode.warning] : this.loadWarnings;
   }
 
   /** An option that has one value. */
@@ -124,13 +92,16 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
         this.location.settings.overrides?.(),
       ]);
       if (fingerprint === this.fingerprint && !this.fault) return;
-      this.loaded = loadConfiguration(this.location);
+      const loaded = loadConfiguration(this.location);
+      const { warnings, ...fields } = loaded;
+      Object.assign(this, fields);
+      this.loadWarnings = warnings;
       // In a store that cannot be written they stay as they are, and are read as before.
       for (const file of this.choices) file.claim().catch(() => undefined);
       this.fingerprint = fingerprint;
       this.fault = undefined;
-      this.consent.onLoad(this.loaded);
-      this.mode.onLoad(this.loaded);
+      this.consent.onLoad(loaded);
+      this.mode.onLoad(loaded);
     } catch (error) {
       this.fault = messageOf(error);
       if (this.fault === before) return;

@@ -59,12 +59,10 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
   const answers = new Map(
     [...stored].map(([root, { accepted, declined }]) => [root, { yes: new Set(accepted), no: new Set(declined) }]),
   );
-  const [entries, unreviewed, declined, accepted]: [ConfigEntry[], ConfigEntry[], ConfigEntry[], ConfigEntry[]] = [
-    [],
-    [],
-    [],
-    [],
-  ];
+  const entries: ConfigEntry[] = [];
+  const unreviewed: ConfigEntry[] = [];
+  const declined: ConfigEntry[] = [];
+  const accepted: ConfigEntry[] = [];
   for (const entry of found) {
     const { yes, no } = answers.get(ownerOf(entry.root, location))!;
     if (entry.origin === "workspace" && entry.setting === "defaultMode" && entry.value === "bypass_permissions") {
@@ -77,7 +75,7 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     }
   }
   if (valueOf(entries, "backend") === "secure") checkSecure(entries);
-  const { grants, mode, changedScripts = [] } = stored.get(ownerOf(undefined, location))!;
+  const { grants, mode: rememberedMode, changedScripts = [] } = stored.get(ownerOf(undefined, location))!;
   entries.push(...read({ source: PERSONAL_GRANTS, origin: "user", values: { allow: grants } }));
   const otherConsents = [...stored].flatMap(([owner, choices]) => {
     const root = location.roots.find((each) => each === owner);
@@ -98,7 +96,7 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     warnings,
     variables,
     changedScripts,
-    rememberedMode: mode,
+    rememberedMode,
   };
 }
 

@@ -86,7 +86,7 @@ function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }
 
-function faultAt(text: string, file: string, offset: number, cause: string): Error {
+export function faultAt(text: string, file: string, offset: number, cause: string): Error {
   return new Error(`${file}, line ${lineAt(text, offset)}: ${cause}`);
 }
 

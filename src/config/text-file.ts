@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { hasCode, messageOf } from "../base/errors";
+import { hasCode, messageOf, orUndefined } from "../base/errors";
 
 const MAX_BYTES = 8_000_000;
 
@@ -15,10 +15,7 @@ export function readText(file: string): string | undefined {
     if (hasCode(error, "ENOENT", "ENOTDIR")) return undefined;
     throw new Error(`${file} cannot be read: ${messageOf(error)}`, { cause: error });
   }
-  try {
-    if (!bytes.includes(0)) return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    // Said below.
-  }
-  throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  const text = orUndefined(() => new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+  if (text === undefined || bytes.includes(0)) throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return text;
 }

@@ -5,6 +5,7 @@ import { CHANNEL_NAMES, CHANNELS, CHAT_NAMES } from "../config/channels";
 import { itemsOf } from "../config/entries";
 import { messageOf } from "../base/errors";
 import { plain } from "./plain";
+import { showInfo } from "./messages";
 
 export async function setUpBackend(
   project: Project,
@@ -65,5 +66,5 @@ export async function testBackend(project: Project): Promise<void> {
       },
     );
   });
-  if (result) void vscode.window.showInformationMessage(plain(result));
+  if (result) showInfo(result);
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Project } from "../engine/project";
 import type { BackendHost } from "../approvers/backends";
 import { registerCommands } from "./commands";
-import { showError } from "./messages";
+import { showError, showInfo } from "./messages";
 import { plain } from "./plain";
 
 const slotOf = (variable: string): string => `variable ${variable}`;
@@ -18,7 +18,7 @@ export function backendHost({ secrets }: vscode.ExtensionContext): Pick<BackendH
   return {
     secret: async (variable) => secrets.get(slotOf(variable)),
     notify(message, link) {
-      if (link === undefined) void vscode.window.showInformationMessage(plain(message));
+      if (link === undefined) showInfo(message);
       else offerLink(message, link).catch(showError);
     },
   };

@@ -17,6 +17,8 @@ import {
 import { ChangePreview, requireSaved } from "./change-preview";
 import { installationOf } from "./install-cli";
 import { plain } from "./plain";
+import { orUndefined } from "../base/errors";
+import { showInfo } from "./messages";
 
 interface Choice extends vscode.QuickPickItem {
   readonly target: Target;
@@ -39,7 +41,7 @@ export async function connectAgent(context: vscode.ExtensionContext): Promise<vo
   if (connects) await writeHookLauncher(installationOf(context), machine.store, machine.platform);
   if (isNeeded) await applyChange(change, machine);
   const said = [outcomeOf(target.host, connects, change), ...(isNeeded ? [] : change.notes)];
-  void vscode.window.showInformationMessage(plain(said.join(" ")));
+  showInfo(said.join(" "));
 }
 
 function choices(machine: Machine): Choice[] {
@@ -55,20 +57,12 @@ function choices(machine: Machine): Choice[] {
         description: root === undefined ? "in every project" : plain(`only in ${path.basename(root)}`),
         detail: plain(settingsFile(target, machine)),
       });
-      return isKnownConnected(target, machine)
+      // Choosing a broken file tells its fault, and the others stay on offer.
+      return orUndefined(() => isConnected(target, machine))
         ? [choice("Disconnect", false), choice("Reconnect", true)]
         : [choice("Connect", true)];
     }),
   );
-}
-
-function isKnownConnected(target: Target, machine: Machine): boolean {
-  try {
-    return isConnected(target, machine);
-  } catch {
-    // Choosing the file tells its fault, and the others stay on offer.
-    return false;
-  }
 }
 
 async function agreed(change: SettingsChange, button: string, host: string): Promise<boolean> {

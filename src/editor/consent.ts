@@ -4,7 +4,7 @@ import type { LiveConfig } from "../config/live-config";
 import { oneLine, plural } from "../base/text";
 import { registerCommands } from "./commands";
 import type { EditorDocuments } from "./documents";
-import { offer } from "./messages";
+import { offer, showInfo } from "./messages";
 import { plain } from "./plain";
 
 /** Asks the user about what the workspace's files would loosen, and takes their own typing for a yes. */
@@ -35,10 +35,7 @@ export function consentReview(config: LiveConfig, documents: EditorDocuments): v
 async function review(config: LiveConfig): Promise<void> {
   config.refresh();
   const entries = [...config.unreviewed, ...config.declined];
-  if (entries.length === 0) {
-    void vscode.window.showInformationMessage("No workspace setting waits for your review.");
-    return;
-  }
+  if (entries.length === 0) return showInfo("No workspace setting waits for your review.");
   const items = entries.map((entry) => ({
     entry,
     label: plain(oneLine(entry.value, 1000)),

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { Documents } from "../workspace/documents";
 import { utf8Documents } from "../workspace/utf8-documents";
 import { WriteFailure } from "../workspace/staleness";
+import { orUndefined } from "../base/errors";
 
 /** Files as the editor sees them: in the user's encodings, with their unsaved edits. */
 export class EditorDocuments implements Documents {
@@ -85,12 +86,8 @@ function isNamed(uri: vscode.Uri, file: string): boolean {
 
 /** Undo knows files by their real paths, and an editor by the name that they were opened under. */
 function leadsTo(uri: vscode.Uri, file: string): boolean {
-  try {
-    return isNamed(uri, file) || (uri.scheme === "file" && path.relative(realpathSync.native(uri.fsPath), file) === "");
-  } catch {
-    // It is not on the disk, so it has no other name.
-    return false;
-  }
+  if (isNamed(uri, file)) return true;
+  return uri.scheme === "file" && orUndefined(() => path.relative(realpathSync.native(uri.fsPath), file)) === "";
 }
 
 /** The lines between the common start and end. Replacing only those leaves the user's cursor where it is. */

@@ -10,7 +10,6 @@ import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
 import { ruleDiagnostics } from "./diagnostics";
 import { EditorDocuments } from "./documents";
-import { importCommand } from "./import";
 import { historyView } from "./history";
 import { hookCalls } from "./hooks";
 import { offer } from "./messages";
@@ -19,7 +18,7 @@ import { pages, showPage } from "./pages";
 import { permissionsView } from "./permissions";
 import { watchProblems } from "./problems";
 import { Review } from "./review/review";
-import { bundledRipgrep } from "./ripgrep";
+import { bundledRipgrep } from "../tools/search/find-ripgrep";
 import { Runner } from "./runner";
 import { sandboxSupport } from "./sandbox";
 import { editorSettings } from "./settings";
@@ -101,7 +100,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     permissionsView(project),
     settingsStatus(config),
     ruleDiagnostics(config),
-    importCommand(context, config),
+    registerCommands({ importRules: async () => (await import("./import-rules")).importRules(context, config) }),
     consentReview(config, documents),
   );
 }

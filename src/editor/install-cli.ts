@@ -11,9 +11,8 @@ import {
   type Installation,
 } from "../bridges/hooks/install-launcher";
 import { storeHome } from "../store/locations";
-import { offer, showWarning } from "./messages";
-import { plain } from "./plain";
-import { bundledRipgrep } from "./ripgrep";
+import { offer, showWarning, showInfo } from "./messages";
+import { bundledRipgrep } from "../tools/search/find-ripgrep";
 
 const file = (): string => launcherIn(path.join(homedir(), ".local"), process.platform);
 
@@ -22,7 +21,7 @@ export async function installCli(context: vscode.ExtensionContext): Promise<void
   const installed = `Installed ${file()}.`;
   const found = (await which("assent", { all: true, nothrow: true })) ?? [];
   const place = found.findIndex((each) => path.relative(each, file()) === "");
-  if (place === 0) void vscode.window.showInformationMessage(plain(`${installed} Try: assent --help`));
+  if (place === 0) showInfo(`${installed} Try: assent --help`);
   else if (place > 0) showWarning(`${installed} But ${found[0]} comes before it on your PATH.`);
   else {
     const [line, where] =

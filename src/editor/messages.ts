@@ -10,6 +10,10 @@ export function showWarning(message: string): void {
   void vscode.window.showWarningMessage(plain(message));
 }
 
+export function showInfo(message: string): void {
+  void vscode.window.showInformationMessage(plain(message));
+}
+
 /** Runs `action` if the user clicks the button. */
 export function offer(message: string, button: string, action: () => unknown): void {
   vscode.window

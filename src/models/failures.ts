@@ -13,7 +13,6 @@ const BAD_KEY = /API key not valid/i;
 // OpenAI answers an empty account with status 429.
 const NO_CREDIT = /insufficient_quota/;
 
-export const TOO_LONG_LEAD = "The conversation is too long";
 export const BROKE_OFF = "The reply broke off before its end.";
 
 /** Whether another try may help. By the client's word alone, we would also wait for a server that is not there. */
@@ -34,17 +33,18 @@ export function waitAskedFor(error: unknown): number | undefined {
   return wait >= 0 && wait < MAX_WAIT_MS ? wait : undefined;
 }
 
-/** What went wrong and what to do, then the server's own words, without the key. */
-export function explainFailure(error: unknown, endpoint: Endpoint, key: string | undefined): string {
+/** Its message says what went wrong and what to do, then the server's own words, without the key. */
+export function explainFailure(error: unknown, endpoint: Endpoint, key: string | undefined): Error {
   // An error inside a stream is a plain object or a string.
   const said = typeof error === "string" ? error : ((error as Partial<Error> | undefined)?.message ?? "");
   const detail = oneLine(key ? said.replaceAll(key, "[key]") : said, MAX_DETAIL_LENGTH);
   const advice = adviceFor(error, said, endpoint);
-  return detail && detail !== advice ? `${advice} (${detail})` : advice;
+  const explained = new Error(detail && detail !== advice ? `${advice} (${detail})` : advice, { cause: error });
+  return Object.assign(explained, TOO_LONG.test(said) && { code: "CONTEXT_FULL" });
 }
 
 function adviceFor(error: unknown, said: string, { id, url, origin, provider }: Endpoint): string {
-  if (TOO_LONG.test(said)) return `${TOO_LONG_LEAD} for ${id}. Start a new run with a narrower task.`;
+  if (TOO_LONG.test(said)) return `The conversation is too long for ${id}. Start a new run with a narrower task.`;
   if (!APICallError.isInstance(error)) return BROKE_OFF;
   const { statusCode: status, responseBody = "" } = error;
   if (status === undefined) return `Cannot reach ${origin}. Check that the server is running, and the base URL.`;

@@ -1,4 +1,5 @@
 import type { Outcome } from "../gate/outcome";
+import { isRecord } from "../base/records";
 
 /** What a provider needs back with a part in later requests, such as a thought signature. Plain JSON. */
 export type ProviderData = Record<string, Record<string, unknown>>;
@@ -65,4 +66,9 @@ export interface Model {
    * `CONTEXT_FULL` where the request was too long.
    */
   respond(request: ModelRequest): Promise<Reply>;
+}
+
+/** A past call's arguments as providers take them back: they refuse anything but an object. */
+export function argumentsOf({ input }: CallPart): object {
+  return isRecord(input) ? input : {};
 }

@@ -1,6 +1,5 @@
 import type { LanguageModelV3Message, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import { argumentsOf } from "./arguments";
-import type { Message, ReplyPart } from "./model";
+import { argumentsOf, type Message, type ReplyPart } from "./model";
 
 export function toSdkMessage(message: Message): LanguageModelV3Message {
   switch (message.role) {

@@ -3,7 +3,7 @@ import type { LanguageModelV3CallOptions, LanguageModelV3StreamResult } from "@a
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
-import { explainFailure, isPassing, TOO_LONG_LEAD, waitAskedFor } from "./failures";
+import { explainFailure, isPassing, waitAskedFor } from "./failures";
 import type { Model, ModelRequest, Reply } from "./model";
 import { toSdkMessage } from "./sdk-messages";
 import { SdkReply } from "./sdk-reply";
@@ -16,7 +16,7 @@ export const MAX_RETRIES = 5;
 /** Calls the provider's client itself: `streamText` validates the whole conversation again at each step. */
 export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = STALL_MS): Model {
   const client = clientFor(endpoint, key);
-  const explain = (error: unknown): string => explainFailure(error, endpoint, key);
+  const explain = (error: unknown): Error => explainFailure(error, endpoint, key);
   return {
     name: endpoint.name,
     respond: (request) =>
@@ -28,7 +28,7 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
           shouldRetry: isPassing,
           getDelayInMs({ error, exponentialBackoffDelay }) {
             alive();
-            request.onNotice(`${explain(error)} Retry ${++retries} of ${MAX_RETRIES}.`);
+            request.onNotice(`${explain(error).message} Retry ${++retries} of ${MAX_RETRIES}.`);
             return waitAskedFor(error) ?? exponentialBackoffDelay;
           },
           createRetryError: ({ errors }) => errors.at(-1),
@@ -39,11 +39,7 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
           const reply = await read(await retry(() => client.model.doStream(call)), request, abortSignal, alive);
           return bound?.bind(reply) ?? reply;
         } catch (error) {
-          const message = explain(error);
-          throw Object.assign(
-            new Error(message, { cause: error }),
-            message.startsWith(TOO_LONG_LEAD) && { code: "CONTEXT_FULL" },
-          );
+          throw explain(error);
         }
       }),
   };

@@ -24,9 +24,8 @@ export async function watched<T>(
   const over = new AbortController();
   const giveUp = (what: string): void => over.abort(new Error(`The model sent ${what}. Try again.`));
   const stall = (): void => giveUp(`nothing for ${stallMs / 1000} s`);
-  const stop = (): void => over.abort(signal.reason);
   signal.throwIfAborted();
-  signal.addEventListener("abort", stop);
+  signal.addEventListener("abort", () => over.abort(signal.reason), { signal: over.signal });
   const timers = [setTimeout(() => onNotice("Still waiting for the model."), stallMs / 4), setTimeout(stall, stallMs)];
   const pingMs = stallMs * PING_STALLS;
   const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
@@ -42,7 +41,6 @@ export async function watched<T>(
     return await untilAborted(work(over.signal, alive), over.signal);
   } finally {
     [...timers, pinging].forEach(clearTimeout);
-    signal.removeEventListener("abort", stop);
     over.abort();
   }
 }

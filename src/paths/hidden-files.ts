@@ -2,6 +2,7 @@ import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { join, parentOf } from "../policy/places";
 import { listingOf, type Listing } from "./listings";
+import { orUndefined } from "../base/errors";
 
 const MAX_ENTRIES = 2_000_000;
 /** How many files are judged before the event loop gets a turn. */
@@ -124,11 +125,7 @@ export class HiddenFiles {
   }
 
   private isHidden(path: string): boolean {
-    try {
-      return this.judge(path);
-    } catch {
-      return true;
-    }
+    return orUndefined(() => this.judge(path)) ?? true;
   }
 
   private pause(): Promise<void> {
@@ -147,11 +144,7 @@ function pathsIn(listing: Listing | undefined): ReadonlySet<string> {
 
 /** `undefined` for a path that leads nowhere. */
 export function realPathOf(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => realpathSync.native(path));
 }
 
 export function targetOf(link: string): HiddenPath[] {

@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
 import { below, join } from "../policy/places";
 import type { FolderEntry, Listing } from "./listings";
+import { textOf } from "./text-of";
 
 const MAX_BYTES = 1_000_000;
 const MAX_KEPT = 2000;
@@ -54,14 +54,8 @@ export class IgnoreFiles {
 const kept = new Map<string, { readonly text: string; readonly rules: Ignore }>();
 
 function rulesIn(file: string): Ignore | undefined {
-  let text: string;
-  try {
-    const stats = statSync(file);
-    if (!stats.isFile() || stats.size > MAX_BYTES) return undefined;
-    text = readFileSync(file, "utf8");
-  } catch {
-    return undefined;
-  }
+  const text = textOf(file, MAX_BYTES);
+  if (text === undefined) return undefined;
   if (kept.get(file)?.text !== text) {
     if (SLOW_PATTERN.test(text)) return undefined;
     if (kept.size > MAX_KEPT) kept.clear();

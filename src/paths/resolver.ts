@@ -1,6 +1,7 @@
 import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { statsOf } from "../base/files";
+import { orUndefined } from "../base/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
@@ -177,11 +178,7 @@ export class Resolver implements Places {
 
   /** A link that leads nowhere, as in a loop, gives nothing another name. */
   private followed(link: string): FilePath[] {
-    try {
-      return [{ spelled: link, real: this.real(link) }];
-    } catch {
-      return [];
-    }
+    return orUndefined(() => [{ spelled: link, real: this.real(link) }]) ?? [];
   }
 
   /** The folder that a path starts from, and its names from there. */

@@ -1,11 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
+import { orUndefined } from "../base/errors";
 
 /** `undefined` for anything but a readable file of at most this size. */
 export function textOf(file: string, maxBytes = Infinity): string | undefined {
-  try {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    return stats?.isFile() && stats.size <= maxBytes ? readFileSync(file, "utf8") : undefined;
-  } catch {
-    return undefined;
-  }
+  const stats = orUndefined(() => statSync(file, { throwIfNoEntry: false }));
+  return stats?.isFile() && stats.size <= maxBytes ? orUndefined(() => readFileSync(file, "utf8")) : undefined;
 }

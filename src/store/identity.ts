@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { realFolder } from "./locations";
+import { orUndefined } from "../base/errors";
 
 /** In git's own folder, which no clone, pull or checkout brings or changes. */
 const MARK = "assent-id";
@@ -24,11 +25,9 @@ export class Occupant {
 
   /** Gives a repository an id that also outlasts a backup or a move to another disk. */
   mark(): void {
-    try {
-      if (this.git !== undefined) writeFileSync(path.join(this.git, MARK), `${randomUUID()}\n`, { flag: "wx" });
-    } catch {
-      // It has one, or is read-only and so known by its birth.
-    }
+    const file = this.git && path.join(this.git, MARK);
+    // It fails where it has one, or is read-only and so known by its time of creation.
+    if (file) orUndefined(() => writeFileSync(file, `${randomUUID()}\n`, { flag: "wx" }));
   }
 
   /** Whether this is what had the id `earlier` at that time, in milliseconds. The first stored choices named none. */

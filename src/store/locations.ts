@@ -15,14 +15,8 @@ export function realFolder(folder: string): string {
 export function workspaceStore(store: string, root: string): string {
   const real = realFolder(root);
   const hash = createHash("sha256").update(real).digest("hex").slice(0, 16);
-  return path.join(
-    store,
-    "workspaces",
-    `${path
-      .basename(real)
-      .replace(/[^\w-]/g, "_")
-      .slice(0, 40)}-${hash}`,
-  );
+  const name = path.basename(real).replace(/[^\w-]/g, "_");
+  return path.join(store, "workspaces", `${name.slice(0, 40)}-${hash}`);
 }
 
 /** Scratch for contained commands. It must be on a volume that can hold an overlay, which /tmp often is not. */

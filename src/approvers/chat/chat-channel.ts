@@ -109,12 +109,3 @@ export class ChatChannel implements Channel {
     }
   }
 }
-
-/** For a hint that would else come with every request. */
-export function onceEach(notify: (message: string) => void): (message: string) => void {
-  const told = new Set<string>();
-  return (message) => {
-    if (!told.has(message)) notify(message);
-    told.add(message);
-  };
-}

@@ -27,7 +27,7 @@ const MARGIN = 1.1;
 const MAX_PAUSE_MS = 60_000;
 
 /** Every call to a chat service: paced, timed out, tried again, and explained without its token. */
-export class Service<Lane extends string> {
+export abstract class Service<Lane extends string> {
   private readonly closing = new AbortController();
   private readonly queues = new Map<Lane, PQueue>();
   private readonly pauses = new Map<Lane, NodeJS.Timeout>();
@@ -37,7 +37,7 @@ export class Service<Lane extends string> {
   }
 
   /** `wanted` stops further tries, but not one under way: a post that may land must be heard out, to be ended later. */
-  async call<Result>(
+  protected async send<Result>(
     lane: Lane,
     send: (cutOff: AbortSignal) => Promise<Result>,
     wanted?: AbortSignal,

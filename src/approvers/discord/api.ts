@@ -8,7 +8,7 @@ import {
 } from "@discordjs/rest";
 import { messageOf } from "../../base/errors";
 import type { Passing } from "../channel";
-import { Service } from "../chat/service";
+import { Service, type Server } from "../chat/service";
 
 // Discord publishes only the global limit, 50 a second. The client also heeds the limits that each response names.
 const RATES = {
@@ -42,16 +42,14 @@ function explain(error: unknown): string {
   return CAUSES.get(error.code) ?? `Discord answered: ${error.message}`;
 }
 
-export class DiscordApi {
-  private readonly service: Service<keyof typeof RATES>;
+export class DiscordApi extends Service<keyof typeof RATES> {
   private readonly client: REST;
 
   constructor(
     private readonly token: string,
-    url: string | undefined,
-    speed: number,
+    { url, speed }: Server,
   ) {
-    this.service = new Service({ token, rates: RATES, isPassing, explain, speed });
+    super({ token, rates: RATES, isPassing, explain, speed });
     this.client = new REST({
       ...(url && { api: url }),
       retries: 0,
@@ -73,11 +71,11 @@ export class DiscordApi {
     // The client forgets its token after a 401.
     const send = (signal: AbortSignal): Promise<unknown> =>
       this.client.setToken(this.token).request({ ...data, method, fullRoute, signal });
-    return this.service.call(lane, send, wanted) as Promise<Result>;
+    return this.send(lane, send, wanted) as Promise<Result>;
   }
 
-  close(): void {
-    this.service.close();
+  override close(): void {
+    super.close();
     this.client.clearHashSweeper();
     this.client.clearHandlerSweeper();
   }

@@ -1,9 +1,9 @@
 import { ChannelType, type APIEmbed, type APIMessage } from "discord-api-types/v10";
 import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
-import { required, type Channel, type ChannelContext } from "../channel";
+import { required, type Channel, type ChannelContext, onceEach } from "../channel";
 import { audienceOf } from "../chat/audience";
-import { ChatChannel, onceEach } from "../chat/chat-channel";
+import { ChatChannel } from "../chat/chat-channel";
 import { choicesOf, guideOf, layoutOf, MARKS, type Layout } from "../chat/layout";
 import { remembered, serverOf } from "../chat/service";
 import { DiscordAnswers } from "./answers";
@@ -32,8 +32,8 @@ export async function open(context: ChannelContext): Promise<Channel> {
   const token = await required(context, "DISCORD_BOT_TOKEN");
   const channel = await required(context, "DISCORD_CHANNEL_ID");
   if (!ID.test(channel)) throw new Error("DISCORD_CHANNEL_ID must be a number. Use Copy Channel ID in Discord.");
-  const { url, speed } = await serverOf(context, "DISCORD_API_URL");
-  const api = new DiscordApi(token, url, speed);
+  const server = await serverOf(context, "DISCORD_API_URL");
+  const api = new DiscordApi(token, server);
   const hint = onceEach(context.notify);
   const answers = new DiscordAnswers(api, channel, hint);
   const messages = `/channels/${channel}/messages` as const;
@@ -42,7 +42,7 @@ export async function open(context: ChannelContext): Promise<Channel> {
     audienceOf(context, "DISCORD_APPROVERS", ID, type === ChannelType.DM ? recipients?.[0]?.id : undefined);
   const audience = remembered(async () => audienceIn(await findPlace()));
   return new ChatChannel({
-    pollMs: POLL_MS / speed,
+    pollMs: POLL_MS / server.speed,
     async post(card, signal) {
       await audience();
       const { file } = layout(card);

@@ -10,7 +10,7 @@ import {
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import type { Passing } from "../channel";
-import { Service } from "../chat/service";
+import { Service, type Server } from "../chat/service";
 
 const tier = (calls: number): { calls: number; ms: number } => ({ calls, ms: 60_000 });
 const RATES = {
@@ -65,15 +65,12 @@ function explain(error: unknown): string {
   return code === undefined ? messageOf(error) : (CAUSES.get(code) ?? `Slack answered: ${oneLine(code, 200)}`);
 }
 
-export class SlackApi {
-  private readonly service: Service<keyof typeof RATES>;
-
+export class SlackApi extends Service<keyof typeof RATES> {
   constructor(
     private readonly token: string,
-    private readonly url: string | undefined,
-    speed: number,
+    private readonly server: Server,
   ) {
-    this.service = new Service({ token, rates: RATES, isPassing, explain, speed });
+    super({ token, rates: RATES, isPassing, explain, speed: server.speed });
   }
 
   call<Result>(
@@ -81,7 +78,7 @@ export class SlackApi {
     send: (client: WebClient) => Promise<Result>,
     wanted?: AbortSignal,
   ): Promise<Result> {
-    return this.service.call(lane, (cutOff) => send(this.clientUntil(cutOff)), wanted);
+    return this.send(lane, (cutOff) => send(this.clientUntil(cutOff)), wanted);
   }
 
   /** Follows the cursor to the last page. */
@@ -99,14 +96,10 @@ export class SlackApi {
     return pages;
   }
 
-  close(): void {
-    this.service.close();
-  }
-
   /** Its methods take no signal, so each try has a client of its own. */
   private clientUntil(signal: AbortSignal): WebClient {
     return new WebClient(this.token, {
-      slackApiUrl: this.url,
+      slackApiUrl: this.server.url,
       logger: SILENT,
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,

@@ -1,8 +1,8 @@
 import type { KnownBlock } from "@slack/web-api";
 import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
-import { required, type Channel, type ChannelContext } from "../channel";
-import { ChatChannel, onceEach } from "../chat/chat-channel";
+import { required, type Channel, type ChannelContext, onceEach } from "../channel";
+import { ChatChannel } from "../chat/chat-channel";
 import { choicesOf, guideOf, layoutOf, MARKS } from "../chat/layout";
 import { remembered, serverOf } from "../chat/service";
 import { REACTIONS, SlackAnswers } from "./answers";
@@ -62,13 +62,13 @@ async function seed(api: SlackApi, channel: string, card: Card, timestamp: strin
 export async function open(context: ChannelContext): Promise<Channel> {
   const token = await required(context, "SLACK_BOT_TOKEN");
   const target = await required(context, "SLACK_CHANNEL");
-  const { url, speed } = await serverOf(context, "SLACK_API_URL");
-  const api = new SlackApi(token, url, speed);
+  const server = await serverOf(context, "SLACK_API_URL");
+  const api = new SlackApi(token, server);
   const room = remembered(() => roomOf(api, target, context));
   const answers = new SlackAnswers(api);
   const hint = onceEach(context.notify);
   return new ChatChannel({
-    pollMs: POLL_MS / speed,
+    pollMs: POLL_MS / server.speed,
     post: async (card, signal) => post(api, await room(), card, signal),
     offer: async (card, message, signal) =>
       seed(api, (await room()).channel, card, message, signal).catch((error: unknown) => {

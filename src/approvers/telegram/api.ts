@@ -2,7 +2,7 @@
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { messageOf } from "../../base/errors";
 import type { Passing } from "../channel";
-import { Service } from "../chat/service";
+import { Service, type Server } from "../chat/service";
 
 const RATES = {
   send: { calls: 1, ms: 1000 },
@@ -46,12 +46,11 @@ function explain(error: unknown): string {
   return `Telegram answered: ${description}`;
 }
 
-export class TelegramApi {
-  private readonly service: Service<keyof typeof RATES>;
+export class TelegramApi extends Service<keyof typeof RATES> {
   private readonly client: Api;
 
-  constructor(token: string, url: string | undefined, speed: number) {
-    this.service = new Service({ token, rates: RATES, isPassing, explain, speed });
+  constructor(token: string, { url, speed }: Server) {
+    super({ token, rates: RATES, isPassing, explain, speed });
     this.client = new Api(token, { apiRoot: url, baseFetchConfig: STREAMED });
   }
 
@@ -63,10 +62,6 @@ export class TelegramApi {
     // A long poll that nobody needs any more is dropped at once.
     const until = (cutOff: AbortSignal): AbortSignal =>
       lane === "poll" && wanted ? AbortSignal.any([cutOff, wanted]) : cutOff;
-    return this.service.call(lane, (cutOff) => send(this.client, until(cutOff) as Signal), wanted);
-  }
-
-  close(): void {
-    this.service.close();
+    return this.send(lane, (cutOff) => send(this.client, until(cutOff) as Signal), wanted);
   }
 }

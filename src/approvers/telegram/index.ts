@@ -141,9 +141,9 @@ class TelegramChat implements Chat {
 export async function open(context: ChannelContext): Promise<Channel> {
   const token = await required(context, "TELEGRAM_BOT_TOKEN");
   const target = await required(context, "TELEGRAM_CHAT_ID");
-  const { url, speed } = await serverOf(context, "TELEGRAM_API_URL");
-  const api = new TelegramApi(token, url, speed);
-  const bot = createHash("sha256").update(`${url} ${token}`).digest("hex").slice(0, 16);
+  const server = await serverOf(context, "TELEGRAM_API_URL");
+  const api = new TelegramApi(token, server);
+  const bot = createHash("sha256").update(`${server.url} ${token}`).digest("hex").slice(0, 16);
   const inbox = new Inbox(api, path.join(context.sharedFolder, `telegram-${bot}`));
-  return new ChatChannel(new TelegramChat(api, inbox, target, context, READ_MS / speed));
+  return new ChatChannel(new TelegramChat(api, inbox, target, context, READ_MS / server.speed));
 }

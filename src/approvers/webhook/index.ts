@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Card } from "../card";
-import { required, type Channel, type ChannelContext, type OpenChannel, type Reply } from "../channel";
+import { onceEach, required, type Channel, type ChannelContext, type OpenChannel, type Reply } from "../channel";
 import { Endpoint, endpointUrl } from "./endpoint";
 import { readReply, requestOf, type Reading } from "./wire";
 
@@ -30,14 +30,10 @@ class WebhookChannel implements Channel {
   async ask(card: Card, signal: AbortSignal): Promise<Reply> {
     const { endpoint, context, statusUrls } = this;
     const { id } = card;
-    const told = new Set<string>();
+    const hint = onceEach(context.notify);
     const read = (text = ""): Reading => {
       const reading = readReply(text, id, context);
-      const { problem } = reading;
-      if (problem && !told.has(problem)) {
-        told.add(problem);
-        context.notify(`The webhook's reply does not count, as ${problem}. The request still waits.`);
-      }
+      if (reading.problem) hint(`The webhook's reply does not count, as ${reading.problem}. The request still waits.`);
       return reading;
     };
     statusUrls.set(id, this.statusUrl(id, this.template));

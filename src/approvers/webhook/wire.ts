@@ -2,6 +2,7 @@ import * as z from "zod";
 import { oneLine } from "../../base/text";
 import type { Card } from "../card";
 import type { ChannelContext, Reply } from "../channel";
+import { orUndefined } from "../../base/errors";
 
 const APPROVING = ["approved", "approve", "yes"];
 const DENYING = ["denied", "deny", "rejected", "no"];
@@ -45,12 +46,8 @@ export function requestOf(card: Card): object {
 
 export function readReply(text: string, id: string, { approvers, listedOnly }: ChannelContext): Reading {
   if (text.trim() === "") return {};
-  let json: unknown;
-  try {
-    json = JSON.parse(text.trim());
-  } catch {
-    return { problem: "it is not JSON" };
-  }
+  const json = orUndefined((): unknown => JSON.parse(text.trim()));
+  if (json === undefined) return { problem: "it is not JSON" };
   const { data, error } = REPLY.safeParse(json);
   if (!data) return { problem: `${error.issues[0]!.path.join(".") || "it"} is of the wrong type` };
   if ((data.request_id ?? id) !== id) return { problem: "it names another request" };

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { HookCall } from "./wire";
+import { orUndefined } from "../../base/errors";
 
 /** The tools that Claude's preset makes ask. */
 export const CLAUDE_TOOLS = "Bash PowerShell Monitor Read Edit Write NotebookEdit Grep WebFetch".split(" ");
@@ -25,11 +26,7 @@ export function asksThroughAcp(store: string, { host, session, tool }: HookCall)
   const file = recordOf(store, host, session);
   // Gemini CLI runs no hook for a call that it brings to an ACP client.
   if (host !== "claude" || !CLAUDE_TOOLS.includes(tool) || !existsSync(file)) return false;
-  try {
-    const pid = Number(readFileSync(file, "utf8"));
-    return pid > 0 && process.kill(pid, 0);
-  } catch {
-    // The turn is over, or the process that ran it crashed.
-    return false;
-  }
+  // Either throws where the turn is over, or the process that ran it crashed.
+  const pid = Number(orUndefined(() => readFileSync(file, "utf8")));
+  return pid > 0 && orUndefined(() => process.kill(pid, 0)) === true;
 }

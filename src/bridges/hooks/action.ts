@@ -9,6 +9,7 @@ import { quoteWord } from "../../policy/words";
 import { toolName } from "../../tools/mcp/naming";
 import { quoteForPowerShell } from "../powershell";
 import type { Fields, HookCall } from "./wire";
+import { orUndefined } from "../../base/errors";
 
 /** The names that the checker takes for our own tools, whose arguments another's tool does not share. */
 const OURS =
@@ -76,11 +77,7 @@ export class Arguments {
     const clean = spelled.replaceAll("\0", "");
     const isMention = /^@./.test(clean) && !existsSync(path.resolve(cwd, clean.split(/[/\\]/)[0]!));
     const file = path.resolve(cwd, isMention ? clean.replace(/^@[/\\]*/, "") : clean);
-    try {
-      return path.resolve(decodeURIComponent(file));
-    } catch {
-      return file;
-    }
+    return path.resolve(orUndefined(() => decodeURIComponent(file)) ?? file);
   }
 }
 

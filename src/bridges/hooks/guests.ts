@@ -1,5 +1,6 @@
 import path from "node:path";
 import { isRecord } from "../../base/records";
+import { orUndefined } from "../../base/errors";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -67,10 +68,6 @@ export function translated(event: Fields, paths: path.PlatformPath = path): Fiel
 /** Some send the arguments as JSON text, and a patch as plain text. */
 function argumentsIn(input: unknown): unknown {
   if (typeof input !== "string") return input;
-  try {
-    const parsed: unknown = JSON.parse(input);
-    return isRecord(parsed) ? parsed : { input };
-  } catch {
-    return { input };
-  }
+  const parsed = orUndefined((): unknown => JSON.parse(input));
+  return isRecord(parsed) ? parsed : { input };
 }

@@ -1,5 +1,5 @@
 import { getNodeValue, parse, type Node, type ParseError } from "jsonc-parser";
-import { parseJsonObject } from "../../config/settings-file";
+import { faultAt, parseJsonObject } from "../../config/settings-file";
 import { spliced } from "../../config/edit-text";
 import { isDeepStrictEqual } from "node:util";
 import { EVENTS, HOST_NAMES, type HookHost } from "./hosts";
@@ -72,10 +72,8 @@ export class HostSettings {
   withValue(path: readonly string[], value: unknown): HostSettings {
     if (!this.root) {
       const start = this.text.trim() ? this.text.length : 0;
-      return this.changed(spliced(this.text, start, this.text.length, `${start ? "\n" : ""}{}\n`)).withValue(
-        path,
-        value,
-      );
+      const withObject = spliced(this.text, start, this.text.length, `${start ? "\n" : ""}{}\n`);
+      return this.changed(withObject).withValue(path, value);
     }
     const [above, key] = [path.slice(0, -1), path.at(-1)!];
     const parent = this.nodeAt(above);
@@ -109,6 +107,6 @@ export class HostSettings {
   }
 
   private fault(offset: number, cause: string): Error {
-    return new Error(`${this.file}, line ${this.text.slice(0, offset).split(/\r\n?|\n/).length}: ${cause}`);
+    return faultAt(this.text, this.file, offset, cause);
   }
 }

@@ -60,7 +60,7 @@ export function planInstall(target: Target, machine: Machine): SettingsChange {
   const notes = [
     ...(addsShell ? ["Claude Code will run commands in bash, the shell that Assent analyses."] : []),
     ...(typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell)
-      ? [`${SHELL_VARIABLE} stays as you set it. Assent vouches only for commands that run in bash.`]
+      ? [`${SHELL_VARIABLE} stays as you set it. Assent allows a command by itself only where it runs in bash.`]
       : []),
     ...(root === undefined ? [] : ["The hook names a path of this machine, so keep the file out of version control."]),
     ...(isSwitchedOff(host, settings)

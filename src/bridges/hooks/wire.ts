@@ -3,6 +3,7 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import { isRecord } from "../../base/records";
 import { type GuestId, guestOf, GUESTS, translated } from "./guests";
 import { EVENTS, type HookHost } from "./hosts";
+import { orUndefined } from "../../base/errors";
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
 
@@ -48,12 +49,8 @@ export function denial(reason: string): Reply {
 
 /** Throws on anything but the host's event before a tool call. */
 export function parseCall(host: HookHost, text: string, environment: NodeJS.ProcessEnv): HookCall {
-  let sent: unknown;
-  try {
-    sent = JSON.parse(withoutMark(text));
-  } catch {
-    // The parser's message would quote the input.
-  }
+  // The parser's message would quote the input.
+  const sent = orUndefined((): unknown => JSON.parse(withoutMark(text)));
   if (!isRecord(sent)) throw new Error("The hook's input is not a JSON object.");
   const guest = host === "claude" ? guestOf(sent) : undefined;
   const event = guest ? translated(sent) : sent;

@@ -2,6 +2,7 @@ import { bareName } from "../../policy/run-match";
 import { splitWords, WILDCARD } from "../../policy/words";
 import { isJudgedByEffects } from "../rule-facts";
 import { carried, lost, type Machine, type Reach, type Translation } from "./translation";
+import { orUndefined } from "../../base/errors";
 
 // A pattern is a command's text in which `*` stands for any text, spaces too. A final ` *` may also be nothing.
 
@@ -18,12 +19,8 @@ function expands(pattern: string): boolean {
 }
 
 function wordsOf(pattern: string): string[] | undefined {
-  try {
-    const words = splitWords(pattern);
-    return words.length > 0 ? words : undefined;
-  } catch {
-    return undefined;
-  }
+  const words = orUndefined(() => splitWords(pattern));
+  return words?.length ? words : undefined;
 }
 
 export function allowCommand(pattern: string, { platform }: Machine, asWholeLine = false): Translation {

@@ -2,8 +2,7 @@ import path from "node:path";
 import { isRecord } from "../../base/records";
 import { oneLine, plural } from "../../base/text";
 import { rewriteFile, withRules } from "../edit-settings";
-import { entriesOf } from "../entries";
-import { choicesOf, configFiles, parseFile, settingsLock, type ConfigFile, type ProjectLocation } from "../files";
+import { choicesOf, configFiles, entriesIn, settingsLock, type ConfigFile, type ProjectLocation } from "../files";
 import type { LiveConfig } from "../live-config";
 import { personalRulesOf } from "../load";
 import { findName } from "../names";
@@ -159,8 +158,7 @@ function targetOf({ scope, root, label }: ImportSource, location: ProjectLocatio
 }
 
 function rulesIn(place: ConfigFile, text: string): Set<string> {
-  const entries = entriesOf({ ...place, ...parseFile(place, text) }, () => undefined);
-  return new Set(entries.map(({ setting, value }) => `${setting} ${value}`));
+  return new Set(entriesIn(place, text).map(({ setting, value }) => `${setting} ${value}`));
 }
 
 function withYamlRules(text: string, list: List, rules: readonly string[]): string {

@@ -1,8 +1,6 @@
 import { messageOf } from "../../base/errors";
 import { isRecord } from "../../base/records";
 import { maskSecrets } from "../../policy/secret-text";
-import { withSettingsValue } from "../edit-settings";
-import { withYamlValue } from "../edit-yaml";
 import { entriesOf } from "../entries";
 import { parseFile, type ConfigFile } from "../files";
 import type { KeyPath, ParsedFile } from "../layers";
@@ -47,12 +45,6 @@ export function lintFile(place: ConfigFile, text: string, others: readonly LintE
   }
   const said = new Set(problems.filter(({ kind }) => kind === "unreadable").map(({ line }) => line));
   return [...problems, ...faults.map((fault) => loadProblem(fault, place)).filter(({ line }) => !said.has(line))];
-}
-
-/** The text with one rule replaced or, without `value`, removed. Nothing where it is reached through an alias. */
-export function withFix(place: ConfigFile, text: string, path: KeyPath, value?: string): string | undefined {
-  if (parseFile(place, text).style === "yaml") return withYamlValue(text, path, value);
-  return withSettingsValue(text, parseSettings(text, place.file).nodeAt(path)!, value);
 }
 
 /** Unlike entries, these include rules that cannot be read, and go on after a fault. */

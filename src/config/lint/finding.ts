@@ -1,4 +1,5 @@
 import { parseRule, type Rule } from "../../policy/rule";
+import { orUndefined } from "../../base/errors";
 
 export interface LintEntry {
   /** `allow`, `ask` or `deny`. */
@@ -20,9 +21,5 @@ export interface Finding {
 }
 
 export function readable(text: string): Rule | undefined {
-  try {
-    return parseRule(text);
-  } catch {
-    return undefined;
-  }
+  return orUndefined(() => parseRule(text));
 }

@@ -3,7 +3,7 @@ import { oneLine } from "../../base/text";
 import { showError, showWarning } from "../messages";
 import type { Review } from "../review/review";
 import type { Waiting } from "../review/waiting";
-import { bundledRipgrep } from "../ripgrep";
+import { bundledRipgrep } from "../../tools/search/find-ripgrep";
 import type { Runner } from "../runner";
 import { Feed } from "./feed";
 import { loadPage } from "./html";

@@ -1,7 +1,8 @@
 import path from "node:path";
 import * as vscode from "vscode";
 import { configFiles, type ConfigFile } from "../../config/files";
-import { lintFile, withFix, type FileProblem } from "../../config/lint/file";
+import { lintFile, type FileProblem } from "../../config/lint/file";
+import { withFix } from "../../config/edit-entry";
 import type { LiveConfig } from "../../config/live-config";
 import { oneLine, visible } from "../../base/text";
 import { plain } from "../plain";

@@ -7,10 +7,10 @@ import { endpointOf } from "../../models/endpoint";
 import { connect } from "../../models/connect";
 import type { Model } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
-import { plain } from "../plain";
 import { editorModel, nameOf } from "./editor-model";
 import { askForKey, knownKey, type KeyStorage } from "./keys";
 import { pickModel, type ModelSettings } from "./picker";
+import { showInfo } from "../messages";
 
 /** The model for a run, or undefined where the user cancels a question. Throws where the settings are wrong. */
 export async function currentModel(context: KeyStorage, settings: ModelSettings): Promise<Model | undefined> {
@@ -40,7 +40,7 @@ export async function chooseModel(context: KeyStorage, config: LiveConfig): Prom
   // A run keeps the agent that it began with.
   const name = choice.agent ? labelOf(choice.agent) : choice.model;
   const news = choice.agent || hadAgent ? `New runs now use ${name}.` : `Assent's model is now ${name}.`;
-  void vscode.window.showInformationMessage(plain(news + caveat));
+  showInfo(news + caveat);
 }
 
 function agentsOf({ entries }: LiveConfig): string[] {

@@ -1,6 +1,13 @@
 import * as vscode from "vscode";
-import { argumentsOf } from "../../models/arguments";
-import type { CallPart, Message, Model, ModelRequest, Reply, ReplyPart } from "../../models/model";
+import {
+  argumentsOf,
+  type CallPart,
+  type Message,
+  type Model,
+  type ModelRequest,
+  type Reply,
+  type ReplyPart,
+} from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
 import { type Alive, STALL_MS, watched } from "../../models/watchdog";
 import { messageOf } from "../../base/errors";

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { followFolderLinks } from "../../workspace/file-state";
 import type { Journal } from "../../workspace/journal";
 import { oneLine, plural } from "../../base/text";
-import { showWarning } from "../messages";
+import { showWarning, showInfo } from "../messages";
 import { plain } from "../plain";
 import type { Runner } from "../runner";
 import { nameOf, someOf, undo } from "./undo";
@@ -115,7 +115,7 @@ export class UndoActions {
       if (conversation) missed.push(...(await journal.changed()).missed);
     }
     const nothing = conversation ? "This run has no recorded change to undo." : "No run has a recorded change to undo.";
-    void vscode.window.showInformationMessage(plain([nothing, ...someOf(missed)].join(" ")));
+    showInfo([nothing, ...someOf(missed)].join(" "));
     return undefined;
   }
 }

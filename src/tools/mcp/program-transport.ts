@@ -1,5 +1,5 @@
 import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import type { ProgramServer } from "../../config/mcp-servers";
@@ -17,7 +17,7 @@ export class ProgramTransport implements Transport {
   log = "";
   private program: Program | undefined;
   private closing: Promise<void> | undefined;
-  private readonly buffer = new ReadBuffer();
+  private messages: StdioServerTransport | undefined;
 
   constructor(
     private readonly server: ProgramServer,
@@ -34,13 +34,19 @@ export class ProgramTransport implements Transport {
     const close = (): void => void this.close();
     child.on("error", close).on("exit", close);
     child.stdin.on("error", close);
-    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
     child.stderr.setEncoding("utf8").on("data", (text: string) => this.note(text));
+    // Despite its name, it carries messages over any two streams.
+    const messages = (this.messages = new StdioServerTransport(child.stdout, child.stdin));
+    // It passes over a line that is no message, such as a banner, and closes after one that is too long.
+    let fault: unknown;
+    messages.onerror = (error) => (fault = error);
+    messages.onclose = () => (this.note(messageOf(fault)), close());
+    messages.onmessage = (message) => this.onmessage?.(message);
+    await messages.start();
   }
 
-  send(message: JSONRPCMessage): Promise<void> {
-    this.program?.child.stdin.write(serializeMessage(message));
-    return Promise.resolve();
+  async send(message: JSONRPCMessage): Promise<void> {
+    await this.messages?.send(message);
   }
 
   close(): Promise<void> {
@@ -50,24 +56,6 @@ export class ProgramTransport implements Transport {
   private async end(): Promise<void> {
     await this.program?.end();
     this.onclose?.();
-  }
-
-  private receive(chunk: Buffer): void {
-    try {
-      this.buffer.append(chunk);
-    } catch (error) {
-      this.note(messageOf(error));
-      void this.close();
-    }
-    for (;;) {
-      try {
-        const message = this.buffer.readMessage();
-        if (!message) return;
-        this.onmessage?.(message);
-      } catch {
-        // A line that is no message, such as a banner.
-      }
-    }
   }
 
   private note(text: string): void {

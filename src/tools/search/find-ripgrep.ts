@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
 import { onPath } from "../../paths/on-path";
+import { orUndefined } from "../../base/errors";
 
 /** The editor's, which its launcher names; else the one that npm installed with Assent; else one on the PATH. */
 export function findRipgrep({
@@ -17,10 +18,16 @@ export function findRipgrep({
 }
 
 function installed(program: string): string | undefined {
-  try {
-    // As @vscode/ripgrep finds it. That package is an ES module, which this bundle cannot load in step.
-    return createRequire(createRequire(__filename).resolve("@vscode/ripgrep")).resolve(program);
-  } catch {
-    return undefined;
-  }
+  // As @vscode/ripgrep finds it. That package is an ES module, which this bundle cannot load in step.
+  return orUndefined(() => createRequire(createRequire(__filename).resolve("@vscode/ripgrep")).resolve(program));
+}
+
+/** The editor's own `rg`. Where it is depends on the version, and on whether its modules are packed. */
+export function bundledRipgrep(appRoot: string, { platform, arch }: Pick<NodeJS.Process, "platform" | "arch">): string {
+  const program = platform === "win32" ? "rg.exe" : "rg";
+  const places = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) => [
+    path.join(appRoot, modules, "@vscode/ripgrep/bin", program),
+    path.join(appRoot, modules, "@vscode/ripgrep-universal/bin", `${platform}-${arch}`, program),
+  ]);
+  return places.find((place) => existsSync(place)) ?? places[0]!;
 }

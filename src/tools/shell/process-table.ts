@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
+import { orUndefined } from "../../base/errors";
 
 const PS_OPTIONS = { timeout: 5000, maxBuffer: 64 * 1024 * 1024 };
 
@@ -22,7 +23,8 @@ export async function processTable(platform = process.platform): Promise<Process
 export async function markedProcesses(marks: readonly string[], platform = process.platform): Promise<number[]> {
   const isMarked = (text: string): boolean => marks.some((mark) => text.includes(mark));
   try {
-    if (platform === "linux") return linuxIds().flatMap((pid) => (isMarked(environmentOf(pid)) ? Number(pid) : []));
+    if (platform === "linux")
+      return linuxIds().flatMap((pid) => (isMarked(procFile(pid, "environ") ?? "") ? Number(pid) : []));
     // On macOS, -E adds the environment to the command.
     return (await ps("-E", "-ww", "-o", "pid=", "-o", "command=")).filter(isMarked).map((row) => parseInt(row, 10));
   } catch {
@@ -38,26 +40,14 @@ function linuxIds(): string[] {
   return readdirSync("/proc").filter((name) => /^\d/.test(name));
 }
 
-function environmentOf(pid: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/environ`, "latin1");
-  } catch {
-    // It has ended meanwhile, or belongs to another user.
-    return "";
-  }
+/** `undefined` where the process has ended meanwhile, or belongs to another user. */
+function procFile(pid: string, name: string): string | undefined {
+  return orUndefined(() => readFileSync(`/proc/${pid}/${name}`, "latin1"));
 }
 
 function rowOf(pid: string): ProcessRow[] {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    // The name, in parentheses, can hold any character. The state follows it.
-    const [parent, group, session] = stat
-      .slice(stat.lastIndexOf(")") + 4)
-      .split(" ", 3)
-      .map(Number);
-    return [[Number(pid), parent, group, session]];
-  } catch {
-    // It has ended meanwhile.
-    return [];
-  }
+  const stat = procFile(pid, "stat");
+  // The name, in parentheses, can hold any character. The state follows it.
+  const ids = stat?.slice(stat.lastIndexOf(")") + 4).split(" ", 3);
+  return ids ? [[pid, ...ids].map(Number)] : [];
 }

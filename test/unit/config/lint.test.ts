@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { lintRules } from "../../../src/config/lint";
-import { lintFile, withFix } from "../../../src/config/lint/file";
+import { lintFile } from "../../../src/config/lint/file";
+import { withFix } from "../../../src/config/edit-entry";
 import { BUILT_IN_TOOLS } from "../../../src/policy/tool-names";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 

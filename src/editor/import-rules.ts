@@ -1,13 +1,16 @@
 import * as vscode from "vscode";
-import { applyImport, importReport, importSources, planImport, PRODUCTS, type ImportPlan } from "../../config/import";
-import type { LiveConfig } from "../../config/live-config";
-import { plural } from "../../base/text";
-import { ChangePreview, requireSaved } from "../change-preview";
-import { plain } from "../plain";
+import { applyImport, importReport, importSources, planImport, PRODUCTS, type ImportPlan } from "../config/import";
+import type { LiveConfig } from "../config/live-config";
+import { plural } from "../base/text";
+import { ChangePreview, requireSaved } from "./change-preview";
+import { plain } from "./plain";
+import { showInfo } from "./messages";
 
-export async function importRules(config: LiveConfig, userSettings: string): Promise<void> {
+export async function importRules(context: vscode.ExtensionContext, config: LiveConfig): Promise<void> {
+  // The editor keeps its extensions' storage in User/globalStorage, beside the user's settings.
+  const userSettings = vscode.Uri.joinPath(context.globalStorageUri, "../../settings.json").fsPath;
   const sources = importSources(config.location, userSettings);
-  if (sources.length === 0) return tell("No settings file of Claude Code or VS Code was found.");
+  if (sources.length === 0) return showInfo("No settings file of Claude Code or VS Code was found.");
   const picked = await vscode.window.showQuickPick(
     sources.map((source) => ({ source, label: PRODUCTS[source.product], description: plain(source.label) })),
     {
@@ -19,7 +22,7 @@ export async function importRules(config: LiveConfig, userSettings: string): Pro
   if (!picked) return;
   const plan = planImport(config.location, picked.source, sources);
   const { source, target, destination, count, notCarried } = plan;
-  if (count + notCarried.length === 0) return tell(`${source.label} has no rules that are not in ${destination}.`);
+  if (count + notCarried.length === 0) return showInfo(`${source.label} has no rules that are not in ${destination}.`);
   const preview = await showPreview(plan);
   const left = notCarried.length > 0 ? ` ${notCarried.length} cannot be carried.` : "";
   const button = `Import ${plural(count, "rule")}`;
@@ -28,11 +31,7 @@ export async function importRules(config: LiveConfig, userSettings: string): Pro
   if ((await preview.ask(question, ...buttons)) !== button) return;
   requireSaved(target.file, target.source);
   await applyImport(config, plan);
-  tell(`Added ${plural(count, "rule")} to ${destination}.`);
-}
-
-function tell(message: string): void {
-  void vscode.window.showInformationMessage(plain(message));
+  showInfo(`Added ${plural(count, "rule")} to ${destination}.`);
 }
 
 /** The diff, and beside it what was not carried. */
