@@ -6,7 +6,7 @@ import { consentKey, type ConsentEntry } from "../config/consent";
 import { fromHome, type ProjectLocation } from "../config/files";
 import { findName, unknownName } from "../config/names";
 import { OPTIONS } from "../config/options";
-import { fields, text, tidied } from "../config/shapes";
+import { fields, text, preprocessed } from "../config/shapes";
 import { readText } from "../config/text-file";
 import { parseYaml } from "../config/yaml-file";
 import { hasCode, messageOf } from "../base/errors";
@@ -22,7 +22,7 @@ const FIELDS = fields({
   name: z.optional(text),
   description: z.optional(text),
   auto_approve: z.optional(
-    tidied(
+    preprocessed(
       (value) => (typeof value === "string" ? value.split(SEPARATOR).filter((item) => item.trim()) : value),
       z.array(OPTIONS.allow.schema, "it is not a list"),
     ),

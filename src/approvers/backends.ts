@@ -11,7 +11,7 @@ import type { Model } from "../models/model";
 import { maskWith, secretValues } from "../policy/secret-text";
 import { cardOf, type Setting } from "./card";
 import type { Channel, ChannelContext, OpenChannel } from "./channel";
-import { beside, reviewedFirst, withoutGrants } from "./combinations";
+import { firstToAnswer, reviewedFirst, withoutGrants } from "./combinations";
 import { beforeAudience } from "./presentation";
 import { RemoteApprover } from "./remote";
 import { objectionTo, review } from "./reviewer";
@@ -140,7 +140,12 @@ export class Backends {
     let ask = here;
     if (name) {
       const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
-      const racing = beside(local, remote, config.location.surface === "editor" ? config.get("delay")! : 0, warn);
+      const racing = firstToAnswer(
+        local,
+        remote,
+        config.location.surface === "editor" ? config.get("delay")! : 0,
+        warn,
+      );
       this.remotes.add(remote);
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));

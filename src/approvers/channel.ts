@@ -48,7 +48,7 @@ export async function required({ variable }: ChannelContext, name: string): Prom
 }
 
 /** Whether another try may help, and how long the service asked to wait. */
-export type Passing = (error: unknown) => boolean | { readonly waitMs: number };
+export type RetryRule = (error: unknown) => boolean | { readonly waitMs: number };
 
 const RETRIES = { retries: 5, minTimeout: 500, maxTimeout: 8000, randomize: true };
 const MAX_WAIT_MS = 300_000;
@@ -57,23 +57,23 @@ const MAX_LIMITED = 20;
 /** The one way to try a service again: after a rate limit, a server's fault or a lost connection. */
 export async function withRetries<Result>(
   attempt: () => Promise<Result>,
-  isPassing: Passing,
+  retryRule: RetryRule,
   signal: AbortSignal,
 ): Promise<Result> {
   let limited = 0;
-  const patiently = async (): Promise<Result> => {
+  const attemptAfterLimits = async (): Promise<Result> => {
     try {
       return await attempt();
     } catch (error) {
-      const passing = isPassing(error);
-      if (passing === true) throw error;
-      if (!passing || passing.waitMs > MAX_WAIT_MS || ++limited > MAX_LIMITED) throw new AbortError(error as Error);
+      const retry = retryRule(error);
+      if (retry === true) throw error;
+      if (!retry || retry.waitMs > MAX_WAIT_MS || ++limited > MAX_LIMITED) throw new AbortError(error as Error);
       // Being told to wait is no fault, and uses up no try.
-      await setTimeout(passing.waitMs, undefined, { signal });
-      return patiently();
+      await setTimeout(retry.waitMs, undefined, { signal });
+      return attemptAfterLimits();
     }
   };
-  return pRetry(patiently, { ...RETRIES, signal });
+  return pRetry(attemptAfterLimits, { ...RETRIES, signal });
 }
 
 const YES = /^(yes|y|approve|approved|ok|allow|go|proceed|confirm)$/;

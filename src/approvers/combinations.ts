@@ -14,7 +14,7 @@ export function nobody(warn: (message: string) => void): Approver {
 }
 
 /** The first answer wins. Where the remote side fails, the person here still can answer; else that rejects the call. */
-export function beside(
+export function firstToAnswer(
   local: Approver,
   remote: Approver & { name: string },
   delaySeconds: number,

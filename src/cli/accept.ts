@@ -4,7 +4,7 @@ import type { ConfigEntry } from "../config/entries";
 import { meaningOf } from "../policy/rule-meaning";
 import { oneLine, plural } from "../base/text";
 import { EXIT, failure } from "./exit";
-import { open, type Opened } from "./open";
+import { open, type OpenProject } from "./open";
 import { print, tell } from "./print";
 
 /** Something that the workspace brings, as it is shown in full before it is accepted. */
@@ -65,7 +65,7 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
 }
 
 /** Saves the answer. Undefined where none was given. */
-export async function askToAccept(review: Review, { project, terminal }: Opened): Promise<boolean | undefined> {
+export async function askToAccept(review: Review, { project, terminal }: OpenProject): Promise<boolean | undefined> {
   showReview(review, tell);
   const answer = await terminal.confirm("Accept?");
   if (answer !== undefined)

@@ -3,7 +3,7 @@ import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { plural } from "../base/text";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
-import { open, type Opened } from "./open";
+import { open, type OpenProject } from "./open";
 import { Session } from "./session";
 
 const HELP = "/mode NAME switches the mode. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
@@ -38,7 +38,7 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
   }
 }
 
-async function switchMode({ project, terminal }: Opened, name: string, current: Mode): Promise<void> {
+async function switchMode({ project, terminal }: OpenProject, name: string, current: Mode): Promise<void> {
   if (name === "") return terminal.say(`The mode is ${MODES[current].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
   const { data: mode, error } = OPTIONS.defaultMode.schema.safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);

@@ -11,14 +11,14 @@ import { modelOf } from "./model";
 import { tolerateClosedPipe } from "./print";
 import { requireLoaded, workspaceOf } from "./workspace";
 
-export interface Opened {
+export interface OpenProject {
   readonly project: Project;
   readonly terminal: Terminal;
   readonly root: string;
 }
 
 /** The engine for the workspace around the current folder. Throws where its configuration does not load. */
-export function open(flags: Flags, { mayBeBroken = false } = {}): Opened {
+export function open(flags: Flags, { mayBeBroken = false } = {}): OpenProject {
   for (const stream of [process.stdout, process.stderr]) tolerateClosedPipe(stream);
   const location = workspaceOf(flags);
   const { roots, settings, surface } = location;

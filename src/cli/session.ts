@@ -9,7 +9,7 @@ import type { Mode } from "../policy/modes";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { engineOf } from "./model";
-import type { Opened } from "./open";
+import type { OpenProject } from "./open";
 import { printJson } from "./print";
 import { Progress } from "./progress";
 import { tellUnreviewed } from "./workspace";
@@ -27,7 +27,7 @@ export class Session {
   private readonly needed = new Set<string>();
   private uncovered = 0;
 
-  static async start(opened: Opened, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
+  static async start(opened: OpenProject, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
     const { project, terminal, root } = opened;
     tellUnreviewed(project.config);
     const continued = flags.continue ? lastRun(opened) : undefined;
@@ -41,7 +41,7 @@ export class Session {
   }
 
   private constructor(
-    private readonly opened: Opened,
+    private readonly opened: OpenProject,
     private readonly flags: Flags,
     private readonly engine: Engine,
     private readonly allowed: readonly string[],
@@ -128,7 +128,7 @@ export class Session {
   }
 }
 
-function lastRun({ project, terminal }: Opened): string {
+function lastRun({ project, terminal }: OpenProject): string {
   const [run] = project.earlierRuns();
   if (!run) throw failure("This workspace has no run to continue.");
   if (isOwned(project.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);

@@ -31,7 +31,7 @@ export function withEntry(
     const held = path.reduce((within: unknown, step) => (within as Record<string, unknown>)[step], values);
     const isTools = typeof held === "string" && held.trim() !== entry.value && entry.setting === "allow";
     const written = isTools ? withTool(held, entry.value, value) : value;
-    const changed = withFix(place, text, path, written);
+    const changed = withValueAt(place, text, path, written);
     if (changed === undefined) throw byHand;
     text = changed;
   }
@@ -47,7 +47,7 @@ function withTool(tools: string, old: string, value: string | undefined): string
 }
 
 /** The text with one rule replaced or, without `value`, removed. Nothing where it is reached through an alias. */
-export function withFix(place: ConfigFile, text: string, path: KeyPath, value?: string): string | undefined {
+export function withValueAt(place: ConfigFile, text: string, path: KeyPath, value?: string): string | undefined {
   if (parseFile(place, text).style === "yaml") return withYamlValue(text, path, value);
   return withSettingsValue(text, parseSettings(text, place.file).nodeAt(path)!, value);
 }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { isRecord } from "../base/records";
-import { fields, flag, text, tidied } from "./shapes";
+import { fields, flag, text, preprocessed } from "./shapes";
 
 /** The first words of Assent's own tools, and of their aliases in rules. */
 export const RESERVED_NAMES: readonly string[] =
@@ -14,7 +14,7 @@ export const SERVER_NAME = z.string().check(
 
 export const word = z.string("it is not text; put it in quotes");
 // In order, so that consent goes by a server's meaning and not by its layout.
-export const texts = tidied(
+export const texts = preprocessed(
   (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value),
   z.record(z.string(), word, "it is not an object of texts"),
 );

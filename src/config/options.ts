@@ -8,7 +8,7 @@ import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
 import { AGENT, PRESET_LABELS } from "./agents";
 import { CHANNEL_NAMES, CHAT_NAMES } from "./channels";
 import { SERVER, SERVER_NAME } from "./mcp-servers";
-import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, tidied } from "./shapes";
+import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, preprocessed } from "./shapes";
 
 /** One option, for settings, YAML, variables, flags and the library alike. */
 export interface Option<Value = unknown> {
@@ -58,8 +58,8 @@ const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
   required_apps: z.optional(listOf(toolName)),
   approval_message: z.optional(text),
   show_code_preview: z.optional(flag),
-  auto_approve_after: z.optional(tidied((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
-  priority: z.optional(tidied(asNumber, z.number("it is not a number"))),
+  auto_approve_after: z.optional(preprocessed((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
+  priority: z.optional(preprocessed(asNumber, z.number("it is not a number"))),
 }).check(
   z.refine(
     (policy) => Boolean(policy.required_tools?.length || policy.required_apps?.length),
@@ -170,7 +170,7 @@ export const OPTIONS = {
   }),
   timeout: option({
     description: "Seconds after which an unanswered request is rejected. `none` or 0 waits for ever.",
-    schema: tidied((value) => (isNone(value) ? 0 : value), seconds),
+    schema: preprocessed((value) => (isNone(value) ? 0 : value), seconds),
     group: "approval",
     aliases: ["approval_timeout"],
     fallback: 0,
@@ -195,7 +195,7 @@ export const OPTIONS = {
   approvers: option({
     description:
       "Whose answers count, by their ids in Slack, Telegram or Discord. For `secure`, also account names on this machine.",
-    schema: tidied((id) => (Number.isSafeInteger(id) ? String(id) : id), text),
+    schema: preprocessed((id) => (Number.isSafeInteger(id) ? String(id) : id), text),
     many: "list",
     group: "approval",
     meaning: "Lets this person answer requests",
@@ -269,7 +269,7 @@ export const OPTIONS = {
   }),
   tokenBudget: option({
     description: "A run pauses and asks each time it has used this many tokens. 0 sets no budget.",
-    schema: tidied(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
+    schema: preprocessed(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
     fallback: 0,
     loosens: raisesLimit,
     meaning: "Raises a run's budget of tokens",

@@ -5,7 +5,7 @@ import { findName, plainName, unknownName } from "./names";
 
 // The building blocks of options. Each takes a value as people write it, in a file, a variable or a flag.
 
-export function tidied<Schema extends z.ZodMiniType>(
+export function preprocessed<Schema extends z.ZodMiniType>(
   tidy: (value: unknown) => unknown,
   schema: Schema,
 ): z.ZodMiniPipe<z.ZodMiniTransform, Schema> {
@@ -18,7 +18,7 @@ export function isUnset(value: unknown): boolean {
 
 export const text = z.string("it is not text; put it in quotes").check(z.trim());
 
-export const flag = tidied((value) => {
+export const flag = preprocessed((value) => {
   const written = typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
   return /^(true|yes|on|1)$/i.test(written) ? true : /^(false|no|off|0)$/i.test(written) ? false : value;
 }, z.boolean("it is not true or false"));
@@ -30,7 +30,7 @@ export function asNumber(value: unknown): unknown {
 /** A week: far below the longest wait that a timer can hold. */
 const MAX_SECONDS = 604_800;
 const NOT_SECONDS = "it is not a number of seconds, from 0 to 604,800";
-export const seconds = tidied(
+export const seconds = preprocessed(
   asNumber,
   z.number(NOT_SECONDS).check(z.gte(0, NOT_SECONDS), z.lte(MAX_SECONDS, NOT_SECONDS)),
 );
@@ -44,7 +44,7 @@ export function choice<const Name extends string>(
     if (!["string", "boolean", "number"].includes(typeof value)) return value;
     return findName(String(value), names) ?? aliases[findName(String(value), Object.keys(aliases)) ?? ""] ?? value;
   };
-  return tidied(named, z.enum(names, { error: ({ input }) => unknownName(input, noun, names) }));
+  return preprocessed(named, z.enum(names, { error: ({ input }) => unknownName(input, noun, names) }));
 }
 
 /** Text that `parse` accepts; its error is the message. */
@@ -60,7 +60,7 @@ export function parsedBy(parse: (text: string) => unknown): z.ZodMiniString<stri
 
 /** One item stands for a list of one. */
 export function listOf<Item extends z.ZodMiniType>(item: Item): z.ZodMiniType<z.output<Item>[]> {
-  return tidied((value) => (typeof value === "string" ? [value] : value), z.array(item, "it is not a list"));
+  return preprocessed((value) => (typeof value === "string" ? [value] : value), z.array(item, "it is not a list"));
 }
 
 /** An object with these keys, however they are spelt, and no others. */
@@ -77,5 +77,5 @@ export function fields<Shape extends z.core.$ZodLooseShape>(
   };
   const error = (issue: z.core.$ZodRawIssue): string =>
     issue.code === "unrecognized_keys" ? unknownName(issue.keys[0], "key", keys) : `it needs keys, such as ${keys[0]}`;
-  return tidied(renamed, z.strictObject(shape, { error }));
+  return preprocessed(renamed, z.strictObject(shape, { error }));
 }

@@ -16,7 +16,7 @@ const NO_CREDIT = /insufficient_quota/;
 export const BROKE_OFF = "The reply broke off before its end.";
 
 /** Whether another try may help. By the client's word alone, we would also wait for a server that is not there. */
-export function isPassing(error: unknown): error is APICallError {
+export function isTransient(error: unknown): error is APICallError {
   return (
     APICallError.isInstance(error) &&
     error.isRetryable &&

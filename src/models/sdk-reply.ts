@@ -3,7 +3,7 @@ import { secureJsonParse } from "@ai-sdk/provider-utils";
 import { BROKE_OFF } from "./failures";
 import type { CallPart, ProviderData, Reply } from "./model";
 
-interface Passage {
+interface TextPart {
   readonly type: "text" | "reasoning";
   text: string;
   providerData?: ProviderData;
@@ -11,8 +11,8 @@ interface Passage {
 
 /** Puts a reply together from the parts that a provider's client streams. */
 export class SdkReply {
-  private readonly parts: (Passage | CallPart)[] = [];
-  private readonly open = new Map<string, Passage>();
+  private readonly parts: (TextPart | CallPart)[] = [];
+  private readonly open = new Map<string, TextPart>();
   private ending: Omit<Reply, "parts"> | undefined;
 
   add(part: LanguageModelV3StreamPart): void {
@@ -25,13 +25,13 @@ export class SdkReply {
       case "reasoning-end": {
         const type = part.type.startsWith("text") ? "text" : "reasoning";
         const key = `${type} ${part.id}`;
-        const passage = this.open.get(key) ?? { type, text: "" };
-        if (!this.open.has(key)) this.parts.push(passage);
-        if ("delta" in part) passage.text += part.delta;
-        passage.providerData = part.providerMetadata ?? passage.providerData;
+        const block = this.open.get(key) ?? { type, text: "" };
+        if (!this.open.has(key)) this.parts.push(block);
+        if ("delta" in part) block.text += part.delta;
+        block.providerData = part.providerMetadata ?? block.providerData;
         // Some providers use an id again.
         if (part.type.endsWith("end")) this.open.delete(key);
-        else this.open.set(key, passage);
+        else this.open.set(key, block);
         break;
       }
       case "tool-call":

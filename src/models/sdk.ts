@@ -3,12 +3,12 @@ import type { LanguageModelV3CallOptions, LanguageModelV3StreamResult } from "@a
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
-import { explainFailure, isPassing, waitAskedFor } from "./failures";
+import { explainFailure, isTransient, waitAskedFor } from "./failures";
 import type { Model, ModelRequest, Reply } from "./model";
 import { toSdkMessage } from "./sdk-messages";
 import { SdkReply } from "./sdk-reply";
 import { bindThinking } from "./thinking";
-import { type Alive, STALL_MS, watched } from "./watchdog";
+import { type Heartbeat, STALL_MS, watched } from "./watchdog";
 
 /** Each waits as the server asks, and else 2, 4, 8, 16 and 32 seconds. */
 export const MAX_RETRIES = 5;
@@ -20,14 +20,14 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
   return {
     name: endpoint.name,
     respond: (request) =>
-      watched(request, stallMs, async (abortSignal, alive) => {
+      watched(request, stallMs, async (abortSignal, heartbeat) => {
         let retries = 0;
         const retry = retryWithExponentialBackoff({
           maxRetries: MAX_RETRIES,
           abortSignal,
-          shouldRetry: isPassing,
+          shouldRetry: isTransient,
           getDelayInMs({ error, exponentialBackoffDelay }) {
-            alive();
+            heartbeat();
             request.onNotice(`${explain(error).message} Retry ${++retries} of ${MAX_RETRIES}.`);
             return waitAskedFor(error) ?? exponentialBackoffDelay;
           },
@@ -36,7 +36,7 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
         try {
           const bound = client.bindsThinking && bindThinking(request);
           const call = { ...callOf(client, { ...request, messages: (bound ?? request).messages }), abortSignal };
-          const reply = await read(await retry(() => client.model.doStream(call)), request, abortSignal, alive);
+          const reply = await read(await retry(() => client.model.doStream(call)), request, abortSignal, heartbeat);
           return bound?.bind(reply) ?? reply;
         } catch (error) {
           throw explain(error);
@@ -72,12 +72,12 @@ async function read(
   { stream }: LanguageModelV3StreamResult,
   { onText }: ModelRequest,
   signal: AbortSignal,
-  alive: Alive,
+  heartbeat: Heartbeat,
 ): Promise<Reply> {
   const reply = new SdkReply();
   for await (const part of stream) {
     signal.throwIfAborted();
-    alive("delta" in part ? part.delta.length : 0);
+    heartbeat("delta" in part ? part.delta.length : 0);
     if (part.type === "text-delta" && part.delta) onText(part.delta);
     reply.add(part);
     // A fast server would leave no turn for Stop or a timer.

@@ -10,16 +10,16 @@ const MAX_REPLY_LENGTH = 5_000_000;
 const PING_STALLS = 15;
 
 /** Tells of a sign of life, and of how many characters of the reply came with it. */
-export type Alive = (characters?: number) => void;
+export type Heartbeat = (characters?: number) => void;
 
 /**
- * Runs `work`, which calls `alive` at each sign of life. Rejects at once on Stop, where the reply has no end, or after
+ * Runs `work`, which calls `heartbeat` at each sign of life. Rejects at once on Stop, where the reply has no end, or after
  * `stallMs` of silence, and tells the user after a quarter of that. The signal that `work` gets fires however it ends.
  */
 export async function watched<T>(
   { signal, onNotice }: ModelRequest,
   stallMs: number,
-  work: (signal: AbortSignal, alive: Alive) => Promise<T>,
+  work: (signal: AbortSignal, heartbeat: Heartbeat) => Promise<T>,
 ): Promise<T> {
   const over = new AbortController();
   const giveUp = (what: string): void => over.abort(new Error(`The model sent ${what}. Try again.`));
@@ -30,7 +30,7 @@ export async function watched<T>(
   const pingMs = stallMs * PING_STALLS;
   const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
   let length = 0;
-  const alive: Alive = (characters = 0) => {
+  const heartbeat: Heartbeat = (characters = 0) => {
     if (over.signal.aborted) return;
     timers.forEach((timer) => timer.refresh());
     if (characters > 0) pinging.refresh();
@@ -38,7 +38,7 @@ export async function watched<T>(
     if (length > MAX_REPLY_LENGTH) giveUp(`more than ${plural(MAX_REPLY_LENGTH, "character")} in one reply`);
   };
   try {
-    return await untilAborted(work(over.signal, alive), over.signal);
+    return await untilAborted(work(over.signal, heartbeat), over.signal);
   } finally {
     [...timers, pinging].forEach(clearTimeout);
     over.abort();

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import path from "node:path";
 import { isRecord } from "../base/records";
-import { Occupant } from "./identity";
+import { ProjectIdentity } from "./identity";
 import { JsonFile, type Format } from "./json-file";
 import { workspaceStore } from "./locations";
 
@@ -60,7 +60,7 @@ export class ChoicesFile {
 
   /** Changes when another project takes the path. */
   get project(): string {
-    return new Occupant(this.owner).id;
+    return new ProjectIdentity(this.owner).id;
   }
 
   read(): Choices {
@@ -70,7 +70,7 @@ export class ChoicesFile {
   update(change: (choices: Choices) => Choices): Promise<void> {
     return this.file.update((stored) => {
       const { own, others } = this.split(stored);
-      new Occupant(this.owner).mark();
+      new ProjectIdentity(this.owner).mark();
       const earlier = others.length > 0 ? others.slice(0, MAX_EARLIER) : undefined;
       return { ...change(own), project: this.project, earlier };
     });
@@ -86,10 +86,10 @@ export class ChoicesFile {
   private split(stored: Stored): { own: Stored; others: Stored[] } {
     if (stored === EMPTY) return { own: EMPTY, others: [] };
     const { earlier = [], ...newest } = stored;
-    const occupant = new Occupant(this.owner);
-    const own = occupant.is(newest.project, statSync(this.path).mtimeMs)
+    const identity = new ProjectIdentity(this.owner);
+    const own = identity.is(newest.project, statSync(this.path).mtimeMs)
       ? newest
-      : (earlier.find(({ project }) => project === occupant.id) ?? EMPTY);
+      : (earlier.find(({ project }) => project === identity.id) ?? EMPTY);
     return { own, others: [newest, ...earlier].filter((each) => each !== own) };
   }
 }

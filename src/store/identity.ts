@@ -7,8 +7,8 @@ import { orUndefined } from "../base/errors";
 /** In git's own folder, which no clone, pull or checkout brings or changes. */
 const MARK = "assent-id";
 
-/** What stands at a workspace's path. A path alone does not say: another project may be put there. */
-export class Occupant {
+/** Tells the project at a path from another one that was there before. */
+export class ProjectIdentity {
   private readonly folder: string;
   private readonly git: string | undefined;
 
@@ -19,8 +19,8 @@ export class Occupant {
   }
 
   get id(): string {
-    if (this.git === undefined) return `folder ${birthOf(this.folder)}`;
-    return `git ${textOf(path.join(this.git, MARK)).trim() || birthOf(this.git)}`;
+    if (this.git === undefined) return `folder ${creationOf(this.folder)}`;
+    return `git ${textOf(path.join(this.git, MARK)).trim() || creationOf(this.git)}`;
   }
 
   /** Gives a repository an id that also outlasts a backup or a move to another disk. */
@@ -38,7 +38,8 @@ export class Occupant {
     if (earlier === undefined) return cloned === undefined || Number(cloned) * 1000 <= time;
     // `git init` leaves a project what it was.
     return (
-      earlier === `git ${birthOf(this.git)}` || (cloned === undefined && earlier === `folder ${birthOf(this.folder)}`)
+      earlier === `git ${creationOf(this.git)}` ||
+      (cloned === undefined && earlier === `folder ${creationOf(this.folder)}`)
     );
   }
 }
@@ -51,8 +52,8 @@ function gitFolderOf(folder: string): string | undefined {
   return path.resolve(own, textOf(path.join(own, "commondir")).trim());
 }
 
-/** The inode serves where the file system keeps no time of birth. */
-function birthOf(folder: string): string {
+/** The inode serves where the file system keeps no time of creation. */
+function creationOf(folder: string): string {
   if (!existsSync(folder)) return "none";
   const { birthtimeNs, ino } = statSync(folder, { bigint: true });
   return String(birthtimeNs || ino);

@@ -4,7 +4,7 @@ import type { Card } from "../card";
 import type { Channel, Reply } from "../channel";
 
 /** A request whose message is there, and has no answer yet. */
-export interface Waiting {
+export interface PostedRequest {
   readonly card: Card;
   /** The service's id of the message. */
   readonly message: string;
@@ -20,7 +20,7 @@ export interface Chat {
   /** Adds the buttons or reactions. */
   offer(card: Card, message: string, signal: AbortSignal): Promise<void>;
   /** One look for answers to all of `waiting`. `busy` aborts once no request waits. */
-  look(waiting: readonly Waiting[], busy: AbortSignal): Promise<void>;
+  look(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void>;
   end(card: Card, message: string, ending: string): Promise<void>;
   diagnose(signal: AbortSignal): Promise<string[]>;
   close(): Promise<void> | void;
@@ -35,7 +35,7 @@ function strictest(replies: readonly Reply[]): Reply | undefined {
 /** Posts each request, and watches all that wait with one loop. */
 export class ChatChannel implements Channel {
   private readonly posted = new Map<string, Promise<string | undefined>>();
-  private readonly waiting = new Map<Waiting, AbortController>();
+  private readonly waiting = new Map<PostedRequest, AbortController>();
   private readonly asking = new Set<AbortController>();
   private busy?: AbortController;
 
@@ -85,7 +85,7 @@ export class ChatChannel implements Channel {
     await this.chat.close();
   }
 
-  private watch(request: Waiting, over: AbortController, ended: AbortSignal): void {
+  private watch(request: PostedRequest, over: AbortController, ended: AbortSignal): void {
     this.waiting.set(request, over);
     ended.addEventListener("abort", () => {
       this.waiting.delete(request);

@@ -1,7 +1,7 @@
 import PQueue from "p-queue";
 import { setMaxListeners } from "node:events";
 import { withTimeout } from "../../base/waiting";
-import { withRetries, type ChannelContext, type Passing } from "../channel";
+import { withRetries, type ChannelContext, type RetryRule } from "../channel";
 
 /** At most `calls` in any `ms`. */
 export interface Rate {
@@ -9,11 +9,11 @@ export interface Rate {
   readonly ms: number;
 }
 
-export interface Manners<Lane extends string> {
+export interface ServiceSpec<Bucket extends string> {
   readonly token: string;
   /** One for each kind of call that the service counts apart. */
-  readonly rates: Readonly<Record<Lane, Rate>>;
-  readonly isPassing: Passing;
+  readonly rates: Readonly<Record<Bucket, Rate>>;
+  readonly retryRule: RetryRule;
   /** What the user should read, and do. */
   readonly explain: (error: unknown) => string;
   /** Divides every interval, for a server whose limits are scaled alike. */
@@ -27,18 +27,18 @@ const MARGIN = 1.1;
 const MAX_PAUSE_MS = 60_000;
 
 /** Every call to a chat service: paced, timed out, tried again, and explained without its token. */
-export abstract class Service<Lane extends string> {
+export abstract class Service<Bucket extends string> {
   private readonly closing = new AbortController();
-  private readonly queues = new Map<Lane, PQueue>();
-  private readonly pauses = new Map<Lane, NodeJS.Timeout>();
+  private readonly queues = new Map<Bucket, PQueue>();
+  private readonly pauses = new Map<Bucket, NodeJS.Timeout>();
 
-  constructor(private readonly manners: Manners<Lane>) {
+  constructor(private readonly spec: ServiceSpec<Bucket>) {
     setMaxListeners(0, this.closing.signal);
   }
 
-  /** `wanted` stops further tries, but not one under way: a post that may land must be heard out, to be ended later. */
+  /** `wanted` stops further tries, but not one under way: a post that arrives must get its ending later. */
   protected async send<Result>(
-    lane: Lane,
+    bucket: Bucket,
     send: (cutOff: AbortSignal) => Promise<Result>,
     wanted?: AbortSignal,
   ): Promise<Result> {
@@ -46,17 +46,17 @@ export abstract class Service<Lane extends string> {
     let tries = 0;
     let latest: Promise<Result> | undefined;
     const attempt = async (): Promise<Result> => {
-      await this.queueOf(lane).add(() => undefined, { signal, priority: tries++ });
+      await this.queueOf(bucket).add(() => undefined, { signal, priority: tries++ });
       return (latest = withTimeout(TIMEOUT_MS, NO_RESPONSE, this.closing.signal, send));
     };
-    const isPassing: Passing = (error) => {
-      const passing = !signal.aborted && (error === NO_RESPONSE || this.manners.isPassing(error));
-      if (typeof passing === "object") this.pause(lane, passing.waitMs);
-      return passing;
+    const retryRule: RetryRule = (error) => {
+      const retry = !signal.aborted && (error === NO_RESPONSE || this.spec.retryRule(error));
+      if (typeof retry === "object") this.pause(bucket, retry.waitMs);
+      return retry;
     };
     try {
       signal.throwIfAborted();
-      return await withRetries(attempt, isPassing, signal);
+      return await withRetries(attempt, retryRule, signal);
     } catch (error) {
       const landed = await latest?.then(
         (result) => ({ result }),
@@ -64,7 +64,7 @@ export abstract class Service<Lane extends string> {
       );
       if (landed) return landed.result;
       // No `cause`: a client's own error may hold the token.
-      throw new Error(this.manners.explain(error).replaceAll(this.manners.token, "***"));
+      throw new Error(this.spec.explain(error).replaceAll(this.spec.token, "***"));
     }
   }
 
@@ -72,19 +72,19 @@ export abstract class Service<Lane extends string> {
     this.closing.abort(new Error("The connection was closed."));
   }
 
-  private queueOf(lane: Lane): PQueue {
-    const { calls, ms } = this.manners.rates[lane];
-    const interval = Math.ceil((ms * MARGIN) / this.manners.speed);
-    if (!this.queues.has(lane)) this.queues.set(lane, new PQueue({ intervalCap: calls, interval, strict: true }));
-    return this.queues.get(lane)!;
+  private queueOf(bucket: Bucket): PQueue {
+    const { calls, ms } = this.spec.rates[bucket];
+    const interval = Math.ceil((ms * MARGIN) / this.spec.speed);
+    if (!this.queues.has(bucket)) this.queues.set(bucket, new PQueue({ intervalCap: calls, interval, strict: true }));
+    return this.queues.get(bucket)!;
   }
 
-  /** What one call is told holds for those behind it. */
-  private pause(lane: Lane, ms: number): void {
-    const queue = this.queueOf(lane);
+  /** A rate limit that one call hits also holds back those queued behind it. */
+  private pause(bucket: Bucket, ms: number): void {
+    const queue = this.queueOf(bucket);
     queue.pause();
-    clearTimeout(this.pauses.get(lane));
-    this.pauses.set(lane, setTimeout(() => queue.start(), Math.min(ms, MAX_PAUSE_MS)).unref());
+    clearTimeout(this.pauses.get(bucket));
+    this.pauses.set(bucket, setTimeout(() => queue.start(), Math.min(ms, MAX_PAUSE_MS)).unref());
   }
 }
 
@@ -105,7 +105,7 @@ export async function serverOf(context: ChannelContext, variable: string): Promi
 }
 
 /** Asks once, and again only after a failure. */
-export function remembered<Result>(find: () => Promise<Result>): () => Promise<Result> {
+export function cached<Result>(find: () => Promise<Result>): () => Promise<Result> {
   let found: Promise<Result> | undefined;
   return () =>
     (found ??= find().catch((error: unknown) => {

@@ -1,6 +1,6 @@
 import { MessageType, type APIMessage, type APIUser } from "discord-api-types/v10";
 import { typedReply, type Reply } from "../channel";
-import type { Waiting } from "../chat/chat-channel";
+import type { PostedRequest } from "../chat/chat-channel";
 import { choicesOf, MARKS } from "../chat/layout";
 import type { DiscordApi } from "./api";
 import { NO_INTENT } from "./permissions";
@@ -17,7 +17,7 @@ export class DiscordAnswers {
     private readonly hint: (message: string) => void,
   ) {}
 
-  async look(audience: ReadonlySet<string>, waiting: readonly Waiting[], busy: AbortSignal): Promise<void> {
+  async look(audience: ReadonlySet<string>, waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
     const oldest = waiting.map(({ message }) => message).sort(byAge)[0]!;
     const messages = await this.all<APIMessage>("list", "messages", { after: String(BigInt(oldest) - 1n) }, busy);
     if (messages.length === 0)
@@ -56,7 +56,7 @@ export class DiscordAnswers {
   }
 
   private async all<Item extends { id: string }>(
-    lane: "list" | "read",
+    bucket: "list" | "read",
     route: string,
     filter: Record<string, string>,
     busy: AbortSignal,
@@ -64,7 +64,7 @@ export class DiscordAnswers {
     const query = new URLSearchParams({ ...filter, limit: String(PAGE) });
     const items: Item[] = [];
     for (;;) {
-      const page = await this.api.call<Item[]>(lane, `GET /channels/${this.channel}/${route}`, { query }, busy);
+      const page = await this.api.call<Item[]>(bucket, `GET /channels/${this.channel}/${route}`, { query }, busy);
       if (!Array.isArray(page)) throw new Error("Discord's answer could not be read.");
       items.push(...page.sort((a, b) => byAge(a.id, b.id)));
       if (page.length < PAGE) return items;

@@ -7,7 +7,7 @@ import {
   type RequestMethod,
 } from "@discordjs/rest";
 import { messageOf } from "../../base/errors";
-import type { Passing } from "../channel";
+import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
 // Discord publishes only the global limit, 50 a second. The client also heeds the limits that each response names.
@@ -28,7 +28,7 @@ const CAUSES = new Map<number | string, string>([
   ],
 ]);
 
-const isPassing: Passing = (error) => {
+const retryRule: RetryRule = (error) => {
   if (error instanceof RateLimitError) return { waitMs: Math.max(error.retryAfter, error.timeToReset) };
   // What is left with a code is a connection's fault.
   return !(error instanceof DiscordAPIError) && (error instanceof HTTPError || "code" in Object(error));
@@ -49,7 +49,7 @@ export class DiscordApi extends Service<keyof typeof RATES> {
     private readonly token: string,
     { url, speed }: Server,
   ) {
-    super({ token, rates: RATES, isPassing, explain, speed });
+    super({ token, rates: RATES, retryRule, explain, speed });
     this.client = new REST({
       ...(url && { api: url }),
       retries: 0,
@@ -62,7 +62,7 @@ export class DiscordApi extends Service<keyof typeof RATES> {
   }
 
   call<Result>(
-    lane: keyof typeof RATES,
+    bucket: keyof typeof RATES,
     request: `${RequestMethod} /${string}`,
     data: RequestData = {},
     wanted?: AbortSignal,
@@ -71,7 +71,7 @@ export class DiscordApi extends Service<keyof typeof RATES> {
     // The client forgets its token after a 401.
     const send = (signal: AbortSignal): Promise<unknown> =>
       this.client.setToken(this.token).request({ ...data, method, fullRoute, signal });
-    return this.send(lane, send, wanted) as Promise<Result>;
+    return this.send(bucket, send, wanted) as Promise<Result>;
   }
 
   override close(): void {

@@ -5,10 +5,10 @@ import { required, type Channel, type ChannelContext, onceEach } from "../channe
 import { audienceOf } from "../chat/audience";
 import { ChatChannel } from "../chat/chat-channel";
 import { choicesOf, guideOf, layoutOf, MARKS, type Layout } from "../chat/layout";
-import { remembered, serverOf } from "../chat/service";
+import { cached, serverOf } from "../chat/service";
 import { DiscordAnswers } from "./answers";
 import { DiscordApi } from "./api";
-import { missingPermissions, type Place } from "./permissions";
+import { missingPermissions, type ChannelInfo } from "./permissions";
 
 /** Of a description's 4,096, with room for the fence. */
 const BODY_LIMIT = 4000;
@@ -37,10 +37,10 @@ export async function open(context: ChannelContext): Promise<Channel> {
   const hint = onceEach(context.notify);
   const answers = new DiscordAnswers(api, channel, hint);
   const messages = `/channels/${channel}/messages` as const;
-  const findPlace = (): Promise<Place> => api.call("read", `GET /channels/${channel}`);
-  const audienceIn = ({ type, recipients }: Place): Promise<ReadonlySet<string>> =>
+  const findPlace = (): Promise<ChannelInfo> => api.call("read", `GET /channels/${channel}`);
+  const audienceIn = ({ type, recipients }: ChannelInfo): Promise<ReadonlySet<string>> =>
     audienceOf(context, "DISCORD_APPROVERS", ID, type === ChannelType.DM ? recipients?.[0]?.id : undefined);
-  const audience = remembered(async () => audienceIn(await findPlace()));
+  const audience = cached(async () => audienceIn(await findPlace()));
   return new ChatChannel({
     pollMs: POLL_MS / server.speed,
     async post(card, signal) {

@@ -11,7 +11,7 @@ import {
 import type { DiscordApi } from "./api";
 
 /** What is read of any kind of channel. */
-export interface Place {
+export interface ChannelInfo {
   readonly type: ChannelType;
   readonly guild_id?: string;
   readonly parent_id?: string;
@@ -35,7 +35,7 @@ function overwritten(base: bigint, overwrites: readonly APIOverwrite[], steps: r
   }, base);
 }
 
-export async function missingPermissions(api: DiscordApi, place: Place, signal: AbortSignal): Promise<string[]> {
+export async function missingPermissions(api: DiscordApi, place: ChannelInfo, signal: AbortSignal): Promise<string[]> {
   const { guild_id: guild } = place;
   if (guild === undefined) return [];
   const get = <Result>(route: string): Promise<Result> => api.call<Result>("read", `GET /${route}`, {}, signal);
@@ -45,7 +45,9 @@ export async function missingPermissions(api: DiscordApi, place: Place, signal: 
     .filter(({ id }) => id === guild || member.roles.includes(id))
     .reduce((all, role) => all | BigInt(role.permissions), 0n);
   const isThread = THREADS.includes(place.type);
-  const { permission_overwrites: overwrites = [] } = isThread ? await get<Place>(`channels/${place.parent_id}`) : place;
+  const { permission_overwrites: overwrites = [] } = isThread
+    ? await get<ChannelInfo>(`channels/${place.parent_id}`)
+    : place;
   const granted = overwritten(base, overwrites, [[guild], member.roles, [self.id]]);
   const missing = [...NEEDED, isThread ? ("SendMessagesInThreads" as const) : ("SendMessages" as const)]
     .filter((name) => !(base & PermissionFlagsBits.Administrator) && !(granted & PermissionFlagsBits[name]))

@@ -1,9 +1,9 @@
 import type { ConversationsHistoryResponse } from "@slack/web-api";
 import { typedReply, type Reply } from "../channel";
-import type { Waiting } from "../chat/chat-channel";
+import type { PostedRequest } from "../chat/chat-channel";
 import { choicesOf } from "../chat/layout";
 import type { SlackApi } from "./api";
-import type { Room } from "./room";
+import type { Conversation } from "./conversation";
 
 type Message = NonNullable<ConversationsHistoryResponse["messages"]>[number];
 type Said = Omit<Reply, "who"> & { readonly user: string | undefined };
@@ -15,18 +15,18 @@ const unescaped = (text: string): string =>
 
 /** The channel's history holds every request's reactions, and says which threads have news. */
 export class SlackAnswers {
-  private readonly threadsRead = new WeakMap<Waiting, string>();
+  private readonly threadsRead = new WeakMap<PostedRequest, string>();
   /** No name for a bot. */
   private readonly names = new Map<string, string | undefined>();
 
   constructor(private readonly api: SlackApi) {}
 
-  async look(room: Room, waiting: readonly Waiting[], busy: AbortSignal): Promise<void> {
+  async look(conversation: Conversation, waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
     const oldest = waiting.map(({ message }) => message).sort()[0];
     const pages = await this.api.pages(
       "history",
       (client, cursor) =>
-        client.conversations.history({ channel: room.channel, oldest, inclusive: true, limit: 999, cursor }),
+        client.conversations.history({ channel: conversation.channel, oldest, inclusive: true, limit: 999, cursor }),
       busy,
     );
     const messages = new Map(pages.flatMap((page) => page.messages ?? []).map((message) => [message.ts, message]));
@@ -34,19 +34,24 @@ export class SlackAnswers {
       const message = messages.get(request.message);
       if (!message) continue;
       const said = [
-        ...(await this.tapped(room, request, message, busy)),
-        ...(await this.typed(room, request, message, busy)),
+        ...(await this.tapped(conversation, request, message, busy)),
+        ...(await this.typed(conversation, request, message, busy)),
       ];
       const replies: Reply[] = [];
       for (const { user = "", ...reply } of said) {
-        const who = user !== room.self && room.audience.has(user) && (await this.nameOf(user, busy));
+        const who = user !== conversation.self && conversation.audience.has(user) && (await this.nameOf(user, busy));
         if (who) replies.push({ ...reply, who });
       }
       request.hear(replies);
     }
   }
 
-  private async tapped({ channel }: Room, request: Waiting, message: Message, busy: AbortSignal): Promise<Said[]> {
+  private async tapped(
+    { channel }: Conversation,
+    request: PostedRequest,
+    message: Message,
+    busy: AbortSignal,
+  ): Promise<Said[]> {
     const choices = choicesOf(request.card);
     let reactions = (message.reactions ?? []).filter(({ name }) => choices.some((each) => REACTIONS[each] === name));
     // History may name only some of those who reacted.
@@ -60,7 +65,12 @@ export class SlackAnswers {
     );
   }
 
-  private async typed({ channel }: Room, request: Waiting, message: Message, busy: AbortSignal): Promise<Said[]> {
+  private async typed(
+    { channel }: Conversation,
+    request: PostedRequest,
+    message: Message,
+    busy: AbortSignal,
+  ): Promise<Said[]> {
     const latest = message.latest_reply;
     if (latest === undefined || latest === this.threadsRead.get(request)) return [];
     const pages = await this.api.pages(

@@ -9,7 +9,7 @@ import {
 } from "@slack/web-api";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
-import type { Passing } from "../channel";
+import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
 const tier = (calls: number): { calls: number; ms: number } => ({ calls, ms: 60_000 });
@@ -53,7 +53,7 @@ export function lacksScope(...scopes: string[]): string {
   return `The Slack app lacks the ${noun} ${scopes.join(", ")}. Add ${pronoun} under OAuth & Permissions, and reinstall the app.`;
 }
 
-const isPassing: Passing = (error) => {
+const retryRule: RetryRule = (error) => {
   if (error instanceof WebAPIRateLimitedError) return { waitMs: error.retryAfter * 1000 };
   if (error instanceof WebAPIHTTPError) return error.statusCode >= 500;
   return error instanceof WebAPIRequestError || SERVER_FAULTS.includes(codeOf(error) ?? "");
@@ -70,27 +70,27 @@ export class SlackApi extends Service<keyof typeof RATES> {
     private readonly token: string,
     private readonly server: Server,
   ) {
-    super({ token, rates: RATES, isPassing, explain, speed: server.speed });
+    super({ token, rates: RATES, retryRule, explain, speed: server.speed });
   }
 
   call<Result>(
-    lane: keyof typeof RATES,
+    bucket: keyof typeof RATES,
     send: (client: WebClient) => Promise<Result>,
     wanted?: AbortSignal,
   ): Promise<Result> {
-    return this.send(lane, (cutOff) => send(this.clientUntil(cutOff)), wanted);
+    return this.send(bucket, (cutOff) => send(this.clientUntil(cutOff)), wanted);
   }
 
   /** Follows the cursor to the last page. */
   async pages<Page extends { response_metadata?: { next_cursor?: string } }>(
-    lane: keyof typeof RATES,
+    bucket: keyof typeof RATES,
     send: (client: WebClient, cursor: string | undefined) => Promise<Page>,
     wanted?: AbortSignal,
   ): Promise<Page[]> {
     const pages: Page[] = [];
     let cursor: string | undefined;
     do {
-      pages.push(await this.call(lane, (client) => send(client, cursor), wanted));
+      pages.push(await this.call(bucket, (client) => send(client, cursor), wanted));
       cursor = pages.at(-1)!.response_metadata?.next_cursor;
     } while (cursor);
     return pages;

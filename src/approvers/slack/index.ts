@@ -4,10 +4,10 @@ import type { Card } from "../card";
 import { required, type Channel, type ChannelContext, onceEach } from "../channel";
 import { ChatChannel } from "../chat/chat-channel";
 import { choicesOf, guideOf, layoutOf, MARKS } from "../chat/layout";
-import { remembered, serverOf } from "../chat/service";
+import { cached, serverOf } from "../chat/service";
 import { REACTIONS, SlackAnswers } from "./answers";
 import { codeOf, SlackApi } from "./api";
-import { missingScopes, roomOf, type Room } from "./room";
+import { missingScopes, conversationOf, type Conversation } from "./conversation";
 
 const BODY_LIMIT = 3000;
 const POLL_MS = 3000;
@@ -26,7 +26,7 @@ function contentOf(card: Card, ending?: string): { text: string; blocks: KnownBl
   return { text: escaped(heading), blocks, parse: "none" };
 }
 
-async function post(api: SlackApi, { channel, self }: Room, card: Card, signal: AbortSignal): Promise<string> {
+async function post(api: SlackApi, { channel, self }: Conversation, card: Card, signal: AbortSignal): Promise<string> {
   const { file } = layoutOf(card, BODY_LIMIT);
   if (file) {
     const upload = { channel_id: channel, filename: file.name, file: Buffer.from(file.text) };
@@ -64,24 +64,26 @@ export async function open(context: ChannelContext): Promise<Channel> {
   const target = await required(context, "SLACK_CHANNEL");
   const server = await serverOf(context, "SLACK_API_URL");
   const api = new SlackApi(token, server);
-  const room = remembered(() => roomOf(api, target, context));
+  const conversation = cached(() => conversationOf(api, target, context));
   const answers = new SlackAnswers(api);
   const hint = onceEach(context.notify);
   return new ChatChannel({
     pollMs: POLL_MS / server.speed,
-    post: async (card, signal) => post(api, await room(), card, signal),
+    post: async (card, signal) => post(api, await conversation(), card, signal),
     offer: async (card, message, signal) =>
-      seed(api, (await room()).channel, card, message, signal).catch((error: unknown) => {
+      seed(api, (await conversation()).channel, card, message, signal).catch((error: unknown) => {
         if (!signal.aborted) hint(`On Slack, add the reaction yourself or reply. ${messageOf(error)}`);
       }),
-    look: async (waiting, busy) => answers.look(await room(), waiting, busy),
+    look: async (waiting, busy) => answers.look(await conversation(), waiting, busy),
     async end(card, ts, ending) {
-      const { channel } = await room();
+      const { channel } = await conversation();
       await api.call("update", (client) => client.chat.update({ channel, ts, ...contentOf(card, ending) }));
     },
     async diagnose(signal) {
       const faults: string[] = [];
-      const found = await roomOf(api, target, context).catch((error: unknown) => void faults.push(messageOf(error)));
+      const found = await conversationOf(api, target, context).catch(
+        (error: unknown) => void faults.push(messageOf(error)),
+      );
       return [...new Set([...faults, ...(await missingScopes(api, found, signal))])];
     },
     close: () => api.close(),

@@ -1,7 +1,7 @@
 // The Node build's node-fetch knows a signal by its class's name, which minifying changes.
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { messageOf } from "../../base/errors";
-import type { Passing } from "../channel";
+import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
 const RATES = {
@@ -26,7 +26,7 @@ export function says(error: unknown, words: RegExp): boolean {
   return error instanceof GrammyError && words.test(error.description);
 }
 
-const isPassing: Passing = (error) => {
+const retryRule: RetryRule = (error) => {
   if (!(error instanceof GrammyError)) return error instanceof HttpError;
   if (error.error_code === 429) return { waitMs: (error.parameters.retry_after ?? 1) * 1000 };
   // Two polls may overlap while one window takes over from another.
@@ -50,18 +50,18 @@ export class TelegramApi extends Service<keyof typeof RATES> {
   private readonly client: Api;
 
   constructor(token: string, { url, speed }: Server) {
-    super({ token, rates: RATES, isPassing, explain, speed });
+    super({ token, rates: RATES, retryRule, explain, speed });
     this.client = new Api(token, { apiRoot: url, baseFetchConfig: STREAMED });
   }
 
   call<Result>(
-    lane: keyof typeof RATES,
+    bucket: keyof typeof RATES,
     send: (client: Api, cutOff: Signal) => Promise<Result>,
     wanted?: AbortSignal,
   ): Promise<Result> {
     // A long poll that nobody needs any more is dropped at once.
     const until = (cutOff: AbortSignal): AbortSignal =>
-      lane === "poll" && wanted ? AbortSignal.any([cutOff, wanted]) : cutOff;
-    return this.send(lane, (cutOff) => send(this.client, until(cutOff) as Signal), wanted);
+      bucket === "poll" && wanted ? AbortSignal.any([cutOff, wanted]) : cutOff;
+    return this.send(bucket, (cutOff) => send(this.client, until(cutOff) as Signal), wanted);
   }
 }

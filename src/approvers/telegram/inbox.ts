@@ -7,7 +7,7 @@ import { hasCode } from "../../base/errors";
 import type { TelegramApi } from "./api";
 
 /** A person's tap on one of the bot's messages, or their reply to it. */
-export interface Heard {
+export interface IncomingAnswer {
   readonly chat: number;
   readonly message: string;
   readonly user: string;
@@ -21,7 +21,7 @@ const STALE_MS = 5000;
 /** As long as Telegram itself keeps an update. */
 const KEEP_MS = 24 * 3600_000;
 
-function heardIn({ callback_query: tap, message: typed }: Update): Heard[] {
+function answersIn({ callback_query: tap, message: typed }: Update): IncomingAnswer[] {
   const from = tap?.from ?? typed?.from;
   const target = tap?.message ?? typed?.reply_to_message;
   if (!from || from.is_bot || !target) return [];
@@ -36,7 +36,7 @@ function heardIn({ callback_query: tap, message: typed }: Update): Heard[] {
  * folder's lock polls for all, and writes each batch there before it confirms it. Everyone reads the folder.
  */
 export class Inbox {
-  private readonly batches = new Map<string, Heard[]>();
+  private readonly batches = new Map<string, IncomingAnswer[]>();
   private polling?: Promise<void>;
   private fault?: { readonly error: unknown; readonly busy: AbortSignal };
 
@@ -46,7 +46,7 @@ export class Inbox {
   ) {}
 
   /** All that was heard lately. Also takes over the polling, until `busy` aborts, if nobody does it. */
-  async read(busy: AbortSignal): Promise<Heard[]> {
+  async read(busy: AbortSignal): Promise<IncomingAnswer[]> {
     if (this.fault?.busy === busy) throw this.fault.error;
     await mkdir(this.folder, { recursive: true, mode: 0o700 });
     this.polling ??= this.lead(busy)
@@ -63,9 +63,9 @@ export class Inbox {
     await this.polling;
   }
 
-  private async load(name: string): Promise<Heard[]> {
+  private async load(name: string): Promise<IncomingAnswer[]> {
     try {
-      return JSON.parse(await readFile(path.join(this.folder, name), "utf8")) as Heard[];
+      return JSON.parse(await readFile(path.join(this.folder, name), "utf8")) as IncomingAnswer[];
     } catch (error) {
       if (hasCode(error, "ENOENT") || error instanceof SyntaxError) return [];
       throw error;
@@ -99,7 +99,7 @@ export class Inbox {
         leading,
       );
       const last = updates.at(-1)?.update_id;
-      const heard = updates.flatMap(heardIn);
+      const heard = updates.flatMap(answersIn);
       const file = path.join(this.folder, `${Number(updates[0]?.update_id)}-${Number(last)}.json`);
       if (heard.length > 0) await writeFileAtomic(file, JSON.stringify(heard), { mode: 0o600 });
       for (const { callback_query: tap } of updates) if (tap) this.stopSpinner(tap.id);

@@ -6,13 +6,13 @@ import { messageOf } from "../../base/errors";
 import type { Card } from "../card";
 import { required, typedReply, type Channel, type ChannelContext, type Reply } from "../channel";
 import { audienceOf } from "../chat/audience";
-import { ChatChannel, type Chat, type Waiting } from "../chat/chat-channel";
+import { ChatChannel, type Chat, type PostedRequest } from "../chat/chat-channel";
 import { choicesOf, guideOf, LABELS, layoutOf } from "../chat/layout";
-import { remembered, serverOf } from "../chat/service";
+import { cached, serverOf } from "../chat/service";
 import { says, TelegramApi, WEBHOOK_ACTIVE } from "./api";
-import { Inbox, type Heard } from "./inbox";
+import { Inbox, type IncomingAnswer } from "./inbox";
 
-interface Room {
+interface ChatInfo {
   readonly id: number;
   readonly isPrivate: boolean;
   readonly audience: ReadonlySet<string>;
@@ -37,14 +37,14 @@ function contentOf(card: Card, ending?: string, guide = ""): { text: string; ent
   };
 }
 
-function replyIn({ tap, text, who }: Heard, card: Card): Reply[] {
+function replyIn({ tap, text, who }: IncomingAnswer, card: Card): Reply[] {
   const choice = choicesOf(card).find((each) => tap === `${card.id}:${each}`);
   const reply = choice ? { choice } : typedReply(text ?? "", card);
   return reply ? [{ ...reply, who }] : [];
 }
 
 class TelegramChat implements Chat {
-  private readonly room = remembered(() => this.findRoom());
+  private readonly chat = cached(() => this.findChat());
 
   constructor(
     private readonly api: TelegramApi,
@@ -56,16 +56,16 @@ class TelegramChat implements Chat {
 
   /** Without buttons: a post whose response is lost cannot be found again, and must not look like a request to tap. */
   async post(card: Card, signal: AbortSignal): Promise<string> {
-    const { id, isPrivate } = await this.room();
-    const lane = isPrivate ? "send" : "groupSend";
+    const { id, isPrivate } = await this.chat();
+    const bucket = isPrivate ? "send" : "groupSend";
     const { file } = layoutOf(card, BODY_LIMIT);
     const document = file && new InputFile(Buffer.from(file.text), file.name);
     const attached =
       document &&
-      (await this.api.call(lane, (client, cutOff) => client.sendDocument(id, document, {}, cutOff), signal));
+      (await this.api.call(bucket, (client, cutOff) => client.sendDocument(id, document, {}, cutOff), signal));
     const { text, entities } = contentOf(card);
     const options = { entities, reply_parameters: attached && { message_id: attached.message_id }, ...NO_PREVIEW };
-    const sent = await this.api.call(lane, (client, cutOff) => client.sendMessage(id, text, options, cutOff), signal);
+    const sent = await this.api.call(bucket, (client, cutOff) => client.sendMessage(id, text, options, cutOff), signal);
     return String(sent.message_id);
   }
 
@@ -74,8 +74,8 @@ class TelegramChat implements Chat {
     return this.edit(message, contentOf(card, undefined, guideOf(card)), [buttons], signal);
   }
 
-  async look(waiting: readonly Waiting[], busy: AbortSignal): Promise<void> {
-    const { id, audience } = await this.room();
+  async look(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
+    const { id, audience } = await this.chat();
     const heard = (await this.inbox.read(busy)).filter(({ chat, user }) => chat === id && audience.has(user));
     for (const { card, message, hear } of waiting)
       hear(heard.filter((each) => each.message === message).flatMap((each) => replyIn(each, card)));
@@ -99,7 +99,7 @@ class TelegramChat implements Chat {
   }
 
   private async missingRights(self: number, signal: AbortSignal): Promise<string[]> {
-    const { id, isPrivate } = await this.findRoom();
+    const { id, isPrivate } = await this.findChat();
     if (isPrivate) return [];
     const member = await this.api.call("other", (client, cutOff) => client.getChatMember(id, self, cutOff), signal);
     if (member.status === "left" || member.status === "kicked") return ["The bot is not in the group. Invite it."];
@@ -111,7 +111,7 @@ class TelegramChat implements Chat {
       .map((kind) => `The bot lacks the permission to send ${kind} in the group.`);
   }
 
-  private async findRoom(): Promise<Room> {
+  private async findChat(): Promise<ChatInfo> {
     const { id, type } = await this.api.call("other", (client, cutOff) => client.getChat(this.target, cutOff));
     const isPrivate = type === "private";
     const audience = await audienceOf(this.context, "TELEGRAM_APPROVERS", /^\d+$/, isPrivate ? String(id) : undefined);
@@ -124,7 +124,7 @@ class TelegramChat implements Chat {
     buttons: InlineKeyboardButton[][],
     signal?: AbortSignal,
   ): Promise<void> {
-    const { id, isPrivate } = await this.room();
+    const { id, isPrivate } = await this.chat();
     const options = { entities, reply_markup: { inline_keyboard: buttons }, ...NO_PREVIEW };
     // An earlier try has landed.
     const unlessDone = (error: unknown): void => {

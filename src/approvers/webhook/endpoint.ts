@@ -4,7 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { retryAfterMs } from "../../models/retry-after";
 import { networkFailure } from "../../base/errors";
 import { withTimeout } from "../../base/waiting";
-import { withRetries, type Passing } from "../channel";
+import { withRetries, type RetryRule } from "../channel";
 
 const TIMEOUT_MS = 15_000;
 const MAX_REPLY = 65_536;
@@ -24,7 +24,7 @@ export interface Message {
 class Fault extends Error {
   constructor(
     message: string,
-    readonly passing: ReturnType<Passing>,
+    readonly retry: ReturnType<RetryRule>,
   ) {
     super(message);
   }
@@ -61,8 +61,8 @@ export class Endpoint {
 
   /** The text of a successful reply. Undefined where the status is one of `absent`. */
   send(message: Message, signal: AbortSignal): Promise<string | undefined> {
-    const isPassing: Passing = (error) => error instanceof Fault && error.passing;
-    return withRetries(() => this.attempt(message, signal), isPassing, signal);
+    const retryRule: RetryRule = (error) => error instanceof Fault && error.retry;
+    return withRetries(() => this.attempt(message, signal), retryRule, signal);
   }
 
   private async attempt({ url, id, body, absent }: Message, signal: AbortSignal): Promise<string | undefined> {
@@ -101,7 +101,7 @@ function faultOf({ status, headers }: Response): Fault {
   const said = `The endpoint answered ${status}`;
   if (status < 400) return new Fault(`${said}, and redirects are not followed.`, false);
   if (status === 401 || status === 403) return new Fault(`${said}. Check APPROVAL_WEBHOOK_SECRET.`, false);
-  const isPassing = status >= 500 || status === 429 || status === 408;
+  const isTransient = status >= 500 || status === 429 || status === 408;
   const waitMs = retryAfterMs(headers.get("retry-after"));
-  return new Fault(`${said}.`, isPassing && (Number.isNaN(waitMs) || { waitMs: Math.max(waitMs, MIN_WAIT_MS) }));
+  return new Fault(`${said}.`, isTransient && (Number.isNaN(waitMs) || { waitMs: Math.max(waitMs, MIN_WAIT_MS) }));
 }

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { Card } from "../card";
 import { onceEach, required, type Channel, type ChannelContext, type OpenChannel, type Reply } from "../channel";
 import { Endpoint, endpointUrl } from "./endpoint";
-import { readReply, requestOf, type Reading } from "./wire";
+import { readReply, requestOf, type ParsedReply } from "./wire";
 
 /** A program answers within moments and a person within minutes, so polls start quick and slow down. */
 const POLL = { firstMs: 100, growth: 1.5, slowestMs: 5000 };
@@ -31,7 +31,7 @@ class WebhookChannel implements Channel {
     const { endpoint, context, statusUrls } = this;
     const { id } = card;
     const hint = onceEach(context.notify);
-    const read = (text = ""): Reading => {
+    const read = (text = ""): ParsedReply => {
       const reading = readReply(text, id, context);
       if (reading.problem) hint(`The webhook's reply does not count, as ${reading.problem}. The request still waits.`);
       return reading;

@@ -20,7 +20,7 @@ const REPLY = z.object({
 });
 
 /** With neither an answer nor a problem, the request is still waiting. */
-export interface Reading {
+export interface ParsedReply {
   readonly answer?: Reply;
   /** Why the reply does not count. */
   readonly problem?: string;
@@ -44,7 +44,7 @@ export function requestOf(card: Card): object {
   };
 }
 
-export function readReply(text: string, id: string, { approvers, listedOnly }: ChannelContext): Reading {
+export function readReply(text: string, id: string, { approvers, listedOnly }: ChannelContext): ParsedReply {
   if (text.trim() === "") return {};
   const json = orUndefined((): unknown => JSON.parse(text.trim()));
   if (json === undefined) return { problem: "it is not JSON" };

@@ -16,7 +16,7 @@ import { Approval, type ApprovedWrite } from "./approvals";
 import { callFor, reduce, type Reduced } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import type { Turn } from "./turn";
-import type { Tracked } from "./turn-log";
+import type { TrackedCall } from "./turn-log";
 
 const LATE_INPUT_MS = 3000;
 
@@ -64,7 +64,7 @@ export class Permissions {
     log.finish(call.id, outcome);
   }
 
-  private async pass(call: Tracked, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
+  private async pass(call: TrackedCall, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
     const { gate, log, profile } = this.turn;
     if (profile.reportsLate && !call.hasStarted)
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
@@ -104,7 +104,7 @@ export class Permissions {
   }
 
   /** The edit, where it is certain that the agent has us write it. */
-  private async delegated({ id, report }: Tracked): Promise<ApprovedWrite | undefined> {
+  private async delegated({ id, report }: TrackedCall): Promise<ApprovedWrite | undefined> {
     const { profile, gate } = this.turn;
     const [diff, ...others] = diffsOf(report);
     if (profile.writes !== "delegated" || report.kind !== "edit" || !diff || others.length > 0) return undefined;
@@ -133,7 +133,7 @@ export class Permissions {
   }
 
   /** No rule or mode answers this. Whatever mode the agent then enters, it is put back into one that asks. */
-  private async switchMode(call: Tracked, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
+  private async switchMode(call: TrackedCall, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
     const { gate, log, signal } = this.turn;
     const proposed = textIn(inputOf(call.report), "plan") ?? (textOf(call.report) || call.report.title || "");
     log.show(call, { tool: "present_plan", args: { plan: proposed } });

@@ -20,7 +20,7 @@ export const UNFINISHED: Outcome = {
 };
 
 /** One of the agent's tool calls. */
-export interface Tracked {
+export interface TrackedCall {
   /** Ours, since an agent's ids may repeat. */
   readonly id: string;
   report: ToolCallUpdate;
@@ -38,7 +38,7 @@ export interface Tracked {
 
 /** Turns what an agent reports in one turn into the run's events. */
 export class TurnLog {
-  private readonly calls = new Map<string, Tracked>();
+  private readonly calls = new Map<string, TrackedCall>();
   private unsaved = "";
 
   constructor(
@@ -49,7 +49,7 @@ export class TurnLog {
     private readonly mask: (text: string) => string,
   ) {}
 
-  get open(): Tracked[] {
+  get open(): TrackedCall[] {
     return [...this.calls.values()].filter(({ isOver }) => !isOver);
   }
 
@@ -79,7 +79,7 @@ export class TurnLog {
   }
 
   /** With `mayBeNew`, an id whose call is over starts another. */
-  track(update: ToolCallUpdate, mayBeNew: boolean): Tracked {
+  track(update: ToolCallUpdate, mayBeNew: boolean): TrackedCall {
     const known = this.calls.get(update.toolCallId);
     if (known && !(known.isOver && mayBeNew)) return Object.assign(known, { report: merged(known.report, update) });
     const call = { id: randomUUID(), report: merged(undefined, update) };
@@ -87,7 +87,7 @@ export class TurnLog {
     return call;
   }
 
-  show(call: Tracked, shown = call.shown ?? this.describe(call.report)): void {
+  show(call: TrackedCall, shown = call.shown ?? this.describe(call.report)): void {
     if (!call.shown) this.announce((call.shown = shown), call.id);
   }
 
@@ -119,7 +119,7 @@ export class TurnLog {
       });
   }
 
-  end(call: Tracked, outcome: Outcome): void {
+  end(call: TrackedCall, outcome: Outcome): void {
     call.isOver = true;
     if (call.onEnd) call.onEnd(outcome);
     else
@@ -131,7 +131,7 @@ export class TurnLog {
   }
 
   /** A call gets its row only once it runs or asks: until then, its input may still be streaming. */
-  private follow(call: Tracked): void {
+  private follow(call: TrackedCall): void {
     const { status } = call.report;
     if (call.isOver || !status || status === "pending") return;
     this.show(call);

@@ -2,7 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 import { configFiles, type ConfigFile } from "../../config/files";
 import { lintFile, type FileProblem } from "../../config/lint/file";
-import { withFix } from "../../config/edit-entry";
+import { withValueAt } from "../../config/edit-entry";
 import type { LiveConfig } from "../../config/live-config";
 import { oneLine, visible } from "../../base/text";
 import { plain } from "../plain";
@@ -45,7 +45,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
       const diagnostic = diagnosticOf(problem, document);
       if (!entry || !diagnostic.range.intersection(range)) return [];
       return [...new Set([replacement, undefined])].flatMap((value) => {
-        const text = withFix(place, document.getText(), entry.path, value);
+        const text = withValueAt(place, document.getText(), entry.path, value);
         if (text === undefined) return [];
         const title = value === undefined ? "Remove this rule" : plain(`Change to ${oneLine(value, 200)}`);
         const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);

@@ -9,7 +9,7 @@ import {
   type ReplyPart,
 } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
-import { type Alive, STALL_MS, watched } from "../../models/watchdog";
+import { type Heartbeat, STALL_MS, watched } from "../../models/watchdog";
 import { messageOf } from "../../base/errors";
 
 const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
@@ -52,7 +52,7 @@ async function stream(
   chat: vscode.LanguageModelChat,
   request: ModelRequest,
   token: vscode.CancellationToken,
-  alive: Alive,
+  alive: Heartbeat,
 ): Promise<Reply> {
   // The API has no system role.
   const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toChatMessage)];

@@ -19,7 +19,7 @@ const SILENCE_MS = 300_000;
 const GOODBYE_MS = 1000;
 const MAX_TOOLS = 500;
 
-export interface Place {
+export interface StartFolder {
   /** What `${workspaceFolder}` and a relative `cwd` mean. */
   readonly root: string | undefined;
   /** Whether it starts in that folder. If not, it starts in the home folder. */
@@ -35,7 +35,7 @@ export class Connection {
   private ready: Promise<void> | undefined;
   private listed: Promise<mcp.Tool[]> | undefined;
 
-  constructor(written: McpServer, { root, startsInRoot }: Place) {
+  constructor(written: McpServer, { root, startsInRoot }: StartFolder) {
     this.expanded = expand(written, root);
     const { server } = this.expanded;
     if ("url" in server) {

@@ -15,7 +15,7 @@ export function toolName(server: string, tool: string): string {
   return `${name.replace(/[^\w-]/g, "_").slice(0, 55)}_${hash}`;
 }
 
-/** Hints are the server's word about itself. Left out, they mean that a tool may write and reaches other systems. */
+/** Hints are only what the server claims. Left out, they mean that a tool may write and reaches other systems. */
 export function traitsOf({ name: app, trusted }: McpServer, { name, annotations: hints }: ListedTool): ToolTraits {
   if (hints?.destructiveHint && !hints.readOnlyHint) return { app, risk: "critical" };
   if (!trusted || !hints?.readOnlyHint) return { app, risk: toolRisk(name.toLowerCase()) };

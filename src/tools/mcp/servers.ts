@@ -4,9 +4,9 @@ import type { Tool } from "../../gate/tool";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import { untilAborted } from "../../base/waiting";
-import { App } from "./app";
+import { ConfiguredServer } from "./configured-server";
 
-export interface AppOptions {
+export interface ListingOptions {
   readonly roots: readonly string[];
   readonly signal: AbortSignal;
   onNotice(text: string): void;
@@ -15,21 +15,21 @@ export interface AppOptions {
 /** The configured MCP servers. Their connections last from run to run. */
 export class McpServers {
   /** By all that decides what is started. */
-  private apps = new Map<string, App>();
+  private servers = new Map<string, ConfiguredServer>();
   private closing: Promise<unknown> = Promise.resolve();
 
   /** `patienceMs` is how long a run waits for a server before it goes on without. */
   constructor(private readonly patienceMs = 15_000) {}
 
   /** Never rejects: a server that fails is a notice, and Stop gives no tools. */
-  async tools(entries: readonly ConfigEntry[], options: AppOptions): Promise<Tool[]> {
+  async tools(entries: readonly ConfigEntry[], options: ListingOptions): Promise<Tool[]> {
     const { signal } = options;
     if (signal.aborted) return [];
     const notice = (text: string): void => (signal.aborted ? undefined : options.onNotice(text));
     this.keepOnly(this.configured(entries, options.roots, notice));
-    const lists = [...this.apps.values()].map((app) =>
-      app.tools(this.patienceMs, notice).catch((error: unknown) => {
-        notice(`The tools of the MCP server ${app.server.name} are left out: ${oneLine(messageOf(error), 3000)}`);
+    const lists = [...this.servers.values()].map((each) =>
+      each.tools(this.patienceMs, notice).catch((error: unknown) => {
+        notice(`The tools of the MCP server ${each.server.name} are left out: ${oneLine(messageOf(error), 3000)}`);
         return [];
       }),
     );
@@ -45,8 +45,8 @@ export class McpServers {
     entries: readonly ConfigEntry[],
     roots: readonly string[],
     notice: (text: string) => void,
-  ): Map<string, App> {
-    const apps = new Map<string, App>();
+  ): Map<string, ConfiguredServer> {
+    const servers = new Map<string, ConfiguredServer>();
     const owners = new Map<string, ConfigEntry>();
     for (const entry of entries.filter(({ setting }) => setting === "mcpServers")) {
       const server = serverOf(entry.value);
@@ -61,14 +61,14 @@ export class McpServers {
       // In a workspace, `npx` or `python -m` would prefer that workspace's code to the user's own server.
       const place = { root: entry.root ?? roots[0], startsInRoot: entry.origin === "workspace" };
       const key = JSON.stringify([entry.value, place]);
-      apps.set(key, this.apps.get(key) ?? new App(server, place));
+      servers.set(key, this.servers.get(key) ?? new ConfiguredServer(server, place));
     }
-    return apps;
+    return servers;
   }
 
-  private keepOnly(kept: Map<string, App>): void {
-    const closed = [...this.apps].filter(([key]) => !kept.has(key)).map(([, app]) => app.close());
+  private keepOnly(kept: Map<string, ConfiguredServer>): void {
+    const closed = [...this.servers].filter(([key]) => !kept.has(key)).map(([, each]) => each.close());
     this.closing = Promise.allSettled([this.closing, ...closed]);
-    this.apps = kept;
+    this.servers = kept;
   }
 }

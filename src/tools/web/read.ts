@@ -2,17 +2,17 @@ import { messageOf } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
 import { capped, MAX_RESULT_LENGTH } from "../capped";
 import { readable, type Readable } from "./html";
-import { Visit, type Download, type WebCall } from "./visit";
+import { GuardedFetcher, type Download, type WebCall } from "./fetcher";
 
 export async function readPage(call: WebCall, selector?: string): Promise<string> {
-  const download = await new Visit(call).get(call.url);
+  const download = await new GuardedFetcher(call).get(call.url);
   return capped(pageOf(download, selector).text);
 }
 
 /** Breadth first, on the host where the first page turns out to be. The pages share one result's length. */
 export async function crawl(call: WebCall, maxPages: number): Promise<string> {
-  const visit = new Visit(call);
-  const first = await visit.get(call.url);
+  const fetcher = new GuardedFetcher(call);
+  const first = await fetcher.get(call.url);
   const start = first.url.href.split("#")[0]!;
   const queue = new Set([start]);
   const pages: string[] = [];
@@ -20,7 +20,7 @@ export async function crawl(call: WebCall, maxPages: number): Promise<string> {
   for (const address of queue) {
     if (pages.length === maxPages) break;
     try {
-      const { text, links } = pageOf(address === start ? first : await visit.get(address));
+      const { text, links } = pageOf(address === start ? first : await fetcher.get(address));
       pages.push(text);
       for (const link of links) if (hostOf(link) === hostOf(start)) queue.add(link);
     } catch (error) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { beside } from "../../../src/approvers/combinations";
+import { firstToAnswer } from "../../../src/approvers/combinations";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import { NEVER } from "../agent/agent";
 
@@ -10,7 +10,7 @@ function race(local: { ask(): Promise<Answer>; isAbsent?: boolean }, remote: () 
   const [warnings, settled] = [[] as string[], new AbortController()];
   let pinged = false;
   const ask = () => ((pinged = true), remote());
-  const answer = beside(local, { name: "chat", ask }, delay, (message) => warnings.push(message))(
+  const answer = firstToAnswer(local, { name: "chat", ask }, delay, (message) => warnings.push(message))(
     REQUEST,
     settled.signal,
   );
@@ -29,7 +29,7 @@ describe("a remote backend beside the local prompt", () => {
 
   it("asks before a countdown ends, however long the delay", async () => {
     const request = { ...REQUEST, deadline: { at: Date.now() + 20, choice: "once", seconds: 0.02 } } as const;
-    const racing = beside({ ask: NEVER }, { name: "chat", ask: async () => YES }, 600, assert.fail);
+    const racing = firstToAnswer({ ask: NEVER }, { name: "chat", ask: async () => YES }, 600, assert.fail);
     assert.deepEqual(await racing(request, new AbortController().signal), YES);
   });
 

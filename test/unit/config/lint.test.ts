@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { lintRules } from "../../../src/config/lint";
 import { lintFile } from "../../../src/config/lint/file";
-import { withFix } from "../../../src/config/edit-entry";
+import { withValueAt } from "../../../src/config/edit-entry";
 import { BUILT_IN_TOOLS } from "../../../src/policy/tool-names";
 import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
 
@@ -108,7 +108,7 @@ describe("lintFile", () => {
       assert.deepEqual([problem!.line, more], [3, []]);
       assert.match(text.slice(...problem!.entry!.span!), /^"?raed\(a\)"?$/);
       for (const value of [problem!.replacement, undefined])
-        assert.deepEqual(lintFile(place(file), withFix(place(file), text, problem!.entry!.path, value)!, []), []);
+        assert.deepEqual(lintFile(place(file), withValueAt(place(file), text, problem!.entry!.path, value)!, []), []);
     });
   }
 
@@ -119,7 +119,7 @@ describe("lintFile", () => {
     ];
     const [problem, ...more] = lintFile(file, text, []);
     assert.deepEqual([problem!.line, problem!.replacement, more], [3, "delete_file", []]);
-    assert.deepEqual(lintFile(file, withFix(file, text, problem!.entry!.path, "delete_file")!, []), []);
+    assert.deepEqual(lintFile(file, withValueAt(file, text, problem!.entry!.path, "delete_file")!, []), []);
   });
 
   it("gives the load error at its line, beside the rules' problems", () => {

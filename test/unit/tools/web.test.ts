@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { webTools } from "../../../src/tools/web/tools";
-import { Visit } from "../../../src/tools/web/visit";
+import { GuardedFetcher } from "../../../src/tools/web/fetcher";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { gated } from "./toolbox";
@@ -91,7 +91,10 @@ describe("the web tools", () => {
     box.stop.abort();
     assert.equal((await outcome).status, "cancelled");
     const permit = { signal: new AbortController().signal, authorize: async () => {} };
-    await assert.rejects(new Visit({ tool: "web_fetch", url, permit, timeoutMs: 100 }).get(url), /took over 0.1 s/);
+    await assert.rejects(
+      new GuardedFetcher({ tool: "web_fetch", url, permit, timeoutMs: 100 }).get(url),
+      /took over 0.1 s/,
+    );
   });
 
   it("asks about a redirect only to another host, and sends no cookie or password", async () => {

@@ -5,7 +5,7 @@ import type { Tool } from "../../gate/tool";
 import { oneLine } from "../../base/text";
 import { capped } from "../capped";
 import { atMost } from "../../base/waiting";
-import type { Connection, Place } from "./connection";
+import type { Connection, StartFolder } from "./connection";
 import { toolName, traitsOf } from "./naming";
 
 const MAX_DESCRIPTION_LENGTH = 4000;
@@ -14,14 +14,14 @@ const MAX_DESCRIPTION_LENGTH = 4000;
 const ANY_ARGUMENTS = z.record(z.string(), z.unknown());
 
 /** One server as it is configured, across its crashes. */
-export class App {
+export class ConfiguredServer {
   private connection: Connection | undefined;
   private waitingSince: number | undefined;
   private isRetired = false;
 
   constructor(
     readonly server: McpServer,
-    private readonly place: Place,
+    private readonly place: StartFolder,
   ) {}
 
   /** A server that is slow to start goes on starting, and holds up only the first run that wants it. */

@@ -37,7 +37,7 @@ export interface Download {
 }
 
 /** The requests of one call. None reaches a host or a private address that the gate has not allowed. */
-export class Visit {
+export class GuardedFetcher {
   /** The gate's answer for each host, so that it is asked once. */
   private readonly answers = new Map<string | undefined, Promise<void>>();
 

@@ -2,7 +2,7 @@ import type { ChannelContext } from "../channel";
 import { audienceOf } from "../chat/audience";
 import { lacksScope, NO_CHANNEL, NOT_INVITED, type SlackApi } from "./api";
 
-export interface Room {
+export interface Conversation {
   readonly channel: string;
   /** The bot's own user id. */
   readonly self: string;
@@ -33,7 +33,7 @@ async function infoOf(
   return (await api.call("setUp", (client) => client.conversations.info({ channel }))).channel ?? {};
 }
 
-export async function roomOf(api: SlackApi, target: string, context: ChannelContext): Promise<Room> {
+export async function conversationOf(api: SlackApi, target: string, context: ChannelContext): Promise<Conversation> {
   const { user_id: self = "" } = await api.call("setUp", (client) => client.auth.test());
   const channel = await idOf(api, target);
   const info = await infoOf(api, channel);
@@ -42,9 +42,13 @@ export async function roomOf(api: SlackApi, target: string, context: ChannelCont
   return { channel, self, audience };
 }
 
-export async function missingScopes(api: SlackApi, room: Room | undefined, signal: AbortSignal): Promise<string[]> {
+export async function missingScopes(
+  api: SlackApi,
+  conversation: Conversation | undefined,
+  signal: AbortSignal,
+): Promise<string[]> {
   const granted = (await api.call("setUp", (client) => client.auth.test(), signal)).response_metadata?.scopes;
-  const info = room && (await infoOf(api, room.channel));
+  const info = conversation && (await infoOf(api, conversation.channel));
   const kind = info && (info.is_im ? "im" : info.is_mpim ? "mpim" : info.is_private ? "groups" : "channels");
   const needed = kind ? [...SCOPES, `${kind}:history`] : SCOPES;
   const missing = needed.filter((scope) => granted?.includes(scope) === false);
