@@ -1,7 +1,7 @@
 import type { Answer } from "../../gate/approver";
 import { filesOfSet } from "../../gate/gravity";
 import { moreOptions, rejectWithMessage } from "./more-options";
-import type { Waiting } from "./waiting";
+import type { Answerable } from "./answerable";
 
 const DETOURS = { preview: "Preview", back: "Discard preview" } as const;
 
@@ -11,7 +11,7 @@ export interface Choice {
 }
 
 /** A request's buttons, wherever it is shown. The first is the main one. */
-export function choicesOf(waiting: Waiting): Choice[] {
+export function choicesOf(waiting: Answerable): Choice[] {
   const { kind, always, detour } = waiting.request;
   const answering = (label: string, answer: Answer): Choice => ({ label, run: () => waiting.answer(answer) });
   const withMessage = (label: string): Choice => ({ label, run: () => rejectWithMessage(waiting) });
@@ -40,6 +40,6 @@ export function choicesOf(waiting: Waiting): Choice[] {
   ];
 }
 
-export function reviewAll(waiting: Waiting): Choice {
+export function reviewAll(waiting: Answerable): Choice {
   return { label: "Review all", run: () => (waiting.hold(), waiting.showAll()) };
 }

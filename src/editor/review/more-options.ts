@@ -5,14 +5,14 @@ import { isFamily } from "../../policy/families";
 import { oneLine } from "../../base/text";
 import { plain } from "../plain";
 import { descriptionOf, shownName } from "./summary";
-import type { Waiting } from "./waiting";
+import type { Answerable } from "./answerable";
 
 interface Option extends vscode.QuickPickItem {
   readonly act: () => unknown;
 }
 
 /** The rarer answers. What Enter picks at first approves nothing. */
-export async function moreOptions(waiting: Waiting): Promise<void> {
+export async function moreOptions(waiting: Answerable): Promise<void> {
   waiting.hold();
   const { always, otherOffers } = waiting.request;
   const { label, sandbox } = descriptionOf(waiting.request, waiting.rejectedFiles);
@@ -37,7 +37,7 @@ export async function moreOptions(waiting: Waiting): Promise<void> {
   await picked?.act();
 }
 
-export async function rejectWithMessage(waiting: Waiting): Promise<void> {
+export async function rejectWithMessage(waiting: Answerable): Promise<void> {
   waiting.hold();
   const feedback = await vscode.window.showInputBox({
     title: { call: "Reject", plan: "Keep planning", question: "Redirect the agent" }[waiting.request.kind],
@@ -48,7 +48,7 @@ export async function rejectWithMessage(waiting: Waiting): Promise<void> {
   if (feedback !== undefined) waiting.answer({ choice: "reject", feedback: feedback.trim() });
 }
 
-async function approveWithRule(waiting: Waiting): Promise<void> {
+async function approveWithRule(waiting: Answerable): Promise<void> {
   const { request } = waiting;
   const rule = await vscode.window.showInputBox({
     title: "Approve always",
@@ -65,7 +65,7 @@ async function approveWithRule(waiting: Waiting): Promise<void> {
   if (offer && "grants" in offer) waiting.answer({ choice: "always", grants: offer.grants });
 }
 
-export async function chooseFiles(waiting: Waiting): Promise<void> {
+export async function chooseFiles(waiting: Answerable): Promise<void> {
   waiting.hold();
   const items = (waiting.request.changes?.files ?? []).map((change) => ({
     path: change.path,
