@@ -5,7 +5,6 @@ import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { MAX_FILE_BYTES } from "../../../src/workspace/file-state";
 import { needsRecovery } from "../../../src/workspace/needs-recovery";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { writeIn } from "./notes";
 import { recorded, repository } from "./repository";
 import { treeOf } from "./tree";

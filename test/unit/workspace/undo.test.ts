@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { appendFileSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import path from "node:path";
 import { merge } from "../../../src/workspace/undo/merge";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
 import { withBuffers } from "./editors";
 import { journaled, writeIn } from "./notes";
 
@@ -133,7 +132,7 @@ describe("the undo journal", () => {
   });
 
   it("drops the oldest runs when it is full", async () => {
-    const { folder, open, reopen } = journaled();
+    const { folder, open } = journaled();
     const runs = ["a", "b", "c"];
     for (const [age, run] of runs.entries()) {
       const workspace = open({ run, limits: { totalBytes: 25_000 } });
