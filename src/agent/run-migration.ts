@@ -1,23 +1,38 @@
-import { tailOf } from "../present/outcome";
+import type { Ending, JobState } from "../gate/outcome";
+import { displayOf } from "../gate/tool-display";
+import { tailOf, type Report } from "../present/outcome";
 import type { TranscriptEntry } from "./transcript";
 
 /** The last such line is Assent's own. Notes for the model may follow it. */
 const EXIT_CODE = /^(.*)\n\[Exit code (\S+)\](?=\n|$)(.*)/s;
+const JOB = /^(.*)\n\[(job-\w+) (?:is running|ended with exit code (\S+))\.\]$/s;
+const PLAN_REJECTED = /^(The user did not approve the plan|Nobody is there to approve the plan)/;
 
-/** Takes one run's entries in order. The first release saved a command's exit code only in the text for the model. */
+/** Takes one run's entries in order. The first release saved how a call ended only in the text for the model. */
 export function runMigration(): (entry: TranscriptEntry) => TranscriptEntry {
-  const commands = new Set<string>();
+  const tools = new Map<string, string>();
   return (entry) => {
     if (entry.type !== "event") return entry;
     const { event } = entry;
-    if (event.type === "call" && event.tool.startsWith("execute_")) commands.add(event.id);
-    if (event.type !== "outcome" || !commands.delete(event.id)) return entry;
+    if (event.type === "call") tools.set(event.id, event.tool);
+    if (event.type !== "outcome") return entry;
     const { outcome } = event;
-    const [, printed, code, notes] =
-      (outcome.status === "done" && !outcome.command && EXIT_CODE.exec(outcome.text)) || [];
-    if (code === undefined) return entry;
-    const shown = printed === "[No output.]" ? notes!.trimStart() : printed!.trimEnd() + notes;
-    const ending = { kind: "exited", code: /^\d+$/.test(code) ? Number(code) : code } as const;
-    return { ...entry, event: { ...event, outcome: { ...outcome, command: { ending, shown: tailOf(shown) } } } };
+    const isBare = outcome.status === "done" && !outcome.command && !outcome.job;
+    const ending = isBare && endingIn(outcome.text, tools.get(event.id) ?? "");
+    return ending ? { ...entry, event: { ...event, outcome: { ...outcome, ...ending } } } : entry;
   };
+}
+
+function endingIn(text: string, tool: string): Partial<Report> | undefined {
+  if (tool === "present_plan" && PLAN_REJECTED.test(text)) return { status: "rejected" };
+  const { kind } = displayOf(tool);
+  if (kind !== "command" && kind !== "code") return undefined;
+  const exited = (code: string): Ending => ({ kind: "exited", code: /^\d+$/.test(code) ? Number(code) : code });
+  const [, output, id, jobCode] = JOB.exec(text) ?? [];
+  const state: JobState = jobCode ? exited(jobCode) : { kind: "running" };
+  if (id) return { job: { id, state, shown: output === "[No new output.]" ? "" : tailOf(output!) } };
+  const [, printed, code, notes] = EXIT_CODE.exec(text) ?? [];
+  if (code === undefined) return undefined;
+  const shown = printed === "[No output.]" ? notes!.trimStart() : printed!.trimEnd() + notes;
+  return { command: { ending: exited(code), shown: tailOf(shown) } };
 }

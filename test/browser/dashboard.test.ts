@@ -5,7 +5,7 @@ import { BROWSER_ARGS, locateChromium } from "../../scripts/editor/locate";
 import { eventually } from "../support/eventually";
 import { useBackend } from "../unit/approvers/contract-bench";
 import { DashboardDriver } from "../unit/approvers/dashboard-driver";
-import { Cli, DONE, writes } from "../unit/cli/cli";
+import { Cli, DONE, runs, writes } from "../unit/cli/cli";
 
 const DESKTOP = { viewport: { width: 1100, height: 660 } };
 const PHONE = { viewport: { width: 360, height: 700 }, isMobile: true, hasTouch: true };
@@ -182,6 +182,23 @@ describe("the dashboard, in a browser", function () {
 
   describe("for a daemon run", () => {
     const cli = new Cli();
+
+    it("shows a failed script's exit code and output with its half-done changes", async function () {
+      if (process.platform !== "linux") this.skip();
+      cli.variables = bench.driver.variables;
+      cli.model.script(
+        runs(`node -e 'fs.writeFileSync("half.txt", "a"); console.log("no" + " space"); process.exit(4)'`),
+        DONE,
+      );
+      const run = cli.start(["run", "go", "--daemon", "--approval", "http", "--sandbox", "contain"]);
+      run.child.stderr.on("data", () => bench.driver.told(run.stderr));
+      await visit();
+      await says("#card", /\(run \d+.*It failed, with exit code 4\..*It printed:\s+no space.*half.txt/s);
+      const folder = process.env.ASSENT_SCREENSHOTS;
+      if (folder) await page.screenshot({ path: path.join(folder, "dashboard-failed-script.png") });
+      await button("Reject").click();
+      assert.deepEqual([await run.code, cli.project.has("half.txt")], [0, false]);
+    });
 
     it("lets the process end while the page is open, and says so", async () => {
       cli.variables = bench.driver.variables;

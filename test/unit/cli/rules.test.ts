@@ -23,6 +23,22 @@ describe("assent log, permissions and import", () => {
     assert.equal((await cli.run("log", "--result", "alowed")).code, 2);
   });
 
+  it("says where nothing was written, and which files were left out", async () => {
+    await logTwoCalls();
+    const [entry] = await records("log");
+    const [store] = readdirSync(cli.home.path(".assent/workspaces"));
+    const more = [
+      { ...entry, result: "unwritten", feedback: "a.txt has changed." },
+      { ...entry, result: "approved", leftOut: [cli.project.path("b.txt")] },
+    ];
+    const lines = more.map((each) => `${JSON.stringify(each)}\n`).join("");
+    appendFileSync(cli.home.path(`.assent/workspaces/${store}/log/000001.jsonl`), lines);
+    assert.match(
+      (await cli.run("log")).stdout,
+      /unwritten .* nothing was written: a.txt has changed.*\n.*approved .* left out: b.txt/,
+    );
+  });
+
   it("says how many damaged lines it skipped, whatever the filter", async () => {
     await logTwoCalls();
     assert.equal((await cli.run("log")).stderr, "");

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { runMigration } from "../../../src/agent/run-migration";
+import { Rows, type CallRow } from "../../../src/engine/rows";
 import { Progress } from "../../../src/cli/progress";
 import type { ShownCall } from "../../../src/editor/conversation/protocol";
 import { shownRow } from "../../../src/editor/conversation/shown-rows";
@@ -73,4 +75,32 @@ describe("how a call ended, in its row and in the terminal", () => {
     const reopened = rowOf(await assent.open(conversation.id));
     assert.deepEqual([reopened.job, reopened.output], ["the job has ended", "up"]);
   });
+});
+
+describe("the rows of a run that the first release saved", () => {
+  for (const [tool, text, expected] of [
+    ["execute_command", "up\n[job-0a1b2c is running.]", ["done", "the job has ended", "up"]],
+    [
+      "execute_command",
+      "[No new output.]\n[job-0a1b2c ended with exit code 1.]",
+      ["failed", "the job ended with exit code 1", ""],
+    ],
+    ["read_file", "up\n[job-0a1b2c is running.]", ["done", undefined, "up\n[job-0a1b2c is running.]"]],
+    [
+      "present_plan",
+      "The user did not approve the plan.",
+      ["rejected", undefined, "The user did not approve the plan."],
+    ],
+  ] as const) {
+    it(`show ${tool} with ${JSON.stringify(text)} as ${expected[0]}`, () => {
+      const [rows, migrate] = [new Rows(), runMigration()];
+      const events: RunEvent[] = [
+        { type: "call", id: "1", tool, subject: "" },
+        { type: "outcome", id: "1", outcome: { status: "done", text } },
+      ];
+      for (const event of events) rows.add((migrate({ type: "event", event }) as { event: RunEvent }).event);
+      const { status, job, output } = rows.all[0] as CallRow;
+      assert.deepEqual([status, job, output], expected);
+    });
+  }
 });
