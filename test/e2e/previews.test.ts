@@ -105,7 +105,7 @@ describe("containing a command", () => {
     await editor.notification("It creates source.txt.").waitFor();
     await editor.reload();
     await editor.answer("Approve once", "It creates source.txt.");
-    await editor.notification("Output from the sandbox, 1 file").waitFor();
+    await editor.notification(/Output from the sandbox.*Approving writes 1 file/).waitFor();
     assert.equal(workspace.has("built.txt"), false);
     await editor.answer("Approve once");
     await session().results();
