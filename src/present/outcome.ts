@@ -115,8 +115,9 @@ export function whyOf(basis: Basis): string | undefined {
     case "allowed":
       return whyAllowed(basis.reasons);
     case "approved": {
-      const without = basis.leftOut?.length ? `, but left out ${plural(basis.leftOut.length, "file")}` : "";
-      return `${basis.by ?? "you"} approved that it ${inBrief(basis.reasons)}${without}`;
+      // In front, as a row cuts the end off.
+      const without = basis.leftOut?.length ? `${plural(basis.leftOut.length, "file")} left out; ` : "";
+      return `${without}${basis.by ?? "you"} approved that it ${inBrief(basis.reasons)}`;
     }
     case "denied":
     case "searchesSecrets":

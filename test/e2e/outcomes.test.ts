@@ -50,7 +50,7 @@ describe("what the editor says became of a call", () => {
     assert.doesNotMatch(await view.card("change 1 of 2 files").innerText(), /deletes/);
     await editor.screenshot("outcomes-unticked");
     await approve();
-    await view.call("you approved that it creates added.txt, but left out 1 file").waitFor();
+    await view.call("1 file left out; you approved that it creates added.txt").waitFor();
     await view.card("raced.txt").waitFor();
     workspace.write({ "raced.txt": "a\nmine\nc\n" });
     await approve();

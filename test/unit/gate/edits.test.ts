@@ -86,7 +86,7 @@ describe("edits in the gate", () => {
       edits.set(project.path("todo.txt"), null);
       assert.equal(
         (await call("apply_patch", { patch })).why,
-        `${by ?? "you"} approved that it creates a, but left out 1 file`,
+        `1 file left out; ${by ?? "you"} approved that it creates a`,
       );
       const [{ result, verdict, leftOut }] = decided;
       assert.deepEqual(

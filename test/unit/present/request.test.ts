@@ -59,7 +59,7 @@ describe("what a call does, in words", () => {
     const { asked, report, entry, project } = await patched([add("n"), remove("old")], untick);
     const { label, intent, reasons } = describeRequest(asked[0], project.root, new Set([project.path("old")]));
     assert.deepEqual([label, intent, grouped(reasons)], ["1 file", "change 1 of 2 files", ["creates n"]]);
-    assert.equal(report.why, "you approved that it creates n, but left out 1 file");
+    assert.equal(report.why, "1 file left out; you approved that it creates n");
     assert.deepEqual([resultOf(entry), notesOf(entry, project.root)], ["approved, 1 file left out", ["left out: old"]]);
     assert.ok(toCsv([entry]).includes(`"${project.path("old")}"`));
   });
