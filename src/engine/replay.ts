@@ -3,6 +3,7 @@ import { createChecker, type Checker } from "../check/checker";
 import { JUDGES_RESULTS } from "../check/tool-effects";
 import { checkerOptions } from "../config/checker-options";
 import type { ConfigEntry } from "../config/entries";
+import { displayOf } from "../gate/tool-display";
 import { DecisionLog, type LogEntry } from "../log";
 import type { Analysis } from "../policy/analysis";
 import type { Mode } from "../policy/modes";
@@ -73,7 +74,7 @@ function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntr
   try {
     const folder = effects.find((effect) => effect.kind === "run")?.folder;
     // A tool may act as a command too.
-    const isCommand = tool === "execute_command" || folder !== undefined;
+    const isCommand = displayOf(tool).kind === "command" || folder !== undefined;
     const analysis: Analysis = isCommand ? { tool, effects, line, command: subject, folder } : { tool, effects };
     return checkers.map((checkerIn) => checkerIn(mode).decide(analysis).decision);
   } catch {
