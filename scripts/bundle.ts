@@ -50,8 +50,10 @@ function startChunk(id: string, graph: ChunkingContext): string | null {
   for (const module of importers) graph.getModuleInfo(module)?.importers.forEach((each) => importers.add(each));
   const entries = Object.entries(ENTRIES).filter(([, file]) => importers.has(path.join(ROOT, file)));
   if (entries.length === 0) return null;
-  const isEditor = id.startsWith(path.join(ROOT, "src", "editor"));
-  return ["start", ...(isEditor ? ["editor"] : entries.map(([name]) => name))].join("-");
+  if (id.startsWith(path.join(ROOT, "src", "editor"))) return "start-editor";
+  const names = entries.map(([name]) => name);
+  // The hook starts for each call of an agent, and what it needs is little for the others to load too.
+  return names.includes("cli") ? "start-cli" : `start-${names.join("-")}`;
 }
 
 /** The conversation view's page. Its font is inlined, so that the content policy need name no address. */

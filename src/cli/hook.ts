@@ -9,6 +9,7 @@ import { windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
 import { hasCode, messageOf } from "../base/errors";
 import { realFolder, storeHome } from "../store/locations";
+import { enableCompileCache } from "./compile-cache";
 import { findRoot } from "./find-root";
 
 const MAX_TIMEOUT_SECONDS = 2_000_000;
@@ -61,6 +62,7 @@ export function hook(host: HookHost, flags: readonly string[]): void {
     const folders = foldersOf(realFolder(call.project), home, store);
     const fromWindow = await askWindow(windowsOn(store, folders), call);
     if (fromWindow) return fromWindow;
+    enableCompileCache();
     const { answerAlone } = await import("../engine/hook-alone");
     withdrawal = new AbortController();
     return answerAlone(call, folders, { home, store }, withdrawal.signal);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -14,6 +13,8 @@ export function realFolder(folder: string): string {
 /** Where a workspace folder's data is kept, by whichever path or front end it was opened. */
 export function workspaceStore(store: string, root: string): string {
   const real = realFolder(root);
+  // Not imported: a hook that finds a window never needs it, and it takes 3 ms to load.
+  const { createHash } = process.getBuiltinModule("node:crypto");
   const hash = createHash("sha256").update(real).digest("hex").slice(0, 16);
   const name = path.basename(real).replace(/[^\w-]/g, "_");
   return path.join(store, "workspaces", `${name.slice(0, 40)}-${hash}`);
