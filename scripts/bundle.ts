@@ -94,7 +94,7 @@ async function bundleGraph(dir: string): Promise<void> {
       format: "cjs",
       minify: true,
       dynamicImportInCjs: false,
-      comments: false,
+      comments: { legal: true, annotation: false, jsdoc: false },
       charset: "ascii",
       codeSplitting: { groups: [{ name: startChunk, debugName: "start", includeDependenciesRecursively: false }] },
     },
