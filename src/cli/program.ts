@@ -155,9 +155,17 @@ function addPolicyCommands(program: Command): void {
 
 function addHookCommands(program: Command): void {
   const hook = program.command("hook").description("gate the tool calls of Claude Code or Gemini CLI");
-  for (const [name, action, description] of [
-    ["install", "installHook", "show how the hook would be added to an agent's settings, and add it"],
-    ["uninstall", "uninstallHook", "take the hook out of an agent's settings"],
+  for (const [name, load, description] of [
+    [
+      "install",
+      async () => (await import("./hook-install")).installHook,
+      "show how the hook would be added to an agent's settings, and add it",
+    ],
+    [
+      "uninstall",
+      async () => (await import("./hook-install")).uninstallHook,
+      "take the hook out of an agent's settings",
+    ],
   ] as const) {
     hook
       .command(name)
@@ -165,7 +173,7 @@ function addHookCommands(program: Command): void {
       .addArgument(new Argument("<host>").choices(HOSTS))
       .option("--project", "in this project's settings, not in your own")
       .option("-y, --yes", "do not ask first")
-      .action(lazy(async () => (await import("./hook-install"))[action]));
+      .action(lazy(load));
   }
   // Only for the help: entry.ts answers a host without loading any of this.
   for (const host of HOSTS) {
