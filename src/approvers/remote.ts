@@ -4,6 +4,7 @@ import { oneLine, plural } from "../base/text";
 import { shortPath } from "../present/actions";
 import { cardOf, type Card, type Setting } from "./card";
 import type { Channel } from "./channel";
+import { CHANNELS, type ChannelName } from "../config/channels";
 
 const MAX_FEEDBACK = 4000;
 
@@ -12,7 +13,7 @@ export class RemoteApprover implements Approver {
   private readonly finishing = new Set<Promise<void>>();
 
   constructor(
-    readonly name: string,
+    readonly name: ChannelName,
     private readonly channel: () => Promise<Channel>,
     private readonly setting: Setting,
     readonly warn: (message: string) => void,
@@ -26,7 +27,7 @@ export class RemoteApprover implements Approver {
     const over = new Promise((resolve) => settled.addEventListener("abort", resolve));
     this.track(Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason)));
     const { choice, feedback, who } = await asking;
-    const place = this.name === "http" ? "the dashboard" : this.name;
+    const place = CHANNELS[this.name].label ?? this.name;
     const by = who ? `${oneLine(who, 60)} (${place})` : place;
     if (choice === "reject") return { choice, by, feedback: feedback?.trim().slice(0, MAX_FEEDBACK) };
     if (choice !== "once" && choice !== "always") throw new Error("its answer could not be read");

@@ -2,6 +2,8 @@
 interface ChannelSpec {
   /** A chat knows who answers, so `secure` can ask there. */
   readonly isChat: boolean;
+  /** How a sentence names it, where its name would not do. */
+  readonly label?: string;
   readonly description?: string;
   /** The variables that setting it up asks for, each with a hint. */
   readonly variables: Readonly<Record<string, string>>;
@@ -40,7 +42,7 @@ const SPECS = {
       APPROVAL_WEBHOOK_SECRET: "The signing secret, starting with whsec_",
     },
   },
-  http: { isChat: false, description: "a dashboard in your browser", variables: {} },
+  http: { isChat: false, label: "the dashboard", description: "a dashboard in your browser", variables: {} },
 } satisfies Record<string, ChannelSpec>;
 
 export type ChannelName = keyof typeof SPECS;

@@ -77,9 +77,8 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
       const { model, baseUrl } = project.config;
       // The configured address belongs to the configured provider.
       const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
-      const chosen = await (
-        await import("./models/choose")
-      ).currentModel(context, { model: name ?? model, baseUrl: isOwn ? baseUrl : undefined });
+      const { currentModel } = await import("./models/choose");
+      const chosen = await currentModel(context, { model: name ?? model, baseUrl: isOwn ? baseUrl : undefined });
       if (!chosen) throw new Error("No model was chosen.");
       return chosen;
     },

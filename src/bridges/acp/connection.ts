@@ -15,7 +15,7 @@ const MAX_LOG_LENGTH = 600;
 const KEPT_LOG_LENGTH = 8000;
 /** Lines in a row that are no message. A banner is shorter. */
 const MAX_STRAY_LINES = 50;
-const LAST_WORDS_MS = 500;
+const LAST_OUTPUT_MS = 500;
 
 export interface Listener {
   onUpdate(notification: acp.SessionNotification): void;
@@ -47,7 +47,7 @@ export async function connect(profile: Profile, listener: Listener, signal: Abor
     return (closing ??= program.end().finally(() => connection.close()));
   };
   const onEnd = async (): Promise<void> => {
-    await atMost(LAST_WORDS_MS, once(child, "close"));
+    await atMost(LAST_OUTPUT_MS, once(child, "close"));
     // It was ended from outside, which nothing that it wrote explains.
     if (child.signalCode === "SIGKILL" || child.signalCode === "SIGTERM") log = "";
     const ending = child.signalCode ?? (child.exitCode === null ? undefined : `exit code ${child.exitCode}`);
@@ -85,24 +85,18 @@ function clientFor(listener: Listener): acp.ClientApp {
         : new acp.RequestError(-32603, messageOf(error));
     }
   };
+  const perform = (work: (services: Services) => Promise<unknown>): Promise<object> => serve(work).then(() => ({}));
   return acp
     .client({ name: "assent" })
     .onNotification(session.update, ({ params }) => listener.onUpdate(params))
     .onRequest(session.requestPermission, async ({ params }) => ({
       outcome: (await listener.services()?.permit(params)) ?? { outcome: "cancelled" },
     }))
-    .onRequest(fs.readTextFile, ({ params }) => serve(async (them) => ({ content: await them.read(params) })))
-    .onRequest(fs.writeTextFile, ({ params }) => serve((them) => them.write(params).then(() => ({}))))
-    .onRequest(terminal.create, ({ params }) => serve(async (them) => ({ terminalId: await them.run(params) })))
-    .onRequest(terminal.output, ({ params }) => serve((them) => them.output(params)))
-    .onRequest(terminal.waitForExit, ({ params }) => serve((them) => them.terminal(params).exited))
-    .onRequest(terminal.kill, ({ params }) =>
-      serve((them) =>
-        them
-          .terminal(params)
-          .kill()
-          .then(() => ({})),
-      ),
-    )
-    .onRequest(terminal.release, ({ params }) => serve((them) => them.release(params).then(() => ({}))));
+    .onRequest(fs.readTextFile, ({ params }) => serve(async (services) => ({ content: await services.read(params) })))
+    .onRequest(fs.writeTextFile, ({ params }) => perform((services) => services.write(params)))
+    .onRequest(terminal.create, ({ params }) => serve(async (services) => ({ terminalId: await services.run(params) })))
+    .onRequest(terminal.output, ({ params }) => serve((services) => services.output(params)))
+    .onRequest(terminal.waitForExit, ({ params }) => serve((services) => services.terminal(params).exited))
+    .onRequest(terminal.kill, ({ params }) => perform((services) => services.terminal(params).kill()))
+    .onRequest(terminal.release, ({ params }) => perform((services) => services.release(params)));
 }

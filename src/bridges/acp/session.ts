@@ -1,10 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type {
-  NewSessionRequest,
-  NewSessionResponse,
-  PromptResponse,
-  SessionNotification,
-} from "@agentclientprotocol/sdk";
+import type * as acp from "@agentclientprotocol/sdk";
 import { failure } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Mode } from "../../policy/modes";
@@ -20,7 +15,7 @@ const AUTH_REQUIRED = -32000;
 const START_SECONDS = 60;
 const SILENT_SECONDS = 600;
 const CANCEL_MS = 1000;
-const MAX_MODE_SLIPS = 5;
+const MAX_MODE_RESETS = 5;
 
 /** An agent's process, and our one session with it. */
 export class AgentSession {
@@ -29,7 +24,7 @@ export class AgentSession {
   contextTokens = 0;
   private connection: Connection | undefined;
   private modes: AgentModes | undefined;
-  private active: { readonly turn: Turn; readonly services: Services; slips: number } | undefined;
+  private active: { readonly turn: Turn; readonly services: Services; modeResets: number } | undefined;
   private silence: NodeJS.Timeout | undefined;
   private closing: Promise<void> | undefined;
   private prompting: Promise<unknown> | undefined;
@@ -47,19 +42,17 @@ export class AgentSession {
   async open(earlier: string | undefined, signal: AbortSignal): Promise<boolean> {
     const { profile, root } = this;
     const listener = {
-      onUpdate: (notification: SessionNotification) => this.onUpdate(notification),
+      onUpdate: (notification: acp.SessionNotification) => this.onUpdate(notification),
       onMessage: () => void this.silence?.refresh(),
       services: () => this.active?.services,
     };
-    const { agent } = (this.connection = await (
-      await import("./connection")
-    )
-      .connect(profile, listener, signal)
-      .catch((error: unknown) => {
-        signal.throwIfAborted();
-        const advice = profile.install ? ` If it is missing, install it with: npm install -g ${profile.install}` : "";
-        throw new Error(`${profile.label} could not be started. ${messageOf(error)}${advice}`);
-      }));
+    const { connect } = await import("./connection");
+    this.connection = await connect(profile, listener, signal).catch((error: unknown) => {
+      signal.throwIfAborted();
+      const advice = profile.install ? ` If it is missing, install it with: npm install -g ${profile.install}` : "";
+      throw new Error(`${profile.label} could not be started. ${messageOf(error)}${advice}`);
+    });
+    const { agent } = this.connection;
     return this.exchange(START_SECONDS, signal, async () => {
       const { protocolVersion, agentCapabilities } = await agent.request("initialize", {
         protocolVersion: PROTOCOL_VERSION,
@@ -67,8 +60,8 @@ export class AgentSession {
       });
       if (protocolVersion !== PROTOCOL_VERSION)
         throw new Error(`it speaks version ${protocolVersion} of the protocol, and Assent version 1.`);
-      const place: NewSessionRequest = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
-      let loaded: NewSessionResponse | undefined;
+      const place: acp.NewSessionRequest = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
+      let loaded: acp.NewSessionResponse | undefined;
       if (earlier !== undefined && agentCapabilities?.loadSession) {
         const loading = agent.request("session/load", { ...place, sessionId: earlier });
         loaded = await loading.then(
@@ -76,20 +69,20 @@ export class AgentSession {
           () => undefined,
         );
       }
-      const session = loaded ?? (await agent.request<NewSessionResponse>("session/new", place));
+      const session = loaded ?? (await agent.request<acp.NewSessionResponse>("session/new", place));
       this.id = session.sessionId;
       this.modes = new AgentModes(profile, agent, this.id, session);
       return loaded !== undefined;
     });
   }
 
-  prompt(text: string, turn: Turn, services: Services): Promise<PromptResponse> {
+  prompt(text: string, turn: Turn, services: Services): Promise<acp.PromptResponse> {
     const { agent } = this.connection!;
     return this.exchange(SILENT_SECONDS, turn.signal, async () => {
       // Each time, since an agent may change its mode without a word.
       await this.modes!.set(turn.gate.mode);
       turn.signal.throwIfAborted();
-      this.active = { turn, services, slips: 0 };
+      this.active = { turn, services, modeResets: 0 };
       const response = await (this.prompting = agent.request("session/prompt", {
         sessionId: this.id,
         prompt: [{ type: "text", text }],
@@ -126,7 +119,7 @@ export class AgentSession {
     await connection.close("was stopped");
   }
 
-  private onUpdate({ sessionId, update }: SessionNotification): void {
+  private onUpdate({ sessionId, update }: acp.SessionNotification): void {
     const { active, modes, profile } = this;
     if (update.sessionUpdate === "usage_update") this.contextTokens = update.used;
     const hasMoved = sessionId === this.id && modes?.take(update);
@@ -136,7 +129,8 @@ export class AgentSession {
     try {
       turn.log.take(update);
       if (!hasMoved || modes!.current === modes!.wanted(turn.gate.mode)) return;
-      if (++active.slips > MAX_MODE_SLIPS) throw new Error(`${profile.label} keeps leaving the mode in which it asks.`);
+      if (++active.modeResets > MAX_MODE_RESETS)
+        throw new Error(`${profile.label} keeps leaving the mode in which it asks.`);
       turn.log.emit({
         type: "notice",
         text: `${profile.label} switched to its mode “${modes!.current}”, and was put back.`,

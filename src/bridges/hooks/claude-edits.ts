@@ -2,15 +2,15 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import { restoreEndings } from "../../workspace/line-endings";
 import { isRecord } from "../../base/records";
 import type { Arguments } from "./action";
-import { replaced, withoutReturns, type Writing } from "./edits";
+import { replaced, withLf, type WriteBehaviour } from "./edits";
 import type { Fields } from "./wire";
 
-interface Cell {
+interface NotebookCell {
   id?: string;
   cell_type: string;
 }
 
-export function claudeWrite(args: Arguments): Writing {
+export function claudeWrite(args: Arguments): WriteBehaviour {
   return {
     written(input, before) {
       const content = args.with(input).text("content");
@@ -20,7 +20,7 @@ export function claudeWrite(args: Arguments): Writing {
   };
 }
 
-export function claudeEdit(args: Arguments): Writing {
+export function claudeEdit(args: Arguments): WriteBehaviour {
   const isMulti = args.call.tool === "MultiEdit";
   return {
     written(input, before) {
@@ -28,14 +28,14 @@ export function claudeEdit(args: Arguments): Writing {
       if (!Array.isArray(edits) || edits.length === 0 || !edits.every(isRecord)) throw new Error("It has no edits.");
       const text = edits.reduce(
         (so: string | undefined, edit) => applied(so, args.with(edit)),
-        before && withoutReturns(before),
+        before && withLf(before),
       )!;
       return before?.includes("\r\n") ? restoreEndings(before, text) : text;
     },
     inputFor(text, before = "") {
       if (before.includes("\r\n") && /(?<!\r)\n/.test(before))
         throw new Error("The file mixes line endings, which Claude Code would not keep in the reviewed text.");
-      const [old_string, new_string] = [before, text].map((each) => withoutReturns(withoutMark(each)));
+      const [old_string, new_string] = [before, text].map((each) => withLf(withoutMark(each)));
       const edit = { old_string, new_string, replace_all: false };
       return isMulti ? { edits: [edit] } : edit;
     },
@@ -50,11 +50,11 @@ function applied(text: string | undefined, edit: Arguments): string {
 }
 
 /** A new cell also gets a random id from the host. */
-export function claudeNotebookEdit(args: Arguments): Writing {
+export function claudeNotebookEdit(args: Arguments): WriteBehaviour {
   return {
     written(_, before) {
       if (before === undefined) throw new Error("The notebook does not exist.");
-      const notebook = JSON.parse(withoutMark(before)) as { cells: (Cell & Fields)[] };
+      const notebook = JSON.parse(withoutMark(before)) as { cells: (NotebookCell & Fields)[] };
       const { cells } = notebook;
       const [id, mode, source] = [
         args.text("cell_id", ""),

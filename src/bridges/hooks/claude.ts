@@ -3,7 +3,7 @@ import { appTool, baseOf, bookkeeping, calling, liesAt, mapperIn, searching, web
 import type { Arguments, HostAction, Mapper } from "./action";
 import { claudeEdit, claudeNotebookEdit, claudeWrite } from "./claude-edits";
 import { claudeCommand, claudeFolder } from "./claude-shell";
-import { proposedBy, type Writing } from "./edits";
+import { proposedBy, type WriteBehaviour } from "./edits";
 import { type GuestId, GUESTS } from "./guests";
 
 /** A subagent's and a skill's own calls come through the hook one by one. */
@@ -22,7 +22,7 @@ function reading(args: Arguments, name: string): HostAction {
   return { ...calling("read_file", { path: file }), isHostsOwn };
 }
 
-function changing(tool: string, name: string, writing: (args: Arguments) => Writing): Mapper {
+function changing(tool: string, name: string, writing: (args: Arguments) => WriteBehaviour): Mapper {
   return (args) => {
     const file = args.path(name);
     return {

@@ -4,13 +4,13 @@ import type { Proposed } from "./action";
 import type { Fields } from "./wire";
 
 /** How a host's tool turns its input, and the file's present text, into the text that it writes. */
-export interface Writing {
+export interface WriteBehaviour {
   written(input: Fields, before: string | undefined): string;
   /** The input that is meant to write this text. */
   inputFor?(text: string, before: string | undefined): Fields;
 }
 
-export function proposedBy(writing: Writing, file: string, input: Fields): Proposed {
+export function proposedBy(writing: WriteBehaviour, file: string, input: Fields): Proposed {
   const outside = outsideChange(file, writing.inputFor !== undefined, (before, bytes) => {
     if (bytes && !isUtf8(bytes)) throw new Error(`${file} is not UTF-8 text, so the change to it cannot be shown.`);
     return writing.written(input, before);
@@ -27,11 +27,11 @@ export function proposedBy(writing: Writing, file: string, input: Fields): Propo
   };
 }
 
-export function withoutReturns(text: string): string {
+export function withLf(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
-export function withReturns(text: string): string {
+export function withCrlf(text: string): string {
   return text.replace(/\r?\n/g, "\r\n");
 }
 

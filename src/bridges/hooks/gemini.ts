@@ -1,7 +1,7 @@
 import path from "node:path";
 import { appTool, baseOf, bookkeeping, calling, liesAt, mapperIn, searching, webSearch } from "./action";
 import type { Arguments, HostAction, Mapper } from "./action";
-import { proposedBy, replaced, withoutReturns, withReturns, type Writing } from "./edits";
+import { proposedBy, replaced, withLf, withCrlf, type WriteBehaviour } from "./edits";
 
 const BOOKKEEPING =
   "write_todos ask_user enter_plan_mode exit_plan_mode activate_skill get_internal_docs update_topic complete_task invoke_agent list_mcp_resources list_background_processes read_background_output tracker_create_task tracker_update_task tracker_get_task tracker_list_tasks tracker_add_dependency tracker_visualize";
@@ -14,17 +14,17 @@ function isOwn(args: Arguments, file: string, pattern: RegExp): boolean {
 }
 
 function withEndingsOf(before: string | undefined, text: string, { machine }: Arguments): string {
-  return (!before ? machine.platform === "win32" : before.includes("\r\n")) ? withReturns(text) : text;
+  return (!before ? machine.platform === "win32" : before.includes("\r\n")) ? withCrlf(text) : text;
 }
 
-function write(args: Arguments): Writing {
+function write(args: Arguments): WriteBehaviour {
   return {
     written: (input, before) => withEndingsOf(before, args.with(input).text("content"), args),
     inputFor: (content) => ({ content }),
   };
 }
 
-function replace(args: Arguments): Writing {
+function replace(args: Arguments): WriteBehaviour {
   return {
     written(input, before) {
       const edit = args.with(input);
@@ -32,16 +32,16 @@ function replace(args: Arguments): Writing {
       if (old === "" && before !== undefined) throw new Error("old_string is empty, but the file exists.");
       if (old === "") return withEndingsOf(before, fresh, args);
       const isEvery = edit.flag("allow_multiple");
-      const text = replaced(before && withoutReturns(before), withoutReturns(old), withoutReturns(fresh), isEvery);
+      const text = replaced(before && withLf(before), withLf(old), withLf(fresh), isEvery);
       // The file keeps its final line ending, or its lack of one.
       const ended = before!.endsWith("\n") ? text.replace(/(?<!\n)$/, "\n") : text.replace(/\n$/, "");
       return withEndingsOf(before, ended, args);
     },
-    inputFor: (text, before = "") => ({ old_string: withoutReturns(before), new_string: withoutReturns(text) }),
+    inputFor: (text, before = "") => ({ old_string: withLf(before), new_string: withLf(text) }),
   };
 }
 
-function changing(tool: string, writing: (args: Arguments) => Writing): Mapper {
+function changing(tool: string, writing: (args: Arguments) => WriteBehaviour): Mapper {
   return (args) => {
     const file = args.path("file_path");
     return {

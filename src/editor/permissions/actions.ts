@@ -11,7 +11,7 @@ import { ruleProblem } from "../../policy/rule-problem";
 import { oneLine, plural } from "../../base/text";
 import { pageOf } from "../history/wording";
 import { showWarning } from "../messages";
-import type { showPage } from "../pages";
+import { showPage } from "../pages";
 import { plain } from "../plain";
 import { openSettings, rewriteSettings } from "./settings-document";
 
@@ -33,10 +33,7 @@ const PLACES: readonly (vscode.QuickPickItem & { place: RulePlace })[] = [
 export class RuleActions {
   private readonly rules: RuleEditor;
 
-  constructor(
-    private readonly project: Project,
-    private readonly show: typeof showPage,
-  ) {
+  constructor(private readonly project: Project) {
     this.rules = new RuleEditor(project.config, rewriteSettings);
   }
 
@@ -128,7 +125,7 @@ export class RuleActions {
         ignoreFocusOut: true,
       });
       if (!picked || !("call" in picked)) return picked;
-      if (picked.call) await this.show(...pageOf(picked.call));
+      if (picked.call) await showPage(...pageOf(picked.call));
     }
   }
 }

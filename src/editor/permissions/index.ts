@@ -2,15 +2,11 @@ import * as vscode from "vscode";
 import type { Project } from "../../engine/project";
 import { registerCommands } from "../commands";
 import { LazyTree } from "../history/lazy-tree";
-import { showPage } from "../pages";
 import type { PermissionRow } from "./view";
 
 /** The Permissions view and its commands. */
 export function permissionsView(project: Project): vscode.Disposable {
-  const tree = new LazyTree(
-    "assent.permissions",
-    async () => new (await import("./view")).Permissions(project, showPage),
-  );
+  const tree = new LazyTree("assent.permissions", async () => new (await import("./view")).Permissions(project));
   const chosen = (row: unknown): PermissionRow["permission"] => (row as PermissionRow).permission;
   const move = tree.command((view, row) => view.remove(chosen(row), "move"));
   return vscode.Disposable.from(

@@ -8,7 +8,6 @@ import { meaningOf } from "../../policy/rule-meaning";
 import { oneLine, visible } from "../../base/text";
 import type { Row, TreeContent } from "../history/lazy-tree";
 import { shortTime } from "../history/wording";
-import type { showPage } from "../pages";
 import { plain } from "../plain";
 import { RuleActions } from "./actions";
 import { rewriteSettings } from "./settings-document";
@@ -42,11 +41,8 @@ export class Permissions implements TreeContent {
   /** The rows that are being removed, or just were, and what became of each. */
   private readonly leaving = new Map<string, string | undefined>();
 
-  constructor(
-    private readonly project: Project,
-    show: typeof showPage,
-  ) {
-    this.actions = new RuleActions(project, show);
+  constructor(private readonly project: Project) {
+    this.actions = new RuleActions(project);
     this.log = new DecisionLog(project.storeFolder);
     this.uses = new LastUses(this.log);
   }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { CHANNEL_NAMES, CHAT_NAMES } from "../../config/channels";
 
 export const MODEL_KEY =
   /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i;
@@ -12,7 +13,7 @@ const REMOVED = [
   /^(RIPGREP_CONFIG_PATH|GREP_OPTIONS|BAT_(OPTS|PAGER)|LESS(OPEN|CLOSE)?|(TAR|ZIP|UNZIP|GZIP)(_OPTIONS)?|GIT_(DIR|WORK_TREE|INDEX_FILE|EXTERNAL_DIFF))$/i,
   MODEL_KEY,
   // With these, a command could answer its own request.
-  /^((SLACK|TELEGRAM|DISCORD)_(BOT|APP)_TOKEN|APPROVAL_(WEBHOOK|HTTP)_\w+)$/i,
+  new RegExp(`^((${CHAT_NAMES.join("|")})_(BOT|APP)_TOKEN|APPROVAL_(${CHANNEL_NAMES.join("|")})_\\w+)$`, "i"),
   // The editor sets it for its extension host; it would turn the user's Electron programs into Node.
   /^ELECTRON_RUN_AS_NODE$/i,
 ];
