@@ -34,6 +34,8 @@ export interface Card {
   readonly hidesSubject: boolean;
   /** Warnings to read first, such as that the command which made these changes failed. */
   readonly message?: string;
+  /** A mask hides text that may be code, so only a person can judge the request. */
+  readonly masksCode?: boolean;
   /** The end of what that command printed in the sandbox. `hidesSubject` holds for it too. */
   readonly output?: string;
   /** What needs consent, and why. */
@@ -106,6 +108,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
       [sandbox?.failure, masksCode && MAY_HIDE_CODE, policy?.message && shown(policy.message)]
         .filter(Boolean)
         .join("\n") || undefined,
+    masksCode,
     output: sandbox?.output ? visible(tailOf(mask(sandbox.output))) : undefined,
     reasons: reasons.map((reason) => shown(phraseText(reason))),
     effects: [...new Set(effects.map((effect) => shown(effectText(effect, nameOf))))],

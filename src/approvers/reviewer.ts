@@ -5,7 +5,6 @@ import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { withTimeout } from "../base/waiting";
 import { wholeText, type Card } from "./card";
-import { MAY_HIDE_CODE } from "./masking";
 
 const TIMEOUT_MS = 60_000;
 /** It must see all of a request, so a longer one goes to a person. */
@@ -65,8 +64,7 @@ export async function review(
   stop: AbortSignal,
   policy = USUAL_POLICY,
 ): Promise<Opinion> {
-  if (card.message?.includes(MAY_HIDE_CODE))
-    return { verdict: "escalate", reason: "Masking a secret would hide from it what may be code." };
+  if (card.masksCode) return { verdict: "escalate", reason: "Masking a secret would hide from it what may be code." };
   const request = wholeText({ ...card, always: undefined });
   if (request.length > MAX_REQUEST) return { verdict: "escalate", reason: "The request is too long for it to read." };
   // The call cannot forge a marker that it has never seen.
