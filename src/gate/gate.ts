@@ -75,7 +75,7 @@ export class Gate<Context extends GateContext = AgentContext> {
     } catch (error) {
       results = forAll(admitted, failed(error, this.context));
     }
-    await secrets?.learn(verdict);
+    await secrets?.learn(verdict, true);
     for (const [id, outcome] of results) {
       const own = combined(admitted.filter((each) => each.id === id).map((each) => each.verdict));
       outcomes.set(id, secrets?.maskOutcome(outcome, own) ?? outcome);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Effect, ToolCall } from "../policy/effects";
 import { isSecretName, MASK, maskWith, secretsIn } from "../policy/secret-text";
+import { memoized } from "../base/memo";
 import { plural } from "../base/text";
 import type { DecisionRecord } from "../gate/recorder";
 import { gravestReasons } from "../gate/gravity";
@@ -71,9 +72,11 @@ export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], v
     feedback: answer?.choice === "reject" ? answer.feedback : decided.note,
     granted: answer?.choice === "always" ? (answer.grants ?? verdict.grants).map(({ rule }) => rule) : undefined,
   };
+  // One path stands in several places of a record.
+  const cleanOnce = memoized((text) => clean(text));
   const cleaned = JSON.parse(
     JSON.stringify(untrusted, (key, value: unknown) =>
-      typeof value === "string" && key !== "kind" ? clean(value) : value,
+      typeof value === "string" && key !== "kind" ? cleanOnce(value) : value,
     ),
   ) as typeof untrusted;
   return {

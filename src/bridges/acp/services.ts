@@ -124,7 +124,7 @@ export class Services {
   private async outputOf(terminal: Terminal): Promise<acp.TerminalOutputResponse> {
     const { secrets } = this.turn.gate;
     const [{ output }, verdict] = [terminal, this.verdicts.get(terminal)];
-    await secrets.learn(verdict);
+    await secrets.learn(verdict, true);
     return { ...output, output: secrets.mask(output.output, verdict) };
   }
 

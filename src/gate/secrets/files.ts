@@ -21,6 +21,8 @@ const MAX_BYTES = 4_000_000;
 const MAX_FOLDERS = 50_000;
 /** How many folders one look checks for new files, beside those where a secret is most likely. */
 const FOLDERS_PER_LOOK = 200;
+/** Unless unknown code has run, those folders are checked only this often. */
+const TURN_MS = 500;
 const ENTRIES_PER_TURN = 2000;
 
 export interface SecretFile {
@@ -44,6 +46,7 @@ export class SecretFiles {
   private readonly stores: string[];
   private readonly home: string;
   private listed = 0;
+  private turnedAt = 0;
   private last = Promise.resolve<SecretFile[]>([]);
 
   constructor({ roots, home, store }: ProjectLocation) {
@@ -58,14 +61,14 @@ export class SecretFiles {
   }
 
   /** An unchanged file is the same object each time. `touched` are the paths of a call. */
-  look(touched: readonly string[]): Promise<SecretFile[]> {
+  look(touched: readonly string[], ranUnknownCode = false): Promise<SecretFile[]> {
     return (this.last = this.last.then(async () => {
-      await this.search(touched);
+      await this.search(touched, ranUnknownCode || Date.now() - this.turnedAt > TURN_MS);
       return [...this.files.keys()].flatMap((path) => this.read(path) ?? []);
     }));
   }
 
-  private async search(touched: readonly string[]): Promise<void> {
+  private async search(touched: readonly string[], takesTurn: boolean): Promise<void> {
     for (const folder of this.stores) this.enter(folder);
     const near = touched.filter((path) => this.roots.some((root) => path.startsWith(`${root}/`)));
     const due = new Set([
@@ -73,7 +76,8 @@ export class SecretFiles {
       ...near.slice(0, FOLDERS_PER_LOOK).flatMap((path) => [posix.dirname(path), path]),
     ]);
     const limit = due.size + FOLDERS_PER_LOOK;
-    for (const folder of this.folders) if (due.add(folder).size >= limit) break;
+    if (takesTurn) this.turnedAt = Date.now();
+    for (const folder of takesTurn ? this.folders : []) if (due.add(folder).size >= limit) break;
     let paused = this.listed;
     for (const folder of due) {
       if (this.folders.delete(folder)) this.folders.add(folder);

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { RunPolicy } from "../../config/run-policy";
-import { isFile, type FileEffect, type ToolCall } from "../../policy/effects";
+import { isFile, runsUnknownCode, type FileEffect, type ToolCall } from "../../policy/effects";
 import { replaceRanges, variableLabel } from "../../policy/secret-text";
 import { isSecretPath } from "../../policy/sensitive";
 import type { Verdict } from "../../policy/verdict";
@@ -31,9 +31,11 @@ export class Secrets {
   }
 
   /** Call this before a call, which may remove a value, and after it, since it may have made one. */
-  async learn(verdict?: Verdict): Promise<void> {
+  async learn(verdict?: Verdict, hasRun = false): Promise<void> {
     const touched = verdict?.effects.filter(isFile).map(({ path }) => path.real) ?? [];
-    const files = (await this.files.look(touched)).filter((file) => !this.learned.has(file));
+    const files = (await this.files.look(touched, hasRun && verdict?.effects.some(runsUnknownCode))).filter(
+      (file) => !this.learned.has(file),
+    );
     // A value that is known stays secret, even if a command then copies it to an example.
     for (const file of files.toSorted((a, b) => Number(b.isExample) - Number(a.isExample))) {
       this.learned.add(file);

@@ -6,12 +6,15 @@ import { orUndefined } from "../../base/errors";
 const PS_OPTIONS = { timeout: 5000, maxBuffer: 64 * 1024 * 1024 };
 
 /** The ids of a process, its parent, its group and, but for the `ps` of macOS, its session. */
-type ProcessRow = readonly (number | undefined)[];
+export type ProcessRow = readonly (number | undefined)[];
 
-/** Linux is read directly: that is faster than `ps`, which slim containers also lack. Never throws. */
-export async function processTable(platform = process.platform): Promise<ProcessRow[]> {
+/**
+ * Linux is read directly: that is faster than `ps`, which slim containers also lack. With `first`, processes that are
+ * older than that one may be left out. Never throws.
+ */
+export async function processTable(platform = process.platform, first = 0): Promise<ProcessRow[]> {
   try {
-    if (platform === "linux") return linuxIds().flatMap(rowOf);
+    if (platform === "linux") return idsFrom(first).flatMap(rowOf);
     const columns = ["pid", "ppid", "pgid"].flatMap((column) => ["-o", `${column}=`]);
     return (await ps(...columns)).map((row) => row.trim().split(/\s+/).map(Number));
   } catch {
@@ -34,6 +37,12 @@ export async function markedProcesses(marks: readonly string[], platform = proce
 
 async function ps(...options: string[]): Promise<string[]> {
   return (await promisify(execFile)("ps", ["-A", ...options], PS_OPTIONS)).stdout.split("\n");
+}
+
+/** Linux gives out ids in order, and starts again from the lowest once they run out. */
+function idsFrom(first: number): string[] {
+  const last = Number(readFileSync("/proc/loadavg", "latin1").split(" ")[4]);
+  return last >= first ? linuxIds().filter((pid) => Number(pid) >= first) : linuxIds();
 }
 
 function linuxIds(): string[] {

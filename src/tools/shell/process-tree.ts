@@ -1,11 +1,13 @@
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { markedProcesses, processTable } from "./process-table";
+import { markedProcesses, processTable, type ProcessRow } from "./process-table";
 import type { Invocation, Shell } from "./shells";
 
 /** Time to remove lock files between SIGTERM and SIGKILL. */
 const GRACE_MS = 300;
+/** Too short for process ids to come full circle. */
+const SHORT_MS = 500;
 
 /** A process that Assent started, and all that descends from it. */
 export interface Tree {
@@ -43,9 +45,15 @@ async function runKiller([program, args]: Invocation): Promise<void> {
 
 async function terminate(leaders: readonly number[], marks: readonly string[]): Promise<void> {
   const groups = new Set(leaders);
-  await signalTrees(leaders, "SIGTERM", groups, await markedProcesses(marks));
+  signalTrees(await processTable(), leaders, "SIGTERM", groups, await markedProcesses(marks));
   await delay(GRACE_MS);
-  await signalTrees(leaders, "SIGKILL", groups, await markedProcesses(marks));
+  signalTrees(await processTable(), leaders, "SIGKILL", groups, await markedProcesses(marks));
+}
+
+/** Ends what a command that has exited left running. */
+export async function killLeftovers({ pid, since }: Tree): Promise<void> {
+  const table = await processTable(process.platform, Date.now() - since < SHORT_MS ? pid : 0);
+  signalTrees(table, [pid], "SIGKILL");
 }
 
 /** A negative id names a process group. */
@@ -58,13 +66,13 @@ export function signalProcess(id: number, signal: NodeJS.Signals): void {
 }
 
 /** Adds to `groups` those that descendants started, as `timeout` and test runners do, and signals all of them. */
-export async function signalTrees(
+function signalTrees(
+  table: readonly ProcessRow[],
   leaders: readonly number[],
   signal: NodeJS.Signals,
   groups = new Set(leaders),
   marked: readonly number[] = [],
-): Promise<void> {
-  const table = await processTable();
+): void {
   const members = new Set(marked);
   for (let known = -1; known < members.size + groups.size;) {
     known = members.size + groups.size;

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Ending } from "../../gate/outcome";
 import type { CommandOutput } from "./output";
-import { killTree, signalTrees } from "./process-tree";
+import { killLeftovers, killTree } from "./process-tree";
 import { spawnOwned } from "./reaper";
 import type { Shell } from "./shells";
 import { commandVariables } from "./variables";
@@ -49,7 +49,7 @@ export async function runCommand(run: CommandRun): Promise<Ending> {
   const ending = await endingOf(child, timeoutMs, signal);
   if (ending.kind !== "exited") await killTree(tree, shell);
   await atMost(DRAIN_MS, closed);
-  if (leadsGroup && !contained) await signalTrees([tree.pid], "SIGKILL");
+  if (leadsGroup && !contained) await killLeftovers(tree);
   release();
   for (const stream of streams) stream.destroy();
   return ending;
