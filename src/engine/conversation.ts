@@ -46,7 +46,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       (event) => this.show(event),
     ));
     this.run = new AgentRun(file.id, project, (text) => transcript.show({ type: "notice", text }));
-    this.catchUp();
+    try {
+      this.catchUp();
+    } catch (error) {
+      this.run.close();
+      throw error;
+    }
     this.run.jobs.onChange = () => {
       for (const row of this.shown.endJobs()) this.emit("row", row);
       this.emit("state");
@@ -145,6 +150,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     this.file.claim();
     try {
       this.catchUp();
+      // A switch between turns is not saved, and a reload must not bring back the mode before it.
+      if ((this.transcript.mode ?? this.mode) !== this.mode) this.transcript.add({ type: "mode", mode: this.mode });
       begin();
     } catch (error) {
       this.file.release(false);

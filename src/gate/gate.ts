@@ -65,9 +65,11 @@ export class Gate<Context extends GateContext = AgentContext> {
     if (admitted.length === 0) return outcomes;
     const verdict = combined(admitted.map((each) => each.verdict));
     let results: Outcomes;
+    let isEdit = false;
     await secrets?.learn(verdict);
     try {
       const prepared = await action.prepare(admitted);
+      isEdit = "proposal" in prepared;
       results =
         "proposal" in prepared
           ? await this.edit(admitted, prepared)
@@ -77,8 +79,8 @@ export class Gate<Context extends GateContext = AgentContext> {
     }
     await secrets?.learn(verdict, true);
     for (const [id, outcome] of results) {
-      const own = combined(admitted.filter((each) => each.id === id).map((each) => each.verdict));
-      outcomes.set(id, secrets?.maskOutcome(outcome, own) ?? outcome);
+      // Approving an edit of a secret file does not approve showing its values.
+      outcomes.set(id, secrets?.maskOutcome(outcome, isEdit ? undefined : verdict) ?? outcome);
     }
     return outcomes;
   }

@@ -48,8 +48,8 @@ class Library implements Api.Assent {
     this.calls = new DirectCalls(this.engine);
     if (!editor) return;
     const { signal } = this.closing;
-    signal.addEventListener("abort", follow(this.config, editor.project.config));
     editor.lifetime.throwIfAborted();
+    signal.addEventListener("abort", follow(this.config, editor.project.config));
     editor.lifetime.addEventListener(
       "abort",
       () => {

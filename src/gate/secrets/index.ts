@@ -72,12 +72,14 @@ export class Secrets {
     return this.known.rangesIn(text, new Set()).map(([from, to]) => text.slice(from, to));
   }
 
-  maskOutcome(outcome: Outcome, verdict: Verdict): Outcome {
+  maskOutcome(outcome: Outcome, verdict: Verdict | undefined): Outcome {
     const hasPassed = ["allowed", "approved", "contained"].includes(outcome.basis?.kind ?? "");
     const content = outcome.content.map((part) =>
       "text" in part ? { ...part, text: this.mask(part.text, hasPassed ? verdict : undefined) } : part,
     );
-    return { ...outcome, content };
+    const { basis } = outcome;
+    if (basis?.kind !== "rejected" || !basis.feedback) return { ...outcome, content };
+    return { ...outcome, content, basis: { ...basis, feedback: this.mask(basis.feedback) } };
   }
 
   /** Puts values back into text for a file that now holds `held`. Throws on a mask for anything that it does not hold. */

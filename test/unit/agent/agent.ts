@@ -12,7 +12,7 @@ import { eventually } from "../../support/eventually";
 import { ModelServer, type Turn } from "../../support/model-server";
 import { Project } from "../project";
 
-export interface Options extends Partial<Approver>, Partial<Pick<Host, "watchProblems">> {
+export interface Options extends Partial<Approver>, Partial<Pick<Host, "watchProblems" | "surface">> {
   project?: Project;
   task?: Task;
 }
@@ -47,7 +47,14 @@ export function useModel() {
 /** A newly opened window on a project, with the real engine. Every request is approved, unless `ask` is given. */
 export function openWindow(
   model: Model,
-  { project = new Project(), ask = async () => ({ choice: "once" }), edits, isAbsent, watchProblems }: Options = {},
+  {
+    project = new Project(),
+    ask = async () => ({ choice: "once" }),
+    edits,
+    isAbsent,
+    watchProblems,
+    surface,
+  }: Options = {},
 ) {
   const { roots, home, store, settings } = project.policy().location;
   const asked: ApprovalRequest[] = [];
@@ -66,6 +73,7 @@ export function openWindow(
     approver,
     ripgrep: rgPath,
     watchProblems,
+    surface,
     model: async (name?: string) => (named.push(name), model),
   };
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("Nothing was asked."));

@@ -48,6 +48,36 @@ describe("a saved run", () => {
     );
   });
 
+  it("stays in the plan mode that was chosen after an earlier plan was approved", async () => {
+    const plan = { calls: [{ tool: "present_plan", input: { plan: "Write." } }] };
+    const model = await playing(plan, DONE, plan);
+    const project = new Project();
+    const inPlanMode = (ask: Options["ask"]) => {
+      const window = openWindow(model, { project, ask, surface: "editor" });
+      window.assent.config.mode.switchTo("plan");
+      return window;
+    };
+    const first = inPlanMode(async () => (first.asked.length > 1 ? NEVER() : { choice: "once", acceptEdits: true }));
+    const conversation = await first.assent.start("Plan.");
+    await conversation.send({ text: "Plan." }, model);
+    assert.equal(conversation.mode, "accept_edits");
+    first.assent.config.mode.switchTo("plan");
+    const result = conversation.send({ text: "Plan more." }, model);
+    await first.request(1);
+    conversation.close();
+    await result;
+    assert.equal((await inPlanMode(NEVER).assent.open(conversation.id)).mode, "plan");
+  });
+
+  it("leaves no listener behind where it cannot be opened", async () => {
+    const { assent } = openWindow(await playing());
+    await assent.backends();
+    const listeners = () => [assent.config.listenerCount("change"), assent.config.mode.listenerCount("switch")];
+    const before = listeners();
+    await assert.rejects(assent.open("gone"), /no longer saved/);
+    assert.deepEqual(listeners(), before);
+  });
+
   it("comes back inside a subagent", async () => {
     const { project } = await cutOffAtRequest(
       { calls: [{ tool: "subagent", input: { task: "Write.", permission_mode: "default" } }] },

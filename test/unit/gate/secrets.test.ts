@@ -9,6 +9,7 @@ import { defineTool } from "../../../src/tools/define";
 import type { Files } from "../../support/folder";
 import { Project } from "../project";
 import { gated, toolbox } from "../tools/toolbox";
+import { openGate } from "./open-gate";
 
 const KEY = "q7Zp2Lx9Vb4Nc8Rt5Yw1Hk3M";
 const OTHER = "f3Gd8Js1Ue6Ao9Xi2Tn7Bm4C";
@@ -213,5 +214,21 @@ describe("a mask from the model", () => {
     ] as const)
       assert.match(await failed(tool, args), /stands for a secret/);
     assert.equal(asked.length, 0);
+  });
+});
+
+describe("a secret beside a call's result", () => {
+  it("is masked in why an approved edit of its file failed", async () => {
+    const { tools, failed, asked } = withKey();
+    const stage = () => Promise.reject(new Error(`The nearest line is API_KEY=${KEY}`));
+    tools.unshift({ name: "edit_file", description: "", schema: z.object({ path: z.string() }), stage });
+    assert.equal(masks(await failed("edit_file", { path: ".env" })), "The nearest line is API_KEY=■");
+    assert.equal(asked.length, 1);
+  });
+
+  it("is masked in the feedback of a rejection", async () => {
+    const ask = async () => ({ choice: "reject", feedback: `Not with ${KEY}` }) as const;
+    const { call } = openGate(new Project({ ".env": ENV }), { ask });
+    assert.match(masks((await call("execute_code", PRINT)).text), /They said: Not with ■$/);
   });
 });
