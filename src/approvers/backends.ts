@@ -140,12 +140,8 @@ export class Backends {
     let ask = here;
     if (name) {
       const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
-      const racing = firstToAnswer(
-        local,
-        remote,
-        config.location.surface === "editor" ? config.get("delay")! : 0,
-        warn,
-      );
+      const delay = config.location.surface === "editor" ? config.get("delay")! : 0;
+      const racing = firstToAnswer(local, remote, delay, warn);
       this.remotes.add(remote);
       ask = (request, settled) => {
         settled.addEventListener("abort", () => void remote.drained().then(() => this.remotes.delete(remote)));

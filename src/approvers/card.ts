@@ -69,12 +69,8 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     return isSecret ? MASK : shown(text);
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
-  const {
-    tools: tool,
-    text,
-    reasons,
-    sandbox,
-  } = describeRequest({ ...request, call: { ...call, args: maskedArgs } }, root);
+  const masked = { ...request, call: { ...call, args: maskedArgs } };
+  const { tools: tool, text, reasons, sandbox } = describeRequest(masked, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");

@@ -25,7 +25,9 @@ export class RemoteApprover implements Approver {
     const card = cardOf(request, this.setting);
     const asking = channel.ask(card, settled);
     const over = new Promise((resolve) => settled.addEventListener("abort", resolve));
-    this.track(Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason)));
+    const finished = Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason));
+    this.finishing.add(finished);
+    void finished.then(() => this.finishing.delete(finished));
     const { choice, feedback, who } = await asking;
     const place = CHANNELS[this.name].label ?? this.name;
     const by = who ? `${oneLine(who, 60)} (${place})` : place;
@@ -54,10 +56,5 @@ export class RemoteApprover implements Approver {
           `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,
         );
       });
-  }
-
-  private track(finished: Promise<void>): void {
-    this.finishing.add(finished);
-    void finished.then(() => this.finishing.delete(finished));
   }
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { groupBy } from "../base/records";
 import type { ConfigEntry } from "../config/entries";
 import type { Model } from "../models/model";
 import { messageOf } from "../base/errors";
@@ -44,9 +45,8 @@ export async function objectionTo(
   model: () => Promise<Model>,
   stop: AbortSignal,
 ): Promise<string | undefined> {
-  const authorOf = ({ origin, root }: ConfigEntry): string => `${origin} ${root}`;
-  for (const author of new Set(guardrails.map(authorOf))) {
-    const limits = new Set(guardrails.filter((entry) => authorOf(entry) === author).map(({ value }) => value));
+  for (const own of groupBy(guardrails, ({ origin, root }) => `${origin} ${root}`).values()) {
+    const limits = new Set(own.map(({ value }) => value));
     const { verdict, reason } = await review(card, model, stop, guardrailPolicy([...limits]));
     if (verdict !== "approve") return reason || "The reviewer gave no reason.";
   }

@@ -19,7 +19,7 @@ export class ConsentAnswers {
     for (const entry of [...unreviewed, ...declined]) this.brought.add(consentKey(entry));
   }
 
-  async save(accepted: readonly ConsentEntry[], declined: readonly ConsentEntry[]): Promise<void> {
+  async save(accepted: readonly ConsentEntry[], declined: readonly ConsentEntry[] = []): Promise<void> {
     const owner = ({ root }: ConsentEntry): string => ownerOf(root, this.location);
     for (const root of new Set([...accepted, ...declined].map(owner))) {
       const keys = (entries: readonly ConsentEntry[]): string[] =>

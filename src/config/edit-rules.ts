@@ -38,7 +38,7 @@ export class RuleEditor {
     const root = isShared && !settings.workspaceFile && roots.length === 1 ? roots[0] : undefined;
     const file = root ? path.join(root, ".vscode/settings.json") : isShared ? settings.workspaceFile : undefined;
     const target = { setting: list, value: rule, root, file, origin: place, source: `${place} settings` };
-    if (isShared) await this.config.consent.save([target], []);
+    if (isShared) await this.config.consent.save([target]);
     await this.rewrite(target, (text, name) => withRules(text, name, list, [rule]));
     this.config.refresh();
   }
@@ -84,7 +84,7 @@ export class RuleEditor {
       await this.choose(entry.root, ({ rules }) => ({ rules: { ...rules, [list]: changed(rules?.[list]) } }));
     } else {
       // Accepted first, so that the user is never asked to review their own edit.
-      if (isShared && value !== undefined) await this.config.consent.save([{ ...entry, value }], []);
+      if (isShared && value !== undefined) await this.config.consent.save([{ ...entry, value }]);
       await this.rewrite(entry, (text, file) => withEntry(text, file, entry, value, this.config.location.surface));
     }
     if (isShared) {

@@ -28,8 +28,8 @@ export function valueOf<Name extends OptionName>(
   entries: readonly ConfigEntry[],
   name: Name,
 ): ValueOf<Name> | undefined {
-  return (entries.findLast(({ setting }) => setting === name)?.parsed ?? optionNamed(name).fallback) as
-    ValueOf<Name> | undefined;
+  const value = entries.findLast(({ setting }) => setting === name)?.parsed ?? optionNamed(name).fallback;
+  return value as ValueOf<Name> | undefined;
 }
 
 export function itemsOf<Name extends OptionName>(
@@ -75,15 +75,10 @@ class LayerReader {
       const name = primary ?? names.find((each) => findName(key, optionNamed(each).aliases ?? []));
       if (!name && !group && findName(key, APPROVAL_KEYS))
         throw this.fault(at, `${JSON.stringify(key)} belongs under ${this.nameAt([...path, "approval"])}.`);
-      if (!name)
-        throw this.fault(
-          at,
-          `${unknownName(
-            key,
-            "key",
-            [...names, ...blocks].map((each) => this.spelt(each)),
-          )}. Nothing under it is enforced.`,
-        );
+      if (!name) {
+        const known = [...names, ...blocks].map((each) => this.spelt(each));
+        throw this.fault(at, `${unknownName(key, "key", known)}. Nothing under it is enforced.`);
+      }
       const earlier = found.get(name);
       if (earlier?.isAlias === !primary) throw this.fault(at, `${this.nameAt(at)} is set twice. Merge the two.`);
       const entries = isUnset(held) ? [] : this.value(name, held, at);

@@ -28,12 +28,8 @@ export interface ConfigFile extends Pick<SettingsLayer, "source" | "origin" | "r
 const YAML_NAMES = ["config.yaml", "config.yml"];
 
 /** The files that may hold options, in the order in which they are read. */
-export function configFiles({
-  roots,
-  home,
-  store,
-  settings: { workspaceFile, configFile },
-}: ProjectLocation): ConfigFile[] {
+export function configFiles({ roots, home, store, settings }: ProjectLocation): ConfigFile[] {
+  const { workspaceFile, configFile } = settings;
   const users = YAML_NAMES.map((name) => path.join(store, name)).map((file) => ({
     file,
     source: fromHome(file, home),

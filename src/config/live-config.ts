@@ -25,7 +25,8 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   readonly changedScripts: readonly string[] = [];
   readonly variables: Variables = {};
   private loadWarnings: readonly string[] = [];
-  private fault: string | undefined;
+  /** Why the configuration does not load. While it is set, every call is denied. */
+  error: string | undefined;
   private fingerprint = "";
   readonly forbidden: ConfigEntry[] = [];
   private readonly files: readonly string[];
@@ -46,11 +47,6 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
       ...this.choices.map((file) => file.path),
     ];
     this.refresh();
-  }
-
-  /** Why the configuration does not load. While it is set, every call is denied. */
-  get error(): string | undefined {
-    return this.fault;
   }
 
   get warnings(): readonly string[] {
@@ -78,7 +74,7 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
 
   /** Costs a few `stat` calls where nothing changed, so no decision has to rely on a file watcher. */
   refresh(): void {
-    const before = this.fault;
+    const before = this.error;
     try {
       checkStrayFiles(this.location);
       const stamps = this.files.map((file) => {
@@ -91,7 +87,7 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
         this.location.settings.layers(),
         this.location.settings.overrides?.(),
       ]);
-      if (fingerprint === this.fingerprint && !this.fault) return;
+      if (fingerprint === this.fingerprint && !this.error) return;
       const loaded = loadConfiguration(this.location);
       const { warnings, ...fields } = loaded;
       Object.assign(this, fields);
@@ -99,12 +95,12 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
       // In a store that cannot be written they stay as they are, and are read as before.
       for (const file of this.choices) file.claim().catch(() => undefined);
       this.fingerprint = fingerprint;
-      this.fault = undefined;
+      this.error = undefined;
       this.consent.onLoad(loaded);
       this.mode.onLoad(loaded);
     } catch (error) {
-      this.fault = messageOf(error);
-      if (this.fault === before) return;
+      this.error = messageOf(error);
+      if (this.error === before) return;
     }
     this.emit("change");
   }

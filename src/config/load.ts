@@ -87,17 +87,8 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     );
     return choices.accepted.filter((key) => !present.has(key)).map((key) => consentEntryOf(key, root));
   });
-  return {
-    entries,
-    unreviewed,
-    declined,
-    accepted,
-    otherConsents,
-    warnings,
-    variables,
-    changedScripts,
-    rememberedMode,
-  };
+  const consents = { unreviewed, declined, accepted, otherConsents };
+  return { entries, ...consents, warnings, variables, changedScripts, rememberedMode };
 }
 
 function checkSecure(entries: readonly ConfigEntry[]): void {

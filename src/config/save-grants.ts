@@ -1,4 +1,5 @@
 import path from "node:path";
+import { groupBy } from "../base/records";
 import { messageOf } from "../base/errors";
 import type { Grant } from "../policy/verdict";
 import { choicesOf, configFiles, settingsLock, type ConfigFile, type ProjectLocation } from "./files";
@@ -18,14 +19,8 @@ export async function saveGrants(config: LiveConfig, given: readonly Grant[]): P
   }
   const shared = grants.filter(({ scope }) => scope === "workspace");
   // Accepted first, so that the user is never asked to review their own click.
-  await config.consent.save(
-    shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })),
-    [],
-  );
-  for (const root of new Set(shared.map((grant) => grant.root))) {
-    const rules = shared.filter((grant) => grant.root === root).map(({ rule }) => rule);
-    await share(rules, root, location);
-  }
+  await config.consent.save(shared.map(({ rule, root }) => ({ setting: "allow", value: rule, root, source: "" })));
+  for (const [root, own] of groupBy(shared, (grant) => grant.root)) await share(own, root, location);
   config.refresh();
 }
 
@@ -40,7 +35,8 @@ function scopeOf(config: LiveConfig, { scope }: Grant): Grant["scope"] {
   return scope === "workspace" && config.get("saveGrants") === "personal" ? "personal" : scope;
 }
 
-async function share(rules: readonly string[], root: string | undefined, location: ProjectLocation): Promise<void> {
+async function share(grants: readonly Grant[], root: string | undefined, location: ProjectLocation): Promise<void> {
+  const rules = grants.map(({ rule }) => rule);
   const file = sharedSettings(root, location)?.file;
   if (location.settings.addAllowRules) {
     return location.settings.addAllowRules(rules, root).catch((cause: unknown) => {

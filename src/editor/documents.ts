@@ -40,9 +40,7 @@ export class EditorDocuments implements Documents {
     const document = dirtyDocument(file);
     const inUse = new WriteFailure(`The user is editing ${file}, so nothing was written.`, " Read it again first.");
     if (!document || document.getText() !== base) throw inUse;
-    const edit = new vscode.WorkspaceEdit();
-    const { start, end, inserted } = changedSpan(document.getText(), text);
-    edit.replace(document.uri, new vscode.Range(document.positionAt(start), document.positionAt(end)), inserted);
+    const edit = editTo(document, text);
     this.saving.add(document);
     try {
       if (!(await vscode.workspace.applyEdit(edit))) throw inUse;
@@ -90,8 +88,9 @@ function leadsTo(uri: vscode.Uri, file: string): boolean {
   return uri.scheme === "file" && orUndefined(() => path.relative(realpathSync.native(uri.fsPath), file)) === "";
 }
 
-/** The lines between the common start and end. Replacing only those leaves the user's cursor where it is. */
-function changedSpan(before: string, after: string): { start: number; end: number; inserted: string } {
+/** Replaces only the lines between the common start and end, so that the cursor and the view stay. */
+export function editTo(document: vscode.TextDocument, after: string): vscode.WorkspaceEdit {
+  const before = document.getText();
   const [old, fresh] = [before.split(/(?<=\n)/), after.split(/(?<=\n)/)];
   const shortest = Math.min(old.length, fresh.length);
   let [head, tail] = [0, 0];
@@ -99,5 +98,8 @@ function changedSpan(before: string, after: string): { start: number; end: numbe
   while (head + tail < shortest && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
   const start = old.slice(0, head).join("").length;
   const kept = old.slice(old.length - tail).join("").length;
-  return { start, end: before.length - kept, inserted: after.slice(start, after.length - kept) };
+  const edit = new vscode.WorkspaceEdit();
+  const range = new vscode.Range(document.positionAt(start), document.positionAt(before.length - kept));
+  edit.replace(document.uri, range, after.slice(start, after.length - kept));
+  return edit;
 }

@@ -3,7 +3,7 @@ import type { Project } from "../engine/project";
 import type { ApprovalRequest } from "../gate/approver";
 import { runsUnknownCode } from "../policy/effects";
 import { registerCommands } from "./commands";
-import { offer, showError, showWarning } from "./messages";
+import { offer, showError, showInfo, showWarning } from "./messages";
 import type { Review } from "./review/review";
 import type { Waiting } from "./review/waiting";
 
@@ -30,7 +30,7 @@ export function sandboxSupport(context: vscode.ExtensionContext, project: Projec
         if (!probe.works) return showWarning(`Commands cannot be previewed or contained here. ${probe.problem}`);
         const setting = project.config.get("sandbox");
         const state = `The sandbox works, with bubblewrap ${probe.version}. assent.sandbox is “${setting}”.`;
-        if (setting === "contain") void vscode.window.showInformationMessage(state);
+        if (setting === "contain") showInfo(state);
         else offer(`${state} You can set it to “contain”. ${MEANING}`, TURN_ON, turnOn);
       },
     }),

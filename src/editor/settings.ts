@@ -10,17 +10,13 @@ export function editorSettings(): SettingsHost {
     layers() {
       // The whole section, so that a misspelt setting is noticed too.
       const found = vscode.workspace.getConfiguration().inspect<SettingsLayer["values"]>("assent");
-      const user: SettingsLayer = {
-        source: "user settings",
-        origin: "user",
+      const layer = (origin: SettingsLayer["origin"], values: SettingsLayer["values"] | undefined): SettingsLayer => ({
+        source: `${origin} settings`,
+        origin,
         style: "settings",
-        values: found?.globalValue ?? {},
-      };
-      if (!unsaved) return [user];
-      return [
-        user,
-        { source: "workspace settings", origin: "workspace", style: "settings", values: found?.workspaceValue ?? {} },
-      ];
+        values: values ?? {},
+      });
+      return [layer("user", found?.globalValue), ...(unsaved ? [layer("workspace", found?.workspaceValue)] : [])];
     },
 
     async addAllowRules(rules, root) {

@@ -40,6 +40,6 @@ async function review(skill: Skill, config: LiveConfig): Promise<readonly string
   const detail = plain([...rules, "", "You are asked again when the skill's text changes."].join("\n"));
   const choice = await vscode.window.showWarningMessage(message, { modal: true, detail }, WITHOUT, ACCEPT, READ);
   if (choice === READ) await vscode.window.showTextDocument(vscode.Uri.file(skill.file));
-  if (choice === ACCEPT) await config.consent.save([skill.consent], []);
+  if (choice === ACCEPT) await config.consent.save([skill.consent]);
   return choice === ACCEPT ? skill.autoApprove : choice === WITHOUT ? [] : undefined;
 }

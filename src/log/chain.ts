@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash as hashOf } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import path from "node:path";
 import { lockSync } from "proper-lockfile";
@@ -50,7 +50,7 @@ export class Chain {
     this.whileLocked(() => {
       const last = this.lastLink();
       const body = JSON.stringify({ ...entry, seq: last.seq + 1, prev: last.hash });
-      const hash = hashOf(body);
+      const hash = hashOf("sha256", body);
       const segment = this.segments.append(`${body.slice(0, -1)},"hash":"${hash}"}`, true);
       this.advance({ seq: last.seq + 1, hash, segment });
     });
@@ -137,10 +137,6 @@ export class Chain {
   }
 }
 
-function hashOf(body: string): string {
-  return createHash("sha256").update(body).digest("hex");
-}
-
 function isIntact(line: string): boolean {
-  return OWN_HASH.exec(line)?.[1] === hashOf(line.replace(OWN_HASH, "}"));
+  return OWN_HASH.exec(line)?.[1] === hashOf("sha256", line.replace(OWN_HASH, "}"));
 }

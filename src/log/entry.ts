@@ -1,3 +1,4 @@
+import { orUndefined } from "../base/errors";
 import type { Surface } from "../config/options";
 import type { Effect } from "../policy/effects";
 import type { Mode } from "../policy/modes";
@@ -71,7 +72,7 @@ export interface LogEntry {
 
 /** Nothing for a torn or damaged line, or for one of another format. */
 export function parseEntry(line: string): LogEntry | undefined {
-  try {
+  return orUndefined(() => {
     const entry = JSON.parse(line) as LogEntry;
     const { time, tool, subject, run, id, agent, surface, mode, decision, risk, by, feedback, diffHash } = entry;
     const needed = [time, tool, subject].concat(
@@ -83,11 +84,8 @@ export function parseEntry(line: string): LogEntry | undefined {
       entry.leftOut?.flat() ?? [],
       entry.reasons.flatMap(({ rule, policy, source }) => [rule, policy, source]),
     );
-    const hasTexts = [...needed, ...others.filter((text) => text !== undefined)].every(
-      (text) => typeof text === "string",
-    );
+    const texts = [...needed, ...others.filter((text) => text !== undefined)];
+    const hasTexts = texts.every((text) => typeof text === "string");
     return entry.format === FORMAT && hasTexts && RESULTS.includes(entry.result) ? entry : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasCode } from "../base/errors";
+import { hasCode, orUndefined } from "../base/errors";
 
 export interface Limits {
   /** A file that has reached this size takes no more records. */
@@ -45,13 +45,9 @@ export class Segments {
     const number = this.sizeOf(newest) < this.limits.bytes ? newest : newest + 1;
     // One write, which starts a line of its own whatever a killed process left before it.
     appendFileSync(this.pathOf(number), `\n${line}\n`, { mode: 0o600, flush });
-    for (const old of numbers.filter((each) => each < this.oldestKept(number))) {
-      try {
-        rmSync(this.pathOf(old), { force: true });
-      } catch {
-        // On Windows a reader may hold it. The next record tries again.
-      }
-    }
+    // On Windows a reader may hold a file. The next record tries again.
+    for (const old of numbers.filter((each) => each < this.oldestKept(number)))
+      orUndefined(() => rmSync(this.pathOf(old), { force: true }));
     return number;
   }
 

@@ -22,9 +22,11 @@ const DESCRIPTION = `Add, change, move and delete text files in one step. If any
 Give each hunk about three lines of context, copied exactly, so that it fits in one place only. A unified diff works too.
 The user may edit or reject single files; the result then says so.`;
 
-function unmasked(hunk: Hunk, unmask: (text: string) => string): Hunk {
-  const lines = hunk.lines.map((line) => ({ ...line, text: unmask(line.text) }));
-  return { ...hunk, anchors: hunk.anchors.map(unmask), lines };
+function unmasked(hunks: readonly Hunk[], unmask: (text: string) => string): Hunk[] {
+  return hunks.map((hunk) => {
+    const lines = hunk.lines.map((line) => ({ ...line, text: unmask(line.text) }));
+    return { ...hunk, anchors: hunk.anchors.map(unmask), lines };
+  });
 }
 
 export function applyPatch({ workspace }: ToolEnvironment): FileTool {
@@ -35,12 +37,7 @@ export function applyPatch({ workspace }: ToolEnvironment): FileTool {
     if (file.movedTo !== undefined) await stage.move(path, workspace.locate(file.movedTo));
     const target = workspace.locate(file.movedTo ?? file.path);
     if (file.hunks.length > 0)
-      await stage.rewrite(target, (text, unmask) =>
-        applyHunks(
-          text,
-          file.hunks.map((hunk) => unmasked(hunk, unmask)),
-        ),
-      );
+      await stage.rewrite(target, (text, unmask) => applyHunks(text, unmasked(file.hunks, unmask)));
   }
 
   return defineFileTool({

@@ -1,5 +1,4 @@
-/** About 12,000 tokens. */
-const MAX_PAGE_LENGTH = 50_000;
+import { MAX_RESULT_LENGTH } from "./capped";
 
 /** As many of the first lines as one result may hold. */
 export function firstPage(lines: readonly string[], maxLines: number): string[] {
@@ -7,7 +6,7 @@ export function firstPage(lines: readonly string[], maxLines: number): string[] 
   let length = 0;
   for (const line of lines) {
     length += line.length + 1;
-    if (page.length === maxLines || length > MAX_PAGE_LENGTH) break;
+    if (page.length === maxLines || length > MAX_RESULT_LENGTH) break;
     page.push(line);
   }
   return page;

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
+import { groupBy } from "../base/records";
 import type { Effect } from "../policy/effects";
 import { messageOf } from "../base/errors";
 import { writeFailure } from "../store/write-failures";
@@ -16,9 +17,10 @@ import {
   gapsIn,
   isOfFolder,
   lastUndoIn,
+  pathsOf,
   type Scope,
-  undoableCalls,
   type Undo,
+  undoableCalls,
   undosIn,
 } from "./undo/history";
 import { type Limits, LIMITS } from "./undo/limits";
@@ -158,12 +160,8 @@ export class Journal extends EventEmitter<{ undone: [] }> {
   /** The same calls, each with the paths that it changed. */
   async paths(): Promise<{ call: string; paths: string[] }[]> {
     const entries = await inTurn(() => this.entriesUpToNow());
-    const changes = changesIn(entries, {});
-    return undoableCalls(entries).map((call) => {
-      const own = changes.filter((change) => change.call === call);
-      const files = own.filter((change) => !isOfFolder(change));
-      return { call, paths: (files.length > 0 ? files : own).map(({ path }) => path) };
-    });
+    const byCall = groupBy(changesIn(entries, {}), ({ call }) => call);
+    return undoableCalls(entries).map((call) => ({ call, paths: pathsOf(byCall.get(call)!) }));
   }
 
   /** Every undo of this run, by any process. It does not wait for a command's recording, which holds none. */
@@ -239,12 +237,8 @@ export class Journal extends EventEmitter<{ undone: [] }> {
   private async apply(plan: Plan): Promise<void> {
     const { store, options } = this;
     const since = Date.now();
-    const changes = await transact(plan, store, options.documents);
-    tellWatches(
-      store.folder,
-      changes.map((change) => ({ ...change, since })),
-      store.blobs,
-    );
+    const changes = (await transact(plan, store, options.documents)).map((change) => ({ ...change, since }));
+    tellWatches(store.folder, changes, store.blobs);
     this.tidyUp();
   }
 

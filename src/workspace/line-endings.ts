@@ -1,3 +1,5 @@
+import { groupBy } from "../base/records";
+
 const ENDING = /\r\n|\n|\r/g;
 const FINAL_ENDING = /(?:\r\n|\n|\r)$/;
 
@@ -51,8 +53,7 @@ export function restoreEndings(original: string, text: string, usual = usualEndi
  * once are anchors, and matches spread from them to equal neighbours.
  */
 function matchLines(old: readonly string[], fresh: readonly string[]): (number | undefined)[] {
-  const places = new Map<string, number[]>();
-  old.forEach((body, index) => places.get(body)?.push(index) ?? places.set(body, [index]));
+  const places = groupBy(old.keys(), (index) => old[index]!);
   const sources = fresh.map((body) => (places.get(body)?.length === 1 ? places.get(body)?.[0] : undefined));
   const taken = new Set(sources);
   const claim = (index: number, source: number | undefined): void => {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, renameSync, statSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { hasCode } from "../base/errors";
+import { hasCode, messageOf } from "../base/errors";
 import { hasEnded } from "../base/processes";
 
 /** Holds a file named `PID.ID` for each apply that is under way. */
@@ -26,17 +26,29 @@ export function pathsIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
 }
 
-/** Takes over what a dead process left. Of several windows, only one can rename it. */
-export function claimAbandoned(abandoned: string): string | undefined {
-  const own = path.join(path.dirname(abandoned), `${process.pid}.${randomUUID()}`);
-  try {
-    renameSync(abandoned, own);
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
-    throw error;
+/** Takes over each of these that a dead process left, and removes it once it is recovered. */
+export async function recoverAbandoned(
+  files: string[],
+  failure: string,
+  recover: (file: string) => Promise<void>,
+): Promise<void> {
+  for (const abandoned of files.filter(isAbandoned)) {
+    const own = path.join(path.dirname(abandoned), `${process.pid}.${randomUUID()}`);
+    try {
+      // Of several windows, only one can rename it.
+      renameSync(abandoned, own);
+    } catch (error) {
+      if (hasCode(error, "ENOENT")) continue;
+      throw error;
+    }
+    utimesSync(own, new Date(), new Date());
+    await recover(own).catch((cause: unknown) => {
+      // As old as this, it counts as abandoned, and the next recovery tries again.
+      utimesSync(own, 0, 0);
+      throw new Error(`${failure} (${own}): ${messageOf(cause)}`, { cause });
+    });
+    rmSync(own, { recursive: true, force: true, maxRetries: 3 });
   }
-  utimesSync(own, new Date(), new Date());
-  return own;
 }
 
 export function isAbandoned(file: string): boolean {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { type Node, parseTree } from "jsonc-parser";
+import { orUndefined } from "../base/errors";
 import { usualEnding, withLineFeeds } from "./line-endings";
 
 interface Cell {
@@ -40,23 +41,17 @@ export function isNotebookPath(path: string): boolean {
 }
 
 function parseNotebook(json: string): Notebook | undefined {
-  try {
+  return orUndefined(() => {
     const notebook = JSON.parse(json) as Notebook;
     const isCell = ({ cell_type, source }: Cell): boolean =>
       TYPES.includes(cell_type) && [source].flat().every((line) => typeof line === "string");
     return notebook.cells.every(isCell) ? notebook : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function joined(lines: unknown): string {
-  return withLineFeeds(
-    [lines]
-      .flat()
-      .filter((line) => typeof line === "string")
-      .join(""),
-  );
+  const texts = [lines].flat().filter((line) => typeof line === "string");
+  return withLineFeeds(texts.join(""));
 }
 
 /** A line of a cell that could pass for a header gets a backslash. */

@@ -14,6 +14,8 @@ const LOST = { forPlaceholder: 3, forNotesAlone: 8, forNoteAmongCode: 20, forMos
 const LOST_CHARACTERS = 4000;
 const MAX_EDIT_LENGTH = 1000;
 
+type Replacement = { removed: number; added: string[] };
+
 /**
  * How a change seems to lose text that its author meant to keep, as with "rest of the code unchanged". `isOverwrite`
  * says that the author gave only the new text, and so may never have seen what goes.
@@ -32,13 +34,7 @@ export function omissionIn({ before, after }: FileChange, isOverwrite: boolean):
   )
     return `drops ${Math.floor(100 - (100 * newSize) / oldSize)}% of`;
   if (!fresh.some((line) => isNote(line) || PHRASE.test(line))) return undefined;
-  const replaced = replacements(old, now).find(({ removed, added }) =>
-    standsIn(
-      added.filter((line) => !had.has(line)),
-      removed,
-      added.length,
-    ),
-  );
+  const replaced = replacements(old, now).find((run) => standsIn(run, had));
   return replaced && `puts a comment in the place of ${plural(replaced.removed, "line")} of`;
 }
 
@@ -53,15 +49,16 @@ function isNote(line: string): boolean {
   return line.length <= 200 && (NOTE.test(line) || ELLIPSIS.test(line));
 }
 
-function standsIn(fresh: readonly string[], removed: number, added: number): boolean {
+function standsIn({ removed, added }: Replacement, had: ReadonlySet<string>): boolean {
+  const fresh = added.filter((line) => !had.has(line));
   const notes = fresh.filter((line) => isNote(line) || (fresh.length === 1 && PHRASE.test(line)));
   if (notes.length === 0) return false;
   if (notes.some((line) => ELLIPSIS.test(line) || PHRASE.test(line)) && removed >= LOST.forPlaceholder) return true;
-  return removed - added >= (notes.length === fresh.length ? LOST.forNotesAlone : LOST.forNoteAmongCode);
+  return removed - added.length >= (notes.length === fresh.length ? LOST.forNotesAlone : LOST.forNoteAmongCode);
 }
 
 /** Each run of changed lines. Texts too unlike to compare quickly are one run. */
-function replacements(old: string[], now: string[]): { removed: number; added: string[] }[] {
+function replacements(old: string[], now: string[]): Replacement[] {
   const parts = diffArrays(old, now, { maxEditLength: MAX_EDIT_LENGTH });
   if (!parts) {
     const [had, has] = [new Set(old), new Set(now)];

@@ -87,12 +87,8 @@ export class Stage implements Proposal {
     const file = await this.existing(path, "target");
     const { text, source } = file.content;
     const old = textOf({ path, text, state: source.state });
-    await this.setText(
-      path,
-      file,
-      file.content,
-      change(old, (given) => this.restore(given, old)),
-    );
+    const changed = change(old, (given) => this.restore(given, old));
+    await this.setText(path, file, file.content, changed);
   }
 
   /** Deleting a link deletes the link. An editor keeps its unsaved text. */

@@ -7,10 +7,8 @@ const DIFF_MS = 300;
 export function hunkLines({ before = "", after = "" }: FileChange): string[] {
   // Line endings show only where they are not CRLF throughout.
   const isCrlf = [before, after].every((text) => !/(?<!\r)\n/.test(text));
-  const [old, proposed] = [before, after].map((text) => (isCrlf ? text.replaceAll("\r\n", "\n") : text)) as [
-    string,
-    string,
-  ];
+  const shown = (text: string): string => (isCrlf ? text.replaceAll("\r\n", "\n") : text);
+  const [old, proposed] = [shown(before), shown(after)];
   const patch =
     old && proposed ? structuredPatch("", "", old, proposed, "", "", { context: 3, timeout: DIFF_MS }) : undefined;
   if (patch) {
@@ -25,10 +23,6 @@ export function hunkLines({ before = "", after = "" }: FileChange): string[] {
 }
 
 function marked(mark: string, text: string): string[] {
-  return text === ""
-    ? []
-    : text
-        .replace(/\n$/, "")
-        .split("\n")
-        .map((line) => mark + line);
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  return lines.map((line) => mark + line);
 }

@@ -41,11 +41,8 @@ export async function serve(site: Site, request: IncomingMessage, response: Serv
   response.end(typeof body === "string" ? body : JSON.stringify(body));
 }
 
-async function route(
-  { queue, token, names }: Site,
-  request: IncomingMessage,
-  response: ServerResponse,
-): Promise<Result> {
+async function route(site: Site, request: IncomingMessage, response: ServerResponse): Promise<Result> {
+  const { queue, token, names } = site;
   const { host = "", origin, authorization = "", accept = "" } = request.headers;
   const own = new URL(`http://${host}`);
   // A site that points its own name at this machine is told by that name. The port is free, as a tunnel changes it.

@@ -34,8 +34,8 @@ export class SlackAnswers {
       const message = messages.get(request.message);
       if (!message) continue;
       const said = [
-        ...(await this.tapped(conversation, request, message, busy)),
-        ...(await this.typed(conversation, request, message, busy)),
+        ...(await this.tapped(conversation.channel, request, message, busy)),
+        ...(await this.typed(conversation.channel, request, message, busy)),
       ];
       const replies: Reply[] = [];
       for (const { user = "", ...reply } of said) {
@@ -46,12 +46,7 @@ export class SlackAnswers {
     }
   }
 
-  private async tapped(
-    { channel }: Conversation,
-    request: PostedRequest,
-    message: Message,
-    busy: AbortSignal,
-  ): Promise<Said[]> {
+  private async tapped(channel: string, request: PostedRequest, message: Message, busy: AbortSignal): Promise<Said[]> {
     const choices = choicesOf(request.card);
     let reactions = (message.reactions ?? []).filter(({ name }) => choices.some((each) => REACTIONS[each] === name));
     // History may name only some of those who reacted.
@@ -65,12 +60,7 @@ export class SlackAnswers {
     );
   }
 
-  private async typed(
-    { channel }: Conversation,
-    request: PostedRequest,
-    message: Message,
-    busy: AbortSignal,
-  ): Promise<Said[]> {
+  private async typed(channel: string, request: PostedRequest, message: Message, busy: AbortSignal): Promise<Said[]> {
     const latest = message.latest_reply;
     if (latest === undefined || latest === this.threadsRead.get(request)) return [];
     const pages = await this.api.pages(

@@ -32,10 +32,8 @@ export function convert(chosen: SourceFile, others: readonly SourceFile[], machi
   const kept = own.map((rule) => {
     const gap = isAllowing(rule) ? gaps.find((each) => mayLimit(each, rule, machine)) : undefined;
     if (!gap) return rule;
-    return {
-      ...rule,
-      ...lost(`${oneLine(gap.written, 80)} in ${gap.source} limits it, and cannot be carried in full`),
-    };
+    const why = `${oneLine(gap.written, 80)} in ${gap.source} limits it, and cannot be carried in full`;
+    return { ...rule, ...lost(why) };
   });
   const allowing = kept.filter(isAllowing);
   const along = beside

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { isRecord } from "../../base/records";
+import { groupBy, isRecord } from "../../base/records";
 import { oneLine, plural } from "../../base/text";
 import { rewriteFile, withRules } from "../edit-settings";
 import { choicesOf, configFiles, entriesIn, settingsLock, type ConfigFile, type ProjectLocation } from "../files";
@@ -91,10 +91,7 @@ export async function applyImport(
   }
   // Accepted first, so that the user is never asked to review what they have just confirmed.
   if (origin === "workspace")
-    await config.consent.save(
-      added.allow.map((value) => ({ setting: "allow", value, source, root })),
-      [],
-    );
+    await config.consent.save(added.allow.map((value) => ({ setting: "allow", value, source, root })));
   await rewriteFile(file, settingsLock(target, location), unchanged);
   config.refresh();
 }
@@ -103,11 +100,9 @@ export async function applyImport(
 export function importReport(plan: ImportPlan): string {
   const { source, destination, added, personal, count, notCarried, changed } = plan;
   const section = (title: string, notes: readonly ImportNote[]): string[] => {
-    const lines = [...new Set(notes.map(({ reason }) => reason))].flatMap((reason) => [
+    const lines = [...groupBy(notes, ({ reason }) => reason)].flatMap(([reason, own]) => [
       `  Because ${oneLine(reason, 300)}:`,
-      ...notes
-        .filter((note) => note.reason === reason)
-        .map(({ list, written }) => `    ${list.padEnd(5)}  ${oneLine(written, 200)}`),
+      ...own.map(({ list, written }) => `    ${list.padEnd(5)}  ${oneLine(written, 200)}`),
     ]);
     return notes.length === 0 ? [] : ["", `${title} (${notes.length})`, ...lines];
   };
@@ -115,17 +110,13 @@ export function importReport(plan: ImportPlan): string {
   const own = LISTS.flatMap((list) =>
     personal[list].map((rule) => `    ${list.padEnd(5)}  ${oneLine(rule, Infinity)}`),
   );
+  const restrictions = notCarried.filter(({ list }) => list === "ask" || list === "deny");
+  const others = notCarried.filter((note) => note.list === "allow" || note.list === "other");
   return [
     oneLine(`${source.label} adds ${plural(count, "rule")} to ${destination} (${counts}).`, 1000),
     ...(own.length > 0 ? ["", `Only for you, outside the workspace's files (${own.length})`, ...own] : []),
-    ...section(
-      "Restrictions not carried",
-      notCarried.filter(({ list }) => list === "ask" || list === "deny"),
-    ),
-    ...section(
-      "Not carried",
-      notCarried.filter(({ list }) => list === "allow" || list === "other"),
-    ),
+    ...section("Restrictions not carried", restrictions),
+    ...section("Not carried", others),
     ...section("Carried, but not the same", changed),
     "",
   ].join("\n");

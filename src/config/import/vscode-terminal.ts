@@ -22,18 +22,12 @@ export function terminalRule(key: string, value: unknown, allows: boolean, machi
   const reach = commonReach(patterns);
   if (allows && patterns.some((pattern) => /^\w+=/.test(pattern)))
     return lost("VS Code asks about every command that starts with a variable", reach);
-  if (allows)
-    return combined(
-      patterns.map((pattern) => allowCommand(pattern, machine, isWholeLine)),
-      reach,
-    );
+  const each = (translate: (pattern: string) => Translation): Translation => combined(patterns.map(translate), reach);
+  if (allows) return each((pattern) => allowCommand(pattern, machine, isWholeLine));
   // Widened so far, it would make every command ask.
   if (patterns.includes("*") && !/^\^?\.[*+]\$?$/.test(source ?? ""))
     return lost("no rule can say this regular expression", reach);
-  const translation = combined(
-    patterns.map((pattern) => restrictCommand(pattern, machine)),
-    reach,
-  );
+  const translation = each((pattern) => restrictCommand(pattern, machine));
   if (translation.fallsShort) return translation;
   if (flags.includes("i") && patterns.some((pattern) => / [^*]/.test(pattern)))
     return { ...translation, fallsShort: true, reason: "its arguments now match only in this case" };

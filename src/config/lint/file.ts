@@ -48,18 +48,15 @@ export function lintFile(place: ConfigFile, text: string, others: readonly LintE
 }
 
 /** Unlike entries, these include rules that cannot be read, and go on after a fault. */
-function writtenRules(
-  values: unknown,
-  path: KeyPath,
-  { source, root }: Pick<ConfigFile, "source" | "root">,
-): WrittenRule[] {
+function writtenRules(values: unknown, path: KeyPath, place: ConfigFile): WrittenRule[] {
+  const { source, root } = place;
   const inSurfaces = path.length === 1 && plainName(String(path[0])) === "surfaces";
   return Object.entries(isRecord(values) ? values : {}).flatMap(([key, held]) => {
     const name = plainName(key);
     if (inSurfaces || name === "permissions" || name === "surfaces")
-      return path.length > 2 ? [] : writtenRules(held, [...path, key], { source, root });
+      return path.length > 2 ? [] : writtenRules(held, [...path, key], place);
     if (name === "policies" && Array.isArray(held))
-      return held.flatMap((policy, index) => writtenRules(policy, [...path, key, index], { source, root }));
+      return held.flatMap((policy, index) => writtenRules(policy, [...path, key, index], place));
     const isInPolicy = typeof path.at(-1) === "number";
     if (isInPolicy && name !== plainName(POLICY_TOOL)) return [];
     const setting = isInPolicy ? POLICY_TOOL : name === "approve" ? "allow" : name;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
+import { groupBy } from "../../base/records";
 import type { RunEffect } from "../../policy/effects";
 import type { Rule } from "../../policy/rule";
 import { allowsRun, bareRule, restrictsRun } from "../../policy/run-match";
@@ -26,7 +27,7 @@ const COVERED_BY: Partial<Record<Rule["kind"], readonly string[]>> = {
 /** Finds rules that change no decision. Where it cannot be sure, it finds nothing. */
 export class Shadows {
   private readonly known = new Map<LintEntry, Known>();
-  private readonly groups = new Map<string, Known[]>();
+  private readonly groups: Map<string, Known[]>;
 
   constructor(
     entries: readonly LintEntry[],
@@ -34,11 +35,9 @@ export class Shadows {
   ) {
     for (const [index, entry] of entries.entries()) {
       const rule = readable(entry.value);
-      if (!rule) continue;
-      this.known.set(entry, { entry, rule, index });
-      if (!this.groups.has(groupOf(rule))) this.groups.set(groupOf(rule), []);
-      this.groups.get(groupOf(rule))!.push({ entry, rule, index });
+      if (rule) this.known.set(entry, { entry, rule, index });
     }
+    this.groups = groupBy(this.known.values(), ({ rule }) => groupOf(rule));
   }
 
   over(entry: LintEntry): Finding | undefined {

@@ -1,5 +1,6 @@
 import path from "node:path";
 import * as vscode from "vscode";
+import { editTo } from "../documents";
 import { configFiles, type ConfigFile } from "../../config/files";
 import { lintFile, type FileProblem } from "../../config/lint/file";
 import { withValueAt } from "../../config/edit-entry";
@@ -50,7 +51,7 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
         const title = value === undefined ? "Remove this rule" : plain(`Change to ${oneLine(value, 200)}`);
         const action = new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix);
         action.diagnostics = [diagnostic];
-        action.edit = editTo(text, document);
+        action.edit = editTo(document, text);
         return action;
       });
     });
@@ -79,10 +80,8 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
     const others = this.config.entries.filter(({ source }) => source !== place.source);
     const problems = lintFile(place, document.getText(), others);
     this.found.set(document, { version: document.version, problems });
-    this.collection.set(
-      document.uri,
-      problems.map((problem) => diagnosticOf(problem, document)),
-    );
+    const diagnostics = problems.map((problem) => diagnosticOf(problem, document));
+    this.collection.set(document.uri, diagnostics);
     return problems;
   }
 
@@ -96,34 +95,12 @@ export class RuleProblems implements vscode.Disposable, vscode.CodeActionProvide
 function diagnosticOf({ kind, message, line, entry }: FileProblem, document: vscode.TextDocument): vscode.Diagnostic {
   const { Error, Warning, Information } = vscode.DiagnosticSeverity;
   const severity = kind === "unreadable" ? Error : kind === "shadowed" ? Information : Warning;
-  const { range, lineNumber, firstNonWhitespaceCharacterIndex } = document.lineAt(
-    Math.min(line, document.lineCount) - 1,
-  );
-  const [start, end] = (entry?.span ?? []).map((offset) => document.positionAt(offset));
-  const wholeLine = range.with(new vscode.Position(lineNumber, firstNonWhitespaceCharacterIndex));
-  const diagnostic = new vscode.Diagnostic(
-    start && end ? new vscode.Range(start, end) : wholeLine,
-    visible(message),
-    severity,
-  );
+  const { range, firstNonWhitespaceCharacterIndex: indent } = document.lineAt(Math.min(line, document.lineCount) - 1);
+  const span = entry?.span?.map((offset) => document.positionAt(offset));
+  const [start = range.start.translate(0, indent), end = range.end] = span ?? [];
+  const diagnostic = new vscode.Diagnostic(new vscode.Range(start, end), visible(message), severity);
   diagnostic.source = "Assent";
   diagnostic.code = kind;
   if (kind === "shadowed") diagnostic.tags = [vscode.DiagnosticTag.Unnecessary];
   return diagnostic;
-}
-
-/** Replaces only what differs, so that the cursor and the view stay. */
-function editTo(after: string, document: vscode.TextDocument): vscode.WorkspaceEdit {
-  const before = document.getText();
-  const shorter = Math.min(before.length, after.length);
-  let [start, tail] = [0, 0];
-  while (start < shorter && before[start] === after[start]) start++;
-  while (start + tail < shorter && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  // A position cannot lie between the two halves of a line end.
-  if (before[start - 1] === "\r") start--;
-  if (tail > 0 && before[before.length - tail - 1] === "\r") tail--;
-  const edit = new vscode.WorkspaceEdit();
-  const range = new vscode.Range(document.positionAt(start), document.positionAt(before.length - tail));
-  edit.replace(document.uri, range, after.slice(start, after.length - tail));
-  return edit;
 }

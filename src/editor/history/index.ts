@@ -2,12 +2,11 @@ import * as vscode from "vscode";
 import type { Project } from "../../engine/project";
 import type { LogEntry } from "../../log";
 import { registerCommands } from "../commands";
-import { showPage } from "../pages";
 import { LazyTree } from "./lazy-tree";
 
 /** The History view and its commands. */
 export function historyView(project: Project): vscode.Disposable {
-  const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(project, showPage));
+  const tree = new LazyTree("assent.history", async () => new (await import("./view")).History(project));
   return vscode.Disposable.from(
     tree,
     registerCommands({

@@ -9,7 +9,7 @@ import { damageNote } from "../../log/damage";
 import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { offer, showWarning } from "../messages";
-import type { showPage } from "../pages";
+import { showPage } from "../pages";
 import { plain } from "../plain";
 import type { Row, TreeContent } from "./lazy-tree";
 import { pageOf, shortTime, whysOf } from "./wording";
@@ -32,10 +32,7 @@ export class History implements TreeContent {
   private filter: LogFilter = {};
   private limit = PAGE;
 
-  constructor(
-    private readonly project: Project,
-    private readonly show: typeof showPage,
-  ) {
+  constructor(private readonly project: Project) {
     this.log = new DecisionLog(project.storeFolder);
     this.setFilter({});
   }
@@ -71,7 +68,7 @@ export class History implements TreeContent {
   }
 
   open(entry: LogEntry): Promise<void> {
-    return this.show(...pageOf(entry));
+    return showPage(...pageOf(entry));
   }
 
   async search(): Promise<void> {

@@ -1,7 +1,8 @@
 import * as vscode from "vscode";
+import { groupBy } from "../../base/records";
 import type { Project } from "../../engine/project";
 import { isRuleOrPolicy, type Permission } from "../../engine/permissions";
-import { type Replay, type RuleChange, changeOf, replaySummary } from "../../engine/replay";
+import { changeOf, type Replay, replay, replaySummary, type RuleChange } from "../../engine/replay";
 import { RuleEditor, type RuleList, type RulePlace } from "../../config/edit-rules";
 import { parseFile } from "../../config/files";
 import { PERSONAL_GRANTS } from "../../config/load";
@@ -116,7 +117,7 @@ export class RuleActions {
     const what = add ? `${add.list} ${add.rule}` : `remove ${remove?.setting} ${remove?.value}`;
     const result = await vscode.window.withProgress(
       { location: vscode.ProgressLocation.Window, title: "Assent: replaying the log" },
-      async () => (await import("../../engine/replay")).replay(this.project, change),
+      () => replay(this.project, change),
     );
     for (;;) {
       const picked = await vscode.window.showQuickPick<Choice | CallItem>([...choices, ...callItems(result)], {
@@ -134,16 +135,13 @@ type CallItem = vscode.QuickPickItem & { call: LogEntry | undefined };
 
 /** Calls that are alike are listed once, with their number. */
 function callItems({ changed }: Replay): CallItem[] {
-  const alike = new Map<string, { change: Replay["changed"][number]; count: number }>();
-  for (const change of changed) {
-    const key = `${changeOf(change)} ${change.entry.tool} ${change.entry.subject}`;
-    alike.set(key, { change: alike.get(key)?.change ?? change, count: (alike.get(key)?.count ?? 0) + 1 });
-  }
-  const items = [...alike.values()].slice(0, MAX_SHOWN_CALLS).map(({ change, count }) => ({
-    label: plain(oneLine(change.entry.subject, 120)),
-    description: `${count > 1 ? `${plural(count, "call")} ` : ""}${changeOf(change)} (it was ${change.entry.result})`,
-    call: change.entry,
-  }));
+  const alike = groupBy(changed, (change) => `${changeOf(change)} ${change.entry.tool} ${change.entry.subject}`);
+  const items = [...alike.values()].slice(0, MAX_SHOWN_CALLS).map((same) => {
+    const { entry } = same[0]!;
+    const count = same.length > 1 ? `${plural(same.length, "call")} ` : "";
+    const description = `${count}${changeOf(same[0]!)} (it was ${entry.result})`;
+    return { label: plain(oneLine(entry.subject, 120)), description, call: entry };
+  });
   const label = alike.size > items.length ? `the newest ${items.length} that would change` : "would change";
   return [{ label, kind: vscode.QuickPickItemKind.Separator, call: undefined }, ...items];
 }

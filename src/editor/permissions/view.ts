@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { groupBy } from "../../base/records";
 import type { Project } from "../../engine/project";
 import { isRuleOrPolicy, LastUses, permissions, type Permission } from "../../engine/permissions";
 import { PERSONAL_GRANTS } from "../../config/load";
@@ -76,14 +77,12 @@ export class Permissions implements TreeContent {
     const groups = Object.entries(GROUPS).flatMap(([group, { label, icon }]) => {
       const own = all.filter((each) => groupOf(each) === group);
       const { Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-      return [...new Set(own.map(({ source }) => source))].map((source) => ({
+      return [...groupBy(own, ({ source }) => source)].map(([source, held]) => ({
         id: `${group} ${source}`,
         label,
         description: plain(source),
         collapsibleState: group === "declined" ? Collapsed : Expanded,
-        children: own
-          .filter((each) => each.source === source)
-          .map((each) => rowOf(each, icon, this.leaving.get(each.id))),
+        children: held.map((each) => rowOf(each, icon, this.leaving.get(each.id))),
       }));
     });
     const isPersonal = this.project.config.get("saveGrants") === "personal";

@@ -31,11 +31,7 @@ export class RequestEditors {
     edited: Progress["edited"],
   ) {
     // The file's own path gives a text its language.
-    const hold = (
-      file: string,
-      text: string,
-      { editName, fragment = "" }: { editName?: string; fragment?: string } = {},
-    ): vscode.Uri => {
+    const hold = (file: string, text: string, editName?: string, fragment = ""): vscode.Uri => {
       const scheme = editName === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
       const uri = vscode.Uri.file(file).with({ scheme, query: request.id, fragment });
       if (editName === undefined) return files.add(uri, text);
@@ -44,13 +40,12 @@ export class RequestEditors {
     };
     this.diffs = (request.changes?.files ?? []).map((change) => ({
       change,
-      before: hold(shownPath(change, change.movedFrom), change.before ?? "", { fragment: "before" }),
-      after: hold(shownPath(change), change.after ?? "", { editName: change.editable ? change.path : undefined }),
+      before: hold(shownPath(change, change.movedFrom), change.before ?? "", undefined, "before"),
+      after: hold(shownPath(change), change.after ?? "", change.editable ? change.path : undefined),
     }));
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
-    this.attachment =
-      name === undefined ? undefined : hold(`/${name}`, shown, { editName: editable ? name : undefined });
+    this.attachment = name === undefined ? undefined : hold(`/${name}`, shown, editable ? name : undefined);
     this.details = hold("/Request.assent-text", visible(detailsOf(request)));
     this.title = titleFor(request.id);
   }

@@ -6,7 +6,7 @@ import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { filesOfSet } from "../../gate/gravity";
 import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
-import { showError, showWarning } from "../messages";
+import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { reviewAll } from "./choices";
 import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
@@ -145,10 +145,7 @@ export class Review implements Approver, vscode.Disposable {
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
-        if (by)
-          void vscode.window.showInformationMessage(
-            plain(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(waiting).label}`),
-          );
+        if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(waiting).label}`);
       });
       this.endRestart();
       this.asking.fire(waiting);
@@ -203,7 +200,7 @@ export class Review implements Approver, vscode.Disposable {
       const isNamed = typeof target === "string" || (target === waiting && this.view.lists(waiting));
       if (isNamed || decided(waiting.request).length === 0 || waiting.editors.showsAll) return act(waiting);
       waiting.show(true);
-      return void vscode.window.showInformationMessage("Nothing was decided yet. Look at the change, then answer.");
+      return showInfo("Nothing was decided yet. Look at the change, then answer.");
     });
   }
 
@@ -233,10 +230,7 @@ export class Review implements Approver, vscode.Disposable {
       const candidates = this.requests.filter(
         ({ request }) => (id === undefined || request.id === id) && (!kind || request.kind === kind),
       );
-      if (candidates.length === 0) {
-        void vscode.window.showInformationMessage(id ? "That request is already over." : "No request is waiting.");
-        return;
-      }
+      if (candidates.length === 0) return showInfo(id ? "That request is already over." : "No request is waiting.");
       const chosen = candidates.length === 1 ? candidates[0] : await pick(candidates);
       if (chosen) await act(chosen, target);
     };

@@ -4,7 +4,7 @@ import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../base/errors";
-import { showError, showWarning } from "../messages";
+import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { choicesOf, reviewAll, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
@@ -88,7 +88,7 @@ export class Waiting {
 
   /** The first answer wins. */
   answer(answer: Answer): void {
-    if (this.isOver) return void vscode.window.showInformationMessage(OVER);
+    if (this.isOver) return showInfo(OVER);
     if (answer.choice === "always" && this.rejectedFiles.size > 0) {
       return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
     }
@@ -101,7 +101,7 @@ export class Waiting {
 
   takeDetour(kind: Detour["kind"]): void {
     const { detour } = this.request;
-    if (this.isOver) return void vscode.window.showInformationMessage(OVER);
+    if (this.isOver) return showInfo(OVER);
     if (detour?.kind !== kind)
       return showWarning("Only a command that needs nothing outside the sandbox can be previewed.");
     this.isOver = true;

@@ -38,7 +38,7 @@ export class UndoActions {
     this.shown = { run: run.id, changed: run.journal.changed() };
     const { files, missed } = await this.shown.changed;
     if (missed.length > 0) showWarning(someOf(missed).join(" "));
-    if (files.length === 0) return void vscode.window.showInformationMessage("No file differs from before the run.");
+    if (files.length === 0) return showInfo("No file differs from before the run.");
     const version = Date.now();
     const resources = files.map(({ path, status }) => {
       const file = vscode.Uri.file(path);
@@ -70,7 +70,7 @@ export class UndoActions {
   async redo(): Promise<void> {
     const { project, conversation } = this.runner;
     const run = await project.lastUndoneRun();
-    if (!run) return void vscode.window.showInformationMessage("There is no undo to take back.");
+    if (!run) return showInfo("There is no undo to take back.");
     const isOpen = conversation?.id === run.id;
     const journal = isOpen ? conversation.journal : await project.journalOf(run.id);
     await undo(journal, { call: journal.lastUndo()!.call }, `the undo of “${oneLine(run.title, 60)}”`, !isOpen);

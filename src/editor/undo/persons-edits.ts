@@ -15,11 +15,8 @@ export function personsEdits(storeFolder: string, documents: EditorDocuments): v
     event((happened) => {
       if (watches(storeFolder).length === 0) return;
       const files = urisOf(happened).filter(({ scheme }) => scheme === "file");
-      notePersonsEdit(
-        storeFolder,
-        files.map(({ fsPath }) => followFolderLinks(fsPath)),
-        side,
-      );
+      const paths = files.map(({ fsPath }) => followFolderLinks(fsPath));
+      notePersonsEdit(storeFolder, paths, side);
     });
   const saved = (document: vscode.TextDocument): vscode.Uri[] =>
     documents.isSaving(document) ? [] : [targetOf(document.uri)];

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Journal, Scope, UndoResult } from "../../workspace/journal";
 import { plural } from "../../base/text";
-import { offer, showWarning } from "../messages";
+import { offer, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 
 const MAX_LISTED = 8;
@@ -26,7 +26,7 @@ export async function undo(journal: Journal, scope: Scope, what: string, isOutOf
   if (!result) return;
   const { call, restored, missed, notes } = result;
   if (missed.length + notes.length > 0) showWarning(someOf([...missed, ...notes]).join(" "));
-  if (restored.length === 0) return void vscode.window.showInformationMessage("The undo changed no file.");
+  if (restored.length === 0) return showInfo("The undo changed no file.");
   const done = missed.length > 0 ? "Partly undid" : "Undid";
   offer(`${done} ${what}: ${plural(restored.length, "file")} restored.`, "Take Back the Undo", () =>
     undo(journal, { call }, "the undo"),

@@ -52,11 +52,9 @@ export class McpServers {
       const server = serverOf(entry.value);
       // The user's entries come first, so a workspace cannot take over a name, and the grants that go with it.
       const owner = owners.get(server.name);
-      if (owner) {
-        if (owner.value === entry.value) continue;
+      if (owner && owner.value !== entry.value)
         notice(`The MCP server ${server.name} in ${entry.source} is ignored: ${owner.source} has one of that name.`);
-        continue;
-      }
+      if (owner) continue;
       owners.set(server.name, entry);
       // In a workspace, `npx` or `python -m` would prefer that workspace's code to the user's own server.
       const place = { root: entry.root ?? roots[0], startsInRoot: entry.origin === "workspace" };

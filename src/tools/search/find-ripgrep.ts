@@ -4,12 +4,10 @@ import path from "node:path";
 import { onPath } from "../../paths/on-path";
 import { orUndefined } from "../../base/errors";
 
+type Machine = Pick<NodeJS.Process, "platform" | "arch">;
+
 /** The editor's, which its launcher names; else the one that npm installed with Assent; else one on the PATH. */
-export function findRipgrep({
-  env,
-  platform,
-  arch,
-}: Pick<NodeJS.Process, "env" | "platform" | "arch"> = process): string {
+export function findRipgrep({ env, platform, arch }: Machine & Pick<NodeJS.Process, "env"> = process): string {
   const program = platform === "win32" ? "rg.exe" : "rg";
   const known = [env.ASSENT_RIPGREP, installed(`@vscode/ripgrep-${platform}-${arch}/bin/${program}`)];
   const found = known.find((file) => file && existsSync(file)) ?? onPath([program], env.PATH);
@@ -23,7 +21,7 @@ function installed(program: string): string | undefined {
 }
 
 /** The editor's own `rg`. Where it is depends on the version, and on whether its modules are packed. */
-export function bundledRipgrep(appRoot: string, { platform, arch }: Pick<NodeJS.Process, "platform" | "arch">): string {
+export function bundledRipgrep(appRoot: string, { platform, arch }: Machine): string {
   const program = platform === "win32" ? "rg.exe" : "rg";
   const places = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) => [
     path.join(appRoot, modules, "@vscode/ripgrep/bin", program),

@@ -13,10 +13,8 @@ export class RunSandbox {
     if (this.opened) return this.opened;
     const { roots, documents } = this.options;
     const sandbox = new Sandbox(this.options);
-    return (this.opened = {
-      sandbox,
-      layers: new Layers({ roots, folder: path.join(sandbox.scratch, "layers"), documents }),
-    });
+    const layers = new Layers({ roots, folder: path.join(sandbox.scratch, "layers"), documents });
+    return (this.opened = { sandbox, layers });
   }
 
   hasOutputAt(file: string): boolean {

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
+import { groupBy } from "../../base/records";
 import type { ChangeSet } from "../change-set";
 import { checkNoUnsaved, type Documents } from "../documents";
 import {
@@ -71,10 +72,7 @@ export class CommandChanges implements Proposal {
   private refusedBy({ edits }: Review): Set<string> {
     const byPath = new Map(this.differences.map((difference) => [difference.path, difference]));
     const entries = new Map(this.shown.flatMap((entry) => entry.parts.map((part) => [part.path, entry] as const)));
-    const children = new Map<string, string[]>();
-    for (const file of byPath.keys()) {
-      if (!children.get(path.dirname(file))?.push(file)) children.set(path.dirname(file), [file]);
-    }
+    const children = groupBy(byPath.keys(), (file) => path.dirname(file));
     const pathsOf = ({ parts }: Shown): string[] => parts.map((part) => part.path);
     const refused = new Set(this.shown.filter(({ change }) => edits.get(change.path) === null).flatMap(pathsOf));
     const refuseAllIn = (folder: string): void =>

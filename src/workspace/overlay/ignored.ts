@@ -87,17 +87,8 @@ export class GitFacts {
 
   private rulesIn(folder: string): IgnoreFiles {
     const names = [".gitignore"];
-    if (!this.rules.has(folder))
-      this.rules.set(
-        folder,
-        new IgnoreFiles(names, [], true).entering(folder, {
-          entries: [],
-          notable: [],
-          hidden: names,
-          sensitiveLinks: [],
-          files: 1,
-        }),
-      );
+    const listing = { entries: [], notable: [], hidden: names, sensitiveLinks: [], files: 1 };
+    if (!this.rules.has(folder)) this.rules.set(folder, new IgnoreFiles(names, [], true).entering(folder, listing));
     return this.rules.get(folder)!;
   }
 

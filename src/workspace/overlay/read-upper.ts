@@ -39,12 +39,8 @@ export class UpperReader {
   async read(): Promise<Map<string, Written>> {
     const { root, layers, upper } = this.overlay;
     chmodSync(upper, 0o700);
-    const top = {
-      real: statsOf(root),
-      layer: layers[0] ? statsOf(layers[0]) : undefined,
-      isSwapped: false,
-      isCovered: false,
-    };
+    const layer = layers[0] ? statsOf(layers[0]) : undefined;
+    const top = { real: statsOf(root), layer, isSwapped: false, isCovered: false };
     for (const name of namesIn(upper, root)) await this.visit(name, top);
     for (const folder of await opaqueAmong(upper, [...this.shared.keys()])) {
       const { below, names } = this.shared.get(folder)!;

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { groupBy } from "../../base/records";
 import { markOf } from "../byte-order-marks";
 import type { FileChange } from "../change-set";
 import type { Documents } from "../documents";
@@ -46,13 +47,8 @@ function isOpenToAll(state: DiskState): boolean {
 }
 
 function foldsOf(differences: readonly Difference[]): Shown[] {
-  const groups = new Map<string, Difference[]>();
-  for (const difference of differences) {
-    const { top, isHidden, path: file } = difference;
-    if (top === undefined || isHidden || isSensitivePath(file)) continue;
-    if (!groups.get(top)?.push(difference)) groups.set(top, [difference]);
-  }
-  return [...groups]
+  const output = differences.filter((one) => one.top !== undefined && !one.isHidden && !isSensitivePath(one.path));
+  return [...groupBy(output, ({ top }) => top!)]
     .filter(([, parts]) => parts.length > MAX_UNFOLDED)
     .map(([top, parts]) => {
       const list = (side: "before" | "after"): string | undefined =>
@@ -79,11 +75,7 @@ function originsOf(differences: readonly Difference[]): Map<Difference, Differen
   };
   const only = (side: "before" | "after", other: "before" | "after"): Difference[] =>
     differences.filter((one) => one[other].kind === "absent" && one[side].kind !== "folder" && !one.isHidden);
-  const deleted = new Map<string, Difference[]>();
-  for (const one of only("before", "after")) {
-    const identity = identityOf(one.path, one.before);
-    if (!deleted.get(identity)?.push(one)) deleted.set(identity, [one]);
-  }
+  const deleted = groupBy(only("before", "after"), (one) => identityOf(one.path, one.before));
   const origins = new Map<Difference, Difference>();
   for (const one of deleted.size > 0 ? only("after", "before") : []) {
     const origin = deleted.get(identityOf(one.path, one.after))?.shift();

@@ -1,15 +1,6 @@
-import {
-  existsSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  type Stats,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { readFileSync, readlinkSync, renameSync, type Stats, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { hasCode } from "../../base/errors";
+import { hasCode, orUndefined } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { ABSENT, stampOf } from "../file-state";
 import type { Copies } from "./copies";
@@ -69,18 +60,10 @@ export async function keepFiles(
     }
   }
   for (const { path: file, why, isReplaceable } of uncovered) {
-    const stats = statsIfReadable(file);
+    const stats = orUndefined(() => statsOf(file));
     files.set(file, { kind: "skipped", why, isReplaceable, stamp: stats && stampOf(stats), ino: stats?.ino });
   }
   return files;
-}
-
-export function statsIfReadable(file: string): Stats | undefined {
-  try {
-    return statsOf(file);
-  } catch {
-    return undefined;
-  }
 }
 
 export function writeBaseline(watch: string, baseline: Baseline): void {
@@ -92,7 +75,7 @@ export function writeBaseline(watch: string, baseline: Baseline): void {
 /** There is none before the command starts. */
 export function readBaseline(watch: string): Baseline | undefined {
   const file = path.join(watch, FILE);
-  return existsSync(file) ? parseLine<Baseline>(readFileSync(file, "utf8"), file) : undefined;
+  return statsOf(file) && parseLine<Baseline>(readFileSync(file, "utf8"), file);
 }
 
 export function markAlive(watch: string): void {

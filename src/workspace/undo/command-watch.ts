@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, rmSync, utimesSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { groupBy } from "../../base/records";
 import type { Effect } from "../../policy/effects";
-import { messageOf } from "../../base/errors";
+import { orUndefined } from "../../base/errors";
 import { foldersAbove, isBelow } from "../../base/files";
-import { claimAbandoned, isAbandoned, watches, watchesFolder } from "../needs-recovery";
+import { recoverAbandoned, watches, watchesFolder } from "../needs-recovery";
 import { type Baseline, keepFiles, lastAlive, markAlive, readBaseline, writeBaseline } from "./baseline";
 import { type Kept, sameKept } from "./blobs";
 import { Comparison, type Difference } from "./comparison";
@@ -54,28 +55,12 @@ export class CommandWatch {
   /** `pending` is what the journal says until the changes are recorded. */
   async start(call: string, pending: Omit<Gap, "call"> = { text: UNFINISHED }): Promise<void> {
     const { store, folder, survey, takenAt } = this;
-    const { targets, trees, plainFolders, repositories } = survey;
+
     const files = [...(await keepFiles(survey, new Copies(store.folder)))];
-    const baseline = {
-      id: randomUUID(),
-      run: store.run,
-      call,
-      takenAt,
-      targets,
-      trees,
-      plainFolders,
-      repositories,
-      files,
-    };
+    const baseline = { id: randomUUID(), run: store.run, call, takenAt, ...survey.reach, files };
     writeBaseline(folder, baseline);
     store.append({ id: baseline.id, changes: [], gaps: [{ ...pending, call }] });
-    const timer = setInterval(
-      () =>
-        void Promise.resolve(folder)
-          .then(markAlive)
-          .catch(() => undefined),
-      ALIVE_EVERY_MS,
-    );
+    const timer = setInterval(() => orUndefined(() => markAlive(folder)), ALIVE_EVERY_MS);
     this.started = { baseline, timer: timer.unref() };
   }
 
@@ -92,30 +77,20 @@ export class CommandWatch {
 }
 
 /** Records each command whose process died while it ran. */
-export async function recoverWatches(storeFolder: string): Promise<void> {
-  for (const abandoned of watches(storeFolder).filter(isAbandoned)) {
-    const folder = claimAbandoned(abandoned);
-    if (folder === undefined) continue;
-    try {
-      const baseline = readBaseline(folder);
-      if (baseline && !isRecorded(baseline, storeFolder)) {
-        // The copies of the index moved with the folder.
-        const moved = baseline.repositories.map((each) => ({
-          ...each,
-          index: path.join(folder, path.basename(each.index)),
-        }));
-        const store = new RunStore(storeFolder, baseline.run);
-        const endedBy = lastAlive(folder) + OUTLIVES_MS;
-        if (Date.now() < endedBy) await setTimeout(ENDING_MS);
-        await record(folder, { ...baseline, repositories: moved }, store, LIMITS, endedBy);
-      }
-    } catch (cause) {
-      // As old as this, it counts as abandoned, and the next recovery tries again.
-      utimesSync(folder, 0, 0);
-      throw new Error(`What a command changed could not be recorded (${folder}): ${messageOf(cause)}`, { cause });
-    }
-    remove(folder);
-  }
+export function recoverWatches(storeFolder: string): Promise<void> {
+  return recoverAbandoned(watches(storeFolder), "What a command changed could not be recorded", async (folder) => {
+    const baseline = readBaseline(folder);
+    if (!baseline || isRecorded(baseline, storeFolder)) return;
+    // The copies of the index moved with the folder.
+    const moved = baseline.repositories.map((each) => ({
+      ...each,
+      index: path.join(folder, path.basename(each.index)),
+    }));
+    const store = new RunStore(storeFolder, baseline.run);
+    const endedBy = lastAlive(folder) + OUTLIVES_MS;
+    if (Date.now() < endedBy) await setTimeout(ENDING_MS);
+    await record(folder, { ...baseline, repositories: moved }, store, LIMITS, endedBy);
+  });
 }
 
 /** Its process died while tidying up, so the copies that a second look would need may be gone. */
@@ -137,23 +112,14 @@ async function record(
   const { id, call, takenAt } = baseline;
   const [copies, others] = [new Copies(store.folder), othersChangesIn(folder)];
   const disturbed = new Set(others.changes.map((change) => change.path));
-  const options = {
-    storeFolder: store.folder,
-    scratch: folder,
-    copies,
-    blobs: store.blobs,
-    limits,
-    disturbed,
-    endedBy,
-  };
+  const { blobs, folder: storeFolder } = store;
+  const options = { storeFolder, scratch: folder, copies, blobs, limits, disturbed, endedBy };
   const comparison = new Comparison(baseline, options);
   await comparison.run();
-  const theirs = new Map<string, OthersChange[]>();
-  for (const [at, noted] of othersChangesIn(folder).changes.entries()) {
-    // The comparison may or may not have seen a change that came while it went on.
-    const change = at < others.changes.length ? noted : { ...noted, after: undefined };
-    if (!theirs.get(change.path)?.push(change)) theirs.set(change.path, [change]);
-  }
+  // The comparison may or may not have seen a change that came while it went on.
+  const late = othersChangesIn(folder).changes.slice(others.changes.length);
+  const noted = [...others.changes, ...late.map((change) => ({ ...change, after: undefined }))];
+  const theirs = groupBy(noted, (change) => change.path);
   const ignored = await ignoredIn(baseline, [...comparison.differences.keys()]);
   const targets = new Set(baseline.targets);
   const changes = [...comparison.differences]

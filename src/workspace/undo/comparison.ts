@@ -1,12 +1,12 @@
 import { readlinkSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { messageOf } from "../../base/errors";
+import { messageOf, orUndefined } from "../../base/errors";
 import { plural } from "../../base/text";
 import { foldersAbove, isBelow, statsOf } from "../../base/files";
 import { ABSENT, hashFile, MAX_FILE_BYTES, obstacleAbove, readDiskState, stampOf } from "../file-state";
 import { pathsIn } from "../needs-recovery";
-import { type Baseline, type Copied, type Seen, statsIfReadable } from "./baseline";
+import type { Baseline, Copied, Seen } from "./baseline";
 import { type Blobs, type Kept, sameKept } from "./blobs";
 import { type Copies, copyName } from "./copies";
 import type { Repository } from "./git";
@@ -78,7 +78,7 @@ export class Comparison {
       });
     }
     for (const [file, { why }] of listing.skipped) {
-      this.gaps.push({ text: `Undo leaves what is new in ${file}: ${why}.`, isNote: true });
+      this.note(`Undo leaves what is new in ${file}: ${why}.`);
     }
     const known = new Set([...before.keys(), ...fromGit.keys()]);
     const spellings = new Map([...known].map((file) => [folded(file), file]));
@@ -95,21 +95,20 @@ export class Comparison {
     const [first, ...rest] = this.foreign;
     if (first === undefined) return;
     const others = rest.length > 0 ? `, and ${plural(rest.length, "other such file")}` : "";
-    this.gaps.push({
-      text: `Undo leaves ${first}, which was moved here from a place that it did not keep${others}.`,
-      isNote: true,
-    });
+    this.note(`Undo leaves ${first}, which was moved here from a place that it did not keep${others}.`);
+  }
+
+  /** For what undo leaves alone, where nothing is known to be lost. */
+  private note(text: string): void {
+    this.gaps.push({ text, isNote: true });
   }
 
   /** Git's own data is not undone, nor is a repository that the command made. */
   private excludes(file: string, names: readonly string[] | undefined): boolean {
-    if (!names)
-      return (
-        file === this.options.storeFolder || this.before.get(file)?.kind === "skipped" || path.basename(file) === ".git"
-      );
+    const isLeftOut = file === this.options.storeFolder || this.before.get(file)?.kind === "skipped";
+    if (!names) return isLeftOut || path.basename(file) === ".git";
     const isNewRepository = names.includes(".git") && this.before.get(file)?.kind !== "folder" && !this.isTop(file);
-    if (isNewRepository)
-      this.gaps.push({ text: `Undo leaves ${file}, which is a repository of its own.`, isNote: true });
+    if (isNewRepository) this.note(`Undo leaves ${file}, which is a repository of its own.`);
     return isNewRepository;
   }
 
@@ -118,8 +117,7 @@ export class Comparison {
     if (old === undefined || obstacleAbove(old) !== undefined) return false;
     const stats = this.listing.found.get(file)!;
     if (statsOf(old)?.ino !== stats.ino || (stats.isFile() && stats.nlink > 1)) return false;
-    if (path.basename(old) !== path.basename(file))
-      this.gaps.push({ text: `Undo leaves ${file} its new name. It was ${old}.`, isNote: true });
+    if (path.basename(old) !== path.basename(file)) this.note(`Undo leaves ${file} its new name. It was ${old}.`);
     return true;
   }
 
@@ -161,8 +159,7 @@ export class Comparison {
       const [old, now] = [before!.get(name), after!.get(name)];
       if (!old || !now) this.differences.set(name, { before: old ?? ABSENT, after: now ?? ABSENT });
       else if (old.commit !== now.commit) {
-        const text = `Undo leaves commits alone. The branch ${old.branch} was at ${old.commit.slice(0, 12)}.`;
-        this.gaps.push({ text, isNote: true });
+        this.note(`Undo leaves commits alone. The branch ${old.branch} was at ${old.commit.slice(0, 12)}.`);
       }
     }
   }
@@ -170,7 +167,8 @@ export class Comparison {
   private compareOld(file: string): void {
     const seen = this.before.get(file);
     const stats =
-      this.listing.found.get(file) ?? (obstacleAbove(file) === undefined ? statsIfReadable(file) : undefined);
+      this.listing.found.get(file) ??
+      (obstacleAbove(file) === undefined ? orUndefined(() => statsOf(file)) : undefined);
     if (seen?.kind === "skipped") return this.compareSkipped(file, seen, stats);
     if (seen?.kind === "copied") {
       const isUntouched = stats !== undefined && seen.name === copyName(stats);
@@ -219,8 +217,7 @@ export class Comparison {
       // Only a folder's own time is known, and not what happened deep in it.
       const mayBeLost = !isSame && !isReplaceable && stamp !== undefined;
       if (mayBeLost) this.gaps.push({ text: `What changed in ${file} cannot be undone: ${why}.` });
-      else if (!isSame || !isReplaceable)
-        this.gaps.push({ text: `Undo leaves any change in ${file}: ${why}.`, isNote: true });
+      else if (!isSame || !isReplaceable) this.note(`Undo leaves any change in ${file}: ${why}.`);
     } else if (!isSame) {
       const after = stats ? ({ kind: "lost", why, stamp: stampOf(stats) } as const) : ABSENT;
       if (isReplaceable) this.gaps.push({ text: `${file} was removed, and cannot be undone: ${why}.` });

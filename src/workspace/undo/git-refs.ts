@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
+import { orUndefined } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { hasSettled, stampOf } from "../file-state";
 import { git, type Repository } from "./git";
@@ -27,7 +28,7 @@ const known = new Map<string, { readonly stamp: string; readonly refs: readonly 
 
 /** Few commands change a ref, so git is asked again only when one of their files has changed. */
 export async function refsOf(repository: Repository): Promise<readonly GitRef[]> {
-  const [stamp, last] = [stampOfRefs(repository), known.get(repository.data)];
+  const [stamp, last] = [orUndefined(() => stampOfRefs(repository)), known.get(repository.data)];
   if (last && last.stamp === stamp) return last.refs;
   const refs = await readRefs(repository);
   if (stamp !== undefined) known.set(repository.data, { stamp, refs });
@@ -36,16 +37,12 @@ export async function refsOf(repository: Repository): Promise<readonly GitRef[]>
 
 /** Nothing where the files cannot tell: in a linked work tree, with a reftable, or just after a change. */
 function stampOfRefs({ data }: Repository): string | undefined {
-  try {
-    if (statsOf(path.join(data, "commondir")) || statsOf(path.join(data, "reftable"))) return undefined;
-    const loose = readdirSync(path.join(data, "refs"), { recursive: true, encoding: "utf8" });
-    if (loose.length > MAX_LOOSE_REFS) return undefined;
-    const names = ["packed-refs", `logs/${STASH}`, ...loose.map((name) => `refs/${name}`)];
-    const stats = names.flatMap((name) => statSync(path.join(data, name), { throwIfNoEntry: false }) ?? []);
-    return stats.every(hasSettled) ? [...names, ...stats.map(stampOf)].join() : undefined;
-  } catch {
-    return undefined;
-  }
+  if (statsOf(path.join(data, "commondir")) || statsOf(path.join(data, "reftable"))) return undefined;
+  const loose = readdirSync(path.join(data, "refs"), { recursive: true, encoding: "utf8" });
+  if (loose.length > MAX_LOOSE_REFS) return undefined;
+  const names = ["packed-refs", `logs/${STASH}`, ...loose.map((name) => `refs/${name}`)];
+  const stats = names.flatMap((name) => statSync(path.join(data, name), { throwIfNoEntry: false }) ?? []);
+  return stats.every(hasSettled) ? [...names, ...stats.map(stampOf)].join() : undefined;
 }
 
 async function readRefs(repository: Repository): Promise<GitRef[]> {

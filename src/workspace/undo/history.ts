@@ -23,14 +23,7 @@ export function undosIn(entries: readonly JournalEntry[]): Undo[] {
     if (!changes.some(({ reverts }) => reverts)) return [];
     const isRedo = changes.some(({ reverts }) => reverts?.some((reverted) => ofUndos.has(reverted)));
     if (!isRedo) for (const change of changes) ofUndos.add(change.id);
-    const files = changes.filter((change) => !isOfFolder(change));
-    return {
-      id,
-      paths: (files.length > 0 ? files : changes).map(({ path }) => path),
-      isRedo,
-      call: changes[0]!.call,
-      at,
-    };
+    return { id, paths: pathsOf(changes), isRedo, call: changes[0]!.call, at };
   });
 }
 
@@ -55,6 +48,12 @@ export function lastUndoIn(entries: readonly JournalEntry[]): Undo | undefined {
 
 export function isOfFolder({ before, after }: Pick<Change, "before" | "after">): boolean {
   return [before, after].every(({ kind }) => kind === "folder" || kind === "absent");
+}
+
+/** Those of the files; of the folders only where no file changed. */
+export function pathsOf(changes: readonly Change[]): string[] {
+  const files = changes.filter((change) => !isOfFolder(change));
+  return (files.length > 0 ? files : changes).map(({ path }) => path);
 }
 
 /**

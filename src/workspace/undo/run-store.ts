@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
+import { orUndefined } from "../../base/errors";
 import { writing } from "../../store/write-failures";
 import { hashOf, stampOf } from "../file-state";
 import { Blobs, type Kept } from "./blobs";
@@ -46,12 +47,8 @@ export function runsFolder(folder: string): string {
 
 /** The JSON of one line, or nothing if the line is torn. Throws for a format that is not ours. */
 export function parseLine<Data>(line: string, file: string): Data | undefined {
-  let data: Data & { version?: unknown };
-  try {
-    data = JSON.parse(line) as typeof data;
-  } catch {
-    return undefined;
-  }
+  const data = orUndefined(() => JSON.parse(line) as Data & { version?: unknown });
+  if (data === undefined) return undefined;
   if (typeof data?.version !== "number") throw damaged(file);
   if (data.version !== VERSION) throw new Error(`${file} has format ${data.version}; update Assent.`);
   return data;

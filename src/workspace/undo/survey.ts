@@ -33,7 +33,8 @@ export interface Reach {
 }
 
 /** What a command could change and git could not give back, found without copying anything. */
-export interface Survey extends Reach {
+export interface Survey {
+  readonly reach: Reach;
   readonly found: ReadonlyMap<string, Stats>;
   /** Paths that are named or tracked, and where nothing is. */
   readonly missing: readonly string[];
@@ -87,17 +88,9 @@ export async function takeSurvey(effects: readonly Effect[], scratch: string, op
   const watched = await Promise.all(
     repositories.map(async ({ repository, assumed }, at) => {
       const index = path.join(scratch, `index-${at}`);
-      const [differences, refs] = await Promise.all([
-        GitView.take(repository, index).differences(),
-        refsOf(repository),
-      ]);
-      return {
-        repository,
-        index,
-        refs,
-        tracked: [...differences.tracked, ...assumed],
-        untracked: differences.untracked,
-      };
+      const view = GitView.take(repository, index);
+      const [{ tracked, untracked }, refs] = await Promise.all([view.differences(), refsOf(repository)]);
+      return { repository, index, refs, tracked: [...tracked, ...assumed], untracked };
     }),
   );
   for (const { repository, tracked, untracked } of watched) {
@@ -130,20 +123,14 @@ export async function takeSurvey(effects: readonly Effect[], scratch: string, op
     listing.found.delete(file);
     listing.skipped.set(file, { why: fits ? "it cannot be read" : "it is too large to copy" });
   }
-  return {
+  const reach = {
     targets: named.map(({ file }) => file),
     trees,
     plainFolders,
     repositories: watched.map(({ repository, index, refs }) => ({ repository, index, refs })),
-    found: listing.found,
-    missing,
-    linkable,
-    uncovered: [...listing.skipped].map(([file, skipped]) => ({
-      ...skipped,
-      path: file,
-      isNamed: namedFiles.has(file),
-    })),
   };
+  const uncovered = [...listing.skipped].map(([file, why]) => ({ ...why, path: file, isNamed: namedFiles.has(file) }));
+  return { reach, found: listing.found, missing, linkable, uncovered };
 }
 
 /** One by one, so that a folder that is too large costs only itself. */

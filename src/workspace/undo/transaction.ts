@@ -13,7 +13,7 @@ import {
   sameContent,
   sameState,
 } from "../file-state";
-import { applies, claimAbandoned, isAbandoned } from "../needs-recovery";
+import { applies, recoverAbandoned } from "../needs-recovery";
 import { staleError } from "../staleness";
 import { applyToDisk, checkWritable, type FileWrite, temporaryFor } from "../writes";
 import { declareIntent } from "./intent-file";
@@ -70,20 +70,14 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
       }
       moved.add(write.movedFrom);
       // An editor may format what it saves.
-      results.set(
-        write.path,
-        (record.after = store.blobs.keep(write.editor ? readDiskState(write.path) : write.after)),
-      );
+      record.after = store.blobs.keep(write.editor ? readDiskState(write.path) : write.after);
+      results.set(write.path, record.after);
     }
     const lastSteps = new Map(steps.map((step) => [step.path, step]));
     changes = steps.map((step, index) => {
       const result = lastSteps.get(step.path) === step ? results.get(step.path) : undefined;
-      return {
-        ...step,
-        id: `${id}.${index}`,
-        before: store.blobs.keep(step.before),
-        after: result ?? store.blobs.keep(step.after),
-      };
+      const [before, after] = [store.blobs.keep(step.before), result ?? store.blobs.keep(step.after)];
+      return { ...step, id: `${id}.${index}`, before, after };
     });
     store.append({ id, changes });
   } catch (cause) {
@@ -174,19 +168,11 @@ function isHalfWritten(now: DiskState, before: DiskState, after: DiskState): boo
 }
 
 /** Rolls back each apply that a dead process left half done. */
-export async function recoverApplies(folder: string): Promise<void> {
-  for (const abandoned of applies(folder).filter(isAbandoned)) {
-    const file = claimAbandoned(abandoned);
-    if (file === undefined) continue;
-    try {
-      const [line = "", ...started] = readFileSync(file, "utf8").split("\n");
-      const intent = parseLine<Intent>(line, file);
-      const store = new RunStore(folder, intent?.run ?? "");
-      if (intent && !store.entries().some(({ id }) => id === intent.id)) await rollBack(intent, started.length, store);
-    } catch (cause) {
-      utimesSync(file, 0, 0);
-      throw new Error(`A change that was cut off could not be rolled back (${file}): ${messageOf(cause)}`, { cause });
-    }
-    rmSync(file);
-  }
+export function recoverApplies(folder: string): Promise<void> {
+  return recoverAbandoned(applies(folder), "A change that was cut off could not be rolled back", async (file) => {
+    const [line = "", ...started] = readFileSync(file, "utf8").split("\n");
+    const intent = parseLine<Intent>(line, file);
+    const store = new RunStore(folder, intent?.run ?? "");
+    if (intent && !store.entries().some(({ id }) => id === intent.id)) await rollBack(intent, started.length, store);
+  });
 }
