@@ -9,17 +9,13 @@ import { isUnset } from "./shapes";
 const MAX_REVIEWED_LENGTH = 1000;
 
 /** One value, or one item of a list or a map, and where it was found. */
-export interface ConfigEntry {
+export interface ConfigEntry extends Pick<SettingsLayer, "source" | "origin" | "root" | "file"> {
   readonly setting: OptionName;
   /** Text as it is, anything else as JSON; a map's item as `[key, value]`. Consent goes by this. */
   readonly value: string;
   readonly key?: string;
   readonly parsed: unknown;
-  readonly source: string;
-  readonly origin: SettingsLayer["origin"];
-  readonly root?: string;
-  readonly file?: string;
-  /** Where in that file. */
+  /** Where in its file. */
   readonly path?: KeyPath;
 }
 

@@ -14,33 +14,30 @@ export async function setUpBackend(
   project.config.refresh();
   // Choosing a service must not turn `secure` off, and that asks only in a chat.
   const isSecure = project.config.get("backend") === "secure";
-  const items = (isSecure ? CHAT_NAMES : CHANNEL_NAMES).map((label) => ({
-    label,
-    description: CHANNELS[label].description,
-  }));
+  const names = isSecure ? CHAT_NAMES : CHANNEL_NAMES;
+  const items = names.map((label) => ({ label, description: CHANNELS[label].description }));
   const { label: name } =
     (await vscode.window.showQuickPick(items, { placeHolder: "Where else should requests go?" })) ?? {};
   if (name === undefined) return;
   for (const [variable, prompt] of Object.entries(CHANNELS[name].variables)) {
     if (project.config.variables[variable]) continue;
-    const options = {
+    const value = await vscode.window.showInputBox({
       title: variable,
       prompt,
       placeHolder: "Leave it empty to keep what is saved",
       ignoreFocusOut: true,
-    };
-    const value = await vscode.window.showInputBox({ ...options, password: /TOKEN|SECRET/.test(variable) });
+      password: /TOKEN|SECRET/.test(variable),
+    });
     if (value === undefined) return;
     if (value.trim()) await store(variable, value.trim());
   }
   const settings = vscode.workspace.getConfiguration("assent");
   const held: unknown = settings.inspect("approval")?.globalValue;
   const kept = typeof held === "object" ? held : typeof held === "string" && { backend: held };
-  const chosen = isSecure ? { via: name } : { backend: name };
-  await settings.update("approval", { ...kept, ...chosen }, vscode.ConfigurationTarget.Global);
+  const key = isSecure ? "via" : "backend";
+  await settings.update("approval", { ...kept, [key]: name }, vscode.ConfigurationTarget.Global);
   await (await project.backends()).close();
   project.config.refresh();
-  const key = isSecure ? "via" : "backend";
   const winner = itemsOf(project.config.entries, key).at(-1);
   if (winner && winner.parsed !== name)
     throw new Error(`Set approval.${key} to ${name} in ${winner.source}, which overrides your user settings.`);

@@ -134,12 +134,12 @@ export class Waiting {
     this.open(() => this.editors.showDiff(file, wanted));
   }
 
-  showAttachment(): void {
-    this.open(() => this.editors.showAttachment(true));
+  showAttachment(wanted = true): void {
+    this.open(() => this.editors.showAttachment(wanted));
   }
 
-  showDetails(): void {
-    this.open(() => this.editors.showDetails(true));
+  showDetails(wanted = true): void {
+    this.open(() => this.editors.showDetails(wanted));
   }
 
   async end(othersWait: boolean): Promise<void> {
@@ -163,13 +163,11 @@ export class Waiting {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
     // In a tab behind the changes, where the summary shows only its end.
-    if (first && (outputIn(this.request.contained)?.text.length ?? 0) > MAX_OUTPUT)
-      this.open(() => this.editors.showAttachment(wanted));
+    if (first && (outputIn(this.request.contained)?.text.length ?? 0) > MAX_OUTPUT) this.showAttachment(wanted);
     if (second && (wanted || !this.host.mayBeTyping())) this.showAll();
     else if (first) this.showDiff(first.path, wanted);
-    else if (attachment && (wanted || !this.request.policy?.hidesCode))
-      this.open(() => this.editors.showAttachment(wanted));
-    else if (kind === "call" && (wanted || this.summary.partial)) this.open(() => this.editors.showDetails(wanted));
+    else if (attachment && (wanted || !this.request.policy?.hidesCode)) this.showAttachment(wanted);
+    else if (kind === "call" && (wanted || this.summary.partial)) this.showDetails(wanted);
   }
 
   private open(show: () => Promise<void>): void {

@@ -25,9 +25,6 @@ export class RunSandbox {
     const { opened } = this;
     this.opened = undefined;
     // What cannot be removed now is swept by a later process.
-    void opened?.layers
-      .dispose()
-      .finally(() => opened.sandbox.dispose())
-      .catch(() => undefined);
+    if (opened) void Promise.allSettled([opened.layers.dispose()]).then(() => opened.sandbox.dispose().catch(() => {}));
   }
 }

@@ -1,5 +1,5 @@
 import { foldersAbove, isBelow } from "../../base/files";
-import type { Change, JournalEntry, Gap } from "./run-store";
+import type { Change, JournalEntry } from "./run-store";
 
 /** One call, one file by its real path, or, with neither, the whole run. */
 export interface Scope {
@@ -104,11 +104,10 @@ function unfinished(changes: readonly Change[], entries: readonly JournalEntry[]
 export function gapsIn(entries: readonly JournalEntry[], { call, path }: Scope): { missed: string[]; notes: string[] } {
   const gaps = path === undefined ? entries.flatMap((entry) => entry.gaps ?? []) : [];
   const inScope = gaps.filter((gap) => call === undefined || gap.call === call);
-  const textsOf = (some: readonly Gap[]): string[] => [...new Set(some.map(({ text }) => text))];
-  return {
-    missed: textsOf(inScope.filter(({ isNote }) => !isNote)),
-    notes: textsOf(inScope.filter(({ isNote }) => isNote)),
-  };
+  const textsOf = (areNotes: boolean): string[] => [
+    ...new Set(inScope.filter(({ isNote = false }) => isNote === areNotes).map(({ text }) => text)),
+  ];
+  return { missed: textsOf(false), notes: textsOf(true) };
 }
 
 /** Each file's changes, in the order in which they happened. */

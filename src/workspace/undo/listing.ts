@@ -5,8 +5,16 @@ import { hasCode } from "../../base/errors";
 import { plural } from "../../base/text";
 import { statsOf } from "../../base/files";
 import { isGarbled } from "../file-state";
-import { isGenerated } from "./generated-folders";
 import type { Limits } from "./limits";
+
+const GENERATED_NAMES = new Set(
+  `node_modules bower_components .yarn .pnpm-store .next .nuxt .svelte-kit .turbo .parcel-cache .angular .nx __pycache__
+  .mypy_cache .tox .nox .gradle .dart_tool Pods DerivedData .stack-work .zig-cache .vscode-test .direnv .pixi`.split(
+    /\s+/,
+  ),
+);
+/** The first is the mark of the Cache Directory Tagging Specification, which Cargo and many others set. */
+const GENERATED_MARKS = new Set(["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt"]);
 
 /** A file or folder of which no copy is kept. */
 export interface Skipped {
@@ -96,4 +104,9 @@ export class Listing {
       return {};
     }
   }
+}
+
+/** Whether a folder holds installed packages or a cache, which a tool can make again. */
+function isGenerated(folder: string, names: readonly string[]): boolean {
+  return GENERATED_NAMES.has(path.basename(folder)) || names.some((name) => GENERATED_MARKS.has(name));
 }
