@@ -28,24 +28,34 @@ const macros: Plugin = {
   },
 };
 
-/** Our settings use little of zod and the SDKs much of it. One copy for both would double what activation loads. */
-const ownZodMini: Plugin = {
-  name: "own-zod-mini",
+/**
+ * What loads at a start uses little of these libraries, and later code much of them. So these importers get a copy of
+ * their own, which holds only what they use.
+ */
+const TRIMMED: Record<string, RegExp> = {
+  "zod/mini": /./,
+  "jsonc-parser": /\bsettings-file\.ts$/,
+  diff: /\bcheck.patch\.ts$/,
+};
+
+const trimmedCopies: Plugin = {
+  name: "trimmed-copies",
   resolveId: {
-    filter: { id: /^(zod\/mini$|\.)/ },
-    async handler(name, importer) {
-      if (name !== "zod/mini" && !importer?.endsWith("?mini")) return null;
-      const resolved = (await this.resolve(name, importer))!;
-      return { ...resolved, id: `${resolved.id}?mini` };
+    filter: { id: new RegExp(`^((${Object.keys(TRIMMED).join("|")})$|\\.)`) },
+    async handler(name, importer = "") {
+      if (!(TRIMMED[name] ?? /\?trimmed$/).test(importer)) return null;
+      const { id } = (await this.resolve(name, importer.replace(/\?trimmed$/, "")))!;
+      return { id: `${id}?trimmed`, moduleSideEffects: false };
     },
   },
-  load: { filter: { id: /\?mini$/ }, handler: (id) => readFile(id.replace(/\?mini$/, ""), "utf8") },
+  load: { filter: { id: /\?trimmed$/ }, handler: (id) => readFile(id.replace(/\?trimmed$/, ""), "utf8") },
 };
 
 /** Each file costs time to load, so what the same entries need at their start goes into one, named after them. */
 function startChunk(id: string, graph: ChunkingContext): string | null {
   // No other file may need an entry's, which would start it, or the editor's, which needs `vscode`.
   if (graph.getModuleInfo(id)?.isEntry) return null;
+  if (id.startsWith("\0rolldown/runtime")) return "start-cli";
   const importers = new Set([id]);
   for (const module of importers) graph.getModuleInfo(module)?.importers.forEach((each) => importers.add(each));
   const entries = Object.entries(ENTRIES).filter(([, file]) => importers.has(path.join(ROOT, file)));
@@ -88,7 +98,7 @@ async function bundleGraph(dir: string): Promise<void> {
     external: ["vscode"],
     resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20.19" },
-    plugins: [macros, requiredLibraries, ownZodMini],
+    plugins: [macros, requiredLibraries, trimmedCopies],
     output: {
       dir,
       format: "cjs",

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, readFile, realpath, writeFile } from "node:fs/promises"
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../base/errors";
-import { removeTree } from "../base/files";
+import { removeTree } from "../base/remove-tree";
 import { findBubblewrap, runInOverlay } from "./bubblewrap/commands";
 import { mountProblemIn } from "./bubblewrap/mounts";
 import { systemCallFilter } from "./bubblewrap/system-calls";

@@ -1,4 +1,4 @@
-import { removeTree } from "../base/files";
+import { removeTree } from "../base/remove-tree";
 import { HiddenFiles, type Hiding } from "../paths/hidden-files";
 import { type ContainedLaunch, launchOf } from "./bubblewrap/commands";
 import { personalGitSettings } from "./git";

@@ -5,7 +5,8 @@ import { hostname } from "node:os";
 import path from "node:path";
 import { hasEnded } from "../base/processes";
 import { sandboxFolder } from "../store/locations";
-import { isAtOrBelow, removeTree } from "../base/files";
+import { isAtOrBelow } from "../base/files";
+import { removeTree } from "../base/remove-tree";
 
 const MAX_FOREIGN_AGE_MS = 7 * 24 * 3600 * 1000;
 

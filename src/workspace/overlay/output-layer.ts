@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { chmodSync, linkSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync } from "node:fs";
 import path from "node:path";
-import { isBelow, removeTree, statsOf } from "../../base/files";
+import { isBelow, statsOf } from "../../base/files";
+import { removeTree } from "../../base/remove-tree";
 import { foldersBetween, versionOf, type WrittenPaths, type Written } from "./entries";
 
 /** One state of the layer. It does not change while anyone holds it. */

@@ -12,7 +12,7 @@ import { textOf } from "../../../src/present/outcome";
 import { Jobs } from "../../../src/tools/shell/jobs";
 import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
 import { Workspace } from "../../../src/workspace/workspace";
-import { removeTree } from "../../../src/base/files";
+import { removeTree } from "../../../src/base/remove-tree";
 import { builtInTools } from "../../../src/tools/built-in";
 import { Folder, type Files } from "../../support/folder";
 
