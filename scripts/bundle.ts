@@ -7,7 +7,13 @@ import type { ChunkingContext, Plugin } from "rolldown";
 const ROOT = path.resolve(__dirname, "..");
 const ENTRIES = { extension: "src/editor/extension.ts", index: "src/index.ts", cli: "src/cli/entry.ts" };
 /** Libraries that our code loads with `require`, as it needs them seldom but then cannot wait. */
-const REQUIRED = { yaml: "yaml", dotenv: "dotenv", graphql: "graphql/language/parser" };
+const REQUIRED = {
+  yaml: "yaml",
+  dotenv: "dotenv",
+  graphql: "graphql/language/parser",
+  "proper-lockfile": "proper-lockfile",
+  "write-file-atomic": "write-file-atomic",
+};
 
 /** Leaves such a `require` in place, and points it at the library's own file. */
 const requiredLibraries: Plugin = {
@@ -55,7 +61,6 @@ const trimmedCopies: Plugin = {
 function startChunk(id: string, graph: ChunkingContext): string | null {
   // No other file may need an entry's, which would start it, or the editor's, which needs `vscode`.
   if (graph.getModuleInfo(id)?.isEntry) return null;
-  if (id.startsWith("\0rolldown/runtime")) return "start-cli";
   const importers = new Set([id]);
   for (const module of importers) graph.getModuleInfo(module)?.importers.forEach((each) => importers.add(each));
   const entries = Object.entries(ENTRIES).filter(([, file]) => importers.has(path.join(ROOT, file)));

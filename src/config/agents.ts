@@ -14,10 +14,12 @@ export function labelOf(agent: string): string {
   return isPreset(agent) ? PRESET_LABELS[agent] : agent;
 }
 
-export const AGENT = fields({
-  command: z.optional(text.check(z.minLength(1, "it is empty"))),
-  args: z.optional(z.array(word, "it is not a list")),
-  env: z.optional(texts),
-  mode: z.optional(text),
-  timeout: z.optional(seconds.check(z.refine((wait) => wait > 0, "it is 0"))),
-});
+export const AGENT = z.lazy(() =>
+  fields({
+    command: z.optional(text.check(z.minLength(1, "it is empty"))),
+    args: z.optional(z.array(word, "it is not a list")),
+    env: z.optional(texts),
+    mode: z.optional(text),
+    timeout: z.optional(seconds.check(z.refine((wait) => wait > 0, "it is 0"))),
+  }),
+);

@@ -19,21 +19,26 @@ export const texts = preprocessed(
   z.record(z.string(), word, "it is not an object of texts"),
 );
 
-export const SERVER = fields({
-  trusted: z.optional(flag),
-  command: z.optional(text.check(z.minLength(1, "it is empty"))),
-  args: z.optional(z.array(word, "it is not a list")),
-  env: z.optional(texts),
-  cwd: z.optional(text),
-  url: z.optional(
-    text.check(z.refine((url) => /^(https?:\/\/|\$\{env:)/i.test(url), "it is not an http or https URL")),
-  ),
-  headers: z.optional(texts),
-}).check(
-  z.refine(({ command, url }) => (command === undefined) !== (url === undefined), 'it needs either "command" or "url"'),
-  z.refine(
-    ({ url, args, env, cwd, headers }) => (url === undefined ? !headers : !args && !env && !cwd),
-    '"headers" go with "url", and "args", "env" and "cwd" with "command"',
+export const SERVER = z.lazy(() =>
+  fields({
+    trusted: z.optional(flag),
+    command: z.optional(text.check(z.minLength(1, "it is empty"))),
+    args: z.optional(z.array(word, "it is not a list")),
+    env: z.optional(texts),
+    cwd: z.optional(text),
+    url: z.optional(
+      text.check(z.refine((url) => /^(https?:\/\/|\$\{env:)/i.test(url), "it is not an http or https URL")),
+    ),
+    headers: z.optional(texts),
+  }).check(
+    z.refine(
+      ({ command, url }) => (command === undefined) !== (url === undefined),
+      'it needs either "command" or "url"',
+    ),
+    z.refine(
+      ({ url, args, env, cwd, headers }) => (url === undefined ? !headers : !args && !env && !cwd),
+      '"headers" go with "url", and "args", "env" and "cwd" with "command"',
+    ),
   ),
 );
 

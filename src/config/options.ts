@@ -52,18 +52,20 @@ const raisesLimit = (limit: number, users = 0): boolean => users > 0 && (limit =
 
 const isNone = (value: unknown): boolean => typeof value === "string" && /^none$/i.test(value.trim());
 
-const POLICY: z.ZodMiniType<ApprovalPolicy> = fields({
-  name: text.check(z.minLength(1, "it is empty")),
-  required_tools: z.optional(listOf(toolName)),
-  required_apps: z.optional(listOf(toolName)),
-  approval_message: z.optional(text),
-  show_code_preview: z.optional(flag),
-  auto_approve_after: z.optional(preprocessed((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
-  priority: z.optional(preprocessed(asNumber, z.number("it is not a number"))),
-}).check(
-  z.refine(
-    (policy) => Boolean(policy.required_tools?.length || policy.required_apps?.length),
-    "it needs required_tools or required_apps",
+const POLICY: z.ZodMiniType<ApprovalPolicy> = z.lazy(() =>
+  fields({
+    name: text.check(z.minLength(1, "it is empty")),
+    required_tools: z.optional(listOf(toolName)),
+    required_apps: z.optional(listOf(toolName)),
+    approval_message: z.optional(text),
+    show_code_preview: z.optional(flag),
+    auto_approve_after: z.optional(preprocessed((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
+    priority: z.optional(preprocessed(asNumber, z.number("it is not a number"))),
+  }).check(
+    z.refine(
+      (policy) => Boolean(policy.required_tools?.length || policy.required_apps?.length),
+      "it needs required_tools or required_apps",
+    ),
   ),
 );
 

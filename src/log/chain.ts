@@ -1,8 +1,8 @@
 import { hash as hashOf } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import path from "node:path";
-import { lockSync } from "proper-lockfile";
-import writeFileAtomic from "write-file-atomic";
+import type * as Lockfile from "proper-lockfile";
+import type WriteFileAtomic from "write-file-atomic";
 import { hasCode, messageOf } from "../base/errors";
 import { JsonFile } from "../store/json-file";
 import { FORMAT, parseEntry, type LogEntry } from "./entry";
@@ -113,6 +113,8 @@ export class Chain {
     const oldest = this.segments.oldestKept();
     const lastGone = earlier.findLastIndex(({ segment }) => segment < oldest);
     const ends = [...earlier.slice(Math.max(lastGone, 0)), end];
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only the secure backend needs it
+    const writeFileAtomic = require("write-file-atomic") as typeof WriteFileAtomic;
     writeFileAtomic.sync(this.head.path, `${JSON.stringify({ version: FORMAT, ends })}\n`, { mode: 0o600 });
   }
 
@@ -120,6 +122,8 @@ export class Chain {
   private whileLocked(work: () => void): void {
     mkdirSync(this.segments.folder, { recursive: true, mode: 0o700 });
     const deadline = Date.now() + 2 * STALE_MS;
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- only the secure backend needs it
+    const { lockSync } = require("proper-lockfile") as typeof Lockfile;
     let release: (() => void) | undefined;
     while (!release) {
       try {

@@ -7,7 +7,7 @@ import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../base/text";
 import type { Review } from "../review/review";
-import { shownName } from "../review/summary";
+import { shownName } from "../review/request-files";
 import type { Waiting } from "../review/waiting";
 import type { Runner } from "../runner";
 import type { HostMessage, ShownRequest, Status } from "./protocol";

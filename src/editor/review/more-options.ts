@@ -4,7 +4,8 @@ import { savingOf } from "../../present/request";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../base/text";
 import { plain } from "../plain";
-import { descriptionOf, shownName } from "./summary";
+import { shownName } from "./request-files";
+import { descriptionOf } from "./summary";
 import type { Answerable } from "./answerable";
 
 interface Option extends vscode.QuickPickItem {

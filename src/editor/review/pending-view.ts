@@ -2,14 +2,12 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { FileChange } from "../../workspace/change-set";
 import { filesOfSet, STATES, verbOf } from "../../gate/gravity";
-import { filePhrase, grouped } from "../../present/actions";
-import { deadlineText, detailsOf } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
 import { plain } from "../plain";
-import { descriptionOf, shownName } from "./summary";
+import { shownName } from "./request-files";
 import { UnusedEdit } from "./unused-edits";
-import { Waiting } from "./waiting";
+import type { Waiting } from "./waiting";
 
 const MAX_TOOLTIP = 3000;
 
@@ -83,25 +81,24 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   }
 
   showCount(): void {
-    const deadline = this.waiting.find(({ deadline }) => deadline)?.deadline;
-    const countdown = deadline ? ` · ${deadlineText(deadline)}` : "";
-    this.count.text = `$(bell-dot) ${this.waiting.length} waiting${countdown}`;
+    const countdown = this.waiting.find(({ deadline }) => deadline)?.countdown;
+    this.count.text = `$(bell-dot) ${this.waiting.length} waiting${countdown ? ` · ${countdown}` : ""}`;
   }
 
   getChildren(parent?: Item): Item[] {
     if (!parent) return [...this.waiting, ...this.unused];
-    return parent instanceof Waiting ? filesOfSet(parent.request).map((change) => ({ waiting: parent, change })) : [];
+    return "request" in parent ? filesOfSet(parent.request).map((change) => ({ waiting: parent, change })) : [];
   }
 
   getTreeItem(item: Item): vscode.TreeItem {
     if (item instanceof UnusedEdit) return unusedItem(item);
-    if (!(item instanceof Waiting)) return fileItem(item);
+    if ("change" in item) return fileItem(item);
     const { request } = item;
     const icon = { call: request.changes ? "diff" : "terminal", plan: "checklist", question: "question" }[request.kind];
     return {
-      ...labelsOf(item, this.waiting),
+      ...item.labels(this.waiting),
       id: request.id,
-      tooltip: visible(detailsOf(request).slice(0, MAX_TOOLTIP)),
+      tooltip: visible(item.details.slice(0, MAX_TOOLTIP)),
       iconPath: new vscode.ThemeIcon(icon),
       collapsibleState: filesOfSet(request).length > 0 ? vscode.TreeItemCollapsibleState.Expanded : undefined,
       contextValue: request.always ? "grantable" : "request",
@@ -140,16 +137,4 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
       arguments: [{ request: waiting.request.id, file: change.path }],
     },
   };
-}
-
-/** Names the request's run, where `others` hold one of another run. */
-export function labelsOf(
-  { request, rejectedFiles }: Waiting,
-  others: readonly Waiting[] = [],
-): { label: string; description: string } {
-  const { label, files, briefReasons } = descriptionOf(request, rejectedFiles);
-  const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
-  const run = others.some((other) => other.request.run !== request.run) ? `run …${request.run.slice(-8)}: ` : "";
-  const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${actions}`;
-  return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { withoutMark } from "../../workspace/byte-order-marks";
+import { oneLine } from "../../base/text";
 import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
@@ -97,4 +98,8 @@ export function openDocuments(): Map<string, vscode.TextDocument> {
 
 export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {
   return uri?.scheme === PROPOSAL_SCHEME || uri?.scheme === READ_ONLY_SCHEME ? uri.query || undefined : undefined;
+}
+
+export function shownName(file: string): string {
+  return oneLine(vscode.workspace.asRelativePath(file), 4096);
 }

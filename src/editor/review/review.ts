@@ -8,14 +8,11 @@ import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
-import { reviewAll } from "./choices";
-import { chooseFiles, moreOptions, rejectWithMessage } from "./more-options";
-import { labelsOf, PendingView } from "./pending-view";
-import { RequestFiles, requestIdOf } from "./request-files";
-import { shownName } from "./summary";
+import { PendingView } from "./pending-view";
+import { RequestFiles, requestIdOf, shownName } from "./request-files";
 import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
 import { UnusedEdit, UnusedEdits } from "./unused-edits";
-import { Waiting, type ReviewHost } from "./waiting";
+import type { ReviewHost, Waiting } from "./waiting";
 
 const DOUBLE_CLICK_MS = 500;
 /** For so long after a click on Preview, the user is taken to be waiting for it. */
@@ -57,16 +54,16 @@ export class Review implements Approver, vscode.Disposable {
     approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
     approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true }), "plan"),
     reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), filesOfSet),
-    rejectWithMessage: this.onAnswer(rejectWithMessage, filesOfSet),
+    rejectWithMessage: this.onAnswer(menu("rejectWithMessage"), filesOfSet),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
-    moreOptions: this.onAnswer(moreOptions, filesOfSet),
+    moreOptions: this.onAnswer(menu("moreOptions"), filesOfSet),
     showPending: this.onRequest((waiting) => waiting.show(true)),
     showProposedFile: (target) => {
       const { request, file } = target as { request: string; file: string };
       this.waiting.get(request)?.showDiff(file, true);
     },
-    reviewAll: this.onRequest((waiting) => reviewAll(waiting).run()),
-    chooseFiles: this.onRequest(chooseFiles),
+    reviewAll: this.onRequest(async (waiting) => (await import("./choices")).reviewAll(waiting).run()),
+    chooseFiles: this.onRequest(menu("chooseFiles")),
     openUnusedEdit: this.onUnusedEdit((edit) => this.unused.open(edit)),
     discardUnusedEdit: this.onUnusedEdit((edit) => this.unused.discard(edit)),
   });
@@ -129,7 +126,10 @@ export class Review implements Approver, vscode.Disposable {
     return answer;
   }
 
-  private enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+  private async enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
+    // All that shows a request loads with the first one, not at activation.
+    const { Waiting } = await import("./waiting");
+    settled.throwIfAborted();
     return new Promise((resolve) => {
       const waiting = new Waiting(request, this.host, resolve);
       this.waiting.set(request.id, waiting);
@@ -145,7 +145,7 @@ export class Review implements Approver, vscode.Disposable {
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
-        if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${labelsOf(waiting).label}`);
+        if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${waiting.labels().label}`);
       });
       this.endRestart();
       this.asking.fire(waiting);
@@ -239,13 +239,16 @@ export class Review implements Approver, vscode.Disposable {
 
 /** The Pending view passes its item, a title bar its URI, and a link an id. */
 function idOf(target: unknown): string | undefined {
-  if (target instanceof Waiting) return target.request.id;
   if (target instanceof vscode.Uri) return requestIdOf(target);
-  return typeof target === "string" ? target : undefined;
+  return typeof target === "string" ? target : (target as Partial<Waiting> | undefined)?.request?.id;
+}
+
+function menu(name: "rejectWithMessage" | "moreOptions" | "chooseFiles"): (waiting: Waiting) => Promise<void> {
+  return async (waiting) => (await import("./more-options"))[name](waiting);
 }
 
 async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined> {
-  const items = candidates.map((waiting) => ({ ...labelsOf(waiting, candidates), waiting }));
+  const items = candidates.map((waiting) => ({ ...waiting.labels(candidates), waiting }));
   return (await vscode.window.showQuickPick(items, { placeHolder: "Which request?" }))?.waiting;
 }
 

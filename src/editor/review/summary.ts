@@ -5,6 +5,7 @@ import type { Deadline } from "../../gate/deadlines";
 import { isLoss, verbOf } from "../../gate/gravity";
 import { countOf, filePhrase, grouped } from "../../present/actions";
 import { deadlineText, describeRequest, ruleInBrief, savingOf, type Description } from "../../present/request";
+import { shownName } from "./request-files";
 import type { FileChange } from "../../workspace/change-set";
 
 const MAX_SUBJECT = 240;
@@ -97,10 +98,6 @@ function listingOf(files: readonly FileChange[]): { sentence: string; isWhole: b
   while (count < files.length && named(count + 1).join().length <= MAX_FILE_NAMES) count++;
   const rest = count < files.length ? [`${count > 0 ? "and also " : ""}changes ${countOf(files.slice(count))}`] : [];
   return { sentence: `It ${[...named(count), ...rest].join("; ")}.`, isWhole: count === files.length };
-}
-
-export function shownName(file: string): string {
-  return oneLine(vscode.workspace.asRelativePath(file), 4096);
 }
 
 function outputEnd(output: string): string {

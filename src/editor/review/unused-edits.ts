@@ -6,8 +6,7 @@ import { messageOf } from "../../base/errors";
 import { oneLine, plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
 import { isOfThisWorkspace, KeptReview, type Progress } from "./kept-review";
-import { READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
-import { shownName } from "./summary";
+import { READ_ONLY_SCHEME, shownName, type RequestFiles } from "./request-files";
 
 /** The person's version of a proposed file or of a plan, which did not take effect. */
 export class UnusedEdit {

@@ -1,16 +1,19 @@
 import * as vscode from "vscode";
+import { filePhrase, grouped } from "../../present/actions";
+import { deadlineText, detailsOf } from "../../present/request";
 import { outputIn } from "../../present/outcome";
 import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { choicesOf, reviewAll, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { RequestEditors } from "./request-editors";
-import type { RequestFiles } from "./request-files";
-import { MAX_OUTPUT, summaryOf, type Summary } from "./summary";
+import { shownName, type RequestFiles } from "./request-files";
+import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 
 /** With more, a notification cuts their labels short. */
 const MAX_BUTTONS = 4;
@@ -42,6 +45,24 @@ export class Waiting {
     const { edited, rejected } = this.keptProgress();
     this.rejectedFiles = new Set(rejected);
     this.editors = new RequestEditors(request, host.files, edited);
+  }
+
+  get details(): string {
+    return detailsOf(this.request);
+  }
+
+  get countdown(): string | undefined {
+    return this.deadline && deadlineText(this.deadline);
+  }
+
+  /** Names the request's run, where `others` hold one of another run. */
+  labels(others: readonly Waiting[] = []): { label: string; description: string } {
+    const { request, rejectedFiles } = this;
+    const { label, files, briefReasons } = descriptionOf(request, rejectedFiles);
+    const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
+    const run = others.some((other) => other.request.run !== request.run) ? `run …${request.run.slice(-8)}: ` : "";
+    const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${actions}`;
+    return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
   }
 
   /** The deadline, while it counts down. */

@@ -1,4 +1,4 @@
-import { parse } from "dotenv";
+import type * as Dotenv from "dotenv";
 import { namesSecretValue, secretsIn } from "../../policy/secret-text";
 
 /** A shorter value is all over ordinary text. */
@@ -126,7 +126,8 @@ export function secretsOfFile(name: string, text: string): string[] {
 
 /** For values that span lines. The parser takes quadratic time over blank lines. */
 function variablesIn(text: string): [name: string, value: string][] {
-  return Object.entries(parse(text.replace(/\n\s+/g, "\n")));
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- on first use, as for YAML
+  return Object.entries((require("dotenv") as typeof Dotenv).parse(text.replace(/\n\s+/g, "\n")));
 }
 
 function pairsIn(text: string): [name: string, value: string][] {
