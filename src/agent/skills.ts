@@ -19,12 +19,12 @@ const SEPARATOR = /,(?![^(]*\))/;
 
 const ignored = z.optional(z.unknown());
 const FIELDS = fields({
-  name: z.optional(text),
-  description: z.optional(text),
+  name: z.optional(text()),
+  description: z.optional(text()),
   auto_approve: z.optional(
     preprocessed(
       (value) => (typeof value === "string" ? value.split(SEPARATOR).filter((item) => item.trim()) : value),
-      z.array(OPTIONS.allow.schema, "it is not a list"),
+      z.array(OPTIONS.allow.schema(), "it is not a list"),
     ),
   ),
   // Skills that were written for other agents have these. Their allowed-tools allow nothing here.

@@ -40,7 +40,7 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
 
 async function switchMode({ project, terminal }: OpenProject, name: string, current: Mode): Promise<void> {
   if (name === "") return terminal.say(`The mode is ${MODES[current].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
-  const { data: mode, error } = OPTIONS.defaultMode.schema.safeParse(name);
+  const { data: mode, error } = OPTIONS.defaultMode.schema().safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
   if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
     project.config.mode.set(mode);

@@ -14,12 +14,19 @@ export function labelOf(agent: string): string {
   return isPreset(agent) ? PRESET_LABELS[agent] : agent;
 }
 
-export const AGENT = z.lazy(() =>
+interface AgentOptions {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  mode?: string;
+  timeout?: number;
+}
+
+export const agentSchema = (): z.ZodMiniType<AgentOptions> =>
   fields({
-    command: z.optional(text.check(z.minLength(1, "it is empty"))),
-    args: z.optional(z.array(word, "it is not a list")),
-    env: z.optional(texts),
-    mode: z.optional(text),
-    timeout: z.optional(seconds.check(z.refine((wait) => wait > 0, "it is 0"))),
-  }),
-);
+    command: z.optional(text().check(z.minLength(1, "it is empty"))),
+    args: z.optional(z.array(word(), "it is not a list")),
+    env: z.optional(texts()),
+    mode: z.optional(text()),
+    timeout: z.optional(seconds().check(z.refine((wait) => wait > 0, "it is 0"))),
+  });

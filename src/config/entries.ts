@@ -114,9 +114,9 @@ class LayerReader {
     const option = optionNamed(name);
     const path = step === undefined ? optionPath : [...optionPath, step];
     const key = typeof step === "string" ? step : undefined;
-    const result = option.schema.safeParse(held);
+    const result = option.schema().safeParse(held);
     const issue =
-      (key === undefined ? undefined : option.key!.safeParse(key).error?.issues[0]) ??
+      (key === undefined ? undefined : option.key!().safeParse(key).error?.issues[0]) ??
       result.error?.issues.toSorted(unknownKeysFirst)[0];
     const what = key ?? (isRecord(held) ? held.name || undefined : held);
     const subject =

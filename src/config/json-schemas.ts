@@ -6,7 +6,7 @@ type Schema = Record<string, unknown>;
 
 function schemaOf(name: OptionName): Schema {
   const { schema, many, description, fallback } = optionNamed(name);
-  const item: Schema = toJSONSchema(schema, { target: "draft-7" });
+  const item: Schema = toJSONSchema(schema(), { target: "draft-7" });
   delete item.$schema;
   const whole =
     many === "list"

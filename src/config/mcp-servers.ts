@@ -7,29 +7,42 @@ export const RESERVED_NAMES: readonly string[] =
   "acp apply command copy delete edit execute kill list move present read scrape web write".split(" ");
 
 /** With no `_` and one case, a tool's name says which server it belongs to, however rules spell it. */
-export const SERVER_NAME = z.string().check(
-  z.regex(/^[a-z][a-z0-9-]{0,23}$/, "a name is up to 24 lower-case letters, digits and hyphens, a letter first"),
-  z.refine((name) => !RESERVED_NAMES.includes(name), "Assent's own tools start with that name, so choose another"),
-);
+export const serverName = (): z.ZodMiniType<string> =>
+  z.string().check(
+    z.regex(/^[a-z][a-z0-9-]{0,23}$/, "a name is up to 24 lower-case letters, digits and hyphens, a letter first"),
+    z.refine((name) => !RESERVED_NAMES.includes(name), "Assent's own tools start with that name, so choose another"),
+  );
 
-export const word = z.string("it is not text; put it in quotes");
+export const word = (): z.ZodMiniString<string> => z.string("it is not text; put it in quotes");
 // In order, so that consent goes by a server's meaning and not by its layout.
-export const texts = preprocessed(
-  (value) => (isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value),
-  z.record(z.string(), word, "it is not an object of texts"),
-);
+export const texts = (): z.ZodMiniType<Record<string, string>> =>
+  preprocessed(
+    (value) =>
+      isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
+    z.record(z.string(), word(), "it is not an object of texts"),
+  );
 
-export const SERVER = z.lazy(() =>
+interface ServerOptions {
+  trusted?: boolean;
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+}
+
+export const serverSchema = (): z.ZodMiniType<ServerOptions> =>
   fields({
-    trusted: z.optional(flag),
-    command: z.optional(text.check(z.minLength(1, "it is empty"))),
-    args: z.optional(z.array(word, "it is not a list")),
-    env: z.optional(texts),
-    cwd: z.optional(text),
+    trusted: z.optional(flag()),
+    command: z.optional(text().check(z.minLength(1, "it is empty"))),
+    args: z.optional(z.array(word(), "it is not a list")),
+    env: z.optional(texts()),
+    cwd: z.optional(text()),
     url: z.optional(
-      text.check(z.refine((url) => /^(https?:\/\/|\$\{env:)/i.test(url), "it is not an http or https URL")),
+      text().check(z.refine((url) => /^(https?:\/\/|\$\{env:)/i.test(url), "it is not an http or https URL")),
     ),
-    headers: z.optional(texts),
+    headers: z.optional(texts()),
   }).check(
     z.refine(
       ({ command, url }) => (command === undefined) !== (url === undefined),
@@ -39,10 +52,9 @@ export const SERVER = z.lazy(() =>
       ({ url, args, env, cwd, headers }) => (url === undefined ? !headers : !args && !env && !cwd),
       '"headers" go with "url", and "args", "env" and "cwd" with "command"',
     ),
-  ),
-);
+  );
 
-type Server = z.output<typeof SERVER> & { readonly name: string };
+type Server = ServerOptions & { readonly name: string };
 
 export type ProgramServer = Omit<Server, "url" | "headers"> & { readonly command: string };
 export type WebServer = Pick<Server, "name" | "trusted" | "headers"> & { readonly url: string };

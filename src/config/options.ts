@@ -5,19 +5,19 @@ import { parseRestriction } from "../policy/restriction";
 import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
 import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
-import { AGENT, PRESET_LABELS } from "./agents";
+import { agentSchema, PRESET_LABELS } from "./agents";
 import { CHANNEL_NAMES, CHAT_NAMES } from "./channels";
-import { SERVER, SERVER_NAME } from "./mcp-servers";
+import { serverName, serverSchema } from "./mcp-servers";
 import { asNumber, choice, fields, flag, listOf, parsedBy, seconds, text, preprocessed } from "./shapes";
 
 /** One option, for settings, YAML, variables, flags and the library alike. */
 export interface Option<Value = unknown> {
   readonly description: string;
   /** Of its value; of one item, for a list or a map. */
-  readonly schema: z.ZodMiniType<Value>;
+  readonly schema: () => z.ZodMiniType<Value>;
   /** The items of lists and maps add up over all places. Any other value is replaced by a later one. */
   readonly many?: "list" | "map";
-  readonly key?: z.ZodMiniType<string>;
+  readonly key?: () => z.ZodMiniType<string>;
   /** The block that holds it in YAML. */
   readonly group?: "approval" | "permissions";
   readonly aliases?: readonly string[];
@@ -36,38 +36,46 @@ export const BACKENDS = [
   ...["presentation", "secure", ...CHANNEL_NAMES].sort(),
 ] as const;
 
-const option = <Value>(declared: Option<Value>): Option<Value> => declared;
+/** Its schema is built once, on first use. */
+function option<Value>(declared: Option<Value>): Option<Value> {
+  let schema: z.ZodMiniType<Value> | undefined;
+  return { ...declared, schema: () => (schema ??= declared.schema()) };
+}
+
 const never = (): boolean => false;
-const rule = parsedBy(parseRule);
-const restriction = parsedBy(parseRestriction);
-const toolName = parsedBy((name) => {
-  if (!/^[\w*-]+$/.test(name)) throw new Error("it is not a tool's name; rules such as run(…) go under permissions");
-});
-const mode = choice<Mode>("mode", MODE_NAMES, { bypass: "bypass_permissions" });
-const level = choice("level", RISKS);
+const rule = (): z.ZodMiniType<string> => parsedBy(parseRule);
+const restriction = (): z.ZodMiniType<string> => parsedBy(parseRestriction);
+const toolName = (): z.ZodMiniType<string> =>
+  parsedBy((name) => {
+    if (!/^[\w*-]+$/.test(name)) throw new Error("it is not a tool's name; rules such as run(…) go under permissions");
+  });
+const mode = (): z.ZodMiniType<Mode> => choice<Mode>("mode", MODE_NAMES, { bypass: "bypass_permissions" });
+const level = (): z.ZodMiniType<Risk> => choice("level", RISKS);
 // For a timeout 0 means never, so here it must not mean at once.
-const countdown = seconds.check(z.refine((wait) => wait > 0, "it is 0; leave it out to wait for an answer"));
+const countdown = (): z.ZodMiniType<number> =>
+  seconds().check(z.refine((wait) => wait > 0, "it is 0; leave it out to wait for an answer"));
 /** For a limit of which 0 means none. */
 const raisesLimit = (limit: number, users = 0): boolean => users > 0 && (limit === 0 || limit > users);
 
 const isNone = (value: unknown): boolean => typeof value === "string" && /^none$/i.test(value.trim());
 
-const POLICY: z.ZodMiniType<ApprovalPolicy> = z.lazy(() =>
+const policySchema = (): z.ZodMiniType<ApprovalPolicy> =>
   fields({
-    name: text.check(z.minLength(1, "it is empty")),
-    required_tools: z.optional(listOf(toolName)),
-    required_apps: z.optional(listOf(toolName)),
-    approval_message: z.optional(text),
-    show_code_preview: z.optional(flag),
-    auto_approve_after: z.optional(preprocessed((value) => (isNone(value) ? undefined : value), z.optional(countdown))),
+    name: text().check(z.minLength(1, "it is empty")),
+    required_tools: z.optional(listOf(toolName())),
+    required_apps: z.optional(listOf(toolName())),
+    approval_message: z.optional(text()),
+    show_code_preview: z.optional(flag()),
+    auto_approve_after: z.optional(
+      preprocessed((value) => (isNone(value) ? undefined : value), z.optional(countdown())),
+    ),
     priority: z.optional(preprocessed(asNumber, z.number("it is not a number"))),
   }).check(
     z.refine(
       (policy) => Boolean(policy.required_tools?.length || policy.required_apps?.length),
       "it needs required_tools or required_apps",
     ),
-  ),
-);
+  );
 
 export const OPTIONS = {
   allow: option({
@@ -99,7 +107,7 @@ export const OPTIONS = {
   }),
   policies: option({
     description: "Approval policies: tools or apps that always ask, each with a message of its own.",
-    schema: POLICY,
+    schema: policySchema,
     many: "list",
     loosens: (policy) => policy.auto_approve_after !== undefined || policy.show_code_preview === false,
     meaning: "Approves calls by itself after a while, or hides their code",
@@ -124,14 +132,14 @@ export const OPTIONS = {
     description:
       "On Linux, `preview` lets you see what a command would change before you approve it. With `contain`, unknown " +
       "code runs in the sandbox unasked, and you review only what it changed.",
-    schema: choice<Sandbox>("sandbox", SANDBOXES, { false: "off" }),
+    schema: () => choice<Sandbox>("sandbox", SANDBOXES, { false: "off" }),
     fallback: "preview",
     loosens: (sandbox, users) => sandbox === "contain" && users !== "contain",
     meaning: "Runs unknown code in the sandbox without asking",
   }),
   saveGrants: option({
     description: "Where Approve always saves a rule: in the workspace's settings, to share it, or in your own store.",
-    schema: choice("place", ["workspace", "personal"]),
+    schema: () => choice("place", ["workspace", "personal"]),
     fallback: "workspace",
     loosens: (place, users) => place === "workspace" && users === "personal",
     meaning: "Saves your grants in the workspace",
@@ -145,16 +153,17 @@ export const OPTIONS = {
   }),
   backend: option({
     description: "Who answers a request.",
-    schema: choice("backend", BACKENDS, {
-      true: "console",
-      yes: "console",
-      on: "console",
-      1: "console",
-      false: "none",
-      no: "none",
-      off: "none",
-      0: "none",
-    }),
+    schema: () =>
+      choice("backend", BACKENDS, {
+        true: "console",
+        yes: "console",
+        on: "console",
+        1: "console",
+        false: "none",
+        no: "none",
+        off: "none",
+        0: "none",
+      }),
     group: "approval",
     aliases: ["backend_name"],
     fallback: "console",
@@ -172,7 +181,7 @@ export const OPTIONS = {
   }),
   timeout: option({
     description: "Seconds after which an unanswered request is rejected. `none` or 0 waits for ever.",
-    schema: preprocessed((value) => (isNone(value) ? 0 : value), seconds),
+    schema: () => preprocessed((value) => (isNone(value) ? 0 : value), seconds()),
     group: "approval",
     aliases: ["approval_timeout"],
     fallback: 0,
@@ -197,7 +206,7 @@ export const OPTIONS = {
   approvers: option({
     description:
       "Whose answers count, by their ids in Slack, Telegram or Discord. For `secure`, also account names on this machine.",
-    schema: preprocessed((id) => (Number.isSafeInteger(id) ? String(id) : id), text),
+    schema: () => preprocessed((id) => (Number.isSafeInteger(id) ? String(id) : id), text()),
     many: "list",
     group: "approval",
     meaning: "Lets this person answer requests",
@@ -211,7 +220,7 @@ export const OPTIONS = {
   }),
   via: option({
     description: "Where the `secure` backend asks its approvers.",
-    schema: choice("service", ["console", ...CHAT_NAMES]),
+    schema: () => choice("service", ["console", ...CHAT_NAMES]),
     group: "approval",
     fallback: "console",
     meaning: "Sends requests there to be answered",
@@ -252,9 +261,9 @@ export const OPTIONS = {
     description:
       "Agent Client Protocol agents by name, each with `command`, `args`, `env` and its asking `mode`. " +
       "A preset's name changes that preset.",
-    schema: AGENT,
+    schema: agentSchema,
     many: "map",
-    key: SERVER_NAME,
+    key: serverName,
     meaning: "Starts this program as an agent",
   }),
   subagentMode: option<Mode>({
@@ -271,16 +280,16 @@ export const OPTIONS = {
   }),
   tokenBudget: option({
     description: "A run pauses and asks each time it has used this many tokens. 0 sets no budget.",
-    schema: preprocessed(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
+    schema: () => preprocessed(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
     fallback: 0,
     loosens: raisesLimit,
     meaning: "Raises a run's budget of tokens",
   }),
   mcpServers: option({
     description: "MCP servers by name, each with a `command` or a `url`. `${env:NAME}` stands for a variable.",
-    schema: SERVER,
+    schema: serverSchema,
     many: "map",
-    key: SERVER_NAME,
+    key: serverName,
     meaning: "Starts this program, or sends calls to this address",
   }),
 };

@@ -4,6 +4,7 @@ import { isRecord } from "../base/records";
 import { findName, plainName, unknownName } from "./names";
 
 // The building blocks of options. Each takes a value as people write it, in a file, a variable or a flag.
+// They are functions, since building a schema takes time and most options are never set.
 
 export function preprocessed<Schema extends z.ZodMiniType>(
   tidy: (value: unknown) => unknown,
@@ -16,12 +17,13 @@ export function isUnset(value: unknown): boolean {
   return value === undefined || value === null || value === "";
 }
 
-export const text = z.string("it is not text; put it in quotes").check(z.trim());
+export const text = (): z.ZodMiniString<string> => z.string("it is not text; put it in quotes").check(z.trim());
 
-export const flag = preprocessed((value) => {
-  const written = typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
-  return /^(true|yes|on|1)$/i.test(written) ? true : /^(false|no|off|0)$/i.test(written) ? false : value;
-}, z.boolean("it is not true or false"));
+export const flag = (): z.ZodMiniType<boolean> =>
+  preprocessed((value) => {
+    const written = typeof value === "string" || typeof value === "number" ? String(value).trim() : "";
+    return /^(true|yes|on|1)$/i.test(written) ? true : /^(false|no|off|0)$/i.test(written) ? false : value;
+  }, z.boolean("it is not true or false"));
 
 export function asNumber(value: unknown): unknown {
   return typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value) ? Number(value) : value;
@@ -30,10 +32,8 @@ export function asNumber(value: unknown): unknown {
 /** A week: far below the longest wait that a timer can hold. */
 const MAX_SECONDS = 604_800;
 const NOT_SECONDS = "it is not a number of seconds, from 0 to 604,800";
-export const seconds = preprocessed(
-  asNumber,
-  z.number(NOT_SECONDS).check(z.gte(0, NOT_SECONDS), z.lte(MAX_SECONDS, NOT_SECONDS)),
-);
+export const seconds = (): z.ZodMiniType<number> =>
+  preprocessed(asNumber, z.number(NOT_SECONDS).check(z.gte(0, NOT_SECONDS), z.lte(MAX_SECONDS, NOT_SECONDS)));
 
 export function choice<const Name extends string>(
   noun: string,
@@ -49,7 +49,7 @@ export function choice<const Name extends string>(
 
 /** Text that `parse` accepts; its error is the message. */
 export function parsedBy(parse: (text: string) => unknown): z.ZodMiniString<string> {
-  return text.check((payload) => {
+  return text().check((payload) => {
     try {
       parse(payload.value);
     } catch (error) {

@@ -33,10 +33,11 @@ export function variablesLayer(variables: Variables, source: string, text?: stri
   const unknown =
     text !== undefined && Object.keys(variables).find((name) => /^AUTO.?APP?ROVE/.test(name) && !NAMES.includes(name));
   if (unknown) throw fault(unknown, unknownName(unknown, "variable", NAMES));
-  const all = flag.safeParse(variables.AUTO_APPROVE_ALL?.trim() || false);
+  const given = variables.AUTO_APPROVE_ALL?.trim();
+  const all = given ? flag().safeParse(given) : { success: true, data: false };
   if (!all.success) throw fault("AUTO_APPROVE_ALL", "AUTO_APPROVE_ALL is not true or false");
   const badTool = variables.AUTO_APPROVE_TOOLS?.split(",").find(
-    (tool) => tool.trim() && !OPTIONS.approve.schema.safeParse(tool).success,
+    (tool) => tool.trim() && !OPTIONS.approve.schema().safeParse(tool).success,
   );
   if (badTool !== undefined) {
     const written = JSON.stringify(badTool.trim().slice(0, 100));
