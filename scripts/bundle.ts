@@ -57,6 +57,17 @@ const trimmedCopies: Plugin = {
   load: { filter: { id: /\?trimmed$/ }, handler: (id) => readFile(id.replace(/\?trimmed$/, ""), "utf8") },
 };
 
+const WHOLE_IMPORT = /^import (?:\* as )?(\w+) from ("vscode"|"node:path");/gm;
+
+/** An import of a whole CommonJS module would copy each of its members, in each file that is loaded. */
+const uncopiedImports: Plugin = {
+  name: "uncopied-imports",
+  transform: {
+    filter: { id: { include: /\.ts$/, exclude: /node_modules/ } },
+    handler: (code) => code.replace(WHOLE_IMPORT, "const $1 = require($2);"),
+  },
+};
+
 /** Each file costs time to load, so what the same entries need at their start goes into one, named after them. */
 function startChunk(id: string, graph: ChunkingContext): string | null {
   // No other file may need an entry's, which would start it, or the editor's, which needs `vscode`.
@@ -103,10 +114,11 @@ async function bundleGraph(dir: string): Promise<void> {
     external: ["vscode"],
     resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20.19" },
-    plugins: [macros, requiredLibraries, trimmedCopies],
+    plugins: [macros, requiredLibraries, trimmedCopies, uncopiedImports],
     output: {
       dir,
       format: "cjs",
+      strict: true,
       minify: true,
       dynamicImportInCjs: false,
       comments: { legal: true, annotation: false, jsdoc: false },
