@@ -1,7 +1,8 @@
+import { untilAborted } from "../base/waiting";
 import type { Workspace } from "../workspace/workspace";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
-import type { Model } from "../models/model";
+import type { Model, ModelRequest, Reply } from "../models/model";
 import type { Transcript } from "./transcript";
 
 /** What the loop works with, for the agent or for a subagent. */
@@ -30,3 +31,30 @@ export interface Problems {
 
 /** The person chose not to let the run go on. */
 export class Halt extends Error {}
+
+/** One request to the model. It ends at once when the run stops, whatever the model does. */
+export async function respond(
+  { model, signal, transcript }: Agent,
+  request: Pick<ModelRequest, "system" | "messages" | "tools">,
+  onText: (text: string) => void,
+): Promise<Reply> {
+  signal.throwIfAborted();
+  const whileOn = (take: (text: string) => void) => (text: string) => void (signal.aborted || take(text));
+  const onNotice = whileOn((text) => transcript.show({ type: "notice", text }));
+  const replying = model().then((own) => own.respond({ ...request, signal, onText: whileOn(onText), onNotice }));
+  const reply = await untilAborted(replying, signal);
+  if (reply.usage) transcript.emit({ type: "usage", ...reply.usage });
+  return reply;
+}
+
+/** Asks whether to go on despite a concern. Gives the person's feedback if they said no, and ends the run without any. */
+export async function askAbout(
+  { gate }: Agent,
+  id: string,
+  concern: string | undefined,
+): Promise<{ by?: string; feedback: string } | undefined> {
+  const answer = concern === undefined ? undefined : await gate.questions.askToContinue(id, concern);
+  if (answer?.choice !== "reject") return undefined;
+  if (!answer.feedback) throw new Halt(`The agent ${concern}.`);
+  return { by: answer.by, feedback: answer.feedback };
+}

@@ -4,7 +4,7 @@ import type { Tool } from "../gate/tool";
 import { reportOf, type Report } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
 import type { CallPart } from "../models/model";
-import { Halt, type Agent } from "./agent";
+import { askAbout, type Agent } from "./agent";
 import type { LoopGuard } from "./loop-guard";
 import type { OpenCall, Transcript } from "./transcript";
 
@@ -20,13 +20,11 @@ export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void>
   const calls = transcript.openCalls(thread);
   if (calls.length === 0) return;
   try {
-    for (const group of groupsOf(
-      calls.filter(({ outcome }) => !outcome),
-      agent.tools,
-    )) {
+    const unanswered = calls.filter(({ outcome }) => !outcome);
+    for (const group of groupsOf(unanswered, agent.tools)) {
       signal.throwIfAborted();
       for (const call of group) announce(transcript, call, agent.name);
-      const outcomes = (await carry(group, agent, guard)).map(reportOf);
+      const outcomes = (await runGroup(group, agent, guard)).map(reportOf);
       for (const [at, { id, part }] of group.entries()) {
         transcript.emit({ type: "outcome", id, outcome: outcomes[at]! });
         guard.record(part, outcomes[at]!);
@@ -79,21 +77,15 @@ function groupsOf(calls: readonly OpenCall[], tools: readonly Tool[]): OpenCall[
   return groups;
 }
 
-async function carry(
-  group: readonly OpenCall[],
-  { gate, tools, transcript }: Agent,
-  guard: LoopGuard,
-): Promise<Outcome[]> {
+async function runGroup(group: readonly OpenCall[], agent: Agent, guard: LoopGuard): Promise<Outcome[]> {
+  const { gate, tools, transcript } = agent;
   const { id, part, started } = group[0]!;
   if (started) return [INTERRUPTED];
   const objection = objectionTo(part, tools);
   if (objection) return [failure(objection)];
   const concern = group.map((call) => guard.concernWith(call.part)).find(Boolean);
-  const answer = concern === undefined ? undefined : await gate.questions.askToContinue(id, concern);
-  if (answer?.choice === "reject") {
-    if (!answer.feedback) throw new Halt(`The agent ${concern}.`);
-    return group.map(() => rejected(answer));
-  }
+  const refusal = await askAbout(agent, id, concern);
+  if (refusal) return group.map(() => rejected(refusal));
   const uses = group.map((call) => ({ id: call.id, tool: toolFor(call.part, tools)!, input: call.part.input }));
   const onOutput = (text: string): void => transcript.show({ type: "output", id, text });
   return useTools(gate, uses, { onOutput, base: group.find((call) => call.base)?.base });

@@ -1,6 +1,5 @@
 import type { Message } from "../models/model";
-import type { Agent } from "./agent";
-import { respond } from "./reply";
+import { respond, type Agent } from "./agent";
 
 /** Where a model does not say how much it takes. A smaller one says so by refusing a request. */
 const USUAL_CONTEXT_TOKENS = 200_000;
@@ -36,12 +35,8 @@ export async function compact(agent: Agent): Promise<void> {
   const messages = transcript.messagesOf(thread);
   const { contextTokens = USUAL_CONTEXT_TOKENS } = await agent.model();
   const room = Math.min(sizeOf(messages), contextTokens * CHARACTERS_PER_TOKEN) / 3;
-  const lastTurn = messages.slice(
-    Math.max(
-      1,
-      messages.findLastIndex(({ role }) => role === "assistant"),
-    ),
-  );
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  const lastTurn = messages.slice(Math.max(1, lastReply));
   const kept = sizeOf(lastTurn) < room ? lastTurn.length : 0;
   const earlier = messages.slice(0, messages.length - kept);
   transcript.emit({ type: "notice", text: "The conversation is being summarised, to fit the model's context." });

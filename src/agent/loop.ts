@@ -2,13 +2,12 @@ import { toJSONSchema } from "zod";
 import type { Tool } from "../gate/tool";
 import type { Message, Reply, ToolDescription } from "../models/model";
 import { hasCode } from "../base/errors";
-import { Halt, type Agent } from "./agent";
+import { askAbout, respond, type Agent } from "./agent";
 import { answerCalls, CUT_OFF, objectionTo } from "./calls";
 import { compact, isNearlyFull } from "./compaction";
 import { addProblems, addUndos, takeTasks } from "./context";
 import { LoopGuard } from "./loop-guard";
 import { systemPrompt } from "./prompt";
-import { respond } from "./reply";
 import { MAIN } from "./transcript";
 
 /** Replies in a row that were cut off, or held no call that could be read. */
@@ -32,13 +31,8 @@ export async function converse(agent: Agent): Promise<void> {
     const last = transcript.messagesOf(thread).at(-1);
     if (!last || last.role === "assistant") return;
 
-    const concern = guard.concernWithStep(tokens());
-    const answer =
-      concern === undefined
-        ? undefined
-        : await gate.questions.askToContinue(`${transcript.repliesIn(thread)}`, concern);
-    if (answer?.choice === "reject" && !answer.feedback) throw new Halt(`The agent ${concern}.`);
-    if (answer?.choice === "reject") add({ role: "user", text: answer.feedback! });
+    const refusal = await askAbout(agent, `${transcript.repliesIn(thread)}`, guard.concernWithStep(tokens()));
+    if (refusal) add({ role: "user", text: refusal.feedback });
 
     const { parts: given, end } = await nextReply(agent, tools);
     if (end === "filtered") throw new Error("The provider's content filter stopped the reply.");

@@ -29,11 +29,9 @@ export class RunFile {
 
   static create(storeFolder: string, task: string): RunFile {
     const at = Date.now();
-    const file = new RunFile(
-      storeFolder,
-      `${new Date(at).toISOString().replace(/\D/g, "")}-${randomUUID().slice(0, 13)}`,
-    );
-    const summary: RunSummary = { version: FORMAT_VERSION, id: file.id, title: oneLine(task.trim(), 100), at };
+    const id = `${new Date(at).toISOString().replace(/\D/g, "")}-${randomUUID().slice(0, 13)}`;
+    const file = new RunFile(storeFolder, id);
+    const summary: RunSummary = { version: FORMAT_VERSION, id, title: oneLine(task.trim(), 100), at };
     try {
       mkdirSync(path.dirname(file.path), { recursive: true, mode: 0o700 });
       dropOldestRuns(storeFolder);

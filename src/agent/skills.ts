@@ -46,7 +46,7 @@ export interface Skill extends SkillText {
   readonly source: string;
   /** Whether `autoApprove` counts. */
   readonly standing: "accepted" | "unreviewed" | "declined";
-  /** For `LivePolicy.review`. It stands for this very text. */
+  /** What the user accepts or declines. It stands for this very text. */
   readonly consent: ConsentEntry;
 }
 

@@ -46,10 +46,8 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
             transcript.add({ type: "message", thread, message: { role: "user", text: task } });
           await converse({ ...parent, thread, name, model, gate: parent.gate.forSubagent(name, mode) });
           const last = transcript.messagesOf(thread).at(-1);
-          const report =
-            last?.role === "assistant"
-              ? last.parts.map((part) => (part.type === "text" ? part.text : "")).join("")
-              : "";
+          const parts = last?.role === "assistant" ? last.parts : [];
+          const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
           return report || "The subagent ended without a report.";
         },
       };
@@ -58,11 +56,8 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
 }
 
 /** The model chooses among its own provider's: only the user sends code to another. */
-async function modelFor(
-  wanted: string | undefined,
-  parent: Agent,
-  { model, modelNamed }: SubagentDefaults,
-): Promise<Model> {
+async function modelFor(wanted: string | undefined, parent: Agent, defaults: SubagentDefaults): Promise<Model> {
+  const { model, modelNamed } = defaults;
   if (wanted === undefined || wanted === model) return model ? modelNamed(model) : parent.model();
   const provider = `${(await parent.model()).name.split("/")[0]}/`;
   return modelNamed(wanted.startsWith(provider) ? wanted : provider + wanted);

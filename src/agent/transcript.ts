@@ -140,12 +140,10 @@ export class Transcript implements Progress {
         return entry.ids.forEach((id) => (this.call(id).started = true));
       case "answered": {
         const calls = this.openCalls(entry.thread);
-        const results = calls.map(({ part, outcome }) => ({
-          id: part.id,
-          tool: part.tool,
-          status: outcome!.status,
-          text: outcome!.text,
-        }));
+        const results = calls.map(({ part: { id, tool }, outcome }) => {
+          const { status, text } = outcome!;
+          return { id, tool, status, text };
+        });
         this.thread(entry.thread).messages.push({ role: "tool", results });
         for (const { id } of calls) [this.calls, this.threads].forEach((map) => map.delete(id));
         return;

@@ -24,9 +24,9 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   readonly otherConsents: readonly ConsentEntry[] = [];
   readonly changedScripts: readonly string[] = [];
   readonly variables: Variables = {};
-  private loadWarnings: readonly string[] = [];
   /** Why the configuration does not load. While it is set, every call is denied. */
   error: string | undefined;
+  private loadWarnings: readonly string[] = [];
   private fingerprint = "";
   readonly forbidden: ConfigEntry[] = [];
   private readonly files: readonly string[];
@@ -60,10 +60,6 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
 
   get model(): string | undefined {
     return valueOf(this.entries, "model");
-  }
-
-  get baseUrl(): string | undefined {
-    return valueOf(this.entries, "baseUrl");
   }
 
   /** Adds a deny rule of Assent's own, until the process ends. */

@@ -108,10 +108,6 @@ function isRestriction(entry: ConfigEntry): boolean {
   const { setting, value, parsed } = entry;
   if (setting === "risk") return !needsConsent(entry, []);
   if (setting === "policies") return (parsed as ApprovalPolicy).auto_approve_after === undefined;
-  return (
-    setting === "ask" ||
-    setting === "deny" ||
-    setting === "guardrails" ||
-    (setting === "approveAllTools" && value === "true")
-  );
+  if (setting === "approveAllTools") return value === "true";
+  return ["ask", "deny", "guardrails"].includes(setting);
 }

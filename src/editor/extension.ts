@@ -74,7 +74,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     ...backendHost(context),
     waitElsewhere: (backend, settled) => review.waitElsewhere(backend, settled),
     async model(name): Promise<Model> {
-      const { model, baseUrl } = project.config;
+      const [model, baseUrl] = [project.config.model, project.config.get("baseUrl")];
       // The configured address belongs to the configured provider.
       const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
       const { currentModel } = await import("./models/choose");

@@ -18,6 +18,12 @@ export interface AgentParts extends ProjectParts {
   readonly mcpTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
 
+/** What the gate and the tools need for one turn. */
+export interface TurnParts {
+  readonly context: AgentContext;
+  readonly environment: ToolEnvironment;
+}
+
 /** A run in which an agent works. It owns what outlasts a call: the workspace, jobs, the sandbox and the known secrets. */
 export class AgentRun extends Run {
   readonly workspace: Workspace;
@@ -52,11 +58,8 @@ export class AgentRun extends Run {
     return wasStopped;
   }
 
-  /** What the gate and the tools need for one turn. Throws where the configuration does not load. */
-  async beginTurn(
-    progress: Progress,
-    maySandbox: boolean,
-  ): Promise<{ context: AgentContext; environment: ToolEnvironment }> {
+  /** Throws where the configuration does not load. */
+  async beginTurn(progress: Progress, maySandbox: boolean): Promise<TurnParts> {
     const { project, policy, workspace, jobs, beyondUndo, signal } = this;
     const { config, host } = project;
     config.refresh();
@@ -67,15 +70,9 @@ export class AgentRun extends Run {
     const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
     const { ripgrep, dryRun } = host;
     const sandbox = hasSandbox ? this.sandbox : undefined;
+    const shared = this.gateContext(project, host.approver, signal);
     return {
-      context: {
-        ...this.gateContext(project, host.approver, signal),
-        progress,
-        workspace,
-        beyondUndo,
-        secrets,
-        dryRun,
-      },
+      context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun },
       environment: { workspace, store: config.location.store, ripgrep, jobs, sandbox },
     };
   }

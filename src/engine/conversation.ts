@@ -99,10 +99,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   get usage(): { input: number; output: number; budget?: number } {
-    return {
-      ...this.transcript.usage,
-      budget: this.project.config.get("tokenBudget") || undefined,
-    };
+    return { ...this.transcript.usage, budget: this.project.config.get("tokenBudget") || undefined };
   }
 
   /** Allows these rules until the conversation is closed, as for a skill that the user accepted. */
@@ -116,8 +113,9 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       this.transcript.add({ type: "task", task });
       return this.running;
     }
-    return this.drive(typeof engine === "string" ? undefined : engine, () => {
-      if (typeof engine === "string" && this.rows.length === 0) this.transcript.add({ type: "outside", agent: engine });
+    const [model, agent] = typeof engine === "string" ? [undefined, engine] : [engine];
+    return this.drive(model, () => {
+      if (agent !== undefined && this.rows.length === 0) this.transcript.add({ type: "outside", agent });
       closeCalls(this.transcript, MAIN);
       this.transcript.add({ type: "task", task });
     });
@@ -171,15 +169,9 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       do await takeTurn();
       while (this.transcript.queue.length > 0);
     } catch (error) {
-      if (signal.aborted) result = { status: "stopped" };
-      else {
-        const { needs } = error as Pick<RunResult, "needs">;
-        result = {
-          status: error instanceof Halt ? "stopped" : "failed",
-          error: messageOf(error),
-          ...(needs && { needs }),
-        };
-      }
+      const { needs } = (error ?? {}) as Pick<RunResult, "needs">;
+      const status = error instanceof Halt ? "stopped" : "failed";
+      result = signal.aborted ? { status: "stopped" } : { status, error: messageOf(error), ...(needs && { needs }) };
     }
     try {
       closeCalls(this.transcript, MAIN);
@@ -197,12 +189,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private async prepare(model: Model | undefined): Promise<() => Promise<void>> {
     const { project, transcript, run } = this;
     await recover(project.storeFolder);
-    const { context, environment } = await run.beginTurn(transcript, this.agent === undefined);
+    const parts = await run.beginTurn(transcript, this.agent === undefined);
     if (this.agent !== undefined) {
-      const outside = (this.outside ??= new OutsideAgent(transcript, environment, run.signal));
-      return () => outside.takeTurn(context);
+      const outside = (this.outside ??= new OutsideAgent(transcript, parts.environment, run.signal));
+      return () => outside.takeTurn(parts.context);
     }
-    const agent = await ownAgent(project, { transcript, context, environment }, model);
+    const agent = await ownAgent(project, transcript, parts, model);
     return () => converse(agent);
   }
 

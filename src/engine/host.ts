@@ -16,7 +16,7 @@ export interface Host extends BackendHost {
   /** The path of the `rg` program. */
   readonly ripgrep: string;
   /** Tools of the front end's own, beside the built-in ones. */
-  tools?(): readonly Tool[];
+  readonly tools?: readonly Tool[];
   /** Only allowed reads run, and nothing is asked. */
   readonly dryRun?: boolean;
   watchProblems?(): Problems;

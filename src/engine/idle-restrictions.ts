@@ -12,14 +12,11 @@ export function idleRestrictions({ entries }: LiveConfig, tools: readonly Tool[]
     [pattern, ...toolsMeant(pattern)].some((each) =>
       tools.some(({ name }) => fitsWildcards(each, name.toLowerCase(), "*")),
     );
-  const ofPolicies = itemsOf(entries, "policies").flatMap(({ parsed: { name, required_tools = [] }, source }) =>
-    required_tools
-      .filter((tool) => !namesTool(toolName(tool)))
-      .map(
-        (tool) =>
-          `The policy “${name}” in ${source} lists "${tool}", which names no tool of this run, so it stops nothing.`,
-      ),
-  );
+  const ofPolicies = itemsOf(entries, "policies").flatMap(({ parsed: { name, required_tools = [] }, source }) => {
+    const idle = required_tools.filter((tool) => !namesTool(toolName(tool)));
+    const policy = `The policy “${name}” in ${source}`;
+    return idle.map((tool) => `${policy} lists "${tool}", which names no tool of this run, so it stops nothing.`);
+  });
   const ofRules = entries.flatMap(({ setting, value, source }) => {
     const rule = setting === "ask" || setting === "deny" ? parseRule(value) : undefined;
     if (rule?.kind !== "tool" || namesTool(rule.name)) return [];

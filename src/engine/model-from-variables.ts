@@ -18,7 +18,7 @@ export async function modelFromVariables(config: LiveConfig, ownSource: string, 
     ({ setting, source }) => setting === "model" && isNamed === (source === ownSource),
   );
   const isOwn = providerOf(owner?.value ?? name) === providerOf(name);
-  const endpoint = endpointOf(name, isOwn ? config.baseUrl : undefined);
+  const endpoint = endpointOf(name, isOwn ? config.get("baseUrl") : undefined);
   const { keyVariable, needsKey }: Provider = PROVIDERS[endpoint.provider];
   const key = config.variables[keyVariable]?.trim() || undefined;
   if (!key && needsKey)

@@ -3,32 +3,25 @@ import { projectInstructions } from "../agent/context";
 import { planTool } from "../agent/plan";
 import { subagentTool } from "../agent/subagent";
 import { MAIN, type Transcript } from "../agent/transcript";
-import type { AgentContext } from "../gate/context";
 import { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { builtInTools } from "../tools/built-in";
-import type { ToolEnvironment } from "../tools/environment";
-import type { AgentParts } from "./agent-run";
+import type { AgentParts, TurnParts } from "./agent-run";
 import { idleRestrictions } from "./idle-restrictions";
-
-interface Turn {
-  readonly transcript: Transcript;
-  readonly context: AgentContext;
-  readonly environment: ToolEnvironment;
-}
 
 /** Assent's own agent, for one turn of a conversation. */
 export async function ownAgent(
   project: AgentParts,
-  { transcript, context, environment }: Turn,
+  transcript: Transcript,
+  { context, environment }: TurnParts,
   given: Model | undefined,
 ): Promise<Agent> {
   const { host, config, mcpTools } = project;
   const { workspace, signal } = context;
   const gate = new Gate(context);
   const notify = (text: string): void => transcript.show({ type: "notice", text });
-  const tools = [...builtInTools(environment), ...(host.tools?.() ?? []), ...(await mcpTools(signal, notify))];
+  const tools = [...builtInTools(environment), ...(host.tools ?? []), ...(await mcpTools(signal, notify))];
   let chosen = given && Promise.resolve(given);
   const agent: Agent = {
     thread: MAIN,

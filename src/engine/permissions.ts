@@ -43,11 +43,10 @@ export class LastUses {
 
   catchUp(): void {
     const known = this.newest;
-    let isFirst = true;
     for (const { time, run, id, reasons } of this.log.newestFirst()) {
       const mark = `${time} ${run} ${id}`;
       if (mark === known) break;
-      if (isFirst) [this.newest, isFirst] = [mark, false];
+      if (this.newest === known) this.newest = mark;
       for (const { rule, policy, because } of reasons) {
         // `because` starts with the rule's list, which in Don't Ask mode is not the decision.
         const key = rule ? `${because.split(" ", 1)[0]} ${rule}` : policy && `policies ${policy}`;
@@ -81,18 +80,8 @@ export function permissions(
       const rule = list === "policies" ? (parsed as ApprovalPolicy).name : value;
       const revoke = (): Promise<void> =>
         isRuleOrPolicy(list) ? editor.revoke(entry) : config.consent.save([], [entry]);
-      return {
-        id: idOf(entry),
-        list,
-        rule,
-        name: entry.key,
-        meaning: inPlainWords(entry),
-        source,
-        state,
-        lastUsed: uses.of(list, rule),
-        entry,
-        revoke,
-      };
+      const [meaning, lastUsed] = [inPlainWords(entry), uses.of(list, rule)];
+      return { id: idOf(entry), list, rule, name: entry.key, meaning, source, state, lastUsed, entry, revoke };
     };
   const skills = otherConsents.some(({ setting }) => setting === "skill") ? findSkills(config.location).skills : [];
   const ofConsent = (consent: ConsentEntry): Permission => {

@@ -31,14 +31,8 @@ export class Project {
       environment: process.env,
     },
   ) {
-    this.config = new LiveConfig({
-      roots: host.roots,
-      settings: host.settings,
-      surface: host.surface,
-      environment,
-      home,
-      store,
-    });
+    const { roots, settings, surface } = host;
+    this.config = new LiveConfig({ roots, settings, surface, environment, home, store });
     this.storeFolder = workspaceStore(store, ownerOf(undefined, this.config.location));
   }
 

@@ -65,15 +65,10 @@ export class Rows {
       case "call": {
         // A resumed run announces its open calls again.
         if (this.calls.has(event.id)) return undefined;
-        const row: CallRow = {
-          id: event.id,
-          kind: "call",
-          tool: event.tool,
-          subject: Buffer.from(event.subject).toString(),
-          agent: event.agent,
-          status: "running",
-          output: "",
-        };
+        const { tool, agent } = event;
+        // A copy: a slice would keep the whole argument in memory.
+        const subject = Buffer.from(event.subject).toString();
+        const row: CallRow = { id: event.id, kind: "call", tool, subject, agent, status: "running", output: "" };
         this.calls.set(row.id, row);
         return this.append(row);
       }

@@ -27,11 +27,8 @@ export class Run {
   gateContext({ config, storeFolder, backends }: ProjectParts, local: Approver, signal: AbortSignal): GateContext {
     const { id: run, policy } = this;
     const { approver, screen } = backends.approverFor(run, policy, local);
-    const options = {
-      surface: config.location.surface,
-      variables: () => config.variables,
-      warn: (message: string) => approver.warn?.(message),
-    };
+    const warn = (message: string): void => approver.warn?.(message);
+    const options = { surface: config.location.surface, variables: () => config.variables, warn };
     const [usual, chained] = [false, true].map((strict) => new DecisionLog(storeFolder, { ...options, strict }));
     const record: GateContext["record"] = (decided) =>
       (config.get("backend") === "secure" ? chained : usual)!.record(decided);

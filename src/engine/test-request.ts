@@ -29,18 +29,8 @@ export async function sendTestRequest(
     notify(`Sending a test request through ${name}. Answer it there.`);
     const call = { tool: "test_request", args: { note: "Only a test. Nothing happens, whatever you answer." } };
     const offerFor = (): { problem: string } => ({ problem: "This is a test." });
-    const request = {
-      id: "test",
-      run: "test",
-      kind: "call",
-      callIds: ["test"],
-      calls: [call],
-      call,
-      verdict: asking("tests the set-up"),
-      otherOffers: [],
-      offerFor,
-    } as const;
-    answer = await remote.ask(request, signal);
+    const subject = { kind: "call", callIds: ["test"], calls: [call], verdict: asking("tests the set-up") } as const;
+    answer = await remote.ask({ ...subject, id: "test", run: "test", call, otherOffers: [], offerFor }, signal);
     return `It works: ${answer.by} ${answer.choice === "reject" ? "rejected" : "approved"} the test request.`;
   } catch (error) {
     const cause = signal.aborted

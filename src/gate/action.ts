@@ -40,11 +40,9 @@ export interface Submission {
 export interface Action {
   readonly submissions: readonly Submission[];
   /** Works out what would be done for the calls that no rule denies. It must have no effect. */
-  prepare(admitted: readonly Submission[]): Prepared | Promise<Prepared>;
+  prepare(admitted: readonly Submission[]): Operation | Promise<Operation | ProposedEdits>;
   readonly onOutput?: (text: string) => void;
 }
-
-export type Prepared = Operation | ProposedEdits;
 
 /** A call that acts by itself, once it has a permit. */
 export interface Operation {

@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { basename } from "node:path";
 import { messageOf } from "../base/errors";
 import { noteScripts } from "../config/changed-scripts";
 import type { Verdict } from "../policy/verdict";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Recording } from "../workspace/journal";
+import { omissionIn } from "../workspace/omissions";
 import { failureSummary } from "../workspace/staleness";
 import type { Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
@@ -11,7 +13,6 @@ import { modeOf, nobodyAnswers, type GateContext } from "./context";
 import { deadlineFor, type Deadline } from "./deadlines";
 import { gravestReasons } from "./gravity";
 import { mayAsk, nextStep, verdictsOf, type Conclusion, type Facts, type Situation, type Step } from "./next-step";
-import { omissionOf } from "./omissions";
 import { denied, notRunInDryRun, rejected, unanswered, type Basis, type Outcome } from "./outcome";
 import type { DecisionRecord } from "./recorder";
 import { createRequest, type Subject } from "./request";
@@ -154,8 +155,9 @@ export class Decision {
   }
 
   private async take(step: Step): Promise<Clearance | void> {
-    const { policy, approver, signal } = this.context;
+    const { policy, approver, screen, signal } = this.context;
     const { config } = policy;
+    const request = (): ApprovalRequest => createRequest("", this.subject(), this.context);
     switch (step.kind) {
       case "check":
         return void (this.facts = { ...this.facts, checked: this.check(), isFresh: true });
@@ -164,7 +166,7 @@ export class Decision {
         while (config.error) await once(config, "change", { signal });
         return this.learn({});
       case "screen":
-        return this.learn({ screened: { objection: await this.screen() } });
+        return this.learn({ screened: { objection: await screen?.(request, signal) } });
       case "survey":
         return this.survey();
       case "noteScripts":
@@ -177,7 +179,7 @@ export class Decision {
     }
   }
 
-  /** Each step but the check takes time. */
+  /** After any wait, the verdicts count as old. */
   private learn(news: Partial<Facts>): void {
     this.facts = { ...this.facts, ...news, isFresh: false };
   }
@@ -186,11 +188,6 @@ export class Decision {
     const { policy } = this.context;
     policy.config.refresh();
     return this.calls.map(({ call }) => policy.check(call, modeOf(this.context)));
-  }
-
-  private screen(): Promise<string | undefined> | undefined {
-    const { screen, signal } = this.context;
-    return screen?.(() => createRequest("", this.subject(), this.context), signal);
   }
 
   private async survey(): Promise<void> {
@@ -210,7 +207,7 @@ export class Decision {
 
   private async ask(deadline: Deadline | undefined): Promise<"detour" | void> {
     const { context, verdicts } = this;
-    const { changes, base, detour: kind } = this.options;
+    const { base, detour: kind } = this.options;
     const subject = this.subject();
     const detoured = new AbortController();
     const isOffered = kind === "back" || (kind === "preview" && subject.verdict.containable);
@@ -225,16 +222,13 @@ export class Decision {
     };
     this.recording?.cancel();
     this.learn({ asked: { verdicts }, surveyed: undefined, hasNotedScripts: false });
-    const waited = await context.requests.wait({ ...subject, deadline, detour }, isDecided, {
-      base,
-      detoured: detoured.signal,
-      onFault: (edits) => (this.edits = edits),
-    });
+    const onFault = (edits: ReviewerEdits): void => void (this.edits = edits);
+    const options = { base, detoured: detoured.signal, onFault };
+    const waited = await context.requests.wait({ ...subject, deadline, detour }, isDecided, options);
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer =
       waited.answer?.unseen && waited.answer.choice !== "reject" && isDecided() ? undefined : waited.answer;
-    this.edits =
-      answer && answer.choice !== "reject" ? this.approvedEdits(answer, changes, waited.edits) : waited.edits;
+    this.edits = this.editsAfter(answer, waited.edits);
     this.learn({ asked: { verdicts, answer } });
     if (answer?.choice === "always") {
       await context.policy.grant(answer.grants ?? subject.verdict.grants).catch((error: unknown) => {
@@ -247,8 +241,8 @@ export class Decision {
   }
 
   /** Someone elsewhere approved the proposal and not the text that was typed here. What was unticked here stays out. */
-  private approvedEdits(answer: Answer, changes: ChangeSet | undefined, edits: ReviewerEdits): ReviewerEdits {
-    if (!isFromElsewhere(answer) || !isEdited(changes, edits)) return edits;
+  private editsAfter(answer: Answer | undefined, edits: ReviewerEdits): ReviewerEdits {
+    if (!isFromElsewhere(answer) || answer.choice === "reject" || !isEdited(this.options.changes, edits)) return edits;
     const unticked = new Map([...edits].filter(([, text]) => text === null));
     const fate = unticked.size > 0 ? " The files that you unticked were left out." : "";
     this.context.approver.warn?.(`The proposal was approved by ${answer.by}.${fate}`);
@@ -296,16 +290,8 @@ export class Decision {
       const rest = withoutLeftOut(verdicts[at]!, leftOut);
       const isWhollyLeftOut = leftOut.length > 0 && rest.effects.every(({ kind }) => kind === "read");
       const [result, verdict] = isWhollyLeftOut ? (["rejected", verdicts[at]!] as const) : [given, rest];
-      recordIn(context, {
-        id,
-        call,
-        verdict,
-        result,
-        changes,
-        edits,
-        leftOut: leftOut.map(({ path }) => path),
-        ...more,
-      });
+      const paths = leftOut.map(({ path }) => path);
+      recordIn(context, { id, call, verdict, result, changes, edits, leftOut: paths, ...more });
     }
   }
 }
@@ -314,4 +300,14 @@ export function recordIn(context: GateContext, decided: Omit<DecisionRecord, "ru
   const { record, run, agent, dryRun, secrets } = context;
   if (!dryRun)
     record?.({ ...decided, run, agent: agent?.name, mode: modeOf(context), secrets: secrets?.valuesIn(decided.call) });
+}
+
+/** How the first edit that seems to leave text out does so, such as "drops most of a.ts". A person must see it. */
+function omissionOf({ files }: ChangeSet, calls: readonly Submission[]): string | undefined {
+  const isOverwrite = calls.some(({ call }) => call.tool === "write_file");
+  for (const file of files) {
+    const omission = omissionIn(file, isOverwrite);
+    if (omission) return `${omission} ${basename(file.path)}`;
+  }
+  return undefined;
 }

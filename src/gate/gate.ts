@@ -19,24 +19,20 @@ const STALE: Outcome = { status: "failed", content: [], basis: { kind: "stale" }
 export class Gate<Context extends GateContext = AgentContext> {
   /** For what is about the run itself, and not about a call. */
   readonly questions: Questions;
+  /** Every outcome is masked here. Any other text for a model must be passed through this. */
+  readonly secrets: Context["secrets"];
+  readonly workspace: Context["workspace"];
   private readonly state: GateState;
 
   constructor(private readonly context: Context) {
+    this.secrets = context.secrets;
+    this.workspace = context.workspace;
     this.state = { ...context, requests: new Requests(context), written: [] };
     this.questions = new Questions(context, this.state.requests);
   }
 
   get mode(): Mode {
     return modeOf(this.context);
-  }
-
-  /** Every outcome is masked here. Any other text for a model must be passed through this. */
-  get secrets(): Context["secrets"] {
-    return this.context.secrets;
-  }
-
-  get workspace(): Context["workspace"] {
-    return this.context.workspace;
   }
 
   forSubagent(name: string, mode: Mode): Gate<Context> {
@@ -85,6 +81,11 @@ export class Gate<Context extends GateContext = AgentContext> {
     return outcomes;
   }
 
+  /** Passes calls that stand or fall together. */
+  async passAsOne(id: string, calls: readonly ToolCall[], prepare: () => Operation): Promise<Outcome> {
+    return (await this.pass({ submissions: calls.map((call) => ({ id, call })), prepare })).get(id)!;
+  }
+
   /** Turns away what the first verdict denies, before anything is opened for it. */
   private admit(submissions: readonly Submission[]): { admitted: Admitted[]; outcomes: Outcomes } {
     const { policy, agent, workspace } = this.context;
@@ -99,12 +100,8 @@ export class Gate<Context extends GateContext = AgentContext> {
       // This spares the user a prompt that they could only answer once.
       const searched = hasGrepTool && decision === "ask" ? reasons.filter(isSecretInSearch) : [];
       if (decision !== "deny" && searched.length === 0) continue;
-      outcomes.set(
-        id,
-        searched.length > 0
-          ? { ...denied(searched), basis: { kind: "searchesSecrets", reasons: searched } }
-          : denied(reasons),
-      );
+      const basis = { kind: "searchesSecrets", reasons: searched } as const;
+      outcomes.set(id, searched.length > 0 ? { ...denied(searched), basis } : denied(reasons));
       try {
         for (const each of own) recordIn(this.context, { ...each, result: "denied" });
       } catch {
@@ -127,10 +124,8 @@ export class Gate<Context extends GateContext = AgentContext> {
     const calls = admitted.filter(({ id }) => !failures.has(id));
     if (calls.length === 0) return outcomes;
     if (isStale) this.context.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
-    return new Map([
-      ...outcomes,
-      ...(isStale ? forAll(calls, STALE) : (await applyEdits(this.state, calls, proposal))!),
-    ]);
+    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.state, calls, proposal);
+    return new Map([...outcomes, ...results!]);
   }
 
   /** A mask only stands for a secret, so a call that would pass one on as its value does not run. */

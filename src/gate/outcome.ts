@@ -104,19 +104,11 @@ export function rejected({ by, feedback }: { readonly by?: string; readonly feed
 }
 
 export function unanswered(verdict: Verdict, fault?: string): Outcome {
-  return {
-    status: "denied",
-    content: [],
-    basis: { kind: "unanswered", verdict, fault },
-    needs: verdict.always,
-    endsRun: true,
-  };
+  const basis = { kind: "unanswered", verdict, fault } as const;
+  return { status: "denied", content: [], basis, needs: verdict.always, endsRun: true };
 }
 
 export function notRunInDryRun(verdict: Verdict): Outcome {
-  return {
-    ...CANCELLED,
-    basis: { kind: "dryRun", verdict },
-    needs: verdict.decision === "ask" ? verdict.always : undefined,
-  };
+  const needs = verdict.decision === "ask" ? verdict.always : undefined;
+  return { ...CANCELLED, basis: { kind: "dryRun", verdict }, needs };
 }

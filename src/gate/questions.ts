@@ -1,7 +1,8 @@
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
-import { deadlineFor, type Deadline } from "./deadlines";
+import { deadlineFor } from "./deadlines";
 import { nobodyAnswers, type GateContext } from "./context";
+import type { Subject } from "./request";
 import type { Requests } from "./requests";
 import { isFromElsewhere } from "./reviewer-edits";
 import { asking } from "./verdicts";
@@ -19,16 +20,8 @@ export class Questions {
   async reviewPlan(id: string, text: string): Promise<{ answer?: Answer; plan: string }> {
     const { policy } = this.context;
     if (nobodyAnswers(this.context)) return { answer: { choice: "reject", unseen: true }, plan: text };
-    const call = { tool: "present_plan", args: {} };
     const attachment = { name: PLAN, text, editable: true };
-    const subject = {
-      kind: "plan",
-      callIds: [id],
-      calls: [call],
-      verdict: asking("has a plan"),
-      attachment,
-      deadline: this.timeout,
-    } as const;
+    const subject = { ...this.subject("plan", id, "present_plan", "has a plan"), attachment };
     let used: ReviewerEdits | undefined;
     try {
       const { answer, edits } = await this.requests.wait(subject, () => policy.mode !== "plan");
@@ -45,18 +38,14 @@ export class Questions {
   /** Asks whether the run may go on. `action` completes "The agent …". */
   async askToContinue(id: string, action: string): Promise<Answer> {
     const nobodyAsks = (): boolean => nobodyAnswers(this.context) || this.context.policy.mode === "dont_ask";
-    const subject = {
-      kind: "question",
-      callIds: [id],
-      calls: [{ tool: "continue", args: {} }],
-      verdict: asking(action),
-      deadline: this.timeout,
-    } as const;
+    const subject = this.subject("question", id, "continue", action);
     const { answer } = nobodyAsks() ? {} : await this.requests.wait(subject, nobodyAsks);
     return answer ?? { choice: "reject" };
   }
 
-  private get timeout(): Deadline | undefined {
-    return deadlineFor(asking(""), this.context.policy.config.get("timeout") ?? 0);
+  private subject(kind: Subject["kind"], id: string, tool: string, action: string): Subject {
+    const verdict = asking(action);
+    const deadline = deadlineFor(verdict, this.context.policy.config.get("timeout") ?? 0);
+    return { kind, callIds: [id], calls: [{ tool, args: {} }], verdict, deadline };
   }
 }

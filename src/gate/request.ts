@@ -11,11 +11,6 @@ import { modeOf, type GateContext } from "./context";
 import type { ContentPart } from "./outcome";
 import { displayOf } from "./tool-display";
 
-interface Scope {
-  readonly label: string;
-  readonly grants: readonly Grant[];
-}
-
 export type Subject = Pick<
   ApprovalRequest,
   "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "contained" | "deadline" | "detour"
@@ -28,11 +23,10 @@ export function createRequest(id: string, subject: Subject, context: GateContext
   const checker = policy.checkerIn(modeOf(context));
   const { calls, verdict } = subject;
   const call = calls[0]!;
-  const offer = ({ label, grants }: Scope): Offer => ({
+  const offer = (label: string, grants: readonly Grant[]): Offer => ({
     label,
     grants: grants.map((grant) => ({ ...grant, destination: destinationOf(policy.config, grant) })),
   });
-  const covers = (grant: Grant): boolean => calls.every((each) => checker.covers([grant], each));
   return {
     ...subject,
     id,
@@ -42,11 +36,11 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     call,
     policy: policyOf(verdict),
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),
-    always: verdict.grants.length > 0 ? offer({ label: "Always", grants: verdict.grants }) : undefined,
-    otherOffers: verdict.grants.length > 0 ? otherScopes(call, verdict, checker, covers).map(offer) : [],
+    always: verdict.grants.length > 0 ? offer("Always", verdict.grants) : undefined,
+    otherOffers: verdict.grants.length > 0 ? otherScopes(calls, verdict, checker).map((each) => offer(...each)) : [],
     offerFor(rule) {
-      const grant = typedGrant(rule.trim(), covers);
-      return "problem" in grant ? grant : offer({ label: grant.rule, grants: [grant] });
+      const grant = typedGrant(rule.trim(), calls, checker);
+      return "problem" in grant ? grant : offer(grant.rule, [grant]);
     },
   };
 }
@@ -68,36 +62,35 @@ function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | unde
   return name !== undefined && typeof code === "string" ? { name, text: code, editable: false } : undefined;
 }
 
-function otherScopes(
-  call: ToolCall,
-  { grants }: Verdict,
-  checker: Checker,
-  covers: (grant: Grant) => boolean,
-): Scope[] {
+/** Each with its label. */
+function otherScopes(calls: readonly ToolCall[], { grants }: Verdict, checker: Checker): [string, Grant[]][] {
+  const call = calls[0]!;
   const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
-  const options = [{ label: "For this run only", grants: within("run") }];
-  if (grants.some(({ scope }) => scope === "workspace")) {
-    options.push({ label: "Always, but only for me", grants: within("personal") });
-  }
+  const options: [string, Grant[]][] = [["For this run only", within("run")]];
+  if (grants.some(({ scope }) => scope === "workspace")) options.push(["Always, but only for me", within("personal")]);
   const wider: [string, Grant | undefined][] = [
     ["Only this exact command", checker.exactGrant(call)],
     [`Every ${call.tool} call`, { rule: call.tool, scope: "personal" }],
   ];
   for (const [label, grant] of wider) {
-    if (grant && grants.some(({ rule }) => rule !== grant.rule) && covers(grant))
-      options.push({ label, grants: [grant] });
+    if (grant && grants.some(({ rule }) => rule !== grant.rule) && covers(grant, calls, checker))
+      options.push([label, [grant]]);
   }
   return options;
 }
 
-function typedGrant(rule: string, covers: (grant: Grant) => boolean): Grant | { problem: string } {
+function covers(grant: Grant, calls: readonly ToolCall[], checker: Checker): boolean {
+  return calls.every((call) => checker.covers([grant], call));
+}
+
+function typedGrant(rule: string, calls: readonly ToolCall[], checker: Checker): Grant | { problem: string } {
   const problem = ruleProblem(rule);
   if (problem) return { problem };
   const parsed = parseRule(rule);
   const personal = parsed.kind === "exact" || ("glob" in parsed && /^(~|[/\\]|\.\.|[a-z]:)/i.test(parsed.glob));
   const grant: Grant = { rule, scope: personal ? "personal" : "workspace" };
   try {
-    return covers(grant) ? grant : { problem: "This rule would not allow the request." };
+    return covers(grant, calls, checker) ? grant : { problem: "This rule would not allow the request." };
   } catch (error) {
     return { problem: `This rule could not be tested: ${messageOf(error)}.` };
   }

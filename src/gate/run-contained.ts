@@ -24,20 +24,13 @@ export async function runContained(
   try {
     if (changed.length === 0 && !isPreview)
       return (outcome = { status: "done", content, basis: { kind: "contained" } });
-    const options = {
-      contained: content,
-      isAlwaysAsked: containment !== "contain",
-      detour: isPreview ? "back" : undefined,
-    } as const;
-    outcome = (await applyEdits(gate, [withVerdict(gate, { id, call: { ...call, changed } })], proposal, options))?.get(
-      id,
-    );
+    const detour = isPreview ? "back" : undefined;
+    const options = { contained: content, isAlwaysAsked: containment !== "contain", detour } as const;
+    const calls = [withVerdict(gate, { id, call: { ...call, changed } })];
+    outcome = (await applyEdits(gate, calls, proposal, options))?.get(id);
     if (outcome?.status === "done") {
-      return {
-        ...outcome,
-        content: [...content, ...outcome.content],
-        basis: { kind: "contained", changes: outcome.basis },
-      };
+      const basis = { kind: "contained", changes: outcome.basis } as const;
+      return { ...outcome, content: [...content, ...outcome.content], basis };
     }
     // The model hears what it printed even so, but not of a preview that was refused.
     if (!outcome || containment === "output" || (isPreview && outcome.status !== "failed")) return outcome;

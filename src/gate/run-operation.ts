@@ -5,7 +5,7 @@ import type { ReviewerEdits } from "../workspace/change-set";
 import { SandboxUnstarted, type Operation, type Permit } from "./action";
 import { modeOf } from "./context";
 import { withVerdict, Decision, type Admitted, type GateState } from "./decision";
-import { CallEnded, failed, outcomeOf, type Basis, type Outcome } from "./outcome";
+import { CallEnded, failed, outcomeOf, type Basis, type Outcome, type ToolResult } from "./outcome";
 import { runContained, type Containment } from "./run-contained";
 import { onlyReads } from "./verdicts";
 
@@ -53,8 +53,7 @@ export async function runOperation(
     const containment = operation.onlyBringsOutput ? "output" : readsOutput(decision.verdict, operation) && "contain";
     decision.begin(operation.resumable || containment !== false);
     if (containment) return (await contain(containment))!;
-    const apply = (leavesJob?: Permit["leavesJob"]): ReturnType<Operation["apply"]> =>
-      operation.apply(permit(leavesJob));
+    const apply = (leavesJob?: Permit["leavesJob"]): Promise<ToolResult> => operation.apply(permit(leavesJob));
     return outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
   } catch (error) {
     return failed(error, gate, basis);
@@ -79,11 +78,9 @@ function permitFor(
   own: Pick<Permit, "onOutput" | "leavesJob" | "useEdits">,
 ): Permit {
   const [id, checker] = [ids[0]!, gate.policy.checkerIn(modeOf(gate))];
+  const onlyDecided = { apply: () => Promise.resolve(""), resumable: true };
   const authorize = async (call: ToolCall): Promise<void> => {
-    const outcome = await runOperation(gate, [withVerdict(gate, { id, call })], {
-      apply: () => Promise.resolve(""),
-      resumable: true,
-    });
+    const outcome = await runOperation(gate, [withVerdict(gate, { id, call })], onlyDecided);
     if (outcome.status !== "done")
       throw new CallEnded("It leads to an address that was not allowed.", { ...outcome, status: "failed" });
   };

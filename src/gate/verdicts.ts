@@ -36,13 +36,8 @@ export function tightened(
   action = "may break a guardrail",
 ): Verdict {
   if (verdict.decision === "deny") return verdict;
-  const reason = {
-    decision,
-    action,
-    because: objection,
-    needsPerson: true,
-    effect: { kind: "opaque", why: action },
-  } as const;
+  const effect = { kind: "opaque", why: action } as const;
+  const reason = { decision, action, because: objection, needsPerson: true, effect };
   const reasons = [reason, ...(verdict.decision === decision ? verdict.reasons : [])];
   return { ...verdict, decision, reasons, always: [], grants: [] };
 }

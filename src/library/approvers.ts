@@ -45,7 +45,7 @@ function answerOf(reply: Reply, { kind }: ApprovalRequest): Answer {
  * elsewhere it passes the request on to the user.
  */
 export function beforeUser(
-  guest: Approver,
+  extension: Approver,
   user: Approver,
   mayApprove: (request: ApprovalRequest) => boolean,
 ): Approver {
@@ -56,7 +56,7 @@ export function beforeUser(
     async ask(request, settled) {
       // A countdown must not run out where the user cannot see it.
       const shown = request.deadline?.choice === "once" ? user.ask(request, settled) : undefined;
-      const own = guest.isAbsent ? NOBODY.ask(request, settled) : guest.ask(request, settled);
+      const own = extension.isAbsent ? NOBODY.ask(request, settled) : extension.ask(request, settled);
       if (shown) return Promise.race([shown, own.then((answer) => (approves(answer) ? shown : answer))]);
       const answer = await own;
       if (!approves(answer)) return answer;

@@ -27,14 +27,8 @@ export class DirectCalls {
     return this.run.policy.check(call, this.run.policy.mode);
   }
 
-  /** `work` gets the arguments that were allowed: a copy, which the caller cannot change meanwhile. */
-  async make<Result>(
-    tool: ActionTool,
-    input: unknown,
-    approver: Approver,
-    signal: AbortSignal,
-    work: (args: ToolCall["args"]) => Result | Promise<Result>,
-  ): Promise<Result> {
+  /** Throws unless the call may go ahead. Gives the allowed arguments: a copy, which the caller cannot change meanwhile. */
+  async decide(tool: ActionTool, input: unknown, approver: Approver, signal: AbortSignal): Promise<ToolCall["args"]> {
     const parsed = tool.schema.safeParse(structuredClone(input));
     if (!parsed.success) throw new TypeError(`Invalid arguments for ${tool.name}:\n${prettifyError(parsed.error)}`);
     const [id, call] = [String(++this.count), callOf(tool, parsed.data)];
@@ -43,13 +37,10 @@ export class DirectCalls {
     let permit: Permit | undefined;
     const apply = (given: Permit): Promise<string> => ((permit = given), Promise.resolve(""));
     this.waiting++;
-    const outcomes = await gate
-      .pass({ submissions: [{ id, call }], prepare: () => ({ apply }) })
-      .finally(() => this.waiting--);
-    // What the program's function returns or throws is its own, and no business of the gate.
-    if (permit) return work(call.args);
+    const outcome = await gate.passAsOne(id, [call], () => ({ apply })).finally(() => this.waiting--);
+    if (permit) return call.args;
     signal.throwIfAborted();
-    throw errorOf(tool.name, outcomes.get(id)!);
+    throw errorOf(tool.name, outcome);
   }
 
   private refresh(): void {
@@ -67,8 +58,6 @@ function errorOf(tool: string, outcome: Outcome): Refusal | Error {
   if (basis?.kind === "unanswered") return refusal("unanswered", text);
   if (basis?.kind === "denied") return refusal("denied", `${tool} was denied: it ${why}.`);
   if (basis?.kind !== "rejected") return new Error(text);
-  return refusal(
-    "rejected",
-    `${tool} was rejected${why === undefined ? "." : basis.by === undefined ? `: ${why}` : ` ${why}`}`,
-  );
+  const rest = why === undefined ? "." : basis.by === undefined ? `: ${why}` : ` ${why}`;
+  return refusal("rejected", `${tool} was rejected${rest}`);
 }

@@ -15,7 +15,6 @@ import { CANNOT_LOOSEN, OwnOptions } from "./own-options";
 import { ownTool } from "./own-tool";
 import { pausing } from "./pausing";
 import { follow, ownPlace, usersPlace, type Editor, type Place } from "./place";
-import { runAgent } from "./run-agent";
 
 type GivenApprover = Api.Approver | Api.ApprovalCallback | undefined;
 
@@ -30,7 +29,7 @@ export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): A
 
 class Library implements Api.Assent {
   private readonly closing = new AbortController();
-  private readonly engine: Project;
+  private readonly project: Project;
   private readonly config: LiveConfig;
   private readonly calls: DirectCalls;
   private readonly tools = new WeakMap<object, ActionTool>();
@@ -42,22 +41,15 @@ class Library implements Api.Assent {
     private readonly own: OwnOptions,
     private readonly editor?: Editor,
   ) {
-    this.engine = place.engine();
-    this.config = this.engine.config;
+    this.project = place.openProject();
+    this.config = this.project.config;
     if (this.config.error) throw new Error(this.config.error);
-    this.calls = new DirectCalls(this.engine);
+    this.calls = new DirectCalls(this.project);
     if (!editor) return;
     const { signal } = this.closing;
     editor.lifetime.throwIfAborted();
     signal.addEventListener("abort", follow(this.config, editor.project.config));
-    editor.lifetime.addEventListener(
-      "abort",
-      () => {
-        this.closing.abort(editor.lifetime.reason);
-        void this.close();
-      },
-      { signal },
-    );
+    editor.lifetime.addEventListener("abort", () => void this.end(editor.lifetime.reason), { signal });
   }
 
   get warnings(): string[] {
@@ -74,9 +66,8 @@ class Library implements Api.Assent {
     const call = async (args: Args, options: Api.CallOptions | undefined, given?: Approver): Promise<Result> => {
       const signal = this.signalFor(options);
       const approver = this.approverFor(() => given, [tool]);
-      return this.calls.make(tool, args ?? {}, approver, signal, (allowed) =>
-        definition.run(allowed as Args, { signal }),
-      );
+      const allowed = await this.calls.decide(tool, args ?? {}, approver, signal);
+      return definition.run(allowed as Args, { signal });
     };
     const gated = Object.assign((args: Args, options?: Api.CallOptions) => call(args, options), {
       start: (args: Args, options?: Api.CallOptions) => pausing((pause) => call(args, options, approverOf(pause))),
@@ -95,14 +86,10 @@ class Library implements Api.Assent {
     if (new Set(tools.map(({ name }) => name.toLowerCase())).size < tools.length)
       throw new TypeError("Two of the agent's tools have the same name.");
     let own = optionalApprover(first);
-    const run = async (
-      task: string,
-      options: Api.CallOptions | undefined,
-      pause?: Approver,
-    ): Promise<Api.AgentResult> => {
+    const run = async (task: string, options?: Api.CallOptions, pause?: Approver): Promise<Api.AgentResult> => {
       const signal = this.signalFor(options);
-      const engine = this.place.engine({ approver: this.approverFor(() => pause ?? own, tools), tools, model });
-      const running = runAgent(engine, task, signal).finally(follow(engine.config, this.config));
+      const project = this.place.openProject({ approver: this.approverFor(() => pause ?? own, tools), tools, model });
+      const running = runAgent(project, task, signal).finally(follow(project.config, this.config));
       this.runs.add(running);
       return running.finally(() => this.runs.delete(running));
     };
@@ -136,9 +123,13 @@ class Library implements Api.Assent {
     this.config.refresh();
   }
 
-  async close(): Promise<void> {
-    this.closing.abort(new Error("This instance of Assent was closed."));
-    await Promise.allSettled([...this.runs, this.engine.dispose()]);
+  close(): Promise<void> {
+    return this.end(new Error("This instance of Assent was closed."));
+  }
+
+  private async end(reason: unknown): Promise<void> {
+    this.closing.abort(reason);
+    await Promise.allSettled([...this.runs, this.project.dispose()]);
   }
 
   private signalFor({ signal }: Api.CallOptions = {}): AbortSignal {
@@ -152,7 +143,7 @@ class Library implements Api.Assent {
     const current = (): Approver => {
       const given = nearest() ?? this.approver;
       if (!given || !this.editor) return given ?? this.place.approver;
-      return beforeUser(given, this.place.approver, (request) => this.isGuestsOwn(request, tools));
+      return beforeUser(given, this.place.approver, (request) => this.isExtensionsOwn(request, tools));
     };
     return {
       get isAbsent() {
@@ -166,7 +157,7 @@ class Library implements Api.Assent {
   }
 
   /** Whether it is an extension's own tool, of which the user's configuration has nothing to say. */
-  private isGuestsOwn({ kind, call }: ApprovalRequest, tools: readonly ActionTool[]): boolean {
+  private isExtensionsOwn({ kind, call }: ApprovalRequest, tools: readonly ActionTool[]): boolean {
     const { config } = this.editor!.project;
     config.refresh();
     if (kind !== "call" || config.error || !tools.some(({ name }) => name === call.tool)) return false;
@@ -178,4 +169,24 @@ class Library implements Api.Assent {
 
 function optionalApprover(given: GivenApprover): Approver | undefined {
   return given === undefined ? undefined : approverOf(given);
+}
+
+/** One task, from start to end. The project is of no use afterwards. */
+async function runAgent(project: Project, task: string, signal: AbortSignal): Promise<Api.AgentResult> {
+  if (typeof task !== "string" || !task.trim()) throw new TypeError("The agent needs a task, as text.");
+  const conversation = await project.start(task);
+  const stop = (): void => conversation.stop();
+  let text = "";
+  conversation.on("event", (event) => {
+    if (event.type === "text") text += event.text;
+    else if (event.type === "call") text = "";
+  });
+  signal.addEventListener("abort", stop);
+  try {
+    return { ...(signal.aborted ? { status: "stopped" } : await conversation.send({ text: task })), text };
+  } finally {
+    signal.removeEventListener("abort", stop);
+    conversation.close();
+    await project.dispose();
+  }
 }

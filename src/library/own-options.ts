@@ -16,7 +16,7 @@ export class OwnOptions {
 
   constructor(
     config: Config,
-    private readonly isGuest: boolean,
+    private readonly isExtension: boolean,
   ) {
     this.added = [this.checked(config)];
   }
@@ -40,7 +40,7 @@ export class OwnOptions {
   }
 
   private layerOf(config: Config): SettingsLayer {
-    const source = this.isGuest ? "an extension's options" : PROGRAM;
+    const source = this.isExtension ? "an extension's options" : PROGRAM;
     return { source, origin: "user", style: "yaml", values: { ...structuredClone(config) } };
   }
 
@@ -52,7 +52,7 @@ export class OwnOptions {
   private checked(config: Config): SettingsLayer {
     const layer = this.layerOf(config);
     const entries = this.entriesIn(layer);
-    const loosening = this.isGuest && entries.find((entry) => !onlyRestricts(entry));
+    const loosening = this.isExtension && entries.find((entry) => !onlyRestricts(entry));
     if (loosening) throw new Error(`${CANNOT_LOOSEN}, so it cannot set ${loosening.path!.join(".")}.`);
     return layer;
   }

@@ -3,7 +3,6 @@ import path from "node:path";
 import { utf8Documents } from "../workspace/utf8-documents";
 import type { LiveConfig } from "../config/live-config";
 import type { Approver } from "../gate/approver";
-import type { Tool } from "../gate/tool";
 import { storeHome } from "../store/locations";
 import { findRipgrep } from "../tools/search/find-ripgrep";
 import type { Host } from "../engine/host";
@@ -13,24 +12,20 @@ import type { AssentOptions } from "./api";
 import { NOBODY } from "./approvers";
 import { PROGRAM, type OwnOptions } from "./own-options";
 
-/** The extension's engine, for as long as the window's folders stay the same. */
+/** The extension's project, for as long as the window's folders stay the same. */
 export interface Editor {
   readonly project: Project;
   readonly lifetime: AbortSignal;
 }
 
-interface Run {
-  readonly approver: Approver;
-  readonly tools: readonly Tool[];
-  readonly model?: string;
-}
+type AgentSetup = Pick<Host, "approver" | "tools"> & { readonly model?: string };
 
 /** Where the library works: in a program of its own, or in the user's editor. */
 export interface Place {
   /** Who answers where the program named nobody. */
   readonly approver: Approver;
-  /** A new engine, with the program's options over the user's. */
-  engine(run?: Run): Project;
+  /** A new project, with the program's options over the user's. */
+  openProject(agent?: AgentSetup): Project;
 }
 
 export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
@@ -46,18 +41,18 @@ export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
   };
   return {
     approver: NOBODY,
-    engine({ approver, tools, model } = { approver: NOBODY, tools: [] }) {
+    openProject({ approver, tools, model } = { approver: NOBODY }) {
       const host: Host = {
         roots,
         settings,
         approver,
         documents: utf8Documents,
         ripgrep: findRipgrep(),
-        tools: () => tools,
-        model: (name) => modelFromVariables(engine.config, PROGRAM, name ?? model),
+        tools,
+        model: (name) => modelFromVariables(project.config, PROGRAM, name ?? model),
       };
-      const engine: Project = new Project(host, { home, store, environment: process.env });
-      return engine;
+      const project: Project = new Project(host, { home, store, environment: process.env });
+      return project;
     },
   };
 }
@@ -66,12 +61,12 @@ export function usersPlace({ host, config }: Project, own: OwnOptions): Place {
   const settings = { ...host.settings, overrides: () => [...(host.settings.overrides?.() ?? []), ...own.layers] };
   return {
     approver: host.approver,
-    engine: ({ approver, tools } = { approver: host.approver, tools: [] }) =>
-      new Project({ ...host, settings, approver, tools: () => tools }, config.location),
+    openProject: ({ approver, tools } = { approver: host.approver }) =>
+      new Project({ ...host, settings, approver, tools }, config.location),
   };
 }
 
-/** Gives two policies the leader's mode, and has each hear of the other's changes. Returns what ends that. */
+/** Gives two configurations the leader's mode, and has each hear of the other's changes. Returns what ends that. */
 export function follow(config: LiveConfig, leader: LiveConfig): () => void {
   const down = (): void => {
     config.refresh();

@@ -77,9 +77,8 @@ function lossesIn(verbs: readonly (FileVerb | undefined)[]): string {
 export function fileLabel(change: FileChange, nameOf: Namer, withState = true): string {
   const { movedFrom, note } = change;
   const state = withState && verbOf(change) !== "moves" && STATES[verbOf(change)];
-  const notes = [state, withState && movedFrom !== undefined && `moved from ${nameOf(movedFrom)}`, note].filter(
-    Boolean,
-  );
+  const origin = withState && movedFrom !== undefined && `moved from ${nameOf(movedFrom)}`;
+  const notes = [state, origin, note].filter(Boolean);
   return nameOf(change.path) + (notes.length > 0 ? ` (${notes.join(", ")})` : "");
 }
 

@@ -8,7 +8,6 @@ import { reportOf } from "../../present/outcome";
 import type { ToolEnvironment } from "../../tools/environment";
 import { announceTurn } from "../hooks/acp-turns";
 import { profileOf } from "./presets";
-import { reduce } from "./reduce";
 import { Services } from "./services";
 import type { Turn } from "./turn";
 import { AgentSession } from "./session";
@@ -50,13 +49,7 @@ export class OutsideAgent {
     const over = new AbortController();
     const signal = AbortSignal.any([options.signal, over.signal]);
     const gate = new Gate({ ...options, signal, agent: { name: profile.label } });
-    const log = new TurnLog(
-      transcript,
-      profile,
-      root,
-      (report) => reduce(report, profile, root).calls[0]!,
-      (text) => gate.secrets.mask(text),
-    );
+    const log = new TurnLog(transcript, profile, root, gate.secrets);
     const turn: Turn = {
       profile,
       environment,
@@ -78,10 +71,8 @@ export class OutsideAgent {
       const response = await session.prompt(prompt, turn, services).finally(retract);
       // Not every agent reports usage, which the stable protocol lacks.
       const { usage } = response as { usage?: { inputTokens?: number; outputTokens?: number } };
-      const [input, output] = [
-        Number(usage?.inputTokens) || Math.max(session.contextTokens - before, 0),
-        Number(usage?.outputTokens) || 0,
-      ];
+      const input = Number(usage?.inputTokens) || Math.max(session.contextTokens - before, 0);
+      const output = Number(usage?.outputTokens) || 0;
       if (input + output > 0) log.emit({ type: "usage", input, output });
       const early = EARLY_ENDS[response.stopReason];
       if (early && transcript.queue.length === 0) throw new Halt(`${profile.label} ${early}.`);
@@ -101,11 +92,8 @@ export class OutsideAgent {
   private async open(session: AgentSession, { log, signal, profile }: Turn): Promise<boolean> {
     const earlier = this.transcript.outside!.session;
     const isLoaded = await session.open(earlier, signal);
-    if (earlier !== undefined && !isLoaded)
-      log.emit({
-        type: "notice",
-        text: `${profile.label} cannot reopen its session. It starts afresh, and knows nothing of the above.`,
-      });
+    const text = `${profile.label} cannot reopen its session. It starts afresh, and knows nothing of the above.`;
+    if (earlier !== undefined && !isLoaded) log.emit({ type: "notice", text });
     this.transcript.add({ type: "outside", agent: profile.name, session: session.id });
     return isLoaded;
   }

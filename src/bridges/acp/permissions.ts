@@ -1,7 +1,7 @@
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { RequestPermissionOutcome, RequestPermissionRequest } from "@agentclientprotocol/sdk";
-import type { ChangeSet, FileChange } from "../../workspace/change-set";
+import type { FileChange } from "../../workspace/change-set";
 import { isBelow } from "../../base/files";
 import { followLinks } from "../../workspace/file-state";
 import { sameLines } from "../../workspace/line-endings";
@@ -70,14 +70,11 @@ export class Permissions {
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
     const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
-    const {
-      calls,
-      files,
-      originals = [],
-    }: Reduced = staged
+    const reduced: Reduced = staged
       ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
       : reduce(call.report, profile, gate.workspace.roots[0]!, isInDoubt);
-    const changes: ChangeSet | undefined = files && { files };
+    const { calls, files, originals = [] } = reduced;
+    const changes = files && { files };
     log.show(call, calls[0]);
     // An agent may have us write a change, though that is not certain enough to let the reviewer edit it.
     const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
@@ -95,8 +92,7 @@ export class Permissions {
         return goAhead().finally(() => this.approvals.delete(approval));
       },
     };
-    const submissions = calls.map((each) => ({ id: call.id, call: each }));
-    const outcome = (await gate.pass({ submissions, prepare: () => operation })).get(call.id)!;
+    const outcome = await gate.passAsOne(call.id, calls, () => operation);
     const { basis } = outcome;
     // An answer has no room for a reason.
     if (basis?.kind === "rejected" && basis.by === undefined && basis.feedback) this.turn.followUp(basis.feedback);
@@ -137,16 +133,11 @@ export class Permissions {
     const { gate, log, signal } = this.turn;
     const proposed = textIn(inputOf(call.report), "plan") ?? (textOf(call.report) || call.report.title || "");
     log.show(call, { tool: "present_plan", args: { plan: proposed } });
+    const action = `wants to switch its mode: ${oneLine(call.report.title ?? "", 100)}`;
     const { answer, plan } =
       gate.mode === "plan"
         ? await gate.questions.reviewPlan(call.id, proposed)
-        : {
-            answer: await gate.questions.askToContinue(
-              call.id,
-              `wants to switch its mode: ${oneLine(call.report.title ?? "", 100)}`,
-            ),
-            plan: proposed,
-          };
+        : { answer: await gate.questions.askToContinue(call.id, action), plan: proposed };
     if (signal.aborted) return CANCELLED;
     if (answer?.choice === "reject" && answer.feedback && !answer.unseen) this.turn.followUp(answer.feedback);
     if (!answer || answer.unseen || answer.choice === "reject") return rejected(answer ?? {});

@@ -56,8 +56,7 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, root: string): R
   const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
   const unknown = unknownTool(report, profile);
   const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
-  const diffs = diffsOf(report);
-  if (diffs.length > 0) return edits(diffs, paths, input, root, unknown);
+  if (diffsOf(report).length > 0) return edits(report, paths, root, unknown);
   switch (report.kind) {
     case "edit":
       return { calls: [...each("edit_file"), ...unknown] };
@@ -124,13 +123,8 @@ function search(pattern: string, folder: string): ToolCall {
   };
 }
 
-function edits(
-  diffs: readonly Diff[],
-  paths: readonly string[],
-  input: Record<string, unknown>,
-  root: string,
-  unknown: readonly ToolCall[],
-): Reduced {
+function edits(report: ToolCallUpdate, paths: readonly string[], root: string, unknown: readonly ToolCall[]): Reduced {
+  const [diffs, input] = [diffsOf(report), inputOf(report)];
   const touched = [...new Set(diffs.map((diff) => located(diff.path, root)))];
   const calls: ToolCall[] = touched.map((file) => ({ tool: "write_file", args: { path: file } }));
   // A file that is named and has no diff may be the source of a move.
@@ -150,12 +144,9 @@ function edits(
   const files = proposed.map(({ change }) => change);
   // Some agents report a deletion as a diff to no text.
   const emptied = files.filter(({ before, after }) => before !== undefined && after === "").map((file) => file.path);
+  const removals = [...emptied, ...unexplained].map(removal);
   return {
-    calls: [
-      ...files.map(callFor),
-      ...[...emptied, ...unexplained].map(removal),
-      ...(unexplained.length > 0 ? unknown : []),
-    ],
+    calls: [...files.map(callFor), ...removals, ...(unexplained.length > 0 ? unknown : [])],
     files,
     originals: proposed.map(({ original }) => original),
   };

@@ -2,13 +2,12 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
 import { exists, textOf } from "../../workspace/snapshot";
-import type { Operation, Permit } from "../../gate/action";
+import type { Permit } from "../../gate/action";
 import { failure, type Outcome, type ToolResult } from "../../gate/outcome";
 import { reportOf } from "../../present/outcome";
 import { useTools } from "../../tools/use-tools";
 import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
-import type { Verdict } from "../../policy/verdict";
 import { writeFile } from "../../tools/change-files";
 import { checkNoNotebook, Permissions } from "./permissions";
 import { commandLine, Terminal } from "./terminals";
@@ -19,7 +18,6 @@ import type { Turn } from "./turn";
 export class Services {
   private readonly permissions: Permissions;
   private readonly terminals = new Map<string, Terminal>();
-  private readonly verdicts = new WeakMap<Terminal, Verdict>();
   private readonly pending = new Set<Promise<unknown>>();
 
   constructor(private readonly turn: Turn) {
@@ -45,7 +43,8 @@ export class Services {
     const call = { tool: "read_file", args: { path } };
     let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.permit.verdict;
     const note = ({ verdict }: Permit): Promise<string> => ((passed = verdict), Promise.resolve(""));
-    if (!passed) await this.gated(call, (id) => this.pass(id, call, note), gate.mayRead(path));
+    if (!passed)
+      await this.gated(call, (id) => gate.passAsOne(id, [call], () => ({ apply: note })), gate.mayRead(path));
     const file = await environment.workspace.read(path);
     if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
@@ -74,13 +73,12 @@ export class Services {
 
   /** Gives the terminal's id once the command has started. */
   run(request: acp.CreateTerminalRequest): Promise<string> {
-    const { environment, signal } = this.turn;
+    const { environment, gate } = this.turn;
     const [command, folder] = [commandLine(request), environment.workspace.locate(request.cwd ?? undefined)];
     return new Promise((resolve, reject) => {
-      const start = async ({ verdict }: Permit): Promise<ToolResult> => {
-        const terminal = new Terminal(command, folder, request.outputByteLimit, signal);
+      const start = async (permit: Permit): Promise<ToolResult> => {
+        const terminal = new Terminal(command, folder, request.outputByteLimit, permit);
         this.terminals.set(terminal.id, terminal);
-        this.verdicts.set(terminal, verdict);
         resolve(terminal.id);
         const { exitCode, signal: killedBy } = await terminal.exited;
         const text = (await this.outputOf(terminal)).output.slice(-30_000).trimEnd();
@@ -90,9 +88,8 @@ export class Services {
       const covering = [...this.permissions.approvals].find((approval) =>
         approval.takeCommand(spellings(request), folder),
       );
-      (covering ? this.during(start(covering.permit)) : this.gated(call, (id) => this.pass(id, call, start))).catch(
-        reject,
-      );
+      const pass = (id: string): Promise<Outcome> => gate.passAsOne(id, [call], () => ({ apply: start }));
+      (covering ? this.during(start(covering.permit)) : this.gated(call, pass)).catch(reject);
     });
   }
 
@@ -123,13 +120,9 @@ export class Services {
 
   private async outputOf(terminal: Terminal): Promise<acp.TerminalOutputResponse> {
     const { secrets } = this.turn.gate;
-    const [{ output }, verdict] = [terminal, this.verdicts.get(terminal)];
+    const { output, verdict } = terminal;
     await secrets.learn(verdict, true);
     return { ...output, output: secrets.mask(output.output, verdict) };
-  }
-
-  private async pass(id: string, call: ToolCall, apply: Operation["apply"]): Promise<Outcome> {
-    return (await this.turn.gate.pass({ submissions: [{ id, call }], prepare: () => ({ apply }) })).get(id)!;
   }
 
   /** Throws unless it was done. It gets a row of its own unless the agent's call has one, or it `isQuiet`. */

@@ -64,10 +64,7 @@ export class AgentSession {
       let loaded: acp.NewSessionResponse | undefined;
       if (earlier !== undefined && agentCapabilities?.loadSession) {
         const loading = agent.request("session/load", { ...place, sessionId: earlier });
-        loaded = await loading.then(
-          (state) => ({ ...state, sessionId: earlier }),
-          () => undefined,
-        );
+        loaded = await loading.then((state) => ({ ...state, sessionId: earlier })).catch(() => undefined);
       }
       const session = loaded ?? (await agent.request<acp.NewSessionResponse>("session/new", place));
       this.id = session.sessionId;
@@ -83,10 +80,8 @@ export class AgentSession {
       await this.modes!.set(turn.gate.mode);
       turn.signal.throwIfAborted();
       this.active = { turn, services, modeResets: 0 };
-      const response = await (this.prompting = agent.request("session/prompt", {
-        sessionId: this.id,
-        prompt: [{ type: "text", text }],
-      }));
+      const request: acp.PromptRequest = { sessionId: this.id, prompt: [{ type: "text", text }] };
+      const response = await (this.prompting = agent.request("session/prompt", request));
       this.prompting = undefined;
       // Its last updates are handled by then.
       await setImmediate();
@@ -99,9 +94,8 @@ export class AgentSession {
     const { modes, active } = this;
     if (!active || !modes || modes.wanted(mode) === undefined || modes.current === modes.wanted(mode)) return;
     modes.set(mode).catch((error: unknown) => {
-      active.turn.fail(
-        failure(`${this.profile.label} could not be put into a mode in which it asks: ${messageOf(error)}`),
-      );
+      const why = `${this.profile.label} could not be put into a mode in which it asks: ${messageOf(error)}`;
+      active.turn.fail(failure(why));
     });
   }
 
@@ -131,10 +125,8 @@ export class AgentSession {
       if (!hasMoved || modes!.current === modes!.wanted(turn.gate.mode)) return;
       if (++active.modeResets > MAX_MODE_RESETS)
         throw new Error(`${profile.label} keeps leaving the mode in which it asks.`);
-      turn.log.emit({
-        type: "notice",
-        text: `${profile.label} switched to its mode “${modes!.current}”, and was put back.`,
-      });
+      const text = `${profile.label} switched to its mode “${modes!.current}”, and was put back.`;
+      turn.log.emit({ type: "notice", text });
       this.follow(turn.gate.mode);
     } catch (error) {
       turn.fail(failure(messageOf(error)));

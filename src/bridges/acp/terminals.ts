@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { CreateTerminalRequest, TerminalExitStatus, TerminalOutputResponse } from "@agentclientprotocol/sdk";
+import type { Permit } from "../../gate/action";
 import { quoteWord } from "../../policy/words";
 import { CommandOutput } from "../../tools/shell/output";
 import { runCommand } from "../../tools/shell/run-command";
@@ -30,13 +31,16 @@ export function commandLine(
 export class Terminal {
   readonly id = randomUUID();
   readonly exited: Promise<TerminalExitStatus>;
+  /** Says which secrets its output may show. */
+  readonly verdict: Permit["verdict"];
   private readonly killed = new AbortController();
   private readonly limit: number;
   private kept = Buffer.alloc(0);
   private truncated = false;
   private exitStatus: TerminalExitStatus | undefined;
 
-  constructor(line: string, folder: string, limit: number | null | undefined, signal: AbortSignal) {
+  constructor(line: string, folder: string, limit: number | null | undefined, { signal, verdict }: Permit) {
+    this.verdict = verdict;
     this.limit = Math.min(limit ?? MAX_OUTPUT_BYTES, MAX_OUTPUT_BYTES);
     const shell = shellFor(process.platform);
     this.exited = runCommand({

@@ -5,11 +5,13 @@ import { MAX_SUBJECT } from "../../agent/calls";
 import type { RunEvent } from "../../agent/events";
 import { MAIN, type Transcript } from "../../agent/transcript";
 import { isBelow } from "../../base/files";
-import { textContent, type Basis, type Outcome } from "../../gate/outcome";
+import { outcomeOf, textContent, type Basis, type Outcome } from "../../gate/outcome";
+import type { Secrets } from "../../gate/secrets";
 import { reportOf, textOf as textOfContent } from "../../present/outcome";
 import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
 import type { Profile } from "./presets";
+import { reduce } from "./reduce";
 import { merged, textOf } from "./reports";
 
 const MAX_RESULT = 30_000;
@@ -45,8 +47,7 @@ export class TurnLog {
     private readonly transcript: Transcript,
     private readonly profile: Profile,
     private readonly root: string,
-    private readonly describe: (report: ToolCallUpdate) => ToolCall,
-    private readonly mask: (text: string) => string,
+    private readonly secrets: Secrets,
   ) {}
 
   get open(): TrackedCall[] {
@@ -68,10 +69,8 @@ export class TurnLog {
       case "plan": {
         const now = update.entries.find(({ status }) => status !== "completed")?.content ?? "All steps are done";
         const text = update.entries.map(({ status, content }) => `${MARKS[status]} ${content}`).join("\n");
-        return this.finish(this.announce({ tool: "present_plan", args: { plan: now } }), {
-          status: "done",
-          content: textContent(text),
-        });
+        const id = this.announce({ tool: "present_plan", args: { plan: now } });
+        return this.finish(id, outcomeOf(text, undefined));
       }
       default:
         return;
@@ -87,7 +86,7 @@ export class TurnLog {
     return call;
   }
 
-  show(call: TrackedCall, shown = call.shown ?? this.describe(call.report)): void {
+  show(call: TrackedCall, shown = call.shown ?? reduce(call.report, this.profile, this.root).calls[0]!): void {
     if (!call.shown) this.announce((call.shown = shown), call.id);
   }
 
@@ -109,25 +108,17 @@ export class TurnLog {
 
   /** Saves the text that has streamed since the last event. */
   save(): void {
-    const text = this.unsaved;
+    if (!this.unsaved) return;
+    const message = { role: "assistant", parts: [{ type: "text", text: this.unsaved }] } as const;
     this.unsaved = "";
-    if (text)
-      this.transcript.add({
-        type: "message",
-        thread: MAIN,
-        message: { role: "assistant", parts: [{ type: "text", text }] },
-      });
+    this.transcript.add({ type: "message", thread: MAIN, message });
   }
 
   end(call: TrackedCall, outcome: Outcome): void {
     call.isOver = true;
-    if (call.onEnd) call.onEnd(outcome);
-    else
-      this.finish(call.id, {
-        ...outcome,
-        content: textContent(this.mask(textOfContent(outcome.content))),
-        basis: call.basis ?? { kind: "unasked" },
-      });
+    if (call.onEnd) return call.onEnd(outcome);
+    const content = textContent(this.secrets.mask(textOfContent(outcome.content)));
+    this.finish(call.id, { ...outcome, content, basis: call.basis ?? { kind: "unasked" } });
   }
 
   /** A call gets its row only once it runs or asks: until then, its input may still be streaming. */

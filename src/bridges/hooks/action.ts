@@ -131,12 +131,6 @@ export function baseOf(args: Arguments, folder: string, glob: string): string {
   const wild = names.findIndex((name) => /[*?[{(]/.test(name));
   const root = path.parse(folder).root;
   if (wild >= 0 && /\.\.|[{,]\//.test(names.slice(wild).join("/"))) return root;
-  const fixed =
-    wild < 0
-      ? glob
-      : names
-          .slice(0, wild)
-          .map((name) => `${name}/`)
-          .join("");
+  const fixed = wild < 0 ? glob : [...names.slice(0, wild), ""].join("/");
   return nativePath(fixed, folder, args.machine.home, args.machine.platform);
 }

@@ -58,8 +58,7 @@ export async function answerHook(context: GateContext, call: HookCall): Promise<
       apply: (given) => ((permit = given).useEdits(), Promise.resolve("")),
     };
   };
-  const id = randomUUID();
-  const outcome = (await gate.pass({ submissions: calls.map((each) => ({ id, call: each })), prepare })).get(id)!;
+  const outcome = await gate.passAsOne(randomUUID(), calls, prepare);
   if (!permit) return refusal(outcome, context, call);
   const { effects } = permit.verdict;
   const isPersons = answer !== undefined && !answer.unseen;
@@ -87,11 +86,8 @@ function refusal(outcome: Outcome, context: GateContext, call: HookCall): Reply 
 }
 
 /** Throws unless the host will write what the reviewer saw. */
-function reviewed(
-  { change, original, inputFor }: Proposed,
-  edits: ReviewerEdits,
-  { policy, approver }: GateContext,
-): Reply["edited"] {
+function reviewed(proposed: Proposed, edits: ReviewerEdits, { policy, approver }: GateContext): Reply["edited"] {
+  const { change, original, inputFor } = proposed;
   if (edits.get(change.path) === null) throw new Error(reportOf(rejected({})).text);
   const edit = editOf(change, { edits, isHidden: (path) => policy.checkerIn(policy.mode).isHidden(path) });
   try {

@@ -56,11 +56,8 @@ export function claudeNotebookEdit(args: Arguments): WriteBehaviour {
       if (before === undefined) throw new Error("The notebook does not exist.");
       const notebook = JSON.parse(withoutMark(before)) as { cells: (NotebookCell & Fields)[] };
       const { cells } = notebook;
-      const [id, mode, source] = [
-        args.text("cell_id", ""),
-        args.text("edit_mode", "replace"),
-        args.text("new_source", ""),
-      ];
+      const [id, mode] = [args.text("cell_id", ""), args.text("edit_mode", "replace")];
+      const source = args.text("new_source", "");
       const named = cells.findIndex((cell) => cell.id === id);
       const at = named >= 0 ? named : Number(/^cell-(\d+)$/.exec(id)?.[1] ?? -1);
       if (!cells[at] && !(mode === "insert" && id === "")) throw new Error("The notebook has no such cell.");

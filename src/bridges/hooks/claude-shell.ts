@@ -19,6 +19,8 @@ const COLOURED = /^['"]?(\w+)( (--colou?r(=\w+)?|-G))+['"]?\s*$/;
 /** Claude Code's own stand-ins for these programs. */
 const SHIMS = ["rg", "grep", "find"];
 
+type Definition = { name: string; isGlobal?: boolean };
+
 export function claudeFolder({ call, machine }: Arguments): string {
   return call.variables.CLAUDE_CONFIG_DIR || path.join(machine.home, ".claude");
 }
@@ -64,10 +66,7 @@ function runsAsBash(line: string, effects: readonly Effect[], args: Arguments): 
 }
 
 /** The aliases and functions of the user's start-up files, and of the copy of their shell that Claude Code last made. */
-function definitions(
-  shells: readonly (keyof typeof START_FILES)[],
-  args: Arguments,
-): { name: string; isGlobal?: boolean }[] {
+function definitions(shells: readonly (keyof typeof START_FILES)[], args: Arguments): Definition[] {
   const folder = path.join(claudeFolder(args), "shell-snapshots");
   const snapshots = existsSync(folder) ? readdirSync(folder).sort() : [];
   const read = (file: string): string => (existsSync(file) ? readFileSync(file, "utf8") : "");
@@ -79,7 +78,7 @@ function definitions(
   });
 }
 
-function definedIn(script: string): { name: string; isGlobal?: boolean }[] {
+function definedIn(script: string): Definition[] {
   const text = script.replace(/^\s*#.*/gm, "");
   const aliases = [...text.matchAll(ALIAS)]
     .filter(([, , name, value]) => COLOURED.exec(value!)?.[1] !== name)

@@ -70,11 +70,10 @@ function readMany(args: Arguments): HostAction {
 }
 
 function fetch(args: Arguments): HostAction {
-  const words = args
-    .text("prompt", "")
-    .split(/\s+/)
-    .filter((word) => word.includes("://"));
-  const urls = [...args.texts("url"), ...words].filter((url) => URL.canParse(url));
+  const words = args.text("prompt", "").split(/\s+/);
+  const urls = [...args.texts("url"), ...words.filter((word) => word.includes("://"))].filter((url) =>
+    URL.canParse(url),
+  );
   if (urls.length === 0) throw new Error("The call names no http or https address.");
   return { calls: urls.map((url) => ({ tool: "web_fetch", args: { url } })) };
 }

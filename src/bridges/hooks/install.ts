@@ -54,19 +54,17 @@ export function planInstall(target: Target, machine: Machine): SettingsChange {
   settings.requireReadable();
   const shell = host === "claude" ? settings.valueAt("env", SHELL_VARIABLE) : undefined;
   const addsShell = host === "claude" && shell === undefined && machine.bash !== undefined;
+  const hasOtherShell = typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell);
   const launcher = launcherIn(machine.store, machine.platform);
   const entry = hookEntry(host, launcher, machine.platform, addsShell || settings.setsShell);
   const after = (addsShell ? settings.withValue(["env", SHELL_VARIABLE], machine.bash) : settings).withHook(entry);
   const notes = [
-    ...(addsShell ? ["Claude Code will run commands in bash, the shell that Assent analyses."] : []),
-    ...(typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell)
-      ? [`${SHELL_VARIABLE} stays as you set it. Assent allows a command by itself only where it runs in bash.`]
-      : []),
-    ...(root === undefined ? [] : ["The hook names a path of this machine, so keep the file out of version control."]),
-    ...(isSwitchedOff(host, settings)
-      ? ["This file switches the hook off. It will not run until you change that."]
-      : []),
-  ];
+    addsShell && "Claude Code will run commands in bash, the shell that Assent analyses.",
+    hasOtherShell &&
+      `${SHELL_VARIABLE} stays as you set it. Assent allows a command by itself only where it runs in bash.`,
+    root !== undefined && "The hook names a path of this machine, so keep the file out of version control.",
+    isSwitchedOff(host, settings) && "This file switches the hook off. It will not run until you change that.",
+  ].filter((note) => note !== false);
   return { file, before: settings.text, after: after.text, notes };
 }
 

@@ -1,16 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import fs from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -36,8 +26,8 @@ export interface Listener {
 /** Takes hooks' calls for these folders. A connection brings one call and gets one reply; there is no other message. */
 export async function listen(store: string, roots: readonly string[], answer: Answerer): Promise<Listener> {
   const folder = windowsFolder(store);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  chmodSync(folder, 0o700);
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  fs.chmodSync(folder, 0o700);
   requirePrivate(folder);
   removeCrashed(folder);
   const name = `${process.pid}-${randomBytes(4).toString("hex")}`;
@@ -51,20 +41,20 @@ export async function listen(store: string, roots: readonly string[], answer: An
     converse(socket, record, answer);
   });
   const close = (): void => {
-    rmSync(file, { force: true });
+    fs.rmSync(file, { force: true });
     server.close();
     for (const socket of sockets) socket.destroy();
-    if (scratch) rmSync(scratch, { recursive: true, force: true });
+    if (scratch) fs.rmSync(scratch, { recursive: true, force: true });
   };
   try {
     await once(server.listen(address), "listening");
-    writeFileSync(`${file}.new`, JSON.stringify(record), { mode: 0o600 });
-    renameSync(`${file}.new`, file);
+    fs.writeFileSync(`${file}.new`, JSON.stringify(record), { mode: 0o600 });
+    fs.renameSync(`${file}.new`, file);
   } catch (error) {
     close();
     throw error;
   }
-  return { close, focus: () => void (existsSync(file) && utimesSync(file, new Date(), new Date())) };
+  return { close, focus: () => void (fs.existsSync(file) && fs.utimesSync(file, new Date(), new Date())) };
 }
 
 function addressFor(folder: string, name: string): { address: string; scratch?: string } {
@@ -72,14 +62,16 @@ function addressFor(folder: string, name: string): { address: string; scratch?: 
   const fits = (address: string): boolean => Buffer.byteLength(address) <= MAX_ADDRESS_BYTES;
   const address = path.join(folder, `${name}.sock`);
   if (fits(address)) return { address };
-  const scratch = mkdtempSync(path.join(fits(path.join(tmpdir(), "assent-XXXXXX/s")) ? tmpdir() : "/tmp", "assent-"));
+  const scratch = fs.mkdtempSync(
+    path.join(fits(path.join(tmpdir(), "assent-XXXXXX/s")) ? tmpdir() : "/tmp", "assent-"),
+  );
   return { address: path.join(scratch, "s"), scratch };
 }
 
 /** Each file's name starts with the id of its window's process. */
 function removeCrashed(folder: string): void {
-  for (const name of readdirSync(folder))
-    if (hasEnded(parseInt(name))) rmSync(path.join(folder, name), { force: true });
+  for (const name of fs.readdirSync(folder))
+    if (hasEnded(parseInt(name))) fs.rmSync(path.join(folder, name), { force: true });
 }
 
 function converse(socket: Socket, { secret, proof }: WindowRecord, answer: Answerer): void {

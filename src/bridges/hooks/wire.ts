@@ -80,12 +80,8 @@ export function formatReply(host: HookHost, { decision, reason: why, edited }: R
   if (decision === "pass") return "{}";
   if (host === "gemini") {
     const hookSpecificOutput = edited && { hookEventName, tool_input: edited.input };
-    return JSON.stringify({
-      decision,
-      reason,
-      systemMessage: decision === "ask" ? reason : undefined,
-      hookSpecificOutput,
-    });
+    const systemMessage = decision === "ask" ? reason : undefined;
+    return JSON.stringify({ decision, reason, systemMessage, hookSpecificOutput });
   }
   const hookSpecificOutput = {
     hookEventName,

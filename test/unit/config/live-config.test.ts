@@ -26,7 +26,7 @@ describe("the live policy", () => {
       "assent.baseUrl": "http://127.0.0.1:1",
     });
     const policy = project.policy();
-    assert.deepEqual([decide(policy), policy.mode.current, policy.baseUrl], ["ask", "default", undefined]);
+    assert.deepEqual([decide(policy), policy.mode.current, policy.get("baseUrl")], ["ask", "default", undefined]);
     await policy.consent.save(policy.unreviewed.slice(0, 1), policy.unreviewed.slice(1));
     const later = project.policy();
     assert.deepEqual(
