@@ -54,16 +54,19 @@ export class Review implements Approver, vscode.Disposable {
     approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
     approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true }), "plan"),
     reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), filesOfSet),
-    rejectWithMessage: this.onAnswer(menu("rejectWithMessage"), filesOfSet),
+    rejectWithMessage: this.onAnswer(
+      async (waiting) => (await import("./more-options")).rejectWithMessage(waiting),
+      filesOfSet,
+    ),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
-    moreOptions: this.onAnswer(menu("moreOptions"), filesOfSet),
+    moreOptions: this.onAnswer(async (waiting) => (await import("./more-options")).moreOptions(waiting), filesOfSet),
     showPending: this.onRequest((waiting) => waiting.show(true)),
     showProposedFile: (target) => {
       const { request, file } = target as { request: string; file: string };
       this.waiting.get(request)?.showDiff(file, true);
     },
     reviewAll: this.onRequest(async (waiting) => (await import("./choices")).reviewAll(waiting).run()),
-    chooseFiles: this.onRequest(menu("chooseFiles")),
+    chooseFiles: this.onRequest(async (waiting) => (await import("./more-options")).chooseFiles(waiting)),
     openUnusedEdit: this.onUnusedEdit((edit) => this.unused.open(edit)),
     discardUnusedEdit: this.onUnusedEdit((edit) => this.unused.discard(edit)),
   });
@@ -241,10 +244,6 @@ export class Review implements Approver, vscode.Disposable {
 function idOf(target: unknown): string | undefined {
   if (target instanceof vscode.Uri) return requestIdOf(target);
   return typeof target === "string" ? target : (target as Partial<Waiting> | undefined)?.request?.id;
-}
-
-function menu(name: "rejectWithMessage" | "moreOptions" | "chooseFiles"): (waiting: Waiting) => Promise<void> {
-  return async (waiting) => (await import("./more-options"))[name](waiting);
 }
 
 async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined> {
