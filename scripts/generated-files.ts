@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { format } from "prettier";
-import { settingsContribution, yamlSchema } from "../src/config/json-schemas";
+import { settingsContribution, yamlSchema } from "./json-schemas";
 import { familiesPage } from "../src/shell/families";
 import { ROOT } from "./project";
 

@@ -4,6 +4,7 @@ import { closeCalls } from "../agent/calls";
 import type { RunEvent, RunResult, Task } from "../agent/events";
 import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
+import { abandonedRun } from "../agent/saved-runs";
 import { MAIN, Transcript } from "../agent/transcript";
 import { messageOf } from "../base/errors";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
@@ -202,8 +203,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private keepMode(): void {
     const { transcript, project } = this;
     const { policy } = this.run;
-    const { mode: saved, isOpen } = transcript;
-    const wasReloaded = isOpen && project.config.location.surface === "editor";
+    const { mode: saved } = transcript;
+    const wasReloaded = project.config.location.surface === "editor" && abandonedRun(project.storeFolder) === this.id;
     if (wasReloaded && policy.mode === "plan" && (saved === "default" || saved === "accept_edits"))
       policy.setMode(saved);
     let last = policy.mode;

@@ -1,6 +1,6 @@
 import { toJSONSchema } from "zod/mini";
-import { snakeCase } from "./names";
-import { OPTION_NAMES, optionNamed, SURFACES, type OptionName } from "./options";
+import { snakeCase } from "../src/config/names";
+import { OPTION_NAMES, optionNamed, SURFACES, type OptionName } from "../src/config/options";
 
 type Schema = Record<string, unknown>;
 
