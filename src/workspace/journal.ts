@@ -124,8 +124,8 @@ export class Journal extends EventEmitter<{ undone: [] }> {
   }
 
   /** Makes the planned writes, whole or not at all, and records them. */
-  write(plan: () => Promise<Plan>): Promise<void> {
-    return inTurn(async () => this.apply(await plan()));
+  write(plan: () => Promise<Plan>, beforeWriting: () => void): Promise<void> {
+    return inTurn(async () => this.apply(await plan(), beforeWriting));
   }
 
   /** Looks at what a call could change. The call should follow at once, or the recording be cancelled. */
@@ -234,10 +234,13 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     return planUndo(call, ofFiles, changesIn(entries, {}), resolution, this.store.blobs, this.options.documents);
   }
 
-  private async apply(plan: Plan): Promise<void> {
+  private async apply(plan: Plan, beforeWriting?: () => void): Promise<void> {
     const { store, options } = this;
     const since = Date.now();
-    const changes = (await transact(plan, store, options.documents)).map((change) => ({ ...change, since }));
+    const changes = (await transact(plan, store, options.documents, beforeWriting)).map((change) => ({
+      ...change,
+      since,
+    }));
     tellWatches(store.folder, changes, store.blobs);
     this.tidyUp();
   }

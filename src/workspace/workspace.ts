@@ -40,11 +40,7 @@ export class Workspace {
   async apply(proposal: Proposal, review: Review): Promise<ReadonlyMap<string, CallResult>> {
     const { plan, edits, results } = proposal.accept(review);
     try {
-      await this.journal.write(async () => {
-        const planned = await plan();
-        review.beforeWriting();
-        return planned;
-      });
+      await this.journal.write(plan, review.beforeWriting);
     } catch (error) {
       throw withUnwrittenEdits(error, edits);
     }

@@ -39,8 +39,14 @@ interface Intent {
 }
 
 /** Makes all the writes or none. The line in the run's log is what commits them. */
-export async function transact(plan: Plan, store: RunStore, documents: Documents): Promise<Change[]> {
+export async function transact(
+  plan: Plan,
+  store: RunStore,
+  documents: Documents,
+  beforeWriting = (): void => undefined,
+): Promise<Change[]> {
   const { writes, steps } = withFolders(plan);
+  if (writes.length === 0) beforeWriting();
   if (writes.length + steps.length === 0) return [];
   const newFolders = new Set(writes.filter(({ after }) => after.kind === "folder").map((write) => write.path));
   for (const write of writes) check(write, documents, newFolders);
@@ -60,6 +66,7 @@ export async function transact(plan: Plan, store: RunStore, documents: Documents
   try {
     for (const write of writes) {
       if (!moved.has(write.path) || statsOf(write.path)) check(write, documents);
+      if (started === 0) beforeWriting();
       writing(file, () => appendFileSync(file, "\n"));
       const record = intent.writes[started++]!;
       if (write.editor) await documents.saveUnsaved(write.editor.path, write.editor.text, write.editor.base);
