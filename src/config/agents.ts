@@ -14,7 +14,7 @@ export function labelOf(agent: string): string {
   return isPreset(agent) ? PRESET_LABELS[agent] : agent;
 }
 
-interface AgentOptions {
+export interface AgentOptions {
   command?: string;
   args?: string[];
   env?: Record<string, string>;

@@ -22,7 +22,7 @@ export const texts = (): z.ZodMiniType<Record<string, string>> =>
     z.record(z.string(), word(), "it is not an object of texts"),
   );
 
-interface ServerOptions {
+export interface ServerOptions {
   trusted?: boolean;
   command?: string;
   args?: string[];
