@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { hasEnded } from "../base/processes";
-import { hasCode } from "../base/errors";
+import { unlessMissing } from "../base/errors";
 
 export const FORMAT_VERSION = 1;
 const MAX_RUNS = 200;
@@ -69,12 +69,7 @@ export function forgetAbandoned(storeFolder: string, id: string): void {
 
 /** An owner file holds a process id, which is 0 once that process let go, and a token. */
 export function ownerOf(storeFolder: string, id: string): string | undefined {
-  try {
-    return readFileSync(runFile(storeFolder, id, "owner"), "utf8");
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
-    throw error;
-  }
+  return unlessMissing(() => readFileSync(runFile(storeFolder, id, "owner"), "utf8"));
 }
 
 export function isOwned(storeFolder: string, id: string): boolean {

@@ -9,7 +9,7 @@ import { OPTIONS } from "../config/options";
 import { fields, text, preprocessed } from "../config/shapes";
 import { readText } from "../config/text-file";
 import { parseYaml } from "../config/yaml-file";
-import { hasCode, messageOf } from "../base/errors";
+import { messageOf, unlessMissing } from "../base/errors";
 import { choicesFile } from "../store/choices";
 
 const MAX_LENGTH = 100_000;
@@ -132,10 +132,5 @@ function readSkill(file: string, root: string | undefined, { home, store }: Proj
 }
 
 function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "ELOOP")) return [];
-    throw error;
-  }
+  return unlessMissing(() => readdirSync(folder).sort(), "ENOTDIR", "ELOOP") ?? [];
 }

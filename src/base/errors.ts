@@ -21,3 +21,13 @@ export function orUndefined<Result>(work: () => Result): Result | undefined {
     return undefined;
   }
 }
+
+/** What `work` gives, or `undefined` where it fails with ENOENT or one of `codes`. */
+export function unlessMissing<Result>(work: () => Result, ...codes: string[]): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (hasCode(error, "ENOENT", ...codes)) return undefined;
+    throw error;
+  }
+}

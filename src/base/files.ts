@@ -1,15 +1,15 @@
-import { lstatSync, type Stats } from "node:fs";
+import { accessSync, lstatSync, readFileSync, realpathSync, statSync, type Stats } from "node:fs";
 import path from "node:path";
-import { hasCode } from "./errors";
+import { orUndefined, unlessMissing } from "./errors";
 
 /** Follows no link. Nothing where the path or a folder on the way is missing, or looking fails with one of `codes`. */
 export function statsOf(file: string, ...codes: string[]): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, "ENOTDIR", ...codes)) return undefined;
-    throw error;
-  }
+  return unlessMissing(() => lstatSync(file, { throwIfNoEntry: false }), "ENOTDIR", ...codes);
+}
+
+/** `mode` is such as `constants.R_OK`. */
+export function mayAccess(file: string, mode: number): boolean {
+  return orUndefined(() => (accessSync(file, mode), true)) ?? false;
 }
 
 /** The folders above a path, nearest first. */
@@ -24,4 +24,24 @@ export function isBelow(file: string, folder: string): boolean {
 
 export function isAtOrBelow(file: string, place: string): boolean {
   return file === place || isBelow(file, place);
+}
+
+/** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
+export function hasSettled(changedAt: number): boolean {
+  return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 50);
+}
+
+/** `undefined` for anything but a readable file of at most this size. */
+export function textOf(file: string, maxBytes = Infinity): string | undefined {
+  const stats = orUndefined(() => statSync(file, { throwIfNoEntry: false }));
+  return stats?.isFile() && stats.size <= maxBytes ? orUndefined(() => readFileSync(file, "utf8")) : undefined;
+}
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+/** `undefined` for a path that leads nowhere. */
+export function realPathOf(file: string): string | undefined {
+  return orUndefined(() => realpathSync.native(file));
 }

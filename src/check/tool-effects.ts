@@ -1,13 +1,12 @@
 import { nativePath } from "../paths/platform";
-import type { Located } from "../paths/resolver";
+import type { Located, Resolver } from "../paths/resolver";
 import type { Analysis } from "../policy/analysis";
-import type { Effect, FileEffect, ToolCall } from "../policy/effects";
-import { shortPath } from "../policy/places";
+import type { ChangedPath, Effect, FileEffect, FilePath, ToolCall } from "../policy/effects";
+import { nameOf, parentOf, shortPath } from "../policy/places";
 import { hostOf } from "../policy/rule";
 import { quoteWord } from "../policy/words";
 import { analyseCommand } from "../shell/analyse";
 import type { Setting } from "../shell/findings";
-import { changedEffects } from "./changed";
 import { parsePatch } from "./patch";
 
 /** What a contained call changed meets the rules for this tool, whichever tool the call was. */
@@ -41,10 +40,8 @@ export function analyse({ tool, args, traits, actsAs, changed }: ToolCall, setti
     const platform = resolver.platform.windows ? "win32" : "linux";
     return resolver.locate(nativePath(written, root.spelled, resolver.home.spelled, platform), root, keepLink);
   };
-  const file = (kind: FileEffect["kind"], written: string): FileEffect => {
-    const { spelled, real, stats } = locate(written, kind === "delete");
-    return { kind, path: { spelled, real }, folder: stats?.isDirectory(), isNew: kind === "write" && !stats };
-  };
+  const file = (kind: FileEffect["kind"], written: string): FileEffect =>
+    effectOn(kind, locate(written, kind === "delete"));
   // The file tools take no folders, whose files nobody would have judged.
   const files = (...effects: FileEffect[]): Analysis => {
     const whole: Effect[] = effects.some(({ folder }) => folder) ? [{ kind: "opaque", why: "acts on a folder" }] : [];
@@ -112,4 +109,23 @@ export function analyse({ tool, args, traits, actsAs, changed }: ToolCall, setti
     default:
       return { tool, effects: [{ kind: "tool", name: tool, ...traits }] };
   }
+}
+
+function effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located): FileEffect {
+  return { kind, path: { spelled, real }, folder: stats?.isDirectory(), isNew: kind === "write" && !stats };
+}
+
+/** The effects of changes that a sandbox saw. A link that is itself among them is replaced, so no path leads through it. */
+function changedEffects(changed: readonly ChangedPath[], resolver: Resolver): FileEffect[] {
+  const replaced = new Set(changed.map(({ path }) => path));
+  const folders = new Map<string, FilePath>([["/", { spelled: "/", real: "/" }]]);
+  const folderAt = (path: string): FilePath => {
+    const found = folders.get(path) ?? resolver.locate(nameOf(path), folderAt(parentOf(path)), replaced.has(path));
+    folders.set(path, found);
+    return found;
+  };
+  return changed.map(({ kind, path }) => {
+    if (!path.startsWith("/")) throw new Error(`"${path}" is not an absolute path`);
+    return effectOn(kind, resolver.locate(nameOf(path), folderAt(parentOf(path)), true));
+  });
 }

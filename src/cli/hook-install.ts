@@ -18,20 +18,12 @@ import { confirmed } from "./open";
 import { print } from "./print";
 import { workspaceOf } from "./workspace";
 
-interface HookFlags {
+export interface HookFlags {
   readonly project?: boolean;
   readonly yes?: boolean;
 }
 
-export function installHook(host: HookHost, flags: HookFlags): Promise<void> {
-  return changeSettings(host, true, flags);
-}
-
-export function uninstallHook(host: HookHost, flags: HookFlags): Promise<void> {
-  return changeSettings(host, false, flags);
-}
-
-async function changeSettings(host: HookHost, connects: boolean, { project, yes }: HookFlags): Promise<void> {
+export async function changeSettings(host: HookHost, connects: boolean, { project, yes }: HookFlags): Promise<void> {
   const machine = thisMachine();
   const target = { host, root: project ? workspaceOf({}).roots[0] : undefined };
   const change = asUsage(() => (connects ? planInstall : planUninstall)(target, machine));

@@ -4,7 +4,7 @@ import path from "node:path";
 import { asksThroughAcp } from "../bridges/hooks/acp-turns";
 import { askWindow } from "../bridges/hooks/ask-window";
 import { unlessUnaskable } from "../bridges/hooks/gemini-prompt";
-import { DEFAULT_TIMEOUT_SECONDS, isHost, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
+import { DEFAULT_TIMEOUT_SECONDS, HOSTS, OTHER_TIMEOUT_SECONDS, type HookHost } from "../bridges/hooks/hosts";
 import { windowsOn } from "../bridges/hooks/window-records";
 import { denial, formatReply, MAX_INPUT_BYTES, parseCall, type HookCall, type Reply } from "../bridges/hooks/wire";
 import { hasCode, messageOf } from "../base/errors";
@@ -19,7 +19,7 @@ const WITHDRAWAL_MS = 2000;
 const ORPHAN_CHECK_MS = 1000;
 
 export function isHookCall([command, host, ...flags]: readonly string[]): boolean {
-  return command === "hook" && isHost(host) && !flags.includes("--help") && !flags.includes("-h");
+  return command === "hook" && HOSTS.includes(host as HookHost) && !flags.includes("--help") && !flags.includes("-h");
 }
 
 /** Answers a host's call. A host goes ahead when its hook fails or is late, so every way out is a reply with exit code 0. */

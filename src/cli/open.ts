@@ -1,13 +1,15 @@
 import { Project } from "../engine/project";
+import { modelFromVariables } from "../engine/model-from-variables";
+import type { Model } from "../models/model";
+import { messageOf } from "../base/errors";
 import { nobody } from "../approvers/combinations";
 import { TerminalApprover } from "../approvers/terminal";
 import { Terminal } from "../approvers/terminal-io";
-import { utf8Documents } from "../workspace/utf8-documents";
+import { utf8Documents } from "../workspace/documents";
 import type { Approver } from "../gate/approver";
 import { findRipgrep } from "../tools/search/find-ripgrep";
 import { EXIT, failure } from "./exit";
-import type { Flags } from "./flags";
-import { modelOf } from "./model";
+import { COMMAND_LINE, type Flags } from "./flags";
 import { tolerateClosedPipe } from "./print";
 import { requireLoaded, workspaceOf } from "./workspace";
 
@@ -33,7 +35,7 @@ export function open(flags: Flags, { mayBeBroken = false } = {}): OpenProject {
       ripgrep: findRipgrep(),
       notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
       dryRun: flags.dryRun,
-      model: async (name) => modelOf(project.config, name),
+      model: async (name) => modelOf(project, name),
     },
     location,
   );
@@ -54,4 +56,11 @@ export async function confirmed(terminal: Terminal, question: string, yes: boole
   if (await terminal.confirm(question)) return true;
   terminal.say("Nothing was changed.");
   return false;
+}
+
+/** The model of this name, or else the configured one. */
+export function modelOf({ config }: Project, name?: string): Promise<Model> {
+  return modelFromVariables(config, COMMAND_LINE, name).catch((error: unknown) => {
+    throw failure(`${messageOf(error)}\nChoose with --model and --base-url, or in ~/.assent/config.yaml.`);
+  });
 }

@@ -1,9 +1,10 @@
 import { Argument, Command } from "commander";
-import { distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
-import { HOST_NAMES, HOSTS } from "../bridges/hooks/hosts";
+import { HOST_NAMES, HOSTS, type HookHost } from "../bridges/hooks/hosts";
+import { isSlip } from "../policy/near-names";
 import { visible } from "../base/text";
 import { failure } from "./exit";
+import type { HookFlags } from "./hook-install";
 import { tolerateClosedPipe } from "./print";
 import { withAgent, withConfig, withPolicy } from "./program-options";
 import { ANY_CHANNEL } from "../config/channels";
@@ -155,17 +156,9 @@ function addPolicyCommands(program: Command): void {
 
 function addHookCommands(program: Command): void {
   const hook = program.command("hook").description("gate the tool calls of Claude Code or Gemini CLI");
-  for (const [name, load, description] of [
-    [
-      "install",
-      async () => (await import("./hook-install")).installHook,
-      "show how the hook would be added to an agent's settings, and add it",
-    ],
-    [
-      "uninstall",
-      async () => (await import("./hook-install")).uninstallHook,
-      "take the hook out of an agent's settings",
-    ],
+  for (const [name, description] of [
+    ["install", "show how the hook would be added to an agent's settings, and add it"],
+    ["uninstall", "take the hook out of an agent's settings"],
   ] as const) {
     hook
       .command(name)
@@ -173,7 +166,9 @@ function addHookCommands(program: Command): void {
       .addArgument(new Argument("<host>").choices(HOSTS))
       .option("--project", "in this project's settings, not in your own")
       .option("-y, --yes", "do not ask first")
-      .action(lazy(load));
+      .action(async (host: HookHost, flags: HookFlags) =>
+        (await import("./hook-install")).changeSettings(host, name === "install", flags),
+      );
   }
   // Only for the help: entry.ts answers a host without loading any of this.
   for (const host of HOSTS) {
@@ -185,18 +180,12 @@ function addHookCommands(program: Command): void {
   }
 }
 
-/** Two letters that changed places count as two edits. */
-function isNear(name: string, word: string): boolean {
-  const isShuffled = [...name].sort().join("") === [...word].sort().join("");
-  return distance(name, word) <= (word.length > 4 || isShuffled ? 2 : 1);
-}
-
 /** `assent chek "rm -r build"` must not hand that line to an agent. */
 function refuseMistypedCommand(words: readonly string[], program: Command): void {
   const [first = ""] = words;
   const near = program.commands
     .map((command) => command.name())
-    .find((name) => /^\w/.test(name) && isNear(name, first.toLowerCase()));
+    .find((name) => /^\w/.test(name) && isSlip(first.toLowerCase(), name, 4));
   if (near === first) throw failure(`Options go after the command: assent ${near} --help`);
   if (near === undefined && words.length === 1) return;
   const hint = near === undefined ? "" : ` Did you mean ${near}?`;

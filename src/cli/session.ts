@@ -3,13 +3,13 @@ import path from "node:path";
 import type { RunEvent, RunResult } from "../agent/events";
 import { isOwned } from "../agent/saved-runs";
 import type { Conversation, Engine } from "../engine/conversation";
+import type { Project } from "../engine/project";
 import { itemsOf } from "../config/entries";
 import { oneLine, plural } from "../base/text";
 import type { Mode } from "../policy/modes";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
-import { engineOf } from "./model";
-import type { OpenProject } from "./open";
+import { modelOf, type OpenProject } from "./open";
 import { printJson } from "./print";
 import { Progress } from "./progress";
 import { tellUnreviewed } from "./workspace";
@@ -134,4 +134,14 @@ function lastRun({ project, terminal }: OpenProject): string {
   if (isOwned(project.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);
   terminal.say(["dim", `Continuing “${oneLine(run.title, 80)}”.`]);
   return run.id;
+}
+
+/** A continued run keeps its agent, and `--model` alone means Assent's own. */
+async function engineOf(project: Project, flags: Flags, continued: string | undefined): Promise<Engine> {
+  const earlier = continued === undefined ? undefined : await project.open(continued);
+  earlier?.close();
+  const chosen = flags.model && !flags.agent ? undefined : project.config.get("agent");
+  if (earlier && flags.agent && chosen !== earlier.agent)
+    throw failure("The last run had another agent, and keeps it.");
+  return (earlier ? earlier.agent : chosen) || modelOf(project);
 }

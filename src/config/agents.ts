@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { texts, word } from "./mcp-servers";
+import { texts, word, type ServerOptions } from "./mcp-servers";
 import { fields, seconds, text } from "./shapes";
 
 /** The agents that need no entry in `agents`, with their labels. */
@@ -14,10 +14,7 @@ export function labelOf(agent: string): string {
   return isPreset(agent) ? PRESET_LABELS[agent] : agent;
 }
 
-export interface AgentOptions {
-  command?: string;
-  args?: string[];
-  env?: Record<string, string>;
+export interface AgentOptions extends Pick<ServerOptions, "command" | "args" | "env"> {
   mode?: string;
   timeout?: number;
 }

@@ -1,8 +1,9 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import { applyEdits, createScanner, modify, parse, type Node } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
-import { hasCode } from "../base/errors";
+import { unlessMissing } from "../base/errors";
 import { whileLocked } from "../store/replace-locked";
 import { writeFailure } from "../store/write-failures";
 import { spliced, withoutItem } from "./edit-text";
@@ -16,9 +17,7 @@ export function addAllowRules(file: string, rules: readonly string[], lock: stri
 /** Changes a file that users write. A missing one is empty, and a byte order mark stays. */
 export async function rewriteFile(file: string, lock: string, change: (text: string) => string): Promise<void> {
   const rewrite = async (): Promise<void> => {
-    const whole = await readFile(file, "utf8").catch((error: unknown) =>
-      hasCode(error, "ENOENT") ? "" : Promise.reject(error as Error),
-    );
+    const whole = unlessMissing(() => readFileSync(file, "utf8")) ?? "";
     const mark = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
     const changed = mark + change(whole.slice(mark.length));
     if (changed === whole) return;

@@ -4,8 +4,6 @@ import type { Finding, LintEntry } from "./lint/finding";
 import { Shadows } from "./lint/shadows";
 import { missingStar, misspelling, misspeltTool } from "./lint/spelling";
 
-export type { LintEntry };
-
 export interface RuleProblem<Linted extends LintEntry = LintEntry> extends Finding {
   readonly entry: Linted;
 }

@@ -1,10 +1,9 @@
 import * as z from "zod/mini";
 import type { ApprovalPolicy } from "../policy/approval-policies";
-import { isLooser, MODE_NAMES, type Mode } from "../policy/modes";
+import { isLooser, MODE_NAMES, SANDBOXES, type Mode, type Sandbox } from "../policy/modes";
 import { parseRestriction } from "../policy/restriction";
 import { exceeds, RISKS, usualRisk, type Risk } from "../policy/risk";
 import { parseRule } from "../policy/rule";
-import { SANDBOXES, type Sandbox } from "../policy/sandboxes";
 import { agentSchema, PRESET_LABELS } from "./agents";
 import { CHANNEL_NAMES, CHAT_NAMES } from "./channels";
 import { serverName, serverSchema } from "./mcp-servers";

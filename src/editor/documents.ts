@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
-import type { Documents } from "../workspace/documents";
-import { utf8Documents } from "../workspace/utf8-documents";
+import { utf8Documents, type Documents } from "../workspace/documents";
 import { WriteFailure } from "../workspace/staleness";
 import { orUndefined } from "../base/errors";
 

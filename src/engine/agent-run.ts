@@ -3,7 +3,7 @@ import type { AgentContext, Progress } from "../gate/context";
 import { Secrets } from "../gate/secrets";
 import type { SecretFiles } from "../gate/secrets/files";
 import type { Tool } from "../gate/tool";
-import type { ToolEnvironment } from "../tools/environment";
+import type { ToolEnvironment } from "../tools/define";
 import { RunSandbox } from "../tools/shell/run-sandbox";
 import { Jobs } from "../tools/shell/jobs";
 import { Workspace } from "../workspace/workspace";

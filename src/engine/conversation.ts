@@ -6,7 +6,7 @@ import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
 import { abandonedRun } from "../agent/saved-runs";
 import { MAIN, Transcript } from "../agent/transcript";
-import { messageOf } from "../base/errors";
+import { messageOf, orUndefined } from "../base/errors";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
 import type { Model } from "../models/model";
 import type { Mode } from "../policy/modes";
@@ -211,11 +211,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     policy.on("change", () => {
       if (policy.mode === last) return;
       last = policy.mode;
-      try {
-        if (this.running) transcript.add({ type: "mode", mode: last });
-      } catch {
-        // The run's next step fails to be saved too, and says why.
-      }
+      // Where this is not saved, the run's next step fails too, and says why.
+      if (this.running) orUndefined(() => transcript.add({ type: "mode", mode: last }));
       this.emit("state");
     });
   }

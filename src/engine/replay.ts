@@ -1,16 +1,16 @@
 import { setImmediate } from "node:timers/promises";
+import { orUndefined } from "../base/errors";
 import { createChecker, type Checker } from "../check/checker";
 import { JUDGES_RESULTS } from "../check/tool-effects";
 import { checkerOptions } from "../config/checker-options";
 import type { ConfigEntry } from "../config/entries";
 import { displayOf } from "../gate/tool-display";
-import { DecisionLog, type LogEntry } from "../log";
+import { damageNote, DecisionLog, type LogEntry } from "../log";
 import type { Analysis } from "../policy/analysis";
 import type { Mode } from "../policy/modes";
 import { parseRule } from "../policy/rule";
 import type { Decision } from "../policy/verdict";
 import type { LiveConfig } from "../config/live-config";
-import { damageNote } from "../log/damage";
 import { plural } from "../base/text";
 
 /** Calls between two turns of the event loop, which the editor shares with other extensions. */
@@ -71,15 +71,13 @@ function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntr
   const tool = entry.contained ? JUDGES_RESULTS : entry.tool;
   // A call that could not be judged is denied whatever the rules say.
   if (partial || entry.reasons[0]?.action === "cannot be judged") return undefined;
-  try {
+  return orUndefined(() => {
     const folder = effects.find((effect) => effect.kind === "run")?.folder;
     // A tool may act as a command too.
     const isCommand = displayOf(tool).kind === "command" || folder !== undefined;
     const analysis: Analysis = isCommand ? { tool, effects, line, command: subject, folder } : { tool, effects };
     return checkers.map((checkerIn) => checkerIn(mode).decide(analysis).decision);
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Such as "Of 120 logged calls, 3 would be allowed instead of asking." */

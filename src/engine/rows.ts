@@ -1,33 +1,13 @@
 import type { RunEvent, RunResult } from "../agent/events";
 import type { JobState } from "../gate/outcome";
 import { exitCodeOf, jobText, tailOf, type Report } from "../present/outcome";
+import type { CallRow } from "./call-row";
 
 export interface TextRow {
   readonly id: string;
   /** `task` is what the user wrote, and `text` the model's Markdown. */
   readonly kind: "task" | "text" | "notice";
   text: string;
-}
-
-export interface CallRow {
-  /** The call's id. */
-  readonly id: string;
-  readonly kind: "call";
-  readonly tool: string;
-  readonly subject: string;
-  /** The subagent that makes it. */
-  readonly agent?: string;
-  status: "running" | Report["status"];
-  /** Why it was allowed, approved or stopped. */
-  why?: string;
-  /** Of a command that failed. */
-  exitCode?: string;
-  /** It was stopped while it ran. */
-  wasStopped?: boolean;
-  /** How the background job that it started stands now, such as "the job is running". */
-  job?: string;
-  /** The end of its live output, and then of its result. */
-  output: string;
 }
 
 export interface EndRow extends RunResult {

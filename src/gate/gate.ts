@@ -1,4 +1,4 @@
-import { messageOf } from "../base/errors";
+import { messageOf, orUndefined } from "../base/errors";
 import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import type { Reason, Verdict } from "../policy/verdict";
@@ -102,11 +102,8 @@ export class Gate<Context extends GateContext = AgentContext> {
       if (decision !== "deny" && searched.length === 0) continue;
       const basis = { kind: "searchesSecrets", reasons: searched } as const;
       outcomes.set(id, searched.length > 0 ? { ...denied(searched), basis } : denied(reasons));
-      try {
-        for (const each of own) recordIn(this.context, { ...each, result: "denied" });
-      } catch {
-        // The call does not run either way.
-      }
+      // Logged or not, the call does not run.
+      orUndefined(() => own.forEach((each) => recordIn(this.context, { ...each, result: "denied" })));
     }
     return { admitted: checked.filter(({ id }) => !outcomes.has(id)), outcomes };
   }

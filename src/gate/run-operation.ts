@@ -1,12 +1,13 @@
+import { applyEdits } from "./apply-edits";
+import { plural } from "../base/text";
 import { messageOf } from "../base/errors";
 import { isFile, type ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
 import type { ReviewerEdits } from "../workspace/change-set";
-import { SandboxUnstarted, type Operation, type Permit } from "./action";
+import { SandboxUnstarted, type Operation, type Permit, type Submission } from "./action";
 import { modeOf } from "./context";
-import { withVerdict, Decision, type Admitted, type GateState } from "./decision";
-import { CallEnded, failed, outcomeOf, type Basis, type Outcome, type ToolResult } from "./outcome";
-import { runContained, type Containment } from "./run-contained";
+import { Decision, withVerdict, type Admitted, type GateState } from "./decision";
+import { CallEnded, failed, outcomeOf, textContent, type Basis, type Outcome, type ToolResult } from "./outcome";
 import { onlyReads } from "./verdicts";
 
 /** Has calls that share an id decided, and runs them: directly, or in the sandbox. */
@@ -101,4 +102,43 @@ function readsOutput({ decision, containable, effects }: Verdict, operation: Ope
     effects.every(onlyReads) &&
     effects.some((effect) => isFile(effect) && operation.hasOutputAt?.(effect.path.real))
   );
+}
+
+/** `preview`: a person asked to see it. `output`: held output is to be written. Both are always reviewed. */
+type Containment = "contain" | "preview" | "output";
+
+/** Runs a call in the sandbox, and has what it changed decided. Gives nothing where the person drops a preview. */
+async function runContained(
+  gate: GateState,
+  { id, call }: Submission,
+  operation: Operation,
+  permit: Permit,
+  containment: Containment,
+): Promise<Outcome | undefined> {
+  if (!operation.contain) throw new SandboxUnstarted("it cannot take this call.");
+  const isPreview = containment === "preview";
+  const result = await operation.contain(permit, isPreview);
+  const { content, changed, proposal } = result;
+  let outcome: Outcome | undefined;
+  try {
+    if (changed.length === 0 && !isPreview)
+      return (outcome = { status: "done", content, basis: { kind: "contained" } });
+    const detour = isPreview ? "back" : undefined;
+    const options = { contained: content, isAlwaysAsked: containment !== "contain", detour } as const;
+    const calls = [withVerdict(gate, { id, call: { ...call, changed } })];
+    outcome = (await applyEdits(gate, calls, proposal, options))?.get(id);
+    if (outcome?.status === "done") {
+      const basis = { kind: "contained", changes: outcome.basis } as const;
+      return { ...outcome, content: [...content, ...outcome.content], basis };
+    }
+    // The model hears what it printed even so, but not of a preview that was refused.
+    if (!outcome || containment === "output" || (isPreview && outcome.status !== "failed")) return outcome;
+    const discarded = textContent(`Its changes to ${plural(changed.length, "path")} were discarded.`);
+    return { ...outcome, content: [...content, ...discarded, ...outcome.content] };
+  } finally {
+    // What was written stays written, so a failure here must not pass for the call's own.
+    await result.end(outcome?.status === "done").catch((error: unknown) => {
+      gate.approver.warn?.(`The sandbox could not tidy up after a command: ${messageOf(error)}`);
+    });
+  }
 }

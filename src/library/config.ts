@@ -1,7 +1,6 @@
 import type { ApprovalPolicy } from "../policy/approval-policies";
-import type { Mode } from "../policy/modes";
+import type { Mode, Sandbox } from "../policy/modes";
 import type { Risk } from "../policy/risk";
-import type { Sandbox } from "../policy/sandboxes";
 
 export type Policy = Omit<ApprovalPolicy, "source">;
 

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import path from "node:path";
-import { utf8Documents } from "../workspace/utf8-documents";
+import { utf8Documents } from "../workspace/documents";
 import type { LiveConfig } from "../config/live-config";
 import type { Approver } from "../gate/approver";
 import { storeHome } from "../store/locations";

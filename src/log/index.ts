@@ -1,11 +1,11 @@
 import path from "node:path";
+import { plural } from "../base/text";
 import type { Surface } from "../config/options";
 import type { Variables } from "../config/variables";
 import { messageOf } from "../base/errors";
 import { secretValues } from "../policy/secret-text";
 import type { Recorder } from "../gate/recorder";
 import { Chain, type Verification } from "./chain";
-import { damageNote } from "./damage";
 import { parseEntry, type LogEntry } from "./entry";
 import { entryOf } from "./redact";
 import { Segments, type Limits } from "./segments";
@@ -113,4 +113,8 @@ function holdsAll(text: string, words: readonly string[]): boolean {
 function searchedText({ tool, subject, result, reasons, by, agent, feedback, granted = [] }: LogEntry): string {
   const whys = reasons.flatMap(({ action, because }) => [action, because]);
   return [tool, subject, result, by, agent, feedback, ...granted, ...whys].join("\n");
+}
+
+export function damageNote(lines: number, place = "the log"): string {
+  return `Skipped ${plural(lines, "damaged line")} in ${place}, so calls may be missing.`;
 }

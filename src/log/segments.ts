@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasCode, orUndefined } from "../base/errors";
+import { orUndefined, unlessMissing } from "../base/errors";
 
 export interface Limits {
   /** A file that has reached this size takes no more records. */
@@ -69,14 +69,5 @@ export class Segments {
 
   private pathOf(number: number): string {
     return path.join(this.folder, `${String(number).padStart(6, "0")}.jsonl`);
-  }
-}
-
-function unlessMissing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (hasCode(error, "ENOENT")) return undefined;
-    throw error;
   }
 }

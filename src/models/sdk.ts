@@ -1,11 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import type { LanguageModelV3CallOptions, LanguageModelV3StreamResult } from "@ai-sdk/provider";
+import type {
+  LanguageModelV3CallOptions,
+  LanguageModelV3Message,
+  LanguageModelV3StreamResult,
+  SharedV3ProviderOptions,
+} from "@ai-sdk/provider";
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
 import { explainFailure, isTransient, waitAskedFor } from "./failures";
-import type { Model, ModelRequest, Reply } from "./model";
-import { toSdkMessage } from "./sdk-messages";
+import { argumentsOf, type Message, type Model, type ModelRequest, type Reply, type ReplyPart } from "./model";
 import { SdkReply } from "./sdk-reply";
 import { bindThinking } from "./thinking";
 import { type Heartbeat, STALL_MS, watched } from "./watchdog";
@@ -84,4 +88,30 @@ async function read(
     await setImmediate();
   }
   return reply.finished();
+}
+
+function toSdkMessage(message: Message): LanguageModelV3Message {
+  switch (message.role) {
+    case "user":
+      return { role: "user", content: [{ type: "text", text: message.text }] };
+    case "assistant":
+      return { role: "assistant", content: message.parts.map(toSdkPart) };
+    case "tool":
+      return {
+        role: "tool",
+        content: message.results.map(({ id, tool, status, text }) => ({
+          type: "tool-result",
+          toolCallId: id,
+          toolName: tool,
+          output: { type: status === "done" ? "text" : "error-text", value: text },
+        })),
+      };
+  }
+}
+
+function toSdkPart(part: ReplyPart): Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number] {
+  const providerOptions = part.providerData as SharedV3ProviderOptions | undefined;
+  return part.type === "call"
+    ? { type: "tool-call", toolCallId: part.id, toolName: part.tool, input: argumentsOf(part), providerOptions }
+    : { type: part.type, text: part.text, providerOptions };
 }

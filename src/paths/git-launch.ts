@@ -1,13 +1,10 @@
+import type { SpawnOptions } from "node:child_process";
 import { devNull } from "node:os";
 import path from "node:path";
 
 const SETTINGS = ["core.fsmonitor=false", `core.hooksPath=${devNull}`, "safe.bareRepository=explicit"];
 
-interface Options {
-  readonly cwd: string;
-  readonly env: NodeJS.ProcessEnv;
-  readonly windowsHide: true;
-}
+type Options = Pick<SpawnOptions, "cwd" | "env" | "windowsHide">;
 
 /** How to start git for a look at `folder`, unasked: it must not be the repository's own git, nor run its hooks. */
 export function gitLaunch(folder: string, words: readonly string[], index?: string): [string[], Options] {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { join, parentOf } from "../policy/places";
-import { textOf } from "./text-of";
+import { textOf } from "../base/files";
 
 const MAX_BYTES = 1_000_000;
 /** As in git. */

@@ -1,5 +1,6 @@
-import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { realPathOf } from "../base/files";
 import { join, parentOf } from "../policy/places";
 import { listingOf, type Listing } from "./listings";
 import { orUndefined } from "../base/errors";
@@ -69,7 +70,7 @@ export class HiddenFiles {
       entries += listing.entries.length;
       if (entries > MAX_ENTRIES) throw new Error("the workspace has more than 2,000,000 files to check for secrets");
       const judged = this.judged.get(listing) ?? this.judgeEntries(listing);
-      if (this.work > BATCH) await this.pause();
+      if (this.work > BATCH) this.work = await nextTurn(0);
       if (judged.isUnspellable || (listing.entries.length === 0 && !canList(folder))) {
         if (tops.includes(folder)) throw new Error(`${folder} cannot be listed, or holds a name that is not UTF-8`);
         found.hidden.push({ path: folder, isFolder: true });
@@ -113,7 +114,9 @@ export class HiddenFiles {
       else if (GIT_SETTINGS.test(path)) gitSettings.push(path);
     }
     const showsFiles = files.length + links.length < listing.files;
-    const isUnspellable = [...folders, ...files, ...links].some((path) => path.includes(UNSPELLABLE) && !exists(path));
+    const isUnspellable = [...folders, ...files, ...links].some(
+      (path) => path.includes(UNSPELLABLE) && !realPathOf(path),
+    );
     const judged = { folders, files, links, gitSettings, showsFiles, isUnspellable };
     this.judged.set(listing, judged);
     this.work += listing.entries.length;
@@ -127,11 +130,6 @@ export class HiddenFiles {
   private isHidden(path: string): boolean {
     return orUndefined(() => this.judge(path)) ?? true;
   }
-
-  private pause(): Promise<void> {
-    this.work = 0;
-    return nextTurn();
-  }
 }
 
 const pathsByListing = new WeakMap<Listing, Set<string>>();
@@ -142,19 +140,10 @@ function pathsIn(listing: Listing | undefined): ReadonlySet<string> {
   return pathsByListing.get(listing)!;
 }
 
-/** `undefined` for a path that leads nowhere. */
-export function realPathOf(path: string): string | undefined {
-  return orUndefined(() => realpathSync.native(path));
-}
-
 export function targetOf(link: string): HiddenPath[] {
   const path = realPathOf(link);
   const stats = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
   return stats ? [{ path: path!, isFolder: stats.isDirectory() }] : [];
-}
-
-function exists(path: string): boolean {
-  return realPathOf(path) !== undefined;
 }
 
 /** A folder that is gone has nothing to hide. */

@@ -1,7 +1,7 @@
 import ignore, { type Ignore } from "ignore";
 import { below, join } from "../policy/places";
 import type { FolderEntry, Listing } from "./listings";
-import { textOf } from "./text-of";
+import { textOf } from "../base/files";
 
 const MAX_BYTES = 1_000_000;
 const MAX_KEPT = 2000;

@@ -1,4 +1,5 @@
 import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
+import { hasSettled } from "../base/files";
 import { hasCode } from "../base/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
@@ -57,11 +58,6 @@ export function listingOf(folder: string): Listing {
 
 function isUnchanged(then: Stats, now: Stats): boolean {
   return then.ino === now.ino && then.ctimeMs === now.ctimeMs && then.mtimeMs === now.mtimeMs;
-}
-
-/** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
-export function hasSettled(changedAt: number): boolean {
-  return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 30);
 }
 
 function keep(folder: string, stats: Stats, listing: Listing): void {

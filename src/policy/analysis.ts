@@ -1,10 +1,9 @@
 import type { ApprovalPolicies } from "./approval-policies";
 import type { Effect, FilePath } from "./effects";
-import type { Mode } from "./modes";
+import type { Mode, Sandbox } from "./modes";
 import type { Places } from "./places";
 import type { Risk } from "./risk";
 import type { RuleSet } from "./rule-set";
-import type { Sandbox } from "./sandboxes";
 
 export interface Policy {
   readonly mode: Mode;

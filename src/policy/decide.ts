@@ -1,31 +1,21 @@
 import { isPrivateHost } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
-import type { ApprovalPolicy } from "./approval-policies";
 import { isContainable } from "./containment";
 import { describe } from "./describe";
 import { riskOf, riskWithin } from "./effect-risk";
 import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
-import { exceeds, type Risk } from "./risk";
+import { exceeds } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
 import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
-import type { Decision, Reason } from "./verdict";
+import type { Decision, Reason, Verdict } from "./verdict";
 
-export interface Ruling {
-  readonly decision: Decision;
-  readonly risk: Risk;
-  readonly reasons: readonly Reason[];
-}
+export type Ruling = Pick<Verdict, "decision" | "risk" | "reasons">;
 
-interface Finding {
-  readonly decision: Decision;
-  readonly because: string;
-  readonly routine?: boolean;
-  readonly secret?: boolean;
+interface Finding extends Pick<Reason, "decision" | "because" | "routine" | "secret" | "approvalPolicy"> {
   readonly entry?: RuleEntry;
-  readonly approvalPolicy?: ApprovalPolicy;
 }
 
 /** The strictest result over all effects decides the call. */

@@ -21,3 +21,8 @@ const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits
 export function isLooser(mode: Mode, than: Mode): boolean {
   return LOOSENESS.indexOf(mode) > LOOSENESS.indexOf(than);
 }
+
+/** How far the sandbox is used: not at all, when a person asks for a preview, or also in place of prompts for unknown code. */
+export const SANDBOXES = ["off", "preview", "contain"] as const;
+
+export type Sandbox = (typeof SANDBOXES)[number];

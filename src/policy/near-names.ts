@@ -13,15 +13,19 @@ const OTHER_NAMES: ReadonlyMap<string, readonly string[]> = new Map([
   ["read", ["read_file", "grep"]],
 ]);
 
+const sorted = (text: string): string => [...text].sort().join("");
+
 /** The name that this one is a typing error away from. */
 export function nearest(name: string, names: readonly string[]): string | undefined {
   if (name.length > 100) return undefined;
   if (names.includes(name)) return name;
-  const sorted = (text: string): string => [...text].sort().join("");
   const found = names.find((each) => sorted(each) === sorted(name)) ?? closest(name, names);
-  // Two letters that changed places count twice.
-  const limit = name.length > 5 || sorted(found) === sorted(name) ? 2 : 1;
-  return distance(name, found) <= limit ? found : undefined;
+  return isSlip(name, found) ? found : undefined;
+}
+
+/** One edit apart, or two where `written` has over `short` letters. Two letters that changed places count twice. */
+export function isSlip(written: string, name: string, short = 5): boolean {
+  return distance(written, name) <= (written.length > short || sorted(name) === sorted(written) ? 2 : 1);
 }
 
 /** The tools that a lower-case name in a restriction may be a slip for. */

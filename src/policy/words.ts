@@ -59,3 +59,8 @@ export function fitsWildcards(pattern: string, text: string, star: string): bool
   }
   return text.length - last.length >= at && text.endsWith(last);
 }
+
+/** PowerShell also ends a quoted word at a typographic quote. */
+export function quoteForPowerShell(word: string): string {
+  return `'${word.replace(/['\u2018-\u201b]/g, "$&$&")}'`;
+}

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { groupBy } from "../base/records";
 import { oneLine, plural } from "../base/text";
 import { LOSSES, STATES, verbOf } from "../gate/gravity";
 import { displayOf } from "../gate/tool-display";
@@ -46,13 +47,9 @@ export function phraseText({ verb, words }: Phrase): string {
 
 /** Says each verb once, as in "edits a, b and c", and counts what is past `max`. */
 export function grouped(phrases: readonly Phrase[], max = Infinity, maxWords = 4096): string[] {
-  const groups = new Map<FileVerb | Phrase, string[]>();
-  for (const phrase of phrases.slice(0, max)) {
-    const key = phrase.verb ?? phrase;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(oneLine(phrase.words, maxWords));
-  }
-  const texts = [...groups].map(([key, all]) => {
+  const groups = groupBy(phrases.slice(0, max), (phrase) => phrase.verb ?? phrase);
+  const texts = [...groups].map(([key, group]) => {
+    const all = group.map(({ words }) => oneLine(words, maxWords));
     const words = all.length === 1 ? all[0]! : `${all.slice(0, -1).join(", ")} and ${all.at(-1)}`;
     return typeof key === "string" ? `${key} ${words}` : words;
   });

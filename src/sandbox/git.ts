@@ -2,8 +2,7 @@ import { execFile } from "node:child_process";
 import { statSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
-import { realPathOf } from "../paths/hidden-files";
-import { textOf } from "../paths/text-of";
+import { realPathOf, textOf } from "../base/files";
 import { isSecretName, maskSecrets } from "../policy/secret-text";
 
 const PERSONAL_SETTINGS = String.raw`^(user\.(name|email)|core\.(autocrlf|eol)|init\.defaultbranch)$`;

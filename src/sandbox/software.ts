@@ -1,5 +1,5 @@
 import { existsSync, statSync } from "node:fs";
-import { realPathOf } from "../paths/hidden-files";
+import { realPathOf } from "../base/files";
 import { listingOf, type Listing } from "../paths/listings";
 import { below, join, nameOf, parentOf } from "../policy/places";
 

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { isAtOrBelow, statsOf } from "../base/files";
-import { realPathOf, targetOf, type HiddenFiles, type HiddenPath, type Hiding } from "../paths/hidden-files";
+import { isAtOrBelow, realPathOf, statsOf, textOf } from "../base/files";
+import { targetOf, type HiddenFiles, type HiddenPath, type Hiding } from "../paths/hidden-files";
 import { listingOf } from "../paths/listings";
-import { textOf } from "../paths/text-of";
 import { below, join } from "../policy/places";
 import { gitPlacesOf, withoutCredentials } from "./git";
 import { nearestIn, type Overlay, type Place, type SandboxSpec } from "./spec";

@@ -4,8 +4,7 @@ import type { Stage } from "../workspace/stage";
 import { type FilePatch, type Hunk, parsePatch } from "../check/patch";
 import type { FileTool } from "../gate/tool";
 import { messageOf } from "../base/errors";
-import { defineFileTool } from "./define";
-import type { ToolEnvironment } from "./environment";
+import { defineFileTool, type ToolEnvironment } from "./define";
 
 const DESCRIPTION = `Add, change, move and delete text files in one step. If any part does not fit, nothing is changed.
 *** Begin Patch

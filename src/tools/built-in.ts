@@ -1,18 +1,14 @@
 import type { Tool } from "../gate/tool";
 import { applyPatch } from "./apply-patch";
 import { copyFile, deleteFile, editFile, moveFile, writeFile } from "./change-files";
-import type { ToolEnvironment } from "./environment";
+import type { ToolEnvironment } from "./define";
 import { executeCode } from "./execute-code";
 import { keepOutput } from "./keep-output";
-import { listFiles } from "./list-files";
+import { glob, listFiles } from "./list-files";
 import { readFile } from "./read-file";
-import { glob } from "./search/glob";
 import { grep } from "./search/grep";
-import { executeCommand } from "./shell/execute-command";
-import { commandOutput, killProcess } from "./shell/job-tools";
+import { commandOutput, executeCommand, killProcess } from "./shell/execute-command";
 import { webTools } from "./web/tools";
-
-export type { ToolEnvironment };
 
 export function builtInTools(environment: ToolEnvironment): Tool[] {
   const tools = [

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { FileTool } from "../gate/tool";
-import { defineFileTool } from "./define";
-import { pathArgument, type ToolEnvironment } from "./environment";
+import { defineFileTool, pathArgument, type ToolEnvironment } from "./define";
 
 const SOURCE_AND_DESTINATION = z.object({
   src: pathArgument("The existing file"),

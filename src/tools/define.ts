@@ -1,3 +1,7 @@
+import * as z from "zod";
+import type { RunSandbox } from "./shell/run-sandbox";
+import type { Jobs } from "./shell/jobs";
+import type { Workspace } from "../workspace/workspace";
 import type { ActionTool, FileTool } from "../gate/tool";
 
 /** Types `prepare`'s arguments by the schema. */
@@ -8,4 +12,19 @@ export function defineTool<Args extends Record<string, unknown>>(tool: ActionToo
 /** Types `stage`'s arguments by the schema. */
 export function defineFileTool<Args extends Record<string, unknown>>(tool: FileTool<Args>): FileTool {
   return tool;
+}
+
+export interface ToolEnvironment {
+  readonly workspace: Workspace;
+  /** The path of `rg`. */
+  readonly ripgrep: string;
+  /** Assent's own stored data. */
+  readonly store: string;
+  readonly jobs: Jobs;
+  /** Where commands can run contained. */
+  readonly sandbox?: RunSandbox;
+}
+
+export function pathArgument(what: string): z.ZodString {
+  return z.string().describe(`${what}: absolute, or relative to the first workspace folder.`);
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Tool } from "../gate/tool";
-import { defineTool } from "./define";
-import type { ToolEnvironment } from "./environment";
+import { defineTool, type ToolEnvironment } from "./define";
 import { containing, sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
 import { findProgram, shellFor } from "./shell/shells";

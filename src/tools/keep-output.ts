@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { textContent } from "../gate/outcome";
 import type { Tool } from "../gate/tool";
-import { defineTool } from "./define";
-import type { ToolEnvironment } from "./environment";
+import { defineTool, type ToolEnvironment } from "./define";
 
 export function keepOutput(environment: ToolEnvironment): Tool {
   return defineTool({

@@ -2,8 +2,7 @@ import * as z from "zod";
 import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../workspace/notebook";
 import { exists, textOf } from "../workspace/snapshot";
 import type { Tool } from "../gate/tool";
-import { defineTool } from "./define";
-import { pathArgument, type ToolEnvironment } from "./environment";
+import { defineTool, pathArgument, type ToolEnvironment } from "./define";
 import { firstPage } from "./page";
 
 const MAX_LINES = 2000;

@@ -1,3 +1,5 @@
+import { markOf } from "./byte-order-marks";
+
 /** How a front end sees text files. The editor knows the user's encodings and unsaved edits; others know UTF-8. */
 export interface Documents {
   /** The text without its byte order mark. Throws where the bytes are not text. */
@@ -27,3 +29,15 @@ function unsavedError(path: string): Error {
     `${path} has unsaved changes in an editor, so nothing was written. It must be saved or reverted first.`,
   );
 }
+
+/** For front ends with no editor: files are UTF-8 unless a byte order mark says otherwise, and nothing is unsaved. */
+export const utf8Documents: Documents = {
+  decode(bytes, path) {
+    const text = new TextDecoder(markOf(bytes)?.encoding).decode(bytes);
+    return text.includes("\0") ? Promise.reject(new Error(`${path} is not text.`)) : Promise.resolve(text);
+  },
+  encode: (text) => Promise.resolve(Buffer.from(text)),
+  unsaved: () => undefined,
+  hasOtherUnsaved: () => false,
+  saveUnsaved: (path) => Promise.reject(new Error(`No editor holds ${path}.`)),
+};

@@ -1,14 +1,5 @@
 import { createHash } from "node:crypto";
-import {
-  closeSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-  type Stats,
-} from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, readlinkSync, readSync, realpathSync } from "node:fs";
 import path from "node:path";
 import { hasCode } from "../base/errors";
 import { foldersAbove, statsOf } from "../base/files";
@@ -36,15 +27,6 @@ export type DiskState = FileState | LargeFile | { readonly kind: "folder"; reado
 export type RegularFile = Extract<DiskState, { kind: "file" | "large" }>;
 
 export const ABSENT = { kind: "absent" } as const;
-
-export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
-  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-}
-
-/** Whether a later change is sure to give the file another stamp. Some volumes count in steps of two seconds. */
-export function hasSettled({ ctimeMs }: Stats): boolean {
-  return ctimeMs < Date.now() - (ctimeMs % 1000 === 0 ? 2000 : 50);
-}
 
 /** Whether this listed name held bytes that are not UTF-8, so that no string names the file. */
 export function isGarbled(file: string): boolean {

@@ -26,9 +26,8 @@ import {
 import { type Limits, LIMITS } from "./undo/limits";
 import { tellWatches } from "./undo/other-writers";
 import { planUndo, type Resolution, type UndoPlan } from "./undo/plan-undo";
-import { prune } from "./undo/prune";
 import { Repositories } from "./undo/repositories";
-import { type JournalEntry, RunStore } from "./undo/run-store";
+import { prune, RunStore, type JournalEntry } from "./undo/run-store";
 import { mayChangeFiles, type SurveyOptions, type Uncovered } from "./undo/survey";
 import { type Plan, recoverApplies, transact } from "./undo/transaction";
 import { isOfRef, undoRefs } from "./undo/undo-refs";
@@ -153,8 +152,17 @@ export class Journal extends EventEmitter<{ undone: [] }> {
 
   /** The ids of the calls that changed something that is not undone yet, oldest first. */
   async undoable(): Promise<string[]> {
+    return (await this.calls()).undoable;
+  }
+
+  /** Those ids, and the ids of the calls whose changes an undo has all taken back. */
+  async calls(): Promise<{ undoable: string[]; undone: string[] }> {
     const jobs = [...this.jobs].map(({ call }) => call);
-    return [...new Set([...undoableCalls(await inTurn(() => this.store.entries())), ...jobs])];
+    const entries = await inTurn(() => this.store.entries());
+    const left = new Set(undoableCalls(entries));
+    const own = entries.flatMap(({ changes }) => changes).filter(({ reverts }) => !reverts);
+    const undone = [...new Set(own.map(({ call }) => call))].filter((call) => !left.has(call));
+    return { undoable: [...new Set([...left, ...jobs])], undone };
   }
 
   /** The same calls, each with the paths that it changed. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import path from "node:path";
-import { hasCode, messageOf } from "../base/errors";
+import { messageOf, unlessMissing } from "../base/errors";
 import { hasEnded } from "../base/processes";
 
 /** Holds a file named `PID.ID` for each apply that is under way. */
@@ -34,13 +34,9 @@ export async function recoverAbandoned(
 ): Promise<void> {
   for (const abandoned of files.filter(isAbandoned)) {
     const own = path.join(path.dirname(abandoned), `${process.pid}.${randomUUID()}`);
-    try {
-      // Of several windows, only one can rename it.
-      renameSync(abandoned, own);
-    } catch (error) {
-      if (hasCode(error, "ENOENT")) continue;
-      throw error;
-    }
+    // Of several windows, only one can rename it.
+    unlessMissing(() => renameSync(abandoned, own));
+    if (!existsSync(own)) continue;
     utimesSync(own, new Date(), new Date());
     await recover(own).catch((cause: unknown) => {
       // As old as this, it counts as abandoned, and the next recovery tries again.

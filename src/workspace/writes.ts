@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, createReadStream, type ReadStream, renameSync, type Stats, statSync } from "node:fs";
+import { constants, createReadStream, type ReadStream, renameSync, type Stats, statSync } from "node:fs";
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
+import { mayAccess, stampOf } from "../base/files";
 import { hasCode } from "../base/errors";
-import { type DiskState, isRegularFile, type RegularFile, stampOf } from "./file-state";
+import { type DiskState, isRegularFile, type RegularFile } from "./file-state";
 import { staleError } from "./staleness";
 
 /** One path's before and after, as plain data. With the two swapped, it undoes itself. */
@@ -29,16 +30,7 @@ export interface FileWrite {
 
 /** Renaming over a read-only file would succeed, and so would any write by root. */
 export function checkWritable(file: string): void {
-  if ((statSync(file).mode & 0o222) === 0 || !mayWrite(file)) throw new Error(`${file} is read-only.`);
-}
-
-function mayWrite(file: string): boolean {
-  try {
-    accessSync(file, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  if ((statSync(file).mode & 0o222) === 0 || !mayAccess(file, constants.W_OK)) throw new Error(`${file} is read-only.`);
 }
 
 /** Its name follows from the apply's id, so that recovery finds one that was left behind. */
@@ -93,8 +85,8 @@ async function create(file: string, state: RegularFile): Promise<void> {
 async function overwrite(file: string, after: RegularFile, temporary: string, replaces: boolean): Promise<void> {
   const stats = statSync(file);
   const { mode = stats.mode & 0o7777 } = after;
-  const mustReplace = replaces && (stats.nlink > 1 || !mayWrite(file));
-  if (mustReplace || (stats.nlink === 1 && isOurs(stats) && mayWrite(path.dirname(file)))) {
+  const mustReplace = replaces && (stats.nlink > 1 || !mayAccess(file, constants.W_OK));
+  if (mustReplace || (stats.nlink === 1 && isOurs(stats) && mayAccess(path.dirname(file), constants.W_OK))) {
     await writeFile(temporary, "", { flag: "wx", mode: 0o600 });
     if (isOurs(stats)) await chown(temporary, stats.uid, stats.gid);
     const canReplace = (await copyAttributes(file, temporary)) || mustReplace;

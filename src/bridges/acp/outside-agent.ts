@@ -5,7 +5,7 @@ import { MAIN, type Transcript } from "../../agent/transcript";
 import type { AgentContext } from "../../gate/context";
 import { Gate } from "../../gate/gate";
 import { reportOf } from "../../present/outcome";
-import type { ToolEnvironment } from "../../tools/environment";
+import type { ToolEnvironment } from "../../tools/define";
 import { announceTurn } from "../hooks/acp-turns";
 import { profileOf } from "./presets";
 import { Services } from "./services";

@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { CreateTerminalRequest, TerminalExitStatus, TerminalOutputResponse } from "@agentclientprotocol/sdk";
 import type { Permit } from "../../gate/action";
-import { quoteWord } from "../../policy/words";
+import { quoteForPowerShell, quoteWord } from "../../policy/words";
 import { CommandOutput } from "../../tools/shell/output";
 import { runCommand } from "../../tools/shell/run-command";
 import { findProgram, shellFor } from "../../tools/shell/shells";
-import { quoteForPowerShell } from "../powershell";
 
 const MAX_OUTPUT_BYTES = 1_000_000;
 

@@ -1,6 +1,6 @@
 import type { Gate } from "../../gate/gate";
 import type { Outcome } from "../../gate/outcome";
-import type { ToolEnvironment } from "../../tools/environment";
+import type { ToolEnvironment } from "../../tools/define";
 import type { Profile } from "./presets";
 import type { TurnLog } from "./turn-log";
 

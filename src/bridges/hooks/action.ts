@@ -5,9 +5,8 @@ import { followLinks } from "../../workspace/file-state";
 import { nativePath } from "../../paths/platform";
 import type { Effect, ToolCall } from "../../policy/effects";
 import { toolRisk } from "../../policy/risk";
-import { quoteWord } from "../../policy/words";
+import { quoteForPowerShell, quoteWord } from "../../policy/words";
 import { toolName } from "../../tools/mcp/naming";
-import { quoteForPowerShell } from "../powershell";
 import type { Fields, HookCall } from "./wire";
 import { orUndefined } from "../../base/errors";
 

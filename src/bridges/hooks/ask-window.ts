@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { hasCode } from "../../base/errors";
-import { onLines } from "./lines";
 import { FORMAT, type FoundWindow } from "./window-records";
-import type { HookCall, Reply } from "./wire";
+import { onLines, type HookCall, type Reply } from "./wire";
 
 const GREETING_MS = 15_000;
 

@@ -15,7 +15,3 @@ export const DEFAULT_TIMEOUT_SECONDS: Readonly<Record<HookHost, number>> = { cla
 
 /** For the guests, which run Claude Code's hooks too, and may not read its timeout. */
 export const OTHER_TIMEOUT_SECONDS = 30;
-
-export function isHost(name: unknown): name is HookHost {
-  return HOSTS.includes(name as HookHost);
-}

@@ -1,5 +1,4 @@
-import { quoteWord } from "../../policy/words";
-import { quoteForPowerShell } from "../powershell";
+import { quoteForPowerShell, quoteWord } from "../../policy/words";
 import { HOST_TIMEOUT_SECONDS, type HookHost } from "./hosts";
 
 const FAILED = "Blocked, as Assent did not answer. To mend the hook, run Assent: Connect an Agent.";

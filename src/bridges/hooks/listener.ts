@@ -7,9 +7,8 @@ import path from "node:path";
 import { messageOf } from "../../base/errors";
 import { hasEnded } from "../../base/processes";
 import { realFolder } from "../../store/locations";
-import { onLines } from "./lines";
 import { FORMAT, requirePrivate, windowsFolder, type WindowRecord } from "./window-records";
-import { denial, MAX_INPUT_BYTES, type HookCall, type Reply } from "./wire";
+import { denial, MAX_INPUT_BYTES, onLines, type HookCall, type Reply } from "./wire";
 
 /** macOS has 104 bytes for a socket's path and its final zero. Node cuts a longer one short in silence. */
 const MAX_ADDRESS_BYTES = 103;

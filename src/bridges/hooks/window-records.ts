@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import path from "node:path";
-import { hasCode } from "../../base/errors";
+import { orUndefined, unlessMissing } from "../../base/errors";
 
 export const FORMAT = 1;
 
@@ -42,13 +42,11 @@ export function windowsOn(store: string, folders: readonly string[]): FoundWindo
   return [...new Set(folders.flatMap((each) => found.filter(({ roots }) => roots.includes(each))))];
 }
 
+/** Nothing where its window just closed, or a power cut left it empty. */
 function recordIn(file: string): (FoundWindow & { focused: number }) | undefined {
-  try {
-    const record = JSON.parse(readFileSync(file, "utf8")) as WindowRecord;
+  return unlessMissing(() => {
+    const text = readFileSync(file, "utf8");
+    const record = orUndefined(() => JSON.parse(text) as WindowRecord);
     return Array.isArray(record?.roots) ? { ...record, file, focused: statSync(file).mtimeMs } : undefined;
-  } catch (error) {
-    // Its window just closed, or a power cut left it empty.
-    if (hasCode(error, "ENOENT") || error instanceof SyntaxError) return undefined;
-    throw error;
-  }
+  });
 }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { Socket } from "node:net";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import { isRecord } from "../../base/records";
 import { type GuestId, guestOf, GUESTS, translated } from "./guests";
@@ -92,4 +93,16 @@ export function formatReply(host: HookHost, { decision, reason: why, edited }: R
   };
   const guest = call ? call.guest : "copilot";
   return JSON.stringify({ hookSpecificOutput, ...(guest && GUESTS[guest].reply(decision, reason)) });
+}
+
+/** Hears each line of a socket. A line over `maxLength` ends the connection. */
+export function onLines(socket: Socket, maxLength: number, hear: (line: string) => void): void {
+  let rest = "";
+  socket.setEncoding("utf8").on("data", (chunk: string) => {
+    const lines = chunk.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop()!;
+    if (rest.length > maxLength) socket.destroy();
+    for (const line of lines) if (!socket.destroyed) hear(line);
+  });
 }

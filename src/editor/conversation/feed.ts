@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
-import { undoneCalls } from "../../engine/undo-state";
 import { labelOf } from "../../config/agents";
 import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
@@ -14,14 +13,14 @@ import type { HostMessage, ShownRequest, Status } from "./protocol";
 import { shownRow } from "./shown-rows";
 
 const BATCH_MS = 50;
+const NO_CALLS: Pick<Status, "undoable" | "undone"> = { undoable: [], undone: [] };
 
 /** Keeps the page up to date: in batches, and only while it is in sight. */
 export class Feed implements vscode.Disposable {
   private conversation: Conversation | undefined;
   /** The rows that the page lacks; `undefined` where it needs all. */
   private changed: Set<Row> | undefined;
-  private undoable: readonly string[] = [];
-  private undone: readonly string[] = [];
+  private calls = NO_CALLS;
   private isJournalStale = false;
   private isReadingJournal = false;
   private timer: NodeJS.Timeout | undefined;
@@ -44,7 +43,7 @@ export class Feed implements vscode.Disposable {
   restart(): void {
     this.follow(this.runner.conversation);
     this.changed = undefined;
-    this.undoable = this.undone = [];
+    this.calls = NO_CALLS;
     this.refresh();
   }
 
@@ -97,12 +96,9 @@ export class Feed implements vscode.Disposable {
     if (!conversation) return;
     this.isReadingJournal = true;
     // A journal that cannot be read offers nothing here. The undo commands say why.
-    const [undoable = [], undone = []] = await conversation.journal
-      .undoable()
-      .then((calls) => [calls, undoneCalls(this.runner.project.storeFolder, conversation.id)])
-      .catch(() => []);
+    const calls = await conversation.journal.calls().catch(() => NO_CALLS);
     this.isReadingJournal = false;
-    if (conversation === this.conversation) [this.undoable, this.undone] = [undoable, undone];
+    if (conversation === this.conversation) this.calls = calls;
     if (this.conversation) this.schedule();
   }
 
@@ -119,8 +115,7 @@ export class Feed implements vscode.Disposable {
       requests: this.review.requests.map(shownRequest),
       elsewhere: this.review.elsewhere,
       previewing: [...this.review.previewing],
-      undoable: this.undoable,
-      undone: this.undone,
+      ...this.calls,
       jobs: this.conversation?.jobs ?? 0,
     };
   }

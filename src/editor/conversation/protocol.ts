@@ -1,5 +1,6 @@
 // What the extension host and the page tell each other. All text in it is untrusted.
 import * as z from "zod/mini";
+import type { CallRow } from "../../engine/call-row";
 
 const COMMANDS = [
   "stop",
@@ -31,23 +32,10 @@ export const pageMessage = z.discriminatedUnion("type", [
 export type PageMessage = z.infer<typeof pageMessage>;
 export type Command = (typeof COMMANDS)[number];
 
-export interface ShownCall {
-  readonly id: string;
-  readonly kind: "call";
-  readonly tool: string;
+export interface ShownCall extends Readonly<CallRow> {
   readonly verb: string;
-  readonly subject: string;
   /** The subject is a file that can be opened. */
   readonly isFile: boolean;
-  readonly agent?: string;
-  readonly status: "running" | "done" | "failed" | "denied" | "rejected" | "cancelled";
-  /** Only one that is not 0. */
-  readonly exitCode?: string;
-  readonly wasStopped?: boolean;
-  /** How its background job stands. */
-  readonly job?: string;
-  readonly why?: string;
-  readonly output: string;
 }
 
 export type ShownRow =

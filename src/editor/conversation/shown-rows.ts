@@ -1,4 +1,5 @@
-import type { CallRow, Row } from "../../engine/rows";
+import type { CallRow } from "../../engine/call-row";
+import type { Row } from "../../engine/rows";
 import { displayOf } from "../../gate/tool-display";
 import { visible } from "../../base/text";
 import type { ShownCall, ShownRow } from "./protocol";

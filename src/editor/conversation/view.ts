@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { randomUUID } from "node:crypto";
 import { oneLine } from "../../base/text";
 import { showError, showWarning } from "../messages";
 import type { Review } from "../review/review";
@@ -6,7 +7,6 @@ import type { Waiting } from "../review/waiting";
 import { bundledRipgrep } from "../../tools/search/find-ripgrep";
 import type { Runner } from "../runner";
 import { Feed } from "./feed";
-import { loadPage } from "./html";
 import { parseLink } from "./links";
 import { pageMessage, type PageMessage } from "./protocol";
 import { WorkspaceFiles } from "./workspace-files";
@@ -106,4 +106,30 @@ export class View implements vscode.Disposable {
     const selection = line ? new vscode.Range(line - 1, 0, line - 1, 0) : undefined;
     await vscode.commands.executeCommand("vscode.open", vscode.Uri.file(file), { selection });
   }
+}
+
+/** Loads the page, which may run its one script and reach nothing but the extension's own bundles. */
+function loadPage(webview: vscode.Webview, extension: vscode.Uri): void {
+  const folder = vscode.Uri.joinPath(extension, "dist");
+  const address = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();
+  const nonce = randomUUID();
+  const policy = [
+    "default-src 'none'",
+    `script-src 'nonce-${nonce}'`,
+    `style-src 'nonce-${nonce}'`,
+    "font-src data:",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ];
+  webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [folder] };
+  webview.html = `<!doctype html>
+<html lang="en">
+  <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+    <title>Assent conversation</title>
+    <link rel="stylesheet" nonce="${nonce}" href="${address("conversation-page.css")}">
+  </head>
+  <body><script nonce="${nonce}" src="${address("conversation-page.js")}"></script></body>
+</html>`;
 }

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { posix, sep } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { hasSettled, realPathOf, stampOf } from "../../base/files";
+import { orUndefined } from "../../base/errors";
 import type { ProjectLocation } from "../../config/files";
 import { gitSettings } from "../../paths/git-settings";
-import { realPathOf } from "../../paths/hidden-files";
-import { hasSettled, listingOf, type Listing } from "../../paths/listings";
+import { listingOf, type Listing } from "../../paths/listings";
 import { isSecretPath } from "../../policy/sensitive";
 import { secretsOfFile } from "./values";
 
@@ -92,7 +93,7 @@ export class SecretFiles {
 
   /** Notes the secret files of a folder that changed, and gives the folders in it. */
   private enter(folder: string): string[] {
-    const listing = attempt(() => listingOf(folder));
+    const listing = orUndefined(() => listingOf(folder));
     if (!listing || this.seen.has(listing)) return [];
     this.seen.add(listing);
     this.listed += listing.entries.length;
@@ -114,12 +115,13 @@ export class SecretFiles {
     if (!this.files.has(path)) this.files.set(path, undefined);
   }
 
+  /** What cannot be opened here cannot be opened by a tool either. */
   private read(path: string): SecretFile | undefined {
-    return attempt(() => {
+    return orUndefined(() => {
       const stats = statSync(path, { throwIfNoEntry: false });
       // Reading a named pipe, as some password managers put in the place of `.env`, would wait.
       if (!stats?.isFile() || stats.size > MAX_BYTES) return undefined;
-      const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      const stamp = stampOf(stats);
       const known = this.files.get(path);
       if (known?.stamp === stamp) return known.file;
       const name = posix.basename(path);
@@ -143,13 +145,4 @@ function decoded(bytes: Buffer): string {
   const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
   const text = new TextDecoder(encoding).decode(bytes);
   return text.includes("\0") ? "" : text.replace(/\r\n?/g, "\n");
-}
-
-/** What cannot be opened here cannot be opened by a tool either. */
-function attempt<Result>(open: () => Result): Result | undefined {
-  try {
-    return open();
-  } catch {
-    return undefined;
-  }
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { realPathOf } from "../../paths/hidden-files";
+import { realPathOf } from "../../base/files";
 import { below } from "../../policy/places";
 
 /** The host's mount points. The kernel lets no user lay an overlay over a folder that has one below it. */

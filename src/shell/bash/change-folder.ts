@@ -1,5 +1,6 @@
-import { accessSync, constants } from "node:fs";
+import { constants } from "node:fs";
 import { posix } from "node:path";
+import { mayAccess } from "../../base/files";
 import type { Located } from "../../paths/resolver";
 import { isComputed } from "../../policy/words";
 import type { Frame } from "./frame";
@@ -30,10 +31,5 @@ export function changeFolder(args: readonly string[], world: World, { findings }
 }
 
 function canEnter(place: Located | undefined): boolean {
-  try {
-    if (place?.stats?.isDirectory()) accessSync(place.real, constants.X_OK);
-    return place?.stats?.isDirectory() === true;
-  } catch {
-    return false;
-  }
+  return place?.stats?.isDirectory() === true && mayAccess(place.real, constants.X_OK);
 }

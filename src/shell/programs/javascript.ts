@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { JAVASCRIPT_TOOLS } from "./javascript/tools";
-import { DESTRUCTIVE, EXACT, group, NAMED } from "./group";
+import { DESTRUCTIVE, EXACT, forceUnlisted, group, NAMED } from "./group";
 import { cutShort, withSynonyms } from "./synonyms";
 import { check, forceMatching, install, wholeLine } from "./toolchain/checks";
 import { downloader, isIn, runFile, runner, runProgram } from "./toolchain/runners";
@@ -135,7 +135,7 @@ export const JAVASCRIPT: Table = {
             // npm keeps for itself the options between the program and `--`.
             const [own] = aroundSeparator(call);
             if (own.length > 0 && call.words.length - call.parsed.operands[0]! > call.operands.length) wholeLine(call);
-            for (const { role, at } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
+            forceUnlisted(call);
           },
         },
       },

@@ -4,7 +4,7 @@ import picomatch from "picomatch";
 import type { Permit } from "../../gate/action";
 import { checkGlob } from "../../policy/globs";
 import { plural } from "../../base/text";
-import type { ToolEnvironment } from "../environment";
+import type { ToolEnvironment } from "../define";
 import { ripgrepLines, type Search } from "./ripgrep";
 
 /** From each path as ripgrep prints it to one that the model can pass to another tool. */

@@ -6,7 +6,7 @@ import { oneLine } from "../../base/text";
 import { mountProblemIn } from "../../sandbox/bubblewrap/mounts";
 import type { Overlay } from "../../sandbox/spec";
 import type { Sandbox } from "../../sandbox/sandbox";
-import type { ToolEnvironment } from "../environment";
+import type { ToolEnvironment } from "../define";
 import { runForOutput, type Launch, type Output } from "./foreground";
 import { findProgram } from "./shells";
 

@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import * as z from "zod";
 import type { Tool } from "../../gate/tool";
-import { defineTool } from "../define";
-import { pathArgument, type ToolEnvironment } from "../environment";
+import { defineTool, pathArgument, type ToolEnvironment } from "../define";
 import { containing, sandboxArguments } from "./contained";
 import { runToEnd, timeoutArgument, type Launch } from "./foreground";
 import { findProgram, shellFor } from "./shells";
@@ -45,6 +44,30 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
           return runToEnd(launch, permit, timeout);
         },
       };
+    },
+  });
+}
+
+const JOB_ID = z.object({ id: z.string().describe("The job's id, as execute_command gave it.") });
+
+export function commandOutput(environment: ToolEnvironment): Tool {
+  return defineTool({
+    name: "command_output",
+    description: "Get what a background job has printed since you last looked, and whether it still runs.",
+    schema: JOB_ID,
+    traits: { harmless: true },
+    prepare: ({ id }) => ({ apply: () => Promise.resolve(environment.jobs.get(id).report()) }),
+  });
+}
+
+export function killProcess(environment: ToolEnvironment): Tool {
+  return defineTool({
+    name: "kill_process",
+    description: "End a background job of this conversation, with all that it started. It ends no other process.",
+    schema: JOB_ID,
+    prepare({ id }) {
+      const job = environment.jobs.get(id);
+      return { apply: () => job.kill().then(() => job.report()) };
     },
   });
 }

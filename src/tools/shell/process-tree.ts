@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
+import { orUndefined } from "../../base/errors";
 import { markedProcesses, processTable, type ProcessRow } from "./process-table";
 import type { Invocation, Shell } from "./shells";
 
@@ -58,11 +59,8 @@ export async function killLeftovers({ pid, since }: Tree): Promise<void> {
 
 /** A negative id names a process group. */
 export function signalProcess(id: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(id, signal);
-  } catch {
-    // It is gone already, or belongs to another user.
-  }
+  // It may be gone already, or belong to another user.
+  orUndefined(() => process.kill(id, signal));
 }
 
 /** Adds to `groups` those that descendants started, as `timeout` and test runners do, and signals all of them. */

@@ -3,16 +3,14 @@ import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ABSENT, checkSize, type DiskState, isRegularFile, readDiskState, sameContent } from "../file-state";
 import { plural } from "../../base/text";
+import type { FileWrite } from "../writes";
 import type { Limits, WrittenPaths, Written } from "./entries";
 
 const MAX_WRITTEN_BYTES = 256 * 1024 * 1024;
 
 /** One path where the real tree differs from what the command left. It is all in memory, so it outlives the layers. */
-export interface Difference extends Pick<Written, "isOutdated" | "isHidden" | "top"> {
-  readonly path: string;
-  readonly before: DiskState;
-  readonly after: DiskState;
-}
+export type Difference = Pick<FileWrite, "path" | "before" | "after"> &
+  Pick<Written, "isOutdated" | "isHidden" | "top">;
 
 /** A folder comes before what is in it. */
 export async function differencesOf(written: WrittenPaths, limits: Limits): Promise<Difference[]> {

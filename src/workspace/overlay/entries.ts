@@ -1,8 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync, type Stats } from "node:fs";
 import path from "node:path";
-import { foldersAbove, isBelow } from "../../base/files";
-import { stampOf } from "../file-state";
+import { foldersAbove, isBelow, stampOf } from "../../base/files";
 import { oneLine } from "../../base/text";
 
 /** What a command left at one path of the workspace. */

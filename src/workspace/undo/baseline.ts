@@ -1,8 +1,8 @@
 import { readFileSync, readlinkSync, renameSync, type Stats, statSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { hasCode, orUndefined } from "../../base/errors";
-import { statsOf } from "../../base/files";
-import { ABSENT, stampOf } from "../file-state";
+import { stampOf, statsOf } from "../../base/files";
+import { ABSENT } from "../file-state";
 import type { Copies } from "./copies";
 import type { Skipped } from "./listing";
 import { parseLine, VERSION } from "./run-store";

@@ -12,8 +12,8 @@ import {
 } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import path from "node:path";
-import { statsOf } from "../../base/files";
-import { hasSettled, stampOf } from "../file-state";
+import { orUndefined } from "../../base/errors";
+import { hasSettled, stampOf, statsOf } from "../../base/files";
 import { pathsIn } from "../needs-recovery";
 
 const FOLDER = "copies";
@@ -41,7 +41,7 @@ export class Copies {
   async copy(file: string, stats: Stats, existing: ReadonlySet<string>): Promise<string> {
     const name = copyName(stats);
     if (existing.has(name)) return name;
-    const [isSettled, temporary] = [hasSettled(stats), randomUUID()];
+    const [isSettled, temporary] = [hasSettled(stats.ctimeMs), randomUUID()];
     const copy = path.join(this.folder, temporary);
     if (stats.size < BLOCKING_BYTES) copyFileSync(file, copy, constants.COPYFILE_FICLONE);
     else await copyFile(file, copy, constants.COPYFILE_FICLONE);
@@ -54,13 +54,11 @@ export class Copies {
   /** Costs no space, but is no copy if the file is written to. Programs such as gzip also refuse a linked file. */
   link(file: string): string | undefined {
     const name = randomUUID();
-    try {
+    // Not every volume has hard links, and none reaches from one mount of a volume to another.
+    return orUndefined(() => {
       linkSync(file, path.join(this.folder, name));
       return name;
-    } catch {
-      // Not every volume has hard links, and none reaches from one mount of a volume to another.
-      return undefined;
-    }
+    });
   }
 
   remove(names: Iterable<string>): void {

@@ -1,8 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { orUndefined } from "../../base/errors";
-import { statsOf } from "../../base/files";
-import { hasSettled, stampOf } from "../file-state";
+import { hasSettled, stampOf, statsOf } from "../../base/files";
 import { git, type Repository } from "./git";
 
 const [STASH, BRANCHES] = ["refs/stash", "refs/heads/"];
@@ -42,7 +41,7 @@ function stampOfRefs({ data }: Repository): string | undefined {
   if (loose.length > MAX_LOOSE_REFS) return undefined;
   const names = ["packed-refs", `logs/${STASH}`, ...loose.map((name) => `refs/${name}`)];
   const stats = names.flatMap((name) => statSync(path.join(data, name), { throwIfNoEntry: false }) ?? []);
-  return stats.every(hasSettled) ? [...names, ...stats.map(stampOf)].join() : undefined;
+  return stats.every(({ ctimeMs }) => hasSettled(ctimeMs)) ? [...names, ...stats.map(stampOf)].join() : undefined;
 }
 
 async function readRefs(repository: Repository): Promise<GitRef[]> {

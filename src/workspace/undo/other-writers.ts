@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
+import { orUndefined } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { readEntry } from "../file-state";
 import { watches } from "../needs-recovery";
@@ -55,12 +56,11 @@ function blobsOf(watch: string): Blobs {
 }
 
 function note(watch: string, changesWith: (blobs: Blobs) => readonly OthersChange[]): void {
-  try {
+  // Where this fails, the command has just ended, or undo lists the file as one that someone else may have changed.
+  orUndefined(() => {
     const line = JSON.stringify({ version: VERSION, changes: changesWith(blobsOf(watch)) });
     appendFileSync(path.join(watch, NOTES), `\n${line}\n`, { mode: 0o600 });
-  } catch {
-    // The command may just have ended. If not, undo lists the file as one that someone else may have changed.
-  }
+  });
 }
 
 function statesOf(paths: readonly string[], blobs: Blobs): Map<string, Kept> {

@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import { isAtOrBelow, isBelow, statsOf } from "../../base/files";
-import { hasSettled, stampOf } from "../file-state";
+import { hasSettled, isAtOrBelow, isBelow, stampOf, statsOf } from "../../base/files";
 import { type Repository, repositoryOf } from "./git";
 import { GitView, type Unwatched } from "./git-view";
 
@@ -56,7 +55,7 @@ export class Repositories {
     const [stats, known] = [statsOf(index), this.unwatched.get(index)];
     if (!stats) return { submodules: [], assumed: [] };
     if (known?.stamp === stampOf(stats)) return known;
-    const stamp = hasSettled(stats) ? stampOf(stats) : undefined;
+    const stamp = hasSettled(stats.ctimeMs) ? stampOf(stats) : undefined;
     const unwatched = await new GitView(repository, index).unwatched();
     this.unwatched.set(index, { ...unwatched, stamp });
     return unwatched;

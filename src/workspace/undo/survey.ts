@@ -1,7 +1,7 @@
-import { accessSync, constants, readdirSync, type Stats, statSync } from "node:fs";
+import { constants, readdirSync, type Stats, statSync } from "node:fs";
 import path from "node:path";
-import type { Effect, FileEffect } from "../../policy/effects";
-import { foldersAbove, isAtOrBelow, statsOf } from "../../base/files";
+import { runsUnknownCode, type Effect, type FileEffect } from "../../policy/effects";
+import { foldersAbove, isAtOrBelow, mayAccess, statsOf } from "../../base/files";
 import { obstacleAbove } from "../file-state";
 import type { Repository } from "./git";
 import { type GitRef, refsOf } from "./git-refs";
@@ -56,8 +56,7 @@ function isTarget(effect: Effect): effect is FileEffect {
 
 /** Whether it may change files that the call's effects do not name. */
 function isUnbounded(effect: Effect): boolean {
-  if (effect.kind === "run") return !effect.understood;
-  return effect.kind === "opaque" || (effect.kind === "tool" && !effect.harmless);
+  return runsUnknownCode(effect) || (effect.kind === "tool" && !effect.harmless);
 }
 
 export function mayChangeFiles(effects: readonly Effect[]): boolean {
@@ -146,11 +145,5 @@ export async function addTracked(listing: Listing, files: readonly string[]): Pr
 }
 
 function isReadable(file: string, { uid, mode }: Stats): boolean {
-  if (uid === process.getuid?.() && mode & 0o400) return true;
-  try {
-    accessSync(file, constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return (uid === process.getuid?.() && (mode & 0o400) !== 0) || mayAccess(file, constants.R_OK);
 }

@@ -3,7 +3,7 @@ import { rgPath } from "@vscode/ripgrep";
 import type { RunEvent, Task } from "../../../src/agent/events";
 import { Project as Engine } from "../../../src/engine/project";
 import type { Host } from "../../../src/engine/host";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
 import { endpointOf } from "../../../src/models/endpoint";
 import { connect } from "../../../src/models/connect";

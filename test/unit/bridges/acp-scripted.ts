@@ -1,6 +1,6 @@
 import path from "node:path";
 import { scratchFolder } from "../../../scripts/project";
-import type { CallRow } from "../../../src/engine/rows";
+import type { CallRow } from "../../../src/engine/call-row";
 import type { Model } from "../../../src/models/model";
 import { Folder } from "../../support/folder";
 import type { Options } from "../agent/agent";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Project } from "../../../src/engine/project";
 import { serveHooks } from "../../../src/engine/hook-window";
 import type { Listener } from "../../../src/bridges/hooks/listener";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import type { Answer, ApprovalRequest, Approver } from "../../../src/gate/approver";
 import { DecisionLog } from "../../../src/log";
 import { eventually } from "../../support/eventually";

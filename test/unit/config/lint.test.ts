@@ -3,7 +3,8 @@ import { lintRules } from "../../../src/config/lint";
 import { lintFile } from "../../../src/config/lint/file";
 import { withValueAt } from "../../../src/config/edit-entry";
 import { BUILT_IN_TOOLS } from "../../../src/policy/tool-names";
-import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
+import { builtInTools } from "../../../src/tools/built-in";
+import type { ToolEnvironment } from "../../../src/tools/define";
 
 /** Each rule is `allow`, unless it starts with another list's name. */
 const lint = (...rules: string[]) =>

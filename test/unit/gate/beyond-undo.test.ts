@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Workspace } from "../../../src/workspace/workspace";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import type { ApprovalRequest } from "../../../src/gate/approver";
 import { BeyondUndo } from "../../../src/gate/beyond-undo";
 import type { Mode } from "../../../src/policy/modes";

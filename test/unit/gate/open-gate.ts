@@ -9,12 +9,12 @@ import { Secrets } from "../../../src/gate/secrets";
 import { SecretFiles } from "../../../src/gate/secrets/files";
 import type { Tool } from "../../../src/gate/tool";
 import { reportOf } from "../../../src/present/outcome";
-import { builtInTools, type ToolEnvironment } from "../../../src/tools/built-in";
+import { builtInTools } from "../../../src/tools/built-in";
+import type { ToolEnvironment } from "../../../src/tools/define";
 import { Jobs } from "../../../src/tools/shell/jobs";
 import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
 import { useTools, type ToolUse } from "../../../src/tools/use-tools";
-import type { Documents } from "../../../src/workspace/documents";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents, type Documents } from "../../../src/workspace/documents";
 import { Workspace } from "../../../src/workspace/workspace";
 import type { Project } from "../project";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { runMigration } from "../../../src/agent/run-migration";
-import { Rows, type CallRow } from "../../../src/engine/rows";
+import type { CallRow } from "../../../src/engine/call-row";
+import { Rows } from "../../../src/engine/rows";
 import { Progress } from "../../../src/cli/progress";
 import type { ShownCall } from "../../../src/editor/conversation/protocol";
 import { shownRow } from "../../../src/editor/conversation/shown-rows";

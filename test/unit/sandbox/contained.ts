@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
 import type { Permit } from "../../../src/gate/action";
 import { CallEnded, outcomeOf } from "../../../src/gate/outcome";

@@ -3,7 +3,7 @@ import { lstatSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, realpa
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Workspace } from "../../../src/workspace/workspace";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import { overlayArguments } from "../../../src/sandbox/bubblewrap/commands";
 import {
   Layers,

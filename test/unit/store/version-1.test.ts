@@ -9,7 +9,7 @@ import type { ApprovalRequest } from "../../../src/gate/approver";
 import { DecisionLog } from "../../../src/log";
 import { connect } from "../../../src/models/connect";
 import { endpointOf } from "../../../src/models/endpoint";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import { Folder } from "../../support/folder";
 import { ModelServer } from "../../support/model-server";
 

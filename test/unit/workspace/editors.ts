@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
-import type { Documents } from "../../../src/workspace/documents";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents, type Documents } from "../../../src/workspace/documents";
 
 /** A front end whose unsaved texts are the entries of `buffers`. */
 export function withBuffers(buffers: Map<string, string>): Documents {

@@ -2,7 +2,7 @@
 // Without a signal it runs to the end, and leaves in BASE-N what a kill at each change would have left.
 import fs from "node:fs";
 import path from "node:path";
-import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents as documents } from "../../../src/workspace/documents";
 import { Workspace } from "../../../src/workspace/workspace";
 
 const [base, step, signal] = process.argv.slice(2) as [string, string?, string?];

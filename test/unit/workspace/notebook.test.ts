@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { cellsOf, EMPTY_NOTEBOOK, withCells } from "../../../src/workspace/notebook";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import { journaled } from "./notes";
 
 const cell = (id: string, ...source: string[]) => ({

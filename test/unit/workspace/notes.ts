@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { JournalOptions } from "../../../src/workspace/journal";
 import type { Stage } from "../../../src/workspace/stage";
-import { utf8Documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents } from "../../../src/workspace/documents";
 import { Workspace } from "../../../src/workspace/workspace";
 import type { Files } from "../../support/folder";
 import { Project } from "../project";

@@ -6,7 +6,7 @@ import path from "node:path";
 import { buildSync } from "esbuild";
 import { Journal, recover } from "../../../src/workspace/journal";
 import { needsRecovery } from "../../../src/workspace/needs-recovery";
-import { utf8Documents as documents } from "../../../src/workspace/utf8-documents";
+import { utf8Documents as documents } from "../../../src/workspace/documents";
 import { Folder } from "../../support/folder";
 import { Project } from "../project";
 import { treeOf } from "./tree";

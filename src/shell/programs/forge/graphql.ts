@@ -1,6 +1,7 @@
 import type { DefinitionNode } from "graphql/language/ast";
 import { Kind } from "graphql/language/kinds";
 import type * as Parser from "graphql/language/parser";
+import { orUndefined } from "../../../base/errors";
 import { isUnknown } from "../../../policy/words";
 
 const MAX_TOKENS = 2000;
@@ -31,11 +32,8 @@ export function onlyConverses(field: string): boolean {
   if (!field.startsWith("query=") || !isLiteral(field)) return false;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- few lines need it, and each start would pay for it
   const { parse } = require("graphql/language/parser") as typeof Parser;
-  try {
-    return parse(field.slice("query=".length), { maxTokens: MAX_TOKENS }).definitions.every(converses);
-  } catch {
-    return false;
-  }
+  const query = field.slice("query=".length);
+  return orUndefined(() => parse(query, { maxTokens: MAX_TOKENS }).definitions.every(converses)) ?? false;
 }
 
 function converses(definition: DefinitionNode): boolean {

@@ -1,5 +1,5 @@
 import { repositoryTop } from "../../../paths/resolver";
-import { textOf } from "../../../paths/text-of";
+import { textOf } from "../../../base/files";
 import { join } from "../../../policy/places";
 import { isComputed } from "../../../policy/words";
 import type { Call } from "../../call";
