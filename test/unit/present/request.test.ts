@@ -103,7 +103,7 @@ describe("what a call does, in words", () => {
     for (const { name, schema } of scripted({ hasSandbox: true }).tools) {
       const { verb, subject } = displayOf(name);
       assert.notEqual(verb, name);
-      if (typeof subject === "string") assert.ok(subject in (schema as any).shape, name);
+      if (typeof subject === "string") assert.ok(subject in (schema as unknown as { shape: object }).shape, name);
     }
   });
 

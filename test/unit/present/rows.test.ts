@@ -19,7 +19,7 @@ function printed(events: RunEvent[]): string {
   const lines: string[] = [];
   const say = (...spans: (string | string[])[]) =>
     lines.push(spans.map((span) => (Array.isArray(span) ? span[1] : span)).join(""));
-  const progress = new Progress({ say, stream() {}, endLine() {} } as any, () => false);
+  const progress = new Progress({ say, stream() {}, endLine() {} } as never, () => false);
   for (const event of events) progress.show(event);
   return lines.join("\n");
 }

@@ -46,5 +46,20 @@ export function repository(files: Files = {}, limits: Partial<Limits> = {}) {
   const addSubmodule = () =>
     shell(`git init -q ~/other; (cd ~/other; echo a > a; echo b > b; git add -A; git commit -qm first)
       git submodule -q add ~/other sub; git commit -qm second`);
-  return { project, folder, journal, open, reopen, shell, run, hidden, uncovered, save, addSubmodule, turn, make, effects };
+  return {
+    project,
+    folder,
+    journal,
+    open,
+    reopen,
+    shell,
+    run,
+    hidden,
+    uncovered,
+    save,
+    addSubmodule,
+    turn,
+    make,
+    effects,
+  };
 }
