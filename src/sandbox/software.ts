@@ -69,7 +69,7 @@ export interface Software {
 }
 
 /** The places that a contained command may see besides the workspace. Not all of them exist. */
-export function softwareOf(home: string, variables: NodeJS.ProcessEnv): Software {
+export function softwareOf(home: string, roots: readonly string[], variables: NodeJS.ProcessEnv): Software {
   const settings = listingOf("/etc").entries.filter(({ name }) => SETTINGS.test(name));
   const moved = Object.entries(MOVED_TOOLCHAINS).flatMap(([name, parts]) => {
     const folder = variables[name];
@@ -84,10 +84,24 @@ export function softwareOf(home: string, variables: NodeJS.ProcessEnv): Software
     toolchains: [
       ...TOOLCHAINS.map((name) => join(home, name)),
       ...moved,
+      ...roots.flatMap(venvsIn).flatMap((venv) => pythonOf(venv, home)),
       ...searched.flatMap((folder) => [folder, ...prefixOf(folder, home), ...linkedFrom(folder, home)]),
     ],
     settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml")],
   };
+}
+
+/** The virtual environments at the top of a workspace folder, and those of the packages there. */
+function venvsIn(root: string): string[] {
+  const places = listingOf(root).entries.flatMap(({ path }) => [path, join(path, ".venv"), join(path, "venv")]);
+  return places.filter((place) => existsSync(join(place, "pyvenv.cfg")));
+}
+
+/** The workspace chooses where the link leads, so it opens only what has Python's standard library beside it. */
+function pythonOf(venv: string, home: string): string[] {
+  const program = realPathOf(join(venv, "bin/python")) ?? venv;
+  const bin = parentOf(program);
+  return existsSync(join(parentOf(bin), `lib/${nameOf(program)}/os.py`)) ? [bin, ...prefixOf(bin, home)] : [];
 }
 
 const linkedByListing = new WeakMap<Listing, string[]>();

@@ -73,7 +73,7 @@ class View {
   }
 
   addSoftware(): void {
-    const { system, toolchains, settings } = softwareOf(this.options.home, process.env);
+    const { system, toolchains, settings } = softwareOf(this.options.home, this.roots, process.env);
     for (const places of [system, toolchains]) {
       const found = places.flatMap((place) => this.follow(place) ?? []).sort((a, b) => a.length - b.length);
       for (const place of found) {

@@ -106,7 +106,8 @@ function outputNote(output: readonly string[]): string[] {
 }
 
 function failureNote({ text, ending }: Output): string[] {
-  if (ending.kind === "exited" && ending.code === 0) return [];
   const causes = SIGNS.filter(([sign]) => sign.test(text)).map(([, cause]) => cause);
-  return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that is why it failed, ${WAY_OUT}.]`];
+  // A pipe into `tail`, or a test that skips itself, hides the failure from the exit code.
+  if (ending.kind === "exited" && ending.code === 0 && causes.length === 0) return [];
+  return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that changed its result, ${WAY_OUT}.]`];
 }

@@ -135,6 +135,22 @@ describe("the files of a contained command", () => {
     assert.equal(await box.output(finding("~")), "end");
   });
 
+  for (const venv of [".venv", "server/venv"]) {
+    it(`hold the Python that ${venv} was made from, but no other place that such a link names`, async () => {
+      const box = open({ [`${venv}/pyvenv.cfg`]: "", [`${venv}/bin/activate`]: "" });
+      box.write({ "other/pyvenv.cfg": "", "other/bin/activate": "" });
+      box.home.write({ "miniconda3/lib/python3.12/os.py": "library", "miniconda3/.condarc": "hush" });
+      box.home.write({ "miniconda3/conda-meta/history": "", "kit/bin/python3.12": "hush", "kit/lib/data": "hush" });
+      box.home.write({ "miniconda3/bin/python3.12": "#!/bin/sh\ncat ~/miniconda3/lib/python3.12/os.py" });
+      chmodSync(box.home.path("miniconda3/bin/python3.12"), 0o755);
+      symlinkSync("python3.12", box.home.path("miniconda3/bin/python"));
+      symlinkSync(box.home.path("miniconda3/bin/python"), box.path(`${venv}/bin/python`));
+      symlinkSync(box.home.path("kit/bin/python3.12"), box.path("other/bin/python"));
+      assert.equal(await box.output(`${venv}/bin/python`), "library");
+      assert.equal(await box.output(finding("~")), "end");
+    });
+  }
+
   it("hold no secret of the system", async () => {
     assert.equal(
       await open().output(

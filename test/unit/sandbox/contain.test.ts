@@ -269,6 +269,12 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     assert.match((await box.run("exit 3")).text, /Exit code 3\]\n\[It ran in the sandbox.*uncontained: true/);
   });
 
+  it("is told so too where a pipe hides the exit code", async () => {
+    const box = open({ ".env": "hush" });
+    assert.match((await box.run("cat .env 2>&1 | tail")).text, /Exit code 0\]\n\[It ran in the sandbox. Secret/);
+    assert.doesNotMatch((await box.run("echo fine | tail")).text, /sandbox/);
+  });
+
   it("does not run at all where the sandbox does not start", async () => {
     const box = open();
     await assert.rejects(box.run("true", { cwd: box.outside.path("elsewhere") }), /elsewhere is not a folder/);
