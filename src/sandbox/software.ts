@@ -17,28 +17,16 @@ const CERTIFICATES = [
   "ca-certificates/extracted",
 ];
 
+const DATA_FOLDERS = "fnm pnpm uv/python uv/tools pipx virtualenvs mise gem".split(" ");
+const CACHES = "pip uv pypoetry pre-commit go-build node node-gyp pnpm yarn deno ms-playwright".split(" ");
 /** Below the home folder. Where credentials lie beside a cache, only the cache is named. */
 const TOOLCHAINS = [
   ...[".nvm", ".volta", ".fnm", ".bun", ".deno", ".npm/_cacache", ".npm/_npx", ".yarn/berry/cache", ".pnpm-store"],
   ...[".pyenv", ".virtualenvs", ".conda/envs", ".rustup", ".cargo/bin", ".cargo/registry", ".cargo/git", "go/pkg"],
   ...[".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper", ".gradle/jdks", ".sdkman/candidates"],
   ...[".rbenv", ".rvm", ".gem/ruby", ".asdf", ".nuget/packages", ".pub-cache/hosted", ".ghcup", ".opam"],
-  ...["fnm", "pnpm", "uv/python", "uv/tools", "pipx", "virtualenvs", "mise", "gem"].map(
-    (name) => `.local/share/${name}`,
-  ),
-  ...[
-    "pip",
-    "uv",
-    "pypoetry",
-    "pre-commit",
-    "go-build",
-    "node",
-    "node-gyp",
-    "pnpm",
-    "yarn",
-    "deno",
-    "ms-playwright",
-  ].map((name) => `.cache/${name}`),
+  ...DATA_FOLDERS.map((name) => `.local/share/${name}`),
+  ...CACHES.map((name) => `.cache/${name}`),
 ];
 /** Variables that move a toolchain, and the folders to take from there. */
 const MOVED_TOOLCHAINS: Readonly<Record<string, readonly string[]>> = {
