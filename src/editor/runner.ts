@@ -105,7 +105,8 @@ export class Runner implements vscode.Disposable {
     const agent = begun ? begun.agent : config.get("agent");
     if (agent) return agent;
     const { currentEngine, currentModel } = await import("./models/choose");
-    return (begun ? currentModel : currentEngine)(this.context, config);
+    const settings = { model: config.model, baseUrl: config.get("baseUrl") };
+    return begun ? currentModel(this.context, settings) : currentEngine(this.context, settings, config);
   }
 
   private async watch(running: Promise<RunResult>): Promise<RunResult> {

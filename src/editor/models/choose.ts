@@ -23,8 +23,11 @@ export async function currentModel(context: KeyStorage, settings: ModelSettings)
 }
 
 /** For a new run: where nothing is set up, the user may also choose another vendor's agent. */
-export async function currentEngine(context: KeyStorage, config: LiveConfig): Promise<Engine | undefined> {
-  const settings = { model: config.model, baseUrl: config.get("baseUrl") };
+export async function currentEngine(
+  context: KeyStorage,
+  settings: ModelSettings,
+  config: LiveConfig,
+): Promise<Engine | undefined> {
   if (settings.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, settings);
   const choice = await pickModel(context, agentsOf(config));
   return choice && (choice.agent ?? currentModel(context, choice));

@@ -8,7 +8,8 @@ import { askForKey, type KeyStorage } from "./keys";
 
 export interface ModelSettings {
   readonly model?: string;
-  readonly baseUrl?: string;
+  /** Required, so that no caller sends code to the default address by leaving it out. */
+  readonly baseUrl: string | undefined;
 }
 
 const STEP = { title: "Assent: Choose Model", ignoreFocusOut: true };
@@ -33,7 +34,7 @@ export async function pickModel(
   if (!picked) return undefined;
   if (picked.agent) {
     await configuration.update("agent", picked.agent, vscode.ConfigurationTarget.Global);
-    return { agent: picked.agent };
+    return { agent: picked.agent, baseUrl: undefined };
   }
   const choice = picked.provider
     ? await pickEndpoint(storage, picked.provider, { model: usersOwn("model"), baseUrl: usersOwn("baseUrl") })
@@ -48,7 +49,7 @@ export async function pickModel(
 async function pickChat(chats: vscode.LanguageModelChat[]): Promise<ModelSettings | undefined> {
   const items = chats.map((chat) => ({ label: chat.name, description: nameOf(chat) }));
   const picked = await vscode.window.showQuickPick(items, { ...STEP, placeHolder: "Model" });
-  return picked && { model: picked.description };
+  return picked && { model: picked.description, baseUrl: undefined };
 }
 
 async function pickEndpoint(
@@ -57,7 +58,7 @@ async function pickEndpoint(
   before: ModelSettings,
 ): Promise<ModelSettings | undefined> {
   // An address that was set for another provider is dropped.
-  const kept = before.model?.startsWith(`${provider}/`) ? before : {};
+  const kept: Partial<ModelSettings> = before.model?.startsWith(`${provider}/`) ? before : {};
   const { needsKey, defaultUrl, models }: Provider = PROVIDERS[provider];
   const id = await pickId(kept.model ? [...new Set([kept.model.slice(provider.length + 1), ...models])] : models);
   if (!id) return undefined;
