@@ -1,4 +1,5 @@
 import type { Report } from "../present/outcome";
+import type { DraftResult } from "../workspace/draft/report";
 
 export type RunEvent =
   /** What the user wrote. */
@@ -33,4 +34,6 @@ export interface RunResult {
   readonly error?: string;
   /** It failed for want of an approval that nobody could give. These rules would allow that call. */
   readonly needs?: readonly string[];
+  /** Where the run had a draft with changes. */
+  readonly draft?: DraftResult;
 }

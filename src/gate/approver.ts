@@ -1,4 +1,5 @@
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
+import type { DraftReport } from "../workspace/draft/report";
 import type { ToolCall } from "../policy/effects";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { Clock, Deadline } from "./deadlines";
@@ -47,6 +48,11 @@ export interface ApprovalRequest {
   readonly attachment?: Attachment;
   /** Where the request is about the changes of a call that ran in the sandbox: that call's result. */
   readonly contained?: readonly ContentPart[];
+  /**
+   * Where the request is the review of a draft. Approving applies it or, while a file in `conflicts` is not left out,
+   * brings it up to date for the agent to resolve. Rejecting keeps it, and feedback starts another round.
+   */
+  readonly draft?: DraftReport;
   /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
   /** To be shown as a countdown. The gate keeps the time. */
@@ -75,11 +81,12 @@ export type Answer = Choice & {
 };
 
 type Choice =
-  /** For a plan, `acceptEdits` says whether its edits then pass unasked. */
-  | { readonly choice: "once"; readonly acceptEdits?: boolean }
+  /** For a plan, `acceptEdits` says whether its edits then pass unasked. `bring` names optional files to write too. */
+  | { readonly choice: "once"; readonly acceptEdits?: boolean; readonly bring?: readonly string[] }
   /** Saves the verdict's own grants, unless others are given. */
   | { readonly choice: "always"; readonly grants?: readonly Grant[] }
-  | { readonly choice: "reject"; readonly feedback?: string };
+  /** With `discard`, the draft under review is deleted. */
+  | { readonly choice: "reject"; readonly feedback?: string; readonly discard?: boolean };
 
 export interface Approver {
   /** Nobody is there to answer, so a call that needs approval ends the run. */
