@@ -1,4 +1,5 @@
 import { homedir } from "node:os";
+import type { DraftView } from "../paths/draft-view";
 import { Resolver } from "../paths/resolver";
 import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
 import { isContainable } from "../policy/containment";
@@ -39,6 +40,8 @@ export interface CheckerOptions {
   readonly changedScripts?: readonly string[];
   /** Off unless given. There is a sandbox only on Linux. */
   readonly sandbox?: Sandbox;
+  /** The files that calls are judged on. Without it, the real files stand for those of Draft mode's draft. */
+  readonly draft?: DraftView;
   readonly platform?: string;
 }
 

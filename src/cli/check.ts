@@ -19,10 +19,11 @@ export async function check(command: string, flags: Flags): Promise<void> {
   tellUnreviewed(config);
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
   const { store, roots } = config.location;
+  const mode = config.mode.current;
   const hasSandbox =
     config.get("sandbox") === "contain" &&
     (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)).works;
-  const verdict = createChecker(checkerOptions(config, config.mode.current, config.entries, hasSandbox)).check(call);
+  const verdict = createChecker({ ...checkerOptions(config, mode, config.entries, hasSandbox), mode }).check(call);
   if (flags.json) return printJson(verdict);
   const { decision, risk, reasons, always } = verdict;
   print([COLOURS[decision], decision], ` (${risk} risk)`);

@@ -1,4 +1,5 @@
 import type { CheckerOptions } from "../check/checker";
+import type { DraftView } from "../paths/draft-view";
 import type { Mode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
 import { itemsOf, valueOf, type ConfigEntry } from "./entries";
@@ -10,6 +11,7 @@ export function checkerOptions(
   mode: Mode = config.mode.current,
   entries: readonly ConfigEntry[] = config.entries,
   hasSandbox = false,
+  draft?: DraftView,
 ): CheckerOptions {
   const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     itemsOf(entries, list).map(({ value, source, root }) => ({ rule: value, source, root }));
@@ -18,7 +20,8 @@ export function checkerOptions(
     roots,
     home,
     store,
-    mode,
+    mode: decidingMode(mode, draft),
+    draft,
     allow: rules("allow"),
     ask: rules("ask"),
     deny: rules("deny"),
@@ -30,4 +33,9 @@ export function checkerOptions(
     sandbox: hasSandbox ? valueOf(entries, "sandbox") : "off",
     changedScripts: config.changedScripts,
   };
+}
+
+/** Nothing may pass for staying in a draft where there is none, as with hooks and other vendors' agents. */
+export function decidingMode(mode: Mode, draft: DraftView | undefined): Mode {
+  return mode === "draft" && !draft?.holdsAll ? "default" : mode;
 }

@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import { createChecker, refusal, type Checker } from "../check/checker";
+import type { DraftView } from "../paths/draft-view";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
 import { isLooser, type Mode } from "../policy/modes";
 import type { Grant, Verdict } from "../policy/verdict";
-import { checkerOptions } from "./checker-options";
+import { checkerOptions, decidingMode } from "./checker-options";
 import { needsConsent } from "./consent";
 import type { ConfigEntry } from "./entries";
 import type { LiveConfig } from "./live-config";
@@ -16,6 +17,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   private readonly held = new Map<string, ConfigEntry>();
   private readonly checkers = new Map<Mode, Checker>();
   private hasSandbox = false;
+  private draft: DraftView | undefined;
 
   constructor(readonly config: LiveConfig) {
     super();
@@ -37,8 +39,9 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
     this.emit("change");
   }
 
-  /** A subagent never gets more than the run's mode allows. */
+  /** A subagent never gets more than the run's mode allows. In Draft mode it works in the draft, if it may ask at all. */
   modeWithin(limit: Mode | undefined): Mode {
+    if (this.mode === "draft" && (limit === "default" || limit === "accept_edits")) return "draft";
     return limit && isLooser(this.mode, limit) ? limit : this.mode;
   }
 
@@ -47,10 +50,13 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   }
 
   /** Throws while the configuration does not load. */
-  checkerIn(mode: Mode): Checker {
+  checkerIn(wanted: Mode): Checker {
     if (this.config.error) throw new Error(this.config.error);
-    if (!this.checkers.has(mode))
-      this.checkers.set(mode, createChecker(checkerOptions(this.config, mode, this.entries, this.hasSandbox)));
+    const mode = decidingMode(wanted, this.draft);
+    if (!this.checkers.has(mode)) {
+      const options = checkerOptions(this.config, mode, this.entries, this.hasSandbox, this.draft);
+      this.checkers.set(mode, createChecker(options));
+    }
     return this.checkers.get(mode)!;
   }
 
@@ -66,6 +72,12 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   /** Only a run that has a sandbox gets the verdict `contain`. */
   useSandbox(works: boolean): void {
     this.hasSandbox = works;
+    this.checkers.clear();
+  }
+
+  /** Calls are decided on the files of this draft. Without one that holds all, Draft mode decides as Default does. */
+  useDraft(view: DraftView | undefined): void {
+    this.draft = view;
     this.checkers.clear();
   }
 

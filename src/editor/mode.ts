@@ -6,6 +6,7 @@ import type { Runner } from "./runner";
 const ICONS: Record<Mode, string> = {
   default: "shield",
   accept_edits: "edit",
+  draft: "git-pull-request-draft",
   plan: "eye",
   dont_ask: "circle-slash",
   bypass_permissions: "warning",

@@ -1,6 +1,7 @@
 export const MODES = {
   default: { label: "Default", description: "Asks before edits and commands" },
   accept_edits: { label: "Accept Edits", description: "Edits workspace files without asking" },
+  draft: { label: "Draft", description: "Works in a private copy that you review once" },
   plan: { label: "Plan", description: "Only reads" },
   dont_ask: { label: "Don't Ask", description: "Refuses whatever would need approval" },
   bypass_permissions: { label: "Bypass", description: "Allows all that no deny rule stops" },
@@ -16,7 +17,7 @@ export function parseMode(text: string): Mode | undefined {
   return MODE_NAMES.find((mode) => [mode, MODES[mode].label].some((name) => letters(name) === letters(text)));
 }
 
-const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits", "bypass_permissions"];
+const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits", "draft", "bypass_permissions"];
 
 export function isLooser(mode: Mode, than: Mode): boolean {
   return LOOSENESS.indexOf(mode) > LOOSENESS.indexOf(than);

@@ -50,7 +50,7 @@ const TIDY = {
   },
 };
 const NOTIFIED = "desktop-notifications.txt";
-const MODE = /^\s*(Default|Accept Edits|Plan|Don't Ask|Bypass)\s*$/;
+const MODE = /^\s*(Default|Accept Edits|Draft|Plan|Don't Ask|Bypass)\s*$/;
 
 export async function startEditor(options: EditorOptions = {}): Promise<Editor> {
   const program = await editorProgram();
