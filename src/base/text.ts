@@ -17,3 +17,12 @@ export function plural(count: number, noun: string): string {
   // Not toLocaleString, whose first call takes 14 ms.
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** Such as "340 kB" or "1.2 GB". */
+export function sizeText(bytes: number): string {
+  const units = ["B", "kB", "MB", "GB", "TB"];
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.min(Math.floor(Math.log10(Math.max(rounded, 1)) / 3), units.length - 1);
+  const value = rounded / 1000 ** power;
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${units[power]}`;
+}

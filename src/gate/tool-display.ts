@@ -37,6 +37,7 @@ const DISPLAYS = new Map<string, ToolDisplay>([
   ["command_output", { verb: "Output of", subject: "id" }],
   ["kill_process", { verb: "Kill", intent: "end a process", subject: "id" }],
   ["keep_output", { verb: "Keep sandbox output" }],
+  ["apply_draft", { verb: "Apply draft", intent: "apply its draft", subject: "id" }],
   ["web_fetch", { verb: "Fetch", intent: "fetch a page", subject: "url" }],
   ["scrape_page", { verb: "Scrape", subject: "url" }],
   ["crawl", { verb: "Crawl", subject: "url" }],

@@ -8,7 +8,8 @@ import { displayOf, subjectOf } from "../gate/tool-display";
 import { FAMILIES, isFamily } from "../policy/families";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
-import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { countOf, fileLabel, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { describeDraft, draftSections, type DraftDescription } from "./draft";
 import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
@@ -26,7 +27,7 @@ export interface Description {
   readonly label: string;
   /** The command, code or plan, whole, with every other argument: any of them may decide what the call does. */
   readonly text: string;
-  /** Where several files change, those that are ticked, gravest first. */
+  /** Where several files change, or a draft is reviewed: those that are ticked, gravest first. No optional one. */
   readonly files: readonly FileChange[];
   /** Why it asks, gravest first. */
   readonly reasons: readonly Phrase[];
@@ -34,6 +35,8 @@ export interface Description {
   readonly briefReasons: readonly Phrase[];
   /** Where the changes come from the sandbox. Output that earlier commands left there has no `output`. */
   readonly sandbox?: { readonly output?: string; readonly failure?: string; readonly approving: string };
+  /** Where it is the review of a draft. */
+  readonly draft?: DraftDescription;
 }
 
 /** `leftOut` are the files that the reviewer has unticked so far. */
@@ -43,10 +46,11 @@ export function describeRequest(
   leftOut: ReadonlySet<string> = new Set(),
 ): Description {
   const { kind, call, calls, verdict, changes, attachment, agent, isOutside } = request;
-  const all = changes?.files ?? [];
+  const draft = request.draft && describeDraft(request.draft, changes, { root, leftOut });
+  const all = changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
   const unticked = all.filter((file) => leftOut.has(file.path));
-  const files = filesOfSet(request).filter((file) => !leftOut.has(file.path));
-  const isSet = all.length > 1;
+  const isSet = draft !== undefined || filesOfSet(request).length > 0;
+  const files = isSet ? all.filter((file) => !leftOut.has(file.path)) : [];
   const counted = `${unticked.length > 0 ? `${all.length - unticked.length} of ` : ""}${plural(all.length, "file")}`;
   const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
   const intent = displayOf(tools).intent ?? (all.length > 0 ? "change a file" : "use a tool");
@@ -57,15 +61,17 @@ export function describeRequest(
   const exitCode = exitCodeOf(output?.ending);
   const { command, cwd } = call.args;
   const isElsewhere = typeof command === "string" && typeof cwd === "string" && !isRoot(cwd, root);
-  const subject = subjectOf(call) + (isElsewhere ? ` (in ${shortPath(cwd, root)})` : "");
+  const subject = draft?.contents ?? subjectOf(call) + (isElsewhere ? ` (in ${shortPath(cwd, root)})` : "");
   const name = agent === undefined ? undefined : oneLine(agent, 40);
   return {
     asker: name === undefined ? "The agent" : isOutside ? name : `The subagent “${name}”`,
     tools,
-    intent: kind !== "call" ? oneLine(verdict.reasons[0]!.action, 300) : isSet ? `change ${counted}` : intent,
+    intent: kind !== "call" ? oneLine(verdict.reasons[0]!.action, 300) : isSet && !draft ? `change ${counted}` : intent,
     subject,
-    label: { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subject }[kind],
-    text: kind === "call" ? callText(call, root) : (attachment?.text ?? ""),
+    label: draft
+      ? `Draft: ${draft.contents}`
+      : { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subject }[kind],
+    text: draft ? "" : kind === "call" ? callText(call, root) : (attachment?.text ?? ""),
     files,
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
@@ -74,6 +80,7 @@ export function describeRequest(
       failure: exitCode && `It failed, with exit code ${oneLine(exitCode, 20)}.`,
       approving: changes ? `writes ${counted}` : "gives the agent its output",
     },
+    draft,
   };
 }
 
@@ -82,10 +89,13 @@ const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf(request: ApprovalRequest): string {
   const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, sandbox } = describeRequest(request);
+  const { asker, tools, text, reasons, sandbox, draft } = describeRequest(request);
   const sections = [
-    `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
+    draft
+      ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
+      : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
     policy?.message,
+    ...(draft ? draftSections(draft, (file) => fileLabel(file, String, false)) : []).map((each) => bulleted(...each)),
     (!changes || sandbox) && text !== "{}" && text,
     sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
     sandbox?.failure,

@@ -1,0 +1,113 @@
+import { oneLine, plural, sizeText } from "../base/text";
+import type { ChangeSet, FileChange } from "../workspace/change-set";
+import type { DraftCheck, DraftReport } from "../workspace/draft/report";
+import { shortPath } from "./actions";
+
+const MAX_LINE = 200;
+const MAX_NOTE = 1000;
+const SHORT_HASH = 7;
+
+/** A draft's review in words. Each text is one line, and untrusted: the agent wrote the subjects and commands. */
+export interface DraftDescription {
+  /** Such as "The draft is ready: 4 files, 2 commits". */
+  readonly headline: string;
+  /** Such as "3 of 4 files, 2 commits". */
+  readonly contents: string;
+  /** The label of the approving answer. */
+  readonly approve: "Apply" | "Bring up to date";
+  /** Completes "Approving …". */
+  readonly approving: string;
+  /** The conflicting files that are not left out, by their short names. */
+  readonly conflicts: readonly string[];
+  /** Such as "1a2b3c4 Add a parser", oldest first. */
+  readonly commits: readonly string[];
+  readonly checks: readonly CheckDescription[];
+  readonly notes: readonly string[];
+  /** Git-ignored output, which is written only where the answer names it in `bring`. */
+  readonly optional: readonly FileChange[];
+  /** Such as "12 MB". */
+  readonly diskUse: string;
+  /** From the second review on, such as "2 files changed since the last look". */
+  readonly sinceLastLook?: string;
+}
+
+export interface CheckDescription extends Pick<DraftCheck, "isOutdated"> {
+  readonly state: "passed" | "failed" | "stopped";
+  readonly command: string;
+  /** Such as "failed with exit code 1, before later changes". */
+  readonly ending: string;
+  /** The two together. */
+  readonly text: string;
+}
+
+interface Viewpoint {
+  /** Paths below it are named relative to it. */
+  readonly root?: string;
+  /** The files that the reviewer has unticked so far. */
+  readonly leftOut?: ReadonlySet<string>;
+}
+
+export function describeDraft(
+  draft: DraftReport,
+  changes: ChangeSet | undefined,
+  { root, leftOut = new Set() }: Viewpoint = {},
+): DraftDescription {
+  const all = changes?.files ?? [];
+  const [files, optional] = [all.filter((file) => !file.isOptional), all.filter((file) => file.isOptional)];
+  const ticked = files.filter(({ path }) => !leftOut.has(path)).length;
+  const counted = `${ticked < files.length ? `${ticked} of ` : ""}${plural(files.length, "file")}`;
+  const parts = [files.length > 0 && counted, draft.commits.length > 0 && plural(draft.commits.length, "commit")];
+  const contents = parts.filter(Boolean).join(", ") || (optional.length > 0 ? "only git-ignored output" : "no changes");
+  const conflicts = draft.conflicts.filter((file) => !leftOut.has(file));
+  const isReady = conflicts.length === 0;
+  const changed = draft.sinceLastLook?.files.filter((file) => !file.isOptional).length;
+  return {
+    headline: isReady
+      ? `The draft is ready: ${contents}`
+      : `The draft conflicts with changes made meanwhile to ${plural(conflicts.length, "file")}`,
+    contents,
+    approve: isReady ? "Apply" : "Bring up to date",
+    approving: isReady
+      ? "applies the draft to the workspace"
+      : "writes nothing yet: it brings the draft up to date, for the agent to resolve the conflicts",
+    conflicts: conflicts.map((file) => oneLine(shortPath(file, root), 4096)),
+    commits: commitLines(draft, root),
+    checks: draft.checks.map(describeCheck),
+    notes: draft.notes.map((note) => oneLine(note, MAX_NOTE)),
+    optional,
+    diskUse: sizeText(draft.bytes),
+    sinceLastLook:
+      changed === undefined
+        ? undefined
+        : `${changed ? plural(changed, "file") : "No file"} changed since the last look`,
+  };
+}
+
+function commitLines({ commits }: DraftReport, root: string | undefined): string[] {
+  const isSpread = new Set(commits.map(({ repository }) => repository)).size > 1;
+  return commits.map(({ repository, hash, subject }) => {
+    const place = isSpread && repository !== root ? ` (in ${oneLine(shortPath(repository, root), MAX_LINE)})` : "";
+    return `${oneLine(hash.slice(0, SHORT_HASH), MAX_LINE)}${place} ${oneLine(subject, MAX_LINE)}`;
+  });
+}
+
+function describeCheck({ command: whole, exitCode, isOutdated }: DraftCheck): CheckDescription {
+  const state = exitCode === undefined ? "stopped" : exitCode === 0 ? "passed" : "failed";
+  const code = state === "failed" ? ` with exit code ${oneLine(String(exitCode), 20)}` : "";
+  const ending = `${state}${code}${isOutdated ? ", before later changes" : ""}`;
+  const command = oneLine(whole, MAX_LINE);
+  // The ending leads, so that a command cannot word one for itself.
+  return { state, isOutdated, command, ending, text: `${ending}: ${command}` };
+}
+
+/** The report as leads with their items, for a surface of plain text. What decides most comes first. */
+export function draftSections(draft: DraftDescription, nameOf: (file: FileChange) => string): [string, string[]][] {
+  const sections: [string, string[]][] = [
+    ["Conflicts", [...draft.conflicts]],
+    ["Checks", draft.checks.length > 0 ? draft.checks.map(({ text }) => text) : ["none was run"]],
+    ["Notes", [...draft.notes]],
+    ["Commits", [...draft.commits]],
+    ["Git-ignored output, not written unless it is brought along", draft.optional.map(nameOf)],
+  ];
+  return sections.filter(([, items]) => items.length > 0);
+}
