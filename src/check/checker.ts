@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import type { DraftView } from "../paths/draft-view";
 import { Resolver } from "../paths/resolver";
+import { ownTemporaries } from "../paths/temporary";
 import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
-import { isContainable } from "../policy/containment";
-import { decide, type Ruling } from "../policy/decide";
+import { decide, fitsSandbox, type Ruling } from "../policy/decide";
 import type { Analysis, Policy } from "../policy/analysis";
 import type { FileEffect, ToolCall } from "../policy/effects";
 import { messageOf } from "../base/errors";
@@ -54,7 +54,7 @@ export interface Checker {
   decide(analysis: Analysis): Ruling;
   /** The grant for this very command line and no other. */
   exactGrant(call: ToolCall): Grant | undefined;
-  /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
+  /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. By the real files. */
   isHidden(path: string): boolean;
   /** The allow rules that could not be read, and so allow nothing. */
   readonly skipped: readonly BadRule[];
@@ -66,12 +66,15 @@ export function createChecker(options: CheckerOptions): Checker {
   checkRestrictions(options);
   const mode = parseMode(options.mode ?? "default");
   if (!mode) throw new Error(`Unknown mode "${options.mode}". The modes are ${MODE_NAMES.join(", ")}.`);
-  const { approveLevel, sandbox = "off" } = options;
+  const { approveLevel, sandbox = "off", draft } = options;
   if (!SANDBOXES.includes(sandbox))
     throw new Error(`Unknown sandbox "${sandbox}". The choices are ${SANDBOXES.join(", ")}.`);
   if (approveLevel !== undefined && !RISKS.includes(approveLevel))
     throw new Error(`The levels are ${RISKS.join(", ")}.`);
-  const places = new Resolver({ roots, home, store, platform: platform as NodeJS.Platform });
+  const where = { roots, home, store, platform: platform as NodeJS.Platform };
+  // Rules, and what is secret or protected, go by the real files: a draft must not be able to change their meaning.
+  const places = new Resolver(where);
+  const seenInDraft = draft && new Resolver(where, { view: draft, host: places });
   const entries = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
     (options[list] ?? []).map((entry) => (typeof entry === "string" ? { rule: entry } : entry));
   const rules = (list: "ask" | "deny"): RuleSet => {
@@ -82,8 +85,14 @@ export function createChecker(options: CheckerOptions): Checker {
   };
   const allow = allowingSets(entries("allow"), places);
   const policy: Policy = {
-    mode,
+    mode: mode === "draft" ? "default" : mode,
     sandbox: platform === "linux" ? sandbox : "off",
+    inDraft: false,
+    sandboxed: {
+      hasJobs: () => draft?.hasJobs() ?? false,
+      hasTemporary: (entry) => draft?.hasTemporary(entry) ?? false,
+      ownTemporaries: (effects) => ownTemporaries(effects, draft),
+    },
     places,
     allow,
     ask: rules("ask"),
@@ -100,16 +109,21 @@ export function createChecker(options: CheckerOptions): Checker {
   const isRestricted = (effect: FileEffect): boolean => restrictions.some((rules) => rules.forEffect(effect));
   const setting = { resolver: places, isRestricted: restrictions.length > 0 ? isRestricted : undefined };
 
+  const draftPolicy: Policy = { ...policy, mode, inDraft: true };
+  const usualPolicy = (): Policy =>
+    (draft?.holdsAll ?? (mode === "draft" && platform === "linux")) ? draftPolicy : policy;
+  const policyFor = (call: ToolCall): Policy => (isOnRealFiles(call) ? policy : usualPolicy());
   const analysed = (call: ToolCall): Analysis => {
     places.forget();
-    return analyse(call, setting);
+    seenInDraft?.forget();
+    return analyse(call, seenInDraft && !isOnRealFiles(call) ? { ...setting, resolver: seenInDraft } : setting);
   };
 
   return {
     skipped: allow.flatMap(({ bad }) => bad),
     check(call) {
       try {
-        const analysis = analysed(call);
+        const [analysis, policy] = [analysed(call), policyFor(call)];
         const { decision, risk, reasons } = decide(analysis, policy);
         const grants = decision === "ask" ? suggest(analysis, reasons, policy) : [];
         return {
@@ -121,16 +135,17 @@ export function createChecker(options: CheckerOptions): Checker {
           always: grants.map(({ rule }) => rule),
           grants,
           containable:
-            sandbox === "off"
+            sandbox === "off" && !policy.inDraft
               ? undefined
-              : policy.sandbox !== "off" && decision !== "deny" && isContainable(analysis, places),
+              : (policy.inDraft || policy.sandbox !== "off") && decision !== "deny" && fitsSandbox(analysis, policy),
+          inDraft: policy.inDraft || undefined,
         };
       } catch (error) {
         return refusal(error);
       }
     },
-    decide: (analysis) => decide(analysis, policy),
-    covers: (grants, call) => covers(grants, analysed(call), policy),
+    decide: (analysis) => decide(analysis, usualPolicy()),
+    covers: (grants, call) => covers(grants, analysed(call), policyFor(call)),
     exactGrant: (call) => exactGrant(analysed(call)),
     isHidden(path) {
       places.forgetFiles();
@@ -143,6 +158,11 @@ export function createChecker(options: CheckerOptions): Checker {
       );
     },
   };
+}
+
+/** Results are written to the real workspace, and a tool that only acts as a built-in one knows no other. */
+function isOnRealFiles({ changed, actsAs }: ToolCall): boolean {
+  return changed !== undefined || actsAs !== undefined;
 }
 
 /** A caller without types gets no other sign that a restriction is void. */

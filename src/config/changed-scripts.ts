@@ -6,9 +6,11 @@ import type { LiveConfig } from "./live-config";
 /** Keeps track of script definitions that change unreviewed. Approving a check answers for all of them. */
 export async function noteScripts(
   config: LiveConfig,
-  { effects }: Verdict,
+  { effects, inDraft }: Verdict,
   reviewed: Verdict | undefined,
 ): Promise<void> {
+  // A draft's changes count when it is applied, and its checks say nothing of the real files.
+  if (inDraft) return;
   const known = config.changedScripts;
   const written = reviewed ? [] : scriptsWritten(effects).filter((script) => !known.includes(script));
   const answered = reviewed?.reasons.some(({ effect }) => isCheck(effect)) ? known : [];

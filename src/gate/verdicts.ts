@@ -18,6 +18,7 @@ export function combined(verdicts: readonly Verdict[]): Verdict {
     reasons: deciding.flatMap(({ reasons }) => reasons),
     always: grants.map(({ rule }) => rule),
     grants,
+    inDraft: verdicts.every(({ inDraft }) => inDraft) || undefined,
   };
 }
 

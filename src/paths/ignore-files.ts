@@ -1,6 +1,7 @@
 import ignore, { type Ignore } from "ignore";
 import { below, join } from "../policy/places";
 import type { FolderEntry, Listing } from "./listings";
+import type { Resolver } from "./resolver";
 import { textOf } from "../base/files";
 
 const MAX_BYTES = 1_000_000;
@@ -24,13 +25,13 @@ export class IgnoreFiles {
     private readonly inRepository = false,
   ) {}
 
-  entering(folder: string, { hidden }: Listing): IgnoreFiles {
+  entering(folder: string, { hidden }: Listing, resolver?: Resolver): IgnoreFiles {
     if (hidden.length === 0) return this;
     const startsRepository = hidden.includes(".git");
     const inRepository = this.inRepository || startsRepository;
     const own = this.names
       .filter((name) => hidden.includes(name) && (inRepository || name !== ".gitignore"))
-      .map((name) => ({ folder, name, rules: rulesIn(join(folder, name)) }));
+      .map((name) => ({ folder, name, rules: rulesIn(join(folder, name), resolver) }));
     const outer = this.files.filter(({ name }) => !startsRepository || name !== ".gitignore");
     const files = this.names.flatMap((name) => [...own, ...outer].filter((file) => file.name === name));
     return new IgnoreFiles(this.names, files, inRepository);
@@ -53,8 +54,8 @@ export class IgnoreFiles {
 
 const kept = new Map<string, { readonly text: string; readonly rules: Ignore }>();
 
-function rulesIn(file: string): Ignore | undefined {
-  const text = textOf(file, MAX_BYTES);
+function rulesIn(file: string, resolver: Resolver | undefined): Ignore | undefined {
+  const text = resolver ? resolver.textAt(file, MAX_BYTES) : textOf(file, MAX_BYTES);
   if (text === undefined) return undefined;
   if (kept.get(file)?.text !== text) {
     if (SLOW_PATTERN.test(text)) return undefined;

@@ -1,8 +1,9 @@
 import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
-import { hasSettled } from "../base/files";
+import { hasSettled, statsOf } from "../base/files";
 import { hasCode } from "../base/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
+import type { DraftView } from "./draft-view";
 
 export interface FolderEntry {
   readonly name: string;
@@ -34,26 +35,53 @@ let keptEntries = 0;
  * time on each use, so this index of sensitive files costs one `stat` for a folder and is never out of date.
  */
 export function listingOf(folder: string): Listing {
-  try {
+  return orEmpty(() => {
     const stats = statSync(folder, { throwIfNoEntry: false });
     if (!stats?.isDirectory()) return EMPTY;
     const known = kept.get(folder);
     if (known && isUnchanged(known.stats, stats)) return known.listing;
     const settled = hasSettled(Math.max(stats.ctimeMs, stats.mtimeMs));
-    const entries = readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found));
-    const listing = {
-      entries,
-      notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file"),
-      hidden: entries.map(({ name }) => name).filter((name) => name.startsWith(".")),
-      sensitiveLinks: entries.filter(({ kind, sensitive }) => sensitive && kind === "link").map(({ path }) => path),
-      files: entries.filter(({ kind }) => kind !== "folder").length,
-    };
+    const listing = listingFrom(
+      readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found, found.name)),
+    );
     if (settled) keep(folder, stats, listing);
     return listing;
+  });
+}
+
+/** What a real path's folder holds in a draft. It is not kept: a folder of several layers has the times of only one. */
+export function draftListing(folder: string, view: DraftView): Listing {
+  const reached = view.reach(folder);
+  if (reached === folder) return listingOf(folder);
+  // A link stands in for each secret file. Unless the draft holds all, a command may run on the real one.
+  const asReal = ({ name, path, kind }: FolderEntry): FolderEntry | undefined => {
+    const stats = kind === "link" && !view.holdsAll && view.reach(path) === path ? statsOf(path) : undefined;
+    return stats && entryOf(folder, stats, name);
+  };
+  return orEmpty(() => {
+    if (!statsOf(reached)?.isDirectory()) return EMPTY;
+    const entries = readdirSync(reached, { withFileTypes: true }).map((found) => entryOf(folder, found, found.name));
+    return listingFrom(entries.map((entry) => asReal(entry) ?? entry));
+  });
+}
+
+function orEmpty(list: () => Listing): Listing {
+  try {
+    return list();
   } catch (error) {
     if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG")) return EMPTY;
     throw error;
   }
+}
+
+function listingFrom(entries: readonly FolderEntry[]): Listing {
+  return {
+    entries,
+    notable: entries.filter(({ kind, sensitive }) => sensitive || kind !== "file"),
+    hidden: entries.map(({ name }) => name).filter((name) => name.startsWith(".")),
+    sensitiveLinks: entries.filter(({ kind, sensitive }) => sensitive && kind === "link").map(({ path }) => path),
+    files: entries.filter(({ kind }) => kind !== "folder").length,
+  };
 }
 
 function isUnchanged(then: Stats, now: Stats): boolean {
@@ -69,8 +97,8 @@ function keep(folder: string, stats: Stats, listing: Listing): void {
   kept.set(folder, { stats, listing });
 }
 
-function entryOf(folder: string, found: Dirent): FolderEntry {
-  const path = join(folder, found.name);
+function entryOf(folder: string, found: Dirent | Stats, name: string): FolderEntry {
+  const path = join(folder, name);
   const kind = found.isDirectory() ? "folder" : found.isSymbolicLink() ? "link" : "file";
-  return { name: found.name, path, kind, sensitive: isSensitivePath(path) };
+  return { name, path, kind, sensitive: isSensitivePath(path) };
 }

@@ -1,11 +1,12 @@
 import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
-import { statsOf } from "../base/files";
+import { statsOf, textOf } from "../base/files";
 import { orUndefined } from "../base/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
+import type { DraftView } from "./draft-view";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
-import { listingOf, type Listing } from "./listings";
+import { draftListing, listingOf, type Listing } from "./listings";
 import { fromWindows } from "./platform";
 
 const MAX_LINKS = 40;
@@ -39,7 +40,11 @@ export class Resolver implements Places {
   private links: FilePath[] | undefined;
   private settings: FilePath[] | undefined;
 
-  constructor(options: ResolverOptions) {
+  /** With `draft`, it sees that draft's files under the names that they have inside. */
+  constructor(
+    options: ResolverOptions,
+    private readonly draft?: { readonly view: DraftView; readonly host: Resolver },
+  ) {
     this.platform = platformFacts(options.platform);
     const trusted = (path: string): FilePath => {
       const spelled = (this.platform.windows ? fromWindows(path) : path).replace(/(?<=[^:/])\/+$/, "");
@@ -50,6 +55,21 @@ export class Resolver implements Places {
     this.home = trusted(options.home);
     this.store = trusted(options.store);
     this.ignoresCase = this.platform.windows || ignoresCase(this.roots[0]?.real ?? this.home.real);
+  }
+
+  /** The same places, as they really are. */
+  get host(): Resolver {
+    return this.draft?.host ?? this;
+  }
+
+  /** Where this process can look at a path that leads through no link. */
+  reach(real: string): string {
+    return this.draft ? this.draft.view.reach(real) : real;
+  }
+
+  /** `undefined` for anything but a readable file of at most this size. */
+  textAt(path: string, maxBytes: number): string | undefined {
+    return this.draft ? orUndefined(() => textOf(this.reach(this.real(path)), maxBytes)) : textOf(path, maxBytes);
   }
 
   forget(): void {
@@ -64,6 +84,7 @@ export class Resolver implements Places {
   }
 
   get sensitiveLinks(): readonly FilePath[] {
+    if (this.draft) return this.host.sensitiveLinks;
     if (!this.links) {
       this.links = [];
       for (const root of this.roots) this.addLinksIn(root.real, this.links);
@@ -73,6 +94,7 @@ export class Resolver implements Places {
   }
 
   get settingsLinks(): readonly FilePath[] {
+    if (this.draft) return this.host.settingsLinks;
     if (!this.settings) {
       const links: FilePath[] = [];
       for (const root of this.roots) for (const name of SETTINGS_FOLDERS) this.addLinksIn(join(root.real, name), links);
@@ -85,7 +107,7 @@ export class Resolver implements Places {
   listing(folder: string): Listing {
     let listing = this.listings.get(folder);
     if (!listing) {
-      listing = listingOf(folder);
+      listing = this.draft ? draftListing(folder, this.draft.view) : listingOf(folder);
       if (this.listings.size < MAX_SEEN) this.listings.set(folder, listing);
     }
     return listing;
@@ -132,10 +154,12 @@ export class Resolver implements Places {
       // Nothing is below what is not there.
       stats = known && !stats && name !== ".." ? undefined : this.statsAt(real);
       known = true;
-      if (stats && this.ignoresCase && !stats.isSymbolicLink()) real = this.canonical(real);
+      if (stats && this.ignoresCase && !stats.isSymbolicLink() && this.reach(real) === real)
+        real = this.canonical(real);
       if (!stats?.isSymbolicLink() || (keepLink && pending.length === 0)) continue;
       if (++links > MAX_LINKS) throw new Error(`${written} leads through too many links`);
-      const target = this.platform.windows ? fromWindows(readlinkSync(real)) : readlinkSync(real);
+      const text = readlinkSync(this.reach(real));
+      const target = this.platform.windows ? fromWindows(text) : text;
       const [next, names] = this.start(target, { spelled: parent, real: parent });
       real = next.real;
       known = false;
@@ -147,7 +171,7 @@ export class Resolver implements Places {
   private statsAt(path: string): Stats | undefined {
     const known = this.seen.get(path);
     if (known || this.seen.has(path)) return known;
-    const stats = lookUp(path);
+    const stats = lookUp(this.reach(path));
     if (this.seen.size < MAX_SEEN) this.seen.set(path, stats);
     return stats;
   }

@@ -59,7 +59,7 @@ export function walk(
     entries += listing.entries.length + 1;
     files += listing.files;
     if (entries > limit) return undefined;
-    const ignoring = outer?.entering(folder.real, listing);
+    const ignoring = outer?.entering(folder.real, listing, resolver);
     for (const entry of every ? listing.entries : listing.notable) {
       const { name } = entry;
       let { kind } = entry;
@@ -86,5 +86,5 @@ export function walk(
 function ignoreFilesAbove(folder: string, names: readonly string[], resolver: Resolver): IgnoreFiles {
   const parent = parentOf(folder);
   if (parent === folder || resolver.listing(folder).hidden.includes(".git")) return new IgnoreFiles(names);
-  return ignoreFilesAbove(parent, names, resolver).entering(parent, resolver.listing(parent));
+  return ignoreFilesAbove(parent, names, resolver).entering(parent, resolver.listing(parent), resolver);
 }

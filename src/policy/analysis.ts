@@ -5,9 +5,21 @@ import type { Places } from "./places";
 import type { Risk } from "./risk";
 import type { RuleSet } from "./rule-set";
 
+/** What a run has in its sandbox now. */
+export interface Sandboxed {
+  hasJobs(): boolean;
+  /** Whether it has this file or folder, directly in `/tmp`. */
+  hasTemporary(entry: string): boolean;
+  /** Tells which real paths, in a call with these effects, are in its own `/tmp`. */
+  ownTemporaries(effects: readonly Effect[]): (path: string) => boolean;
+}
+
 export interface Policy {
   readonly mode: Mode;
   readonly sandbox: Sandbox;
+  /** What calls write to the workspace stays in a draft. Always so where `mode` is `draft`. */
+  readonly inDraft: boolean;
+  readonly sandboxed: Sandboxed;
   readonly places: Places;
   readonly deny: RuleSet;
   readonly ask: RuleSet;

@@ -1,35 +1,51 @@
 import { isLoopback } from "./addresses";
-import type { Analysis } from "./analysis";
+import type { Analysis, Policy } from "./analysis";
 import { isFile, runsUnknownCode, type Effect, type RunEffect } from "./effects";
-import { below, type Places } from "./places";
+import { below, isInWorkspace, temporaryEntry, type Places } from "./places";
 import { touchesSecret } from "./sensitive";
 
 const RUNNING_TOOLS = ["execute_command", "execute_code"];
-/** The sandbox has an empty one of its own. */
-const SCRATCH = "/tmp/";
 /** A whole word that is an address, also after `NAME=` or `--option=`. */
 const ADDRESS = /^(?:[\w-]+=)?(?!file:|sqlite)[a-z][a-z\d+]*:\/\/(?:[^\s/@]*@)?([^\s/?#]+)\S*$/;
 
-/** Whether the call can do in the sandbox what it is meant to do, as far as its effects tell. */
-export function isContainable({ tool, effects, folder, background }: Analysis, places: Places): boolean {
-  if (background || !RUNNING_TOOLS.includes(tool) || (folder && !isInside(folder.real, places))) return false;
+type PathTest = (path: string) => boolean;
+
+/** Whether the call can do in the sandbox what it is meant to do, as far as its effects tell. It is not in a draft. */
+export function isContainable(call: Analysis, policy: Policy): boolean {
+  const { tool, effects, folder, background } = call;
+  const { places, sandboxed } = policy;
+  // A preview's sandbox ends with its command. With `contain` it lasts, and so do its jobs and its /tmp.
+  const lasts = policy.sandbox === "contain";
+  const isUnknown = effects.some(runsUnknownCode);
+  if (!RUNNING_TOOLS.includes(tool) || (background && !(lasts && isUnknown))) return false;
+  const isOwn = isUnknown ? sandboxed.ownTemporaries(effects) : (path: string) => isKept(path, policy);
+  const isInside = (path: string): boolean => isInWorkspace(path, places) || (lasts && isOwn(path));
+  if ((folder && !isInside(folder.real)) || effects.some((effect) => needsHost(effect, places, isInside))) return false;
   const runs = effects.filter((effect) => effect.kind === "run");
   const hosts = [...effects.flatMap((effect) => ("host" in effect ? effect.host : [])), ...runs.flatMap(addressesIn)];
-  return (
-    !effects.some((effect) => needsHost(effect, places)) &&
-    keepsToItself(runs, hosts) &&
-    usesOnlyScratch(effects, places)
-  );
+  const reachesJob = lasts && hosts.length > 0 && hosts.every(isLoopback) && sandboxed.hasJobs();
+  return (reachesJob || keepsToItself(runs, hosts)) && usesOnlyScratch(effects, places, isInside);
 }
 
-function needsHost(effect: Effect, places: Places): boolean {
+/** Whether the effect of a containable call can happen only in the sandbox, or should. */
+export function needsSandbox(effect: Effect, policy: Policy): boolean {
+  return runsUnknownCode(effect) || "host" in effect || (isFile(effect) && isKept(effect.path.real, policy));
+}
+
+/** Whether an earlier call left this path, or a folder above it, in the sandbox's /tmp. */
+function isKept(path: string, { places, sandboxed }: Policy): boolean {
+  const entry = temporaryEntry(path);
+  return entry !== undefined && !isInWorkspace(path, places) && sandboxed.hasTemporary(entry);
+}
+
+function needsHost(effect: Effect, places: Places, isInside: PathTest): boolean {
   if (isFile(effect))
     return touchesSecret(effect, places) || (effect.kind !== "read" && /\/\.git(\/|$)/.test(effect.path.real));
-  if (effect.kind === "run") return effect.needs !== undefined || !isInside(effect.folder.real, places);
+  if (effect.kind === "run") return effect.needs !== undefined || !isInside(effect.folder.real);
   return effect.kind === "tool" || (effect.kind === "opaque" && effect.needs !== undefined);
 }
 
-function addressesIn({ words, understood }: RunEffect): string[] {
+export function addressesIn({ words, understood }: RunEffect): string[] {
   return understood ? [] : words.flatMap((word) => ADDRESS.exec(word)?.[1] ?? []);
 }
 
@@ -42,7 +58,7 @@ function keepsToItself(runs: readonly RunEffect[], hosts: readonly string[]): bo
 }
 
 /** Outside the workspace it may use software, and new files in /tmp that the line itself goes on to use. Others would be lost. */
-function usesOnlyScratch(effects: readonly Effect[], places: Places): boolean {
+function usesOnlyScratch(effects: readonly Effect[], places: Places, isInside: PathTest): boolean {
   const made = new Map<string, { used: boolean }>();
   const removed: string[] = [];
   const use = (path: string): boolean => {
@@ -50,21 +66,17 @@ function usesOnlyScratch(effects: readonly Effect[], places: Places): boolean {
     for (const [, scratch] of holders) scratch.used = true;
     return holders.some(([each]) => below(each, path) !== undefined);
   };
-  const canRead = (path: string): boolean => isInside(path, places) || places.platform.software.test(path) || use(path);
+  const canRead = (path: string): boolean => isInside(path) || places.platform.software.test(path) || use(path);
   for (const effect of effects) {
     if (effect.kind === "run" && effect.outside && !effect.outside.every(canRead)) return false;
-    if (!isFile(effect) || isInside(effect.path.real, places)) continue;
+    if (!isFile(effect) || isInside(effect.path.real)) continue;
     const { real } = effect.path;
     if (effect.kind === "read") {
       if (!canRead(real)) return false;
     } else if (effect.kind === "delete") {
       if (!use(real)) removed.push(real);
-    } else if (!effect.isNew || !real.startsWith(SCRATCH)) return false;
+    } else if (!effect.isNew || !temporaryEntry(real)) return false;
     else if (!made.has(real)) made.set(real, { used: false });
   }
   return [...made.values()].every(({ used }) => used) && removed.every((path) => made.has(path));
-}
-
-function isInside(path: string, { roots }: Places): boolean {
-  return roots.some(({ real, spelled }) => (below(real, path) ?? below(spelled, path)) !== undefined);
 }

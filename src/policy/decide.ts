@@ -1,9 +1,10 @@
 import { isPrivateHost } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
-import { isContainable } from "./containment";
+import { isContainable, needsSandbox } from "./containment";
 import { describe } from "./describe";
+import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft } from "./drafts";
 import { riskOf, riskWithin } from "./effect-risk";
-import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath } from "./effects";
+import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath, type RunEffect } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
 import { exceeds } from "./risk";
 import type { RuleEntry } from "./rule";
@@ -21,7 +22,7 @@ interface Finding extends Pick<Reason, "decision" | "because" | "routine" | "sec
 /** The strictest result over all effects decides the call. */
 export function decide(call: Analysis, policy: Policy): Ruling {
   const plain = findingsFor(call, policy);
-  const findings = mayContain(call, plain, policy) ? call.effects.map(contained) : plain;
+  const findings = mayContain(call, plain, policy) ? call.effects.map((effect) => contained(effect, policy)) : plain;
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : has("contain") ? "contain" : "allow";
   const reasons: Reason[] = [];
@@ -45,14 +46,21 @@ export function decide(call: Analysis, policy: Policy): Ruling {
 }
 
 export function allows(call: Analysis, policy: Policy): boolean {
-  return findingsFor(call, policy).every(({ decision }) => decision === "allow");
+  return findingsFor(call, policy).every(({ decision }) => decision === "allow" || decision === "contain");
+}
+
+/** Whether the call would do its work in the run's sandbox. */
+export function fitsSandbox(call: Analysis, policy: Policy): boolean {
+  return policy.inDraft ? staysInDraft(call, policy) : isContainable(call, policy);
 }
 
 /** The sandbox stands in for a prompt that nothing but the lack of a grant causes, and for a mode's refusal of such a call. */
 function mayContain(call: Analysis, findings: readonly Finding[], policy: Policy): boolean {
   const { sandbox, mode, places, approveAllTools } = policy;
-  if (sandbox !== "contain" || call.uncontained || approveAllTools) return false;
-  if (findings.every(({ decision }) => decision === "allow") || !call.effects.some(runsUnknownCode)) return false;
+  if (sandbox !== "contain" || mode === "draft" || call.uncontained || approveAllTools) return false;
+  if (findings.every(({ decision }) => decision === "allow")) return false;
+  if (!call.effects.some((effect) => (policy.inDraft ? runsUnknownCode(effect) : needsSandbox(effect, policy))))
+    return false;
   // These modes deny before, or in place of, what would have asked.
   const asked = mode === "plan" || mode === "dont_ask" ? findingsFor(call, { ...policy, mode: "default" }) : findings;
   const isRestricted = ({ decision, entry, approvalPolicy }: Finding): boolean =>
@@ -60,14 +68,51 @@ function mayContain(call: Analysis, findings: readonly Finding[], policy: Policy
   return (
     !asked.some(isRestricted) &&
     !call.effects.some((effect) => isFile(effect) && isSensitive(effect, places)) &&
-    isContainable(call, places)
+    fitsSandbox(call, policy)
   );
 }
 
-function contained(effect: Effect): Finding {
-  return runsUnknownCode(effect)
-    ? { decision: "contain", because: "unknown code runs in the sandbox, and what it changes is decided afterwards" }
-    : { decision: "allow", because: "it stays in the sandbox" };
+function contained(effect: Effect, policy: Policy): Finding {
+  if (runsUnknownCode(effect))
+    return {
+      decision: "contain",
+      because: "unknown code runs in the sandbox, and what it changes is decided afterwards",
+    };
+  return { decision: needsSandbox(effect, policy) ? "contain" : "allow", because: "it stays in the sandbox" };
+}
+
+/** Decides an effect that no rule restricts. A draft answers for what stays in it, and trusts nothing that comes out. */
+function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Finding {
+  const byMode = (effect: Effect): Finding => decideUnrestricted(effect, call, policy);
+  if (!policy.inDraft) return byMode;
+  const isFree = policy.mode === "draft" && !policy.approveAllTools;
+  if (staysInDraft(call, policy)) return isFree ? inDraft : byMode;
+  // A tool of another program works on the real files.
+  if (call.effects.some(({ kind }) => kind === "tool")) return byMode;
+  const holds = draftHolds(call, policy);
+  const hasHostProgram = call.effects.some(isHostProgram);
+  return (effect) => {
+    if (isFile(effect) && isFree && holds(effect.path.real) && !touchesSecret(effect, policy.places))
+      return { decision: "allow", because: "a file of the draft" };
+    if (effect.kind !== "run") return byMode(effect);
+    if (isCheck(effect)) return onlyByRule(effect, "the draft's unreviewed code would run outside the sandbox");
+    if (!runsGit(effect) || !holds(effect.folder.real) || !(effect.understood || isLocalGit(effect)))
+      return byMode(effect);
+    if (!hasHostProgram) return onlyByRule(effect, "the draft's git settings and hooks would run outside the sandbox");
+    return isFree ? { decision: "allow", because: "the draft's own repository" } : byMode(effect);
+  };
+
+  /** It takes a rule that names the program or the line. A family was granted for code that the person knows. */
+  function onlyByRule(effect: RunEffect, because: string): Finding {
+    const finding = byMode({ ...effect, family: undefined, understood: false });
+    return finding.decision === "ask" ? { decision: "ask", because } : finding;
+  }
+}
+
+function inDraft(effect: Effect): Finding {
+  return onlyLooks(effect) && effect.kind !== "fetch"
+    ? { decision: "allow", because: "it only reads" }
+    : { decision: "contain", because: "it stays in the draft" };
 }
 
 function findingsFor(call: Analysis, policy: Policy): Finding[] {
@@ -77,6 +122,7 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
     rules.forLine(call.line) ??
     rules.forLine(call.command);
   const [denied, asked] = [forCall(policy.deny), forCall(policy.ask)];
+  const unrestricted = unrestrictedIn(call, policy);
   return call.effects.map((effect): Finding => {
     const denying = denied ?? policy.deny.forEffect(effect);
     if (denying) return byRule("deny", denying, denied ? "" : redirectAdvice(effect, policy.deny));
@@ -86,7 +132,7 @@ function findingsFor(call: Analysis, policy: Policy): Finding[] {
     if (policy.mode === "plan" && !onlyLooks(effect)) return { decision: "deny", because: "plan mode only reads" };
     if (policy.mode === "bypass_permissions") return { decision: "allow", because: "bypass mode" };
     const asking = asked ?? policy.ask.forEffect(effect);
-    const alone = asking ? byRule("ask", asking) : decideUnrestricted(effect, call, policy);
+    const alone = asking ? byRule("ask", asking) : unrestricted(effect);
     const finding = withPolicy(alone, effect, call, policy);
     if (finding.decision !== "ask" || policy.mode !== "dont_ask") return finding;
     return { ...finding, decision: "deny", because: `${finding.because}, and Don't Ask mode refuses` };

@@ -73,6 +73,20 @@ export function rootOf(path: string, places: Places): FilePath | undefined {
   return places.roots.find((root) => below(root.real, path, places.ignoresCase) !== undefined);
 }
 
+/** Whether it is in a workspace folder, by that folder's real path or by the one given. */
+export function isInWorkspace(path: string, { roots }: Places): boolean {
+  return roots.some(({ real, spelled }) => (below(real, path) ?? below(spelled, path)) !== undefined);
+}
+
+/** A sandbox has one of its own. */
+export const TEMPORARY = "/tmp";
+
+/** The file or folder directly in `/tmp` that is, or holds, this path. */
+export function temporaryEntry(path: string): string | undefined {
+  const name = below(TEMPORARY, path)?.split("/", 1)[0];
+  return name ? join(TEMPORARY, name) : undefined;
+}
+
 /** A path as people write it: relative to the workspace, from `~`, or in full. */
 export function shortPath(path: string, places: Places): string {
   const root = rootOf(path, places);

@@ -49,8 +49,13 @@ export interface Verdict {
   readonly always: readonly string[];
   /** The same rules, each with its destination. */
   readonly grants: readonly Grant[];
-  /** Whether the call is not denied and could do its work in the sandbox. Left out where the sandbox is off. */
+  /**
+   * Whether the call is not denied and could do its work in the sandbox; in a draft, whether it stays inside. Left out
+   * where there is no draft and the sandbox is off.
+   */
   readonly containable?: boolean;
+  /** What it writes to the workspace goes to a draft. */
+  readonly inDraft?: boolean;
 }
 
 export function explain({ action, because }: Reason): string {

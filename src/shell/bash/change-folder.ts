@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { posix } from "node:path";
 import { mayAccess } from "../../base/files";
-import type { Located } from "../../paths/resolver";
+import type { Located, Resolver } from "../../paths/resolver";
 import { isComputed } from "../../policy/words";
 import type { Frame } from "./frame";
 import type { Outcome, World } from "./world";
@@ -23,13 +23,14 @@ export function changeFolder(args: readonly string[], world: World, { findings }
   const goesUp = target.includes("..");
   const logical = findings.locate(goesUp ? posix.resolve(folder?.spelled ?? "/", target) : target, folder);
   const physical = goesUp ? findings.locate(target, folder) : logical;
-  const succeeds = logical?.real === physical?.real && canEnter(logical) && !/[^./]\/+\.\./.test(target);
+  const succeeds =
+    logical?.real === physical?.real && canEnter(logical, findings.resolver) && !/[^./]\/+\.\./.test(target);
   if (succeeds && !findings.isUnsettled(logical!.real)) return { ok: [entered(logical)], failed: [] };
   const fallback =
     physical && physical.real !== logical?.real ? [entered({ ...physical, spelled: physical.real })] : [];
   return { ok: [entered(logical), ...fallback], failed: [world] };
 }
 
-function canEnter(place: Located | undefined): boolean {
-  return place?.stats?.isDirectory() === true && mayAccess(place.real, constants.X_OK);
+function canEnter(place: Located | undefined, resolver: Resolver): boolean {
+  return place?.stats?.isDirectory() === true && mayAccess(resolver.reach(place.real), constants.X_OK);
 }

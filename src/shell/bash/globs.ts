@@ -1,4 +1,3 @@
-import { listingOf } from "../../paths/listings";
 import type { FilePath } from "../../policy/effects";
 import { checkGlob } from "../../policy/globs";
 import { messageOf } from "../../base/errors";
@@ -84,7 +83,7 @@ export function expandGlob(pattern: string, folder: FilePath | undefined, findin
     findings.spend(1);
     findings.globsIn(place.real, matches);
     if (!rootOf(place.real, findings.resolver)) findings.add(findings.effectOn("read", place, { namesOnly: true }));
-    const entries = listingOf(place.real).entries.filter(({ kind }) => !onlyFolders || kind !== "file");
+    const entries = findings.resolver.listing(place.real).entries.filter(({ kind }) => !onlyFolders || kind !== "file");
     // Before bash 5.2, `.*` also matches `.` and `..`.
     const all = [...entries.map(({ name }) => name), ".", ".."];
     return all.filter((name) => (hidden || !name.startsWith(".")) && matches(name));

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { listingOf } from "../../paths/listings";
 import { messageOf } from "../../base/errors";
 import { rootOf } from "../../policy/places";
 import { COMPUTED, isComputed } from "../../policy/words";
@@ -88,6 +87,6 @@ export function expandWildcards(pattern: string, { findings, folder }: Site): st
     if (!place) return [];
     findings.globsIn(place.real, matches);
     if (!rootOf(place.real, findings.resolver)) findings.add(findings.effectOn("read", place, { namesOnly: true }));
-    return listingOf(place.real).entries.flatMap(({ name }) => (matches(name) ? name : []));
+    return findings.resolver.listing(place.real).entries.flatMap(({ name }) => (matches(name) ? name : []));
   }
 }

@@ -86,17 +86,19 @@ const OTHERS: Commands = {
     },
     examples: { "git bisect good": "run(git bisect good *)", "git bisect run regen": "forced run" },
   },
-  "notes lfs sparse-checkout bundle rerere": group({}, { forces: "-f" }),
+  "notes sparse-checkout bundle rerere": group({}, { forces: "-f" }),
+  lfs: group({ "clone fetch pull push lock locks unlock": { needs: "network" } }, { forces: "-f" }),
   gc: { forces: "--prune" },
   "merge-tree verify-commit verify-tag hash-object": {},
   "fsck help": { needs: "nothing" },
   // They lose work, run other programs, or give out credentials.
   [`clean prune filter-branch filter-repo update-ref update-index read-tree checkout-index replace repack difftool
-    mergetool credential credential-store credential-cache send-email send-pack fetch-pack http-push daemon instaweb
-    hook for-each-repo maintenance merge-index merge-file fast-import`]: {
+    mergetool daemon instaweb hook merge-index merge-file fast-import`]: {
     power: "destructive",
     examples: { "git clean -fd": "forced clean" },
   },
+  "credential credential-store credential-cache for-each-repo maintenance": { ...DESTRUCTIVE, needs: "system" },
+  "send-email send-pack fetch-pack http-push": { ...DESTRUCTIVE, needs: "network" },
 };
 
 /** `-c` forces, even before an alias. This lifts that where every setting is harmless. */

@@ -13,10 +13,11 @@ const PROGRAMS: Readonly<Record<HostNeed, string>> = {
   repository: "jj",
   containers: `kind minikube k3d k3s k9s colima limactl vagrant multipass virsh lxc incus buildah skopeo crictl ctr act
     devcontainer`,
-  processes: "top htop pstree fuser renice pm2 supervisorctl zellij tmuxinator tmuxp workmux disown",
+  processes: "top htop pstree fuser renice disown",
   system: `service journalctl dmesg sysctl modprobe loginctl systemd-run busctl dbus-send gdbus nmcli nvidia-smi adb
     pg_isready pg_dump pg_restore pg_ctl createdb dropdb mysqldump mongo sqlcmd clickhouse-client code cursor gio
-    notify-send xclip xsel xdotool wslview explorer gpg secret-tool security defaults nix-instantiate nix-store`,
+    notify-send xclip xsel xdotool wslview explorer gpg secret-tool security defaults nix-instantiate nix-store pm2
+    supervisorctl zellij tmuxinator tmuxp workmux`,
 };
 const NEEDS = Object.keys(PROGRAMS) as HostNeed[];
 

@@ -25,7 +25,7 @@ const TMUX_READER: Program = {
 
 export const SERVICES: Table = {
   tmux: {
-    needs: "processes",
+    needs: "system",
     power: "exact",
     flags: "-u -2",
     data: "-L -S",

@@ -113,13 +113,13 @@ export const SYSTEM: Table = {
     examples: { "lsof -nP -ti:3000 -sTCP:LISTEN": "nothing", "lsof -i@a.test": "forced -i@a.test" },
   },
   ss: {
-    needs: "network",
+    needs: "processes",
     power: "known",
     flags: "-4 -6 -a -e -H -i -l -m -n -o -p -s -t -u -w -x --tcp --udp --listening --numeric --processes --all",
     examples: { "ss -ltnp": "nothing", "ss -K": "forced -K" },
   },
   netstat: {
-    needs: "network",
+    needs: "processes",
     power: "known",
     flags: "-4 -6 -a -e -i -l -n -o -p -r -s -t -u -v -x",
     examples: { "netstat -tlnp": "nothing" },

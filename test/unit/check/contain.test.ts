@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync } from "node:fs";
 import fc from "fast-check";
 import { Project, type Options } from "../project";
 import { lines } from "../shell/generated-lines";
 
 const SCRATCH = "/tmp/assent-no-such-scratch";
+const HOSTS = mkdtempSync("/tmp/assent-hosts-");
+process.once("exit", () => rmSync(HOSTS, { recursive: true }));
 const list = (text: string) => text.trim().split(/\n\s*/);
 
 const CONTAINED = list(`
@@ -26,6 +29,9 @@ const CONTAINED = list(`
   rm -rf ${SCRATCH}; mkdir ${SCRATCH} && regen > ${SCRATCH}/a && cat ${SCRATCH}/a
   cc a.c -o ${SCRATCH} && ${SCRATCH}
   node lib/main.js & sleep 1; curl localhost:3000; kill $!
+  regen > ${SCRATCH}
+  regen < ${SCRATCH}
+  python3 ${SCRATCH}.py
   regen a & regen b & wait`);
 
 const ON_THE_HOST = list(`
@@ -82,10 +88,7 @@ const ON_THE_HOST = list(`
   ~/bin/regen
   cd .. && regen
   regen > ../out.txt
-  regen > ${SCRATCH}
-  regen < ${SCRATCH}
-  python3 ${SCRATCH}.py
-  rm -f ${SCRATCH}
+  regen < ${HOSTS}/a
   regen .env
   regen "$API_TOKEN"`);
 
@@ -146,9 +149,36 @@ describe("the contain verdict", () => {
     assert.deepEqual(check("execute_code", { code: "1" }), ["contain", true]);
     assert.deepEqual(check("execute_code", { code: "1", uncontained: true }), ["ask", true]);
     assert.deepEqual(check("execute_command", { command: "regen", uncontained: true }), ["ask", true]);
-    assert.deepEqual(check("execute_command", { command: "regen", background: true }), ["ask", false]);
+    assert.deepEqual(check("execute_command", { command: "regen", background: true }), ["contain", true]);
+    assert.deepEqual(check("execute_command", { command: "rm a", background: true }), ["ask", false]);
     assert.deepEqual(check("execute_command", { command: "regen", cwd: ".." }), ["ask", false]);
     assert.deepEqual(check("delete_file", { path: "lib" }), ["ask", false]);
+  });
+
+  it("follows the run's jobs and temporary files into the sandbox", () => {
+    const draft = {
+      holdsAll: false,
+      hasJobs: () => true,
+      hasTemporary: (path: string) => path === SCRATCH,
+      reach: String,
+    };
+    const given = (command: string, options?: Options) => {
+      const { decision, containable } = judge(command, { draft, ...options });
+      return [decision, containable];
+    };
+    for (const command of ["curl localhost:3000", "regen http://127.0.0.1:80/", `tail ${SCRATCH}/a`, `rm ${SCRATCH}`]) {
+      assert.deepEqual(given(command), ["contain", true], command);
+      assert.deepEqual(given(command, { sandbox: "preview" }), ["ask", false], command);
+    }
+    assert.deepEqual(given("curl localhost:3000", { ask: ["fetch(localhost:3000)"] }), ["ask", true]);
+    for (const command of ["curl localhost:3000 example.com", `cat ${SCRATCH}-other`, "git commit -m a"])
+      assert.deepEqual(given(command), ["ask", false], command);
+    assert.deepEqual(given("rm todo.txt", { mode: "draft" }), ["ask", true]);
+  });
+
+  it("leaves a preview only what it can finish", () => {
+    for (const args of [{ command: `regen > ${SCRATCH}` }, { command: "regen", background: true }])
+      assert.equal(project.check("execute_command", args, { sandbox: "preview" }).containable, false);
   });
 
   it("needs its setting, and Linux", () => {

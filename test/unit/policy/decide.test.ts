@@ -141,10 +141,8 @@ describe("deciding", () => {
       ["cat .git/HEAD | regen", "contain"],
       [`regen > ${NEW}; rm ${NEW}`, "contain"],
       [`regen > ${NEW}; cat ${NEW}; regen > ${NEW}.2; cat ${NEW}.2`, "contain"],
-      [`regen > ${NEW}; cat ${NEW}; regen > ${NEW}.2`, "ask"],
       [`regen > ${NEW}; cat ${NEW} ~/diary.txt`, "ask"],
       [`regen > ${NEW}/a; ls /tmp`, "ask"],
-      [`regen > ${NEW}; regen > ${NEW}.2; cat ${NEW}`, "ask"],
       [`mkdir ${NEW}; regen > ${NEW}/a; ls ${NEW}`, "contain"],
       ["regen > /opt/no-such-file; cat /opt/no-such-file", "ask"],
       ["regen > ~/diary.txt; cat ~/diary.txt", "ask"],
@@ -155,6 +153,13 @@ describe("deciding", () => {
     ];
     for (const [line, expected] of lines)
       it(`${expected}: ${line}`, () => assert.equal(check(sh(line), options).decision, expected));
+
+    it("previews a line only if it uses each file that it makes in /tmp", () => {
+      const previews = (line: string) => check(sh(line), { ...options, sandbox: "preview" }).containable;
+      assert.equal(previews(`regen > ${NEW}; cat ${NEW}; regen > ${NEW}.2; cat ${NEW}.2`), true);
+      assert.equal(previews(`regen > ${NEW}; cat ${NEW}; regen > ${NEW}.2`), false);
+      assert.equal(previews(`regen > ${NEW}; regen > ${NEW}.2; cat ${NEW}`), false);
+    });
 
     it("needs the line to start in a workspace folder, which may be any of them", () => {
       const notes = project.home.path("notes");

@@ -54,7 +54,7 @@ const RULES = [
 ];
 const rules = (maxLength: number) => fc.uniqueArray(oneOf(...RULES), { maxLength });
 const settings: fc.Arbitrary<Settings> = fc.record({
-  mode: oneOf("default", "accept_edits", "plan", "dont_ask", "bypass_permissions"),
+  mode: oneOf("default", "accept_edits", "draft", "plan", "dont_ask", "bypass_permissions"),
   sandbox: oneOf("off", "contain"),
   allow: rules(8),
   ask: rules(2),
@@ -96,7 +96,14 @@ describe("deciding, beside a naive reference", () => {
       ...["1: deny", "2: deny", "3: allow"],
       ...["4 file", "4 policy", "4 rule"].flatMap((line) => [`${line}: ask`, `${line}: deny`]),
       ...["5: allow", "6: allow", "7 edit: allow", "7 software: allow", "7 workspace: allow", "8: ask", "8: deny"],
-      ...["sandbox: contain", "understood: allow"],
+      ...[
+        "draft file: allow",
+        "draft: allow",
+        "draft: contain",
+        "sandbox: contain",
+        "understood: allow",
+        "unreviewed: ask",
+      ],
     ]);
   });
 });

@@ -90,11 +90,22 @@ function policyFor(effect: Effect, call: Analysis, { policies }: Settings): stri
     .sort((a, b) => b.priority - a.priority)[0]?.name;
 }
 
+/** `localhost` is the sandbox's own for a command, and the host's for web_fetch. */
+function staysInDraft({ tool, effects }: Analysis): boolean {
+  return effects.every((effect) => {
+    if (effect.kind === "tool") return effect.name === "kill_process";
+    return (tool === "execute_command" && isPrivate(effect)) || !needsHost(effect);
+  });
+}
+
 function firstLineThatFits(effect: Effect, call: Analysis, settings: Settings): Expected {
   const { mode, approveLevel, approveAllTools } = settings;
-  const [deny, ask, allow] = (["deny", "ask", "allow"] as const).map((list) =>
+  const [deny, ask, allowing] = (["deny", "ask", "allow"] as const).map((list) =>
     settings[list].filter((rule) => matches(rule, list, effect, call)),
   );
+  const isFree = mode === "draft" && !approveAllTools;
+  const isUnreviewed = mode === "draft" && !staysInDraft(call) && effect.kind === "run" && effect.family === "@checks";
+  const allow = allowing.filter((rule) => !isUnreviewed || rule !== "@checks");
   const policy = policyFor(effect, call, settings);
   const onlyReads = effect.kind === "read" || effect.kind === "fetch" || isUnderstood(effect);
   const isWithinLevel = approveLevel && LEVELS.indexOf(riskOf(effect, call)) <= LEVELS.indexOf(approveLevel);
@@ -106,6 +117,12 @@ function firstLineThatFits(effect: Effect, call: Analysis, settings: Settings): 
     [mode === "bypass_permissions", { line: "3", decision: "allow" }],
     [ask.length, { line: "4 rule", decision: asking, rules: ask, policy }],
     [policy, { line: "4 policy", decision: asking, policy }],
+    [
+      isFree && staysInDraft(call),
+      { line: "draft", decision: onlyReads && effect.kind !== "fetch" ? "allow" : "contain" },
+    ],
+    [isFree && isInside(effect) && !isSecret(effect), { line: "draft file", decision: "allow" }],
+    [isUnreviewed && allow.length === 0, { line: "unreviewed", decision: "ask" }],
     [writesSensitive(effect), { line: "4 file", decision: asking }],
     // Its other effects decide. Where it has none, approve_all_tools still gates the call.
     [
@@ -135,6 +152,7 @@ export function evaluate(call: Analysis, settings: Settings): Expected[] {
     /^[14]/.test(firstLineThatFits(effect, call, { ...settings, mode: "default" }).line);
   const isContained =
     settings.sandbox === "contain" &&
+    settings.mode !== "draft" &&
     !settings.approveAllTools &&
     found.some(({ decision }) => decision !== "allow") &&
     effects.some(isUnknownCode) &&

@@ -103,6 +103,7 @@ function stash(call: Call): void {
 function config(call: Call): void {
   const [key, ...values] = call.operands;
   if (key !== undefined && values.length === 0 && HARMLESS_KEY.test(key) && !isUnknown(key)) return onlyReads(call);
+  if (call.has("--global --system")) call.needs = "system";
   call.force(key ?? call.words.at(-1)!);
 }
 

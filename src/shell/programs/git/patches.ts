@@ -1,5 +1,4 @@
 import { repositoryTop } from "../../../paths/resolver";
-import { textOf } from "../../../base/files";
 import { join } from "../../../policy/places";
 import { isComputed } from "../../../policy/words";
 import type { Call } from "../../call";
@@ -19,7 +18,11 @@ export function appliesPatches(call: Call): void {
   const top = repositoryTop(folder.real, findings.resolver) ?? folder.real;
   for (const word of operands.length > 0 ? operands : ["-"]) {
     const file = word === "-" ? undefined : call.locate(word);
-    const text = !file ? site.input : findings.writes(file.real) ? undefined : textOf(file.real, MAX_BYTES);
+    const text = !file
+      ? site.input
+      : findings.writes(file.real)
+        ? undefined
+        : findings.resolver.textAt(file.real, MAX_BYTES);
     if (typeof text !== "string" || (!file && isComputed(text)))
       return call.unknown("applies a patch that is known only when it runs");
     const names = new Set([...text.replaceAll("\r\n", "\n").matchAll(NAMED_FILE)].map(([, name]) => name!));

@@ -11,10 +11,14 @@ export interface Repository {
   readonly ask: (words: readonly string[], folder?: string) => string[] | undefined;
 }
 
-/** The repository that a call works in, unless it has never held a file. */
+/**
+ * The repository that a call works in, unless it has never held a file. For a draft it is the real one, since a draft's
+ * git settings are untrusted, and whatever is secret in its index or stashes came from there.
+ */
 export function repositoryOf({ folder, findings }: Call): Repository | undefined {
   const top = folder && repositoryTop(folder.real, findings.resolver);
-  if (top === undefined || !hasIndex(top, findings.resolver)) return undefined;
+  const { host } = findings.resolver;
+  if (top === undefined || repositoryTop(top, host) !== top || !hasIndex(top, host)) return undefined;
   return {
     top,
     ask(words, from = top) {

@@ -133,7 +133,13 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     flags: "-q --quiet",
     commands: {
       "status summary": { ...NAMES, flags: "--recursive --cached" },
-      "update init sync": { forces: "-f --force", refine: ({ findings }) => void (findings.mayPlantRepository = true) },
+      "update init sync": {
+        forces: "-f --force",
+        refine(call) {
+          call.findings.mayPlantRepository = true;
+          if (call.words[call.parsed.path.at(-1)!] === "update") call.needs = "network";
+        },
+      },
       foreach: {
         ...DESTRUCTIVE,
         ordered: true,
@@ -144,7 +150,8 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
           else alsoRuns(call, operands);
         },
       },
-      "deinit add set-url": DESTRUCTIVE,
+      add: { ...DESTRUCTIVE, needs: "network" },
+      "deinit set-url": DESTRUCTIVE,
     },
     examples: {
       "git submodule update --init": "run(git submodule update *)",

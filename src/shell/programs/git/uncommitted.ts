@@ -30,8 +30,11 @@ function readsOf({ findings }: Call, { top }: Repository, names: readonly string
 export function exposesChanges(call: Call, { pathspecs = [], onlyStaged, keeps }: Exposure = {}): void {
   const repository = repositoryOf(call);
   if (!repository) return;
-  const specs = pathspecs.length === 0 || pathspecs.some(isComputed) ? [":/"] : pathspecs;
-  const tracked = repository.ask(["ls-files", "-z", "--full-name", "--", ...specs], call.folder!.real);
+  // Git is asked about the real files, which lack a folder that only a draft has.
+  const { real } = call.folder!;
+  const isReal = call.findings.resolver.host.listing(real).entries.length > 0;
+  const specs = !isReal || pathspecs.length === 0 || pathspecs.some(isComputed) ? [":/"] : pathspecs;
+  const tracked = repository.ask(["ls-files", "-z", "--full-name", "--", ...specs], isReal ? real : undefined);
   if (!tracked) return call.findings.unchecked("changes that git does not list");
   const reads = readsOf(call, repository, tracked);
   if (reads.size === 0) return;

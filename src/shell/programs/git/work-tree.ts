@@ -1,4 +1,4 @@
-import { lookUp } from "../../../paths/resolver";
+import type { Stats } from "node:fs";
 import { join, nameOf, parentOf } from "../../../policy/places";
 import { isComputed } from "../../../policy/words";
 import type { Call } from "../../call";
@@ -85,14 +85,14 @@ function inTheWay({ findings }: Call, top: string, arriving: readonly string[], 
     name.includes("/") ? [name, ...upFrom(parentOf(`/${name}`).slice(1))] : [name];
   const entries = new Set(ignored.map(key));
   const holders = new Set(ignored.flatMap((name) => upFrom(key(name).replace(/\/$/, ""))));
+  const at = (name: string): Stats | undefined =>
+    findings.resolver.locate(name, { spelled: top, real: top }, true).stats;
   const lost = arriving.flatMap((name) => {
     if (holders.has(key(name))) return name;
     const steps = upFrom(name);
     const file = steps.find((step) => entries.has(key(step)));
     if (file !== undefined || !steps.some((step) => entries.has(`${key(step)}/`))) return file ?? [];
-    return (
-      steps.find((step) => lookUp(join(top, step))?.isDirectory() === false) ?? (lookUp(join(top, name)) ? name : [])
-    );
+    return steps.find((step) => at(step)?.isDirectory() === false) ?? (at(name) ? name : []);
   });
   return [...new Set(lost)];
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { orUndefined } from "../../../base/errors";
 import { join, parentOf, rootOf } from "../../../policy/places";
 import type { Call } from "../../call";
 import type { Program, Table } from "../../program";
@@ -44,7 +44,7 @@ export function downloader(tools: Table, adding: Options, program: Program, alia
 function isInstalled({ folder, findings: { resolver } }: Call, name: string): boolean {
   if (!folder || !/^[\w.-]{1,100}$/.test(name)) return false;
   for (let at = folder.real; rootOf(at, resolver); at = parentOf(at)) {
-    if (existsSync(join(at, `node_modules/.bin/${name}`))) return true;
+    if (orUndefined(() => resolver.locate(join(at, `node_modules/.bin/${name}`), folder).stats)) return true;
     if (at === parentOf(at)) break;
   }
   return false;

@@ -1,0 +1,71 @@
+import { isLoopback } from "./addresses";
+import type { Analysis, Policy } from "./analysis";
+import { addressesIn } from "./containment";
+import { isFile, type Effect, type FilePath, type HostNeed, type RunEffect } from "./effects";
+import { below, isInWorkspace, TEMPORARY, temporaryEntry } from "./places";
+import { touchesSecret } from "./sensitive";
+
+/** A draft has its own git state and processes. */
+const MET_INSIDE: readonly (HostNeed | undefined)[] = [undefined, "repository", "processes"];
+/** Beside `@git-local`. They may lose work, but only the draft's. */
+const LOCAL_GIT = /^(reset|restore|checkout|switch|rebase|merge|cherry-pick|revert|stash|branch|tag|rm|mv|clean)$/;
+const LOSES_WORK = /^(--hard|--force|-[dDfqrx]+|--|\.|clean|drop|clear|restore)$/;
+
+/** Whether all that the call does happens in the draft and its sandbox. */
+export function staysInDraft(call: Analysis, policy: Policy): boolean {
+  if (call.uncontained) return false;
+  const { places } = policy;
+  const isCommand = call.tool === "execute_command";
+  const holds = draftHolds(call, policy);
+  const shows = (path: string): boolean => holds(path) || path === TEMPORARY || places.platform.software.test(path);
+  // A link of the host's that leads into the workspace is not in the sandbox.
+  const finds = ({ spelled }: FilePath): boolean => !isCommand || shows(spelled);
+  const isFolderInside = (folder: FilePath): boolean => shows(folder.real) && finds(folder);
+  const stays = (effect: Effect): boolean => {
+    if (isFile(effect)) {
+      const { kind, path } = effect;
+      return (kind === "read" ? shows : holds)(path.real) && finds(path) && !touchesSecret(effect, places);
+    }
+    switch (effect.kind) {
+      case "tool":
+        return effect.name === "kill_process" && effect.app === undefined && effect.actsAs === undefined;
+      case "opaque":
+        return MET_INSIDE.includes(effect.needs);
+      case "run":
+        return (
+          MET_INSIDE.includes(effect.needs) &&
+          (effect.outside ?? []).every(shows) &&
+          addressesIn(effect).every(isLoopback)
+        );
+      default:
+        return isCommand && isLoopback(effect.host);
+    }
+  };
+  return (!call.folder || isFolderInside(call.folder)) && call.effects.every(stays);
+}
+
+/** Tells whether a real path is the draft's, also for a call that leaves the sandbox. */
+export function draftHolds({ effects }: Analysis, { places, sandboxed }: Policy): (path: string) => boolean {
+  const isOwn = sandboxed.ownTemporaries(effects);
+  // The sandbox makes the folders above the workspace, but what the host has in them is not the run's.
+  const shared = [...places.roots, places.home, places.store].map(({ real }) => temporaryEntry(real));
+  return (path) =>
+    isInWorkspace(path, places) || (isOwn(path) && !shared.some((top) => top && below(top, path) !== undefined));
+}
+
+/** Even `git status` runs the programs that a repository's settings name. */
+export function runsGit(effect: Effect): effect is RunEffect {
+  return effect.kind === "run" && effect.bareWords[0] === "git";
+}
+
+/** Whether it changes nothing but the repository that it runs in. */
+export function isLocalGit({ family, needs, words, destructive = [], outside }: RunEffect): boolean {
+  if (family === "@git-local") return true;
+  const isPlain = needs === "repository" && words[0] === "git" && LOCAL_GIT.test(words[1] ?? "") && !outside;
+  return isPlain && destructive.every((word) => LOSES_WORK.test(word));
+}
+
+/** Whether it is a host program, which needs a rule or a person however the rest of its line is decided. */
+export function isHostProgram(effect: Effect): boolean {
+  return effect.kind === "run" && !effect.understood && !MET_INSIDE.includes(effect.needs);
+}
