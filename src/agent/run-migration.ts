@@ -1,4 +1,5 @@
-import type { Ending, JobState } from "../gate/outcome";
+import type { JobState } from "../gate/outcome";
+import type { Ending } from "../processes/ending";
 import { displayOf } from "../gate/tool-display";
 import { tailOf, type Report } from "../present/outcome";
 import type { TranscriptEntry } from "./transcript";

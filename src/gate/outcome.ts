@@ -1,11 +1,6 @@
 import { messageOf } from "../base/errors";
 import type { Reason, Verdict } from "../policy/verdict";
-
-/** How a command ended. */
-export type Ending =
-  | { readonly kind: "exited"; readonly code: number | string }
-  | { readonly kind: "stopped" }
-  | { readonly kind: "timeout"; readonly seconds: number };
+import type { Ending } from "../processes/ending";
 
 export type JobState = Ending | { readonly kind: "running" } | { readonly kind: "unstarted"; readonly why: string };
 

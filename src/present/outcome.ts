@@ -1,6 +1,7 @@
 import { plural } from "../base/text";
 import { gravestReasons } from "../gate/gravity";
-import type { Basis, ContentPart, Ending, JobState, Outcome } from "../gate/outcome";
+import type { Basis, ContentPart, JobState, Outcome } from "../gate/outcome";
+import type { Ending } from "../processes/ending";
 import { explain, type Reason } from "../policy/verdict";
 import { grouped, reasonPhrases } from "./actions";
 

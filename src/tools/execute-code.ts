@@ -3,7 +3,7 @@ import type { Tool } from "../gate/tool";
 import { defineTool, type ToolEnvironment } from "./define";
 import { containing, sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
-import { findProgram, shellFor } from "./shell/shells";
+import { findProgram, shellFor } from "../processes/shells";
 
 const MAX_CODE_LENGTH = 128_000;
 

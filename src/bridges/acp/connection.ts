@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
 import { hasCode, messageOf } from "../../base/errors";
 import { maskSecrets } from "../../policy/secret-text";
-import { startProgram } from "../../tools/shell/program";
+import { startProgram } from "../../processes/program";
 import { atMost } from "../../base/waiting";
 import type { Profile } from "./presets";
 import type { Services } from "./services";

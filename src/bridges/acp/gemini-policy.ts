@@ -7,7 +7,7 @@ import { parse, stringify } from "smol-toml";
 import writeFileAtomic from "write-file-atomic";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import { isRecord } from "../../base/records";
-import type { ProgramLaunch } from "../../tools/shell/program";
+import type { ProgramLaunch } from "../../processes/program";
 
 type Rule = Record<string, unknown> & { priority: number };
 

@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import { isRecord } from "../../base/records";
-import { startProgram, type ProgramLaunch } from "../../tools/shell/program";
+import { startProgram, type ProgramLaunch } from "../../processes/program";
 import { untilAborted } from "../../base/waiting";
 
 type Rules = Record<string, unknown>;

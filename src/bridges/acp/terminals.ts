@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import type { CreateTerminalRequest, TerminalExitStatus, TerminalOutputResponse } from "@agentclientprotocol/sdk";
 import type { Permit } from "../../gate/action";
 import { quoteForPowerShell, quoteWord } from "../../policy/words";
-import { CommandOutput } from "../../tools/shell/output";
-import { runCommand } from "../../tools/shell/run-command";
-import { findProgram, shellFor } from "../../tools/shell/shells";
+import { CommandOutput } from "../../processes/output";
+import { runCommand } from "../../processes/run-command";
+import { findProgram, shellFor } from "../../processes/shells";
 
 const MAX_OUTPUT_BYTES = 1_000_000;
 

@@ -4,8 +4,8 @@ import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import type { ProgramServer } from "../../config/mcp-servers";
 import { messageOf } from "../../base/errors";
-import { startProgram, type Program } from "../shell/program";
-import { commandVariables } from "../shell/variables";
+import { startProgram, type Program } from "../../processes/program";
+import { commandVariables } from "../../processes/variables";
 
 const MAX_LOG_LENGTH = 2000;
 

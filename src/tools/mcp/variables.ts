@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { McpServer } from "../../config/mcp-servers";
-import { MODEL_KEY } from "../shell/variables";
+import { MODEL_KEY } from "../../processes/variables";
 
 export interface Expanded {
   readonly server: McpServer;

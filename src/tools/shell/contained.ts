@@ -8,7 +8,7 @@ import type { Overlay } from "../../sandbox/spec";
 import type { Sandbox } from "../../sandbox/sandbox";
 import type { ToolEnvironment } from "../define";
 import { runForOutput, type Launch, type Output } from "./foreground";
-import { findProgram } from "./shells";
+import { findProgram } from "../../processes/shells";
 
 const MAX_NAMED_OUTPUT = 10;
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";

@@ -4,7 +4,7 @@ import type { Tool } from "../../gate/tool";
 import { defineTool, pathArgument, type ToolEnvironment } from "../define";
 import { containing, sandboxArguments } from "./contained";
 import { runToEnd, timeoutArgument, type Launch } from "./foreground";
-import { findProgram, shellFor } from "./shells";
+import { findProgram, shellFor } from "../../processes/shells";
 
 export function executeCommand(environment: ToolEnvironment, shell = shellFor(process.platform)): Tool {
   return defineTool({

@@ -2,8 +2,8 @@ import * as z from "zod";
 import type { Permit } from "../../gate/action";
 import type { ContentPart, ToolResult } from "../../gate/outcome";
 import { LiveOutput } from "./live-output";
-import { CommandOutput } from "./output";
-import { runCommand, type CommandRun } from "./run-command";
+import { CommandOutput } from "../../processes/output";
+import { runCommand, type CommandRun } from "../../processes/run-command";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 3600;

@@ -4,8 +4,8 @@ import type { JobState, ToolResult } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
-import { CommandOutput } from "./output";
-import { runCommand } from "./run-command";
+import { CommandOutput } from "../../processes/output";
+import { runCommand } from "../../processes/run-command";
 import { atMost } from "../../base/waiting";
 
 const MAX_RUNNING = 8;

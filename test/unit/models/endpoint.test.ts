@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { endpointOf, isHomeOfKey } from "../../../src/models/endpoint";
 import { PROVIDERS } from "../../../src/models/providers";
-import { commandVariables } from "../../../src/tools/shell/variables";
+import { commandVariables } from "../../../src/processes/variables";
 
 const LOCAL = "http://localhost:8080/v1";
 

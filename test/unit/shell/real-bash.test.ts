@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import which from "which";
-import { commandVariables } from "../../../src/tools/shell/variables";
+import { commandVariables } from "../../../src/processes/variables";
 import { Project } from "../project";
 import { lines } from "./generated-lines";
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { win32 } from "node:path";
-import { CommandOutput } from "../../../src/tools/shell/output";
-import { processTable } from "../../../src/tools/shell/process-table";
-import { findProgram, shellFor } from "../../../src/tools/shell/shells";
-import { commandVariables } from "../../../src/tools/shell/variables";
+import { CommandOutput } from "../../../src/processes/output";
+import { processTable } from "../../../src/processes/process-table";
+import { findProgram, shellFor } from "../../../src/processes/shells";
+import { commandVariables } from "../../../src/processes/variables";
 
 describe("the shell on Windows", () => {
   const shell = shellFor("win32");

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { CHANNEL_NAMES, CHAT_NAMES } from "../../config/channels";
+import { CHANNEL_NAMES, CHAT_NAMES } from "../config/channels";
 
 export const MODEL_KEY =
   /^(ANTHROPIC|OPENAI|OPENAI_COMPATIBLE|AZURE_OPENAI|OPENROUTER|GOOGLE|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|ASSENT)_(API_KEY|AUTH_TOKEN)$/i;

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { onPath } from "../../paths/on-path";
+import { onPath } from "../paths/on-path";
 
 export type Invocation = [program: string, args: string[]];
 

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { orUndefined } from "../../base/errors";
+import { orUndefined } from "../base/errors";
 
 const PS_OPTIONS = { timeout: 5000, maxBuffer: 64 * 1024 * 1024 };
 

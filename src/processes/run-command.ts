@@ -1,12 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Ending } from "../../gate/outcome";
+import type { Ending } from "./ending";
 import type { CommandOutput } from "./output";
 import { killLeftovers, killTree } from "./process-tree";
 import { spawnOwned } from "./reaper";
 import type { Shell } from "./shells";
 import { commandVariables } from "./variables";
-import { atMost } from "../../base/waiting";
+import { atMost } from "../base/waiting";
 
 /** How long output may trail the shell's exit. A daemon can hold the pipe open for ever. */
 const DRAIN_MS = 500;

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import { orUndefined } from "../../base/errors";
+import { orUndefined } from "../base/errors";
 import { markedProcesses, processTable, type ProcessRow } from "./process-table";
 import type { Invocation, Shell } from "./shells";
 

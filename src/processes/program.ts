@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import spawn from "cross-spawn";
 import { killTree } from "./process-tree";
 import { spawnOwned } from "./reaper";
-import { atMost } from "../../base/waiting";
+import { atMost } from "../base/waiting";
 import { findProgram, shellFor } from "./shells";
 
 /** How long a program has to leave by itself once its input is closed. */
