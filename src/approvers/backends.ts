@@ -11,7 +11,7 @@ import type { Model } from "../models/model";
 import { maskWith, secretValues } from "../policy/secret-text";
 import { cardOf, type Setting } from "./card";
 import type { Channel, ChannelContext, OpenChannel } from "./channel";
-import { firstToAnswer, reviewedFirst, withoutGrants } from "./combinations";
+import { firstToAnswer, limitingRounds, reviewedFirst, withoutGrants } from "./combinations";
 import { beforeAudience } from "./presentation";
 import { RemoteApprover } from "./remote";
 import { objectionTo, review } from "./reviewer";
@@ -32,6 +32,8 @@ export interface BackendHost {
   model(name?: string): Promise<Model>;
   /** From the editor's secret storage. */
   secret?(name: string): Promise<string | undefined>;
+  /** Whoever is here has come to answer, so no backend is asked, unless `secure` does not list them. */
+  readonly isDirect?: boolean;
   notify?(message: string, link?: string): void;
   /** Until `settled`, a request waits that only this backend shows. */
   waitElsewhere?(backend: string, settled: AbortSignal): void;
@@ -68,11 +70,15 @@ export class Backends {
     const warn = (message: string): void => local.warn?.(this.mask(message));
     const isAbsent = (): boolean =>
       this.isAbsent(local) && this.channelName === undefined && this.config.get("backend") !== "agent";
+    const limited = limitingRounds(warn);
     const approver: Approver = {
       get isAbsent() {
         return isAbsent();
       },
-      ask: (request, settled) => this.askFor(local, setting, warn)(request, settled),
+      ask: (request, settled) => {
+        const answer = this.askFor(local, setting, warn)(request, settled);
+        return request.draft ? answer.then(limited) : answer;
+      },
       edits: (request) => this.editsOf(request, local),
       concluded: (callIds, used) => local.concluded?.(callIds, used),
       warn,
@@ -130,7 +136,8 @@ export class Backends {
     const backend = config.get("backend");
     if (backend === "presentation") return beforeAudience(front, this.mask);
     const here = front.ask.bind(front);
-    const local: Approver = { isAbsent: this.isAbsent(front), ask: here };
+    const local: Approver = { isAbsent: this.isAbsent(front), ask: here, warn };
+    if (this.host.isDirect && !local.isAbsent) return backend === "secure" ? withoutGrants(here) : here;
     if (backend === "agent") {
       const instructions = config.get("reviewerInstructions");
       return reviewedFirst(local, (request, settled) =>

@@ -4,11 +4,13 @@ import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { countOf, effectText, fileLabel, phraseText, shortPath } from "../present/actions";
+import { diffHeading } from "../present/diff";
 import { tailOf } from "../present/outcome";
 import { bulleted, describeRequest, savingOf } from "../present/request";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, visible } from "../base/text";
+import { cardDraftOf, type CardDraft } from "./card-draft";
 import { MAY_HIDE_CODE, mayBeCode, safeHunks, secretPaths, withTexts } from "./masking";
 
 /**
@@ -43,6 +45,8 @@ export interface Card {
   /** All that the call does. */
   readonly effects: readonly string[];
   readonly diff?: string;
+  /** Where it is the review of a draft. `subject` and `diff` then hold only what approving writes. */
+  readonly draft?: CardDraft;
   /** What Approve always would save. Without it, that answer is not offered. */
   readonly always?: string;
   readonly deadline?: Deadline;
@@ -60,8 +64,10 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const { kind, call, verdict, changes, policy, always, deadline } = request;
   const shown = (text: string): string => visible(mask(text));
   const nameOf = (file: string): string => shortPath(file, root).replaceAll(path.sep, "/");
-  const files = changes?.files ?? [];
-  const isSet = files.length > 1;
+  const files = changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
+  const draft =
+    request.draft && cardDraftOf(request.draft, changes, (file) => (file === root ? "." : nameOf(file)), mask);
+  const isSet = files.length > 1 || draft !== undefined;
   const args = Object.fromEntries(Object.entries(call.args).filter(([name]) => !changes || !FILE_TEXTS.includes(name)));
   let masksCode = false;
   const content = (text: string, isSecret = false): string => {
@@ -86,7 +92,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
-    call: `${isSet ? countOf(files) : tool}, ${verdict.risk} risk`,
+    call: draft?.headline ?? `${isSet ? countOf(files) : tool}, ${verdict.risk} risk`,
   };
   return {
     id: randomBytes(16).toString("base64url"),
@@ -109,6 +115,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     reasons: reasons.map((reason) => shown(phraseText(reason))),
     effects: [...new Set(effects.map((effect) => shown(effectText(effect, nameOf))))],
     diff,
+    draft,
     always: always && shown(savingOf(always)),
     deadline,
   };
@@ -122,9 +129,11 @@ export function headOf({ title, workspace, run, agent, message }: Card): string 
 
 /** All of a card as plain text, to attach where a message cannot hold it. */
 export function wholeText(card: Card): string {
-  const { subject, output, reasons, effects, always, diff } = card;
+  const { subject, output, reasons, effects, always, diff, draft } = card;
   const sections = [
     headOf(card),
+    draft?.guide,
+    ...(draft?.sections ?? []).map((section) => bulleted(...section)),
     subject,
     // The bar keeps it from passing for the rest of the request.
     output && `It printed:\n${output.trimEnd().replace(/^/gm, "│ ")}`,
@@ -137,9 +146,5 @@ export function wholeText(card: Card): string {
 }
 
 function diffOf(change: FileChange, nameOf: (file: string) => string, secrets: ReadonlySet<string>): string {
-  const { path: file, movedFrom = file, before, after } = change;
-  const side = (prefix: string, name: string, text: string | undefined): string =>
-    text === undefined ? "/dev/null" : prefix + oneLine(nameOf(name), 4096);
-  const lines = safeHunks(change, secrets);
-  return [`--- ${side("a/", movedFrom, before)}`, `+++ ${side("b/", file, after)}`, ...lines, ""].join("\n");
+  return [...diffHeading(change, nameOf), ...safeHunks(change, secrets), ""].join("\n");
 }

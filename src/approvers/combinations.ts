@@ -5,6 +5,8 @@ import type { Opinion } from "./reviewer";
 
 /** How long the person here has to overrule the reviewer's denial. */
 const OVERRULE_SECONDS = 30;
+/** How often in a row a draft is sent back with no sign of a person. */
+const MAX_ROUNDS = 3;
 
 type Ask = Approver["ask"];
 
@@ -54,6 +56,11 @@ export function reviewedFirst(
     const by = { by: "the reviewer model", unseen: true };
     if (verdict === "approve") return { choice: "once", ...by };
     const denial: Answer = { choice: "reject", feedback: reason, ...by };
+    if (local.isAbsent && request.draft && verdict === "escalate") {
+      // Another round cannot cure its doubt.
+      local.warn?.(`The reviewer model leaves the draft to a person. ${reason}`);
+      return { choice: "reject", ...by };
+    }
     if (local.isAbsent) return denial;
     const policy = {
       name: "Reviewer",
@@ -75,5 +82,23 @@ export function withoutGrants(ask: Ask): Ask {
     const verdict = { ...request.verdict, always: [], grants: [] };
     const answer = await ask({ ...request, verdict, always: undefined, otherOffers: [], offerFor }, settled);
     return answer.choice === "always" ? { ...answer, choice: "once" } : answer;
+  };
+}
+
+/**
+ * Feedback on a draft leads to another review, so a program that always objects would keep the agent working for ever.
+ * Gives each answer back, but for such feedback: the draft is then kept for later.
+ */
+export function limitingRounds(warn: (message: string) => void): (answer: Answer) => Answer {
+  let rounds = 0;
+  let last: string | undefined;
+  return (answer) => {
+    const feedback = answer.choice === "reject" ? answer.feedback : undefined;
+    const isByRote = answer.unseen || (answer.by !== undefined && feedback === last);
+    rounds = !feedback ? 0 : isByRote ? rounds + 1 : 1;
+    last = feedback;
+    if (rounds <= MAX_ROUNDS) return answer;
+    warn(`The draft was sent back ${MAX_ROUNDS} times in a row, so it is now kept for later.`);
+    return { ...answer, choice: "reject", feedback: undefined };
   };
 }

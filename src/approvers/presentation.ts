@@ -14,6 +14,11 @@ export function maskedAll<Value>(value: Value, mask: (text: string) => string): 
 export function beforeAudience(front: Approver, mask: (text: string) => string): Approver["ask"] {
   return async (request, settled) => {
     const answer = await front.ask(presented(request, mask), settled);
+    if (answer.choice === "once" && answer.bring) {
+      const named = new Set(answer.bring);
+      const paths = request.changes?.files.map(({ path }) => path);
+      return { ...answer, bring: paths?.filter((path) => named.has(path) || named.has(mask(path))) };
+    }
     if (answer.choice !== "always" || !answer.grants) return answer;
     // The front end has only masked grants, so all that it can choose is where they hold.
     const { grants } = answer;

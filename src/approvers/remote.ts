@@ -43,7 +43,7 @@ export class RemoteApprover implements Approver {
 
   private async finish(channel: Channel, card: Card, reason: unknown): Promise<void> {
     const { choice, by = "the user at their desk", leftOut = [] } = (reason ?? {}) as Partial<Answer>;
-    const verb = choice && { once: "Approved", always: "Approved always", reject: "Rejected" }[choice];
+    const verb = choice && verbFor(reason as Answer, card);
     const names = oneLine(this.setting.mask(leftOut.map((file) => shortPath(file, this.setting.root)).join(", ")), 200);
     const without =
       names && choice !== "reject"
@@ -57,4 +57,10 @@ export class RemoteApprover implements Approver {
         );
       });
   }
+}
+
+function verbFor(answer: Answer, { draft }: Card): string {
+  if (answer.choice !== "reject") return answer.choice === "once" ? "Approved" : "Approved always";
+  if (!draft) return "Rejected";
+  return answer.discard ? "Discarded" : answer.feedback ? "Sent back" : "Kept for later";
 }

@@ -90,8 +90,8 @@ export class Terminal {
   }
 
   /** Anything but yes is no. Undefined where there was no answer. */
-  async confirm(question: string): Promise<boolean | undefined> {
-    const answer = await this.ask({ prompt: () => `${question} [y/N] ` });
+  async confirm(question: string, signal?: AbortSignal): Promise<boolean | undefined> {
+    const answer = await this.ask({ prompt: () => `${question} [y/N] `, signal });
     return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
   }
 

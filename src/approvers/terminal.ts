@@ -1,12 +1,12 @@
 import type { Answer, ApprovalRequest, Approver, Detour } from "../gate/approver";
 import { ruleInBrief, savingOf } from "../present/request";
-import { plural } from "../base/text";
+import type { ReviewerEdits } from "../workspace/change-set";
+import type { DraftReport } from "../workspace/draft/report";
+import { DraftPrompt, type DraftPromptOptions } from "./terminal-draft";
 import type { Terminal } from "./terminal-io";
-import { terminalRequest, type Line } from "./terminal-request";
+import { Pages } from "./terminal-pages";
+import { choiceLine, countdown, feedbackIn, NO, terminalRequest, YES, type Line } from "./terminal-request";
 
-/** What the heading, the reasons and the choices usually take of a screen. */
-const FRAME_ROWS = 11;
-const MIN_PAGE = 12;
 const REJECT: Answer = { choice: "reject" };
 
 const DETOURS = {
@@ -26,10 +26,13 @@ interface Choice {
 export class TerminalApprover implements Approver {
   private unanswered = 0;
   private last: Promise<unknown> = Promise.resolve();
+  /** The last review of a draft. */
+  private review: { readonly id: string; readonly prompt: DraftPrompt } | undefined;
 
   constructor(
     private readonly terminal: Terminal,
     private readonly root: string,
+    private readonly draftOptions: DraftPromptOptions = {},
   ) {}
 
   ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
@@ -40,6 +43,10 @@ export class TerminalApprover implements Approver {
       .finally(() => this.unanswered--);
     this.last = answer.catch(() => undefined);
     return answer;
+  }
+
+  edits({ id }: ApprovalRequest): ReviewerEdits {
+    return this.review?.id === id ? this.review.prompt.edits : new Map();
   }
 
   warn(message: string): void {
@@ -54,25 +61,32 @@ export class TerminalApprover implements Approver {
     };
     process.stdin.on("keypress", hold);
     try {
-      return await this.prompt(shown, settled);
+      return await (shown.draft ? this.reviewDraft(shown, shown.draft, settled) : this.prompt(shown, settled));
     } finally {
       process.stdin.off("keypress", hold);
     }
   }
 
+  private reviewDraft(request: ApprovalRequest, draft: DraftReport, signal: AbortSignal): Promise<Answer> {
+    // An Apply that met conflicts asks again, and what was to be brought along still is.
+    const earlier = draft.conflicts.length > 0 && this.review && { bring: [...this.review.prompt.bring] };
+    const prompt = new DraftPrompt(this.terminal, this.root, request, draft, { ...this.draftOptions, ...earlier });
+    this.review = { id: request.id, prompt };
+    return prompt.ask(signal);
+  }
+
   private async prompt(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
     const { rows, columns } = this.terminal.size;
     const { heading, body, files, reasons } = terminalRequest(request, this.root, columns);
-    const page = Math.max(rows - FRAME_ROWS, MIN_PAGE);
+    const pages = new Pages(body(), rows);
     const choices = choicesOf(request);
-    let shown = request.policy?.hidesCode ? 0 : Math.min(page, body.length);
     const footer = (listed: readonly Line[], all = false): Line[] => [
-      ...hiddenNote(body.length - shown, shown === 0),
+      ...pages.note(),
       ...listed,
       ...reasons(all),
-      ...choices.map(({ words, label }): Line => [["bold", `  ${words[0]}  `], label]),
+      ...choices.map(({ words, label }) => choiceLine([words[0]!, label])),
     ];
-    let lines: Line[] = [[], heading, ...body.slice(0, shown), ...footer(files)];
+    let lines: Line[] = [[], heading, ...(request.policy?.hidesCode ? [] : pages.next()), ...footer(files)];
     const keys = choices.map(({ words }) => words[0]!.replace("n", "N")).join("/");
     const prompt = (): string =>
       `${countdown(request)}${request.kind === "question" ? "Go on" : "Approve"}? [${keys}] `;
@@ -80,37 +94,22 @@ export class TerminalApprover implements Approver {
       const typed = (await this.terminal.ask({ lines, prompt, signal }))?.trim();
       if (!typed) return REJECT;
       const word = typed.toLowerCase();
-      const feedback = /^no?[\s,:]+(.+)/is.exec(typed)?.[1];
+      const feedback = feedbackIn(typed);
       if (feedback) return { choice: "reject", feedback };
       const chosen = choices.find(({ words }) => words.includes(word));
       if (chosen?.detour?.kind === "preview") this.terminal.say(["dim", "  Previewing in the sandbox…"]);
       chosen?.detour?.take();
       if (chosen) return chosen.answer;
-      if (word === "m" || word === "v") {
-        const from = shown;
-        shown = word === "v" ? body.length : Math.min(shown + page, body.length);
-        lines = [...body.slice(from, shown), ...footer([], word === "v")];
-      } else lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
+      if (word === "m" || word === "v") lines = [...pages.next(word === "v"), ...footer([], word === "v")];
+      else lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
     }
   }
 }
 
-function hiddenNote(count: number, isByPolicy: boolean): Line[] {
-  if (count === 0) return [];
-  const what = isByPolicy ? `The policy hides ${plural(count, "line")}` : `${plural(count, "more line")} not shown`;
-  return [[["yellow", `${what}: m shows a page, v shows all`]]];
-}
-
-function countdown({ deadline }: ApprovalRequest): string {
-  if (!deadline) return "";
-  const seconds = Math.max(0, Math.ceil((deadline.at - Date.now()) / 1000));
-  return `(${deadline.choice === "once" ? "approves" : "rejects"} itself in ${seconds} s) `;
-}
-
 function choicesOf({ kind, always, detour }: ApprovalRequest): Choice[] {
-  const yes = (label: string): Choice => ({ words: ["y", "yes", "o", "once"], label, answer: { choice: "once" } });
+  const yes = (label: string): Choice => ({ words: YES, label, answer: { choice: "once" } });
   const no = (label: string, message: string): Choice => ({
-    words: ["n", "no", "reject"],
+    words: NO,
     label: `${label} (Enter); “n MESSAGE” ${message}`,
     answer: REJECT,
   });

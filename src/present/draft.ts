@@ -1,7 +1,7 @@
 import { oneLine, plural, sizeText } from "../base/text";
 import type { ChangeSet, FileChange } from "../workspace/change-set";
 import type { DraftCheck, DraftReport } from "../workspace/draft/report";
-import { shortPath } from "./actions";
+import { fileLabel, shortPath, type Namer } from "./actions";
 
 const MAX_LINE = 200;
 const MAX_NOTE = 1000;
@@ -100,14 +100,20 @@ function describeCheck({ command: whole, exitCode, isOutdated }: DraftCheck): Ch
   return { state, isOutdated, command, ending, text: `${ending}: ${command}` };
 }
 
-/** The report as leads with their items, for a surface of plain text. What decides most comes first. */
-export function draftSections(draft: DraftDescription, nameOf: (file: FileChange) => string): [string, string[]][] {
-  const sections: [string, string[]][] = [
-    ["Conflicts", [...draft.conflicts]],
+/** A lead and its items. */
+export type Section = readonly [lead: string, items: readonly string[]];
+
+/** The report for a surface that only shows it. What decides most comes first. */
+export function draftSections(draft: DraftDescription, nameOf: Namer): Section[] {
+  const sections: Section[] = [
+    ["Conflicts", draft.conflicts],
     ["Checks", draft.checks.length > 0 ? draft.checks.map(({ text }) => text) : ["none was run"]],
-    ["Notes", [...draft.notes]],
-    ["Commits", [...draft.commits]],
-    ["Git-ignored output, not written unless it is brought along", draft.optional.map(nameOf)],
+    ["Notes", draft.notes],
+    ["Commits", draft.commits],
+    [
+      "Git-ignored output, which is not written",
+      draft.optional.map((file) => oneLine(fileLabel(file, nameOf, false), 4096)),
+    ],
   ];
   return sections.filter(([, items]) => items.length > 0);
 }

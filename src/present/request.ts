@@ -8,7 +8,7 @@ import { displayOf, subjectOf } from "../gate/tool-display";
 import { FAMILIES, isFamily } from "../policy/families";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
-import { countOf, fileLabel, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
 import { describeDraft, draftSections, type DraftDescription } from "./draft";
 import { exitCodeOf, outputIn } from "./outcome";
 
@@ -95,7 +95,7 @@ export function detailsOf(request: ApprovalRequest): string {
       ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
       : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
     policy?.message,
-    ...(draft ? draftSections(draft, (file) => fileLabel(file, String, false)) : []).map((each) => bulleted(...each)),
+    ...(draft ? draftSections(draft, String) : []).map((each) => bulleted(...each)),
     (!changes || sandbox) && text !== "{}" && text,
     sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
     sandbox?.failure,

@@ -2,11 +2,12 @@ import { structuredPatch } from "diff";
 import type { FileChange } from "./change-set";
 
 const DIFF_MS = 300;
+const NO_NEWLINE = "\\ No newline at end of file";
 
 /** The hunks of one file's change, line by line. Where a diff would take long, all is removed and all is added. */
-export function hunkLines({ before = "", after = "" }: FileChange): string[] {
-  // Line endings show only where they are not CRLF throughout.
-  const isCrlf = [before, after].every((text) => !/(?<!\r)\n/.test(text));
+export function hunkLines({ before = "", after = "" }: FileChange, { forPatch = false } = {}): string[] {
+  // A reader sees line endings only where they are not CRLF throughout.
+  const isCrlf = !forPatch && [before, after].every((text) => !/(?<!\r)\n/.test(text));
   const shown = (text: string): string => (isCrlf ? text.replaceAll("\r\n", "\n") : text);
   const [old, proposed] = [shown(before), shown(after)];
   const patch =
@@ -19,7 +20,8 @@ export function hunkLines({ before = "", after = "" }: FileChange): string[] {
   }
   const [removed, added] = [marked("-", old), marked("+", proposed)];
   const range = ({ length }: string[]): string => `${Math.sign(length)},${length}`;
-  return [`@@ -${range(removed)} +${range(added)} @@`, ...removed, ...added];
+  const end = (text: string): string[] => (forPatch && text && !text.endsWith("\n") ? [NO_NEWLINE] : []);
+  return [`@@ -${range(removed)} +${range(added)} @@`, ...removed, ...end(old), ...added, ...end(proposed)];
 }
 
 function marked(mark: string, text: string): string[] {

@@ -8,8 +8,12 @@ export interface Layout {
   readonly file?: { readonly name: string; readonly text: string };
 }
 
-export const LABELS = { once: "Approve", always: "Approve always", reject: "Reject" } as const;
+const LABELS = { once: "Approve", always: "Approve always", reject: "Reject" } as const;
 export const MARKS = { once: "✅", always: "🔁", reject: "❌" } as const;
+
+export function labelOf({ draft }: Card, choice: Reply["choice"]): string {
+  return draft ? (choice === "reject" ? "Keep for later" : draft.approve) : LABELS[choice];
+}
 
 export function choicesOf(card: Card): Reply["choice"][] {
   return card.always === undefined ? ["once", "reject"] : ["once", "always", "reject"];
@@ -29,7 +33,7 @@ export function layoutOf(card: Card, limit: number, escape = (text: string): str
 
 /** How to answer, and what silence does. `marks` are the reactions, where there are no buttons. */
 export function guideOf(card: Card, marks?: Readonly<Record<Reply["choice"], string>>): string {
-  const taps = choicesOf(card).map((choice) => `${marks?.[choice]} ${LABELS[choice]}`);
+  const taps = choicesOf(card).map((choice) => `${marks?.[choice]} ${labelOf(card, choice)}`);
   const { choice, at = 0 } = card.deadline ?? {};
   const when = `${new Date(at).toISOString().slice(0, 19).replace("T", " ")} UTC`;
   return [

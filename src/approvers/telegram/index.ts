@@ -7,7 +7,7 @@ import type { Card } from "../card";
 import { required, typedReply, type Channel, type ChannelContext, type Reply } from "../channel";
 import { audienceOf } from "../chat/audience";
 import { ChatChannel, type Chat, type PostedRequest } from "../chat/chat-channel";
-import { choicesOf, guideOf, LABELS, layoutOf } from "../chat/layout";
+import { choicesOf, guideOf, labelOf, layoutOf } from "../chat/layout";
 import { cached, serverOf } from "../chat/service";
 import { says, TelegramApi, WEBHOOK_ACTIVE } from "./api";
 import { Inbox, type IncomingAnswer } from "./inbox";
@@ -70,7 +70,10 @@ class TelegramChat implements Chat {
   }
 
   offer(card: Card, message: string, signal: AbortSignal): Promise<void> {
-    const buttons = choicesOf(card).map((choice) => ({ text: LABELS[choice], callback_data: `${card.id}:${choice}` }));
+    const buttons = choicesOf(card).map((choice) => ({
+      text: labelOf(card, choice),
+      callback_data: `${card.id}:${choice}`,
+    }));
     return this.edit(message, contentOf(card, undefined, guideOf(card)), [buttons], signal);
   }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../base/text";
 import type { Card } from "../card";
+import type { CardDraft } from "../card-draft";
 import type { ChannelContext, Reply } from "../channel";
 import { orUndefined } from "../../base/errors";
 
@@ -38,9 +39,23 @@ export function requestOf(card: Card): object {
     session_id: card.run,
     context: {
       ...{ kind, title, workspace, subject, message, output, reasons, effects, diff, always },
+      draft: card.draft && draftOf(card.draft),
       hide_subject: card.hidesSubject,
       deadline: deadline && { at: new Date(deadline.at).toISOString(), approves: deadline.choice === "once" },
     },
+  };
+}
+
+function draftOf({ id, commits, checks, conflicts, notes, ignored, bytes, changedSinceLastLook }: CardDraft): object {
+  return {
+    ...{ id, commits, conflicts, notes, bytes },
+    checks: checks.map(({ command, exitCode = null, isOutdated }) => ({
+      command,
+      exit_code: exitCode,
+      outdated: isOutdated,
+    })),
+    ignored_output: ignored,
+    changed_since_last_look: changedSinceLastLook,
   };
 }
 

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { nobody } from "../../../src/approvers/combinations";
+import { Run } from "../../../src/engine/run";
+import { draftRequest, ROOT } from "../../support/draft-request";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, writes } from "../cli/cli";
 import { useBackend, type Driver, type Shown } from "./contract-bench";
@@ -155,6 +158,23 @@ export function contract(name: string, start: () => Promise<Driver>, { callsOut 
       await outcome;
       assert.equal(project.read("a.txt"), `use ${SECRET} here\n`);
       assert.ok(!JSON.stringify(await bench.driver.shown()).includes(SECRET));
+    });
+
+    it("shows a draft's report as text within its limits, and takes feedback on it", async () => {
+      const { backends, live } = bench.open();
+      const commits = [...MARKUP, SECRET, ...Array<string>(300).fill("More work")].map((subject) => {
+        return { repository: ROOT, hash: "1a2b3c4d", subject };
+      });
+      const { approver } = backends.approverFor("run", new Run("run", live).policy, nobody(assert.fail));
+      const settled = new AbortController();
+      const answer = approver.ask(draftRequest({ commits }), settled.signal);
+      const shown = await bench.shown("The draft is ready: 2 files, 304 commits");
+      for (const part of ["npm test", "+fresh", "dist", ...MARKUP]) assert.ok(shown.text.includes(part), part);
+      assert.ok(!shown.text.includes(SECRET));
+      await bench.driver.answer(shown, "reject", { feedback: "Add a test" });
+      settled.abort(await answer);
+      assert.equal(settled.signal.reason.feedback, "Add a test");
+      await ends(shown, /Sent back by/);
     });
 
     it("gives each of 100 waiting requests its own answer", async function () {

@@ -73,6 +73,12 @@ export function CardView({ card }: { card: Card }): VNode {
       <h2 class={`risk-${card.risk}`}>{card.title}</h2>
       <p class="dim">{`In the workspace “${card.workspace}”${card.agent ? `, asked by “${card.agent}”` : ""} (run ${card.run})`}</p>
       {card.message && <p class="policy">{card.message}</p>}
+      {card.draft && <p>{card.draft.guide}</p>}
+      <div class="facts">
+        {card.draft?.sections.map(([heading, items]) => (
+          <Facts heading={heading} items={items} />
+        ))}
+      </div>
       {code && card.hidesSubject ? (
         <details>
           <summary>Show the code</summary>

@@ -100,16 +100,19 @@ function AnswerBar({ open }: { open: OpenRequest }): VNode {
           maxLength={4000}
           autocomplete="off"
           aria-label="Message for the agent"
-          placeholder="Message for the agent, if you reject"
+          placeholder={card?.draft ? "Feedback for another round" : "Message for the agent, if you reject"}
+          onInput={draw}
         />
         <button id="deny" onClick={() => void decide(open, "deny")}>
-          Reject
+          {!card?.draft ? "Reject" : message.current?.value.trim() ? "Send back" : "Keep for later"}
         </button>
-        <button disabled={!card?.always} onClick={() => void decide(open, "always")}>
-          Approve always
-        </button>
+        {!card?.draft && (
+          <button disabled={!card?.always} onClick={() => void decide(open, "always")}>
+            Approve always
+          </button>
+        )}
         <button id="approve" onClick={() => void decide(open, "approve")}>
-          Approve once
+          {card?.draft?.approve ?? "Approve once"}
         </button>
       </fieldset>
     </footer>
