@@ -106,7 +106,13 @@ export class TerminalApprover implements Approver {
   }
 }
 
-function choicesOf({ kind, always, detour }: ApprovalRequest): Choice[] {
+const INTO_DRAFT: Choice = {
+  words: ["d", "draft"],
+  label: "approve, and review its work once, as a draft",
+  answer: { choice: "once", mode: "draft" },
+};
+
+function choicesOf({ kind, always, detour, offersDraft }: ApprovalRequest): Choice[] {
   const yes = (label: string): Choice => ({ words: YES, label, answer: { choice: "once" } });
   const no = (label: string, message: string): Choice => ({
     words: NO,
@@ -117,7 +123,8 @@ function choicesOf({ kind, always, detour }: ApprovalRequest): Choice[] {
   if (kind === "plan") {
     return [
       yes("approve, and review each edit"),
-      { words: ["a"], label: "approve, and accept its edits", answer: { choice: "once", acceptEdits: true } },
+      { words: ["a"], label: "approve, and accept its edits", answer: { choice: "once", mode: "accept_edits" } },
+      ...(offersDraft ? [INTO_DRAFT] : []),
       no("keep planning", "says what to change"),
     ];
   }

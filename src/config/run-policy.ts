@@ -16,7 +16,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   private ownMode: Mode;
   private readonly held = new Map<string, ConfigEntry>();
   private readonly checkers = new Map<Mode, Checker>();
-  private hasSandbox = false;
+  private sandboxWorks = false;
   private draft: DraftView | undefined;
 
   constructor(readonly config: LiveConfig) {
@@ -31,6 +31,10 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
 
   get mode(): Mode {
     return this.config.mode.permitted(this.ownMode);
+  }
+
+  get hasSandbox(): boolean {
+    return this.sandboxWorks;
   }
 
   /** For this run alone, until the person next switches the project's mode. */
@@ -54,7 +58,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
     if (this.config.error) throw new Error(this.config.error);
     const mode = decidingMode(wanted, this.draft);
     if (!this.checkers.has(mode)) {
-      const options = checkerOptions(this.config, mode, this.entries, this.hasSandbox, this.draft);
+      const options = checkerOptions(this.config, mode, this.entries, this.sandboxWorks, this.draft);
       this.checkers.set(mode, createChecker(options));
     }
     return this.checkers.get(mode)!;
@@ -71,7 +75,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
 
   /** Only a run that has a sandbox gets the verdict `contain`. */
   useSandbox(works: boolean): void {
-    this.hasSandbox = works;
+    this.sandboxWorks = works;
     this.checkers.clear();
   }
 

@@ -205,7 +205,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     const { policy } = this.run;
     const { mode: saved } = transcript;
     const wasReloaded = project.config.location.surface === "editor" && abandonedRun(project.storeFolder) === this.id;
-    if (wasReloaded && policy.mode === "plan" && (saved === "default" || saved === "accept_edits"))
+    if (wasReloaded && policy.mode === "plan" && (saved === "default" || saved === "accept_edits" || saved === "draft"))
       policy.setMode(saved);
     let last = policy.mode;
     policy.on("change", () => {

@@ -60,6 +60,8 @@ export interface ApprovalRequest {
   /** A front end holds it at any sign of the person. */
   readonly clock?: Clock;
   readonly detour?: Detour;
+  /** A plan may be approved into Draft mode, since the sandbox works. */
+  readonly offersDraft?: boolean;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];
@@ -81,8 +83,8 @@ export type Answer = Choice & {
 };
 
 type Choice =
-  /** For a plan, `acceptEdits` says whether its edits then pass unasked. `bring` names optional files to write too. */
-  | { readonly choice: "once"; readonly acceptEdits?: boolean; readonly bring?: readonly string[] }
+  /** For a plan, `mode` is what the run goes on in, in place of Default. `bring` names optional files to write too. */
+  | { readonly choice: "once"; readonly mode?: "accept_edits" | "draft"; readonly bring?: readonly string[] }
   /** Saves the verdict's own grants, unless others are given. */
   | { readonly choice: "always"; readonly grants?: readonly Grant[] }
   /** With `discard`, the draft under review is deleted. */

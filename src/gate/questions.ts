@@ -26,7 +26,7 @@ export class Questions {
     try {
       const { answer, edits } = await this.requests.wait(subject, () => policy.mode !== "plan");
       this.context.signal.throwIfAborted();
-      if (answer?.choice === "once" && !answer.unseen) policy.setMode(answer.acceptEdits ? "accept_edits" : "default");
+      if (answer?.choice === "once" && !answer.unseen) policy.setMode(answer.mode ?? "default");
       if (isFromElsewhere(answer)) return { answer, plan: text };
       if (answer?.choice === "once") used = edits;
       return { answer, plan: edits.get(PLAN) ?? text };

@@ -35,6 +35,7 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     isOutside: agent && agent.mode === undefined,
     call,
     policy: policyOf(verdict),
+    offersDraft: (subject.kind === "plan" && policy.hasSandbox) || undefined,
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),
     always: verdict.grants.length > 0 ? offer("Always", verdict.grants) : undefined,
     otherOffers: verdict.grants.length > 0 ? otherScopes(calls, verdict, checker).map((each) => offer(...each)) : [],

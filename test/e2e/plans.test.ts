@@ -18,6 +18,17 @@ describe("a plan", () => {
     await editor.tab("Plan.md").waitFor({ state: "hidden" });
   });
 
+  it("is approved into Draft mode", async function () {
+    if (process.platform !== "linux") return this.skip();
+    const { editor } = session();
+    await editor.switchMode("Plan");
+    await session().start(plan("Change nothing.\n"));
+    await editor.titleButton("Approve the Plan and Work in a Draft").waitFor();
+    await editor.answer("Draft");
+    assert.match((await session().results())[0]!, /The mode is now Draft/);
+    assert.match(await editor.modeItem.innerText(), /Draft/);
+  });
+
   it("goes back with feedback, and once approved for review each edit asks", async () => {
     const { editor } = session();
     await editor.switchMode("Plan");

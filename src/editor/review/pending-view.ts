@@ -73,6 +73,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       grantable: urisOf((request) => request.always && !isSet(request)),
       previewable: requests.some(({ detour }) => detour?.kind === "preview"),
       plans: urisOf(({ kind }) => kind === "plan"),
+      planOffersDraft: requests.some(({ offersDraft }) => offersDraft),
       planWaiting: requests.some(({ kind }) => kind === "plan"),
       setWaiting: requests.some(isSet),
     };

@@ -52,7 +52,11 @@ export class Review implements Approver, vscode.Disposable {
   private readonly commands = registerCommands({
     approveOnce: this.onAnswer((waiting) => waiting.answer({ choice: "once" })),
     approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
-    approveAcceptingEdits: this.onRequest((waiting) => waiting.answer({ choice: "once", acceptEdits: true }), "plan"),
+    approveAcceptingEdits: this.onRequest(
+      (waiting) => waiting.answer({ choice: "once", mode: "accept_edits" }),
+      "plan",
+    ),
+    approveIntoDraft: this.onRequest((waiting) => waiting.answer({ choice: "once", mode: "draft" }), "plan"),
     reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), filesOfSet),
     rejectWithMessage: this.onAnswer(
       async (waiting) => (await import("./more-options")).rejectWithMessage(waiting),

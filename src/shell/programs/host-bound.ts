@@ -9,7 +9,7 @@ const PROGRAMS: Readonly<Record<HostNeed, string>> = {
   network: `vercel netlify wrangler fly flyctl heroku railway firebase supabase doctl hcloud gsutil bq rclone s3cmd pulumi cdk
     sam serverless ansible ansible-playbook argocd flux eksctl vault op stripe sentry-cli eas tea hub jira acli svn hf
     huggingface-cli kaggle modal yt-dlp tailscale conda mamba micromamba corepack nvm fnm asdf pyenv claude codex gemini
-    aider opencode copilot ollama rustup ip ifconfig arp iptables nft tcpdump`,
+    aider coderabbit mgrep opencode copilot ollama rustup ip ifconfig arp iptables nft tcpdump`,
   repository: "jj",
   containers: `kind minikube k3d k3s k9s colima limactl vagrant multipass virsh lxc incus buildah skopeo crictl ctr act
     devcontainer`,

@@ -108,7 +108,7 @@ export const TASKS: Table = {
       "watch w en": EXACT,
       "trust implode self-update uninstall prune": { needs: "system", power: "destructive" },
       "settings config plugins cache generate": group({}),
-      "use install": { needs: "network" },
+      "use install upgrade ls-remote latest outdated": { needs: "network" },
     },
     examples: {
       "mise run test:ci": "@checks",

@@ -16,12 +16,12 @@ function projectIn(defaultMode: string, settings = {}) {
 describe("plans", () => {
   const { playing, sent } = useModel();
 
-  for (const [acceptEdits, mode, kinds] of [
-    [true, "accept_edits", ["plan"]],
-    [false, "default", ["plan", "call"]],
+  for (const [chosen, mode, kinds] of [
+    ["accept_edits", "accept_edits", ["plan"]],
+    [undefined, "default", ["plan", "call"]],
   ] as const) {
     it(`go on in ${mode} once approved, with the user's edits`, async () => {
-      const options = { project: projectIn("plan"), ask: async () => ({ choice: "once" as const, acceptEdits }) };
+      const options = { project: projectIn("plan"), ask: async () => ({ choice: "once" as const, mode: chosen }) };
       const edits = ({ kind }: { kind: string }) => new Map(kind === "plan" ? [["Plan.md", "Test first."]] : []);
       const run = await runAgent(await playing(...oneTurnEach([PLAN, WRITE]), DONE), { ...options, edits });
       assert.deepEqual(

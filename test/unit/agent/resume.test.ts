@@ -48,6 +48,26 @@ describe("a saved run", () => {
     );
   });
 
+  it("keeps the Draft mode that a plan was approved into", async () => {
+    const model = await playing(
+      { calls: [{ tool: "present_plan", input: { plan: "Read." } }] },
+      { calls: [{ tool: "read_file", input: { path: "~/diary.txt" } }] },
+    );
+    const project = new Project();
+    const inPlanMode = (ask: Options["ask"]) => {
+      const window = openWindow(model, { project, ask, surface: "editor" });
+      window.assent.config.mode.switchTo("plan");
+      return window;
+    };
+    const first = inPlanMode(async ({ kind }) => (kind === "plan" ? { choice: "once", mode: "draft" } : NEVER()));
+    const conversation = await first.assent.start("Plan.");
+    const result = conversation.send({ text: "Plan." }, model);
+    await first.request(1);
+    conversation.close();
+    await result;
+    assert.equal((await inPlanMode(NEVER).assent.open(conversation.id)).mode, "draft");
+  });
+
   it("stays in the plan mode that was chosen after an earlier plan was approved", async () => {
     const plan = { calls: [{ tool: "present_plan", input: { plan: "Write." } }] };
     const model = await playing(plan, DONE, plan);
@@ -57,7 +77,7 @@ describe("a saved run", () => {
       window.assent.config.mode.switchTo("plan");
       return window;
     };
-    const first = inPlanMode(async () => (first.asked.length > 1 ? NEVER() : { choice: "once", acceptEdits: true }));
+    const first = inPlanMode(async () => (first.asked.length > 1 ? NEVER() : { choice: "once", mode: "accept_edits" }));
     const conversation = await first.assent.start("Plan.");
     await conversation.send({ text: "Plan." }, model);
     assert.equal(conversation.mode, "accept_edits");

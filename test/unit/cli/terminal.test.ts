@@ -138,7 +138,7 @@ describe("the terminal's prompt", () => {
     await terminal.answers("Default > ", "/mode plan");
     await terminal.answers("Plan > ", "go");
     await terminal.sees("│ Write a");
-    await terminal.answers("[y/a/N]", "a");
+    await terminal.answers("[y/a/", "a");
     await terminal.answers("Accept Edits > ", "think");
     await terminal.sees("Hm");
     terminal.type("\x03");

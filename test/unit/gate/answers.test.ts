@@ -22,7 +22,8 @@ function answering(answer: Answer, mode: Mode = "default", more?: Partial<Approv
 describe("what an answer does", () => {
   for (const [answer, mode] of [
     [ONCE, "default"],
-    [{ ...ONCE, acceptEdits: true }, "accept_edits"],
+    [{ ...ONCE, mode: "accept_edits" }, "accept_edits"],
+    [{ ...ONCE, mode: "draft" }, "draft"],
     [{ ...ONCE, unseen: true }, "plan"],
     [REJECT, "plan"],
   ] as const) {
@@ -31,6 +32,17 @@ describe("what an answer does", () => {
       assert.deepEqual([await gate.questions.reviewPlan("1", "steps"), gate.mode], [{ answer, plan: "steps" }, mode]);
     });
   }
+
+  it("a plan offers Draft mode only where the sandbox works", async () => {
+    for (const hasSandbox of [false, true]) {
+      const offers: unknown[] = [];
+      const ask = async ({ offersDraft }: ApprovalRequest) => (offers.push(offersDraft), REJECT);
+      const { gate, policy } = openGate(new Project(), { ask }, { hasSandbox });
+      policy.mode.set("plan");
+      await gate.questions.reviewPlan("1", "steps");
+      assert.deepEqual(offers, [hasSandbox || undefined]);
+    }
+  });
 
   for (const [mode, isAbsent, choice] of [
     ["default", false, "once"],
