@@ -45,7 +45,8 @@ export async function replay(
   if (config.error) throw new Error(config.error);
   const checkersOf = (entries: readonly ConfigEntry[]): ((mode: Mode) => Checker) => {
     const made: Partial<Record<Mode, Checker>> = {};
-    return (mode) => (made[mode] ??= createChecker({ ...checkerOptions(config, mode, entries), changedScripts: [] }));
+    return (mode) =>
+      (made[mode] ??= createChecker({ ...checkerOptions(config, mode, entries), mode, changedScripts: [] }));
   };
   const kept = config.entries.filter(
     ({ setting, value, source }) => setting !== remove?.setting || value !== remove.value || source !== remove.source,
@@ -67,7 +68,9 @@ export async function replay(
 }
 
 function decideBy(checkers: readonly ((mode: Mode) => Checker)[], entry: LogEntry): Decision[] | undefined {
-  const { subject, line = subject, effects, mode, partial } = entry;
+  const { subject, line = subject, effects, partial } = entry;
+  // A hook's call and a draft's result are logged in Draft mode too, though they were decided as in Default.
+  const mode = entry.mode === "draft" && entry.decision !== "contain" ? "default" : entry.mode;
   const tool = entry.contained ? JUDGES_RESULTS : entry.tool;
   // A call that could not be judged is denied whatever the rules say.
   if (partial || entry.reasons[0]?.action === "cannot be judged") return undefined;
