@@ -10,7 +10,9 @@ export function decided(
 ): DecisionRecord {
   const call = { tool, args: input as Record<string, unknown> };
   const verdict = checker.check(call);
-  const result = ({ allow: "allowed", ask: "approved", deny: "denied" } as const)[verdict.decision];
+  const result = ({ allow: "allowed", contain: "contained", ask: "approved", deny: "denied" } as const)[
+    verdict.decision
+  ];
   const answer = result === "approved" ? ({ choice: "once" } as const) : undefined;
   return { run: "run", id: "call", mode: "default", call, verdict, result, answer, ...more };
 }

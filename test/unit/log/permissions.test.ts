@@ -45,6 +45,17 @@ describe("replay", () => {
     await assert.rejects(replay(assent, { add: { list: "allow", rule: "run(" } }), /write a tool name/);
   });
 
+  it("decides in a draft only the calls that had one", async () => {
+    const { project, assent, log } = await accepted();
+    for (const mode of ["draft", "default"])
+      log.record(decided(project.checker({ mode }), command("regen"), { mode: "draft" }));
+    const { changed } = await replay(assent, { add: { list: "deny", rule: "run(regen)" } });
+    assert.deepEqual(
+      changed.map(({ before }) => before),
+      ["ask", "contain"],
+    );
+  });
+
   it("reports damaged lines", async () => {
     const { project, assent, log } = await accepted();
     log.record(decided(project.checker(), command("npm test")));
