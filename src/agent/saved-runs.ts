@@ -57,9 +57,9 @@ export function earlierRuns(storeFolder: string): RunSummary[] {
   });
 }
 
-/** The newest run whose window was reloaded, closed or killed while it went on. */
-export function abandonedRun(storeFolder: string): string | undefined {
-  return idsIn(storeFolder, "owner").find((id) => !isOwned(storeFolder, id));
+/** The runs whose window was reloaded, closed or killed while they went on. Newest first. */
+export function abandonedRuns(storeFolder: string): string[] {
+  return idsIn(storeFolder, "owner").filter((id) => !isOwned(storeFolder, id));
 }
 
 /** So that a run which cannot be opened is not tried again at each start. */

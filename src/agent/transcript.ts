@@ -51,7 +51,7 @@ export class Transcript implements Progress {
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
   isOpen = false;
   isWaiting = false;
-  /** The last mode that it was switched to while it worked. */
+  /** The last mode that it worked in. */
   mode: Mode | undefined;
   outside: { readonly agent: string; readonly session?: string } | undefined;
   /** The calls that were announced and have no outcome yet. */
@@ -109,7 +109,11 @@ export class Transcript implements Progress {
   }
 
   private apply(entry: TranscriptEntry): void {
-    if (entry.type !== "task" && !(entry.type === "event" && /^(notice|call)$/.test(entry.event.type))) {
+    if (
+      entry.type !== "task" &&
+      entry.type !== "mode" &&
+      !(entry.type === "event" && /^(notice|call)$/.test(entry.event.type))
+    ) {
       this.isWaiting = entry.type === "waiting";
     }
     switch (entry.type) {

@@ -35,8 +35,8 @@ export interface BackendHost {
   /** Whoever is here has come to answer, so no backend is asked, unless `secure` does not list them. */
   readonly isDirect?: boolean;
   notify?(message: string, link?: string): void;
-  /** Until `settled`, a request waits that only this backend shows. */
-  waitElsewhere?(backend: string, settled: AbortSignal): void;
+  /** Until `settled`, a request of this run waits that only this backend shows. */
+  waitElsewhere?(backend: string, settled: AbortSignal, run: string): void;
 }
 
 /** A workspace's approval backends. The configuration is read for each request, so a change holds at once. */
@@ -80,7 +80,7 @@ export class Backends {
         return request.draft ? answer.then(limited) : answer;
       },
       edits: (request) => this.editsOf(request, local),
-      concluded: (callIds, used) => local.concluded?.(callIds, used),
+      concluded: (callIds, used) => local.concluded?.(callIds, used, run),
       warn,
     };
     const screen: GateContext["screen"] = (request, signal) => {
@@ -155,7 +155,7 @@ export class Backends {
         // With no prompt here, the run would only look busy.
         if (local.isAbsent && !front.isAbsent) {
           this.host.notify?.(`A request waits for a listed approver on ${name}.`);
-          this.host.waitElsewhere?.(name, settled);
+          this.host.waitElsewhere?.(name, settled, request.run);
         }
         return racing(request, settled);
       };

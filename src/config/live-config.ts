@@ -12,6 +12,13 @@ import { ProjectMode } from "./project-mode";
 import { checkStrayFiles } from "./stray-files";
 import type { Variables } from "./variables";
 
+/** A model's name, with the address that was set for its provider. */
+export interface ModelSettings {
+  readonly model?: string;
+  /** Required, so that no caller sends code to the default address by leaving it out. */
+  readonly baseUrl: string | undefined;
+}
+
 /** A project's configuration as it stands now, from all the places that set it. */
 export class LiveConfig extends EventEmitter<{ change: [] }> {
   readonly mode: ProjectMode;
@@ -62,6 +69,19 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
     return valueOf(this.entries, "model");
   }
 
+  /**
+   * The model of this name, or else the configured one. An address belongs to the provider that it was set with: both in
+   * the front end's own layer, `ownSource`, or both outside it.
+   */
+  modelSettings(model = this.model, ownSource?: string): ModelSettings {
+    const isOwn = this.entries.findLast(({ setting }) => setting === "baseUrl")?.source === ownSource;
+    const owner = this.entries.findLast(
+      ({ setting, source }) => setting === "model" && isOwn === (source === ownSource),
+    );
+    const fits = !owner?.value || providerOf(owner.value) === providerOf(model);
+    return { model, baseUrl: fits ? this.get("baseUrl") : undefined };
+  }
+
   /** Adds a deny rule of Assent's own, until the process ends. */
   forbid(rule: string, source: string): void {
     this.forbidden.push({ setting: "deny", value: rule, parsed: rule, source, origin: "user" });
@@ -100,4 +120,8 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
     }
     this.emit("change");
   }
+}
+
+function providerOf(model = ""): string {
+  return model.split("/")[0]!.toLowerCase();
 }

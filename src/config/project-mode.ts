@@ -6,8 +6,8 @@ import { valueOf } from "./entries";
 import { choicesOf, type ProjectLocation } from "./files";
 import type { Configuration } from "./load";
 
-/** The mode that the person chose for a project. Its runs start in it, and follow each switch. */
-export class ProjectMode extends EventEmitter<{ switch: [] }> {
+/** The mode that the person chose for a project. Its runs start in it, and follow each switch unless they keep their own. */
+export class ProjectMode extends EventEmitter<{ switch: []; reload: [remaining: (mode: Mode) => Mode] }> {
   /** Why the mode will not be remembered. */
   warning: string | undefined;
   private chosen: Mode | undefined;
@@ -56,9 +56,19 @@ export class ProjectMode extends EventEmitter<{ switch: [] }> {
   onLoad(loaded: Configuration): void {
     const [earlier, configured] = [this.loaded, valueOf(loaded.entries, "defaultMode")!];
     this.loaded = loaded;
-    if (!this.chosen) this.switchTo(this.firstMode(loaded, configured));
-    else if (earlier && isWithdrawn(this.chosen, earlier, loaded) && isLooser(this.chosen, configured))
-      this.switchTo(configured);
+    if (!this.chosen) return this.switchTo(this.firstMode(loaded, configured));
+    const remaining = (mode: Mode): Mode =>
+      earlier && isWithdrawn(mode, earlier, loaded) && isLooser(mode, configured) ? configured : mode;
+    this.emit("reload", remaining);
+    if (remaining(this.chosen) !== this.chosen) this.switchTo(configured);
+  }
+
+  /** The mode of a run that was in `saved` when its window ended. Bypass ends there, and a new clone inherits nothing. */
+  restored(saved: Mode): Mode {
+    const { current } = this;
+    // Only a person's switch, or their approval of a plan, takes a run out of the project's mode.
+    const wasChosen = this.loaded?.rememberedMode !== undefined || current === "plan";
+    return saved !== "bypass_permissions" && (wasChosen || !isLooser(saved, current)) ? saved : current;
   }
 
   private firstMode({ entries, rememberedMode }: Configuration, configured: Mode): Mode {

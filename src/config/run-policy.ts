@@ -27,6 +27,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
     this.onChange();
     config.on("change", this.onChange);
     config.mode.prependListener("switch", this.followProject);
+    config.mode.on("reload", this.followConsent);
   }
 
   get mode(): Mode {
@@ -41,6 +42,11 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   setMode(mode: Mode): void {
     this.ownMode = mode;
     this.emit("change");
+  }
+
+  /** From now on a switch of the project's mode leaves this run's alone. */
+  keepOwnMode(): void {
+    this.config.mode.off("switch", this.followProject);
   }
 
   /** A subagent never gets more than the run's mode allows. In Draft mode it works in the draft, if it may ask at all. */
@@ -101,10 +107,13 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
 
   dispose(): void {
     this.config.off("change", this.onChange);
-    this.config.mode.off("switch", this.followProject);
+    this.config.mode.off("switch", this.followProject).off("reload", this.followConsent);
   }
 
   private readonly followProject = (): void => void (this.ownMode = this.config.mode.current);
+
+  private readonly followConsent = (remaining: (mode: Mode) => Mode): void =>
+    void (this.ownMode = remaining(this.ownMode));
 
   // A checkout or an edit that the agent makes must not be able to lift a workspace's restriction.
   private readonly onChange = (): void => {

@@ -20,6 +20,7 @@ import { watchProblems } from "./problems";
 import { Review } from "./review/review";
 import { bundledRipgrep } from "../tools/search/find-ripgrep";
 import { Runner } from "./runner";
+import { runsView } from "./runs";
 import { sandboxSupport } from "./sandbox";
 import { editorSettings } from "./settings";
 import { settingsStatus } from "./settings-status";
@@ -72,13 +73,10 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),
     watchProblems,
     ...backendHost(context),
-    waitElsewhere: (backend, settled) => review.waitElsewhere(backend, settled),
+    waitElsewhere: (...request) => review.waitElsewhere(...request),
     async model(name): Promise<Model> {
-      const [model, baseUrl] = [project.config.model, project.config.get("baseUrl")];
-      // The configured address belongs to the configured provider.
-      const isOwn = name === undefined || name.split("/")[0] === model?.split("/")[0];
       const { currentModel } = await import("./models/choose");
-      const chosen = await currentModel(context, { model: name ?? model, baseUrl: isOwn ? baseUrl : undefined });
+      const chosen = await currentModel(context, project.config.modelSettings(name));
       if (!chosen) throw new Error("No model was chosen.");
       return chosen;
     },
@@ -88,6 +86,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
   void runner.cameBack.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
+    runsView(runner, review),
     library.serve(project),
     undoCommands(runner, documents),
     backendCommands(context, project),

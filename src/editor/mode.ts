@@ -1,7 +1,13 @@
 import * as vscode from "vscode";
+import { oneLine } from "../base/text";
+import type { Conversation } from "../engine/conversation";
+import type { Project } from "../engine/project";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { registerCommands } from "./commands";
+import { showWarning } from "./messages";
+import { plain } from "./plain";
 import type { Runner } from "./runner";
+import { BypassElsewhere } from "./runs/bypass-elsewhere";
 
 const ICONS: Record<Mode, string> = {
   default: "shield",
@@ -14,59 +20,92 @@ const ICONS: Record<Mode, string> = {
 const CYCLE: readonly Mode[] = ["default", "accept_edits", "plan"];
 const CYCLE_PAUSE_MS = 1500;
 
-/** The status-bar item that shows the open run's mode, and the commands that change it. */
+/** The status-bar item that shows the mode of the run in front, and the commands that change it. */
 export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.Disposable {
-  const { config } = runner.project;
+  const { runs, project } = runner;
+  const { config } = project;
   const item = vscode.window.createStatusBarItem("assent.mode", vscode.StatusBarAlignment.Left, 3);
   item.name = "Assent Mode";
   item.command = "assent.switchMode";
+  const bypass = new BypassElsewhere(runner);
   let next: { mode: Mode; timer: NodeJS.Timeout } | undefined;
   const render = (): void => {
     const { label, description } = MODES[runner.mode];
+    const forNew = config.mode.current === runner.mode ? "" : ` New runs start in ${MODES[config.mode.current].label}.`;
     item.text = `$(${ICONS[runner.mode]}) ${label}${next ? ` → ${MODES[next.mode].label}` : ""}`;
-    item.tooltip = `Assent: ${description}. Click to switch.`;
+    item.tooltip = `Assent: ${description}.${forNew} Click to switch.`;
     item.accessibilityInformation = { label: `Assent mode: ${label}`, role: "button" };
     item.backgroundColor =
       runner.mode === "bypass_permissions" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+    bypass.render();
   };
   render();
   config.on("change", render);
   item.show();
-  const set = (mode: Mode | undefined): void => {
+  const cancelNext = (): void => {
     clearTimeout(next?.timer);
     next = undefined;
-    if (mode) config.mode.set(mode);
-    else render();
+    render();
+  };
+  /** `run` is the one that was in front when the person began to choose. */
+  const set = (mode: Mode, run: Conversation | undefined): void => {
+    cancelNext();
+    const wasBypass = (run?.mode ?? config.mode.current) === "bypass_permissions";
+    config.mode.set(mode);
+    run?.setMode(mode);
+    if (wasBypass) bypass.remind(mode);
   };
   const commands = registerCommands({
-    switchMode: async () => set(await pickMode(runner.mode)),
+    async switchMode() {
+      cancelNext();
+      const { front } = runs;
+      const mode = await pickMode(runner.mode, front && runs.all.length > 1 ? front.title : undefined);
+      const isUnchanged = mode === config.mode.current && mode === (front?.mode ?? mode);
+      if (mode && !isUnchanged && (await mayEnter(mode, project))) set(mode, front);
+    },
     cycleMode() {
+      const { front } = runs;
       const mode = CYCLE[(CYCLE.indexOf(next?.mode ?? runner.mode) + 1) % CYCLE.length]!;
-      if (mode !== "accept_edits" || !requestsWait()) return set(mode);
+      if (mode !== "accept_edits" || !requestsWait()) return set(mode, front);
       // The way to Plan leads through Accept Edits, which would approve what waits.
-      next = { mode, timer: setTimeout(() => set(mode), CYCLE_PAUSE_MS) };
+      next = { mode, timer: setTimeout(() => set(mode, front), CYCLE_PAUSE_MS) };
       render();
     },
   });
   return vscode.Disposable.from(
     commands,
-    runner.onDidChangeState(render),
+    runs.onDidChange(render),
+    runs.onDidSwitch(cancelNext),
     { dispose: () => config.off("change", render) },
-    { dispose: () => set(undefined) },
+    { dispose: () => clearTimeout(next?.timer) },
     item,
+    bypass,
   );
 }
 
-async function pickMode(current: Mode): Promise<Mode | undefined> {
+/** `title` names the run, where several are open. */
+async function pickMode(current: Mode, title: string | undefined): Promise<Mode | undefined> {
   const items = MODE_NAMES.map((mode) => ({
     mode,
     label: MODES[mode].label,
     iconPath: new vscode.ThemeIcon(ICONS[mode]),
     description: MODES[mode].description + (mode === current ? " (current)" : ""),
   }));
-  const picked = await vscode.window.showQuickPick(items, { placeHolder: "What may the agent do without asking?" });
-  if (!picked || picked.mode === current) return undefined;
-  return picked.mode !== "bypass_permissions" || (await confirmBypass()) ? picked.mode : undefined;
+  const picked = await vscode.window.showQuickPick(items, {
+    title: title && plain(`The mode of “${oneLine(title, 40)}” and of new runs`),
+    placeHolder: "What may the agent do without asking?",
+  });
+  return picked?.mode;
+}
+
+async function mayEnter(mode: Mode, project: Project): Promise<boolean> {
+  if (mode === "bypass_permissions") return confirmBypass();
+  if (mode !== "draft") return true;
+  let probe = await project.probeSandbox();
+  // The person may have installed what was missing.
+  if (!probe.works) probe = await project.probeSandbox(true);
+  if (!probe.works) showWarning(`Draft mode needs the sandbox, so the mode stays as it is. ${probe.problem}`);
+  return probe.works;
 }
 
 async function confirmBypass(): Promise<boolean> {

@@ -9,11 +9,21 @@ interface Problem {
   readonly text: string;
 }
 
-/** Watches for errors that were not there when it was called. */
+/** For each file, the turn that last edited it, and how many turns had begun by then. */
+const lastEdits = new Map<string, { by: number; during: number }>();
+let turns = 0;
+
+/** Watches for errors that were not there when it was called, but for those in files that another run has edited since. */
 export function watchProblems(): Problems {
+  const turn = ++turns;
+  const isOthers = (file: string): boolean => {
+    const edit = lastEdits.get(file);
+    return edit !== undefined && edit.by !== turn && edit.during >= turn;
+  };
   let known = errors();
   return {
     async news(edited, signal) {
+      for (const file of edited) lastEdits.set(file, { by: turn, during: turns });
       // Language servers look at what is open.
       const open = new Set(
         vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "file").map(({ fileName }) => fileName),
@@ -21,7 +31,7 @@ export function watchProblems(): Problems {
       if (edited.some((file) => open.has(file))) await nextChange(signal);
       const before = known;
       known = errors();
-      return [...known].flatMap(([key, problem]) => (before.has(key) ? [] : problem));
+      return [...known].flatMap(([key, problem]) => (before.has(key) || isOthers(problem.path) ? [] : problem));
     },
   };
 }

@@ -3,33 +3,27 @@ import type { RunResult, Task } from "../agent/events";
 import { forgetAbandoned } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
 import type { Conversation, Engine } from "../engine/conversation";
-import { plural } from "../base/text";
-import type { Mode } from "../policy/modes";
-import { registerCommands, setContext } from "./commands";
+import { oneLine } from "../base/text";
+import { MODES, type Mode } from "../policy/modes";
+import { registerCommands } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
 import type { Review } from "./review/review";
+import { MAX_OPEN_RUNS, OpenRuns } from "./runs/open-runs";
 
 const TOUR_TASK = "Fix the failing test.";
 
-/** Starts, stops and reopens runs. One is current at a time. */
+/** Starts, continues and reopens runs. */
 export class Runner implements vscode.Disposable {
-  conversation: Conversation | undefined;
-  /** Resolves once a run that was cut off has been reopened and, if it went on by itself, has ended. */
+  readonly runs = new OpenRuns();
+  /** Resolves once the runs that were cut off are open again, and each that went on by itself has asked or ended. */
   readonly cameBack: Promise<void>;
-  private readonly switched = new vscode.EventEmitter<void>();
-  readonly onDidSwitch = this.switched.event;
-  private readonly stateChanged = new vscode.EventEmitter<void>();
-  readonly onDidChangeState = this.stateChanged.event;
-  private readonly status = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
-  private readonly listener: vscode.Disposable;
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
     runSkill: (name) => this.runSkill(name),
-    stop: () => this.conversation?.stop(),
-    resume: () => this.isReady() && this.conversation && this.watch(this.conversation.resume()),
-    newRun: () => this.isIdle() && this.switchTo(undefined),
+    resume: () => this.isReady() && this.conversation && this.resume(this.conversation),
+    newRun: () => this.runs.switchTo(undefined),
     openRun: () => this.openRun(),
     chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.project.config),
   });
@@ -39,13 +33,15 @@ export class Runner implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
     private readonly review: Review,
   ) {
-    this.listener = review.onDidChange(this.render);
-    this.status.name = "Assent Run";
-    this.status.command = "assent.stop";
     this.cameBack = this.comeBack().catch(showError);
   }
 
-  /** The open run's, or else the one that the next run starts in. */
+  /** The run in front. */
+  get conversation(): Conversation | undefined {
+    return this.runs.front;
+  }
+
+  /** That of the run in front, or else the one that the next run starts in. */
   get mode(): Mode {
     return this.conversation?.mode ?? this.project.config.mode.current;
   }
@@ -54,34 +50,43 @@ export class Runner implements vscode.Disposable {
   async send(text: string): Promise<boolean> {
     const task = { text, activeFile: activeFileOf(vscode.window.activeTextEditor) };
     if (!text.trim() || !this.isReady()) return false;
-    const { conversation } = this;
-    if (conversation?.state === "running") return (void conversation.send(task), true);
-    const engine = await this.engine(conversation);
-    if (!engine) return false;
-    this.switchTo(this.conversation ?? (await this.project.start(text)));
-    void this.watch(this.conversation!.send(task, engine));
+    const { conversation: begun } = this;
+    if (begun?.state === "running") return (void begun.send(task), true);
+    const engine = await this.engine(begun);
+    if (!engine || (begun && !this.runs.all.includes(begun))) return false;
+    const conversation = begun ?? (await this.start(text));
+    void this.watch(conversation, conversation.send(task, engine));
     return true;
+  }
+
+  /** Brings a run to the front, and reopens it if it is not open. */
+  async open(id: string): Promise<Conversation> {
+    const conversation = this.runs.find(id) ?? this.runs.add(await this.project.open(id));
+    this.runs.switchTo(conversation);
+    return conversation;
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(this.runs, this.commands).dispose();
+    void this.project.dispose();
   }
 
   /** A run of its own, in which `allowed` passes unasked. */
   private async runSkill(name: unknown): Promise<RunResult | undefined> {
     const skill = await (await import("./skills")).chooseSkill(this.project.config, name);
-    const engine = skill && this.isReady() && this.isIdle() ? await this.engine() : undefined;
+    const engine = skill && this.isReady() ? await this.engine() : undefined;
     return skill && engine ? this.runAnew({ text: skill.text }, engine, skill.title, skill.allowed) : undefined;
   }
 
-  dispose(): void {
-    this.conversation?.close();
-    vscode.Disposable.from(this.listener, this.commands, this.status, this.switched, this.stateChanged).dispose();
-    void this.project.dispose();
-  }
-
   private async runAgent(given: string | undefined): Promise<RunResult | undefined> {
-    if (!this.isReady() || !this.isIdle()) return undefined;
+    if (!this.isReady()) return undefined;
+    this.runs.checkRoom();
     this.project.preload();
     const activeFile = activeFileOf(vscode.window.activeTextEditor);
+    // The status bar shows the mode of the run in front, which may be another.
+    const title = `Assent: new run in ${MODES[this.project.config.mode.current].label} mode`;
     const prompt = "What should the agent do? Write @path to attach a file.";
-    const text = given ?? (await vscode.window.showInputBox({ title: "Assent", prompt, ignoreFocusOut: true }));
+    const text = given ?? (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }));
     const engine = text?.trim() ? await this.engine() : undefined;
     return engine ? this.runAnew({ text: text!, activeFile }, engine) : undefined;
   }
@@ -92,11 +97,17 @@ export class Runner implements vscode.Disposable {
     title = task.text,
     allowed?: readonly string[],
   ): Promise<RunResult | undefined> {
-    if (!this.isReady() || !this.isIdle()) return undefined;
-    const conversation = await this.project.start(title);
+    if (!this.isReady()) return undefined;
+    const conversation = await this.start(title);
     if (allowed) await conversation.allow(allowed);
-    this.switchTo(conversation);
-    return this.watch(conversation.send(task, engine));
+    return this.watch(conversation, conversation.send(task, engine));
+  }
+
+  private async start(title: string): Promise<Conversation> {
+    this.runs.checkRoom();
+    const conversation = this.runs.add(await this.project.start(title));
+    this.runs.switchTo(conversation);
+    return conversation;
   }
 
   /** A run that has begun keeps its agent. */
@@ -105,34 +116,50 @@ export class Runner implements vscode.Disposable {
     const agent = begun ? begun.agent : config.get("agent");
     if (agent) return agent;
     const { currentEngine, currentModel } = await import("./models/choose");
-    const settings = { model: config.model, baseUrl: config.get("baseUrl") };
-    return begun ? currentModel(this.context, settings) : currentEngine(this.context, settings, config);
+    return begun ? currentModel(this.context, config.modelSettings()) : currentEngine(this.context, config);
   }
 
-  private async watch(running: Promise<RunResult>): Promise<RunResult> {
+  private resume(conversation: Conversation): Promise<RunResult> {
+    return this.watch(conversation, conversation.resume());
+  }
+
+  private async watch(conversation: Conversation, running: Promise<RunResult>): Promise<RunResult> {
     const result = await running;
-    if (result.status === "failed") showError(result.error);
+    const name = conversation === this.conversation ? "" : `The run “${oneLine(conversation.title, 60)}” failed. `;
+    if (result.status === "failed") showError(`${name}${result.error}`);
     return result;
   }
 
-  /** Reopens the run that a reload or a crash cut off. One that waited for an answer asks again by itself. */
+  /** Reopens the runs that a reload or a crash cut off. Those that waited for an answer ask again by themselves. */
   private async comeBack(): Promise<void> {
     await this.project.recover();
-    const id = this.project.abandonedRun();
-    if (id === undefined) return;
-    const conversation = await this.project.open(id).catch((error: unknown) => {
-      forgetAbandoned(this.project.storeFolder, id);
-      throw error;
-    });
-    if (this.conversation) return conversation.close();
-    this.switchTo(conversation);
-    if (conversation.wasWaiting) return void (await this.watch(conversation.resume()));
+    const reopened: Conversation[] = [];
+    for (const id of this.project.abandonedRuns().slice(0, MAX_OPEN_RUNS).reverse()) {
+      const conversation = await this.project.open(id).catch((error: unknown) => {
+        forgetAbandoned(this.project.storeFolder, id);
+        showError(error);
+      });
+      if (conversation) reopened.push(this.runs.add(conversation));
+    }
+    this.runs.switchTo(this.conversation ?? reopened.at(-1));
+    await Promise.all(reopened.map((conversation) => this.takeUp(conversation).catch(showError)));
+  }
+
+  private async takeUp(conversation: Conversation): Promise<void> {
+    if (conversation.wasWaiting || conversation.state === "running") {
+      let listener: vscode.Disposable | undefined;
+      const asked = new Promise<void>((resolve) => {
+        listener = this.review.onWillAsk(({ request }) => request.run === conversation.id && resolve());
+      });
+      await Promise.race([asked, this.resume(conversation)]);
+      return void listener?.dispose();
+    }
     conversation.acknowledge();
     if (conversation.state !== "interrupted") return;
     offer(
       `The run “${conversation.title}” was cut off.`,
       "Resume",
-      () => this.conversation === conversation && this.watch(conversation.resume()),
+      () => this.runs.all.includes(conversation) && conversation.state === "interrupted" && this.resume(conversation),
     );
   }
 
@@ -145,29 +172,9 @@ export class Runner implements vscode.Disposable {
     const placeHolder = items.length > 0 ? "Reopen a run" : "This workspace has no earlier run";
     const picked = await vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true });
     if (!picked) return;
-    if (picked.id !== this.conversation?.id && this.isIdle()) this.switchTo(await this.project.open(picked.id));
+    await this.open(picked.id);
     await vscode.commands.executeCommand("assent.conversation.focus");
   }
-
-  private switchTo(conversation: Conversation | undefined): void {
-    if (conversation === this.conversation) return;
-    this.conversation?.close();
-    this.conversation = conversation;
-    conversation?.on("state", this.render);
-    this.render();
-    this.switched.fire();
-  }
-
-  private readonly render = (): void => {
-    const running = this.conversation?.state === "running";
-    const jobs = this.conversation?.jobs ?? 0;
-    this.status.text = `$(debug-stop) Assent: ${running ? (this.review.elsewhere ?? "working") : plural(jobs, "background job")} (stop)`;
-    this.status.tooltip = `Click to stop ${running ? "the agent" : "the background jobs"}`;
-    setContext("running", running || jobs > 0);
-    if (running || jobs > 0) this.status.show();
-    else this.status.hide();
-    this.stateChanged.fire();
-  };
 
   /** Says why not, where the agent cannot work. */
   private isReady(): boolean {
@@ -179,12 +186,6 @@ export class Runner implements vscode.Disposable {
     else if (config.error) showError(`The agent cannot start. ${config.error}`);
     else return true;
     return false;
-  }
-
-  private isIdle(): boolean {
-    const { conversation } = this;
-    if (conversation?.state === "running") offer("The agent is already working.", "Stop it", () => conversation.stop());
-    return conversation?.state !== "running";
   }
 }
 

@@ -4,7 +4,7 @@ import { closeCalls } from "../agent/calls";
 import type { RunEvent, RunResult, Task } from "../agent/events";
 import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
-import { abandonedRun } from "../agent/saved-runs";
+import { abandonedRuns } from "../agent/saved-runs";
 import { MAIN, Transcript } from "../agent/transcript";
 import { messageOf, orUndefined } from "../base/errors";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
@@ -103,6 +103,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return { ...this.transcript.usage, budget: this.project.config.get("tokenBudget") || undefined };
   }
 
+  /** Gives it a mode of its own, which a switch of the project's mode leaves alone. */
+  setMode(mode: Mode): void {
+    this.run.policy.keepOwnMode();
+    this.run.policy.setMode(mode);
+  }
+
   /** Allows these rules until the conversation is closed, as for a skill that the user accepted. */
   allow(rules: readonly string[]): Promise<void> {
     return this.run.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
@@ -150,7 +156,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     try {
       this.catchUp();
       // A switch between turns is not saved, and a reload must not bring back the mode before it.
-      if ((this.transcript.mode ?? this.mode) !== this.mode) this.transcript.add({ type: "mode", mode: this.mode });
+      if (this.transcript.mode !== this.mode) this.transcript.add({ type: "mode", mode: this.mode });
       begin();
     } catch (error) {
       this.file.release(false);
@@ -199,14 +205,13 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return () => converse(agent);
   }
 
-  /** A plan that was approved stays approved where a reload of the editor cut its work off. */
+  /** A run that a reload of the editor cut off comes back in its own mode. */
   private keepMode(): void {
     const { transcript, project } = this;
     const { policy } = this.run;
     const { mode: saved } = transcript;
-    const wasReloaded = project.config.location.surface === "editor" && abandonedRun(project.storeFolder) === this.id;
-    if (wasReloaded && policy.mode === "plan" && (saved === "default" || saved === "accept_edits" || saved === "draft"))
-      policy.setMode(saved);
+    if (saved && project.config.location.surface === "editor" && abandonedRuns(project.storeFolder).includes(this.id))
+      policy.setMode(project.config.mode.restored(saved));
     let last = policy.mode;
     policy.on("change", () => {
       if (policy.mode === last) return;

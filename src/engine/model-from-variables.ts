@@ -13,22 +13,14 @@ export async function modelFromVariables(config: LiveConfig, ownSource: string, 
   if (name.toLowerCase().startsWith(EDITOR_PREFIX)) throw new Error(`${name} exists only in the editor.`);
   const addresses = config.entries.filter(({ setting }) => setting === "baseUrl");
   const isNamed = addresses.at(-1)?.source === ownSource;
-  // An address belongs to the provider that it was set with.
-  const owner = config.entries.findLast(
-    ({ setting, source }) => setting === "model" && isNamed === (source === ownSource),
-  );
-  const isOwn = providerOf(owner?.value ?? name) === providerOf(name);
-  const endpoint = endpointOf(name, isOwn ? config.get("baseUrl") : undefined);
+  const { baseUrl } = config.modelSettings(name, ownSource);
+  const endpoint = endpointOf(name, baseUrl);
   const { keyVariable, needsKey }: Provider = PROVIDERS[endpoint.provider];
   const key = config.variables[keyVariable]?.trim() || undefined;
   if (!key && needsKey)
     throw new Error(`${name} needs a key. Set ${keyVariable} in the environment or in ~/.assent/.env.`);
   const usersAddress = addresses.findLast(({ origin }) => origin === "user")?.value;
-  if (key && !(isNamed && isOwn) && !isHomeOfKey(endpoint, usersAddress))
+  if (key && !(isNamed && baseUrl !== undefined) && !isHomeOfKey(endpoint, usersAddress))
     throw new Error(`${keyVariable} is not sent to ${endpoint.origin} unless base_url in ${ownSource} names it.`);
   return connect(endpoint, key);
-}
-
-function providerOf(model: string): string {
-  return model.split("/")[0]!.toLowerCase();
 }

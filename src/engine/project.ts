@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { abandonedRun, earlierRuns, type RunSummary } from "../agent/saved-runs";
+import { abandonedRuns, earlierRuns, type RunSummary } from "../agent/saved-runs";
 import type { Backends } from "../approvers/backends";
 import { ownerOf, type ProjectLocation } from "../config/files";
 import { LiveConfig } from "../config/live-config";
@@ -73,8 +73,8 @@ export class Project {
     return undone.sort((a, b) => b.at - a.at)[0]?.run;
   }
 
-  abandonedRun(): string | undefined {
-    return abandonedRun(this.storeFolder);
+  abandonedRuns(): string[] {
+    return abandonedRuns(this.storeFolder);
   }
 
   backends(): Promise<Backends> {

@@ -102,9 +102,9 @@ export interface Approver {
   edits?(request: ApprovalRequest): ReviewerEdits;
   /**
    * These calls are over, however that came about. `used` are the edits that took effect. Of any other edit that was
-   * made to their requests, the approver has the only copy.
+   * made to their requests, the approver has the only copy. Ids repeat across runs, so a front end is told the `run`.
    */
-  concluded?(callIds: readonly string[], used?: ReviewerEdits): void;
+  concluded?(callIds: readonly string[], used?: ReviewerEdits, run?: string): void;
   /** Tells the person what they would not expect after their answer. */
   warn?(message: string): void;
 }

@@ -151,7 +151,7 @@ class Library implements Api.Assent {
       },
       ask: (request, settled) => current().ask(request, settled),
       edits: (request) => current().edits?.(request) ?? new Map(),
-      concluded: (callIds, used) => current().concluded?.(callIds, used),
+      concluded: (...conclusion) => current().concluded?.(...conclusion),
       warn: (message) => (current().warn ? current() : this.place.approver).warn?.(message),
     };
   }

@@ -44,6 +44,8 @@ const TIDY = {
       "workbench.action.closeAllEditors",
       "workbench.action.terminal.killAll",
       "workbench.action.closePanel",
+      "assent.stopAll",
+      "assent.closeFinishedRuns",
       "notifications.clearAll",
       "workbench.action.focusActiveEditorGroup",
     ],
@@ -267,12 +269,12 @@ export class Editor {
 
   /** Waits until no run is on. */
   async idle(): Promise<void> {
-    await this.statusItem(/Assent: working|\d+ waiting/)
+    await this.statusItem(/Assent: working|\d+ (working|waiting)/)
       .first()
       .waitFor({ state: "hidden" });
   }
 
-  /** Closes tabs, terminals and notifications, and resets the mode and the configuration files. */
+  /** Closes runs, tabs, terminals and notifications, and resets the mode and the configuration files. */
   async reset(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.

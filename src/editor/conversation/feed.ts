@@ -5,6 +5,7 @@ import { labelOf } from "../../config/agents";
 import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
 import { visible } from "../../base/text";
+import { plain } from "../plain";
 import type { Review } from "../review/review";
 import { shownName } from "../review/request-files";
 import type { Waiting } from "../review/waiting";
@@ -33,7 +34,8 @@ export class Feed implements vscode.Disposable {
   ) {
     runner.project.config.on("change", this.schedule);
     this.subscriptions = vscode.Disposable.from(
-      runner.onDidSwitch(() => this.restart()),
+      runner.runs.onDidSwitch(() => this.restart()),
+      runner.runs.onDidChange(this.schedule),
       review.onDidChange(this.schedule),
       view.onDidChangeVisibility(this.refresh),
     );
@@ -44,7 +46,9 @@ export class Feed implements vscode.Disposable {
     this.follow(this.runner.conversation);
     this.changed = undefined;
     this.calls = NO_CALLS;
-    this.refresh();
+    this.isJournalStale = true;
+    // At once: the page's buttons act on the run in front.
+    this.flush();
   }
 
   /** Also asks the journal again what can be undone. */
@@ -82,7 +86,10 @@ export class Feed implements vscode.Disposable {
   };
 
   private flush(): void {
+    clearTimeout(this.timer);
     this.timer = undefined;
+    const title = this.conversation && this.review.titleOf(this.conversation.id);
+    this.view.description = title && plain(title);
     if (!this.view.visible) return;
     const rows = [...(this.changed ?? this.conversation?.rows ?? [])].map(shownRow);
     this.post({ type: "update", reset: !this.changed, rows, status: this.status() });
@@ -107,25 +114,35 @@ export class Feed implements vscode.Disposable {
     const { mode } = this.runner;
     const agent = this.conversation ? this.conversation.agent : config.get("agent");
     const model = agent ? labelOf(agent) : config.model;
+    const run = this.conversation?.id;
+    const { requests } = this.review;
+    const others = this.runner.runs.all.filter((other) => other.id !== run);
     return {
       state: this.conversation?.state ?? "idle",
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
       model: model && visible(model),
       usage: this.conversation?.usage,
-      requests: this.review.requests.map(shownRequest),
-      elsewhere: this.review.elsewhere,
-      previewing: [...this.review.previewing],
+      // A hooked session or another extension has no conversation, so its requests show in each.
+      requests: requests
+        .filter(({ request }) => !others.some(({ id }) => id === request.run))
+        .map((waiting) => shownRequest(waiting, run)),
+      othersWaiting: others.flatMap(({ id, title }) => {
+        const first = requests.find(({ request }) => request.run === id)?.request;
+        return first ? { title: visible(title), request: first.id } : [];
+      }),
+      elsewhere: this.review.elsewhere(run),
+      previewing: this.review.previewing.get(run ?? "") ?? [],
       ...this.calls,
       jobs: this.conversation?.jobs ?? 0,
     };
   }
 }
 
-function shownRequest({ request, summary, choices, rejectedFiles }: Waiting): ShownRequest {
+function shownRequest({ request, summary, choices, rejectedFiles }: Waiting, front: string | undefined): ShownRequest {
   return {
     id: request.id,
     kind: request.kind,
-    calls: request.callIds,
+    calls: request.run === front ? request.callIds : [],
     lines: summary.lines.map(visible),
     choices: choices.map(({ label }) => label),
     files: (request.changes?.files ?? []).map((change) => ({

@@ -66,7 +66,7 @@ function revealOnRun(runner: Runner): vscode.Disposable {
   };
   follow(runner.conversation);
   return vscode.Disposable.from(
-    runner.onDidSwitch(() => follow(runner.conversation)),
+    runner.runs.onDidSwitch(() => follow(runner.conversation)),
     { dispose: () => follow(undefined) },
   );
 }

@@ -22,6 +22,7 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("undo"), call: z.string() }),
   z.object({ type: z.literal("answer"), request: z.string(), label: z.string() }),
   z.object({ type: z.literal("show"), request: z.string() }),
+  z.object({ type: z.literal("goTo"), request: z.string() }),
   z.object({ type: z.literal("tick"), request: z.string(), path: z.string(), accepted: z.boolean() }),
   z.object({ type: z.literal("link"), href: z.string() }),
   z.object({ type: z.literal("open"), path: z.string() }),
@@ -46,6 +47,7 @@ export type ShownRow =
 export interface ShownRequest {
   readonly id: string;
   readonly kind: "call" | "plan" | "question";
+  /** Its rows in this conversation. */
   readonly calls: readonly string[];
   readonly lines: readonly string[];
   readonly choices: readonly string[];
@@ -59,6 +61,8 @@ export interface Status {
   readonly model?: string;
   readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
   readonly requests: readonly ShownRequest[];
+  /** The other open runs that wait, each with its first request. */
+  readonly othersWaiting: readonly { readonly title: string; readonly request: string }[];
   /** Says which requests wait where the user cannot answer them. */
   readonly elsewhere?: string;
   /** The calls whose preview was started, and has not come back. */

@@ -61,6 +61,8 @@ export class View implements vscode.Disposable {
           ?.run();
       case "show":
         return this.waiting(message.request)?.show(true);
+      case "goTo":
+        return this.execute("showPending", message.request);
       case "tick":
         this.waiting(message.request)?.setRejected(message.path, !message.accepted);
         return this.feed.refresh();

@@ -2,14 +2,14 @@ import * as vscode from "vscode";
 import type { Engine } from "../../engine/conversation";
 import { labelOf, PRESET_LABELS } from "../../config/agents";
 import { itemsOf } from "../../config/entries";
-import type { LiveConfig } from "../../config/live-config";
+import type { LiveConfig, ModelSettings } from "../../config/live-config";
 import { endpointOf } from "../../models/endpoint";
 import { connect } from "../../models/connect";
 import type { Model } from "../../models/model";
 import { EDITOR_PREFIX } from "../../models/providers";
 import { editorModel, nameOf } from "./editor-model";
 import { askForKey, knownKey, type KeyStorage } from "./keys";
-import { pickModel, type ModelSettings } from "./picker";
+import { pickModel } from "./picker";
 import { showInfo } from "../messages";
 
 /** The model for a run, or undefined where the user cancels a question. Throws where the settings are wrong. */
@@ -23,11 +23,8 @@ export async function currentModel(context: KeyStorage, settings: ModelSettings)
 }
 
 /** For a new run: where nothing is set up, the user may also choose another vendor's agent. */
-export async function currentEngine(
-  context: KeyStorage,
-  settings: ModelSettings,
-  config: LiveConfig,
-): Promise<Engine | undefined> {
+export async function currentEngine(context: KeyStorage, config: LiveConfig): Promise<Engine | undefined> {
+  const settings = config.modelSettings();
   if (settings.model || (await vscode.lm.selectChatModels()).length > 0) return currentModel(context, settings);
   const choice = await pickModel(context, agentsOf(config));
   return choice && (choice.agent ?? currentModel(context, choice));

@@ -1,16 +1,11 @@
 import * as vscode from "vscode";
 import { labelOf } from "../../config/agents";
+import type { ModelSettings } from "../../config/live-config";
 import { endpointOf } from "../../models/endpoint";
 import { PROVIDER_NAMES, PROVIDERS, type Provider, type ProviderName } from "../../models/providers";
 import { messageOf } from "../../base/errors";
 import { nameOf } from "./editor-model";
 import { askForKey, type KeyStorage } from "./keys";
-
-export interface ModelSettings {
-  readonly model?: string;
-  /** Required, so that no caller sends code to the default address by leaving it out. */
-  readonly baseUrl: string | undefined;
-}
 
 const STEP = { title: "Assent: Choose Model", ignoreFocusOut: true };
 

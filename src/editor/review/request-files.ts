@@ -1,3 +1,4 @@
+import { EventEmitter, once } from "node:events";
 import * as vscode from "vscode";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import { oneLine } from "../../base/text";
@@ -15,6 +16,8 @@ interface HeldFile {
 /** The texts that waiting requests show, as files in memory. A URI's query is the id of its request, if it has one. */
 export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposable {
   private readonly files = new Map<string, HeldFile>();
+  private readonly arrivals = new EventEmitter().setMaxListeners(0);
+  private isRestored = false;
   private readonly changed = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.changed.event;
   private readonly registrations = vscode.Disposable.from(
@@ -23,12 +26,18 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
     this.changed,
   );
 
-  /** The editor restores tabs before their request is back. They wait for `restored`, and do not fail. */
-  constructor(private readonly restored: Promise<unknown>) {}
+  /** The editor restores tabs before their request is back. They wait for it until `restored`, and do not fail. */
+  constructor(restored: Promise<unknown>) {
+    void restored.then(() => {
+      this.isRestored = true;
+      this.arrivals.emit("change");
+    });
+  }
 
   /** Its time is always the same, so that unsaved edits which a reload brings back still fit it. */
   add(uri: vscode.Uri, text: string): vscode.Uri {
     this.files.set(uri.toString(), { text, mtime: 1 });
+    this.arrivals.emit("change");
     return uri;
   }
 
@@ -41,13 +50,13 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
-    await this.restored;
+    await this.arrivalOf(uri);
     const { text, mtime } = this.held(uri);
     return { type: vscode.FileType.File, ctime: 0, mtime, size: text.length };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    await this.restored;
+    await this.arrivalOf(uri);
     // The byte order mark keeps the editor from applying the user's encoding setting, but shows in the status bar.
     return Buffer.from((opensAsUtf8(uri) ? "" : "\uFEFF") + withoutMark(this.held(uri).text));
   }
@@ -83,6 +92,10 @@ export class RequestFiles implements vscode.FileSystemProvider, vscode.Disposabl
 
   dispose(): void {
     this.registrations.dispose();
+  }
+
+  private async arrivalOf(uri: vscode.Uri): Promise<void> {
+    while (!this.isRestored && !this.files.has(uri.toString())) await once(this.arrivals, "change");
   }
 
   private held(uri: vscode.Uri): HeldFile {

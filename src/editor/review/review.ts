@@ -21,12 +21,18 @@ const AWAITED_MS = 5000;
 /** The editor's approver: one queue, and every way to answer it. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
-  private readonly remote = new Map<AbortSignal, string>();
+  private readonly remote = new Map<AbortSignal, { backend: string; run: string }>();
   private activeSet: "request" | "grantable" | undefined;
   private isDisposed = false;
   private approvedAt = -Infinity;
   private detouredAt = -Infinity;
-  readonly previewing = new Set<string>();
+  /** By run, the calls whose preview was started and has not come back. */
+  readonly previewing = new Map<string, readonly string[]>();
+  /** A run's title, where requests should name their runs. Set by the runner. */
+  titleOf: (run: string) => string | undefined = () => undefined;
+  private readonly goneTo = new vscode.EventEmitter<ApprovalRequest>();
+  /** The person asked to see this request. */
+  readonly onDidGoTo = this.goneTo.event;
   private readonly asking = new vscode.EventEmitter<Waiting>();
   readonly onWillAsk = this.asking.event;
   private readonly restart = new AbortController();
@@ -42,9 +48,10 @@ export class Review implements Approver, vscode.Disposable {
       vscode.window.terminals.length > 0 ||
       vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
     changed: () => this.update(),
-    detoured: ({ detour, callIds }) => {
+    titleOf: (run) => this.titleOf(run),
+    detoured: ({ detour, callIds, run }) => {
       this.detouredAt = performance.now();
-      if (detour?.kind === "preview") for (const id of callIds) this.previewing.add(id);
+      if (detour?.kind === "preview") this.previewing.set(run, [...(this.previewing.get(run) ?? []), ...callIds]);
     },
   };
   private readonly view = new PendingView();
@@ -64,7 +71,10 @@ export class Review implements Approver, vscode.Disposable {
     ),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
     moreOptions: this.onAnswer(async (waiting) => (await import("./more-options")).moreOptions(waiting), filesOfSet),
-    showPending: this.onRequest((waiting) => waiting.show(true)),
+    showPending: this.onRequest((waiting) => {
+      this.goneTo.fire(waiting.request);
+      waiting.show(true);
+    }),
     showProposedFile: (target) => {
       const { request, file } = target as { request: string; file: string };
       this.waiting.get(request)?.showDiff(file, true);
@@ -85,7 +95,7 @@ export class Review implements Approver, vscode.Disposable {
     }),
   );
 
-  /** Says that the request which a restart cut off is back, or will not come. Until then its tabs are left alone. */
+  /** Says that the requests which a restart cut off are back, or will not come. Until then their tabs are left alone. */
   endRestart(): void {
     if (this.restart.signal.aborted) return;
     this.restart.abort();
@@ -107,15 +117,15 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.size > 0;
   }
 
-  /** Such as "1 waiting on slack", for the requests that nobody here may answer. */
-  get elsewhere(): string | undefined {
-    const [backend] = this.remote.values();
-    return backend && `${this.remote.size} waiting on ${backend}`;
+  /** Such as "1 waiting on slack", for a run's requests that nobody here may answer. */
+  elsewhere(run: string | undefined): string | undefined {
+    const own = [...this.remote.values()].filter((each) => each.run === run);
+    return own[0] && `${own.length} waiting on ${own[0].backend}`;
   }
 
-  waitElsewhere(backend: string, settled: AbortSignal): void {
+  waitElsewhere(backend: string, settled: AbortSignal, run: string): void {
     if (settled.aborted) return;
-    this.remote.set(settled, backend);
+    this.remote.set(settled, { backend, run });
     settled.addEventListener("abort", () => {
       this.remote.delete(settled);
       this.changed.fire();
@@ -141,20 +151,20 @@ export class Review implements Approver, vscode.Disposable {
       const waiting = new Waiting(request, this.host, resolve);
       this.waiting.set(request.id, waiting);
       this.unused.resume(waiting.kept);
-      for (const id of request.callIds) this.previewing.delete(id);
+      const previews = this.previewing.get(request.run)?.filter((id) => !request.callIds.includes(id));
+      if (previews) this.previewing.set(request.run, previews);
       const countdown = request.deadline && setInterval(() => this.tick(), 1000);
       settled.addEventListener("abort", () => {
         clearInterval(countdown);
         // The window is closing, and the next one takes the review up.
         if (this.isDisposed) return;
         this.waiting.delete(request.id);
-        this.unused.hold({ callIds: request.callIds, kept: waiting.kept, edited: waiting.editors.edited });
+        this.unused.hold({ request, kept: waiting.kept, edited: waiting.editors.edited });
         this.update();
         waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
         if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${waiting.labels().label}`);
       });
-      this.endRestart();
       this.asking.fire(waiting);
       waiting.show(request.detour?.kind === "back" && performance.now() - this.detouredAt < AWAITED_MS);
       this.update();
@@ -166,8 +176,8 @@ export class Review implements Approver, vscode.Disposable {
     return this.waiting.get(id)?.edits ?? new Map();
   }
 
-  concluded(callIds: readonly string[], used?: ReviewerEdits): void {
-    if (!this.isDisposed) this.unused.conclude(callIds, used);
+  concluded(callIds: readonly string[], used?: ReviewerEdits, run?: string): void {
+    if (!this.isDisposed) this.unused.conclude(run, callIds, used);
   }
 
   warn(message: string): void {
@@ -176,6 +186,7 @@ export class Review implements Approver, vscode.Disposable {
 
   dispose(): void {
     this.isDisposed = true;
+    this.goneTo.dispose();
     vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.asking, this.listeners).dispose();
   }
 
@@ -184,7 +195,8 @@ export class Review implements Approver, vscode.Disposable {
     this.changed.fire();
   }
 
-  private update(): void {
+  /** Shows the queue anew. */
+  update(): void {
     this.view.update(this.requests, this.unused.all);
     this.markActiveSet();
     this.changed.fire();
@@ -231,6 +243,7 @@ export class Review implements Approver, vscode.Disposable {
     kind?: ApprovalRequest["kind"],
   ): (target: unknown) => Promise<void> {
     return async (target) => {
+      if (target === null) return showInfo("The list had just changed. Nothing was decided.");
       // The tab in front may be that of a request of another kind.
       const id = idOf(target) ?? (kind ? undefined : requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab));
       // An answer that names its request never goes to another one.

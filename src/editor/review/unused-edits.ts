@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { ReviewerEdits } from "../../workspace/change-set";
+import type { ApprovalRequest } from "../../gate/approver";
 import { messageOf } from "../../base/errors";
 import { oneLine, plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
@@ -20,7 +21,7 @@ export class UnusedEdit {
 }
 
 interface Ended {
-  readonly callIds: readonly string[];
+  readonly request: Pick<ApprovalRequest, "run" | "callIds">;
   readonly kept: KeptReview;
   readonly edited: Progress["edited"];
 }
@@ -44,8 +45,9 @@ export class UnusedEdits {
   /** Finds the edits of earlier windows, but for those whose request is back. */
   load(waiting: readonly KeptReview[]): void {
     const untold: UnusedEdit[] = [];
+    const known = [...waiting, ...[...this.ended, ...this.edits].map(({ kept }) => kept)];
     for (const kept of KeptReview.all().reverse()) {
-      if (waiting.some(({ file }) => file === kept.file)) continue;
+      if (known.some(({ file }) => file === kept.file)) continue;
       try {
         const review = kept.read();
         if (!isOfThisWorkspace(review)) continue;
@@ -70,8 +72,10 @@ export class UnusedEdits {
     this.store(ended.kept, ended.edited, false);
   }
 
-  conclude(callIds: readonly string[], used: ReviewerEdits | undefined): void {
-    const own = this.ended.filter((each) => each.callIds.some((id) => callIds.includes(id)));
+  conclude(run: string | undefined, callIds: readonly string[], used: ReviewerEdits | undefined): void {
+    const own = this.ended.filter(
+      ({ request }) => request.run === run && request.callIds.some((id) => callIds.includes(id)),
+    );
     this.ended = this.ended.filter((each) => !own.includes(each));
     const unused = own.flatMap(({ kept, edited }) => {
       const left = Object.fromEntries(Object.entries(edited).filter(([name, text]) => used?.get(name) !== text));

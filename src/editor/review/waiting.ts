@@ -17,6 +17,7 @@ import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 
 /** With more, a notification cuts their labels short. */
 const MAX_BUTTONS = 4;
+const MAX_TITLE = 40;
 const OVER = "That request is already over. Nothing was done.";
 
 export interface ReviewHost {
@@ -24,6 +25,7 @@ export interface ReviewHost {
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
   changed(): void;
+  titleOf(run: string): string | undefined;
   detoured(request: ApprovalRequest): void;
 }
 
@@ -55,12 +57,13 @@ export class Waiting {
     return this.deadline && deadlineText(this.deadline);
   }
 
-  /** Names the request's run, where `others` hold one of another run. */
+  /** Names the request's run by its title. One that has none is named where `others` hold one of another run. */
   labels(others: readonly Waiting[] = []): { label: string; description: string } {
     const { request, rejectedFiles } = this;
     const { label, files, briefReasons } = descriptionOf(request, rejectedFiles);
     const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
-    const run = others.some((other) => other.request.run !== request.run) ? `run …${request.run.slice(-8)}: ` : "";
+    const isAmongOthers = others.some((other) => other.request.run !== request.run);
+    const run = this.runLabel || (isAmongOthers ? `run …${request.run.slice(-8)}: ` : "");
     const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${actions}`;
     return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
   }
@@ -171,6 +174,11 @@ export class Waiting {
     await this.editors.close();
   }
 
+  private get runLabel(): string {
+    const title = this.host.titleOf(this.request.run);
+    return title === undefined ? "" : `“${oneLine(title, MAX_TITLE)}”: `;
+  }
+
   private keptProgress(): Progress {
     try {
       return this.kept.read();
@@ -208,7 +216,7 @@ export class Waiting {
     const target = encodeURIComponent(JSON.stringify([this.request.id]));
     const more = offered.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
     const labels = choices.map(({ label }) => label);
-    const clicked = await this.beside(vscode.window.showWarningMessage(plain(text) + more, ...labels));
+    const clicked = await this.beside(vscode.window.showWarningMessage(plain(this.runLabel + text) + more, ...labels));
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();
     if (!this.isOver && namesAll) await this.notify();

@@ -69,11 +69,15 @@ export class UndoActions {
 
   async redo(): Promise<void> {
     const { project, conversation } = this.runner;
-    const run = await project.lastUndoneRun();
+    const run = conversation?.journal.lastUndo() ? conversation : await project.lastUndoneRun();
     if (!run) return showInfo("There is no undo to take back.");
-    const isOpen = conversation?.id === run.id;
-    const journal = isOpen ? conversation.journal : await project.journalOf(run.id);
-    await undo(journal, { call: journal.lastUndo()!.call }, `the undo of “${oneLine(run.title, 60)}”`, !isOpen);
+    const journal = await this.journalOf(run.id);
+    await undo(
+      journal,
+      { call: journal.lastUndo()!.call },
+      `the undo of “${oneLine(run.title, 60)}”`,
+      run !== conversation,
+    );
   }
 
   async undoFile(given: string | undefined): Promise<void> {
@@ -93,8 +97,7 @@ export class UndoActions {
   }
 
   private async pickCall({ id, journal }: Run): Promise<string | undefined> {
-    const { conversation } = this.runner;
-    const rows = conversation?.id === id ? conversation.rows : [];
+    const rows = this.runner.runs.find(id)?.rows ?? [];
     const items = (await journal.paths()).reverse().map(({ call, paths }) => {
       const row = rows.find((candidate) => candidate.id === call);
       const label = row?.kind === "call" ? `${row.tool} ${oneLine(row.subject, 80)}` : plural(paths.length, "file");
@@ -104,13 +107,17 @@ export class UndoActions {
     return (await vscode.window.showQuickPick(items, options))?.call;
   }
 
-  /** The open conversation; without one, the newest run that changed something. Says so if there is nothing to undo. */
+  private async journalOf(run: string): Promise<Journal> {
+    return this.runner.runs.find(run)?.journal ?? this.runner.project.journalOf(run);
+  }
+
+  /** The run in front; without one, the newest run that changed something. Says so if there is nothing to undo. */
   private async run(): Promise<Run | undefined> {
     const { conversation, project } = this.runner;
     await project.recover();
     const missed: string[] = [];
     for (const { id, title } of conversation ? [conversation] : project.earlierRuns()) {
-      const journal = conversation?.journal ?? (await project.journalOf(id));
+      const journal = await this.journalOf(id);
       if ((await journal.undoable()).length > 0) return { id, title, journal, isOutOfSight: !conversation };
       if (conversation) missed.push(...(await journal.changed()).missed);
     }

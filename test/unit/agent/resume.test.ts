@@ -26,7 +26,7 @@ describe("a saved run", () => {
 
   async function comeBack(options: Options, ...turns: Turn[]) {
     const window = openWindow(await playing(...turns), options);
-    return { ...window, conversation: await window.assent.open(window.assent.abandonedRun()!) };
+    return { ...window, conversation: await window.assent.open(window.assent.abandonedRuns()[0]!) };
   }
 
   it("comes back at the same request, and runs no earlier call again", async () => {
@@ -39,7 +39,7 @@ describe("a saved run", () => {
       [asked.at(-1)!.id],
     );
     assert.deepEqual(
-      [project.read("count.txt"), project.read("todo.txt"), again.assent.abandonedRun()],
+      [project.read("count.txt"), project.read("todo.txt"), again.assent.abandonedRuns()[0]],
       ["run\n", "new\n", undefined],
     );
     assert.deepEqual(
@@ -66,6 +66,38 @@ describe("a saved run", () => {
     conversation.close();
     await result;
     assert.equal((await inPlanMode(NEVER).assent.open(conversation.id)).mode, "draft");
+  });
+
+  for (const [own, chosen, expected] of [
+    ["plan", "accept_edits", "plan"],
+    ["accept_edits", "dont_ask", "accept_edits"],
+    ["accept_edits", undefined, "default"],
+    ["bypass_permissions", "dont_ask", "dont_ask"],
+  ] as const) {
+    it(`in ${own} comes back in ${expected} where the project's mode is ${chosen ?? "not chosen"}`, async () => {
+      const model = await playing({ text: "Half", fault: "stall" });
+      const options = { project: new Project(), surface: "editor" } as const;
+      const { assent } = openWindow(model, options);
+      const conversation = await assent.start("Work.");
+      conversation.setMode(own);
+      const result = conversation.send({ text: "Work." }, model);
+      await eventually(() => assert.equal(conversation.rows.at(-1)?.kind, "text"));
+      if (chosen) assent.config.mode.set(chosen);
+      assert.equal(conversation.mode, own);
+      await eventually(() => assert.equal(options.project.policy().mode.current, chosen ?? "default"));
+      conversation.close();
+      await result;
+      assert.equal((await comeBack(options)).conversation.mode, expected);
+    });
+  }
+
+  it("still waits at its request after a change of mode that did not decide it", async () => {
+    const run = await startAgent(await playing({ calls: [COUNT] }), { ask: NEVER });
+    await run.request(0);
+    run.conversation.setMode("accept_edits");
+    run.conversation.close();
+    await run.result;
+    assert.equal((await comeBack({ project: run.project })).conversation.wasWaiting, true);
   });
 
   it("stays in the plan mode that was chosen after an earlier plan was approved", async () => {
@@ -124,9 +156,9 @@ describe("a saved run", () => {
     const { assent, conversation } = await cutOffAtRequest({ calls: [WRITE] });
     const owner = runFile(assent.storeFolder, conversation.id, "owner");
     writeFileSync(owner, `${process.ppid} token`);
-    assert.equal(assent.abandonedRun(), undefined);
+    assert.equal(assent.abandonedRuns()[0], undefined);
     utimesSync(owner, 0, 0);
-    assert.equal(assent.abandonedRun(), conversation.id);
+    assert.equal(assent.abandonedRuns()[0], conversation.id);
   });
 
   it("tells the model once of each undo, whichever window made it", async () => {
@@ -174,7 +206,7 @@ describe("a saved run", () => {
     });
     await first.request();
     const second = openWindow(await playing(DONE), { project: first.project });
-    assert.equal(second.assent.abandonedRun(), undefined);
+    assert.equal(second.assent.abandonedRuns()[0], undefined);
     await (await second.assent.open(first.conversation.id)).resume();
     approve({ choice: "once" });
     assert.match((await first.result).error!, /another window/);

@@ -68,6 +68,30 @@ describe("the live policy", () => {
     assert.equal(project.policy().mode.current, "plan");
   });
 
+  it("ends a run's own mode with the consent to it, and not with a switch of the project's", async () => {
+    project.settings({ "assent.defaultMode": "accept_edits" });
+    const policy = project.policy();
+    const entries = policy.unreviewed;
+    await policy.consent.save(entries, []);
+    const run = new RunPolicy(policy);
+    run.keepOwnMode();
+    run.setMode("accept_edits");
+    policy.mode.switchTo("plan");
+    assert.equal(run.mode, "accept_edits");
+    await policy.consent.save([], entries);
+    assert.deepEqual([run.mode, policy.mode.current], ["default", "plan"]);
+  });
+
+  it("gives the base URL only to models of the provider that it was set with", () => {
+    project.userSettings = { model: "openai/a", baseUrl: "http://localhost:1" };
+    const policy = project.policy();
+    assert.deepEqual(policy.modelSettings(), { model: "openai/a", baseUrl: "http://localhost:1" });
+    assert.deepEqual(
+      ["OpenAI/b", "anthropic/c"].map((name) => policy.modelSettings(name).baseUrl),
+      ["http://localhost:1", undefined],
+    );
+  });
+
   it("keeps every grant when two windows save at once", async () => {
     const rules = Array.from({ length: 10 }, (_, n) => `exact(job ${n})`);
     await Promise.all(rules.map((rule) => saveGrants(project.policy(), [{ rule, scope: "personal" }])));

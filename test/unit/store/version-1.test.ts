@@ -170,7 +170,7 @@ describe("data that version 1 stored", () => {
       // A new default takes over from the remembered mode.
       const { project, waiting } = openWindow({ defaultMode: "accept_edits", ask: ["write_file"] });
       if (meanwhile) work.write({ "late.txt": meanwhile });
-      assert.equal(project.abandonedRun(), waiting);
+      assert.equal(project.abandonedRuns()[0], waiting);
       const conversation = await project.open(waiting);
       assert.ok(conversation.wasWaiting);
       server.script({ text: "Done." });

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { RunFile } from "../../../src/agent/run-file";
-import { abandonedRun, forgetAbandoned } from "../../../src/agent/saved-runs";
+import { abandonedRuns, forgetAbandoned } from "../../../src/agent/saved-runs";
 import { hashOf } from "../../../src/workspace/file-state";
 import { journaled } from "../workspace/notes";
 import { recorded } from "../workspace/repository";
@@ -100,9 +100,9 @@ describe("damaged stored data", () => {
     file.claim();
     forgetAbandoned(folder, file.id);
     file.release(true);
-    assert.equal(abandonedRun(folder), file.id);
+    assert.equal(abandonedRuns(folder)[0], file.id);
     forgetAbandoned(folder, file.id);
-    assert.equal(abandonedRun(folder), undefined);
+    assert.equal(abandonedRuns(folder)[0], undefined);
   });
 
   it("refuses to go on with a saved run that lost its start", () => {

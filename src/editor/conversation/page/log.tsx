@@ -42,7 +42,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
               canRetry={row === last && !isRunning}
             />
           ))}
-          {isRunning && status.requests.length === 0 && (
+          {isRunning && waiting.size === 0 && (
             <div class="aside">
               <Icon name="loading" /> {status.elsewhere ?? (isPreviewing ? "Previewing in the sandbox…" : "Working…")}
             </div>

@@ -3,6 +3,7 @@ import { useLayoutEffect, useReducer } from "preact/hooks";
 import { Composer } from "./composer";
 import { focusInput, post, useHostMessages } from "./host";
 import { Log } from "./log";
+import { OthersWaiting } from "./others-waiting";
 import { RequestCard } from "./request-card";
 import { RunActions } from "./run-actions";
 import { NOTHING, updated } from "./state";
@@ -18,6 +19,7 @@ function Page(): VNode | null {
   return (
     <>
       {rows.size > 0 ? <Log key={resets} rows={all} last={last} status={status} /> : <Welcome />}
+      <OthersWaiting runs={status.othersWaiting} />
       <div class="requests">
         {status.requests.map((request, position) => (
           <RequestCard key={request.id} request={request} position={position} />

@@ -1,0 +1,70 @@
+import * as vscode from "vscode";
+import { oneLine, plural } from "../../base/text";
+import { registerCommands } from "../commands";
+import { plain } from "../plain";
+import type { Review } from "../review/review";
+import type { Runner } from "../runner";
+import { RunListing, type ListedRun } from "./listing";
+import { isBusy } from "./open-runs";
+import { runStatus } from "./status";
+import { RunsView, summaryOf } from "./view";
+
+/** The Runs view, the status bar's count, and the commands that act on one run. Each takes a run's id. */
+export function runsView(runner: Runner, review: Review): vscode.Disposable {
+  const { runs } = runner;
+  const listing = new RunListing(runs, review);
+  /** The run that was named, else the one in front if it fits, else the person's pick among those that do. */
+  const target = async (
+    id: unknown,
+    placeHolder: string,
+    fits: (run: ListedRun) => boolean = () => true,
+  ): Promise<ListedRun | undefined> => {
+    if (id !== undefined) return listing.find(id);
+    const candidates = listing.rows.filter(fits);
+    return candidates.find(({ isInFront }) => isInFront) ?? pick(candidates, placeHolder);
+  };
+  review.titleOf = (id) => (runs.all.length > 1 ? runs.find(id)?.title : undefined);
+  let count = 0;
+  return vscode.Disposable.from(
+    listing,
+    new RunsView(listing),
+    runStatus(listing),
+    runs.onDidChange(() => {
+      if (count === runs.all.length) return;
+      count = runs.all.length;
+      review.update();
+    }),
+    review.onDidGoTo(({ run }) => runs.switchTo(runs.find(run) ?? runs.front)),
+    registerCommands({
+      async switchRun(id) {
+        const run = typeof id === "string" ? listing.find(id) : await pick(listing.rows, "Switch to which run?");
+        if (!run) return;
+        await runner.open(run.id);
+        await vscode.commands.executeCommand("assent.conversation.focus", { preserveFocus: typeof id === "string" });
+      },
+      async stop(id) {
+        runs.find((await target(id, "Stop which run?", ({ isRunning, jobs }) => isRunning || jobs > 0))?.id)?.stop();
+      },
+      stopAll: () => runs.all.forEach((run) => run.stop()),
+      closeFinishedRuns: () => Promise.all(runs.all.filter((run) => !isBusy(run)).map((run) => runs.close(run))),
+      async closeRun(id) {
+        const listed = await target(id, "Close which run?");
+        const run = listed && (await confirmClose(listed)) ? runs.find(listed.id) : undefined;
+        if (run) await runs.close(run);
+      },
+    }),
+  );
+}
+
+async function pick(runs: readonly ListedRun[], placeHolder: string): Promise<ListedRun | undefined> {
+  const items = runs.map((run) => ({ run, label: plain(run.title), description: plain(summaryOf(run)) }));
+  return items.length > 0 ? (await vscode.window.showQuickPick(items, { placeHolder }))?.run : undefined;
+}
+
+async function confirmClose({ title, isRunning, jobs }: ListedRun): Promise<boolean> {
+  const ended = [isRunning && "the agent", jobs > 0 && plural(jobs, "background job")].filter(Boolean);
+  if (ended.length === 0) return true;
+  const detail = `This stops ${ended.join(" and ")}. The run stays among the earlier runs.`;
+  const question = plain(`Close the run “${oneLine(title, 60)}”?`);
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Stop and Close")) !== undefined;
+}
