@@ -44,10 +44,11 @@ const TIDY = {
       "workbench.action.closeAllEditors",
       "workbench.action.terminal.killAll",
       "workbench.action.closePanel",
-      "assent.stopAll",
-      "assent.closeFinishedRuns",
       "notifications.clearAll",
       "workbench.action.focusActiveEditorGroup",
+      // Last, since they take a trip to the extension host, and a late change of focus would close the next palette.
+      "assent.stopAll",
+      "assent.closeFinishedRuns",
     ],
   },
 };
