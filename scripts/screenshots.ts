@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Locator } from "playwright-core";
 import { command, edit, plan, read, write } from "../test/support/calls";
 import { ConversationView } from "../test/support/conversation";
+import { RunsView } from "../test/support/runs-view";
 import { Session } from "../test/support/session";
 import { sampleFiles } from "../test/support/tour";
 import { ROOT, runScript } from "./project";
@@ -80,7 +81,7 @@ async function fixTheTest(session: Session): Promise<void> {
 
   await editor.answer("Approve always");
   await view.reply("The tests pass").waitFor();
-  await editor.reset();
+  await editor.tidy();
   await view.frame.getByRole("link", { name: "cart.js" }).last().click();
   const code = coloured(editor.page.locator(".editor-instance"), "return");
   await take(session, "conversation.png", code, view.button("Review changes"));
@@ -128,6 +129,22 @@ async function previewACodemod(session: Session): Promise<void> {
   await take(session, "preview.png", entry.locator(".char-insert"), readyCard(session, "Ran in the sandbox"));
 }
 
+async function runSeveral(session: Session): Promise<void> {
+  const { editor, model } = session;
+  const view = new ConversationView(editor);
+  await editor.answer("Reject");
+  await editor.reset();
+  await session.play("Add discounts.", { calls: [write("discounts.js", DISCOUNTS)] });
+  await view.card("discounts.js").waitFor();
+  await view.newRun();
+  await editor.switchMode("Plan");
+  model.script({ calls: [read("cart.js")] }, { text: "Tax belongs in `cartTotal`, after the sum", fault: "stall" });
+  await view.send("Plan sales tax.");
+  const runs = new RunsView(editor);
+  await take(session, "runs.png", view.reply("Tax"), runs.row("working"), coloured(editor.proposal, "const"));
+  await editor.palette("Assent: Stop All Runs");
+}
+
 // Takes the docs' pictures from the installed package, with a scripted model.
 runScript(async () => {
   const session = await Session.start({ files: sampleFiles(), settings: SETTINGS });
@@ -136,6 +153,7 @@ runScript(async () => {
     await fixTheTest(session);
     await addDiscounts(session);
     await previewACodemod(session);
+    await runSeveral(session);
   } catch (error) {
     await session.editor.screenshot("screenshots");
     throw error;

@@ -34,7 +34,7 @@ export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.
     const forNew = config.mode.current === runner.mode ? "" : ` New runs start in ${MODES[config.mode.current].label}.`;
     item.text = `$(${ICONS[runner.mode]}) ${label}${next ? ` → ${MODES[next.mode].label}` : ""}`;
     item.tooltip = `Assent: ${description}.${forNew} Click to switch.`;
-    item.accessibilityInformation = { label: `Assent mode: ${label}`, role: "button" };
+    item.accessibilityInformation = { label: `Assent mode: ${label}.${forNew}`, role: "button" };
     item.backgroundColor =
       runner.mode === "bypass_permissions" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
     bypass.render();

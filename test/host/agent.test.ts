@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { symlinkSync } from "node:fs";
 import * as vscode from "vscode";
+import { watchProblems } from "../../src/editor/problems";
 import { edit, read } from "../support/calls";
 import { eventually } from "../support/eventually";
 import { execute, open, project, proposal, proposalTab, replaceIn, useAgent } from "./assent";
@@ -25,6 +26,23 @@ describe("the agent in the editor", () => {
     const sent = JSON.stringify(agent.model.requests.at(-1)!.body.messages);
     assert.match(sent, /broken\.json:1: Expected comma/);
     assert.doesNotMatch(sent, /older\.json:/);
+  });
+
+  it("does not hear of an error in a file that another run edited meanwhile", async () => {
+    const [mine, theirs] = [project().path("mine.txt"), project().path("theirs.txt")];
+    const [first, second] = [watchProblems(), watchProblems()];
+    const { signal } = new AbortController();
+    await first.news([mine], signal);
+    await second.news([theirs], signal);
+    const errors = vscode.languages.createDiagnosticCollection();
+    try {
+      for (const file of [mine, theirs])
+        errors.set(vscode.Uri.file(file), [new vscode.Diagnostic(new vscode.Range(0, 0, 0, 1), "Broken.")]);
+      assert.deepEqual(await first.news([], signal), [{ path: mine, text: "1: Broken." }]);
+      assert.deepEqual(await second.news([], signal), [{ path: theirs, text: "1: Broken." }]);
+    } finally {
+      errors.dispose();
+    }
   });
 
   for (const [language, code] of [

@@ -46,11 +46,13 @@ const TIDY = {
       "workbench.action.closePanel",
       "notifications.clearAll",
       "workbench.action.focusActiveEditorGroup",
-      // Last, since they take a trip to the extension host, and a late change of focus would close the next palette.
-      "assent.stopAll",
-      "assent.closeFinishedRuns",
     ],
   },
+};
+const CLOSE_RUNS = {
+  key: "f6",
+  command: "runCommands",
+  args: { commands: ["assent.stopAll", "assent.closeFinishedRuns"] },
 };
 const NOTIFIED = "desktop-notifications.txt";
 const MODE = /^\s*(Default|Accept Edits|Draft|Plan|Don't Ask|Bypass)\s*$/;
@@ -64,7 +66,7 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
   // The sandbox shows the folders on the PATH, so a test can preview one of our own tools.
   const tools = path.join(ROOT, "node_modules/.bin");
   if (process.platform === "linux") profile.env.PATH = `${bin.root}:${tools}:${profile.env.PATH}`;
-  writeFileSync(path.join(path.dirname(profile.settingsFile), "keybindings.json"), JSON.stringify([TIDY]));
+  writeFileSync(path.join(path.dirname(profile.settingsFile), "keybindings.json"), JSON.stringify([TIDY, CLOSE_RUNS]));
   const workspace = new Folder(path.join(profile.folder, "project"));
   workspace.write(options.files ?? {});
   let target = workspace.root;
@@ -275,8 +277,14 @@ export class Editor {
       .waitFor({ state: "hidden" });
   }
 
-  /** Closes runs, tabs, terminals and notifications, and resets the mode and the configuration files. */
+  /** Tidies up, and closes the runs. */
   async reset(): Promise<void> {
+    await this.tidy();
+    await this.page.keyboard.press(CLOSE_RUNS.key.toUpperCase());
+  }
+
+  /** Closes tabs, terminals and notifications, and resets the mode and the configuration files. */
+  async tidy(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.
     await this.tab(/proposed|Plan\.md/i)
@@ -286,7 +294,9 @@ export class Editor {
     for (const file of ["config.yaml", ".env"]) rmSync(path.join(this.profile.assentHome, file), { force: true });
     await this.page.keyboard.press(TIDY.key.toUpperCase());
     await this.tab("").or(this.notification()).first().waitFor({ state: "hidden" });
-    if (!(await this.modeItem.innerText()).includes("Default")) await this.switchMode("Default");
+    // The name goes on where new runs start in another mode.
+    const isDefault = await this.modeItem.getByRole("button", { name: "Assent mode: Default.", exact: true }).count();
+    if (!isDefault) await this.switchMode("Default");
   }
 
   /** Reloads the window, and waits until the extension is active again. */

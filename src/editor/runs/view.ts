@@ -6,7 +6,7 @@ import { plain } from "../plain";
 import type { ListedRun, RunListing, RunState } from "./listing";
 
 /** Leaves room in a side bar of the usual width for the mode and the state, which the editor would cut first. */
-const MAX_TITLE = 22;
+const MAX_TITLE = 20;
 
 const ICONS: Record<RunState, [icon: string, colour?: string]> = {
   working: ["loading~spin"],
