@@ -6,6 +6,7 @@ export const SLOW: readonly string[] = [
   "approvers",
   "bridges",
   "cli",
+  "drafts",
   "sandbox",
   "stress",
   "config/import/never-more.test.ts",

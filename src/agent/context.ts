@@ -21,9 +21,10 @@ export async function projectInstructions(gate: Gate, notify: (text: string) => 
   const sections: string[] = [];
   for (const file of gate.workspace.roots.map((root) => path.join(root, "AGENTS.md"))) {
     if (!existsSync(file)) continue;
+    const { effects } = gate.verdictOn({ tool: "read_file", args: { path: file } });
     try {
       if (!gate.mayRead(file)) throw new Error("the agent may not read it unasked");
-      const { text } = await gate.workspace.read(file);
+      const { text } = await gate.workspace.read(file, effects);
       if (text === undefined) throw new Error("it is not text");
       if (text.length > MAX_INSTRUCTIONS) notify(`Only the first 32,000 characters of ${file} are used.`);
       await gate.secrets.learn();
@@ -50,6 +51,13 @@ export function addUndos({ workspace, transcript, thread }: Agent): void {
   });
   const text = `${lines.join("\n")}\nRead these files again before you rely on them. Do not redo what was undone unless asked.`;
   transcript.add({ type: "undone", ids: undos.map(({ id }) => id), message: { role: "user", text, note: true } });
+}
+
+/** Tells the model what became of its draft. That alone is no reason for another reply. */
+export function addNews({ transcript, thread }: Agent): void {
+  if (thread !== MAIN || transcript.news.length === 0 || transcript.queue.length === 0) return;
+  const message = { role: "user", text: transcript.news.join("\n\n"), note: true } as const;
+  transcript.add({ type: "told", message });
 }
 
 /** Without a selection that the agent may not read, and without the secrets in one. */
@@ -85,13 +93,13 @@ async function mentionedFiles(text: string, { workspace, tools, gate, transcript
   const places = written.map((name) => [name, workspace.locate(name)] as const);
   // Even looking at a network share would hand it the user's credentials.
   const found = [...new Map(places)].filter(
-    ([name, file]) => name !== "" && !file.startsWith("\\\\") && existsSync(file),
+    ([name, file]) => name !== "" && !file.startsWith("\\\\") && existsSync(workspace.draft?.reach(file) ?? file),
   );
   const attached: string[] = [];
   for (const [index, [name, file]] of found.slice(0, MAX_MENTIONS).entries()) {
     if (signal.aborted) break;
     const id = `0.${transcript.tasks}.${index}`;
-    const wanted = statSync(file).isDirectory() ? "list_files" : "read_file";
+    const wanted = statSync(workspace.draft?.reach(file) ?? file, { throwIfNoEntry: false })?.isDirectory() ? "list_files" : "read_file";
     const tool = tools.find((each) => each.name === wanted)!;
     transcript.emit({ type: "call", id, tool: tool.name, subject: name });
     const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }]))[0]!);

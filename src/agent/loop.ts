@@ -5,7 +5,7 @@ import { hasCode } from "../base/errors";
 import { askAbout, respond, type Agent } from "./agent";
 import { answerCalls, CUT_OFF, objectionTo } from "./calls";
 import { compact, isNearlyFull } from "./compaction";
-import { addProblems, addUndos, takeTasks } from "./context";
+import { addNews, addProblems, addUndos, takeTasks } from "./context";
 import { LoopGuard } from "./loop-guard";
 import { systemPrompt } from "./prompt";
 import { MAIN } from "./transcript";
@@ -23,9 +23,12 @@ export async function converse(agent: Agent): Promise<void> {
   const add = (message: Message): void => transcript.add({ type: "message", thread, message });
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
+    // An approved plan, or the person, may have switched the mode.
+    await gate.followMode();
     const edited = gate.takeWritten();
     if ((hasEdited ||= edited.length > 0) && transcript.messagesOf(thread).at(-1)?.role === "tool")
       await addProblems(agent, edited);
+    addNews(agent);
     addUndos(agent);
     if (await takeTasks(agent)) guard.reset();
     const last = transcript.messagesOf(thread).at(-1);

@@ -2,6 +2,7 @@ import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, r
 import path from "node:path";
 import { hasEnded } from "../base/processes";
 import { unlessMissing } from "../base/errors";
+import { draftFolder } from "../workspace/needs-recovery";
 
 export const FORMAT_VERSION = 1;
 const MAX_RUNS = 200;
@@ -83,6 +84,8 @@ export function dropOldestRuns(storeFolder: string): void {
   for (const [index, id] of idsIn(storeFolder, "jsonl").entries()) {
     bytes += statSync(runFile(storeFolder, id, "jsonl"), { throwIfNoEntry: false })?.size ?? 0;
     if (index === 0 || (index < MAX_RUNS && bytes < MAX_BYTES) || isOwned(storeFolder, id)) continue;
+    // Its draft can be applied only through it.
+    if (existsSync(draftFolder(storeFolder, id))) continue;
     for (const ending of ["jsonl", "owner"] as const) rmSync(runFile(storeFolder, id, ending), { force: true });
   }
 }

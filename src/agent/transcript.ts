@@ -15,6 +15,9 @@ export type TranscriptEntry =
   | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean }
   /** The model is told of these undos. */
   | { readonly type: "undone"; readonly ids: readonly string[]; readonly message: Message }
+  /** What the model is to hear with the next task, and the message that tells it so. */
+  | { readonly type: "news"; readonly text: string }
+  | { readonly type: "told"; readonly message: Message }
   | { readonly type: "waiting"; readonly ids: readonly string[]; readonly base?: string }
   /** The run's mode from here on. */
   | { readonly type: "mode"; readonly mode: Mode }
@@ -46,6 +49,7 @@ export class Transcript implements Progress {
   readonly queue: Task[] = [];
   readonly usage = { input: 0, output: 0 };
   readonly toldUndos = new Set<string>();
+  readonly news: string[] = [];
   /** How many tasks the agent has taken. */
   tasks = 0;
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
@@ -137,6 +141,11 @@ export class Transcript implements Progress {
         return void (this.outside = entry);
       case "undone":
         for (const id of entry.ids) this.toldUndos.add(id);
+        return void this.thread(MAIN).messages.push(entry.message);
+      case "news":
+        return void this.news.push(entry.text);
+      case "told":
+        this.news.length = 0;
         return void this.thread(MAIN).messages.push(entry.message);
       case "waiting":
         return entry.ids.forEach((id) => (this.call(id).base ??= entry.base));

@@ -56,6 +56,10 @@ export interface Checker {
   exactGrant(call: ToolCall): Grant | undefined;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. By the real files. */
   isHidden(path: string): boolean;
+  /** Whether a rule does so, whatever the file's name. */
+  isRestricted(path: string): boolean;
+  /** The same for checkers that hide the same files. */
+  readonly hidingKey: string;
   /** The allow rules that could not be read, and so allow nothing. */
   readonly skipped: readonly BadRule[];
 }
@@ -119,6 +123,14 @@ export function createChecker(options: CheckerOptions): Checker {
     return analyse(call, seenInDraft && !isOnRealFiles(call) ? { ...setting, resolver: seenInDraft } : setting);
   };
 
+  const readOf = (path: string): FileEffect => {
+    places.forgetFiles();
+    return { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
+  };
+  const restricts = (read: FileEffect): boolean =>
+    policy.deny.forEffect(read) !== undefined ||
+    (mode !== "bypass_permissions" && policy.ask.forEffect(read) !== undefined);
+
   return {
     skipped: allow.flatMap(({ bad }) => bad),
     check(call) {
@@ -148,14 +160,14 @@ export function createChecker(options: CheckerOptions): Checker {
     covers: (grants, call) => covers(grants, analysed(call), policyFor(call)),
     exactGrant: (call) => exactGrant(analysed(call)),
     isHidden(path) {
-      places.forgetFiles();
-      const read: FileEffect = { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
-      if (policy.deny.forEffect(read)) return true;
-      if (mode === "bypass_permissions") return false;
-      return (
-        policy.ask.forEffect(read) !== undefined ||
-        (isSecret(read.path, places) && !allow.some((rules) => rules.naming(read)))
-      );
+      const read = readOf(path);
+      const isOpen = mode === "bypass_permissions" || !isSecret(read.path, places);
+      return restricts(read) || (!isOpen && !allow.some((rules) => rules.naming(read)));
+    },
+    isRestricted: (path) => restricts(readOf(path)),
+    get hidingKey() {
+      const naming = entries("allow").filter(({ rule }) => /^\s*(read|edit)\b/i.test(rule));
+      return JSON.stringify([where, mode === "bypass_permissions", entries("deny"), entries("ask"), naming]);
     },
   };
 }

@@ -87,8 +87,8 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
 
   /** Calls are decided on the files of this draft. Without one that holds all, Draft mode decides as Default does. */
   useDraft(view: DraftView | undefined): void {
+    if (view !== this.draft) this.checkers.clear();
     this.draft = view;
-    this.checkers.clear();
   }
 
   /** Once the user speaks again, a restriction that is gone from its file counts as removed by them. */

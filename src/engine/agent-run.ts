@@ -3,8 +3,8 @@ import type { AgentContext, Progress } from "../gate/context";
 import { Secrets } from "../gate/secrets";
 import type { SecretFiles } from "../gate/secrets/files";
 import type { Tool } from "../gate/tool";
+import type { Probe } from "../sandbox/probe";
 import type { ToolEnvironment } from "../tools/define";
-import { RunSandbox } from "../tools/shell/run-sandbox";
 import { Jobs } from "../tools/shell/jobs";
 import { Workspace } from "../workspace/workspace";
 import type { Host } from "./host";
@@ -14,7 +14,7 @@ import { Run, type ProjectParts } from "./run";
 export interface AgentParts extends ProjectParts {
   readonly host: Host;
   readonly secretFiles: SecretFiles;
-  readonly hasSandbox: () => Promise<boolean>;
+  readonly probeSandbox: () => Promise<Probe>;
   readonly mcpTools: (signal: AbortSignal, onNotice: (text: string) => void) => Promise<Tool[]>;
 }
 
@@ -24,25 +24,24 @@ export interface TurnParts {
   readonly environment: ToolEnvironment;
 }
 
-/** A run in which an agent works. It owns what outlasts a call: the workspace, jobs, the sandbox and the known secrets. */
+/** A run in which an agent works. It owns what outlasts a call: the workspace with its draft, jobs and the known secrets. */
 export class AgentRun extends Run {
   readonly workspace: Workspace;
   readonly jobs = new Jobs();
-  private readonly sandbox: RunSandbox;
   private readonly beyondUndo: BeyondUndo;
   private secrets: Secrets | undefined;
   private stopping = new AbortController();
 
   constructor(
     id: string,
+    title: () => string,
     private readonly project: AgentParts,
     notify: (text: string) => void,
   ) {
     super(id, project.config);
     const { roots, documents } = project.host;
     const { home, store } = project.config.location;
-    this.workspace = new Workspace({ folder: project.storeFolder, run: id, roots, home, documents });
-    this.sandbox = new RunSandbox({ roots, home, store, documents });
+    this.workspace = new Workspace({ folder: project.storeFolder, run: id, title, roots, home, store, documents });
     this.beyondUndo = new BeyondUndo(roots[0] ?? "", notify);
   }
 
@@ -65,27 +64,33 @@ export class AgentRun extends Run {
     config.refresh();
     if (config.error) throw new Error(config.error);
     policy.releaseRestrictions();
-    const hasSandbox = maySandbox && (await project.hasSandbox());
+    const isWanted = config.get("sandbox") !== "off" || policy.mode === "draft" || workspace.hasDraft;
+    const hasSandbox = maySandbox && isWanted && (await project.probeSandbox()).works;
+    const check = async (): Promise<void> => {
+      const probe = await project.probeSandbox();
+      if (!probe.works) throw new Error(`A draft needs the sandbox, which does not work here. ${probe.problem}`);
+    };
     policy.useSandbox(hasSandbox);
     const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
     const { ripgrep, dryRun } = host;
-    const sandbox = hasSandbox ? this.sandbox : undefined;
+    const checkSandbox = maySandbox ? check : undefined;
     const shared = this.gateContext(project, host.approver, signal);
     return {
-      context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun },
-      environment: { workspace, store: config.location.store, ripgrep, jobs, sandbox },
+      context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun, checkSandbox },
+      environment: { workspace, store: config.location.store, ripgrep, jobs, hasSandbox },
     };
   }
 
-  /** Ends the model call, waiting requests, the running command and background jobs. */
+  /** Ends the model call, waiting requests, the running command and background jobs. A draft stays. */
   stop(): void {
     this.stopping.abort();
     this.jobs.killAll();
-    this.sandbox.discard();
+    void this.workspace.draft?.stop();
   }
 
-  override close(): void {
+  override close(isResumable = false): void {
     this.stop();
+    this.workspace.close(isResumable);
     super.close();
   }
 }

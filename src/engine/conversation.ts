@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import path from "node:path";
 import { Halt } from "../agent/agent";
 import { closeCalls } from "../agent/calls";
 import type { RunEvent, RunResult, Task } from "../agent/events";
@@ -7,17 +8,27 @@ import { RunFile } from "../agent/run-file";
 import { abandonedRuns } from "../agent/saved-runs";
 import { MAIN, Transcript } from "../agent/transcript";
 import { messageOf, orUndefined } from "../base/errors";
+import { oneLine } from "../base/text";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
+import { DISCARDED } from "../gate/review-draft";
 import type { Model } from "../models/model";
 import type { Mode } from "../policy/modes";
+import type { DraftResult } from "../workspace/draft/report";
+import { discardDraft } from "../workspace/draft/stored-drafts";
 import { type Journal, recover } from "../workspace/journal";
-import { AgentRun, type AgentParts } from "./agent-run";
+import { AgentRun, type AgentParts, type TurnParts } from "./agent-run";
+import { openReviewIn, reviewRound, type Round } from "./draft-rounds";
 import { ownAgent } from "./own-agent";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
+
+interface ReviewOptions {
+  /** The agent is not started, so feedback or a conflict leaves the draft waiting. */
+  readonly isFinal?: boolean;
+}
 
 /** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
 export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
@@ -27,6 +38,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
   private readonly presented = new PresentedEvents((text) => this.project.backends.mask(text));
+  private reviewing: AbortController | undefined;
+  private toldOutputs: string | undefined;
   private isClosed = false;
 
   static start(project: AgentParts, title: string): Conversation {
@@ -46,7 +59,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       (entry) => void (this.isClosed || file.append(entry)),
       (event) => this.show(event),
     ));
-    this.run = new AgentRun(file.id, project, (text) => transcript.show({ type: "notice", text }));
+    this.run = new AgentRun(file.id, () => file.title, project, (text) => transcript.show({ type: "notice", text }));
     try {
       this.catchUp();
     } catch (error) {
@@ -57,6 +70,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       for (const row of this.shown.endJobs()) this.emit("row", row);
       this.emit("state");
     };
+    this.run.workspace.on("draft", () => this.emit("state"));
     this.keepMode();
   }
 
@@ -89,6 +103,15 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.running ? "running" : this.transcript.isOpen ? "interrupted" : "idle";
   }
 
+  /** Whether it has a draft, which may hold changes. */
+  get hasDraft(): boolean {
+    return this.run.workspace.hasDraft;
+  }
+
+  get isInReview(): boolean {
+    return this.reviewing !== undefined;
+  }
+
   /** How many background jobs are running. They outlast a turn. */
   get jobs(): number {
     return this.run.jobs.running().length;
@@ -114,10 +137,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.run.policy.grant(rules.map((rule) => ({ rule, scope: "run" })));
   }
 
-  /** While the agent works, a task waits for its next step. It never answers a request. A run keeps its first agent. */
+  /** While the agent works, a task waits for its next step. It answers no request, but ends a draft's review. A run keeps its first agent. */
   send(task: Task, engine?: Engine): Promise<RunResult> {
     if (this.running) {
       this.transcript.add({ type: "task", task });
+      this.reviewing?.abort();
       return this.running;
     }
     const [model, agent] = typeof engine === "string" ? [undefined, engine] : [engine];
@@ -133,6 +157,28 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.running ?? this.drive(undefined, () => undefined);
   }
 
+  /** Has the draft of an idle run reviewed again. */
+  reviewDraft(options: ReviewOptions = {}): Promise<RunResult> {
+    return this.running ?? this.drive(undefined, () => undefined, options);
+  }
+
+  /** Stops the run first. */
+  async discardDraft(): Promise<void> {
+    const { workspace } = this.run;
+    this.stop();
+    await this.running;
+    await (workspace.draft ? workspace.closeDraft(false) : discardDraft(workspace.draftFolder));
+    this.file.claim();
+    try {
+      this.catchUp();
+      this.transcript.add({ type: "news", text: DISCARDED });
+      this.transcript.emit({ type: "notice", text: "The draft was discarded." });
+    } finally {
+      this.file.release(false);
+    }
+    this.emit("state");
+  }
+
   /** Ends the model call, waiting requests, the running command and background jobs. */
   stop(): void {
     this.run.stop();
@@ -142,7 +188,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   close(): void {
     this.file.release(this.running !== undefined);
     this.isClosed = true;
-    this.run.close();
+    this.run.close(this.running !== undefined);
   }
 
   /** So that no later window reopens it unasked. */
@@ -151,7 +197,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     this.file.release(false);
   }
 
-  private drive(model: Model | undefined, begin: () => void): Promise<RunResult> {
+  private drive(model: Model | undefined, begin: () => void, review?: ReviewOptions): Promise<RunResult> {
     this.file.claim();
     try {
       this.catchUp();
@@ -163,18 +209,29 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       throw error;
     }
     if (this.run.restart()) this.outside = undefined;
-    this.running = this.work(model);
+    this.running = this.work(model, review);
     this.emit("state");
     return this.running;
   }
 
-  private async work(model: Model | undefined): Promise<RunResult> {
-    const { signal } = this.run;
+  private async work(model: Model | undefined, review?: ReviewOptions): Promise<RunResult> {
+    const { transcript, run } = this;
+    const { signal } = run;
     let result: RunResult = { status: "done" };
+    let draft: DraftResult | undefined;
     try {
-      const takeTurn = await this.prepare(model);
-      do await takeTurn();
-      while (this.transcript.queue.length > 0);
+      await recover(this.project.storeFolder);
+      const parts = await run.beginTurn(transcript, this.agent === undefined);
+      let takeTurn: (() => Promise<void>) | undefined;
+      for (let isAgentsTurn = !review, isAsked = review !== undefined; ; isAgentsTurn = true, isAsked = false) {
+        if (isAgentsTurn) await (takeTurn ??= await this.agentFor(parts, model))();
+        if (transcript.queue.length > 0 && !review?.isFinal) continue;
+        if (!isAsked && !run.workspace.draft?.holdsAll) break;
+        const round = await this.review(parts, review?.isFinal);
+        signal.throwIfAborted();
+        draft = round.result;
+        if (review?.isFinal || (!round.goesOn && transcript.queue.length === 0)) break;
+      }
     } catch (error) {
       const { needs } = (error ?? {}) as Pick<RunResult, "needs">;
       const status = error instanceof Halt ? "stopped" : "failed";
@@ -182,6 +239,10 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     }
     try {
       closeCalls(this.transcript, MAIN);
+      const id = openReviewIn(transcript);
+      if (id) transcript.emit({ type: "outcome", id, outcome: { status: "cancelled", text: "" } });
+      draft ??= this.leftDraft();
+      if (draft) result = { ...result, draft };
       this.transcript.emit({ type: "end", ...result });
       if (!this.isClosed) this.file.release(false);
     } catch (error) {
@@ -193,16 +254,48 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return result;
   }
 
-  private async prepare(model: Model | undefined): Promise<() => Promise<void>> {
+  private async agentFor(parts: TurnParts, model: Model | undefined): Promise<() => Promise<void>> {
     const { project, transcript, run } = this;
-    await recover(project.storeFolder);
-    const parts = await run.beginTurn(transcript, this.agent === undefined);
     if (this.agent !== undefined) {
+      if (this.mode === "draft") throw new Error("Only Assent's own agent works in a draft. Choose another mode.");
       const outside = (this.outside ??= new OutsideAgent(transcript, parts.environment, run.signal));
       return () => outside.takeTurn(parts.context);
     }
+    // A draft that holds nothing starts from the workspace as it is now.
+    const { workspace } = run;
+    const isFresh = !workspace.hasDraft;
     const agent = await ownAgent(project, transcript, parts, model);
+    if (!isFresh && workspace.draft?.holdsAll && !workspace.draft.hasChanges()) await workspace.draft.update();
     return () => converse(agent);
+  }
+
+  private async review({ context }: TurnParts, isFinal = false): Promise<Round> {
+    const ended = (this.reviewing = new AbortController());
+    this.emit("state");
+    try {
+      const signal = AbortSignal.any([context.signal, ended.signal]);
+      return await reviewRound(this.transcript, { ...context, signal }, isFinal);
+    } catch (error) {
+      if (ended.signal.aborted) return { goesOn: true };
+      throw error;
+    } finally {
+      this.reviewing = undefined;
+      this.emit("state");
+    }
+  }
+
+  /** A draft is never left without a word. */
+  private leftDraft(): DraftResult | undefined {
+    const { draft } = this.run.workspace;
+    if (this.isClosed || !draft?.hasChanges()) return undefined;
+    if (!draft.holdsAll && draft.outputs.join() !== this.toldOutputs) {
+      this.toldOutputs = draft.outputs.join();
+      const names = draft.outputs.map((top) => path.relative(draft.stored.record.trees[0]!, top)).join(", ");
+      const held = names ? `git-ignored output (${oneLine(names, 300)})` : "changes of a background job";
+      const text = `The sandbox holds ${held}. It is kept as a draft, to apply or discard.`;
+      this.transcript.emit({ type: "notice", text });
+    }
+    return { id: this.id, status: "waiting" };
   }
 
   /** A run that a reload of the editor cut off comes back in its own mode. */

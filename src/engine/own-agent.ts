@@ -20,6 +20,7 @@ export async function ownAgent(
   const { host, config, mcpTools } = project;
   const { workspace, signal } = context;
   const gate = new Gate(context);
+  await gate.followMode();
   const notify = (text: string): void => transcript.show({ type: "notice", text });
   const tools = [...builtInTools(environment), ...(host.tools ?? []), ...(await mcpTools(signal, notify))];
   let chosen = given && Promise.resolve(given);

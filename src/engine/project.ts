@@ -7,8 +7,10 @@ import type { SecretFiles } from "../gate/secrets/files";
 import type { Probe } from "../sandbox/probe";
 import { sandboxFolder, storeHome, workspaceStore } from "../store/locations";
 import type { McpServers } from "../tools/mcp/servers";
+import type { ChangeSet } from "../workspace/change-set";
+import type { DraftSummary } from "../workspace/draft/report";
 import type { Journal } from "../workspace/journal";
-import { needsRecovery } from "../workspace/needs-recovery";
+import { draftFolder, draftsIn, needsRecovery } from "../workspace/needs-recovery";
 import type { AgentParts } from "./agent-run";
 import type { Conversation } from "./conversation";
 import type { Host } from "./host";
@@ -59,6 +61,24 @@ export class Project {
     if (needsRecovery(this.storeFolder)) await (await import("../workspace/journal")).recover(this.storeFolder);
   }
 
+  /** Those that have something to review, newest first. */
+  async drafts(): Promise<DraftSummary[]> {
+    if (draftsIn(this.storeFolder).length === 0) return [];
+    await this.recover();
+    return (await import("../workspace/draft/stored-drafts")).listDrafts(this.storeFolder);
+  }
+
+  /** As they are now, also while the agent works. */
+  async draftChanges(id: string): Promise<ChangeSet> {
+    const { changesOfDraft } = await import("../workspace/draft/stored-drafts");
+    return changesOfDraft(draftFolder(this.storeFolder, id), this.host.documents);
+  }
+
+  /** Throws where a run has it open. */
+  async discardDraft(id: string): Promise<void> {
+    await (await import("../workspace/draft/stored-drafts")).discardDraft(draftFolder(this.storeFolder, id));
+  }
+
   earlierRuns(): RunSummary[] {
     return earlierRuns(this.storeFolder);
   }
@@ -107,9 +127,8 @@ export class Project {
       this.mcpServers ??= import("../tools/mcp/servers").then(({ McpServers }) => new McpServers());
       return (await this.mcpServers).tools(config.entries, { roots: host.roots, signal, onNotice });
     };
-    const hasSandbox = async (): Promise<boolean> =>
-      config.get("sandbox") !== "off" && (await this.probeSandbox()).works;
+    const probeSandbox = (): Promise<Probe> => this.probeSandbox();
     this.secretFiles ??= import("../gate/secrets/files").then(({ SecretFiles }) => new SecretFiles(config.location));
-    return { ...(await this.parts()), host, mcpTools, hasSandbox, secretFiles: await this.secretFiles };
+    return { ...(await this.parts()), host, mcpTools, probeSandbox, secretFiles: await this.secretFiles };
   }
 }

@@ -1,9 +1,9 @@
 import type { ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
-import type { SandboxChanges } from "../workspace/overlay/layers";
+import type { Draft } from "../workspace/draft/draft";
 import type { Proposal } from "../workspace/proposal";
-import type { ContentPart, ToolResult } from "./outcome";
+import type { ToolResult } from "./outcome";
 
 declare const issuedByGate: unique symbol;
 
@@ -22,8 +22,8 @@ export interface Permit {
   readonly authorize: (call: ToolCall) => Promise<void>;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
   readonly isHidden: (path: string) => boolean;
-  /** The same object for as long as `isHidden` follows the same rules. */
-  readonly hiddenKey?: object;
+  /** Where a command runs, if not on the real workspace: in this draft's sandbox, or outside it but on its files. */
+  readonly place?: { readonly draft: Draft; readonly isInside: boolean };
   /** Says that the call leaves a job running until then, whose changes to files are the call's own. */
   readonly leavesJob?: (ended: Promise<unknown>) => void;
   /** Takes output while the call runs. */
@@ -36,11 +36,16 @@ export interface Submission {
   readonly call: ToolCall;
 }
 
+/** A call with the verdict that it got first. */
+export interface Admitted extends Submission {
+  readonly verdict: Verdict;
+}
+
 /** What anyone brings to the gate: our agent, another vendor's, a hook or a program. It is one request at most. */
 export interface Action {
   readonly submissions: readonly Submission[];
   /** Works out what would be done for the calls that no rule denies. It must have no effect. */
-  prepare(admitted: readonly Submission[]): Operation | Promise<Operation | ProposedEdits>;
+  prepare(admitted: readonly Admitted[]): Operation | Promise<Operation | ProposedEdits>;
   readonly onOutput?: (text: string) => void;
 }
 
@@ -54,12 +59,10 @@ export interface Operation {
   verify?(edits: ReviewerEdits): void;
   /** It does nothing but through the gate, so after a restart it may simply be called again. */
   readonly resumable?: boolean;
-  /** Does it in the sandbox instead. With `withOutput`, git-ignored output is among the changes. */
-  contain?(permit: Permit, withOutput: boolean): Promise<ContainedResult>;
-  /** It has nothing to do but bring changes from the sandbox. */
+  /** It starts a process wherever its permit says, so it can run in a draft. */
+  readonly isCommand?: boolean;
+  /** It has nothing to do but bring held output from the sandbox. */
   readonly onlyBringsOutput?: boolean;
-  /** Whether contained commands left output at, below or above this path, which only the sandbox sees. */
-  hasOutputAt?(path: string): boolean;
 }
 
 /** The edits of one turn. */
@@ -69,16 +72,4 @@ export interface ProposedEdits {
   readonly failures: ReadonlyMap<string, unknown>;
   /** Its files have changed since it was first proposed, before a restart. */
   readonly isStale?: boolean;
-}
-
-/** What a call printed and wrote in the sandbox. */
-export interface ContainedResult extends SandboxChanges {
-  readonly content: readonly ContentPart[];
-}
-
-/** The sandbox could not be set up, so nothing ran. */
-export class SandboxUnstarted extends Error {
-  constructor(why: string) {
-    super(`The sandbox did not start, so nothing ran: ${why}`);
-  }
 }

@@ -2,8 +2,9 @@ import { explain } from "../policy/verdict";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Proposal } from "../workspace/proposal";
 import { failureSummary } from "../workspace/staleness";
+import type { Admitted } from "./action";
 import { modeOf } from "./context";
-import { Decision, type Admitted, type DecisionOptions, type GateState } from "./decision";
+import { Decision, type DecisionOptions, type GateState } from "./decision";
 import { failed, forAll, outcomeOf, textContent, type Basis, type Outcome, type Outcomes } from "./outcome";
 
 /** Has changes decided, and writes them, whether file tools or a contained command made them. Gives nothing after a detour. */
@@ -33,7 +34,9 @@ export async function applyEdits(
       throw error;
     });
     used = edits;
-    for (const { path } of proposal.changes.files) if (edits.get(path) !== null) gate.written.push(path);
+    // The editor knows nothing of a draft's files.
+    for (const { path } of decision.verdict.inDraft ? [] : proposal.changes.files)
+      if (edits.get(path) !== null) gate.written.push(path);
     const outcomeFor = (id: string): Outcome => {
       const { text, rejected } = results.get(id)!;
       return rejected ? { status: "rejected", content: textContent(text) } : outcomeOf(text, decision.basisOf(id));

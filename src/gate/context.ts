@@ -32,6 +32,8 @@ export interface GateContext {
   readonly workspace?: Workspace;
   readonly beyondUndo?: BeyondUndo;
   readonly secrets?: Secrets;
+  /** Given where the run can work in a draft. Throws where the sandbox does not work, with why. */
+  readonly checkSandbox?: () => Promise<void>;
 }
 
 export type AgentContext = GateContext & Required<Pick<GateContext, "progress" | "workspace" | "secrets">>;

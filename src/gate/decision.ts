@@ -7,17 +7,18 @@ import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Recording } from "../workspace/journal";
 import { omissionIn } from "../workspace/omissions";
 import { failureSummary } from "../workspace/staleness";
-import type { Submission } from "./action";
+import type { Admitted, Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
 import { modeOf, nobodyAnswers, type GateContext } from "./context";
 import { deadlineFor, type Deadline } from "./deadlines";
+import { effectsOnHost, meetsOwnGitSettings } from "./drafts";
 import { gravestReasons } from "./gravity";
 import { mayAsk, nextStep, verdictsOf, type Conclusion, type Facts, type Situation, type Step } from "./next-step";
 import { denied, notRunInDryRun, rejected, unanswered, type Basis, type Outcome } from "./outcome";
 import type { DecisionRecord } from "./recorder";
 import { createRequest, type Subject } from "./request";
 import type { Requests } from "./requests";
-import { isEdited, isFromElsewhere, leftOutOf, withoutLeftOut } from "./reviewer-edits";
+import { isEdited, isFromElsewhere, leftOutOf, withoutLeftOut, withoutOptional } from "./reviewer-edits";
 import { combined } from "./verdicts";
 
 /** What the passes through one gate share. */
@@ -27,18 +28,13 @@ export interface GateState extends GateContext {
   readonly written: string[];
 }
 
-/** A call with the verdict that it got first. */
-export interface Admitted extends Submission {
-  readonly verdict: Verdict;
-}
-
 /** By the rules as they are now. */
 export function withVerdict(context: GateContext, { id, call }: Submission): Admitted {
   context.policy.config.refresh();
   return { id, call, verdict: context.policy.check(call, modeOf(context)) };
 }
 
-export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained"> {
+export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained" | "draft"> {
   /** Stands for the files that the changes were made from. */
   readonly base?: string;
   /** It is reviewed even where rules allow it. */
@@ -65,10 +61,15 @@ export class Decision {
     private readonly calls: readonly Admitted[],
     private readonly options: DecisionOptions,
   ) {
-    const { changes, isAlwaysAsked, contained } = options;
+    const { changes, isAlwaysAsked, contained, draft } = options;
     const checked = calls.map(({ verdict }) => verdict);
-    const omission = changes && !contained ? omissionOf(changes, calls) : undefined;
-    this.facts = { preparedFrom: changes && checked, isAlwaysAsked, omission, checked, isFresh: false };
+    // What stays in a draft is seen at its review.
+    const isSeenLater = checked.every(({ inDraft, containable }) => inDraft && containable);
+    const omission = changes && !contained && !draft && !isSeenLater ? omissionOf(changes, calls) : undefined;
+    const given = { isAlwaysAsked, isDraft: draft !== undefined, omission };
+    const meetsGitSettings = checked.some((verdict) => meetsOwnGitSettings(context, verdict));
+    this.facts = { ...given, meetsGitSettings, preparedFrom: changes && checked, checked, isFresh: false };
+    this.edits = withoutOptional(changes, new Map(), undefined);
   }
 
   get ids(): string[] {
@@ -110,7 +111,8 @@ export class Decision {
   /** Call it just before calls that may go ahead take effect. They must not if it throws. */
   begin(isResumable = false): void {
     const { answer, facts } = this;
-    this.record(answer ? "approved" : "allowed", answer ? facts.asked!.verdicts : this.verdicts, { answer });
+    const unasked = this.verdict.decision === "contain" ? "contained" : "allowed";
+    this.record(answer ? "approved" : unasked, answer ? facts.asked!.verdicts : this.verdicts, { answer });
     if (answer) this.context.beyondUndo?.accept(facts.uncovered ?? []);
     if (!isResumable) this.context.progress?.starting(this.ids);
   }
@@ -194,15 +196,15 @@ export class Decision {
     const { workspace, beyondUndo } = this.context;
     const surveyed = combined(this.facts.checked);
     this.recording?.cancel();
-    this.recording = this.options.isRecorded ? await workspace?.journal.prepare(surveyed.effects) : undefined;
+    this.recording = this.options.isRecorded ? await workspace?.journal.prepare(effectsOnHost(this.context, surveyed)) : undefined;
     const asks = this.situation.mode === "bypass_permissions" ? "never" : mayAsk(this.situation) ? "all" : "named";
     this.learn({ surveyed, uncovered: beyondUndo?.sort(this.recording?.uncovered ?? [], asks) });
   }
 
   private subject(): Subject {
-    const { changes, contained } = this.options;
+    const { changes, contained, draft } = this.options;
     const calls = this.calls.map(({ call }) => call);
-    return { kind: "call", callIds: this.ids, calls, verdict: combined(this.verdicts), changes, contained };
+    return { kind: "call", callIds: this.ids, calls, verdict: combined(this.verdicts), changes, contained, draft };
   }
 
   private async ask(deadline: Deadline | undefined): Promise<"detour" | void> {
@@ -228,7 +230,7 @@ export class Decision {
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer =
       waited.answer?.unseen && waited.answer.choice !== "reject" && isDecided() ? undefined : waited.answer;
-    this.edits = this.editsAfter(answer, waited.edits);
+    this.edits = withoutOptional(this.options.changes, this.editsAfter(answer, waited.edits), answer);
     this.learn({ asked: { verdicts, answer } });
     if (answer?.choice === "always") {
       await context.policy.grant(answer.grants ?? subject.verdict.grants).catch((error: unknown) => {
@@ -260,8 +262,10 @@ export class Decision {
     switch (kind) {
       case "allowed":
       case "approved":
-        return this.verdict.decision === "contain" ? (this.begin(true), "contain") : "go";
+        return this.verdict.decision === "contain" && !verdict.inDraft ? (this.begin(true), "contain") : "go";
       case "contained":
+        // In Draft mode nothing is decided afterwards, so the call simply goes ahead.
+        if (verdict.inDraft) return "go";
         this.record("contained", verdicts);
         return "contain";
       case "denied":

@@ -1,14 +1,17 @@
 import { messageOf, orUndefined } from "../base/errors";
+import { plural } from "../base/text";
 import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import type { Reason, Verdict } from "../policy/verdict";
-import type { Action, Operation, ProposedEdits, Submission } from "./action";
+import type { Action, Admitted, Operation, ProposedEdits, Submission } from "./action";
 import { applyEdits } from "./apply-edits";
 import { modeOf, type AgentContext, type GateContext } from "./context";
-import { withVerdict, recordIn, type Admitted, type GateState } from "./decision";
+import { withVerdict, recordIn, type GateState } from "./decision";
+import { followMode } from "./drafts";
 import { denied, failed, failure, forAll, type Outcome, type Outcomes } from "./outcome";
 import { Questions } from "./questions";
 import { Requests } from "./requests";
+import { type DraftReview, readDraft, reviewDraft } from "./review-draft";
 import { runOperation } from "./run-operation";
 import { objectionToMasks } from "./secrets";
 import { combined, onlyReads } from "./verdicts";
@@ -54,9 +57,29 @@ export class Gate<Context extends GateContext = AgentContext> {
     return this.verdictOn({ tool: "read_file", args: { path } }).decision === "allow";
   }
 
+  /** Puts the run into a draft or takes it out, as its mode wants. Throws where the sandbox does not start. */
+  followMode(): Promise<void> {
+    return followMode(this.context);
+  }
+
+  /** Nothing where the run's draft holds nothing. Otherwise `announce` hears what it holds, before the request. */
+  async reviewDraft(id: string, announce: (subject: string) => void, mayResolve: boolean): Promise<DraftReview | undefined> {
+    const ready = await readDraft(this.state, id);
+    if (!ready) return undefined;
+    const [{ files }, { commits }] = [ready.proposal.changes, ready.commits];
+    const counted = plural(files.filter(({ isOptional }) => !isOptional).length, "file");
+    announce(commits.length > 0 ? `${counted}, ${plural(commits.length, "commit")}` : counted);
+    return reviewDraft(this.state, id, ready, mayResolve);
+  }
+
   /** Never throws: each id gets an outcome. */
   async pass(action: Action): Promise<Outcomes> {
     const { secrets } = this.context;
+    try {
+      await this.followMode();
+    } catch (error) {
+      return forAll(action.submissions, { ...failed(error, this.context), endsRun: !this.context.signal.aborted });
+    }
     const { admitted, outcomes } = this.admit(action.submissions);
     if (admitted.length === 0) return outcomes;
     const verdict = combined(admitted.map((each) => each.verdict));

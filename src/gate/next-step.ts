@@ -8,6 +8,7 @@ import { deadlineFor, type Deadline } from "./deadlines";
 import { asksNoMore, combined, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
 
 const LOSS = "text that was meant to stay may be lost";
+const OWN_SETTINGS = "the draft has a repository of its own making, whose settings can name any program";
 const LOSS_UNATTENDED = "only a person may approve that; give the whole text, or edit only the lines that change";
 
 /** What is known so far of calls on their way to one decision. Each list of verdicts has one for each call. */
@@ -16,6 +17,10 @@ export interface Facts {
   readonly preparedFrom?: readonly Verdict[];
   /** It is reviewed even where rules allow it. */
   readonly isAlwaysAsked?: boolean;
+  /** It is a draft's review, which the reviewer model may answer too. */
+  readonly isDraft?: boolean;
+  /** It leaves the sandbox for a repository whose settings a draft wrote. */
+  readonly meetsGitSettings?: boolean;
   /** How an edit seems to leave text out. */
   readonly omission?: string;
   /** The latest verdicts of policy, and whether nothing was waited for since. */
@@ -90,13 +95,14 @@ export function mayAsk({ mode, nobodyAnswers }: Situation): boolean {
 
 /** Policy's verdicts, made stricter by what policy cannot know. Of these, only a guardrail holds in bypass mode. */
 export function verdictsOf(facts: Facts, situation: Situation): Verdict[] {
-  const { isAlwaysAsked, omission, uncovered = [], screened: { objection } = {} } = facts;
+  const { isAlwaysAsked, isDraft, meetsGitSettings, omission, uncovered = [], screened: { objection } = {} } = facts;
   const byMode = situation.mode === "dont_ask" ? "deny" : "ask";
   const byPresence = mayAsk(situation) ? "ask" : "deny";
   return facts.checked.map((checked) => {
     let verdict = checked;
     if (situation.mode !== "bypass_permissions") {
-      if (isAlwaysAsked) verdict = insisted(verdict, byMode);
+      if (isAlwaysAsked) verdict = insisted(verdict, byMode, isDraft);
+      if (meetsGitSettings) verdict = tightened(verdict, OWN_SETTINGS, byMode, "may run git outside the sandbox");
       verdict = withUncovered(verdict, uncovered, byMode);
       if (omission) verdict = tightened(verdict, mayAsk(situation) ? LOSS : LOSS_UNATTENDED, byPresence, omission);
     }

@@ -8,8 +8,9 @@ import type { Answer } from "./approver";
 
 /** Whether a reviewer changed a proposed text, or rejected a file. */
 export function isEdited(changes: ChangeSet | undefined, edits: ReviewerEdits): boolean {
+  const optional = new Set(changes?.files.flatMap(({ path, isOptional }) => (isOptional ? path : [])));
   return (
-    [...edits.values()].includes(null) ||
+    [...edits].some(([path, text]) => text === null && !optional.has(path)) ||
     (changes?.files ?? []).some(({ path, after }) => !sameLines(edits.get(path) ?? after, after))
   );
 }
@@ -17,6 +18,13 @@ export function isEdited(changes: ChangeSet | undefined, edits: ReviewerEdits): 
 /** Someone elsewhere answered the proposal, and not what was made of it here. */
 export function isFromElsewhere(answer: Answer | undefined): answer is Answer & { by: string } {
   return answer?.by !== undefined && !answer.ownsEdits;
+}
+
+/** An optional file is left out unless the answer names it. */
+export function withoutOptional(changes: ChangeSet | undefined, edits: ReviewerEdits, answer: Answer | undefined): ReviewerEdits {
+  const brought = new Set(answer?.choice === "once" ? answer.bring : []);
+  const optional = changes?.files.filter(({ path, isOptional }) => isOptional && !brought.has(path)) ?? [];
+  return optional.length === 0 ? edits : new Map([...edits, ...optional.map(({ path }) => [path, null] as const)]);
 }
 
 /** The files of this verdict's call that the reviewer unticked. */

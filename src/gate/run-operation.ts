@@ -1,14 +1,16 @@
-import { applyEdits } from "./apply-edits";
-import { plural } from "../base/text";
 import { messageOf } from "../base/errors";
-import { isFile, type ToolCall } from "../policy/effects";
+import { isAtOrBelow } from "../base/files";
+import { oneLine } from "../base/text";
+import { isFile, runsUnknownCode, type Effect, type FileEffect, type ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
+import { SandboxUnstarted } from "../sandbox/sandbox";
 import type { ReviewerEdits } from "../workspace/change-set";
-import { SandboxUnstarted, type Operation, type Permit, type Submission } from "./action";
+import type { Admitted, Operation, Permit } from "./action";
 import { modeOf } from "./context";
-import { Decision, withVerdict, type Admitted, type GateState } from "./decision";
+import { Decision, withVerdict, type GateState } from "./decision";
+import { noteCheck } from "./drafts";
 import { CallEnded, failed, outcomeOf, textContent, type Basis, type Outcome, type ToolResult } from "./outcome";
-import { onlyReads } from "./verdicts";
+import { type Containment, runContained } from "./run-contained";
 
 /** Has calls that share an id decided, and runs them: directly, or in the sandbox. */
 export async function runOperation(
@@ -23,11 +25,14 @@ export async function runOperation(
     const outside = calls.map(({ id, call }) =>
       withVerdict(gate, { id, call: { ...call, args: { ...call.args, uncontained: true } } }),
     );
-    return runOperation(gate, outside, { ...operation, contain: undefined }, onOutput);
+    return runOperation(gate, outside, { ...operation, isCommand: false }, onOutput);
   };
-  if (!operation.contain && calls.some(({ verdict }) => verdict.decision === "contain")) return runUncontained();
+  const isContained = ({ verdict }: Admitted): boolean => verdict.decision === "contain" && !verdict.inDraft;
+  if (!operation.isCommand && calls.some(isContained)) return runUncontained();
 
-  const decision = new Decision(gate, calls, { changes, detour: operation.contain && "preview", isRecorded: true });
+  // A run that has a draft has no other view to preview a command in.
+  const mayPreview = operation.isCommand && !first.call.args.background && !gate.workspace?.draft;
+  const decision = new Decision(gate, calls, { changes, detour: mayPreview ? "preview" : undefined, isRecorded: true });
   let basis: Basis | undefined;
   let used: ReviewerEdits | undefined;
   const permit = (leavesJob?: Permit["leavesJob"]): Permit =>
@@ -51,11 +56,22 @@ export async function runOperation(
     }
     basis = decision.basisOf(first.id);
     verify(operation, decision);
-    const containment = operation.onlyBringsOutput ? "output" : readsOutput(decision.verdict, operation) && "contain";
+    const { verdict } = decision;
+    const draft = verdict.inDraft ? gate.workspace!.draft! : undefined;
+    const isInSandbox = !draft && operation.isCommand === true && belongsInSandbox(gate, verdict);
+    const containment = !draft && operation.onlyBringsOutput ? "output" : isInSandbox && "contain";
     decision.begin(operation.resumable || containment !== false);
-    if (containment) return (await contain(containment))!;
-    const apply = (leavesJob?: Permit["leavesJob"]): Promise<ToolResult> => operation.apply(permit(leavesJob));
-    return outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
+    if (containment) {
+      decision.recording?.cancel();
+      return (await contain(containment))!;
+    }
+    // The sandbox may have ended while a request waited.
+    await draft?.start();
+    const place = draft && { draft, isInside: verdict.containable === true };
+    const apply = (leavesJob?: Permit["leavesJob"]): Promise<ToolResult> => operation.apply({ ...permit(leavesJob), place });
+    const outcome = outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
+    if (draft) noteCheck(draft, verdict, outcome);
+    return !draft && operation.isCommand && verdict.effects.some(runsUnknownCode) ? withHeldNote(gate, outcome) : outcome;
   } catch (error) {
     return failed(error, gate, basis);
   } finally {
@@ -86,7 +102,7 @@ function permitFor(
       throw new CallEnded("It leads to an address that was not allowed.", { ...outcome, status: "failed" });
   };
   const isHidden = (path: string): boolean => checker.isHidden(path);
-  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, hiddenKey: checker } as Permit;
+  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden } as Permit;
 }
 
 function tellUnpreviewed({ signal, approver }: GateState, error: unknown): undefined {
@@ -94,51 +110,21 @@ function tellUnpreviewed({ signal, approver }: GateState, error: unknown): undef
     approver.warn?.(`The preview failed, and changed nothing. ${messageOf(error).split("\n").at(-1)}`);
 }
 
-/** `cat dist/app.js` means what the last contained build made. */
-function readsOutput({ decision, containable, effects }: Verdict, operation: Operation): boolean {
-  return (
-    decision === "allow" &&
-    containable === true &&
-    effects.every(onlyReads) &&
-    effects.some((effect) => isFile(effect) && operation.hasOutputAt?.(effect.path.real))
-  );
+/** With `contain`, what could see the sandbox's files or run the project's code runs there, however it was allowed. */
+function belongsInSandbox({ policy, workspace }: GateState, { containable, effects }: Verdict): boolean {
+  if (!containable || policy.config.get("sandbox") !== "contain") return false;
+  const { outputs = [] } = workspace?.draft ?? {};
+  const isHeld = ({ path: { real } }: FileEffect): boolean =>
+    outputs.some((top) => isAtOrBelow(real, top) || isAtOrBelow(top, real));
+  const isBypass = policy.mode === "bypass_permissions" && !workspace?.draft;
+  const needsIt = (effect: Effect): boolean => (isFile(effect) ? isHeld(effect) : runsUnknownCode(effect) || "host" in effect);
+  return !isBypass && effects.some(needsIt);
 }
 
-/** `preview`: a person asked to see it. `output`: held output is to be written. Both are always reviewed. */
-type Containment = "contain" | "preview" | "output";
-
-/** Runs a call in the sandbox, and has what it changed decided. Gives nothing where the person drops a preview. */
-async function runContained(
-  gate: GateState,
-  { id, call }: Submission,
-  operation: Operation,
-  permit: Permit,
-  containment: Containment,
-): Promise<Outcome | undefined> {
-  if (!operation.contain) throw new SandboxUnstarted("it cannot take this call.");
-  const isPreview = containment === "preview";
-  const result = await operation.contain(permit, isPreview);
-  const { content, changed, proposal } = result;
-  let outcome: Outcome | undefined;
-  try {
-    if (changed.length === 0 && !isPreview)
-      return (outcome = { status: "done", content, basis: { kind: "contained" } });
-    const detour = isPreview ? "back" : undefined;
-    const options = { contained: content, isAlwaysAsked: containment !== "contain", detour } as const;
-    const calls = [withVerdict(gate, { id, call: { ...call, changed } })];
-    outcome = (await applyEdits(gate, calls, proposal, options))?.get(id);
-    if (outcome?.status === "done") {
-      const basis = { kind: "contained", changes: outcome.basis } as const;
-      return { ...outcome, content: [...content, ...outcome.content], basis };
-    }
-    // The model hears what it printed even so, but not of a preview that was refused.
-    if (!outcome || containment === "output" || (isPreview && outcome.status !== "failed")) return outcome;
-    const discarded = textContent(`Its changes to ${plural(changed.length, "path")} were discarded.`);
-    return { ...outcome, content: [...content, ...discarded, ...outcome.content] };
-  } finally {
-    // What was written stays written, so a failure here must not pass for the call's own.
-    await result.end(outcome?.status === "done").catch((error: unknown) => {
-      gate.approver.warn?.(`The sandbox could not tidy up after a command: ${messageOf(error)}`);
-    });
-  }
+/** A command outside the sandbox must not pass for one that saw the held output. */
+function withHeldNote({ workspace }: GateState, outcome: Outcome): Outcome {
+  const { outputs = [] } = workspace?.draft ?? {};
+  if (outputs.length === 0) return outcome;
+  const note = `[It ran outside the sandbox, and did not see the output that is held there, such as ${oneLine(outputs[0]!, 200)}. keep_output asks to bring that into the workspace.]`;
+  return { ...outcome, content: [...outcome.content, ...textContent(note)] };
 }

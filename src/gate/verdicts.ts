@@ -43,15 +43,15 @@ export function tightened(
   return { ...verdict, decision, reasons, always: [], grants: [] };
 }
 
-/** Has a person see a change that rules would let through. No grant, countdown or model answers in their place. */
-export function insisted(verdict: Verdict, decision: "ask" | "deny"): Verdict {
+/** Has a person see a change that rules would let through. No grant or countdown answers in their place. */
+export function insisted(verdict: Verdict, decision: "ask" | "deny", mayBeModel = false): Verdict {
   if (verdict.decision === "deny") return verdict;
   const given = verdict.effects.some(isFile) ? verdict.reasons : asking("changed no file").reasons;
   const reasons = given.map((reason) => ({
     ...reason,
     ...(reason.decision === "allow" && { because: "only a person decides this", routine: true, rule: undefined }),
     decision,
-    needsPerson: true,
+    needsPerson: !mayBeModel || reason.needsPerson,
     approvalPolicy: reason.approvalPolicy && { ...reason.approvalPolicy, auto_approve_after: undefined },
   }));
   return { ...verdict, decision, reasons, always: [], grants: [] };

@@ -52,15 +52,21 @@ export class IgnoreFiles {
   }
 }
 
+/** `undefined` where they are too slow to match. */
+export function ignoreRulesOf(text: string): Ignore | undefined {
+  return SLOW_PATTERN.test(text) ? undefined : ignore({ ignorecase: false }).add(text);
+}
+
 const kept = new Map<string, { readonly text: string; readonly rules: Ignore }>();
 
 function rulesIn(file: string, resolver: Resolver | undefined): Ignore | undefined {
   const text = resolver ? resolver.textAt(file, MAX_BYTES) : textOf(file, MAX_BYTES);
   if (text === undefined) return undefined;
   if (kept.get(file)?.text !== text) {
-    if (SLOW_PATTERN.test(text)) return undefined;
+    const rules = ignoreRulesOf(text);
+    if (!rules) return undefined;
     if (kept.size > MAX_KEPT) kept.clear();
-    kept.set(file, { text, rules: ignore({ ignorecase: false }).add(text) });
+    kept.set(file, { text, rules });
   }
   return kept.get(file)!.rules;
 }

@@ -32,7 +32,7 @@ export interface DraftDescription {
 }
 
 export interface CheckDescription extends Pick<DraftCheck, "isOutdated"> {
-  readonly state: "passed" | "failed" | "stopped";
+  readonly state: "passed" | "failed" | "stopped" | "unclear";
   readonly command: string;
   /** Such as "failed with exit code 1, before later changes". */
   readonly ending: string;
@@ -91,10 +91,11 @@ function commitLines({ commits }: DraftReport, root: string | undefined): string
   });
 }
 
-function describeCheck({ command: whole, exitCode, isOutdated }: DraftCheck): CheckDescription {
-  const state = exitCode === undefined ? "stopped" : exitCode === 0 ? "passed" : "failed";
+function describeCheck({ command: whole, exitCode, isMasked, isOutdated }: DraftCheck): CheckDescription {
+  const state = exitCode === undefined ? "stopped" : isMasked ? "unclear" : exitCode === 0 ? "passed" : "failed";
   const code = state === "failed" ? ` with exit code ${oneLine(String(exitCode), 20)}` : "";
-  const ending = `${state}${code}${isOutdated ? ", before later changes" : ""}`;
+  const how = state === "unclear" ? `unclear, as its line hides the exit code` : state + code;
+  const ending = `${how}${isOutdated ? ", before later changes" : ""}`;
   const command = oneLine(whole, MAX_LINE);
   // The ending leads, so that a command cannot word one for itself.
   return { state, isOutdated, command, ending, text: `${ending}: ${command}` };

@@ -8,6 +8,13 @@ import { grouped, reasonPhrases } from "./actions";
 const MAX_REASONS = 5;
 const MAX_SHOWN = 4000;
 
+const DRAFT_FATES = {
+  waiting: () => "the draft is kept for later",
+  discarded: (who: string) => `${who} discarded the draft`,
+  revise: (who: string) => `${who} asked for another round`,
+  resolve: () => "the draft was brought up to date, for the agent to resolve its conflicts",
+};
+
 /** An outcome in words, as a run's events carry it and its file saves it. */
 export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
   /** The result, or why there is none, for the model. */
@@ -23,7 +30,7 @@ export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
 export function reportOf({ status, content, basis, needs, endsRun }: Outcome): Report {
   const refusal = basis && refusalOf(basis);
   const text =
-    [textOf(content), refusal].filter(Boolean).join("\n") || (status === "cancelled" ? "The run was stopped." : "");
+    [textOf(content), refusal].filter(Boolean).join("\n") || (status === "cancelled" && basis?.kind !== "draft" ? "The run was stopped." : "");
   const ending = outputIn(content)?.ending;
   const shown = (): string =>
     [...content.map((part) => (part.type === "output" ? part.text : partText(part))), refusal]
@@ -136,6 +143,8 @@ export function whyOf(basis: Basis): string | undefined {
       return basis.changes
         ? `it ran contained; ${whyOf(basis.changes)}`
         : "it ran contained, and changed no project file";
+    case "draft":
+      return DRAFT_FATES[basis.next](basis.by ?? "you");
     case "unasked":
       return "the agent did not ask";
     case "planApproved":

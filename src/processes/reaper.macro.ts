@@ -1,12 +1,4 @@
 import path from "node:path";
-import { buildSync } from "esbuild";
+import { bundledScript } from "./bundled-script";
 
-/** As text, so that it needs no file, which an update of Assent may have removed by then. */
-export const REAPER_SCRIPT = buildSync({
-  entryPoints: [path.join(__dirname, "reaper-main.ts")],
-  bundle: true,
-  minify: true,
-  platform: "node",
-  target: "node20.19",
-  write: false,
-}).outputFiles[0]!.text;
+export const REAPER_SCRIPT = bundledScript(path.join(__dirname, "reaper-main.ts"));

@@ -5,6 +5,7 @@ import path from "node:path";
 import { type Orphans, signalProcess, type Tree } from "./process-tree";
 import { REAPER_SCRIPT } from "./reaper.macro";
 import { shellFor } from "./shells";
+import type { Owned } from "./supervise";
 
 /** Each process has its own name for it, so that a command of a nested Assent carries both. */
 const MARK = `ASSENT_OWNER_${randomBytes(8).toString("hex").toUpperCase()}`;
@@ -13,14 +14,6 @@ const shell = shellFor(process.platform);
 const living = new Set<Tree>();
 let reaper: ChildProcess | undefined;
 let count = 0;
-
-export interface Owned<Child> {
-  readonly child: Child;
-  /** Nothing where the system refused to start it. */
-  readonly tree: Tree | undefined;
-  /** Call it when the tree has ended. */
-  readonly release: () => void;
-}
 
 /** Starts a process that ends, with all that it starts, when this one does, even by SIGKILL. */
 export function spawnOwned<Child extends ChildProcess>(start: (variables: NodeJS.ProcessEnv) => Child): Owned<Child> {

@@ -3,25 +3,28 @@ import { mkdir, mkdtemp, readFile, realpath, writeFile } from "node:fs/promises"
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../base/errors";
+import { isAtOrBelow } from "../base/files";
+import { realFolder } from "../store/locations";
 import { removeTree } from "../base/remove-tree";
-import { findBubblewrap, runInOverlay } from "./bubblewrap/commands";
-import { mountProblemIn } from "./bubblewrap/mounts";
+import { findHostProgram, launchOf } from "./bubblewrap/commands";
 import { systemCallFilter } from "./bubblewrap/system-calls";
+import type { Place } from "./spec";
 
 export type Probe = { works: true; version: string } | { works: false; problem: string };
 
+const TIMEOUT_MS = 30_000;
 const NEEDED = "bubblewrap 0.11 or newer";
 const HOW_TO_GET =
   "Install the bubblewrap package of your distribution, or, where that is older, build it from " +
   "https://github.com/containers/bubblewrap and put bwrap on the PATH.";
 
 const CAUSES: readonly (readonly [RegExp, string])[] = [
-  [/unshare ENOENT|mount: .*not found/, "As root, the sandbox also needs unshare and mount, from util-linux."],
+  [/nsenter is not|unshare: No such|mount: .*not found/, "The sandbox also needs nsenter, unshare and mount, from util-linux."],
   [/setuid/i, "This bwrap is installed setuid, and so refuses overlays. Install one that is not."],
   [
     /uid map|RTM_NEW(ADDR|LINK)/,
     "User namespaces are restricted. On Ubuntu 23.10 and newer AppArmor does that: give bwrap a profile that allows " +
-      "userns, such as bwrap-userns-restrict from the apparmor-profiles package.",
+      "userns, also to the programs that it starts.",
   ],
   [
     /namespace|unshare failed|make \/ slave|mount proc|pivot_root|max_user_namespaces/i,
@@ -46,7 +49,7 @@ export async function probeSandbox(
   if (platform !== "linux")
     return lacking("The sandbox needs Linux. Open the folder in WSL 2, in a dev container or on an SSH remote.");
   if (!systemCallFilter()) return lacking(`The sandbox needs an x64 or arm64 processor, not ${process.arch}.`);
-  const bwrap = findBubblewrap();
+  const bwrap = findHostProgram("bwrap", roots);
   if (!bwrap) return lacking(`The sandbox needs ${NEEDED}, and bwrap is not on the PATH. ${HOW_TO_GET}`);
   try {
     const version = (await promisify(execFile)(bwrap, ["--version"], { timeout: 10_000 })).stdout
@@ -54,9 +57,9 @@ export async function probeSandbox(
       .trim();
     if (/^0\.(\d|10)(\.|$)/.test(version))
       return lacking(`The sandbox needs ${NEEDED} for overlays, and ${bwrap} is ${version}. ${HOW_TO_GET}`);
-    const mountProblem = mountProblemIn(roots);
-    if (mountProblem) return lacking(`${mountProblem}.`);
-    await tryOverlay(bwrap, scratch);
+    if (roots.some((root) => isAtOrBelow(realFolder(path.dirname(scratch)), realFolder(root))))
+      return lacking("Assent's store is in the workspace. Open a smaller folder, or set ASSENT_HOME to one outside it.");
+    await tryOverlay(scratch);
     return { works: true, version };
   } catch (error) {
     const said = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
@@ -65,18 +68,26 @@ export async function probeSandbox(
   }
 }
 
-async function tryOverlay(bwrap: string, scratch: string): Promise<void> {
+async function tryOverlay(scratch: string): Promise<void> {
   await mkdir(scratch, { recursive: true, mode: 0o700 });
   const folder = await realpath(await mkdtemp(path.join(scratch, "probe-")));
   const at = (name: string): string => path.join(folder, name);
-  const overlay = { root: at("root"), layers: [], upper: at("upper"), work: at("work") };
+  const root = at("root");
+  const mounts = { overlays: [{ root, layers: [root], upper: at("upper"), work: at("work") }], binds: [] };
+  const places = new Map<string, Place>([
+    ["/", { kind: "draft", takesWrites: false }],
+    ["/proc", { kind: "processes" }],
+    ["/dev", { kind: "devices" }],
+    [root, { kind: "draft", takesWrites: true }],
+  ]);
   try {
     for (const name of ["root/old", "upper", "work"]) await mkdir(at(name), { recursive: true });
     await writeFile(at("root/old/file"), "");
     // Replacing a folder takes whiteouts and extended attributes, which not every volume has.
     const script =
-      "{ rm -r old && mkdir old && echo > old/new; } || { echo 'The overlay refused a change.' >&2; exit 1; }";
-    await runInOverlay(bwrap, overlay, script);
+      '{ cd "$0" && rm -r old && mkdir old && echo > old/new; } || { echo "The overlay refused a change." >&2; exit 1; }';
+    const { program, args } = launchOf({ mounts, places }, ["/bin/sh", "-c", script, root], at("launch"));
+    await promisify(execFile)(program, args, { timeout: TIMEOUT_MS });
     await Promise.all([readFile(at("upper/old/new")), readFile(at("root/old/file"))]);
   } finally {
     await removeTree(folder);

@@ -1,61 +1,152 @@
-import { removeTree } from "../base/remove-tree";
-import { HiddenFiles, type Hiding } from "../paths/hidden-files";
-import { type ContainedLaunch, launchOf } from "./bubblewrap/commands";
-import { personalGitSettings } from "./git";
-import { makeScratch } from "./scratch";
-import type { Overlay, SandboxSpec } from "./spec";
-import { containedVariables } from "./variables";
-import { visiblePlaces } from "./view";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Socket } from "node:net";
+import * as z from "zod";
+import { orUndefined } from "../base/errors";
+import type { Ending } from "../processes/ending";
+import { signalProcess } from "../processes/process-tree";
+import type { CommandRun } from "../processes/supervise";
+import { type SandboxLaunch, launchOf } from "./bubblewrap/commands";
+import { watchSize } from "./bubblewrap/size-watch";
+import type { Notice, Order } from "./messages";
+import type { SandboxSpec } from "./spec";
+import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
+
+const START_TIMEOUT_MS = 30_000;
+/** How long the supervisor has to end a command, before the whole sandbox is ended in its place. */
+const STOP_TIMEOUT_MS = 5000;
+const MAX_LINE_LENGTH = 2 ** 20;
+
+const NOTICE = z.object({
+  id: z.int(),
+  output: z.string().optional(),
+  error: z.string().optional(),
+  ending: z
+    .union([
+      z.object({ kind: z.literal("exited"), code: z.union([z.int(), z.string().max(20)]) }),
+      z.object({ kind: z.literal("stopped") }),
+      z.object({ kind: z.literal("timeout"), seconds: z.number() }),
+    ])
+    .optional(),
+}) satisfies z.ZodType<Notice>;
 
 export interface SandboxOptions {
-  readonly roots: readonly string[];
-  readonly home: string;
-  readonly store: string;
-  /** How much one command may write to the workspace. */
+  /** A private folder for the sandbox's own files. */
+  readonly scratch: string;
+  /** The folder that takes all that its programs write, and how much they may add to it. */
+  readonly written: string;
   readonly maxWrittenBytes?: number;
 }
 
-/** Which files a contained command may not see. */
-interface Restrictions {
-  readonly isHidden: (path: string) => boolean;
-  /** The same object for as long as `isHidden` follows the same rules. */
-  readonly hiddenKey?: object;
+/** The sandbox could not be set up, so nothing ran. */
+export class SandboxUnstarted extends Error {
+  constructor(readonly why: string) {
+    super(`The sandbox did not start, so nothing ran: ${why}`);
+  }
 }
 
-/** An index is as old as the rules that it was made for, and serves every run under them. */
-const indexes = new WeakMap<object, HiddenFiles>();
-
-/** The sandbox of one run. */
+/** One long-lived sandbox. Its commands and jobs share its files, its loopback and its processes. */
 export class Sandbox {
-  readonly scratch: string;
-  private readonly gitSettings: Promise<string>;
+  /** Resolves once none of its processes is left. */
+  readonly ended: Promise<void>;
+  isRunning = true;
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly listeners = new Map<number, (notice: Notice) => void>();
+  private lastId = 0;
+  /** Why it ended, where nobody asked for that. */
+  private fault = "";
 
-  constructor(private readonly options: SandboxOptions) {
-    const { roots, home, store } = options;
-    this.scratch = makeScratch(store, roots);
-    this.gitSettings = personalGitSettings(home);
+  static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
+    const launch = launchOf(spec, [process.execPath, "-e", SUPERVISOR_SCRIPT], options.scratch);
+    const sandbox = new Sandbox(launch, options);
+    const timer = setTimeout(() => void sandbox.stop("It took too long."), START_TIMEOUT_MS);
+    const { error } = await sandbox.noticeFor(0, () => true);
+    clearTimeout(timer);
+    if (error !== undefined) throw new SandboxUnstarted(error);
+    return sandbox;
   }
 
-  /** Specifies what a command may see, and has the back end say how to start it so. */
-  async prepare(
-    command: readonly string[],
-    folder: string,
-    overlays: readonly Overlay[],
-    restrictions: Restrictions,
-  ): Promise<ContainedLaunch & Pick<Hiding, "existed">> {
-    const { roots, home, store, maxWrittenBytes } = this.options;
-    const { isHidden, hiddenKey = restrictions } = restrictions;
-    if (!indexes.has(hiddenKey)) indexes.set(hiddenKey, new HiddenFiles(isHidden, [...roots, home]));
-    const { places, existed } = await visiblePlaces({
-      ...{ overlays, roots, home, isHidden, closed: [store, this.scratch] },
-      hiddenFiles: indexes.get(hiddenKey)!,
-      gitSettings: await this.gitSettings,
+  private constructor(
+    readonly launch: SandboxLaunch,
+    { written, maxWrittenBytes }: SandboxOptions,
+  ) {
+    // In the editor, `execPath` is Electron.
+    const env = { PATH: "/usr/bin:/bin", ELECTRON_RUN_AS_NODE: "1" };
+    // In a session of its own, Ctrl-C at a terminal does not reach it.
+    const child = (this.child = spawn(launch.program, launch.args, { cwd: "/", env, detached: true }));
+    child.stdin.on("error", () => undefined);
+    let [complaint, partial] = ["", ""];
+    child.stderr.setEncoding("utf8").on("data", (text: string) => (complaint = (complaint + text).slice(0, 2000)));
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      const lines = (partial + text).split("\n");
+      partial = lines.pop()!.slice(0, MAX_LINE_LENGTH);
+      for (const notice of lines.flatMap((line) => orUndefined(() => NOTICE.parse(JSON.parse(line))) ?? []))
+        this.listeners.get(notice.id)?.(notice);
     });
-    const spec: SandboxSpec = { places, folder, variables: containedVariables(process.env, home) };
-    return { ...launchOf(spec, command, this.scratch, maxWrittenBytes), existed };
+    const stopWatching = watchSize(written, launch.root, (excess) => void this.stop(excess), maxWrittenBytes);
+    this.ended = new Promise((resolve) => {
+      child.on("error", ({ message }) => (complaint ||= message));
+      child.on("close", () => {
+        this.isRunning = false;
+        stopWatching();
+        const error = this.fault || complaint.trim() || "The sandbox ended, with all its processes.";
+        for (const [id, listener] of this.listeners) listener({ id, error });
+        resolve();
+      });
+    });
   }
 
-  dispose(): Promise<void> {
-    return removeTree(this.scratch);
+  /** How many commands and jobs run in it. */
+  get commands(): number {
+    return this.listeners.size;
+  }
+
+  async run({ program, args, input, folder, variables, timeoutMs, signal, output }: CommandRun): Promise<Ending> {
+    if (signal.aborted) return { kind: "stopped" };
+    if (!this.isRunning) throw new SandboxUnstarted("it has ended.");
+    const id = ++this.lastId;
+    const send = (order: Order): void => void this.child.stdin.write(`${JSON.stringify(order)}\n`);
+    // A command can suspend the supervisor.
+    const timers: NodeJS.Timeout[] = [];
+    const insistAfter = (ms: number): number =>
+      timers.push(setTimeout(() => void this.stop("The sandbox stopped answering."), ms + STOP_TIMEOUT_MS));
+    const stop = (): void => void (send({ id, stop: true }), insistAfter(0));
+    if (timeoutMs !== undefined) insistAfter(timeoutMs);
+    signal.addEventListener("abort", stop);
+    send({ id, start: { program, args, input, folder, variables, timeoutMs } });
+    const { ending, error } = await this.noticeFor(id, (notice) => {
+      if (notice.output) output.add(notice.output);
+      return notice.output === undefined;
+    });
+    timers.forEach(clearTimeout);
+    signal.removeEventListener("abort", stop);
+    if (!ending && !signal.aborted) throw new Error(error);
+    return ending ?? { kind: "stopped" };
+  }
+
+  stop(fault = ""): Promise<void> {
+    if (!this.isRunning) return this.ended;
+    this.isRunning = false;
+    this.fault = fault;
+    this.holdProcess(true);
+    // With the first process inside, the kernel ends all others before bubblewrap exits.
+    const first = this.launch.firstProcess();
+    if (first === undefined) this.child.kill("SIGKILL");
+    else signalProcess(first, "SIGKILL");
+    return this.ended;
+  }
+
+  private async noticeFor(id: number, isLast: (notice: Notice) => boolean): Promise<Notice> {
+    this.holdProcess(true);
+    const last = await new Promise<Notice>((resolve) =>
+      this.listeners.set(id, (notice) => void (isLast(notice) && resolve(notice))),
+    );
+    this.listeners.delete(id);
+    if (this.isRunning && this.listeners.size === 0) this.holdProcess(false);
+    return last;
+  }
+
+  /** An idle sandbox keeps no program from exiting. */
+  private holdProcess(holds: boolean): void {
+    for (const handle of [this.child, ...(this.child.stdio.slice(0, 3) as Socket[])]) handle[holds ? "ref" : "unref"]();
   }
 }

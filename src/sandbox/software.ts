@@ -68,7 +68,7 @@ export function softwareOf(home: string, roots: readonly string[], variables: No
     .map((folder) => folder.replace(/(?<!^)\/+$/, ""));
   const cargo = variables.CARGO_HOME ?? join(home, ".cargo");
   return {
-    system: [...SYSTEM, ...settings.map(({ path }) => path), ...CERTIFICATES.map((name) => `/etc/${name}`)],
+    system: [...SYSTEM, ...runtimeOf(home), ...settings.map(({ path }) => path), ...CERTIFICATES.map((name) => `/etc/${name}`)],
     toolchains: [
       ...TOOLCHAINS.map((name) => join(home, name)),
       ...moved,
@@ -77,6 +77,12 @@ export function softwareOf(home: string, roots: readonly string[], variables: No
     ],
     settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml")],
   };
+}
+
+/** What runs the sandbox's supervisor. Electron keeps its libraries beside it. */
+function runtimeOf(home: string): string[] {
+  const folder = parentOf(process.execPath);
+  return process.versions.electron ? [folder] : [process.execPath, ...prefixOf(folder, home)];
 }
 
 /** The virtual environments at the top of a workspace folder, and those of the packages there. */

@@ -17,5 +17,5 @@ export function containedVariables(inherited: NodeJS.ProcessEnv, home: string): 
     if (name === "PATH") return true;
     return !USER_IN_URL.test(value) && secretsIn(value).length === 0 && !secrets.some((each) => value.includes(each));
   });
-  return { ...Object.fromEntries(kept), HOME: home, PYTHONDONTWRITEBYTECODE: "1", GIT_OPTIONAL_LOCKS: "0" };
+  return { ...Object.fromEntries(kept), HOME: home, PYTHONDONTWRITEBYTECODE: "1" };
 }

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from "node:fs";
-import { isAtOrBelow, realPathOf, statsOf, textOf } from "../base/files";
-import { targetOf, type HiddenFiles, type HiddenPath, type Hiding } from "../paths/hidden-files";
+import { isAtOrBelow, realPathOf, textOf } from "../base/files";
+import { targetOf, type HiddenFiles, type HiddenPath } from "../paths/hidden-files";
 import { listingOf } from "../paths/listings";
-import { below, join } from "../policy/places";
-import { gitPlacesOf, withoutCredentials } from "./git";
-import { nearestIn, type Overlay, type Place, type SandboxSpec } from "./spec";
+import { below, join, temporaryEntry } from "../policy/places";
+import { withoutCredentials } from "./git";
+import { type Bind, nearestIn, type Place, type SandboxSpec } from "./spec";
 import { softwareOf } from "./software";
 
 const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
@@ -19,7 +19,13 @@ const SYSTEM_CREDENTIALS = [
 ];
 
 export interface ViewOptions {
-  readonly overlays: readonly Overlay[];
+  /** The draft's folders, and those of the host's that its repositories read objects from. All are real paths. */
+  readonly drafted: readonly string[];
+  readonly objects: readonly string[];
+  /** The run's own `/tmp`. */
+  readonly temporary: string;
+  /** What the links lead to that the draft has for its hidden files. */
+  readonly standIns: Bind;
   /** As the user spells them. */
   readonly roots: readonly string[];
   readonly home: string;
@@ -30,50 +36,42 @@ export interface ViewOptions {
   readonly gitSettings: string;
 }
 
-/** What a contained command sees: nothing of the host but what is listed. */
-export async function visiblePlaces(options: ViewOptions): Promise<Hiding & Pick<SandboxSpec, "places">> {
+/** What a contained command sees: the draft, and nothing of the host but what is listed. */
+export function visiblePlaces(options: ViewOptions): SandboxSpec["places"] {
   const view = new View(options);
   view.addOwnFolders();
-  view.addWorkspace();
   view.addSoftware();
-  const hiding = await view.hideSecrets();
+  view.hideSecrets();
   view.addLinks();
-  return { ...hiding, places: view.places };
+  view.separateFromTemporary();
+  return view.places;
 }
 
 class View {
   readonly places = new Map<string, Place>();
   private readonly home: string;
-  private readonly roots: readonly string[];
-  private readonly gitFolders: string[] = [];
   private readonly hidden: HiddenPath[] = [];
   /** Spelled paths, and where they lead. */
   private readonly links = new Map<string, string>();
 
   constructor(private readonly options: ViewOptions) {
     this.home = this.follow(options.home) ?? options.home;
-    this.roots = options.overlays.map(({ root }) => root);
     for (const root of options.roots) this.follow(root);
   }
 
   addOwnFolders(): void {
+    const { drafted, objects, temporary, standIns } = this.options;
     this.places.set("/proc", { kind: "processes" }).set("/dev", { kind: "devices" });
     for (const folder of [...TEMPORARY_FOLDERS, this.home].filter((each) => each !== "/"))
       this.places.set(folder, { kind: "temporary", bytes: TEMPORARY_BYTES });
-  }
-
-  addWorkspace(): void {
-    for (const overlay of this.options.overlays) this.places.set(overlay.root, { kind: "overlay", overlay });
-    for (const place of this.options.roots
-      .flatMap((root) => gitPlacesOf(realPathOf(root) ?? root))
-      .filter((each) => !this.holdsOwnFiles(each))) {
-      if (this.ownerAt(place) !== "host") this.gitFolders.push(place);
-      this.show(place, false);
-    }
+    this.places.set("/tmp", { kind: "kept", source: temporary, takesWrites: true });
+    this.places.set(standIns.at, { kind: "kept", source: standIns.source, takesWrites: false });
+    for (const folder of drafted) this.places.set(folder, { kind: "draft", takesWrites: true });
+    for (const folder of objects) this.places.set(folder, { kind: "draft", takesWrites: false });
   }
 
   addSoftware(): void {
-    const { system, toolchains, settings } = softwareOf(this.options.home, this.roots, process.env);
+    const { system, toolchains, settings } = softwareOf(this.options.home, this.options.drafted, process.env);
     for (const places of [system, toolchains]) {
       const found = places.flatMap((place) => this.follow(place) ?? []).sort((a, b) => a.length - b.length);
       for (const place of found) {
@@ -90,34 +88,29 @@ class View {
     this.cleanSettings("/etc/maven/settings.xml", (text) => text.replace(/<(password|passphrase)>[^]*?<\/\1>/g, ""));
   }
 
-  async hideSecrets(): Promise<Hiding> {
-    const closed = this.options.closed.flatMap(targetOf);
-    const unvisited = [...closed.map(({ path }) => path), this.home];
-    const found = await this.options.hiddenFiles.below([...this.roots, ...this.gitFolders], unvisited);
-    const all = [...closed, ...this.hidden, ...found.hidden.filter(({ path }) => !this.isPublic(path))].sort(
-      (a, b) => a.path.length - b.path.length,
-    );
-    for (const { path, isFolder } of all.filter((each) => !this.isCovered(each))) {
-      // A write is dropped only for a file that is hidden by its own name, not by a link's.
-      const mayBeReplaced = !isFolder && this.options.isHidden(path);
-      if (this.ownerAt(path) === "host") this.places.set(path, { kind: "hidden", isFolder, mayBeReplaced });
-    }
-    for (const file of new Set([...found.gitSettings, ...this.gitFolders.map((folder) => join(folder, "config"))]))
-      this.cleanSettings(file, withoutCredentials);
-    return found;
+  hideSecrets(): void {
+    const all = [...this.options.closed.flatMap(targetOf), ...this.hidden];
+    for (const { path, isFolder } of all.sort((a, b) => a.path.length - b.path.length))
+      if (this.ownerAt(path) === "host") this.places.set(path, { kind: "hidden", isFolder });
+  }
+
+  /** Mounts are never laid in the run's `/tmp`: on the next start, they would follow a link that a command left there. */
+  separateFromTemporary(): void {
+    for (const top of [...this.places.keys()].flatMap((path) => temporaryEntry(path) ?? []))
+      if (!this.places.has(top)) this.places.set(top, { kind: "temporary", bytes: TEMPORARY_BYTES });
   }
 
   addLinks(): void {
     for (const [spelled, target] of [...this.links].sort(([a], [b]) => a.length - b.length)) {
-      const isShown = target === this.home || this.ownerAt(target) === "host";
+      const isShown = target === this.home || ["host", "draft"].includes(this.ownerAt(target));
       if (isShown && this.ownerAt(spelled) === "sandbox") this.places.set(spelled, { kind: "link", target });
     }
   }
 
   /** Whose files are at this path. They are nobody's in a place below which nothing is seen. */
-  private ownerAt(path: string): "sandbox" | "host" | "nobody" {
+  private ownerAt(path: string): "sandbox" | "host" | "draft" | "nobody" {
     const kind = this.places.get(nearestIn(this.places, path))?.kind;
-    if (kind === "overlay" || kind === "host") return "host";
+    if (kind === "draft" || kind === "host") return kind;
     return kind === "hidden" || kind === "text" || kind === "link" ? "nobody" : "sandbox";
   }
 
@@ -142,34 +135,14 @@ class View {
     const inHome = below(this.options.home, spelled);
     const file = inHome === undefined ? spelled : join(this.home, inHome);
     if (this.ownerAt(file) === "sandbox") this.places.set(file, { kind: "text", text });
-    else if (!this.roots.some((root) => isAtOrBelow(file, root))) this.cleanSettings(file, withoutCredentials);
+    else this.cleanSettings(file, withoutCredentials);
   }
 
   private cleanSettings(path: string, clean: (text: string) => string): void {
     if (this.ownerAt(path) !== "host" || realPathOf(path) !== path) return;
     const text = textOf(path);
-    if (text === undefined || clean(text) === text || this.isCovered({ path, isFolder: false })) return;
+    if (text === undefined || clean(text) === text) return;
     this.places.set(path, { kind: "text", text: clean(text) });
-  }
-
-  /** Whether kept output has taken this path's place. A mount there would follow a link that a command made. */
-  private isCovered({ path, isFolder }: HiddenPath): boolean {
-    const overlay = this.options.overlays.find(({ root }) => isAtOrBelow(path, root));
-    const names = overlay ? below(overlay.root, path)!.split("/") : [];
-    return (overlay?.layers ?? []).some((layer) => {
-      let at = layer;
-      for (const [index, name] of names.entries()) {
-        const stats = statsOf((at = join(at, name)), "ENAMETOOLONG");
-        if (!stats) return false;
-        if (index === names.length - 1 && !isFolder ? !stats.isFile() : !stats.isDirectory()) return true;
-      }
-      return false;
-    });
-  }
-
-  /** Python's HTTP clients load this list of authorities on import. It is hidden only along with its package. */
-  private isPublic(path: string): boolean {
-    return path.endsWith("/certifi/cacert.pem") && !this.options.isHidden(path.replace(/cacert\.pem$/, "core.py"));
   }
 
   private isPrivate(place: string): boolean {
@@ -179,10 +152,6 @@ class View {
     // Certificates have the names of keys.
     if (/^\/etc\/.*(cert|bundle)\.pem$/.test(place)) return false;
     return this.options.isHidden(statSync(place).isDirectory() ? join(place, "any file") : place);
-  }
-
-  private holdsOwnFiles(place: string): boolean {
-    return [this.home, ...this.roots].some((folder) => isAtOrBelow(folder, place));
   }
 
   private follow(spelled: string): string | undefined {

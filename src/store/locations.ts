@@ -20,7 +20,7 @@ export function workspaceStore(store: string, root: string): string {
   return path.join(store, "workspaces", `${name.slice(0, 40)}-${hash}`);
 }
 
-/** Scratch for contained commands. It must be on a volume that can hold an overlay, which /tmp often is not. */
+/** Scratch for trying the sandbox. It must be on a volume that can hold an overlay, which /tmp often is not. */
 export function sandboxFolder(store: string): string {
   return path.join(store, "sandbox");
 }

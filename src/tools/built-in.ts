@@ -26,7 +26,7 @@ export function builtInTools(environment: ToolEnvironment): Tool[] {
     commandOutput,
     killProcess,
     executeCode,
-    ...(environment.sandbox ? [keepOutput] : []),
+    ...(environment.hasSandbox ? [keepOutput] : []),
   ];
   return [...tools.map((create) => create(environment)), ...webTools()];
 }

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import type { RunSandbox } from "./shell/run-sandbox";
 import type { Jobs } from "./shell/jobs";
 import type { Workspace } from "../workspace/workspace";
 import type { ActionTool, FileTool } from "../gate/tool";
@@ -21,8 +20,8 @@ export interface ToolEnvironment {
   /** Assent's own stored data. */
   readonly store: string;
   readonly jobs: Jobs;
-  /** Where commands can run contained. */
-  readonly sandbox?: RunSandbox;
+  /** Commands can run contained. */
+  readonly hasSandbox?: boolean;
 }
 
 export function pathArgument(what: string): z.ZodString {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Tool } from "../gate/tool";
 import { defineTool, type ToolEnvironment } from "./define";
-import { containing, sandboxArguments } from "./shell/contained";
+import { sandboxArguments } from "./shell/contained";
 import { runToEnd, timeoutArgument } from "./shell/foreground";
 import { findProgram, shellFor } from "../processes/shells";
 
@@ -31,10 +31,7 @@ export function executeCode(environment: ToolEnvironment): Tool {
       const programs = process.platform === "win32" ? windows : posix;
       const program = findProgram({ paths: shell.paths, programs }, process.env.PATH);
       const launch = { shell, program, args, input: code, folder: environment.workspace.locate() };
-      return {
-        apply: (permit) => runToEnd(launch, permit, timeout),
-        ...containing(environment, () => launch, timeout),
-      };
+      return { isCommand: environment.hasSandbox, apply: (permit) => runToEnd(launch, permit, timeout) };
     },
   });
 }

@@ -14,8 +14,9 @@ export function listFiles({ workspace }: ToolEnvironment): Tool {
       "To look through subfolders, use glob.",
     schema: z.object({ path: pathArgument("The folder, by default the workspace").optional() }),
     prepare: ({ path }) => ({
-      async apply() {
-        const entries = await readdir(workspace.locate(path), { withFileTypes: true });
+      async apply({ verdict }) {
+        const folder = workspace.locate(path);
+        const entries = workspace.draftDisk(verdict.effects)?.list(folder) ?? (await readdir(folder, { withFileTypes: true }));
         return listing(entries.map(markedName), "Use glob with a pattern.") || "[The folder is empty.]";
       },
     }),
@@ -42,7 +43,7 @@ export function glob(environment: ToolEnvironment): Tool {
     }),
     prepare: ({ pattern, path }) => ({
       async apply(permit) {
-        const search = await searchIn(environment, path, permit.signal);
+        const search = await searchIn(environment, path, permit);
         const shown = await filesMatching(search, pattern, permit);
         const names = listing([...shown.values()], "Narrow the pattern or the path.");
         return [names || "No files match.", ...search.notes].join("\n");

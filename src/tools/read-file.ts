@@ -12,7 +12,7 @@ export function readFile({ workspace }: ToolEnvironment): Tool {
   return defineTool({
     name: "read_file",
     description:
-      "Read a text file as the user sees it, unsaved edits included. Each line starts with its number and a tab, " +
+      "Read a text file as it is in your workspace, unsaved edits included. Each line starts with its number and a tab, " +
       `which are not part of the file. Gives up to ${MAX_LINES} lines; page through a longer file with offset, ` +
       `or find the place with grep first. ${NOTEBOOK_HELP}`,
     schema: z.object({
@@ -21,8 +21,8 @@ export function readFile({ workspace }: ToolEnvironment): Tool {
       limit: z.int().min(1).optional().describe("How many lines to read."),
     }),
     prepare: ({ path, offset = 1, limit = MAX_LINES }) => ({
-      async apply() {
-        const file = await workspace.read(path);
+      async apply({ verdict }) {
+        const file = await workspace.read(path, verdict.effects);
         if (!exists(file)) throw new Error(`${file.path} does not exist.`);
         const cells = cellsOf(file.path, file.text);
         const text = cells === undefined ? textOf(file) : cells + outputsOf(textOf(file));

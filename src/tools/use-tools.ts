@@ -1,5 +1,5 @@
 import { prettifyError } from "zod";
-import type { Action, ProposedEdits, Submission } from "../gate/action";
+import type { Action, Admitted, ProposedEdits, Submission } from "../gate/action";
 import type { Gate } from "../gate/gate";
 import { failure, type Outcome } from "../gate/outcome";
 import { callOf, type FileTool, type Tool } from "../gate/tool";
@@ -24,8 +24,8 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
     invalid.set(id, failure(`Invalid arguments:\n${prettifyError(parsed.error)}`));
     return [];
   });
-  const stageAll = async (admitted: readonly Submission[]): Promise<ProposedEdits> => {
-    const stage = gate.workspace.stage(gate.secrets.restore);
+  const stageAll = async (admitted: readonly Admitted[]): Promise<ProposedEdits> => {
+    const stage = gate.workspace.stage(gate.secrets.restore, admitted.flatMap(({ verdict }) => verdict.effects));
     const failures = new Map<string, unknown>();
     for (const { id, call } of admitted) {
       const tool = uses.find((use) => use.id === id)!.tool as FileTool;

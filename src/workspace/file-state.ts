@@ -109,6 +109,16 @@ export function sameState(a: DiskState, b: DiskState): boolean {
 /** Whether a path that names a link stands for the link's target or for the link itself. */
 export type Reach = "target" | "entry";
 
+/** Where a call finds its files. */
+export interface Disk {
+  realPath(file: string, reach: Reach): string;
+  read(real: string): FileState;
+  /** Whether the file is the person's own, and not a draft's. */
+  isReal(real: string): boolean;
+}
+
+export const realDisk: Disk = { realPath: realPathFor, read: readState, isReal: () => true };
+
 export function realPathFor(file: string, reach: Reach): string {
   return reach === "target" ? followLinks(file) : followFolderLinks(file);
 }

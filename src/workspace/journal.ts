@@ -5,6 +5,9 @@ import type { Effect } from "../policy/effects";
 import { messageOf } from "../base/errors";
 import { writeFailure } from "../store/write-failures";
 import type { Documents } from "./documents";
+import { land } from "./draft/commits";
+import type { Landing } from "./draft/stored-draft";
+import { recoverDrafts } from "./draft/stored-drafts";
 import { cellsOf } from "./notebook";
 import { describeState } from "./snapshot";
 import { type Kept, sameKept } from "./undo/blobs";
@@ -100,6 +103,7 @@ export function recover(folder: string): Promise<void> {
   return inTurn(async () => {
     await recoverApplies(folder);
     await recoverWatches(folder);
+    await recoverDrafts(folder);
   });
 }
 
@@ -125,6 +129,11 @@ export class Journal extends EventEmitter<{ undone: [] }> {
   /** Makes the planned writes, whole or not at all, and records them. */
   write(plan: () => Promise<Plan>, beforeWriting: () => void): Promise<void> {
     return inTurn(async () => this.apply(await plan(), beforeWriting));
+  }
+
+  /** Brings a draft's commits into their repository as part of a call, and says where they went. */
+  land(landing: Landing, call: string): Promise<string> {
+    return inTurn(() => land(landing, call, this.store));
   }
 
   /** Looks at what a call could change. The call should follow at once, or the recording be cancelled. */

@@ -22,6 +22,16 @@ export function watches(folder: string): string[] {
   return pathsIn(watchesFolder(folder));
 }
 
+/** Holds a folder for each draft, named as its run is. */
+export function draftFolder(folder: string, id: string): string {
+  if (!/^\w[\w.-]*$/.test(id)) throw new Error(`There is no draft ${id}.`);
+  return path.join(folder, "drafts", id);
+}
+
+export function draftsIn(folder: string): string[] {
+  return pathsIn(path.join(folder, "drafts"));
+}
+
 export function pathsIn(folder: string): string[] {
   return existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
 }
@@ -55,5 +65,6 @@ export function isAbandoned(file: string): boolean {
 
 /** Whether a dead process left an apply half done, or a command unrecorded. */
 export function needsRecovery(folder: string): boolean {
-  return [...applies(folder), ...watches(folder)].some(isAbandoned);
+  const isApplying = (draft: string): boolean => existsSync(path.join(draft, "applying"));
+  return [...applies(folder), ...watches(folder)].some(isAbandoned) || draftsIn(folder).some(isApplying);
 }

@@ -2,6 +2,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { messageOf } from "../base/errors";
 import { withoutMark } from "./byte-order-marks";
 import type { ChangeSet, FileChange, ReviewerEdits } from "./change-set";
+import type { Disk } from "./file-state";
 import { restoreEndings, sameLines, usualEnding, withLineFeeds } from "./line-endings";
 import { WriteFailure } from "./staleness";
 import type { Plan } from "./undo/transaction";
@@ -14,6 +15,8 @@ export interface Proposal {
   readonly changes: ChangeSet;
   /** Stands for the files that it was made from, also after a restart. */
   readonly base?: string;
+  /** Where its files are, if not all are the real ones. */
+  readonly disk?: Disk;
   /** What is left of it without the files that the review leaves out, and with the reviewer's edits. */
   accept(review: Review): Accepted;
 }

@@ -1,11 +1,12 @@
 import type { Documents } from "./documents";
-import { type FileState, type LargeFile, type Reach, readState, realPathFor } from "./file-state";
+import { type Disk, type FileState, type LargeFile, type Reach, realDisk } from "./file-state";
 import { sameLines } from "./line-endings";
 import { checkUnchanged, type Original, staleError } from "./staleness";
 
 /** A file at one moment, on disk and in the editor. */
 export interface Snapshot extends Original {
   readonly reach: Reach;
+  readonly disk: Disk;
   readonly state: FileState;
   /** `undefined` for a binary file, a link or no file. */
   readonly savedText: string | undefined;
@@ -15,14 +16,14 @@ export interface Snapshot extends Original {
   readonly text: string | undefined;
 }
 
-export async function takeSnapshot(path: string, reach: Reach, documents: Documents): Promise<Snapshot> {
-  const real = realPathFor(path, reach);
-  const state = readState(real);
+export async function takeSnapshot(path: string, reach: Reach, documents: Documents, disk = realDisk): Promise<Snapshot> {
+  const real = disk.realPath(path, reach);
+  const state = disk.read(real);
   const savedText =
     state.kind === "file" ? await documents.decode(state.bytes, path).catch(() => undefined) : undefined;
-  const editor = state.kind === "link" ? undefined : [path, real].find((name) => documents.unsaved(name) !== undefined);
+  const editor = state.kind === "link" || !disk.isReal(real) ? undefined : [path, real].find((name) => documents.unsaved(name) !== undefined);
   const text = editor === undefined ? savedText : documents.unsaved(editor);
-  return { path, reach, real, state, savedText, editor, text };
+  return { path, reach, disk, real, state, savedText, editor, text };
 }
 
 export function exists(file: Snapshot): boolean {
@@ -31,7 +32,7 @@ export function exists(file: Snapshot): boolean {
 
 /** The same file now. Throws if its content changed; saving the text that was unsaved is no change. */
 export async function retake(then: Snapshot, documents: Documents): Promise<Snapshot> {
-  const now = await takeSnapshot(then.path, then.reach, documents);
+  const now = await takeSnapshot(then.path, then.reach, documents, then.disk);
   const onlySaved = then.editor !== undefined && now.editor === undefined;
   checkUnchanged(onlySaved ? { ...then, state: now.state } : then, now);
   if (!sameLines(then.text, now.text)) throw staleError(then.path);

@@ -5,7 +5,7 @@ import type { ChangeSet } from "./change-set";
 import { blankContent, type Content, contentOf, finalContent, shown, type StagedFile, withText } from "./content";
 import { checkNoOtherUnsaved, type Documents } from "./documents";
 import { foldersAbove, isBelow } from "../base/files";
-import { followFolderLinks, type Reach, realPathFor } from "./file-state";
+import { type Disk, type Reach, realDisk } from "./file-state";
 import { restoreEndings, restoreFinalEnding } from "./line-endings";
 import { isNotebookPath } from "./notebook";
 import type { Accepted, Proposal, Review } from "./proposal";
@@ -30,6 +30,7 @@ export class Stage implements Proposal {
   constructor(
     private readonly documents: Documents,
     private readonly restore: Unmask = (text) => text,
+    readonly disk: Disk = realDisk,
   ) {}
 
   /** Stages one call on top of the earlier ones. If `change` throws, nothing of it stays. One call at a time. */
@@ -111,7 +112,7 @@ export class Stage implements Proposal {
   }
 
   private async setText(path: string, file: Opened, content: Content, text: string): Promise<void> {
-    if (file.base.state.kind === "file") checkWritable(file.base.real);
+    if (file.base.state.kind === "file" && this.disk.isReal(file.base.real)) checkWritable(file.base.real);
     const same = text === file.content?.text && file.base.editor === undefined;
     const done = same ? `${path} already has this content.` : `${file.content ? "Changed" : "Created"} ${path}.`;
     this.note(done, this.put(file, await withText(content, text, this.documents)));
@@ -128,8 +129,8 @@ export class Stage implements Proposal {
   }
 
   private async open(path: string, reach: Reach): Promise<Opened> {
-    const entry = followFolderLinks(path);
-    const real = realPathFor(path, reach);
+    const { disk } = this;
+    const [entry, real] = [disk.realPath(path, "entry"), disk.realPath(path, reach)];
     // Policy judged the path by today's disk, so it may not lead through anything that is staged.
     const passed = [...foldersAbove(path), ...foldersAbove(real), ...(real === entry ? [] : [entry])];
     const staged = this.files.get(real);
@@ -137,9 +138,9 @@ export class Stage implements Proposal {
     if (passed.some((name) => this.files.has(name)) || (reach === "target" && content?.source.state.kind === "link")) {
       throw new Error(`${path} leads through a link or file that this turn changes. Try again in the next turn.`);
     }
-    checkNoOtherUnsaved(real, this.documents);
+    if (disk.isReal(real)) checkNoOtherUnsaved(real, this.documents);
     if (staged) return { ...staged, content };
-    const base = await takeSnapshot(path, reach, this.documents);
+    const base = await takeSnapshot(path, reach, this.documents, disk);
     if (!exists(base) && [...this.files.keys()].some((other) => isBelow(other, real))) {
       throw new Error(`${path} is a folder, not a file.`);
     }

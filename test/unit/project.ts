@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, realpathSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { createChecker, type CheckerOptions } from "../../src/check/checker";
@@ -7,8 +8,13 @@ import type { SettingsLayer } from "../../src/config/layers";
 import { LiveConfig } from "../../src/config/live-config";
 import { Folder, type Files } from "../support/folder";
 
-const BASE = realpathSync(mkdtempSync(path.join(tmpdir(), "assent-project-")));
-process.once("exit", () => rmSync(BASE, { recursive: true, force: true }));
+let base: string | undefined;
+
+/** Made on first use, by when a test may have become another user. */
+function baseFolder() {
+  if (!base) process.once("exit", () => spawnSync("sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', base!]));
+  return (base ??= realpathSync(mkdtempSync(path.join(tmpdir(), "assent-project-"))));
+}
 
 export type Options = Partial<CheckerOptions>;
 
@@ -18,7 +24,7 @@ export class Project extends Folder {
   userSettings: SettingsLayer["values"] = {};
 
   constructor(files: Files = {}) {
-    super(path.join(mkdtempSync(path.join(BASE, "p")), "work"));
+    super(path.join(mkdtempSync(path.join(baseFolder(), "p")), "work"));
     this.home = new Folder(this.path("../me"));
     this.home.write({ "diary.txt": "dear\n", "notes/a.md": "a\n", ".ssh/id_rsa": "k\n", ".zshrc": "" });
     this.write({

@@ -1,38 +1,36 @@
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
-import { isBelow, realPathOf, statsOf, textOf } from "../../base/files";
+import { isAtOrBelow, isBelow, realPathOf, statsOf, textOf } from "../../base/files";
 import { onPath } from "../../paths/on-path";
-import { nearestIn, type Overlay, type Place, type SandboxSpec } from "../spec";
-import { withMasks } from "./masks";
+import { type Bind, type DraftMounts, nearestIn, type Place, type SandboxSpec } from "../spec";
 import { hostMountPoints, hostSockets } from "./mounts";
-import { SizeWatch } from "./size-watch";
 import { systemCallFilter } from "./system-calls";
 
 /** Bubblewrap takes 9,000 arguments, also from a file. The rest is for the command and the isolation. */
 const MAX_ARGUMENTS = 8900;
-const TIMEOUT_MS = 30_000;
-const run = promisify(execFile);
+
+const LIBRARIES = ["/usr", "/lib", "/lib64", "/nix/store", "/gnu/store"];
 
 const ISOLATION = [
   ...["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"],
   ...["--new-session", "--die-with-parent"],
-  // Bubblewrap then ends only after the kernel has ended every other process inside.
-  "--as-pid-1",
 ];
 
-/** Takes the launch's private folder, the number of words that start bubblewrap, those words, and the command. */
+/**
+ * Runs among the draft's mounts, and stays there for commands outside the sandbox to join. It takes the launch's private
+ * folder, the number of words that start bubblewrap, those words, and the command.
+ */
 const LAUNCHER =
   // Whatever descriptors this process inherited would lead out of the sandbox.
   "for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}>&-; done; " +
-  // Linux cannot open Node's sockets as /dev/stdout. The pipe's reader is outside, so it outlives the sandbox.
-  'exec > >(command -p cat) 2>&1; exec "${@:3:$2}" --args 3 --seccomp 4 --json-status-fd 5 -- ' +
-  // The first process ignores signals and inherits orphans, so it is a shell that only waits.
-  `"$BASH" --noprofile --norc -c '"$@"; exit' bash "\${@:3+$2}" 3<"$1/arguments" 4<"$1/filter" 5>"$1/status"`;
+  'echo $$ > "$1/holder"; "${@:3:$2}" --args 3 --seccomp 4 --json-status-fd 5 -- "${@:3+$2}" ' +
+  '3<"$1/arguments" 4<"$1/filter" 5>"$1/status"; exit';
 
-export function findBubblewrap(): string | undefined {
-  return onPath(["bwrap"], process.env.PATH);
+/** A program of the host. Among a draft's mounts, one in the workspace would be the draft's own. */
+export function findHostProgram(name: string, roots: readonly string[]): string | undefined {
+  const isOutside = (place: string): boolean => !roots.some((root) => isAtOrBelow(realPathOf(place) ?? place, root));
+  const found = onPath([name], process.env.PATH?.split(":").filter(isOutside).join(":"));
+  return found !== undefined && isOutside(found) ? realPathOf(found) : undefined;
 }
 
 /** Root owns the host's device nodes and /proc entries, and an owner needs no capability to change a mode. */
@@ -55,62 +53,81 @@ function startOf(bwrap: string): string[] {
   return [...unshare, "/bin/sh", "-c", SEAL_DEVICES, "sh", bwrap];
 }
 
-export function overlayArguments({ root, layers, upper, work }: Overlay): string[] {
-  return [...[root, ...layers].flatMap((layer) => ["--overlay-src", layer]), "--overlay", upper, work, root];
-}
-
-/** How to start one program contained. */
-export interface ContainedLaunch {
-  /** For bash. */
+/** How to start one sandbox, and to find it afterwards. */
+export interface SandboxLaunch {
+  readonly program: string;
   readonly args: readonly string[];
-  readonly variables: NodeJS.ProcessEnv;
-  readonly size: SizeWatch;
-  /** Given the output: why the program did not run to an end, if it did not. */
-  failureIn(output: string): "no folder" | "no sandbox" | undefined;
-  close(): void;
+  /** The id of the first process inside, once there is one, and its root folder as the host sees it. */
+  firstProcess(): number | undefined;
+  readonly root: () => string | undefined;
+  /** Where the host finds a path of the draft's mounts. */
+  mounted(path: string): string;
+  /** The words before a program that is to run on the host, but among the draft's mounts and these further ones. */
+  onHost(folder: string, binds: readonly (Bind & { readonly isReadOnly?: boolean })[]): string[];
+  /** The words that start a program of Assent's own, which sees nothing but these files, read-only, and the system's libraries. */
+  onlyReading(folder: string, files: Bind, program: string): string[];
 }
 
-/** `scratch` is a private folder on the volume of the overlays' upper layers. */
-export function launchOf(
-  spec: SandboxSpec,
-  command: readonly string[],
-  scratch: string,
-  maxWrittenBytes?: number,
-): ContainedLaunch {
-  const [bwrap, filter] = [findBubblewrap(), systemCallFilter()];
-  if (!bwrap || !filter) throw new Error("bwrap is not on the PATH");
-  const own = mkdtempSync(path.join(scratch, "launch-"));
-  const remove = (): void => rmSync(own, { recursive: true, force: true });
-  try {
-    const args = [...ISOLATION, ...mountArguments(spec, own), "--chdir", spec.folder, ""];
-    writeFileSync(path.join(own, "arguments"), args.join("\0"));
-    writeFileSync(path.join(own, "filter"), filter);
-  } catch (error) {
-    remove();
-    throw error;
-  }
-  const status = (name: string): string | undefined =>
-    new RegExp(`"${name}": (\\d+)`).exec(textOf(path.join(own, "status")) ?? "")?.[1];
-  const uppers = [...spec.places.values()].flatMap((place) => (place.kind === "overlay" ? place.overlay.upper : []));
-  const size = new SizeWatch(uppers, () => status("child-pid")?.replace(/.+/, "/proc/$&/root"), maxWrittenBytes);
+/** `scratch` is a private folder, which is emptied. */
+export function launchOf(spec: SandboxSpec, command: readonly string[], scratch: string): SandboxLaunch {
+  const roots = spec.mounts.overlays.map(({ root }) => root);
+  const [bwrap, bash, nsenter] = ["bwrap", "bash", "nsenter"].map((name) => {
+    const found = findHostProgram(name, roots);
+    if (!found) throw new Error(`${name} is not on the PATH`);
+    return found;
+  }) as [string, string, string];
+  rmSync(scratch, { recursive: true, force: true });
+  mkdirSync(scratch, { mode: 0o700 });
+  const args = [...ISOLATION, ...mountArguments(spec, scratch), "--chdir", "/", ""];
+  writeFileSync(path.join(scratch, "arguments"), args.join("\0"));
+  writeFileSync(path.join(scratch, "filter"), systemCallFilter()!);
+  const idIn = (file: string, pattern: RegExp): number | undefined =>
+    Number(pattern.exec(textOf(path.join(scratch, file)) ?? "")?.[1]) || undefined;
+  const firstProcess = (): number | undefined => idIn("status", /"child-pid": (\d+)/);
+  const holder = (): string => String(idIn("holder", /(\d+)/));
+  const joining = (...words: string[]): string[] => [
+    ...[nsenter, "--target", holder(), "--user", "--mount", "--preserve-credentials", bwrap, ...words, "--"],
+  ];
   const start = startOf(bwrap);
   return {
-    args: ["--noprofile", "--norc", "-c", LAUNCHER, "bash", own, String(start.length), ...start, ...command],
-    variables: spec.variables,
-    size,
-    failureIn(output) {
-      if (status("exit-code") !== undefined) return undefined;
-      return output.startsWith("bwrap: Can't chdir") ? "no folder" : "no sandbox";
-    },
-    close() {
-      size.stop();
-      remove();
+    program: bwrap,
+    args: [
+      ...["--unshare-user", "--die-with-parent", ...draftArguments(spec.mounts), "--chdir", "/"],
+      ...[bash, "--noprofile", "--norc", "-c", LAUNCHER, "bash", scratch, String(start.length), ...start, ...command],
+    ],
+    firstProcess,
+    root: () => firstProcess()?.toString().replace(/.+/, "/proc/$&/root"),
+    mounted: (at) => `/proc/${holder()}/root${at}`,
+    onHost: (folder, binds) =>
+      joining(
+        ...["--dev-bind", "/", "/"],
+        ...binds.flatMap(({ source, at, isReadOnly }) => [isReadOnly ? "--ro-bind" : "--dev-bind", source, at]),
+        ...["--chdir", folder],
+      ),
+    onlyReading(folder, { source, at }, program) {
+      // The program may lie in the workspace, where the draft has its own.
+      const own = path.join(scratch, "program");
+      if (!statsOf(own)) copyFileSync(program, own);
+      const shown = [...LIBRARIES.flatMap((each) => ["--ro-bind-try", each, each]), "--ro-bind", own, "/program"];
+      return [...joining("--die-with-parent", ...shown, "--ro-bind", source, at, "--chdir", folder), "/program"];
     },
   };
 }
 
+/** Bubblewrap looks for each source on the host, whatever it has mounted before. */
+function draftArguments({ overlays, binds }: DraftMounts): string[] {
+  return [
+    ...["--dev-bind", "/", "/"],
+    ...overlays.flatMap(({ root, layers, upper, work }) => [
+      ...layers.flatMap((layer) => ["--overlay-src", layer]),
+      ...["--overlay", upper, work, root],
+    ]),
+    ...binds.flatMap(({ source, at }) => ["--bind", source, at]),
+  ];
+}
+
 function mountArguments(spec: SandboxSpec, scratch: string): string[] {
-  const places = withMasks(spec.places, scratch);
+  const places = new Map(spec.places);
   const points = hostMountPoints();
   // A socket that is seen through an overlay leads nowhere. Where no overlay can be laid, each is hidden by itself.
   const bound = new Set(
@@ -129,7 +146,7 @@ function mountArguments(spec: SandboxSpec, scratch: string): string[] {
   }));
   const sealed = [...mounts.flatMap(({ at, isSealed }) => (isSealed ? at : [])), "/"];
   const args = [...mounts.flatMap((mount) => mount.args), ...sealed.flatMap((at) => ["--remount-ro", at])];
-  if (args.length > MAX_ARGUMENTS) throw new Error("there are too many secret or restricted folders and links to hide");
+  if (args.length > MAX_ARGUMENTS) throw new Error("there are too many folders to mount");
   return args;
 }
 
@@ -142,8 +159,10 @@ function mountOf(at: string, place: Place, isBound: boolean, spare: string): { a
       return { args: ["--dev", at], isSealed: true };
     case "temporary":
       return { args: ["--size", String(place.bytes), "--tmpfs", at] };
-    case "overlay":
-      return { args: overlayArguments(place.overlay) };
+    case "kept":
+      return { args: [place.takesWrites ? "--bind" : "--ro-bind", place.source, at] };
+    case "draft":
+      return { args: [place.takesWrites ? "--bind" : "--ro-bind", at, at] };
     case "host":
       if (isBound || !statSync(at).isDirectory()) return { args: ["--ro-bind", at, at] };
       return { args: ["--overlay-src", at, "--tmp-overlay", at], isSealed: !place.takesWrites };
@@ -156,27 +175,4 @@ function mountOf(at: string, place: Place, isBound: boolean, spare: string): { a
     case "link":
       return { args: ["--symlink", place.target, at] };
   }
-}
-
-/** Runs a script of Assent's own in an overlay, isolated as a command would be, but with the host readable. */
-export async function runInOverlay(bwrap: string, overlay: Overlay, script: string): Promise<void> {
-  const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", ...overlayArguments(overlay)];
-  const [program, ...words] = [...startOf(bwrap), ...ISOLATION, ...mounts, "--chdir", overlay.root];
-  await run(program, [...words, "/bin/sh", "-c", script], { timeout: TIMEOUT_MS });
-}
-
-/** What a script of Assent's own prints, with `layers` merged read-only at the empty folder `at`, lowest first. */
-export async function readLayers(
-  layers: readonly string[],
-  at: string,
-  script: string,
-  input: string,
-): Promise<string> {
-  const bwrap = findBubblewrap();
-  if (!bwrap) throw new Error("The command's changes could not be read: bwrap is not on the PATH.");
-  const mounts = ["--ro-bind", "/", "/", ...layers.flatMap((layer) => ["--overlay-src", layer]), "--ro-overlay", at];
-  const words = ["--unshare-user", "--die-with-parent", ...mounts, "/bin/sh", "-c", script];
-  const running = run(bwrap, words, { cwd: "/", env: {}, timeout: TIMEOUT_MS });
-  running.child.stdin?.on("error", () => undefined).end(input);
-  return (await running).stdout;
 }

@@ -3,86 +3,68 @@ import { lstat, readdir, statfs } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { hasCode } from "../../base/errors";
 
-const MAX_WRITTEN_BYTES = 8 * 2 ** 30;
+const MAX_WRITTEN_BYTES = 32 * 2 ** 30;
 /** What is written to toolchain folders is held in memory. */
 const MAX_CACHE_BYTES = 2 * 2 ** 30;
 const TMPFS = 0x01021994;
-const INTERVAL_MS = 200;
+const INTERVAL_MS = 250;
 /** So that empty files count too. */
 const MIN_ENTRY_BYTES = 4096;
 
-/** Measures what a contained command writes, since an overlay has no quota. */
-export class SizeWatch {
-  private readonly excess = new AbortController();
-  private readonly ended = new AbortController();
-  private readonly freeAtStart: number;
-  private readonly limit: number;
-  /** Aborts when a limit is passed, with a sentence that names it. */
-  readonly signal: AbortSignal = this.excess.signal;
+/**
+ * Measures what a sandbox adds to `folder`, since an overlay has no quota. `sandboxRoot` is its root folder as the host
+ * sees it, once there is one. `onExcess` gets a sentence that names the limit. Returns what ends the watch.
+ */
+export function watchSize(
+  folder: string,
+  sandboxRoot: () => string | undefined,
+  onExcess: (sentence: string) => void,
+  maxBytes = MAX_WRITTEN_BYTES,
+): () => void {
+  const [ended, since, atStart] = [new AbortController(), Date.now(), statfsSync(folder)];
+  const limit = Math.min(maxBytes, atStart.bavail * atStart.bsize * 0.9);
+  const exceed = (bytes: number, where: string): void =>
+    onExcess(`Programs wrote more than the sandbox's ${Math.round(bytes / 2 ** 20)} MiB to ${where}, so it was ended.`);
 
-  /** `sandboxRoot` is the sandbox's root folder as the host sees it, once there is one. */
-  constructor(
-    private readonly uppers: readonly string[],
-    private readonly sandboxRoot: () => string | undefined,
-    limit = MAX_WRITTEN_BYTES,
-  ) {
-    this.freeAtStart = this.free();
-    this.limit = Math.min(limit, this.freeAtStart * 0.9);
-    void this.watch();
+  async function check(): Promise<void> {
+    const { bavail, bsize, ffree } = await statfs(folder);
+    const lost = Math.max((atStart.bavail - bavail) * bsize, (atStart.ffree - ffree) * MIN_ENTRY_BYTES);
+    // Others write to the volume too. Where a folder cannot be listed, all that the volume lost counts.
+    if (lost > limit && !((await sizeOf(Buffer.from(folder), since)) <= limit)) exceed(limit, "the workspace and /tmp");
+    // Bubblewrap keeps the root folder and the throw-away overlays on one volume.
+    const root = sandboxRoot();
+    const volume = root === undefined ? undefined : await statfs(root).catch(() => undefined);
+    const cacheLimit = Math.min(limit, MAX_CACHE_BYTES);
+    if (volume?.type === TMPFS && (volume.blocks - volume.bfree) * volume.bsize > cacheLimit)
+      exceed(cacheLimit, "toolchain folders");
   }
 
-  stop(): void {
-    this.ended.abort();
-  }
-
-  async check(): Promise<void> {
-    const sizes = await Promise.all(this.uppers.map((upper) => sizeOf(Buffer.from(upper))));
-    const counted = sizes.reduce((sum, size) => sum + size, 0);
-    // Where a folder cannot be listed, all that the volume lost counts.
-    const written = Number.isNaN(counted) ? this.freeAtStart - this.free() : counted;
-    if (written > this.limit) this.exceed(this.limit, "the workspace");
-  }
-
-  private async watch(): Promise<void> {
-    try {
-      for (let pause = INTERVAL_MS; !this.signal.aborted;) {
-        await delay(pause, undefined, { signal: this.ended.signal });
-        const started = performance.now();
-        await Promise.all([this.check(), this.checkCaches()]);
-        pause = Math.max(INTERVAL_MS, 4 * (performance.now() - started));
-      }
-    } catch {
-      if (!this.ended.signal.aborted) this.excess.abort("What the command wrote could not be measured");
+  async function watch(): Promise<void> {
+    for (let pause = INTERVAL_MS; ;) {
+      await delay(pause, undefined, { signal: ended.signal, ref: false });
+      const started = performance.now();
+      await check();
+      pause = Math.max(INTERVAL_MS, 4 * (performance.now() - started));
     }
   }
 
-  /** Bubblewrap keeps the root folder and the throw-away overlays on one volume. */
-  private async checkCaches(): Promise<void> {
-    const root = this.sandboxRoot();
-    const volume = root === undefined ? undefined : await statfs(root).catch(() => undefined);
-    // Until the sandbox is set up, this is the root of the host.
-    if (volume?.type === TMPFS && (volume.blocks - volume.bfree) * volume.bsize > Math.min(this.limit, MAX_CACHE_BYTES))
-      this.exceed(Math.min(this.limit, MAX_CACHE_BYTES), "toolchain folders");
-  }
-
-  private exceed(limit: number, where: string): void {
-    this.excess.abort(`The command wrote more than the sandbox's ${Math.round(limit / 2 ** 20)} MiB to ${where}`);
-  }
-
-  private free(): number {
-    const { bavail, bsize } = statfsSync(this.uppers[0]!);
-    return bavail * bsize;
-  }
+  watch().catch(() => ended.signal.aborted || onExcess("What the sandbox wrote could not be measured, so it was ended."));
+  return () => ended.abort();
 }
 
-/** Not a number where part of it cannot be seen. Paths are bytes, as a name need not be UTF-8. */
-async function sizeOf(path: Buffer): Promise<number> {
+/**
+ * The disk use of what changed at and below a path since that time. Not a number where part of it cannot be seen. Paths
+ * are bytes, as a name need not be UTF-8.
+ */
+export async function sizeOf(path: Buffer, since = 0): Promise<number> {
   try {
     const stats = await lstat(path);
-    const names = stats.isDirectory() ? await readdir(path, "buffer") : [];
-    const sizes = await Promise.all(names.map((name) => sizeOf(Buffer.concat([path, Buffer.from("/"), name]))));
+    // The kernel's own work folder of an overlay is closed to everyone.
+    const isOpen = stats.isDirectory() && !/\/work\/\d+\/work$/.test(path.toString());
+    const names = isOpen ? await readdir(path, "buffer") : [];
+    const sizes = await Promise.all(names.map((name) => sizeOf(Buffer.concat([path, Buffer.from("/"), name]), since)));
     const own = stats.isFile() ? (stats.blocks * 512) / (stats.nlink || 1) : 0;
-    return sizes.reduce((sum, size) => sum + size, Math.max(own, MIN_ENTRY_BYTES));
+    return sizes.reduce((sum, size) => sum + size, stats.ctimeMs < since ? 0 : Math.max(own, MIN_ENTRY_BYTES));
   } catch (error) {
     return hasCode(error, "ENOENT", "ENOTDIR") ? 0 : NaN;
   }

@@ -20,16 +20,21 @@ export interface FileSearch extends Search {
 export async function searchIn(
   environment: ToolEnvironment,
   spelled: string | undefined,
-  signal: AbortSignal,
+  { signal, verdict }: Permit,
 ): Promise<FileSearch> {
-  const target = environment.workspace.locate(spelled);
-  const stats = await stat(target);
+  const { workspace, ripgrep } = environment;
+  const target = workspace.locate(spelled);
+  const inDraft = workspace.draftDisk(verdict.effects)?.search(target);
+  const stats = inDraft ? inDraft.stats : await stat(target);
+  if (!stats) throw new Error(`${target} does not exist.`);
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${target} is neither a folder nor a regular file.`);
-  await access(target, stats.isFile() ? constants.R_OK : constants.R_OK | constants.X_OK);
-  const [folder, operand] = stats.isFile() ? [path.dirname(target), `./${path.basename(target)}`] : [target, "./"];
-  const relative = path.relative(environment.workspace.locate(), folder);
+  if (!inDraft) await access(target, stats.isFile() ? constants.R_OK : constants.R_OK | constants.X_OK);
+  const oneFile = stats.isFile();
+  const split = (file: string): [string, string] => (oneFile ? [path.dirname(file), `./${path.basename(file)}`] : [file, "./"]);
+  const [[named], [folder, operand]] = [split(target), split(inDraft?.real ?? target)];
+  const relative = path.relative(workspace.locate(), inDraft && oneFile ? folder : named);
   const prefix = relative.split(path.sep)[0] === ".." ? folder : relative;
-  return { ripgrep: environment.ripgrep, folder, operand, prefix, signal, oneFile: stats.isFile(), notes: new Set() };
+  return { ripgrep, inDraft: inDraft?.launch(ripgrep, folder), folder, operand, prefix, signal, oneFile, notes: new Set() };
 }
 
 /** The glob only filters what ripgrep walks to. As an option of ripgrep's, it would override ignore files. */

@@ -29,7 +29,7 @@ export function grep(environment: ToolEnvironment): Tool {
       "Prefer it to grep or rg in a command, which may need approval.",
     schema,
     prepare: (args) => ({
-      apply: async (permit) => report(await searchIn(environment, args.path, permit.signal), args, permit),
+      apply: async (permit) => report(await searchIn(environment, args.path, permit), args, permit),
     }),
   });
 }

@@ -16,6 +16,8 @@ const COMMON_OPTIONS = [
 
 export interface Search {
   readonly ripgrep: string;
+  /** The words that start it in `folder` of a draft. */
+  readonly inDraft?: readonly string[];
   readonly folder: string;
   /** `./` or `./name`: never an option, and the start of each path that ripgrep prints. */
   readonly operand: string;
@@ -26,8 +28,9 @@ export interface Search {
 
 /** Ripgrep's output, line by line. Leaving the loop ends the process. */
 export async function* ripgrepLines(search: Search, options: readonly string[], ending = "\n"): AsyncGenerator<string> {
-  const child = spawn(search.ripgrep, [...COMMON_OPTIONS, ...options, "--", search.operand], {
-    cwd: search.folder,
+  const [program, ...words] = search.inDraft ?? [search.ripgrep];
+  const child = spawn(program!, [...words, ...COMMON_OPTIONS, ...options, "--", search.operand], {
+    cwd: search.inDraft ? "/" : search.folder,
     stdio: ["ignore", "pipe", "pipe"],
     signal: search.signal,
     windowsHide: true,
@@ -51,8 +54,8 @@ export async function* ripgrepLines(search: Search, options: readonly string[], 
     child.kill();
   }
   if (child.signalCode) throw new Error(`The search did not finish in ${TIMEOUT_SECONDS} s. Give a narrower path.`);
+  if (child.exitCode !== 0 && complaint) throw new Error(complaint.trim());
   if (child.exitCode !== 2) return;
-  if (complaint) throw new Error(complaint.trim());
   // Status 2 in silence only means that some file could not be opened.
   search.notes.add("[Some files or folders could not be opened.]");
 }

@@ -2,8 +2,8 @@ import { statSync } from "node:fs";
 import * as z from "zod";
 import type { Tool } from "../../gate/tool";
 import { defineTool, pathArgument, type ToolEnvironment } from "../define";
-import { containing, sandboxArguments } from "./contained";
-import { runToEnd, timeoutArgument, type Launch } from "./foreground";
+import { sandboxArguments } from "./contained";
+import { runToEnd, timeoutArgument } from "./foreground";
 import { findProgram, shellFor } from "../../processes/shells";
 
 export function executeCommand(environment: ToolEnvironment, shell = shellFor(process.platform)): Tool {
@@ -29,14 +29,10 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
         throw new Error(`The command is too long: ${shell.maxCommandSize} characters at most. Put it in a file.`);
       }
       const folder = environment.workspace.locate(cwd);
-      const bare = (): Launch => {
-        const program = findProgram(shell, process.env.PATH);
-        return { shell, program, args: ["--noprofile", "--norc", "-c", "--", command, "bash"], folder };
-      };
       return {
-        ...(!background && containing(environment, bare, timeout)),
+        isCommand: environment.hasSandbox,
         async apply(permit) {
-          if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+          if (!permit.place && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
             throw new Error(`${folder} is not a folder.`);
           const program = findProgram(shell, process.env.PATH);
           const launch = { shell, program, args: shell.argumentsFor(command), folder };

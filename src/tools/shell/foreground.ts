@@ -1,9 +1,10 @@
 import * as z from "zod";
 import type { Permit } from "../../gate/action";
-import type { ContentPart, ToolResult } from "../../gate/outcome";
+import { textContent, type ToolResult } from "../../gate/outcome";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "../../processes/output";
-import { runCommand, type CommandRun } from "../../processes/run-command";
+import type { CommandRun } from "../../processes/supervise";
+import { runPermitted, sandboxNote } from "./contained";
 
 const DEFAULT_TIMEOUT_SECONDS = 120;
 const MAX_TIMEOUT_SECONDS = 3600;
@@ -17,23 +18,14 @@ export const timeoutArgument = z
   .optional()
   .describe(`Seconds until it is killed; ${DEFAULT_TIMEOUT_SECONDS} by default.`);
 
-export type Output = Extract<ContentPart, { type: "output" }>;
-
 const STATUSES = { exited: "done", stopped: "cancelled", timeout: "failed" } as const;
 
-export async function runToEnd(launch: Launch, permit: Permit, timeout?: number): Promise<ToolResult> {
-  const output = await runForOutput(launch, permit, timeout);
-  return { status: STATUSES[output.ending.kind], content: [output] };
-}
-
-export async function runForOutput(
-  launch: Launch,
-  permit: Permit,
-  timeout = DEFAULT_TIMEOUT_SECONDS,
-  signal = permit.signal,
-): Promise<Output> {
+export async function runToEnd(launch: Launch, permit: Permit, timeout = DEFAULT_TIMEOUT_SECONDS): Promise<ToolResult> {
   const live = new LiveOutput(permit.onOutput);
   const output = new CommandOutput(live.add);
-  const ending = await runCommand({ ...launch, timeoutMs: timeout * 1000, signal, output }).finally(() => live.end());
-  return { type: "output", text: output.toString(), ending };
+  const run = { ...launch, timeoutMs: timeout * 1000, signal: permit.signal, output };
+  const ending = await runPermitted(permit, run).finally(() => live.end());
+  const text = output.toString();
+  const content = [{ type: "output", text, ending } as const, ...textContent(...sandboxNote(permit, text, ending))];
+  return { status: STATUSES[ending.kind], content };
 }

@@ -5,7 +5,7 @@ import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "../../processes/output";
-import { runCommand } from "../../processes/run-command";
+import { runPermitted } from "./contained";
 import { atMost } from "../../base/waiting";
 
 const MAX_RUNNING = 8;
@@ -21,10 +21,10 @@ class Job {
   private readonly output: CommandOutput;
   private readonly killer = new AbortController();
 
-  constructor(launch: Launch, live: LiveOutput, timeout: number | undefined) {
+  constructor(launch: Launch, permit: Permit, live: LiveOutput, timeout: number | undefined) {
     this.output = new CommandOutput(live.add);
     const run = { ...launch, timeoutMs: timeout && timeout * 1000, signal: this.killer.signal, output: this.output };
-    this.ended = runCommand(run).then(
+    this.ended = runPermitted(permit, run).then(
       (ending) => void (this.state = ending),
       (error: unknown) => void (this.state = { kind: "unstarted", why: messageOf(error) }),
     );
@@ -60,7 +60,7 @@ export class Jobs {
     const oldest = [...this.jobs.values()].find(({ isRunning }) => !isRunning);
     if (oldest && this.jobs.size >= MAX_KEPT) this.jobs.delete(oldest.id);
     const live = new LiveOutput((text) => permit.onOutput(text));
-    const job = new Job(launch, live, timeout);
+    const job = new Job(launch, permit, live, timeout);
     this.jobs.set(job.id, job);
     this.onChange?.();
     void job.ended.then(() => this.onChange?.());

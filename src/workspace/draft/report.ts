@@ -31,6 +31,8 @@ export interface DraftCheck {
   readonly command: string;
   /** Left out where it was stopped or timed out. */
   readonly exitCode?: number | string;
+  /** The line went on after the check, as into `| tail`, so the exit code may be another command's. */
+  readonly isMasked?: boolean;
   /** Files of the draft were changed after it. */
   readonly isOutdated: boolean;
 }

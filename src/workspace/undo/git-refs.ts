@@ -76,3 +76,17 @@ export async function restoreRef(ref: GitRef): Promise<boolean> {
   else await gitIn(repository, "update-ref", "--create-reflog", "-m", message || "Restored", STASH, commit);
   return true;
 }
+
+/**
+ * Moves or makes a branch, and with it the index of a work tree that has it checked out. No file changes. Throws where
+ * the branch has moved on since, or other changes to those files are staged.
+ */
+export async function moveBranch(from: GitRef | undefined, { repository, branch, commit }: GitRef): Promise<void> {
+  const [run, name] = [async (...words: string[]) => (await git(repository.top, words)).trim(), BRANCHES + branch];
+  const now = await run("rev-parse", "-q", "--verify", name).catch(() => undefined);
+  if (now === commit) return;
+  if (now !== from?.commit) throw new Error(`the branch ${branch} has moved since.`);
+  if ((await run("symbolic-ref", "-q", "HEAD").catch(() => undefined)) === name)
+    await run("read-tree", "-i", "-m", now ?? (await run("mktree")), commit);
+  await run("update-ref", "-m", "Assent", name, commit, now ?? "");
+}

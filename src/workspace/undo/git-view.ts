@@ -116,7 +116,7 @@ export class GitView {
     // A command may have removed a submodule's whole folder. An empty one then stands in for it.
     const tree = statsOf(top)?.isDirectory() ? top : `${this.index}.empty`;
     if (tree !== top) mkdirSync(tree, { recursive: true });
-    return git(tree, [`--git-dir=${data}`, `--work-tree=${tree}`, ...words], this.index, input);
+    return git(tree, [`--git-dir=${data}`, `--work-tree=${tree}`, ...words], { index: this.index, input });
   }
 }
 

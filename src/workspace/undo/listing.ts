@@ -107,6 +107,6 @@ export class Listing {
 }
 
 /** Whether a folder holds installed packages or a cache, which a tool can make again. */
-function isGenerated(folder: string, names: readonly string[]): boolean {
+export function isGenerated(folder: string, names: readonly string[]): boolean {
   return GENERATED_NAMES.has(path.basename(folder)) || names.some((name) => GENERATED_MARKS.has(name));
 }

@@ -22,21 +22,45 @@ function hunksOf(base: string[], changed: string[]): Hunk[] | undefined {
   return parts && hunks;
 }
 
-/** Both sets of changes to `base`, or nothing where they overlap. */
-export function merge(base: string, one: string, other: string): string | undefined {
+/** What the conflict markers call the two sides. */
+export type Labels = readonly [one: string, other: string];
+
+/** Both sets of changes to `base`. Where they overlap it gives nothing or, with `labels`, both between markers. */
+export function merge(base: string, one: string, other: string, labels?: Labels): string | undefined {
   const linesOf = (text: string): string[] => text.split(/(?<=\n)/);
   const lines = linesOf(base);
   const [ours, theirs] = [hunksOf(lines, linesOf(one)), hunksOf(lines, linesOf(other))];
   if (!ours || !theirs) return undefined;
-  let result = "";
-  let last: Hunk | undefined;
-  for (const hunk of [...ours, ...theirs].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    if (last && JSON.stringify(last) === JSON.stringify(hunk)) continue;
-    // Two insertions at one place have no right order.
-    if (last && (hunk.start < last.end || hunk.end === last.start)) return undefined;
-    if (last?.end === hunk.start && last.lines.at(-1)?.endsWith("\n") === false) return undefined;
-    result += lines.slice(last?.end ?? 0, hunk.start).join("") + hunk.lines.join("");
-    last = hunk;
+  const withHunks = (hunks: readonly Hunk[], start: number, end: number): string =>
+    hunks.map((hunk, at) => lines.slice(hunks[at - 1]?.end ?? start, hunk.start).join("") + hunk.lines.join("")).join("") +
+    lines.slice(hunks.at(-1)?.end ?? start, end).join("");
+  const isOurs = new Set(ours);
+  const merged: Hunk[] = [];
+  for (const { start, end, hunks } of overlapping([...ours, ...theirs])) {
+    const sides = [true, false].map((side) => hunks.filter((hunk) => isOurs.has(hunk) === side));
+    const texts = sides.filter((side) => side.length > 0).map((side) => withHunks(side, start, end));
+    if (new Set(texts).size === 1) merged.push({ start, end, lines: [texts[0]!] });
+    else if (!labels) return undefined;
+    else {
+      const [first, second] = texts.map((text) => text.replace(/[^\n]$/, "$&\n"));
+      merged.push({ start, end, lines: [`<<<<<<< ${labels[0]}\n${first}=======\n${second}>>>>>>> ${labels[1]}\n`] });
+    }
   }
-  return result + lines.slice(last?.end ?? 0).join("");
+  return withHunks(merged, 0, lines.length);
+}
+
+/** Runs of hunks that cannot be applied apart from each other. */
+function overlapping(hunks: Hunk[]): { start: number; end: number; hunks: Hunk[] }[] {
+  const groups: ReturnType<typeof overlapping> = [];
+  for (const hunk of hunks.sort((a, b) => a.start - b.start || a.end - b.end)) {
+    const group = groups.at(-1);
+    const last = group?.hunks.at(-1);
+    // Two insertions at one place have no right order, and nothing can follow a line that has no end.
+    const isUnended = last?.end === hunk.start && last.lines.at(-1)?.endsWith("\n") === false;
+    if (group && (hunk.start < group.end || hunk.end === last!.start || isUnended)) {
+      group.hunks.push(hunk);
+      group.end = Math.max(group.end, hunk.end);
+    } else groups.push({ start: hunk.start, end: hunk.end, hunks: [hunk] });
+  }
+  return groups;
 }

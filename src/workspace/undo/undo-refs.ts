@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "../../base/errors";
-import { describeRef, restoreRef } from "./git-refs";
+import { describeRef, moveBranch, restoreRef } from "./git-refs";
 import { byPath } from "./history";
 import type { Change, RunStore } from "./run-store";
 
@@ -15,7 +15,7 @@ export function isOfRef({ before, after }: Change): boolean {
   return before.kind === "ref" || after.kind === "ref";
 }
 
-/** Brings back the branches and stash entries that `changes` removed. New ones stay, since they may hold work. */
+/** Brings back the branches and stash entries that `changes` removed or moved. New ones stay, since they may hold work. */
 export async function undoRefs(
   call: string,
   changes: readonly Change[],
@@ -30,7 +30,8 @@ export async function undoRefs(
     const [{ before, call: cause }, { after }] = [own[0]!, own.at(-1)!];
     if (before.kind === "ref") {
       try {
-        if (await restoreRef(before)) restored.push(path);
+        if (after.kind === "ref") await moveBranch(after, before);
+        if (after.kind === "ref" || (await restoreRef(before))) restored.push(path);
       } catch (error) {
         const why = messageOf(error).trim().split("\n").at(-1);
         missed.push(`${describeRef(before)} cannot be restored, so its call is not undone: ${why}`);

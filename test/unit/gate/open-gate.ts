@@ -12,14 +12,12 @@ import { reportOf } from "../../../src/present/outcome";
 import { builtInTools } from "../../../src/tools/built-in";
 import type { ToolEnvironment } from "../../../src/tools/define";
 import { Jobs } from "../../../src/tools/shell/jobs";
-import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
 import { useTools, type ToolUse } from "../../../src/tools/use-tools";
 import { utf8Documents, type Documents } from "../../../src/workspace/documents";
 import { Workspace } from "../../../src/workspace/workspace";
 import type { Project } from "../project";
 
 export type Surroundings = Partial<ToolEnvironment> & {
-  hasSandbox?: boolean;
   config?: LiveConfig;
   roots?: string[];
   documents?: Documents;
@@ -40,8 +38,8 @@ export function openGate(
     roots = [project.root],
   } = changes;
   const place = { roots, home: project.home.root, store: project.home.path(".assent"), documents };
-  const [jobs, sandbox] = [new Jobs(), hasSandbox ? new RunSandbox(place) : undefined];
-  stop.signal.addEventListener("abort", () => (jobs.killAll(), sandbox?.discard()));
+  const jobs = new Jobs();
+  stop.signal.addEventListener("abort", () => (jobs.killAll(), workspace.close(false)));
   const runPolicy = options.policy ?? new RunPolicy(policy);
   runPolicy.useSandbox(hasSandbox);
   const workspace = new Workspace({ ...place, folder: project.home.path(".assent/journal"), run: "run" });
@@ -54,11 +52,12 @@ export function openGate(
     signal: stop.signal,
     progress: { waiting() {}, starting() {} },
     workspace,
+    checkSandbox: async () => {},
     secrets: new Secrets(runPolicy, "run", new SecretFiles(policy.location)),
     record: (each) => void decided.push(each),
     ...options,
   });
-  const tools: Tool[] = builtInTools({ workspace, store: place.store, ripgrep: rgPath, jobs, sandbox, ...changes });
+  const tools: Tool[] = builtInTools({ workspace, store: place.store, ripgrep: rgPath, jobs, ...changes });
   const live: string[] = [];
   /** Calls that are reviewed together. */
   const use = async (uses: ToolUse[], base?: string) =>

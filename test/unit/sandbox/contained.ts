@@ -6,11 +6,11 @@ import path from "node:path";
 import { utf8Documents } from "../../../src/workspace/documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
 import type { Permit } from "../../../src/gate/action";
-import { CallEnded, outcomeOf } from "../../../src/gate/outcome";
+import { outcomeOf } from "../../../src/gate/outcome";
 import type { ActionTool } from "../../../src/gate/tool";
 import { textOf } from "../../../src/present/outcome";
 import { Jobs } from "../../../src/tools/shell/jobs";
-import { RunSandbox } from "../../../src/tools/shell/run-sandbox";
+import { changesOfDraft } from "../../../src/workspace/draft/stored-drafts";
 import { Workspace } from "../../../src/workspace/workspace";
 import { removeTree } from "../../../src/base/remove-tree";
 import { builtInTools } from "../../../src/tools/built-in";
@@ -31,7 +31,8 @@ export class Contained extends Folder {
   readonly home: Folder;
   readonly store: string;
   readonly stop = new AbortController();
-  private readonly sandbox;
+  readonly workspace;
+  private readonly checker;
   private readonly tools;
   private readonly permit;
   onOutput: (text: string) => void = () => {};
@@ -44,31 +45,27 @@ export class Contained extends Folder {
     this.home = new Folder(path.resolve(base, layout.home ?? "me"));
     this.store = path.resolve(base, layout.store ?? "me/.assent");
     const places = { roots: [this.root], home: this.home.root, store: this.store };
-    const checker = createChecker({ ...places, ...layout.rules });
+    const checker = (this.checker = createChecker({ ...places, ...layout.rules }));
     const options = { ...places, documents: utf8Documents, maxWrittenBytes: layout.maxWrittenBytes };
-    const workspace = new Workspace({ ...options, folder: this.store, run: "run" });
-    this.sandbox = new RunSandbox(options);
-    this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), sandbox: this.sandbox });
+    const workspace = (this.workspace = new Workspace({ ...options, folder: this.store, run: "run" }));
+    this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), hasSandbox: true });
     const onOutput = (text: string) => this.onOutput(text);
-    const isHidden = (file: string) => checker.isHidden(file);
-    this.permit = { id: "1", signal: this.stop.signal, onOutput, isHidden, hiddenKey: checker } as unknown as Permit;
+    this.permit = { id: "1", signal: this.stop.signal, onOutput, verdict: { effects: [] } } as unknown as Permit;
   }
 
   async prepare(name: string, args: Record<string, unknown>) {
     return (this.tools.find((tool) => tool.name === name) as ActionTool).prepare(args);
   }
 
-  /** Keeps git-ignored output, and applies nothing. */
+  /** Runs it inside whatever policy would say. Keeps git-ignored output, and applies nothing. */
   async contain(name: string, args: Record<string, unknown>) {
-    const result = await (
-      await this.prepare(name, args)
-    ).contain!(this.permit, false).catch((error) => {
-      throw error instanceof CallEnded ? new Error(textOf(error.outcome.content)) : error;
-    });
-    await result.end(true);
+    const draft = await this.workspace.openDraft(this.checker);
+    await draft.update({ paths: draft.scan().changed });
+    const result = await (await this.prepare(name, args)).apply({ ...this.permit, place: { draft, isInside: true } });
+    const { files } = await changesOfDraft(this.workspace.draftFolder, utf8Documents);
     return {
-      text: textOf(result.content),
-      changed: result.proposal.changes.files.map((file) => path.relative(this.root, file.path)).sort(),
+      text: textOf(outcomeOf(result, undefined).content),
+      changed: files.flatMap((file) => (file.isOptional ? [] : path.relative(this.root, file.path))).sort(),
     };
   }
 
@@ -97,12 +94,8 @@ export class Contained extends Folder {
     this.git("commit", "-m", "Start");
   }
 
-  endConversation() {
-    this.sandbox.discard();
-  }
-
   async dispose() {
-    this.endConversation();
+    await this.workspace.closeDraft(false);
     await removeTree(this.outside.root);
   }
 }

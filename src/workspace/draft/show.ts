@@ -25,7 +25,7 @@ export async function show(differences: readonly Difference[], documents: Docume
   const folded = new Set(folds.flatMap(({ parts }) => parts));
   const parents = new Set(differences.map((difference) => path.dirname(difference.path)));
   const single = differences.filter((one) => !folded.has(one) && !(parents.has(one.path) && isPlainFolder(one)));
-  const origins = originsOf(single);
+  const origins = originsOf(single.filter(({ top }) => top === undefined));
   const moved = new Set(origins.values());
   const shown = [...folds];
   for (const difference of single.filter((one) => !moved.has(one))) {
@@ -47,7 +47,7 @@ function isOpenToAll(state: DiskState): boolean {
 }
 
 function foldsOf(differences: readonly Difference[]): Shown[] {
-  const output = differences.filter((one) => one.top !== undefined && !one.isHidden && !isSensitivePath(one.path));
+  const output = differences.filter((one) => one.top !== undefined && !isSensitivePath(one.path));
   return [...groupBy(output, ({ top }) => top!)]
     .filter(([, parts]) => parts.length > MAX_UNFOLDED)
     .map(([top, parts]) => {
@@ -74,7 +74,7 @@ function originsOf(differences: readonly Difference[]): Map<Difference, Differen
     return isRegularFile(state) && sizeOf(state) > 0 ? contentHash(state) : `empty ${path.basename(file)}`;
   };
   const only = (side: "before" | "after", other: "before" | "after"): Difference[] =>
-    differences.filter((one) => one[other].kind === "absent" && one[side].kind !== "folder" && !one.isHidden);
+    differences.filter((one) => one[other].kind === "absent" && one[side].kind !== "folder");
   const deleted = groupBy(only("before", "after"), (one) => identityOf(one.path, one.before));
   const origins = new Map<Difference, Difference>();
   for (const one of deleted.size > 0 ? only("after", "before") : []) {
@@ -85,14 +85,13 @@ function originsOf(differences: readonly Difference[]): Map<Difference, Differen
 }
 
 async function changeOf(difference: Difference, documents: Documents): Promise<FileChange> {
-  const { path: file, before, after, isHidden } = difference;
+  const { path: file, before, after } = difference;
   const textOf = async (state: DiskState): Promise<string | undefined> =>
-    state.kind !== "file" || isHidden || sizeOf(state) > MAX_FILE_BYTES
+    state.kind !== "file" || sizeOf(state) > MAX_FILE_BYTES
       ? undefined
       : documents.decode(state.bytes, file).catch(() => undefined);
   const describe = (state: DiskState): string | undefined => {
-    if (state.kind === "folder") return "Folder";
-    return isHidden && isRegularFile(state) ? "Secret or restricted file, not shown" : describeState(state);
+    return state.kind === "folder" ? "Folder" : describeState(state);
   };
   const [old, proposed] = [await textOf(before), await textOf(after)];
   const texts = { before: old ?? describe(before), after: proposed ?? describe(after) };

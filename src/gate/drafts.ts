@@ -1,0 +1,79 @@
+import { isFile, runsUnknownCode, type Effect } from "../policy/effects";
+import { isCheck } from "../policy/scripts";
+import type { Verdict } from "../policy/verdict";
+import { SandboxUnstarted } from "../sandbox/sandbox";
+import type { Draft } from "../workspace/draft/draft";
+import { settingsFiles } from "../workspace/draft/git-copy";
+import type { Hiding } from "../workspace/draft/survey";
+import type { Workspace } from "../workspace/workspace";
+import type { GateContext } from "./context";
+import type { Outcome } from "./outcome";
+
+const MAX_CHECKS = 10;
+
+/** By the run's own mode, so that a subagent's calls leave the draft as it is. */
+export function hidingOf({ policy }: GateContext): Hiding {
+  return policy.checkerIn(policy.mode);
+}
+
+/**
+ * Has the run in a draft for as long as its mode wants one, or the draft holds unreviewed work. Call it before anything
+ * is decided. Throws where the sandbox does not start.
+ */
+export async function followMode(context: GateContext): Promise<void> {
+  const { policy, workspace, checkSandbox } = context;
+  if (!workspace || !checkSandbox || policy.config.error) return;
+  const isWanted = policy.mode === "draft";
+  try {
+    if (isWanted || workspace.hasDraft) await followWith(context, workspace, isWanted);
+  } catch (error) {
+    const { draft } = workspace;
+    if (isWanted || !(error instanceof SandboxUnstarted) || draft?.holdsAll !== false) throw error;
+    // Without its sandbox, `contain` asks as usual.
+    await workspace.closeDraft(draft.hasChanges());
+  }
+  policy.useDraft(workspace.draft);
+}
+
+async function followWith(context: GateContext, workspace: Workspace, isWanted: boolean): Promise<void> {
+  const wasOpen = workspace.draft !== undefined;
+  if (!wasOpen) await context.checkSandbox!();
+  const draft = await workspace.openDraft(hidingOf(context));
+  // A command that a restart cut off has had no effect, and runs again.
+  if (!wasOpen && draft.stored.record.isMidCommand) {
+    await draft.update({ paths: draft.scan().changed });
+    draft.stored.save({ isMidCommand: false });
+  }
+  if (isWanted && !draft.holdsAll && wasOpen) await draft.update();
+  const holdsAll = isWanted || (draft.holdsAll && draft.hasChanges());
+  if (holdsAll !== draft.holdsAll) draft.stored.save({ holdsAll });
+  const isUsed = holdsAll || draft.hasJobs() || context.policy.config.get("sandbox") === "contain";
+  if (!isUsed && !draft.hasChanges()) await workspace.closeDraft(false);
+}
+
+/** What undo must look at before a call. In a draft, that is only what the call names of the host's files. */
+export function effectsOnHost({ workspace }: GateContext, { effects, inDraft }: Verdict): readonly Effect[] {
+  const disk = inDraft ? workspace?.draftDisk(effects) : undefined;
+  return disk ? effects.filter((effect) => isFile(effect) && disk.isReal(effect.path.real)) : effects;
+}
+
+/** Whether a program outside the sandbox could meet git settings that the draft wrote, which can name any program. */
+export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDraft, containable }: Verdict): boolean {
+  const draft = inDraft && !containable ? workspace?.draft : undefined;
+  const mayRunGit = (effect: Effect): boolean =>
+    runsUnknownCode(effect) || (effect.kind === "run" && ["git", "gh", "glab"].includes(effect.bareWords[0] ?? ""));
+  if (!draft || !effects.some(mayRunGit)) return false;
+  return settingsFiles(draft.stored) === undefined || draft.scan().ownRepositories.length > 0;
+}
+
+/** Keeps how a test, build, lint or type check ended, for the review. */
+export function noteCheck({ stored }: Draft, { effects, line }: Verdict, { content }: Outcome): void {
+  const output = content.find((part) => part.type === "output");
+  if (!output || line === undefined || !effects.some(isCheck)) return;
+  const name = effects.flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? effect.bareWords : [])).join(" ");
+  // After `|`, `;` or `||`, the line's exit code is another command's.
+  const isMasked = /[|;&\n]/.test(line.trim().replace(/'[^']*'|"[^"]*"|&&|[<>]&|&>/g, ""));
+  const exitCode = output.ending.kind === "exited" ? output.ending.code : undefined;
+  const check = { name, command: line, exitCode, isMasked, at: Date.now() };
+  stored.save({ checks: [...stored.record.checks.filter((each) => each.name !== name), check].slice(-MAX_CHECKS) });
+}

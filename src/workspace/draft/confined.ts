@@ -1,0 +1,133 @@
+// Programs in the sandbox can swap a folder for a link at any moment. So a draft's files are reached one open folder at
+// a time, and nothing here follows a link. An `entry` is such a way to one name, and holds only inside its callback.
+import { isUtf8 } from "node:buffer";
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import path from "node:path";
+import { hasCode, unlessMissing } from "../../base/errors";
+import { statsOf } from "../../base/files";
+import { ABSENT, checkSize, type DiskState } from "../file-state";
+
+const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+const MAX_READ_BYTES = 256 * 1024 * 1024;
+const MAX_DEPTH = 200;
+
+/** A folder that the sandbox knows as `root`, and that this process finds at `base`. */
+export interface Area {
+  readonly root: string;
+  readonly base: string;
+}
+
+/** Nothing where the entry is not a folder. */
+function inside<T>(entry: string, work: (folder: string) => T): T | undefined {
+  const handle = unlessMissing(() => fs.openSync(entry, O_RDONLY | O_DIRECTORY | O_NOFOLLOW), "ENOTDIR", "ELOOP");
+  if (handle === undefined) return undefined;
+  try {
+    return work(`/proc/self/fd/${handle}`);
+  } finally {
+    fs.closeSync(handle);
+  }
+}
+
+/** Nothing where a folder on the way is missing, or is something else. With `makes`, missing ones are made. */
+export function inFolder<T>(area: Area, folder: string, work: (folder: string) => T, makes = false): T | undefined {
+  const names = path.relative(area.root, folder).split("/").filter(Boolean);
+  if (names[0] === "..") throw new Error(`${folder} is not in the draft.`);
+  const descend = (at: string, depth: number): T | undefined => {
+    if (depth === names.length) return work(at);
+    const entry = `${at}/${names[depth]}`;
+    if (makes && !statsOf(entry)) fs.mkdirSync(entry);
+    return inside(entry, (inner) => descend(inner, depth + 1));
+  };
+  return descend(area.base, 0);
+}
+
+export function atEntry<T>(area: Area, file: string, work: (entry: string) => T, makes = false): T | undefined {
+  if (file === area.root) return work(`${area.base}/.`);
+  return inFolder(area, path.dirname(file), (folder) => work(`${folder}/${path.basename(file)}`), makes);
+}
+
+/** Pipes, sockets and an overlay's marks for deleted files count as nothing. No setuid or setgid bit is carried. */
+export function readAt(entry: string, name: string, maxBytes = MAX_READ_BYTES): DiskState {
+  const stats = statsOf(entry);
+  if (stats?.isDirectory()) return { kind: "folder", mode: stats.mode & 0o777 };
+  if (stats?.isSymbolicLink()) {
+    const target = fs.readlinkSync(entry, "buffer");
+    if (!isUtf8(target)) throw new Error(`The target of the link ${name} is not UTF-8.`);
+    return { kind: "link", target: target.toString() };
+  }
+  if (!stats?.isFile()) return ABSENT;
+  const handle = fs.openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  try {
+    const opened = fs.fstatSync(handle);
+    checkSize(name, opened.size, maxBytes);
+    return opened.isFile() ? { kind: "file", bytes: fs.readFileSync(handle), mode: opened.mode & 0o777 } : ABSENT;
+  } finally {
+    fs.closeSync(handle);
+  }
+}
+
+export function read(area: Area, file: string, maxBytes?: number): DiskState {
+  return atEntry(area, file, (entry) => readAt(entry, file, maxBytes)) ?? ABSENT;
+}
+
+/** A folder goes only if it is empty. A file gets the times of `like`, by which build tools tell what is up to date. */
+export function writeAt(entry: string, state: DiskState, like?: fs.Stats): void {
+  const now = statsOf(entry);
+  if (now?.isDirectory() && state.kind === "folder") return setFolderMode(entry, state.mode);
+  if (now?.isDirectory()) fs.rmdirSync(entry);
+  else if (now && (state.kind === "absent" || state.kind === "folder")) fs.unlinkSync(entry);
+  if (state.kind === "absent") return;
+  if (state.kind === "folder") return fs.mkdirSync(entry), setFolderMode(entry, state.mode);
+  const made = now ? `${path.dirname(entry)}/.assent-${randomUUID()}.tmp` : entry;
+  if (state.kind === "link") fs.symlinkSync(state.target, made);
+  else {
+    if (state.kind === "large") fs.copyFileSync(state.source, made, COPYFILE_EXCL | COPYFILE_FICLONE);
+    const handle = fs.openSync(made, state.kind === "large" ? O_RDONLY | O_NOFOLLOW | O_NONBLOCK : "wx");
+    try {
+      if (state.kind === "file") fs.writeFileSync(handle, state.bytes);
+      if (state.mode !== undefined) fs.fchmodSync(handle, state.mode & 0o777);
+      if (like) fs.futimesSync(handle, like.atimeMs / 1000, like.mtimeMs / 1000);
+    } finally {
+      fs.closeSync(handle);
+    }
+  }
+  if (made !== entry) fs.renameSync(made, entry);
+}
+
+function setFolderMode(entry: string, mode: number | undefined): void {
+  if (mode !== undefined) inside(entry, (folder) => fs.chmodSync(folder, (mode & 0o777) | 0o700));
+}
+
+/** With all that is in it. */
+export function removeAt(entry: string): void {
+  const isFolder = inside(entry, (folder) => fs.readdirSync(folder).map((name) => removeAt(`${folder}/${name}`)));
+  unlessMissing(() => (isFolder ? fs.rmdirSync : fs.unlinkSync)(entry));
+}
+
+export interface Visitor<Context> {
+  /** Gives the context for a folder's own entries, or nothing to pass it by. */
+  visit(file: string, stats: fs.Stats, entry: string, context: Context): Context | undefined;
+  /** `why` completes "… is left out, since". */
+  skip?(file: string, why: string): void;
+}
+
+/** Visits all that is below `folder`. */
+export function walk<Context>(area: Area, folder: string, visitor: Visitor<Context>, context: Context): void {
+  const visitAll = (at: string, parent: string, inherited: Context, depth: number): void => {
+    if (depth > MAX_DEPTH) return visitor.skip?.(parent, "it lies too deep");
+    for (const name of fs.readdirSync(at)) {
+      const [entry, file] = [`${at}/${name}`, `${parent}/${name}`];
+      try {
+        const stats = statsOf(entry);
+        if (!stats && name.includes("\uFFFD")) visitor.skip?.(file, "its name is not UTF-8");
+        const inner = stats && visitor.visit(file, stats, entry, inherited);
+        if (inner !== undefined && stats!.isDirectory()) inside(entry, (next) => visitAll(next, file, inner, depth + 1));
+      } catch (error) {
+        if (!hasCode(error, "EACCES")) throw error;
+        visitor.skip?.(file, "it cannot be read");
+      }
+    }
+  };
+  inFolder(area, folder, (at) => visitAll(at, folder, context, 0));
+}

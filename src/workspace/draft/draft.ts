@@ -1,0 +1,275 @@
+import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import path from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "../../base/errors";
+import { foldersAbove, isAtOrBelow, stampOf, statsOf } from "../../base/files";
+import { removeTree } from "../../base/remove-tree";
+import type { DraftView } from "../../paths/draft-view";
+import { TEMPORARY, temporaryEntry } from "../../policy/places";
+import { SandboxUnstarted } from "../../sandbox/sandbox";
+import { type Area, atEntry, removeAt } from "./confined";
+import { copyGitFolders, hasOwnCommits } from "./git-copy";
+import { MountedDraft, type MountOptions } from "./mounted-draft";
+import { claim, inUseError, release, remove } from "./owner";
+import { treesOf } from "./repositories";
+import { scan, type Scan, unreviewedOutputs } from "./scan";
+import { areaOf, StoredDraft } from "./stored-draft";
+import { type Hiding, survey, type Survey } from "./survey";
+import { update } from "./update";
+
+/** A window that reloads lets go of its drafts a moment after the next one has started. */
+const CLAIM_TRIES = 30;
+
+export interface DraftOptions extends MountOptions {
+  /** Its run's, which a reopened run knows only once it is read. */
+  readonly title?: () => string;
+}
+
+/** What a draft gives up as it is brought up to date. */
+export interface Reverts {
+  readonly paths?: Iterable<string>;
+  /** Topmost git-ignored paths. */
+  readonly outputs?: readonly string[];
+  readonly commits?: boolean;
+}
+
+/** A private copy of the workspace, which this process owns. Preview, `contain` and Draft mode all work in one. */
+export class Draft implements DraftView {
+  /** The git-ignored paths that held unreviewed output at the last scan. */
+  outputs: readonly string[] = [];
+  private live: MountedDraft | undefined;
+  private hiddenInShared: readonly string[] = [];
+  /** The rules for which its files were last sorted. */
+  private hidingKey: string | undefined;
+  private lastTurn: Promise<unknown> = Promise.resolve();
+  private isClosed = false;
+
+  private constructor(
+    public stored: StoredDraft,
+    private readonly options: DraftOptions,
+    private hiding: Hiding,
+  ) {}
+
+  /** Opens the draft in this folder, or makes it. */
+  static async open(folder: string, options: DraftOptions, hiding: Hiding): Promise<Draft> {
+    for (let tries = 0; !claim(folder); await delay(100)) if (++tries > CLAIM_TRIES) throw inUseError();
+    try {
+      const stored = StoredDraft.load(folder);
+      const draft = new Draft(stored ?? (await blank(folder, options)), options, hiding);
+      if (!stored) await draft.copyAnew();
+      return draft;
+    } catch (error) {
+      release(folder);
+      throw new SandboxUnstarted(`${messageOf(error)}.`);
+    }
+  }
+
+  get holdsAll(): boolean {
+    return this.stored.record.holdsAll;
+  }
+
+  /** Only between `start` and the sandbox's end. */
+  get mounted(): MountedDraft {
+    if (!this.live?.sandbox.isRunning) throw new SandboxUnstarted("it has ended.");
+    return this.live;
+  }
+
+  hasJobs(): boolean {
+    return this.live?.sandbox.isRunning === true && this.live.sandbox.commands > 0;
+  }
+
+  hasTemporary(entry: string): boolean {
+    const own = this.stored.at("tmp", path.basename(entry));
+    return !this.stored.record.hostTemporaries.includes(entry) && statsOf(own) !== undefined;
+  }
+
+  reach(file: string): string {
+    const area = this.areaFor(file);
+    return area ? `${area.base}/${path.relative(area.root, file) || "."}` : file;
+  }
+
+  /** Where the file tools find this real path, if it is the draft's. `isOwn` tells the run's temporary files. */
+  areaFor(file: string, isOwn = (each: string) => this.hasTemporary(temporaryEntry(each)!)): Area | undefined {
+    const { base, areas, record } = this.stored;
+    const tree = areaOf(this.live?.sandbox.isRunning ? this.live.areas : areas, file);
+    if (!tree) {
+      const entry = temporaryEntry(file);
+      const isTemporary = entry !== undefined && !record.hostTemporaries.includes(entry) && isOwn(file);
+      return isTemporary ? { root: TEMPORARY, base: this.stored.at("tmp") } : undefined;
+    }
+    const isHidden = (each: string): boolean => base.get(each)?.kind === "hidden" || this.hiddenInShared.includes(each);
+    if ([file, ...foldersAbove(file)].some(isHidden)) return undefined;
+    return this.holdsAll || this.outputs.some((top) => isAtOrBelow(file, top)) ? tree : undefined;
+  }
+
+  scan(): Scan {
+    const found = scan(this.stored);
+    this.outputs = unreviewedOutputs(found, this.stored);
+    return found;
+  }
+
+  /** So that this output, as the scan found it, is not offered again. */
+  markReviewed({ outputs }: Scan, tops: Iterable<string> = outputs.keys()): void {
+    const marks = Object.fromEntries([...tops].map((top) => [top, outputs.get(top)!.at]));
+    this.stored.save({ reviewedOutput: { ...this.stored.record.reviewedOutput, ...marks } });
+  }
+
+  /** The names of the secret and restricted files that it lacks. */
+  hiddenNames(): string[] {
+    const { base, record } = this.stored;
+    return [...base].flatMap(([file, { kind }]) => (kind === "hidden" ? path.relative(record.trees[0]!, file) : []));
+  }
+
+  /** Whether it holds anything that no review has decided. */
+  hasChanges(found = this.scan()): boolean {
+    return found.changed.length + this.outputs.length > 0 || (this.holdsAll && hasOwnCommits(this.stored));
+  }
+
+  /** Has its sandbox running, without the files that these rules hide. */
+  start(hiding = this.hiding): Promise<void> {
+    return this.inTurn(async () => {
+      this.hiding = hiding;
+      if (hiding.hidingKey !== this.hidingKey) {
+        const found = await this.survey(true);
+        const { base } = this.stored;
+        const isHidden = (file: string): boolean => found.found.get(file)?.kind === "hidden";
+        const moved = [...base].filter(([file, { kind }]) => found.found.has(file) && (kind === "hidden") !== isHidden(file));
+        const tops = new Set(moved.map(([file]) => file));
+        const takes = (file: string): boolean => [file, ...foldersAbove(file)].some((each) => tops.has(each));
+        await this.mount(found);
+        if (tops.size > 0) await this.take(found, this.scan(), {}, takes);
+        else this.scan();
+      }
+      await this.mount();
+      this.live!.masks.refresh();
+    });
+  }
+
+  /** Brings in what has changed in the workspace. Returns the files in which that conflicts with the draft's own changes. */
+  update(reverts: Reverts = {}): Promise<string[]> {
+    return this.inTurn(async () => {
+      const [own, { base }] = [this.scan(), this.stored];
+      let found = await this.survey(false);
+      const isShared = (file: string): boolean => base.get(file)?.kind === "shared";
+      const toShare = [...found.found].filter(([file, { kind }]) => kind === "shared" && !isShared(file));
+      // A new overlay costs less than copying a large folder, but would end jobs and drop changes.
+      if (toShare.length > 0 && !this.hasChanges(own) && !this.hasJobs()) {
+        await this.copyAnew(found);
+        await this.mount();
+        return [];
+      }
+      const staysShared = (file: string): boolean => !isShared(file) || found.found.get(file)?.kind === "shared";
+      if (toShare.length > 0 || ![...base.keys()].every(staysShared)) found = await this.survey(true);
+      // Output of `contain` gives way to the real folder once that has changed.
+      const isOutdated = (top: string): boolean => {
+        const [then, now] = [base.get(top), found.found.get(top)];
+        if (then?.kind === "shared") return !now || then.real !== stampOf(now.stats);
+        const paths = [...found.found].filter(([, each]) => each.top === top);
+        return paths.some(([file, { stats }]) => {
+          const entry = base.get(file);
+          return !entry || (entry.kind === "file" && entry.real !== stampOf(stats));
+        });
+      };
+      const outputs = [...(reverts.outputs ?? []), ...(this.holdsAll ? [] : [...own.outputs.keys()].filter(isOutdated))];
+      const stale = [...base.keys()].filter((top) => isShared(top) && (outputs.includes(top) || isOutdated(top)));
+      // An overlay remembers what its lower layer had, and takes no change to its upper one from outside.
+      if (stale.length > 0 && !this.hasJobs()) {
+        await this.unmount();
+        for (const top of stale.filter((each) => outputs.includes(each)))
+          atEntry(areaOf(this.stored.areas, top)!, top, removeAt);
+      }
+      await this.mount(found);
+      const conflicts = await this.take(found, own, { ...reverts, outputs: outputs.filter((top) => !isShared(top)) });
+      this.scan();
+      return conflicts;
+    });
+  }
+
+  /** Ends its processes. Its files stay, and `start` goes on with them. */
+  stop(): Promise<void> {
+    void this.live?.sandbox.stop();
+    return this.inTurn(() => this.unmount()).catch(() => undefined);
+  }
+
+  /** Lets go of it. Unless it `stays`, it is deleted. */
+  async close(stays: boolean): Promise<void> {
+    if (this.isClosed) return;
+    const stopped = this.stop();
+    this.isClosed = true;
+    if (stays) release(this.stored.folder);
+    await (stays ? stopped : remove(this.stored.folder, stopped));
+  }
+
+  private async take(found: Survey, own: Scan, reverts: Reverts, takes?: (file: string) => boolean): Promise<string[]> {
+    const { stored } = this;
+    const pathsOf = (tops: Iterable<string>): string[] => [...tops].flatMap((top) => own.outputs.get(top)?.paths ?? []);
+    const changed = new Set([...own.changed, ...own.skipped.keys(), ...pathsOf(own.outputs.keys())]);
+    const reverted = new Set([...(reverts.paths ?? []), ...pathsOf(reverts.outputs ?? [])]);
+    const areas = this.live?.areas ?? stored.areas;
+    const conflicts = await update(stored, found.found, { areas, changed, reverted, takes });
+    this.live?.masks.standIn();
+    if (takes) return conflicts;
+    const known = stored.record.gitFolders.length;
+    await copyGitFolders(stored, found.repositories, reverts.commits === true || !this.holdsAll);
+    stored.save();
+    // A new repository needs a mount of its own.
+    if (this.live && stored.record.gitFolders.length > known) await this.unmount().then(() => this.mount());
+    return conflicts;
+  }
+
+  private async copyAnew(given?: Survey): Promise<void> {
+    await this.unmount();
+    const { folder, record } = this.stored;
+    const found = given ?? (await this.survey(false));
+    // Without the first of these, what is left counts as no draft.
+    const stale = readdirSync(folder).filter((name) => !["draft.json", "owner", "applying", "tmp"].includes(name));
+    for (const name of ["draft.json", ...stale]) await removeTree(path.join(folder, name));
+    this.stored = new StoredDraft(folder, { ...record, gitFolders: [], repositories: [], reviewedOutput: {} });
+    for (const { root, base } of this.stored.areas) {
+      mkdirSync(base, { recursive: true });
+      chmodSync(base, (statSync(root).mode & 0o777) | 0o700);
+    }
+    this.hiddenInShared = found.hiddenInShared;
+    await this.take(found, scan(this.stored), {});
+  }
+
+  private async survey(keepsSharing: boolean): Promise<Survey> {
+    const { stored, hiding } = this;
+    const isShared = keepsSharing ? (file: string) => stored.base.get(file)?.kind === "shared" : undefined;
+    const found = await survey(stored.record.trees, this.options.home, hiding, isShared);
+    this.hidingKey = hiding.hidingKey;
+    return found;
+  }
+
+  /** A secret that is new in a shared folder takes a new overlay, and so ends the jobs. */
+  private async mount(found?: Survey): Promise<void> {
+    if (found?.hiddenInShared.some((file) => !this.hiddenInShared.includes(file)) || !this.live?.sandbox.isRunning) {
+      await this.unmount();
+      this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
+      this.live = await MountedDraft.start(this.stored, this.options, this.hiding, this.hiddenInShared).catch(
+        (error: unknown) => {
+          throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
+        },
+      );
+    }
+  }
+
+  private async unmount(): Promise<void> {
+    const { live } = this;
+    this.live = undefined;
+    await Promise.all([live?.sandbox.stop(), live?.ended]);
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.isClosed ? Promise.reject(new Error("The draft was closed.")) : this.lastTurn.then(work);
+    this.lastTurn = turn.catch(() => undefined);
+    return turn;
+  }
+}
+
+async function blank(folder: string, { title, roots, home, store }: DraftOptions): Promise<StoredDraft> {
+  const trees = await treesOf(roots, home, store);
+  if (trees.some((tree) => isAtOrBelow(folder, tree))) throw new Error("Assent's store is in the workspace");
+  const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [] };
+  return new StoredDraft(folder, { ...lists, title: title?.() ?? "", trees, holdsAll: false, reviewedOutput: {} });
+}

@@ -1,0 +1,143 @@
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import { orUndefined, unlessMissing } from "../../base/errors";
+import { foldersAbove, isAtOrBelow, stampOf, statsOf, textOf } from "../../base/files";
+import { withoutCredentials } from "../../sandbox/git";
+import { type DiskState, hashOf, readState, sameContent } from "../file-state";
+import { git } from "../undo/git";
+import { type Area, atEntry, inFolder, read, removeAt, walk, writeAt } from "./confined";
+import { outermost } from "./repositories";
+import type { StoredDraft } from "./stored-draft";
+import type { SurveyedRepository } from "./survey";
+
+/** What git needs of its folder. The rest may be large, or hold keys. */
+const NEEDED =
+  /^([A-Z_]+|index|sharedindex\..+|config(\.worktree)?|packed-refs|refs|reftable|logs|info|hooks|shallow|commondir|gitdir|modules|worktrees|rebase-(merge|apply)|sequencer)$/;
+const SETTINGS = /\/config(\.worktree)?$/;
+/** The copies have other inodes than the index says, and the sandbox has no signing key. */
+const IN_A_DRAFT =
+  "\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n[commit]\n\tgpgSign = false\n[gc]\n\tauto = 0\n";
+const OF_BRANCHES = /\/(HEAD|packed-refs|refs\/(heads\/.+|stash)|reftable\/.+)$/;
+const OF_WORK = /\/(HEAD|index|config|packed-refs|refs\/.+|reftable\/.+)$/;
+
+/** The folders of objects that the draft's repositories read, under the names that they have among its mounts. */
+export function objectFolders(stored: StoredDraft): string[] {
+  return [...new Set(stored.record.repositories.map(({ common }) => path.join(common, "objects")))].flatMap((objects) => [
+    stored.realNameOf(objects),
+    ...(textOf(path.join(objects, "info/alternates"))?.match(/^\/.+\/objects$/gm) ?? []).filter(existsSync),
+  ]);
+}
+
+/** Whether the draft has moved a branch or stashed since its git folders were copied. */
+export function hasOwnCommits(stored: StoredDraft): boolean {
+  return stored.gitAreas.some((area, at) => stampOfRefs(area, OF_BRANCHES) !== stored.record.gitFolders[at]!.own);
+}
+
+/**
+ * Gives the draft its own copy of each git folder, but for the objects, which it reads in place. A copy is made anew
+ * where the real one has changed. The draft's own commits prevent that, unless they are `dropped`.
+ */
+export async function copyGitFolders(
+  stored: StoredDraft,
+  repositories: readonly SurveyedRepository[],
+  dropped: boolean,
+): Promise<void> {
+  const earlier = stored.record.gitFolders;
+  const paths = new Set([...earlier.map((each) => each.path), ...outermost(repositories.map(({ common }) => common))]);
+  const gitFolders = [];
+  for (const [index, root] of [...paths].entries()) {
+    const area = { root, base: stored.at("git", index) };
+    const own = repositories.filter(({ common }) => isAtOrBelow(common, root));
+    const real = hashOf(stampOfRefs({ root, base: root }, OF_WORK) + own.map(({ hidden }) => hidden).join());
+    const then = earlier[index];
+    const hasCommits = then && stampOfRefs(area, OF_BRANCHES) !== then.own;
+    if (then && (hasCommits ? !dropped : then.real === real)) gitFolders.push(then);
+    else {
+      mkdirSync(area.base, { recursive: true });
+      for (const name of readdirSync(area.base)) removeAt(`${area.base}/${name}`);
+      if (existsSync(root)) copyFolder(stored, area, root);
+      for (const repository of own) await overlookHidden(stored, area, repository);
+      gitFolders.push({ path: root, real, own: stampOfRefs(area, OF_BRANCHES) });
+    }
+  }
+  const plain = repositories.map(({ top, data, common, excludes }) => ({ top, data, common, excludes }));
+  Object.assign(stored.record, { gitFolders, repositories: plain });
+}
+
+function copyFolder(stored: StoredDraft, area: Area, folder: string): void {
+  const all = readdirSync(folder).filter((name) => !/\.(lock|sample)$/.test(name));
+  const isTop = all.includes("HEAD") && (all.includes("objects") || all.includes("commondir"));
+  if (isTop && all.includes("objects")) {
+    const alternates = `${stored.realNameOf(path.join(folder, "objects"))}\n`;
+    put(area, path.join(folder, "objects/info/alternates"), textFile(alternates));
+    put(area, path.join(folder, "objects/pack"), { kind: "folder" });
+  }
+  for (const file of all.filter((name) => !isTop || NEEDED.test(name)).map((name) => path.join(folder, name))) {
+    const stats = statsOf(file);
+    if (stats?.isDirectory()) {
+      put(area, file, { kind: "folder" });
+      unlessMissing(() => copyFolder(stored, area, file));
+    } else if (isTop && SETTINGS.test(file)) put(area, file, textFile(withoutCredentials(textOf(file) ?? "") + IN_A_DRAFT));
+    else if (stats?.isSymbolicLink()) put(area, file, readState(file));
+    else if (stats?.isFile()) {
+      const large = { kind: "large", source: file, size: stats.size, mode: stats.mode, hash: "" } as const;
+      unlessMissing(() => atEntry(area, file, (entry) => writeAt(entry, large, stats)));
+    }
+  }
+}
+
+/** Git in the draft must not take a hidden file for deleted, nor add the link that stands for it. */
+async function overlookHidden(stored: StoredDraft, area: Area, repository: SurveyedRepository): Promise<void> {
+  const { top, data, common, tracked, hidden } = repository;
+  if (hidden.length === 0) return;
+  const exclude = path.join(common, "info/exclude");
+  const patterns = hidden.map((file) => `/${path.relative(top, file).replace(/[^\w/.-]/gu, "\\$&")}`);
+  put(area, exclude, textFile([textOf(exclude) ?? "", ...patterns, ""].join("\n")));
+  const tops = new Set(hidden);
+  const names = [...tracked.keys()].filter((file) => [file, ...foldersAbove(file)].some((each) => tops.has(each)));
+  if (names.length === 0) return;
+  const index = stored.at("index");
+  copyFileSync(path.join(data, "index"), index);
+  const input = names.map((file) => `${path.relative(top, file)}\0`).join("");
+  await git(top, ["update-index", "--no-split-index", "--skip-worktree", "-z", "--stdin"], { index, input });
+  put(area, path.join(data, "index"), { kind: "file", bytes: readFileSync(index) });
+  rmSync(index);
+}
+
+/**
+ * The settings files of the draft's repositories, over which a command outside the sandbox gets the real ones. Nothing
+ * where the draft has changed which files git reads.
+ */
+export function settingsFiles(stored: StoredDraft): string[] | undefined {
+  const folders = new Set(stored.record.repositories.flatMap(({ data, common }) => [data, common]));
+  const files = [];
+  for (const folder of folders) {
+    const area = stored.gitAreas.find(({ root }) => isAtOrBelow(folder, root))!;
+    const pointer = path.join(folder, "commondir");
+    if (!inFolder(area, folder, () => true) || !sameContent(read(area, pointer), readState(pointer))) return undefined;
+    for (const file of ["config", "config.worktree"].map((name) => path.join(folder, name))) {
+      const own = read(area, file).kind;
+      if (own !== (existsSync(file) ? "file" : "absent")) return undefined;
+      if (own === "file") files.push(file);
+    }
+  }
+  return files;
+}
+
+function stampOfRefs(area: Area, pattern: RegExp): string {
+  const stamps: string[] = [];
+  const visit = (file: string, stats: Parameters<typeof stampOf>[0]): true | undefined => {
+    if (stats.isFile() && pattern.test(file)) stamps.push(`${file} ${stampOf(stats)}`);
+    return /(?<!\/refs\/.*)\/(objects|logs|hooks|lfs)$/.test(file) ? undefined : true;
+  };
+  orUndefined(() => walk(area, area.root, { visit }, true));
+  return hashOf(stamps.sort().join("\n"));
+}
+
+function put(area: Area, file: string, state: DiskState): void {
+  atEntry(area, file, (entry) => writeAt(entry, state), true);
+}
+
+function textFile(text: string): DiskState {
+  return { kind: "file", bytes: Buffer.from(text) };
+}

@@ -1,0 +1,153 @@
+import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { isAtOrBelow, realPathOf, statsOf, textOf } from "../../base/files";
+import { TEMPORARY, temporaryEntry } from "../../policy/places";
+import type { Ending } from "../../processes/ending";
+import { runCommand } from "../../processes/run-command";
+import type { CommandRun } from "../../processes/supervise";
+import { personalGitSettings } from "../../sandbox/git";
+import { Sandbox } from "../../sandbox/sandbox";
+import type { Bind } from "../../sandbox/spec";
+import { containedVariables } from "../../sandbox/variables";
+import { visiblePlaces } from "../../sandbox/view";
+import { type Area, inFolder } from "./confined";
+import { objectFolders, settingsFiles } from "./git-copy";
+import { Masks } from "./masks";
+import { outermost } from "./repositories";
+import { areaOf, type StoredDraft } from "./stored-draft";
+import { hiddenFilesFor, type Hiding } from "./survey";
+
+/** A command outside the sandbox runs no hook or monitor that the draft's repositories name. */
+const HOST_GIT_SETTINGS = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false", "safe.bareRepository": "explicit" };
+
+export interface MountOptions {
+  /** As the user spells them. */
+  readonly roots: readonly string[];
+  readonly home: string;
+  readonly store: string;
+  readonly maxWrittenBytes?: number;
+}
+
+/** A draft at the workspace's own path, for as long as its sandbox runs. */
+export class MountedDraft {
+  private constructor(
+    private readonly stored: StoredDraft,
+    private readonly options: MountOptions,
+    readonly sandbox: Sandbox,
+    readonly masks: Masks,
+    /** The trees as commands see them. */
+    readonly areas: readonly Area[],
+    /** Resolves once the overlays are gone, and the draft can be mounted again. */
+    readonly ended: Promise<void>,
+  ) {}
+
+  /** `hidden` are the secret and restricted paths in its shared folders. */
+  static async start(
+    stored: StoredDraft,
+    options: MountOptions,
+    hiding: Hiding,
+    hidden: readonly string[],
+  ): Promise<MountedDraft> {
+    const { roots, home, store, maxWrittenBytes } = options;
+    const { trees } = stored.record;
+    const masks = new Masks(stored);
+    try {
+      const [gitSettings] = await Promise.all([personalGitSettings(home, trees[0]!), masks.lay(hidden)]);
+      const overlays = stored.areas.map(({ root, base: upper }, index) => {
+        return { root, layers: masks.layersOf(root), upper, work: stored.at("work", index) };
+      });
+      // A mount would follow a link that a command has put in the place of a folder.
+      const gitAreas = stored.gitAreas.filter(({ root }) => {
+        const tree = areaOf(stored.areas, root);
+        return existsSync(root) && (!tree || inFolder(tree, root, () => true));
+      });
+      const drafted = outermost([...trees, ...gitAreas.map(({ root }) => root)]);
+      const real = drafted.map((source) => ({ source, at: stored.realNameOf(source) }));
+      for (const folder of [stored.at("tmp"), ...overlays.map(({ work }) => work), ...real.map(({ at }) => at)])
+        mkdirSync(folder, { recursive: true });
+      const places = visiblePlaces({
+        ...{ drafted, roots, home, gitSettings, closed: [store], temporary: stored.at("tmp") },
+        standIns: { source: masks.standIns, at: stored.at("real") },
+        objects: objectFolders(stored).filter((at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at))),
+        hiddenFiles: hiddenFilesFor(hiding, [...trees, home]),
+        isHidden: (file) => hiding.isHidden(file),
+      });
+      markAsHosts(stored, [...places.keys()]);
+      const mounts = { overlays, binds: [...real, ...gitAreas.map(({ root, base }) => ({ source: base, at: root }))] };
+      const limits = { scratch: stored.at("launch"), written: stored.folder, maxWrittenBytes };
+      const sandbox = await Sandbox.start({ mounts, places }, limits);
+      // An open folder stays the draft's, where a process id could come to mean another process.
+      const handles = trees.map((tree) => openSync(sandbox.launch.mounted(tree), "r"));
+      const areas = trees.map((root, index) => ({ root, base: `/proc/self/fd/${handles[index]}` }));
+      const ended = sandbox.ended.then(() => (masks.close(), handles.forEach((handle) => closeSync(handle))));
+      return new MountedDraft(stored, options, sandbox, masks, areas, ended);
+    } catch (error) {
+      masks.close();
+      throw error;
+    }
+  }
+
+  run(command: CommandRun): Promise<Ending> {
+    return this.sandbox.run({ ...command, variables: containedVariables(process.env, this.options.home) });
+  }
+
+  /**
+   * Runs a command with the host's network, home folder and variables, but with the draft in the workspace's place.
+   * `programs` are the names that it was judged to start, and `isOwn` tells the run's temporary files from the host's.
+   */
+  runOnHost(command: CommandRun, programs: readonly string[], isOwn: (file: string) => boolean): Promise<Ending> {
+    const { stored, options } = this;
+    const settings = settingsFiles(stored) ?? [];
+    const mentioned = [...command.args, ...Object.values(process.env), ...settings.map((file) => textOf(file))].join(" ");
+    const named = [...stored.record.trees, options.home, options.store, ...(mentioned.match(/\/tmp\/[\w.@+-]+/g) ?? [])];
+    const ofHost = [...new Set(named.flatMap((file) => temporaryEntry(realPathOf(file) ?? "") ?? []))].filter(
+      (entry) => !isOwn(entry),
+    );
+    markAsHosts(stored, ofHost);
+    const binds = [
+      { source: stored.at("tmp"), at: TEMPORARY },
+      ...ofHost.map((at) => ({ source: at, at })),
+      ...settings.map((at) => ({ source: stored.realNameOf(at), at, isReadOnly: true })),
+      ...ownedSshSettings(stored),
+    ];
+    const [program, ...args] = [...this.sandbox.launch.onHost(command.folder, binds), command.program, ...command.args];
+    return runCommand({ ...command, program: program!, args, startsIn: "/", variables: this.hostVariables(programs) });
+  }
+
+  /** The words that start a program of Assent's own which searches the draft, and must not be led out of it. */
+  searching(program: string, folder: string): string[] {
+    const tree = areaOf(this.areas, folder)?.root;
+    const files = tree === undefined ? { source: this.stored.at("tmp"), at: TEMPORARY } : { source: tree, at: tree };
+    return this.sandbox.launch.onlyReading(folder, files, program);
+  }
+
+  private hostVariables(programs: readonly string[]): NodeJS.ProcessEnv {
+    // The draft could have put its own `gh` into an active virtual environment.
+    const isSafe = (folder: string): boolean =>
+      !areaOf(this.areas, realPathOf(folder) ?? folder) || programs.some((name) => existsSync(path.join(folder, name)));
+    const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
+    const settings = Object.entries(HOST_GIT_SETTINGS).flatMap(([key, value], index): [string, string][] => [
+      [`GIT_CONFIG_KEY_${first + index}`, key],
+      [`GIT_CONFIG_VALUE_${first + index}`, value],
+    ]);
+    const own = { PATH: process.env.PATH?.split(":").filter(isSafe).join(":") };
+    return { ...process.env, ...own, ...Object.fromEntries(settings), GIT_CONFIG_COUNT: `${first + settings.length / 2}` };
+  }
+}
+
+/** Mounting leaves an empty name in the run's `/tmp`, which must not pass for a file of its own. */
+function markAsHosts(stored: StoredDraft, paths: readonly string[]): void {
+  const known = stored.record.hostTemporaries;
+  const all = new Set([...known, ...paths.flatMap((file) => temporaryEntry(file) ?? [])]);
+  if (all.size > known.length) stored.save({ hostTemporaries: [...all] });
+}
+
+/** Among the draft's mounts, root's files show as nobody's, and ssh refuses such settings. It gets the user's own copies. */
+function ownedSshSettings(stored: StoredDraft): Bind[] {
+  const [at, source] = ["/etc/ssh/ssh_config.d", stored.at("launch", "ssh")];
+  if (!statsOf(at)?.isDirectory()) return [];
+  if (mkdirSync(source, { recursive: true, mode: 0o700 }) !== undefined)
+    for (const name of readdirSync(at))
+      writeFileSync(path.join(source, name), textOf(path.join(at, name)) ?? "", { mode: 0o600 });
+  return [{ source, at }];
+}

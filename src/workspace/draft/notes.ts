@@ -1,0 +1,84 @@
+import path from "node:path";
+import { plural } from "../../base/text";
+import type { ChangeSet, FileChange } from "../change-set";
+import type { DraftCommits } from "./commits";
+import type { DraftChanges } from "./draft-changes";
+
+const MAX_NAMED = 5;
+/** Lock files and lists of dependencies, each with what installs from it. */
+const INSTALLERS: readonly (readonly [RegExp, string])[] = [
+  [/^(package-lock|npm-shrinkwrap)\.json$/, "npm install"],
+  [/^pnpm-lock\.yaml$/, "pnpm install"],
+  [/^yarn\.lock$/, "yarn install"],
+  [/^bun\.lockb?$/, "bun install"],
+  [/^uv\.lock$/, "uv sync"],
+  [/^poetry\.lock$/, "poetry install"],
+  [/^Pipfile(\.lock)?$/, "pipenv install"],
+  [/^requirements.*\.txt$/, "pip install -r"],
+  [/^Gemfile(\.lock)?$/, "bundle install"],
+  [/^composer\.lock$/, "composer install"],
+];
+/** The parts of other files that list dependencies. */
+const LISTS: Readonly<Record<string, RegExp>> = {
+  "package.json": /"\w*dependencies"\s*:\s*\{[^}]*\}/gi,
+  "pyproject.toml": /^(\[.*dependenc.*\]\r?\n(?:(?!\[).*\n)*|dependencies\s*=\s*\[[^]*?\]\s*$)/gm,
+};
+
+/** What a reviewer would not see in the diff, as sentences. Paths are named from `root`. */
+export function notesOn(proposal: DraftChanges, commits: DraftCommits, root: string): string[] {
+  const named = (paths: readonly string[]): string => {
+    const names = paths.slice(0, MAX_NAMED).map((file) => path.relative(root, file) || ".");
+    return names.join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
+  };
+  const about = (paths: readonly string[], sentence: (names: string) => string): string[] =>
+    paths.length > 0 ? [sentence(named(paths))] : [];
+  const { files } = proposal.changes;
+  const skipped = [...proposal.skipped];
+  const reviewed = new Set(proposal.changed.map((each) => each.path));
+  const marked = files.filter(({ after }) => after !== undefined && /^<{7} draft$/m.test(after));
+  return [
+    ...about(marked.map((file) => file.path), (names) => `Conflict markers are left in ${names}.`),
+    ...[...new Set(skipped.map(([, why]) => why))].flatMap((why) =>
+      about(skipped.flatMap(([file, own]) => (own === why ? file : [])), (names) => `Left out, since ${why}: ${names}.`),
+    ),
+    ...installNotes(proposal.changes, named),
+    ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),
+    ...about(
+      [...commits.paths].filter((file) => !reviewed.has(file)),
+      (names) => `Its commits also hold changes that the diff does not show, such as your uncommitted ones: ${names}.`,
+    ),
+    ...commits.notes,
+  ];
+}
+
+function installNotes({ files }: ChangeSet, named: (paths: readonly string[]) => string): string[] {
+  const installerOf = (file: FileChange): string | undefined =>
+    INSTALLERS.find(([name]) => name.test(path.basename(file.path)))?.[1];
+  const changesList = ({ path: file, before = "", after = "" }: FileChange): boolean => {
+    const list = Object.hasOwn(LISTS, path.basename(file)) && LISTS[path.basename(file)];
+    return list ? String(before.match(list)) !== String(after.match(list)) : false;
+  };
+  const changed = files.filter((file) => file.after !== undefined && (installerOf(file) || changesList(file)));
+  if (changed.length === 0) return [];
+  const installers = [...new Set(changed.flatMap((file) => installerOf(file) ?? []))];
+  const how = installers.length > 0 ? ` (${installers.join(", ")})` : "";
+  const names = named(changed.map((file) => file.path));
+  return [`Dependencies changed in ${plural(changed.length, "file")}, so install them after you apply${how}: ${names}.`];
+}
+
+/** How the files differ between two reviews of one draft. */
+export function sinceLastLook(then: ChangeSet, now: ChangeSet): ChangeSet {
+  const [earlier, later] = [then, now].map(({ files }) => {
+    // A move is a deletion and a new file.
+    const flat = files.flatMap(({ movedFrom, ...file }): FileChange[] =>
+      movedFrom === undefined ? [file] : [{ ...file, before: undefined }, { ...file, path: movedFrom, after: undefined }],
+    );
+    return new Map(flat.filter((file) => !file.isOptional).map((file) => [file.path, file]));
+  }) as [Map<string, FileChange>, Map<string, FileChange>];
+  const files = [...new Set([...later.keys(), ...earlier.keys()])].flatMap((file): FileChange[] => {
+    const [old, fresh] = [earlier.get(file), later.get(file)];
+    const [before, after] = [old ? old.after : fresh!.before, fresh ? fresh.after : old!.before];
+    return before === after && old?.note === fresh?.note ? [] : [{ editable: false, ...fresh, path: file, before, after }];
+  });
+  return { files };
+}

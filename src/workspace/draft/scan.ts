@@ -1,0 +1,120 @@
+import { readdirSync, readlinkSync, type Stats } from "node:fs";
+import path from "node:path";
+import { orUndefined } from "../../base/errors";
+import { foldersAbove, isBelow, stampOf } from "../../base/files";
+import { isGenerated } from "../undo/listing";
+import { atEntry, readAt, walk } from "./confined";
+import { IgnoreRules } from "./ignore-rules";
+import type { BaseEntry, StoredDraft } from "./stored-draft";
+
+const MAX_IGNORE_BYTES = 1_000_000;
+/** Tools make these again by themselves, so nobody is asked about them. */
+const CACHE = /^(__pycache__|\.\w*cache|\.vite(-temp)?|\.turbo|\.(parcel|zig)-cache|.*\.(tsbuildinfo|pyc))$/;
+
+/** What was written below one git-ignored path. */
+export interface Output {
+  readonly paths: string[];
+  /** When the last of it was. */
+  at: number;
+}
+
+/** How a draft's files differ from what it took from the workspace. */
+export interface Scan {
+  /** The project's own paths that may have changed, and when the last of them did. */
+  readonly changed: string[];
+  changedAt: number;
+  /** By topmost git-ignored path. */
+  readonly outputs: Map<string, Output>;
+  /** What cannot be brought along, each with why. */
+  readonly skipped: Map<string, string>;
+  /** The `.git` files and folders that the draft made or changed. */
+  readonly ownRepositories: string[];
+}
+
+interface Context {
+  readonly rules: IgnoreRules;
+  readonly top?: string;
+}
+
+export function scan(stored: StoredDraft): Scan {
+  const { base, record } = stored;
+  const result: Scan = { changed: [], changedAt: 0, outputs: new Map(), skipped: new Map(), ownRepositories: [] };
+  const [seen, passed, newFolders] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const note = (file: string, top: string | undefined, at: number): void => {
+    if (top === undefined) return void (result.changed.push(file), (result.changedAt = Math.max(result.changedAt, at)));
+    const output = result.outputs.get(top) ?? result.outputs.set(top, { paths: [], at }).get(top)!;
+    output.paths.push(file);
+    output.at = Math.max(output.at, at);
+  };
+  const skip = (file: string, why: string): undefined => void (result.skipped.set(file, why), passed.add(file));
+  const entering = (folder: string, entry: string, outer: IgnoreRules): Context => {
+    const excludes = record.repositories.find(({ top }) => top === folder)?.excludes;
+    const rules = excludes === undefined ? outer : new IgnoreRules().with(folder, excludes);
+    // `entry` could turn into a link. Rules from elsewhere would only sort a change into the wrong list.
+    const own = orUndefined(() => readAt(`${entry}/.gitignore`, folder, MAX_IGNORE_BYTES));
+    return { rules: rules.with(folder, own?.kind === "file" ? Buffer.from(own.bytes).toString() : undefined) };
+  };
+
+  function visit(file: string, stats: Stats, entry: string, context: Context): Context | undefined {
+    const [known, name] = [base.get(file), path.basename(file)];
+    seen.add(file);
+    const target = stats.isSymbolicLink() ? orUndefined(() => readlinkSync(entry)) : undefined;
+    if (name === ".git") {
+      const isCopy = known && isSame(known, stats, target);
+      return void (isCopy || stats.isCharacterDevice() || result.ownRepositories.push(file));
+    }
+    if (target !== undefined && isBelow(target, stored.at("real"))) return undefined;
+    if (known?.kind === "hidden")
+      return stats.isCharacterDevice() ? undefined : skip(file, "a secret or restricted file is in its place");
+    if (/[\n\r]/.test(name)) return skip(file, "its name has a line break");
+    const top = known ? known.top : (context.top ?? (isIgnored(file, stats, entry, context) ? file : undefined));
+    if (top !== undefined && CACHE.test(name)) return void passed.add(file);
+    const isThere = stats.isFile() || stats.isDirectory() || target !== undefined;
+    const isInShared = top !== undefined && base.get(top)?.kind === "shared";
+    if (stats.isDirectory() && (isInShared || !known)) newFolders.add(file);
+    else if (known ? !isSame(known, stats, target) : isThere || isInShared) note(file, top, stats.ctimeMs);
+    if (!stats.isDirectory()) return undefined;
+    if (newFolders.has(file) && !isInShared && isEmpty(entry)) note(file, top, stats.ctimeMs);
+    return top === undefined ? entering(file, entry, context.rules) : { ...context, top };
+  }
+
+  for (const area of stored.areas) {
+    const context = atEntry(area, area.root, (entry) => entering(area.root, entry, new IgnoreRules()))!;
+    walk(area, area.root, { visit, skip }, context);
+  }
+  for (const [file, { kind, top }] of base) {
+    if (seen.has(file) || kind === "hidden" || kind === "shared" || path.basename(file) === ".git") continue;
+    const isCache = top !== undefined && CACHE.test(path.basename(file));
+    if (isCache) passed.add(file);
+    // Nothing tells when it was deleted.
+    else if (!foldersAbove(file).some((folder) => passed.has(folder))) note(file, top, 1);
+  }
+  // A new folder counts with what is in it: to git, one that holds only ignored files is not there.
+  for (const paths of [result.changed, ...[...result.outputs.values()].map((output) => output.paths)]) {
+    const parents = [...new Set(paths.map((file) => path.dirname(file)))];
+    const above = [...parents, ...parents.flatMap(foldersAbove)].filter((folder) => newFolders.has(folder));
+    for (const folder of new Set(above)) paths.push(folder);
+    paths.sort();
+  }
+  return result;
+}
+
+/** The git-ignored output that no review has decided yet. */
+export function unreviewedOutputs({ outputs }: Scan, { record }: StoredDraft): string[] {
+  return [...outputs].flatMap(([top, { at }]) => (at > (record.reviewedOutput[top] ?? 0) ? top : [])).sort();
+}
+
+function isIgnored(file: string, stats: Stats, entry: string, { rules }: Context): boolean {
+  if (!stats.isDirectory()) return rules.ignores(file, false);
+  return rules.ignores(file, true) || isGenerated(file, orUndefined(() => readdirSync(entry)) ?? []);
+}
+
+function isEmpty(entry: string): boolean {
+  return orUndefined(() => readdirSync(entry))?.length === 0;
+}
+
+function isSame(known: BaseEntry, stats: Stats, target: string | undefined): boolean {
+  if (known.kind === "file") return stats.isFile() && stampOf(stats) === known.own;
+  if (known.kind === "link") return known.target === target;
+  return known.kind === "folder" && stats.isDirectory() && ((known.mode | 0o700) & 0o777) === (stats.mode & 0o777);
+}

@@ -1,0 +1,174 @@
+import { appendFileSync, closeSync, existsSync, openSync, readSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { isAtOrBelow } from "../../base/files";
+import { JsonFile } from "../../store/json-file";
+import { writing } from "../../store/write-failures";
+import type { ChangeSet } from "../change-set";
+import { ABSENT, type DiskState } from "../file-state";
+import type { Repository } from "../undo/git";
+import type { Area } from "./confined";
+import type { DraftCheck } from "./report";
+import type { DraftRepository } from "./repositories";
+
+const VERSION = 1;
+
+/** What the workspace had at a path when the draft last took from it. */
+export type BaseEntry = {
+  /** Set where git ignores it: the topmost such path at or above this one. */
+  readonly top?: string;
+} & (
+  | {
+      readonly kind: "file";
+      readonly mode: number;
+      readonly size: number;
+      /** Where its content starts in `base.bin`. That of a large or git-ignored file is not kept. */
+      readonly at?: number;
+      /** The stamps of the real file, and of the draft's copy. */
+      readonly real: string;
+      readonly own: string;
+    }
+  | { readonly kind: "link"; readonly target: string }
+  | { readonly kind: "folder"; readonly mode: number }
+  | { readonly kind: "shared"; readonly real: string }
+  | { readonly kind: "hidden" }
+);
+
+export interface DraftRecord {
+  title: string;
+  /** The real folders that it copies. */
+  trees: readonly string[];
+  /** It is Draft mode's, and not that of `contain`. */
+  holdsAll: boolean;
+  repositories: readonly DraftRepository[];
+  /** Git's real folders, each with how its branches stood there and in the draft when it was copied. */
+  gitFolders: readonly { readonly path: string; readonly real: string; readonly own: string }[];
+  checks: readonly (Omit<DraftCheck, "isOutdated"> & { readonly name: string; readonly at: number })[];
+  /** The last change to each git-ignored file or folder that a review has already decided. */
+  reviewedOutput: Readonly<Record<string, number>>;
+  /** Names in the run's `/tmp` that only stand for the host's. */
+  hostTemporaries: readonly string[];
+  /** The changes that the reviewer last saw, and the files that they unticked. */
+  lastLook?: ChangeSet;
+  leftOut: readonly string[];
+  /** A contained command's changes are not decided yet. */
+  isMidCommand?: boolean;
+}
+
+/** Commits of a draft, and where they are to go. */
+export interface Landing {
+  readonly repository: Repository;
+  /** The file that holds their objects. */
+  readonly pack: string;
+  readonly tip: string;
+  readonly branch?: string;
+  /** The draft has them checked out. */
+  readonly isHead: boolean;
+  readonly commits: number;
+}
+
+interface Applying {
+  readonly call: string;
+  readonly landings: readonly Landing[];
+}
+
+/** A draft's folder in the store. Reading it needs no sandbox, and does not disturb one. */
+export class StoredDraft {
+  private loadedBase: Map<string, BaseEntry> | undefined;
+
+  constructor(
+    readonly folder: string,
+    readonly record: DraftRecord,
+  ) {}
+
+  /** Nothing where there is none, or its copying was cut off. */
+  static load(folder: string): StoredDraft | undefined {
+    const record = readJson<DraftRecord>(path.join(folder, "draft.json"), "trees");
+    return record && new StoredDraft(folder, record);
+  }
+
+  get id(): string {
+    return path.basename(this.folder);
+  }
+
+  /** By real path. */
+  get base(): Map<string, BaseEntry> {
+    type Stored = { entries: [string, BaseEntry][] };
+    return (this.loadedBase ??= new Map(readJson<Stored>(this.at("base.json"), "entries")?.entries));
+  }
+
+  /** Set from just before an Apply writes, until its commits have followed. */
+  get applying(): Applying | undefined {
+    return readJson<Applying>(this.at("applying"), "landings");
+  }
+
+  set applying(applying: Applying | undefined) {
+    if (applying) writeJson(this.at("applying"), applying);
+    else rmSync(this.at("applying"), { force: true });
+  }
+
+  at(...names: (string | number)[]): string {
+    return path.join(this.folder, ...names.map(String));
+  }
+
+  /** Where the trees' own files lie. Only the git-ignored folders that were too large to copy are not all there. */
+  get areas(): Area[] {
+    return this.record.trees.map((root, index) => ({ root, base: this.at("files", index) }));
+  }
+
+  get gitAreas(): Area[] {
+    return this.record.gitFolders.map(({ path: root }, index) => ({ root, base: this.at("git", index) }));
+  }
+
+  /** Where a command outside the sandbox finds the real file. The sandbox has a stand-in there. */
+  realNameOf(file: string): string {
+    return path.join(this.at("real"), file);
+  }
+
+  /** Keeps a file's content for a later merge, and gives its place. */
+  keep(contents: readonly Uint8Array[]): number {
+    const file = this.at("base.bin");
+    const start = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+    writing(file, () => appendFileSync(file, Buffer.concat(contents), { mode: 0o600 }));
+    return start;
+  }
+
+  /** Nothing for a file whose content was not kept. */
+  baseState(file: string): DiskState | undefined {
+    const entry = this.base.get(file);
+    if (entry?.kind === "link") return { kind: "link", target: entry.target };
+    if (entry?.kind === "folder") return { kind: "folder", mode: entry.mode };
+    if (entry?.kind !== "file") return entry ? undefined : ABSENT;
+    if (entry.at === undefined) return undefined;
+    const [bytes, handle] = [Buffer.alloc(entry.size), openSync(this.at("base.bin"), "r")];
+    try {
+      if (readSync(handle, bytes, 0, entry.size, entry.at) !== entry.size) throw new Error("The draft is damaged.");
+      return { kind: "file", bytes, mode: entry.mode };
+    } finally {
+      closeSync(handle);
+    }
+  }
+
+  save(changes: Partial<DraftRecord> = {}): void {
+    writeJson(this.at("draft.json"), Object.assign(this.record, changes));
+  }
+
+  saveBase(): void {
+    writeJson(this.at("base.json"), { entries: [...this.base] });
+  }
+}
+
+export function areaOf(areas: readonly Area[], file: string): Area | undefined {
+  return areas.find(({ root }) => isAtOrBelow(file, root));
+}
+
+function readJson<Data extends object>(file: string, list: string): Data | undefined {
+  const format = { version: VERSION, empty: {} as Data, fits: (data: object) => Array.isArray(Reflect.get(data, list)) };
+  return existsSync(file) ? new JsonFile(file, format).read() : undefined;
+}
+
+/** It is not flushed to the disk, since the files that it describes are not either. */
+function writeJson(file: string, data: object): void {
+  const text = JSON.stringify({ version: VERSION, ...data });
+  writing(file, () => writeFileAtomic.sync(file, text, { mode: 0o600, fsync: false }));
+}

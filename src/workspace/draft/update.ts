@@ -1,0 +1,131 @@
+import { readFileSync, readlinkSync } from "node:fs";
+import path from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { hasCode, unlessMissing } from "../../base/errors";
+import { hasSettled, stampOf, statsOf } from "../../base/files";
+import { groupBy } from "../../base/records";
+import { ABSENT, type DiskState, MAX_FILE_BYTES } from "../file-state";
+import { type Area, atEntry, inFolder, readAt, removeAt, writeAt } from "./confined";
+import { mergeStates } from "./merge-states";
+import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
+import type { Found } from "./survey";
+
+const LABELS = ["draft", "workspace"] as const;
+/** How many files are copied before the event loop gets a turn. */
+const BATCH = 200;
+
+export interface UpdateOptions {
+  /** Where to write: the overlays, while they are mounted. */
+  readonly areas: readonly Area[];
+  /** The paths that the draft has changed, and those of them at which it gives that up. */
+  readonly changed: ReadonlySet<string>;
+  readonly reverted: ReadonlySet<string>;
+  /** Limits it to some paths. */
+  readonly takes?: (file: string) => boolean;
+}
+
+/**
+ * Brings the workspace's changes into a draft. For a new draft, that is the whole copy. Returns the files in which they
+ * conflict with the draft's own: text has markers then, and anything else stays as the draft has it.
+ */
+export async function update(
+  stored: StoredDraft,
+  found: ReadonlyMap<string, Found>,
+  { areas, changed, reverted, takes = () => true }: UpdateOptions,
+): Promise<string[]> {
+  const { base } = stored;
+  const isDue = (file: string): boolean =>
+    takes(file) && (reverted.has(file) || !isCurrent(file, base.get(file), found.get(file)));
+  const gone = [...new Set([...base.keys(), ...reverted])].filter((file) => !found.has(file) && isDue(file));
+  const due = [...found.keys()].filter(isDue);
+  const conflicts: string[] = [];
+
+  /** Returns whether the draft has a plain copy afterwards. */
+  function take(file: string, entry: string, real: DiskState, now: Found | undefined): boolean {
+    const isOwn = changed.has(file) && !reverted.has(file);
+    if (isOwn && (now?.kind === "hidden" || (now ?? base.get(file))?.top !== undefined)) return false;
+    let state = real;
+    if (isOwn) {
+      const [old, own] = [stored.baseState(file), readAt(entry, file)];
+      const clean = mergeStates(old, own, real);
+      if (!clean) conflicts.push(file);
+      state = clean ?? mergeStates(old, own, real, LABELS) ?? own;
+    }
+    try {
+      if (now?.kind === "hidden") removeAt(entry);
+      writeAt(entry, state, isOwn || base.has(file) ? undefined : now?.stats);
+    } catch (error) {
+      // The draft has put files of its own into that folder.
+      if (!hasCode(error, "ENOTEMPTY", "EBUSY")) throw error;
+    }
+    return !isOwn;
+  }
+
+  for (const file of gone.sort().reverse()) {
+    if (base.get(file)?.kind !== "shared") atEntry(areaOf(areas, file)!, file, (entry) => take(file, entry, ABSENT, undefined));
+    base.delete(file);
+  }
+  for (const [folder, all] of groupBy(due, (file) => path.dirname(file))) {
+    for (let start = 0; start < all.length; start += BATCH) {
+      const files = all.slice(start, start + BATCH).flatMap((file) => withRealState(stored, file, found.get(file)!));
+      let at = stored.keep(files.flatMap(({ kept }) => kept ?? []));
+      const copy = (opened: string | undefined): true => {
+        for (const { file, now, real, kept } of files) {
+          const entry = `${opened}/${path.basename(file)}`;
+          const isCopy = opened !== undefined && now.kind !== "shared" && take(file, entry, real, now);
+          if (opened === undefined) conflicts.push(file);
+          const own = isCopy && now.kind === "file" ? statsOf(entry) : undefined;
+          base.set(file, entryOf(now, real, kept && at, own ? stampOf(own) : ""));
+          at += kept?.length ?? 0;
+        }
+        return true;
+      };
+      if (!inFolder(areaOf(areas, folder)!, folder, copy, true)) copy(undefined);
+      await setImmediate();
+    }
+  }
+  if (gone.length + due.length > 0) stored.saveBase();
+  return conflicts;
+}
+
+function isCurrent(file: string, then: BaseEntry | undefined, now: Found | undefined): boolean {
+  if (!then || then.kind !== now?.kind || then.top !== now.top) return false;
+  if (then.kind === "file" || then.kind === "shared") return then.real === stampOf(now.stats);
+  if (then.kind === "link") return then.target === unlessMissing(() => readlinkSync(file));
+  return then.kind === "hidden" || then.mode === (now.stats.mode & 0o777);
+}
+
+interface RealFile {
+  readonly file: string;
+  readonly now: Found;
+  /** As the draft is to have it. */
+  readonly real: DiskState;
+  /** Its content, where a later merge may need it. */
+  readonly kept?: Uint8Array;
+}
+
+/** Nothing where it has just gone, or cannot be read. */
+function withRealState(stored: StoredDraft, file: string, now: Found): RealFile[] {
+  const { kind, stats, top } = now;
+  const mode = stats.mode & 0o777;
+  const stateOf = (): DiskState => {
+    if (kind === "hidden") return { kind: "link", target: stored.realNameOf(file) };
+    if (kind === "link") return { kind, target: readlinkSync(file) };
+    if (kind !== "file") return { kind: "folder", mode };
+    if (stats.size > MAX_FILE_BYTES) return { kind: "large", source: file, size: stats.size, mode, hash: "" };
+    return { kind, bytes: readFileSync(file), mode };
+  };
+  const real = unlessMissing(stateOf, "EACCES");
+  return real ? [{ file, now, real, kept: real.kind === "file" && top === undefined ? real.bytes : undefined }] : [];
+}
+
+function entryOf({ kind, stats, top }: Found, real: DiskState, at: number | undefined, own: string): BaseEntry {
+  const mode = stats.mode & 0o777;
+  if (kind === "hidden") return { kind, top };
+  if (kind === "shared") return { kind, top, real: stampOf(stats) };
+  if (real.kind === "link") return { ...real, top };
+  if (kind === "folder") return { kind, top, mode };
+  const size = real.kind === "file" ? real.bytes.length : stats.size;
+  // A file that was just saved can change again without a new stamp.
+  return { kind: "file", top, mode, size, at, own, real: hasSettled(stats.ctimeMs) || at === undefined ? stampOf(stats) : "" };
+}

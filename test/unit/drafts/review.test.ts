@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { edit, write } from "../../support/calls";
+import { NEVER } from "../agent/agent";
+import { APPLY, KEEP, namesIn, repository, useDrafting } from "./drafting";
+
+const LINES = "1\n2\n3\n4\n5\n";
+
+describe("a draft's review", () => {
+  const { open, model } = useDrafting();
+
+  it("merges with what the person did meanwhile", async () => {
+    const project = repository({ "n.txt": LINES });
+    const { work } = open(project, [() => (project.write({ "n.txt": LINES.replace("5", "five") }), APPLY)]);
+    await work([edit("n.txt", "1", "one")]);
+    assert.equal(project.read("n.txt"), "one\n2\n3\n4\nfive\n");
+  });
+
+  it("writes nothing on a conflict, and has the agent resolve it", async () => {
+    const project = repository({ "n.txt": LINES });
+    const second = () => (assert.equal(project.has("other"), false), APPLY);
+    const { work, asked, outputs } = open(project, [() => (project.write({ "n.txt": LINES.replace("3", "mine") }), APPLY), second, APPLY]);
+    const result = await work([edit("n.txt", "3", "yours"), write("other", "")], ["cat n.txt", "sed -i '/^[<=>]/d' n.txt"]);
+    assert.deepEqual(asked.map(({ draft }) => draft!.conflicts), [[], [project.path("n.txt")], []]);
+    assert.match(outputs.join(), /<{7} draft\nyours\n={7}\nmine\n>{7} workspace/);
+    assert.deepEqual([result.draft!.status, project.read("n.txt"), project.has("other")], ["applied", "1\n2\nyours\nmine\n4\n5\n", true]);
+  });
+
+  it("sends feedback and edits back, and then shows what changed since", async () => {
+    const project = repository();
+    const edits = new Map([[project.path("a"), "typed\n"]]);
+    const replies = [{ choice: "reject", feedback: "Rename it." } as const, () => (edits.clear(), APPLY)];
+    const { work, asked } = open(project, replies, { edits: () => new Map(edits) });
+    await work([write("a", "1\n"), write("b", "2\n")], [write("b", "3\n")]);
+    assert.match(model.sent(), /They said:\nRename it\.[^]*\+typed/);
+    assert.deepEqual(asked[1]!.draft!.sinceLastLook!.files.map(({ before, after }) => [before, after]), [["2\n", "3\n"]]);
+    assert.deepEqual([project.read("a"), project.read("b")], ["typed\n", "3\n"]);
+  });
+
+  it("puts commits on a new branch where a file of theirs is left out, or the person has moved on", async () => {
+    for (const how of ["left out", "moved on"]) {
+      const project = repository();
+      const edits = new Map(how === "left out" ? [[project.path("b"), null]] : []);
+      const reply = () => (how === "moved on" && project.git("commit", "--allow-empty", "-m", "Mine"), APPLY);
+      await open(project, [reply], { edits: () => edits }).work(["touch a b; git add .; git commit -m Both"]);
+      assert.match(project.git("branch", "--format=%(refname:short) %(subject)"), /^assent-draft-\w+ Both\nmain (Start|Mine)$/);
+      assert.deepEqual([project.has("a"), project.has("b")], [true, how === "moved on"]);
+    }
+  });
+
+  it("reports checks, dependencies to install, and what a rule keeps out", async () => {
+    const project = repository();
+    project.userSettings = { ...project.userSettings, deny: ["edit(README.md)"] };
+    const { work, asked } = open(project, [APPLY]);
+    await work(["npm run lint | tail -1", `node -e 'for (const f of ["README.md", "yarn.lock"]) fs.writeFileSync(f, "x")'`, "npm test"]);
+    const { checks, notes } = asked[0]!.draft!;
+    assert.deepEqual(checks.map(({ exitCode, isMasked, isOutdated }) => [exitCode, isMasked, isOutdated]), [[0, true, true], [0, false, false]]);
+    assert.match(notes.join("\n"), /rule denies changing it: README.md.\n.*yarn install/);
+    assert.deepEqual([project.read("README.md"), project.read("yarn.lock")], ["hello\n", "x"]);
+  });
+
+  it("waits where nobody is there, and is applied later", async () => {
+    const project = repository();
+    const first = open(project, [], { isAbsent: true });
+    const { status, draft } = await first.work([write("a", "1\n")]);
+    first.conversation().close();
+    assert.deepEqual([status, draft!.status, project.has("a")], ["done", "waiting", false]);
+    const later = open(project, [APPLY]);
+    const [listed] = await later.assent.drafts();
+    assert.deepEqual([listed!.id, listed!.title, listed!.files, listed!.bytes > 0], [draft!.id, "Do it.", 1, true]);
+    assert.deepEqual(namesIn({ changes: await later.assent.draftChanges(draft!.id) }, project.root), ["a"]);
+    await (await later.reopen(draft!.id)).reviewDraft({ isFinal: true });
+    assert.deepEqual([project.read("a"), await later.assent.drafts()], ["1\n", []]);
+  });
+
+  it("comes back after a reload, and survives Stop", async () => {
+    const project = repository();
+    const first = open(project, [NEVER]);
+    void first.work([write("a", "1\n")]);
+    const { id } = await first.request();
+    first.conversation().close();
+    const second = open(project, [NEVER, APPLY]);
+    const conversation = await second.reopen(first.conversation().id);
+    assert.ok(conversation.wasWaiting);
+    const resumed = conversation.resume();
+    assert.equal((await second.request()).id, id);
+    conversation.stop();
+    assert.deepEqual(await resumed, { status: "stopped", draft: { id: conversation.id, status: "waiting" } });
+    await conversation.reviewDraft();
+    assert.equal(project.read("a"), "1\n");
+  });
+
+  it("can be discarded, which the model hears with its next task", async () => {
+    const project = repository();
+    const { work, outputs } = open(project, [{ choice: "reject", discard: true }]);
+    assert.equal((await work([write("a", "1\n")])).draft!.status, "discarded");
+    await work(["ls a"]);
+    assert.match(model.sent() + outputs[0], /discarded your draft[^]*No such file/);
+  });
+
+  it("keeps the run in its draft after a switch of mode, until it is applied", async () => {
+    const project = repository();
+    const { work, conversation, asked } = open(project, [KEEP, APPLY, APPLY, APPLY]);
+    await work([write("a", "1\n")]);
+    conversation().setMode("default");
+    await work([edit("a", "1", "2")]);
+    await work([edit("a", "2", "3")]);
+    assert.deepEqual(asked.map(({ call }) => call.tool), ["apply_draft", "edit_file", "apply_draft", "edit_file"]);
+    assert.deepEqual([project.read("a"), conversation().hasDraft], ["3\n", false]);
+  });
+});
