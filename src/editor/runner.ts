@@ -9,6 +9,7 @@ import { registerCommands } from "./commands";
 import { offer, showError } from "./messages";
 import { plain } from "./plain";
 import type { Review } from "./review/review";
+import { RunListing } from "./runs/listing";
 import { MAX_OPEN_RUNS, OpenRuns } from "./runs/open-runs";
 
 const TOUR_TASK = "Fix the failing test.";
@@ -16,6 +17,7 @@ const TOUR_TASK = "Fix the failing test.";
 /** Starts, continues and reopens runs. */
 export class Runner implements vscode.Disposable {
   readonly runs = new OpenRuns();
+  readonly listing: RunListing;
   /** Resolves once the runs that were cut off are open again, and each that went on by itself has asked or ended. */
   readonly cameBack: Promise<void>;
   private readonly commands = registerCommands({
@@ -33,6 +35,7 @@ export class Runner implements vscode.Disposable {
     private readonly context: vscode.ExtensionContext,
     private readonly review: Review,
   ) {
+    this.listing = new RunListing(project, this.runs, review);
     this.cameBack = this.comeBack().catch(showError);
   }
 
@@ -66,8 +69,17 @@ export class Runner implements vscode.Disposable {
     return conversation;
   }
 
+  /** Brings a run to the front, and raises the review of its draft. */
+  async reviewDraft(id: string): Promise<void> {
+    if (!this.isReady()) return;
+    const conversation = await this.open(id);
+    const waiting = this.review.requests.find(({ request }) => request.run === id);
+    if (conversation.state === "running") return waiting?.show(true);
+    void this.watch(conversation, conversation.reviewDraft());
+  }
+
   dispose(): void {
-    vscode.Disposable.from(this.runs, this.commands).dispose();
+    vscode.Disposable.from(this.listing, this.runs, this.commands).dispose();
     void this.project.dispose();
   }
 

@@ -59,7 +59,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       (entry) => void (this.isClosed || file.append(entry)),
       (event) => this.show(event),
     ));
-    this.run = new AgentRun(file.id, () => file.title, project, (text) => transcript.show({ type: "notice", text }));
+    this.run = new AgentRun(
+      file.id,
+      () => file.title,
+      project,
+      (text) => transcript.show({ type: "notice", text }),
+    );
     try {
       this.catchUp();
     } catch (error) {
@@ -106,6 +111,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Whether it has a draft, which may hold changes. */
   get hasDraft(): boolean {
     return this.run.workspace.hasDraft;
+  }
+
+  /** Whether it has its draft open, so that no other run can. */
+  get holdsDraft(): boolean {
+    return this.run.workspace.draft !== undefined;
   }
 
   get isInReview(): boolean {
@@ -298,13 +308,16 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return { id: this.id, status: "waiting" };
   }
 
-  /** A run that a reload of the editor cut off comes back in its own mode. */
+  /** In the editor, a run comes back in its own mode where a reload cut it off, or its draft waits. */
   private keepMode(): void {
     const { transcript, project } = this;
     const { policy } = this.run;
     const { mode: saved } = transcript;
-    if (saved && project.config.location.surface === "editor" && abandonedRuns(project.storeFolder).includes(this.id))
-      policy.setMode(project.config.mode.restored(saved));
+    if (saved && project.config.location.surface === "editor") {
+      if (saved === "draft" && this.hasDraft) policy.setMode(saved);
+      else if (abandonedRuns(project.storeFolder).includes(this.id))
+        policy.setMode(project.config.mode.restored(saved));
+    }
     let last = policy.mode;
     policy.on("change", () => {
       if (policy.mode === last) return;

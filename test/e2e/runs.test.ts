@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { command, edit, write } from "../support/calls";
+import { command, edit, read, write } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { eventually } from "../support/eventually";
 import type { Turn } from "../support/model-server";
@@ -148,5 +148,76 @@ describe("several runs", () => {
     await editor.notification("10 runs are busy").waitFor();
     await editor.palette("Assent: Stop All Runs");
     await editor.idle();
+  });
+
+  describe("in drafts", () => {
+    const lines = (first: string, last: string) => `${first}\n2\n3\n4\n5\n6\n7\n${last}\n`;
+    const apply = (title: string) =>
+      runs.switchTo(title).then(() => view.card().locator(".primary[aria-disabled=false]").click());
+
+    beforeEach(async function () {
+      if (process.platform !== "linux") return this.skip();
+      await session().editor.switchMode("Draft");
+    });
+
+    it("work at once, see nothing of each other, and both apply", async () => {
+      const { editor, model } = session();
+      const { workspace } = editor;
+      workspace.write({ "both.txt": lines("first", "last") });
+      const server = 'node -e \'http.createServer().listen(4100, () => fs.writeFileSync("/tmp/up", ""))\'';
+      const serve = [
+        { tool: "execute_command", input: { command: server, background: true } },
+        command("until [ -e /tmp/up ]; do sleep 0.1; done"),
+      ];
+      // Its read outside the workspace asks, and so keeps it going while the other works.
+      await start(
+        "Top.",
+        { calls: [...serve, command("sed -i s/first/FIRST/ both.txt")] },
+        { calls: [read("~/notes.txt")] },
+      );
+      await editor.notification("notes.txt").waitFor();
+      await start("Bottom.", { calls: [...serve, edit("both.txt", "last", "LAST"), command("cat both.txt")] }, DONE);
+      assert.ok(model.toolResults.at(-1)!.includes(lines("first", "LAST").trim()));
+      await runs.row(/^Bottom\.: Draft · ready for review · [\d.]+ \w+ · 1 job/).waitFor();
+      await runs.row("Top.: Draft · waiting · 1 job").waitFor();
+
+      model.script(DONE);
+      await runs.switchTo("Top.");
+      await view.card("notes.txt").locator("[aria-disabled=false]", { hasText: "Reject" }).click();
+      await editor.statusItem("Assent runs: 2 ready for review").waitFor();
+      assert.equal(workspace.read("both.txt"), lines("first", "last"));
+      await apply("Bottom.");
+      await runs.row("Bottom.: Draft · done").waitFor();
+      await apply("Top.");
+      await runs.row("Top.: Draft · done").waitFor();
+      assert.equal(workspace.read("both.txt"), lines("FIRST", "LAST"));
+    });
+
+    it("keep their drafts when closed and over a reload, until those are applied or discarded", async () => {
+      const { editor } = session();
+      const { workspace } = editor;
+      await start("Wanted.", { calls: [write("wanted.txt", "yes\n")] }, DONE);
+      await editor.statusItem("Assent: ready for review").waitFor();
+      await start("Unwanted.", { calls: [write("unwanted.txt", "no\n")] }, DONE);
+      await editor.statusItem("Assent runs: 2 ready for review").waitFor();
+      await editor.palette("Assent: Stop");
+      await view.frame.getByText(/A draft waits \(\d/).waitFor();
+      await runs.act(/^Wanted\./, "Close Run");
+      await runs.row(/^Wanted\.: ready for review/).waitFor();
+      await editor.switchMode("Plan");
+
+      await editor.reload();
+      await editor.statusItem("Assent runs: 2 ready for review").click();
+      await runs.act(/^Unwanted\./, "Discard Draft");
+      await editor.confirm("Discard Draft");
+      await runs.row(/^Unwanted\./).waitFor({ state: "hidden" });
+      await runs.act(/^Wanted\./, "Review Draft");
+      await editor.modeItem.filter({ hasText: "Draft" }).waitFor();
+      await view.card().locator(".primary[aria-disabled=false]").click();
+      await editor.statusItem("ready for review").waitFor({ state: "hidden" });
+      await eventually(() =>
+        assert.deepEqual([workspace.read("wanted.txt"), workspace.has("unwanted.txt")], ["yes\n", false]),
+      );
+    });
   });
 });

@@ -18,7 +18,7 @@ export class RunsView {
   }
 
   /** Clicks one of a row's inline actions. */
-  async act(title: string, action: string): Promise<void> {
+  async act(title: string | RegExp, action: string): Promise<void> {
     await this.row(title).hover();
     await this.row(title).getByRole("button", { name: action }).click();
   }

@@ -4,7 +4,7 @@ import type { Row } from "../../engine/rows";
 import { labelOf } from "../../config/agents";
 import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
-import { visible } from "../../base/text";
+import { sizeText, visible } from "../../base/text";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
 import { shownName } from "../review/request-files";
@@ -35,7 +35,7 @@ export class Feed implements vscode.Disposable {
     runner.project.config.on("change", this.schedule);
     this.subscriptions = vscode.Disposable.from(
       runner.runs.onDidSwitch(() => this.restart()),
-      runner.runs.onDidChange(this.schedule),
+      runner.listing.onDidChange(this.schedule),
       review.onDidChange(this.schedule),
       view.onDidChangeVisibility(this.refresh),
     );
@@ -117,6 +117,7 @@ export class Feed implements vscode.Disposable {
     const run = this.conversation?.id;
     const { requests } = this.review;
     const others = this.runner.runs.all.filter((other) => other.id !== run);
+    const { draft, state } = this.runner.listing.find(run) ?? {};
     return {
       state: this.conversation?.state ?? "idle",
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
@@ -132,6 +133,10 @@ export class Feed implements vscode.Disposable {
       }),
       elsewhere: this.review.elsewhere(run),
       previewing: this.review.previewing.get(run ?? "") ?? [],
+      draft: draft && {
+        waits: state === "ready for review",
+        size: draft.bytes === undefined ? undefined : sizeText(draft.bytes),
+      },
       ...this.calls,
       jobs: this.conversation?.jobs ?? 0,
     };

@@ -10,6 +10,9 @@ const COMMANDS = [
   "openRun",
   "reviewChanges",
   "undoRun",
+  "reviewDraft",
+  "showDraft",
+  "discardDraft",
   "getStarted",
 ] as const;
 
@@ -67,6 +70,8 @@ export interface Status {
   readonly elsewhere?: string;
   /** The calls whose preview was started, and has not come back. */
   readonly previewing: readonly string[];
+  /** The run's draft, and whether that waits for a review. */
+  readonly draft?: { readonly waits: boolean; readonly size?: string };
   readonly undoable: readonly string[];
   /** The calls whose changes were all taken back. */
   readonly undone: readonly string[];

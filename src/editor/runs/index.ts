@@ -4,15 +4,14 @@ import { registerCommands } from "../commands";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
 import type { Runner } from "../runner";
-import { RunListing, type ListedRun } from "./listing";
+import type { ListedRun } from "./listing";
 import { isBusy } from "./open-runs";
 import { runStatus } from "./status";
 import { RunsView, summaryOf } from "./view";
 
 /** The Runs view, the status bar's count, and the commands that act on one run. Each takes a run's id. */
 export function runsView(runner: Runner, review: Review): vscode.Disposable {
-  const { runs } = runner;
-  const listing = new RunListing(runs, review);
+  const { runs, listing, project } = runner;
   /** The run that was named, else the one in front if it fits, else the person's pick among those that do. */
   const target = async (
     id: unknown,
@@ -26,7 +25,6 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
   review.titleOf = (id) => (runs.all.length > 1 ? runs.find(id)?.title : undefined);
   let count = 0;
   return vscode.Disposable.from(
-    listing,
     new RunsView(listing),
     runStatus(listing),
     runs.onDidChange(() => {
@@ -48,9 +46,23 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
       stopAll: () => runs.all.forEach((run) => run.stop()),
       closeFinishedRuns: () => Promise.all(runs.all.filter((run) => !isBusy(run)).map((run) => runs.close(run))),
       async closeRun(id) {
-        const listed = await target(id, "Close which run?");
+        const listed = await target(id, "Close which run?", ({ mode }) => mode !== undefined);
         const run = listed && (await confirmClose(listed)) ? runs.find(listed.id) : undefined;
         if (run) await runs.close(run);
+      },
+      async reviewDraft(id) {
+        const run = await target(id, "Review which draft?", ({ state }) => state === "ready for review");
+        if (run) await runner.reviewDraft(run.id);
+      },
+      async discardDraft(id) {
+        const run = await target(
+          id,
+          "Discard which draft?",
+          ({ draft, state }) => !!draft && state !== "open elsewhere",
+        );
+        if (!run || !(await confirmDiscard(run))) return;
+        await (runs.find(run.id)?.discardDraft() ?? project.discardDraft(run.id));
+        listing.drafts.check();
       },
     }),
   );
@@ -61,10 +73,24 @@ async function pick(runs: readonly ListedRun[], placeHolder: string): Promise<Li
   return items.length > 0 ? (await vscode.window.showQuickPick(items, { placeHolder }))?.run : undefined;
 }
 
-async function confirmClose({ title, isRunning, jobs }: ListedRun): Promise<boolean> {
-  const ended = [isRunning && "the agent", jobs > 0 && plural(jobs, "background job")].filter(Boolean);
-  if (ended.length === 0) return true;
-  const detail = `This stops ${ended.join(" and ")}. The run stays among the earlier runs.`;
-  const question = plain(`Close the run “${oneLine(title, 60)}”?`);
-  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Stop and Close")) !== undefined;
+async function confirmClose(run: ListedRun): Promise<boolean> {
+  const kept = run.draft ? "Its draft is kept." : "The run stays among the earlier runs.";
+  const question = `Close the run “${oneLine(run.title, 60)}”?`;
+  return !stopsIn(run) || confirm(question, stopsIn(run) + kept, "Stop and Close");
+}
+
+function confirmDiscard(run: ListedRun): Promise<boolean> {
+  const detail = `${stopsIn(run)}The draft's changes and commits are deleted, and cannot be brought back.`;
+  return confirm(`Discard the draft of “${oneLine(run.title, 60)}”?`, detail, "Discard Draft");
+}
+
+/** A sentence about the work that would end with the run, if there is any. */
+function stopsIn({ isRunning, state, jobs }: ListedRun): string {
+  const isAtWork = isRunning && state !== "ready for review";
+  const ended = [isAtWork && "the agent", jobs > 0 && plural(jobs, "background job")].filter(Boolean);
+  return ended.length > 0 ? `This stops ${ended.join(" and ")}. ` : "";
+}
+
+async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, button)) === button;
 }

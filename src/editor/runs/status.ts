@@ -4,15 +4,18 @@ import { setContext } from "../commands";
 import type { ListedRun, RunListing, RunState } from "./listing";
 import { summaryOf } from "./view";
 
-const COUNTED: readonly RunState[] = ["working", "waiting"];
+const COUNTED: readonly RunState[] = ["working", "waiting", "ready for review"];
 
-/** The status-bar item that says what goes on. It stops the run in front if that is all, and else leads to the list. */
+/** The status-bar item that says what goes on. It acts on the run in front if that is all, and else leads to the list. */
 export function runStatus(listing: RunListing): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("assent.run", vscode.StatusBarAlignment.Left, 1);
   item.name = "Assent Runs";
   const render = (): void => {
     const active = listing.rows.filter(({ state, jobs }) => COUNTED.includes(state) || jobs > 0);
-    setContext("running", active.length > 0);
+    setContext(
+      "running",
+      active.some(({ isRunning, jobs }) => isRunning || jobs > 0),
+    );
     const [first, second] = active;
     if (!first) return item.hide();
     Object.assign(item, first.isInFront && !second ? alone(first) : together(active));
@@ -24,7 +27,14 @@ export function runStatus(listing: RunListing): vscode.Disposable {
 
 type Shown = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command">;
 
-function alone({ id, isRunning, elsewhere, jobs }: ListedRun): Shown {
+function alone({ id, state, isRunning, elsewhere, jobs }: ListedRun): Shown {
+  if (state === "ready for review" && !elsewhere) {
+    return {
+      text: `$(git-pull-request) Assent: ready for review${jobs > 0 ? `, ${plural(jobs, "background job")}` : ""}`,
+      tooltip: "Click to review the draft",
+      command: { title: "Review", command: "assent.reviewDraft", arguments: [id] },
+    };
+  }
   return {
     text: `$(debug-stop) Assent: ${isRunning ? (elsewhere ?? "working") : plural(jobs, "background job")} (stop)`,
     tooltip: `Click to stop ${isRunning ? "the agent" : "the background jobs"}`,

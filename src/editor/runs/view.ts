@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { oneLine, plural, visible } from "../../base/text";
+import { oneLine, plural, sizeText, visible } from "../../base/text";
 import { MODES } from "../../policy/modes";
 import { setContext } from "../commands";
 import { plain } from "../plain";
@@ -11,6 +11,8 @@ const MAX_TITLE = 20;
 const ICONS: Record<RunState, [icon: string, colour?: string]> = {
   working: ["loading~spin"],
   waiting: ["bell-dot", "list.warningForeground"],
+  "ready for review": ["git-pull-request", "charts.green"],
+  "open elsewhere": ["lock"],
   done: ["check"],
   stopped: ["stop-circle"],
   failed: ["error", "list.errorForeground"],
@@ -55,7 +57,7 @@ export class RunsView implements vscode.TreeDataProvider<string>, vscode.Disposa
       tooltip: visible(`${run.title}\n${summary}`),
       accessibilityInformation: { label: visible(`${run.title}: ${summary}${run.isInFront ? ", in front" : ""}`) },
       iconPath: new vscode.ThemeIcon(icon, tint === undefined ? undefined : new vscode.ThemeColor(tint)),
-      contextValue: ["open", (run.isRunning || run.jobs > 0) && "busy"].filter(Boolean).join(" "),
+      contextValue: actionsOf(run),
       command: { title: "Switch", command: "assent.switchRun", arguments: [id] },
     };
   }
@@ -66,11 +68,14 @@ export class RunsView implements vscode.TreeDataProvider<string>, vscode.Disposa
 
   private update(): void {
     const { rows } = this.listing;
-    setContext("hasRuns", rows.length > 0);
-    setContext(
-      "hasOtherRuns",
-      rows.some(({ isInFront }) => !isInFront),
-    );
+    const contexts = {
+      hasRuns: rows.some(({ mode }) => mode),
+      // The run in front needs no row while it is alone: the conversation shows it.
+      hasOtherRuns: rows.some(({ isInFront }) => !isInFront),
+      hasDrafts: rows.some(({ draft }) => draft),
+      draftWaits: rows.some(({ state }) => state === "ready for review"),
+    };
+    for (const [name, value] of Object.entries(contexts)) setContext(name, value);
     // While the whole list is redrawn, a click on a row is lost.
     const isSameList = rows.map(rowIdOf).join() === this.shown.join();
     this.shown = rows.map(rowIdOf);
@@ -86,12 +91,29 @@ export class RunsView implements vscode.TreeDataProvider<string>, vscode.Disposa
   }
 }
 
+/** For the `when` clauses of a row's commands. */
+function actionsOf({ state, mode, isRunning, jobs, draft }: ListedRun): string {
+  const actions = {
+    review: state === "ready for review",
+    show: draft,
+    discard: draft && state !== "open elsewhere",
+    stop: (isRunning && state !== "ready for review") || jobs > 0,
+    close: mode,
+  };
+  return Object.entries(actions)
+    .flatMap(([name, isOffered]) => (isOffered ? name : []))
+    .join(" ");
+}
+
 /** No API clears a selection, but a row loses it with its id. */
 function rowIdOf({ id, isInFront }: ListedRun): string {
   return `${id} ${isInFront}`;
 }
 
 /** Such as "Plan · working · 1 job". */
-export function summaryOf({ mode, state, elsewhere, jobs }: ListedRun): string {
-  return [MODES[mode].label, elsewhere ?? state, jobs > 0 && plural(jobs, "job")].filter(Boolean).join(" · ");
+export function summaryOf({ mode, state, elsewhere, jobs, draft }: ListedRun): string {
+  const size = draft?.bytes !== undefined && sizeText(draft.bytes);
+  return [mode && MODES[mode].label, elsewhere ?? state, size, jobs > 0 && plural(jobs, "job")]
+    .filter(Boolean)
+    .join(" · ");
 }

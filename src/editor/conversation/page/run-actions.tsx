@@ -3,11 +3,29 @@ import { plural } from "../../../base/text";
 import type { Status } from "../protocol";
 import { command } from "./host";
 
-/** What can be done with a run that is not working. */
+/** What can be done with a run, beside answering it. */
 export function RunActions({ status, hasFailed }: { status: Status; hasFailed: boolean }): VNode | null {
-  if (status.state === "running") return null;
+  const { draft } = status;
+  if (status.state === "running") {
+    if (!draft || status.requests.length > 0) return null;
+    return (
+      <div class="run-actions" role="group" aria-label="Draft">
+        <span>Working in a draft.</span>
+        <button onClick={command("showDraft")}>Show changes</button>
+      </div>
+    );
+  }
   return (
     <>
+      {draft?.waits && (
+        <div class="run-actions" role="group" aria-label="Draft">
+          <span>A draft waits ({draft.size}).</span>
+          <button class="primary" onClick={command("reviewDraft")}>
+            Review
+          </button>
+          <button onClick={command("discardDraft")}>Discard…</button>
+        </div>
+      )}
       {status.jobs > 0 && (
         <div class="run-actions" role="group" aria-label="Background jobs">
           <span>{plural(status.jobs, "background job")} running.</span>
