@@ -99,7 +99,9 @@ async function mentionedFiles(text: string, { workspace, tools, gate, transcript
   for (const [index, [name, file]] of found.slice(0, MAX_MENTIONS).entries()) {
     if (signal.aborted) break;
     const id = `0.${transcript.tasks}.${index}`;
-    const wanted = statSync(workspace.draft?.reach(file) ?? file, { throwIfNoEntry: false })?.isDirectory() ? "list_files" : "read_file";
+    const wanted = statSync(workspace.draft?.reach(file) ?? file, { throwIfNoEntry: false })?.isDirectory()
+      ? "list_files"
+      : "read_file";
     const tool = tools.find((each) => each.name === wanted)!;
     transcript.emit({ type: "call", id, tool: tool.name, subject: name });
     const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }]))[0]!);

@@ -28,7 +28,10 @@ export async function reviewRound(transcript: Transcript, context: AgentContext,
     const { outcome, next, news, conflicts } = review;
     const goesOn = !isFinal && (next === "revise" || next === "resolve");
     const text = context.secrets.mask(news.join("\n\n"));
-    if (text) transcript.add(goesOn ? { type: "message", thread: MAIN, message: { role: "user", text } } : { type: "news", text });
+    if (text)
+      transcript.add(
+        goesOn ? { type: "message", thread: MAIN, message: { role: "user", text } } : { type: "news", text },
+      );
     transcript.emit({ type: "outcome", id, outcome: reportOf(outcome) });
     if (next === "conflict") continue;
     const status = next === "applied" || next === "discarded" ? next : "waiting";

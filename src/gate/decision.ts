@@ -196,7 +196,9 @@ export class Decision {
     const { workspace, beyondUndo } = this.context;
     const surveyed = combined(this.facts.checked);
     this.recording?.cancel();
-    this.recording = this.options.isRecorded ? await workspace?.journal.prepare(effectsOnHost(this.context, surveyed)) : undefined;
+    this.recording = this.options.isRecorded
+      ? await workspace?.journal.prepare(effectsOnHost(this.context, surveyed))
+      : undefined;
     const asks = this.situation.mode === "bypass_permissions" ? "never" : mayAsk(this.situation) ? "all" : "named";
     this.learn({ surveyed, uncovered: beyondUndo?.sort(this.recording?.uncovered ?? [], asks) });
   }

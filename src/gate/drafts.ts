@@ -70,7 +70,9 @@ export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDra
 export function noteCheck({ stored }: Draft, { effects, line }: Verdict, { content }: Outcome): void {
   const output = content.find((part) => part.type === "output");
   if (!output || line === undefined || !effects.some(isCheck)) return;
-  const name = effects.flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? effect.bareWords : [])).join(" ");
+  const name = effects
+    .flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? effect.bareWords : []))
+    .join(" ");
   // After `|`, `;` or `||`, the line's exit code is another command's.
   const isMasked = /[|;&\n]/.test(line.trim().replace(/'[^']*'|"[^"]*"|&&|[<>]&|&>/g, ""));
   const exitCode = output.ending.kind === "exited" ? output.ending.code : undefined;

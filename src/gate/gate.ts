@@ -63,7 +63,11 @@ export class Gate<Context extends GateContext = AgentContext> {
   }
 
   /** Nothing where the run's draft holds nothing. Otherwise `announce` hears what it holds, before the request. */
-  async reviewDraft(id: string, announce: (subject: string) => void, mayResolve: boolean): Promise<DraftReview | undefined> {
+  async reviewDraft(
+    id: string,
+    announce: (subject: string) => void,
+    mayResolve: boolean,
+  ): Promise<DraftReview | undefined> {
     const ready = await readDraft(this.state, id);
     if (!ready) return undefined;
     const [{ files }, { commits }] = [ready.proposal.changes, ready.commits];

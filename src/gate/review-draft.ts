@@ -49,22 +49,40 @@ export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft
   // Plan mode denies every write, which is no reason to leave a file out for good.
   const deniedAmong = (changed: readonly ChangedPath[]): Set<string> => {
     const { reasons } = gate.policy.check({ tool: APPLY_DRAFT, args: {}, changed }, "default");
-    return new Set(reasons.flatMap(({ decision, effect }) => (decision === "deny" && isFile(effect) ? effect.path.spelled : [])));
+    return new Set(
+      reasons.flatMap(({ decision, effect }) => (decision === "deny" && isFile(effect) ? effect.path.spelled : [])),
+    );
   };
-  const options = { call: id, output: "optional", documents: workspace.documents, areas: mounted.areas, deniedAmong } as const;
-  const proposal = await DraftChanges.of(stored, draft.scan(), { ...options, isHidden: (file) => hiding.isHidden(file) });
+  const options = {
+    call: id,
+    output: "optional",
+    documents: workspace.documents,
+    areas: mounted.areas,
+    deniedAmong,
+  } as const;
+  const proposal = await DraftChanges.of(stored, draft.scan(), {
+    ...options,
+    isHidden: (file) => hiding.isHidden(file),
+  });
   const commits = draft.holdsAll && hasOwnCommits(stored) ? await commitsOf(stored, mounted, signal) : NO_COMMITS;
   if (proposal.changed.length + commits.commits.length > 0) return { draft, proposal, commits };
   // Files that were only written again, or that cannot come along, must not keep it waiting.
   if (proposal.skipped.size + commits.notes.length > 0)
-    gate.approver.warn?.(`The draft has nothing to apply. ${notesOn(proposal, commits, workspace.roots[0]!).join(" ")}`);
+    gate.approver.warn?.(
+      `The draft has nothing to apply. ${notesOn(proposal, commits, workspace.roots[0]!).join(" ")}`,
+    );
   draft.markReviewed(proposal.scan);
   await draft.update({ paths: proposal.scan.changed, commits: commits.notes.length === 0 });
   return undefined;
 }
 
 /** Has a draft reviewed once, and applies it if that is the answer. Without `mayResolve`, a conflict leaves it waiting. */
-export async function reviewDraft(gate: GateState, id: string, ready: ReadyDraft, mayResolve: boolean): Promise<DraftReview> {
+export async function reviewDraft(
+  gate: GateState,
+  id: string,
+  ready: ReadyDraft,
+  mayResolve: boolean,
+): Promise<DraftReview> {
   const { draft, proposal } = ready;
   const report = await reportOn(ready, gate.workspace!.roots[0]!);
   const calls = [withVerdict(gate, { id, call: { tool: APPLY_DRAFT, args: {}, changed: proposal.changed } })];
@@ -87,12 +105,16 @@ export async function reviewDraft(gate: GateState, id: string, ready: ReadyDraft
       const [next, told] = refusal?.discard
         ? (["discarded", DISCARDED] as const)
         : refusal?.feedback
-          ? (["revise", `The user reviewed your draft, and has not applied it yet. They said:\n${refusal.feedback}`] as const)
+          ? ([
+              "revise",
+              `The user reviewed your draft, and has not applied it yet. They said:\n${refusal.feedback}`,
+            ] as const)
           : (["waiting", undefined] as const);
       const edited = next === "discarded" ? [] : await keep(next === "revise");
       if (next === "discarded") await gate.workspace!.closeDraft(false);
       const { status, basis } = clearance.refusals[0]!;
-      const outcome = status === "denied" && basis?.kind === "denied" ? { status, basis, content: [] } : unapplied(next, refusal?.by);
+      const outcome =
+        status === "denied" && basis?.kind === "denied" ? { status, basis, content: [] } : unapplied(next, refusal?.by);
       return { outcome, next, news: [...(told ? [told] : []), ...edited] };
     }
     try {
@@ -112,10 +134,21 @@ export async function reviewDraft(gate: GateState, id: string, ready: ReadyDraft
       const conflicts = await draft.update();
       // Nothing in the saved files conflicts, so the cause is text that an editor has not saved.
       if (conflicts.length === 0) {
-        gate.approver.warn?.(`The draft conflicts with unsaved changes. Save or revert them first: ${cause.paths.join(", ")}`);
-        return { outcome, next: decision.answer?.by || !decision.answer ? "waiting" : "conflict", news: edited, conflicts: cause.paths };
+        gate.approver.warn?.(
+          `The draft conflicts with unsaved changes. Save or revert them first: ${cause.paths.join(", ")}`,
+        );
+        return {
+          outcome,
+          next: decision.answer?.by || !decision.answer ? "waiting" : "conflict",
+          news: edited,
+          conflicts: cause.paths,
+        };
       }
-      return { outcome: unapplied("resolve", decision.answer?.by), next: "resolve", news: [resolving(conflicts), ...edited] };
+      return {
+        outcome: unapplied("resolve", decision.answer?.by),
+        next: "resolve",
+        news: [resolving(conflicts), ...edited],
+      };
     }
   } catch (error) {
     if (!gate.signal.aborted) gate.approver.warn?.(`The draft still waits. ${failureSummary(error)}`);
@@ -142,7 +175,12 @@ async function reportOn({ draft, proposal, commits }: ReadyDraft, root: string):
 }
 
 /** The files come first, as one transaction. Should this process die after that, recovery brings the commits. */
-async function apply(gate: GateState, id: string, { draft, proposal, commits }: ReadyDraft, decision: Decision): Promise<string> {
+async function apply(
+  gate: GateState,
+  id: string,
+  { draft, proposal, commits }: ReadyDraft,
+  decision: Decision,
+): Promise<string> {
   const [workspace, checker, { stored }] = [gate.workspace!, gate.policy.checkerIn(modeOf(gate)), draft];
   const beforeWriting = (): void => {
     decision.begin();
@@ -171,7 +209,12 @@ async function apply(gate: GateState, id: string, { draft, proposal, commits }: 
 }
 
 /** Writes a reviewer's edits into the draft, and notes what they saw. Returns what to tell the agent. */
-async function adopt(gate: GateState, { draft, proposal }: ReadyDraft, edits: ReviewerEdits, isRound: boolean): Promise<string[]> {
+async function adopt(
+  gate: GateState,
+  { draft, proposal }: ReadyDraft,
+  edits: ReviewerEdits,
+  isRound: boolean,
+): Promise<string[]> {
   const { files } = proposal.changes;
   const review = { edits, isHidden: (path: string) => hidingOf(gate).isHidden(path) };
   const typed = files.flatMap((change) => editOf(change, review, change.after) ?? []);
@@ -181,11 +224,15 @@ async function adopt(gate: GateState, { draft, proposal }: ReadyDraft, edits: Re
   }
   const texts = new Map(typed.map(({ path, text }) => [path, text]));
   const seen = { files: files.map((file) => ({ ...file, after: texts.get(file.path) ?? file.after })) };
-  const unticked = files.filter(({ path, isOptional }) => !isOptional && edits.get(path) === null).map(({ path }) => path);
+  const unticked = files
+    .filter(({ path, isOptional }) => !isOptional && edits.get(path) === null)
+    .map(({ path }) => path);
   draft.stored.save({ leftOut: unticked, ...(isRound && { lastLook: seen }) });
   return [
     ...typed.map((edit) => `${edit.path}: ${describeEdit(edit)}`),
-    ...(unticked.length > 0 ? [`The user unticked these files, so your changes to them will be left out: ${unticked.join(", ")}`] : []),
+    ...(unticked.length > 0
+      ? [`The user unticked these files, so your changes to them will be left out: ${unticked.join(", ")}`]
+      : []),
   ];
 }
 

@@ -21,7 +21,11 @@ export function isFromElsewhere(answer: Answer | undefined): answer is Answer & 
 }
 
 /** An optional file is left out unless the answer names it. */
-export function withoutOptional(changes: ChangeSet | undefined, edits: ReviewerEdits, answer: Answer | undefined): ReviewerEdits {
+export function withoutOptional(
+  changes: ChangeSet | undefined,
+  edits: ReviewerEdits,
+  answer: Answer | undefined,
+): ReviewerEdits {
   const brought = new Set(answer?.choice === "once" ? answer.bring : []);
   const optional = changes?.files.filter(({ path, isOptional }) => isOptional && !brought.has(path)) ?? [];
   return optional.length === 0 ? edits : new Map([...edits, ...optional.map(({ path }) => [path, null] as const)]);

@@ -33,15 +33,25 @@ export async function runContained(
     if (!isPreview) gate.policy.useDraft(draft);
     const began = Date.now();
     draft.stored.save({ isMidCommand: true });
-    const { status, content } = outcomeOf(await operation.apply({ ...permit, place: { draft, isInside: true } }), undefined);
+    const { status, content } = outcomeOf(
+      await operation.apply({ ...permit, place: { draft, isInside: true } }),
+      undefined,
+    );
     if (status !== "done") {
       const note = "[It ran in the sandbox, and its changes to project files were discarded.]";
       throw new CallEnded(note, { status, content: [...content, ...textContent(note)] });
     }
     const output = containment === "contain" ? "none" : "included";
-    const options = { call: submission.id, output, documents: workspace.documents, areas: draft.mounted.areas } as const;
+    const options = {
+      call: submission.id,
+      output,
+      documents: workspace.documents,
+      areas: draft.mounted.areas,
+    } as const;
     proposal = await DraftChanges.of(draft.stored, draft.scan(), { ...options, isHidden: permit.isHidden });
-    const held = [...proposal.scan.outputs].flatMap(([top, { at }]) => (output === "none" && at >= began - 10 ? top : []));
+    const held = [...proposal.scan.outputs].flatMap(([top, { at }]) =>
+      output === "none" && at >= began - 10 ? top : [],
+    );
     const notes = textContent(...heldNote(held), ...skippedNote(proposal.skipped));
     const outcome = await decideChanges(gate, submission, proposal, [...content, ...notes], containment);
     isWritten = outcome?.status === "done";
@@ -49,7 +59,8 @@ export async function runContained(
   } finally {
     // What was written stays written, so a failure here must not pass for the call's own.
     await (isPreview ? draft.close(false) : settle(draft, proposal, isWritten)).catch((error: unknown) => {
-      if (!gate.signal.aborted) gate.approver.warn?.(`The sandbox could not tidy up after a command: ${messageOf(error)}`);
+      if (!gate.signal.aborted)
+        gate.approver.warn?.(`The sandbox could not tidy up after a command: ${messageOf(error)}`);
     });
   }
 }
@@ -71,7 +82,11 @@ async function decideChanges(
   const calls = [withVerdict(gate, { id, call: { ...call, changed } })];
   const outcome = (await applyEdits(gate, calls, proposal, options))?.get(id);
   if (outcome?.status === "done")
-    return { ...outcome, content: [...content, ...outcome.content], basis: { kind: "contained", changes: outcome.basis } };
+    return {
+      ...outcome,
+      content: [...content, ...outcome.content],
+      basis: { kind: "contained", changes: outcome.basis },
+    };
   // The model hears what it printed even so, but not of a preview that was refused.
   if (!outcome || containment === "output" || (isPreview && outcome.status !== "failed")) return outcome;
   const discarded = textContent(`Its changes to ${plural(changed.length, "path")} were discarded.`);

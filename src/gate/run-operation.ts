@@ -68,10 +68,13 @@ export async function runOperation(
     // The sandbox may have ended while a request waited.
     await draft?.start();
     const place = draft && { draft, isInside: verdict.containable === true };
-    const apply = (leavesJob?: Permit["leavesJob"]): Promise<ToolResult> => operation.apply({ ...permit(leavesJob), place });
+    const apply = (leavesJob?: Permit["leavesJob"]): Promise<ToolResult> =>
+      operation.apply({ ...permit(leavesJob), place });
     const outcome = outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
     if (draft) noteCheck(draft, verdict, outcome);
-    return !draft && operation.isCommand && verdict.effects.some(runsUnknownCode) ? withHeldNote(gate, outcome) : outcome;
+    return !draft && operation.isCommand && verdict.effects.some(runsUnknownCode)
+      ? withHeldNote(gate, outcome)
+      : outcome;
   } catch (error) {
     return failed(error, gate, basis);
   } finally {
@@ -117,7 +120,8 @@ function belongsInSandbox({ policy, workspace }: GateState, { containable, effec
   const isHeld = ({ path: { real } }: FileEffect): boolean =>
     outputs.some((top) => isAtOrBelow(real, top) || isAtOrBelow(top, real));
   const isBypass = policy.mode === "bypass_permissions" && !workspace?.draft;
-  const needsIt = (effect: Effect): boolean => (isFile(effect) ? isHeld(effect) : runsUnknownCode(effect) || "host" in effect);
+  const needsIt = (effect: Effect): boolean =>
+    isFile(effect) ? isHeld(effect) : runsUnknownCode(effect) || "host" in effect;
   return !isBypass && effects.some(needsIt);
 }
 

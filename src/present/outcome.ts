@@ -30,7 +30,8 @@ export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
 export function reportOf({ status, content, basis, needs, endsRun }: Outcome): Report {
   const refusal = basis && refusalOf(basis);
   const text =
-    [textOf(content), refusal].filter(Boolean).join("\n") || (status === "cancelled" && basis?.kind !== "draft" ? "The run was stopped." : "");
+    [textOf(content), refusal].filter(Boolean).join("\n") ||
+    (status === "cancelled" && basis?.kind !== "draft" ? "The run was stopped." : "");
   const ending = outputIn(content)?.ending;
   const shown = (): string =>
     [...content.map((part) => (part.type === "output" ? part.text : partText(part))), refusal]

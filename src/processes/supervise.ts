@@ -38,7 +38,18 @@ export type Spawner = (start: (variables: NodeJS.ProcessEnv) => ChildProcess) =>
 
 /** Runs a command to its end, its timeout or its signal, and ends what it leaves behind. */
 export async function supervise(run: CommandRun, spawner: Spawner): Promise<Ending> {
-  const { shell, program, args, input, folder, startsIn = folder, variables = process.env, timeoutMs, signal, output } = run;
+  const {
+    shell,
+    program,
+    args,
+    input,
+    folder,
+    startsIn = folder,
+    variables = process.env,
+    timeoutMs,
+    signal,
+    output,
+  } = run;
   if (signal.aborted) return { kind: "stopped" };
   const leadsGroup = !shell.killer;
   const { child, tree, release } = spawner((mark) =>

@@ -19,7 +19,10 @@ const HOW_TO_GET =
   "https://github.com/containers/bubblewrap and put bwrap on the PATH.";
 
 const CAUSES: readonly (readonly [RegExp, string])[] = [
-  [/nsenter is not|unshare: No such|mount: .*not found/, "The sandbox also needs nsenter, unshare and mount, from util-linux."],
+  [
+    /nsenter is not|unshare: No such|mount: .*not found/,
+    "The sandbox also needs nsenter, unshare and mount, from util-linux.",
+  ],
   [/setuid/i, "This bwrap is installed setuid, and so refuses overlays. Install one that is not."],
   [
     /uid map|RTM_NEW(ADDR|LINK)/,
@@ -58,7 +61,9 @@ export async function probeSandbox(
     if (/^0\.(\d|10)(\.|$)/.test(version))
       return lacking(`The sandbox needs ${NEEDED} for overlays, and ${bwrap} is ${version}. ${HOW_TO_GET}`);
     if (roots.some((root) => isAtOrBelow(realFolder(path.dirname(scratch)), realFolder(root))))
-      return lacking("Assent's store is in the workspace. Open a smaller folder, or set ASSENT_HOME to one outside it.");
+      return lacking(
+        "Assent's store is in the workspace. Open a smaller folder, or set ASSENT_HOME to one outside it.",
+      );
     await tryOverlay(scratch);
     return { works: true, version };
   } catch (error) {

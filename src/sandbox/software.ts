@@ -68,7 +68,12 @@ export function softwareOf(home: string, roots: readonly string[], variables: No
     .map((folder) => folder.replace(/(?<!^)\/+$/, ""));
   const cargo = variables.CARGO_HOME ?? join(home, ".cargo");
   return {
-    system: [...SYSTEM, ...runtimeOf(home), ...settings.map(({ path }) => path), ...CERTIFICATES.map((name) => `/etc/${name}`)],
+    system: [
+      ...SYSTEM,
+      ...runtimeOf(home),
+      ...settings.map(({ path }) => path),
+      ...CERTIFICATES.map((name) => `/etc/${name}`),
+    ],
     toolchains: [
       ...TOOLCHAINS.map((name) => join(home, name)),
       ...moved,

@@ -12,7 +12,8 @@ export function keepOutput(): Tool {
     traits: { harmless: true, asksItself: true },
     prepare: () => ({
       onlyBringsOutput: true,
-      apply: ({ place }) => Promise.resolve(place?.draft.holdsAll ? "The draft's review offers its git-ignored output." : ""),
+      apply: ({ place }) =>
+        Promise.resolve(place?.draft.holdsAll ? "The draft's review offers its git-ignored output." : ""),
     }),
   });
 }

@@ -16,7 +16,8 @@ export function listFiles({ workspace }: ToolEnvironment): Tool {
     prepare: ({ path }) => ({
       async apply({ verdict }) {
         const folder = workspace.locate(path);
-        const entries = workspace.draftDisk(verdict.effects)?.list(folder) ?? (await readdir(folder, { withFileTypes: true }));
+        const entries =
+          workspace.draftDisk(verdict.effects)?.list(folder) ?? (await readdir(folder, { withFileTypes: true }));
         return listing(entries.map(markedName), "Use glob with a pattern.") || "[The folder is empty.]";
       },
     }),

@@ -25,7 +25,10 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
     return [];
   });
   const stageAll = async (admitted: readonly Admitted[]): Promise<ProposedEdits> => {
-    const stage = gate.workspace.stage(gate.secrets.restore, admitted.flatMap(({ verdict }) => verdict.effects));
+    const stage = gate.workspace.stage(
+      gate.secrets.restore,
+      admitted.flatMap(({ verdict }) => verdict.effects),
+    );
     const failures = new Map<string, unknown>();
     for (const { id, call } of admitted) {
       const tool = uses.find((use) => use.id === id)!.tool as FileTool;

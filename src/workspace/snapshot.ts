@@ -16,12 +16,20 @@ export interface Snapshot extends Original {
   readonly text: string | undefined;
 }
 
-export async function takeSnapshot(path: string, reach: Reach, documents: Documents, disk = realDisk): Promise<Snapshot> {
+export async function takeSnapshot(
+  path: string,
+  reach: Reach,
+  documents: Documents,
+  disk = realDisk,
+): Promise<Snapshot> {
   const real = disk.realPath(path, reach);
   const state = disk.read(real);
   const savedText =
     state.kind === "file" ? await documents.decode(state.bytes, path).catch(() => undefined) : undefined;
-  const editor = state.kind === "link" || !disk.isReal(real) ? undefined : [path, real].find((name) => documents.unsaved(name) !== undefined);
+  const editor =
+    state.kind === "link" || !disk.isReal(real)
+      ? undefined
+      : [path, real].find((name) => documents.unsaved(name) !== undefined);
   const text = editor === undefined ? savedText : documents.unsaved(editor);
   return { path, reach, disk, real, state, savedText, editor, text };
 }

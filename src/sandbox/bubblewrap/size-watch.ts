@@ -48,7 +48,9 @@ export function watchSize(
     }
   }
 
-  watch().catch(() => ended.signal.aborted || onExcess("What the sandbox wrote could not be measured, so it was ended."));
+  watch().catch(
+    () => ended.signal.aborted || onExcess("What the sandbox wrote could not be measured, so it was ended."),
+  );
   return () => ended.abort();
 }
 

@@ -30,11 +30,21 @@ export async function searchIn(
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${target} is neither a folder nor a regular file.`);
   if (!inDraft) await access(target, stats.isFile() ? constants.R_OK : constants.R_OK | constants.X_OK);
   const oneFile = stats.isFile();
-  const split = (file: string): [string, string] => (oneFile ? [path.dirname(file), `./${path.basename(file)}`] : [file, "./"]);
+  const split = (file: string): [string, string] =>
+    oneFile ? [path.dirname(file), `./${path.basename(file)}`] : [file, "./"];
   const [[named], [folder, operand]] = [split(target), split(inDraft?.real ?? target)];
   const relative = path.relative(workspace.locate(), inDraft && oneFile ? folder : named);
   const prefix = relative.split(path.sep)[0] === ".." ? folder : relative;
-  return { ripgrep, inDraft: inDraft?.launch(ripgrep, folder), folder, operand, prefix, signal, oneFile, notes: new Set() };
+  return {
+    ripgrep,
+    inDraft: inDraft?.launch(ripgrep, folder),
+    folder,
+    operand,
+    prefix,
+    signal,
+    oneFile,
+    notes: new Set(),
+  };
 }
 
 /** The glob only filters what ripgrep walks to. As an option of ripgrep's, it would override ignore files. */

@@ -35,7 +35,11 @@ export interface DraftCommits {
 }
 
 /** The commits that only the draft has. Nothing is written to the real repositories. */
-export async function commitsOf(stored: StoredDraft, mounted: MountedDraft, signal: AbortSignal): Promise<DraftCommits> {
+export async function commitsOf(
+  stored: StoredDraft,
+  mounted: MountedDraft,
+  signal: AbortSignal,
+): Promise<DraftCommits> {
   const result: DraftCommits = { commits: [], landings: [], paths: new Set(), notes: [] };
   for (const [index, repository] of stored.record.repositories.entries()) {
     const objects = stored.at("incoming", index);
@@ -101,7 +105,8 @@ async function listCommits(
     taken.push(tip);
     for (const line of lines)
       commits.push({ repository: top, hash: line.slice(0, tip.length), subject: line.slice(tip.length + 1) });
-    if (index === 0) for (const file of await log("--format=", "--name-only")) paths.add(path.join(top, file.trimStart()));
+    if (index === 0)
+      for (const file of await log("--format=", "--name-only")) paths.add(path.join(top, file.trimStart()));
     const [branch, pack] = [/^refs\/heads\/(.+)/.exec(name)?.[1], path.join(objects, "pack/draft.pack")];
     landings.push({ repository: { top, data }, pack, tip, branch, isHead: index === 0, commits: lines.length });
   }
@@ -124,7 +129,14 @@ export async function land(landing: Landing, call: string, store: RunStore): Pro
   };
   const said = (where: string): string => `${plural(commits, "commit")} went onto ${where}.`;
   await run(["index-pack", "--strict", "--stdin"], { input: readFileSync(pack) });
-  const holder = await run(["for-each-ref", "--count=1", "--format=%(refname:short)", "--points-at", tip, "refs/heads"]);
+  const holder = await run([
+    "for-each-ref",
+    "--count=1",
+    "--format=%(refname:short)",
+    "--points-at",
+    tip,
+    "refs/heads",
+  ]);
   if (holder) return said(holder);
   const head = await run(["rev-parse", "-q", "--verify", "HEAD"]).catch(() => undefined);
   if (branch !== undefined && (await isCleanFastForward(landing, head, `${pack}.index`).catch(() => false))) {

@@ -78,7 +78,7 @@ export function writeAt(entry: string, state: DiskState, like?: fs.Stats): void 
   if (now?.isDirectory()) fs.rmdirSync(entry);
   else if (now && (state.kind === "absent" || state.kind === "folder")) fs.unlinkSync(entry);
   if (state.kind === "absent") return;
-  if (state.kind === "folder") return fs.mkdirSync(entry), setFolderMode(entry, state.mode);
+  if (state.kind === "folder") return (fs.mkdirSync(entry), setFolderMode(entry, state.mode));
   const made = now ? `${path.dirname(entry)}/.assent-${randomUUID()}.tmp` : entry;
   if (state.kind === "link") fs.symlinkSync(state.target, made);
   else {
@@ -122,7 +122,8 @@ export function walk<Context>(area: Area, folder: string, visitor: Visitor<Conte
         const stats = statsOf(entry);
         if (!stats && name.includes("\uFFFD")) visitor.skip?.(file, "its name is not UTF-8");
         const inner = stats && visitor.visit(file, stats, entry, inherited);
-        if (inner !== undefined && stats!.isDirectory()) inside(entry, (next) => visitAll(next, file, inner, depth + 1));
+        if (inner !== undefined && stats!.isDirectory())
+          inside(entry, (next) => visitAll(next, file, inner, depth + 1));
       } catch (error) {
         if (!hasCode(error, "EACCES")) throw error;
         visitor.skip?.(file, "it cannot be read");

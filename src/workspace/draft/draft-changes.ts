@@ -7,7 +7,15 @@ import { isSensitivePath } from "../../policy/sensitive";
 import type { ChangeSet, FileChange } from "../change-set";
 import type { Documents } from "../documents";
 import { stateWith } from "../encoding";
-import { type Accepted, describeEdit, describeRejection, type Edit, editOf, type Proposal, type Review } from "../proposal";
+import {
+  type Accepted,
+  describeEdit,
+  describeRejection,
+  type Edit,
+  editOf,
+  type Proposal,
+  type Review,
+} from "../proposal";
 import type { Plan } from "../undo/transaction";
 import { type Area, atEntry } from "./confined";
 import { type Difference, DifferenceReader } from "./differences";
@@ -49,7 +57,10 @@ export class DraftChanges implements Proposal {
   ) {
     this.changes = { files: shown.map(({ change }) => change) };
     const unread = shown.filter(({ parts }) => parts.length === 0);
-    this.changed = [...changedBy(differences), ...unread.map(({ change }) => ({ kind: "write", path: change.path }) as const)];
+    this.changed = [
+      ...changedBy(differences),
+      ...unread.map(({ change }) => ({ kind: "write", path: change.path }) as const),
+    ];
   }
 
   static async of(stored: StoredDraft, scan: Scan, options: ChangesOptions): Promise<DraftChanges> {
@@ -142,7 +153,9 @@ export class DraftChanges implements Proposal {
 
   private async plan(refused: ReadonlySet<string>, edits: readonly Edit[], folders: readonly string[]): Promise<Plan> {
     const { reader, options } = this;
-    const accepted = new Map(this.differences.filter((each) => !refused.has(each.path)).map((each) => [each.path, each]));
+    const accepted = new Map(
+      this.differences.filter((each) => !refused.has(each.path)).map((each) => [each.path, each]),
+    );
     for (const each of await this.edited(edits)) accepted.set(each.path, each);
     for (const top of folders) {
       const output = await reader.ofOutput(top, this.scan.outputs.get(top)!.paths);

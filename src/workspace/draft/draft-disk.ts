@@ -55,12 +55,16 @@ export class DraftDisk implements Disk {
     if (!own) throw new Error(`${folder} is not a folder.`);
     // With `contain`, the draft has only held output to add to a real folder.
     const held = area ? [] : this.draft.outputs.filter((top) => parentOf(top) === real);
-    const added = held.flatMap((top) => inFolder(this.areaFor(top)!, real, entriesIn)?.find(({ name }) => name === nameOf(top)) ?? []);
+    const added = held.flatMap(
+      (top) => inFolder(this.areaFor(top)!, real, entriesIn)?.find(({ name }) => name === nameOf(top)) ?? [],
+    );
     return [...own.filter(({ name }) => !held.includes(join(real, name))), ...added];
   }
 
   /** Where the draft has this path: what is there, and how to start a program that searches its folder. */
-  search(path: string): { real: string; stats: Stats | undefined; launch(program: string, folder: string): string[] } | undefined {
+  search(
+    path: string,
+  ): { real: string; stats: Stats | undefined; launch(program: string, folder: string): string[] } | undefined {
     const real = this.realPath(path, "target");
     const area = this.judgedArea(real);
     const launch = (program: string, folder: string): string[] => this.draft.mounted.searching(program, folder);

@@ -133,7 +133,9 @@ export class Draft implements DraftView {
         const found = await this.survey(true);
         const { base } = this.stored;
         const isHidden = (file: string): boolean => found.found.get(file)?.kind === "hidden";
-        const moved = [...base].filter(([file, { kind }]) => found.found.has(file) && (kind === "hidden") !== isHidden(file));
+        const moved = [...base].filter(
+          ([file, { kind }]) => found.found.has(file) && (kind === "hidden") !== isHidden(file),
+        );
         const tops = new Set(moved.map(([file]) => file));
         const takes = (file: string): boolean => [file, ...foldersAbove(file)].some((each) => tops.has(each));
         await this.mount(found);
@@ -170,7 +172,10 @@ export class Draft implements DraftView {
           return !entry || (entry.kind === "file" && entry.real !== stampOf(stats));
         });
       };
-      const outputs = [...(reverts.outputs ?? []), ...(this.holdsAll ? [] : [...own.outputs.keys()].filter(isOutdated))];
+      const outputs = [
+        ...(reverts.outputs ?? []),
+        ...(this.holdsAll ? [] : [...own.outputs.keys()].filter(isOutdated)),
+      ];
       const stale = [...base.keys()].filter((top) => isShared(top) && (outputs.includes(top) || isOutdated(top)));
       // An overlay remembers what its lower layer had, and takes no change to its upper one from outside.
       if (stale.length > 0 && !this.hasJobs()) {

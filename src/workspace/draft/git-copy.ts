@@ -22,10 +22,12 @@ const OF_WORK = /\/(HEAD|index|config|packed-refs|refs\/.+|reftable\/.+)$/;
 
 /** The folders of objects that the draft's repositories read, under the names that they have among its mounts. */
 export function objectFolders(stored: StoredDraft): string[] {
-  return [...new Set(stored.record.repositories.map(({ common }) => path.join(common, "objects")))].flatMap((objects) => [
-    stored.realNameOf(objects),
-    ...(textOf(path.join(objects, "info/alternates"))?.match(/^\/.+\/objects$/gm) ?? []).filter(existsSync),
-  ]);
+  return [...new Set(stored.record.repositories.map(({ common }) => path.join(common, "objects")))].flatMap(
+    (objects) => [
+      stored.realNameOf(objects),
+      ...(textOf(path.join(objects, "info/alternates"))?.match(/^\/.+\/objects$/gm) ?? []).filter(existsSync),
+    ],
+  );
 }
 
 /** Whether the draft has moved a branch or stashed since its git folders were copied. */
@@ -77,7 +79,8 @@ function copyFolder(stored: StoredDraft, area: Area, folder: string): void {
     if (stats?.isDirectory()) {
       put(area, file, { kind: "folder" });
       unlessMissing(() => copyFolder(stored, area, file));
-    } else if (isTop && SETTINGS.test(file)) put(area, file, textFile(withoutCredentials(textOf(file) ?? "") + IN_A_DRAFT));
+    } else if (isTop && SETTINGS.test(file))
+      put(area, file, textFile(withoutCredentials(textOf(file) ?? "") + IN_A_DRAFT));
     else if (stats?.isSymbolicLink()) put(area, file, readState(file));
     else if (stats?.isFile()) {
       const large = { kind: "large", source: file, size: stats.size, mode: stats.mode, hash: "" } as const;

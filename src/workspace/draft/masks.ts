@@ -50,7 +50,8 @@ export class Masks {
     // Where the system has no watches left, `refresh` still comes before each call.
     this.watchers = [...this.open].flatMap((folder) => orUndefined(() => watchOne(folder)) ?? []);
     this.refresh();
-    for (const { common } of stored.record.repositories) mkdirSync(this.standInOf(`${common}/objects`), { recursive: true });
+    for (const { common } of stored.record.repositories)
+      mkdirSync(this.standInOf(`${common}/objects`), { recursive: true });
     this.standIn(hidden);
   }
 

@@ -30,6 +30,7 @@ function mergeContent(
     if (state === base && state?.kind === "absent") return "";
     return state?.kind === "file" && !state.bytes.includes(0) ? Buffer.from(state.bytes).toString("latin1") : undefined;
   });
-  const text = old === undefined || ours === undefined || theirs === undefined ? undefined : merge(old, ours, theirs, labels);
+  const text =
+    old === undefined || ours === undefined || theirs === undefined ? undefined : merge(old, ours, theirs, labels);
   return text === undefined || draft.kind !== "file" ? undefined : { ...draft, bytes: Buffer.from(text, "latin1") };
 }

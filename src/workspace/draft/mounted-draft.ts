@@ -18,7 +18,11 @@ import { areaOf, type StoredDraft } from "./stored-draft";
 import { hiddenFilesFor, type Hiding } from "./survey";
 
 /** A command outside the sandbox runs no hook or monitor that the draft's repositories name. */
-const HOST_GIT_SETTINGS = { "core.hooksPath": "/dev/null", "core.fsmonitor": "false", "safe.bareRepository": "explicit" };
+const HOST_GIT_SETTINGS = {
+  "core.hooksPath": "/dev/null",
+  "core.fsmonitor": "false",
+  "safe.bareRepository": "explicit",
+};
 
 export interface MountOptions {
   /** As the user spells them. */
@@ -68,7 +72,9 @@ export class MountedDraft {
       const places = visiblePlaces({
         ...{ drafted, roots, home, gitSettings, closed: [store], temporary: stored.at("tmp") },
         standIns: { source: masks.standIns, at: stored.at("real") },
-        objects: objectFolders(stored).filter((at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at))),
+        objects: objectFolders(stored).filter(
+          (at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at)),
+        ),
         hiddenFiles: hiddenFilesFor(hiding, [...trees, home]),
         isHidden: (file) => hiding.isHidden(file),
       });
@@ -98,8 +104,15 @@ export class MountedDraft {
   runOnHost(command: CommandRun, programs: readonly string[], isOwn: (file: string) => boolean): Promise<Ending> {
     const { stored, options } = this;
     const settings = settingsFiles(stored) ?? [];
-    const mentioned = [...command.args, ...Object.values(process.env), ...settings.map((file) => textOf(file))].join(" ");
-    const named = [...stored.record.trees, options.home, options.store, ...(mentioned.match(/\/tmp\/[\w.@+-]+/g) ?? [])];
+    const mentioned = [...command.args, ...Object.values(process.env), ...settings.map((file) => textOf(file))].join(
+      " ",
+    );
+    const named = [
+      ...stored.record.trees,
+      options.home,
+      options.store,
+      ...(mentioned.match(/\/tmp\/[\w.@+-]+/g) ?? []),
+    ];
     const ofHost = [...new Set(named.flatMap((file) => temporaryEntry(realPathOf(file) ?? "") ?? []))].filter(
       (entry) => !isOwn(entry),
     );
@@ -131,7 +144,12 @@ export class MountedDraft {
       [`GIT_CONFIG_VALUE_${first + index}`, value],
     ]);
     const own = { PATH: process.env.PATH?.split(":").filter(isSafe).join(":") };
-    return { ...process.env, ...own, ...Object.fromEntries(settings), GIT_CONFIG_COUNT: `${first + settings.length / 2}` };
+    return {
+      ...process.env,
+      ...own,
+      ...Object.fromEntries(settings),
+      GIT_CONFIG_COUNT: `${first + settings.length / 2}`,
+    };
   }
 }
 

@@ -37,9 +37,15 @@ export function notesOn(proposal: DraftChanges, commits: DraftCommits, root: str
   const reviewed = new Set(proposal.changed.map((each) => each.path));
   const marked = files.filter(({ after }) => after !== undefined && /^<{7} draft$/m.test(after));
   return [
-    ...about(marked.map((file) => file.path), (names) => `Conflict markers are left in ${names}.`),
+    ...about(
+      marked.map((file) => file.path),
+      (names) => `Conflict markers are left in ${names}.`,
+    ),
     ...[...new Set(skipped.map(([, why]) => why))].flatMap((why) =>
-      about(skipped.flatMap(([file, own]) => (own === why ? file : [])), (names) => `Left out, since ${why}: ${names}.`),
+      about(
+        skipped.flatMap(([file, own]) => (own === why ? file : [])),
+        (names) => `Left out, since ${why}: ${names}.`,
+      ),
     ),
     ...installNotes(proposal.changes, named),
     ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),
@@ -63,7 +69,9 @@ function installNotes({ files }: ChangeSet, named: (paths: readonly string[]) =>
   const installers = [...new Set(changed.flatMap((file) => installerOf(file) ?? []))];
   const how = installers.length > 0 ? ` (${installers.join(", ")})` : "";
   const names = named(changed.map((file) => file.path));
-  return [`Dependencies changed in ${plural(changed.length, "file")}, so install them after you apply${how}: ${names}.`];
+  return [
+    `Dependencies changed in ${plural(changed.length, "file")}, so install them after you apply${how}: ${names}.`,
+  ];
 }
 
 /** How the files differ between two reviews of one draft. */
@@ -71,14 +79,21 @@ export function sinceLastLook(then: ChangeSet, now: ChangeSet): ChangeSet {
   const [earlier, later] = [then, now].map(({ files }) => {
     // A move is a deletion and a new file.
     const flat = files.flatMap(({ movedFrom, ...file }): FileChange[] =>
-      movedFrom === undefined ? [file] : [{ ...file, before: undefined }, { ...file, path: movedFrom, after: undefined }],
+      movedFrom === undefined
+        ? [file]
+        : [
+            { ...file, before: undefined },
+            { ...file, path: movedFrom, after: undefined },
+          ],
     );
     return new Map(flat.filter((file) => !file.isOptional).map((file) => [file.path, file]));
   }) as [Map<string, FileChange>, Map<string, FileChange>];
   const files = [...new Set([...later.keys(), ...earlier.keys()])].flatMap((file): FileChange[] => {
     const [old, fresh] = [earlier.get(file), later.get(file)];
     const [before, after] = [old ? old.after : fresh!.before, fresh ? fresh.after : old!.before];
-    return before === after && old?.note === fresh?.note ? [] : [{ editable: false, ...fresh, path: file, before, after }];
+    return before === after && old?.note === fresh?.note
+      ? []
+      : [{ editable: false, ...fresh, path: file, before, after }];
   });
   return { files };
 }

@@ -163,7 +163,11 @@ export function areaOf(areas: readonly Area[], file: string): Area | undefined {
 }
 
 function readJson<Data extends object>(file: string, list: string): Data | undefined {
-  const format = { version: VERSION, empty: {} as Data, fits: (data: object) => Array.isArray(Reflect.get(data, list)) };
+  const format = {
+    version: VERSION,
+    empty: {} as Data,
+    fits: (data: object) => Array.isArray(Reflect.get(data, list)),
+  };
   return existsSync(file) ? new JsonFile(file, format).read() : undefined;
 }
 

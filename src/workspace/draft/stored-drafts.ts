@@ -28,7 +28,8 @@ export async function listDrafts(storeFolder: string): Promise<DraftSummary[]> {
       if (counts) summaries.push({ ...common, ...counts, title: stored.record.title, bytes: await diskUse(folder) });
     } catch {
       // Opening it says what is wrong.
-      if (statsOf(folder)) summaries.push({ ...common, title: "(damaged)", files: 0, outputs: 0, bytes: await diskUse(folder) });
+      if (statsOf(folder))
+        summaries.push({ ...common, title: "(damaged)", files: 0, outputs: 0, bytes: await diskUse(folder) });
     }
   }
   return summaries.sort((a, b) => b.at - a.at);

@@ -62,7 +62,8 @@ export async function update(
   }
 
   for (const file of gone.sort().reverse()) {
-    if (base.get(file)?.kind !== "shared") atEntry(areaOf(areas, file)!, file, (entry) => take(file, entry, ABSENT, undefined));
+    if (base.get(file)?.kind !== "shared")
+      atEntry(areaOf(areas, file)!, file, (entry) => take(file, entry, ABSENT, undefined));
     base.delete(file);
   }
   for (const [folder, all] of groupBy(due, (file) => path.dirname(file))) {
@@ -127,5 +128,13 @@ function entryOf({ kind, stats, top }: Found, real: DiskState, at: number | unde
   if (kind === "folder") return { kind, top, mode };
   const size = real.kind === "file" ? real.bytes.length : stats.size;
   // A file that was just saved can change again without a new stamp.
-  return { kind: "file", top, mode, size, at, own, real: hasSettled(stats.ctimeMs) || at === undefined ? stampOf(stats) : "" };
+  return {
+    kind: "file",
+    top,
+    mode,
+    size,
+    at,
+    own,
+    real: hasSettled(stats.ctimeMs) || at === undefined ? stampOf(stats) : "",
+  };
 }

@@ -18,7 +18,11 @@ export interface GitOptions {
   readonly input?: string | Uint8Array;
 }
 
-export async function git(folder: string, words: string[], { index, objects, input }: GitOptions = {}): Promise<string> {
+export async function git(
+  folder: string,
+  words: string[],
+  { index, objects, input }: GitOptions = {},
+): Promise<string> {
   const [args, { env, ...launch }] = gitLaunch(folder, words, index);
   const options = { ...launch, env: { ...env, GIT_OBJECT_DIRECTORY: objects } };
   const running = promisify(execFile)("git", args, { ...options, timeout: TIMEOUT_MS, maxBuffer: 256 * 1024 * 1024 });
@@ -33,16 +37,13 @@ export async function repositoryOf(folder: string): Promise<Repository> {
   return { top: path.resolve(top), data: path.resolve(data) };
 }
 
-
 /** Which of these names, relative to `top`, its ignore rules match, as absolute paths. They need not exist. */
 export async function ignoredAmong(top: string, names: readonly string[]): Promise<string[]> {
   // Without `./`, a name that starts with a colon would be read as pathspec magic.
   const input = names.map((name) => `./${name}\0`).join("");
-  const found = await git(top, ["check-ignore", "--no-index", "-z", "--stdin"], { input }).catch(
-    (error: unknown) => {
-      if ((error as { code?: unknown }).code === 1) return "";
-      throw error;
-    },
-  );
+  const found = await git(top, ["check-ignore", "--no-index", "-z", "--stdin"], { input }).catch((error: unknown) => {
+    if ((error as { code?: unknown }).code === 1) return "";
+    throw error;
+  });
   return found.split("\0").flatMap((name) => (name ? path.resolve(top, name) : []));
 }

@@ -32,8 +32,9 @@ export function merge(base: string, one: string, other: string, labels?: Labels)
   const [ours, theirs] = [hunksOf(lines, linesOf(one)), hunksOf(lines, linesOf(other))];
   if (!ours || !theirs) return undefined;
   const withHunks = (hunks: readonly Hunk[], start: number, end: number): string =>
-    hunks.map((hunk, at) => lines.slice(hunks[at - 1]?.end ?? start, hunk.start).join("") + hunk.lines.join("")).join("") +
-    lines.slice(hunks.at(-1)?.end ?? start, end).join("");
+    hunks
+      .map((hunk, at) => lines.slice(hunks[at - 1]?.end ?? start, hunk.start).join("") + hunk.lines.join(""))
+      .join("") + lines.slice(hunks.at(-1)?.end ?? start, end).join("");
   const isOurs = new Set(ours);
   const merged: Hunk[] = [];
   for (const { start, end, hunks } of overlapping([...ours, ...theirs])) {

@@ -18,11 +18,24 @@ describe("a draft's review", () => {
   it("writes nothing on a conflict, and has the agent resolve it", async () => {
     const project = repository({ "n.txt": LINES });
     const second = () => (assert.equal(project.has("other"), false), APPLY);
-    const { work, asked, outputs } = open(project, [() => (project.write({ "n.txt": LINES.replace("3", "mine") }), APPLY), second, APPLY]);
-    const result = await work([edit("n.txt", "3", "yours"), write("other", "")], ["cat n.txt", "sed -i '/^[<=>]/d' n.txt"]);
-    assert.deepEqual(asked.map(({ draft }) => draft!.conflicts), [[], [project.path("n.txt")], []]);
+    const { work, asked, outputs } = open(project, [
+      () => (project.write({ "n.txt": LINES.replace("3", "mine") }), APPLY),
+      second,
+      APPLY,
+    ]);
+    const result = await work(
+      [edit("n.txt", "3", "yours"), write("other", "")],
+      ["cat n.txt", "sed -i '/^[<=>]/d' n.txt"],
+    );
+    assert.deepEqual(
+      asked.map(({ draft }) => draft!.conflicts),
+      [[], [project.path("n.txt")], []],
+    );
     assert.match(outputs.join(), /<{7} draft\nyours\n={7}\nmine\n>{7} workspace/);
-    assert.deepEqual([result.draft!.status, project.read("n.txt"), project.has("other")], ["applied", "1\n2\nyours\nmine\n4\n5\n", true]);
+    assert.deepEqual(
+      [result.draft!.status, project.read("n.txt"), project.has("other")],
+      ["applied", "1\n2\nyours\nmine\n4\n5\n", true],
+    );
   });
 
   it("sends feedback and edits back, and then shows what changed since", async () => {
@@ -32,7 +45,10 @@ describe("a draft's review", () => {
     const { work, asked } = open(project, replies, { edits: () => new Map(edits) });
     await work([write("a", "1\n"), write("b", "2\n")], [write("b", "3\n")]);
     assert.match(model.sent(), /They said:\nRename it\.[^]*\+typed/);
-    assert.deepEqual(asked[1]!.draft!.sinceLastLook!.files.map(({ before, after }) => [before, after]), [["2\n", "3\n"]]);
+    assert.deepEqual(
+      asked[1]!.draft!.sinceLastLook!.files.map(({ before, after }) => [before, after]),
+      [["2\n", "3\n"]],
+    );
     assert.deepEqual([project.read("a"), project.read("b")], ["typed\n", "3\n"]);
   });
 
@@ -42,7 +58,10 @@ describe("a draft's review", () => {
       const edits = new Map(how === "left out" ? [[project.path("b"), null]] : []);
       const reply = () => (how === "moved on" && project.git("commit", "--allow-empty", "-m", "Mine"), APPLY);
       await open(project, [reply], { edits: () => edits }).work(["touch a b; git add .; git commit -m Both"]);
-      assert.match(project.git("branch", "--format=%(refname:short) %(subject)"), /^assent-draft-\w+ Both\nmain (Start|Mine)$/);
+      assert.match(
+        project.git("branch", "--format=%(refname:short) %(subject)"),
+        /^assent-draft-\w+ Both\nmain (Start|Mine)$/,
+      );
       assert.deepEqual([project.has("a"), project.has("b")], [true, how === "moved on"]);
     }
   });
@@ -51,9 +70,19 @@ describe("a draft's review", () => {
     const project = repository();
     project.userSettings = { ...project.userSettings, deny: ["edit(README.md)"] };
     const { work, asked } = open(project, [APPLY]);
-    await work(["npm run lint | tail -1", `node -e 'for (const f of ["README.md", "yarn.lock"]) fs.writeFileSync(f, "x")'`, "npm test"]);
+    await work([
+      "npm run lint | tail -1",
+      `node -e 'for (const f of ["README.md", "yarn.lock"]) fs.writeFileSync(f, "x")'`,
+      "npm test",
+    ]);
     const { checks, notes } = asked[0]!.draft!;
-    assert.deepEqual(checks.map(({ exitCode, isMasked, isOutdated }) => [exitCode, isMasked, isOutdated]), [[0, true, true], [0, false, false]]);
+    assert.deepEqual(
+      checks.map(({ exitCode, isMasked, isOutdated }) => [exitCode, isMasked, isOutdated]),
+      [
+        [0, true, true],
+        [0, false, false],
+      ],
+    );
     assert.match(notes.join("\n"), /rule denies changing it: README.md.\n.*yarn install/);
     assert.deepEqual([project.read("README.md"), project.read("yarn.lock")], ["hello\n", "x"]);
   });
@@ -104,7 +133,10 @@ describe("a draft's review", () => {
     conversation().setMode("default");
     await work([edit("a", "1", "2")]);
     await work([edit("a", "2", "3")]);
-    assert.deepEqual(asked.map(({ call }) => call.tool), ["apply_draft", "edit_file", "apply_draft", "edit_file"]);
+    assert.deepEqual(
+      asked.map(({ call }) => call.tool),
+      ["apply_draft", "edit_file", "apply_draft", "edit_file"],
+    );
     assert.deepEqual([project.read("a"), conversation().hasDraft], ["3\n", false]);
   });
 });

@@ -33,9 +33,21 @@ describe("a run in a draft", () => {
     assert.deepEqual(outputs.slice(4, 6), ["1\t5", "todo.txt:2:three"]);
     assert.match(outputs[6]!, /made\.txt[^]*src\//);
     assert.equal(outputs[7], "[No output.]\n[Exit code 0]");
-    assert.deepEqual(namesIn(asked[0]!, project.root), ["README.md", "made.txt", "src/main.js", "src/util.js", "todo.txt"]);
-    assert.deepEqual(asked[0]!.draft!.commits.map(({ subject }) => subject), ["Rework"]);
-    assert.deepEqual([project.git("status", "--short"), project.git("log", "--format=%s %an")], ["", "Rework Me\nStart Test"]);
+    assert.deepEqual(namesIn(asked[0]!, project.root), [
+      "README.md",
+      "made.txt",
+      "src/main.js",
+      "src/util.js",
+      "todo.txt",
+    ]);
+    assert.deepEqual(
+      asked[0]!.draft!.commits.map(({ subject }) => subject),
+      ["Rework"],
+    );
+    assert.deepEqual(
+      [project.git("status", "--short"), project.git("log", "--format=%s %an")],
+      ["", "Rework Me\nStart Test"],
+    );
     assert.match(JSON.stringify(model.server.requests[0]!.body), /You work in a draft.*Among them here: \\"\.env/);
 
     await conversation().journal.undo();
@@ -53,25 +65,35 @@ describe("a run in a draft", () => {
       return APPLY;
     };
     const { work, outputs } = open(project, [meanwhile]);
-    assert.deepEqual(await work(["sleep 0", "cat todo.txt untracked.txt lib/main.js; ls new.txt; git status -sb"]), { status: "done" });
-    assert.match(outputs[1]!, /^uncommitted\nmine\nmain\nls: .*No such file.*\n## main\n M todo.txt\n\?\? untracked.txt\n/);
+    assert.deepEqual(await work(["sleep 0", "cat todo.txt untracked.txt lib/main.js; ls new.txt; git status -sb"]), {
+      status: "done",
+    });
+    assert.match(
+      outputs[1]!,
+      /^uncommitted\nmine\nmain\nls: .*No such file.*\n## main\n M todo.txt\n\?\? untracked.txt\n/,
+    );
   });
 
   it("can remove and replace its dependencies, and brings them only where asked", async () => {
     const project = repository(DEPENDENCIES);
     const bring = { choice: "once", bring: [project.path("node_modules")] } as const;
     const { work, outputs, asked } = open(project, [bring]);
-    await work(["rm -rf node_modules && mkdir -p node_modules/q dist lib/__pycache__ && touch node_modules/q/i.js dist/a lib/__pycache__/a"]);
+    await work([
+      "rm -rf node_modules && mkdir -p node_modules/q dist lib/__pycache__ && touch node_modules/q/i.js dist/a lib/__pycache__/a",
+    ]);
     assert.match(outputs[0]!, /Exit code 0/);
     assert.deepEqual(namesIn(asked[0]!, project.root), ["dist", "node_modules"]);
-    assert.deepEqual(["node_modules/q/i.js", "node_modules/p0", "dist"].map((name) => project.has(name)), [true, false, false]);
+    assert.deepEqual(
+      ["node_modules/q/i.js", "node_modules/p0", "dist"].map((name) => project.has(name)),
+      [true, false, false],
+    );
     assert.deepEqual(await work(["ls node_modules dist"]), { status: "done" });
     assert.match(outputs[0]!, /^dist:\na\n\nnode_modules:\nq\n/);
   });
 
   it("lacks secrets, but for what is committed, and git does not miss them", async () => {
     const project = repository({ ".npmrc": "save-exact=true\n", "conf/.env.local": "A=old\n", ...DEPENDENCIES });
-    project.write({ "conf/.env.local": "A=hush\n", "id_rsa": "hush", "node_modules/p0/.env": "hush" });
+    project.write({ "conf/.env.local": "A=hush\n", id_rsa: "hush", "node_modules/p0/.env": "hush" });
     project.userSettings = { ...project.userSettings, deny: ["read(vault/**)"] };
     const { work, outputs, asked } = open(project, [APPLY, APPLY]);
     const search = `node -e 'child_process.execSync("cat .npmrc; grep -Rsl -e hush -e dummy -e memo . --exclude-dir=.git; git status -s", { stdio: "inherit" })'`;
@@ -84,7 +106,10 @@ describe("a run in a draft", () => {
     const project = repository();
     const note = `/tmp/note-${process.pid}`;
     const { work, outputs } = open(project, [APPLY, KEEP]);
-    const outside = { tool: "execute_command", input: { command: `node -p 'fs.readFileSync("${note}") + fs.readFileSync("a")' > b`, uncontained: true } };
+    const outside = {
+      tool: "execute_command",
+      input: { command: `node -p 'fs.readFileSync("${note}") + fs.readFileSync("a")' > b`, uncontained: true },
+    };
     await work([write(note, "x"), write("a", "y"), outside, read("b")]);
     assert.deepEqual([outputs[3], existsSync(note), project.has("b")], ["1\txy", false, false]);
   });
@@ -102,14 +127,24 @@ describe("a run in a draft", () => {
     ]);
     assert.match(outputs[1]!, /new branch/);
     assert.deepEqual([gitIn(remote, "log", "--format=%s", "main"), existsSync(marker)], ["One\nStart", false]);
-    assert.deepEqual([project.has(".git/hooks/pre-push"), /receivepack/.test(project.read(".git/config"))], [false, false]);
+    assert.deepEqual(
+      [project.has(".git/hooks/pre-push"), /receivepack/.test(project.read(".git/config"))],
+      [false, false],
+    );
   });
 
   it("is followed into no link that it made", async () => {
     const project = repository();
     const { work, outputs, asked } = open(project, [KEEP, KEEP, KEEP]);
-    await work([`node -e 'fs.symlinkSync("${project.home.root}", "out")'`, read("out/diary.txt"), write("out/diary.txt", "x")]);
-    assert.deepEqual(asked.map(({ call }) => call.tool), ["read_file", "write_file", "apply_draft"]);
+    await work([
+      `node -e 'fs.symlinkSync("${project.home.root}", "out")'`,
+      read("out/diary.txt"),
+      write("out/diary.txt", "x"),
+    ]);
+    assert.deepEqual(
+      asked.map(({ call }) => call.tool),
+      ["read_file", "write_file", "apply_draft"],
+    );
     assert.doesNotMatch(outputs.join(), /dear/);
   });
 });
