@@ -54,8 +54,9 @@ export interface Checker {
   decide(analysis: Analysis): Ruling;
   /** The grant for this very command line and no other. */
   exactGrant(call: ToolCall): Grant | undefined;
-  /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. By the real files. */
-  isHidden(path: string): boolean;
+  /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. By the real files.
+   * With `isReal`, the path is known to lead through no link. */
+  isHidden(path: string, isReal?: boolean): boolean;
   /** Whether a rule does so, whatever the file's name. */
   isRestricted(path: string): boolean;
   /** The same for checkers that hide the same files. */
@@ -123,7 +124,8 @@ export function createChecker(options: CheckerOptions): Checker {
     return analyse(call, seenInDraft && !isOnRealFiles(call) ? { ...setting, resolver: seenInDraft } : setting);
   };
 
-  const readOf = (path: string): FileEffect => {
+  const readOf = (path: string, isReal = false): FileEffect => {
+    if (isReal) return { kind: "read", path: { spelled: path, real: path } };
     places.forgetFiles();
     return { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
   };
@@ -159,8 +161,8 @@ export function createChecker(options: CheckerOptions): Checker {
     decide: (analysis) => decide(analysis, usualPolicy()),
     covers: (grants, call) => covers(grants, analysed(call), policyFor(call)),
     exactGrant: (call) => exactGrant(analysed(call)),
-    isHidden(path) {
-      const read = readOf(path);
+    isHidden(path, isReal) {
+      const read = readOf(path, isReal);
       const isOpen = mode === "bypass_permissions" || !isSecret(read.path, places);
       return restricts(read) || (!isOpen && !allow.some((rules) => rules.naming(read)));
     },

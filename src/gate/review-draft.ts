@@ -41,8 +41,9 @@ export interface ReadyDraft {
 
 /** Nothing where the draft holds nothing to review. */
 export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft | undefined> {
-  const { workspace, signal } = gate;
-  if (!workspace?.draft?.hasChanges()) return undefined;
+  const [workspace, { signal }] = [gate.workspace!, gate];
+  const found = workspace.draft?.scan();
+  if (!found || !workspace.draft!.hasChanges(found)) return undefined;
   const hiding = hidingOf(gate);
   const draft = await workspace.openDraft(hiding);
   const { stored, mounted } = draft;
@@ -60,7 +61,7 @@ export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft
     areas: mounted.areas,
     deniedAmong,
   } as const;
-  const proposal = await DraftChanges.of(stored, draft.scan(), {
+  const proposal = await DraftChanges.of(stored, found, {
     ...options,
     isHidden: (file) => hiding.isHidden(file),
   });

@@ -29,7 +29,7 @@ export async function runContained(
   const draft = await (isPreview ? workspace.openPreview(hiding) : workspace.openDraft(hiding));
   let [proposal, isWritten]: [DraftChanges | undefined, boolean] = [undefined, false];
   try {
-    await (wasOpen ? draft.update() : draft.start());
+    await (wasOpen ? draft.update({}, !draft.hasJobs()) : draft.start());
     if (!isPreview) gate.policy.useDraft(draft);
     const began = Date.now();
     draft.stored.save({ isMidCommand: true });
@@ -52,7 +52,11 @@ export async function runContained(
     const held = [...proposal.scan.outputs].flatMap(([top, { at }]) =>
       output === "none" && at >= began - 10 ? top : [],
     );
-    const notes = textContent(...heldNote(held), ...skippedNote(proposal.skipped));
+    const notes = textContent(
+      ...heldNote(held),
+      ...skippedNote(proposal.skipped),
+      ...staleNote([...draft.stale.keys()]),
+    );
     const outcome = await decideChanges(gate, submission, proposal, [...content, ...notes], containment);
     isWritten = outcome?.status === "done";
     return outcome;
@@ -95,7 +99,8 @@ async function decideChanges(
 
 /** Whatever was decided, the draft's project files are the workspace's again. */
 async function settle(draft: Draft, proposal: DraftChanges | undefined, isWritten: boolean): Promise<void> {
-  const { changed } = proposal?.scan ?? draft.scan();
+  const found = proposal?.scan ?? draft.scan();
+  const changed = [...found.changed, ...found.skipped.keys()];
   const outputs = isWritten ? proposal!.acceptedOutputs : [];
   if (outputs.length > 0) draft.markReviewed(proposal!.scan, outputs);
   if (changed.length + outputs.length > 0) await draft.update({ paths: changed, outputs });
@@ -108,6 +113,11 @@ function heldNote(output: readonly string[]): string[] {
     `[Git-ignored output stays in the sandbox: ${inBrief(output)}. Your tools and contained commands see it, but the ` +
       "user and commands outside the sandbox do not. keep_output asks to bring it into the workspace.]",
   ];
+}
+
+function staleNote(folders: readonly string[]): string[] {
+  const advice = "The sandbox may miss some of that until its background jobs are ended.";
+  return folders.length === 0 ? [] : [`[${inBrief(folders)} changed outside the sandbox. ${advice}]`];
 }
 
 function skippedNote(skipped: ReadonlyMap<string, string>): string[] {

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { realPathOf } from "../base/files";
-import { join, parentOf } from "../policy/places";
+import { join } from "../policy/places";
 import { listingOf, type Listing } from "./listings";
 import { orUndefined } from "../base/errors";
 
@@ -10,20 +10,10 @@ const MAX_ENTRIES = 2_000_000;
 const BATCH = 2000;
 /** What Node puts in place of bytes that are not UTF-8. No path that we can spell leads to such an entry. */
 const UNSPELLABLE = "\uFFFD";
-const GIT_SETTINGS = /\/\.git\/(.+\/)?config(\.worktree)?$/;
 
 export interface HiddenPath {
   readonly path: string;
   readonly isFolder: boolean;
-}
-
-export interface Hiding {
-  /** Real paths. A folder stands for all that is below it. */
-  readonly hidden: HiddenPath[];
-  /** These are not hidden, but may hold the password of a remote. */
-  readonly gitSettings: string[];
-  /** Whether the search came across this path. */
-  readonly existed: (path: string) => boolean;
 }
 
 /** What one folder's own entries come to. */
@@ -31,7 +21,6 @@ interface Judged {
   readonly folders: readonly string[];
   readonly files: readonly string[];
   readonly links: readonly string[];
-  readonly gitSettings: readonly string[];
   readonly showsFiles: boolean;
   readonly isUnspellable: boolean;
 }
@@ -46,44 +35,40 @@ export class HiddenFiles {
   private work = 0;
 
   constructor(
-    private readonly judge: (path: string) => boolean,
+    private readonly judge: (path: string, isReal: boolean) => boolean,
     /** The folders in which a link with a secret name makes its target secret too. */
     private readonly linkFolders: readonly string[],
   ) {}
 
-  /** `closed` folders are not entered. */
-  async below(tops: readonly string[], closed: readonly string[] = []): Promise<Hiding> {
+  /** Real paths, where a folder stands for all that is below it. `closed` folders are not entered. */
+  async below(tops: readonly string[], closed: readonly string[] = []): Promise<HiddenPath[]> {
     // Such a link makes a secret of files in folders that did not change.
     const links = this.linkFolders.flatMap((top) => listingOf(top).sensitiveLinks);
     const aliases = links.map((link) => `${link}\0${realPathOf(link)}`).join("\0");
     if (aliases !== this.aliases) [this.aliases, this.judged] = [aliases, new WeakMap()];
 
-    const listings = new Map<string, Listing>();
-    const existed = (path: string): boolean => pathsIn(listings.get(parentOf(path))).has(path);
-    const found: Hiding = { hidden: [], gitSettings: [], existed };
+    const hidden: HiddenPath[] = [];
     const folders = [...tops];
     const hideAll = new Map<string, Judged>();
     let entries = 0;
     for (const folder of folders) {
       const listing = listingOf(folder);
-      listings.set(folder, listing);
       entries += listing.entries.length;
       if (entries > MAX_ENTRIES) throw new Error("the workspace has more than 2,000,000 files to check for secrets");
       const judged = this.judged.get(listing) ?? this.judgeEntries(listing);
       if (this.work > BATCH) this.work = await nextTurn(0);
       if (judged.isUnspellable || (listing.entries.length === 0 && !canList(folder))) {
         if (tops.includes(folder)) throw new Error(`${folder} cannot be listed, or holds a name that is not UTF-8`);
-        found.hidden.push({ path: folder, isFolder: true });
+        hidden.push({ path: folder, isFolder: true });
         continue;
       }
       for (const inner of judged.folders) if (!closed.includes(inner)) folders.push(inner);
-      for (const path of judged.files) found.hidden.push({ path, isFolder: false });
-      for (const link of judged.links) found.hidden.push(...targetOf(link));
-      for (const path of judged.gitSettings) found.gitSettings.push(path);
+      for (const path of judged.files) hidden.push({ path, isFolder: false });
+      for (const link of judged.links) hidden.push(...targetOf(link));
       if (!judged.showsFiles) hideAll.set(folder, judged);
     }
     const whole = this.wholeFolders(hideAll).filter((path) => !tops.includes(path));
-    return { ...found, hidden: [...found.hidden, ...whole.map((path) => ({ path, isFolder: true }))] };
+    return [...hidden, ...whole.map((path) => ({ path, isFolder: true }))];
   }
 
   /** The hidden files among a folder's own entries. */
@@ -105,19 +90,18 @@ export class HiddenFiles {
   }
 
   private judgeEntries(listing: Listing): Judged {
-    const [folders, files, links, gitSettings]: [string[], string[], string[], string[]] = [[], [], [], []];
+    const [folders, files, links]: [string[], string[], string[]] = [[], [], []];
     for (const { path, kind } of listing.entries) {
       if (kind === "folder") folders.push(path);
       else if (kind === "link") {
         if (targetOf(path)[0]?.isFolder ? this.hidesAllIn(path) : this.isHidden(path)) links.push(path);
-      } else if (this.isHidden(path)) files.push(path);
-      else if (GIT_SETTINGS.test(path)) gitSettings.push(path);
+      } else if (this.isHidden(path, true)) files.push(path);
     }
     const showsFiles = files.length + links.length < listing.files;
     const isUnspellable = [...folders, ...files, ...links].some(
       (path) => path.includes(UNSPELLABLE) && !realPathOf(path),
     );
-    const judged = { folders, files, links, gitSettings, showsFiles, isUnspellable };
+    const judged = { folders, files, links, showsFiles, isUnspellable };
     this.judged.set(listing, judged);
     this.work += listing.entries.length;
     return judged;
@@ -127,17 +111,9 @@ export class HiddenFiles {
     return this.isHidden(join(folder, "any file"));
   }
 
-  private isHidden(path: string): boolean {
-    return orUndefined(() => this.judge(path)) ?? true;
+  private isHidden(path: string, isReal = false): boolean {
+    return orUndefined(() => this.judge(path, isReal)) ?? true;
   }
-}
-
-const pathsByListing = new WeakMap<Listing, Set<string>>();
-
-function pathsIn(listing: Listing | undefined): ReadonlySet<string> {
-  if (!listing) return new Set();
-  if (!pathsByListing.has(listing)) pathsByListing.set(listing, new Set(listing.entries.map(({ path }) => path)));
-  return pathsByListing.get(listing)!;
 }
 
 export function targetOf(link: string): HiddenPath[] {

@@ -58,7 +58,7 @@ export function watchSize(
  * The disk use of what changed at and below a path since that time. Not a number where part of it cannot be seen. Paths
  * are bytes, as a name need not be UTF-8.
  */
-export async function sizeOf(path: Buffer, since = 0): Promise<number> {
+async function sizeOf(path: Buffer, since: number): Promise<number> {
   try {
     const stats = await lstat(path);
     // The kernel's own work folder of an overlay is closed to everyone.

@@ -71,28 +71,45 @@ export function read(area: Area, file: string, maxBytes?: number): DiskState {
   return atEntry(area, file, (entry) => readAt(entry, file, maxBytes)) ?? ABSENT;
 }
 
-/** A folder goes only if it is empty. A file gets the times of `like`, by which build tools tell what is up to date. */
-export function writeAt(entry: string, state: DiskState, like?: fs.Stats): void {
+/**
+ * A folder goes only if it is empty. A file gets the times of `like`, by which build tools tell what is up to date.
+ * Returns a file's stats.
+ */
+export function writeAt(entry: string, state: DiskState, like?: fs.Stats): fs.Stats | undefined {
+  try {
+    // Most writes are those of the first copy, where nothing is in the way.
+    if (state.kind !== "absent") return create(entry, state, like);
+  } catch (error) {
+    if (!hasCode(error, "EEXIST")) throw error;
+  }
   const now = statsOf(entry);
-  if (now?.isDirectory() && state.kind === "folder") return setFolderMode(entry, state.mode);
+  if (now?.isDirectory() && state.kind === "folder") return void setFolderMode(entry, state.mode);
   if (now?.isDirectory()) fs.rmdirSync(entry);
   else if (now && (state.kind === "absent" || state.kind === "folder")) fs.unlinkSync(entry);
-  if (state.kind === "absent") return;
-  if (state.kind === "folder") return (fs.mkdirSync(entry), setFolderMode(entry, state.mode));
-  const made = now ? `${path.dirname(entry)}/.assent-${randomUUID()}.tmp` : entry;
-  if (state.kind === "link") fs.symlinkSync(state.target, made);
-  else {
-    if (state.kind === "large") fs.copyFileSync(state.source, made, COPYFILE_EXCL | COPYFILE_FICLONE);
-    const handle = fs.openSync(made, state.kind === "large" ? O_RDONLY | O_NOFOLLOW | O_NONBLOCK : "wx");
-    try {
-      if (state.kind === "file") fs.writeFileSync(handle, state.bytes);
-      if (state.mode !== undefined) fs.fchmodSync(handle, state.mode & 0o777);
-      if (like) fs.futimesSync(handle, like.atimeMs / 1000, like.mtimeMs / 1000);
-    } finally {
-      fs.closeSync(handle);
-    }
+  if (state.kind === "absent") return undefined;
+  if (state.kind === "folder") return create(entry, state);
+  const made = `${path.dirname(entry)}/.assent-${randomUUID()}.tmp`;
+  create(made, state, like);
+  fs.renameSync(made, entry);
+  return statsOf(entry);
+}
+
+function create(entry: string, state: Exclude<DiskState, typeof ABSENT>, like?: fs.Stats): fs.Stats | undefined {
+  if (state.kind === "folder") return void (fs.mkdirSync(entry), setFolderMode(entry, state.mode));
+  if (state.kind === "link") return void fs.symlinkSync(state.target, entry);
+  const mode = state.mode === undefined ? undefined : state.mode & 0o777;
+  if (state.kind === "large") fs.copyFileSync(state.source, entry, COPYFILE_EXCL | COPYFILE_FICLONE);
+  const handle = fs.openSync(entry, state.kind === "large" ? O_RDONLY | O_NOFOLLOW | O_NONBLOCK : "wx", mode);
+  try {
+    if (state.kind === "file") fs.writeFileSync(handle, state.bytes);
+    if (like) fs.futimesSync(handle, like.atimeMs / 1000, like.mtimeMs / 1000);
+    const stats = fs.fstatSync(handle);
+    if (mode === undefined || (stats.mode & 0o7777) === mode) return stats;
+    fs.fchmodSync(handle, mode);
+    return fs.fstatSync(handle);
+  } finally {
+    fs.closeSync(handle);
   }
-  if (made !== entry) fs.renameSync(made, entry);
 }
 
 function setFolderMode(entry: string, mode: number | undefined): void {

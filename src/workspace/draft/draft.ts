@@ -37,6 +37,9 @@ export interface Reverts {
 export class Draft implements DraftView {
   /** The git-ignored paths that held unreviewed output at the last scan. */
   outputs: readonly string[] = [];
+  /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
+  readonly stale = new Map<string, boolean>();
+  private lastScan: Scan | undefined;
   private live: MountedDraft | undefined;
   private hiddenInShared: readonly string[] = [];
   /** The rules for which its files were last sorted. */
@@ -103,7 +106,7 @@ export class Draft implements DraftView {
   }
 
   scan(): Scan {
-    const found = scan(this.stored);
+    const found = (this.lastScan = scan(this.stored));
     this.outputs = unreviewedOutputs(found, this.stored);
     return found;
   }
@@ -147,10 +150,13 @@ export class Draft implements DraftView {
     });
   }
 
-  /** Brings in what has changed in the workspace. Returns the files in which that conflicts with the draft's own changes. */
-  update(reverts: Reverts = {}): Promise<string[]> {
+  /**
+   * Brings in what has changed in the workspace. Returns the files in which that conflicts with the draft's own changes.
+   * With `isIdle`, nothing has written to the draft since its last scan.
+   */
+  update(reverts: Reverts = {}, isIdle = false): Promise<string[]> {
     return this.inTurn(async () => {
-      const [own, { base }] = [this.scan(), this.stored];
+      const [own, { base }] = [(isIdle && this.lastScan) || this.scan(), this.stored];
       let found = await this.survey(false);
       const isShared = (file: string): boolean => base.get(file)?.kind === "shared";
       const toShare = [...found.found].filter(([file, { kind }]) => kind === "shared" && !isShared(file));
@@ -177,15 +183,18 @@ export class Draft implements DraftView {
         ...(this.holdsAll ? [] : [...own.outputs.keys()].filter(isOutdated)),
       ];
       const stale = [...base.keys()].filter((top) => isShared(top) && (outputs.includes(top) || isOutdated(top)));
+      for (const top of stale) this.stale.set(top, this.stale.get(top) === true || outputs.includes(top));
       // An overlay remembers what its lower layer had, and takes no change to its upper one from outside.
-      if (stale.length > 0 && !this.hasJobs()) {
+      const remounts = this.stale.size > 0 && !this.hasJobs();
+      if (remounts) {
         await this.unmount();
-        for (const top of stale.filter((each) => outputs.includes(each)))
-          atEntry(areaOf(this.stored.areas, top)!, top, removeAt);
+        for (const [top, isDropped] of this.stale)
+          if (isDropped) atEntry(areaOf(this.stored.areas, top)!, top, removeAt);
+        this.stale.clear();
       }
       await this.mount(found);
       const conflicts = await this.take(found, own, { ...reverts, outputs: outputs.filter((top) => !isShared(top)) });
-      this.scan();
+      if (remounts || own.changed.length + outputs.length > 0) this.scan();
       return conflicts;
     });
   }
@@ -235,7 +244,7 @@ export class Draft implements DraftView {
       chmodSync(base, (statSync(root).mode & 0o777) | 0o700);
     }
     this.hiddenInShared = found.hiddenInShared;
-    await this.take(found, scan(this.stored), {});
+    await this.take(found, this.scan(), {});
   }
 
   private async survey(keepsSharing: boolean): Promise<Survey> {

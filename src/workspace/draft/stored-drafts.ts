@@ -1,7 +1,8 @@
+import { execFile } from "node:child_process";
 import path from "node:path";
+import { promisify } from "node:util";
 import { statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
-import { sizeOf } from "../../sandbox/bubblewrap/size-watch";
 import type { ChangeSet } from "../change-set";
 import type { Documents } from "../documents";
 import { draftsIn } from "../needs-recovery";
@@ -36,7 +37,11 @@ export async function listDrafts(storeFolder: string): Promise<DraftSummary[]> {
 }
 
 export async function diskUse(folder: string): Promise<number> {
-  return (await sizeOf(Buffer.from(folder))) || 0;
+  // It fails over an overlay's closed work folder, and still gives the total.
+  const { stdout } = await promisify(execFile)("du", ["-sk", "--", folder], { cwd: "/" }).catch(
+    (error: { stdout?: string }) => error,
+  );
+  return 1024 * (Number.parseInt(stdout ?? "") || 0);
 }
 
 export async function changesOfDraft(folder: string, documents: Documents): Promise<ChangeSet> {

@@ -21,7 +21,7 @@ const MAX_COPIED_BYTES = 16 * 2 ** 30;
 /** Which files a draft must not hold. */
 export interface Hiding {
   /** It is secret, or a rule restricts it. */
-  isHidden(path: string): boolean;
+  isHidden(path: string, isReal?: boolean): boolean;
   isRestricted(path: string): boolean;
   /** The same for as long as those two follow the same rules. */
   readonly hidingKey: string;
@@ -61,7 +61,8 @@ let lastIndex: { readonly key: string; readonly files: HiddenFiles } | undefined
 /** An index is as old as the rules that it was made for, and serves every run under them. */
 export function hiddenFilesFor(hiding: Hiding, linkFolders: readonly string[]): HiddenFiles {
   const key = JSON.stringify([hiding.hidingKey, linkFolders]);
-  if (lastIndex?.key !== key) lastIndex = { key, files: new HiddenFiles((file) => hiding.isHidden(file), linkFolders) };
+  if (lastIndex?.key !== key)
+    lastIndex = { key, files: new HiddenFiles((...path) => hiding.isHidden(...path), linkFolders) };
   return lastIndex.files;
 }
 
@@ -73,7 +74,7 @@ export async function survey(
   isShared?: (file: string) => boolean,
 ): Promise<Survey> {
   const closed = [home, ...trees.map((tree) => path.join(tree, ".git"))];
-  const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed)).hidden.map((each) => each.path);
+  const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed)).map((each) => each.path);
   const hidden = new Set([...closed, ...all.filter((file) => !isPublic(file, hiding))]);
   const result: Survey = { found: new Map(), repositories: [], hiddenInShared: [] };
   const mountPoints = hostMountPoints();

@@ -1,8 +1,8 @@
-import { readFileSync, readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { hasCode, unlessMissing } from "../../base/errors";
-import { hasSettled, stampOf, statsOf } from "../../base/files";
+import { hasSettled, stampOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { ABSENT, type DiskState, MAX_FILE_BYTES } from "../file-state";
 import { type Area, atEntry, inFolder, readAt, removeAt, writeAt } from "./confined";
@@ -40,10 +40,10 @@ export async function update(
   const due = [...found.keys()].filter(isDue);
   const conflicts: string[] = [];
 
-  /** Returns whether the draft has a plain copy afterwards. */
-  function take(file: string, entry: string, real: DiskState, now: Found | undefined): boolean {
+  /** Returns the stats of the draft's file, if that is a plain copy afterwards. */
+  function take(file: string, entry: string, real: DiskState, now: Found | undefined): Stats | undefined {
     const isOwn = changed.has(file) && !reverted.has(file);
-    if (isOwn && (now?.kind === "hidden" || (now ?? base.get(file))?.top !== undefined)) return false;
+    if (isOwn && (now?.kind === "hidden" || (now ?? base.get(file))?.top !== undefined)) return undefined;
     let state = real;
     if (isOwn) {
       const [old, own] = [stored.baseState(file), readAt(entry, file)];
@@ -53,12 +53,13 @@ export async function update(
     }
     try {
       if (now?.kind === "hidden") removeAt(entry);
-      writeAt(entry, state, isOwn || base.has(file) ? undefined : now?.stats);
+      const written = writeAt(entry, state, isOwn || base.has(file) ? undefined : now?.stats);
+      return isOwn ? undefined : written;
     } catch (error) {
       // The draft has put files of its own into that folder.
       if (!hasCode(error, "ENOTEMPTY", "EBUSY")) throw error;
+      return undefined;
     }
-    return !isOwn;
   }
 
   for (const file of gone.sort().reverse()) {
@@ -73,9 +74,8 @@ export async function update(
       const copy = (opened: string | undefined): true => {
         for (const { file, now, real, kept } of files) {
           const entry = `${opened}/${path.basename(file)}`;
-          const isCopy = opened !== undefined && now.kind !== "shared" && take(file, entry, real, now);
+          const own = opened !== undefined && now.kind !== "shared" && take(file, entry, real, now);
           if (opened === undefined) conflicts.push(file);
-          const own = isCopy && now.kind === "file" ? statsOf(entry) : undefined;
           base.set(file, entryOf(now, real, kept && at, own ? stampOf(own) : ""));
           at += kept?.length ?? 0;
         }
