@@ -4,6 +4,8 @@ export { createChecker, type Checker, type CheckerOptions } from "./check/checke
 export type * from "./library/api";
 export type { Config, Policy } from "./library/config";
 export type { Answer, ApprovalRequest } from "./gate/approver";
+export type { ChangeSet, FileChange } from "./workspace/change-set";
+export type { DraftCheck, DraftCommit, DraftReport, DraftResult, DraftSummary } from "./workspace/draft/report";
 export type { Effect, FilePath, ToolCall } from "./policy/effects";
 export type { Mode } from "./policy/modes";
 export type { Risk } from "./policy/risk";

@@ -10,6 +10,7 @@ export const SLOW: readonly string[] = [
   "sandbox",
   "stress",
   "config/import/never-more.test.ts",
+  "library/drafts.test.ts",
   "library/package.test.ts",
   "powershell/real.test.ts",
   "tools/code-and-jobs.test.ts",

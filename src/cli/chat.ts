@@ -6,7 +6,8 @@ import type { Flags } from "./flags";
 import { open, type OpenProject } from "./open";
 import { Session } from "./session";
 
-const HELP = "/mode NAME switches the mode. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
+const HELP =
+  "/mode NAME switches the mode. /review reviews a draft that waits. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
 
 export async function chat(words: readonly string[], flags: Flags): Promise<void> {
   const opened = open(flags);
@@ -22,10 +23,13 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
       const [, command, argument = ""] = /^\/([a-z]+)(?:\s+(.*))?$/i.exec(typed.trim()) ?? [];
       if (command === "exit" || command === "quit") break;
       if (command === "mode") await switchMode(opened, argument, session.mode);
-      else if (command) terminal.say(HELP);
+      else if (command === "review" && !session.mayHaveDraft) terminal.say("No draft waits in this chat.");
+      else if (command && command !== "review") terminal.say(HELP);
       else if (typed.trim()) {
-        const { status, error = "Stopped." } = await session.send(typed);
+        const { status, error = "Stopped.", draft } = await (command ? session.review() : session.send(typed));
         if (status !== "done") terminal.say([status === "failed" ? "red" : "yellow", error]);
+        if (draft?.status === "waiting")
+          terminal.say(["dim", "The draft waits. A message goes on in it, and /review reviews it."]);
         if (session.jobs > 0)
           terminal.say(["dim", `${plural(session.jobs, "background job")} running, until the chat ends.`]);
         if (session.signal === "SIGINT") session.signal = undefined;

@@ -19,19 +19,30 @@ export interface OpenProject {
   readonly root: string;
 }
 
+interface OpenOptions {
+  readonly mayBeBroken?: boolean;
+  readonly terminal?: Terminal;
+  /** Answers in place of the usual prompt and of any backend. */
+  readonly approver?: Approver;
+}
+
 /** The engine for the workspace around the current folder. Throws where its configuration does not load. */
-export function open(flags: Flags, { mayBeBroken = false } = {}): OpenProject {
+export function open(
+  flags: Flags,
+  { mayBeBroken, terminal = new Terminal(), approver }: OpenOptions = {},
+): OpenProject {
   for (const stream of [process.stdout, process.stderr]) tolerateClosedPipe(stream);
   const location = workspaceOf(flags);
   const { roots, settings, surface } = location;
-  const [terminal, root] = [new Terminal(), roots[0]!];
+  const root = roots[0]!;
   const project: Project = new Project(
     {
       roots,
       settings,
       surface,
       documents: utf8Documents,
-      approver: approverFor(flags, terminal, root),
+      approver: approver ?? approverFor(flags, terminal, root),
+      isDirect: approver !== undefined,
       ripgrep: findRipgrep(),
       notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
       dryRun: flags.dryRun,
@@ -52,10 +63,14 @@ function approverFor({ daemon }: Flags, terminal: Terminal, root: string): Appro
 /** Whether to go ahead with what was just shown. */
 export async function confirmed(terminal: Terminal, question: string, yes: boolean | undefined): Promise<boolean> {
   if (yes) return true;
-  if (!terminal.isInteractive) throw failure("Nothing was changed. Add --yes to go ahead.", EXIT.unanswered);
+  requireInteractive(terminal);
   if (await terminal.confirm(question)) return true;
   terminal.say("Nothing was changed.");
   return false;
+}
+
+export function requireInteractive(terminal: Terminal): void {
+  if (!terminal.isInteractive) throw failure("Nothing was changed. Add --yes to go ahead.", EXIT.unanswered);
 }
 
 /** The model of this name, or else the configured one. */

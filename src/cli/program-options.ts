@@ -4,7 +4,7 @@ import { BACKENDS } from "../config/options";
 import { MODE_NAMES } from "../policy/modes";
 import { RISKS } from "../policy/risk";
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withConfig(command: Command): Command {
   return command.option("--config <file>", "also read this YAML file, all of it accepted");

@@ -6,7 +6,7 @@ import { visible } from "../base/text";
 import { failure } from "./exit";
 import type { HookFlags } from "./hook-install";
 import { tolerateClosedPipe } from "./print";
-import { withAgent, withConfig, withPolicy } from "./program-options";
+import { collect, withAgent, withConfig, withPolicy } from "./program-options";
 import { ANY_CHANNEL } from "../config/channels";
 
 const EXAMPLES = `
@@ -14,6 +14,7 @@ Examples:
   assent "fix the failing test"        short for: assent run "fix the failing test"
   assent run "update the docs" --mode accept-edits --deny 'run(git push *)'
   assent run "tidy the imports" --daemon --allow 'edit(src/**)' --allow @checks
+  assent run "add a parser" --mode draft
   assent check "git push --force"`;
 
 const EXIT_CODES = `
@@ -45,6 +46,7 @@ export function createProgram(): Command {
     })
     .addHelpText("after", `${EXAMPLES}\n${EXIT_CODES}`);
   addAgentCommands(program);
+  addDraftCommands(program);
   withPolicy(program.command("check"))
     .description("say whether a shell command would be allowed, and why; it is not run")
     .argument("<command>", "the whole line, in quotes")
@@ -95,6 +97,34 @@ function addAgentCommands(program: Command): void {
     .option("--overwrite", "also restore files whose later edits overlap, and overwrite those edits")
     .option("--skip-conflicts", "leave such files as they are")
     .action(lazy(async () => (await import("./undo")).undo));
+}
+
+function addDraftCommands(program: Command): void {
+  const draft = program.command("draft").description("list, show, apply and discard the drafts that runs have left");
+  const forOne = (name: string, description: string): Command =>
+    draft
+      .command(name)
+      .description(description)
+      .argument("[id]", "a draft's id, or a part of it; the newest draft that waits, unless given");
+  draft
+    .command("list", { isDefault: true })
+    .description("list this workspace's drafts, newest first, with their disk use")
+    .option("--json", "print a line of JSON for each")
+    .action(lazy(async () => (await import("./draft")).listDrafts));
+  withConfig(forOne("diff", "print a draft's changes as a unified diff")).action(
+    lazy(async () => (await import("./draft")).diffDraft),
+  );
+  withConfig(forOne("apply", "merge a draft into the workspace, whole or not at all"))
+    .option("-y, --yes", "do not ask first")
+    .option("--with <path>", "also write this git-ignored output; repeatable", collect)
+    .option("--without <path>", "leave this file or folder out; repeatable", collect)
+    .action(lazy(async () => (await import("./draft")).applyDraft));
+  withAgent(forOne("review", "review a draft with its agent at hand, for feedback or to resolve conflicts")).action(
+    lazy(async () => (await import("./draft")).reviewDraft),
+  );
+  forOne("discard", "delete a draft")
+    .option("-y, --yes", "do not ask first")
+    .action(lazy(async () => (await import("./draft")).discardDraft));
 }
 
 function addPolicyCommands(program: Command): void {

@@ -1,12 +1,13 @@
 import { constants } from "node:os";
 import path from "node:path";
 import type { RunEvent, RunResult } from "../agent/events";
-import { isOwned } from "../agent/saved-runs";
+import { isOwned, type RunSummary } from "../agent/saved-runs";
 import type { Conversation, Engine } from "../engine/conversation";
 import type { Project } from "../engine/project";
 import { itemsOf } from "../config/entries";
 import { oneLine, plural } from "../base/text";
 import type { Mode } from "../policy/modes";
+import { tellDraftWaits } from "./draft-notice";
 import { EXIT, failure } from "./exit";
 import type { Flags } from "./flags";
 import { modelOf, type OpenProject } from "./open";
@@ -18,6 +19,13 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** How often a waiting request looks for a grant that was saved elsewhere. */
 const REFRESH_MS = 1000;
 
+interface Start {
+  /** Rules for this run alone. */
+  readonly allowed?: readonly string[];
+  /** An earlier run to go on with. */
+  readonly run?: Pick<RunSummary, "id" | "title">;
+}
+
 /** One conversation in this process: it shows the events, and stops the agent on a signal or a closed pipe. */
 export class Session {
   /** What stopped the last turn. */
@@ -27,10 +35,12 @@ export class Session {
   private readonly needed = new Set<string>();
   private uncovered = 0;
 
-  static async start(opened: OpenProject, flags: Flags, allowed: readonly string[] = []): Promise<Session> {
+  static async start(opened: OpenProject, flags: Flags, { allowed = [], run }: Start = {}): Promise<Session> {
     const { project, terminal, root } = opened;
     tellUnreviewed(project.config);
-    const continued = flags.continue ? lastRun(opened) : undefined;
+    const earlier = run ?? (flags.continue ? lastRun(opened) : undefined);
+    if (earlier) terminal.say(["dim", `Continuing “${oneLine(earlier.title, 80)}”.`]);
+    const continued = earlier?.id;
     const engine = await engineOf(project, flags, continued);
     if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
     if (root === project.config.location.home)
@@ -68,26 +78,43 @@ export class Session {
     return this.conversation?.jobs ?? 0;
   }
 
-  async send(text: string, title = text): Promise<RunResult> {
-    const { project, root } = this.opened;
-    const folder = this.conversation ? "" : path.relative(root, process.cwd());
+  /** Whether it has a draft that may hold changes, or goes on with a run that may. */
+  get mayHaveDraft(): boolean {
+    return this.conversation?.hasDraft ?? this.continued !== undefined;
+  }
+
+  send(text: string, title = text): Promise<RunResult> {
+    const folder = this.conversation ? "" : path.relative(this.opened.root, process.cwd());
+    const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
+    return this.takeTurn(title, (conversation) => conversation.send({ text: text + where }, this.engine));
+  }
+
+  /** Raises the review of the run's draft again. */
+  review(): Promise<RunResult> {
+    return this.takeTurn("", (conversation) => conversation.reviewDraft());
+  }
+
+  /** Ends background jobs and MCP servers, and names a draft that is left. */
+  async close(): Promise<void> {
+    const { conversation, opened } = this;
+    const id = conversation?.hasDraft ? conversation.id : undefined;
+    conversation?.close();
+    await opened.project.dispose();
+    const left = id && (await opened.project.drafts()).find((draft) => draft.id === id);
+    if (left) tellDraftWaits(left.id, left);
+  }
+
+  private async takeTurn(title: string, turn: (conversation: Conversation) => Promise<RunResult>): Promise<RunResult> {
     const conversation = (this.conversation ??= await this.begin(title));
     if (this.signal) return { status: "stopped" };
-    const refreshing = setInterval(() => project.config.refresh(), REFRESH_MS);
+    const refreshing = setInterval(() => this.opened.project.config.refresh(), REFRESH_MS);
     try {
-      const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
-      const result = await conversation.send({ text: text + where }, this.engine);
+      const result = await turn(conversation);
       if (this.flags.dryRun && !this.flags.json) this.sumUpDryRun();
       return result;
     } finally {
       clearInterval(refreshing);
     }
-  }
-
-  /** Ends background jobs and MCP servers. */
-  async close(): Promise<void> {
-    this.conversation?.close();
-    await this.opened.project.dispose();
   }
 
   private async begin(title: string): Promise<Conversation> {
@@ -103,7 +130,9 @@ export class Session {
     const isImpatient = this.signal !== undefined || this.conversation?.state !== "running";
     this.signal = signal;
     this.conversation?.stop();
-    if (isImpatient) process.exit(this.signalCode);
+    if (!isImpatient) return;
+    if (this.conversation?.hasDraft) tellDraftWaits(this.conversation.id);
+    process.exit(this.signalCode);
   }
 
   private show(event: RunEvent): void {
@@ -128,12 +157,11 @@ export class Session {
   }
 }
 
-function lastRun({ project, terminal }: OpenProject): string {
+function lastRun({ project }: OpenProject): RunSummary {
   const [run] = project.earlierRuns();
   if (!run) throw failure("This workspace has no run to continue.");
   if (isOwned(project.storeFolder, run.id)) throw failure("The last run is still going. Stop it first.", EXIT.failed);
-  terminal.say(["dim", `Continuing “${oneLine(run.title, 80)}”.`]);
-  return run.id;
+  return run;
 }
 
 /** A continued run keeps its agent, and `--model` alone means Assent's own. */

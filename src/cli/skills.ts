@@ -31,6 +31,6 @@ export async function runSkill(name: string, details: readonly string[], flags: 
   const isAccepted = skill.standing === "accepted" || (mayAsk && (await askToAccept(reviewOf(skill), opened)));
   if (!isAccepted)
     tell(["yellow", `The auto_approve list of ${oneLine(skill.name, 80)} is ignored until you run: assent accept`]);
-  const session = await Session.start(opened, flags, isAccepted ? skill.autoApprove : []);
-  await runOnce(session, skillTask(skill, details.join(" ")), `Skill: ${skill.name}`);
+  const session = await Session.start(opened, flags, { allowed: isAccepted ? skill.autoApprove : [] });
+  await runOnce(session, () => session.send(skillTask(skill, details.join(" ")), `Skill: ${skill.name}`));
 }

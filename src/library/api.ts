@@ -4,6 +4,8 @@ import type { Answer, ApprovalRequest, Approver as GateApprover } from "../gate/
 import type { ToolCall } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import type { Verdict } from "../policy/verdict";
+import type { ChangeSet } from "../workspace/change-set";
+import type { DraftResult, DraftSummary } from "../workspace/draft/report";
 import type { Config, Policy } from "./config";
 
 /** What the package exports, and what the extension gives other extensions. */
@@ -91,6 +93,27 @@ export interface AgentResult {
   readonly error?: string;
   /** It failed for want of an approver. These rules would allow the call. */
   readonly needs?: readonly string[];
+  /** Where the run had a draft with changes. */
+  readonly draft?: DraftResult;
+}
+
+export interface ApplyOptions extends CallOptions {
+  /** Git-ignored output to write too. Relative paths start at the first root. */
+  readonly bring?: readonly string[];
+  /** Files or folders that stay as they are. */
+  readonly leaveOut?: readonly string[];
+}
+
+/** The drafts that runs in this workspace have left, whichever front end ran them. Each method rejects on an unknown id. */
+export interface Drafts {
+  /** Newest first. */
+  list(): Promise<DraftSummary[]>;
+  changes(id: string): Promise<ChangeSet>;
+  /** The same as a unified diff. */
+  diff(id: string): Promise<string>;
+  /** The call is the approval. With conflicts nothing is written, and the draft is still `waiting`. */
+  apply(id: string, options?: ApplyOptions): Promise<DraftResult>;
+  discard(id: string): Promise<void>;
 }
 
 export interface Agent {
@@ -108,6 +131,7 @@ export interface Assent {
     definition: ToolDefinition<Args, Result>,
   ): GatedTool<Args, Result>;
   agent(options?: AgentOptions): Agent;
+  readonly drafts: Drafts;
   /** The verdict on a call, by the whole configuration. Nothing runs, and nothing is logged. */
   check(call: ToolCall): Verdict;
   /** For every tool, and each agent that has none of its own. `undefined` removes it. */

@@ -2,7 +2,7 @@ import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import { messageOf } from "../base/errors";
 import type { ApprovalCallback, Approver as GivenApprover, Reply } from "./api";
 
-const BY = "the program's approver";
+export const BY = "the program's approver";
 
 export const NOBODY: Approver = {
   isAbsent: true,

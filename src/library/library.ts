@@ -11,10 +11,11 @@ import type * as Api from "./api";
 import { approverOf, beforeUser } from "./approvers";
 import type { Policy } from "./config";
 import { DirectCalls } from "./direct-calls";
+import { storedDrafts } from "./drafts";
 import { CANNOT_LOOSEN, OwnOptions } from "./own-options";
 import { ownTool } from "./own-tool";
 import { pausing } from "./pausing";
-import { follow, ownPlace, usersPlace, type Editor, type Place } from "./place";
+import { follow, ownPlace, usersPlace, type AgentSetup, type Editor, type Place } from "./place";
 
 type GivenApprover = Api.Approver | Api.ApprovalCallback | undefined;
 
@@ -28,6 +29,7 @@ export function openLibrary(options: Api.AssentOptions = {}, editor?: Editor): A
 }
 
 class Library implements Api.Assent {
+  readonly drafts: Api.Drafts;
   private readonly closing = new AbortController();
   private readonly project: Project;
   private readonly config: LiveConfig;
@@ -45,6 +47,9 @@ class Library implements Api.Assent {
     this.config = this.project.config;
     if (this.config.error) throw new Error(this.config.error);
     this.calls = new DirectCalls(this.project);
+    this.drafts = storedDrafts(this.project, editor !== undefined, (approver, options, work) =>
+      this.inProject({ approver, isDirect: true }, options, work),
+    );
     if (!editor) return;
     const { signal } = this.closing;
     editor.lifetime.throwIfAborted();
@@ -86,13 +91,12 @@ class Library implements Api.Assent {
     if (new Set(tools.map(({ name }) => name.toLowerCase())).size < tools.length)
       throw new TypeError("Two of the agent's tools have the same name.");
     let own = optionalApprover(first);
-    const run = async (task: string, options?: Api.CallOptions, pause?: Approver): Promise<Api.AgentResult> => {
-      const signal = this.signalFor(options);
-      const project = this.place.openProject({ approver: this.approverFor(() => pause ?? own, tools), tools, model });
-      const running = runAgent(project, task, signal).finally(follow(project.config, this.config));
-      this.runs.add(running);
-      return running.finally(() => this.runs.delete(running));
-    };
+    const run = (task: string, options?: Api.CallOptions, pause?: Approver): Promise<Api.AgentResult> =>
+      this.inProject(
+        { approver: this.approverFor(() => pause ?? own, tools), tools, model },
+        options,
+        (project, signal) => runAgent(project, task, signal),
+      );
     return {
       setApprover: (approver) => void (own = optionalApprover(approver)),
       run: (task, options) => run(task, options),
@@ -130,6 +134,21 @@ class Library implements Api.Assent {
   private async end(reason: unknown): Promise<void> {
     this.closing.abort(reason);
     await Promise.allSettled([...this.runs, this.project.dispose()]);
+  }
+
+  /** Does work in a project of its own, which follows this one's configuration. */
+  private async inProject<Result>(
+    setup: AgentSetup,
+    options: Api.CallOptions | undefined,
+    work: (project: Project, signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const signal = this.signalFor(options);
+    const project = this.place.openProject(setup);
+    const running = work(project, signal)
+      .finally(() => project.dispose())
+      .finally(follow(project.config, this.config));
+    this.runs.add(running);
+    return running.finally(() => this.runs.delete(running));
   }
 
   private signalFor({ signal }: Api.CallOptions = {}): AbortSignal {
@@ -171,7 +190,7 @@ function optionalApprover(given: GivenApprover): Approver | undefined {
   return given === undefined ? undefined : approverOf(given);
 }
 
-/** One task, from start to end. The project is of no use afterwards. */
+/** One task, from start to end. */
 async function runAgent(project: Project, task: string, signal: AbortSignal): Promise<Api.AgentResult> {
   if (typeof task !== "string" || !task.trim()) throw new TypeError("The agent needs a task, as text.");
   const conversation = await project.start(task);
@@ -187,6 +206,5 @@ async function runAgent(project: Project, task: string, signal: AbortSignal): Pr
   } finally {
     signal.removeEventListener("abort", stop);
     conversation.close();
-    await project.dispose();
   }
 }

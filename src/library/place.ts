@@ -18,7 +18,7 @@ export interface Editor {
   readonly lifetime: AbortSignal;
 }
 
-type AgentSetup = Pick<Host, "approver" | "tools"> & { readonly model?: string };
+export type AgentSetup = Pick<Host, "approver" | "tools" | "isDirect"> & { readonly model?: string };
 
 /** Where the library works: in a program of its own, or in the user's editor. */
 export interface Place {
@@ -41,7 +41,7 @@ export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
   };
   return {
     approver: NOBODY,
-    openProject({ approver, tools, model } = { approver: NOBODY }) {
+    openProject({ approver, tools, isDirect, model } = { approver: NOBODY }) {
       const host: Host = {
         roots,
         settings,
@@ -49,6 +49,7 @@ export function ownPlace(options: AssentOptions, own: OwnOptions): Place {
         documents: utf8Documents,
         ripgrep: findRipgrep(),
         tools,
+        isDirect,
         model: (name) => modelFromVariables(project.config, PROGRAM, name ?? model),
       };
       const project: Project = new Project(host, { home, store, environment: process.env });

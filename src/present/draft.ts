@@ -1,6 +1,6 @@
 import { oneLine, plural, sizeText } from "../base/text";
 import type { ChangeSet, FileChange } from "../workspace/change-set";
-import type { DraftCheck, DraftReport } from "../workspace/draft/report";
+import type { DraftCheck, DraftReport, DraftSummary } from "../workspace/draft/report";
 import { fileLabel, shortPath, type Namer } from "./actions";
 
 const MAX_LINE = 200;
@@ -81,6 +81,12 @@ export function describeDraft(
         ? undefined
         : `${changed ? plural(changed, "file") : "No file"} changed since the last look`,
   };
+}
+
+/** Such as "4 files and 1 git-ignored path". */
+export function contentsOf({ files, outputs }: DraftSummary): string {
+  const parts = [files > 0 && plural(files, "file"), outputs > 0 && plural(outputs, "git-ignored path")];
+  return parts.filter(Boolean).join(" and ") || "only commits";
 }
 
 function commitLines({ commits }: DraftReport, root: string | undefined): string[] {

@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
 import { BROWSER_ARGS, locateChromium } from "../../scripts/editor/locate";
+import { nobody } from "../../src/approvers/combinations";
+import { Run } from "../../src/engine/run";
+import { draftRequest } from "../support/draft-request";
 import { eventually } from "../support/eventually";
 import { useBackend } from "../unit/approvers/contract-bench";
 import { DashboardDriver } from "../unit/approvers/dashboard-driver";
@@ -64,6 +67,21 @@ describe("the dashboard, in a browser", function () {
     await page.locator("#history .row", { hasText: "b.txt" }).click();
     await says("#state", "Rejected by the dashboard");
     assert.ok(await button("Approve once").isDisabled());
+  });
+
+  it("shows a draft's report, and names each answer for what it does", async () => {
+    const { backends, live } = bench.open();
+    const { approver } = backends.approverFor("run", new Run("run", live).policy, nobody(assert.fail));
+    const settled = new AbortController();
+    const answer = approver.ask(draftRequest(), settled.signal);
+    await visit();
+    await says("#card", /The draft is ready.*passed: npm test.*Add a parser.*not written.*dist/);
+    await Promise.all([awake(), button("Apply").waitFor(), button("Keep for later").waitFor()]);
+    await page.getByLabel("Message for the agent").fill("Add a test");
+    await button("Send back").click();
+    settled.abort(await answer);
+    assert.equal(settled.signal.reason.feedback, "Add a test");
+    await says("#state", "Sent back by the dashboard");
   });
 
   it("works by keyboard alone", async () => {

@@ -36,7 +36,8 @@ describe("the built package, with no other installed", function () {
     if (title === EDITOR_EXAMPLE) continue;
     it(`runs the example “${title}”`, async () => {
       const run = [{ calls: [{ tool: "notify", input: { text: "Green." } }] }, { text: "Done." }];
-      model.script(...run, ...run);
+      const greeting = { calls: [{ tool: "write_file", input: { path: "hello.txt", content: "Hello\n" } }] };
+      model.script(...(title === "Drafts" ? [greeting, { text: "Done." }] : [...run, ...run]));
       assert.match(code, /^same\(/m);
       project.write({
         "example.mjs": `import { deepEqual as same } from "node:assert/strict";\n${code}console.log("end");`,

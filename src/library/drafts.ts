@@ -1,0 +1,58 @@
+import { applying } from "../approvers/draft-choices";
+import type { Project } from "../engine/project";
+import { choicesIn, draftNamed, requireIdle, reviewStored } from "../engine/stored-drafts";
+import type { Approver } from "../gate/approver";
+import { patchLines } from "../present/diff";
+import type { ChangeSet } from "../workspace/change-set";
+import type { DraftResult, DraftSummary } from "../workspace/draft/report";
+import type { CallOptions, Drafts } from "./api";
+import { BY, NOBODY } from "./approvers";
+import { CANNOT_LOOSEN } from "./own-options";
+
+type InProject = (
+  approver: Approver,
+  options: CallOptions,
+  work: (project: Project, signal: AbortSignal) => Promise<DraftResult>,
+) => Promise<DraftResult>;
+
+/** Another extension may read the user's drafts, but only the user applies or discards them. */
+export function storedDrafts(project: Project, isExtension: boolean, inProject: InProject): Drafts {
+  const root = project.host.roots[0]!;
+  const named = async (id: string): Promise<DraftSummary> => {
+    if (typeof id !== "string") throw new TypeError("A draft is named by its id.");
+    return draftNamed(await project.drafts(), id);
+  };
+  const changes = async (id: string): Promise<ChangeSet> => project.draftChanges((await named(id)).id);
+  const toChange = async (id: string): Promise<string> => {
+    if (isExtension) throw new Error(`${CANNOT_LOOSEN}, so it cannot apply or discard a draft.`);
+    const draft = await named(id);
+    requireIdle(draft);
+    return draft.id;
+  };
+  return {
+    list: () => project.drafts(),
+    changes,
+    diff: async (id) =>
+      patchLines(await changes(id), root)
+        .map((line) => `${line}\n`)
+        .join(""),
+    async apply(given, options = {}) {
+      const id = await toChange(given);
+      const choices = choicesIn(await project.draftChanges(id), options, root);
+      const approver = {
+        ...applying(choices, { by: BY, unseen: true, ownsEdits: true }),
+        warn: NOBODY.warn?.bind(NOBODY),
+      };
+      return inProject(approver, options, async (own, signal) => {
+        let refusal: string | undefined;
+        const { draft, error } = await reviewStored(own, id, signal, (event) => {
+          if (event.type === "outcome") refusal = event.outcome.text;
+        });
+        if (draft?.status === "applied" || draft?.conflicts?.length) return draft;
+        signal.throwIfAborted();
+        throw new Error(error ?? `The draft was not applied. ${refusal ?? ""}`.trim());
+      });
+    },
+    discard: async (id) => project.discardDraft(await toChange(id)),
+  };
+}
