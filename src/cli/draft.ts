@@ -72,7 +72,7 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
     project.dispose(),
   );
   const { status = "waiting", conflicts = [] } = result.draft ?? {};
-  if (status === "applied") return print(`The draft is applied. To take that back, run: assent undo --run ${draft.id}`);
+  if (status === "applied") return print("The draft is applied. To take that back, run: assent undo");
   if (status === "discarded") return print("The draft is discarded.");
   if (conflicts.length > 0) throw conflicting(draft, conflicts);
   if (result.status === "failed") throw failure(result.error!, EXIT.failed);

@@ -1,7 +1,8 @@
 import path from "node:path";
-import { isOwned, type RunSummary } from "../agent/saved-runs";
+import { isOwned, runFile, type RunSummary } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
-import { isAtOrBelow } from "../base/files";
+import { orUndefined } from "../base/errors";
+import { isAtOrBelow, statsOf } from "../base/files";
 import { followFolderLinks } from "../workspace/file-state";
 import type { ChangedFile, Scope } from "../workspace/journal";
 import { oneLine, plural } from "../base/text";
@@ -64,10 +65,24 @@ export async function undo(flags: UndoFlags): Promise<void> {
 }
 
 async function chooseRun(project: Project, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {
-  if (id === undefined) return redo ? project.lastUndoneRun() : project.earlierRuns()[0];
+  if (id === undefined) return redo ? project.lastUndoneRun() : lastRun(project);
   const run = project.earlierRuns().find((each) => each.id === id);
   if (!run) throw failure(`This workspace has no run ${id}.`);
   return run;
+}
+
+/** The run that began or changed files last. That is not the newest where an older one's draft was applied since. */
+async function lastRun(project: Project): Promise<RunSummary | undefined> {
+  const [newest, ...older] = project.earlierRuns();
+  if (!newest) return undefined;
+  let [last, lastAt] = [newest, Math.max(newest.at, (await project.journalOf(newest.id)).lastChangedAt())];
+  for (const run of older) {
+    if ((statsOf(runFile(project.storeFolder, run.id, "jsonl"))?.mtimeMs ?? 0) < newest.at) continue;
+    const journal = await project.journalOf(run.id);
+    const at = orUndefined(() => journal.lastChangedAt()) ?? 0;
+    if (at > lastAt) [last, lastAt] = [run, at];
+  }
+  return last;
 }
 
 function keptAmong(files: readonly ChangedFile[], names: readonly string[]): string[] {

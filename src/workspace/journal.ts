@@ -186,6 +186,11 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     return undosIn(this.store.entries());
   }
 
+  /** When the run last changed a file, not counting undos; 0 if it never did. */
+  lastChangedAt(): number {
+    return this.store.entries().findLast(({ changes }) => changes.some(({ reverts }) => !reverts))?.at ?? 0;
+  }
+
   /** The newest undo that was not taken back. */
   lastUndo(): Undo | undefined {
     return lastUndoIn(this.store.entries());
