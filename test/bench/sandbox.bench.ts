@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { execFile, execFileSync } from "node:child_process";
 import { createRequire } from "node:module";
-import { homedir } from "node:os";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { Contained } from "../unit/sandbox/contained";
-import { timed, type Figure, type Measurement } from "./measurement";
+import { Project } from "../unit/project";
+import { median, timed, type Figure, type Measurement } from "./measurement";
 import { peerPackage } from "./peer-package";
+import { SteeredRun } from "./steered";
 
 const PEER = "@anthropic-ai/sandbox-runtime";
 const [WARM_UP, RUNS] = [3, 21];
@@ -31,9 +31,10 @@ type Way = (command: string) => Promise<string>;
 
 /** Each way's time over that of a bare `bash -c`. They take turns, so that all meet the same load. */
 async function added(...ways: Way[]): Promise<number[][]> {
-  const time = (way: Way) => timed(async () => assert.match(await way("echo ran"), /^ran\n/));
   const samples = ways.map((): number[] => []);
   for (let run = 0; run < WARM_UP + RUNS; run++) {
+    // A script, as Assent would not contain a command that it knows only to read.
+    const time = (way: Way) => timed(async () => assert.match(await way(`sh say.sh ${run}`), /^ran \d+\n/));
     const bare = await time(shell);
     for (const [at, way] of ways.entries()) samples[at]!.push((await time(way)) - bare);
   }
@@ -41,32 +42,36 @@ async function added(...ways: Way[]): Promise<number[][]> {
 }
 
 async function figuresAt(files: number, peer: Peer): Promise<Figure[]> {
-  const box = new Contained({ ".env": "TOKEN=dummy\n" }, { home: homedir() });
+  const project = new Project({ ".env": "TOKEN=dummy\n", "say.sh": 'echo "ran $1"\n' });
   const [before, size] = [process.cwd(), `${files.toLocaleString("en")} files`];
+  for (let at = 0; at < files; at++) {
+    const folder = Math.floor(at / FILES_PER_FOLDER);
+    project.write({ [`packages/p${folder >> 6}/d${folder}/f${at}.ts`]: "" });
+  }
+  execFileSync("git", ["init", "-q"], { cwd: project.root });
+  // Unmounting an overlay waits for the volume's unwritten data, of which a real workspace has less.
+  execFileSync("sync");
+  const runs: SteeredRun[] = [];
   try {
-    for (let at = 0; at < files; at++) {
-      const folder = Math.floor(at / FILES_PER_FOLDER);
-      box.write({ [`packages/p${folder >> 6}/d${folder}/f${at}.ts`]: "" });
-    }
-    box.git("init");
-    // Unmounting an overlay waits for the volume's unwritten data, of which a real workspace has less.
-    execFileSync("sync");
-    const first = await timed(() => box.run("true"));
-    process.chdir(box.root);
-    const filesystem = { denyRead: [box.path(".env")], allowWrite: [box.root], denyWrite: [] };
+    runs.push(new SteeredRun(project, { sandbox: "contain" }));
+    const first = await timed(() => runs[0]!.run("sh say.sh"));
+    runs.push(new SteeredRun(project, { sandbox: "contain", defaultMode: "draft" }));
+    process.chdir(project.root);
+    const filesystem = { denyRead: [project.path(".env")], allowWrite: [project.root], denyWrite: [] };
     await peer.initialize({ network: { allowedDomains: [], deniedDomains: [] }, filesystem });
-    const [ours = [], theirs = []] = await added(
-      async (command) => (await box.run(command)).text,
+    const [contained = [], drafted = [], theirs = []] = await added(
+      ...runs.map((run) => (command: string) => run.run(command)),
       async (command) => shell(await peer.wrapWithSandbox(command)),
     ).finally(() => peer.reset());
     return [
-      { name: `Added to a contained command, ${size}`, unit: "ms", samples: ours, target: 50 },
+      { name: `Added to a command in a draft, ${size}`, unit: "ms", samples: drafted, target: median(theirs) / 2 },
+      { name: `Added to a contained command, ${size}`, unit: "ms", samples: contained, target: 50 },
       { name: `Added by ${PEER}, ${size}`, unit: "ms", samples: theirs },
       { name: `First contained command, ${size}`, unit: "ms", samples: [first], target: 5000 },
     ];
   } finally {
     process.chdir(before);
-    await box.dispose();
+    for (const run of runs) await run.dispose();
   }
 }
 
