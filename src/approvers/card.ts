@@ -5,6 +5,7 @@ import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { countOf, effectText, fileLabel, phraseText, shortPath } from "../present/actions";
 import { diffHeading } from "../present/diff";
+import { onOptional } from "../present/draft";
 import { tailOf } from "../present/outcome";
 import { bulleted, describeRequest, savingOf } from "../present/request";
 import type { Risk } from "../policy/risk";
@@ -88,7 +89,10 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     : kind === "call"
       ? text
       : content(text);
-  const effects = verdict.effects.filter((effect) => effect.kind !== "run" || !effect.understood);
+  const isOptional = onOptional(changes);
+  const effects = verdict.effects.filter((effect) =>
+    effect.kind === "run" ? !effect.understood : !isOptional(effect),
+  );
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",

@@ -2,6 +2,7 @@ import path from "node:path";
 import { isAtOrBelow } from "../base/files";
 import type { Answer, Approver } from "../gate/approver";
 import type { FileChange, ReviewerEdits } from "../workspace/change-set";
+import type { DraftReport } from "../workspace/draft/report";
 
 /** What is chosen of a draft before its review, by `FileChange.path`. */
 export interface DraftChoices {
@@ -20,18 +21,26 @@ export function leavingOut(files: Iterable<string>): ReviewerEdits {
   return new Map([...files].map((file) => [file, null]));
 }
 
-/** For whoever has already said to apply a draft. A draft with conflicts is kept, as resolving them is another matter. */
+/** For whoever has already said to apply a draft. */
 export function applying(
   { bring, leaveOut }: DraftChoices,
   who: Pick<Answer, "by" | "unseen" | "ownsEdits"> = {},
 ): Approver {
-  return {
-    ask: ({ draft }) =>
-      Promise.resolve(
-        draft?.conflicts.every((file) => leaveOut.includes(file))
-          ? { choice: "once", bring, ...who }
-          : { choice: "reject", ...who },
-      ),
-    edits: () => leavingOut(leaveOut),
+  return { ask: () => Promise.resolve({ choice: "once", bring, ...who }), edits: () => leavingOut(leaveOut) };
+}
+
+/** The same approver, which also keeps the report that it was last asked about. */
+export function keepingReport(
+  approver: Approver,
+  warn: (message: string) => void,
+): Approver & { report?: DraftReport } {
+  const keeper: Approver & { report?: DraftReport } = {
+    ask(request, settled) {
+      keeper.report = request.draft;
+      return approver.ask(request, settled);
+    },
+    edits: approver.edits?.bind(approver),
+    warn,
   };
+  return keeper;
 }

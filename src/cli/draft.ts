@@ -1,5 +1,5 @@
 import path from "node:path";
-import { applying, type DraftChoices } from "../approvers/draft-choices";
+import { applying, keepingReport, type DraftChoices } from "../approvers/draft-choices";
 import { TerminalApprover } from "../approvers/terminal";
 import { diffStyle } from "../approvers/terminal-text";
 import { oneLine, plural, sizeText } from "../base/text";
@@ -60,9 +60,10 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
   const names = { bring: flags.with, leaveOut: flags.without };
   const choices: DraftChoices = asUsage(() => choicesIn(changes, names, process.cwd()));
   if (!flags.yes) requireInteractive(terminal);
-  const approver = flags.yes
-    ? { ...applying(choices), warn: (message: string) => tell(["yellow", message]) }
-    : new TerminalApprover(terminal, root, { ...choices, isFinal: true });
+  const approver = keepingReport(
+    flags.yes ? applying(choices) : new TerminalApprover(terminal, root, { ...choices, isFinal: true }),
+    (message) => terminal.say(["yellow", message]),
+  );
   const { project } = open({ config: flags.config, mode: "draft" }, { approver, terminal });
   const progress = new Progress(terminal, () => false);
   const stopping = new AbortController();
@@ -71,7 +72,8 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
   const result = await reviewStored(project, draft.id, stopping.signal, (event) => progress.show(event)).finally(() =>
     project.dispose(),
   );
-  const { status = "waiting", conflicts = [] } = result.draft ?? {};
+  const { status = "waiting", conflicts = approver.report?.conflicts ?? [] } = result.draft ?? {};
+  if (flags.yes && status === "applied") for (const note of approver.report?.notes ?? []) tell(["yellow", note]);
   if (status === "applied") return print("The draft is applied. To take that back, run: assent undo");
   if (status === "discarded") return print("The draft is discarded.");
   if (conflicts.length > 0) throw conflicting(draft, conflicts);

@@ -102,7 +102,7 @@ export async function reviewDraft(
     });
     if (typeof clearance === "object") {
       const { answer } = decision;
-      const refusal = answer?.choice === "reject" && !answer.unseen && !answer.isFault ? answer : undefined;
+      const refusal = answer?.choice === "reject" && !answer.isFault ? answer : undefined;
       const [next, told] = refusal?.discard
         ? (["discarded", DISCARDED] as const)
         : refusal?.feedback

@@ -104,6 +104,11 @@ export interface ApplyOptions extends CallOptions {
   readonly leaveOut?: readonly string[];
 }
 
+export interface ApplyResult extends DraftResult {
+  /** What the diff does not show, such as files that a rule kept out, or dependencies to install. */
+  readonly notes: readonly string[];
+}
+
 /** The drafts that runs in this workspace have left, whichever front end ran them. Each method rejects on an unknown id. */
 export interface Drafts {
   /** Newest first. */
@@ -112,7 +117,7 @@ export interface Drafts {
   /** The same as a unified diff. */
   diff(id: string): Promise<string>;
   /** The call is the approval. With conflicts nothing is written, and the draft is still `waiting`. */
-  apply(id: string, options?: ApplyOptions): Promise<DraftResult>;
+  apply(id: string, options?: ApplyOptions): Promise<ApplyResult>;
   discard(id: string): Promise<void>;
 }
 

@@ -4,10 +4,12 @@ import type { ApprovalCallback, Approver as GivenApprover, Reply } from "./api";
 
 export const BY = "the program's approver";
 
+export const warnProcess = (message: string): void => process.emitWarning(message, "AssentWarning");
+
 export const NOBODY: Approver = {
   isAbsent: true,
   ask: () => Promise.resolve({ choice: "reject" }),
-  warn: (message) => process.emitWarning(message, "AssentWarning"),
+  warn: warnProcess,
 };
 
 /** A program's callback or approver, made safe for the gate: it never throws, and cannot change the call. */

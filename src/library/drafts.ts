@@ -1,19 +1,19 @@
-import { applying } from "../approvers/draft-choices";
+import { applying, keepingReport } from "../approvers/draft-choices";
 import type { Project } from "../engine/project";
 import { choicesIn, draftNamed, requireIdle, reviewStored } from "../engine/stored-drafts";
 import type { Approver } from "../gate/approver";
 import { patchLines } from "../present/diff";
 import type { ChangeSet } from "../workspace/change-set";
-import type { DraftResult, DraftSummary } from "../workspace/draft/report";
-import type { CallOptions, Drafts } from "./api";
-import { BY, NOBODY } from "./approvers";
+import type { DraftSummary } from "../workspace/draft/report";
+import type { ApplyResult, CallOptions, Drafts } from "./api";
+import { BY, warnProcess } from "./approvers";
 import { CANNOT_LOOSEN } from "./own-options";
 
 type InProject = (
   approver: Approver,
   options: CallOptions,
-  work: (project: Project, signal: AbortSignal) => Promise<DraftResult>,
-) => Promise<DraftResult>;
+  work: (project: Project, signal: AbortSignal) => Promise<ApplyResult>,
+) => Promise<ApplyResult>;
 
 /** Another extension may read the user's drafts, but only the user applies or discards them. */
 export function storedDrafts(project: Project, isExtension: boolean, inProject: InProject): Drafts {
@@ -39,16 +39,14 @@ export function storedDrafts(project: Project, isExtension: boolean, inProject: 
     async apply(given, options = {}) {
       const id = await toChange(given);
       const choices = choicesIn(await project.draftChanges(id), options, root);
-      const approver = {
-        ...applying(choices, { by: BY, unseen: true, ownsEdits: true }),
-        warn: NOBODY.warn?.bind(NOBODY),
-      };
+      const approver = keepingReport(applying(choices, { by: BY, unseen: true, ownsEdits: true }), warnProcess);
       return inProject(approver, options, async (own, signal) => {
         let refusal: string | undefined;
         const { draft, error } = await reviewStored(own, id, signal, (event) => {
           if (event.type === "outcome") refusal = event.outcome.text;
         });
-        if (draft?.status === "applied" || draft?.conflicts?.length) return draft;
+        if (draft?.status === "applied" || draft?.conflicts?.length)
+          return { ...draft, notes: approver.report?.notes ?? [] };
         signal.throwIfAborted();
         throw new Error(error ?? `The draft was not applied. ${refusal ?? ""}`.trim());
       });

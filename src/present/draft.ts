@@ -1,4 +1,6 @@
+import { normalize } from "node:path";
 import { oneLine, plural, sizeText } from "../base/text";
+import { isFile, type Effect } from "../policy/effects";
 import type { ChangeSet, FileChange } from "../workspace/change-set";
 import type { DraftCheck, DraftReport, DraftSummary } from "../workspace/draft/report";
 import { fileLabel, shortPath, type Namer } from "./actions";
@@ -87,6 +89,12 @@ export function describeDraft(
 export function contentsOf({ files, outputs }: DraftSummary): string {
   const parts = [files > 0 && plural(files, "file"), outputs > 0 && plural(outputs, "git-ignored path")];
   return parts.filter(Boolean).join(" and ") || "only commits";
+}
+
+/** Tells the effects on git-ignored output, which are in a review's verdict whether or not it is brought along. */
+export function onOptional(changes: ChangeSet | undefined): (effect: Effect) => boolean {
+  const paths = new Set(changes?.files.flatMap(({ path, isOptional }) => (isOptional ? path : [])));
+  return (effect) => paths.size > 0 && isFile(effect) && paths.has(normalize(effect.path.spelled));
 }
 
 function commitLines({ commits }: DraftReport, root: string | undefined): string[] {

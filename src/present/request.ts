@@ -9,7 +9,7 @@ import { FAMILIES, isFamily } from "../policy/families";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
 import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
-import { describeDraft, draftSections, type DraftDescription } from "./draft";
+import { describeDraft, draftSections, onOptional, type DraftDescription } from "./draft";
 import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
@@ -54,7 +54,11 @@ export function describeRequest(
   const counted = `${unticked.length > 0 ? `${all.length - unticked.length} of ` : ""}${plural(all.length, "file")}`;
   const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
   const intent = displayOf(tools).intent ?? (all.length > 0 ? "change a file" : "use a tool");
-  const reasons = gravestReasons(withoutLeftOut(verdict, unticked).reasons, changes);
+  const isOptional = onOptional(changes);
+  const reasons = gravestReasons(withoutLeftOut(verdict, unticked).reasons, changes).flatMap((reason) => {
+    if (!isOptional(reason.effect)) return reason;
+    return reason.routine ? [] : { ...reason, because: `only if it is brought along; ${reason.because}` };
+  });
   const isListed = ({ routine, effect }: Reason): unknown =>
     isSet && routine && (effect.kind === "write" || effect.kind === "delete");
   const output = outputIn(request.contained);

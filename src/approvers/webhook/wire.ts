@@ -49,9 +49,9 @@ export function requestOf(card: Card): object {
 function draftOf({ id, commits, checks, conflicts, notes, ignored, bytes, changedSinceLastLook }: CardDraft): object {
   return {
     ...{ id, commits, conflicts, notes, bytes },
-    checks: checks.map(({ command, exitCode = null, isOutdated }) => ({
+    checks: checks.map(({ command, exitCode = null, isMasked, isOutdated }) => ({
       command,
-      exit_code: exitCode,
+      exit_code: isMasked ? null : exitCode,
       outdated: isOutdated,
     })),
     ignored_output: ignored,

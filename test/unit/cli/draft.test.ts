@@ -140,16 +140,25 @@ describe("drafts on the command line", function () {
       assert.deepEqual([(await cli.run("draft", "apply", "--yes")).code, cli.project.has("b")], [1, false]);
     });
 
-    it("applies nothing that a deny rule now stops", async () => {
+    it("leaves out and names a file that a deny rule now stops", async () => {
       await leave(writes("b"), writes("c"));
       cli.configure("deny: [edit(b)]\n");
-      assert.deepEqual([(await cli.run("draft", "apply", "--yes")).code, git(["status", "--short"])], [1, ""]);
+      assert.match((await cli.run("draft", "apply", "--yes")).stderr, /Left out, since .*: b\./);
+      assert.equal(git(["status", "--short"]), "?? c\n");
     });
 
     it("has the reviewer model answer", async () => {
       cli.model.script(writes("b"), DONE, { text: "DENY: name it c" }, runs("mv b c"), DONE, { text: "APPROVE" });
       const { code, stderr } = await cli.run("run", "go", "--mode", "draft", "--approval", "agent");
       assert.deepEqual([code, git(["status", "--short"])], [0, "?? c\n"], stderr);
+    });
+
+    it("tells a reviewer of no write to git-ignored output", async () => {
+      cli.model.script(writes("b"), runs(BUILD), DONE, { text: "APPROVE" });
+      await cli.run("run", "go", "--mode", "draft", "--approval", "agent");
+      const shown: string = cli.model.requests.at(-1)!.body.messages.at(-1).content;
+      assert.deepEqual([shown.match(/dist/g)!.length, git(["status", "--short", "--ignored"])], [1, "?? b\n"], shown);
+      assert.match(shown, /not written\n {2}- dist/);
     });
 
     it("names the draft in its JSON", async () => {
@@ -160,7 +169,7 @@ describe("drafts on the command line", function () {
     });
 
     it("names the draft of a run that fails", async () => {
-      cli.model.script(writes("b"), { status: 400 });
+      cli.model.script(writes("b"), { error: { status: 400, message: "No." } });
       const { code, stderr } = await cli.run("run", "go", "--mode", "draft");
       assert.deepEqual([code, stderr.includes(`assent draft apply ${(await drafts())[0].id}`)], [1, true]);
     });
@@ -235,11 +244,19 @@ describe("drafts on the command line", function () {
       assert.deepEqual([await terminal.code, (await drafts()).length], [130, 1]);
     });
 
+    it("offers no Apply over a conflict, and says how to go on", async () => {
+      await leaveConflicting();
+      const terminal = cli.inTerminal("draft", "apply");
+      await terminal.answers("What now? [x/d/N]", "y");
+      await terminal.answers("What now? [x/d/N]", "");
+      await terminal.sees("assent draft review");
+      assert.deepEqual([await terminal.code, cli.project.has("b")], [1, false]);
+    });
+
     it("has the agent resolve a conflict", async () => {
       await leaveConflicting();
       cli.model.script(runs("printf 'one\\nboth\\n' > a"), DONE);
       const terminal = cli.inTerminal("draft", "review");
-      await terminal.answers(ASKED, "y");
       await terminal.answers("Bring up to date? [", "y");
       await terminal.answers(ASKED, "y");
       assert.deepEqual([await terminal.code, cli.project.read("a"), cli.project.has("b")], [0, "one\nboth\n", true]);

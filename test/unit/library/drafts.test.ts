@@ -58,7 +58,12 @@ describe("the library's drafts", function () {
   it("name their conflicts, and are discarded only by their id", async () => {
     const { id } = await run([writes("a")]);
     project.write({ a: "mine\n" });
-    assert.deepEqual(await assent.drafts.apply(id), { id, status: "waiting", conflicts: [project.path("a")] });
+    assert.deepEqual(await assent.drafts.apply(id), {
+      id,
+      status: "waiting",
+      conflicts: [project.path("a")],
+      notes: [],
+    });
     for (const wrong of [undefined, "", "none"]) await assert.rejects(assent.drafts.discard(wrong as string));
     await assent.drafts.discard(id);
     assert.deepEqual([project.read("a"), await assent.drafts.list()], ["mine\n", []]);
