@@ -169,7 +169,12 @@ async function reportOn({ draft, proposal, commits }: ReadyDraft, root: string):
   const listed = new Set(proposal.changes.files.map(({ path }) => path));
   return {
     ...{ id, conflicts, bytes, commits: commits.commits, notes: notesOn(proposal, commits, root) },
-    checks: record.checks.map(({ at, name: _, ...check }) => ({ ...check, isOutdated: proposal.scan.changedAt > at })),
+    checks: record.checks.map(({ command, exitCode, isMasked, at }) => ({
+      command,
+      exitCode,
+      isMasked,
+      isOutdated: proposal.scan.changedAt > at,
+    })),
     leftOut: record.leftOut.filter((file) => listed.has(file)),
     sinceLastLook: record.lastLook && sinceLastLook(record.lastLook, proposal.changes),
   };

@@ -24,7 +24,7 @@ export function executeCode(environment: ToolEnvironment): Tool {
       language: z.enum(["javascript", "python"]),
       code: z.string().min(1).max(MAX_CODE_LENGTH).describe("The whole program."),
       timeout: timeoutArgument,
-      ...sandboxArguments(environment),
+      ...sandboxArguments(environment.hasSandbox),
     }),
     prepare({ language, code, timeout }) {
       const { posix, windows, args } = INTERPRETERS[language];

@@ -16,18 +16,10 @@ export interface Documents {
 
 /** Such an editor would save over the write, or lose what the user typed. */
 export function checkNoOtherUnsaved(path: string, documents: Documents): void {
-  if (documents.hasOtherUnsaved(path)) throw unsavedError(path);
-}
-
-/** For a change that was worked out from the saved file. */
-export function checkNoUnsaved(path: string, documents: Documents): void {
-  if (documents.unsaved(path) !== undefined) throw unsavedError(path);
-}
-
-function unsavedError(path: string): Error {
-  return new Error(
-    `${path} has unsaved changes in an editor, so nothing was written. It must be saved or reverted first.`,
-  );
+  if (documents.hasOtherUnsaved(path))
+    throw new Error(
+      `${path} has unsaved changes in an editor, so nothing was written. It must be saved or reverted first.`,
+    );
 }
 
 /** For front ends with no editor: files are UTF-8 unless a byte order mark says otherwise, and nothing is unsaved. */

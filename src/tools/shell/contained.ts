@@ -4,7 +4,6 @@ import { ownTemporaries } from "../../paths/temporary";
 import type { Ending } from "../../processes/ending";
 import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
-import type { ToolEnvironment } from "../define";
 
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
 const SIGNS: readonly (readonly [RegExp, string])[] = [
@@ -25,7 +24,7 @@ const uncontained = z
   .describe("Ask to run it outside the sandbox. Only for what needs the network, secrets or files elsewhere.");
 
 /** The argument is offered only where there is a sandbox. The tools do not read it: the checker does. */
-export function sandboxArguments({ hasSandbox }: ToolEnvironment): Record<never, never> {
+export function sandboxArguments(hasSandbox: boolean | undefined): Record<never, never> {
   return hasSandbox ? { uncontained } : {};
 }
 

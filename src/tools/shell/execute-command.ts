@@ -22,7 +22,7 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
         .boolean()
         .optional()
         .describe("Keep it running, with no default timeout, and get an id for command_output and kill_process."),
-      ...sandboxArguments(environment),
+      ...sandboxArguments(environment.hasSandbox),
     }),
     prepare({ command, cwd, timeout, background }) {
       if (shell.sizeOf(command) > shell.maxCommandSize) {
