@@ -13,7 +13,8 @@ import { parsePatch } from "./patch";
 export const JUDGES_RESULTS = "apply_patch";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args, traits, actsAs, changed }: ToolCall, setting: Setting): Analysis {
+export function analyse({ tool, args, traits, actsAs, changed, observed }: ToolCall, setting: Setting): Analysis {
+  if (observed) return { tool, effects: observed, uncontained: true };
   if (changed) {
     const effects = changedEffects(changed, setting.resolver);
     return {

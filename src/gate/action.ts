@@ -1,5 +1,6 @@
 import type { ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
+import type { SharedAccess } from "../sandbox/access";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Draft } from "../workspace/draft/draft";
 import type { Proposal } from "../workspace/proposal";
@@ -24,6 +25,8 @@ export interface Permit {
   readonly isHidden: (path: string) => boolean;
   /** Where a command runs, if not on the real workspace: in this draft's sandbox, or outside it but on its files. */
   readonly place?: { readonly draft: Draft; readonly isInside: boolean };
+  /** Has `command` run in the sandbox, with its uses of the host decided as this call's. */
+  readonly withAccess: <T>(shared: SharedAccess, command: () => Promise<T>) => Promise<T>;
   /** Says that the call leaves a job running until then, whose changes to files are the call's own. */
   readonly leavesJob?: (ended: Promise<unknown>) => void;
   /** Takes output while the call runs. */

@@ -34,13 +34,16 @@ export function withVerdict(context: GateContext, { id, call }: Submission): Adm
   return { id, call, verdict: context.policy.check(call, modeOf(context)) };
 }
 
-export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained" | "draft"> {
+export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained" | "draft" | "attachment"> {
   /** Stands for the files that the changes were made from. */
   readonly base?: string;
   /** It is reviewed even where rules allow it. */
   readonly isAlwaysAsked?: boolean;
   /** What the person may do in place of answering. */
   readonly detour?: Detour["kind"];
+  readonly mayDefer?: Facts["mayDefer"];
+  /** The sandbox has it run on the host, where it meets none of the draft's git settings. */
+  readonly isBrokered?: boolean;
   /** The calls change files by themselves, so undo must look at those first. */
   readonly isRecorded?: boolean;
 }
@@ -66,8 +69,8 @@ export class Decision {
     // What stays in a draft is seen at its review.
     const isSeenLater = checked.every(({ inDraft, containable }) => inDraft && containable);
     const omission = changes && !contained && !draft && !isSeenLater ? omissionOf(changes, calls) : undefined;
-    const given = { isAlwaysAsked, isDraft: draft !== undefined, omission };
-    const meetsGitSettings = checked.some((verdict) => meetsOwnGitSettings(context, verdict));
+    const given = { isAlwaysAsked, mayDefer: options.mayDefer, isDraft: draft !== undefined, omission };
+    const meetsGitSettings = !options.isBrokered && checked.some((verdict) => meetsOwnGitSettings(context, verdict));
     this.facts = { ...given, meetsGitSettings, preparedFrom: changes && checked, checked, isFresh: false };
     this.edits = withoutOptional(changes, new Map(), undefined);
   }
@@ -204,9 +207,18 @@ export class Decision {
   }
 
   private subject(): Subject {
-    const { changes, contained, draft } = this.options;
+    const { changes, contained, draft, attachment } = this.options;
     const calls = this.calls.map(({ call }) => call);
-    return { kind: "call", callIds: this.ids, calls, verdict: combined(this.verdicts), changes, contained, draft };
+    return {
+      kind: "call",
+      callIds: this.ids,
+      calls,
+      verdict: combined(this.verdicts),
+      changes,
+      contained,
+      draft,
+      attachment,
+    };
   }
 
   private async ask(deadline: Deadline | undefined): Promise<"detour" | void> {

@@ -5,7 +5,7 @@ import type { Uncovered } from "../workspace/journal";
 import type { Answer } from "./approver";
 import { withUncovered } from "./beyond-undo";
 import { deadlineFor, type Deadline } from "./deadlines";
-import { asksNoMore, combined, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
+import { asksNoMore, combined, deferred, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
 
 const LOSS = "text that was meant to stay may be lost";
 const OWN_SETTINGS = "the draft has a repository of its own making, whose settings can name any program";
@@ -21,6 +21,8 @@ export interface Facts {
   readonly isDraft?: boolean;
   /** It leaves the sandbox for a repository whose settings a draft wrote. */
   readonly meetsGitSettings?: boolean;
+  /** It can run in the sandbox, which asks about each use of the host when it happens. */
+  readonly mayDefer?: boolean;
   /** How an edit seems to leave text out. */
   readonly omission?: string;
   /** The latest verdicts of policy, and whether nothing was waited for since. */
@@ -99,7 +101,7 @@ export function verdictsOf(facts: Facts, situation: Situation): Verdict[] {
   const byMode = situation.mode === "dont_ask" ? "deny" : "ask";
   const byPresence = mayAsk(situation) ? "ask" : "deny";
   return facts.checked.map((checked) => {
-    let verdict = checked;
+    let verdict = checked.asksLater && mayAsk(situation) && facts.mayDefer && !objection ? deferred(checked) : checked;
     if (situation.mode !== "bypass_permissions") {
       if (isAlwaysAsked) verdict = insisted(verdict, byMode, isDraft);
       if (meetsGitSettings) verdict = tightened(verdict, OWN_SETTINGS, byMode, "may run git outside the sandbox");

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { Answer } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
@@ -18,7 +18,11 @@ interface WaitOptions {
 export class Requests {
   private readonly counts = new Map<string, number>();
 
-  constructor(private readonly context: GateContext) {}
+  /** With `isPassing`, its requests never come back after a restart, and need only differ from all others. */
+  constructor(
+    private readonly context: GateContext,
+    private readonly isPassing = false,
+  ) {}
 
   /** There is no answer where the run stopped, a detour was taken, or a change of policy made `isDecided` true. */
   async wait(
@@ -60,6 +64,7 @@ export class Requests {
   }
 
   private idFor({ kind, callIds }: Subject): string {
+    if (this.isPassing) return randomBytes(16).toString("hex");
     const key = [this.context.run, this.context.agent?.name, kind, callIds[0]].join(" ");
     const count = this.counts.get(key) ?? 0;
     this.counts.set(key, count + 1);

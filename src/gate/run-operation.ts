@@ -5,6 +5,7 @@ import { isFile, runsUnknownCode, type Effect, type FileEffect, type ToolCall } 
 import type { Verdict } from "../policy/verdict";
 import { SandboxUnstarted } from "../sandbox/sandbox";
 import type { ReviewerEdits } from "../workspace/change-set";
+import { CommandAccess } from "./access";
 import type { Admitted, Operation, Permit } from "./action";
 import { modeOf } from "./context";
 import { Decision, withVerdict, type GateState } from "./decision";
@@ -27,16 +28,23 @@ export async function runOperation(
     );
     return runOperation(gate, outside, { ...operation, isCommand: false }, onOutput);
   };
+  const orUncontained = (error: unknown): Promise<Outcome> =>
+    error instanceof SandboxUnstarted ? runUncontained() : Promise.reject(error as Error);
   const isContained = ({ verdict }: Admitted): boolean => verdict.decision === "contain" && !verdict.inDraft;
   if (!operation.isCommand && calls.some(isContained)) return runUncontained();
 
   // A run that has a draft has no other view to preview a command in.
   const mayPreview = operation.isCommand && !first.call.args.background && !gate.workspace?.draft;
-  const decision = new Decision(gate, calls, { changes, detour: mayPreview ? "preview" : undefined, isRecorded: true });
+  const decision = new Decision(gate, calls, {
+    changes,
+    detour: mayPreview ? "preview" : undefined,
+    mayDefer: operation.isCommand,
+    isRecorded: true,
+  });
   let basis: Basis | undefined;
   let used: ReviewerEdits | undefined;
   const permit = (leavesJob?: Permit["leavesJob"]): Permit =>
-    permitFor(gate, decision, { leavesJob, onOutput, useEdits: () => (used = decision.edits) });
+    permitFor(gate, first.call, decision, { leavesJob, onOutput, useEdits: () => (used = decision.edits) });
   const contain = (how: Containment): Promise<Outcome | undefined> =>
     runContained(gate, first, operation, permit(), how);
   try {
@@ -49,10 +57,7 @@ export async function runOperation(
     }
     if (clearance === "contain") {
       basis = { kind: "contained" };
-      return (await contain("contain").catch((error: unknown) => {
-        if (error instanceof SandboxUnstarted) return runUncontained();
-        throw error;
-      }))!;
+      return (await contain("contain").catch(orUncontained))!;
     }
     basis = decision.basisOf(first.id);
     verify(operation, decision);
@@ -63,7 +68,7 @@ export async function runOperation(
     decision.begin(operation.resumable || containment !== false);
     if (containment) {
       decision.recording?.cancel();
-      return (await contain(containment))!;
+      return (await (containment === "output" ? contain(containment) : contain(containment).catch(orUncontained)))!;
     }
     // The sandbox may have ended while a request waited.
     await draft?.start();
@@ -94,18 +99,30 @@ function verify(operation: Operation, decision: Decision): void {
 
 function permitFor(
   gate: GateState,
-  { ids, verdict, edits }: Decision,
+  call: ToolCall,
+  { ids, verdict, edits, answer }: Decision,
   own: Pick<Permit, "onOutput" | "leavesJob" | "useEdits">,
 ): Permit {
   const [id, checker] = [ids[0]!, gate.policy.checkerIn(modeOf(gate))];
   const onlyDecided = { apply: () => Promise.resolve(""), resumable: true };
-  const authorize = async (call: ToolCall): Promise<void> => {
-    const outcome = await runOperation(gate, [withVerdict(gate, { id, call })], onlyDecided);
+  const authorize = async (further: ToolCall): Promise<void> => {
+    const outcome = await runOperation(gate, [withVerdict(gate, { id, call: further })], onlyDecided);
     if (outcome.status !== "done")
       throw new CallEnded("It leads to an address that was not allowed.", { ...outcome, status: "failed" });
   };
   const isHidden = (path: string): boolean => checker.isHidden(path);
-  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden } as Permit;
+  const withAccess: Permit["withAccess"] = (shared, command) => {
+    const outside = (): Verdict => checker.check({ ...call, args: { ...call.args, uncontained: true } });
+    const isCleared = (): boolean =>
+      (answer !== undefined && !answer.unseen) || (verdict.effects.some(reachesHost) && outside().decision === "allow");
+    const access = new CommandAccess(gate, id, verdict.effects, isCleared() ? verdict : undefined);
+    return shared.during(access, new CommandAccess(gate, id, []), command).finally(() => access.end());
+  };
+  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, withAccess } as Permit;
+}
+
+function reachesHost(effect: Effect): boolean {
+  return "host" in effect || (effect.kind === "run" && effect.needs !== undefined);
 }
 
 function tellUnpreviewed({ signal, approver }: GateState, error: unknown): undefined {

@@ -38,6 +38,7 @@ const DISPLAYS = new Map<string, ToolDisplay>([
   ["kill_process", { verb: "Kill", intent: "end a process", subject: "id" }],
   ["keep_output", { verb: "Keep sandbox output" }],
   ["apply_draft", { verb: "Apply draft", intent: "apply its draft", subject: "id" }],
+  ["connect", { verb: "Connect", intent: "connect from the sandbox", subject: "host" }],
   ["web_fetch", { verb: "Fetch", intent: "fetch a page", subject: "url" }],
   ["scrape_page", { verb: "Scrape", subject: "url" }],
   ["crawl", { verb: "Crawl", subject: "url" }],

@@ -57,6 +57,15 @@ export function insisted(verdict: Verdict, decision: "ask" | "deny", mayBeModel 
   return { ...verdict, decision, reasons, always: [], grants: [] };
 }
 
+/** For a command that starts in the sandbox, and asks once it really uses the host. */
+export function deferred(verdict: Verdict): Verdict {
+  const because = "it runs in the sandbox, and each use of the host is decided when it happens";
+  const reasons = verdict.reasons.map(
+    ({ action, effect }) => ({ decision: "contain", action, because, effect }) as const,
+  );
+  return { ...verdict, decision: "contain", reasons, always: [], grants: [] };
+}
+
 /** A request to a host can carry something away, so it is not a mere read. */
 export function onlyReads(effect: Effect): boolean {
   return onlyLooks(effect) && effect.kind !== "fetch";

@@ -38,6 +38,8 @@ export interface NetworkEffect extends Located {
   readonly host: string;
   /** The program goes on to whichever host the answer names. */
   readonly followsRedirects?: boolean;
+  /** It downloads from a registry that the user's own tools are set up for. */
+  readonly family?: "@packages";
 }
 
 /** What a program needs that the sandbox keeps from it. `system` is services, devices, the desktop and other users' rights. */
@@ -102,6 +104,8 @@ export interface ToolCall {
   readonly traits?: ToolTraits;
   /** All that the call does, as a sandbox saw it. Never given by the model. */
   readonly changed?: readonly ChangedPath[];
+  /** All that the call does, as the sandbox's proxy saw it. Never given by the model. */
+  readonly observed?: readonly Effect[];
   /** The built-in call that has the same effects. Given by whoever provides the tool, never by the model. */
   readonly actsAs?: (args: ToolCall["args"]) => Pick<ToolCall, "tool" | "args">;
 }

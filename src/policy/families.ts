@@ -2,6 +2,7 @@ export const FAMILIES = {
   "@checks": "tests, builds, linters, formatters and type checks, run on the workspace",
   "@git-local": "git commands that lose no work and send nothing",
   "@forge-read": "reading from the repository's remotes and forge",
+  "@packages": "downloading packages in the sandbox, from the registries that your own tools are set up for",
 } as const;
 
 export type Family = keyof typeof FAMILIES;

@@ -54,6 +54,11 @@ export interface Verdict {
    * where there is no draft and the sandbox is off.
    */
   readonly containable?: boolean;
+  /**
+   * It asks only about hosts, packages and host programs, which the sandbox has decided when they are really used. So a
+   * run may start it there unasked.
+   */
+  readonly asksLater?: boolean;
   /** What it writes to the workspace goes to a draft. */
   readonly inDraft?: boolean;
 }

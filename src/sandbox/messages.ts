@@ -3,8 +3,7 @@ import type { CommandRun } from "../processes/supervise";
 
 /** A line of JSON from Assent to the sandbox's supervisor. */
 export type Order = { readonly id: number } & (
-  | { readonly start: Pick<CommandRun, "program" | "args" | "input" | "folder" | "variables" | "timeoutMs"> }
-  | { readonly stop: true }
+  { readonly start: Pick<CommandRun, "program" | "args" | "input" | "folder" | "variables"> } | { readonly stop: true }
 );
 
 /** A line in return. What runs in the sandbox could forge one, so it proves nothing. The id 0 says that it is ready. */

@@ -5,15 +5,18 @@ import { orUndefined } from "../base/errors";
 import type { Ending } from "../processes/ending";
 import { signalProcess } from "../processes/process-tree";
 import type { CommandRun } from "../processes/supervise";
+import type { SharedAccess } from "./access";
 import { type SandboxLaunch, launchOf } from "./bubblewrap/commands";
 import { watchSize } from "./bubblewrap/size-watch";
 import type { Notice, Order } from "./messages";
+import { openOutlet, type Service } from "./outlet";
 import type { SandboxSpec } from "./spec";
 import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
 
 const START_TIMEOUT_MS = 30_000;
 /** How long the supervisor has to end a command, before the whole sandbox is ended in its place. */
 const STOP_TIMEOUT_MS = 5000;
+const CLOCK_MS = 100;
 const MAX_LINE_LENGTH = 2 ** 20;
 
 const NOTICE = z.object({
@@ -24,7 +27,6 @@ const NOTICE = z.object({
     .union([
       z.object({ kind: z.literal("exited"), code: z.union([z.int(), z.string().max(20)]) }),
       z.object({ kind: z.literal("stopped") }),
-      z.object({ kind: z.literal("timeout"), seconds: z.number() }),
     ])
     .optional(),
 }) satisfies z.ZodType<Notice>;
@@ -35,6 +37,10 @@ export interface SandboxOptions {
   /** The folder that takes all that its programs write, and how much they may add to it. */
   readonly written: string;
   readonly maxWrittenBytes?: number;
+  /** The folder for its outlet, and what answers there. */
+  readonly own: string;
+  readonly services: ReadonlyMap<string, Service>;
+  readonly access: Pick<SharedAccess, "waiting">;
 }
 
 /** The sandbox could not be set up, so nothing ran. */
@@ -57,7 +63,9 @@ export class Sandbox {
 
   static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
     const launch = launchOf(spec, [process.execPath, "-e", SUPERVISOR_SCRIPT], options.scratch);
+    const closeOutlet = await openOutlet(options.own, options.services);
     const sandbox = new Sandbox(launch, options);
+    void sandbox.ended.then(closeOutlet);
     const timer = setTimeout(() => void sandbox.stop("It took too long."), START_TIMEOUT_MS);
     const { error } = await sandbox.noticeFor(0, () => true);
     clearTimeout(timer);
@@ -67,8 +75,9 @@ export class Sandbox {
 
   private constructor(
     readonly launch: SandboxLaunch,
-    { written, maxWrittenBytes }: SandboxOptions,
+    private readonly options: SandboxOptions,
   ) {
+    const { written, maxWrittenBytes } = options;
     // In the editor, `execPath` is Electron.
     const env = { PATH: "/usr/bin:/bin", ELECTRON_RUN_AS_NODE: "1" };
     // In a session of its own, Ctrl-C at a terminal does not reach it.
@@ -105,20 +114,26 @@ export class Sandbox {
     if (!this.isRunning) throw new SandboxUnstarted("it has ended.");
     const id = ++this.lastId;
     const send = (order: Order): void => void this.child.stdin.write(`${JSON.stringify(order)}\n`);
-    // A command can suspend the supervisor.
-    const timers: NodeJS.Timeout[] = [];
-    const insistAfter = (ms: number): number =>
-      timers.push(setTimeout(() => void this.stop("The sandbox stopped answering."), ms + STOP_TIMEOUT_MS));
-    const stop = (): void => void (send({ id, stop: true }), insistAfter(0));
-    if (timeoutMs !== undefined) insistAfter(timeoutMs);
+    let [insisting, timedOut]: [NodeJS.Timeout | undefined, Ending | undefined] = [undefined, undefined];
+    const stop = (): void => {
+      send({ id, stop: true });
+      // A command can suspend the supervisor.
+      insisting ??= setTimeout(() => void this.stop("The sandbox stopped answering."), STOP_TIMEOUT_MS);
+    };
+    const endClock = this.countDown(
+      timeoutMs,
+      () => ((timedOut = { kind: "timeout", seconds: timeoutMs! / 1000 }), stop()),
+    );
     signal.addEventListener("abort", stop);
-    send({ id, start: { program, args, input, folder, variables, timeoutMs } });
+    send({ id, start: { program, args, input, folder, variables } });
     const { ending, error } = await this.noticeFor(id, (notice) => {
       if (notice.output) output.add(notice.output);
       return notice.output === undefined;
     });
-    timers.forEach(clearTimeout);
+    endClock();
+    clearTimeout(insisting);
     signal.removeEventListener("abort", stop);
+    if (timedOut) return timedOut;
     if (!ending && !signal.aborted) throw new Error(error);
     return ending ?? { kind: "stopped" };
   }
@@ -133,6 +148,18 @@ export class Sandbox {
     if (first === undefined) this.child.kill("SIGKILL");
     else signalProcess(first, "SIGKILL");
     return this.ended;
+  }
+
+  /** Calls `expire` after this time, less that in which a request waited. Returns what ends the count. */
+  private countDown(ms: number | undefined, expire: () => void): () => void {
+    let [left, last] = [ms ?? Infinity, performance.now()];
+    const timer = setInterval(() => {
+      const now = performance.now();
+      if (this.options.access.waiting === 0) left -= now - last;
+      last = now;
+      if (left <= 0) (clearInterval(timer), expire());
+    }, CLOCK_MS);
+    return () => clearInterval(timer);
   }
 
   private async noticeFor(id: number, isLast: (notice: Notice) => boolean): Promise<Notice> {

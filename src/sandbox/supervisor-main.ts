@@ -1,9 +1,13 @@
 // A program of its own, which lives in the sandbox and starts each command there.
+import { once } from "node:events";
 import { statSync } from "node:fs";
+import { connect, createServer, type Server } from "node:net";
 import { createInterface } from "node:readline";
+import { pipeline } from "node:stream";
 import { messageOf } from "../base/errors";
 import { shellFor } from "../processes/shells";
 import { type Spawner, supervise } from "../processes/supervise";
+import { OWN_FOLDER, SERVICE_PORTS } from "./inside";
 import type { Notice, Order } from "./messages";
 
 // Agents often end their servers with `pkill node`.
@@ -19,6 +23,15 @@ function markedAs(id: number): Spawner {
     const tree = child.pid === undefined ? undefined : { pid: child.pid, mark: `ASSENT_COMMAND=${id}.`, since };
     return { child, tree, release(): void {} };
   };
+}
+
+/** Passes each connection to this port on to the outlet. */
+function forward(port: number, greeting: string): Server {
+  return createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
+    const outlet = connect({ path: `${OWN_FOLDER}/socket`, allowHalfOpen: true });
+    outlet.write(`${greeting}\n`);
+    pipeline(socket, outlet, socket, () => undefined);
+  }).listen(port, "127.0.0.1");
 }
 
 async function obey(order: Order): Promise<void> {
@@ -41,4 +54,5 @@ async function obey(order: Order): Promise<void> {
 createInterface(process.stdin)
   .on("line", (line) => void obey(JSON.parse(line) as Order))
   .on("close", () => process.exit());
-tell({ id: 0 });
+const listening = Object.entries(SERVICE_PORTS).map(([service, port]) => once(forward(port, service), "listening"));
+void Promise.all(listening).then(() => tell({ id: 0 }));

@@ -5,6 +5,7 @@ import { listingOf } from "../paths/listings";
 import { below, join, temporaryEntry } from "../policy/places";
 import { withoutCredentials } from "./git";
 import { type Bind, nearestIn, type Place, type SandboxSpec } from "./spec";
+import { OWN_FOLDER } from "./inside";
 import { softwareOf } from "./software";
 
 const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
@@ -24,6 +25,8 @@ export interface ViewOptions {
   readonly objects: readonly string[];
   /** The run's own `/tmp`. */
   readonly temporary: string;
+  /** The folder that holds the outlet. */
+  readonly own: string;
   /** What the links lead to that the draft has for its hidden files. */
   readonly standIns: Bind;
   /** As the user spells them. */
@@ -60,11 +63,12 @@ class View {
   }
 
   addOwnFolders(): void {
-    const { drafted, objects, temporary, standIns } = this.options;
+    const { drafted, objects, temporary, standIns, own } = this.options;
     this.places.set("/proc", { kind: "processes" }).set("/dev", { kind: "devices" });
     for (const folder of [...TEMPORARY_FOLDERS, this.home].filter((each) => each !== "/"))
       this.places.set(folder, { kind: "temporary", bytes: TEMPORARY_BYTES });
     this.places.set("/tmp", { kind: "kept", source: temporary, takesWrites: true });
+    this.places.set(OWN_FOLDER, { kind: "kept", source: own, takesWrites: false });
     this.places.set(standIns.at, { kind: "kept", source: standIns.source, takesWrites: false });
     for (const folder of drafted) this.places.set(folder, { kind: "draft", takesWrites: true });
     for (const folder of objects) this.places.set(folder, { kind: "draft", takesWrites: false });

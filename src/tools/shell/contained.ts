@@ -29,17 +29,27 @@ export function sandboxArguments(hasSandbox: boolean | undefined): Record<never,
 }
 
 /** Runs a command where its permit says. */
-export async function runPermitted({ place, verdict: { effects } }: Permit, run: CommandRun): Promise<Ending> {
+export async function runPermitted(
+  { place, verdict: { effects }, withAccess }: Permit,
+  run: CommandRun,
+): Promise<Ending> {
   if (!place) return runCommand(run);
   const { draft, isInside } = place;
-  if (isInside) return draft.mounted.run(run);
+  const { mounted } = draft;
+  if (isInside) return withAccess(draft.access, () => mounted.run(run));
   const programs = effects.flatMap((effect) => (effect.kind === "run" ? effect.bareWords.slice(0, 1) : []));
-  return draft.mounted.runOnHost(run, programs, ownTemporaries(effects, draft));
+  return mounted.runOnHost(run, programs, ownTemporaries(effects, draft));
+}
+
+/** What did not get out of the sandbox since the model last heard, whatever the programs made of it. */
+export function refusalNotes({ place }: Pick<Permit, "place">): string[] {
+  return place?.isInside ? place.draft.access.takeRefusals().map((refusal) => `[${refusal}]`) : [];
 }
 
 /** Tells the model how the sandbox may have caused what a command printed. */
 export function sandboxNote({ place }: Permit, text: string, ending: Ending): string[] {
-  if (!place?.isInside || ending.kind !== "exited") return [];
+  const refusals = refusalNotes({ place });
+  if (!place?.isInside || ending.kind !== "exited" || refusals.length > 0) return refusals;
   const causes = SIGNS.filter(([sign]) => sign.test(text)).map(([, cause]) => cause);
   // A pipe into `tail`, or a test that skips itself, hides the failure from the exit code. Draft mode said the rest.
   if (causes.length === 0 && (ending.code === 0 || place.draft.holdsAll)) return [];

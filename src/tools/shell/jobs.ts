@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import type { Permit } from "../../gate/action";
-import type { JobState, ToolResult } from "../../gate/outcome";
+import { textContent, type JobState, type ToolResult } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
 import type { Launch } from "./foreground";
 import { LiveOutput } from "./live-output";
 import { CommandOutput } from "../../processes/output";
-import { runPermitted } from "./contained";
+import { refusalNotes, runPermitted } from "./contained";
 import { atMost } from "../../base/waiting";
 
 const MAX_RUNNING = 8;
@@ -21,7 +21,12 @@ class Job {
   private readonly output: CommandOutput;
   private readonly killer = new AbortController();
 
-  constructor(launch: Launch, permit: Permit, live: LiveOutput, timeout: number | undefined) {
+  constructor(
+    launch: Launch,
+    private readonly permit: Permit,
+    live: LiveOutput,
+    timeout: number | undefined,
+  ) {
     this.output = new CommandOutput(live.add);
     const run = { ...launch, timeoutMs: timeout && timeout * 1000, signal: this.killer.signal, output: this.output };
     this.ended = runPermitted(permit, run).then(
@@ -36,7 +41,8 @@ class Job {
 
   /** The output since the last report, and how the job stands. */
   report(status: "done" | "cancelled" = "done"): ToolResult {
-    return { status, content: [{ type: "job", id: this.id, text: this.output.take(), state: this.state }] };
+    const job = { type: "job", id: this.id, text: this.output.take(), state: this.state } as const;
+    return { status, content: [job, ...textContent(...refusalNotes(this.permit))] };
   }
 
   kill(): Promise<void> {

@@ -6,6 +6,7 @@ import { foldersAbove, isAtOrBelow, stampOf, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
+import { SharedAccess } from "../../sandbox/access";
 import { SandboxUnstarted } from "../../sandbox/sandbox";
 import { type Area, atEntry, removeAt } from "./confined";
 import { copyGitFolders, hasOwnCommits } from "./git-copy";
@@ -39,6 +40,7 @@ export class Draft implements DraftView {
   outputs: readonly string[] = [];
   /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
   readonly stale = new Map<string, boolean>();
+  readonly access = new SharedAccess();
   private lastScan: Scan | undefined;
   private live: MountedDraft | undefined;
   private hiddenInShared: readonly string[] = [];
@@ -260,11 +262,15 @@ export class Draft implements DraftView {
     if (found?.hiddenInShared.some((file) => !this.hiddenInShared.includes(file)) || !this.live?.sandbox.isRunning) {
       await this.unmount();
       this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
-      this.live = await MountedDraft.start(this.stored, this.options, this.hiding, this.hiddenInShared).catch(
-        (error: unknown) => {
-          throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
-        },
-      );
+      this.live = await MountedDraft.start(
+        this.stored,
+        this.options,
+        this.hiding,
+        this.hiddenInShared,
+        this.access,
+      ).catch((error: unknown) => {
+        throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
+      });
     }
   }
 

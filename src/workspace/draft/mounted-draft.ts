@@ -1,10 +1,13 @@
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { isAtOrBelow, realPathOf, statsOf, textOf } from "../../base/files";
+import { removeTree } from "../../base/remove-tree";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
 import type { Ending } from "../../processes/ending";
 import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
+import type { SharedAccess } from "../../sandbox/access";
+import type { Service } from "../../sandbox/outlet";
 import { personalGitSettings } from "../../sandbox/git";
 import { Sandbox } from "../../sandbox/sandbox";
 import type { Bind } from "../../sandbox/spec";
@@ -51,6 +54,7 @@ export class MountedDraft {
     options: MountOptions,
     hiding: Hiding,
     hidden: readonly string[],
+    access: SharedAccess,
   ): Promise<MountedDraft> {
     const { roots, home, store, maxWrittenBytes } = options;
     const { trees } = stored.record;
@@ -71,6 +75,7 @@ export class MountedDraft {
         mkdirSync(folder, { recursive: true });
       const places = visiblePlaces({
         ...{ drafted, roots, home, gitSettings, closed: [store], temporary: stored.at("tmp") },
+        own: stored.at("own"),
         standIns: { source: masks.standIns, at: stored.at("real") },
         objects: objectFolders(stored).filter(
           (at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at)),
@@ -81,7 +86,10 @@ export class MountedDraft {
       markAsHosts(stored, [...places.keys()]);
       const mounts = { overlays, binds: [...real, ...gitAreas.map(({ root, base }) => ({ source: base, at: root }))] };
       const limits = { scratch: stored.at("launch"), written: stored.folder, maxWrittenBytes };
-      const sandbox = await Sandbox.start({ mounts, places }, limits);
+      const services = new Map<string, Service>();
+      const own = stored.at("own");
+      await removeTree(own);
+      const sandbox = await Sandbox.start({ mounts, places }, { ...limits, own, services, access });
       // An open folder stays the draft's, where a process id could come to mean another process.
       const handles = trees.map((tree) => openSync(sandbox.launch.mounted(tree), "r"));
       const areas = trees.map((root, index) => ({ root, base: `/proc/self/fd/${handles[index]}` }));

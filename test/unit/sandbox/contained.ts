@@ -50,7 +50,13 @@ export class Contained extends Folder {
     const workspace = (this.workspace = new Workspace({ ...options, folder: this.store, run: "run" }));
     this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), hasSandbox: true });
     const onOutput = (text: string) => this.onOutput(text);
-    this.permit = { id: "1", signal: this.stop.signal, onOutput, verdict: { effects: [] } } as unknown as Permit;
+    this.permit = {
+      id: "1",
+      signal: this.stop.signal,
+      onOutput,
+      verdict: { effects: [] },
+      withAccess: (_: unknown, run: () => unknown) => run(),
+    } as unknown as Permit;
   }
 
   async prepare(name: string, args: Record<string, unknown>) {
