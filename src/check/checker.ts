@@ -138,7 +138,7 @@ export function createChecker(options: CheckerOptions): Checker {
     check(call) {
       try {
         const [analysis, policy] = [analysed(call), policyFor(call)];
-        const { decision, risk, reasons } = decide(analysis, policy);
+        const { decision, risk, reasons, asksLater } = decide(analysis, policy);
         const grants = decision === "ask" ? suggest(analysis, reasons, policy) : [];
         return {
           decision,
@@ -152,6 +152,7 @@ export function createChecker(options: CheckerOptions): Checker {
             sandbox === "off" && !policy.inDraft
               ? undefined
               : (policy.inDraft || policy.sandbox !== "off") && decision !== "deny" && fitsSandbox(analysis, policy),
+          asksLater,
           inDraft: policy.inDraft || undefined,
         };
       } catch (error) {

@@ -84,9 +84,10 @@ export class CommandAccess implements Access {
 
 /** Whether an effect that a command was judged to have stands for one that it then had. */
 function covers(named: Effect, seen: Effect): boolean {
-  if (seen.kind === "run") return named.kind === "run" && (isSameLine(named, seen) || isSameGitCall(named, seen));
+  if (seen.kind === "run")
+    return named.kind === "run" && (isSameLine(named, seen) || isSameGitCall(named.onHost ?? named, seen));
   if (seen.kind !== "fetch" && seen.kind !== "send") return false;
-  if (named.kind === "run") return seen.family !== undefined && named.family === seen.family;
+  if (named.kind === "run") return seen.family !== undefined && (named.needs === "packages" || named.needs === "web");
   // On the command line, a loopback address meant the sandbox's own.
   const isSameHost = "host" in named && named.host === seen.host && !isPrivateHost(seen.host);
   return isSameHost && (named.kind === "send" || seen.kind === "fetch");

@@ -30,7 +30,8 @@ export async function runOperation(
   };
   const orUncontained = (error: unknown): Promise<Outcome> =>
     error instanceof SandboxUnstarted ? runUncontained() : Promise.reject(error as Error);
-  const isContained = ({ verdict }: Admitted): boolean => verdict.decision === "contain" && !verdict.inDraft;
+  const isContained = ({ verdict }: Admitted): boolean =>
+    (verdict.decision === "contain" || verdict.asksLater === true) && !verdict.inDraft;
   if (!operation.isCommand && calls.some(isContained)) return runUncontained();
 
   // A run that has a draft has no other view to preview a command in.

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Effect, ToolCall } from "../policy/effects";
+import type { Effect, RunEffect, ToolCall } from "../policy/effects";
 import { isSecretName, MASK, maskWith, secretsIn } from "../policy/secret-text";
 import { memoized } from "../base/memo";
 import { plural } from "../base/text";
@@ -53,19 +53,19 @@ export function entryOf(decided: DecisionRecord, surface: LogEntry["surface"], v
     policy: approvalPolicy?.name,
     source,
   }));
+  const keptRun = (run: RunEffect): RunEffect => ({
+    ...run,
+    words: keptWords(run.words),
+    bareWords: keptWords(run.bareWords),
+    onHost: run.onHost && keptRun(run.onHost),
+  });
   const untrusted = {
     agent,
     tool: call.tool,
     subject,
     args: Object.fromEntries(Object.entries(args).filter(([, value]) => value !== subject)),
     line: verdict.line === subject ? undefined : verdict.line,
-    effects: verdict.effects
-      .slice(0, MAX_EFFECTS)
-      .map((effect) =>
-        effect.kind === "run"
-          ? { ...effect, words: keptWords(effect.words), bareWords: keptWords(effect.bareWords) }
-          : effect,
-      ),
+    effects: verdict.effects.slice(0, MAX_EFFECTS).map((effect) => (effect.kind === "run" ? keptRun(effect) : effect)),
     reasons,
     leftOut: decided.leftOut?.length ? decided.leftOut.slice(0, MAX_EFFECTS) : undefined,
     by: answer && (answer.by ?? "user"),

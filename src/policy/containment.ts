@@ -1,18 +1,21 @@
 import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
+import { brokers, callsStandIn } from "./brokered";
 import { isFile, runsUnknownCode, type Effect, type RunEffect } from "./effects";
 import { below, isInWorkspace, temporaryEntry, type Places } from "./places";
 import { touchesSecret } from "./sensitive";
 
 const RUNNING_TOOLS = ["execute_command", "execute_code"];
 /** A whole word that is an address, also after `NAME=` or `--option=`. */
-const ADDRESS = /^(?:[\w-]+=)?(?!file:|sqlite)[a-z][a-z\d+]*:\/\/(?:[^\s/@]*@)?([^\s/?#]+)\S*$/;
+const ADDRESS = /^(?:[\w-]+=)?(?!file:|sqlite)([a-z][a-z\d+]*):\/\/(?:[^\s/@]*@)?([^\s/?#]+)\S*$/;
 
 type PathTest = (path: string) => boolean;
 
 /** Whether the call can do in the sandbox what it is meant to do, as far as its effects tell. It is not in a draft. */
 export function isContainable(call: Analysis, policy: Policy): boolean {
-  const { tool, effects, folder, background } = call;
+  const { tool, folder, background } = call;
+  const isBrokered = brokers(policy) && call.effects.some((effect) => runsUnknownCode(effect) && !callsStandIn(effect));
+  const effects = isBrokered ? call.effects.filter((effect) => !isServed(effect)) : call.effects;
   const { places, sandboxed } = policy;
   // A preview's sandbox ends with its command. With `contain` it lasts, and so do its jobs and its /tmp.
   const lasts = policy.sandbox === "contain";
@@ -22,9 +25,15 @@ export function isContainable(call: Analysis, policy: Policy): boolean {
   const isInside = (path: string): boolean => isInWorkspace(path, places) || (lasts && isOwn(path));
   if ((folder && !isInside(folder.real)) || effects.some((effect) => needsHost(effect, places, isInside))) return false;
   const runs = effects.filter((effect) => effect.kind === "run");
-  const hosts = [...effects.flatMap((effect) => ("host" in effect ? effect.host : [])), ...runs.flatMap(addressesIn)];
+  const named = runs.flatMap((run) => addressesIn(run, isBrokered));
+  const hosts = [...effects.flatMap((effect) => ("host" in effect ? effect.host : [])), ...named];
   const reachesJob = lasts && hosts.length > 0 && hosts.every(isLoopback) && sandboxed.hasJobs();
   return (reachesJob || keepsToItself(runs, hosts)) && usesOnlyScratch(effects, places, isInside);
+}
+
+/** Beside unknown code, the proxy and the stand-ins serve these. Installs and git's remote commands need the real files. */
+function isServed(effect: Effect): boolean {
+  return "host" in effect ? !isLoopback(effect.host) : callsStandIn(effect);
 }
 
 /** Whether the effect of a containable call can happen only in the sandbox, or should. */
@@ -45,8 +54,13 @@ function needsHost(effect: Effect, places: Places, isInside: PathTest): boolean 
   return effect.kind === "tool" || (effect.kind === "opaque" && effect.needs !== undefined);
 }
 
-export function addressesIn({ words, understood }: RunEffect): string[] {
-  return understood ? [] : words.flatMap((word) => ADDRESS.exec(word)?.[1] ?? []);
+/** The hosts that its words name, but for those that the sandbox's proxy can reach, if that may be used. */
+export function addressesIn({ words, understood }: RunEffect, hasProxy = false): string[] {
+  if (understood) return [];
+  return words.flatMap((word) => {
+    const [, scheme = "", host] = ADDRESS.exec(word) ?? [];
+    return host === undefined || (hasProxy && /^(git\+)?https?$/.test(scheme) && !isLoopback(host)) ? [] : host;
+  });
 }
 
 /** Only a server that the line starts can be reached, and a job that the line does not use or end was meant to stay. */

@@ -1,5 +1,6 @@
 import { isPrivateHost } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
+import { hostUseOf } from "./brokered";
 import { isContainable, needsSandbox } from "./containment";
 import { describe } from "./describe";
 import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft } from "./drafts";
@@ -13,22 +14,26 @@ import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason, Verdict } from "./verdict";
 
-export type Ruling = Pick<Verdict, "decision" | "risk" | "reasons">;
+export type Ruling = Pick<Verdict, "decision" | "risk" | "reasons" | "asksLater">;
 
 interface Finding extends Pick<Reason, "decision" | "because" | "routine" | "secret" | "approvalPolicy"> {
   readonly entry?: RuleEntry;
+  /** What the sandbox will ask the host for. Nothing else makes the effect ask. */
+  readonly hostUse?: Effect;
 }
 
 /** The strictest result over all effects decides the call. */
 export function decide(call: Analysis, policy: Policy): Ruling {
-  const plain = findingsFor(call, policy);
-  const findings = mayContain(call, plain, policy) ? call.effects.map((effect) => contained(effect, policy)) : plain;
+  const findings = finalFindings(call, policy);
   const has = (decision: Decision): boolean => findings.some((finding) => finding.decision === decision);
   const decision = has("deny") ? "deny" : has("ask") ? "ask" : has("contain") ? "contain" : "allow";
   const reasons: Reason[] = [];
-  for (const [index, { entry, because, routine, secret, approvalPolicy, decision: own }] of findings.entries()) {
+  for (const [
+    index,
+    { entry, because, routine, secret, approvalPolicy, hostUse, decision: own },
+  ] of findings.entries()) {
     if (own !== decision) continue;
-    const effect = call.effects[index]!;
+    const effect = hostUse ?? call.effects[index]!;
     reasons.push({
       decision,
       ...describe(effect, policy.places),
@@ -42,11 +47,29 @@ export function decide(call: Analysis, policy: Policy): Ruling {
       needsPerson: decision === "ask" && (approvalPolicy !== undefined || isSensitive(effect, policy.places)),
     });
   }
-  return { decision, risk: riskOf(call, policy), reasons };
+  const asksLater = decision === "ask" && findings.every((each) => each.decision !== "ask" || each.hostUse);
+  return { decision, risk: riskOf(call, policy), reasons, asksLater: asksLater || undefined };
+}
+
+function finalFindings(call: Analysis, policy: Policy): Finding[] {
+  const plain = findingsFor(call, policy);
+  if (!mayContain(call, plain, policy)) return plain;
+  return call.effects.map((effect) => brokered(effect, call, policy) ?? contained(effect, policy));
+}
+
+/** What a command in the sandbox wants of the host is decided as in Default mode, and once more when it happens. */
+function brokered(effect: Effect, call: Analysis, policy: Policy): Finding | undefined {
+  const hostUse = hostUseOf(effect);
+  if (!hostUse) return undefined;
+  const finding = decideUnrestricted(hostUse, call, policy);
+  // A rule for the command as it is written would let it run outside, so it holds here too.
+  const asWritten = hostUse !== effect && effect.kind === "run" && finding.decision === "ask";
+  const own = asWritten && !isCheck(effect) ? decideUnrestricted(effect, call, policy) : finding;
+  return own.decision === "allow" ? { ...own, decision: "contain" } : { ...finding, hostUse };
 }
 
 export function allows(call: Analysis, policy: Policy): boolean {
-  return findingsFor(call, policy).every(({ decision }) => decision === "allow" || decision === "contain");
+  return finalFindings(call, policy).every(({ decision }) => decision === "allow" || decision === "contain");
 }
 
 /** Whether the call would do its work in the run's sandbox. */
@@ -59,8 +82,9 @@ function mayContain(call: Analysis, findings: readonly Finding[], policy: Policy
   const { sandbox, mode, places, approveAllTools } = policy;
   if (sandbox !== "contain" || mode === "draft" || call.uncontained || approveAllTools) return false;
   if (findings.every(({ decision }) => decision === "allow")) return false;
-  if (!call.effects.some((effect) => (policy.inDraft ? runsUnknownCode(effect) : needsSandbox(effect, policy))))
-    return false;
+  const needsIt = (effect: Effect): boolean =>
+    policy.inDraft ? runsUnknownCode(effect) && !hostUseOf(effect) : needsSandbox(effect, policy);
+  if (!call.effects.some(needsIt)) return false;
   // These modes deny before, or in place of, what would have asked.
   const asked = mode === "plan" || mode === "dont_ask" ? findingsFor(call, { ...policy, mode: "default" }) : findings;
   const isRestricted = ({ decision, entry, approvalPolicy }: Finding): boolean =>
@@ -86,7 +110,8 @@ function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Fin
   const byMode = (effect: Effect): Finding => decideUnrestricted(effect, call, policy);
   if (!policy.inDraft) return byMode;
   const isFree = policy.mode === "draft" && !policy.approveAllTools;
-  if (staysInDraft(call, policy)) return isFree ? inDraft : byMode;
+  if (staysInDraft(call, policy))
+    return isFree ? (effect) => brokered(effect, call, policy) ?? inDraft(effect) : byMode;
   // A tool of another program works on the real files.
   if (call.effects.some(({ kind }) => kind === "tool")) return byMode;
   const holds = draftHolds(call, policy);

@@ -17,10 +17,12 @@ function actionOf(effect: Exclude<Effect, FileEffect>): string {
   switch (effect.kind) {
     case "fetch":
     case "send": {
+      if (effect.family) return `downloads packages from ${effect.host}`;
       const onward = effect.followsRedirects ? " and wherever it redirects" : "";
       return `sends ${effect.kind === "send" ? "data" : "a request"} to ${effect.host}${onward}`;
     }
     case "run":
+      if (effect.family === "@packages") return `downloads packages for ${programOf(effect)}`;
       return `runs ${effect.understood ? effect.words[0] : programOf(effect)}`;
     case "tool":
       return `uses the tool ${effect.name}`;

@@ -1,12 +1,14 @@
 import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
+import { brokers, callsStandIn, hostUseOf } from "./brokered";
 import { addressesIn } from "./containment";
-import { isFile, type Effect, type FilePath, type HostNeed, type RunEffect } from "./effects";
+import { isFile, type Effect, type FilePath, type HostNeed, type OpaqueEffect, type RunEffect } from "./effects";
 import { below, isInWorkspace, TEMPORARY, temporaryEntry } from "./places";
 import { touchesSecret } from "./sensitive";
 
 /** A draft has its own git state and processes. */
 const MET_INSIDE: readonly (HostNeed | undefined)[] = [undefined, "repository", "processes"];
+const PROXIED: readonly (HostNeed | undefined)[] = ["packages", "web"];
 /** Beside `@git-local`. They may lose work, but only the draft's. */
 const LOCAL_GIT = /^(reset|restore|checkout|switch|rebase|merge|cherry-pick|revert|stash|branch|tag|rm|mv|clean)$/;
 const LOSES_WORK = /^(--hard|--force|-[dDfqrx]+|--|\.|clean|drop|clear|restore)$/;
@@ -21,6 +23,10 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
   // A link of the host's that leads into the workspace is not in the sandbox.
   const finds = ({ spelled }: FilePath): boolean => !isCommand || shows(spelled);
   const isFolderInside = (folder: FilePath): boolean => shows(folder.real) && finds(folder);
+  const isBrokered = isCommand && brokers(policy);
+  const isMet = (effect: OpaqueEffect | RunEffect): boolean =>
+    MET_INSIDE.includes(effect.needs) ||
+    (isBrokered && (PROXIED.includes(effect.needs) || hostUseOf(effect) !== undefined));
   const stays = (effect: Effect): boolean => {
     if (isFile(effect)) {
       const { kind, path } = effect;
@@ -30,15 +36,16 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
       case "tool":
         return effect.name === "kill_process" && effect.app === undefined && effect.actsAs === undefined;
       case "opaque":
-        return MET_INSIDE.includes(effect.needs);
+        return isMet(effect);
       case "run":
+        if (isBrokered && callsStandIn(effect)) return true;
         return (
-          MET_INSIDE.includes(effect.needs) &&
+          isMet(effect) &&
           (effect.outside ?? []).every(shows) &&
-          addressesIn(effect).every(isLoopback)
+          (effect.needs === "remote" || addressesIn(effect, isBrokered).every(isLoopback))
         );
       default:
-        return isCommand && isLoopback(effect.host);
+        return isBrokered || (isCommand && isLoopback(effect.host));
     }
   };
   return (!call.folder || isFolderInside(call.folder)) && call.effects.every(stays);

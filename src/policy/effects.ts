@@ -42,8 +42,11 @@ export interface NetworkEffect extends Located {
   readonly family?: "@packages";
 }
 
-/** What a program needs that the sandbox keeps from it. `system` is services, devices, the desktop and other users' rights. */
-export type HostNeed = "network" | "repository" | "containers" | "processes" | "system";
+/**
+ * What a program needs of the host. `system` is services, devices, the desktop and other users' rights. Three kinds of
+ * `network` need no credentials in the sandbox: `packages` from a registry, the `web`, and git's way to a `remote`.
+ */
+export type HostNeed = "network" | "packages" | "web" | "remote" | "repository" | "containers" | "processes" | "system";
 
 export interface RunEffect extends Located {
   readonly kind: "run";
@@ -68,6 +71,8 @@ export interface RunEffect extends Located {
   /** Why a program that is usually understood is not: "with the option -z, which Assent does not know". */
   readonly doubt?: string;
   readonly needs?: HostNeed;
+  /** What the sandbox will ask the host to run for it, where that differs: `git fetch origin` for `git pull`. */
+  readonly onHost?: RunEffect;
   /** Paths outside the workspace that its words name, and that it may open. */
   readonly outside?: readonly string[];
   /** It starts as a background job of the line, or it waits for or stops such a job. */

@@ -131,7 +131,9 @@ export class RuleSet {
     return undefined;
   }
 
-  private forHost({ kind, host, followsRedirects }: NetworkEffect): RuleEntry | undefined {
+  private forHost({ kind, host, followsRedirects, family }: NetworkEffect): RuleEntry | undefined {
+    const byFamily = family && kind === "fetch" && this.named.get(`family ${family}`);
+    if (byFamily) return byFamily;
     const restricting = this.stance === "restricting";
     if (!restricting && isPrivateHost(host)) return this.named.get(`${kind} ${host}`);
     const hosts = restricting ? [host, host.replace(/:\d+$/, "")] : [host];
@@ -152,7 +154,10 @@ export class RuleSet {
   }
 
   private forRun(run: RunEffect): RuleEntry | undefined {
-    const byFamily = run.family && this.named.get(`family ${run.family}`);
+    const restrictsPackages = this.stance === "restricting" && run.needs === "packages";
+    const byFamily =
+      (run.family && this.named.get(`family ${run.family}`)) ??
+      (restrictsPackages ? this.named.get("family @packages") : undefined);
     if (byFamily || this.runs.size === 0) return byFamily;
     const [words, matches] = this.stance === "allowing" ? [run.words, allowsRun] : [run.bareWords, restrictsRun];
     const under = (key: string): RuleEntry | undefined =>

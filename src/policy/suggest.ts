@@ -47,7 +47,7 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
       return call.line === undefined ? pathGrant(effect, places) : undefined;
     case "fetch":
     case "send":
-      return { rule: `${effect.kind}(${effect.host})`, scope: "workspace" };
+      return { rule: effect.family ?? `${effect.kind}(${effect.host})`, scope: "workspace" };
     case "run":
       return effect.understood ? undefined : runGrant(effect);
     case "tool":

@@ -68,6 +68,8 @@ export class Call {
   /** It passes on an option that loads other code, or that points elsewhere. */
   redirects = false;
   needs: HostNeed | undefined;
+  /** The words of all that it asks of the host from inside the sandbox, where those are not its own. */
+  transport: readonly string[] | undefined;
   /** The paths outside the workspace that it mentions. */
   outside: string[] | undefined;
   folder: FilePath | undefined;
@@ -178,7 +180,8 @@ export class Call {
     // Clients disagree about an authority with anything else in it.
     const origin = /^https?:\/\/([\w.-]+|\[[\d:.a-f]+\])(:\d+)?(?=[/?#]|$)/i.exec(address)?.[0];
     const host = origin && hostOf(origin);
-    if (!host) return this.findings.opaque("uses an address that is not a plain http or https URL", "network");
+    const need = isComputed(address) && /^https?:/i.test(address) ? "web" : "network";
+    if (!host) return this.findings.opaque("uses an address that is not a plain http or https URL", need);
     const { part } = this.findings;
     this.findings.add({ kind: address.includes(COMPUTED) ? "send" : kind, host, followsRedirects, part });
   }
@@ -248,6 +251,7 @@ export class Call {
     this.named = this.words.length - words.length + inner.named;
     this.forced.push(...inner.forced);
     for (const at of inner.pins) this.pin(this.words.length - words.length + at);
+    if (inner.needs === "packages") this.needs ??= inner.needs;
     this.closed = inner.closed;
     this.patterns = inner.patterns;
     this.folder = inner.folder;

@@ -1,11 +1,13 @@
 import { posix } from "node:path";
 import type { RunEffect } from "../policy/effects";
 import { isFamily } from "../policy/families";
+import { canBroker } from "../policy/host-programs";
 import { rootOf } from "../policy/places";
 import { bareName } from "../policy/run-match";
 import { isSecretName } from "../policy/secret-text";
 import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words";
 import { Call, type Site, type Stream } from "./call";
+import { Findings } from "./findings";
 import { namesIn, parseWords, type Parsed } from "./options";
 import { isDryRun, mayRehearse, pinPowers } from "./pins";
 import type { Program } from "./program";
@@ -115,6 +117,8 @@ function read(words: readonly string[], program: Program, site: Site): Call {
     pinPowers(call, isUnlisted === true);
     noteEnvironment(call);
   }
+  // Such an option installs for the whole machine, or from somewhere else.
+  if (call.needs === "packages" && parsed.options.some(({ forces }) => forces)) call.needs = "network";
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
   if (program.wraps) addHiddenPrograms(call);
   if (program === UNLISTED) addInnerPrograms(call);
@@ -203,15 +207,37 @@ function addHiddenPrograms({ words, site, parsed, operands }: Call): void {
 
 function addRun(call: Call): void {
   const { words, site, findings, forced, variables } = call;
-  const { resolver } = findings;
   if (call.power === "known" && forced.length === 0 && (variables.length === 0 || call.delegates)) {
     return addUnderstood(words, site, call);
   }
-  const ruleWords = [...variables.map(([name, value]) => `${name}=${value}`), ...words];
   if (variables.some(([name, value]) => isUnknown(value) && !isSecretName(name))) {
     findings.opaque(`gives ${words[0]} a variable that is known only when it runs`);
   }
-  const { folder } = call;
+  const run = runOf(call);
+  const onHost = onHostOf(call);
+  findings.add(onHost ? { ...run, onHost } : run);
+}
+
+/** The sandbox has the real words decided later, so here a plain word stands for each computed one. */
+function onHostOf({ words, transport, site, folder }: Call): RunEffect | undefined {
+  const sent = transport ?? (words.some(isComputed) && canBroker(words) ? words : undefined);
+  if (!sent) return undefined;
+  const findings = new Findings(site.findings.setting);
+  findings.begin(site.findings.part);
+  site.findings.spend(sent.length);
+  const plain = sent.map((word) => word.replace(/[\0-\x03]+/g, "1"));
+  const program = programNamed(sent[0]!, findings.resolver.platform) ?? UNLISTED;
+  const run = runOf(read(plain, program, { ...site, findings, folder, variables: new Map() }));
+  const varies = (word: string, at: number): boolean =>
+    isComputed(word) && !run.grantPatterns?.some(([given, pattern]) => given === plain[at] && pattern !== given);
+  // No grant may name a word that was made up.
+  return !run.family && sent.slice(0, run.grantLength).some(varies) ? undefined : run;
+}
+
+function runOf(call: Call): RunEffect {
+  const { words, findings, forced, variables, folder } = call;
+  const { resolver } = findings;
+  const ruleWords = [...variables.map(([name, value]) => `${name}=${value}`), ...words];
   const inside = folder !== undefined && rootOf(folder.real, resolver) !== undefined;
   const inFamily = variables.length === 0 && forced.length === 0 && holdsFamily(call, inside);
   const family = inFamily && isFamily(call.power) ? call.power : undefined;
@@ -221,7 +247,7 @@ function addRun(call: Call): void {
   const closed = family ? isDryRun(call) : call.closed || words.length === 1 || mayRehearse(call);
   const covering = closed ? words.length : pins.reduce((most, at) => Math.max(most, at + 1), call.named);
   const named = forced.length > 0 ? call.named : covering;
-  findings.add({
+  return {
     kind: "run",
     words: ruleWords,
     bareWords: bareWordsOf(words),
@@ -238,7 +264,7 @@ function addRun(call: Call): void {
     needs: call.needs,
     outside: call.outside,
     job: jobOf(words, findings),
-  });
+  };
 }
 
 function holdsFamily({ power, isCheck }: Call, inside: boolean): boolean {

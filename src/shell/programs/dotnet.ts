@@ -71,13 +71,16 @@ export const DOTNET: Table = {
       "build test format msbuild": BUILD,
       csharpier: check(),
       "run watch": { data: "-c --configuration", mentions: "--project", refine: judgeSwitches },
-      "restore add": install({ forces: "-s --source --configfile", refine: judgeSwitches }),
+      "restore add": install({ needs: "network", forces: "-s --source --configfile", refine: judgeSwitches }),
       publish: DESTRUCTIVE,
       nuget: group({ "push delete": DESTRUCTIVE }, { needs: "network" }),
       tool: group({
         run: runner(),
         "exec execute": { ordered: true, refine: runFile },
-        "install update": install({ forces: "-g --global --tool-path --add-source --source --configfile" }),
+        "install update": install({
+          needs: "network",
+          forces: "-g --global --tool-path --add-source --source --configfile",
+        }),
       }),
       ef: group({ "database migrations dbcontext": group({}) }),
       "workload package": group({}, { needs: "network" }),

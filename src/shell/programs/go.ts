@@ -27,7 +27,7 @@ const BUILD = {
 function runPackage(call: Call): void {
   BUILD.refine(call);
   runFile(call);
-  if (call.operands[0]?.includes("@")) call.needs = "network";
+  if (call.operands[0]?.includes("@")) call.needs = "packages";
   // `go run a.go b.go` builds both.
   if (call.operands[1]?.endsWith(".go")) call.force(call.operands[1]);
 }
@@ -68,7 +68,7 @@ export const GO: Table = {
       install: { needs: "network", ...BUILD, ...DESTRUCTIVE },
       env: { forces: eitherDash("-w -u") },
       clean: { ...NAMED, refine: (call) => forceMatching(call, /^--?(modcache|i|r)(=|$)/) },
-      mod: group({ "tidy download vendor": { needs: "network" } }),
+      mod: group({ "tidy download vendor": { needs: "packages" } }),
       work: group({}),
       tool: runner({
         commands: { cover: check({ mentions: "-func -html", writes: eitherDash("-o") }) },

@@ -5,7 +5,7 @@ import { namesIn } from "../options";
 
 // What the sandbox cannot serve, among programs and tasks whose words no table reads.
 
-const PROGRAMS: Readonly<Record<HostNeed, string>> = {
+const PROGRAMS: Readonly<Partial<Record<HostNeed, string>>> = {
   network: `vercel netlify wrangler fly flyctl heroku railway firebase supabase doctl hcloud gsutil bq rclone s3cmd pulumi cdk
     sam serverless ansible ansible-playbook argocd flux eksctl vault op stripe sentry-cli eas tea hub jira acli svn hf
     huggingface-cli kaggle modal yt-dlp tailscale conda mamba micromamba corepack nvm fnm asdf pyenv claude codex gemini
@@ -21,8 +21,8 @@ const PROGRAMS: Readonly<Record<HostNeed, string>> = {
 };
 const NEEDS = Object.keys(PROGRAMS) as HostNeed[];
 
-const REMOTE_TASK =
-  /^(install|deploy|publish|release|push|pull|fetch|upload|download|login|upgrade|provision)(?![a-z])|^deps\.(get|update)$/;
+const SIGNED_IN_TASK = /^(deploy|publish|release|push|upload|login|provision)(?![a-z])/;
+const DOWNLOADING_TASK = /^(install|pull|fetch|download|upgrade)(?![a-z])|^deps\.(get|update)$/;
 const CONTAINER_TASK = /(^|[:_-])(docker|compose)([:_-]|$)/;
 
 export function needOfName(path: string): HostNeed | undefined {
@@ -36,5 +36,6 @@ export function needOfName(path: string): HostNeed | undefined {
 export function needOfTask(word: string): HostNeed | undefined {
   const name = nameOf(word).replace(/\.(sh|py|rb|[cm]?[jt]s)$/, "");
   if (!/^[\w:.-]{1,100}$/.test(name)) return undefined;
-  return REMOTE_TASK.test(name) ? "network" : CONTAINER_TASK.test(name) ? "containers" : undefined;
+  if (SIGNED_IN_TASK.test(name)) return "network";
+  return CONTAINER_TASK.test(name) ? "containers" : DOWNLOADING_TASK.test(name) ? "web" : undefined;
 }

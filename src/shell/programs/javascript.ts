@@ -35,7 +35,7 @@ function runScriptOrProgram(call: Call): void {
   if (isIn(JAVASCRIPT_TOOLS)(name) || GENERAL_PROGRAM.test(name)) runProgram(call);
   else runScript(call);
   // Yarn alone installs.
-  if (name === "" && call.words[0] === "yarn" && !call.words.includes("--version")) call.needs = "network";
+  if (name === "" && call.words[0] === "yarn" && !call.words.includes("--version")) call.needs = "packages";
 }
 
 const RUN: Program = { ...SCRIPT, refine: runScriptOrProgram };
@@ -54,11 +54,12 @@ const REGISTRY_COMMANDS = {
   "set login adduser explore edit": { ...EXACT, needs: "system" },
   // With a name, these fetch a package and run it.
   "create init": {
-    needs: "network",
+    needs: "packages",
     ...NAMED,
     refine: (call) => (call.operands.length > 0 ? call.nameUpTo(0) : wholeLine(call)),
   },
-  "view info show search outdated audit whoami ping": { ...NAMED, needs: "network" },
+  "view info show outdated": { ...NAMED, needs: "packages" },
+  "search audit whoami ping": { ...NAMED, needs: "network" },
   "cache store pkg": group({}),
   "install i add ci update up upgrade": install({ flags: "-D -E -O -P" }),
 } satisfies Program["commands"];
@@ -194,9 +195,10 @@ export const JAVASCRIPT: Table = {
           if (/\s/.test(call.operands[0] ?? "") || /yarn/i.test(call.words[0]!)) forceShellSyntax(call);
         },
       }),
-      dlx: { ...NPX, needs: "network" },
+      dlx: { ...NPX, needs: "packages" },
       workspace: runner({ refine: (call) => runProgram(call, ["yarn", ...call.operands.slice(1)]) }),
-      "workspaces recursive multi m global env plugin with": WHOLE_LINE,
+      "workspaces recursive multi m env plugin with": WHOLE_LINE,
+      global: { ...WHOLE_LINE, needs: "network" },
       npm: group(REGISTRY_COMMANDS),
     },
     examples: {
@@ -255,7 +257,7 @@ export const JAVASCRIPT: Table = {
       task: { ...SCRIPT, flags: "-q --quiet -r --recursive", data: "-f --filter", enters: "--cwd", forces: "--eval" },
       "run serve x": { ...DENO_OPTIONS, ordered: true, refine: runFile },
       "eval repl": EXACT,
-      "install add": install({ refine: (call) => forceMatching(call, /^(-g|--global)$/) }),
+      "install add": install({ needs: "network", refine: (call) => forceMatching(call, /^(-g|--global)$/) }),
       "publish deploy": { ...DESTRUCTIVE, needs: "network" },
     },
     {

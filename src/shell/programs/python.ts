@@ -50,7 +50,7 @@ function runInEnvironment(call: Call): void {
   if (call.has("-m --module -s --script") || first === "-" || /\.pyw?$/.test(first)) runPython(call);
   else runProgram(call);
   if (call.has("--module")) wholeLine(call);
-  if (call.has(ADDING)) call.needs = "network";
+  if (call.has(ADDING)) call.needs = "packages";
   if (call.power === "@checks" && call.has(ADDING)) call.power = "named";
   forceUnless(call, "-p --python", /^[\d.]+$/);
 }
@@ -76,7 +76,7 @@ const UV_RUN = {
   forces: `${OTHER_INDEX} --config-file`,
 } satisfies Program;
 
-const UVX = downloader(PYTHON_TOOLS, `${ADDING} -p --python`, { ...UV_RUN, needs: "network" });
+const UVX = downloader(PYTHON_TOOLS, `${ADDING} -p --python`, { ...UV_RUN, needs: "packages" });
 
 const PROJECT_COMMANDS = {
   "install add sync lock update": install({ mentions: OTHER_INDEX, forces: `${OTHER_INDEX} --system --global -g` }),

@@ -57,7 +57,7 @@ export const RUBY: Table = {
   "bundle bundler": group(
     {
       "exec e": runner(),
-      "install add update": install({ forces: "--source --git --github --system" }),
+      "install add update": install({ needs: "network", forces: "--source --git --github --system" }),
       "config console": EXACT,
     },
     {

@@ -33,7 +33,7 @@ function runXcodebuild(call: Call): void {
   wholeLine(call);
 }
 
-const PUB = group({ publish: DESTRUCTIVE, "get add upgrade": install(), "global run": EXACT });
+const PUB = group({ publish: DESTRUCTIVE, "get add upgrade": install({ needs: "network" }), "global run": EXACT });
 
 export const SWIFT: Table = {
   swift: {

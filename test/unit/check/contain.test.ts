@@ -35,10 +35,9 @@ const CONTAINED = list(`
   regen a & regen b & wait`);
 
 const ON_THE_HOST = list(`
-  curl https://example.com
   curl localhost:3000
   regen localhost http://localhost:3000/
-  node lib/main.js & curl https://example.com
+  node lib/main.js & curl ftp://example.com
   curl "$(cat todo.txt)"
   echo a > /dev/tcp/example.com/80
   DATABASE_URL=postgres://db.example.com/a regen
@@ -59,9 +58,7 @@ const ON_THE_HOST = list(`
   bash tools/publish.sh
   tools/deploy.sh
   vercel
-  gh pr view
-  ssh example.com
-  aws s3 ls
+  gh pr checkout 3
   git push
   git add .
   git commit -m a
@@ -72,7 +69,7 @@ const ON_THE_HOST = list(`
   git reflog expire --all
   git apply --index fix.patch
   echo a > .git/info/exclude
-  docker ps
+  docker login
   kill 12
   ps aux
   node lib/main.js &
@@ -80,7 +77,7 @@ const ON_THE_HOST = list(`
   systemctl restart a
   xdg-open README.md
   timeout 5 env A=b git commit
-  bash -c 'docker ps'
+  bash -c 'docker login'
   flock a.lock git push
   wrap git push
   regen ~/diary.txt
@@ -203,7 +200,7 @@ describe("the contain verdict", () => {
     let contained = 0;
     const property = fc.property(lines(), policy, (command, options) => {
       const [before, after] = [judge(command, { ...options, sandbox: "off" }), judge(command, options)];
-      if (after.decision !== "contain") return assert.deepEqual(after.reasons, before.reasons);
+      if (after.decision !== "contain" && !after.asksLater) return assert.deepEqual(after.reasons, before.reasons);
       contained++;
       assert.notEqual(before.decision, "allow");
       const { reasons } = judge(command, { ...options, sandbox: "off", mode: "default" });

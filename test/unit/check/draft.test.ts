@@ -39,25 +39,50 @@ const INSIDE = list(`
   regen > ${OWN}
   cd /tmp && regen
   mkdir ${OWN} && cd ${OWN} && regen
+  regen https://example.com/a
+  curl "https://$(cat todo.txt)/a"
+  make install
+  bash tools/fetch.sh
   regen > ${HOSTS_FILE}; cat ${HOSTS_FILE}`);
 
 const LEAVING = list(`
-  curl https://example.com
-  regen https://example.com/a
-  npm install
-  gh pr view
-  git push
-  git fetch
+  regen postgres://db.example.com/a
+  curl ftp://example.com
+  make install deploy
+  npm install -g left-pad
+  npm install --registry https://example.com
+  npm publish
+  npm login
+  yarn global add left-pad
+  pip install --user rich
+  python3 -m pip install --user rich
+  cargo install ripgrep
+  go install example.com/a@latest
+  uv tool install ruff
+  /usr/bin/gh pr view
+  GH_HOST=example.com gh pr view
+  gh pr checkout 3
+  gh pr -R a/b co 3
+  gh pr -b a checkout 3
+  gh pr merge 3 -sd
+  gh repo clone a/b
+  gh repo sync
+  gh run download 3
+  gh extension exec a
+  gh myalias
+  gh auth token
+  gh auth status -t
+  ssh -L 1:localhost:1 example.com
+  ssh example.com -oProxyCommand=regen
+  kubectl --kubeconfig a get pods
+  docker login
+  scp a example.com:
+  git push ../other.git
+  GIT_SSH_COMMAND=regen git push
   git lfs pull
-  git submodule update --init
   git credential fill
   git config --global user.name a
-  ssh example.com
   tmux send-keys a
-  timeout 5 docker ps
-  bash -c 'gh pr list'
-  echo a | xargs gh pr view
-  echo "$(aws s3 ls)"
   cat .env
   cat alias
   cp todo.txt .env
@@ -123,11 +148,12 @@ describe("verdicts in a draft", () => {
   });
 
   it("asks only about what leaves", () => {
-    const command = `git reset --hard && git commit -m a && git push > ${OWN} 2> out.txt`;
-    assert.deepEqual(project.command(command, { mode: "draft" }).always, ["run(git push *)"]);
-    assert.deepEqual(line(command, { allow: ["run(git push *)"] }), ["allow", false]);
+    const command = `git reset --hard && git commit -m a && git lfs push > ${OWN} 2> out.txt`;
+    const allow = ["run(git lfs push *)"];
+    assert.deepEqual(project.command(command, { mode: "draft" }).always, allow);
+    assert.deepEqual(line(command, { allow }), ["allow", false]);
     for (const other of ["regen", "git rebase -x regen main", "git -c core.pager=regen log", "git lg"])
-      assert.deepEqual(line(`${other}; git push`, { allow: ["run(git push *)"] }), ["ask", false], other);
+      assert.deepEqual(line(`${other}; git lfs push`, { allow }), ["ask", false], other);
   });
 
   it("runs no check and no git of the draft's outside the sandbox by a family's grant", () => {
@@ -236,7 +262,7 @@ describe("the view of a draft", () => {
     };
     assert.deepEqual(given("git commit -m a", "default"), ["ask", true]);
     assert.deepEqual(given("echo a > b", "accept_edits"), ["allow", true]);
-    assert.deepEqual(given("git push", "bypass"), ["allow", false]);
+    assert.deepEqual(given("git lfs push", "bypass"), ["allow", false]);
     assert.deepEqual(given("rm todo.txt", "plan"), ["deny", false]);
   });
 });

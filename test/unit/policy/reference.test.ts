@@ -21,6 +21,8 @@ const program = oneOf<Effect>(
   run("regen"),
   run("regen all"),
   run("pytest", { family: "@checks" }),
+  run("gh pr view", { family: "@forge-read", needs: "network" }),
+  run("npm ci", { needs: "packages" }),
   { kind: "opaque", why: "cannot be followed" },
 );
 const other = fc.oneof(file("read"), file("write"), file("delete"), request("fetch"), request("send"), program);
@@ -49,7 +51,7 @@ const GLOBS = ["src/**", "src/a.ts", "src/server.key", ".vscode/**", "~/**", "~/
 const RULES = [
   ...["read", "edit", "delete"].flatMap((kind) => GLOBS.map((glob) => `${kind}(${glob})`)),
   ...["fetch", "send"].flatMap((kind) => ["example.com", "*", PRIVATE_HOST].map((host) => `${kind}(${host})`)),
-  ...["run(regen)", "run(regen *)", "run(cat *)", "@checks", "exact(one)"],
+  ...["run(regen)", "run(regen *)", "run(cat *)", "run(npm *)", "@checks", "@forge-read", "@packages", "exact(one)"],
   ...TOOL_NAMES,
 ];
 const rules = (maxLength: number) => fc.uniqueArray(oneOf(...RULES), { maxLength });
@@ -67,6 +69,9 @@ const settings: fc.Arbitrary<Settings> = fc.record({
   approveAllTools: oneOf(false, false, false, true),
 });
 
+/** The reason for an install names what the sandbox will ask for. */
+const withoutFamily = (effect: Effect) => ({ ...effect, family: undefined, closed: undefined });
+
 describe("deciding, beside a naive reference", () => {
   it("gives the same decision, risk, effects and rules, by every line", () => {
     const reached = new Set<string>();
@@ -79,11 +84,12 @@ describe("deciding, beside a naive reference", () => {
         const risk = LEVELS.findLast((level) => call.effects.some((effect) => riskOf(effect, call) === level));
 
         const { reasons, ...ruling } = checker.decide(call);
-        assert.deepEqual(ruling, { decision, risk });
+        const asksLater = (decision === "ask" && deciding.every(({ isBrokered }) => isBrokered)) || undefined;
+        assert.deepEqual(ruling, { decision, risk, asksLater });
         assert.deepEqual(
-          reasons.map(({ effect, rule, approvalPolicy }) => [effect, rule, approvalPolicy?.name]),
+          reasons.map(({ effect, rule, approvalPolicy }) => [withoutFamily(effect), rule, approvalPolicy?.name]),
           deciding.map(({ effect, rules = [], policy }, index) => [
-            effect,
+            withoutFamily(effect),
             rules.find((rule) => rule === reasons[index]?.rule) ?? rules[0],
             policy,
           ]),
@@ -97,6 +103,8 @@ describe("deciding, beside a naive reference", () => {
       ...["4 file", "4 policy", "4 rule"].flatMap((line) => [`${line}: ask`, `${line}: deny`]),
       ...["5: allow", "6: allow", "7 edit: allow", "7 software: allow", "7 workspace: allow", "8: ask", "8: deny"],
       ...[
+        "brokered: ask",
+        "brokered: contain",
         "draft file: allow",
         "draft: allow",
         "draft: contain",

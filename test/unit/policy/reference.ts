@@ -41,6 +41,8 @@ export interface Expected {
   /** Any of these may be named as the deciding rule. */
   rules?: string[];
   policy?: string;
+  /** The sandbox asks the host for it when it happens. */
+  isBrokered?: boolean;
 }
 
 const pathOf = (effect: Effect) => ("path" in effect ? effect.path.real : "");
@@ -49,6 +51,10 @@ const isSecret = (effect: Effect) => FILES[pathOf(effect)] === "secret";
 const isPrivate = (effect: Effect) => "host" in effect && effect.host === PRIVATE_HOST;
 const isUnderstood = (effect: Effect) => effect.kind === "run" && effect.understood;
 const isUnknownCode = (effect: Effect) => effect.kind === "opaque" || (effect.kind === "run" && !effect.understood);
+const isInstall = (effect: Effect) => effect.kind === "run" && effect.words[0] === "npm";
+const isHostProgram = (effect: Effect) => effect.kind === "run" && effect.words[0] === "gh";
+/** The proxy or a stand-in can serve it. */
+const isServed = (effect: Effect) => ("host" in effect && !isPrivate(effect)) || isHostProgram(effect);
 const writesSensitive = (effect: Effect) =>
   effect.kind !== "read" && (isSecret(effect) || FILES[pathOf(effect)] === "protected");
 const fits = (pattern: string, text: string) =>
@@ -59,6 +65,7 @@ function matches(rule: string, list: "allow" | "ask" | "deny", effect: Effect, c
   const [, kind, pattern] = /^(\w+)\((.*)\)$/.exec(rule) ?? [];
   const isGenerous = list !== "allow";
   const needsNaming = !isGenerous && (isSecret(effect) || isPrivate(effect));
+  if (rule === "@packages") return isGenerous && isInstall(effect);
   if (rule.startsWith("@")) return effect.kind === "run" && rule === effect.family;
   if (kind === undefined) return namesTool(rule, call.tool) && !needsNaming;
   if (kind === "exact") return pattern === call.line;
@@ -94,8 +101,16 @@ function policyFor(effect: Effect, call: Analysis, { policies }: Settings): stri
 function staysInDraft({ tool, effects }: Analysis): boolean {
   return effects.every((effect) => {
     if (effect.kind === "tool") return effect.name === "kill_process";
-    return (tool === "execute_command" && isPrivate(effect)) || !needsHost(effect);
+    const isReached = "host" in effect || isHostProgram(effect) || isInstall(effect);
+    return (tool === "execute_command" && isReached) || !needsHost(effect);
   });
+}
+
+function brokered(effect: Effect, call: Analysis, { allow }: Settings): Expected {
+  const rules = allow.filter(
+    (rule) => matches(rule, "allow", effect, call) || (rule === "@packages" && isInstall(effect)),
+  );
+  return { line: "brokered", decision: rules.length > 0 ? "contain" : "ask", rules, isBrokered: true };
 }
 
 function firstLineThatFits(effect: Effect, call: Analysis, settings: Settings): Expected {
@@ -117,6 +132,7 @@ function firstLineThatFits(effect: Effect, call: Analysis, settings: Settings): 
     [mode === "bypass_permissions", { line: "3", decision: "allow" }],
     [ask.length, { line: "4 rule", decision: asking, rules: ask, policy }],
     [policy, { line: "4 policy", decision: asking, policy }],
+    [isFree && staysInDraft(call) && (isServed(effect) || isInstall(effect)), brokered(effect, call, settings)],
     [
       isFree && staysInDraft(call),
       { line: "draft", decision: onlyReads && effect.kind !== "fetch" ? "allow" : "contain" },
@@ -141,6 +157,7 @@ function firstLineThatFits(effect: Effect, call: Analysis, settings: Settings): 
 
 function needsHost(effect: Effect): boolean {
   const readsSoftware = effect.kind === "read" && FILES[pathOf(effect)] === "software";
+  if (isHostProgram(effect) || isInstall(effect)) return true;
   return "host" in effect || isSecret(effect) || ("path" in effect && !isInside(effect) && !readsSoftware);
 }
 
@@ -150,13 +167,18 @@ export function evaluate(call: Analysis, settings: Settings): Expected[] {
   const found = effects.map((effect) => firstLineThatFits(effect, call, settings));
   const isRestricted = (effect: Effect) =>
     /^[14]/.test(firstLineThatFits(effect, call, { ...settings, mode: "default" }).line);
+  const mayAsk = settings.mode !== "plan" && settings.mode !== "dont_ask";
   const isContained =
     settings.sandbox === "contain" &&
     settings.mode !== "draft" &&
     !settings.approveAllTools &&
     found.some(({ decision }) => decision !== "allow") &&
-    effects.some(isUnknownCode) &&
-    !effects.some((effect) => isRestricted(effect) || needsHost(effect));
+    effects.some((effect) => isUnknownCode(effect) && !isHostProgram(effect)) &&
+    !effects.some((effect) => isRestricted(effect) || (needsHost(effect) && !(mayAsk && isServed(effect))));
   if (!isContained) return found;
-  return effects.map((effect) => ({ line: "sandbox", decision: isUnknownCode(effect) ? "contain" : "allow" }));
+  return effects.map((effect) =>
+    isServed(effect)
+      ? brokered(effect, call, settings)
+      : { line: "sandbox", decision: isUnknownCode(effect) ? "contain" : "allow" },
+  );
 }

@@ -8,10 +8,17 @@ import { NAMES, onlyReads } from "./readers";
 import { bringsFiles } from "./work-tree";
 
 const REMOTE_NAME = /^\w[\w.-]*$/;
+const CONNECTING = /^(GIT_(SSH|ASKPASS)|SSH_)/;
+/** Options of a push that make no difference to the remote. */
+const LOCAL_OPTION = /^(-[uqv]+|--(set-upstream|quiet|verbose|no-verify|(no-)?progress|porcelain))$/;
 const FETCH_VALUES = "--depth --deepen --shallow-since --shallow-exclude --filter -j --jobs";
 
 /** A name stands for an address that the user set up. Any other address is judged for itself. */
 function contacts(call: Call, kind: "fetch" | "send", remote: string | undefined): void {
+  // The sandbox's git reaches a path by itself, and the host would not connect as these variables say.
+  const isOwnWay = /^([./~]|file:)/.test(remote ?? "") || call.variables.some(([name]) => CONNECTING.test(name));
+  if (isOwnWay) call.needs = "network";
+  else if (kind === "fetch") call.transport ??= ["git", "fetch", remote ?? "origin"];
   if (remote === undefined || REMOTE_NAME.test(remote)) return;
   if (/^https?:/i.test(remote)) call.request(kind, remote);
   else call.force(remote);
@@ -20,7 +27,7 @@ function contacts(call: Call, kind: "fetch" | "send", remote: string | undefined
 function fetches(call: Call): void {
   const { operands, folder, findings } = call;
   const count = has(call, "--multiple") ? operands.length : 1;
-  for (const remote of operands.slice(0, count)) contacts(call, "fetch", remote);
+  for (const remote of [operands[0], ...operands.slice(1, count)]) contacts(call, "fetch", remote);
   for (const refspec of operands.slice(count)) {
     if (refspec.startsWith("+") || (/:(?!refs\/remotes\/)/.test(refspec) && has(call, "-p --prune")))
       call.force(refspec);
@@ -44,7 +51,7 @@ function addsWorktree(call: Call): void {
 
 export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
   fetch: {
-    needs: "network",
+    needs: "remote",
     power: "@forge-read",
     flags: `-q -v -p -t -n -4 -6 --all --quiet --verbose --prune --no-prune --tags --no-tags --unshallow --dry-run
       --multiple --progress --no-progress --atomic --no-recurse-submodules --no-write-fetch-head --porcelain`,
@@ -59,14 +66,14 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   "ls-remote": {
-    needs: "network",
+    needs: "remote",
     power: "@forge-read",
     flags: "-h -b -t -q --heads --branches --tags --refs --quiet --symref --exit-code --get-url",
     data: "--sort",
     refine: fetches,
   },
   pull: {
-    needs: "network",
+    needs: "remote",
     data: `${FETCH_VALUES} -s --strategy -X --strategy-option`,
     flags: "-q -v -r -p --prune",
     forces: "-f --force --upload-pack --no-verify -s --strategy",
@@ -78,12 +85,14 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     examples: { "git pull --rebase origin main": "run(git pull *)" },
   },
   push: {
-    needs: "network",
+    needs: "remote",
     flags: "-u -q -v -n --set-upstream --quiet --verbose --tags --follow-tags",
     data: "-o --push-option",
     forces: "-f --force --force-with-lease -d --delete --mirror --prune --no-verify --receive-pack --exec --repo",
     refine(call) {
       contacts(call, "send", call.operands[0]);
+      const given = call.words.slice(call.parsed.path[1]! + 1);
+      call.transport = ["git", "push", ...given.filter((word) => !LOCAL_OPTION.test(word))];
       // A tag often starts a release.
       for (const { name, at } of call.parsed.options) if (/^--(ta|fol|al|br)/.test(name)) call.pin(at);
       for (const refspec of call.operands.slice(1)) if (/^[+:]/.test(refspec)) call.force(refspec);
@@ -97,7 +106,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     },
   },
   clone: {
-    needs: "network",
+    needs: "remote",
     flags: "-q -v -n",
     data: `${FETCH_VALUES} -b --branch -o --origin`,
     forces: "-u --upload-pack -c --config --template --separate-git-dir --bundle-uri --bare --mirror",
@@ -119,7 +128,7 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
     flags: "-v --verbose",
     commands: {
       "get-url": { ...NAMES, flags: "--push --all" },
-      "show update": { needs: "network", power: "@forge-read", flags: "-n -p --prune", refine: fetches },
+      "show update": { needs: "remote", power: "@forge-read", flags: "-n -p --prune", refine: fetches },
       // These decide where a later fetch or push goes.
       "add set-url remove rm rename": { ...DESTRUCTIVE, needs: "repository" },
     },
@@ -137,7 +146,9 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
         forces: "-f --force",
         refine(call) {
           call.findings.mayPlantRepository = true;
-          if (call.words[call.parsed.path.at(-1)!] === "update") call.needs = "network";
+          if (call.words[call.parsed.path.at(-1)!] !== "update") return;
+          call.needs = "remote";
+          contacts(call, "fetch", undefined);
         },
       },
       foreach: {

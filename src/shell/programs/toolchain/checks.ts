@@ -63,9 +63,9 @@ export function eitherDash(options: Options): Options {
 /** Adds packages. Those from an address or a repository, and not from the registry, must be spelled out. */
 export function install(program: Program = {}): Tool {
   return {
+    needs: "packages",
     ...program,
     ...NAMED,
-    needs: "network",
     refine(call) {
       forceForeign(call);
       pinOperands(call);

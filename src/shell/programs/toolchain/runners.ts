@@ -34,7 +34,7 @@ export function downloader(tools: Table, adding: Options, program: Program, alia
       // `tool@2` is judged as `tool`, but may be any code.
       const name = spec.replace(/(?<=.)(@|==)[\w.^~-]{1,40}$/, "");
       const isPlain = name === spec && !call.has(adding);
-      if (!isPlain || !isInstalled(call, aliases.get(name) ?? name)) call.needs = "network";
+      if (!isPlain || !isInstalled(call, aliases.get(name) ?? name)) call.needs = "packages";
       runProgram(call, [aliases.get(name) ?? name, ...args], (tool) => isPlain && isIn(tools)(tool));
     },
   });

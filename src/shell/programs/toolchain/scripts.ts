@@ -57,7 +57,8 @@ export const SCRIPT: Tool = { ...NAMED, ordered: true, refine: runScript };
 export function runTargets(call: Call, targets: readonly string[], isCheck = isCheckName): void {
   const [first, ...further] = targets;
   forceForeign(call);
-  for (const target of targets) call.needs ??= needOfTask(target);
+  const needs = targets.flatMap((target) => needOfTask(target) ?? []);
+  call.needs ??= needs.find((need) => need !== "web") ?? needs[0];
   if (targets.some(isUnknown)) return call.unknown("runs a task that is known only when it runs");
   call.power = targets.every((target) => isCheck(target)) ? "@checks" : "named";
   if (call.power === "named") for (const target of further) call.force(target);
