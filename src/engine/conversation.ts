@@ -22,6 +22,8 @@ import { ownAgent } from "./own-agent";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
+const SERVER_POLL_MS = 1000;
+
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
 
@@ -39,6 +41,8 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   private running: Promise<RunResult> | undefined;
   private readonly presented = new PresentedEvents((text) => this.project.backends.mask(text));
   private reviewing: AbortController | undefined;
+  private knownServers: readonly number[] = [];
+  private serverWatch: NodeJS.Timeout | undefined;
   private toldOutputs: string | undefined;
   private isClosed = false;
 
@@ -73,6 +77,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     }
     this.run.jobs.onChange = () => {
       for (const row of this.shown.endJobs()) this.emit("row", row);
+      this.watchServers();
       this.emit("state");
     };
     this.run.workspace.on("draft", () => this.emit("state"));
@@ -116,6 +121,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Whether it has its draft open, so that no other run can. */
   get holdsDraft(): boolean {
     return this.run.workspace.draft !== undefined;
+  }
+
+  /** The ports on which programs in its sandbox listen. */
+  get servers(): readonly number[] {
+    return this.knownServers;
   }
 
   get isInReview(): boolean {
@@ -165,6 +175,13 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Goes on from where it was cut off, failed or was stopped. */
   resume(): Promise<RunResult> {
     return this.running ?? this.drive(undefined, () => undefined);
+  }
+
+  /** An address on this machine for one of `servers`, until the run is stopped. */
+  async addressOf(server: number): Promise<string> {
+    const { draft } = this.run.workspace;
+    if (!draft?.servers.includes(server)) throw new Error(`Nothing listens on port ${server} in the sandbox any more.`);
+    return `http://127.0.0.1:${await draft.mounted.sandbox.ports.open(server)}/`;
   }
 
   /** Has the draft of an idle run reviewed again. */
@@ -326,6 +343,16 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       if (this.running) orUndefined(() => transcript.add({ type: "mode", mode: last }));
       this.emit("state");
     });
+  }
+
+  /** Linux tells nobody when a program starts to listen. */
+  private watchServers(): void {
+    clearTimeout(this.serverWatch);
+    const { draft } = this.run.workspace;
+    const [earlier, isServing] = [this.knownServers, draft !== undefined && this.jobs > 0];
+    this.knownServers = isServing ? draft!.servers : [];
+    if (isServing) this.serverWatch = setTimeout(() => this.watchServers(), SERVER_POLL_MS).unref();
+    if (String(earlier) !== String(this.knownServers)) this.emit("state");
   }
 
   private catchUp(): void {

@@ -1,7 +1,9 @@
 import { messageOf, orUndefined } from "../base/errors";
 import { oneLine } from "../base/text";
-import { isPrivateHost } from "../policy/addresses";
+import type { RunPolicy } from "../config/run-policy";
+import { isLoopback, isPrivateHost } from "../policy/addresses";
 import { onlyLooks, type Effect, type RunEffect, type ToolCall } from "../policy/effects";
+import { parseRule } from "../policy/rule";
 import { explain, type Reason, type Verdict } from "../policy/verdict";
 import type { Access, Evidence } from "../sandbox/access";
 import type { Submission } from "./action";
@@ -14,7 +16,6 @@ import { Requests } from "./requests";
  * a person approved it or rules would let it run outside: what it named then is not asked about again.
  */
 export class CommandAccess implements Access {
-  private readonly gate: GateState;
   /** An answer about a connection holds for the rest of the command, which may make hundreds. */
   private readonly answers = new Map<string, Promise<string | undefined>>();
   private readonly ended = new AbortController();
@@ -24,10 +25,10 @@ export class CommandAccess implements Access {
     private readonly id: string,
     readonly effects: readonly Effect[],
     private readonly cleared?: Verdict,
-  ) {
-    // A connection cannot be taken up again after a restart, and a job may make one between turns.
-    const context = { ...outer, progress: undefined, signal: AbortSignal.any([outer.signal, this.ended.signal]) };
-    this.gate = { ...context, requests: new Requests(context, true) };
+  ) {}
+
+  get hostPorts(): Map<number, string> {
+    return hostPortsOf(this.outer.policy);
   }
 
   /** Withdraws the requests that still wait. */
@@ -36,29 +37,37 @@ export class CommandAccess implements Access {
   }
 
   allows(call: ToolCall): boolean {
-    const { verdict } = withVerdict(this.gate, { id: this.id, call });
+    const { verdict } = withVerdict(this.outer, { id: this.id, call });
     return verdict.decision === "allow" || this.isCleared(verdict);
   }
 
-  request(call: ToolCall, evidence?: Evidence): Promise<string | undefined> {
+  request(call: ToolCall, evidence?: Evidence, withdrawn?: AbortSignal): Promise<string | undefined> {
     const submission = { id: this.id, call };
     const key = call.observed && JSON.stringify(call.observed);
-    if (key === undefined) return this.decide(submission, evidence);
+    if (key === undefined) return this.decide(submission, evidence, withdrawn);
     // A deny rule that has come since holds at once.
-    if (!this.answers.has(key) || withVerdict(this.gate, submission).verdict.decision === "deny")
+    if (!this.answers.has(key) || withVerdict(this.outer, submission).verdict.decision === "deny")
       this.answers.set(key, this.decide(submission, evidence));
     return this.answers.get(key)!;
   }
 
-  private async decide(submission: Submission, evidence: Evidence | undefined): Promise<string | undefined> {
-    const admitted = withVerdict(this.gate, submission);
+  private async decide(
+    submission: Submission,
+    evidence?: Evidence,
+    withdrawn?: AbortSignal,
+  ): Promise<string | undefined> {
+    const signal = AbortSignal.any([this.outer.signal, this.ended.signal, ...(withdrawn ? [withdrawn] : [])]);
+    // It cannot be taken up again after a restart, and a job may ask between turns.
+    const context = { ...this.outer, progress: undefined, signal };
+    const gate = { ...context, requests: new Requests(context, true) };
+    const admitted = withVerdict(this.outer, submission);
     const { verdict } = admitted;
     try {
       if (this.isCleared(verdict))
-        recordIn(this.gate, { ...admitted, result: "allowed", note: "Its command was cleared for it." });
+        recordIn(gate, { ...admitted, result: "allowed", note: "Its command was cleared for it." });
       else {
         const attachment = evidence && { ...evidence, editable: false };
-        const decision = new Decision(this.gate, [admitted], { attachment, isBrokered: true });
+        const decision = new Decision(gate, [admitted], { attachment, isBrokered: true });
         const clearance = await decision.reach();
         if (typeof clearance === "object") return refusalOf(verdict, clearance.refusals[0]!);
         if (clearance !== "go" || decision.verdict.decision === "contain") throw new Error("it could not be decided");
@@ -68,7 +77,7 @@ export class CommandAccess implements Access {
       if (!verdict.effects.every(onlyLooks)) orUndefined(() => this.outer.progress?.starting([this.id]));
       return undefined;
     } catch (error) {
-      const why = this.gate.signal.aborted ? "the command ended before it was answered" : messageOf(error);
+      const why = signal.aborted ? "it ended before it was answered" : messageOf(error);
       return `Not allowed: a program ${actionsOf(verdict)}, but ${why}.`;
     }
   }
@@ -80,6 +89,17 @@ export class CommandAccess implements Access {
       cleared!.effects.some((named) => covers(named, effect));
     return cleared !== undefined && decision === "ask" && reasons.every(isSeen);
   }
+}
+
+/** What rules such as `send(localhost:5432)` name. */
+export function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
+  const rules = entries.flatMap(({ setting, value }) =>
+    setting === "allow" || setting === "ask" ? (orUndefined(() => parseRule(value)) ?? []) : [],
+  );
+  const hosts = rules.flatMap((rule) =>
+    rule.kind === "send" && isLoopback(rule.host) && /:\d+$/.test(rule.host) ? rule.host : [],
+  );
+  return new Map(hosts.map((host) => [Number(host.split(":").at(-1)), host]));
 }
 
 /** Whether an effect that a command was judged to have stands for one that it then had. */

@@ -22,6 +22,8 @@ export interface Program {
   readonly child: ChildProcessWithoutNullStreams;
   /** Ends it and all that it started. Call it once. */
   end(): Promise<void>;
+  /** In place of `end`, once it has exited. What it left running stays. */
+  readonly release: () => void;
 }
 
 /** Throws at once where it can. Where the system refused to start it, it gives a promise of that error instead. */
@@ -37,6 +39,7 @@ export function startProgram({ command, args = [], env, folder }: ProgramLaunch)
   if (!tree) return failureOf(child);
   return {
     child: child as ChildProcessWithoutNullStreams,
+    release,
     async end() {
       // Windows finds a tree only while its root lives, and soon gives that id to another process.
       if (shell.killer && child.exitCode === null && child.signalCode === null) await killTree(tree, shell);

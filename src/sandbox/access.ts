@@ -10,10 +10,13 @@ export interface Evidence {
 export interface Access {
   /** What the command was judged to do beforehand. */
   readonly effects: readonly Effect[];
+  /** The ports of the host's loopback that rules name, each with its host as the rule has it. */
+  readonly hostPorts: ReadonlyMap<number, string>;
   /** Whether the call would go ahead unasked. Nothing is logged. */
   allows(call: ToolCall): boolean;
-  /** Decides the call, which may wait for a person. Gives why it must not go ahead, worded for the model. Never throws. */
-  request(call: ToolCall, evidence?: Evidence): Promise<string | undefined>;
+  /** Decides the call, which may wait for a person. Gives why it must not go ahead, worded for the model. Never throws.
+   * `withdrawn` aborts when the program that asked has gone. */
+  request(call: ToolCall, evidence?: Evidence, withdrawn?: AbortSignal): Promise<string | undefined>;
 }
 
 const MAX_REFUSALS = 10;
@@ -32,6 +35,10 @@ export class SharedAccess implements Access {
     return this.running.flatMap(({ effects }) => effects);
   }
 
+  get hostPorts(): Access["hostPorts"] {
+    return this.last?.hostPorts ?? new Map();
+  }
+
   /** `afterwards` decides once no command runs. */
   async during<T>(access: Access, afterwards: Access, command: () => Promise<T>): Promise<T> {
     this.running.push(access);
@@ -47,12 +54,12 @@ export class SharedAccess implements Access {
     return this.deciderOf(call)?.allows(call) ?? false;
   }
 
-  async request(call: ToolCall, evidence?: Evidence): Promise<string | undefined> {
+  async request(call: ToolCall, evidence?: Evidence, withdrawn?: AbortSignal): Promise<string | undefined> {
     const decider = this.deciderOf(call);
     if (!decider) return this.report("No command is running.");
     if (this.waiting >= MAX_WAITING) return this.report(`More than ${MAX_WAITING} connections waited at once.`);
     this.waiting++;
-    const refusal = await decider.request(call, evidence).finally(() => this.waiting--);
+    const refusal = await decider.request(call, evidence, withdrawn).finally(() => this.waiting--);
     return refusal && this.report(refusal);
   }
 

@@ -27,3 +27,16 @@ export async function personalGitSettings(home: string, workspace: string): Prom
   );
   return `${settings.join("")}[safe]\n\tdirectory = *\n`;
 }
+
+/** Variables that give git these settings over those of any file. */
+export function withGitSettings(
+  variables: NodeJS.ProcessEnv,
+  settings: readonly (readonly [string, string])[],
+): NodeJS.ProcessEnv {
+  const first = Number(variables.GIT_CONFIG_COUNT) || 0;
+  const added = settings.flatMap(([key, value], index): [string, string][] => [
+    [`GIT_CONFIG_KEY_${first + index}`, key],
+    [`GIT_CONFIG_VALUE_${first + index}`, value],
+  ]);
+  return { ...variables, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(first + settings.length) };
+}

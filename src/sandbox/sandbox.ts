@@ -10,6 +10,7 @@ import { type SandboxLaunch, launchOf } from "./bubblewrap/commands";
 import { watchSize } from "./bubblewrap/size-watch";
 import type { Notice, Order } from "./messages";
 import { openOutlet, type Service } from "./outlet";
+import { Ports } from "./ports";
 import type { SandboxSpec } from "./spec";
 import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
 
@@ -40,7 +41,7 @@ export interface SandboxOptions {
   /** The folder for its outlet, and what answers there. */
   readonly own: string;
   readonly services: ReadonlyMap<string, Service>;
-  readonly access: Pick<SharedAccess, "waiting">;
+  readonly access: SharedAccess;
 }
 
 /** The sandbox could not be set up, so nothing ran. */
@@ -63,9 +64,10 @@ export class Sandbox {
 
   static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
     const launch = launchOf(spec, [process.execPath, "-e", SUPERVISOR_SCRIPT], options.scratch);
-    const closeOutlet = await openOutlet(options.own, options.services);
-    const sandbox = new Sandbox(launch, options);
-    void sandbox.ended.then(closeOutlet);
+    const ports = new Ports(options.access, { ...launch, send: (order) => sandbox.send(order) });
+    const closeOutlet = await openOutlet(options.own, new Map([...options.services, ...ports.services]));
+    const sandbox: Sandbox = new Sandbox(launch, ports, options);
+    void sandbox.ended.then(() => (closeOutlet(), ports.close()));
     const timer = setTimeout(() => void sandbox.stop("It took too long."), START_TIMEOUT_MS);
     const { error } = await sandbox.noticeFor(0, () => true);
     clearTimeout(timer);
@@ -75,6 +77,7 @@ export class Sandbox {
 
   private constructor(
     readonly launch: SandboxLaunch,
+    readonly ports: Ports,
     private readonly options: SandboxOptions,
   ) {
     const { written, maxWrittenBytes } = options;
@@ -113,10 +116,10 @@ export class Sandbox {
     if (signal.aborted) return { kind: "stopped" };
     if (!this.isRunning) throw new SandboxUnstarted("it has ended.");
     const id = ++this.lastId;
-    const send = (order: Order): void => void this.child.stdin.write(`${JSON.stringify(order)}\n`);
+    this.ports.refresh();
     let [insisting, timedOut]: [NodeJS.Timeout | undefined, Ending | undefined] = [undefined, undefined];
     const stop = (): void => {
-      send({ id, stop: true });
+      this.send({ id, stop: true });
       // A command can suspend the supervisor.
       insisting ??= setTimeout(() => void this.stop("The sandbox stopped answering."), STOP_TIMEOUT_MS);
     };
@@ -125,7 +128,7 @@ export class Sandbox {
       () => ((timedOut = { kind: "timeout", seconds: timeoutMs! / 1000 }), stop()),
     );
     signal.addEventListener("abort", stop);
-    send({ id, start: { program, args, input, folder, variables } });
+    this.send({ id, start: { program, args, input, folder, variables } });
     const { ending, error } = await this.noticeFor(id, (notice) => {
       if (notice.output) output.add(notice.output);
       return notice.output === undefined;
@@ -148,6 +151,10 @@ export class Sandbox {
     if (first === undefined) this.child.kill("SIGKILL");
     else signalProcess(first, "SIGKILL");
     return this.ended;
+  }
+
+  private send(order: Order): void {
+    this.child.stdin.write(`${JSON.stringify(order)}\n`);
   }
 
   /** Calls `expire` after this time, less that in which a request waited. Returns what ends the count. */

@@ -1,14 +1,13 @@
 // A program of its own, which lives in the sandbox and starts each command there.
 import { once } from "node:events";
 import { statSync } from "node:fs";
-import { connect, createServer, type Server } from "node:net";
 import { createInterface } from "node:readline";
-import { pipeline } from "node:stream";
 import { messageOf } from "../base/errors";
 import { shellFor } from "../processes/shells";
 import { type Spawner, supervise } from "../processes/supervise";
-import { OWN_FOLDER, SERVICE_PORTS } from "./inside";
+import { SERVICE_PORTS } from "./inside";
 import type { Notice, Order } from "./messages";
+import { dial, forward, forwardToHost } from "./supervisor-ports";
 
 // Agents often end their servers with `pkill node`.
 process.title = "assent-sandbox";
@@ -25,17 +24,10 @@ function markedAs(id: number): Spawner {
   };
 }
 
-/** Passes each connection to this port on to the outlet. */
-function forward(port: number, greeting: string): Server {
-  return createServer({ allowHalfOpen: true, noDelay: true }, (socket) => {
-    const outlet = connect({ path: `${OWN_FOLDER}/socket`, allowHalfOpen: true });
-    outlet.write(`${greeting}\n`);
-    pipeline(socket, outlet, socket, () => undefined);
-  }).listen(port, "127.0.0.1");
-}
-
 async function obey(order: Order): Promise<void> {
+  if ("forward" in order) return forwardToHost(order.forward);
   const { id } = order;
+  if ("dial" in order) return dial(order.dial, id);
   if ("stop" in order) return running.get(id)?.abort();
   const stop = new AbortController();
   running.set(id, stop);

@@ -26,11 +26,20 @@ const LAUNCHER =
   'echo $$ > "$1/holder"; "${@:3:$2}" --args 3 --seccomp 4 --json-status-fd 5 -- "${@:3+$2}" ' +
   '3<"$1/arguments" 4<"$1/filter" 5>"$1/status"; exit';
 
+/** Takes the folder to start in, the mounts on which no link is to be followed, `--`, and the command. */
+const WITHOUT_LINKS =
+  'while [ "$1" != -- ]; do command -p mount -n -o remount,bind,nosymfollow "$1" || exit 126; shift; done; ' +
+  'shift; cd -P -- "$0" && exec "$@"';
+
 /** A program of the host. Among a draft's mounts, one in the workspace would be the draft's own. */
-export function findHostProgram(name: string, roots: readonly string[]): string | undefined {
+export function findHostProgram(
+  name: string,
+  roots: readonly string[],
+  searched = process.env.PATH,
+): string | undefined {
   const isOutside = (place: string): boolean => !roots.some((root) => isAtOrBelow(realPathOf(place) ?? place, root));
-  const found = onPath([name], process.env.PATH?.split(":").filter(isOutside).join(":"));
-  return found !== undefined && isOutside(found) ? realPathOf(found) : undefined;
+  const found = onPath([name], searched?.split(":").filter(isOutside).join(":"));
+  return found !== undefined && isOutside(found) ? found : undefined;
 }
 
 /** Root owns the host's device nodes and /proc entries, and an owner needs no capability to change a mode. */
@@ -62,8 +71,13 @@ export interface SandboxLaunch {
   readonly root: () => string | undefined;
   /** Where the host finds a path of the draft's mounts. */
   mounted(path: string): string;
-  /** The words before a program that is to run on the host, but among the draft's mounts and these further ones. */
-  onHost(folder: string, binds: readonly (Bind & { readonly isReadOnly?: boolean })[]): string[];
+  /** The words before a program that is to run on the host, but among the draft's mounts and these further ones. It
+   * can follow no link on the mounts that are `linkless`. */
+  onHost(
+    folder: string,
+    binds: readonly (Bind & { readonly isReadOnly?: boolean })[],
+    linkless?: readonly string[],
+  ): string[];
   /** The words that start a program of Assent's own, which sees nothing but these files, read-only, and the system's libraries. */
   onlyReading(folder: string, files: Bind, program: string): string[];
 }
@@ -98,12 +112,15 @@ export function launchOf(spec: SandboxSpec, command: readonly string[], scratch:
     firstProcess,
     root: () => firstProcess()?.toString().replace(/.+/, "/proc/$&/root"),
     mounted: (at) => `/proc/${holder()}/root${at}`,
-    onHost: (folder, binds) =>
-      joining(
+    onHost(folder, binds, linkless) {
+      const mounts = [
         ...["--dev-bind", "/", "/"],
         ...binds.flatMap(({ source, at, isReadOnly }) => [isReadOnly ? "--ro-bind" : "--dev-bind", source, at]),
-        ...["--chdir", folder],
-      ),
+      ];
+      if (!linkless) return joining(...mounts, "--chdir", folder);
+      const mayMount = ["--unshare-user", "--cap-add", "CAP_SYS_ADMIN", "--chdir", "/"];
+      return [...joining(...mounts, ...mayMount), "/bin/sh", "-c", WITHOUT_LINKS, folder, ...linkless, "--"];
+    },
     onlyReading(folder, { source, at }, program) {
       // The program may lie in the workspace, where the draft has its own.
       const own = path.join(scratch, "program");

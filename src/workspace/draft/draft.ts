@@ -79,6 +79,11 @@ export class Draft implements DraftView {
     return this.live;
   }
 
+  /** The ports on which its programs listen. */
+  get servers(): number[] {
+    return this.live?.sandbox.isRunning ? this.live.sandbox.ports.servers : [];
+  }
+
   hasJobs(): boolean {
     return this.live?.sandbox.isRunning === true && this.live.sandbox.commands > 0;
   }

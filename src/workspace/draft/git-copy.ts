@@ -80,13 +80,21 @@ function copyFolder(stored: StoredDraft, area: Area, folder: string): void {
       put(area, file, { kind: "folder" });
       unlessMissing(() => copyFolder(stored, area, file));
     } else if (isTop && SETTINGS.test(file))
-      put(area, file, textFile(withoutCredentials(textOf(file) ?? "") + IN_A_DRAFT));
+      put(area, file, textFile(withHelper(withoutCredentials(textOf(file) ?? "")) + IN_A_DRAFT));
     else if (stats?.isSymbolicLink()) put(area, file, readState(file));
     else if (stats?.isFile()) {
       const large = { kind: "large", source: file, size: stats.size, mode: stats.mode, hash: "" } as const;
       unlessMissing(() => atEntry(area, file, (entry) => writeAt(entry, large, stats)));
     }
   }
+}
+
+/** The real repository's remotes are reached through the host. */
+function withHelper(settings: string): string {
+  return (
+    settings +
+    [...new Set(settings.match(/^\s*\[remote "[^"\n]+"\]/gm))].map((remote) => `\n${remote}\n\tvcs = assent`).join("")
+  );
 }
 
 /** Git in the draft must not take a hidden file for deleted, nor add the link that stands for it. */

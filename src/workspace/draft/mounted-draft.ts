@@ -8,13 +8,15 @@ import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
 import type { SharedAccess } from "../../sandbox/access";
 import type { Service } from "../../sandbox/outlet";
-import { personalGitSettings } from "../../sandbox/git";
+import { personalGitSettings, withGitSettings } from "../../sandbox/git";
 import { Sandbox } from "../../sandbox/sandbox";
 import type { Bind } from "../../sandbox/spec";
 import { containedVariables } from "../../sandbox/variables";
 import { visiblePlaces } from "../../sandbox/view";
 import { type Area, inFolder } from "./confined";
 import { objectFolders, settingsFiles } from "./git-copy";
+import { HostPrograms } from "./host-programs/host-programs";
+import { STAND_IN_FOLDER } from "./host-programs/stand-ins";
 import { Masks } from "./masks";
 import { outermost } from "./repositories";
 import { areaOf, type StoredDraft } from "./stored-draft";
@@ -44,6 +46,7 @@ export class MountedDraft {
     readonly masks: Masks,
     /** The trees as commands see them. */
     readonly areas: readonly Area[],
+    private readonly gitMounts: readonly string[],
     /** Resolves once the overlays are gone, and the draft can be mounted again. */
     readonly ended: Promise<void>,
   ) {}
@@ -89,12 +92,27 @@ export class MountedDraft {
       const services = new Map<string, Service>();
       const own = stored.at("own");
       await removeTree(own);
+      // Nothing calls before the first command.
+      const surroundings = {
+        words: (at: string) => mounted.hostProgramWords(at),
+        sandboxVariables: () => mounted.sandboxVariables(),
+      };
+      services.set("program", new HostPrograms(stored, access, surroundings).service);
       const sandbox = await Sandbox.start({ mounts, places }, { ...limits, own, services, access });
       // An open folder stays the draft's, where a process id could come to mean another process.
       const handles = trees.map((tree) => openSync(sandbox.launch.mounted(tree), "r"));
       const areas = trees.map((root, index) => ({ root, base: `/proc/self/fd/${handles[index]}` }));
       const ended = sandbox.ended.then(() => (masks.close(), handles.forEach((handle) => closeSync(handle))));
-      return new MountedDraft(stored, options, sandbox, masks, areas, ended);
+      const mounted: MountedDraft = new MountedDraft(
+        stored,
+        options,
+        sandbox,
+        masks,
+        areas,
+        gitAreas.map(({ root }) => root),
+        ended,
+      );
+      return mounted;
     } catch (error) {
       masks.close();
       throw error;
@@ -102,7 +120,12 @@ export class MountedDraft {
   }
 
   run(command: CommandRun): Promise<Ending> {
-    return this.sandbox.run({ ...command, variables: containedVariables(process.env, this.options.home) });
+    return this.sandbox.run({ ...command, variables: this.sandboxVariables() });
+  }
+
+  sandboxVariables(): NodeJS.ProcessEnv {
+    const variables = containedVariables(process.env, this.options.home);
+    return { ...variables, PATH: `${STAND_IN_FOLDER}:${variables.PATH ?? "/usr/bin:/bin"}` };
   }
 
   /**
@@ -110,29 +133,26 @@ export class MountedDraft {
    * `programs` are the names that it was judged to start, and `isOwn` tells the run's temporary files from the host's.
    */
   runOnHost(command: CommandRun, programs: readonly string[], isOwn: (file: string) => boolean): Promise<Ending> {
-    const { stored, options } = this;
+    const { stored } = this;
     const settings = settingsFiles(stored) ?? [];
-    const mentioned = [...command.args, ...Object.values(process.env), ...settings.map((file) => textOf(file))].join(
-      " ",
-    );
-    const named = [
-      ...stored.record.trees,
-      options.home,
-      options.store,
-      ...(mentioned.match(/\/tmp\/[\w.@+-]+/g) ?? []),
-    ];
-    const ofHost = [...new Set(named.flatMap((file) => temporaryEntry(realPathOf(file) ?? "") ?? []))].filter(
-      (entry) => !isOwn(entry),
-    );
-    markAsHosts(stored, ofHost);
     const binds = [
-      { source: stored.at("tmp"), at: TEMPORARY },
-      ...ofHost.map((at) => ({ source: at, at })),
+      ...this.hostBinds([...command.args, ...settings.map((file) => textOf(file))], isOwn),
       ...settings.map((at) => ({ source: stored.realNameOf(at), at, isReadOnly: true })),
-      ...ownedSshSettings(stored),
     ];
     const [program, ...args] = [...this.sandbox.launch.onHost(command.folder, binds), command.program, ...command.args];
     return runCommand({ ...command, program: program!, args, startsIn: "/", variables: this.hostVariables(programs) });
+  }
+
+  /** The words before a host program that code in the sandbox has called, and which no link of that code's may mislead. */
+  hostProgramWords(folder: string): string[] {
+    const { stored, areas } = this;
+    const isOwn = (entry: string): boolean =>
+      !stored.record.hostTemporaries.includes(entry) && statsOf(stored.at("tmp", path.basename(entry))) !== undefined;
+    return this.sandbox.launch.onHost(folder, this.hostBinds([], isOwn), [
+      TEMPORARY,
+      ...areas.map(({ root }) => root),
+      ...this.gitMounts,
+    ]);
   }
 
   /** The words that start a program of Assent's own which searches the draft, and must not be led out of it. */
@@ -146,18 +166,20 @@ export class MountedDraft {
     // The draft could have put its own `gh` into an active virtual environment.
     const isSafe = (folder: string): boolean =>
       !areaOf(this.areas, realPathOf(folder) ?? folder) || programs.some((name) => existsSync(path.join(folder, name)));
-    const first = Number(process.env.GIT_CONFIG_COUNT) || 0;
-    const settings = Object.entries(HOST_GIT_SETTINGS).flatMap(([key, value], index): [string, string][] => [
-      [`GIT_CONFIG_KEY_${first + index}`, key],
-      [`GIT_CONFIG_VALUE_${first + index}`, value],
-    ]);
-    const own = { PATH: process.env.PATH?.split(":").filter(isSafe).join(":") };
-    return {
-      ...process.env,
-      ...own,
-      ...Object.fromEntries(settings),
-      GIT_CONFIG_COUNT: `${first + settings.length / 2}`,
-    };
+    const variables = { ...process.env, PATH: process.env.PATH?.split(":").filter(isSafe).join(":") };
+    return withGitSettings(variables, Object.entries(HOST_GIT_SETTINGS));
+  }
+
+  /** The run's `/tmp`, with those of the host's entries there that these texts or the variables name. */
+  private hostBinds(texts: readonly (string | undefined)[], isOwn: (file: string) => boolean): Bind[] {
+    const { stored, options } = this;
+    const mentioned = [...texts, ...Object.values(process.env)].join(" ").match(/\/tmp\/[\w.@+-]+/g) ?? [];
+    const named = [...stored.record.trees, options.home, options.store, ...mentioned];
+    const entries = new Set(named.flatMap((file) => temporaryEntry(realPathOf(file) ?? "") ?? []));
+    const ofHost = [...entries].filter((entry) => !isOwn(entry));
+    markAsHosts(stored, ofHost);
+    const temporary = { source: stored.at("tmp"), at: TEMPORARY };
+    return [temporary, ...ofHost.map((at) => ({ source: at, at })), ...ownedSshSettings(stored)];
   }
 }
 
