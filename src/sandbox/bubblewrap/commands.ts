@@ -128,7 +128,9 @@ function draftArguments({ overlays, binds }: DraftMounts): string[] {
 
 function mountArguments(spec: SandboxSpec, scratch: string): string[] {
   const places = new Map(spec.places);
-  const points = hostMountPoints();
+  const { overlays, binds } = spec.mounts;
+  // A folder on the PATH may hold the workspace, and then has the draft's mounts below it.
+  const points = [...hostMountPoints(), ...overlays.map(({ root }) => root), ...binds.map(({ at }) => at)];
   // A socket that is seen through an overlay leads nowhere. Where no overlay can be laid, each is hidden by itself.
   const bound = new Set(
     [...places.keys()].filter(
