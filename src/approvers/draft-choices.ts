@@ -1,6 +1,6 @@
 import path from "node:path";
 import { isAtOrBelow } from "../base/files";
-import type { Answer, Approver } from "../gate/approver";
+import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import type { FileChange, ReviewerEdits } from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
 
@@ -21,12 +21,31 @@ export function leavingOut(files: Iterable<string>): ReviewerEdits {
   return new Map([...files].map((file) => [file, null]));
 }
 
-/** For whoever has already said to apply a draft. */
+/** Whether applying would write nothing, and so only lose the draft. */
+export function bringsNothing(
+  { changes, draft }: ApprovalRequest,
+  bring: ReadonlySet<string>,
+  leftOut: ReadonlySet<string>,
+): boolean {
+  const isWritten = ({ path, isOptional }: FileChange): boolean => (isOptional ? bring.has(path) : !leftOut.has(path));
+  return draft?.commits.length === 0 && !changes?.files.some(isWritten);
+}
+
+/** For whoever has already said to apply a draft. What they left out in its last review stays out. */
 export function applying(
   { bring, leaveOut }: DraftChoices,
   who: Pick<Answer, "by" | "unseen" | "ownsEdits"> = {},
 ): Approver {
-  return { ask: () => Promise.resolve({ choice: "once", bring, ...who }), edits: () => leavingOut(leaveOut) };
+  const leftOutOf = ({ draft }: ApprovalRequest): Set<string> => new Set([...leaveOut, ...(draft?.leftOut ?? [])]);
+  return {
+    ask: (request) =>
+      Promise.resolve(
+        bringsNothing(request, new Set(bring), leftOutOf(request))
+          ? { choice: "reject", ...who }
+          : { choice: "once", bring, ...who },
+      ),
+    edits: (request) => leavingOut(leftOutOf(request)),
+  };
 }
 
 /** The same approver, which also keeps the report that it was last asked about. */

@@ -5,13 +5,15 @@ import { describeDraft, type CheckDescription, type DraftDescription } from "../
 import { bulleted } from "../present/request";
 import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
-import { leavingOut, pathsNamed, type DraftChoices } from "./draft-choices";
+import { bringsNothing, leavingOut, pathsNamed, type DraftChoices } from "./draft-choices";
 import type { Terminal } from "./terminal-io";
 import { Pages } from "./terminal-pages";
 import { choiceLine, countdown, feedbackIn, terminalRequest, YES, NO, type Line } from "./terminal-request";
 import type { Style } from "./terminal-text";
 
 const KEEP: Answer = { choice: "reject" };
+/** What the report usually takes of a screen. */
+const REPORT_ROWS = 10;
 const MAX_COMMITS = 20;
 
 export interface DraftPromptOptions extends Partial<DraftChoices> {
@@ -149,6 +151,7 @@ export class DraftPrompt {
   }
 
   private mayApprove(): boolean {
+    if (bringsNothing(this.request, this.bring, this.leftOut)) return false;
     return !this.isFinal || this.described().conflicts.length === 0;
   }
 
@@ -162,7 +165,7 @@ export class DraftPrompt {
 
   private pagesOf(changes = this.request.changes): Pages {
     const { rows, columns } = this.terminal.size;
-    return new Pages(terminalRequest({ ...this.request, changes }, this.root, columns).body(), rows);
+    return new Pages(terminalRequest({ ...this.request, changes }, this.root, columns).body(), rows - REPORT_ROWS);
   }
 
   private readonly nameOf = (file: string): string => oneLine(shortPath(file, this.root), 4096);

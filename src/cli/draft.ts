@@ -3,7 +3,7 @@ import { applying, keepingReport, type DraftChoices } from "../approvers/draft-c
 import { TerminalApprover } from "../approvers/terminal";
 import { diffStyle } from "../approvers/terminal-text";
 import { oneLine, plural, sizeText } from "../base/text";
-import { choicesIn, draftNamed, requireIdle, reviewStored } from "../engine/stored-drafts";
+import { choicesIn, draftNamed, notesOf, requireIdle, reviewStored } from "../engine/stored-drafts";
 import type { Project } from "../engine/project";
 import { patchLines } from "../present/diff";
 import { contentsOf } from "../present/draft";
@@ -73,13 +73,17 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
     project.dispose(),
   );
   const { status = "waiting", conflicts = approver.report?.conflicts ?? [] } = result.draft ?? {};
-  if (flags.yes && status === "applied") for (const note of approver.report?.notes ?? []) tell(["yellow", note]);
+  if (flags.yes && conflicts.length === 0)
+    for (const note of notesOf(approver.report, changes, choices, root)) tell(["yellow", note]);
   if (status === "applied") return print("The draft is applied. To take that back, run: assent undo");
   if (status === "discarded") return print("The draft is discarded.");
   if (conflicts.length > 0) throw conflicting(draft, conflicts);
   if (result.status === "failed") throw failure(result.error!, EXIT.failed);
   if (stopping.signal.aborted) process.exitCode = 130;
-  else if (flags.yes) throw failure("Nothing was written, and the draft still waits.", EXIT.failed);
+  else if (flags.yes) {
+    const hint = draft.outputs > 0 && !flags.with ? " --with PATH brings git-ignored output along." : "";
+    throw failure(`Nothing was written, and the draft still waits.${hint}`, EXIT.failed);
+  }
   tellDraftWaits(draft.id, draft);
 }
 

@@ -12,6 +12,7 @@ const COLOURS = { done: "green", failed: "red", denied: "red", rejected: "yellow
 
 interface OpenCall {
   readonly title: string;
+  readonly isReview: boolean;
   partial: string;
   count: number;
   readonly last: string[];
@@ -43,7 +44,13 @@ export class Progress {
         const isCode = kind === "command" || kind === "code" || subject.startsWith("{");
         const what = subject === "{}" || (isCode && this.hidesCode()) ? "" : ` ${oneLine(subject, MAX_LINE)}`;
         this.announced = id;
-        this.calls.set(id, { title: oneLine(tool, 80) + what, partial: "", count: 0, last: [] });
+        this.calls.set(id, {
+          title: oneLine(tool, 80) + what,
+          isReview: tool === "apply_draft",
+          partial: "",
+          count: 0,
+          last: [],
+        });
         return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
       }
       case "output":
@@ -83,6 +90,9 @@ export class Progress {
     const cancelled = (command ?? job) ? "stopped" : "not run";
     const label = exitCode ? `exit code ${oneLine(exitCode, 20)}` : status === "cancelled" ? cancelled : status;
     const said = detail.filter(Boolean).join("; ");
+    // A review that applied nothing has its own words for that.
+    if (call.isReview && status === "cancelled")
+      return this.terminal.say(["yellow", `  ${oneLine(why ?? "not applied", MAX_LINE)}`]);
     this.terminal.say(
       [COLOURS[exitCode ? "failed" : status], `  ${label}`],
       ["dim", `${followsItsCall ? "" : ` (${call.title})`}${said && `: ${oneLine(said, MAX_LINE * 2)}`}`],

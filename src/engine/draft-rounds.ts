@@ -25,7 +25,7 @@ export async function reviewRound(transcript: Transcript, context: AgentContext,
     const announce = (subject: string): void => transcript.emit({ type: "call", id, tool: APPLY_DRAFT, subject });
     const review = await gate.reviewDraft(id, announce, !isFinal);
     if (!review) return { goesOn: false };
-    const { outcome, next, news, conflicts } = review;
+    const { outcome, next, news, conflicts, landed = [] } = review;
     const goesOn = !isFinal && (next === "revise" || next === "resolve");
     const text = context.secrets.mask(news.join("\n\n"));
     if (text)
@@ -33,6 +33,7 @@ export async function reviewRound(transcript: Transcript, context: AgentContext,
         goesOn ? { type: "message", thread: MAIN, message: { role: "user", text } } : { type: "news", text },
       );
     transcript.emit({ type: "outcome", id, outcome: reportOf(outcome) });
+    for (const line of landed) transcript.emit({ type: "notice", text: line });
     if (next === "conflict") continue;
     const status = next === "applied" || next === "discarded" ? next : "waiting";
     return { result: { id: context.run, status, ...(conflicts && { conflicts }) }, goesOn };

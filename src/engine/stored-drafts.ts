@@ -3,7 +3,7 @@ import { pathsNamed, type DraftChoices } from "../approvers/draft-choices";
 import { oneLine } from "../base/text";
 import { shortPath } from "../present/actions";
 import type { ChangeSet } from "../workspace/change-set";
-import type { DraftSummary } from "../workspace/draft/report";
+import type { DraftReport, DraftSummary } from "../workspace/draft/report";
 import type { Project } from "./project";
 
 /** The draft with this id or this part of one; without an id, the newest that waits. Throws unless that is one draft. */
@@ -46,6 +46,26 @@ export function choicesIn({ files }: ChangeSet, names: Partial<DraftChoices>, fo
       names.leaveOut,
     ),
   };
+}
+
+/** What an Apply without a look at the review should still say. */
+export function notesOf(
+  report: DraftReport | undefined,
+  { files }: ChangeSet,
+  { bring }: DraftChoices,
+  root: string,
+): string[] {
+  const brought = new Set(bring);
+  const about = (lead: string, paths: readonly string[] = []): string[] =>
+    paths.length > 0 ? [`${lead}: ${oneLine(paths.map((file) => shortPath(file, root)).join(", "), 1000)}.`] : [];
+  return [
+    ...(report?.notes ?? []),
+    ...about("Left out, as in its last review", report?.leftOut),
+    ...about(
+      "Git-ignored, and not brought along",
+      files.flatMap(({ path, isOptional }) => (isOptional && !brought.has(path) ? path : [])),
+    ),
+  ];
 }
 
 /** Puts a stored draft to the project's approver. The agent is not started, so no model is needed. */

@@ -29,6 +29,8 @@ export interface DraftReview {
   readonly next: "applied" | "waiting" | "discarded" | "revise" | "resolve" | "conflict";
   /** What the agent should know of it. */
   readonly news: readonly string[];
+  /** Where its commits went, for the person. */
+  readonly landed?: readonly string[];
   readonly conflicts?: readonly string[];
 }
 
@@ -119,10 +121,11 @@ export async function reviewDraft(
       return { outcome, next, news: [...(told ? [told] : []), ...edited] };
     }
     try {
-      const text = await apply(gate, id, ready, decision);
+      const lines = await apply(gate, id, ready, decision);
+      const text = lines.filter(Boolean).join("\n");
       used = decision.edits;
       const news = [`The user applied your draft. You now have a fresh copy of the workspace.\n${text}`];
-      return { outcome: outcomeOf(text, decision.basisOf(id)), next: "applied", news };
+      return { outcome: outcomeOf(text, decision.basisOf(id)), next: "applied", news, landed: lines.slice(1) };
     } catch (error) {
       decision.abandon(error);
       const edited = await keep(false);
@@ -186,7 +189,7 @@ async function apply(
   id: string,
   { draft, proposal, commits }: ReadyDraft,
   decision: Decision,
-): Promise<string> {
+): Promise<string[]> {
   const [workspace, checker, { stored }] = [gate.workspace!, gate.policy.checkerIn(modeOf(gate)), draft];
   const beforeWriting = (): void => {
     decision.begin();
@@ -211,7 +214,7 @@ async function apply(
     if (isMissing) gate.approver.warn?.(`The draft's files are applied. ${lines.at(-1)}`);
     await workspace.closeDraft(true);
   }
-  return lines.filter(Boolean).join("\n");
+  return lines;
 }
 
 /** Writes a reviewer's edits into the draft, and notes what they saw. Returns what to tell the agent. */

@@ -1,6 +1,6 @@
 import { applying, keepingReport } from "../approvers/draft-choices";
 import type { Project } from "../engine/project";
-import { choicesIn, draftNamed, requireIdle, reviewStored } from "../engine/stored-drafts";
+import { choicesIn, draftNamed, notesOf, requireIdle, reviewStored } from "../engine/stored-drafts";
 import type { Approver } from "../gate/approver";
 import { patchLines } from "../present/diff";
 import type { ChangeSet } from "../workspace/change-set";
@@ -38,17 +38,19 @@ export function storedDrafts(project: Project, isExtension: boolean, inProject: 
         .join(""),
     async apply(given, options = {}) {
       const id = await toChange(given);
-      const choices = choicesIn(await project.draftChanges(id), options, root);
+      const held = await project.draftChanges(id);
+      const choices = choicesIn(held, options, root);
       const approver = keepingReport(applying(choices, { by: BY, unseen: true, ownsEdits: true }), warnProcess);
       return inProject(approver, options, async (own, signal) => {
-        let refusal: string | undefined;
+        const [told, notices]: [string[], string[]] = [[], []];
         const { draft, error } = await reviewStored(own, id, signal, (event) => {
-          if (event.type === "outcome") refusal = event.outcome.text;
+          if (event.type === "outcome") told.push(event.outcome.text);
+          else if (event.type === "notice") notices.push(event.text);
         });
-        if (draft?.status === "applied" || draft?.conflicts?.length)
-          return { ...draft, notes: approver.report?.notes ?? [] };
+        const notes = notesOf(approver.report, held, choices, root);
+        if (draft?.status === "applied" || draft?.conflicts?.length) return { ...draft, notes: [...notes, ...notices] };
         signal.throwIfAborted();
-        throw new Error(error ?? `The draft was not applied. ${refusal ?? ""}`.trim());
+        throw new Error(error ?? ["The draft was not applied.", ...told, ...notes].filter(Boolean).join(" "));
       });
     },
     discard: async (id) => project.discardDraft(await toChange(id)),

@@ -17,7 +17,7 @@ export function patchLines({ files }: ChangeSet, root: string): string[] {
   return files.flatMap((change) => {
     const { before = "", after, editable, isOptional, movedFrom, note } = change;
     const label = `# ${oneLine(fileLabel(change, nameOf, !isOptional), 8192)}`;
-    if (isOptional) return `${label}: git-ignored, and not written unless it is brought along`;
+    if (isOptional) return `${label}: not written unless it is brought along`;
     if (before === (after ?? "") || (after !== undefined && !editable)) return label;
     const hunks = [...diffHeading(change, nameOf), ...hunkLines(change, { forPatch: true })];
     return note || movedFrom ? [label, ...hunks] : hunks;

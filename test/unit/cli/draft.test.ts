@@ -177,8 +177,27 @@ describe("drafts on the command line", function () {
     it("names the output that contained commands left", async () => {
       cli.model.script(runs(BUILD), DONE);
       assert.match((await cli.run("run", "go", "--sandbox", "contain")).stderr, /1 git-ignored path/);
+      const bare = await cli.run("draft", "apply", "--yes");
+      assert.deepEqual([bare.code, bare.stderr.includes("--with PATH")], [1, true]);
       await cli.run("draft", "apply", "--yes", "--with", "dist");
       assert.equal(cli.project.read("dist/out.js"), "built");
+    });
+
+    it("works where a folder on the PATH holds the workspace and the store", async () => {
+      const home = cli.home.path("me");
+      cli.variables = {
+        HOME: home,
+        ASSENT_HOME: cli.home.path(".assent"),
+        PATH: `${process.env.PATH}:${cli.home.root}`,
+      };
+      cli.home.write({ "me/diary": "dear" });
+      await leave(
+        runs(
+          `node -e 'for (const f of ["../.assent/config.yaml", "../me/diary"]) console.log(fs.existsSync(f)); fs.writeFileSync("b", ""); fs.writeFileSync("../c", "")'`,
+        ),
+      );
+      assert.match(cli.model.toolResults[0]!, /^false\nfalse\n/);
+      assert.deepEqual([cli.project.has("b"), cli.home.has("c")], [false, false]);
     });
 
     it("says nothing of a draft that has no changes", async () => {
@@ -198,6 +217,7 @@ describe("drafts on the command line", function () {
       await terminal.answers(ASKED, "b dist");
       await terminal.sees("Git-ignored, and brought along");
       await terminal.answers(ASKED, "y");
+      await terminal.sees("1 commit went onto");
       assert.equal(await terminal.code, 0);
       assert.deepEqual(
         ["b", "c", "dist/out.js"].map((file) => cli.project.has(file)),
@@ -231,6 +251,16 @@ describe("drafts on the command line", function () {
       await second.answers(ASKED, "d");
       await second.answers("[y/N]", "y");
       assert.deepEqual([await second.code, await drafts(), cli.project.has("b")], [0, [], false]);
+    });
+
+    it("keeps out with --yes what was left out before", async () => {
+      cli.model.script(writes("b"), writes("c"), DONE);
+      const terminal = inTerminal();
+      await terminal.answers(ASKED, "x c");
+      await terminal.answers(ASKED, "");
+      await terminal.code;
+      assert.match((await cli.run("draft", "apply", "--yes")).stderr, /Left out, as in its last review: c\./);
+      assert.equal(git(["status", "--short"]), "?? b\n");
     });
 
     it("names the draft on Ctrl-C, and refuses to change it until then", async () => {
