@@ -1,6 +1,7 @@
+import { execSync } from "node:child_process";
 import path from "node:path";
 import type { Locator } from "playwright-core";
-import { command, edit, plan, read, write } from "../test/support/calls";
+import { command, edit, oneTurnEach, plan, read, write } from "../test/support/calls";
 import { ConversationView } from "../test/support/conversation";
 import { RunsView } from "../test/support/runs-view";
 import { Session } from "../test/support/session";
@@ -10,6 +11,7 @@ import { ROOT, runScript } from "./project";
 const SIZE = { width: 1100, height: 660 };
 const SETTINGS = {
   "breadcrumbs.enabled": false,
+  "comments.openView": "never",
   "diffEditor.renderSideBySide": false,
   "diffEditor.renderOverviewRuler": false,
   "editor.fontSize": 12,
@@ -145,14 +147,35 @@ async function runSeveral(session: Session): Promise<void> {
   await editor.palette("Assent: Stop All Runs");
 }
 
-// Takes the docs' pictures from the installed package, with a scripted model.
-runScript(async () => {
+async function reviewADraft(session: Session): Promise<void> {
+  const { editor } = session;
+  const identity = ["git config user.name Sample", "git config user.email sample@example.com"];
+  execSync(["git init", ...identity, "git add .", "git commit -m Begin"].join(" && "), {
+    cwd: editor.workspace.root,
+    stdio: "ignore",
+  });
+  await editor.switchMode("Draft");
+  const calls = [write("discounts.js", DISCOUNTS), edit("cart.js", "item.cents, 0", "item.cents * item.quantity, 0")];
+  const rest = [command("npm test"), command('git add . && git commit -m "Add discount codes"')];
+  await session.play("Fix the total, and add discount codes.", { calls }, ...oneTurnEach(rest));
+  await editor.comment("discounts.js", "WELCOME", "Read the codes from a file.");
+  await editor.palette("Notifications: Clear All Notifications");
+  await take(session, "draft-review.png", editor.commentThread("Read the codes"), readyCard(session, "1 comment"));
+}
+
+/** Each starts from the sample as it is shipped. */
+const SCENES: Record<string, readonly ((session: Session) => Promise<void>)[]> = {
+  requests: [fixTheTest, addDiscounts, previewACodemod],
+  draft: [reviewADraft],
+};
+
+async function play(scene: string): Promise<void> {
+  const steps = SCENES[scene];
+  if (!steps) throw new Error(`Usage: npm run screenshots -- [${Object.keys(SCENES).join(" | ")}]...`);
   const session = await Session.start({ files: sampleFiles(), settings: SETTINGS });
   try {
     await session.editor.page.setViewportSize(SIZE);
-    await fixTheTest(session);
-    await addDiscounts(session);
-    await previewACodemod(session);
+    for (const step of steps) await step(session);
     await runSeveral(session);
   } catch (error) {
     await session.editor.screenshot("screenshots");
@@ -160,4 +183,9 @@ runScript(async () => {
   } finally {
     await session.close();
   }
+}
+
+// Takes the docs' pictures from the installed package, with a scripted model.
+runScript(async () => {
+  for (const scene of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SCENES)) await play(scene);
 });

@@ -10,6 +10,7 @@ import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
 import { ruleDiagnostics } from "./diagnostics";
 import { EditorDocuments } from "./documents";
+import { draftCommands } from "./drafts";
 import { historyView } from "./history";
 import { hookCalls } from "./hooks";
 import { offer } from "./messages";
@@ -88,6 +89,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     runner,
     runsView(runner, review),
     library.serve(project),
+    draftCommands(runner, review),
     undoCommands(runner, documents),
     backendCommands(context, project),
     sandboxSupport(context, project, review),

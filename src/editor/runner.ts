@@ -13,6 +13,7 @@ import { RunListing } from "./runs/listing";
 import { MAX_OPEN_RUNS, OpenRuns } from "./runs/open-runs";
 
 const TOUR_TASK = "Fix the failing test.";
+const DRAFT_TOUR_TASK = "Add discounts.";
 
 /** Starts, continues and reopens runs. */
 export class Runner implements vscode.Disposable {
@@ -22,7 +23,7 @@ export class Runner implements vscode.Disposable {
   readonly cameBack: Promise<void>;
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
-    startTour: async () => this.runAnew({ text: TOUR_TASK }, (await import("../models/tour")).tourModel()),
+    startTour: () => this.startTour(),
     runSkill: (name) => this.runSkill(name),
     resume: () => this.isReady() && this.conversation && this.resume(this.conversation),
     newRun: () => this.runs.switchTo(undefined),
@@ -88,6 +89,21 @@ export class Runner implements vscode.Disposable {
     const skill = await (await import("./skills")).chooseSkill(this.project.config, name);
     const engine = skill && this.isReady() ? await this.engine() : undefined;
     return skill && engine ? this.runAnew({ text: skill.text }, engine, skill.title, skill.allowed) : undefined;
+  }
+
+  private async startTour(): Promise<RunResult | undefined> {
+    const { tourModel, draftTourModel } = await import("../models/tour");
+    const result = await this.runAnew({ text: TOUR_TASK }, tourModel());
+    const { project } = this;
+    if (result?.status === "done" && project.config.get("sandbox") !== "off" && (await project.probeSandbox()).works) {
+      const message = "Next in the tour: Draft mode. The agent works unasked in a private copy, and you review once.";
+      offer(message, "Show a draft", async () => {
+        const conversation = await this.start(DRAFT_TOUR_TASK);
+        conversation.setMode("draft");
+        await this.watch(conversation, conversation.send({ text: DRAFT_TOUR_TASK }, draftTourModel()));
+      });
+    }
+    return result;
   }
 
   private async runAgent(given: string | undefined): Promise<RunResult | undefined> {

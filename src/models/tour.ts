@@ -1,9 +1,26 @@
-import type { CallResult, Model, ReplyPart } from "./model";
+import type { CallResult, Message, Model, ReplyPart } from "./model";
 
 const FILE = "cart.js";
 const SIGNATURE = "function cartTotal(";
 const FAULT = "sum + item.cents, 0";
 const FIX = "sum + item.cents * item.quantity, 0";
+
+const DISCOUNT_FILE = "discount.js";
+const DISCOUNT_DOC = "/** Takes a percentage off a price in cents, and rounds to whole cents. */";
+const DISCOUNT = `/** Takes a percentage off. */
+exports.discounted = (cents, percent) => Math.round(cents * (1 - percent / 100));
+`;
+const DISCOUNT_TEST = `const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { discounted } = require("./discount");
+
+test("a discount is rounded to whole cents", () => {
+  assert.equal(discounted(999, 10), 899);
+});
+`;
+const REVIEW =
+  "Now you review it all, once. Click the + beside a line to comment on it, and Send Comments for another round. " +
+  "Or Apply, which writes the files and can be undone.";
 
 interface Step {
   readonly say: string;
@@ -19,12 +36,30 @@ const passed = ({ status, text }: CallResult): boolean => status === "done" && t
 
 /** Fixes the failing test of media/sample through the real tools, with no model and no network. */
 export function tourModel(): Model {
+  return scripted(tour);
+}
+
+/** Adds a feature to media/sample. It is meant for a run in Draft mode, and answers one round of comments. */
+export function draftTourModel(): Model {
+  return scripted((messages) => (messages.some(isFirstRoundsEnd) ? draftRevision() : draftTour()));
+}
+
+function isFirstRoundsEnd(message: Message): boolean {
+  return (
+    message.role === "assistant" && message.parts.some((part) => part.type === "text" && part.text.endsWith(REVIEW))
+  );
+}
+
+function scripted(scriptFor: (messages: readonly Message[]) => Script): Model {
   return {
     name: "Scripted tour (not an AI model)",
     respond({ messages, onText }) {
-      const sinceTask = messages.slice(messages.findLastIndex((message) => message.role === "user" && !message.note));
-      const results = sinceTask.flatMap((message) => (message.role === "tool" ? message.results : []));
-      const script = tour();
+      const isStart = (message: Message): boolean =>
+        (message.role === "user" && !message.note) || isFirstRoundsEnd(message);
+      const results = messages
+        .slice(messages.findLastIndex(isStart))
+        .flatMap((message) => (message.role === "tool" ? message.results : []));
+      const script = scriptFor(messages);
       const { done, value } = results.reduce((_, result) => script.next(result), script.next());
       const text = done ? value : value.say;
       const parts: ReplyPart[] = [{ type: "text", text }];
@@ -73,6 +108,36 @@ function* tour(): Script {
     ? "The tests pass, and that ends the scripted tour. Click the mode in the status bar to see the other modes. " +
         "For tasks of your own, choose a real model."
     : `The tests still fail. A real model would try again, but the script ends here: look at cartTotal in ${FILE}.`;
+}
+
+function* draftTour(): Script {
+  const source = yield {
+    say:
+      "This run is in Draft mode, and scripted too. It works in a private copy of the sample, where nothing asks. " +
+      "Watch the Explorer: these files do not appear in it.",
+    tool: "write_file",
+    input: { path: DISCOUNT_FILE, content: DISCOUNT },
+  };
+  if (source.status !== "done") return setback(source, `writing ${DISCOUNT_FILE}`);
+  const test = yield {
+    say: "And a test for it.",
+    tool: "write_file",
+    input: { path: "discount.test.js", content: DISCOUNT_TEST },
+  };
+  if (test.status !== "done") return setback(test, "writing the test");
+  const run = yield runTests("The tests run in the copy, unasked.");
+  return `${passed(run) ? "They pass." : "They did not pass."} ${REVIEW}`;
+}
+
+function* draftRevision(): Script {
+  const edit = yield {
+    say: "A model would now do what you wrote. The script cannot read it, so it makes a change of its own.",
+    tool: "edit_file",
+    input: { path: DISCOUNT_FILE, old_string: "/** Takes a percentage off. */", new_string: DISCOUNT_DOC },
+  };
+  return edit.status === "done"
+    ? "The review now opens with only what changed since your last look. Apply still takes the whole draft."
+    : "The script has no further change to make. For tasks of your own, choose a real model.";
 }
 
 function setback({ status }: CallResult, what: string): string {

@@ -52,7 +52,7 @@ export function restoreEndings(original: string, text: string, usual = usualEndi
  * For each fresh line, the old line that it continues. Linear, unlike a diff: the two ends and the lines that occur
  * once are anchors, and matches spread from them to equal neighbours.
  */
-function matchLines(old: readonly string[], fresh: readonly string[]): (number | undefined)[] {
+export function matchLines(old: readonly string[], fresh: readonly string[]): (number | undefined)[] {
   const places = groupBy(old.keys(), (index) => old[index]!);
   const sources = fresh.map((body) => (places.get(body)?.length === 1 ? places.get(body)?.[0] : undefined));
   const taken = new Set(sources);

@@ -57,8 +57,7 @@ describe("answering a request", () => {
     const { editor } = session();
     editor.workspace.write({ "retry.ini": "tries = 1\n" });
     await session().start(edit("retry.ini", "1", "5"));
-    await editor.proposal.getByText("5").click();
-    await editor.replaceText("tries = 3\n");
+    await editor.editProposal("5", "tries = 3\n");
     await editor.answer("Approve once");
     assert.match((await session().results())[0]!, /\+tries = 3/);
     assert.equal(editor.workspace.read("retry.ini"), "tries = 3\n");

@@ -23,8 +23,7 @@ describe("another agent's hook", () => {
       hook.stdin.end(JSON.stringify(claudeEvent(workspace.root, "Edit", input)));
       const output = text(hook.stdout);
       await editor.notification(/Claude Code.*hooked\.ini/).waitFor();
-      await editor.proposal.getByText("5").click();
-      await editor.replaceText("tries = 3\n");
+      await editor.editProposal("5", "tries = 3\n");
       await editor.answer("Approve once");
       const { permissionDecision, updatedInput } = JSON.parse(await output).hookSpecificOutput;
       assert.equal(permissionDecision, "allow");

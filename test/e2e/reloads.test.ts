@@ -28,8 +28,7 @@ describe("a run that is cut off", () => {
     workspace.write({ "resumed.ini": "tries = 1\n" });
     await session().start(command("echo ran >> ran.log"), edit("resumed.ini", "1", "5"));
     await editor.answer("Approve once", "ran.log");
-    await editor.proposal.getByText("5").click();
-    await editor.replaceText("tries = 3\n");
+    await editor.editProposal("5", "tries = 3\n");
 
     await editor.reload();
     await editor.notification("resumed.ini").waitFor();
@@ -54,8 +53,7 @@ describe("a run that is cut off", () => {
     const view = new ConversationView(editor);
     const box = (checked: boolean) => view.card().getByRole("checkbox", { name: "b.txt", checked });
     await session().play("Add two.", { calls: [write("killed/a.txt", "theirs\n"), write("killed/b.txt", "b\n")] });
-    await editor.diffEntry("a.txt").getByText("theirs").click();
-    await editor.replaceText("mine\n");
+    await editor.editProposal("theirs", "mine\n", "a.txt");
     await editor.save();
     await box(true).click();
     await view.card("1 of 2 files").waitFor();

@@ -119,8 +119,7 @@ describe("several runs", () => {
     const { workspace } = editor;
     workspace.write({ "back.ini": "tries = 1\n" });
     await start("Tune it.", { calls: [edit("back.ini", "1", "5")] });
-    await editor.proposal.getByText("5").click();
-    await editor.replaceText("tries = 3\n");
+    await editor.editProposal("5", "tries = 3\n");
     await view.newRun();
     await editor.switchMode("Accept Edits");
     await start("Log it.", { calls: [command("./log.sh")] });

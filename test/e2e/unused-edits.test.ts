@@ -14,8 +14,7 @@ describe("edits that were not used", () => {
     const { editor } = session();
     editor.workspace.write({ "refused.ini": "tries = 1\n" });
     await session().start(edit("refused.ini", "1", "5"));
-    await editor.proposal.getByText("5").click();
-    await editor.replaceText("tries = handmade\n");
+    await editor.editProposal("5", "tries = handmade\n");
     await editor.titleButton("Reject").click();
     await session().results();
     await editor.notification("Your edits to refused.ini were not used").waitFor();
@@ -49,10 +48,8 @@ describe("edits that were not used", () => {
   it("are offered for a file that was unticked, and not for one that was written", async () => {
     const { editor } = session();
     await session().play("Add two.", { calls: [write("two/left.txt", "first\n"), write("two/taken.txt", "second\n")] });
-    await editor.diffEntry("left.txt").getByText("first").click();
-    await editor.replaceText("mine\n");
-    await editor.diffEntry("taken.txt").getByText("second").click();
-    await editor.replaceText("also\n");
+    await editor.editProposal("first", "mine\n", "left.txt");
+    await editor.editProposal("second", "also\n", "taken.txt");
     await editor.diffEntry("taken.txt").getByText("also").waitFor();
     const box = (checked: boolean) =>
       editor.page.locator(".sidebar .monaco-list-row", { hasText: /^left\.txt/ }).getByRole("checkbox", { checked });
@@ -71,8 +68,7 @@ describe("edits that were not used", () => {
     const { editor } = session();
     editor.workspace.write({ "moved-on.ini": "tries = 1\n" });
     await session().start(edit("moved-on.ini", "1", "5"));
-    await editor.proposal.getByText("5").click();
-    await editor.replaceText("tries = laboured\n");
+    await editor.editProposal("5", "tries = laboured\n");
     editor.workspace.write({ "moved-on.ini": "other = 2\n" });
     await editor.reload();
     await editor.notification("Your edits to moved-on.ini").waitFor();
@@ -103,8 +99,7 @@ describe("edits to another agent's proposal", () => {
     });
     await (await ConversationView.open(editor)).send("Greet.");
     for (const [file, proposed] of Object.entries({ "taken.txt": "first", "left.txt": "second" })) {
-      await editor.proposal.getByText(proposed).click();
-      await editor.replaceText("friends\n");
+      await editor.editProposal(proposed, "friends\n");
       await editor.answer("Approve once", file);
     }
     await editor.answer("Open my version", "left.txt");

@@ -168,6 +168,12 @@ export class Editor {
     await this.page.locator(".tab.active.dirty").waitFor();
   }
 
+  /** Replaces the proposed text that holds `word`: in the diff, or in this file of the multi-file diff. */
+  async editProposal(word: string, text: string, file?: string): Promise<void> {
+    await (file === undefined ? this.proposal : this.diffEntry(file)).getByText(word).click();
+    await this.replaceText(text);
+  }
+
   async save(): Promise<void> {
     await this.page.keyboard.press("ControlOrMeta+S");
     await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
@@ -196,6 +202,26 @@ export class Editor {
     const header = this.page.locator(".sidebar .pane-header", { hasText: "Pending" });
     if ((await header.getAttribute("aria-expanded")) !== "true") await header.click();
     return this.page.locator(".sidebar").getByRole("tree", { name: "Pending" });
+  }
+
+  /** Writes a comment on the line of the multi-file diff that holds `code`. */
+  async comment(file: string, code: string, text: string): Promise<void> {
+    const entry = this.diffEntry(file);
+    const lines = entry.locator(".editor.modified .view-lines:not(.line-delete) .view-line", { hasText: code });
+    // The + comes only with a move of the mouse after the gutter has loaded.
+    await eventually(async () => {
+      await entry.locator(".header").hover();
+      await lines.first().hover({ position: { x: 20, y: 5 } });
+      await entry.locator(".comment-range-glyph.line-hover").click({ timeout: 2000 });
+    });
+    await this.page.locator(".review-widget .comment-form .monaco-editor.focused").waitFor();
+    await this.page.keyboard.insertText(text);
+    await this.page.locator(".review-widget").getByRole("button", { name: "Add Comment" }).click();
+    await this.commentThread(text).waitFor();
+  }
+
+  commentThread(text: string): Locator {
+    return this.page.locator(".review-widget .review-comment:visible", { hasText: text });
   }
 
   titleButton(name: string): Locator {
@@ -287,7 +313,7 @@ export class Editor {
   async tidy(): Promise<void> {
     await this.idle();
     // An answered diff saves and closes itself, which may end after the run does.
-    await this.tab(/proposed|Plan\.md/i)
+    await this.tab(/proposed|Plan\.md|Draft #/i)
       .first()
       .waitFor({ state: "hidden" });
     rmSync(this.workspace.path(".vscode/settings.json"), { force: true });

@@ -7,7 +7,7 @@ import { MODES } from "../../policy/modes";
 import { sizeText, visible } from "../../base/text";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
-import { shownName } from "../review/request-files";
+import { listedFiles, shownName } from "../review/request-files";
 import type { Waiting } from "../review/waiting";
 import type { Runner } from "../runner";
 import type { HostMessage, ShownRequest, Status } from "./protocol";
@@ -143,16 +143,21 @@ export class Feed implements vscode.Disposable {
   }
 }
 
-function shownRequest({ request, summary, choices, rejectedFiles }: Waiting, front: string | undefined): ShownRequest {
+function shownRequest(waiting: Waiting, front: string | undefined): ShownRequest {
+  const { request, summary, facts, choices, rejectedFiles } = waiting;
   return {
     id: request.id,
-    kind: request.kind,
+    kind: request.draft ? "draft" : request.kind,
     calls: request.run === front ? request.callIds : [],
     lines: summary.lines.map(visible),
+    facts,
+    isSecondLook: request.draft?.sinceLastLook !== undefined,
+    hasDiff: (request.changes?.files.length ?? 0) > 0,
     choices: choices.map(({ label }) => label),
-    files: (request.changes?.files ?? []).map((change) => ({
+    files: listedFiles(request).map((change) => ({
       path: change.path,
-      label: visible(fileLabel(change, shownName)),
+      label: visible(fileLabel(change, shownName, !change.isOptional)),
+      isOptional: change.isOptional,
       accepted: !rejectedFiles.has(change.path),
     })),
   };

@@ -1,6 +1,7 @@
 // What the extension host and the page tell each other. All text in it is untrusted.
 import * as z from "zod/mini";
 import type { CallRow } from "../../engine/call-row";
+import type { Fact } from "../drafts/fact";
 
 const COMMANDS = [
   "stop",
@@ -20,11 +21,12 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("refresh") }),
   z.object({ type: z.literal("send"), text: z.string() }),
-  z.object({ type: z.literal("typing"), isTyping: z.boolean() }),
+  z.object({ type: z.literal("typing"), isTyping: z.boolean(), isEmpty: z.boolean() }),
   z.object({ type: z.literal("command"), name: z.enum(COMMANDS) }),
   z.object({ type: z.literal("undo"), call: z.string() }),
   z.object({ type: z.literal("answer"), request: z.string(), label: z.string() }),
   z.object({ type: z.literal("show"), request: z.string() }),
+  z.object({ type: z.literal("showAll"), request: z.string() }),
   z.object({ type: z.literal("goTo"), request: z.string() }),
   z.object({ type: z.literal("tick"), request: z.string(), path: z.string(), accepted: z.boolean() }),
   z.object({ type: z.literal("link"), href: z.string() }),
@@ -47,14 +49,26 @@ export type ShownRow =
   | { readonly id: string; readonly kind: "task" | "text" | "notice"; readonly text: string }
   | { readonly id: string; readonly kind: "end"; readonly status: string; readonly error?: string };
 
+export interface ShownFile {
+  readonly path: string;
+  readonly label: string;
+  readonly accepted: boolean;
+  readonly isOptional?: boolean;
+}
+
 export interface ShownRequest {
   readonly id: string;
-  readonly kind: "call" | "plan" | "question";
+  readonly kind: "call" | "plan" | "question" | "draft";
   /** Its rows in this conversation. */
   readonly calls: readonly string[];
   readonly lines: readonly string[];
+  readonly facts: readonly Fact[];
+  /** Its diff opens with only what changed since the last look. */
+  readonly isSecondLook: boolean;
   readonly choices: readonly string[];
-  readonly files: readonly { readonly path: string; readonly label: string; readonly accepted: boolean }[];
+  /** Those that can be ticked. */
+  readonly files: readonly ShownFile[];
+  readonly hasDiff: boolean;
 }
 
 /** All that the page shows but for the rows. */

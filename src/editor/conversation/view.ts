@@ -50,6 +50,7 @@ export class View implements vscode.Disposable {
       case "send":
         return this.send(message.text);
       case "typing":
+        this.review.isInputEmpty = message.isEmpty;
         return (this.review.isTyping = message.isTyping);
       case "command":
         return this.execute(message.name);
@@ -61,10 +62,12 @@ export class View implements vscode.Disposable {
           ?.run();
       case "show":
         return this.waiting(message.request)?.show(true);
+      case "showAll":
+        return this.waiting(message.request)?.showAll();
       case "goTo":
         return this.execute("showPending", message.request);
       case "tick":
-        this.waiting(message.request)?.setRejected(message.path, !message.accepted);
+        this.waiting(message.request)?.setRejected(new Map([[message.path, !message.accepted]]));
         return this.feed.refresh();
       case "link":
         return this.follow(message.href);

@@ -6,7 +6,7 @@ export interface Answerable {
   readonly rejectedFiles: ReadonlySet<string>;
   answer(answer: Answer): void;
   takeDetour(kind: Detour["kind"]): void;
-  setRejected(file: string, isRejected: boolean): void;
+  setRejected(files: ReadonlyMap<string, boolean>): void;
   hold(): void;
   showAll(): unknown;
   showDetails(): unknown;

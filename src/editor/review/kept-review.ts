@@ -8,10 +8,17 @@ import { storeHome } from "../../store/locations";
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 
+const remarks = z.readonly(
+  z.array(z.object({ start: z.int(), end: z.int(), quote: z.string(), bodies: z.readonly(z.array(z.string())) })),
+);
+
 const progress = z.object({
   /** By a file's path, or an attachment's name. */
   edited: z.record(z.string(), z.string()),
   rejected: z.array(z.string()),
+  /** Files that start unticked, and were ticked. */
+  ticked: z.optional(z.array(z.string())),
+  comments: z.optional(z.readonly(z.array(z.object({ path: z.string(), text: z.string(), remarks })))),
   /** The workspace's folders. */
   roots: z.optional(z.array(z.string())),
   /** The person was told that these edits were not used. */
@@ -37,6 +44,13 @@ export class KeptReview {
     return new KeptReview(path.join(folder(), `${hash.digest("hex")}.json`));
   }
 
+  /** Comments outlast a request: they stay with their draft until they are sent. */
+  static commentsOn(draft: string): KeptReview {
+    return new KeptReview(
+      path.join(folder(), `${createHash("sha256").update(`comments ${draft}`).digest("hex")}.json`),
+    );
+  }
+
   /** Those of every workspace, newest first. Removes the ones that have expired. */
   static all(): KeptReview[] {
     const names = existsSync(folder()) ? readdirSync(folder()) : [];
@@ -56,7 +70,9 @@ export class KeptReview {
 
   /** A review that holds nothing leaves no file. */
   write(review: Progress): void {
-    if (Object.keys(review.edited).length + review.rejected.length === 0) return rmSync(this.file, { force: true });
+    const { edited, rejected, ticked = [], comments = [] } = review;
+    if ([Object.keys(edited), rejected, ticked, comments].every(({ length }) => length === 0))
+      return rmSync(this.file, { force: true });
     mkdirSync(folder(), { recursive: true, mode: 0o700 });
     const temporary = `${this.file}.${process.pid}`;
     writeFileSync(temporary, JSON.stringify({ roots: roots(), ...review }), { mode: 0o600 });

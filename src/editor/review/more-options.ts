@@ -75,5 +75,6 @@ export async function chooseFiles(waiting: Answerable): Promise<void> {
   }));
   const options = { title: "Tick the files to keep in this change. Then approve it.", canPickMany: true } as const;
   const kept = await vscode.window.showQuickPick(items, options);
-  for (const item of kept ? items : []) waiting.setRejected(item.path, !kept!.includes(item));
+  const ticked = new Set(kept);
+  if (kept) waiting.setRejected(new Map(items.map((item) => [item.path, !ticked.has(item)])));
 }

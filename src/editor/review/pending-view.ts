@@ -4,12 +4,14 @@ import type { FileChange } from "../../workspace/change-set";
 import { filesOfSet, STATES, verbOf } from "../../gate/gravity";
 import { oneLine, plural, visible } from "../../base/text";
 import { setContext } from "../commands";
+import type { Fact } from "../drafts/fact";
 import { plain } from "../plain";
-import { shownName } from "./request-files";
+import { listedFiles, shownName } from "./request-files";
 import { UnusedEdit } from "./unused-edits";
 import type { Waiting } from "./waiting";
 
 const MAX_TOOLTIP = 3000;
+const TONES = { good: "testing.iconPassed", warning: "list.warningForeground", bad: "testing.iconFailed" };
 
 /** One file of a request that changes several. */
 interface FileItem {
@@ -17,7 +19,7 @@ interface FileItem {
   readonly change: FileChange;
 }
 
-type Item = Waiting | FileItem | UnusedEdit;
+type Item = Waiting | FileItem | Fact | UnusedEdit;
 
 /** Where waiting requests and unused edits stay in sight: the Pending view, its badge and a count in the status bar. */
 export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Disposable {
@@ -41,7 +43,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     this.tree.onDidChangeCheckboxState(({ items }) => {
       for (const [item, state] of items) {
         if ("change" in item)
-          item.waiting.setRejected(item.change.path, state === vscode.TreeItemCheckboxState.Unchecked);
+          item.waiting.setRejected(new Map([[item.change.path, state === vscode.TreeItemCheckboxState.Unchecked]]));
       }
     });
   }
@@ -64,17 +66,20 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     const urisOf = (fits: (request: Waiting["request"]) => unknown): string[] =>
       waiting.flatMap(({ request, editors }) => (fits(request) ? editors.uris.map(String) : []));
     const isSet = (request: Waiting["request"]): boolean => filesOfSet(request).length > 0;
+    // A draft's tabs have buttons of their own.
+    const isSingle = (request: Waiting["request"]): boolean => !isSet(request) && !request.draft;
     const contexts = {
       waiting: waiting.length > 0,
       unusedEdits: unused.length > 0,
       // A tab that shows one file of several answers for none.
-      partsOfSets: urisOf(isSet),
-      answerable: urisOf((request) => !isSet(request)),
-      grantable: urisOf((request) => request.always && !isSet(request)),
+      partsOfSets: urisOf((request) => isSet(request) && !request.draft),
+      answerable: urisOf(isSingle),
+      grantable: urisOf((request) => request.always && isSingle(request)),
       previewable: requests.some(({ detour }) => detour?.kind === "preview"),
       plans: urisOf(({ kind }) => kind === "plan"),
       planOffersDraft: requests.some(({ offersDraft }) => offersDraft),
       planWaiting: requests.some(({ kind }) => kind === "plan"),
+      draftWaiting: requests.some(({ draft }) => draft),
       setWaiting: requests.some(isSet),
     };
     for (const [name, value] of Object.entries(contexts)) setContext(name, value);
@@ -88,12 +93,14 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
 
   getChildren(parent?: Item): Item[] {
     if (!parent) return [...this.waiting, ...this.unused];
-    return "request" in parent ? filesOfSet(parent.request).map((change) => ({ waiting: parent, change })) : [];
+    if (!("request" in parent)) return [];
+    return [...parent.facts, ...listedFiles(parent.request).map((change) => ({ waiting: parent, change }))];
   }
 
   getTreeItem(item: Item): vscode.TreeItem {
     if (item instanceof UnusedEdit) return unusedItem(item);
     if ("change" in item) return fileItem(item);
+    if ("icon" in item) return factItem(item);
     const { request } = item;
     const icon = { call: request.changes ? "diff" : "terminal", plan: "checklist", question: "question" }[request.kind];
     return {
@@ -101,8 +108,9 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       id: request.id,
       tooltip: visible(item.details.slice(0, MAX_TOOLTIP)),
       iconPath: new vscode.ThemeIcon(icon),
-      collapsibleState: filesOfSet(request).length > 0 ? vscode.TreeItemCollapsibleState.Expanded : undefined,
-      contextValue: request.always ? "grantable" : "request",
+      collapsibleState:
+        request.draft || filesOfSet(request).length > 0 ? vscode.TreeItemCollapsibleState.Expanded : undefined,
+      contextValue: item.buttonsIn(),
       command: { title: "Show", command: "assent.showPending", arguments: [request.id] },
     };
   }
@@ -124,13 +132,27 @@ function unusedItem(edit: UnusedEdit): vscode.TreeItem {
   };
 }
 
+function factItem({ icon, tone, label, text }: Fact): vscode.TreeItem {
+  return {
+    label: plain(label ?? text),
+    description: label && plain(text),
+    tooltip: label ? `${label}: ${text}` : text,
+    iconPath: new vscode.ThemeIcon(icon, tone && new vscode.ThemeColor(TONES[tone])),
+  };
+}
+
 function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
   const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
   const folder = path.dirname(vscode.workspace.asRelativePath(change.path)).replace(/^\.$/, "");
   return {
     id: `${waiting.request.id} ${change.path}`,
     label: plain(oneLine(path.basename(change.path), 120)),
-    description: plain(oneLine([STATES[verbOf(change)], folder, change.note].filter(Boolean).join(", "), 200)),
+    description: plain(
+      oneLine(
+        [change.isOptional ? "git-ignored" : STATES[verbOf(change)], folder, change.note].filter(Boolean).join(", "),
+        200,
+      ),
+    ),
     checkboxState: waiting.rejectedFiles.has(change.path) ? Unchecked : Checked,
     command: {
       title: "Show",

@@ -6,11 +6,12 @@ import { sameLines } from "../../workspace/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
 import { detailsOf } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
+import type { Resource } from "../drafts/paged-diff";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
 import { isMultiDiff, placementFor, requestTabs, titleFor } from "./tabs";
 
-interface Diff {
+export interface Diff {
   readonly change: FileChange;
   readonly before: vscode.Uri;
   readonly after: vscode.Uri;
@@ -18,36 +19,39 @@ interface Diff {
 
 /** The tabs of one request: its changes as a diff, its code or plan as a document, and its details as text. */
 export class RequestEditors {
-  private readonly diffs: readonly Diff[];
+  readonly diffs: readonly Diff[];
   private readonly details: vscode.Uri;
   private readonly attachment: vscode.Uri | undefined;
   /** The texts that can be edited, by the name that their edit goes by. */
   private readonly editable = new Map<string, { uri: vscode.Uri; proposed: string }>();
   private readonly title: string;
+  private readonly held: vscode.Uri[] = [];
 
   constructor(
     private readonly request: ApprovalRequest,
     private readonly files: RequestFiles,
-    edited: Progress["edited"],
+    private readonly keptEdits: Progress["edited"],
   ) {
-    // The file's own path gives a text its language.
-    const hold = (file: string, text: string, editName?: string, fragment = ""): vscode.Uri => {
-      const scheme = editName === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
-      const uri = vscode.Uri.file(file).with({ scheme, query: request.id, fragment });
-      if (editName === undefined) return files.add(uri, text);
-      this.editable.set(editName, { uri, proposed: text });
-      return files.add(uri, edited[editName] ?? text);
-    };
     this.diffs = (request.changes?.files ?? []).map((change) => ({
       change,
-      before: hold(shownPath(change, change.movedFrom), change.before ?? "", undefined, "before"),
-      after: hold(shownPath(change), change.after ?? "", change.editable ? change.path : undefined),
+      before: this.hold(shownPath(change, change.movedFrom), change.before ?? "", undefined, "before"),
+      after: this.hold(shownPath(change), change.after ?? "", change.editable ? change.path : undefined),
     }));
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
-    this.attachment = name === undefined ? undefined : hold(`/${name}`, shown, editable ? name : undefined);
-    this.details = hold("/Request.assent-text", visible(detailsOf(request)));
-    this.title = titleFor(request.id);
+    this.attachment = name === undefined ? undefined : this.hold(`/${name}`, shown, editable ? name : undefined);
+    this.details = this.hold("/Request.assent-text", visible(detailsOf(request)));
+    this.title = titleFor(request.id, "Proposed changes");
+  }
+
+  /** Diffs from an earlier state of the files to the proposal, whose side they share with the others. */
+  addEarlierLook(changes: readonly FileChange[]): readonly Diff[] {
+    const proposed = new Map(this.diffs.map(({ change, after }) => [change.path, after]));
+    return changes.map((change) => ({
+      change,
+      before: this.hold(shownPath(change, change.movedFrom), change.before ?? "", undefined, "earlier"),
+      after: proposed.get(change.path) ?? this.hold(shownPath(change), change.after ?? ""),
+    }));
   }
 
   get isOpen(): boolean {
@@ -61,18 +65,18 @@ export class RequestEditors {
     return requestTabs((id) => id === this.request.id).some((tab) => tab.isActive && isWhole(tab));
   }
 
-  get uris(): vscode.Uri[] {
-    return [
-      this.details,
-      ...(this.attachment ? [this.attachment] : []),
-      ...this.diffs.flatMap(({ before, after }) => [before, after]),
-    ];
+  get uris(): readonly vscode.Uri[] {
+    return this.held;
+  }
+
+  /** Saved or not. */
+  textOf(uri: vscode.Uri, open = openDocuments()): string {
+    return open.get(uri.toString())?.getText() ?? this.files.savedText(uri);
   }
 
   get edits(): Map<string, string> {
     const open = openDocuments();
-    const text = (uri: vscode.Uri): string => open.get(uri.toString())?.getText() ?? this.files.savedText(uri);
-    return new Map([...this.editable].map(([name, { uri }]) => [name, text(uri)]));
+    return new Map([...this.editable].map(([name, { uri }]) => [name, this.textOf(uri, open)]));
   }
 
   get edited(): Progress["edited"] {
@@ -85,24 +89,27 @@ export class RequestEditors {
   /** `wanted` where the user asked to see it; only then does it take the focus. */
   async showDiff(file: string, wanted: boolean): Promise<void> {
     const at = this.diffs.findIndex((diff) => diff.change.path === file);
-    const { change, before, after } = this.diffs[at]!;
+    await this.showOne(this.diffs, at, wanted);
+  }
+
+  async showOne(diffs: readonly Diff[], at: number, wanted: boolean, span = ""): Promise<void> {
+    const { change, before, after } = diffs[at]!;
     const state = change.after === undefined ? "to be deleted" : change.movedFrom ? "to be moved" : "proposed";
-    const place = this.diffs.length > 1 ? `, ${at + 1} of ${plural(this.diffs.length, "file")}` : "";
-    const title = `${oneLine(path.basename(file), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})${place}`;
+    const place = diffs.length > 1 ? `, ${at + 1} of ${plural(diffs.length, "file")}` : "";
+    const title = `${oneLine(path.basename(change.path), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})${span}${place}`;
     await vscode.commands.executeCommand("vscode.diff", before, after, title, placementFor(this.request.id, wanted));
   }
 
   /** The multi-file diff. It always takes the focus, and opens anew each time. */
   async showAll(): Promise<void> {
-    // It opens in the active group, which should be the request's and not that of the user's own file.
+    await this.activateGroup();
+    await vscode.commands.executeCommand("vscode.changes", this.title, this.diffs.map(resourceOf));
+  }
+
+  /** A multi-file diff opens in the active group, which should be the request's and not that of the user's own file. */
+  async activateGroup(): Promise<void> {
     const [open] = requestTabs((id) => id === this.request.id);
-    if (open && !open.group.isActive) await this.showDiff(this.diffs[0]!.change.path, true);
-    const resources = this.diffs.map(({ change, before, after }) => [
-      vscode.Uri.file(change.path),
-      change.before === undefined ? undefined : before,
-      change.after === undefined ? undefined : after,
-    ]);
-    await vscode.commands.executeCommand("vscode.changes", this.title, resources);
+    if (open && !open.group.isActive && this.diffs.length > 0) await this.showOne(this.diffs, 0, true);
   }
 
   async showAttachment(wanted: boolean): Promise<void> {
@@ -126,9 +133,27 @@ export class RequestEditors {
       for (const uri of this.uris) this.files.remove(uri);
     }
   }
+
+  /** The file's own path gives a text its language. */
+  private hold(file: string, text: string, editName?: string, fragment = ""): vscode.Uri {
+    const scheme = editName === undefined ? READ_ONLY_SCHEME : PROPOSAL_SCHEME;
+    const uri = vscode.Uri.file(file).with({ scheme, query: this.request.id, fragment });
+    this.held.push(uri);
+    if (editName === undefined) return this.files.add(uri, text);
+    this.editable.set(editName, { uri, proposed: text });
+    return this.files.add(uri, this.keptEdits[editName] ?? text);
+  }
 }
 
-function shownPath({ path: own, before, after, note }: FileChange, file = own): string {
+export function resourceOf({ change, before, after }: Diff): Resource {
+  return [
+    vscode.Uri.file(change.path),
+    change.before === undefined ? undefined : before,
+    change.after === undefined ? undefined : after,
+  ];
+}
+
+export function shownPath({ path: own, before, after, note }: FileChange, file = own): string {
   // Only its name can say what changed, such as its mode, in the multi-file diff.
   if (note && before === after) return `${file} (${oneLine(note, 60)})`;
   // A notebook is shown as its cells' text, which the editor must not take for a notebook or for JSON.

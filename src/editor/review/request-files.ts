@@ -2,6 +2,9 @@ import { EventEmitter, once } from "node:events";
 import * as vscode from "vscode";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import { oneLine } from "../../base/text";
+import type { ApprovalRequest } from "../../gate/approver";
+import { filesOfSet } from "../../gate/gravity";
+import type { FileChange } from "../../workspace/change-set";
 import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
@@ -111,6 +114,12 @@ export function openDocuments(): Map<string, vscode.TextDocument> {
 
 export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {
   return uri?.scheme === PROPOSAL_SCHEME || uri?.scheme === READ_ONLY_SCHEME ? uri.query || undefined : undefined;
+}
+
+/** The files that get a box each. Git-ignored output comes last. */
+export function listedFiles(request: ApprovalRequest): readonly FileChange[] {
+  if (!request.draft) return filesOfSet(request);
+  return (request.changes?.files ?? []).toSorted((a, b) => Number(!!a.isOptional) - Number(!!b.isOptional));
 }
 
 export function shownName(file: string): string {

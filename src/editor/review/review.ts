@@ -6,11 +6,15 @@ import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
 import { filesOfSet } from "../../gate/gravity";
 import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
+import type { DraftRequest } from "../drafts/draft-summary";
+import type { LineComment, LineComments } from "../drafts/line-comments";
+import { pageCommands } from "../drafts/paged-diff";
+import type { WaitingDraft } from "../drafts/waiting-draft";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { PendingView } from "./pending-view";
 import { RequestFiles, requestIdOf, shownName } from "./request-files";
-import { activeSetId, requestIdOfTab, requestTabs } from "./tabs";
+import { requestIdOfTab, requestTabs } from "./tabs";
 import { UnusedEdit, UnusedEdits } from "./unused-edits";
 import type { ReviewHost, Waiting } from "./waiting";
 
@@ -22,7 +26,9 @@ const AWAITED_MS = 5000;
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
   private readonly remote = new Map<AbortSignal, { backend: string; run: string }>();
-  private activeSet: "request" | "grantable" | undefined;
+  private activeButtons: string | undefined;
+  /** The tabs of the last request, which are no work of the user's. */
+  private closing: Promise<void> | undefined;
   private isDisposed = false;
   private approvedAt = -Infinity;
   private detouredAt = -Infinity;
@@ -39,6 +45,7 @@ export class Review implements Approver, vscode.Disposable {
   private readonly files = new RequestFiles(once(this.restart.signal, "abort"));
   /** Set by the conversation view. */
   isTyping = false;
+  isInputEmpty = true;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
   private readonly host: ReviewHost = {
@@ -47,6 +54,17 @@ export class Review implements Approver, vscode.Disposable {
       this.isTyping ||
       vscode.window.terminals.length > 0 ||
       vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
+    interrupt: async (open) => {
+      await this.closing;
+      const { isTyping, isInputEmpty } = this;
+      const isAtWork = isTyping ? !isInputEmpty : this.host.mayBeTyping() && vscode.window.state.active;
+      const inFront = requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+      // Another request's buttons must not be swapped under a click.
+      if (isAtWork || this.waiting.has(inFront ?? "")) return false;
+      await open();
+      if (isTyping) await vscode.commands.executeCommand("assent.conversation.focus");
+      return true;
+    },
     changed: () => this.update(),
     titleOf: (run) => this.titleOf(run),
     detoured: ({ detour, callIds, run }) => {
@@ -57,20 +75,17 @@ export class Review implements Approver, vscode.Disposable {
   private readonly view = new PendingView();
   private readonly unused = new UnusedEdits(this.files, () => this.update());
   private readonly commands = registerCommands({
-    approveOnce: this.onAnswer((waiting) => waiting.answer({ choice: "once" })),
+    approveOnce: this.onAnswer((waiting) => waiting.approve()),
     approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
     approveAcceptingEdits: this.onRequest(
       (waiting) => waiting.answer({ choice: "once", mode: "accept_edits" }),
-      "plan",
+      isPlan,
     ),
-    approveIntoDraft: this.onRequest((waiting) => waiting.answer({ choice: "once", mode: "draft" }), "plan"),
-    reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), filesOfSet),
-    rejectWithMessage: this.onAnswer(
-      async (waiting) => (await import("./more-options")).rejectWithMessage(waiting),
-      filesOfSet,
-    ),
+    approveIntoDraft: this.onRequest((waiting) => waiting.answer({ choice: "once", mode: "draft" }), isPlan),
+    reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), rejectable),
+    rejectWithMessage: this.onAnswer((waiting) => waiting.rejectWithMessage(), rejectable),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
-    moreOptions: this.onAnswer(async (waiting) => (await import("./more-options")).moreOptions(waiting), filesOfSet),
+    moreOptions: this.onAnswer((waiting) => waiting.moreOptions(), rejectable),
     showPending: this.onRequest((waiting) => {
       this.goneTo.fire(waiting.request);
       waiting.show(true);
@@ -81,11 +96,24 @@ export class Review implements Approver, vscode.Disposable {
     },
     reviewAll: this.onRequest(async (waiting) => (await import("./choices")).reviewAll(waiting).run()),
     chooseFiles: this.onRequest(async (waiting) => (await import("./more-options")).chooseFiles(waiting)),
+    applyDraft: this.onAnswer((waiting) => (waiting as WaitingDraft).approve("apply"), undefined, isDraft),
+    updateDraft: this.onDraft((waiting) => waiting.approve("update")),
+    sendComments: this.onDraft((waiting) => waiting.sendComments()),
+    requestChanges: this.onDraft((waiting) => waiting.rejectWithMessage()),
+    keepDraft: this.onDraft((waiting) => waiting.answer({ choice: "reject" })),
+    showAllChanges: this.onDraft((waiting) => waiting.showAll()),
+    showRecentChanges: this.onDraft((waiting) => waiting.showRecent()),
+    addComment: (reply) => this.drafts.forEach(({ comments }) => comments.add(reply as vscode.CommentReply)),
+    editComment: this.onComment("edit"),
+    saveComment: this.onComment("save"),
+    cancelCommentEdit: this.onComment("cancel"),
+    deleteComment: this.onComment("delete"),
     openUnusedEdit: this.onUnusedEdit((edit) => this.unused.open(edit)),
     discardUnusedEdit: this.onUnusedEdit((edit) => this.unused.discard(edit)),
   });
 
   private readonly listeners = vscode.Disposable.from(
+    pageCommands(),
     vscode.window.tabGroups.onDidChangeTabs(() => this.markActiveSet()),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.markActiveSet()),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
@@ -111,6 +139,10 @@ export class Review implements Approver, vscode.Disposable {
 
   get requests(): readonly Waiting[] {
     return [...this.waiting.values()];
+  }
+
+  get drafts(): readonly WaitingDraft[] {
+    return this.requests.filter(isDraft);
   }
 
   get isWaiting(): boolean {
@@ -145,10 +177,12 @@ export class Review implements Approver, vscode.Disposable {
 
   private async enqueue(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     // All that shows a request loads with the first one, not at activation.
-    const { Waiting } = await import("./waiting");
+    const Waiting = request.draft
+      ? (await import("../drafts/waiting-draft")).WaitingDraft
+      : (await import("./waiting")).Waiting;
     settled.throwIfAborted();
     return new Promise((resolve) => {
-      const waiting = new Waiting(request, this.host, resolve);
+      const waiting = new Waiting(request as DraftRequest, this.host, resolve);
       this.waiting.set(request.id, waiting);
       this.unused.resume(waiting.kept);
       const previews = this.previewing.get(request.run)?.filter((id) => !request.callIds.includes(id));
@@ -161,7 +195,7 @@ export class Review implements Approver, vscode.Disposable {
         this.waiting.delete(request.id);
         this.unused.hold({ request, kept: waiting.kept, edited: waiting.editors.edited });
         this.update();
-        waiting.end(this.waiting.size > 0).catch(showError);
+        this.closing = waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
         if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${waiting.labels().label}`);
       });
@@ -204,23 +238,31 @@ export class Review implements Approver, vscode.Disposable {
 
   /** A multi-file diff has no URI of ours by which its title bar could know it. */
   private markActiveSet(): void {
-    const waiting = this.waiting.get(activeSetId() ?? "");
-    const state = waiting && (waiting.request.always && waiting.rejectedFiles.size === 0 ? "grantable" : "request");
-    if (state !== this.activeSet) setContext("setActive", (this.activeSet = state) ?? false);
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    const buttons = this.waiting.get(requestIdOfTab(tab) ?? "")?.buttonsIn(tab);
+    if (buttons !== this.activeButtons) setContext("setActive", (this.activeButtons = buttons) ?? false);
   }
 
   /** A key or the palette names no file. Unless the files that it would decide are in sight, it only shows them. */
   private onAnswer(
     act: (waiting: Waiting) => unknown,
     decided = ({ changes }: ApprovalRequest): readonly unknown[] => changes?.files ?? [],
+    fits?: (waiting: Waiting) => boolean,
   ): (target: unknown) => Promise<void> {
     return this.onRequest((waiting, target) => {
       // A link comes from a notification that names them.
       const isNamed = typeof target === "string" || (target === waiting && this.view.lists(waiting));
-      if (isNamed || decided(waiting.request).length === 0 || waiting.editors.showsAll) return act(waiting);
-      waiting.show(true);
-      return showInfo("Nothing was decided yet. Look at the change, then answer.");
-    });
+      const isSeen = isNamed || decided(waiting.request).length === 0 || waiting.isInSight;
+      return isSeen ? act(waiting) : waiting.showInstead();
+    }, fits);
+  }
+
+  private onDraft(act: (waiting: WaitingDraft) => unknown): (target: unknown) => Promise<void> {
+    return this.onRequest((waiting) => isDraft(waiting) && act(waiting), isDraft);
+  }
+
+  private onComment(how: Parameters<LineComments["change"]>[1]): (comment: unknown) => void {
+    return (comment) => this.drafts.forEach(({ comments }) => comments.change(comment as LineComment, how));
   }
 
   private onUnusedEdit(act: (edit: UnusedEdit) => Promise<void>): (target: unknown) => Promise<void> {
@@ -240,21 +282,36 @@ export class Review implements Approver, vscode.Disposable {
 
   private onRequest(
     act: (waiting: Waiting, target: unknown) => unknown,
-    kind?: ApprovalRequest["kind"],
+    fits: (waiting: Waiting) => boolean = () => true,
   ): (target: unknown) => Promise<void> {
     return async (target) => {
       if (target === null) return showInfo("The list had just changed. Nothing was decided.");
+      const inFront = requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
       // The tab in front may be that of a request of another kind.
-      const id = idOf(target) ?? (kind ? undefined : requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab));
+      const isOther = this.requests.some((waiting) => waiting.request.id === inFront && !fits(waiting));
+      const id = idOf(target) ?? (isOther ? undefined : inFront);
       // An answer that names its request never goes to another one.
       const candidates = this.requests.filter(
-        ({ request }) => (id === undefined || request.id === id) && (!kind || request.kind === kind),
+        (waiting) => (id === undefined || waiting.request.id === id) && fits(waiting),
       );
       if (candidates.length === 0) return showInfo(id ? "That request is already over." : "No request is waiting.");
       const chosen = candidates.length === 1 ? candidates[0] : await pick(candidates);
       if (chosen) await act(chosen, target);
     };
   }
+}
+
+function isPlan({ request }: Waiting): boolean {
+  return request.kind === "plan";
+}
+
+function isDraft(waiting: Waiting): waiting is WaitingDraft {
+  return waiting.request.draft !== undefined;
+}
+
+/** The files that a rejection loses. A draft is kept. */
+function rejectable(request: ApprovalRequest): readonly unknown[] {
+  return request.draft ? [] : filesOfSet(request);
 }
 
 /** The Pending view passes its item, a title bar its URI, and a link an id. */

@@ -13,7 +13,7 @@ export const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
 const MAX_FILE_NAMES = 320;
 /** The editor cuts a longer one short. */
-const MAX_NOTIFICATION = 900;
+export const MAX_NOTIFICATION = 900;
 
 export interface Summary {
   /** For a notification, which has one paragraph and never changes. */
@@ -76,7 +76,6 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     ...rest(files),
   ].join(" ");
   const { sentence, isWhole } = listingOf(files);
-  const clock = deadline ? `It is ${deadlineText(deadline)}.` : "The countdown is stopped: it waits for your answer.";
   return {
     text,
     namesAll: files.length === 0 || (isWhole && text.lastIndexOf(sentence) + sentence.length <= MAX_NOTIFICATION),
@@ -85,14 +84,18 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
       ...(quoted === undefined ? [what] : [`${what}:`, quoted]),
       // The card has a box for each file, so its text names only what would be lost.
       ...rest(files.filter((change) => isLoss(verbOf(change)))),
-      ...(request.deadline ? [clock] : []),
+      ...(request.deadline ? [countdownLine(deadline)] : []),
     ],
     partial: partial && !policy?.hidesCode,
   };
 }
 
+export function countdownLine(deadline: Deadline | undefined): string {
+  return deadline ? `It is ${deadlineText(deadline)}.` : "The countdown is stopped: it waits for your answer.";
+}
+
 /** Names as many files as fit, in their order, and counts the others. */
-function listingOf(files: readonly FileChange[]): { sentence: string; isWhole: boolean } {
+export function listingOf(files: readonly FileChange[]): { sentence: string; isWhole: boolean } {
   const named = (count: number): string[] => grouped(files.slice(0, count).map((file) => filePhrase(file, shownName)));
   let count = 0;
   while (count < files.length && named(count + 1).join().length <= MAX_FILE_NAMES) count++;

@@ -4,19 +4,19 @@ import { requestIdOf } from "./request-files";
 /** A multi-file diff's tab does not list new or deleted files, so it may be known by its title alone. */
 const idsByLabel = new Map<string, string>();
 
-const TITLE = "Proposed changes #";
+const TITLE = /^(Proposed changes|Draft) #\w{4}/;
 
-export function titleFor(id: string): string {
-  const title = TITLE + id.slice(0, 4);
+/** How the title of a request's multi-file diff begins. */
+export function titleFor(id: string, name: "Proposed changes" | "Draft"): string {
+  const title = `${name} #${id.slice(0, 4)}`;
   idsByLabel.set(title, id);
   return title;
 }
 
 /** A tab from before a restart gets its title for an id, which no request has. */
 function idByLabel({ label }: vscode.Tab): string | undefined {
-  // The editor adds the count of files.
-  const title = label.replace(/ \(.*\)$/, "");
-  return title.startsWith(TITLE) ? (idsByLabel.get(title) ?? title) : undefined;
+  const title = TITLE.exec(label)?.[0];
+  return title && (idsByLabel.get(title) ?? title);
 }
 
 export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined {
@@ -30,12 +30,6 @@ export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined 
 /** Of a request's tabs. */
 export function isMultiDiff({ input }: vscode.Tab): boolean {
   return !(input instanceof vscode.TabInputTextDiff || "uri" in Object(input));
-}
-
-/** The request of the active tab, if that is a multi-file diff. */
-export function activeSetId(): string | undefined {
-  const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
-  return tab && isMultiDiff(tab) ? requestIdOfTab(tab) : undefined;
 }
 
 export function requestTabs(isWanted: (id: string) => boolean): vscode.Tab[] {

@@ -7,13 +7,16 @@ import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
+import type { Fact } from "../drafts/fact";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { choicesOf, reviewAll, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
+import { moreOptions, rejectWithMessage } from "./more-options";
 import { RequestEditors } from "./request-editors";
 import { shownName, type RequestFiles } from "./request-files";
 import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
+import { isMultiDiff } from "./tabs";
 
 /** With more, a notification cuts their labels short. */
 const MAX_BUTTONS = 4;
@@ -24,9 +27,21 @@ export interface ReviewHost {
   readonly files: RequestFiles;
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
+  /** Opens something that takes the focus, unless the user is typing, or reviewing another request. Says if it did. */
+  interrupt(open: () => Promise<void>): Promise<boolean>;
   changed(): void;
   titleOf(run: string): string | undefined;
   detoured(request: ApprovalRequest): void;
+}
+
+/** What a request's notification holds. */
+export interface Notice {
+  readonly text: string;
+  readonly choices: readonly Choice[];
+  /** Labels, by the name of the command that each runs on the request. */
+  readonly links: Readonly<Record<string, string>>;
+  /** Whether it comes back after a click that decided nothing. */
+  readonly returns: boolean;
 }
 
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
@@ -34,18 +49,26 @@ export class Waiting {
   readonly editors: RequestEditors;
   readonly rejectedFiles: Set<string>;
   readonly kept: KeptReview;
-  private isOver = false;
+  protected isOver = false;
+  /** The files that start unticked. */
+  private readonly unticked: ReadonlySet<string>;
+  private readonly optional: ReadonlySet<string>;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly request: ApprovalRequest,
-    private readonly host: ReviewHost,
+    protected readonly host: ReviewHost,
     private readonly resolve: (answer: Answer) => void,
   ) {
     this.kept = KeptReview.of(request);
-    const { edited, rejected } = this.keptProgress();
-    this.rejectedFiles = new Set(rejected);
+    const { edited, rejected, ticked = [] } = this.progressIn(this.kept);
+    const files = request.changes?.files ?? [];
+    const leftOut = new Set(request.draft?.leftOut);
+    this.optional = new Set(files.filter(({ isOptional }) => isOptional).map(({ path }) => path));
+    this.unticked = new Set([...this.optional, ...files.map(({ path }) => path).filter((file) => leftOut.has(file))]);
+    this.rejectedFiles = new Set([...this.unticked, ...rejected]);
+    for (const file of ticked) this.rejectedFiles.delete(file);
     this.editors = new RequestEditors(request, host.files, edited);
   }
 
@@ -78,6 +101,22 @@ export class Waiting {
     return summaryOf(this.request, this.rejectedFiles, this.deadline);
   }
 
+  /** What else there is to know, a line each. */
+  get facts(): readonly Fact[] {
+    return [];
+  }
+
+  /** Whether a tab in sight shows what an answer decides. */
+  get isInSight(): boolean {
+    return this.editors.showsAll;
+  }
+
+  /** For the `when` clauses of its buttons: in the Pending view, or in a tab that has no URI of ours to be known by. */
+  buttonsIn(tab?: vscode.Tab): string | undefined {
+    if (tab && !isMultiDiff(tab)) return undefined;
+    return this.request.always && !(tab && this.rejectedFiles.size > 0) ? "grantable" : "request";
+  }
+
   /** The person is here, so only they answer. */
   hold(): void {
     this.request.clock?.hold();
@@ -89,35 +128,59 @@ export class Waiting {
   }
 
   get edits(): ReviewerEdits {
-    return new Map([...this.editors.edits, ...[...this.rejectedFiles].map((file) => [file, null] as const)]);
+    // An optional file is left out by not being named in the answer.
+    const rejected = [...this.rejectedFiles].filter((file) => !this.optional.has(file));
+    return new Map([...this.editors.edits, ...rejected.map((file) => [file, null] as const)]);
   }
 
-  setRejected(file: string, rejected: boolean): void {
-    if (!this.request.changes?.files.some(({ path }) => path === file)) return;
+  /** Whether each of these files is unticked. */
+  setRejected(files: ReadonlyMap<string, boolean>): void {
     this.hold();
-    if (rejected) this.rejectedFiles.add(file);
-    else this.rejectedFiles.delete(file);
+    for (const { path } of this.request.changes?.files ?? []) {
+      if (files.get(path)) this.rejectedFiles.add(path);
+      else if (files.has(path)) this.rejectedFiles.delete(path);
+    }
     this.keep();
     this.host.changed();
   }
 
   /** Saves the review so far, for a restart. */
   keep(): void {
+    const rejected = [...this.rejectedFiles].filter((file) => !this.unticked.has(file));
+    const ticked = [...this.unticked].filter((file) => !this.rejectedFiles.has(file));
     try {
-      if (!this.isOver) this.kept.write({ edited: this.editors.edited, rejected: [...this.rejectedFiles] });
+      if (!this.isOver) this.kept.write({ edited: this.editors.edited, rejected, ticked });
     } catch (error) {
       showWarning(`Your review will not survive a reload: ${messageOf(error)}`);
     }
   }
 
+  approve(): unknown {
+    return this.answer({ choice: "once" });
+  }
+
+  rejectWithMessage(): Promise<void> {
+    return rejectWithMessage(this);
+  }
+
+  moreOptions(): Promise<void> {
+    return moreOptions(this);
+  }
+
+  /** In place of an answer to what the user cannot see. */
+  showInstead(): void {
+    this.show(true);
+    showInfo("Nothing was decided yet. Look at the change, then answer.");
+  }
+
   /** The first answer wins. */
   answer(answer: Answer): void {
     if (this.isOver) return showInfo(OVER);
-    if (answer.choice === "always" && this.rejectedFiles.size > 0) {
-      return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
-    }
     if (answer.choice === "always" && !answer.grants && !this.request.always) {
       return showWarning("Approve always is not offered for this request. Approve it once, or reject it.");
+    }
+    if (answer.choice === "always" && this.rejectedFiles.size > 0) {
+      return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
     }
     this.isOver = true;
     this.resolve(answer);
@@ -179,16 +242,16 @@ export class Waiting {
     return title === undefined ? "" : `“${oneLine(title, MAX_TITLE)}”: `;
   }
 
-  private keptProgress(): Progress {
+  protected progressIn(kept: KeptReview): Progress {
     try {
-      return this.kept.read();
+      return kept.read();
     } catch (error) {
       showWarning(`Your earlier review of this request is lost: ${messageOf(error)}`);
       return NO_PROGRESS;
     }
   }
 
-  private showEditors(wanted: boolean): void {
+  protected showEditors(wanted: boolean): void {
     const { changes, attachment, kind } = this.request;
     const [first, second] = changes?.files ?? [];
     // In a tab behind the changes, where the summary shows only its end.
@@ -199,7 +262,7 @@ export class Waiting {
     else if (kind === "call" && (wanted || this.summary.partial)) this.showDetails(wanted);
   }
 
-  private open(show: () => Promise<void>): void {
+  protected open(show: () => Promise<void>): void {
     if (this.isOver) return;
     this.opening = this.opening
       .then(show)
@@ -208,17 +271,23 @@ export class Waiting {
       );
   }
 
-  private async notify(): Promise<void> {
+  protected get notice(): Notice {
     const { text, namesAll } = this.summary;
     // It answers only for files that it names.
     const offered = namesAll ? this.choices : [reviewAll(this)];
-    const choices = offered.slice(0, MAX_BUTTONS);
+    const links: Notice["links"] = offered.length > MAX_BUTTONS ? { moreOptions: "More…" } : {};
+    return { text, choices: offered.slice(0, MAX_BUTTONS), links, returns: namesAll };
+  }
+
+  private async notify(): Promise<void> {
+    const { text, choices, links, returns } = this.notice;
     const target = encodeURIComponent(JSON.stringify([this.request.id]));
-    const more = offered.length > MAX_BUTTONS ? ` [More…](command:assent.moreOptions?${target})` : "";
+    const more = Object.entries(links).map(([name, label]) => ` [${label}](command:assent.${name}?${target})`);
     const labels = choices.map(({ label }) => label);
-    const clicked = await this.beside(vscode.window.showWarningMessage(plain(this.runLabel + text) + more, ...labels));
+    const message = plain(this.runLabel + text) + more.join(" ·");
+    const clicked = await this.beside(vscode.window.showWarningMessage(message, ...labels));
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();
-    if (!this.isOver && namesAll) await this.notify();
+    if (!this.isOver && returns) await this.notify();
   }
 }

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ShownCall } from "../protocol";
-import { post } from "./host";
+import { command, post } from "./host";
 import { Icon, IconButton } from "./icons";
 
 const LIVE_LINES = 6;
@@ -18,11 +18,21 @@ const STATUSES = {
   cancelled: { icon: "stop-circle", word: "stopped" },
 };
 
-export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; canUndo: boolean }): VNode {
-  const { call, status, canUndo } = props;
+interface CallProps {
+  readonly call: ShownCall;
+  readonly status: keyof typeof STATUSES;
+  readonly isDrafted: boolean;
+  readonly canUndo: boolean;
+}
+
+export function Call(props: CallProps): VNode {
+  const { call, status, isDrafted, canUndo } = props;
   const [isOpen, setOpen] = useState(false);
   const { icon, word } = STATUSES[status];
   const isPlain = !call.job && (status === "done" || status === "running");
+  const isFile = status === "done" && call.isFile;
+  // The workspace's file does not have this change, and may not exist.
+  const isWritten = isDrafted && call.tool !== "read_file";
   const ending = call.job ?? (call.exitCode && `exit code ${call.exitCode}`);
   return (
     <div class={`call ${status}`}>
@@ -47,7 +57,10 @@ export function Call(props: { call: ShownCall; status: keyof typeof STATUSES; ca
           </span>
         </button>
         <span class="actions">
-          {status === "done" && call.isFile && (
+          {isFile && isWritten && (
+            <IconButton icon="diff-multiple" label="Show the draft" onClick={command("showDraft")} />
+          )}
+          {isFile && !isWritten && (
             <IconButton
               icon="go-to-file"
               label="Open file"

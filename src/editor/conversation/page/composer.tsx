@@ -18,7 +18,8 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
   const matches = useFileMatches(hasFocus ? mention?.query : undefined);
 
   // Also while it is empty: the next key may be on its way.
-  useLayoutEffect(() => post({ type: "typing", isTyping: hasFocus }), [hasFocus]);
+  const isEmpty = draft === "";
+  useLayoutEffect(() => post({ type: "typing", isTyping: hasFocus, isEmpty }), [hasFocus, isEmpty]);
   useLayoutEffect(() => {
     input.current!.value = draft;
     if (document.hasFocus()) input.current!.focus();

@@ -14,6 +14,9 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
   const waiting = new Set(status.requests.flatMap(({ calls }) => calls));
   const undoable = new Set(status.undoable);
   const undone = new Set(status.undone);
+  const applied = rows.findLastIndex(
+    (row) => row.kind === "call" && row.tool === "apply_draft" && row.status === "done",
+  );
   const isRunning = status.state === "running";
   const isPreviewing = rows.some(
     (row) => row.kind === "call" && row.status === "running" && status.previewing.includes(row.id),
@@ -32,11 +35,12 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
         onClick={({ target }) => (target as Element).closest(".call .head") && hold()}
       >
         <div class="rows">
-          {rows.map((row) => (
+          {rows.map((row, index) => (
             <Row
               key={row.id}
               row={row}
               activity={waiting.has(row.id) ? "waiting" : isRunning ? "running" : "interrupted"}
+              isDrafted={index > applied && status.draft !== undefined}
               canUndo={undoable.has(row.id)}
               isUndone={undone.has(row.id)}
               canRetry={row === last && !isRunning}
@@ -68,24 +72,27 @@ interface RowProps {
   readonly row: ShownRow;
   /** What a call without an outcome is doing. */
   readonly activity: "waiting" | "running" | "interrupted";
+  /** Its file is in a draft, and not yet in the workspace. */
+  readonly isDrafted: boolean;
   readonly canUndo: boolean;
   readonly isUndone: boolean;
   readonly canRetry: boolean;
 }
 
 function Row(props: RowProps): VNode | null {
-  const { row, activity, canUndo, isUndone, canRetry } = props;
+  const { row, activity, isDrafted, canUndo, isUndone, canRetry } = props;
   const isOpenCall = row.kind === "call" && row.status === "running";
-  return useMemo(() => contentOf(props), [row, isOpenCall && activity, canUndo, isUndone, canRetry]);
+  return useMemo(() => contentOf(props), [row, isOpenCall && activity, isDrafted, canUndo, isUndone, canRetry]);
 }
 
-function contentOf({ row, activity, canUndo, isUndone, canRetry }: RowProps): VNode | null {
+function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry }: RowProps): VNode | null {
   switch (row.kind) {
     case "call":
       return (
         <Call
           call={row}
           status={isUndone ? "undone" : row.status === "running" ? activity : row.status}
+          isDrafted={isDrafted}
           canUndo={canUndo}
         />
       );

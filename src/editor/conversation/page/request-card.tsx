@@ -1,14 +1,16 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ShownRequest } from "../protocol";
+import type { ShownFile, ShownRequest } from "../protocol";
 import { focusInput, post } from "./host";
 import { Icon } from "./icons";
 
 const SETTLE_MS = 500;
-const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused" };
+const OPTIONAL = "Git-ignored output to bring along";
+const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused", draft: "Review the draft" };
 
 export function RequestCard({ request, position }: { request: ShownRequest; position: number }): VNode {
-  const { id, kind, lines, choices, files } = request;
+  const { id, kind, lines, facts, choices, files, hasDiff, isSecondLook } = request;
+  const optional = files.filter(({ isOptional }) => isOptional);
   // A card that has just appeared or moved up may be under a click that was meant for something else.
   const [settledAt, setSettledAt] = useState<number>();
   useEffect(() => {
@@ -29,20 +31,36 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
         <h2>{TITLES[kind]}</h2>
         {kind !== "question" && (
           <button class="link" onClick={() => post({ type: "show", request: id })}>
-            {files.length > 0 ? "Show diff" : kind === "plan" ? "Show plan" : "Details"}
+            {hasDiff ? "Show diff" : kind === "plan" ? "Show plan" : "Details"}
           </button>
         )}
       </header>
       {lines.map((line, index) => (
         <p key={index}>{line}</p>
       ))}
-      {files.length > 1 && (
-        <div class="files" role="group" aria-label="Files to change">
-          {files.map((file) => (
-            <FileBox key={file.path} request={id} {...file} />
-          ))}
-        </div>
+      {isSecondLook && hasDiff && (
+        <p>
+          <button class="link" onClick={() => post({ type: "showAll", request: id })}>
+            Show all changes
+          </button>
+        </p>
       )}
+      {facts.length > 0 && (
+        <ul class="facts" aria-label="Report">
+          {facts.map(({ icon, tone, label, text }, index) => (
+            <li key={index} class={tone}>
+              <Icon name={icon} />
+              <span>
+                {label && <b>{label}: </b>}
+                {text}
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
+      <FileBoxes request={id} name="Files to change" files={files.filter(({ isOptional }) => !isOptional)} />
+      {optional.length > 0 && <h3>{OPTIONAL}</h3>}
+      <FileBoxes request={id} name={OPTIONAL} files={optional} />
       <div class="buttons">
         {choices.map((label, index) => (
           <button
@@ -59,7 +77,19 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
   );
 }
 
-function FileBox({ request, path, label, accepted }: ShownRequest["files"][number] & { request: string }): VNode {
+function FileBoxes(props: { request: string; name: string; files: readonly ShownFile[] }): VNode | null {
+  const { request, name, files } = props;
+  if (files.length === 0) return null;
+  return (
+    <div class="files" role="group" aria-label={name}>
+      {files.map((file) => (
+        <FileBox key={file.path} request={request} {...file} />
+      ))}
+    </div>
+  );
+}
+
+function FileBox({ request, path, label, accepted }: ShownFile & { request: string }): VNode {
   const box = useRef<HTMLInputElement>(null);
   // Not `checked`: any redraw between a click and the host's echo of it would take the click back.
   useLayoutEffect(() => void (box.current!.checked = accepted), [accepted]);

@@ -1,0 +1,62 @@
+import * as vscode from "vscode";
+import { oneLine } from "../../base/text";
+import type { Project } from "../../engine/project";
+import { gravestFirst } from "../../gate/gravity";
+import type { ChangeSet } from "../../workspace/change-set";
+import { showInfo } from "../messages";
+import { plain } from "../plain";
+import { resourceOf, shownPath } from "../review/request-editors";
+import { closeTabs, PagedDiff } from "./paged-diff";
+
+/** What a URI of the diff holds: enough to find its text again after a reload. */
+interface Side {
+  readonly run: string;
+  readonly path: string;
+  readonly side: "before" | "after";
+  /** The editor keeps a document for as long as its URI stays the same. */
+  readonly version: number;
+}
+
+/** Shows a draft as it is now, read-only. */
+export class DraftViewer {
+  private readonly changes = new Map<string, Promise<ChangeSet>>();
+  private readonly diffs = new Map<string, PagedDiff>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly scheme: string,
+  ) {}
+
+  async show(run: string, title: string): Promise<void> {
+    const { files } = gravestFirst(await this.read(run));
+    const shown = files.filter(({ isOptional }) => !isOptional);
+    if (shown.length === 0)
+      return showInfo(files.length > 0 ? "The draft has only git-ignored output." : "The draft changes no file.");
+    const version = Date.now();
+    const resources = shown.map((change) => {
+      const uriOf = (side: Side["side"], file?: string): vscode.Uri =>
+        vscode.Uri.file(shownPath(change, file)).with({
+          scheme: this.scheme,
+          query: JSON.stringify({ run, path: change.path, side, version } satisfies Side),
+        });
+      return resourceOf({ change, before: uriOf("before", change.movedFrom), after: uriOf("after") });
+    });
+    await closeTabs(this.diffs.get(run)?.tabs ?? []);
+    this.diffs.get(run)?.dispose();
+    const diff = new PagedDiff(plain(`Draft so far: ${oneLine(title, 40)}`), resources);
+    this.diffs.set(run, diff);
+    await diff.show();
+  }
+
+  async textOf(uri: vscode.Uri): Promise<string> {
+    const { run, path, side } = JSON.parse(uri.query) as Side;
+    const { files } = await (this.changes.get(run) ?? this.read(run));
+    return files.find((file) => file.path === path)?.[side] ?? "";
+  }
+
+  private read(run: string): Promise<ChangeSet> {
+    const changes = this.project.draftChanges(run);
+    this.changes.set(run, changes);
+    return changes;
+  }
+}
