@@ -65,5 +65,5 @@ export function openGate(
   let calls = 0;
   const call = async (name: string, input: unknown = {}) =>
     (await use([{ id: `${++calls}.0`, tool: tools.find((each) => each.name === name)!, input }]))[0]!;
-  return { policy, runPolicy, gate, journal, jobs, tools, stop, live, decided, use, call };
+  return { policy, runPolicy, gate, workspace, journal, jobs, tools, stop, live, decided, use, call };
 }

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import type { Answer, ApprovalRequest } from "../../../src/gate/approver";
 import type { AgentContext } from "../../../src/gate/context";
-import type { ActionTool } from "../../../src/gate/tool";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { useVariables } from "../sandbox/contained";
@@ -33,11 +32,12 @@ function setUp(
     // An answer that comes after a detour must count for nothing.
     return { choice: reply === "detour" ? "once" : reply };
   };
-  const opened = openGate(project, { ask, edits: () => edits }, { hasSandbox }, { screen });
+  const warnings: string[] = [];
+  const opened = openGate(project, { ask, edits: () => edits, warn: (text) => warnings.push(text) }, { hasSandbox }, { screen });
   stops.push(opened.stop);
   const run = (command: string, more = {}) => opened.call("execute_command", { command, ...more });
   const isUntouched = () => project.read("todo.txt") === "one\ntwo\n" && project.has("README.md");
-  return { ...opened, project, asked, edits, run, isUntouched };
+  return { ...opened, project, asked, edits, warnings, run, isUntouched };
 }
 
 const stops: AbortController[] = [];
@@ -91,16 +91,16 @@ describe("contained commands in the gate", () => {
     });
 
     it("counts as done, and is not asked again, where only tidying up fails", async () => {
-      const { project, run, tools } = setUp({}, ["detour", "once"]);
-      const at = tools.findIndex(({ name }) => name === "execute_command");
-      const tool = tools[at] as ActionTool;
-      const prepare: ActionTool["prepare"] = async (args) => {
-        const prepared = await tool.prepare(args);
-        const end = () => Promise.reject(new Error("The disk is full."));
-        return { ...prepared, contain: async (...given) => ({ ...(await prepared.contain!(...given)), end }) };
+      const { project, run, workspace, warnings } = setUp({}, ["detour", "once"]);
+      const openPreview = workspace.openPreview.bind(workspace);
+      workspace.openPreview = async (hiding) => {
+        const draft = await openPreview(hiding);
+        const close = draft.close.bind(draft);
+        draft.close = (stays) => close(stays).then(() => Promise.reject(new Error("The disk is full.")));
+        return draft;
       };
-      tools[at] = { ...tool, prepare };
       assert.deepEqual([(await run(REWRITE)).status, project.read("todo.txt")], ["done", "new"]);
+      assert.match(warnings.join(), /could not tidy up.*disk is full/);
     });
 
     it("cannot write what a deny rule forbids", async () => {
@@ -194,13 +194,12 @@ describe("contained commands in the gate", () => {
     });
 
     it("does not bring back an untracked file that the user deleted while the command rewrote it", async () => {
-      const { project, run, live } = setUp({ ...CONTAIN, defaultMode: "accept_edits" });
-      // The command ends once the file is gone from the listing of a folder that it has not written to.
-      project.write({ "signal/wait": "" });
-      const waits = 'setInterval(() => fs.readdirSync("signal").length || process.exit(), 10)';
+      const { project, run, live, workspace } = setUp({ ...CONTAIN, defaultMode: "accept_edits" });
+      const waits = 'setInterval(() => fs.existsSync("/tmp/go") && process.exit(), 10)';
       const running = run(node(`fs.appendFileSync("todo.txt", "more"); console.log("written"); ${waits}`));
       await eventually(() => assert.match(live.join(""), /written/));
-      for (const name of ["todo.txt", "signal/wait"]) rmSync(project.path(name));
+      rmSync(project.path("todo.txt"));
+      writeFileSync(workspace.draft!.stored.at("tmp", "go"), "");
       assert.match((await running).text, /todo.txt changed/);
       assert.equal(project.has("todo.txt"), false);
     });

@@ -63,14 +63,20 @@ describe("the files of a contained command", () => {
     const box = open({ ...numbered(40, (at) => `lib/${at}/test.pem`), "lib/39/a.js": "", "lib/39/long-vars": "hush" });
     symlinkSync("lib/39/long-vars", box.path("lib.key"));
     chmodSync(box.path("lib/39"), 0o750);
-    chmodSync(box.path("lib/38"), 0o550);
-    assert.equal(await box.output("grep -c test.pem /proc/self/mounts; stat -c %a lib/3[89]"), "9\n550\n750");
+    assert.equal(await box.output("grep -c test.pem /proc/self/mounts; stat -c %a lib/39"), "0\n750");
     assert.match(await box.output("cat lib/39/test.pem"), /Permission denied/);
     const { text, changed } = await box.run(
       `chmod 600 lib/*/*.pem; ${finding(".")}; for f in lib/39/*; do echo new >> $f; done; rm -r lib/37`,
     );
     assert.match(text, /^(chmod.*\n)*end\n/);
     assert.deepEqual(changed, ["lib/39/a.js"]);
+  });
+
+  it("show a committed file with a secret's name, until it is changed or a rule restricts it", async () => {
+    const box = open({ ".npmrc": "hush", ".env.test": "old", "a.pem": "hush" }, { rules: { deny: ["read(a.pem)"] } });
+    box.commit();
+    box.write({ ".env.test": "hush" });
+    assert.equal(await box.output(`${finding("--exclude-dir=.git", ".")}; git status -s`), "./.npmrc\nend");
   });
 
   it("still hide secrets after output has replaced their folder with a link", async () => {
@@ -162,9 +168,8 @@ describe("the files of a contained command", () => {
 
   for (const [name, layout] of Object.entries({
     "the workspace in the home folder": { root: "me/work" },
-    "the home folder in the workspace": { home: "work/me", store: "work/me/.assent" },
-    "the home folder as the workspace": { root: "me" },
-    "the store in the workspace": { store: "work/state" },
+    "the home folder in the workspace": { home: "work/me", store: "state" },
+    "the home folder as the workspace": { root: "me", store: "state" },
     "odd characters in the paths": { root: "a:b, c\\d $e" },
   })) {
     it(`are right with ${name}`, async () => {
@@ -181,6 +186,10 @@ describe("the files of a contained command", () => {
     });
   }
 
+  it("are not copied where the store is in the workspace", async () => {
+    await assert.rejects(open({}, { store: "work/state" }).run("true"), /nothing ran: Assent's store is in the workspace/);
+  });
+
   it("are found where the workspace is opened through a link", async () => {
     const real = open({ "a.txt": "a\n", ".env": "hush" });
     symlinkSync(real.root, real.outside.path("link"));
@@ -188,7 +197,7 @@ describe("the files of a contained command", () => {
     assert.equal(await box.output(`cat ${box.path("a.txt")}; ${finding(".")}`), "a\nend");
   });
 
-  it("let git read, with the user's name, but not write or see a remote's password", async () => {
+  it("let git work on a copy, with the user's name, but not see a remote's password", async () => {
     const box = open({ "a.txt": "a\n" });
     box.commit();
     box.git("remote", "add", "origin", "https://hush@example.com/a.git");
@@ -197,28 +206,33 @@ describe("the files of a contained command", () => {
     const { text, changed } = await box.run(
       `echo b > a.txt; git status -s; git config user.name; git remote get-url origin; ${finding(".git/config", "~")}; git add .`,
     );
-    assert.match(text, /^ M a.txt\nA B C\nhttps:\/\/example.com\/a.git\nend\n.*Read-only file system/);
+    assert.match(text, /^ M a.txt\nA B C\nhttps:\/\/example.com\/a.git\nend\n\[Exit code 0/);
+    assert.equal(box.git("status", "--short"), "");
     assert.deepEqual(changed, ["a.txt"]);
   });
 
-  it("leave out a repository above the workspace folder, and the model is told so", async () => {
-    const whole = open({ "part/a.txt": "a\n", "other.txt": "hush" });
+  it("include a repository above the workspace folder, without its secrets", async () => {
+    const whole = open({ "part/a.txt": "a\n", "other.txt": "other" });
     whole.commit();
-    const { text } = await open({}, { root: whole.path("part") }).run("git show HEAD:other.txt");
-    assert.match(text, /above the workspace folder is not visible.*uncontained: true/);
+    whole.write({ ".env": "hush" });
+    assert.equal(await open({}, { root: whole.path("part") }).output(`${finding("..")}; git show HEAD:other.txt`), "end\nother");
   });
 
-  it("include the repository of a worktree, read-only, but not its other checkout", async () => {
+  it("leave out a repository above that tracks nothing of the workspace", async () => {
+    const whole = open({ "other.txt": "hush" });
+    whole.commit();
+    assert.equal(await open({ "a.txt": "" }, { root: whole.path("part") }).output("ls -A .."), "part");
+  });
+
+  it("include a copy of a worktree's repository, but not its other checkout", async () => {
     const main = open({ "a.txt": "a\n" });
     main.commit();
     main.write({ "draft.txt": "hush" });
     main.git("remote", "add", "origin", "https://me:hush@example.com/a.git");
     main.git("worktree", "add", "../tree");
     const box = open({}, { root: main.outside.path("tree") });
-    assert.match(
-      await box.output(`git log --format=%s; ${finding(main.root)}; git branch new`),
-      /^Start\nend\n.*Read-only/,
-    );
+    assert.equal(await box.output(`git log --format=%s; ${finding(main.root)}; git branch new`), "Start\nend");
+    assert.equal(main.git("branch", "--list", "new"), "");
   });
 
   it("do not include another repository that a .git file merely names", async () => {

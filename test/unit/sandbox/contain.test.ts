@@ -7,6 +7,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { eventually } from "../../support/eventually";
 import { Folder } from "../../support/folder";
+import { DEPENDENCIES } from "../drafts/drafting";
 import { alsoAsOrdinaryUser, useContained, useVariables, type Contained } from "./contained";
 
 /** The processes of this machine with a word on their command line. */
@@ -64,6 +65,8 @@ describe("a contained command", () => {
     assert.equal(await box.output(targets.map((file) => `echo new > ${file}`).join(" && ") + " && echo ok"), "ok");
     assert.deepEqual([box.outside.has("beside"), box.home.has("note")], [false, false]);
     assert.equal(box.home.read(".cargo/registry/index"), "old");
+    assert.equal(await box.output("cat ~/.cargo/registry/index"), "new");
+    await box.workspace.draft!.stop();
     assert.equal(await box.output("cat ~/.cargo/registry/index"), "old");
     assert.equal(
       await box.output("for at in / /usr /usr/bin /etc /etc/passwd /dev; do test -w $at && echo $at; done; echo end"),
@@ -86,10 +89,12 @@ describe("a contained command", () => {
   it("reaches no socket of the host, wherever it lies", async () => {
     const box = open();
     box.git("init");
+    box.write({ ".gitignore": "node_modules/\n", ...DEPENDENCIES });
     const files = [
       box.outside.path("s"),
       box.path("s"),
       box.path(".git/s"),
+      box.path("node_modules/s"),
       box.home.path(".nvm/s"),
       box.outside.path("bin/s"),
     ];
@@ -99,7 +104,7 @@ describe("a contained command", () => {
     for (const socket of sockets) await listen({ path: socket });
     const command = sockets.map((socket) => connecting({ path: socket })).join("; ");
     assert.equal((await box.runOutside(command)).match(/reached/g)?.length, sockets.length);
-    assert.deepEqual((await box.output(command)).split("\n"), ["ENOENT", ...Array(5).fill("ECONNREFUSED")]);
+    assert.deepEqual((await box.output(command)).split("\n"), [...Array(3).fill("ENOENT"), ...Array(4).fill("ECONNREFUSED")]);
   });
 
   /** Runs a script on `box` in an outer sandbox with these mounts, which stands for a container. */
@@ -121,11 +126,13 @@ describe("a contained command", () => {
     assert.match(output, /^(ECONNREFUSED|EACCES|EROFS)/);
   });
 
-  it("is not offered where the workspace holds a mount point", async () => {
-    const box = open({ "volume/a": "" });
-    const script = 'box.prepare("execute_command", { command: "true" }).then(Object.keys).then(String)';
-    assert.equal(await inContainer(box, ["--tmpfs", box.path("volume")], script), "apply\n");
-    assert.match(await inContainer(box, [], script), /contain/);
+  it("works where the workspace holds a mount point", async () => {
+    const box = open({ ".gitignore": "node_modules/\n", "volume/covered": "", ...DEPENDENCIES });
+    box.outside.write({ "mounted/a": "mounted\n" });
+    const mount = ["--bind", box.outside.path("mounted"), box.path("volume")];
+    const command = "cat volume/* node_modules/p1/f1.js; echo new > volume/a";
+    assert.equal(await inContainer(box, mount, OUTPUT, command), "mounted\nmodule.exports = 1;\n");
+    assert.equal(box.outside.read("mounted/a"), "mounted\n");
   });
 
   for (const mounted of ["", "/full"]) {
@@ -175,16 +182,20 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   it("inherits no descriptor but its input and output", async () => {
     const box = open();
     // Node marks its own descriptors to be closed, so a shell in front of the real one opens this.
-    box.outside.write({ "bin/bash": `#!/bin/sh\nexec /bin/bash "$@" 9</dev/null` });
+    box.outside.write({ "bin/bash": `#!/bin/sh\n[ -e ${box.home.path("diary")} ] && exec 9<${box.home.path("diary")}\nexec /bin/bash "$@"` });
+    box.home.write({ diary: "" });
     chmodSync(box.outside.path("bin/bash"), 0o755);
     setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
-    assert.equal(await box.output("ls /proc/1/fd | xargs"), "0 1 2");
+    assert.equal(await box.output("ls /proc/self/fd | xargs"), "0 1 2 3");
+    const held = await box.output("readlink /proc/[12]/fd/*");
+    assert.match(held, /^((socket|pipe|anon_inode):.*|\/dev\/null)(\n((socket|pipe|anon_inode):.*|\/dev\/null))+$/);
   });
 
-  it("sees no other process", async () => {
-    assert.equal(
-      await open().output(`echo /proc/[0-9]*; kill -0 ${process.pid} 2>/dev/null || echo none`),
-      "/proc/1 /proc/2\nnone",
+  it("sees no process but the sandbox's own", async () => {
+    const output = await open().output(`cat /proc/[0-9]*/comm | sort -u; kill -0 ${process.pid} 2>/dev/null || echo none`);
+    assert.deepEqual(
+      output.split("\n").filter((name) => !["bash", "cat", "sort"].includes(name)),
+      ["assent-sandbox", "bwrap", "none"],
     );
   });
 
@@ -212,25 +223,26 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     assert.match(output, /^RUST_LOG=debug$/m);
   });
 
-  it("leaves nothing running when it ends", async () => {
+  it("may leave a daemon, which ends with the sandbox", async () => {
     const box = open();
     const command = `mkfifo /tmp/up; setsid bash -c 'exec >/dev/null 2>&1; echo > /tmp/up; sleep 600; :' ${box.root}-job & cat /tmp/up`;
     assert.match((await box.run(command)).text, /Exit code 0/);
+    assert.equal(processesWith(`${box.root}-job`).length, 1);
+    await box.workspace.draft!.stop();
     assert.deepEqual(processesWith(`${box.root}-job`), []);
   });
 
-  it("is ended at its timeout, with all that it started and wrote", async () => {
-    const box = open({ ".gitignore": "out\n" });
-    const command = `echo x > out; setsid bash -c 'trap "" TERM; sleep 600; :' ${box.root}-job & wait`;
-    await assert.rejects(box.run(command, { timeout: 0.5 }), /Timed out[^]*discarded/);
+  it("is ended at its timeout, with all that it started", async () => {
+    const box = open();
+    const command = `setsid bash -c 'trap "" TERM; sleep 600; :' ${box.root}-job & wait`;
+    assert.match((await box.run(command, { timeout: 0.5 })).text, /Timed out/);
     await eventually(() => assert.deepEqual(processesWith(`${box.root}-job`), []));
-    assert.equal(await box.output("ls"), "[No output.]");
   });
 
   it("is ended when the run is stopped", async () => {
     const box = open();
     box.onOutput = () => box.stop.abort();
-    await assert.rejects(box.run("echo up; sleep 600"), /up\n\[The command was stopped/);
+    assert.match((await box.run("echo up; sleep 600")).text, /up\n\[The command was stopped/);
   });
 
   it("has its output cut", async () => {
@@ -240,21 +252,21 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   });
 
   for (const [where, command] of Object.entries({
-    "at once": "head -c 3M /dev/zero > big",
-    "while it runs": "head -c 3M /dev/zero > big; sleep 600",
-    "in empty files": "touch {1..600}",
+    "in the workspace": "head -c 3M /dev/zero > big; sleep 600",
+    "in /tmp": "head -c 3M /dev/zero > /tmp/big; sleep 600",
+    "in empty files": "touch {1..600}; sleep 600",
     "in a cache": "head -c 3M /dev/zero > ~/.cache/pip/big; sleep 600",
   })) {
-    it(`is refused when it writes too much ${where}`, async () => {
+    it(`is ended when it writes too much ${where}`, async () => {
       const box = open({}, { maxWrittenBytes: 2 * 2 ** 20 });
       box.home.write({ ".cache/pip/index": "" });
       await assert.rejects(box.run(command, { timeout: 20 }), /more than the sandbox's 2 MiB/);
     });
   }
 
-  it("has temporary folders of a limited size", async () => {
+  it("has a limit on the folders that are held in memory", async () => {
     assert.equal(
-      await open().output("df --output=size -h /tmp /var/tmp /run /dev/shm ~ | tail -n +2 | sort -u | xargs"),
+      await open().output("df --output=size -h /var/tmp /run /dev/shm ~ | tail -n +2 | sort -u | xargs"),
       "1.0G",
     );
   });
@@ -263,8 +275,8 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     const box = open({ ".env": "hush" });
     box.git("init");
     const { port } = (await listen({ port: 0, host: "127.0.0.1" })).address() as AddressInfo;
-    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /reaches no server.*uncontained: true/);
-    assert.match((await box.run("touch .git/x")).text, /not its .git folder.*uncontained: true/);
+    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /has no network.*uncontained: true/);
+    assert.match((await box.run("touch /usr/x")).text, /Only the workspace and \/tmp.*uncontained: true/);
     assert.match((await box.run("cat .env")).text, /Secret and restricted files.*uncontained: true/);
     assert.match((await box.run("exit 3")).text, /Exit code 3\]\n\[It ran in the sandbox.*uncontained: true/);
   });
@@ -278,35 +290,27 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   it("does not run at all where the sandbox does not start", async () => {
     const box = open();
     await assert.rejects(box.run("true", { cwd: box.outside.path("elsewhere") }), /elsewhere is not a folder/);
+    await box.workspace.draft!.stop();
     box.outside.write({ "bin/bwrap": "" });
     setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
     await assert.rejects(box.run("touch ran"), /did not start, so nothing ran/);
     assert.equal(box.has("ran"), false);
   });
 
-  it("is not offered in the background", async () => {
-    assert.equal((await open().prepare("execute_command", { command: "true", background: true })).contain, undefined);
+  it("keeps /tmp when its sandbox is started again", async () => {
+    const box = open();
+    await box.run("echo kept > /tmp/note");
+    await box.workspace.draft!.stop();
+    assert.equal(await box.output("cat /tmp/note"), "kept");
   });
 
-  it("keeps git-ignored output for the conversation, and no longer", async () => {
-    const box = open({ ".gitignore": "out/\n" });
-    box.git("init");
-    const { text, changed } = await box.run("mkdir out; echo built > out/a");
-    assert.match(text, /stays in the sandbox: .*out.*keep_output/);
-    assert.deepEqual([changed, box.has("out"), await box.output("cat out/a")], [[], false, "built"]);
-    assert.equal((await box.prepare("execute_command", { command: "true" })).hasOutputAt!(box.path("out/a")), true);
-    box.endConversation();
-    await eventually(() => assert.deepEqual(readdirSync(`${box.store}/sandbox`), []));
-  });
-
-  it("sweeps the layers of a process that died", async () => {
+  it("sweeps the preview of a process that died, and no draft that is in use", async () => {
     const first = open();
     await first.run("true");
-    const [own] = readdirSync(`${first.store}/sandbox`);
-    const dead = `${first.store}/sandbox/${own!.replace(`-${process.pid}-`, "-4999999-")}`;
-    mkdirSync(`${dead}/work`, { recursive: true });
-    await open({}, { store: first.store }).run("true");
-    await eventually(() => assert.equal(existsSync(dead), false));
-    assert.ok(existsSync(`${first.store}/sandbox/${own}`));
+    const dead = new Folder(path.join(first.workspace.draftFolder, "../dead.preview"));
+    dead.write({ owner: "4999999", "files/0/a": "" });
+    await (await first.workspace.openPreview(first.checker)).close(false);
+    await eventually(() => assert.equal(existsSync(dead.root), false));
+    assert.ok(first.workspace.hasDraft);
   });
 });

@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { utf8Documents } from "../../../src/workspace/documents";
+import { utf8Documents, type Documents } from "../../../src/workspace/documents";
 import { createChecker, type CheckerOptions } from "../../../src/check/checker";
 import type { Permit } from "../../../src/gate/action";
 import { outcomeOf } from "../../../src/gate/outcome";
@@ -23,6 +23,7 @@ export interface Layout {
   readonly store?: string;
   readonly maxWrittenBytes?: number;
   readonly rules?: Partial<CheckerOptions>;
+  readonly documents?: Documents;
 }
 
 /** A workspace and a home folder, with the command tools contained in them. */
@@ -32,7 +33,7 @@ export class Contained extends Folder {
   readonly store: string;
   readonly stop = new AbortController();
   readonly workspace;
-  private readonly checker;
+  readonly checker;
   private readonly tools;
   private readonly permit;
   onOutput: (text: string) => void = () => {};
@@ -46,7 +47,7 @@ export class Contained extends Folder {
     this.store = path.resolve(base, layout.store ?? "me/.assent");
     const places = { roots: [this.root], home: this.home.root, store: this.store };
     const checker = (this.checker = createChecker({ ...places, ...layout.rules }));
-    const options = { ...places, documents: utf8Documents, maxWrittenBytes: layout.maxWrittenBytes };
+    const options = { ...places, documents: layout.documents ?? utf8Documents, maxWrittenBytes: layout.maxWrittenBytes };
     const workspace = (this.workspace = new Workspace({ ...options, folder: this.store, run: "run" }));
     this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), hasSandbox: true });
     const onOutput = (text: string) => this.onOutput(text);

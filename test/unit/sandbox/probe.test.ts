@@ -11,7 +11,7 @@ describe("the sandbox's probe", () => {
   async function problemWith(script: string | undefined) {
     const box = open(script === undefined ? {} : { bwrap: `#!/bin/sh\n${script}` });
     if (script !== undefined) chmodSync(box.path("bwrap"), 0o755);
-    setVariables({ PATH: box.root });
+    setVariables({ PATH: script === undefined ? box.root : `${box.root}:/usr/bin:/bin` });
     const probe = await probeSandbox(box.store);
     assert.ok(!probe.works);
     return probe.problem;

@@ -6,21 +6,29 @@ import { useContained } from "./contained";
 describe("a sandbox's specification", () => {
   const open = useContained();
 
-  it("says as plain data what is visible, hidden and replaced", async () => {
-    const box = open({ ".env": "A=1\n", "a.txt": "" });
-    box.git("init");
-    box.git("remote", "add", "origin", "https://me:hunter2@example.com/a.git");
+  it("says as plain data what is visible, hidden and replaced", () => {
+    const box = open();
+    box.home.write({ ".nvm/tool": "", ".nvm/.env": "A=1\n", ".ssh/id_rsa": "" });
     const [roots, home] = [[box.root], box.home.root];
-    const isHidden = (file: string) => file === box.path(".env");
-    const overlay = { root: box.root, layers: [], upper: "/upper", work: "/work" };
+    const isHidden = (file: string) => file.endsWith(".env");
     const hiddenFiles = new HiddenFiles(isHidden, [...roots, home]);
-    const options = { overlays: [overlay], roots, home, closed: [], hiddenFiles, isHidden, gitSettings: "" };
-    const { places } = await visiblePlaces(options);
+    const draft = { drafted: roots, objects: ["/objects"], temporary: "/own", standIns: { source: "/from", at: "/at" } };
+    const places = visiblePlaces({ ...draft, roots, home, closed: [], hiddenFiles, isHidden, gitSettings: "[user]" });
     assert.deepEqual(structuredClone(places), places);
-    assert.deepEqual(places.get(box.root), { kind: "overlay", overlay });
-    assert.deepEqual(places.get(box.path(".env")), { kind: "hidden", isFolder: false, mayBeReplaced: true });
-    assert.deepEqual(places.get(box.path(".git")), { kind: "host", takesWrites: false });
-    assert.match(JSON.stringify(places.get(box.path(".git/config"))), /"text".*https:\/\/example.com/);
-    assert.equal(places.get(home)?.kind, "temporary");
+    const inHome = [".", ".nvm", ".nvm/.env", ".gitconfig", ".ssh"].map((name) => box.home.path(name));
+    assert.deepEqual(
+      [box.root, "/objects", "/tmp", "/usr", ...inHome].map((at) => places.get(at)),
+      [
+        { kind: "draft", takesWrites: true },
+        { kind: "draft", takesWrites: false },
+        { kind: "kept", source: "/own", takesWrites: true },
+        { kind: "host", takesWrites: false },
+        { kind: "temporary", bytes: 2 ** 30 },
+        { kind: "host", takesWrites: true },
+        { kind: "hidden", isFolder: false },
+        { kind: "text", text: "[user]" },
+        undefined,
+      ],
+    );
   });
 });

@@ -1,20 +1,23 @@
 import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
+import path from "node:path";
+import { alsoAsOrdinaryUser } from "../sandbox/contained";
 import { withBuffers } from "../workspace/editors";
-import { describeWithOverlays, fullTreeOf, runIn, workspace } from "./layers-stage";
+import { treeOf, useChanging } from "./changing";
 
-describeWithOverlays("a result's change set", () => {
+describe("a draft's change set", () => {
+  const workspace = useChanging();
+  alsoAsOrdinaryUser(__filename);
+
   it("is empty where files were only touched or written with the same content", async () => {
-    const { contain, scratch } = workspace("mkdir d; echo a > d/a; echo b > d/b; ln -s a d/l");
-    const { names, changed, end } = await contain("touch d/b; echo a > d/a; ln -sf a d/l; echo x > t; rm t");
-    assert.deepEqual([names, changed], [[], []]);
-    await end(false);
-    assert.deepEqual(readdirSync(scratch), []);
+    const { contain } = workspace("mkdir d; echo a > d/a; echo b > d/b; ln -s a d/l");
+    const { names, proposal } = await contain("touch d/b; echo a > d/a; ln -sf a d/l; echo x > t; rm t");
+    assert.deepEqual([names, proposal.changed], [[], []]);
   });
 
   it("shows deletions, also in a folder that was removed and made again", async () => {
     const { contain, project } = workspace("mkdir -p d/e k; echo 1 > d/a; echo 2 > d/e/b; echo 3 > k/c; echo 4 > f");
-    const { files, changed } = await contain("rm -r d f; mkdir -p d/e; echo 5 > k/new");
+    const { files, proposal } = await contain("rm -r d f; mkdir -p d/e; echo 5 > k/new");
     assert.deepEqual(
       Object.entries(files).map(([name, { before, after }]) => [name, before, after]),
       [
@@ -24,7 +27,7 @@ describeWithOverlays("a result's change set", () => {
         ["k/new", undefined, "5\n"],
       ],
     );
-    assert.deepEqual(changed[0], { kind: "delete", path: project.path("d/a") });
+    assert.deepEqual(proposal.changed[0], { kind: "delete", path: project.path("d/a") });
   });
 
   it("shows a rename as one entry, rejected at both ends", async () => {
@@ -61,18 +64,17 @@ describeWithOverlays("a result's change set", () => {
     assert.deepEqual(tree(), { d: "40755 ", new: "100755 2\n", old: "100755 1\n" });
   });
 
-  it("reads and cleans up entries of mode 000, and leaves their owner access", async () => {
-    const { contain, tree, scratch } = workspace();
-    const { approve, end } = await contain("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d");
-    await approve();
-    await end(false);
-    assert.deepEqual([tree(), readdirSync(scratch)], [{ d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" }, []]);
+  it("reads entries of mode 000, and leaves their owner access", async () => {
+    const { contain, tree } = workspace();
+    await (await contain("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d")).approve();
+    assert.deepEqual(tree(), { d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" });
   });
 
-  it("cleans up layers that are never read", async () => {
-    const { contain, scratch } = workspace();
-    await assert.rejects(contain("mkdir -p d/e; touch d/e/f; chmod 0 d/e d .; exit 1"), { status: 1 });
-    assert.deepEqual(readdirSync(scratch), []);
+  it("is deleted whole, whatever modes it has", async () => {
+    const { project } = workspace();
+    await project.run("mkdir -p d/e /tmp/d; touch d/e/f /tmp/d/f; chmod 0 d/e d /tmp/d");
+    await project.workspace.closeDraft(false);
+    assert.deepEqual(readdirSync(path.dirname(project.workspace.draftFolder)), []);
   });
 
   it("replaces a read-only file as the command did, and undoes that", async () => {
@@ -91,19 +93,18 @@ describeWithOverlays("a result's change set", () => {
     assert.equal(project.has("big"), false);
   });
 
-  for (const [script, limits, message] of [
-    ["touch 'a\nb'", {}, /a ⏎ b has a line break/],
-    [`touch "$(printf 'a\\377')"`, {}, /is not UTF-8/],
-    [`ln -s "$(printf 'a\\377')" l`, {}, /target of the link .* is not UTF-8/],
-    ["touch a b c", { written: 2 }, /wrote or deleted more than 2 paths/],
-    ["touch a b c", { changed: 2 }, /more than 2 paths, which is too much/],
-    ["echo 1234 > a", { bytes: 4 }, /more than 4 bytes/],
-    ["truncate -s 257M a", {}, /work\/a is too large/],
+  for (const [script, why] of [
+    ["touch $'a\\nb'", /its name has a line break/],
+    ["touch $'a\\377'", /its name is not UTF-8/],
+    ["ln -s $'a\\377' l", /target of the link .* is not UTF-8/],
+    ["truncate -s 257M a", /too large/],
   ] as const) {
-    it(`refuses with ${message}, and leaves no trace`, async () => {
-      const { contain, scratch } = workspace("", { limits });
-      await assert.rejects(contain(script), message);
-      assert.deepEqual(readdirSync(scratch), []);
+    it(`leaves out what ${script} made, says why, and brings the rest`, async () => {
+      const { contain, tree } = workspace();
+      const { proposal, approve } = await contain(`${script}; touch other`);
+      assert.match([...proposal.skipped.values()].join(), why);
+      await approve();
+      assert.deepEqual(Object.keys(tree()), ["other"]);
     });
   }
 
@@ -127,29 +128,15 @@ describeWithOverlays("a result's change set", () => {
 
   it("never deletes, overwrites or shows a hidden file", async () => {
     const { contain, project } = workspace("mkdir d; echo SECRET > d/.env; echo SECRET > .env; echo 1 > d/a");
-    const isHidden = (file: string) => file.endsWith(".env");
-    const { changes, names, approve } = await contain("cp .env new.env; : > .env; rm -r d", { isHidden });
-    assert.deepEqual(names, ["d/a", "new.env"]);
-    assert.doesNotMatch(JSON.stringify([changes, await approve()]), /SECRET/);
+    const { files, names, approve } = await contain("cat .env > copy; rm .env; echo new > .env; rm -r d");
+    assert.deepEqual(names, ["copy", "d/a"]);
+    assert.doesNotMatch(JSON.stringify([files, await approve()]), /SECRET/);
     assert.deepEqual([project.read(".env"), project.read("d/.env")], ["SECRET\n", "SECRET\n"]);
-  });
-
-  it("uses one overlay for nested roots, and one for each other root", async () => {
-    const [one, other] = [workspace("mkdir inner"), workspace()];
-    const roots = [one.project.path("inner"), one.project.root, other.project.root];
-    const { approve } = await workspace("", { roots }).contain((overlays) => {
-      assert.deepEqual(
-        overlays.map(({ root }) => root),
-        roots.slice(1),
-      );
-      runIn(overlays, `echo 1 > inner/a; echo 2 > ${other.project.path("b")}`);
-    });
-    await approve();
-    assert.deepEqual([one.project.read("inner/a"), other.project.read("b")], ["1\n", "2\n"]);
   });
 });
 
-describeWithOverlays("links in a result", () => {
+describe("links in a draft", () => {
+  const workspace = useChanging();
   const OUTSIDE = "echo mine > ../outside/f; mkdir d; echo mine > d/f; ln -s ../outside away; ln ../outside/f hard";
 
   for (const script of [
@@ -159,68 +146,78 @@ describeWithOverlays("links in a result", () => {
     "sed -i s/mine/new/ hard",
   ]) {
     it(`steer neither apply nor undo outside: ${script}`, async () => {
-      const { contain, outside, journal, tree } = workspace(OUTSIDE);
-      const [first, outer] = [tree(), fullTreeOf(outside.root)];
+      const { contain, project, journal, tree } = workspace(OUTSIDE);
+      const [first, outer] = [tree(), treeOf(project.path("../outside"))];
       await (await contain(script)).approve();
       assert.notDeepEqual(tree(), first);
-      assert.deepEqual(fullTreeOf(outside.root), outer);
+      assert.deepEqual(treeOf(project.path("../outside")), outer);
       await journal.undo();
-      assert.deepEqual([tree(), fullTreeOf(outside.root)], [first, outer]);
+      assert.deepEqual([tree(), treeOf(project.path("../outside"))], [first, outer]);
     });
   }
 
   it("write nothing through a link whose replacement is rejected", async () => {
-    const { contain, outside } = workspace(OUTSIDE);
+    const { contain, project } = workspace(OUTSIDE);
     const { rejected } = await (await contain("rm away; mkdir away; echo new > away/g")).approve({ away: null });
-    assert.deepEqual([rejected, outside.has("g")], [true, false]);
+    assert.deepEqual([rejected, project.has("../outside/g")], [true, false]);
   });
 
   it("write nothing through a link that took a folder's place during the review", async () => {
-    const { contain, outside, direct } = workspace(OUTSIDE);
+    const { contain, project, direct } = workspace(OUTSIDE);
     const { approve } = await contain("echo new > d/g");
     direct("rm -r d; ln -s ../outside d");
-    await assert.rejects(approve(), /work\/d changed/);
-    assert.equal(outside.has("g"), false);
+    await assert.rejects(approve(), /work\/d\/g changed/);
+    assert.equal(project.has("../outside/g"), false);
   });
 });
 
-describeWithOverlays("a result's conflicts", () => {
+describe("a draft's conflicts", () => {
+  const workspace = useChanging();
   const SETUP = "git init -q; mkdir d e; echo 1 > a; echo 2 > b; echo 3 > d/c; echo 4 > e/c; git add .";
 
   for (const [command, meanwhile, name] of [
     ["echo x >> a", "echo mine > a", "a"],
-    ["echo x >> a", "chmod 600 a", "a"],
     ["echo x >> a", "rm a", "a"],
     ["rm a", "echo mine >> a", "a"],
     ["echo x > n", "echo mine > n", "n"],
-    ["rm -r d", "echo mine > d/new", "d/new"],
+    ["rm -r d; touch d", "echo mine > d/new", "d"],
     ["echo x >> d/c", "mv d old; mv e d", "d/c"],
   ] as const) {
-    for (const when of ["before it is read", "during the review"]) {
-      it(`write nothing after ${command}, with ${meanwhile} ${when}`, async () => {
-        const { contain, direct, tree } = workspace(SETUP);
-        const atStart = Object.keys(tree());
-        const { approve } = await contain(
-          (overlays) => {
-            runIn(overlays, `echo x > b; ${command}`);
-            if (when === "before it is read") direct(meanwhile);
-          },
-          { existed: (file) => atStart.includes(file.split("/work/").at(-1)!) },
-        );
-        if (when === "during the review") direct(meanwhile);
-        const expected = tree();
-        await assert.rejects(approve(), new RegExp(`work/${name} changed`));
-        assert.deepEqual(tree(), expected);
-      });
-    }
+    it(`write nothing after ${command}, with ${meanwhile} meanwhile`, async () => {
+      const { contain, direct, tree } = workspace(SETUP);
+      const { approve } = await contain(`echo x > b; ${command}`);
+      direct(meanwhile);
+      const expected = tree();
+      await assert.rejects(approve(), new RegExp(`work/${name} changed`));
+      assert.deepEqual(tree(), expected);
+    });
   }
+
+  it("do not include a change of mode, or a new file in a folder that the draft deleted", async () => {
+    const { contain, direct, tree } = workspace(SETUP);
+    const { approve } = await contain("echo x >> a; rm -r d");
+    direct("chmod 600 a; echo mine > d/new");
+    await approve();
+    assert.deepEqual([tree().a, tree()["d/new"], tree()["d/c"]], ["100600 1\nx\n", "100644 mine\n", undefined]);
+  });
+
+  it("do not include unsaved changes to other lines, which are merged", async () => {
+    const buffers = new Map<string, string>();
+    const { contain, project, journal } = workspace("seq 5 > n", { documents: withBuffers(buffers) });
+    const { approve } = await contain("sed -i s/1/one/ n");
+    buffers.set(project.path("n"), "1\n2\n3\n4\ntyped\n");
+    await approve();
+    assert.equal(project.read("n"), "one\n2\n3\n4\ntyped\n");
+    await journal.undo();
+    assert.equal(project.read("n"), "1\n2\n3\n4\ntyped\n");
+  });
 
   it("include unsaved changes, unless that file is rejected", async () => {
     const buffers = new Map<string, string>();
     const { contain, project } = workspace(SETUP, { documents: withBuffers(buffers) });
     const { approve } = await contain("echo x > a; echo x > b");
     buffers.set(project.path("a"), "typed");
-    await assert.rejects(approve({ b: "draft\n" }), /work\/a has unsaved changes[^]*\+draft/);
+    await assert.rejects(approve({ b: "draft\n" }), /work\/a changed meanwhile[^]*\+draft/);
     assert.equal(project.read("b"), "2\n");
     await approve({ a: null });
     assert.deepEqual([project.read("a"), project.read("b")], ["1\n", "x\n"]);
