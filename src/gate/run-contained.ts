@@ -2,6 +2,7 @@ import { messageOf } from "../base/errors";
 import { oneLine, plural } from "../base/text";
 import type { Draft } from "../workspace/draft/draft";
 import { DraftChanges } from "../workspace/draft/draft-changes";
+import { hasOwnCommits } from "../workspace/draft/git-copy";
 import type { Operation, Permit, Submission } from "./action";
 import { applyEdits } from "./apply-edits";
 import { withVerdict, type GateState } from "./decision";
@@ -55,6 +56,8 @@ export async function runContained(
     const notes = textContent(
       ...heldNote(held),
       ...skippedNote(proposal.skipped),
+      ...gitNote(draft),
+      ...lagNote(draft),
       ...staleNote([...draft.stale.keys()]),
     );
     const outcome = await decideChanges(gate, submission, proposal, [...content, ...notes], containment);
@@ -122,6 +125,22 @@ function staleNote(folders: readonly string[]): string[] {
 
 function skippedNote(skipped: ReadonlyMap<string, string>): string[] {
   return skipped.size === 0 ? [] : [`[Not kept: ${inBrief([...skipped].map(([file, why]) => `${file} (${why})`))}.]`];
+}
+
+function gitNote({ stored }: Draft): string[] {
+  if (!hasOwnCommits(stored)) return [];
+  return [
+    "[Not kept: what it did to git's commits, branches or stash, since it had only a copy of the repository. To keep " +
+      "that, run git as a command of its own.]",
+  ];
+}
+
+function lagNote({ lagsBehind }: Draft): string[] {
+  if (!lagsBehind) return [];
+  return [
+    "[Dependencies or other git-ignored folders changed outside the sandbox, and it may not have seen that. " +
+      "End your background jobs, and the next command will.]",
+  ];
 }
 
 function inBrief(items: readonly string[]): string {

@@ -58,7 +58,8 @@ export async function runOperation(
     verify(operation, decision);
     const { verdict } = decision;
     const draft = verdict.inDraft ? gate.workspace!.draft! : undefined;
-    const isInSandbox = !draft && operation.isCommand === true && belongsInSandbox(gate, verdict);
+    const isInSandbox =
+      !draft && operation.isCommand === true && !first.call.args.uncontained && belongsInSandbox(gate, verdict);
     const containment = !draft && operation.onlyBringsOutput ? "output" : isInSandbox && "contain";
     decision.begin(operation.resumable || containment !== false);
     if (containment) {

@@ -40,8 +40,12 @@ export class HiddenFiles {
     private readonly linkFolders: readonly string[],
   ) {}
 
-  /** Real paths, where a folder stands for all that is below it. `closed` folders are not entered. */
-  async below(tops: readonly string[], closed: readonly string[] = []): Promise<HiddenPath[]> {
+  /** Real paths, where a folder stands for all that is below it. `closed` folders are not entered, and `visit` gets all others. */
+  async below(
+    tops: readonly string[],
+    closed: readonly string[] = [],
+    visit?: (folder: string, listing: Listing) => void,
+  ): Promise<HiddenPath[]> {
     // Such a link makes a secret of files in folders that did not change.
     const links = this.linkFolders.flatMap((top) => listingOf(top).sensitiveLinks);
     const aliases = links.map((link) => `${link}\0${realPathOf(link)}`).join("\0");
@@ -53,6 +57,7 @@ export class HiddenFiles {
     let entries = 0;
     for (const folder of folders) {
       const listing = listingOf(folder);
+      visit?.(folder, listing);
       entries += listing.entries.length;
       if (entries > MAX_ENTRIES) throw new Error("the workspace has more than 2,000,000 files to check for secrets");
       const judged = this.judged.get(listing) ?? this.judgeEntries(listing);

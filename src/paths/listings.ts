@@ -22,6 +22,8 @@ export interface Listing {
   readonly sensitiveLinks: readonly string[];
   /** How many entries are not folders. */
   readonly files: number;
+  /** When an entry last came or went. */
+  readonly changedAt?: number;
 }
 
 const EMPTY: Listing = { entries: [], notable: [], hidden: [], sensitiveLinks: [], files: 0 };
@@ -41,9 +43,8 @@ export function listingOf(folder: string): Listing {
     const known = kept.get(folder);
     if (known && isUnchanged(known.stats, stats)) return known.listing;
     const settled = hasSettled(Math.max(stats.ctimeMs, stats.mtimeMs));
-    const listing = listingFrom(
-      readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found, found.name)),
-    );
+    const entries = readdirSync(folder, { withFileTypes: true }).map((found) => entryOf(folder, found, found.name));
+    const listing = { ...listingFrom(entries), changedAt: stats.ctimeMs };
     if (settled) keep(folder, stats, listing);
     return listing;
   });

@@ -52,6 +52,8 @@ export async function commitsOf(
       result.notes.push(`The commits in ${repository.top} cannot be read, so only its files come along: ${why}`);
     }
   }
+  // A commit that moves a submodule matches the workspace only once the submodule's own have landed.
+  result.landings.sort((a, b) => b.repository.top.split("/").length - a.repository.top.split("/").length);
   return result;
 }
 

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
-import { foldersAbove, isAtOrBelow, stampOf, statsOf } from "../../base/files";
+import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampOf, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
@@ -40,6 +40,9 @@ export class Draft implements DraftView {
   /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
   readonly stale = new Map<string, boolean>();
   private lastScan: Scan | undefined;
+  /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */
+  lagsBehind = false;
+  private mountedAt = 0;
   private live: MountedDraft | undefined;
   private hiddenInShared: readonly string[] = [];
   /** The rules for which its files were last sorted. */
@@ -185,7 +188,9 @@ export class Draft implements DraftView {
       const stale = [...base.keys()].filter((top) => isShared(top) && (outputs.includes(top) || isOutdated(top)));
       for (const top of stale) this.stale.set(top, this.stale.get(top) === true || outputs.includes(top));
       // An overlay remembers what its lower layer had, and takes no change to its upper one from outside.
-      const remounts = this.stale.size > 0 && !this.hasJobs();
+      const isBehind = found.sharedChangedAt >= this.mountedAt;
+      const remounts = (this.stale.size > 0 || isBehind) && !this.hasJobs();
+      this.lagsBehind = isBehind && !remounts;
       if (remounts) {
         await this.unmount();
         for (const [top, isDropped] of this.stale)
@@ -260,6 +265,7 @@ export class Draft implements DraftView {
     if (found?.hiddenInShared.some((file) => !this.hiddenInShared.includes(file)) || !this.live?.sandbox.isRunning) {
       await this.unmount();
       this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
+      this.mountedAt = Date.now();
       this.live = await MountedDraft.start(this.stored, this.options, this.hiding, this.hiddenInShared).catch(
         (error: unknown) => {
           throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
@@ -284,6 +290,8 @@ export class Draft implements DraftView {
 async function blank(folder: string, { title, roots, home, store }: DraftOptions): Promise<StoredDraft> {
   const trees = await treesOf(roots, home, store);
   if (trees.some((tree) => isAtOrBelow(folder, tree))) throw new Error("Assent's store is in the workspace");
+  if (trees.some((tree) => isBelow(realPathOf(home) ?? home, tree)))
+    throw new Error("the home folder is in the workspace");
   const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [] };
   return new StoredDraft(folder, { ...lists, title: title?.() ?? "", trees, holdsAll: false, reviewedOutput: {} });
 }

@@ -68,7 +68,7 @@ export function scan(stored: StoredDraft): Scan {
       return stats.isCharacterDevice() ? undefined : skip(file, "a secret or restricted file is in its place");
     if (/[\n\r]/.test(name)) return skip(file, "its name has a line break");
     const top = known ? known.top : (context.top ?? (isIgnored(file, stats, entry, context) ? file : undefined));
-    if (top !== undefined && CACHE.test(name)) return void passed.add(file);
+    if (isCache(file, top)) return void passed.add(file);
     const isThere = stats.isFile() || stats.isDirectory() || target !== undefined;
     const isInShared = top !== undefined && base.get(top)?.kind === "shared";
     if (stats.isDirectory() && (isInShared || !known)) newFolders.add(file);
@@ -82,10 +82,12 @@ export function scan(stored: StoredDraft): Scan {
     const context = atEntry(area, area.root, (entry) => entering(area.root, entry, new IgnoreRules()))!;
     walk(area, area.root, { visit, skip }, context);
   }
+  // A hidden file is never deleted, so its folders stay too.
+  const staying = new Set([...base].flatMap(([file, { kind }]) => (kind === "hidden" ? foldersAbove(file) : [])));
   for (const [file, { kind, top }] of base) {
-    if (seen.has(file) || kind === "hidden" || kind === "shared" || path.basename(file) === ".git") continue;
-    const isCache = top !== undefined && CACHE.test(path.basename(file));
-    if (isCache) passed.add(file);
+    if (seen.has(file) || staying.has(file) || kind === "hidden" || kind === "shared" || path.basename(file) === ".git")
+      continue;
+    if (isCache(file, top)) passed.add(file);
     // Nothing tells when it was deleted.
     else if (!foldersAbove(file).some((folder) => passed.has(folder))) note(file, top, 1);
   }
@@ -102,6 +104,11 @@ export function scan(stored: StoredDraft): Scan {
 /** The git-ignored output that no review has decided yet. */
 export function unreviewedOutputs({ outputs }: Scan, { record }: StoredDraft): string[] {
   return [...outputs].flatMap(([top, { at }]) => (at > (record.reviewedOutput[top] ?? 0) ? top : [])).sort();
+}
+
+/** Many caches are ignored by a `.gitignore` of their own, which leaves out the folder itself. */
+function isCache(file: string, top: string | undefined): boolean {
+  return top !== undefined && [file, path.dirname(top)].some((each) => CACHE.test(path.basename(each)));
 }
 
 function isIgnored(file: string, stats: Stats, entry: string, { rules }: Context): boolean {

@@ -6,7 +6,7 @@ import { orUndefined } from "../../base/errors";
 import { foldersAbove, isBelow, statsOf, textOf } from "../../base/files";
 import { sizeText } from "../../base/text";
 import { HiddenFiles } from "../../paths/hidden-files";
-import { listingOf } from "../../paths/listings";
+import { type Listing, listingOf } from "../../paths/listings";
 import { hostMountPoints } from "../../sandbox/bubblewrap/mounts";
 import { MAX_FILE_BYTES } from "../file-state";
 import { git } from "../undo/git";
@@ -40,6 +40,8 @@ export interface Survey {
   readonly found: Map<string, Found>;
   readonly repositories: SurveyedRepository[];
   readonly hiddenInShared: string[];
+  /** When an entry last came or went, at any depth of a shared folder. */
+  sharedChangedAt: number;
 }
 
 export interface SurveyedRepository extends DraftRepository {
@@ -74,9 +76,11 @@ export async function survey(
   isShared?: (file: string) => boolean,
 ): Promise<Survey> {
   const closed = [home, ...trees.map((tree) => path.join(tree, ".git"))];
-  const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed)).map((each) => each.path);
+  const times: [string, number][] = [];
+  const noteTime = (folder: string, { changedAt = 0 }: Listing): number => times.push([folder, changedAt]);
+  const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed, noteTime)).map((each) => each.path);
   const hidden = new Set([...closed, ...all.filter((file) => !isPublic(file, hiding))]);
-  const result: Survey = { found: new Map(), repositories: [], hiddenInShared: [] };
+  const result: Survey = { found: new Map(), repositories: [], hiddenInShared: [], sharedChangedAt: 0 };
   const mountPoints = hostMountPoints();
   let bytes = 0;
 
@@ -122,6 +126,9 @@ export async function survey(
     return above.some((each) => result.found.get(each)?.kind === "shared") && !above.some((each) => hidden.has(each));
   };
   result.hiddenInShared.push(...[...hidden].filter(isInShared).sort());
+  const shared = [...result.found].flatMap(([file, { kind }]) => (kind === "shared" ? `${file}/` : []));
+  for (const [folder, at] of times)
+    if (at > result.sharedChangedAt && shared.some((top) => `${folder}/`.startsWith(top))) result.sharedChangedAt = at;
   return result;
 }
 
