@@ -15,6 +15,7 @@ import { Project } from "../project";
 export interface Options extends Partial<Approver>, Partial<Pick<Host, "watchProblems" | "surface">> {
   project?: Project;
   task?: Task;
+  roots?: string[];
 }
 
 export const DONE = { text: "Done." };
@@ -54,9 +55,10 @@ export function openWindow(
     isAbsent,
     watchProblems,
     surface,
+    roots: folders,
   }: Options = {},
 ) {
-  const { roots, home, store, settings } = project.policy().location;
+  const { roots, home, store, settings } = project.policy(folders).location;
   const asked: ApprovalRequest[] = [];
   const warnings: string[] = [];
   const named: (string | undefined)[] = [];

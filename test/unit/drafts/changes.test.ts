@@ -64,10 +64,15 @@ describe("a draft's change set", () => {
     assert.deepEqual(tree(), { d: "40755 ", new: "100755 2\n", old: "100755 1\n" });
   });
 
-  it("reads entries of mode 000, and leaves their owner access", async () => {
+  it("brings entries of mode 000 with access for their owner, or says that it cannot read them", async () => {
     const { contain, tree } = workspace();
-    await (await contain("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d")).approve();
-    assert.deepEqual(tree(), { d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" });
+    const { approve, proposal } = await contain("mkdir -p d/e; echo 1 > d/e/f; chmod 0 d/e/f d/e d");
+    await approve();
+    const brought = { d: "40700 ", "d/e": "40700 ", "d/e/f": "100400 1\n" };
+    assert.deepEqual(
+      [tree(), [...proposal.skipped.values()]],
+      process.getuid!() === 0 ? [brought, []] : [{}, ["it cannot be read"]],
+    );
   });
 
   it("is deleted whole, whatever modes it has", async () => {
@@ -176,12 +181,12 @@ describe("a draft's conflicts", () => {
   const SETUP = "git init -q; mkdir d e; echo 1 > a; echo 2 > b; echo 3 > d/c; echo 4 > e/c; git add .";
 
   for (const [command, meanwhile, name] of [
-    ["echo x >> a", "echo mine > a", "a"],
+    ["echo x > a", "echo mine > a", "a"],
     ["echo x >> a", "rm a", "a"],
     ["rm a", "echo mine >> a", "a"],
     ["echo x > n", "echo mine > n", "n"],
     ["rm -r d; touch d", "echo mine > d/new", "d"],
-    ["echo x >> d/c", "mv d old; mv e d", "d/c"],
+    ["echo x > d/c", "mv d old; mv e d", "d/c"],
   ] as const) {
     it(`write nothing after ${command}, with ${meanwhile} meanwhile`, async () => {
       const { contain, direct, tree } = workspace(SETUP);

@@ -36,7 +36,13 @@ export function useChanging() {
       const printed = await project.output(`umask 022; ${script}`);
       const draft = workspace.draft!;
       const isHidden = (file: string) => checker.isHidden(file);
-      const options = { call: "1", output, documents: layout.documents ?? utf8Documents, areas: draft.mounted.areas, isHidden };
+      const options = {
+        call: "1",
+        output,
+        documents: layout.documents ?? utf8Documents,
+        areas: draft.mounted.areas,
+        isHidden,
+      };
       const proposal = await DraftChanges.of(draft.stored, draft.scan(), options);
       const named = (file: string) => path.relative(root, file);
       const files = Object.fromEntries(proposal.changes.files.map((file) => [named(file.path), file]));

@@ -40,6 +40,8 @@ export type Reply = Answer | ((request: ApprovalRequest) => Answer | Promise<Ans
 /** A command line, or any other call. A list of them is one turn of the agent. */
 type Step = string | ScriptedCall;
 
+export const background = (command: string) => ({ tool: "execute_command", input: { command, background: true } });
+
 export const namesIn = ({ changes }: Pick<ApprovalRequest, "changes">, root: string) =>
   changes!.files.map((file) => path.relative(root, file.path)).sort();
 
@@ -56,10 +58,11 @@ export function useDrafting() {
       return typeof reply === "function" ? reply(request) : reply;
     };
     const window = openWindow(model.playing(), { project, ask, ...options });
-    const outputs: string[] = [];
+    const [outputs, notices]: [string[], string[]] = [[], []];
     let conversation: Conversation | undefined;
     const adopt = (given: Conversation) => {
       opened.push((conversation = given));
+      given.on("event", (event) => event.type === "notice" && notices.push(event.text));
       return given.on("event", (event) => event.type === "outcome" && outputs.push(event.outcome.text));
     };
     /** Gives the agent a task, for which it takes these steps; and further ones in each later round. */
@@ -70,7 +73,7 @@ export function useDrafting() {
       return (conversation ?? adopt(await window.assent.start("Do it."))).send({ text: "Do it." }, scripted);
     }
     const reopen = async (id: string) => adopt(await window.assent.open(id));
-    return { ...window, outputs, work, reopen, conversation: () => conversation! };
+    return { ...window, outputs, notices, work, adopt, reopen, conversation: () => conversation! };
   }
   return { model, open };
 }

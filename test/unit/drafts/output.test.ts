@@ -31,7 +31,9 @@ describe("git-ignored output", () => {
   it("includes what a folder ignores itself, and never a cache", async () => {
     const { contain } = workspace(REPOSITORY);
     const made = (name: string) => `mkdir -p ${name}/v; echo '*' > ${name}/.gitignore; touch ${name}/v/a`;
-    const { names, held } = await contain(`${made(".pytest_cache")}; ${made("made")}; mkdir dist; touch dist/a.tsbuildinfo`);
+    const { names, held } = await contain(
+      `${made(".pytest_cache")}; ${made("made")}; mkdir dist; touch dist/a.tsbuildinfo`,
+    );
     assert.deepEqual([names, held], [[], ["made/.gitignore", "made/v"]]);
   });
 
@@ -67,9 +69,9 @@ describe("git-ignored output", () => {
     ["true", "./a.o ./dist/new ./src/a.o"],
     ["echo mine > dist/old", "./a.o ./dist/old ./src/a.o"],
     ["touch dist/new", "./a.o ./dist/new ./dist/old ./src/a.o"],
-    ["rm -r src", "./a.o ./dist/new"],
+    ["rm -r src", "./a.o ./dist/new ./src/a.o"],
   ] as const) {
-    it(`is dropped where the real tree has changed since: ${meanwhile}`, async () => {
+    it(`gives way only where the real output has changed since: ${meanwhile}`, async () => {
       const { contain, direct } = workspace(`${REPOSITORY}; mkdir dist; touch dist/old`);
       await contain("rm dist/old; touch dist/new src/a.o a.o");
       direct(meanwhile);

@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { edit, read, write } from "../../support/calls";
 import { alsoAsOrdinaryUser } from "../sandbox/contained";
-import { APPLY, DEPENDENCIES, gitIn, KEEP, namesIn, repository, useDrafting } from "./drafting";
+import { APPLY, background, DEPENDENCIES, gitIn, KEEP, namesIn, repository, useDrafting } from "./drafting";
 
 const SERVER = `node -e 'http.createServer((_, r) => r.end(fs.readFileSync("todo.txt"))).listen(8123, () => console.log("up"))'`;
-const background = (command: string) => ({ tool: "execute_command", input: { command, background: true } });
 
 describe("a run in a draft", () => {
   const { open, model } = useDrafting();

@@ -33,7 +33,12 @@ function setUp(
     return { choice: reply === "detour" ? "once" : reply };
   };
   const warnings: string[] = [];
-  const opened = openGate(project, { ask, edits: () => edits, warn: (text) => warnings.push(text) }, { hasSandbox }, { screen });
+  const opened = openGate(
+    project,
+    { ask, edits: () => edits, warn: (text) => warnings.push(text) },
+    { hasSandbox },
+    { screen },
+  );
   stops.push(opened.stop);
   const run = (command: string, more = {}) => opened.call("execute_command", { command, ...more });
   const isUntouched = () => project.read("todo.txt") === "one\ntwo\n" && project.has("README.md");

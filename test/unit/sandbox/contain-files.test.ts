@@ -168,7 +168,6 @@ describe("the files of a contained command", () => {
 
   for (const [name, layout] of Object.entries({
     "the workspace in the home folder": { root: "me/work" },
-    "the home folder in the workspace": { home: "work/me", store: "state" },
     "the home folder as the workspace": { root: "me", store: "state" },
     "odd characters in the paths": { root: "a:b, c\\d $e" },
   })) {
@@ -186,8 +185,15 @@ describe("the files of a contained command", () => {
     });
   }
 
-  it("are not copied where the store is in the workspace", async () => {
-    await assert.rejects(open({}, { store: "work/state" }).run("true"), /nothing ran: Assent's store is in the workspace/);
+  it("are not copied where the store or the home folder is in the workspace", async () => {
+    await assert.rejects(
+      open({}, { store: "work/state" }).run("true"),
+      /nothing ran: Assent's store is in the workspace/,
+    );
+    await assert.rejects(
+      open({}, { home: "work/me", store: "state" }).run("true"),
+      /the home folder is in the workspace/,
+    );
   });
 
   it("are found where the workspace is opened through a link", async () => {
@@ -215,7 +221,10 @@ describe("the files of a contained command", () => {
     const whole = open({ "part/a.txt": "a\n", "other.txt": "other" });
     whole.commit();
     whole.write({ ".env": "hush" });
-    assert.equal(await open({}, { root: whole.path("part") }).output(`${finding("..")}; git show HEAD:other.txt`), "end\nother");
+    assert.equal(
+      await open({}, { root: whole.path("part") }).output(`${finding("..")}; git show HEAD:other.txt`),
+      "end\nother",
+    );
   });
 
   it("leave out a repository above that tracks nothing of the workspace", async () => {

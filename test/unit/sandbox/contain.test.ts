@@ -104,7 +104,10 @@ describe("a contained command", () => {
     for (const socket of sockets) await listen({ path: socket });
     const command = sockets.map((socket) => connecting({ path: socket })).join("; ");
     assert.equal((await box.runOutside(command)).match(/reached/g)?.length, sockets.length);
-    assert.deepEqual((await box.output(command)).split("\n"), [...Array(3).fill("ENOENT"), ...Array(4).fill("ECONNREFUSED")]);
+    assert.deepEqual((await box.output(command)).split("\n"), [
+      ...Array(3).fill("ENOENT"),
+      ...Array(4).fill("ECONNREFUSED"),
+    ]);
   });
 
   /** Runs a script on `box` in an outer sandbox with these mounts, which stands for a container. */
@@ -182,7 +185,9 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   it("inherits no descriptor but its input and output", async () => {
     const box = open();
     // Node marks its own descriptors to be closed, so a shell in front of the real one opens this.
-    box.outside.write({ "bin/bash": `#!/bin/sh\n[ -e ${box.home.path("diary")} ] && exec 9<${box.home.path("diary")}\nexec /bin/bash "$@"` });
+    box.outside.write({
+      "bin/bash": `#!/bin/sh\n[ -e ${box.home.path("diary")} ] && exec 9<${box.home.path("diary")}\nexec /bin/bash "$@"`,
+    });
     box.home.write({ diary: "" });
     chmodSync(box.outside.path("bin/bash"), 0o755);
     setVariables({ PATH: `${box.outside.path("bin")}:${process.env.PATH}` });
@@ -192,7 +197,9 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
   });
 
   it("sees no process but the sandbox's own", async () => {
-    const output = await open().output(`cat /proc/[0-9]*/comm | sort -u; kill -0 ${process.pid} 2>/dev/null || echo none`);
+    const output = await open().output(
+      `cat /proc/[0-9]*/comm | sort -u; kill -0 ${process.pid} 2>/dev/null || echo none`,
+    );
     assert.deepEqual(
       output.split("\n").filter((name) => !["bash", "cat", "sort"].includes(name)),
       ["assent-sandbox", "bwrap", "none"],

@@ -47,7 +47,11 @@ export class Contained extends Folder {
     this.store = path.resolve(base, layout.store ?? "me/.assent");
     const places = { roots: [this.root], home: this.home.root, store: this.store };
     const checker = (this.checker = createChecker({ ...places, ...layout.rules }));
-    const options = { ...places, documents: layout.documents ?? utf8Documents, maxWrittenBytes: layout.maxWrittenBytes };
+    const options = {
+      ...places,
+      documents: layout.documents ?? utf8Documents,
+      maxWrittenBytes: layout.maxWrittenBytes,
+    };
     const workspace = (this.workspace = new Workspace({ ...options, folder: this.store, run: "run" }));
     this.tools = builtInTools({ workspace, store: this.store, ripgrep: "", jobs: new Jobs(), hasSandbox: true });
     const onOutput = (text: string) => this.onOutput(text);
@@ -133,10 +137,14 @@ export function alsoAsOrdinaryUser(file: string) {
     it("keeps all of these as an ordinary user too", function () {
       this.timeout(180_000);
       const env = { ...process.env, ASSENT_TEST_DROPS_ROOT: "1", HOME: tmpdir() };
-      const { status, stdout, stderr } = spawnSync(process.execPath, [require.resolve("mocha/bin/mocha.js"), file], {
-        env,
-        encoding: "utf8",
-      });
+      const { status, stdout, stderr } = spawnSync(
+        process.execPath,
+        [require.resolve("mocha/bin/mocha.js"), file, "--fgrep", this.test!.parent!.title],
+        {
+          env,
+          encoding: "utf8",
+        },
+      );
       assert.equal(status, 0, stdout + stderr);
       assert.match(stdout, new RegExp(` ${this.test!.parent!.total() - 1} passing`));
     });

@@ -12,7 +12,12 @@ describe("a sandbox's specification", () => {
     const [roots, home] = [[box.root], box.home.root];
     const isHidden = (file: string) => file.endsWith(".env");
     const hiddenFiles = new HiddenFiles(isHidden, [...roots, home]);
-    const draft = { drafted: roots, objects: ["/objects"], temporary: "/own", standIns: { source: "/from", at: "/at" } };
+    const draft = {
+      drafted: roots,
+      objects: ["/objects"],
+      temporary: "/own",
+      standIns: { source: "/from", at: "/at" },
+    };
     const places = visiblePlaces({ ...draft, roots, home, closed: [], hiddenFiles, isHidden, gitSettings: "[user]" });
     assert.deepEqual(structuredClone(places), places);
     const inHome = [".", ".nvm", ".nvm/.env", ".gitconfig", ".ssh"].map((name) => box.home.path(name));
