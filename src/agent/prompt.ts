@@ -24,8 +24,9 @@ const MAX_HIDDEN_NAMES = 10;
 const DRAFT_ADVICE = `You work in a draft: a private copy of the workspace, at its usual path, in a sandbox.
 - The copy has the user's uncommitted and git-ignored files, and its own git state, /tmp, processes and localhost. Your file tools, commands and background jobs all share them.
 - The user's own files change only when they apply the draft. They review it once, after your final answer, with your commits and the exit codes of your last checks. So run your final checks without a pipe, and do not say that their files have changed.
-- The sandbox has no network, and reaches none of the user's servers. Reach your own with curl, not web_fetch; the user's browser cannot.
-- A command that plainly needs the host, such as an install, gh or git push, may ask, and then runs outside the sandbox on the draft's files. Give it a call of its own. For any other that needs the host, set uncontained. sudo does not work, and a container's mounts show the real workspace.
+- localhost is the draft's own: reach your servers with curl, not web_fetch. The user can open one that runs as a background job.
+- Installs, other hosts, git's remotes and programs such as gh, ssh and docker work in the sandbox, in any pipeline or script. Each use may wait for the user's approval, and you are told of each that is refused. A container's mounts show the real workspace, not the draft.
+- A command that needs more of the host may ask, and then runs outside the sandbox on the draft's files. Give it a call of its own, and set uncontained if it failed inside. sudo does not work.
 - Secret and restricted files are not in the copy. A link stands for each, which commands in the sandbox cannot open.`;
 
 const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";

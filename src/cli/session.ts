@@ -121,8 +121,23 @@ export class Session {
     const { project } = this.opened;
     const conversation = await (this.continued === undefined ? project.start(title) : project.open(this.continued));
     conversation.on("event", (event) => this.show(event));
+    if (this.opened.terminal.isInteractive) this.linkServers(conversation);
     await conversation.allow(this.allowed);
     return conversation;
+  }
+
+  /** A terminal has no buttons, so each server in the sandbox gets an address at once. */
+  private linkServers(conversation: Conversation): void {
+    let linked: readonly number[] = [];
+    conversation.on("state", () => {
+      for (const port of conversation.servers.filter((each) => !linked.includes(each))) {
+        const tell = (address: string): void =>
+          this.opened.terminal.say(["dim", `Port ${port} of the sandbox is at ${address}`]);
+        // The server may have gone already.
+        conversation.addressOf(port).then(tell, () => undefined);
+      }
+      linked = conversation.servers;
+    });
   }
 
   /** The second time, it does not wait: commands that are left are killed as the process exits. */

@@ -58,7 +58,6 @@ export async function runContained(
       ...skippedNote(proposal.skipped),
       ...gitNote(draft),
       ...lagNote(draft),
-      ...staleNote([...draft.stale.keys()]),
     );
     const outcome = await decideChanges(gate, submission, proposal, [...content, ...notes], containment);
     isWritten = outcome?.status === "done";
@@ -116,11 +115,6 @@ function heldNote(output: readonly string[]): string[] {
     `[Git-ignored output stays in the sandbox: ${inBrief(output)}. Your tools and contained commands see it, but the ` +
       "user and commands outside the sandbox do not. keep_output asks to bring it into the workspace.]",
   ];
-}
-
-function staleNote(folders: readonly string[]): string[] {
-  const advice = "The sandbox may miss some of that until its background jobs are ended.";
-  return folders.length === 0 ? [] : [`[${inBrief(folders)} changed outside the sandbox. ${advice}]`];
 }
 
 function skippedNote(skipped: ReadonlyMap<string, string>): string[] {

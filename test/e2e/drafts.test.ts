@@ -45,6 +45,7 @@ describe("a draft in the editor", () => {
     await view.card(/Passed: npm test.*Add a server.*on disk/).waitFor();
     await view.call("notes.txt").getByRole("button", { name: "Show the draft" }).waitFor({ state: "attached" });
     assert.deepEqual([workspace.read("notes.txt"), workspace.has("server.js")], ["old\n", false]);
+    await view.button("Port 18431").waitFor();
     await editor.screenshot("draft-ready");
     await view.card().getByRole("checkbox", { name: "dist", checked: false }).click();
     await (await editor.pendingView()).getByRole("treeitem", { name: /^\w{7} Add a server/ }).waitFor();

@@ -139,6 +139,7 @@ export class Feed implements vscode.Disposable {
       },
       ...this.calls,
       jobs: this.conversation?.jobs ?? 0,
+      servers: this.conversation?.servers ?? [],
     };
   }
 }

@@ -31,6 +31,7 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("tick"), request: z.string(), path: z.string(), accepted: z.boolean() }),
   z.object({ type: z.literal("link"), href: z.string() }),
   z.object({ type: z.literal("open"), path: z.string() }),
+  z.object({ type: z.literal("server"), port: z.int() }),
   z.object({ type: z.literal("copy"), text: z.string() }),
   z.object({ type: z.literal("complete"), query: z.string() }),
 ]);
@@ -91,6 +92,8 @@ export interface Status {
   readonly undone: readonly string[];
   /** How many background jobs are running. */
   readonly jobs: number;
+  /** The ports on which programs in the run's sandbox listen. */
+  readonly servers: readonly number[];
 }
 
 export type HostMessage =

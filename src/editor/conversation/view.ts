@@ -73,6 +73,8 @@ export class View implements vscode.Disposable {
         return this.follow(message.href);
       case "open":
         return this.open(message.path);
+      case "server":
+        return this.openServer(message.port);
       case "copy":
         return vscode.env.clipboard.writeText(message.text);
       case "complete":
@@ -96,6 +98,12 @@ export class View implements vscode.Disposable {
   private async execute(command: string, ...args: string[]): Promise<void> {
     await vscode.commands.executeCommand(`assent.${command}`, ...args);
     this.feed.refresh();
+  }
+
+  /** In a remote window, the editor forwards the port. */
+  private async openServer(port: number): Promise<void> {
+    const address = await this.runner.conversation?.addressOf(port);
+    if (address) await vscode.env.openExternal(await vscode.env.asExternalUri(vscode.Uri.parse(address)));
   }
 
   private async follow(href: string): Promise<void> {

@@ -9,14 +9,14 @@ const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [
     /ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|network is unreachable|(not|n't|unable to|failed to) (resolve|connect)|name resolution|connection refused|dns error/i,
-    "It has no network, and reaches only the servers that this run started in the sandbox.",
+    "Its localhost is its own, but for ports that a rule names. It reaches other hosts only through its HTTP proxy.",
   ],
   [/EROFS|read-only file system/i, "Only the workspace and /tmp can be written there."],
   [/EACCES|permission denied/i, "Secret and restricted files cannot be read or written there."],
   [/ENOSPC|no space left/i, "Its home folder holds 1 GiB."],
 ];
 const IN_GENERAL =
-  "It has no network, no secret files or variables, and no files but the workspace and installed tools.";
+  "It has no direct network, no secret files or variables, and no files but the workspace and installed tools.";
 
 const uncontained = z
   .boolean()

@@ -39,7 +39,7 @@ export class Draft implements DraftView {
   /** The git-ignored paths that held unreviewed output at the last scan. */
   outputs: readonly string[] = [];
   /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
-  readonly stale = new Map<string, boolean>();
+  private readonly stale = new Map<string, boolean>();
   readonly access = new SharedAccess();
   private lastScan: Scan | undefined;
   /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */

@@ -5,7 +5,7 @@ import { focusInput, post, useHostMessages } from "./host";
 import { Log } from "./log";
 import { OthersWaiting } from "./others-waiting";
 import { RequestCard } from "./request-card";
-import { RunActions } from "./run-actions";
+import { RunActions, Servers } from "./run-actions";
 import { NOTHING, updated } from "./state";
 import { Welcome } from "./welcome";
 
@@ -25,6 +25,7 @@ function Page(): VNode | null {
           <RequestCard key={request.id} request={request} position={position} />
         ))}
       </div>
+      <Servers servers={status.servers} />
       <RunActions status={status} hasFailed={last?.kind === "end" && last.status === "failed"} />
       <Composer status={status} isFollowUp={rows.size > 0} />
       <div class="unseen" role="status">

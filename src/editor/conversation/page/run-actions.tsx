@@ -1,7 +1,24 @@
 import type { VNode } from "preact";
 import { plural } from "../../../base/text";
 import type { Status } from "../protocol";
-import { command } from "./host";
+import { command, post } from "./host";
+
+const MAX_SERVERS = 4;
+
+/** They are offered during a review too, which is when a person wants to try the result. */
+export function Servers({ servers }: Pick<Status, "servers">): VNode | null {
+  if (servers.length === 0) return null;
+  return (
+    <div class="run-actions" role="group" aria-label="Servers in the sandbox">
+      <span>Open in the browser:</span>
+      {servers.slice(0, MAX_SERVERS).map((port) => (
+        <button key={port} onClick={() => post({ type: "server", port })}>
+          Port {port}
+        </button>
+      ))}
+    </div>
+  );
+}
 
 /** What can be done with a run, beside answering it. */
 export function RunActions({ status, hasFailed }: { status: Status; hasFailed: boolean }): VNode | null {
