@@ -5,6 +5,7 @@ import type { ToolCall } from "../policy/effects";
 import { messageOf } from "../base/errors";
 import { parseRule } from "../policy/rule";
 import { ruleProblem } from "../policy/rule-problem";
+import { loginGrant } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
 import { modeOf, type GateContext } from "./context";
@@ -64,11 +65,16 @@ function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | unde
 }
 
 /** Each with its label. */
-function otherScopes(calls: readonly ToolCall[], { grants }: Verdict, checker: Checker): [string, Grant[]][] {
+function otherScopes(calls: readonly ToolCall[], { grants, reasons }: Verdict, checker: Checker): [string, Grant[]][] {
   const call = calls[0]!;
   const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
   const options: [string, Grant[]][] = [["For this run only", within("run")]];
   if (grants.some(({ scope }) => scope === "workspace")) options.push(["Always, but only for me", within("personal")]);
+  const logins = reasons.flatMap(({ effect }) => loginGrant(effect) ?? []);
+  const others = within("run").filter(({ rule }) => !rule.startsWith("exact("));
+  const onHost = [...new Map([...logins, ...others].map((grant) => [grant.rule, grant])).values()];
+  if (logins.length > 0 && calls.every((each) => checker.covers(onHost, each)))
+    options.push(["Any command on this host, for this run", onHost]);
   const wider: [string, Grant | undefined][] = [
     ["Only this exact command", checker.exactGrant(call)],
     [`Every ${call.tool} call`, { rule: call.tool, scope: "personal" }],

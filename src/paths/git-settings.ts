@@ -13,7 +13,7 @@ const SYSTEM_FILES = [
 ];
 /** A section's head, a setting, or a comment. */
 const TOKEN =
-  /\[([\w.-]+)(?:[ \t]+"(?:[^"\\\n]|\\.)*")?\]|([a-z][\w-]*)(?:[ \t]*=((?:"(?:[^"\\\n]|\\[^])*"|\\[^]|[^"\\#;\n])*))?|[#;].*/gi;
+  /\[([\w.-]+)(?:[ \t]+"((?:[^"\\\n]|\\.)*)")?\]|([a-z][\w-]*)(?:[ \t]*=((?:"(?:[^"\\\n]|\\[^])*"|\\[^]|[^"\\#;\n])*))?|[#;].*/gi;
 
 /** From githooks(5). */
 export const HOOK_NAMES = `applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg
@@ -28,22 +28,37 @@ export interface GitSettings {
   readonly included: string[];
   /** The files that git starts from. */
   readonly files: string[];
+  /** Each value of each key. A key's section and name are in lower case, as in `branch.Topic.merge`. */
+  readonly values: Map<string, string[]>;
+}
+
+/** The folder with a checkout's HEAD, and the one with what its worktrees share. */
+export function gitFolders(top: string): { readonly own: string; readonly common: string } {
+  // In a worktree or a submodule, `.git` is a file that names the folder.
+  const named = /^gitdir: (.+)/.exec(textOf(join(top, ".git"), MAX_BYTES) ?? "")?.[1] ?? ".git";
+  const own = /^(\/|[a-z]:)/i.test(named) ? named : join(top, named);
+  return { own, common: own.replace(/\/worktrees\/[^/]+$/, "") };
 }
 
 /** Reads the settings of a repository, the user and the system. Each `includeIf` counts, since its condition can change. */
 export function gitSettings(top: string, home: string): GitSettings {
-  const found: GitSettings = { hookFolders: [], included: [], files: [] };
+  const found: GitSettings = { hookFolders: [], included: [], files: [], values: new Map() };
   const from = (folder: string, path: string): string =>
     path.startsWith("~/") ? join(home, path.slice(2)) : /^(\/|[a-z]:)/i.test(path) ? path : join(folder, path);
   // Git, too, passes over a file that it cannot read.
   const read = (file: string): string => textOf(file, MAX_BYTES)?.replaceAll("\r\n", "\n") ?? "";
   const visit = (file: string, depth: number): void => {
-    let section = "";
-    for (const [, head, name, written] of read(file).matchAll(TOKEN)) {
-      section = head ?? section;
+    let [section, subsection] = ["", ""];
+    for (const [, head, inner, name, written] of read(file).matchAll(TOKEN)) {
+      if (head !== undefined)
+        [section, subsection] = [head.toLowerCase(), inner === undefined ? "" : `.${inner.replace(/\\(.)/g, "$1")}`];
+      if (name === undefined) continue;
+      const value = written?.trim().replace(/\\\n|"|\\(.)/g, "$1") ?? "true";
+      const whole = `${section}${subsection}.${name.toLowerCase()}`;
+      if (!found.values.has(whole)) found.values.set(whole, []);
+      found.values.get(whole)!.push(value);
       if (written === undefined) continue;
-      const key = `${section}.${name}`.toLowerCase();
-      const value = written.trim().replace(/\\\n|"|\\(.)/g, "$1");
+      const key = `${section}.${name.toLowerCase()}`;
       if (key === "core.hookspath") found.hookFolders.push(from(top, value));
       if (!/^include(if)?\.path$/.test(key) || value === "" || depth >= MAX_INCLUDE_DEPTH) continue;
       const included = from(parentOf(file), value);
@@ -52,11 +67,10 @@ export function gitSettings(top: string, home: string): GitSettings {
       visit(included, depth + 1);
     }
   };
-  // In a worktree or a submodule, `.git` is a file that names the folder.
-  const own = from(top, /^gitdir: (.+)/.exec(read(join(top, ".git")))?.[1] ?? ".git");
+  const { own, common } = gitFolders(top);
   const { GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, XDG_CONFIG_HOME } = process.env;
   const files = [
-    `${own.replace(/\/worktrees\/[^/]+$/, "")}/config`,
+    `${common}/config`,
     `${own}/config.worktree`,
     "~/.gitconfig",
     "~/.config/git/config",

@@ -3,6 +3,7 @@ import type { Analysis, Policy } from "./analysis";
 import { brokers, callsStandIn } from "./brokered";
 import { isFile, runsUnknownCode, type Effect, type RunEffect } from "./effects";
 import { below, isInWorkspace, temporaryEntry, type Places } from "./places";
+import { isShownSoftware } from "./reference-material";
 import { touchesSecret } from "./sensitive";
 
 const RUNNING_TOOLS = ["execute_command", "execute_code"];
@@ -80,7 +81,7 @@ function usesOnlyScratch(effects: readonly Effect[], places: Places, isInside: P
     for (const [, scratch] of holders) scratch.used = true;
     return holders.some(([each]) => below(each, path) !== undefined);
   };
-  const canRead = (path: string): boolean => isInside(path) || places.platform.software.test(path) || use(path);
+  const canRead = (path: string): boolean => isInside(path) || isShownSoftware(path, places) || use(path);
   for (const effect of effects) {
     if (effect.kind === "run" && effect.outside && !effect.outside.every(canRead)) return false;
     if (!isFile(effect) || isInside(effect.path.real)) continue;

@@ -7,6 +7,7 @@ import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft } from "./
 import { riskOf, riskWithin } from "./effect-risk";
 import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath, type RunEffect } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
+import { isSkill, isSoftware } from "./reference-material";
 import { exceeds } from "./risk";
 import type { RuleEntry } from "./rule";
 import type { RuleSet } from "./rule-set";
@@ -239,9 +240,9 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
   if (approveAllTools && onlyLooks(effect) && effect.kind !== "fetch")
     return { decision: "ask", because: "approve_all_tools is on" };
   if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
-  if (file?.kind === "read" && places.platform.software.test(file.path.real)) {
+  if (file?.kind === "read" && isSoftware(file.path.real, places))
     return { decision: "allow", because: "installed software" };
-  }
+  if (file?.kind === "read" && isSkill(file.path.real, places)) return { decision: "allow", because: "your skills" };
   if (file?.kind === "write" && inside && mode === "accept_edits") {
     return { decision: "allow", because: "accept-edits mode" };
   }

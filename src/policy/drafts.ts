@@ -4,6 +4,7 @@ import { brokers, callsStandIn, hostUseOf } from "./brokered";
 import { addressesIn } from "./containment";
 import { isFile, type Effect, type FilePath, type HostNeed, type OpaqueEffect, type RunEffect } from "./effects";
 import { below, isInWorkspace, TEMPORARY, temporaryEntry } from "./places";
+import { isShownSoftware } from "./reference-material";
 import { touchesSecret } from "./sensitive";
 
 /** A draft has its own git state and processes. */
@@ -19,7 +20,7 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
   const { places } = policy;
   const isCommand = call.tool === "execute_command";
   const holds = draftHolds(call, policy);
-  const shows = (path: string): boolean => holds(path) || path === TEMPORARY || places.platform.software.test(path);
+  const shows = (path: string): boolean => holds(path) || path === TEMPORARY || isShownSoftware(path, places);
   // A link of the host's that leads into the workspace is not in the sandbox.
   const finds = ({ spelled }: FilePath): boolean => !isCommand || shows(spelled);
   const isFolderInside = (folder: FilePath): boolean => shows(folder.real) && finds(folder);

@@ -60,6 +60,10 @@ export interface RunEffect extends Located {
   readonly family?: Family;
   /** How many of `words` name its power, such as 2 for `git push`. Without it, only the exact line can be granted. */
   readonly grantLength?: number;
+  /** How many of `words` say which machine it logs in to, and how. */
+  readonly loginLength?: number;
+  /** The index of a `-C` that, with the next word, only names the workspace folder. */
+  readonly ownFolderAt?: number;
   /** What a grant has in the place of some of those words, with `WILDCARD` for a part that varies, such as an id. */
   readonly grantPatterns?: readonly (readonly [word: string, pattern: string])[];
   /** Words that a rule must spell out, because no `*` covers them. */

@@ -45,6 +45,7 @@ function staysOnForge(args: readonly string[]): boolean {
   );
   if (ASKS_ONLY.test(command)) return args.length <= 1;
   if (!FORGE_COMMAND.test(command)) return false;
+  if (args.length === 3 && args[2] === "--help" && /^[a-z-]+ [a-z]/.test(args.join(" "))) return true;
   if (command === "api" || command === "status") return true;
   // After another option, any later word may be the subcommand.
   if (ASKS_ONLY.test(action)) return args.length <= 2;

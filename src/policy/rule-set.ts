@@ -6,7 +6,7 @@ import { PathRules } from "./path-rules";
 import { join, rootOf, type Places } from "./places";
 import { parseRestriction } from "./restriction";
 import { parseRule, type Rule, type RuleEntry } from "./rule";
-import { allowsRun, bareRule, restrictsRun, unversioned } from "./run-match";
+import { allowsRun, bareRule, restrictsRun, unversioned, withoutOwnFolder } from "./run-match";
 import { isSecretPath } from "./sensitive";
 import { fitsWildcards, WILDCARD } from "./words";
 
@@ -75,7 +75,7 @@ export class RuleSet {
       case "send":
         return this.forHost(effect);
       case "run":
-        return this.forRun(effect);
+        return this.forRun(effect) ?? (effect.ownFolderAt ? this.forRun(withoutOwnFolder(effect)) : undefined);
       default:
         return undefined;
     }

@@ -21,6 +21,19 @@ export function bareRule(words: readonly string[]): string[] {
   return start < 0 ? [...words] : [bareName(words[start]!), ...words.slice(start + 1)];
 }
 
+/** `git -C WORKSPACE push` as `git push`. */
+export function withoutOwnFolder(run: RunEffect): RunEffect {
+  const { ownFolderAt: at, words, grantLength, pinned } = run;
+  if (at === undefined) return run;
+  return {
+    ...run,
+    words: words.filter((_, index) => index !== at && index !== at + 1),
+    grantLength: grantLength && grantLength - 2,
+    pinned: pinned?.flatMap((index) => (index > at + 1 ? index - 2 : [])),
+    ownFolderAt: undefined,
+  };
+}
+
 /** Strictly: word by word, and no `*` covers a destructive or pinned word, or a variable that the rule does not name. */
 export function allowsRun(rule: readonly string[], { words, destructive = [], pinned = [] }: RunEffect): boolean {
   const open = rule.at(-1) === WILDCARD;

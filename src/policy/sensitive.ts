@@ -1,6 +1,7 @@
 import type { FileEffect, FilePath } from "./effects";
 import { memoized } from "../base/memo";
 import { below, join, type Places } from "./places";
+import { isOwnSkill } from "./reference-material";
 
 // These lists ignore case on every volume: asking about `.ENV` on Linux costs little.
 
@@ -76,7 +77,8 @@ export function isSensitivePath(path: string): boolean {
 
 /** Keys, credentials and the like, and Assent's own store, which holds copies of files and conversations. */
 export function isSecret(path: FilePath, places: Places): boolean {
-  return hasName(path, isSecretPath, places.sensitiveLinks, places) || inStore(path.real, places);
+  if (hasName(path, isSecretPath, places.sensitiveLinks, places)) return true;
+  return inStore(path.real, places) && !isOwnSkill(path.real, places);
 }
 
 /** Whatever sets policy, or runs code later by itself. */

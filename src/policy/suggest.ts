@@ -3,6 +3,7 @@ import type { Analysis, Policy } from "./analysis";
 import { isFile, type Effect, type FileEffect, type RunEffect } from "./effects";
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";
+import { withoutOwnFolder } from "./run-match";
 import { holdsSecret, isSecretName } from "./secret-text";
 import { isSecret, touchesSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
@@ -38,6 +39,13 @@ export function exactGrant({ line }: Analysis): Grant | undefined {
   return line === undefined || holdsSecret(line) ? undefined : { rule: `exact(${line.trim()})`, scope: "personal" };
 }
 
+/** For any command on the machine that `ssh` logs in to, until the run ends. */
+export function loginGrant(effect: Effect): Grant | undefined {
+  if (effect.kind !== "run" || effect.loginLength === undefined) return undefined;
+  const grant = runGrant({ ...effect, grantLength: effect.loginLength, closed: false });
+  return grant && !holdsSecret(grant.rule) ? { ...grant, scope: "run" } : undefined;
+}
+
 function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undefined {
   switch (effect.kind) {
     case "read":
@@ -49,7 +57,7 @@ function grantFor(effect: Effect, call: Analysis, places: Places): Grant | undef
     case "send":
       return { rule: effect.family ?? `${effect.kind}(${effect.host})`, scope: "workspace" };
     case "run":
-      return effect.understood ? undefined : runGrant(effect);
+      return effect.understood ? undefined : runGrant(withoutOwnFolder(effect));
     case "tool":
       return effect.name.includes("*") ? undefined : { rule: effect.name, scope: "workspace" };
     case "opaque":

@@ -1,5 +1,5 @@
 import type { Located } from "../paths/resolver";
-import type { FilePath, HostNeed, RunEffect } from "../policy/effects";
+import type { Effect, FilePath, HostNeed, RunEffect } from "../policy/effects";
 import { rootOf } from "../policy/places";
 import { hostOf } from "../policy/rule";
 import { isProtected } from "../policy/sensitive";
@@ -70,6 +70,9 @@ export class Call {
   needs: HostNeed | undefined;
   /** The words of all that it asks of the host from inside the sandbox, where those are not its own. */
   transport: readonly string[] | undefined;
+  /** Its family goes by the repository as it is now, which such an effect of the same line may change. */
+  leavesFamilyBeside: ((other: Effect) => boolean) | undefined;
+  loginLength: RunEffect["loginLength"];
   /** The paths outside the workspace that it mentions. */
   outside: string[] | undefined;
   folder: FilePath | undefined;

@@ -1,5 +1,6 @@
+import { GitRefs } from "../paths/git-refs";
 import type { Located, Resolver } from "../paths/resolver";
-import type { Effect, FileEffect, FilePath, HostNeed } from "../policy/effects";
+import type { Effect, FileEffect, FilePath, HostNeed, RunEffect } from "../policy/effects";
 import { messageOf } from "../base/errors";
 import { below, nameOf, parentOf, shortPath } from "../policy/places";
 import { variableLabel } from "../policy/secret-text";
@@ -67,11 +68,23 @@ export class Findings {
   private readonly created: Change[] = [];
   private readonly copied: { readonly from: string; readonly to: FilePath; readonly part: string }[] = [];
   private readonly ignoreFiles = new Set<string>();
+  /** Runs that leave their family beside certain other effects. */
+  private readonly provisional = new Map<Effect, (other: Effect) => boolean>();
   /** Folders that the line deletes or changes, so that `cd` may fail. */
   private unsettled: Set<string> | undefined;
 
-  constructor(readonly setting: Setting) {
+  constructor(
+    readonly setting: Setting,
+    private readonly refs = new Map<string, GitRefs | undefined>(),
+  ) {
     this.resolver = setting.resolver;
+  }
+
+  /** For a second reading of the current command, whose effects are kept apart. */
+  aside(): Findings {
+    const other = new Findings(this.setting, this.refs);
+    other.begin(this.part);
+    return other;
   }
 
   /** Starts on the next command. */
@@ -89,6 +102,17 @@ export class Findings {
 
   add(effect: Effect): void {
     this.effects.push(effect);
+  }
+
+  addProvisional(run: RunEffect, leavesFamilyBeside: (other: Effect) => boolean): void {
+    this.provisional.set(run, leavesFamilyBeside);
+    this.add(run);
+  }
+
+  /** Those of the workspace's own repository, if this folder is in it. */
+  refsAt(folder: FilePath | undefined): GitRefs | undefined {
+    if (folder && !this.refs.has(folder.real)) this.refs.set(folder.real, GitRefs.at(folder.real, this.resolver));
+    return folder && this.refs.get(folder.real);
   }
 
   get isEmpty(): boolean {
@@ -229,7 +253,13 @@ export class Findings {
     }
     if (this.ignoreFiles.size > 0 && this.effects.some((effect) => this.changesIgnoring(effect)))
       this.add({ kind: "opaque", why: STALE_IGNORING });
-    return this.effects;
+    if (this.provisional.size === 0) return this.effects;
+    this.spend((this.provisional.size * this.effects.length) >> 6);
+    return this.effects.map((effect) => {
+      const upsets = this.provisional.get(effect);
+      const leaves = upsets && this.effects.some((other) => other !== effect && upsets(other));
+      return leaves ? { ...effect, family: undefined } : effect;
+    });
   }
 
   private addCopiesOfNew(): void {

@@ -7,8 +7,8 @@ import { bareName } from "../policy/run-match";
 import { isSecretName } from "../policy/secret-text";
 import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../policy/words";
 import { Call, type Site, type Stream } from "./call";
-import { Findings } from "./findings";
-import { namesIn, parseWords, type Parsed } from "./options";
+import { onlyPrints, seemsToAsk } from "./help";
+import { parseWords, type Parsed } from "./options";
 import { isDryRun, mayRehearse, pinPowers } from "./pins";
 import type { Program } from "./program";
 import type { Role } from "./program-spec";
@@ -22,7 +22,6 @@ const SYSTEM_PROGRAM = /^(\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/)?[^/\\]+$/
 /** Where a project keeps its copy of a tool. */
 const PROJECT_TOOL = /(^|[/\\])((bin|\.bin|Scripts)[/\\][^/\\]+|(gradlew|mvnw)(\.\w+)?)$/;
 const MAX_GUESSES = 12;
-const ASKING = "--version --help";
 
 /** Adds the effects of running a program, and returns what it prints. */
 export function invoke(words: readonly string[], site: Site): Stream {
@@ -93,9 +92,7 @@ function bsdVariant(program: Program): Program {
 function read(words: readonly string[], program: Program, site: Site): Call {
   const path = words[0]!;
   const { opaques } = site.findings;
-  const onlyAsks =
-    words.length === 2 &&
-    namesIn(program.prints ?? (program.power === "known" ? ASKING : undefined)).includes(words[1]!);
+  const onlyAsks = onlyPrints(words, program);
   const parsed =
     program.anyWords || onlyAsks ? asData(words, onlyAsks ? {} : program) : parseWords(words, program, program.power!);
   const call = new Call(words, parsed, site);
@@ -106,7 +103,7 @@ function read(words: readonly string[], program: Program, site: Site): Call {
   else if (/^(\.\.)?\//.test(path) && site.folder) noteIfOutside(call, posix.resolve(site.folder.real, path));
   applyOptions(call);
   const { commands, operands, refine } = parsed.program;
-  const isUnlisted = program === UNLISTED || (commands && !operands && call.operands.length > 0);
+  const isUnlisted = (program === UNLISTED && !onlyAsks) || (commands && !operands && call.operands.length > 0);
   if (isUnlisted) nameUnlisted(call);
   applyOperands(call, operands ?? (call.power === "known" ? [] : ["mentions"]));
   // A grant that stopped short of a subcommand would cover them all.
@@ -117,6 +114,7 @@ function read(words: readonly string[], program: Program, site: Site): Call {
     pinPowers(call, isUnlisted === true);
     noteEnvironment(call);
   }
+  if (call.needs && call.needs !== "packages" && !program.wraps && seemsToAsk(words)) call.needs = undefined;
   // Such an option installs for the whole machine, or from somewhere else.
   if (call.needs === "packages" && parsed.options.some(({ forces }) => forces)) call.needs = "network";
   if (call.power === "destructive") call.force(words[parsed.path.at(-1)!]!);
@@ -208,22 +206,22 @@ function addHiddenPrograms({ words, site, parsed, operands }: Call): void {
 function addRun(call: Call): void {
   const { words, site, findings, forced, variables } = call;
   if (call.power === "known" && forced.length === 0 && (variables.length === 0 || call.delegates)) {
-    return addUnderstood(words, site, call);
+    return addUnderstood(words, { findings, folder: call.folder ?? site.folder }, call);
   }
   if (variables.some(([name, value]) => isUnknown(value) && !isSecretName(name))) {
     findings.opaque(`gives ${words[0]} a variable that is known only when it runs`);
   }
-  const run = runOf(call);
   const onHost = onHostOf(call);
-  findings.add(onHost ? { ...run, onHost } : run);
+  const run = onHost ? { ...runOf(call), onHost } : runOf(call);
+  if (call.leavesFamilyBeside) findings.addProvisional(run, call.leavesFamilyBeside);
+  else findings.add(run);
 }
 
 /** The sandbox has the real words decided later, so here a plain word stands for each computed one. */
 function onHostOf({ words, transport, site, folder }: Call): RunEffect | undefined {
   const sent = transport ?? (words.some(isComputed) && canBroker(words) ? words : undefined);
   if (!sent) return undefined;
-  const findings = new Findings(site.findings.setting);
-  findings.begin(site.findings.part);
+  const findings = site.findings.aside();
   site.findings.spend(sent.length);
   const plain = sent.map((word) => word.replace(/[\0-\x03]+/g, "1"));
   const program = programNamed(sent[0]!, findings.resolver.platform) ?? UNLISTED;
@@ -256,6 +254,8 @@ function runOf(call: Call): RunEffect {
     understood: false,
     family,
     grantLength: call.power === "exact" || call.named === Infinity ? undefined : variables.length + named,
+    loginLength: call.loginLength && variables.length + call.loginLength,
+    ownFolderAt: namesOwnFolder(call) ? variables.length + 1 : undefined,
     grantPatterns: call.patterns,
     destructive: forced,
     pinned: pins.map((at) => variables.length + at),
@@ -265,6 +265,12 @@ function runOf(call: Call): RunEffect {
     outside: call.outside,
     job: jobOf(words, findings),
   };
+}
+
+function namesOwnFolder({ words, parsed, folder, findings }: Call): boolean {
+  if (words[0] !== "git" || words[1] !== "-C") return false;
+  const isOnlyOne = parsed.options.filter(({ role }) => role === "enters").length === 1;
+  return isOnlyOne && findings.resolver.roots.some(({ real }) => real === folder?.real);
 }
 
 function holdsFamily({ power, isCheck }: Call, inside: boolean): boolean {

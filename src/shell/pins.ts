@@ -52,7 +52,7 @@ export function pinPowers(call: Call, isUnlisted: boolean): void {
   const { words, parsed } = call;
   pinTasks(call, isUnlisted);
   const command = [parsed.path.at(-1)!, ...(parsed.program.operands ? [] : parsed.operands.slice(0, 1))];
-  if (command.some((at) => at > 0 && ADDS_PACKAGES.test(words[at]!))) pinOperands(call);
+  if (words[0] !== "git" && command.some((at) => at > 0 && ADDS_PACKAGES.test(words[at]!))) pinOperands(call);
   let rehearses = false;
   for (const at of freeWords(call)) {
     const word = words[at]!;

@@ -3,6 +3,7 @@ import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { isPlainEndpoint, startsInRepository, withAnyIds } from "./forge/endpoints";
 import { onlyAsks, onlyConverses } from "./forge/graphql";
+import { isGitLab, judgeComment, judgeConversing } from "./forge/own-repository";
 import { bringsFiles } from "./git/work-tree";
 import { DESTRUCTIVE, EXACT, forceGiven, forceUnlisted, forceValues, group } from "./group";
 
@@ -13,9 +14,8 @@ const FIELDS = "-f --raw-field -F --field";
 
 /** The client would take its token, and these words, to whichever host they name. */
 function staysOnForge(call: Call): void {
-  const isGitLab = /glab[^/\\]*$/i.test(call.words[0]!);
   const hasHost = (repo: string): boolean =>
-    /[:@]/.test(repo) || (repo.split("/").length > 2 && (!isGitLab || /^[^/]*\./.test(repo)));
+    /[:@]/.test(repo) || (repo.split("/").length > 2 && (!isGitLab(call) || /^[^/]*\./.test(repo)));
   const namesRepo = call.words[call.parsed.path[1]!] === "repo";
   for (const word of call.operands) {
     if ((namesRepo ? hasHost(word) : /^([a-z+]+:)?\/\//i.test(word)) && !OWN_HOST.test(word)) call.force(word);
@@ -51,6 +51,14 @@ const WRITE = {
   forces: "--admin --hostname -e --editor -w --web --recover",
   refine: staysOnForge,
 } as const;
+
+const CONVERSE: Program = {
+  ...WRITE,
+  refine(call) {
+    staysOnForge(call);
+    judgeConversing(call);
+  },
+};
 
 /** Here `-d` also deletes the branch. */
 const CLOSE = {
@@ -103,6 +111,7 @@ function api(call: Call): void {
   for (const word of call.operands) if (!reads || !startsInRepository(word)) call.mention(word);
   if (/graphql/i.test(endpoint) && (!endpoint.startsWith("repos/") || endpoint.includes(".."))) graphql(call, endpoint);
   else if (!reads) writesTo(call, endpoint);
+  if (/^POST$/i.test(method) && call.operands.length === 1) judgeComment(call, endpoint);
 }
 
 const API: Program = {
@@ -119,7 +128,8 @@ const SHARED = {
   api: API,
   issue: group({
     "view list ls status": READ,
-    "create new comment note edit update reopen pin unpin lock unlock develop": WRITE,
+    "create new comment note edit update": CONVERSE,
+    "reopen pin unpin lock unlock develop": WRITE,
     close: CLOSE,
     "delete transfer": DESTRUCTIVE,
   }),
@@ -150,7 +160,8 @@ const SHARED = {
 
 const CHANGE_REQUESTS = group({
   "view list ls diff checks status": READ,
-  "create new comment note edit update review approve ready reopen update-branch lock unlock": WRITE,
+  "create new comment note edit update ready": CONVERSE,
+  "review approve reopen update-branch lock unlock": WRITE,
   "merge close": CLOSE,
   "checkout co": {
     forces: "-f --force",
@@ -194,9 +205,13 @@ export const FORGE: Table = {
       "gh pr list --json id --jq env.A": "forced env.A",
       "gh pr view --json id -cq env": "forced -cq",
       "gh pr list --json id -A --json --jq env": "forced -A",
-      "gh pr --help": "forced --help",
-      'gh pr create -t a --body "$(cat todo.txt)"': "reads todo.txt; run(gh pr create *)",
-      "gh issue comment 3 -F .env": "reads .env; run(gh issue comment *)",
+      "gh pr merge --help": "nothing",
+      "gh pr --help merge": "forced --help",
+      "gh pr create --fill": "@pull-request",
+      "gh issue comment 3 -b a": "@pull-request",
+      "gh issue comment 3 -b a -R a/b": "run(gh issue comment *)",
+      'gh pr create -t a --body "$(cat todo.txt)"': "reads todo.txt; @pull-request",
+      "gh issue comment 3 -F .env": "reads .env; @pull-request",
       "gh pr merge 3 --admin": "forced --admin",
       "gh pr merge 3 -sd": "forced -sd",
       "gh repo delete a/b": "forced delete",

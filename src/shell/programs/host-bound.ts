@@ -23,6 +23,7 @@ const NEEDS = Object.keys(PROGRAMS) as HostNeed[];
 
 const SIGNED_IN_TASK = /^(deploy|publish|release|push|upload|login|provision)(?![a-z])/;
 const DOWNLOADING_TASK = /^(install|pull|fetch|download|upgrade)(?![a-z])|^deps\.(get|update)$/;
+const DATA_FILE = /\.(ya?ml|json|toml|md|txt|log|test|spec)$/;
 const CONTAINER_TASK = /(^|[:_-])(docker|compose)([:_-]|$)/;
 
 export function needOfName(path: string): HostNeed | undefined {
@@ -35,7 +36,7 @@ export function needOfName(path: string): HostNeed | undefined {
 /** For a subcommand, target or script, as far as its name tells: `deploy`, `tools/deploy.sh`. */
 export function needOfTask(word: string): HostNeed | undefined {
   const name = nameOf(word).replace(/\.(sh|py|rb|[cm]?[jt]s)$/, "");
-  if (!/^[\w:.-]{1,100}$/.test(name)) return undefined;
+  if (!/^[\w:.-]{1,100}$/.test(name) || DATA_FILE.test(name)) return undefined;
   if (SIGNED_IN_TASK.test(name)) return "network";
   return CONTAINER_TASK.test(name) ? "containers" : DOWNLOADING_TASK.test(name) ? "web" : undefined;
 }

@@ -1,9 +1,11 @@
 import type { Table } from "../program";
 import { forceValues, needing } from "./group";
+import { SSH } from "./ssh";
 import { WEB_CLIENTS } from "./web-clients";
 
 const OTHER_CLIENTS: Table = {
-  "ssh scp sftp mosh autossh": {
+  ssh: SSH,
+  "scp sftp mosh autossh": {
     power: "exact",
     data: "-o",
     mentions: "-i -F",
@@ -11,9 +13,8 @@ const OTHER_CLIENTS: Table = {
     forces: "-F",
     refine: (call) => forceValues(call, "-o", (setting) => /command|provider|include/i.test(setting)),
     examples: {
-      "ssh example.com uptime": "exact",
       "scp .env example.com:": "reads .env; exact",
-      "ssh -o ProxyCommand=regen example.com": "forced ProxyCommand=regen",
+      "sftp -o ProxyCommand=regen example.com": "forced ProxyCommand=regen",
     },
   },
   rsync: {

@@ -61,6 +61,7 @@ export function killProcess(environment: ToolEnvironment): Tool {
     name: "kill_process",
     description: "End a background job of this conversation, with all that it started. It ends no other process.",
     schema: JOB_ID,
+    traits: { harmless: true },
     prepare({ id }) {
       const job = environment.jobs.get(id);
       return { apply: () => job.kill().then(() => job.report()) };

@@ -36,7 +36,7 @@ describe("commands, rules and grants", () => {
         ["PATH=. regen sync"],
       ],
       [
-        "git push origin a",
+        "git push origin main",
         ["run(git push *)"],
         ["git push -u origin b"],
         ["git push -f", "git push origin :a", "git push origin +a"],

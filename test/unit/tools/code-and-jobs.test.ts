@@ -67,7 +67,7 @@ describe("background jobs", () => {
     const other = toolbox();
     assert.match(await other.failed("kill_process", { id }), /no such job/);
     assert.match(await box.done("kill_process", { id }), /was killed/);
-    assert.equal(box.asked.at(-1)!.verdict.risk, "critical");
+    assert.ok(box.asked.every(({ call }) => call.tool !== "kill_process"));
     await assertEnded(text, 2);
   });
 

@@ -5,6 +5,7 @@ import { alsoRuns, DESTRUCTIVE, forceUnlisted, runsAside } from "../group";
 import { has } from "./options";
 import { changes } from "./paths";
 import { NAMES, onlyReads } from "./readers";
+import { judgeTopicPush } from "./topic-push";
 import { bringsFiles } from "./work-tree";
 
 const REMOTE_NAME = /^\w[\w.-]*$/;
@@ -96,9 +97,12 @@ export const REMOTE_COMMANDS: Readonly<Record<string, Program>> = {
       // A tag often starts a release.
       for (const { name, at } of call.parsed.options) if (/^--(ta|fol|al|br)/.test(name)) call.pin(at);
       for (const refspec of call.operands.slice(1)) if (/^[+:]/.test(refspec)) call.force(refspec);
+      judgeTopicPush(call);
     },
     examples: {
-      "git push -u origin HEAD:topic": "run(git push *)",
+      "git push -u origin topic": "@pull-request",
+      "git push -u origin HEAD:topic": "@pull-request",
+      "git push origin main": "run(git push *)",
       "git push -uf origin a": "forced -uf",
       "git push --mirr": "forced --mirr",
       "git push origin +a :b": "forced +a :b",
