@@ -28,7 +28,7 @@ const ASKS_ONLY = /^(--version|--help|-h)$/;
 const NEEDS_MORE =
   /^(login|logout|configure|plugin|port-forward|--(kubeconfig|post-renderer|config|flags-file)(=.*)?)$/s;
 const SSH_OPTION = /^-[46AaCfGgKkMNnqsTtVvXxYy]*[DEFILRw]/;
-const SSH_SETTING = /^(-\w*o)?[\s"]*(\w+(command|provider|forward)|include)["\s=]/i;
+const SSH_SETTING = /^(-[^o]*o)?[\s"]*(\w+(command|provider|forward)|include)["\s=]/i;
 
 /** Whether the stand-in can serve a program that is called with these words. Any other call must leave the sandbox. */
 export function canBroker([program = "", ...args]: readonly string[]): boolean {

@@ -8,7 +8,11 @@ import { TABLES } from "./programs";
 export function familiesPage(): string {
   const sections = FAMILY_NAMES.map((family) => {
     const programs = TABLES.flatMap((table) => Object.entries(table));
-    const members = programs.flatMap(([names, program]) => membersOf(family, namesIn(names), program, program.power));
+    const members = programs.flatMap(([names, program]) =>
+      family === "@packages"
+        ? downloadersOf(namesIn(names), program)
+        : membersOf(family, namesIn(names), program, program.power),
+    );
     return `## ${family}\n\nAllows ${FAMILIES[family]}.\n\n${members
       .sort()
       .map((member) => `\`${member}\``)
@@ -18,6 +22,17 @@ export function familiesPage(): string {
     "A member leaves its family with an option that forces, destroys or loads other code, and with a variable that is not harmless. " +
     "Where its words decide, as the name of a script does, examples are given.";
   return `# Families\n\n${lead}\n\n${sections.join("\n")}`;
+}
+
+/** The commands that a draft's verdict asks about beforehand. The family itself covers downloads, by any program. */
+function downloadersOf(names: readonly string[], { needs, commands = {} }: Program): string[] {
+  if (needs === "packages") return [...names];
+  return Object.entries(commands).flatMap(([inner, command]) =>
+    downloadersOf(
+      names.map((name) => `${name} ${namesIn(inner)[0]}`),
+      command,
+    ),
+  );
 }
 
 function membersOf(family: Family, names: readonly string[], program: Program, power: Power): string[] {

@@ -208,6 +208,7 @@ export const FORGE: Table = {
       "gh pr merge --help": "nothing",
       "gh pr --help merge": "forced --help",
       "gh pr create --fill": "@pull-request",
+      "gh pr edit 3 --title a": "@pull-request",
       "gh issue comment 3 -b a": "@pull-request",
       "gh issue comment 3 -b a -R a/b": "run(gh issue comment *)",
       'gh pr create -t a --body "$(cat todo.txt)"': "reads todo.txt; @pull-request",
@@ -239,6 +240,10 @@ export const FORGE: Table = {
       mr: CHANGE_REQUESTS,
       "ci pipeline": group({ "list status trace get": READ, "run trigger": EXACT, delete: DESTRUCTIVE }),
     },
-    examples: { "glab mr view 3 -R a/b/c": "@forge-read", "glab mr merge 3": "run(glab mr merge *)" },
+    examples: {
+      "glab mr view 3 -R a/b/c": "@forge-read",
+      "glab mr note 3": "@pull-request",
+      "glab mr merge 3": "run(glab mr merge *)",
+    },
   },
 };

@@ -5,7 +5,7 @@ import type { Tool } from "./group";
 
 const WITH_VALUE = "BbcDEeFIiJLlmOoPpQRSWw";
 const TAKES_NEXT = new RegExp(`^-[^${WITH_VALUE}]*[${WITH_VALUE}]$`);
-const RUNS_HERE = /^(-\w*o)?[\s"]*(\w+(command|provider)|include)/i;
+const RUNS_HERE = /^(-[^o]*o)?[\s"]*(\w+(command|provider)|include)/i;
 
 /** ssh reads options before the host and after it, up to the first word of the remote command. */
 function logsIn(call: Call): void {
@@ -21,7 +21,7 @@ function logsIn(call: Call): void {
       if (RUNS_HERE.test(words[each]!) || /^-\w*F/.test(words[each]!)) call.force(words[each]!);
     }
   }
-  for (const word of words.slice(1, at)) call.mention(word);
+  for (const word of [...words.slice(1, at), ...call.values("-i")]) call.mention(word);
   // The command's paths are another machine's, but that may be this one.
   for (const word of words.slice(at)) {
     if (isUnknown(word)) call.mention(word);
@@ -40,7 +40,7 @@ export const SSH: Tool = {
   refine: logsIn,
   examples: {
     "ssh example.com uptime": "exact",
-    "ssh -i .env example.com": "reads .env; exact",
+    "ssh -qi.env example.com": "reads .env; exact",
     "ssh example.com cat .env": "reads .env; exact",
     "ssh -o ProxyCommand=regen example.com": "forced ProxyCommand=regen",
     "ssh example.com -oProxyCommand=regen": "forced -oProxyCommand=regen",

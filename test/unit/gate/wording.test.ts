@@ -29,7 +29,7 @@ describe("what the gate offers and says", () => {
     for (const [calls, labels] of [
       [[write("~/notes/b.md")], [RUN, "Every write_file call"]],
       [[command("rm -rf lib")], [RUN, EVERY]],
-      [[command("regen a && ssh b")], [RUN, MINE, EXACT, EVERY]],
+      [[command("regen a && ssh b")], [RUN, MINE, "Any command on this host, for this run", EXACT, EVERY]],
       [
         [write("a"), { tool: "delete_file", args: { path: "todo.txt" } }],
         [RUN, MINE],
