@@ -26,11 +26,12 @@ export class Ports {
   constructor(
     private readonly access: SharedAccess,
     private readonly sandbox: { send(order: Order): void; firstProcess(): number | undefined },
+    private readonly registryPorts: readonly number[],
   ) {}
 
   /** The ports on which the sandbox's own programs listen. */
   get servers(): number[] {
-    const taken = [...Object.values(SERVICE_PORTS), ...this.forwarded];
+    const taken = [...Object.values(SERVICE_PORTS), ...this.registryPorts, ...this.forwarded];
     return listeningPorts(this.sandbox.firstProcess()).filter((port) => !taken.includes(port));
   }
 

@@ -41,6 +41,8 @@ export interface SandboxOptions {
   /** The folder for its outlet, and what answers there. */
   readonly own: string;
   readonly services: ReadonlyMap<string, Service>;
+  /** Further ports of its loopback that lead to the proxy. */
+  readonly registryPorts: readonly number[];
   readonly access: SharedAccess;
 }
 
@@ -63,8 +65,13 @@ export class Sandbox {
   private fault = "";
 
   static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
-    const launch = launchOf(spec, [process.execPath, "-e", SUPERVISOR_SCRIPT], options.scratch);
-    const ports = new Ports(options.access, { ...launch, send: (order) => sandbox.send(order) });
+    const { registryPorts } = options;
+    const launch = launchOf(
+      spec,
+      [process.execPath, "-e", SUPERVISOR_SCRIPT, ...registryPorts.map(String)],
+      options.scratch,
+    );
+    const ports = new Ports(options.access, { ...launch, send: (order) => sandbox.send(order) }, registryPorts);
     const closeOutlet = await openOutlet(options.own, new Map([...options.services, ...ports.services]));
     const sandbox: Sandbox = new Sandbox(launch, ports, options);
     void sandbox.ended.then(() => (closeOutlet(), ports.close()));

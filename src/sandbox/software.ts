@@ -28,6 +28,12 @@ const TOOLCHAINS = [
   ...DATA_FOLDERS.map((name) => `.local/share/${name}`),
   ...CACHES.map((name) => `.cache/${name}`),
 ];
+/** Below the home folder, what package managers download. It can be large, and a project's files may link to it. */
+const DOWNLOADS = [
+  ...[".npm/_cacache", ".yarn/berry/cache", ".bun/install/cache", ".local/share/pnpm/store", ".local/share/uv/python"],
+  ...[".cargo/registry", ".cargo/git", "go/pkg", ".m2/repository", ".m2/wrapper", ".gradle/caches", ".gradle/wrapper"],
+  ...["pip", "uv", "pypoetry", "go-build", "yarn"].map((name) => `.cache/${name}`),
+];
 /** Variables that move a toolchain, and the folders to take from there. */
 const MOVED_TOOLCHAINS: Readonly<Record<string, readonly string[]>> = {
   CARGO_HOME: ["bin", "registry", "git"],
@@ -53,16 +59,19 @@ export interface Software {
   readonly system: readonly string[];
   /** Tools lock and fill their caches, so these take writes, which are thrown away. */
   readonly toolchains: readonly string[];
+  /** Caches that are better kept on disk, as long as the draft is. */
+  readonly downloads: readonly string[];
   readonly settings: readonly string[];
 }
 
 /** The places that a contained command may see besides the workspace. Not all of them exist. */
 export function softwareOf(home: string, roots: readonly string[], variables: NodeJS.ProcessEnv): Software {
   const settings = listingOf("/etc").entries.filter(({ name }) => SETTINGS.test(name));
-  const moved = Object.entries(MOVED_TOOLCHAINS).flatMap(([name, parts]) => {
-    const folder = variables[name];
-    return folder?.startsWith("/") ? parts.map((part) => join(folder, part)) : [];
-  });
+  const movedBy = (names: readonly string[]): string[] =>
+    names.flatMap((name) => {
+      const folder = variables[name];
+      return folder?.startsWith("/") ? MOVED_TOOLCHAINS[name]!.map((part) => join(folder, part)) : [];
+    });
   const searched = [...new Set(variables.PATH?.split(":"))]
     .filter((folder) => folder.startsWith("/") && !WINDOWS_DRIVE.test(folder))
     .map((folder) => folder.replace(/(?<!^)\/+$/, ""));
@@ -76,11 +85,17 @@ export function softwareOf(home: string, roots: readonly string[], variables: No
     ],
     toolchains: [
       ...TOOLCHAINS.map((name) => join(home, name)),
-      ...moved,
+      ...movedBy(Object.keys(MOVED_TOOLCHAINS)),
       ...roots.flatMap(venvsIn).flatMap((venv) => pythonOf(venv, home)),
       ...searched.flatMap((folder) => [folder, ...prefixOf(folder, home), ...linkedFrom(folder, home)]),
     ],
-    settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml")],
+    downloads: [
+      ...DOWNLOADS.map((name) => join(home, name)),
+      ...movedBy(["CARGO_HOME", "GOPATH", "GRADLE_USER_HOME", "GOMODCACHE", "GOCACHE", "UV_CACHE_DIR"]).filter(
+        (folder) => nameOf(folder) !== "bin",
+      ),
+    ],
+    settings: [...TOOL_SETTINGS.map((name) => join(home, name)), join(cargo, "config.toml"), join(cargo, "config")],
   };
 }
 

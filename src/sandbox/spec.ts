@@ -35,6 +35,8 @@ export type Place =
   | { readonly kind: "draft"; readonly takesWrites: boolean }
   /** The host's file or folder, but none of its sockets. With `takesWrites`, writes may succeed and are thrown away. */
   | { readonly kind: "host"; readonly takesWrites: boolean }
+  /** The host's folder, if it has one, with the sandbox's writes in a folder of the run's own that outlasts it. */
+  | { readonly kind: "cache"; readonly isOnHost: boolean; readonly kept: string }
   /** It cannot be read. */
   | { readonly kind: "hidden"; readonly isFolder: boolean }
   | { readonly kind: "text"; readonly text: string }

@@ -46,5 +46,7 @@ async function obey(order: Order): Promise<void> {
 createInterface(process.stdin)
   .on("line", (line) => void obey(JSON.parse(line) as Order))
   .on("close", () => process.exit());
+// A port below 1024 cannot be had, and then the registry there is not reached.
+for (const port of process.argv.slice(1)) forward(Number(port), `proxy ${port}`).on("error", () => undefined);
 const listening = Object.entries(SERVICE_PORTS).map(([service, port]) => once(forward(port, service), "listening"));
 void Promise.all(listening).then(() => tell({ id: 0 }));

@@ -1,12 +1,14 @@
+import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
-import { isAtOrBelow, realPathOf, textOf } from "../base/files";
+import { isAtOrBelow, realPathOf, statsOf, textOf } from "../base/files";
 import { targetOf, type HiddenFiles, type HiddenPath } from "../paths/hidden-files";
 import { listingOf } from "../paths/listings";
 import { below, join, temporaryEntry } from "../policy/places";
 import { withoutCredentials } from "./git";
 import { type Bind, nearestIn, type Place, type SandboxSpec } from "./spec";
 import { OWN_FOLDER } from "./inside";
-import { softwareOf } from "./software";
+import { hostMountPoints } from "./bubblewrap/mounts";
+import { type Software, softwareOf } from "./software";
 
 const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
 const TEMPORARY_BYTES = 2 ** 30;
@@ -37,15 +39,21 @@ export interface ViewOptions {
   readonly hiddenFiles: HiddenFiles;
   readonly isHidden: (path: string) => boolean;
   readonly gitSettings: string;
+  /** Package managers' settings, by path. */
+  readonly toolSettings: Readonly<Record<string, string>>;
+  /** The run's folder for what they download. */
+  readonly caches: string;
 }
 
 /** What a contained command sees: the draft, and nothing of the host but what is listed. */
 export function visiblePlaces(options: ViewOptions): SandboxSpec["places"] {
   const view = new View(options);
   view.addOwnFolders();
-  view.addSoftware();
+  const software = softwareOf(options.home, options.drafted, process.env);
+  view.addSoftware(software);
   view.hideSecrets();
   view.addLinks();
+  view.keepDownloads(software);
   view.separateFromTemporary();
   return view.places;
 }
@@ -74,8 +82,7 @@ class View {
     for (const folder of objects) this.places.set(folder, { kind: "draft", takesWrites: false });
   }
 
-  addSoftware(): void {
-    const { system, toolchains, settings } = softwareOf(this.options.home, this.options.drafted, process.env);
+  addSoftware({ system, toolchains, settings }: Software): void {
     for (const places of [system, toolchains]) {
       const found = places.flatMap((place) => this.follow(place) ?? []).sort((a, b) => a.length - b.length);
       for (const place of found) {
@@ -88,6 +95,7 @@ class View {
       const text = textOf(file);
       if (text !== undefined && !this.options.isHidden(file)) this.addSettings(file, withoutCredentials(text));
     }
+    for (const [file, text] of Object.entries(this.options.toolSettings)) this.addSettings(file, text);
     this.addSettings(join(this.home, ".gitconfig"), this.options.gitSettings);
     this.cleanSettings("/etc/maven/settings.xml", (text) => text.replace(/<(password|passphrase)>[^]*?<\/\1>/g, ""));
   }
@@ -96,6 +104,27 @@ class View {
     const all = [...this.options.closed.flatMap(targetOf), ...this.hidden];
     for (const { path, isFolder } of all.sort((a, b) => a.path.length - b.path.length))
       if (this.ownerAt(path) === "host") this.places.set(path, { kind: "hidden", isFolder });
+  }
+
+  /** A cache with a mount in it stays in memory: on the next start, that would follow a link which a command left there. */
+  keepDownloads({ downloads }: Software): void {
+    const points = hostMountPoints();
+    for (const spelled of downloads) {
+      const inHome = below(this.options.home, spelled);
+      const at = this.links.get(spelled) ?? (inHome === undefined ? spelled : join(this.home, inHome));
+      const [owner, isFolder] = [this.ownerAt(at), statsOf(at, "EACCES")?.isDirectory()];
+      const isPlain =
+        (owner === "sandbox" && !this.places.has(at)) || (owner === "host" && isFolder && realPathOf(at) === at);
+      const isNested = this.places.get(nearestIn(this.places, at))?.kind === "cache";
+      if (
+        !isPlain ||
+        isNested ||
+        [...this.places.keys(), ...points].some((each) => each !== at && isAtOrBelow(each, at))
+      )
+        continue;
+      const name = createHash("sha256").update(at).digest("hex").slice(0, 16);
+      this.places.set(at, { kind: "cache", isOnHost: owner === "host", kept: join(this.options.caches, name) });
+    }
   }
 
   /** Mounts are never laid in the run's `/tmp`: on the next start, they would follow a link that a command left there. */

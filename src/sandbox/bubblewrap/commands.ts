@@ -185,6 +185,12 @@ function mountOf(at: string, place: Place, isBound: boolean, spare: string): { a
     case "host":
       if (isBound || !statSync(at).isDirectory()) return { args: ["--ro-bind", at, at] };
       return { args: ["--overlay-src", at, "--tmp-overlay", at], isSealed: !place.takesWrites };
+    case "cache": {
+      const [upper, work] = [path.join(place.kept, "files"), path.join(place.kept, "work/0")];
+      for (const folder of [upper, work]) mkdirSync(folder, { recursive: true });
+      if (!place.isOnHost) return { args: ["--bind", upper, at] };
+      return { args: ["--overlay-src", at, "--overlay", upper, work, at] };
+    }
     case "hidden":
       // Opening a device on a mount that allows none is refused, also to root, and tools that look for a file pass it by.
       return place.isFolder ? { args: ["--tmpfs", at], isSealed: true } : { args: ["--ro-bind", "/dev/null", at] };

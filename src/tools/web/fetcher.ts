@@ -1,11 +1,9 @@
 import type { LookupAddress } from "node:dns";
-import { lookup as systemLookup } from "node:dns/promises";
-import { isIP, type LookupFunction } from "node:net";
 import { MIMEType } from "node:util";
 import { decodeBuffer } from "encoding-sniffer";
 import { Agent, fetch, type Response } from "undici";
 import type { Permit } from "../../gate/action";
-import { isPrivateHost } from "../../policy/addresses";
+import { judgedAddresses, type Lookup, pinnedLookup, systemLookup } from "../../check/resolve-host";
 import { networkFailure } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
 import { withTimeout } from "../../base/waiting";
@@ -16,8 +14,6 @@ const TIMEOUT_MS = 30_000;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|x-yaml|toml|javascript|x-sh)$/;
 const HEADERS = { "user-agent": "Assent", accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
-
-export type Lookup = (name: string) => Promise<LookupAddress[]>;
 
 /** A call that the gate has allowed for the host of `url`. */
 export interface WebCall {
@@ -64,24 +60,15 @@ export class GuardedFetcher {
     return this.answers.get(host)!;
   }
 
-  private async addressesOf(url: URL): Promise<LookupAddress[]> {
-    if (isIP(url.hostname.replace(/^\[|\]$/g, ""))) return [];
-    const { lookup = (name) => systemLookup(name, { all: true }) } = this.call;
-    const found = await this.timed(url, () => lookup(url.hostname));
-    for (const { address, family } of found) {
-      // Whoever allowed this name meant these addresses.
-      if (url.hostname === "localhost" && ["127.0.0.1", "::1"].includes(address)) continue;
-      const direct = new URL(`${url.protocol}//${family === 6 ? `[${address}]` : address}:${url.port}`);
-      if (isPrivateHost(direct.host)) await this.authorize(new URL(direct.origin + url.pathname + url.search));
-    }
-    return found;
+  private addressesOf(url: URL): Promise<LookupAddress[]> {
+    const { lookup = systemLookup } = this.call;
+    const find: Lookup = (name) => this.timed(url, () => lookup(name));
+    return judgedAddresses(url, find, (direct) => this.authorize(direct));
   }
 
   /** Returns the target of a redirect, or the content. */
   private async request(url: URL, addresses: LookupAddress[]): Promise<URL | Download> {
-    // The connection gets the very addresses that were judged, so a second answer from DNS cannot redirect it.
-    const lookup: LookupFunction = (_name, _options, done) => process.nextTick(done, null, addresses);
-    const dispatcher = new Agent({ connect: { lookup }, autoSelectFamily: true });
+    const dispatcher = new Agent({ connect: { lookup: pinnedLookup(addresses) }, autoSelectFamily: true });
     return this.timed(url, async (signal) => {
       const response = await fetch(url, { dispatcher, signal, headers: HEADERS, redirect: "manual" });
       const location = response.headers.get("location");

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import type { Lookup } from "../../check/resolve-host";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
-import type { Lookup } from "./fetcher";
 
 const MAX_PAGES = 20;
 const DEFAULT_PAGES = 5;

@@ -9,6 +9,7 @@ import type { CommandRun } from "../../processes/supervise";
 import type { SharedAccess } from "../../sandbox/access";
 import type { Service } from "../../sandbox/outlet";
 import { personalGitSettings, withGitSettings } from "../../sandbox/git";
+import { SandboxNetwork } from "../../sandbox/proxy/network";
 import { Sandbox } from "../../sandbox/sandbox";
 import type { Bind } from "../../sandbox/spec";
 import { containedVariables } from "../../sandbox/variables";
@@ -43,6 +44,7 @@ export class MountedDraft {
     private readonly stored: StoredDraft,
     private readonly options: MountOptions,
     readonly sandbox: Sandbox,
+    private readonly network: SandboxNetwork,
     readonly masks: Masks,
     /** The trees as commands see them. */
     readonly areas: readonly Area[],
@@ -63,7 +65,11 @@ export class MountedDraft {
     const { trees } = stored.record;
     const masks = new Masks(stored);
     try {
-      const [gitSettings] = await Promise.all([personalGitSettings(home, trees[0]!), masks.lay(hidden)]);
+      const [gitSettings, network] = await Promise.all([
+        personalGitSettings(home, trees[0]!),
+        SandboxNetwork.read(home, trees, access),
+        masks.lay(hidden),
+      ]);
       const overlays = stored.areas.map(({ root, base: upper }, index) => {
         return { root, layers: masks.layersOf(root), upper, work: stored.at("work", index) };
       });
@@ -79,6 +85,8 @@ export class MountedDraft {
       const places = visiblePlaces({
         ...{ drafted, roots, home, gitSettings, closed: [store], temporary: stored.at("tmp") },
         own: stored.at("own"),
+        toolSettings: network.files,
+        caches: stored.at("caches"),
         standIns: { source: masks.standIns, at: stored.at("real") },
         objects: objectFolders(stored).filter(
           (at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at)),
@@ -98,7 +106,10 @@ export class MountedDraft {
         sandboxVariables: () => mounted.sandboxVariables(),
       };
       services.set("program", new HostPrograms(stored, access, surroundings).service);
-      const sandbox = await Sandbox.start({ mounts, places }, { ...limits, own, services, access });
+      const sandbox = await network.around(own, (proxy, registryPorts) => {
+        services.set("proxy", proxy);
+        return Sandbox.start({ mounts, places }, { ...limits, own, services, access, registryPorts });
+      });
       // An open folder stays the draft's, where a process id could come to mean another process.
       const handles = trees.map((tree) => openSync(sandbox.launch.mounted(tree), "r"));
       const areas = trees.map((root, index) => ({ root, base: `/proc/self/fd/${handles[index]}` }));
@@ -107,6 +118,7 @@ export class MountedDraft {
         stored,
         options,
         sandbox,
+        network,
         masks,
         areas,
         gitAreas.map(({ root }) => root),
@@ -124,7 +136,7 @@ export class MountedDraft {
   }
 
   sandboxVariables(): NodeJS.ProcessEnv {
-    const variables = containedVariables(process.env, this.options.home);
+    const variables = this.network.variables(containedVariables(process.env, this.options.home));
     return { ...variables, PATH: `${STAND_IN_FOLDER}:${variables.PATH ?? "/usr/bin:/bin"}` };
   }
 
