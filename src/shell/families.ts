@@ -10,7 +10,7 @@ export function familiesPage(): string {
     const programs = TABLES.flatMap((table) => Object.entries(table));
     const members = programs.flatMap(([names, program]) =>
       family === "@packages"
-        ? downloadersOf(namesIn(names), program)
+        ? namesIn(downloads(program) ? names : undefined)
         : membersOf(family, namesIn(names), program, program.power),
     );
     return `## ${family}\n\nAllows ${FAMILIES[family]}.\n\n${members
@@ -24,15 +24,8 @@ export function familiesPage(): string {
   return `# Families\n\n${lead}\n\n${sections.join("\n")}`;
 }
 
-/** The commands that a draft's verdict asks about beforehand. The family itself covers downloads, by any program. */
-function downloadersOf(names: readonly string[], { needs, commands = {} }: Program): string[] {
-  if (needs === "packages") return [...names];
-  return Object.entries(commands).flatMap(([inner, command]) =>
-    downloadersOf(
-      names.map((name) => `${name} ${namesIn(inner)[0]}`),
-      command,
-    ),
-  );
+function downloads({ needs, commands = {} }: Program): boolean {
+  return needs === "packages" || Object.values(commands).some(downloads);
 }
 
 function membersOf(family: Family, names: readonly string[], program: Program, power: Power): string[] {

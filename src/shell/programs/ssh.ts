@@ -40,7 +40,7 @@ export const SSH: Tool = {
   refine: logsIn,
   examples: {
     "ssh example.com uptime": "exact",
-    "ssh -qi.env example.com": "reads .env; exact",
+    "ssh -i .env example.com": "reads .env; exact",
     "ssh example.com cat .env": "reads .env; exact",
     "ssh -o ProxyCommand=regen example.com": "forced ProxyCommand=regen",
     "ssh example.com -oProxyCommand=regen": "forced -oProxyCommand=regen",
