@@ -104,6 +104,9 @@ export function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
 
 /** Whether an effect that a command was judged to have stands for one that it then had. */
 function covers(named: Effect, seen: Effect): boolean {
+  // The draft's git settings and hooks can turn a push of a topic branch into any other.
+  if (named.kind === "run" && named.family === "@pull-request" && seen.kind === "run" && seen.family !== named.family)
+    return false;
   if (seen.kind === "run")
     return named.kind === "run" && (isSameLine(named, seen) || isSameGitCall(named.onHost ?? named, seen));
   if (seen.kind !== "fetch" && seen.kind !== "send") return false;

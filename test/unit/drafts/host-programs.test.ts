@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, rmSync } from "node:fs";
 import { Folder } from "../../support/folder";
 import { alsoAsOrdinaryUser, useVariables } from "../sandbox/contained";
 import { APPLY, gitIn, KEEP, repository, useDrafting } from "./drafting";
@@ -119,6 +119,35 @@ describe("host programs that are called in the sandbox", () => {
     await work([script("git pull -q --ff-only; cat theirs; git tag")]);
     assert.deepEqual([asked[0]!.call.args.command, outputs[0]], ["git fetch origin", "2\nv1\n[Exit code 0]"]);
     assert.deepEqual([project.git("log", "--all", "--format=%s"), project.git("count-objects")], ["Start", objects]);
+  });
+
+  it("keep to a rule for the git command as it is written", async () => {
+    const { project, remote } = setUp({ allow: ["run(git pull *)", "run(git push -u origin *)"] });
+    // Outside, no rule's `*` covers a pull that may overwrite an ignored file.
+    rmSync(project.path(".env"));
+    const { work, asked } = open(project, [KEEP]);
+    await work(["git pull --ff-only", "git switch -c topic", "git push -u origin HEAD", "git push -u origin topic:b"]);
+    assert.deepEqual(
+      asked.filter(({ draft }) => !draft),
+      [],
+    );
+    assert.equal(gitIn(remote, "branch"), "  b\n* main\n  topic");
+  });
+
+  it("push no default branch by @pull-request, whatever the draft's settings say", async () => {
+    const { project, remote } = setUp({ allow: ["@pull-request"] });
+    const { work, asked } = open(project, [KEEP, KEEP]);
+    await work([
+      "git switch -qc topic; echo 1 > a; git add a; git commit -qm One",
+      "git push -u origin HEAD",
+      "git config remote.origin.push HEAD:refs/heads/main",
+      "git push",
+    ]);
+    assert.equal(asked[0]!.call.args.command, "git push origin main");
+    assert.deepEqual(
+      [gitIn(remote, "log", "--format=%s", "main"), gitIn(remote, "branch")],
+      ["Start", "* main\n  topic"],
+    );
   });
 
   it("reach no remote but the real repository's", async () => {
