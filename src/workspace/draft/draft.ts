@@ -109,7 +109,7 @@ export class Draft implements DraftView {
   }
 
   scan(): Scan {
-    const found = (this.lastScan = scan(this.stored));
+    const found = (this.lastScan = scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []));
     this.outputs = unreviewedOutputs(found, this.stored);
     return found;
   }

@@ -1,11 +1,11 @@
 import { readdirSync, readlinkSync, type Stats } from "node:fs";
 import path from "node:path";
 import { orUndefined } from "../../base/errors";
-import { foldersAbove, isBelow, stampOf } from "../../base/files";
+import { foldersAbove, isBelow, stampOf, statsOf } from "../../base/files";
 import { isGenerated } from "../undo/listing";
-import { atEntry, readAt, walk } from "./confined";
+import { type Area, atEntry, readAt, walk } from "./confined";
 import { IgnoreRules } from "./ignore-rules";
-import type { BaseEntry, StoredDraft } from "./stored-draft";
+import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
 
 const MAX_IGNORE_BYTES = 1_000_000;
 /** Tools make these again by themselves, so nobody is asked about them. */
@@ -36,7 +36,8 @@ interface Context {
   readonly top?: string;
 }
 
-export function scan(stored: StoredDraft): Scan {
+/** Only `mounted`, the trees as commands see them, can tell that a shared folder was emptied. */
+export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
   const { base, record } = stored;
   const result: Scan = { changed: [], changedAt: 0, outputs: new Map(), skipped: new Map(), ownRepositories: [] };
   const [seen, passed, newFolders] = [new Set<string>(), new Set<string>(), new Set<string>()];
@@ -74,7 +75,8 @@ export function scan(stored: StoredDraft): Scan {
     if (stats.isDirectory() && (isInShared || !known)) newFolders.add(file);
     else if (known ? !isSame(known, stats, target) : isThere || isInShared) note(file, top, stats.ctimeMs);
     if (!stats.isDirectory()) return undefined;
-    if (newFolders.has(file) && !isInShared && isEmpty(entry)) note(file, top, stats.ctimeMs);
+    const isNews = isInShared ? differsFromShared(file, stats, entry, mounted) : newFolders.has(file) && isEmpty(entry);
+    if (isNews) note(file, top, stats.ctimeMs);
     return top === undefined ? entering(file, entry, context.rules) : { ...context, top };
   }
 
@@ -95,7 +97,8 @@ export function scan(stored: StoredDraft): Scan {
   for (const paths of [result.changed, ...[...result.outputs.values()].map((output) => output.paths)]) {
     const parents = [...new Set(paths.map((file) => path.dirname(file)))];
     const above = [...parents, ...parents.flatMap(foldersAbove)].filter((folder) => newFolders.has(folder));
-    for (const folder of new Set(above)) paths.push(folder);
+    const listed = new Set(paths);
+    for (const folder of new Set(above)) if (!listed.has(folder)) paths.push(folder);
     paths.sort();
   }
   return result;
@@ -114,6 +117,19 @@ function isCache(file: string, top: string | undefined): boolean {
 function isIgnored(file: string, stats: Stats, entry: string, { rules }: Context): boolean {
   if (!stats.isDirectory()) return rules.ignores(file, false);
   return rules.ignores(file, true) || isGenerated(file, orUndefined(() => readdirSync(entry)) ?? []);
+}
+
+/** An overlay also copies each folder above a written file, which is no change of that folder. */
+function differsFromShared(folder: string, stats: Stats, entry: string, mounted: readonly Area[]): boolean {
+  const real = statsOf(folder, "EACCES");
+  if (!real?.isDirectory()) return isEmpty(entry);
+  if (((real.mode ^ stats.mode) & 0o077) !== 0) return true;
+  const [area, own] = [areaOf(mounted, folder), new Set(orUndefined(() => readdirSync(entry)))];
+  const untouched = area && orUndefined(() => readdirSync(folder))?.find((name) => !own.has(name));
+  if (untouched === undefined) return false;
+  // A name that the person has just added may not show yet.
+  const file = path.join(folder, untouched);
+  return (statsOf(file)?.ctimeMs ?? Infinity) <= stats.ctimeMs && !orUndefined(() => atEntry(area!, file, statsOf));
 }
 
 function isEmpty(entry: string): boolean {
