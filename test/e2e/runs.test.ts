@@ -35,6 +35,9 @@ describe("several runs", () => {
     await view.card("alpha.txt").waitFor();
     await start("Write beta.", { calls: [write("beta.txt", "b\n")] });
     await editor.notification(/“Write beta\.”: .*beta\.txt/).waitFor();
+    await editor.notification(/“Write alpha\.”: .*alpha\.txt/).waitFor();
+    await editor.tab("beta.txt").waitFor();
+    assert.match(await editor.page.locator(".tab.active").innerText(), /alpha\.txt/);
     await editor.statusItem("Assent runs: 2 waiting").waitFor();
     await view.card("beta.txt").waitFor();
     assert.equal(await view.card().count(), 1);
@@ -151,8 +154,13 @@ describe("several runs", () => {
 
   describe("in drafts", () => {
     const lines = (first: string, last: string) => `${first}\n2\n3\n4\n5\n6\n7\n${last}\n`;
-    const apply = (title: string) =>
-      runs.switchTo(title).then(() => view.card().locator(".primary[aria-disabled=false]").click());
+    async function apply(title: string, change: string): Promise<void> {
+      const { editor } = session();
+      await runs.switchTo(title);
+      await editor.tab(title).and(editor.page.locator(".active")).waitFor();
+      await editor.diffEntry("both.txt").getByText(change, { exact: true }).waitFor();
+      await view.card().locator(".primary[aria-disabled=false]").click();
+    }
 
     beforeEach(async function () {
       if (process.platform !== "linux") return this.skip();
@@ -184,10 +192,11 @@ describe("several runs", () => {
       await runs.switchTo("Top.");
       await view.card("notes.txt").locator("[aria-disabled=false]", { hasText: "Reject" }).click();
       await editor.statusItem("Assent runs: 2 ready for review").waitFor();
+      await editor.notification("notes.txt").waitFor({ state: "hidden" });
       assert.equal(workspace.read("both.txt"), lines("first", "last"));
-      await apply("Bottom.");
+      await apply("Bottom.", "LAST");
       await runs.row("Bottom.: Draft · done").waitFor();
-      await apply("Top.");
+      await apply("Top.", "FIRST");
       await runs.row("Top.: Draft · done").waitFor();
       assert.equal(workspace.read("both.txt"), lines("FIRST", "LAST"));
     });
@@ -207,6 +216,8 @@ describe("several runs", () => {
 
       await editor.reload();
       await editor.statusItem("Assent runs: 2 ready for review").click();
+      await runs.act(/^Unwanted\./, "Show Draft Changes");
+      await editor.diffEntry("unwanted.txt").waitFor();
       await runs.act(/^Unwanted\./, "Discard Draft");
       await editor.confirm("Discard Draft");
       await runs.row(/^Unwanted\./).waitFor({ state: "hidden" });

@@ -22,7 +22,7 @@ export class DraftDiffs implements vscode.Disposable {
     const isShown = ({ isOptional }: FileChange): boolean => !isOptional;
     const all = editors.diffs.filter(({ change }) => isShown(change));
     const recent = editors.addEarlierLook(draft?.sinceLastLook?.files.filter(isShown) ?? []);
-    const title = titleFor(id, "Draft");
+    const title = titleFor(id, "Draft") + editors.titleEnd;
     this.files = { all, recent };
     this.paged = {
       all: new PagedDiff(`${title}: all changes`, all.map(resourceOf)),

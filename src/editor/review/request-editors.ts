@@ -9,7 +9,7 @@ import { oneLine, plural, visible } from "../../base/text";
 import type { Resource } from "../drafts/paged-diff";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
-import { isMultiDiff, placementFor, requestTabs, titleFor } from "./tabs";
+import { isMultiDiff, placementFor, requestTabs, titleFor, type Placement } from "./tabs";
 
 export interface Diff {
   readonly change: FileChange;
@@ -31,6 +31,9 @@ export class RequestEditors {
     private readonly request: ApprovalRequest,
     private readonly files: RequestFiles,
     private readonly keptEdits: Progress["edited"],
+    private readonly isWaiting: (request: string) => boolean,
+    /** How its tabs' titles end: with its run's, where several runs are open. */
+    readonly titleEnd: string,
   ) {
     this.diffs = (request.changes?.files ?? []).map((change) => ({
       change,
@@ -41,7 +44,7 @@ export class RequestEditors {
     const shown = visible(text.replaceAll("\r\n", "\n"));
     this.attachment = name === undefined ? undefined : this.hold(`/${name}`, shown, editable ? name : undefined);
     this.details = this.hold("/Request.assent-text", visible(detailsOf(request)));
-    this.title = titleFor(request.id, "Proposed changes");
+    this.title = titleFor(request.id, "Proposed changes") + titleEnd;
   }
 
   /** Diffs from an earlier state of the files to the proposal, whose side they share with the others. */
@@ -96,8 +99,8 @@ export class RequestEditors {
     const { change, before, after } = diffs[at]!;
     const state = change.after === undefined ? "to be deleted" : change.movedFrom ? "to be moved" : "proposed";
     const place = diffs.length > 1 ? `, ${at + 1} of ${plural(diffs.length, "file")}` : "";
-    const title = `${oneLine(path.basename(change.path), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})${span}${place}`;
-    await vscode.commands.executeCommand("vscode.diff", before, after, title, placementFor(this.request.id, wanted));
+    const title = `${oneLine(path.basename(change.path), 80)} (${change.note ? `${state}, ${oneLine(change.note, 60)}` : state})${span}${place}${this.titleEnd}`;
+    await vscode.commands.executeCommand("vscode.diff", before, after, title, this.placement(wanted));
   }
 
   /** The multi-file diff. It always takes the focus, and opens anew each time. */
@@ -113,11 +116,11 @@ export class RequestEditors {
   }
 
   async showAttachment(wanted: boolean): Promise<void> {
-    await vscode.commands.executeCommand("vscode.open", this.attachment, placementFor(this.request.id, wanted));
+    await vscode.commands.executeCommand("vscode.open", this.attachment, this.placement(wanted));
   }
 
   async showDetails(wanted: boolean): Promise<void> {
-    await vscode.commands.executeCommand("vscode.open", this.details, placementFor(this.request.id, wanted), "Request");
+    await vscode.commands.executeCommand("vscode.open", this.details, this.placement(wanted), "Request");
   }
 
   async close(): Promise<void> {
@@ -132,6 +135,10 @@ export class RequestEditors {
     } finally {
       for (const uri of this.uris) this.files.remove(uri);
     }
+  }
+
+  private placement(wanted: boolean): Placement {
+    return placementFor(this.request.id, wanted, this.isWaiting);
   }
 
   /** The file's own path gives a text its language. */

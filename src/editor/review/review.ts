@@ -65,6 +65,7 @@ export class Review implements Approver, vscode.Disposable {
       if (isTyping) await vscode.commands.executeCommand("assent.conversation.focus");
       return true;
     },
+    isWaiting: (id) => this.waiting.has(id),
     changed: () => this.update(),
     titleOf: (run) => this.titleOf(run),
     detoured: ({ detour, callIds, run }) => {
@@ -195,6 +196,7 @@ export class Review implements Approver, vscode.Disposable {
         this.waiting.delete(request.id);
         this.unused.hold({ request, kept: waiting.kept, edited: waiting.editors.edited });
         this.update();
+        if (waiting.hasNotification) this.notifyAnew().catch(showError);
         this.closing = waiting.end(this.waiting.size > 0).catch(showError);
         const { choice, by } = settled.reason as Partial<Answer>;
         if (by) showInfo(`${choice === "reject" ? "Rejected" : "Approved"} by ${by}: ${waiting.labels().label}`);
@@ -214,6 +216,12 @@ export class Review implements Approver, vscode.Disposable {
     if (!this.isDisposed) this.unused.conclude(run, callIds, used);
   }
 
+  /** Says that requests now name their runs, or no longer do. */
+  showTitles(areShown: boolean): void {
+    this.update();
+    if (areShown) this.notifyAnew().catch(showError);
+  }
+
   warn(message: string): void {
     showWarning(message);
   }
@@ -224,13 +232,20 @@ export class Review implements Approver, vscode.Disposable {
     vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.asking, this.listeners).dispose();
   }
 
+  /** No API changes or closes one notification, so all are hidden, and those of the waiting requests are raised again. */
+  private async notifyAnew(): Promise<void> {
+    const { requests } = this;
+    if (requests.length === 0) return;
+    await vscode.commands.executeCommand("notifications.hideToasts");
+    for (const waiting of requests) waiting.notifyAgain();
+  }
+
   private tick(): void {
     this.view.showCount();
     this.changed.fire();
   }
 
-  /** Shows the queue anew. */
-  update(): void {
+  private update(): void {
     this.view.update(this.requests, this.unused.all);
     this.markActiveSet();
     this.changed.fire();

@@ -44,18 +44,22 @@ export function requestTabs(isWanted: (id: string) => boolean): vscode.Tab[] {
 /** `override` and `background` are read by `vscode.open` and `vscode.diff`, though the API's types leave them out. */
 export type Placement = vscode.TextDocumentShowOptions & { override: true; background: boolean };
 
-/** Unless the user asked to see it, a request must not cover what they may be typing in: that too takes the focus. */
-export function placementFor(id: string, wanted: boolean): Placement {
+/**
+ * Unless the user asked to see it, a request must not cover what they may be typing in: that too takes the focus.
+ * Nor may it cover another that waits, whose buttons would then answer for it.
+ */
+export function placementFor(id: string, wanted: boolean, isWaiting: (id: string) => boolean): Placement {
   const { activeTab, viewColumn: active } = vscode.window.tabGroups.activeTabGroup;
   const inUse = !wanted && activeTab !== undefined;
   const [open] = requestTabs((each) => each === id);
   const reviewing = requestIdOfTab(activeTab) !== undefined && activeTab?.isDirty === true;
   const beside = inUse && requestIdOfTab(activeTab) === undefined;
+  const covers = requestTabs((other) => other !== id && isWaiting(other)).some(({ isActive }) => isActive);
   return {
     // Naming another column would make its group the active one.
     viewColumn: beside ? vscode.ViewColumn.Beside : (open?.group.viewColumn ?? active),
     preserveFocus: !wanted,
-    background: inUse && reviewing,
+    background: inUse && (reviewing || covers),
     preview: false,
     // A text editor, whatever `workbench.editorAssociations` says.
     override: true,

@@ -21,6 +21,7 @@ import { isMultiDiff } from "./tabs";
 /** With more, a notification cuts their labels short. */
 const MAX_BUTTONS = 4;
 const MAX_TITLE = 40;
+const MAX_TAB_TITLE = 24;
 const OVER = "That request is already over. Nothing was done.";
 
 export interface ReviewHost {
@@ -29,6 +30,7 @@ export interface ReviewHost {
   mayBeTyping(): boolean;
   /** Opens something that takes the focus, unless the user is typing, or reviewing another request. Says if it did. */
   interrupt(open: () => Promise<void>): Promise<boolean>;
+  isWaiting(request: string): boolean;
   changed(): void;
   titleOf(run: string): string | undefined;
   detoured(request: ApprovalRequest): void;
@@ -69,7 +71,9 @@ export class Waiting {
     this.unticked = new Set([...this.optional, ...files.map(({ path }) => path).filter((file) => leftOut.has(file))]);
     this.rejectedFiles = new Set([...this.unticked, ...rejected]);
     for (const file of ticked) this.rejectedFiles.delete(file);
-    this.editors = new RequestEditors(request, host.files, edited);
+    const title = host.titleOf(request.run);
+    const titleEnd = title === undefined ? "" : plain(` · ${oneLine(title, MAX_TAB_TITLE)}`);
+    this.editors = new RequestEditors(request, host.files, edited, (id) => host.isWaiting(id), titleEnd);
   }
 
   get details(): string {
@@ -204,6 +208,15 @@ export class Waiting {
     this.notify().catch(showError);
   }
 
+  /** Whether one is still there, on the screen or under the bell. */
+  get hasNotification(): boolean {
+    return this.notifications > 0;
+  }
+
+  notifyAgain(): void {
+    if (!this.isOver && this.hasNotification) this.notify().catch(showError);
+  }
+
   /** Keeps count of a notification that should leave the screen when the request ends. */
   async beside<T>(notification: Thenable<T>): Promise<T> {
     this.notifications++;
@@ -232,7 +245,7 @@ export class Waiting {
   async end(othersWait: boolean): Promise<void> {
     this.isOver = true;
     // No API closes one notification. Hidden ones stay under the bell.
-    if (this.notifications > 0 && !othersWait) void vscode.commands.executeCommand("notifications.hideToasts");
+    if (this.hasNotification && !othersWait) void vscode.commands.executeCommand("notifications.hideToasts");
     await this.opening;
     await this.editors.close();
   }

@@ -23,14 +23,14 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
     return candidates.find(({ isInFront }) => isInFront) ?? pick(candidates, placeHolder);
   };
   review.titleOf = (id) => (runs.all.length > 1 ? runs.find(id)?.title : undefined);
-  let count = 0;
+  let areSeveral = false;
   return vscode.Disposable.from(
     new RunsView(listing),
     runStatus(listing),
     runs.onDidChange(() => {
-      if (count === runs.all.length) return;
-      count = runs.all.length;
-      review.update();
+      if (areSeveral === runs.all.length > 1) return;
+      areSeveral = !areSeveral;
+      review.showTitles(areSeveral);
     }),
     review.onDidGoTo(({ run }) => runs.switchTo(runs.find(run) ?? runs.front)),
     registerCommands({
@@ -39,6 +39,9 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
         if (!run) return;
         await runner.open(run.id);
         await vscode.commands.executeCommand("assent.conversation.focus", { preserveFocus: typeof id === "string" });
+        // Its card must not stand beside the diff of another run.
+        const waiting = review.requests.find(({ request }) => request.run === run.id);
+        if (waiting?.request.changes || waiting?.request.attachment) waiting.show(true);
       },
       async stop(id) {
         runs.find((await target(id, "Stop which run?", ({ isRunning, jobs }) => isRunning || jobs > 0))?.id)?.stop();
