@@ -122,13 +122,14 @@ export class DraftPrompt {
         .map((file) => fileLabel(file, this.nameOf, false));
     return [
       ...this.pages.note(),
+      // First, or a long list would push the rest off the screen.
+      ...files,
       ...listed("Commits", [...(hidden > 0 ? [`${hidden} earlier: v lists them`] : []), ...commits.slice(hidden)]),
       [checks.length > 0 ? "Checks" : "No check was run."],
       ...checks.map((check): Line => ["  - ", [styleOf(check), check.text]]),
       ...listed("Git-ignored, and not written", outputs(false), "dim"),
       ...listed("Git-ignored, and brought along", outputs(true)),
       ...listed("Left out", [...this.leftOut].map(this.nameOf), "yellow"),
-      ...files,
       ...reasons(all),
       ...notes.map((note): Line => [["yellow", note]]),
       ...listed("Conflicts", conflicts, "red"),
