@@ -32,9 +32,9 @@ describe("a real project in a draft", function () {
   alsoAsOrdinaryUser(__filename);
 
   /** Its test fails until `file` adds in place of subtracting. Returns what the last command printed. */
-  async function mend(files: Files, file: string, test: string, last: string, install = (_: string): unknown => "") {
+  async function mend(files: Files, file: string, test: string, last: string, install?: (root: string) => unknown) {
     const project = repository(files);
-    install(project.root);
+    install?.(project.root);
     const before = project.git("status", "--short", "--ignored");
     const { work, outputs, asked } = open(project, [APPLY]);
     await work([test, edit(file, "a-b", "a+b"), test, last]);

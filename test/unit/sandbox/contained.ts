@@ -46,7 +46,7 @@ export class Contained extends Folder {
     this.home = new Folder(path.resolve(base, layout.home ?? "me"));
     this.store = path.resolve(base, layout.store ?? "me/.assent");
     const places = { roots: [this.root], home: this.home.root, store: this.store };
-    const checker = (this.checker = createChecker({ ...places, ...layout.rules }));
+    this.checker = createChecker({ ...places, ...layout.rules });
     const options = {
       ...places,
       documents: layout.documents ?? utf8Documents,
