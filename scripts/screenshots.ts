@@ -165,7 +165,7 @@ async function reviewADraft(session: Session): Promise<void> {
 
 /** Each starts from the sample as it is shipped. */
 const SCENES: Record<string, readonly ((session: Session) => Promise<void>)[]> = {
-  requests: [fixTheTest, addDiscounts, previewACodemod],
+  requests: [fixTheTest, addDiscounts, previewACodemod, runSeveral],
   draft: [reviewADraft],
 };
 
@@ -176,7 +176,6 @@ async function play(scene: string): Promise<void> {
   try {
     await session.editor.page.setViewportSize(SIZE);
     for (const step of steps) await step(session);
-    await runSeveral(session);
   } catch (error) {
     await session.editor.screenshot("screenshots");
     throw error;

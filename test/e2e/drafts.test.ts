@@ -14,7 +14,10 @@ const FILES = { ".gitignore": "dist\n", "package.json": '{ "scripts": { "test": 
 const lastSent = ({ model }: Session) => JSON.stringify(model.requests.at(-1));
 
 describe("a draft in the editor", () => {
-  const session = useSession({ files: FILES, settings: { "assent.sandbox": "preview", "comments.openView": "never" } });
+  const session = useSession({
+    files: FILES,
+    settings: { "assent.sandbox": "preview", "workbench.colorTheme": "Light Modern" },
+  });
   before(function () {
     if (process.platform !== "linux") this.skip();
   });
@@ -48,6 +51,7 @@ describe("a draft in the editor", () => {
     await editor.screenshot("draft-ready");
     await view.card().getByRole("checkbox", { name: "dist", checked: false }).click();
     await (await editor.pendingView()).getByRole("treeitem", { name: /^\w{7} Add a server/ }).waitFor();
+    await (await editor.pendingView()).getByText("Draft: 3 files").hover();
     await editor.screenshot("draft-pending");
     await editor.titleButton("Apply Draft").click();
     await view.button("Undo").waitFor();
@@ -63,7 +67,9 @@ describe("a draft in the editor", () => {
   it("sends a line comment back, shows only the change at the second look, and applies everything", async () => {
     const { editor, model } = session();
     const calls = [write("retry.js", "const a = 1;\nconst tries = 9;\n"), write("other.js", "const b = 2;\n")];
-    await session().play("Add two.", { calls });
+    const view = await ConversationView.open(editor);
+    model.script({ calls }, { text: "Done." });
+    await view.send("Add two.");
     await editor.comment("retry.js", "tries", "Too **many**");
     await editor.comment("other.js", "const", "Never mind");
     await editor.commentThread("Never mind").hover();
@@ -177,6 +183,7 @@ describe("a draft in the editor", () => {
     await editor.tab("1–50 of 60 files").waitFor();
     await editor.titleButton("Next Files").click();
     await editor.diffEntry("150.txt").waitFor();
+    await editor.tab("1–50 of").waitFor({ state: "hidden" });
     await editor.titleButton("Apply Draft").click();
     await new ConversationView(editor).button("Undo").waitFor();
     assert.deepEqual(
