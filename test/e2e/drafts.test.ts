@@ -70,6 +70,11 @@ describe("a draft in the editor", () => {
     const view = await ConversationView.open(editor);
     model.script({ calls }, { text: "Done." });
     await view.send("Add two.");
+    // The diff opens, and the keyboard stays where it was.
+    await editor.diffEntry("retry.js").locator(".comment-range-glyph").first().waitFor({ state: "attached" });
+    await editor.page.keyboard.type("next", { delay: 200 });
+    assert.equal(await view.input.inputValue(), "next");
+    await view.input.clear();
     await editor.comment("retry.js", "tries", "Too **many**");
     await editor.comment("other.js", "const", "Never mind");
     await editor.commentThread("Never mind").hover();
@@ -96,7 +101,8 @@ describe("a draft in the editor", () => {
     await editor.tab("all changes").waitFor({ state: "hidden" });
     await editor.page.keyboard.press("ControlOrMeta+K");
     await editor.page.keyboard.press("ControlOrMeta+Enter");
-    await eventually(() => assert.equal(editor.workspace.read("other.js"), "const b = 2;\n"));
+    await view.button("Undo").waitFor();
+    assert.equal(editor.workspace.read("other.js"), "const b = 2;\n");
     assert.match(editor.workspace.read("retry.js"), /tries = 3/);
   });
 
@@ -125,7 +131,8 @@ describe("a draft in the editor", () => {
     model.script({ calls: [write("both.txt", "person and agent\n")] }, { text: "Resolved." });
     await view.button("Bring Up to Date").click();
     await view.button("Apply").click();
-    await eventually(() => assert.equal(workspace.read("both.txt"), "person and agent\n"));
+    await view.button("Undo").waitFor();
+    assert.equal(workspace.read("both.txt"), "person and agent\n");
     assert.equal(workspace.read("beside.txt"), "x\n");
   });
 

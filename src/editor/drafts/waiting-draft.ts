@@ -132,7 +132,7 @@ export class WaitingDraft extends Waiting {
 
   override async moreOptions(): Promise<void> {
     this.hold();
-    const options = [
+    const options: { label: string; act: () => unknown }[] = [
       { label: "Show All Changes", act: () => this.showAll() },
       ...(this.hasRecent ? [{ label: "Show Changes Since the Last Look", act: () => this.showRecent() }] : []),
       { label: "Show the Whole Report", act: () => this.showDetails() },
