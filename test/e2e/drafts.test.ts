@@ -70,11 +70,12 @@ describe("a draft in the editor", () => {
     const view = await ConversationView.open(editor);
     model.script({ calls }, { text: "Done." });
     await view.send("Add two.");
-    // The diff opens, and the keyboard stays where it was.
-    await editor.diffEntry("retry.js").locator(".comment-range-glyph").first().waitFor({ state: "attached" });
-    await editor.page.keyboard.type("next", { delay: 200 });
+    // The multi-file diff would take the keyboard from the input.
+    await editor.tab("1 of 2 files").waitFor();
+    await editor.page.keyboard.type("next");
     assert.equal(await view.input.inputValue(), "next");
     await view.input.clear();
+    await view.button("Show diff").click();
     await editor.comment("retry.js", "tries", "Too **many**");
     await editor.comment("other.js", "const", "Never mind");
     await editor.commentThread("Never mind").hover();

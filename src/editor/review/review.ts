@@ -56,13 +56,12 @@ export class Review implements Approver, vscode.Disposable {
       vscode.window.tabGroups.activeTabGroup.activeTab !== undefined,
     interrupt: async (open) => {
       await this.closing;
-      const { isTyping, isInputEmpty } = this;
-      const isAtWork = isTyping ? !isInputEmpty : this.host.mayBeTyping() && vscode.window.state.active;
+      // Keys in the conversation may not count as activity of the window.
+      const isAtWork = (this.isTyping && !this.isInputEmpty) || (this.host.mayBeTyping() && vscode.window.state.active);
       const inFront = requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
       // Another request's buttons must not be swapped under a click.
       if (isAtWork || this.waiting.has(inFront ?? "")) return false;
       await open();
-      if (isTyping) await vscode.commands.executeCommand("assent.conversation.focus");
       return true;
     },
     isWaiting: (id) => this.waiting.has(id),

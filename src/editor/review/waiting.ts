@@ -28,7 +28,7 @@ export interface ReviewHost {
   readonly files: RequestFiles;
   /** Whether the user may be typing somewhere, so that taking the focus could cost them keys. */
   mayBeTyping(): boolean;
-  /** Opens something that takes the focus, unless the user is typing, or reviewing another request. Says if it did. */
+  /** Opens something that takes the focus, unless the user may be typing, or is reviewing another request. Says if it did. */
   interrupt(open: () => Promise<void>): Promise<boolean>;
   isWaiting(request: string): boolean;
   changed(): void;
