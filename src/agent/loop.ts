@@ -23,8 +23,6 @@ export async function converse(agent: Agent): Promise<void> {
   const add = (message: Message): void => transcript.add({ type: "message", thread, message });
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
-    // An approved plan, or the person, may have switched the mode.
-    await gate.followMode();
     const edited = gate.takeWritten();
     if ((hasEdited ||= edited.length > 0) && transcript.messagesOf(thread).at(-1)?.role === "tool")
       await addProblems(agent, edited);

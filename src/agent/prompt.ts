@@ -20,13 +20,12 @@ const MODE_ADVICE: Partial<Record<Mode, string>> = {
   dont_ask: "Do what is allowed, and list what was refused.",
 };
 
-const MAX_HIDDEN_NAMES = 10;
 const DRAFT_ADVICE = `You work in a draft: a private copy of the workspace, at its usual path, in a sandbox.
 - The copy has the user's uncommitted and git-ignored files, and its own git state, /tmp, processes and localhost. Your file tools, commands and background jobs all share them.
 - The user's own files change only when they apply the draft. They review it once, after your final answer, with your commits and the exit codes of your last checks. So run your final checks without a pipe, and do not say that their files have changed.
 - The sandbox has no network, and reaches none of the user's servers. Reach your own with curl, not web_fetch; the user's browser cannot.
 - A command that plainly needs the host, such as an install, gh or git push, may ask, and then runs outside the sandbox on the draft's files. Give it a call of its own. For any other that needs the host, set uncontained. sudo does not work, and a container's mounts show the real workspace.
-- Secret and restricted files are not in the copy. A link stands for each, which commands in the sandbox cannot open.`;
+- Secret files such as .env, and restricted ones, are not in the copy. A link stands for each, which commands in the sandbox cannot open.`;
 
 const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";
 
@@ -38,14 +37,9 @@ export function systemPrompt({ workspace: { roots, draft }, gate: { mode }, name
     `Workspace folders (relative paths start at the first):\n${roots.map((root) => `- ${root}`).join("\n")}`,
     `Platform: ${process.platform}`,
     `Permission mode: ${label}. ${description}. ${name === undefined ? (MODE_ADVICE[mode] ?? "") : SUBAGENT_ADVICE}`.trimEnd(),
-    ...(draft?.holdsAll ? [draftAdvice(draft.hiddenNames())] : []),
+    ...(mode === "draft" || draft?.holdsAll ? [DRAFT_ADVICE] : []),
     ...(instructions ? [instructions] : []),
   ].join("\n\n");
-}
-
-function draftAdvice(hidden: readonly string[]): string {
-  const names = hidden.slice(0, MAX_HIDDEN_NAMES).map((name) => JSON.stringify(name));
-  return `${DRAFT_ADVICE}${names.length > 0 ? ` Among them here: ${names.join(", ")}.` : ""}`;
 }
 
 export function taskPrompt({ text, activeFile }: Task): string {

@@ -88,7 +88,11 @@ export class DraftPrompt {
     if (name) return this.toggle(name, key!.toLowerCase() === "b");
     if (feedback && !this.isFinal) return { choice: "reject", feedback };
     if (NO.includes(word)) return KEEP;
-    if (YES.includes(word) && this.mayApprove()) return { choice: "once", bring: [...this.bring] };
+    if (YES.includes(word) && this.mayApprove())
+      return {
+        choice: "once",
+        bring: [...this.bring, ...this.request.draft!.leftOut.filter((file) => !this.leftOut.has(file))],
+      };
     if (word === "d" || word === "discard") {
       const isSure = await this.terminal.confirm("Delete the draft, with all its work? This cannot be undone.", signal);
       return isSure ? { choice: "reject", discard: true } : this.choices().map(choiceLine);

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { MAIN, type Transcript } from "../agent/transcript";
 import type { AgentContext } from "../gate/context";
 import { Gate } from "../gate/gate";
-import { APPLY_DRAFT } from "../gate/review-draft";
+import { APPLY_DRAFT } from "../gate/read-draft";
 import { reportOf } from "../present/outcome";
 import type { DraftResult } from "../workspace/draft/report";
 

@@ -20,7 +20,8 @@ export async function ownAgent(
   const { host, config, mcpTools } = project;
   const { workspace, signal } = context;
   const gate = new Gate(context);
-  await gate.followMode();
+  if (workspace.hasDraft) await gate.followMode();
+  else if (gate.mode === "draft") await context.checkSandbox?.();
   const notify = (text: string): void => transcript.show({ type: "notice", text });
   const tools = [...builtInTools(environment), ...(host.tools ?? []), ...(await mcpTools(signal, notify))];
   let chosen = given && Promise.resolve(given);
@@ -36,6 +37,8 @@ export async function ownAgent(
     tokenBudget: config.get("tokenBudget") || undefined,
     problems: host.watchProblems?.(),
   };
+  // A new draft is copied while the model works on its first reply. The first call waits for it, and meets any failure.
+  gate.followMode().catch(() => undefined);
   const defaults = {
     mode: config.get("subagentMode")!,
     model: config.get("subagentModel"),

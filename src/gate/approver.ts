@@ -83,7 +83,7 @@ export type Answer = Choice & {
 };
 
 type Choice =
-  /** For a plan, `mode` is what the run goes on in, in place of Default. `bring` names optional files to write too. */
+  /** For a plan, `mode` is what the run goes on in, in place of Default. `bring` names what a draft would leave out, to write it too. */
   | { readonly choice: "once"; readonly mode?: "accept_edits" | "draft"; readonly bring?: readonly string[] }
   /** Saves the verdict's own grants, unless others are given. */
   | { readonly choice: "always"; readonly grants?: readonly Grant[] }

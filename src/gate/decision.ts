@@ -69,7 +69,7 @@ export class Decision {
     const given = { isAlwaysAsked, isDraft: draft !== undefined, omission };
     const meetsGitSettings = checked.some((verdict) => meetsOwnGitSettings(context, verdict));
     this.facts = { ...given, meetsGitSettings, preparedFrom: changes && checked, checked, isFresh: false };
-    this.edits = withoutOptional(changes, new Map(), undefined);
+    this.edits = withoutOptional(options, new Map(), undefined);
   }
 
   get ids(): string[] {
@@ -136,7 +136,7 @@ export class Decision {
       kind: "approved",
       reasons: gravestReasons(withoutLeftOut(shown, leftOut).reasons, options.changes),
       by: answer!.by,
-      leftOut: leftOut.map(({ path }) => path),
+      leftOut: leftOut.flatMap(({ path, isOptional }) => (isOptional ? [] : path)),
     };
   }
 
@@ -232,7 +232,7 @@ export class Decision {
     // Without a watcher on the files, nothing has looked at them since the countdown began.
     const answer =
       waited.answer?.unseen && waited.answer.choice !== "reject" && isDecided() ? undefined : waited.answer;
-    this.edits = withoutOptional(this.options.changes, this.editsAfter(answer, waited.edits), answer);
+    this.edits = withoutOptional(this.options, this.editsAfter(answer, waited.edits), answer);
     this.learn({ asked: { verdicts, answer } });
     if (answer?.choice === "always") {
       await context.policy.grant(answer.grants ?? subject.verdict.grants).catch((error: unknown) => {
@@ -296,7 +296,7 @@ export class Decision {
       const rest = withoutLeftOut(verdicts[at]!, leftOut);
       const isWhollyLeftOut = leftOut.length > 0 && rest.effects.every(({ kind }) => kind === "read");
       const [result, verdict] = isWhollyLeftOut ? (["rejected", verdicts[at]!] as const) : [given, rest];
-      const paths = leftOut.map(({ path }) => path);
+      const paths = leftOut.flatMap(({ path, isOptional }) => (isOptional ? [] : path));
       recordIn(context, { id, call, verdict, result, changes, edits, leftOut: paths, ...more });
     }
   }

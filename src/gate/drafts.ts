@@ -11,9 +11,9 @@ import type { Outcome } from "./outcome";
 
 const MAX_CHECKS = 10;
 
-/** By the run's own mode, so that a subagent's calls leave the draft as it is. */
+/** The same in every mode: Bypass must not hand secrets to the jobs that already run. */
 export function hidingOf({ policy }: GateContext): Hiding {
-  return policy.checkerIn(policy.mode);
+  return policy.checkerIn("default");
 }
 
 /**
@@ -36,7 +36,7 @@ export async function followMode(context: GateContext): Promise<void> {
 }
 
 async function followWith(context: GateContext, workspace: Workspace, isWanted: boolean): Promise<void> {
-  const wasOpen = workspace.draft !== undefined;
+  const [wasOpen, wasThere] = [workspace.draft !== undefined, workspace.hasDraft];
   if (!wasOpen) await context.checkSandbox!();
   const draft = await workspace.openDraft(hidingOf(context));
   // A command that a restart cut off has had no effect, and runs again.
@@ -44,9 +44,9 @@ async function followWith(context: GateContext, workspace: Workspace, isWanted: 
     await draft.update({ paths: draft.scan().changed });
     draft.stored.save({ isMidCommand: false });
   }
-  if (isWanted && !draft.holdsAll && wasOpen) await draft.update();
+  if (isWanted && !draft.holdsAll && wasThere) await draft.update();
   const holdsAll = isWanted || (draft.holdsAll && draft.hasChanges());
-  if (holdsAll !== draft.holdsAll) draft.stored.save({ holdsAll });
+  if (holdsAll !== draft.holdsAll) draft.stored.save({ holdsAll, isMidCommand: false });
   const isUsed = holdsAll || draft.hasJobs() || context.policy.config.get("sandbox") === "contain";
   if (!isUsed && !draft.hasChanges()) await workspace.closeDraft(false);
 }

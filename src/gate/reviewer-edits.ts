@@ -4,7 +4,7 @@ import type { Verdict } from "../policy/verdict";
 import { isAtOrBelow } from "../base/files";
 import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-set";
 import { sameLines } from "../workspace/line-endings";
-import type { Answer } from "./approver";
+import type { Answer, ApprovalRequest } from "./approver";
 
 /** Whether a reviewer changed a proposed text, or rejected a file. */
 export function isEdited(changes: ChangeSet | undefined, edits: ReviewerEdits): boolean {
@@ -20,15 +20,16 @@ export function isFromElsewhere(answer: Answer | undefined): answer is Answer & 
   return answer?.by !== undefined && !answer.ownsEdits;
 }
 
-/** An optional file is left out unless the answer names it. */
+/** A draft's git-ignored output, and what was unticked in its last review, is left out unless the answer names it. */
 export function withoutOptional(
-  changes: ChangeSet | undefined,
+  { changes, draft }: Pick<ApprovalRequest, "changes" | "draft">,
   edits: ReviewerEdits,
   answer: Answer | undefined,
 ): ReviewerEdits {
   const brought = new Set(answer?.choice === "once" ? answer.bring : []);
-  const optional = changes?.files.filter(({ path, isOptional }) => isOptional && !brought.has(path)) ?? [];
-  return optional.length === 0 ? edits : new Map([...edits, ...optional.map(({ path }) => [path, null] as const)]);
+  const optional = changes?.files.flatMap(({ path, isOptional }) => (isOptional ? path : [])) ?? [];
+  const leftOut = [...optional, ...(draft?.leftOut ?? [])].filter((path) => !brought.has(path));
+  return leftOut.length === 0 ? edits : new Map([...edits, ...leftOut.map((path) => [path, null] as const)]);
 }
 
 /** The files of this verdict's call that the reviewer unticked. */

@@ -1,7 +1,7 @@
 import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
 import { addressesIn } from "./containment";
-import { isFile, type Effect, type FilePath, type HostNeed, type RunEffect } from "./effects";
+import { isFile, type Effect, type FileEffect, type FilePath, type HostNeed, type RunEffect } from "./effects";
 import { below, isInWorkspace, TEMPORARY, temporaryEntry } from "./places";
 import { touchesSecret } from "./sensitive";
 
@@ -21,10 +21,14 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
   // A link of the host's that leads into the workspace is not in the sandbox.
   const finds = ({ spelled }: FilePath): boolean => !isCommand || shows(spelled);
   const isFolderInside = (folder: FilePath): boolean => shows(folder.real) && finds(folder);
+  // The draft does not hold such a file.
+  const isHidden = (effect: FileEffect): boolean =>
+    touchesSecret(effect, places) ||
+    (!effect.namesOnly && !effect.folder && policy.ask.forEffect({ kind: "read", path: effect.path }) !== undefined);
   const stays = (effect: Effect): boolean => {
     if (isFile(effect)) {
       const { kind, path } = effect;
-      return (kind === "read" ? shows : holds)(path.real) && finds(path) && !touchesSecret(effect, places);
+      return (kind === "read" ? shows : holds)(path.real) && finds(path) && !isHidden(effect);
     }
     switch (effect.kind) {
       case "tool":

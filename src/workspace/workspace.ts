@@ -27,6 +27,7 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
   readonly journal: Journal;
   /** Once it is open. */
   draft: Draft | undefined;
+  private opening: Promise<Draft> | undefined;
   private isClosed = false;
 
   constructor(private readonly options: WorkspaceOptions) {
@@ -48,14 +49,19 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
 
   /** The run's own draft, which is made if need be. Its sandbox runs afterwards. */
   async openDraft(hiding: Hiding): Promise<Draft> {
-    if (!this.draft) {
-      const draft = await this.open(this.draftFolder, hiding);
-      if (this.isClosed) await draft.close(true);
-      this.draft = draft;
+    const adopt = async (draft: Draft): Promise<Draft> => {
+      if (this.isClosed) await draft.close(draft.hasChanges());
+      else this.draft = draft;
       this.emit("draft");
-    }
-    await this.draft.start(hiding);
-    return this.draft;
+      return draft;
+    };
+    const draft =
+      this.draft ??
+      (await (this.opening ??= this.open(this.draftFolder, hiding)
+        .then(adopt)
+        .finally(() => (this.opening = undefined))));
+    await draft.start(hiding);
+    return draft;
   }
 
   /** A draft for one command. Its caller closes it. */
@@ -120,6 +126,7 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
     try {
       await this.journal.write(realPart, review.beforeWriting);
       if (disk instanceof DraftDisk) disk.write(whole.writes.filter((write) => !isReal(write)));
+      if (disk && this.draft?.holdsAll && whole.writes.some(isReal)) this.draft.forgetHidden();
     } catch (error) {
       throw withUnwrittenEdits(error, edits);
     }

@@ -107,7 +107,10 @@ export class WaitingDraft extends Waiting {
     if (meant !== this.approval)
       return showInfo(`Nothing was decided. With these files ticked, the answer is ${APPROVALS[this.approval]}.`);
     const bring = (this.request.changes?.files ?? [])
-      .filter(({ path, isOptional }) => isOptional && !this.rejectedFiles.has(path))
+      .filter(
+        ({ path, isOptional }) =>
+          (isOptional || this.request.draft!.leftOut.includes(path)) && !this.rejectedFiles.has(path),
+      )
       .map(({ path }) => path);
     if (meant === "apply") this.answerSpendingComments({ choice: "once", bring });
     else this.answer({ choice: "once", bring });

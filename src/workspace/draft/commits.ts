@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
+import { isAtOrBelow } from "../../base/files";
 import { plural } from "../../base/text";
 import { TEMPORARY } from "../../policy/places";
 import { CommandOutput } from "../../processes/output";
@@ -45,7 +46,8 @@ export async function commitsOf(
     const objects = stored.at("incoming", index);
     try {
       const refs = await packInto(objects, repository, stored, mounted, signal);
-      await listCommits(refs, repository, objects, result);
+      const { tips = [] } = stored.record.gitFolders.find((each) => isAtOrBelow(repository.common, each.path)) ?? {};
+      await listCommits(refs, repository, objects, tips, result);
     } catch (error) {
       signal.throwIfAborted();
       const why = messageOf(error).trim().split("\n").at(-1);
@@ -89,19 +91,21 @@ async function listCommits(
   refs: string,
   { top, data }: DraftRepository,
   objects: string,
+  persons: readonly string[],
   { commits, landings, paths, notes }: DraftCommits,
 ): Promise<void> {
-  const known = new Set((await git(top, ["rev-parse", "--all"])).split("\n"));
-  const taken: string[] = [];
+  const known = new Set([...(await git(top, ["rev-parse", "--all"])).split("\n"), ...persons]);
+  const taken = [...persons];
   for (const { 1: tip = "", 2: name = "", index } of refs.matchAll(/^([\da-f]{40}|[\da-f]{64}) (\S*)$/gm)) {
     if (known.has(tip)) continue;
     if (name === "refs/stash") {
       notes.push(`What the draft stashed in ${top} does not come along.`);
       continue;
     }
-    const words = ["log", "-z", "--no-show-signature", "--no-renames", "--reverse", tip, "--not", "--all", ...taken];
+    const words = ["log", "-z", "--no-show-signature", "--no-renames", "--reverse", "--ignore-missing", "--stdin"];
+    const input = [tip, ...taken.map((each) => `^${each}`), ""].join("\n");
     const log = async (...format: string[]): Promise<string[]> =>
-      (await git(top, [...words, ...format, "--"], { objects })).split("\0").filter(Boolean);
+      (await git(top, [...words, ...format, "--not", "--all", "--"], { objects, input })).split("\0").filter(Boolean);
     const lines = await log("--format=%H %s");
     if (lines.length === 0) continue;
     taken.push(tip);

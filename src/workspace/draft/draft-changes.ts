@@ -1,5 +1,5 @@
 import path from "node:path";
-import { statsOf } from "../../base/files";
+import { stampOf, statsOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { plural, visible } from "../../base/text";
 import type { ChangedPath } from "../../policy/effects";
@@ -74,7 +74,7 @@ export class DraftChanges implements Proposal {
       const isFolder = (now ?? statsOf(top))?.isDirectory() === true;
       // A folder may hold gigabytes, so it is read only if it is ticked. One that sets policy is shown file by file.
       if (output === "optional" && isFolder && !isSensitivePath(`${top}/`))
-        folders.push({ change: listing(top, paths, now === undefined), parts: [] });
+        folders.push({ change: listing(stored, top, paths, now === undefined), parts: [] });
       else for (const difference of await reader.ofOutput(top, paths)) all.push(difference);
     }
     const differences = withoutDenied(all, reader, options);
@@ -186,11 +186,18 @@ function withoutDenied(all: Difference[], reader: DifferenceReader, { deniedAmon
   return all.filter((each) => !denied.has(each.path));
 }
 
-function listing(top: string, paths: readonly string[], isDeleted: boolean): FileChange {
+function listing(stored: StoredDraft, top: string, paths: readonly string[], isDeleted: boolean): FileChange {
   const names = paths.slice(0, MAX_LISTED_OUTPUT).map((file) => visible(path.relative(top, file) || "."));
   const more = paths.length > names.length ? [`and ${paths.length - names.length} more`] : [];
   const after = isDeleted ? undefined : `${["Written or deleted in the draft:", ...names, ...more].join("\n")}\n`;
-  const note = `git-ignored output, ${isDeleted ? "deleted" : plural(paths.length, "path")}`;
+  const copiedAt = statsOf(stored.at("files"))!.ctimeMs;
+  const newer = paths.filter((file) => {
+    const [entry, real] = [stored.base.get(file), statsOf(file)];
+    return real?.isFile() && (entry?.kind === "file" ? entry.real !== stampOf(real) : real.ctimeMs > copiedAt);
+  });
+  const warning =
+    newer.length > 0 ? `; replaces ${plural(newer.length, "file")} that changed in the workspace meanwhile` : "";
+  const note = `git-ignored output, ${isDeleted ? "deleted" : plural(paths.length, "path")}${warning}`;
   return { path: top, before: statsOf(top) && "Folder\n", after, note, editable: false, isOptional: true };
 }
 

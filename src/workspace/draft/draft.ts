@@ -3,6 +3,7 @@ import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampOf, statsOf } from "../../base/files";
+import { groupBy } from "../../base/records";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
@@ -61,6 +62,11 @@ export class Draft implements DraftView {
     for (let tries = 0; !claim(folder); await delay(100)) if (++tries > CLAIM_TRIES) throw inUseError();
     try {
       const stored = StoredDraft.load(folder);
+      const fault = stored?.applying && (stored.applying.fault ?? "It was cut off.");
+      if (fault)
+        throw new Error(
+          `this draft's files are applied, but its commits still wait. Mend this, or discard it: ${fault}`,
+        );
       const draft = new Draft(stored ?? (await blank(folder, options)), options, hiding);
       if (!stored) await draft.copyAnew();
       return draft;
@@ -81,7 +87,7 @@ export class Draft implements DraftView {
   }
 
   hasJobs(): boolean {
-    return this.live?.sandbox.isRunning === true && this.live.sandbox.commands > 0;
+    return this.live?.sandbox.isRunning === true && this.live.sandbox.commands + this.live.hostCommands > 0;
   }
 
   hasTemporary(entry: string): boolean {
@@ -105,6 +111,10 @@ export class Draft implements DraftView {
     }
     const isHidden = (each: string): boolean => base.get(each)?.kind === "hidden" || this.hiddenInShared.includes(each);
     if ([file, ...foldersAbove(file)].some(isHidden)) return undefined;
+    // A secret file that is new since the snapshot is the real one too, unless a command made it here.
+    const own = areaOf(areas, file)!;
+    const isNew = !base.has(file) && this.hiding.isHidden(file, true) && !atEntry(own, file, statsOf);
+    if (isNew) return undefined;
     return this.holdsAll || this.outputs.some((top) => isAtOrBelow(file, top)) ? tree : undefined;
   }
 
@@ -120,15 +130,14 @@ export class Draft implements DraftView {
     this.stored.save({ reviewedOutput: { ...this.stored.record.reviewedOutput, ...marks } });
   }
 
-  /** The names of the secret and restricted files that it lacks. */
-  hiddenNames(): string[] {
-    const { base, record } = this.stored;
-    return [...base].flatMap(([file, { kind }]) => (kind === "hidden" ? path.relative(record.trees[0]!, file) : []));
-  }
-
   /** Whether it holds anything that no review has decided. */
   hasChanges(found = this.scan()): boolean {
     return found.changed.length + this.outputs.length > 0 || (this.holdsAll && hasOwnCommits(this.stored));
+  }
+
+  /** Has the next start look for secret files that the workspace has gained. */
+  forgetHidden(): void {
+    this.hidingKey = undefined;
   }
 
   /** Has its sandbox running, without the files that these rules hide. */
@@ -138,9 +147,8 @@ export class Draft implements DraftView {
       if (hiding.hidingKey !== this.hidingKey) {
         const found = await this.survey(true);
         const { base } = this.stored;
-        const isHidden = (file: string): boolean => found.found.get(file)?.kind === "hidden";
-        const moved = [...base].filter(
-          ([file, { kind }]) => found.found.has(file) && (kind === "hidden") !== isHidden(file),
+        const moved = [...found.found].filter(
+          ([file, { kind }]) => (kind === "hidden") !== (base.get(file)?.kind === "hidden"),
         );
         const tops = new Set(moved.map(([file]) => file));
         const takes = (file: string): boolean => [file, ...foldersAbove(file)].some((each) => tops.has(each));
@@ -171,12 +179,15 @@ export class Draft implements DraftView {
       }
       const staysShared = (file: string): boolean => !isShared(file) || found.found.get(file)?.kind === "shared";
       if (toShare.length > 0 || ![...base.keys()].every(staysShared)) found = await this.survey(true);
+      const byTop = groupBy(
+        [...found.found].filter(([, { top }]) => top !== undefined),
+        ([, { top }]) => top,
+      );
       // Output of `contain` gives way to the real folder once that has changed.
       const isOutdated = (top: string): boolean => {
         const [then, now] = [base.get(top), found.found.get(top)];
         if (then?.kind === "shared") return !now || then.real !== stampOf(now.stats);
-        const paths = [...found.found].filter(([, each]) => each.top === top);
-        return paths.some(([file, { stats }]) => {
+        return (byTop.get(top) ?? []).some(([file, { stats }]) => {
           const entry = base.get(file);
           return !entry || (entry.kind === "file" && entry.real !== stampOf(stats));
         });
@@ -225,7 +236,12 @@ export class Draft implements DraftView {
     const changed = new Set([...own.changed, ...own.skipped.keys(), ...pathsOf(own.outputs.keys())]);
     const reverted = new Set([...(reverts.paths ?? []), ...pathsOf(reverts.outputs ?? [])]);
     const areas = this.live?.areas ?? stored.areas;
-    const conflicts = await update(stored, found.found, { areas, changed, reverted, takes });
+    const met = await update(stored, found.found, { areas, changed, reverted, takes });
+    const [conflicts, { record }] = [[...met.keys()], stored];
+    // From now on nothing else tells that the person changed these too.
+    const unmerged = this.holdsAll ? conflicts.filter((file) => !met.get(file)!.hasMarkers) : [];
+    if (unmerged.length > 0)
+      stored.save({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
     this.live?.masks.standIn();
     if (takes) return conflicts;
     const known = stored.record.gitFolders.length;
@@ -292,6 +308,6 @@ async function blank(folder: string, { title, roots, home, store }: DraftOptions
   if (trees.some((tree) => isAtOrBelow(folder, tree))) throw new Error("Assent's store is in the workspace");
   if (trees.some((tree) => isBelow(realPathOf(home) ?? home, tree)))
     throw new Error("the home folder is in the workspace");
-  const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [] };
+  const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [], unmerged: [] };
   return new StoredDraft(folder, { ...lists, title: title?.() ?? "", trees, holdsAll: false, reviewedOutput: {} });
 }

@@ -1,11 +1,11 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from "node:fs";
 import path from "node:path";
 import { orUndefined, unlessMissing } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, stampOf, statsOf, textOf } from "../../base/files";
 import { withoutCredentials } from "../../sandbox/git";
 import { type DiskState, hashOf, readState, sameContent } from "../file-state";
 import { git } from "../undo/git";
-import { type Area, atEntry, inFolder, read, removeAt, walk, writeAt } from "./confined";
+import { type Area, atEntry, inFolder, read, readAt, removeAt, walk, writeAt } from "./confined";
 import { outermost } from "./repositories";
 import type { StoredDraft } from "./stored-draft";
 import type { SurveyedRepository } from "./survey";
@@ -59,7 +59,7 @@ export async function copyGitFolders(
       for (const name of readdirSync(area.base)) removeAt(`${area.base}/${name}`);
       if (existsSync(root)) copyFolder(stored, area, root);
       for (const repository of own) await overlookHidden(stored, area, repository);
-      gitFolders.push({ path: root, real, own: stampOfRefs(area, OF_BRANCHES) });
+      gitFolders.push({ path: root, real, own: stampOfRefs(area, OF_BRANCHES), tips: tipsIn(area) });
     }
   }
   const plain = repositories.map(({ top, data, common, excludes }) => ({ top, data, common, excludes }));
@@ -127,14 +127,29 @@ export function settingsFiles(stored: StoredDraft): string[] | undefined {
   return files;
 }
 
+/** The commits at which the branches and the stash stand. They are the person's, also once the person has dropped them. */
+function tipsIn(area: Area): string[] {
+  const tips = new Set<string>();
+  visitRefs(area, OF_BRANCHES, (file, _, entry) => {
+    const state = readAt(entry, file);
+    const text = state.kind === "file" ? Buffer.from(state.bytes).toString() : "";
+    for (const [tip] of text.matchAll(/^[\da-f]{40,64}(?=$| refs\/(heads\/|stash))/gm)) tips.add(tip);
+  });
+  return [...tips];
+}
+
 function stampOfRefs(area: Area, pattern: RegExp): string {
   const stamps: string[] = [];
-  const visit = (file: string, stats: Parameters<typeof stampOf>[0]): true | undefined => {
-    if (stats.isFile() && pattern.test(file)) stamps.push(`${file} ${stampOf(stats)}`);
+  visitRefs(area, pattern, (file, stats) => stamps.push(`${file} ${stampOf(stats)}`));
+  return hashOf(stamps.sort().join("\n"));
+}
+
+function visitRefs(area: Area, pattern: RegExp, take: (file: string, stats: Stats, entry: string) => unknown): void {
+  const visit = (file: string, stats: Stats, entry: string): true | undefined => {
+    if (stats.isFile() && pattern.test(file)) take(file, stats, entry);
     return /(?<!\/refs\/.*)\/(objects|logs|hooks|lfs)$/.test(file) ? undefined : true;
   };
   orUndefined(() => walk(area, area.root, { visit }, true));
-  return hashOf(stamps.sort().join("\n"));
 }
 
 function put(area: Area, file: string, state: DiskState): void {

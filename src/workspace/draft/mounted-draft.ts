@@ -34,6 +34,9 @@ export interface MountOptions {
 
 /** A draft at the workspace's own path, for as long as its sandbox runs. */
 export class MountedDraft {
+  /** How many commands outside the sandbox are using its overlays. */
+  hostCommands = 0;
+
   private constructor(
     private readonly stored: StoredDraft,
     private readonly options: MountOptions,
@@ -124,7 +127,14 @@ export class MountedDraft {
       ...ownedSshSettings(stored),
     ];
     const [program, ...args] = [...this.sandbox.launch.onHost(command.folder, binds), command.program, ...command.args];
-    return runCommand({ ...command, program: program!, args, startsIn: "/", variables: this.hostVariables(programs) });
+    this.hostCommands++;
+    return runCommand({
+      ...command,
+      program: program!,
+      args,
+      startsIn: "/",
+      variables: this.hostVariables(programs),
+    }).finally(() => this.hostCommands--);
   }
 
   /** The words that start a program of Assent's own which searches the draft, and must not be led out of it. */

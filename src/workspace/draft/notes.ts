@@ -25,7 +25,12 @@ const LISTS: Readonly<Record<string, RegExp>> = {
 };
 
 /** What a reviewer would not see in the diff, as sentences. Paths are named from `root`. */
-export function notesOn(proposal: DraftChanges, commits: DraftCommits, root: string): string[] {
+export function notesOn(
+  proposal: DraftChanges,
+  commits: DraftCommits,
+  root: string,
+  unmerged: readonly string[] = [],
+): string[] {
   const named = (paths: readonly string[]): string => {
     const names = paths.slice(0, MAX_NAMED).map((file) => path.relative(root, file) || ".");
     return names.join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
@@ -46,6 +51,11 @@ export function notesOn(proposal: DraftChanges, commits: DraftCommits, root: str
         skipped.flatMap(([file, own]) => (own === why ? file : [])),
         (names) => `Left out, since ${why}: ${names}.`,
       ),
+    ),
+    ...about(
+      unmerged.filter((file) => reviewed.has(file)),
+      (names) =>
+        `You changed these files too, in a way that cannot be merged. Applying one replaces your version: ${names}.`,
     ),
     ...installNotes(proposal.changes, named),
     ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),

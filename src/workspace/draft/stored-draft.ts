@@ -42,15 +42,21 @@ export interface DraftRecord {
   holdsAll: boolean;
   repositories: readonly DraftRepository[];
   /** Git's real folders, each with how its branches stood there and in the draft when it was copied. */
-  gitFolders: readonly { readonly path: string; readonly real: string; readonly own: string }[];
+  gitFolders: readonly {
+    readonly path: string;
+    readonly real: string;
+    readonly own: string;
+    readonly tips: readonly string[];
+  }[];
   checks: readonly (Omit<DraftCheck, "isOutdated"> & { readonly name: string; readonly at: number })[];
   /** The last change to each git-ignored file or folder that a review has already decided. */
   reviewedOutput: Readonly<Record<string, number>>;
   /** Names in the run's `/tmp` that only stand for the host's. */
   hostTemporaries: readonly string[];
-  /** The changes that the reviewer last saw, and the files that they unticked. */
-  lastLook?: ChangeSet;
+  /** The files that the reviewer unticked. */
   leftOut: readonly string[];
+  /** The files that both sides changed, in a way that markers cannot show. */
+  unmerged: readonly string[];
   /** A contained command's changes are not decided yet. */
   isMidCommand?: boolean;
 }
@@ -70,6 +76,8 @@ export interface Landing {
 interface Applying {
   readonly call: string;
   readonly landings: readonly Landing[];
+  /** Why the last try to bring them failed. */
+  readonly fault?: string;
 }
 
 /** A draft's folder in the store. Reading it needs no sandbox, and does not disturb one. */
@@ -103,8 +111,16 @@ export class StoredDraft {
   }
 
   set applying(applying: Applying | undefined) {
-    if (applying) writeJson(this.at("applying"), applying);
-    else rmSync(this.at("applying"), { force: true });
+    writeJson(this.at("applying"), applying);
+  }
+
+  /** The changes that the reviewer saw before the agent's last round. */
+  get lastLook(): ChangeSet | undefined {
+    return readJson<ChangeSet>(this.at("last-look.json"), "files");
+  }
+
+  set lastLook(changes: ChangeSet | undefined) {
+    writeJson(this.at("last-look.json"), changes);
   }
 
   at(...names: (string | number)[]): string {
@@ -172,7 +188,8 @@ function readJson<Data extends object>(file: string, list: string): Data | undef
 }
 
 /** It is not flushed to the disk, since the files that it describes are not either. */
-function writeJson(file: string, data: object): void {
+function writeJson(file: string, data: object | undefined): void {
+  if (!data) return rmSync(file, { force: true });
   const text = JSON.stringify({ version: VERSION, ...data });
   writing(file, () => writeFileAtomic.sync(file, text, { mode: 0o600, fsync: false }));
 }

@@ -1,6 +1,7 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
+import { messageOf } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
 import type { ChangeSet } from "../change-set";
@@ -63,8 +64,13 @@ export async function recoverDrafts(storeFolder: string): Promise<void> {
       const stored = StoredDraft.load(folder)!;
       const [{ call, landings }, store] = [stored.applying!, new RunStore(storeFolder, stored.id)];
       if (store.entries().some(({ changes }) => changes.some((change) => change.call === call))) {
-        for (const landing of landings) await land(landing, call, store);
-        await remove(folder);
+        try {
+          for (const landing of landings) await land(landing, call, store);
+          await remove(folder);
+        } catch (error) {
+          // Other runs must go on. This draft says so when it is opened.
+          stored.applying = { call, landings, fault: messageOf(error).trim() };
+        }
       } else stored.applying = undefined;
     } finally {
       release(folder);

@@ -32,13 +32,13 @@ export async function update(
   stored: StoredDraft,
   found: ReadonlyMap<string, Found>,
   { areas, changed, reverted, takes = () => true }: UpdateOptions,
-): Promise<string[]> {
+): Promise<Map<string, { hasMarkers: boolean }>> {
   const { base } = stored;
   const isDue = (file: string): boolean =>
     takes(file) && (reverted.has(file) || !isCurrent(file, base.get(file), found.get(file)));
   const gone = [...new Set([...base.keys(), ...reverted])].filter((file) => !found.has(file) && isDue(file));
   const due = [...found.keys()].filter(isDue);
-  const conflicts: string[] = [];
+  const conflicts = new Map<string, { hasMarkers: boolean }>();
 
   /** Returns the stats of the draft's file, if that is a plain copy afterwards. */
   function take(file: string, entry: string, real: DiskState, now: Found | undefined): Stats | undefined {
@@ -48,8 +48,9 @@ export async function update(
     if (isOwn) {
       const [old, own] = [stored.baseState(file), readAt(entry, file)];
       const clean = mergeStates(old, own, real);
-      if (!clean) conflicts.push(file);
-      state = clean ?? mergeStates(old, own, real, LABELS) ?? own;
+      const merged = clean ?? mergeStates(old, own, real, LABELS);
+      if (!clean) conflicts.set(file, { hasMarkers: merged !== undefined });
+      state = merged ?? own;
     }
     try {
       if (now?.kind === "hidden") removeAt(entry);
@@ -75,7 +76,7 @@ export async function update(
         for (const { file, now, real, kept } of files) {
           const entry = `${opened}/${path.basename(file)}`;
           const own = opened !== undefined && now.kind !== "shared" && take(file, entry, real, now);
-          if (opened === undefined) conflicts.push(file);
+          if (opened === undefined) conflicts.set(file, { hasMarkers: false });
           base.set(file, entryOf(now, real, kept && at, own ? stampOf(own) : ""));
           at += kept?.length ?? 0;
         }

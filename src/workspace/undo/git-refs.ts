@@ -86,7 +86,11 @@ export async function moveBranch(from: GitRef | undefined, { repository, branch,
   const now = await run("rev-parse", "-q", "--verify", name).catch(() => undefined);
   if (now === commit) return;
   if (now !== from?.commit) throw new Error(`the branch ${branch} has moved since.`);
-  if ((await run("symbolic-ref", "-q", "HEAD").catch(() => undefined)) === name)
-    await run("read-tree", "-i", "-m", now ?? (await run("mktree")), commit);
-  await run("update-ref", "-m", "Assent", name, commit, now ?? "");
+  const isCheckedOut = (await run("symbolic-ref", "-q", "HEAD").catch(() => undefined)) === name;
+  const old = isCheckedOut && (now ?? (await run("mktree")));
+  if (old) await run("read-tree", "-i", "-m", old, commit);
+  await run("update-ref", "-m", "Assent", name, commit, now ?? "").catch(async (error: unknown) => {
+    if (old) await run("read-tree", "-i", "-m", commit, old);
+    throw error;
+  });
 }

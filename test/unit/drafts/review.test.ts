@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
+import type { ApprovalRequest } from "../../../src/gate/approver";
 import { edit, write } from "../../support/calls";
 import { NEVER } from "../agent/agent";
 import { APPLY, KEEP, namesIn, repository, useDrafting } from "./drafting";
@@ -85,6 +87,61 @@ describe("a draft's review", () => {
     );
     assert.match(notes.join("\n"), /rule denies changing it: README.md.\n.*yarn install/);
     assert.deepEqual([project.read("README.md"), project.read("yarn.lock")], ["hello\n", "x"]);
+  });
+
+  it("leaves out what could not be merged, until the person chooses it", async () => {
+    const project = repository({ "a.bin": "\0base" });
+    const { work, asked } = open(project, [() => (project.write({ "a.bin": "\0mine" }), APPLY), APPLY, APPLY]);
+    await work(["printf '\\0yours' > a.bin; touch b"], []);
+    assert.match(asked[2]!.draft!.notes.join(), /replaces your version: a.bin/);
+    assert.deepEqual([project.read("a.bin"), project.has("b")], ["\0mine", true]);
+  });
+
+  it("keeps unticked files out where Bypass mode applies it", async () => {
+    const project = repository();
+    const { work, conversation } = open(project, [KEEP], { edits: () => new Map([[project.path("b"), null]]) });
+    await work(["touch a b"]);
+    conversation().setMode("bypass_permissions");
+    await conversation().reviewDraft();
+    assert.deepEqual([project.has("a"), project.has("b")], [true, false]);
+  });
+
+  it("keeps a draft whose changes a rule denies for now", async () => {
+    const project = repository();
+    const { work, conversation } = open(project, [KEEP, APPLY]);
+    await work([write("lib/a", "")]);
+    project.userSettings = { defaultMode: "draft", deny: ["edit(lib/**)"] };
+    assert.equal((await conversation().reviewDraft()).draft!.status, "waiting");
+    project.userSettings = { defaultMode: "draft" };
+    await conversation().reviewDraft();
+    assert.ok(project.has("lib/a"));
+  });
+
+  it("does not take commits that the person has dropped for the draft's", async () => {
+    const project = repository();
+    project.git("branch", "old", project.git("commit-tree", "-p", "HEAD", "-m", "Old", "HEAD^{tree}"));
+    const { work, asked, conversation } = open(project, [KEEP, APPLY]);
+    await work(["touch a; git add a; git commit -m New"]);
+    project.git("branch", "-D", "old");
+    await conversation().reviewDraft();
+    assert.deepEqual(
+      [asked[1]!.draft!.commits.map(({ subject }) => subject), project.git("branch")],
+      [["New"], "* main"],
+    );
+  });
+
+  it("stops no other run where its commits cannot land, and brings them once they can", async () => {
+    const project = repository();
+    const lock = (request: ApprovalRequest) => {
+      const spare = `assent-draft-${request.draft!.commits[0]!.hash.slice(0, 7)}`;
+      project.write({ ".git/refs/heads/main.lock": "", [`.git/refs/heads/${spare}.lock`]: "" });
+      return APPLY;
+    };
+    await open(project, [lock]).work(["touch a; git add a; git commit -m New"]);
+    assert.deepEqual([await open(project).work([]), project.git("status", "-s")], [{ status: "done" }, "?? a"]);
+    rmSync(project.path(".git/refs/heads/main.lock"));
+    await open(project).assent.recover();
+    assert.deepEqual([project.git("log", "--format=%s"), project.git("status", "-s")], ["New\nStart", ""]);
   });
 
   it("waits where nobody is there, and is applied later", async () => {

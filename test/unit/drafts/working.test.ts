@@ -47,7 +47,7 @@ describe("a run in a draft", () => {
       [project.git("status", "--short"), project.git("log", "--format=%s %an")],
       ["", "Rework Me\nStart Test"],
     );
-    assert.match(JSON.stringify(model.server.requests[0]!.body), /You work in a draft.*Among them here: \\"\.env/);
+    assert.match(JSON.stringify(model.server.requests[0]!.body), /You work in a draft/);
 
     await conversation().journal.undo();
     assert.deepEqual([project.git("status", "--short"), project.git("log", "--format=%s")], ["", "Start"]);
@@ -99,6 +99,19 @@ describe("a run in a draft", () => {
     await work([search, "cat .env", read("conf/.env.local")]);
     assert.deepEqual(outputs, ["save-exact=true\n[Exit code 0]", "TOKEN=dummy\n[Exit code 0]", "1\tA=hush"]);
     assert.equal(asked.length, 2);
+  });
+
+  it("uses the real file for a new secret or a restricted one, once that is approved", async () => {
+    const project = repository();
+    project.userSettings = { ...project.userSettings, ask: ["read(vault/**)"] };
+    const { work, outputs } = open(project, [APPLY, APPLY, APPLY]);
+    const inside = `node -e 'fs.readFileSync(".env" + ".local")' 2>&1 | grep -o EACCES | head -1`;
+    await work([write(".env.local", "A=1\n"), "cat .env.local", "cat vault/memo.txt", inside]);
+    assert.equal(project.read(".env.local"), "A=1\n");
+    assert.deepEqual(
+      outputs.slice(1).map((text) => text.split("\n")[0]),
+      ["A=1", "memo", "EACCES"],
+    );
   });
 
   it("has its own /tmp, which the file tools and a command outside the sandbox share", async () => {
