@@ -88,7 +88,11 @@ export class DraftPrompt {
     if (name) return this.toggle(name, key!.toLowerCase() === "b");
     if (feedback && !this.isFinal) return { choice: "reject", feedback };
     if (NO.includes(word)) return KEEP;
-    if (YES.includes(word) && this.mayApprove()) return { choice: "once", bring: [...this.bring] };
+    if (YES.includes(word) && this.mayApprove())
+      return {
+        choice: "once",
+        bring: [...this.bring, ...this.request.draft!.leftOut.filter((file) => !this.leftOut.has(file))],
+      };
     if (word === "d" || word === "discard") {
       const isSure = await this.terminal.confirm("Delete the draft, with all its work? This cannot be undone.", signal);
       return isSure ? { choice: "reject", discard: true } : this.choices().map(choiceLine);
@@ -122,13 +126,14 @@ export class DraftPrompt {
         .map((file) => fileLabel(file, this.nameOf, false));
     return [
       ...this.pages.note(),
+      // First, or a long list would push the rest off the screen.
+      ...files,
       ...listed("Commits", [...(hidden > 0 ? [`${hidden} earlier: v lists them`] : []), ...commits.slice(hidden)]),
       [checks.length > 0 ? "Checks" : "No check was run."],
       ...checks.map((check): Line => ["  - ", [styleOf(check), check.text]]),
       ...listed("Git-ignored, and not written", outputs(false), "dim"),
       ...listed("Git-ignored, and brought along", outputs(true)),
       ...listed("Left out", [...this.leftOut].map(this.nameOf), "yellow"),
-      ...files,
       ...reasons(all),
       ...notes.map((note): Line => [["yellow", note]]),
       ...listed("Conflicts", conflicts, "red"),

@@ -2,7 +2,15 @@ import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
 import { brokers, callsStandIn, hostUseOf } from "./brokered";
 import { addressesIn } from "./containment";
-import { isFile, type Effect, type FilePath, type HostNeed, type OpaqueEffect, type RunEffect } from "./effects";
+import {
+  isFile,
+  type Effect,
+  type FileEffect,
+  type FilePath,
+  type HostNeed,
+  type OpaqueEffect,
+  type RunEffect,
+} from "./effects";
 import { below, isInWorkspace, TEMPORARY, temporaryEntry } from "./places";
 import { isShownSoftware } from "./reference-material";
 import { touchesSecret } from "./sensitive";
@@ -28,10 +36,14 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
   const isMet = (effect: OpaqueEffect | RunEffect): boolean =>
     MET_INSIDE.includes(effect.needs) ||
     (isBrokered && (PROXIED.includes(effect.needs) || hostUseOf(effect) !== undefined));
+  // The draft does not hold such a file.
+  const isHidden = (effect: FileEffect): boolean =>
+    touchesSecret(effect, places) ||
+    (!effect.namesOnly && !effect.folder && policy.ask.forEffect({ kind: "read", path: effect.path }) !== undefined);
   const stays = (effect: Effect): boolean => {
     if (isFile(effect)) {
       const { kind, path } = effect;
-      return (kind === "read" ? shows : holds)(path.real) && finds(path) && !touchesSecret(effect, places);
+      return (kind === "read" ? shows : holds)(path.real) && finds(path) && !isHidden(effect);
     }
     switch (effect.kind) {
       case "tool":

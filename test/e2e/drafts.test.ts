@@ -14,7 +14,10 @@ const FILES = { ".gitignore": "dist\n", "package.json": '{ "scripts": { "test": 
 const lastSent = ({ model }: Session) => JSON.stringify(model.requests.at(-1));
 
 describe("a draft in the editor", () => {
-  const session = useSession({ files: FILES, settings: { "assent.sandbox": "preview", "comments.openView": "never" } });
+  const session = useSession({
+    files: FILES,
+    settings: { "assent.sandbox": "preview", "workbench.colorTheme": "Light Modern" },
+  });
   before(function () {
     if (process.platform !== "linux") this.skip();
   });
@@ -49,6 +52,7 @@ describe("a draft in the editor", () => {
     await editor.screenshot("draft-ready");
     await view.card().getByRole("checkbox", { name: "dist", checked: false }).click();
     await (await editor.pendingView()).getByRole("treeitem", { name: /^\w{7} Add a server/ }).waitFor();
+    await (await editor.pendingView()).getByText("Draft: 3 files").hover();
     await editor.screenshot("draft-pending");
     await editor.titleButton("Apply Draft").click();
     await view.button("Undo").waitFor();
@@ -64,7 +68,15 @@ describe("a draft in the editor", () => {
   it("sends a line comment back, shows only the change at the second look, and applies everything", async () => {
     const { editor, model } = session();
     const calls = [write("retry.js", "const a = 1;\nconst tries = 9;\n"), write("other.js", "const b = 2;\n")];
-    await session().play("Add two.", { calls });
+    const view = await ConversationView.open(editor);
+    model.script({ calls }, { text: "Done." });
+    await view.send("Add two.");
+    // The multi-file diff would take the keyboard from the input.
+    await editor.tab("1 of 2 files").waitFor();
+    await editor.page.keyboard.type("next");
+    assert.equal(await view.input.inputValue(), "next");
+    await view.input.clear();
+    await view.button("Show diff").click();
     await editor.comment("retry.js", "tries", "Too **many**");
     await editor.comment("other.js", "const", "Never mind");
     await editor.commentThread("Never mind").hover();
@@ -91,7 +103,8 @@ describe("a draft in the editor", () => {
     await editor.tab("all changes").waitFor({ state: "hidden" });
     await editor.page.keyboard.press("ControlOrMeta+K");
     await editor.page.keyboard.press("ControlOrMeta+Enter");
-    await eventually(() => assert.equal(editor.workspace.read("other.js"), "const b = 2;\n"));
+    await view.button("Undo").waitFor();
+    assert.equal(editor.workspace.read("other.js"), "const b = 2;\n");
     assert.match(editor.workspace.read("retry.js"), /tries = 3/);
   });
 
@@ -120,7 +133,8 @@ describe("a draft in the editor", () => {
     model.script({ calls: [write("both.txt", "person and agent\n")] }, { text: "Resolved." });
     await view.button("Bring Up to Date").click();
     await view.button("Apply").click();
-    await eventually(() => assert.equal(workspace.read("both.txt"), "person and agent\n"));
+    await view.button("Undo").waitFor();
+    assert.equal(workspace.read("both.txt"), "person and agent\n");
     assert.equal(workspace.read("beside.txt"), "x\n");
   });
 
@@ -178,6 +192,7 @@ describe("a draft in the editor", () => {
     await editor.tab("1–50 of 60 files").waitFor();
     await editor.titleButton("Next Files").click();
     await editor.diffEntry("150.txt").waitFor();
+    await editor.tab("1–50 of").waitFor({ state: "hidden" });
     await editor.titleButton("Apply Draft").click();
     await new ConversationView(editor).button("Undo").waitFor();
     assert.deepEqual(

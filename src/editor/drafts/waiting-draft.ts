@@ -107,7 +107,10 @@ export class WaitingDraft extends Waiting {
     if (meant !== this.approval)
       return showInfo(`Nothing was decided. With these files ticked, the answer is ${APPROVALS[this.approval]}.`);
     const bring = (this.request.changes?.files ?? [])
-      .filter(({ path, isOptional }) => isOptional && !this.rejectedFiles.has(path))
+      .filter(
+        ({ path, isOptional }) =>
+          (isOptional || this.request.draft!.leftOut.includes(path)) && !this.rejectedFiles.has(path),
+      )
       .map(({ path }) => path);
     if (meant === "apply") this.answerSpendingComments({ choice: "once", bring });
     else this.answer({ choice: "once", bring });
@@ -132,7 +135,7 @@ export class WaitingDraft extends Waiting {
 
   override async moreOptions(): Promise<void> {
     this.hold();
-    const options = [
+    const options: { label: string; act: () => unknown }[] = [
       { label: "Show All Changes", act: () => this.showAll() },
       ...(this.hasRecent ? [{ label: "Show Changes Since the Last Look", act: () => this.showRecent() }] : []),
       { label: "Show the Whole Report", act: () => this.showDetails() },

@@ -40,6 +40,9 @@ export interface MountOptions {
 
 /** A draft at the workspace's own path, for as long as its sandbox runs. */
 export class MountedDraft {
+  /** How many commands outside the sandbox are using its overlays. */
+  hostCommands = 0;
+
   private constructor(
     private readonly stored: StoredDraft,
     private readonly options: MountOptions,
@@ -152,7 +155,14 @@ export class MountedDraft {
       ...settings.map((at) => ({ source: stored.realNameOf(at), at, isReadOnly: true })),
     ];
     const [program, ...args] = [...this.sandbox.launch.onHost(command.folder, binds), command.program, ...command.args];
-    return runCommand({ ...command, program: program!, args, startsIn: "/", variables: this.hostVariables(programs) });
+    this.hostCommands++;
+    return runCommand({
+      ...command,
+      program: program!,
+      args,
+      startsIn: "/",
+      variables: this.hostVariables(programs),
+    }).finally(() => this.hostCommands--);
   }
 
   /** The words before a host program that code in the sandbox has called, and which no link of that code's may mislead. */
