@@ -23,7 +23,7 @@ export const measure: Measurement = async () => {
       await editor.page.locator(".multiDiffEntry .char-insert").first().waitFor();
       samples.push(performance.now() - start);
       await editor.tab("of 1,000 files").waitFor();
-      await editor.answer("Keep for Later");
+      await editor.titleButton("Keep Draft for Later").click();
       await editor.tab("Draft #").waitFor({ state: "hidden" });
     }
   } finally {
