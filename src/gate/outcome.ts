@@ -31,7 +31,11 @@ export type Basis =
   /** It ran in the sandbox. `changes` is how its changes were decided, if it made any. */
   | { readonly kind: "contained"; readonly changes?: Basis }
   /** A draft that was reviewed and not applied. */
-  | { readonly kind: "draft"; readonly next: "waiting" | "discarded" | "revise" | "resolve"; readonly by?: string }
+  | {
+      readonly kind: "draft";
+      readonly next: "waiting" | "discarded" | "revise" | "resolve" | "conflict";
+      readonly by?: string;
+    }
   /** Another vendor's agent did it without asking. */
   | { readonly kind: "unasked" }
   | { readonly kind: "planApproved"; readonly by?: string }

@@ -86,7 +86,11 @@ export async function reviewDraft(
       const edited = await keep(false);
       const cause = (error as Error).cause;
       if (!(cause instanceof DraftConflict)) throw error;
-      const outcome = { status: "failed", content: textContent(cause.summary) } as const;
+      const outcome = {
+        status: "failed",
+        content: textContent(cause.summary),
+        basis: { kind: "draft", next: "conflict" },
+      } as const;
       const wasShown = decision.answer === undefined || cause.paths.every((file) => report.conflicts.includes(file));
       if (!wasShown || !mayResolve)
         return { outcome, next: mayResolve ? "conflict" : "waiting", news: edited, conflicts: cause.paths };

@@ -30,7 +30,7 @@ export async function runContained(
   const draft = await (isPreview ? workspace.openPreview(hiding) : workspace.openDraft(hiding));
   let [proposal, isWritten]: [DraftChanges | undefined, boolean] = [undefined, false];
   try {
-    await (wasOpen ? draft.update({}, !draft.hasJobs()) : draft.start());
+    await (wasOpen ? draft.catchUp() : draft.start());
     if (!isPreview) gate.policy.useDraft(draft);
     const began = Date.now();
     draft.stored.save({ isMidCommand: true });
@@ -49,7 +49,7 @@ export async function runContained(
       documents: workspace.documents,
       areas: draft.mounted.areas,
     } as const;
-    proposal = await DraftChanges.of(draft.stored, draft.scan(), { ...options, isHidden: permit.isHidden });
+    proposal = await DraftChanges.of(draft.stored, await draft.rescan(), { ...options, isHidden: permit.isHidden });
     const held = [...proposal.scan.outputs].flatMap(([top, { at }]) =>
       output === "none" && at >= began - 10 ? top : [],
     );

@@ -12,6 +12,7 @@ const DRAFT_FATES = {
   waiting: () => "the draft is kept for later",
   discarded: (who: string) => `${who} discarded the draft`,
   revise: (who: string) => `${who} asked for another round`,
+  conflict: () => "it conflicts with changes made meanwhile, so nothing was written",
   resolve: () => "the draft was brought up to date, for the agent to resolve its conflicts",
 };
 

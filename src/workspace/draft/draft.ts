@@ -16,6 +16,7 @@ import { treesOf } from "./repositories";
 import { scan, type Scan, unreviewedOutputs } from "./scan";
 import { areaOf, StoredDraft } from "./stored-draft";
 import { type Hiding, survey, type Survey } from "./survey";
+import { editedSince, type Moment, now, touchedSince } from "./touched";
 import { update } from "./update";
 
 /** A window that reloads lets go of its drafts a moment after the next one has started. */
@@ -40,7 +41,12 @@ export class Draft implements DraftView {
   outputs: readonly string[] = [];
   /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
   readonly stale = new Map<string, boolean>();
-  private lastScan: Scan | undefined;
+  private lastScan: { readonly found: Scan; readonly began: Moment } | undefined;
+  /** The survey that it last took everything from. */
+  private lastTaken: { readonly found: Survey; readonly began: Moment } | undefined;
+  /** What it wrote when it last caught up, with their stamps. Those are no changes of its own. */
+  private copies = new Map<string, string>();
+  private surveyBegan = now();
   /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */
   lagsBehind = false;
   private mountedAt = 0;
@@ -119,9 +125,49 @@ export class Draft implements DraftView {
   }
 
   scan(): Scan {
-    const found = (this.lastScan = scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []));
+    const began = now();
+    const found = scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []);
+    this.lastScan = { found, began };
     this.outputs = unreviewedOutputs(found, this.stored);
     return found;
+  }
+
+  /** The same as `scan`, and faster where nothing was written since the last one. */
+  async rescan(): Promise<Scan> {
+    const [last, began] = [this.lastScan, now()];
+    const touched =
+      last &&
+      (await touchedSince(
+        this.stored.areas.map(({ base }) => base),
+        last.began,
+      ));
+    if (!last || !touched?.every((entry) => this.copies.get(entry) === stampAt(entry)) || last !== this.lastScan)
+      return this.scan();
+    this.lastScan = { found: last.found, began };
+    return last.found;
+  }
+
+  /** The same as `update` for a draft with no changes of its own, and faster where the person only edited files. */
+  async catchUp(): Promise<void> {
+    const [last, began] = [this.lastTaken, now()];
+    const [own, touched] = await Promise.all([
+      this.rescan(),
+      last && touchedSince(this.stored.record.trees, last.began),
+    ]);
+    const isPlain = own.changed.length === 0 && !this.lagsBehind && this.stale.size === 0;
+    const edited = last && touched && isPlain ? editedSince(last.found, touched, this.hiding) : undefined;
+    if (!last || !edited) return void (await this.update({}, own));
+    await this.inTurn(async () => {
+      await this.mount();
+      const options = { areas: this.mounted.areas, changed: new Set<string>(), reverted: new Set<string>() };
+      if (edited.size > 0) await update(this.stored, edited, { ...options, takes: (file) => edited.has(file) });
+      const written = [...edited.keys()]
+        .flatMap((file) => [file, path.dirname(file)])
+        .map((file) => this.stored.entryOf(file));
+      this.copies = new Map(written.map((entry) => [entry, stampAt(entry)]));
+      await this.takeGit(last.found, true);
+      this.lastTaken = { found: last.found, began };
+    });
   }
 
   /** So that this output, as the scan found it, is not offered again. */
@@ -163,11 +209,11 @@ export class Draft implements DraftView {
 
   /**
    * Brings in what has changed in the workspace. Returns the files in which that conflicts with the draft's own changes.
-   * With `isIdle`, nothing has written to the draft since its last scan.
+   * `scanned` is its scan, if one was just made.
    */
-  update(reverts: Reverts = {}, isIdle = false): Promise<string[]> {
+  update(reverts: Reverts = {}, scanned?: Scan): Promise<string[]> {
     return this.inTurn(async () => {
-      const [own, { base }] = [(isIdle && this.lastScan) || this.scan(), this.stored];
+      const [own, { base }] = [scanned ?? this.scan(), this.stored];
       let found = await this.survey(false);
       const isShared = (file: string): boolean => base.get(file)?.kind === "shared";
       const toShare = [...found.found].filter(([file, { kind }]) => kind === "shared" && !isShared(file));
@@ -243,13 +289,20 @@ export class Draft implements DraftView {
     if (unmerged.length > 0)
       stored.save({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
     this.live?.masks.standIn();
+    this.lastTaken = undefined;
     if (takes) return conflicts;
+    this.lastTaken = { found, began: this.surveyBegan };
+    await this.takeGit(found, reverts.commits === true || !this.holdsAll);
+    return conflicts;
+  }
+
+  private async takeGit({ repositories }: Survey, dropsCommits: boolean): Promise<void> {
+    const { stored } = this;
     const known = stored.record.gitFolders.length;
-    await copyGitFolders(stored, found.repositories, reverts.commits === true || !this.holdsAll);
+    await copyGitFolders(stored, repositories, dropsCommits);
     stored.save();
     // A new repository needs a mount of its own.
     if (this.live && stored.record.gitFolders.length > known) await this.unmount().then(() => this.mount());
-    return conflicts;
   }
 
   private async copyAnew(given?: Survey): Promise<void> {
@@ -271,6 +324,7 @@ export class Draft implements DraftView {
   private async survey(keepsSharing: boolean): Promise<Survey> {
     const { stored, hiding } = this;
     const isShared = keepsSharing ? (file: string) => stored.base.get(file)?.kind === "shared" : undefined;
+    this.surveyBegan = now();
     const found = await survey(stored.record.trees, this.options.home, hiding, isShared);
     this.hidingKey = hiding.hidingKey;
     return found;
@@ -301,6 +355,11 @@ export class Draft implements DraftView {
     this.lastTurn = turn.catch(() => undefined);
     return turn;
   }
+}
+
+function stampAt(entry: string): string {
+  const stats = statsOf(entry);
+  return stats ? stampOf(stats) : "";
 }
 
 async function blank(folder: string, { title, roots, home, store }: DraftOptions): Promise<StoredDraft> {

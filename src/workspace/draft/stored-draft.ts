@@ -132,6 +132,12 @@ export class StoredDraft {
     return this.record.trees.map((root, index) => ({ root, base: this.at("files", index) }));
   }
 
+  /** Where a file of the trees lies in the store. The way there may lead through a link, so only look at it. */
+  entryOf(file: string): string {
+    const { root, base } = areaOf(this.areas, file)!;
+    return path.join(base, path.relative(root, file));
+  }
+
   get gitAreas(): Area[] {
     return this.record.gitFolders.map(({ path: root }, index) => ({ root, base: this.at("git", index) }));
   }

@@ -39,6 +39,8 @@ export interface Survey {
   /** A folder comes before what is in it. */
   readonly found: Map<string, Found>;
   readonly repositories: SurveyedRepository[];
+  /** Of the folders that were entered. */
+  readonly listings: Map<string, Listing>;
   readonly hiddenInShared: string[];
   /** When an entry last came or went, at any depth of a shared folder. */
   sharedChangedAt: number;
@@ -80,12 +82,20 @@ export async function survey(
   const noteTime = (folder: string, { changedAt = 0 }: Listing): number => times.push([folder, changedAt]);
   const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed, noteTime)).map((each) => each.path);
   const hidden = new Set([...closed, ...all.filter((file) => !isPublic(file, hiding))]);
-  const result: Survey = { found: new Map(), repositories: [], hiddenInShared: [], sharedChangedAt: 0 };
+  const result: Survey = {
+    found: new Map(),
+    listings: new Map(),
+    repositories: [],
+    hiddenInShared: [],
+    sharedChangedAt: 0,
+  };
   const mountPoints = hostMountPoints();
   let bytes = 0;
 
   async function enter(folder: string, outer: Context, mayShare: boolean): Promise<void> {
-    const { entries, hidden: dotted } = listingOf(folder);
+    const listing = listingOf(folder);
+    const { entries, hidden: dotted } = listing;
+    result.listings.set(folder, listing);
     const base = dotted.includes(".git") ? await repositoryContext(folder, outer) : outer;
     const ownRules = dotted.includes(".gitignore") && !base.top ? textOf(path.join(folder, ".gitignore")) : undefined;
     const context = { ...base, rules: base.rules.with(folder, ownRules) };

@@ -28,6 +28,30 @@ function contained(files: Files = {}, allow: string[] = []) {
 describe("a run with contain", () => {
   const { open } = useDrafting();
 
+  it("sees each of the person's edits, and misses no change that follows one", async () => {
+    const project = contained();
+    const { work, outputs, asked } = open(project, [KEEP, KEEP]);
+    const show = inScript("cat lib/*");
+    await work([show]);
+    for (const files of [
+      { "lib/main.js": "MAIN\n" },
+      { "lib/new.js": "new\n" },
+      { "lib/util.js": "UTIL\n" },
+    ] as Files[]) {
+      project.write(files);
+      await work([show]);
+      assert.ok(outputs[0]!.includes(Object.values(files)[0] as string));
+    }
+    for (const line of ["rm lib/util.js", "echo >> lib/main.js"]) {
+      project.write({ "lib/main.js": line });
+      await work([inScript(line)]);
+    }
+    assert.deepEqual(
+      asked.map((request) => namesIn(request, project.root)),
+      [["lib/util.js"], ["lib/main.js"]],
+    );
+  });
+
   it("has a contained test reach its background server, which serves held output", async () => {
     const project = contained();
     const { work, outputs } = open(project, [APPLY]);
