@@ -91,7 +91,7 @@ describe("lintRules", () => {
   });
 
   it("knows the name of each built-in tool", () => {
-    const names = builtInTools({ sandbox: {} } as ToolEnvironment).map(({ name }) => name);
+    const names = builtInTools({ hasSandbox: true } as ToolEnvironment).map(({ name }) => name);
     assert.deepEqual([...BUILT_IN_TOOLS].sort(), [...names, "subagent", "present_plan"].sort());
   });
 });

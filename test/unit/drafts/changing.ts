@@ -18,7 +18,7 @@ export function treeOf(root: string, without = [".git"], folder = ""): Record<st
   return tree;
 }
 
-function shellIn(cwd: string, script: string) {
+export function shellIn(cwd: string, script: string) {
   return execFileSync("bash", ["-c", `umask 022; ${script}`], { cwd, encoding: "utf8", stdio: "pipe" });
 }
 
