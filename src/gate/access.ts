@@ -92,7 +92,7 @@ export class CommandAccess implements Access {
 }
 
 /** What rules such as `send(localhost:5432)` name. */
-export function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
+function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
   const rules = entries.flatMap(({ setting, value }) =>
     setting === "allow" || setting === "ask" ? (orUndefined(() => parseRule(value)) ?? []) : [],
   );

@@ -17,6 +17,7 @@ import { treesOf } from "./repositories";
 import { scan, type Scan, unreviewedOutputs } from "./scan";
 import { areaOf, StoredDraft } from "./stored-draft";
 import { type Hiding, survey, type Survey } from "./survey";
+import { EarlierLooks } from "./earlier-looks";
 import { update } from "./update";
 
 /** A window that reloads lets go of its drafts a moment after the next one has started. */
@@ -42,7 +43,7 @@ export class Draft implements DraftView {
   /** The shared folders that have changed under the running overlay, each with whether the draft's part of it is to go. */
   private readonly stale = new Map<string, boolean>();
   readonly access = new SharedAccess();
-  private lastScan: Scan | undefined;
+  private readonly earlier = new EarlierLooks();
   /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */
   lagsBehind = false;
   private mountedAt = 0;
@@ -126,9 +127,29 @@ export class Draft implements DraftView {
   }
 
   scan(): Scan {
-    const found = (this.lastScan = scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []));
+    const found = this.earlier.scanning(() => scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []));
     this.outputs = unreviewedOutputs(found, this.stored);
     return found;
+  }
+
+  /** The same as `scan`, and faster where nothing was written since the last one. */
+  async rescan(): Promise<Scan> {
+    return (await this.earlier.sameScan(this.stored)) ?? this.scan();
+  }
+
+  /** The same as `update` for a draft with no changes of its own, and faster where the person only edited files. */
+  async catchUp(): Promise<void> {
+    const [own, edits] = await Promise.all([this.rescan(), this.earlier.editsSince(this.stored, this.hiding)]);
+    if (!edits || own.changed.length > 0 || this.lagsBehind || this.stale.size > 0)
+      return void (await this.update({}, own));
+    await this.inTurn(async () => {
+      const { files, survey: found } = edits;
+      await this.mount();
+      const options = { areas: this.mounted.areas, changed: new Set<string>(), reverted: new Set<string>() };
+      if (files.size > 0) await update(this.stored, files, { ...options, takes: (file) => files.has(file) });
+      this.earlier.copied(edits, this.stored);
+      await this.takeGit(found, true);
+    });
   }
 
   /** So that this output, as the scan found it, is not offered again. */
@@ -170,11 +191,11 @@ export class Draft implements DraftView {
 
   /**
    * Brings in what has changed in the workspace. Returns the files in which that conflicts with the draft's own changes.
-   * With `isIdle`, nothing has written to the draft since its last scan.
+   * `scanned` is its scan, if one was just made.
    */
-  update(reverts: Reverts = {}, isIdle = false): Promise<string[]> {
+  update(reverts: Reverts = {}, scanned?: Scan): Promise<string[]> {
     return this.inTurn(async () => {
-      const [own, { base }] = [(isIdle && this.lastScan) || this.scan(), this.stored];
+      const [own, { base }] = [scanned ?? this.scan(), this.stored];
       let found = await this.survey(false);
       const isShared = (file: string): boolean => base.get(file)?.kind === "shared";
       const toShare = [...found.found].filter(([file, { kind }]) => kind === "shared" && !isShared(file));
@@ -250,13 +271,19 @@ export class Draft implements DraftView {
     if (unmerged.length > 0)
       stored.save({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
     this.live?.masks.standIn();
+    this.earlier.took(takes ? undefined : found);
     if (takes) return conflicts;
+    await this.takeGit(found, reverts.commits === true || !this.holdsAll);
+    return conflicts;
+  }
+
+  private async takeGit({ repositories }: Survey, dropsCommits: boolean): Promise<void> {
+    const { stored } = this;
     const known = stored.record.gitFolders.length;
-    await copyGitFolders(stored, found.repositories, reverts.commits === true || !this.holdsAll);
+    await copyGitFolders(stored, repositories, dropsCommits);
     stored.save();
     // A new repository needs a mount of its own.
     if (this.live && stored.record.gitFolders.length > known) await this.unmount().then(() => this.mount());
-    return conflicts;
   }
 
   private async copyAnew(given?: Survey): Promise<void> {
@@ -278,6 +305,7 @@ export class Draft implements DraftView {
   private async survey(keepsSharing: boolean): Promise<Survey> {
     const { stored, hiding } = this;
     const isShared = keepsSharing ? (file: string) => stored.base.get(file)?.kind === "shared" : undefined;
+    this.earlier.beginSurvey();
     const found = await survey(stored.record.trees, this.options.home, hiding, isShared);
     this.hidingKey = hiding.hidingKey;
     return found;
