@@ -3,7 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { isAtOrBelow, realPathOf, statsOf, textOf } from "../base/files";
 import { targetOf, type HiddenFiles, type HiddenPath } from "../paths/hidden-files";
 import { listingOf } from "../paths/listings";
-import { below, join, temporaryEntry } from "../policy/places";
+import { below, join, nameOf, temporaryEntry } from "../policy/places";
 import { withoutCredentials } from "./git";
 import { type Bind, nearestIn, type Place, type SandboxSpec } from "./spec";
 import { OWN_FOLDER } from "./inside";
@@ -14,6 +14,11 @@ const TEMPORARY_FOLDERS = ["/tmp", "/var/tmp", "/run", "/dev/shm"];
 const TEMPORARY_BYTES = 2 ** 30;
 /** Beside the names that are secret everywhere. */
 const TOOL_CREDENTIALS = /\/(npmrc|pip\.conf|\.?condarc|settings(-security)?\.xml|auth\.(json|toml)|credentials)$/;
+/** Yarn and Maven stop at a settings file that they cannot read. Its registries are in the home folder's instead. */
+const EMPTY_SETTINGS = new Map([
+  ["npmrc", ""],
+  ["settings.xml", "<settings/>\n"],
+]);
 const SYSTEM_CREDENTIALS = [
   "/usr/etc/npmrc",
   "/usr/local/etc/npmrc",
@@ -102,8 +107,11 @@ class View {
 
   hideSecrets(): void {
     const all = [...this.options.closed.flatMap(targetOf), ...this.hidden];
-    for (const { path, isFolder } of all.sort((a, b) => a.path.length - b.path.length))
-      if (this.ownerAt(path) === "host") this.places.set(path, { kind: "hidden", isFolder });
+    for (const { path, isFolder } of all.sort((a, b) => a.path.length - b.path.length)) {
+      if (this.ownerAt(path) !== "host") continue;
+      const text = isFolder ? undefined : EMPTY_SETTINGS.get(nameOf(path));
+      this.places.set(path, text === undefined ? { kind: "hidden", isFolder } : { kind: "text", text });
+    }
   }
 
   /** A cache with a mount in it stays in memory: on the next start, that would follow a link which a command left there. */

@@ -11,7 +11,7 @@ export const MAX_LISTING_BYTES = 2 ** 27;
 
 /** The paths below a registry's address that are packages or their listings. The rest of its site is not. */
 const PACKAGE_PATHS: Record<Protocol, RegExp> = {
-  npm: /^(?!-\/|_|auth\/(?!-\/))(@[^/]+\/)?[^/]+(\/[^/]+)?\/?$|\.(tgz|js)$|^download\/@|^-\/(ping|v1\/search|package\/.+\/dist-tags|npm\/v1\/(keys|attestations\/.+))$/,
+  npm: /^(@[^/]+\/)?[^/]+(\/(\d[^/]*|latest|next))?\/?$|\.(tgz|js)$|^download\/@|^-\/(ping|v1\/search|package\/.+\/dist-tags|npm\/v1\/(keys|attestations\/.+))$/,
   python: /^[^/]*\/?$|\/(json|index\.html)$|\.(whl|zip|egg|tgz|tar(\.\w+)?)(\.metadata)?$/,
   cargo: /^config\.json$|(^|\/)([12]|3\/[^/]|[^/]{2}\/[^/]{2})\/[^/]+$|\/download$|\.crate$|\/\d+\.\d+\.\d[^/]*$/,
   go: /\/@v\/[^/]+$|\/@latest$|^(sumdb\/[^/]+\/)?(supported$|latest$|lookup\/|tile\/)/,

@@ -45,6 +45,8 @@ const FIXED = {
 /** Adds what leads tools to the proxy. JAVA_TOOL_OPTIONS would reach all of Java, but adds a line to all its output. */
 export function withProxyVariables(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const options = Object.entries(JAVA_PROPERTIES).map(([name, value]) => `-D${name}=${value}`);
+  // Java takes its home folder from /etc/passwd, and not from HOME. Maven splits its options at spaces.
+  if (/^[^\s'"]+$/.test(variables.HOME ?? "")) options.push(`-Duser.home=${variables.HOME}`);
   const extended = (name: string): string => [variables[name] ?? [], options].flat().join(" ");
   return { ...variables, ...FIXED, MAVEN_OPTS: extended("MAVEN_OPTS"), GRADLE_OPTS: extended("GRADLE_OPTS") };
 }

@@ -23,9 +23,10 @@ export function archive(format: "tar" | "zip", files: Files) {
 
 // Each gives a registry's pages for one package, whose function doubles a number.
 
-export function npmPackage(base: string, name: string, scripts = {}): Record<string, Page> {
+export function npmPackage(base: string, name: string, scripts = {}, files: Files = {}): Record<string, Page> {
   const manifest = { name, version: "1.0.0", scripts };
   const tarball = archive("tar", {
+    ...files,
     "package/package.json": JSON.stringify(manifest),
     "package/index.js": "module.exports = (n) => n * 2;\n",
   });

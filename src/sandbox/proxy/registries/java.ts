@@ -57,13 +57,15 @@ async function mavenSetup(user: UserFiles): Promise<ToolSetup> {
     }),
   );
   // A profile's properties and a comment may hold passwords.
-  const own = documents[0]!;
-  for (const node of dom.filter((each) => dom.isComment(each), own)) dom.removeElement(node);
-  for (const properties of all("properties", own)) dom.removeElement(properties);
-  for (const url of all("url", own).flatMap(({ children }) => children))
+  for (const node of dom.filter((each) => dom.isComment(each), documents)) dom.removeElement(node);
+  for (const properties of all("properties")) dom.removeElement(properties);
+  for (const url of all("url").flatMap(({ children }) => children))
     if (dom.isText(url)) url.data = user.expanded(url.data)!;
-  const kept = ["mirrors", "profiles", "activeProfiles", "pluginGroups"].flatMap((name) => all(name, own));
-  return setupWith(registries, withoutUsers(dom.getOuterHTML(kept, { xmlMode: true })));
+  const kept = ["mirrors", "profiles", "activeProfiles", "pluginGroups"].map((name) => {
+    const entries = all(name).flatMap(({ children }) => children);
+    return `<${name}>${dom.getOuterHTML(entries, { xmlMode: true })}</${name}>`;
+  });
+  return setupWith(registries, withoutUsers(kept.join("")));
 }
 
 /** Gradle's mirrors are set by init scripts. Those that spell out their addresses and hold no credentials are taken. */

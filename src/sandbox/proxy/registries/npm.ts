@@ -26,6 +26,9 @@ export async function npmSetups(user: UserFiles): Promise<ToolSetup[]> {
     ["network-timeout", PATIENCE_MS],
     ["disable-self-update-check", true],
   ];
+  // With its store on another mount, pnpm would choose a new one, and refuse a node_modules that came from the old.
+  const { PNPM_HOME = path.join(user.variables.XDG_DATA_HOME || user.inHome(".local/share"), "pnpm") } = user.variables;
+  const store = path.join(PNPM_HOME, "store");
   const setup: ToolSetup = {
     registries: [
       ...[...named, ...classic].flatMap(([, address]) => at(address)),
@@ -37,9 +40,10 @@ export async function npmSetups(user: UserFiles): Promise<ToolSetup[]> {
         [...Object.entries(switchesIn(settings)), ...named],
         (key, value) => `${key}=${value}`,
       ),
+      [user.inConfig("pnpm/rc")]: `store-dir=${JSON.stringify(store)}\n`,
       [user.inHome(".yarnrc")]: lines(yarnrc, (key, value) => `"${key}" ${value.includes(":") ? `"${value}"` : value}`),
     },
-    variables: { COREPACK_NPM_REGISTRY: corepack && withoutUsers(corepack) },
+    variables: { COREPACK_NPM_REGISTRY: corepack && withoutUsers(corepack), pnpm_config_store_dir: store },
     certificates: [
       user.text(settings.cafile ? user.inHome(user.expanded(settings.cafile) ?? "") : undefined),
       ...[settings.ca].flat().map((each) => stringOf(each)?.replaceAll("\\n", "\n")),

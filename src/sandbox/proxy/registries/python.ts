@@ -79,6 +79,8 @@ async function uvSetup(user: UserFiles): Promise<ToolSetup> {
   const variables = {
     ...Object.fromEntries(set.map((name) => [name, withoutUsers(user.variables[name]!)])),
     UV_CONFIG_FILE: undefined,
+    // Its cache is on another mount than the workspace.
+    UV_LINK_MODE: "copy",
   };
   if (Object.keys(settings).length === 0) return { registries, variables };
   const index = indexes.map((each) => ({ ...switchesIn(each), name: each.name, url: each.url, format: each.format }));
