@@ -18,6 +18,8 @@ const FILES = Object.fromEntries(
 );
 /** Each run has an empty cache, and no node_modules to delete first. */
 const CLEAR = "rm -rf node_modules .npm-cache";
+/** So npm opens tunnels, as it does to a registry that is not on this machine. */
+const AS_REMOTE = "NO_PROXY= no_proxy=";
 const INSTALL = "npm ci --cache .npm-cache --no-audit --no-fund --no-update-notifier";
 
 export const measure: Measurement = async () => {
@@ -44,7 +46,7 @@ export const measure: Measurement = async () => {
   for (let run = 0; run < RUNS; run++) {
     const draft = new SteeredRun(project, { defaultMode: "draft", allow: ["@packages"] });
     await draft.run("node -e 0");
-    ours.push(await sample((line) => draft.run(line)).finally(() => draft.dispose()));
+    ours.push(await sample((line) => draft.run(`${AS_REMOTE} ${line}`)).finally(() => draft.dispose()));
     theirs.push(await sample(outside));
     await outside(CLEAR);
   }

@@ -90,19 +90,18 @@ export class Proxy {
   private decrypted(socket: Socket, origin: URL): TLSSocket {
     const secureContext = this.options.authority.contextFor(bareHostOf(origin));
     const stream = new TLSSocket(socket, { isServer: true, secureContext, ALPNProtocols: ["http/1.1"] });
-    const onClose = (): void =>
-      void this.routes.failed(
-        origin.host,
-        new Error("the program ended the TLS handshake. It may not trust the certificates in $SSL_CERT_FILE"),
-      );
-    const onError = ({ code = "" }: NodeJS.ErrnoException): void => void (code.startsWith("ERR_SSL") && onClose());
-    return stream.on("_tlsError", onError).on("error", () => stream.destroy());
+    return stream.on("error", ({ code }: NodeJS.ErrnoException) => {
+      const why = "TLS failed between the program and the proxy. The program may not trust $SSL_CERT_FILE";
+      if (code?.startsWith("ERR_SSL")) this.routes.failed(origin.host, new Error(why));
+      stream.destroy();
+    });
   }
 
   private async connect({
     hostname,
     port,
     connectionId,
+    request,
   }: PrepareRequestFunctionOpts): Promise<PrepareRequestFunctionResult> {
     const hostAndPort = `${hostname}:${port}`;
     try {
@@ -115,6 +114,8 @@ export class Proxy {
         };
       }
       const { proxy, addresses } = await this.routes.to(url, "send");
+      // The library passes the target on as the program spelled it, which the next proxy may read as another host.
+      request.url = `${url.hostname}:${port}`;
       this.tunnels.set(connectionId, url.host);
       if (!proxy) return { dnsLookup: pinnedLookup(addresses) as PrepareRequestFunctionResult["dnsLookup"] };
       const httpsAgent =

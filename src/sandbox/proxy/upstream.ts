@@ -8,7 +8,7 @@ import { SocksProxyAgent } from "socks-proxy-agent";
 import { orUndefined } from "../../base/errors";
 import { bareHostOf, pinnedLookup } from "../../check/resolve-host";
 import { isLoopback } from "../../policy/addresses";
-import { registryAt } from "./registries/registry";
+import { authorizationIn } from "./registries/registry";
 
 /** How a connection that is allowed gets to its host. */
 export interface Route {
@@ -46,7 +46,7 @@ export class Upstream {
     const { url, proxy } = route;
     const isRelayed = url.protocol === "http:" && proxy?.protocol.startsWith("http");
     const next = isRelayed ? new URL(proxy!.origin) : url;
-    const credentials = isRelayed && registryAt("npm", proxy!.href)[0]!.headers?.authorization;
+    const credentials = isRelayed && authorizationIn(proxy!);
     const options: https.RequestOptions & { secureContext?: SecureContext } = {
       method,
       path: (isRelayed ? url.origin : "") + url.pathname + url.search,

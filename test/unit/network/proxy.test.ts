@@ -139,6 +139,38 @@ describe("the sandbox's proxy", () => {
     assert.deepEqual(wrong.heard, []);
   });
 
+  it("tells the model of a program that does not trust it", async () => {
+    const site = await serve({ secure: true });
+    const { curl, told } = await proxyWith([`fetch ${site.host}`]);
+    await curl("--cacert", new Project({ "other.crt": COMPANY.certificate }).path("other.crt"), site.url);
+    assert.match(told().join(), /may not trust/);
+  });
+
+  it("connects to the host that was decided however it is spelled, and outlives what is not HTTP", async () => {
+    const site = await serve();
+    site.pages["/"] = "hello";
+    const { port } = await proxyWith([`send 127.0.0.1:${site.port}`]);
+    const answerTo = (sent: string) => {
+      const socket = connect(port, "127.0.0.1");
+      socket.write(sent);
+      return text(socket);
+    };
+    for (const sent of [
+      "\x16\x03\0\r\n",
+      "CONNECT : HTTP/1.1",
+      "CONNECT a%:1 HTTP/1.1",
+      "GET / HTTP/1.1\r\nHost: a",
+      "GET ftp://a.test/ HTTP/1.1\r\nHost: a",
+    ])
+      assert.match(await answerTo(`${sent}\r\n\r\n`), /^HTTP\/1.1 [45]0/, sent);
+    for (const host of ["0x7f.1", "other.test:1@127.0.0.1"])
+      assert.match(
+        await answerTo(`CONNECT ${host}:${site.port} HTTP/1.1\r\n\r\nGET / HTTP/1.0\r\n\r\n`),
+        /hello$/,
+        host,
+      );
+  });
+
   it("goes through the user's proxy with its password, but for the hosts in NO_PROXY", async () => {
     const [secure, plain] = [
       await serve({ secure: true, names: ["a.test", "b.test", "x.inside.test"] }),

@@ -86,6 +86,6 @@ async function uvSetup(user: UserFiles): Promise<ToolSetup> {
   const index = indexes.map((each) => ({ ...switchesIn(each), name: each.name, url: each.url, format: each.format }));
   const kept = { "index-strategy": settings["index-strategy"], "exclude-newer": settings["exclude-newer"] };
   const inside = { ...switchesIn(settings), ...kept, ...older, pip: ofPip, ...(index.length > 0 && { index }) };
-  const { stringify } = await import("smol-toml");
+  const { stringify } = await import("./toml");
   return { registries, variables, files: { [file]: withoutUsers(stringify(inside)) } };
 }

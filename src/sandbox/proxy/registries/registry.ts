@@ -26,11 +26,16 @@ export interface ToolSetup {
 /** A registry at this address, if it is one. A user name in the address goes before `authorization`. */
 export function registryAt(protocol: Protocol, address: unknown, authorization?: string): Registry[] {
   if (typeof address !== "string" || !/^https?:/i.test(address) || !URL.canParse(address)) return [];
-  const { origin, pathname, username, password } = new URL(address);
-  const decoded = (text: string): string => orUndefined(() => decodeURIComponent(text)) ?? text;
-  const given = username || password ? basic(decoded(username), decoded(password)) : authorization;
+  const { origin, pathname } = new URL(address);
+  const given = authorizationIn(new URL(address)) ?? authorization;
   const url = new URL(origin + pathname.replace(/\/?$/, "/"));
   return [{ protocol, url, headers: given ? { authorization: given } : undefined }];
+}
+
+/** The header for the user name and password that an address holds. */
+export function authorizationIn({ username, password }: URL): string | undefined {
+  const decoded = (text: string): string => orUndefined(() => decodeURIComponent(text)) ?? text;
+  return basic(decoded(username), decoded(password));
 }
 
 export function basic(user: string | undefined, password: string | undefined): string | undefined {

@@ -11,7 +11,7 @@ type Format = "ini" | "toml" | "yaml";
 
 const PARSERS: Record<Format, () => Promise<{ parse(text: string): unknown }>> = {
   ini: () => import("ini"),
-  toml: () => import("smol-toml"),
+  toml: () => import("./toml"),
   yaml: async () => {
     const { parse } = await import("yaml");
     // A warning would print the line, which may hold a token.
