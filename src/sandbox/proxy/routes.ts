@@ -11,7 +11,7 @@ import type { Route, Upstream } from "./upstream";
 const LOOKUP_KEPT_MS = 30_000;
 
 /** The model has been told of it. */
-export class Refusal extends Error {}
+class Refusal extends Error {}
 
 /** Has each connection and request decided, and only then finds its way. */
 export class Routes {
@@ -43,7 +43,7 @@ export class Routes {
     return { url, proxy, addresses };
   }
 
-  refuse(why: string): Refusal {
+  refuse(why: string): Error {
     return new Refusal(this.access.report(why));
   }
 

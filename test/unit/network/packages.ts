@@ -12,7 +12,7 @@ with zipfile.ZipFile(out, "w") as archive:
     for name in sys.argv[1:]: archive.write(name)
 sys.stdout.buffer.write(out.getvalue())`;
 
-export function archive(format: "tar" | "zip", files: Files) {
+function archive(format: "tar" | "zip", files: Files) {
   const folder = new Folder(mkdtempSync(path.join(tmpdir(), "assent-package-")));
   folder.write(files);
   const [program, ...words] = format === "tar" ? ["tar", "cz"] : ["python3", "-c", ZIP];

@@ -6,6 +6,7 @@ import { connect, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { Server } from "proxy-chain";
+import { pinnedLookup } from "../../../src/check/resolve-host";
 import type { Effect, NetworkEffect, ToolCall } from "../../../src/policy/effects";
 import { SharedAccess } from "../../../src/sandbox/access";
 import { Authority } from "../../../src/sandbox/proxy/authority";
@@ -182,8 +183,7 @@ describe("the sandbox's proxy", () => {
       ...{ host: "127.0.0.1", port: 0 },
       prepareRequestFunction: ({ hostname, password }) => {
         relayed.push(hostname);
-        const dnsLookup: any = (_: string, { all }: any, done: any) =>
-          done(null, all ? [{ address: "127.0.0.1", family: 4 }] : "127.0.0.1", 4);
+        const dnsLookup = pinnedLookup([{ address: "127.0.0.1", family: 4 }]) as never;
         return { requestAuthentication: password !== "p@ss", dnsLookup };
       },
     });

@@ -98,7 +98,7 @@ export function switchesIn(settings: Table): Table {
     /^[a-z][\w-]*$/i.test(name) &&
     !isSecretName(name) &&
     !/^(otp|username)$/.test(name) &&
-    typeof value !== "object" &&
+    (typeof value === "string" || typeof value === "number" || typeof value === "boolean") &&
     /^(true|false|\d{1,9})$/.test(String(value));
   return Object.fromEntries(Object.entries(settings).filter(isSwitch));
 }
