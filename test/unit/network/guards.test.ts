@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import path from "node:path";
 import { APPLY, KEEP, repository, useDrafting } from "../drafts/drafting";
 import { npmPackage } from "./packages";
-import { useServers, useVariables } from "./servers";
+import { useServers, useToolVariables } from "./servers";
 
 const TOKEN = "registry-credential-0123456789";
 /** Has the proxy asked for a host's loopback address, which would otherwise be the sandbox's own. */
@@ -13,7 +13,7 @@ const VIA_PROXY = `curl -s --noproxy '' -w ' %{http_code}'`;
 
 describe("unknown code in a draft", () => {
   const { open } = useDrafting();
-  const [serve, setVariables] = [useServers(), useVariables()];
+  const [serve, setVariables] = [useServers(), useToolVariables()];
 
   function projectWith(script: string, allow: string[] = []) {
     const project = repository({ "tool.sh": script });

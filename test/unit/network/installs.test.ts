@@ -7,7 +7,7 @@ import { write } from "../../support/calls";
 import type { Files } from "../../support/folder";
 import { APPLY, KEEP, repository, useDrafting } from "../drafts/drafting";
 import { cratePages, goModulePages, npmPackage, WHEEL, wheel } from "./packages";
-import { COMPANY, useServers, useVariables } from "./servers";
+import { COMPANY, useServers, useToolVariables } from "./servers";
 
 const TOKEN = "registry-credential-0123456789";
 const BASIC = `Basic ${Buffer.from(`me:${TOKEN}`).toString("base64")}`;
@@ -19,7 +19,7 @@ const FIND_TOKEN = `node -e 'console.log(child_process.execSync("env; grep -rsIh
 describe("installing in a draft, from the user's own registry", function () {
   this.timeout(180_000);
   const { open } = useDrafting();
-  const [serve, setVariables] = [useServers(), useVariables()];
+  const [serve, setVariables] = [useServers(), useToolVariables()];
 
   function projectWith(tool: string, files: Files, inHome: Files) {
     const project = repository({ ".gitignore": ".env\nnode_modules/\n.venv/\ntarget/\n__pycache__/\n", ...files });

@@ -4,6 +4,7 @@ import https from "node:https";
 import type { AddressInfo, Server } from "node:net";
 import { text } from "node:stream/consumers";
 import { Authority } from "../../../src/sandbox/proxy/authority";
+import { useVariables } from "../sandbox/contained";
 
 /** It stands for a company's own authority, which the user has added to their certificates. */
 export const COMPANY = new Authority();
@@ -60,16 +61,11 @@ export function useServers() {
 }
 
 /** Sets variables for one test. Each starts without those that set up this machine's own tools. */
-export function useVariables() {
-  let before: NodeJS.ProcessEnv;
+export function useToolVariables() {
+  const setVariables = useVariables();
   beforeEach(() => {
-    before = { ...process.env };
     const ofTools = /^(npm_|pip_|uv_|yarn_|corepack_|cargo_|xdg_|go(?!root))|_proxy$/i;
     for (const name of Object.keys(process.env)) if (ofTools.test(name)) delete process.env[name];
   });
-  afterEach(() => {
-    for (const name of Object.keys(process.env)) delete process.env[name];
-    Object.assign(process.env, before);
-  });
-  return (variables: NodeJS.ProcessEnv) => void Object.assign(process.env, variables);
+  return setVariables;
 }

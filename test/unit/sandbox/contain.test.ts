@@ -60,14 +60,15 @@ describe("a contained command", () => {
 
   it("writes nothing outside the overlay", async () => {
     const box = open();
-    box.home.write({ ".cargo/registry/index": "old" });
-    const targets = [box.outside.path("beside"), box.home.path("note"), box.home.path(".cargo/registry/index")];
+    const [download, toolchain] = [".cargo/registry/index", ".rustup/version"];
+    box.home.write({ [download]: "old", [toolchain]: "old" });
+    const targets = [box.outside.path("beside"), ...["note", download, toolchain].map((name) => box.home.path(name))];
     assert.equal(await box.output(targets.map((file) => `echo new > ${file}`).join(" && ") + " && echo ok"), "ok");
     assert.deepEqual([box.outside.has("beside"), box.home.has("note")], [false, false]);
-    assert.equal(box.home.read(".cargo/registry/index"), "old");
-    assert.equal(await box.output("cat ~/.cargo/registry/index"), "new");
+    assert.deepEqual([box.home.read(download), box.home.read(toolchain)], ["old", "old"]);
+    assert.equal(await box.output(`cat ~/${download} ~/${toolchain}`), "new\nnew");
     await box.workspace.draft!.stop();
-    assert.equal(await box.output("cat ~/.cargo/registry/index"), "old");
+    assert.equal(await box.output(`cat ~/${download} ~/${toolchain}`), "new\nold");
     assert.equal(
       await box.output("for at in / /usr /usr/bin /etc /etc/passwd /dev; do test -w $at && echo $at; done; echo end"),
       "end",
@@ -115,7 +116,7 @@ describe("a contained command", () => {
     const places = `{}, ${JSON.stringify({ root: box.root, home: box.home.root })}`;
     const code = `const box = new (require(${JSON.stringify(require.resolve("./contained"))}).Contained)(${places});
       ${script}.catch(String).then(console.log).finally(() => box.dispose())`;
-    const node = [process.execPath, "--require", "tsx/cjs", "-e", code, argument];
+    const node = [process.execPath, "--import", "tsx", "-e", code, argument];
     return (await promisify(execFile)("bwrap", ["--dev-bind", "/", "/", ...mounts, ...node])).stdout;
   }
   const OUTPUT = "box.output(process.argv[1])";
@@ -282,7 +283,7 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     const box = open({ ".env": "hush" });
     box.git("init");
     const { port } = (await listen({ port: 0, host: "127.0.0.1" })).address() as AddressInfo;
-    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /has no network.*uncontained: true/);
+    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /only through its HTTP proxy.*uncontained: true/);
     assert.match((await box.run("touch /usr/x")).text, /Only the workspace and \/tmp.*uncontained: true/);
     assert.match((await box.run("cat .env")).text, /Secret and restricted files.*uncontained: true/);
     assert.match((await box.run("exit 3")).text, /Exit code 3\]\n\[It ran in the sandbox.*uncontained: true/);

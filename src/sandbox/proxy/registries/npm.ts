@@ -66,7 +66,9 @@ async function npmSettings(user: UserFiles): Promise<Table> {
     ...["pnpm/rc", "pnpm/auth.ini"].map((name) => user.inConfig(name)),
     user.inHome(stringOf(fromVariables.userconfig) ?? ".npmrc"),
   ];
-  const tables = await Promise.all(files.map((file) => user.table("ini", file)));
+  // A word alone on its line would pass for a switch, but may be a token that was pasted there.
+  const assignments = (text: string): string => text.replace(/^[^=\n]*$/gm, "");
+  const tables = await Promise.all(files.map((file) => user.table("ini", file, assignments)));
   return Object.assign({}, ...tables, fromVariables) as Table;
 }
 
