@@ -162,7 +162,7 @@ describe("the files of a contained command", () => {
       await open().output(
         "ls -d /etc/passwd /etc/{shadow,ssh,ssl/private,environment} /var/lib /sys /run/* 2>/dev/null",
       ),
-      "/etc/passwd",
+      "/etc/passwd\n/run/assent",
     );
   });
 

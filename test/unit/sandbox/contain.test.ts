@@ -283,7 +283,10 @@ for call in ${JSON.stringify(calls)}: libc.syscall(call, 0, 0, 0, 0, 0); print(e
     const box = open({ ".env": "hush" });
     box.git("init");
     const { port } = (await listen({ port: 0, host: "127.0.0.1" })).address() as AddressInfo;
-    assert.match((await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text, /only through its HTTP proxy.*uncontained: true/);
+    assert.match(
+      (await box.run(`echo > /dev/tcp/127.0.0.1/${port}`)).text,
+      /only through its HTTP proxy.*uncontained: true/,
+    );
     assert.match((await box.run("touch /usr/x")).text, /Only the workspace and \/tmp.*uncontained: true/);
     assert.match((await box.run("cat .env")).text, /Secret and restricted files.*uncontained: true/);
     assert.match((await box.run("exit 3")).text, /Exit code 3\]\n\[It ran in the sandbox.*uncontained: true/);

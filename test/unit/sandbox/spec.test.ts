@@ -16,6 +16,9 @@ describe("a sandbox's specification", () => {
       drafted: roots,
       objects: ["/objects"],
       temporary: "/own",
+      own: "/outlet",
+      caches: "/caches",
+      toolSettings: {},
       standIns: { source: "/from", at: "/at" },
     };
     const places = visiblePlaces({ ...draft, roots, home, closed: [], hiddenFiles, isHidden, gitSettings: "[user]" });
