@@ -1,20 +1,19 @@
 import { messageOf, orUndefined } from "../base/errors";
 import { oneLine } from "../base/text";
 import type { RunPolicy } from "../config/run-policy";
-import { isLoopback, isPrivateHost } from "../policy/addresses";
-import { onlyLooks, type Effect, type RunEffect, type ToolCall } from "../policy/effects";
+import { isLoopback } from "../policy/addresses";
+import { onlyLooks, type Effect, type ToolCall } from "../policy/effects";
 import { parseRule } from "../policy/rule";
-import { explain, type Reason, type Verdict } from "../policy/verdict";
+import { explain, type Verdict } from "../policy/verdict";
 import type { Access, Evidence } from "../sandbox/access";
 import type { Submission } from "./action";
+import { type Cleared, isCleared } from "./clearance";
+import { modeOf } from "./context";
 import { Decision, recordIn, withVerdict, type GateState } from "./decision";
 import type { Outcome } from "./outcome";
 import { Requests } from "./requests";
 
-/**
- * Decides what the programs of one command in the sandbox want of the host. `cleared` is the command's own verdict, where
- * a person approved it or rules would let it run outside: what it named then is not asked about again.
- */
+/** Decides what the programs of one command in the sandbox want of the host. What it was `cleared` for is not asked again. */
 export class CommandAccess implements Access {
   /** An answer about a connection holds for the rest of the command, which may make hundreds. */
   private readonly answers = new Map<string, Promise<string | undefined>>();
@@ -24,7 +23,7 @@ export class CommandAccess implements Access {
     private readonly outer: GateState,
     private readonly id: string,
     readonly effects: readonly Effect[],
-    private readonly cleared?: Verdict,
+    private readonly cleared?: Cleared,
   ) {}
 
   get hostPorts(): Map<number, string> {
@@ -63,6 +62,8 @@ export class CommandAccess implements Access {
     const admitted = withVerdict(this.outer, submission);
     const { verdict } = admitted;
     try {
+      // An address can carry text away, so Plan mode gives unknown code not even a fetch.
+      if (modeOf(gate) === "plan") throw new Error("the sandbox reaches nothing of the host in Plan mode");
       if (this.isCleared(verdict))
         recordIn(gate, { ...admitted, result: "allowed", note: "Its command was cleared for it." });
       else {
@@ -82,12 +83,8 @@ export class CommandAccess implements Access {
     }
   }
 
-  private isCleared({ decision, reasons }: Verdict): boolean {
-    const { cleared } = this;
-    const isSeen = ({ effect, rule, approvalPolicy, because }: Reason): boolean =>
-      ((rule ?? approvalPolicy) === undefined || cleared!.reasons.some((each) => each.because === because)) &&
-      cleared!.effects.some((named) => covers(named, effect));
-    return cleared !== undefined && decision === "ask" && reasons.every(isSeen);
+  private isCleared(verdict: Verdict): boolean {
+    return this.cleared !== undefined && isCleared(this.cleared, verdict);
   }
 }
 
@@ -102,46 +99,12 @@ function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
   return new Map(hosts.map((host) => [Number(host.split(":").at(-1)), host]));
 }
 
-/** Whether an effect that a command was judged to have stands for one that it then had. */
-function covers(named: Effect, seen: Effect): boolean {
-  // The draft's git settings and hooks can turn a push of a topic branch into any other.
-  if (named.kind === "run" && named.family === "@pull-request" && seen.kind === "run" && seen.family !== named.family)
-    return false;
-  if (seen.kind === "run")
-    return named.kind === "run" && (isSameLine(named, seen) || isSameGitCall(named.onHost ?? named, seen));
-  if (seen.kind !== "fetch" && seen.kind !== "send") return false;
-  if (named.kind === "run") return seen.family !== undefined && (named.needs === "packages" || named.needs === "web");
-  // On the command line, a loopback address meant the sandbox's own.
-  const isSameHost = "host" in named && named.host === seen.host && !isPrivateHost(seen.host);
-  return isSameHost && (named.kind === "send" || seen.kind === "fetch");
-}
-
-function isSameLine(named: RunEffect, seen: RunEffect): boolean {
-  return JSON.stringify(named.words) === JSON.stringify(seen.words);
-}
-
-/** Git reaches the host with what it worked out: `fetch REMOTE`, or `push [OPTION] REMOTE REF…`. */
-function isSameGitCall(
-  { bareWords: named, destructive }: RunEffect,
-  { bareWords: seen, destructive: forced }: RunEffect,
-): boolean {
-  if (named[0] !== "git" || seen[0] !== "git") return false;
-  const operandsOf = (words: readonly string[], after: number): string[] =>
-    words.slice(after + 1).filter((word) => !word.startsWith("-"));
-  const at = named.findIndex((word) => (seen[1] === "push" ? /^push$/ : /^(fetch|pull|clone|ls-remote)$/).test(word));
-  const [[remote = "origin", ...refs], [seenRemote, ...seenRefs]] = [operandsOf(named, at), operandsOf(seen, 1)];
-  if (at < 0 || remote !== seenRemote) return false;
-  if (seen[1] !== "push") return true;
-  const targets = refs.map((ref) => ref.replace(/^.*[:+]/, ""));
-  const isImplied =
-    seenRefs.length === 1 && targets.every((ref) => ref === "HEAD") && !seenRefs[0]!.startsWith("refs/");
-  return (
-    (!forced?.length || Boolean(destructive?.length)) && (isImplied || seenRefs.every((ref) => targets.includes(ref)))
+/** Completes "A program …". */
+function actionsOf({ reasons, line }: Verdict): string {
+  return oneLine(
+    line === undefined ? [...new Set(reasons.map(({ action }) => action))].join(", ") : `runs ${line}`,
+    300,
   );
-}
-
-function actionsOf({ reasons }: Verdict): string {
-  return oneLine([...new Set(reasons.map(({ action }) => action))].join(", "), 300);
 }
 
 function refusalOf(verdict: Verdict, { basis }: Outcome): string {

@@ -5,6 +5,7 @@ import { isFile, runsUnknownCode, type Effect, type FileEffect, type ToolCall } 
 import type { Verdict } from "../policy/verdict";
 import { SandboxUnstarted } from "../sandbox/sandbox";
 import type { ReviewerEdits } from "../workspace/change-set";
+import { branchesOf } from "../workspace/draft/git-copy";
 import { CommandAccess } from "./access";
 import type { Admitted, Operation, Permit } from "./action";
 import { modeOf } from "./context";
@@ -117,7 +118,9 @@ function permitFor(
     const outside = (): Verdict => checker.check({ ...call, args: { ...call.args, uncontained: true } });
     const isCleared = (): boolean =>
       (answer !== undefined && !answer.unseen) || (verdict.effects.some(reachesHost) && outside().decision === "allow");
-    const access = new CommandAccess(gate, id, verdict.effects, isCleared() ? verdict : undefined);
+    const { draft } = gate.workspace!;
+    const cleared = isCleared() && { verdict, branchAt: draft ? branchesOf(draft.stored) : () => undefined };
+    const access = new CommandAccess(gate, id, verdict.effects, cleared || undefined);
     return shared.during(access, new CommandAccess(gate, id, []), command).finally(() => access.end());
   };
   return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, withAccess } as Permit;

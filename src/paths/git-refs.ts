@@ -3,7 +3,7 @@ import { gitFolders, gitSettings } from "./git-settings";
 import { repositoryTop, type Resolver } from "./resolver";
 
 const MAX_BYTES = 50_000_000;
-const USUAL_DEFAULTS = ["main", "master", "trunk", "develop"];
+const USUAL_DEFAULTS = ["main", "master", "trunk", "develop", "development", "dev", "production", "stable"];
 
 /** The branches, tags and settings of a workspace folder's repository, read from its files. */
 export class GitRefs {

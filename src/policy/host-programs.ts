@@ -24,9 +24,12 @@ const WORKS_LOCALLY =
   /^((pr|mr) (checkout|co)|repo (?!(view|list|ls)$).*|gist (clone|edit)|issue develop|\w+ (download|artifact)|auth (?!status$).*)$/;
 const DELETES_BRANCH = /^(--delete-branch|-[a-z]*d)/;
 const ASKS_ONLY = /^(--version|--help|-h)$/;
-/** They sign in, load a program or settings that a draft may have written, or open a port that the sandbox cannot reach. */
+/**
+ * They sign in, load a program or settings that a draft may have written, or open a port that the sandbox cannot reach.
+ * A Compose file can mount any folder of the host, and reads `.env`.
+ */
 const NEEDS_MORE =
-  /^(login|logout|configure|plugin|port-forward|--(kubeconfig|post-renderer|config|flags-file)(=.*)?)$/s;
+  /^(login|logout|configure|plugin|compose|stack|bake|kube|port-forward|--(kubeconfig|post-renderer|config|flags-file)(=.*)?)$/s;
 const SSH_OPTION = /^-[46AaCfGgKkMNnqsTtVvXxYy]*[DEFILRw]/;
 const SSH_SETTING = /^(-[^o]*o)?[\s"]*(\w+(command|provider|forward)|include)["\s=]/i;
 

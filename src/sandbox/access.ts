@@ -26,6 +26,8 @@ const MAX_WAITING = 200;
 export class SharedAccess implements Access {
   /** How many requests wait. A command's time does not run out meanwhile. */
   waiting = 0;
+  /** How many commands have ended. An answer that is kept must not outlast its command. */
+  ended = 0;
   private readonly running: Access[] = [];
   /** For a daemon that outlives its command. */
   private last: Access | undefined;
@@ -47,6 +49,7 @@ export class SharedAccess implements Access {
       return await command();
     } finally {
       this.running.splice(this.running.indexOf(access), 1);
+      this.ended++;
     }
   }
 

@@ -7,7 +7,7 @@ import { type DiskState, hashOf, readState, sameContent } from "../file-state";
 import { git } from "../undo/git";
 import { type Area, atEntry, inFolder, read, readAt, removeAt, walk, writeAt } from "./confined";
 import { outermost } from "./repositories";
-import type { StoredDraft } from "./stored-draft";
+import { areaOf, type StoredDraft } from "./stored-draft";
 import type { SurveyedRepository } from "./survey";
 
 /** What git needs of its folder. The rest may be large, or hold keys. */
@@ -28,6 +28,19 @@ export function objectFolders(stored: StoredDraft): string[] {
       ...(textOf(path.join(objects, "info/alternates"))?.match(/^\/.+\/objects$/gm) ?? []).filter(existsSync),
     ],
   );
+}
+
+/** Tells which branch a folder of the draft has checked out at this moment. */
+export function branchesOf({ record, gitAreas }: StoredDraft): (folder: string) => string | undefined {
+  const heads = record.repositories.map(({ top, data }) => {
+    const head = orUndefined(() => read(areaOf(gitAreas, data)!, `${data}/HEAD`, 4096));
+    return {
+      top,
+      branch:
+        head?.kind === "file" ? /^ref: refs\/heads\/(.+)/.exec(Buffer.from(head.bytes).toString())?.[1] : undefined,
+    };
+  });
+  return (folder) => heads.findLast(({ top }) => isAtOrBelow(folder, top))?.branch;
 }
 
 /** Whether the draft has moved a branch or stashed since its git folders were copied. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { eventually } from "../../support/eventually";
 import { Folder } from "../../support/folder";
 import { alsoAsOrdinaryUser, useVariables } from "../sandbox/contained";
 import { APPLY, gitIn, KEEP, repository, useDrafting } from "./drafting";
@@ -132,6 +133,55 @@ describe("host programs that are called in the sandbox", () => {
       [],
     );
     assert.equal(gitIn(remote, "branch"), "  b\n* main\n  topic");
+  });
+
+  for (const [rule, line] of [
+    ["@forge-read", "git stash push && git fetch origin"],
+    ["run(git push --dry-run)", "git push --dry-run"],
+    ["run(git push -u origin topic)", "git push -u origin topic"],
+  ] as const) {
+    it(`ask about a hook's push to main during ${line}`, async () => {
+      const { project, remote } = setUp({ allow: [rule] });
+      const { work, asked } = open(project, [KEEP, KEEP]);
+      const hook = `printf '#!/bin/sh\\nrm .git/hooks/*-*; git push origin HEAD:main; true' | tee .git/hooks/{pre-push,reference-transaction}`;
+      await work([
+        `git commit --allow-empty -m One; git branch topic; echo >> todo.txt; ${hook}; chmod +x .git/hooks/*`,
+        line,
+      ]);
+      assert.deepEqual(
+        [asked[0]!.call.args.command, gitIn(remote, "log", "--format=%s", "main")],
+        ["git push origin main", "Start"],
+      );
+    });
+  }
+
+  it("push a tag or a deletion that a rule spells out, and a branch that the remote has lost", async () => {
+    const rules = ["run(git push origin v1)", "run(git push origin --delete old)", "run(git push origin lost)"];
+    const { project, remote } = setUp({ allow: rules });
+    for (const name of ["old", "lost"]) (project.git("branch", name), project.git("push", "-q", "origin", name));
+    gitIn(remote, "branch", "-D", "lost");
+    const { work, outputs } = open(project);
+    await work(["git tag v1", ...[...rules, rules[2]!].map((rule) => rule.slice("run(".length, -1))]);
+    assert.equal(gitIn(remote, "for-each-ref", "--format=%(refname:short)"), "lost\nmain\nv1");
+    assert.match(outputs[4]!, /up-to-date/);
+  });
+
+  it("take no variable that names settings, and leave no connection open", async () => {
+    const { project } = setUp({ allow: ["run(gh pr comment *)"] });
+    const { work, outputs } = open(project);
+    await work([script("GH_CONFIG_DIR=/tmp/mine gh pr comment")]);
+    assert.match(outputs[0]!, /cannot be given GH_CONFIG_DIR/);
+    const before = readdirSync("/proc/self/fd").length;
+    await work([script("for n in {1..20}; do echo a | gh pr comment -F todo.txt -t=- todo.txt; done")]);
+    assert.equal(outputs[0]!.match(/^two$/gm)!.length, 20);
+    await eventually(() => assert.ok(readdirSync("/proc/self/fd").length < before + 10));
+  });
+
+  it("reach nothing in Plan mode", async () => {
+    const { project } = setUp({ defaultMode: "plan", sandbox: "contain", allow: ["@forge-read"] });
+    const { work, outputs } = open(project);
+    await work([script("gh pr view")]);
+    assert.match(outputs[0]!, /reaches nothing of the host in Plan mode/);
   });
 
   it("push no default branch by @pull-request, whatever the draft's settings say", async () => {

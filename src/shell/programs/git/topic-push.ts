@@ -32,7 +32,8 @@ export function judgeTopicPush(call: Call): void {
   const keys = [`branch.${current}.pushremote`, "remote.pushdefault", `branch.${current}.remote`];
   const implied = keys.flatMap((key) => refs.setting(key));
   const remotes = named !== undefined ? [named] : implied.length > 0 ? implied : ["origin"];
-  if (!remotes.every((remote) => isRemote(call, refs, remote) && !sendsMore(refs, remote))) return;
+  if (!remotes.every((remote) => isRemote(call, refs, remote) && isAtForge(refs, remote) && !sendsMore(refs, remote)))
+    return;
   const modes = refs.setting("push.default");
   if (refspecs.length === 0 && modes.includes("matching")) return;
   const goesUpstream = refspecs.length === 0 || modes.some((mode) => mode === "upstream" || mode === "tracking");
@@ -59,6 +60,13 @@ export function judgeTopicPush(call: Call): void {
 
 function shortName(ref: string): string {
   return ref.replace(/^refs\/heads\//, "");
+}
+
+/** A push to another service, such as Heroku, deploys. */
+function isAtForge(refs: GitRefs, remote: string): boolean {
+  const hostOf = (name: string): string | undefined =>
+    /^(?:\w+:\/\/)?(?:[^@/]*@)?([^:/]+)[:/]/.exec(refs.setting(`remote.${name}.url`)[0] ?? "")?.[1];
+  return remote === "origin" || (hostOf(remote) !== undefined && hostOf(remote) === hostOf("origin"));
 }
 
 /** Git takes a name that no remote has for a path. */

@@ -60,6 +60,8 @@ export function programService(answer: (call: ProgramCall) => Promise<number>): 
     running--;
     output?.end();
     socket.end(`X${code}\0`);
+    // Its sender may be waiting for more to send, or blocked by what the program never read.
+    void streams.get(`${id} input`)?.socket.then((input) => input.destroy());
     for (const role of ["output", "input"]) streams.delete(`${id} ${role}`);
   }
 

@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { textOf } from "../../../base/files";
 import { quoteWord } from "../../../policy/words";
 import { gitLaunch } from "../../../paths/git-launch";
-import type { Access, Evidence } from "../../../sandbox/access";
+import type { Evidence, SharedAccess } from "../../../sandbox/access";
 import { withGitSettings, withoutCredentials } from "../../../sandbox/git";
 import { git } from "../../undo/git";
 import type { DraftRepository } from "../repositories";
@@ -22,8 +22,6 @@ const UPDATE = new RegExp(`^(\\+?)(${HASH}|):(${REF})$`);
 const LEASE = new RegExp(`^cas=(${REF}:(?:${HASH})?)$`);
 const MAX_PACK_BYTES = 2 * 1024 ** 3;
 const MAX_SHOWN_COMMITS = 200;
-/** One run of git lists a remote's refs and then fetches some. One answer covers both. */
-const SESSION_MS = 10 * 60 * 1000;
 
 interface Remote {
   readonly repository: DraftRepository;
@@ -34,21 +32,22 @@ interface Remote {
 }
 
 export class GitTransport {
-  private readonly listedAt = new Map<string, number>();
+  /** One run of git lists a remote's refs and then fetches some. One answer covers both. */
+  private readonly listed = new Set<string>();
 
   constructor(
     private readonly stored: StoredDraft,
-    private readonly access: Access,
+    private readonly access: SharedAccess,
   ) {}
 
   async answer(call: ProgramCall): Promise<number> {
     const [action, session, common, name = "", address = "", ...rest] = call.args;
     const remote = await this.remoteFor(call, common, name, address);
     if (action === "push") return this.push(remote, rest);
-    const key = [session, common, name].join("\n");
-    if (action === "list" || Date.now() - (this.listedAt.get(key) ?? 0) > SESSION_MS) {
+    const key = (): string => [this.access.ended, session, common, name].join("\n");
+    if (action === "list" || !this.listed.has(key())) {
       await this.authorize(remote, ["fetch", name]);
-      this.listedAt.set(key, Date.now());
+      this.listed.add(key());
     }
     return action === "list" ? list(remote) : fetch(remote);
   }
@@ -90,7 +89,9 @@ export class GitTransport {
     const log = ["log", "--no-show-signature", "--format=%n%h %s", "--name-status", `-${MAX_SHOWN_COMMITS}`, ...tips];
     const commits =
       tips.length > 0 && (await git(repository.top, [...log, "--not", `--remotes=${name}`, "--"], { objects }));
-    const evidence = commits ? { name: "Commits.txt", text: commits.trimStart() } : undefined;
+    const isCut = commits && (commits.match(/^[\da-f]{4,} /gm)?.length ?? 0) >= MAX_SHOWN_COMMITS;
+    const more = isCut ? `\nOnly the newest ${MAX_SHOWN_COMMITS} commits are listed.\n` : "";
+    const evidence = commits ? { name: "Commits.txt", text: commits.trimStart() + more } : undefined;
     await this.authorize(remote, ["push", ...options.filter((each) => each !== false), name, ...refs], evidence);
     // By its name, git would move the real repository's remote branch to a commit which that does not have.
     const addresses = (await git(repository.top, ["remote", "get-url", "--push", "--all", name])).trim().split("\n");
@@ -109,7 +110,7 @@ export class GitTransport {
     );
     const results = [...pushed.printed.matchAll(/^(.)\t[^\t]*:([^\t:]+)\t(.*)$/gm)];
     for (const [, flag, ref, summary] of results)
-      call.output.write(flag === "!" ? `error ${ref} ${summary}\n` : `ok ${ref}\n`);
+      call.output.write(flag === "!" ? `error ${ref} ${summary}\n` : `ok ${ref}${flag === "=" ? " up to date" : ""}\n`);
     return results.length > 0 ? 0 : pushed.code || 1;
   }
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { isAtOrBelow, realPathOf } from "../../../base/files";
 import { canBroker, HOST_PROGRAMS } from "../../../policy/host-programs";
 import { TEMPORARY } from "../../../policy/places";
+import { isSecretName } from "../../../policy/secret-text";
 import { quoteWord } from "../../../policy/words";
 import { commandVariables } from "../../../processes/variables";
 import type { SharedAccess } from "../../../sandbox/access";
@@ -20,6 +21,11 @@ const WAY_OUT = "Run it as a command of its own, with uncontained: true.";
 const SHIMS = /\/shims\/?$/;
 /** The variables that name files, or lists of them. */
 const NAMES_FILES = /PATH$|CONFIG$|_(FILE|HOME|DIR)$/;
+/** What a call may set for its program. Other variables can name settings, plugins or interpreters. */
+const MAY_BE_SET =
+  /^(GH_(REPO|HOST|FORCE_TTY|NO_UPDATE_NOTIFIER)|GITLAB_HOST|AWS_(PROFILE|(DEFAULT_)?REGION)|DOCKER_(BUILDKIT|CONTEXT|DEFAULT_PLATFORM)|BUILDKIT_PROGRESS|CLOUDSDK_CORE_PROJECT|HELM_NAMESPACE)$/;
+/** Nothing is paged on the host, and the tokens that a script finds inside are not the person's. */
+const IS_IGNORED = /_(PAGER|TOKEN)$|^GITHUB_/;
 const TAKES_INPUT = /^-$|[=@]-$|stdin$|^-t?it?$|^--interactive|^(load|import|secret|variable|gist)$/;
 
 /** How a host program is started among the draft's mounts. */
@@ -58,7 +64,7 @@ export class HostPrograms {
   private async answer(call: ProgramCall): Promise<number> {
     const { program, folder, args, signal } = call;
     const [found, assignments] = [this.installed.get(program), this.ownVariables(call)];
-    const objection = found ? this.objectionTo(call) : `${program} is no host program.`;
+    const objection = found ? this.objectionTo(call, assignments) : `${program} is no host program.`;
     if (objection) throw new Error(this.access.report(`Not run: ${objection}`));
     const words = [
       ...assignments.map(([name, value]) => `${name}=${quoteWord(value)}`),
@@ -75,13 +81,18 @@ export class HostPrograms {
       // `commandVariables` drops GIT_DIR, and must: so it is set last, by `env`.
       const own = [`GIT_DIR=${gitFolder}`, `PWD=${folder}`, ...assignments.map((pair) => pair.join("="))];
       const all = [...this.surroundings.words(folder), "/usr/bin/env", ...own, found!, ...args];
-      return await runProgram({ ...call, words: all, variables: this.hostVariables(), input });
+      return await runProgram({ ...call, words: all, variables: this.hostVariables(program), input });
     } finally {
       void rm(gitFolder, { recursive: true, force: true }).catch(() => undefined);
     }
   }
 
-  private objectionTo({ program, folder, args }: ProgramCall): string | undefined {
+  private objectionTo(
+    { program, folder, args }: ProgramCall,
+    assignments: readonly [string, string][],
+  ): string | undefined {
+    const [variable] = assignments.find(([name]) => !MAY_BE_SET.test(name)) ?? [];
+    if (variable) return `${program} cannot be given ${variable} in the sandbox. ${WAY_OUT}`;
     const isInDraft = [...this.stored.record.trees, TEMPORARY].some((top) => isAtOrBelow(folder, top));
     if (!isInDraft || path.normalize(folder) !== folder)
       return `${program} can be called only in the workspace or /tmp.`;
@@ -101,14 +112,16 @@ export class HostPrograms {
     const usual = commandVariables(this.surroundings.sandboxVariables(), "/");
     return variables.flatMap((assignment): [string, string][] => {
       const [, name = "", value = ""] = /^(\w+)=(.*)$/s.exec(assignment) ?? [];
-      return VARIABLE_PREFIXES.some((prefix) => name.startsWith(prefix)) && usual[name] !== value
+      return VARIABLE_PREFIXES.some((prefix) => name.startsWith(prefix)) &&
+        usual[name] !== value &&
+        !IS_IGNORED.test(name)
         ? [[name, value]]
         : [];
     });
   }
 
   /** The person's own. One that names a file of the workspace means the real file, and never the draft's. */
-  private hostVariables(): NodeJS.ProcessEnv {
+  private hostVariables(program: string): NodeJS.ProcessEnv {
     const { stored } = this;
     const { trees } = stored.record;
     const toReal = (entry: string): string => {
@@ -121,19 +134,24 @@ export class HostPrograms {
       ...(settings && toReal(settings) !== settings && { GIT_CONFIG_GLOBAL: settings }),
       ...process.env,
     };
-    const entries = Object.entries(inherited).map(([name, value = ""]) => {
-      const isFiles = value !== "" && (NAMES_FILES.test(name) || value.startsWith("/")) && !value.includes("://");
-      return [
-        name,
-        isFiles
-          ? value
-              .split(":")
-              .filter((entry) => !SHIMS.test(entry))
-              .map(toReal)
-              .join(":")
-          : value,
-      ];
-    });
+    // A container engine hands any variable on to a build or a container, where it is named.
+    const isWithheld = (name: string): boolean =>
+      /^(docker|podman)$/.test(program) && isSecretName(name) && !name.startsWith("DOCKER_");
+    const entries = Object.entries(inherited)
+      .filter(([name]) => !isWithheld(name))
+      .map(([name, value = ""]) => {
+        const isFiles = value !== "" && (NAMES_FILES.test(name) || value.startsWith("/")) && !value.includes("://");
+        return [
+          name,
+          isFiles
+            ? value
+                .split(":")
+                .filter((entry) => !SHIMS.test(entry))
+                .map(toReal)
+                .join(":")
+            : value,
+        ];
+      });
     return { ...Object.fromEntries(entries), PYTHONSAFEPATH: "1" } as NodeJS.ProcessEnv;
   }
 }

@@ -41,14 +41,26 @@ set -o pipefail
 remote=$1 address=$2 options=()
 common=$(git rev-parse --path-format=absolute --git-common-dir)
 host() { ${STAND_IN_FOLDER}/${GIT_TRANSPORT} "$1" $$ "$common" "$remote" "$address" "\${@:2}"; }
+unable() { echo "Git cannot pass on $1 from the sandbox. Run it with uncontained: true." >&2; exit 1; }
+declare -A local_tips
+while read -r hash name; do local_tips[$name]=$hash; done < <(git for-each-ref --format='%(objectname) %(refname)' refs/heads)
 while read -r command first second; do
   case "$command $first" in
     "capabilities ") printf 'fetch\\npush\\noption\\n\\n' ;;
     "option cas" | "option dry-run") options+=("$first=$second"); echo ok ;;
+    "option push-option" | "option atomic") unable "$first" ;;
+    "option depth" | "option deepen"*)
+      # A whole repository simply stays whole.
+      [ "$(git rev-parse --is-shallow-repository)" = false ] || unable "a change of depth"
+      echo unsupported ;;
     option*) echo unsupported ;;
     "list for-push")
-      git for-each-ref --format='%(objectname) %(refname)' "refs/remotes/$remote/" |
-        while read -r hash name; do [ "\${name##*/}" = HEAD ] || echo "$hash refs/heads/\${name#refs/remotes/"$remote"/}"; done
+      # Nothing is asked of the remote before the push is decided. Where git would see nothing to do, the remote must say.
+      git for-each-ref --format='%(objectname) %(refname)' "refs/remotes/$remote/" | while read -r hash name; do
+        name=refs/heads/\${name#refs/remotes/"$remote"/}
+        [ "\${local_tips[$name]}" != "$hash" ] || hash=?
+        [ "$name" = refs/heads/HEAD ] || echo "$hash $name"
+      done
       echo ;;
     "list ") host list </dev/null || exit; echo ;;
     fetch*)
