@@ -5,9 +5,8 @@ import path from "node:path";
 import { nativePath } from "../paths/platform";
 import type { Effect } from "../policy/effects";
 import type { Documents } from "./documents";
-import { Draft, type DraftOptions } from "./draft/draft";
+import type { Draft, DraftOptions } from "./draft/draft";
 import { DraftDisk } from "./draft/draft-disk";
-import { sweepDrafts } from "./draft/stored-drafts";
 import type { Hiding } from "./draft/survey";
 import { Journal, type JournalOptions } from "./journal";
 import { draftFolder } from "./needs-recovery";
@@ -120,7 +119,13 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
     const realPart = async (): Promise<Plan> => {
       whole = await plan();
       // A file that leaves the draft cannot be renamed into place.
-      const writes = whole.writes.filter(isReal).map((write) => (disk ? { ...write, movedFrom: undefined } : write));
+      const writes = whole.writes
+        .filter(isReal)
+        .map((write) =>
+          disk instanceof DraftDisk && write.movedFrom && !disk.isReal(write.movedFrom)
+            ? { ...write, movedFrom: undefined }
+            : write,
+        );
       return { writes, steps: whole.steps.filter(isReal) };
     };
     try {
@@ -133,7 +138,8 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
     return results;
   }
 
-  private open(folder: string, hiding: Hiding): Promise<Draft> {
+  private async open(folder: string, hiding: Hiding): Promise<Draft> {
+    const [{ Draft }, { sweepDrafts }] = await Promise.all([import("./draft/draft"), import("./draft/stored-drafts")]);
     // What cannot be removed now is left to a later sweep.
     sweepDrafts(this.options.folder).catch(() => undefined);
     return Draft.open(folder, this.options, hiding);

@@ -1,64 +1,60 @@
 import assert from "node:assert/strict";
-import { SandboxUnstarted, type ContainedResult, type Operation } from "../../../src/gate/action";
+import { writeFileSync } from "node:fs";
+import type { Operation } from "../../../src/gate/action";
+import type { ContentPart } from "../../../src/gate/outcome";
 import type { Mode } from "../../../src/policy/modes";
-import type { Accepted, Proposal } from "../../../src/workspace/proposal";
+import { SandboxUnstarted } from "../../../src/sandbox/sandbox";
 import { meanwhile, ONCE, REJECT, scripted, type Script } from "./scripted-gate";
 
 const DETOUR = meanwhile((_, { detour }) => detour!.take());
 const CONTAIN = { sandbox: "contain" };
 
 interface Case extends Script {
-  result?: Partial<ContainedResult & Proposal & Accepted>;
+  changesNothing?: boolean;
+  content?: readonly ContentPart[];
   prepared?: Partial<Operation>;
 }
 
 /** Runs a command that changes todo.txt in the sandbox. */
-async function containing({ result, prepared, ...script }: Case) {
+async function containing({
+  changesNothing,
+  content = [{ type: "text", text: "printed" }],
+  prepared,
+  ...script
+}: Case) {
   const opened = scripted({ hasSandbox: true, ...script });
   const { project, trail } = opened;
-  const path = project.path("todo.txt");
-  const proposal: Proposal = {
-    changes: result?.changes ?? { files: [{ path, before: "one\ntwo\n", after: "new\n", editable: true }] },
-    accept: () => ({
-      plan: result?.plan ?? (async () => ({ writes: [], steps: [] })),
-      edits: [],
-      results: new Map([["1.0", { text: "", rejected: false }]]),
-    }),
+  const apply: Operation["apply"] = async ({ place }) => {
+    if (!place) return (trail.push("ran"), "result");
+    if (!changesNothing) writeFileSync(`${place.draft.mounted.areas[0]!.base}/todo.txt`, "new\n");
+    return { content };
   };
-  const contain = async (): Promise<ContainedResult> => ({
-    content: [{ type: "text", text: "printed" }],
-    proposal,
-    changed: [{ kind: "write", path }],
-    end: async (keepsOutput) => void trail.push(keepsOutput ? "kept" : "dropped"),
-    ...result,
-  });
-  opened.standIn("execute_command", { contain, ...prepared });
+  opened.standIn("execute_command", { isCommand: true, apply, ...prepared });
   const outcome = await opened.call("execute_command", { command: "regen" });
+  opened.stop.abort();
+  if (project.read("todo.txt") === "new\n") trail.push("written");
   return { ...opened, outcome, steps: trail.join(" ").replaceAll(" 1.0", "") };
 }
 
-const failing = (error: Error) => ({ contain: () => Promise.reject(error) });
+const failing = (error: Error) => ({ apply: () => Promise.reject(error) });
 const switchingTo = (mode: Mode) => meanwhile(({ policy }) => policy.mode.set(mode));
 
 describe("a call that may run contained", () => {
-  const NOTHING = { changed: [], changes: { files: [] } };
-  const WRITTEN = "starting kept";
+  const WRITTEN = "starting written";
   for (const [name, given, steps, text, warning] of [
-    ["is approved", { settings: CONTAIN, replies: [ONCE] }, `contained waiting approved ${WRITTEN}`, /^printed$/],
+    [
+      "is approved",
+      { settings: CONTAIN, replies: [ONCE] },
+      `contained waiting approved ${WRITTEN}`,
+      /^printed\nChanged/,
+    ],
     [
       "is rejected",
       { settings: CONTAIN, replies: [REJECT] },
-      "contained waiting rejected dropped",
+      "contained waiting rejected",
       /^printed\nIts changes to 1 path were discarded/,
     ],
-    ["changes nothing", { settings: CONTAIN, result: NOTHING }, "contained kept", /^printed$/],
-    [
-      "is not tidied up",
-      { settings: CONTAIN, result: { ...NOTHING, end: () => Promise.reject(new Error("busy")) } },
-      "contained",
-      /^printed$/,
-      "The sandbox could not tidy up after a command: busy",
-    ],
+    ["changes nothing", { settings: CONTAIN, changesNothing: true }, "contained", /^printed$/],
     ["fails in the sandbox", { settings: CONTAIN, prepared: failing(new Error("lost")) }, "contained", /^lost$/],
     [
       "finds no sandbox",
@@ -68,14 +64,14 @@ describe("a call that may run contained", () => {
     ],
     [
       "cannot run contained",
-      { settings: CONTAIN, prepared: { contain: undefined }, replies: [ONCE] },
+      { settings: CONTAIN, prepared: { isCommand: false }, replies: [ONCE] },
       "waiting approved starting ran",
       /^result$/,
     ],
     [
       "cannot run contained, and is to be contained since it asked",
       {
-        prepared: { contain: undefined },
+        prepared: { isCommand: false },
         replies: [meanwhile(({ project, policy }) => ((project.userSettings = CONTAIN), policy.refresh())), REJECT],
       },
       "waiting contained waiting rejected",
@@ -93,13 +89,13 @@ describe("a call that may run contained", () => {
     [
       "only brings output, which is rejected",
       { settings: { allow: ["run(regen)"] }, prepared: { onlyBringsOutput: true }, replies: [REJECT] },
-      "allowed waiting rejected dropped",
+      "allowed waiting rejected",
       /^The user rejected/,
     ],
     [
       "is previewed, and then rejected itself",
       { replies: [DETOUR, DETOUR, REJECT] },
-      "waiting contained waiting dropped waiting rejected",
+      "waiting contained waiting waiting rejected",
       /^The user rejected/,
     ],
     [
@@ -120,56 +116,40 @@ describe("a call that may run contained", () => {
     ],
     [
       "is previewed, and cannot be written",
-      { result: { plan: () => Promise.reject(new Error("stale")) }, replies: [DETOUR, ONCE] },
-      "waiting contained waiting unwritten dropped",
-      /^printed\n.*\nstale$/,
-      "stale",
+      { replies: [DETOUR, (_, { project }) => (project.write({ "todo.txt": "mine\n" }), ONCE)] },
+      "waiting contained waiting unwritten",
+      /^printed\n.*\n.*todo.txt changed meanwhile/,
+      "todo.txt changed meanwhile in a way that conflicts, so nothing was written.",
     ],
     [
       "is previewed until dont_ask",
       { settings: { allow: ["edit(todo.txt)"] }, replies: [DETOUR, switchingTo("dont_ask")] },
-      "waiting contained waiting denied dropped",
+      "waiting contained waiting denied",
       /^Denied/,
     ],
     [
       "is previewed until bypass",
       { replies: [DETOUR, switchingTo("bypass_permissions")] },
       `waiting contained waiting allowed ${WRITTEN}`,
-      /^printed$/,
+      /^printed\nChanged/,
     ],
   ] satisfies [string, Case, string, RegExp, string?][]) {
     it(`${name}: ${steps}`, async () => {
       const ran = await containing(given);
-      assert.deepEqual([ran.steps, ran.warnings], [steps, warning ? [[warning]] : []]);
+      assert.deepEqual(
+        [ran.steps, ran.warnings.flat().map((text) => text.replace(`${ran.project.root}/`, ""))],
+        [steps, warning ? [warning] : []],
+      );
       assert.match(ran.outcome.text, text);
     });
   }
 
   it("is reviewed as the call that it is, with what it printed", async () => {
     const content = [{ type: "output", text: "printed", ending: { kind: "exited", code: 2 } }] as const;
-    const [request] = (await containing({ settings: CONTAIN, result: { content }, replies: [REJECT] })).asked;
+    const [request] = (await containing({ settings: CONTAIN, content, replies: [REJECT] })).asked;
     assert.deepEqual(
       [request.call.tool, request.call.args, request.contained, request.attachment?.editable, request.detour],
       ["execute_command", { command: "regen" }, content, false, undefined],
     );
-  });
-
-  it("reads held output in the sandbox only where it is allowed and does nothing else", async () => {
-    for (const [command, settings, isContained] of [
-      ["cat README.md todo.txt", {}, true],
-      ["cat README.md", {}, false],
-      ["cat todo.txt", { sandbox: "off" }, false],
-      ["cat todo.txt", { ask: ["read(todo.txt)"] }, false],
-      ["cat todo.txt > a", { defaultMode: "accept_edits" }, false],
-    ] as const) {
-      const { project, standIn, call } = scripted({
-        hasSandbox: true,
-        settings: { ...CONTAIN, ...settings },
-        replies: [ONCE],
-      });
-      const hasOutputAt = (path: string) => path === project.path("todo.txt");
-      standIn("execute_command", { hasOutputAt, ...failing(new Error("contained")) });
-      assert.equal((await call("execute_command", { command })).text, isContained ? "contained" : "result", command);
-    }
   });
 });

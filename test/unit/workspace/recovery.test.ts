@@ -20,7 +20,14 @@ describe("an apply whose process is killed", function () {
     scratch = new Project();
     const entryPoints = [path.join(__dirname, "killed-apply.ts")];
     const outfile = scratch.path("apply.js");
-    buildSync({ entryPoints, outfile, bundle: true, platform: "node", mainFields: ["module", "main"] });
+    buildSync({
+      entryPoints,
+      outfile,
+      bundle: true,
+      platform: "node",
+      mainFields: ["module", "main"],
+      external: ["esbuild"],
+    });
   });
 
   /** With a second name, a file is written in place. */
