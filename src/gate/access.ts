@@ -42,11 +42,12 @@ export class CommandAccess implements Access {
 
   request(call: ToolCall, evidence?: Evidence, withdrawn?: AbortSignal): Promise<string | undefined> {
     const submission = { id: this.id, call };
-    const key = call.observed && JSON.stringify(call.observed);
-    if (key === undefined) return this.decide(submission, evidence, withdrawn);
+    if (call.observed === undefined) return this.decide(submission, evidence, withdrawn);
+    const { verdict } = withVerdict(this.outer, submission);
+    // One answer covers every registry, as an index and its files are often on two hosts.
+    const key = verdict.always.join() === "@packages" ? "@packages" : JSON.stringify(call.observed);
     // A deny rule that has come since holds at once.
-    if (!this.answers.has(key) || withVerdict(this.outer, submission).verdict.decision === "deny")
-      this.answers.set(key, this.decide(submission, evidence));
+    if (!this.answers.has(key) || verdict.decision === "deny") this.answers.set(key, this.decide(submission, evidence));
     return this.answers.get(key)!;
   }
 

@@ -171,7 +171,9 @@ export class Sandbox {
       const now = performance.now();
       if (this.options.access.waiting === 0) left -= now - last;
       last = now;
-      if (left <= 0) (clearInterval(timer), expire());
+      if (left > 0) return;
+      clearInterval(timer);
+      expire();
     }, CLOCK_MS);
     return () => clearInterval(timer);
   }
