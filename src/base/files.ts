@@ -45,3 +45,9 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
 export function realPathOf(file: string): string | undefined {
   return orUndefined(() => realpathSync.native(file));
 }
+
+/** Empty where nothing is there. */
+export function stampAt(file: string): string {
+  const stats = statsOf(file);
+  return stats ? stampOf(stats) : "";
+}

@@ -1,3 +1,4 @@
+import path from "node:path";
 import { isFile, runsUnknownCode, type Effect } from "../policy/effects";
 import { isCheck } from "../policy/scripts";
 import type { Verdict } from "../policy/verdict";
@@ -45,6 +46,7 @@ async function followWith(context: GateContext, workspace: Workspace, isWanted: 
     draft.stored.save({ isMidCommand: false });
   }
   if (isWanted && !draft.holdsAll && wasThere) await draft.update();
+  if (draft.holdsAll) await draft.followInstalls();
   const holdsAll = isWanted || (draft.holdsAll && draft.hasChanges());
   if (holdsAll !== draft.holdsAll) draft.stored.save({ holdsAll, isMidCommand: false });
   const isUsed = holdsAll || draft.hasJobs() || context.policy.config.get("sandbox") === "contain";
@@ -70,12 +72,26 @@ export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDra
 export function noteCheck({ stored }: Draft, { effects, line }: Verdict, { content }: Outcome): void {
   const output = content.find((part) => part.type === "output");
   if (!output || line === undefined || !effects.some(isCheck)) return;
-  const name = effects
-    .flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? effect.bareWords : []))
-    .join(" ");
-  // After `|`, `;` or `||`, the line's exit code is another command's.
-  const isMasked = /[|;&\n]/.test(line.trim().replace(/'[^']*'|"[^"]*"|&&|[<>]&|&>/g, ""));
+  const runs = effects.flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? [effect.bareWords] : []));
+  const name = runs.flat().join(" ");
+  const isMasked = !runs.every(([program = ""]) => endsWith(line, path.basename(program)));
   const exitCode = output.ending.kind === "exited" ? output.ending.code : undefined;
   const check = { name, command: line, exitCode, isMasked, at: Date.now() };
   stored.save({ checks: [...stored.record.checks.filter((each) => each.name !== name), check].slice(-MAX_CHECKS) });
+}
+
+/** Whether the line's exit code speaks for this program. After `|`, `;` or `||`, it is another command's. */
+function endsWith(line: string, program: string): boolean {
+  const plain = line.replace(/'[^']*'|"[^"]*"|&&|[<>]&|&>/g, " ").trim();
+  const parts = plain.replace(/;$/, "").split(/(\|\||[|;&\n])/);
+  return parts.at(-2) !== "||" && parts.findIndex((part) => part.includes(program)) === parts.length - 1;
+}
+
+/** For the model, where jobs keep the sandbox from being mounted again. */
+export function lagNote({ lagsBehind }: Draft): string[] {
+  if (!lagsBehind) return [];
+  return [
+    "[Dependencies or other git-ignored folders changed outside the sandbox, and it may not have seen that. " +
+      "End your background jobs, and the next command will.]",
+  ];
 }

@@ -49,7 +49,7 @@ export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft
   if (proposal.changed.length + commits.commits.length > 0) return { draft, proposal, commits };
   if (proposal.skipped.size + commits.notes.length > 0)
     gate.approver.warn?.(
-      `The draft has nothing to apply. ${notesOn(proposal, commits, workspace.roots[0]!).join(" ")}`,
+      `The draft has nothing to apply. ${notesOn(proposal, commits, workspace.roots[0]!, stored.record).join(" ")}`,
     );
   // Files that were only written again must not keep it waiting. What cannot come along now may do so later.
   if (proposal.skipped.size > 0) return undefined;
@@ -63,7 +63,7 @@ export async function reportOn({ draft, proposal, commits }: ReadyDraft, root: s
   const [conflicts, bytes] = await Promise.all([proposal.conflicts(), diskUse(folder)]);
   const listed = new Set(proposal.changes.files.map(({ path }) => path));
   return {
-    ...{ id, conflicts, bytes, commits: commits.commits, notes: notesOn(proposal, commits, root, record.unmerged) },
+    ...{ id, conflicts, bytes, commits: commits.commits, notes: notesOn(proposal, commits, root, record) },
     checks: record.checks.map(({ command, exitCode, isMasked, at }) => ({
       command,
       exitCode,

@@ -6,7 +6,7 @@ import { hasOwnCommits } from "../workspace/draft/git-copy";
 import type { Operation, Permit, Submission } from "./action";
 import { applyEdits } from "./apply-edits";
 import { withVerdict, type GateState } from "./decision";
-import { hidingOf } from "./drafts";
+import { hidingOf, lagNote } from "./drafts";
 import { CallEnded, outcomeOf, textContent, type ContentPart, type Outcome } from "./outcome";
 
 const MAX_NAMED = 10;
@@ -126,14 +126,6 @@ function gitNote({ stored }: Draft): string[] {
   return [
     "[Not kept: what it did to git's commits, branches or stash, since it had only a copy of the repository. To keep " +
       "that, run git as a command of its own.]",
-  ];
-}
-
-function lagNote({ lagsBehind }: Draft): string[] {
-  if (!lagsBehind) return [];
-  return [
-    "[Dependencies or other git-ignored folders changed outside the sandbox, and it may not have seen that. " +
-      "End your background jobs, and the next command will.]",
   ];
 }
 

@@ -10,7 +10,7 @@ import { CommandAccess } from "./access";
 import type { Admitted, Operation, Permit } from "./action";
 import { modeOf } from "./context";
 import { Decision, withVerdict, type GateState } from "./decision";
-import { noteCheck } from "./drafts";
+import { lagNote, noteCheck } from "./drafts";
 import { CallEnded, failed, outcomeOf, textContent, type Basis, type Outcome, type ToolResult } from "./outcome";
 import { type Containment, runContained } from "./run-contained";
 
@@ -80,9 +80,8 @@ export async function runOperation(
       operation.apply({ ...permit(leavesJob), place });
     const outcome = outcomeOf(await (decision.recording?.around(first.id, apply) ?? apply()), basis);
     if (draft) noteCheck(draft, verdict, outcome);
-    return !draft && operation.isCommand && verdict.effects.some(runsUnknownCode)
-      ? withHeldNote(gate, outcome)
-      : outcome;
+    const notes = draft ? lagNote(draft) : verdict.effects.some(runsUnknownCode) ? heldNote(gate) : [];
+    return operation.isCommand ? { ...outcome, content: [...outcome.content, ...textContent(...notes)] } : outcome;
   } catch (error) {
     return failed(error, gate, basis);
   } finally {
@@ -148,9 +147,10 @@ function belongsInSandbox({ policy, workspace }: GateState, { containable, effec
 }
 
 /** A command outside the sandbox must not pass for one that saw the held output. */
-function withHeldNote({ workspace }: GateState, outcome: Outcome): Outcome {
+function heldNote({ workspace }: GateState): string[] {
   const { outputs = [] } = workspace?.draft ?? {};
-  if (outputs.length === 0) return outcome;
-  const note = `[It ran outside the sandbox, and did not see the output that is held there, such as ${oneLine(outputs[0]!, 200)}. keep_output asks to bring that into the workspace.]`;
-  return { ...outcome, content: [...outcome.content, ...textContent(note)] };
+  if (outputs.length === 0) return [];
+  return [
+    `[It ran outside the sandbox, and did not see the output that is held there, such as ${oneLine(outputs[0]!, 200)}. keep_output asks to bring that into the workspace.]`,
+  ];
 }

@@ -127,7 +127,7 @@ export function draftSections(draft: DraftDescription, nameOf: Namer): Section[]
     ["Commits", draft.commits],
     [
       "Git-ignored output, which is not written",
-      draft.optional.map((file) => oneLine(fileLabel(file, nameOf, false), 4096)),
+      draft.optional.map((file) => oneLine(fileLabel(file, nameOf, file.note === undefined), 4096)),
     ],
   ];
   return sections.filter(([, items]) => items.length > 0);

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { stampOf, statsOf } from "../../base/files";
+import { foldersAbove, stampOf, statsOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { plural, visible } from "../../base/text";
 import type { ChangedPath } from "../../policy/effects";
@@ -21,7 +21,7 @@ import { type Area, atEntry } from "./confined";
 import { type Difference, DifferenceReader } from "./differences";
 import { DraftConflict, mergePlan } from "./merge-plan";
 import { type Scan, unreviewedOutputs } from "./scan";
-import { show, type Shown } from "./show";
+import { isPlainFolder, show, type Shown } from "./show";
 import { areaOf, type StoredDraft } from "./stored-draft";
 
 const MAX_LISTED = 50;
@@ -57,8 +57,14 @@ export class DraftChanges implements Proposal {
   ) {
     this.changes = { files: shown.map(({ change }) => change) };
     const unread = shown.filter(({ parts }) => parts.length === 0);
+    // A folder that comes or goes only with ticked output must not read as a change that Apply makes.
+    const parts = (isOptional: boolean): string[] =>
+      shown.flatMap(({ change, parts }) => (!change.isOptional === !isOptional ? parts.map((part) => part.path) : []));
+    const [ofOutput, ofProject] = [true, false].map((each) => new Set(parts(each).flatMap(foldersAbove)));
     this.changed = [
-      ...changedBy(differences),
+      ...changedBy(
+        differences.filter((one) => !isPlainFolder(one) || !ofOutput!.has(one.path) || ofProject!.has(one.path)),
+      ),
       ...unread.map(({ change }) => ({ kind: "write", path: change.path }) as const),
     ];
   }

@@ -2,7 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
-import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampOf, statsOf } from "../../base/files";
+import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampAt, stampOf, statsOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
@@ -47,6 +47,8 @@ export class Draft implements DraftView {
   /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */
   lagsBehind = false;
   private mountedAt = 0;
+  /** The stamps that the shared folders had when it was mounted. */
+  private sharedStamps = new Map<string, string>();
   private live: MountedDraft | undefined;
   private hiddenInShared: readonly string[] = [];
   /** The rules for which its files were last sorted. */
@@ -166,6 +168,16 @@ export class Draft implements DraftView {
   /** Has the next start look for secret files that the workspace has gained. */
   forgetHidden(): void {
     this.hidingKey = undefined;
+  }
+
+  /** An overlay goes on showing a folder that an install has replaced, until it is mounted again. */
+  async followInstalls(): Promise<void> {
+    const isBehind = [...this.sharedStamps].some(([top, stamp]) => stampAt(top) !== stamp);
+    this.lagsBehind = isBehind && this.hasJobs();
+    if (!isBehind || this.lagsBehind) return;
+    this.forgetHidden();
+    await this.stop();
+    await this.start();
   }
 
   /** Has its sandbox running, without the files that these rules hide. */
@@ -318,6 +330,8 @@ export class Draft implements DraftView {
       this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
       this.mountedAt = Date.now();
       const { stored, options, hiding, hiddenInShared, access } = this;
+      const shared = [...stored.base.keys()].filter((file) => stored.base.get(file)!.kind === "shared");
+      this.sharedStamps = new Map(shared.map((top) => [top, stampAt(top)]));
       this.live = await MountedDraft.start(stored, options, hiding, hiddenInShared, access).catch((error: unknown) => {
         throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
       });

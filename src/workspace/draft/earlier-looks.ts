@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
-import { stampOf, statsOf } from "../../base/files";
+import { stampAt, statsOf } from "../../base/files";
 import { type Listing, listingOf } from "../../paths/listings";
 import type { Scan } from "./scan";
 import type { StoredDraft } from "./stored-draft";
@@ -75,11 +75,6 @@ export class EarlierLooks {
     const files = touched && editedSince(last.found, touched, hiding);
     return files && { survey: last.found, files, began };
   }
-}
-
-function stampAt(entry: string): string {
-  const stats = statsOf(entry);
-  return stats ? stampOf(stats) : "";
 }
 
 function now(): Moment {

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import path from "node:path";
 import { plural } from "../../base/text";
 import type { ChangeSet, FileChange } from "../change-set";
 import type { DraftCommits } from "./commits";
 import type { DraftChanges } from "./draft-changes";
+import type { DraftRecord } from "./stored-draft";
 
 const MAX_NAMED = 5;
 /** Lock files and lists of dependencies, each with what installs from it. */
@@ -24,12 +26,21 @@ const LISTS: Readonly<Record<string, RegExp>> = {
   "pyproject.toml": /^(\[.*dependenc.*\]\r?\n(?:(?!\[).*\n)*|dependencies\s*=\s*\[[^]*?\]\s*$)/gm,
 };
 
+/** What git keeps in its folder while work of this name is unfinished. */
+const UNFINISHED = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
 /** What a reviewer would not see in the diff, as sentences. Paths are named from `root`. */
 export function notesOn(
   proposal: DraftChanges,
   commits: DraftCommits,
   root: string,
-  unmerged: readonly string[] = [],
+  { unmerged, repositories }: DraftRecord,
 ): string[] {
   const named = (paths: readonly string[]): string => {
     const names = paths.slice(0, MAX_NAMED).map((file) => path.relative(root, file) || ".");
@@ -57,6 +68,7 @@ export function notesOn(
       (names) =>
         `You changed these files too, in a way that cannot be merged. Applying one replaces your version: ${names}.`,
     ),
+    ...repositories.flatMap(({ top, data }) => unfinishedNote(data, path.basename(top))),
     ...installNotes(proposal.changes, named),
     ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),
     ...about(
@@ -65,6 +77,11 @@ export function notesOn(
     ),
     ...commits.notes,
   ];
+}
+
+function unfinishedNote(gitFolder: string, name: string): string[] {
+  const work = Object.entries(UNFINISHED).find(([marker]) => existsSync(path.join(gitFolder, marker)))?.[1];
+  return work ? [`A ${work} is under way in ${name}. Aborting it may also discard what you apply now.`] : [];
 }
 
 function installNotes({ files }: ChangeSet, named: (paths: readonly string[]) => string): string[] {

@@ -37,7 +37,7 @@ export async function show(differences: readonly Difference[], documents: Docume
   return shown.sort((a, b) => (a.change.path < b.change.path ? -1 : 1));
 }
 
-function isPlainFolder({ before, after }: Difference): boolean {
+export function isPlainFolder({ before, after }: Difference): boolean {
   if (after.kind === "absent") return before.kind === "folder";
   return before.kind === "absent" && after.kind === "folder" && !isOpenToAll(after);
 }

@@ -35,6 +35,7 @@ export function merge(base: string, one: string, other: string, labels?: Labels)
     hunks
       .map((hunk, at) => lines.slice(hunks[at - 1]?.end ?? start, hunk.start).join("") + hunk.lines.join(""))
       .join("") + lines.slice(hunks.at(-1)?.end ?? start, end).join("");
+  const eol = /\r?\n/.exec(one)?.[0] ?? "\n";
   const isOurs = new Set(ours);
   const merged: Hunk[] = [];
   for (const { start, end, hunks } of overlapping([...ours, ...theirs])) {
@@ -43,8 +44,9 @@ export function merge(base: string, one: string, other: string, labels?: Labels)
     if (new Set(texts).size === 1) merged.push({ start, end, lines: [texts[0]!] });
     else if (!labels) return undefined;
     else {
-      const [first, second] = texts.map((text) => text.replace(/[^\n]$/, "$&\n"));
-      merged.push({ start, end, lines: [`<<<<<<< ${labels[0]}\n${first}=======\n${second}>>>>>>> ${labels[1]}\n`] });
+      const [first, second] = texts.map((text) => text.replace(/[^\n]$/, `$&${eol}`));
+      const marked = [`<<<<<<< ${labels[0]}`, `${first}=======`, `${second}>>>>>>> ${labels[1]}`, ""];
+      merged.push({ start, end, lines: [marked.join(eol)] });
     }
   }
   return withHunks(merged, 0, lines.length);

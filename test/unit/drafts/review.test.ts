@@ -3,7 +3,7 @@ import { rmSync } from "node:fs";
 import type { ApprovalRequest } from "../../../src/gate/approver";
 import { edit, write } from "../../support/calls";
 import { NEVER } from "../agent/agent";
-import { APPLY, KEEP, namesIn, repository, useDrafting } from "./drafting";
+import { APPLY, DEPENDENCIES, KEEP, namesIn, repository, useDrafting } from "./drafting";
 
 const LINES = "1\n2\n3\n4\n5\n";
 
@@ -87,6 +87,69 @@ describe("a draft's review", () => {
     );
     assert.match(notes.join("\n"), /rule denies changing it: README.md.\n.*yarn install/);
     assert.deepEqual([project.read("README.md"), project.read("yarn.lock")], ["hello\n", "x"]);
+  });
+
+  it("takes a line's exit code for a check's only where the check ends it", async () => {
+    const lines = {
+      "echo 'a;b'; npm test": false,
+      "export CI=1\nnpm test 2>&1;": false,
+      "npm test && echo done": false,
+      "npm test; echo done": true,
+      "true || npm test": true,
+      "npm run lint; npm test": true,
+    };
+    const { work, asked } = open(
+      repository(),
+      Object.keys(lines).map(() => KEEP),
+    );
+    for (const [line, isMasked] of Object.entries(lines)) {
+      await work(["touch a", line]);
+      assert.equal(asked.at(-1)!.draft!.checks.at(-1)!.isMasked, isMasked, line);
+    }
+  });
+
+  it("warns of a rebase in the workspace, whose abort would discard what is applied", async () => {
+    const project = repository();
+    const rebase = () => (project.git("-c", "sequence.editor=sed -i s/^pick/edit/", "rebase", "-i", "--root"), KEEP);
+    const { work, asked } = open(project, [rebase, KEEP]);
+    await work(["touch a"]);
+    await work([]);
+    assert.deepEqual(
+      asked.map(({ draft }) => /A rebase is under way/.test(draft!.notes.join())),
+      [false, true],
+    );
+  });
+
+  it("marks a conflict with the file's own line breaks", async () => {
+    const project = repository({ a: "one\r\ntwo\r\n" });
+    const { work, asked } = open(project, [() => (project.write({ a: "mine\r\ntwo\r\n" }), APPLY), APPLY, KEEP]);
+    await work(["sed -i s/one/yours/ a"], []);
+    const marked = "<<<<<<< draft\r\nyours\r\n=======\r\nmine\r\n>>>>>>> workspace\r\ntwo\r\n";
+    assert.equal(asked.at(-1)!.changes!.files[0]!.after, marked);
+  });
+
+  it("does not claim to delete a folder that goes only with unticked output", async () => {
+    const project = repository();
+    project.write({ "hooks/.gitignore": "*\n", "hooks/run": "x" });
+    const { work, asked } = open(project, [APPLY]);
+    await work(["rm -r hooks; touch a"]);
+    const changed = asked[0]!.call.changed!.map((each) => each.path);
+    assert.deepEqual(
+      changed.sort(),
+      ["a", "hooks/.gitignore", "hooks/run"].map((name) => project.path(name)),
+    );
+    assert.ok(project.has("hooks/run"));
+  });
+
+  it("shows the draft a folder that the person has installed anew", async () => {
+    const project = repository();
+    project.write(DEPENDENCIES);
+    const { work, outputs } = open(project);
+    await work(["cat node_modules/p0/f0.js"]);
+    rmSync(project.path("node_modules"), { recursive: true });
+    project.write({ ...DEPENDENCIES, "node_modules/p0/f0.js": "reinstalled" });
+    await work(["cat node_modules/p0/f0.js"]);
+    assert.match(outputs[0]!, /reinstalled/);
   });
 
   it("leaves out what could not be merged, until the person chooses it", async () => {
