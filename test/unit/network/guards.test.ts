@@ -54,6 +54,24 @@ describe("unknown code in a draft", () => {
     assert.doesNotMatch(outputs[0]!, new RegExp(`_authToken=\\$|${[...TOKEN].reverse().join("")}`));
   });
 
+  it("gets one answer for all of a command's registries, and none for another host", async () => {
+    const [first, second, other] = [await serve(), await serve(), await serve()];
+    const urls = [first, second, other].map(({ url }) => `${url}/twice`);
+    const project = projectWith(`${VIA_PROXY} ${urls.join(" ")}`);
+    project.home.write({ ".npmrc": `registry=${first.url}\n@corp:registry=${second.url}\n` });
+    setVariables({});
+    const { work, asked } = open(project, [APPLY, KEEP]);
+    await work(["sh tool.sh"]);
+    assert.deepEqual(
+      asked.map(({ verdict }) => verdict.always),
+      [["@packages"], [`fetch(${other.host})`]],
+    );
+    assert.deepEqual(
+      [first, second, other].map((server) => server.lines()),
+      [["GET /twice"], ["GET /twice"], []],
+    );
+  });
+
   it("has a registry that only the repository names decided like any host", async () => {
     const registry = await serve();
     Object.assign(registry.pages, npmPackage(`${registry.url}/`, "twice"));
