@@ -5,7 +5,7 @@ import { Project } from "../project";
 // Only verdicts: none of these commands runs.
 const list = (text: string) => text.trim().split(/\n\s*/);
 const ID = `${"a".repeat(40)}\n`;
-const CONFIG = `[remote "origin"]\n\turl = git@github.com:Acme/shop.git\n[remote "fork"]\n\turl = https://gitlab.com/me/group/shop\n`;
+const CONFIG = `[remote "origin"]\n\turl = git@github.com:Acme/shop.git\n[remote "fork"]\n\turl = https://github.com/me/shop\n[remote "lab"]\n\turl = https://gitlab.com/me/group/shop\n`;
 const REPOSITORY = {
   ".git/HEAD": "ref: refs/heads/topic\n",
   ".git/config": CONFIG,
@@ -38,6 +38,7 @@ const COVERED = list(`
   glab mr note 3 -m a -R me/group/shop`);
 
 const ASKING = list(`
+  git push lab topic
   git push origin stable
   git push origin STABLE
   git push origin topic stable
