@@ -77,7 +77,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
   const masked = { ...request, call: { ...call, args: maskedArgs } };
-  const { tools: tool, text, reasons, sandbox } = describeRequest(masked, root);
+  const { tools: tool, text, reasons, destination, sandbox } = describeRequest(masked, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
@@ -111,7 +111,12 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     subject,
     hidesSubject: policy?.hidesCode ?? false,
     message:
-      [sandbox?.failure, masksCode && MAY_HIDE_CODE, policy?.message && shown(policy.message)]
+      [
+        destination && shown(destination),
+        sandbox?.failure,
+        masksCode && MAY_HIDE_CODE,
+        policy?.message && shown(policy.message),
+      ]
         .filter(Boolean)
         .join("\n") || undefined,
     masksCode,

@@ -84,11 +84,16 @@ function headingOf({ kind, verdict: { risk } }: ApprovalRequest, { asker, tools,
   ];
 }
 
-function reasonsOf({ policy }: ApprovalRequest, { reasons, briefReasons }: Description, all: boolean): Line[] {
+function reasonsOf(
+  { policy }: ApprovalRequest,
+  { reasons, briefReasons, destination }: Description,
+  all: boolean,
+): Line[] {
   const phrases = all ? reasons : briefReasons;
   const max = all ? Infinity : Math.max(MAX_ACTIONS, phrases.filter(({ verb }) => isLoss(verb)).length);
   const lines = grouped(phrases.slice(0, max), max, 300).map((action): Line => [`It ${action}`]);
   if (phrases.length > max) lines.push([["yellow", `and ${phrases.length - max} more: v lists them`]]);
+  if (destination) lines.push([["bold", destination]]);
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
   return policy ? [...lines, [["yellow", `Policy ${oneLine(policy.name, 100)}${message}`]]] : lines;
 }

@@ -1,6 +1,7 @@
 import { OPTIONS } from "../config/options";
-import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
+import { MODE_NAMES, MODES } from "../policy/modes";
 import { plural } from "../base/text";
+import { BYPASS_APPLIES } from "../present/draft";
 import { failure } from "./exit";
 import type { Flags } from "./flags";
 import { open, type OpenProject } from "./open";
@@ -22,7 +23,7 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
     for (let typed = words.join(" ") || (await next()); typed !== undefined; typed = await next()) {
       const [, command, argument = ""] = /^\/([a-z]+)(?:\s+(.*))?$/i.exec(typed.trim()) ?? [];
       if (command === "exit" || command === "quit") break;
-      if (command === "mode") await switchMode(opened, argument, session.mode);
+      if (command === "mode") await switchMode(opened, argument, session);
       else if (command === "review" && !session.mayHaveDraft) terminal.say("No draft waits in this chat.");
       else if (command && command !== "review") terminal.say(HELP);
       else if (typed.trim()) {
@@ -42,10 +43,16 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
   }
 }
 
-async function switchMode({ project, terminal }: OpenProject, name: string, current: Mode): Promise<void> {
-  if (name === "") return terminal.say(`The mode is ${MODES[current].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
+async function switchMode({ project, terminal }: OpenProject, name: string, session: Session): Promise<void> {
+  if (name === "")
+    return terminal.say(`The mode is ${MODES[session.mode].label}. /mode takes ${MODE_NAMES.join(", ")}.`);
   const { data: mode, error } = OPTIONS.defaultMode.schema().safeParse(name);
   if (!mode) return terminal.say(["yellow", `${error.issues[0]!.message}.`]);
-  if (mode !== "bypass_permissions" || (await terminal.confirm("Allow all that no deny rule stops?")))
-    project.config.mode.set(mode);
+  if (mode === "bypass_permissions") {
+    const lead = session.hasUnreviewedWork ? `${BYPASS_APPLIES} ` : "";
+    if (!(await terminal.confirm(`${lead}Allow all that no deny rule stops?`))) return;
+  }
+  project.config.mode.set(mode);
+  if (session.hasUnreviewedWork && mode !== "draft" && mode !== "bypass_permissions")
+    terminal.say(["dim", "The run stays in its draft until you apply or discard that."]);
 }

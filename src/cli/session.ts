@@ -7,9 +7,10 @@ import type { Project } from "../engine/project";
 import { itemsOf } from "../config/entries";
 import { oneLine, plural } from "../base/text";
 import type { Mode } from "../policy/modes";
+import { BYPASS_APPLIES } from "../present/draft";
 import { tellDraftWaits } from "./draft-notice";
 import { EXIT, failure } from "./exit";
-import type { Flags } from "./flags";
+import { COMMAND_LINE, type Flags } from "./flags";
 import { modelOf, type OpenProject } from "./open";
 import { printJson } from "./print";
 import { Progress } from "./progress";
@@ -26,6 +27,8 @@ interface Start {
   readonly run?: Pick<RunSummary, "id" | "title">;
 }
 
+type Continued = Pick<Conversation, "id" | "agent" | "hasUnreviewedWork">;
+
 /** One conversation in this process: it shows the events, and stops the agent on a signal or a closed pipe. */
 export class Session {
   /** What stopped the last turn. */
@@ -40,13 +43,20 @@ export class Session {
     tellUnreviewed(project.config);
     const earlier = run ?? (flags.continue ? lastRun(opened) : undefined);
     if (earlier) terminal.say(["dim", `Continuing “${oneLine(earlier.title, 80)}”.`]);
-    const continued = earlier?.id;
+    const continued = earlier && (await lookInto(project, earlier.id));
     const engine = await engineOf(project, flags, continued);
+    const isModeGiven = itemsOf(project.config.entries, "defaultMode").some(({ source }) => source === COMMAND_LINE);
+    if (continued?.hasUnreviewedWork && !isModeGiven) {
+      project.config.mode.set("draft");
+      terminal.say(["dim", "Its draft is not reviewed yet, so it goes on in Draft mode."]);
+    }
     if (root !== process.cwd()) terminal.say(["dim", `The workspace is ${root}`]);
     if (root === project.config.location.home)
       terminal.say(["yellow", "This is your home folder, so the agent reads all its ordinary files unasked."]);
-    if (project.config.mode.current === "bypass_permissions")
+    if (project.config.mode.current === "bypass_permissions") {
       terminal.say(["yellow", "Approvals are off: all that no deny rule stops is allowed."]);
+      if (continued?.hasUnreviewedWork) terminal.say(["yellow", BYPASS_APPLIES]);
+    }
     return new Session(opened, flags, engine, allowed, continued);
   }
 
@@ -55,7 +65,7 @@ export class Session {
     private readonly flags: Flags,
     private readonly engine: Engine,
     private readonly allowed: readonly string[],
-    private readonly continued: string | undefined,
+    private readonly continued: Continued | undefined,
   ) {
     const { config } = opened.project;
     const hidesCode = (): boolean =>
@@ -81,6 +91,10 @@ export class Session {
   /** Whether it has a draft that may hold changes, or goes on with a run that may. */
   get mayHaveDraft(): boolean {
     return this.conversation?.hasDraft ?? this.continued !== undefined;
+  }
+
+  get hasUnreviewedWork(): boolean {
+    return (this.conversation ?? this.continued)?.hasUnreviewedWork ?? false;
   }
 
   send(text: string, title = text): Promise<RunResult> {
@@ -119,7 +133,7 @@ export class Session {
 
   private async begin(title: string): Promise<Conversation> {
     const { project } = this.opened;
-    const conversation = await (this.continued === undefined ? project.start(title) : project.open(this.continued));
+    const conversation = await (this.continued === undefined ? project.start(title) : project.open(this.continued.id));
     conversation.on("event", (event) => this.show(event));
     if (this.opened.terminal.isInteractive) this.linkServers(conversation);
     await conversation.allow(this.allowed);
@@ -179,10 +193,15 @@ function lastRun({ project }: OpenProject): RunSummary {
   return run;
 }
 
+async function lookInto(project: Project, id: string): Promise<Continued> {
+  const conversation = await project.open(id);
+  const { agent, hasUnreviewedWork } = conversation;
+  conversation.close();
+  return { id, agent, hasUnreviewedWork };
+}
+
 /** A continued run keeps its agent, and `--model` alone means Assent's own. */
-async function engineOf(project: Project, flags: Flags, continued: string | undefined): Promise<Engine> {
-  const earlier = continued === undefined ? undefined : await project.open(continued);
-  earlier?.close();
+async function engineOf(project: Project, flags: Flags, earlier: Continued | undefined): Promise<Engine> {
   const chosen = flags.model && !flags.agent ? undefined : project.config.get("agent");
   if (earlier && flags.agent && chosen !== earlier.agent)
     throw failure("The last run had another agent, and keeps it.");

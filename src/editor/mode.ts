@@ -3,6 +3,7 @@ import { oneLine } from "../base/text";
 import type { Conversation } from "../engine/conversation";
 import type { Project } from "../engine/project";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
+import { BYPASS_APPLIES } from "../present/draft";
 import { registerCommands } from "./commands";
 import { showWarning } from "./messages";
 import { plain } from "./plain";
@@ -61,7 +62,7 @@ export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.
       const { front } = runs;
       const mode = await pickMode(runner.mode, front && runs.all.length > 1 ? front.title : undefined);
       const isUnchanged = mode === config.mode.current && mode === (front?.mode ?? mode);
-      if (mode && !isUnchanged && (await mayEnter(mode, project))) set(mode, front);
+      if (mode && !isUnchanged && (await mayEnter(mode, project, front))) set(mode, front);
     },
     cycleMode() {
       const { front } = runs;
@@ -98,8 +99,8 @@ async function pickMode(current: Mode, title: string | undefined): Promise<Mode 
   return picked?.mode;
 }
 
-async function mayEnter(mode: Mode, project: Project): Promise<boolean> {
-  if (mode === "bypass_permissions") return confirmBypass();
+async function mayEnter(mode: Mode, project: Project, run: Conversation | undefined): Promise<boolean> {
+  if (mode === "bypass_permissions") return confirmBypass(run);
   if (mode !== "draft") return true;
   let probe = await project.probeSandbox();
   // The person may have installed what was missing.
@@ -108,8 +109,9 @@ async function mayEnter(mode: Mode, project: Project): Promise<boolean> {
   return probe.works;
 }
 
-async function confirmBypass(): Promise<boolean> {
+async function confirmBypass(run: Conversation | undefined): Promise<boolean> {
   const detail =
+    (run?.hasUnreviewedWork ? `${BYPASS_APPLIES} ` : "") +
     "The agent will change any file and run any command without asking, waiting requests included. " +
     "Only deny rules still hold. Bypass ends when the window reloads.";
   return (

@@ -14,6 +14,7 @@ import { DISCARDED } from "../gate/review-draft";
 import type { Model } from "../models/model";
 import type { Mode } from "../policy/modes";
 import type { DraftResult } from "../workspace/draft/report";
+import { StoredDraft } from "../workspace/draft/stored-draft";
 import { discardDraft } from "../workspace/draft/stored-drafts";
 import { type Journal, recover } from "../workspace/journal";
 import { AgentRun, type AgentParts, type TurnParts } from "./agent-run";
@@ -116,6 +117,13 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** Whether it has a draft, which may hold changes. */
   get hasDraft(): boolean {
     return this.run.workspace.hasDraft;
+  }
+
+  /** Whether it has a draft of Draft mode with work that is not reviewed, or with the agent at work in it. */
+  get hasUnreviewedWork(): boolean {
+    const { draft, draftFolder } = this.run.workspace;
+    if (draft) return draft.holdsAll && (this.running !== undefined || draft.hasChanges());
+    return this.hasDraft && orUndefined(() => StoredDraft.load(draftFolder)?.record.holdsAll) === true;
   }
 
   /** Whether it has its draft open, so that no other run can. */
@@ -334,6 +342,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       if (saved === "draft" && this.hasDraft) policy.setMode(saved);
       else if (abandonedRuns(project.storeFolder).includes(this.id))
         policy.setMode(project.config.mode.restored(saved));
+      else if (this.hasUnreviewedWork) policy.setMode("draft");
     }
     let last = policy.mode;
     policy.on("change", () => {

@@ -29,6 +29,13 @@ export interface Detour {
   take(): void;
 }
 
+/** Which copy a call writes, in a run that works in a draft. The paths are real ones. */
+export interface Destinations {
+  readonly draft: readonly string[];
+  readonly workspace: readonly string[];
+  readonly outside: readonly string[];
+}
+
 export interface ApprovalRequest {
   /** The same after a restart. */
   readonly id: string;
@@ -53,6 +60,7 @@ export interface ApprovalRequest {
    * brings it up to date for the agent to resolve. Rejecting keeps it, and feedback starts another round.
    */
   readonly draft?: DraftReport;
+  readonly destinations?: Destinations;
   /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
   /** To be shown as a countdown. The gate keeps the time. */

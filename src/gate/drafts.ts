@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isAtOrBelow } from "../base/files";
 import { isFile, runsUnknownCode, type Effect } from "../policy/effects";
 import { isCheck } from "../policy/scripts";
 import type { Verdict } from "../policy/verdict";
@@ -7,6 +8,7 @@ import type { Draft } from "../workspace/draft/draft";
 import { settingsFiles } from "../workspace/draft/git-copy";
 import type { Hiding } from "../workspace/draft/survey";
 import type { Workspace } from "../workspace/workspace";
+import type { Destinations } from "./approver";
 import type { GateContext } from "./context";
 import type { Outcome } from "./outcome";
 
@@ -57,6 +59,21 @@ async function followWith(context: GateContext, workspace: Workspace, isWanted: 
 export function effectsOnHost({ workspace }: GateContext, { effects, inDraft }: Verdict): readonly Effect[] {
   const disk = inDraft ? workspace?.draftDisk(effects) : undefined;
   return disk ? effects.filter((effect) => isFile(effect) && disk.isReal(effect.path.real)) : effects;
+}
+
+/** Nothing where the run does not work in a draft. */
+export function destinationsOf(context: GateContext, verdict: Verdict): Destinations | undefined {
+  const draft = context.workspace?.draft;
+  if (!draft?.holdsAll) return undefined;
+  const written = (effects: readonly Effect[]): Set<string> =>
+    new Set(effects.flatMap((effect) => (isFile(effect) && effect.kind !== "read" ? effect.path.real : [])));
+  const real = written(effectsOnHost(context, verdict));
+  const isInside = (file: string): boolean => draft.stored.record.trees.some((tree) => isAtOrBelow(file, tree));
+  return {
+    draft: [...written(verdict.effects)].filter((file) => !real.has(file)),
+    workspace: [...real].filter(isInside),
+    outside: [...real].filter((file) => !isInside(file)),
+  };
 }
 
 /** Whether a program outside the sandbox could meet git settings that the draft wrote, which can name any program. */

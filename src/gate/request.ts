@@ -9,6 +9,7 @@ import { loginGrant } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
 import { modeOf, type GateContext } from "./context";
+import { destinationsOf } from "./drafts";
 import type { ContentPart } from "./outcome";
 import { displayOf } from "./tool-display";
 
@@ -35,6 +36,7 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     agent: agent?.name,
     isOutside: agent && agent.mode === undefined,
     call,
+    destinations: subject.draft ? undefined : destinationsOf(context, verdict),
     policy: policyOf(verdict),
     offersDraft: (subject.kind === "plan" && policy.hasSandbox) || undefined,
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),

@@ -9,6 +9,8 @@ const MAX_LINE = 200;
 const MAX_NOTE = 1000;
 const SHORT_HASH = 7;
 
+export const BYPASS_APPLIES = "This run's draft will be applied without a review.";
+
 /** A draft's review in words. Each text is one line, and untrusted: the agent wrote the subjects and commands. */
 export interface DraftDescription {
   /** Such as "The draft is ready: 4 files, 2 commits". */

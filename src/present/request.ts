@@ -13,6 +13,7 @@ import { describeDraft, draftSections, onOptional, type DraftDescription } from 
 import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
+const MAX_NAMED = 2;
 
 /** A request in words. Each surface lays it out in the room that it has. All its text is untrusted. */
 export interface Description {
@@ -33,6 +34,8 @@ export interface Description {
   readonly reasons: readonly Phrase[];
   /** The same, without what a list of `files` says already. */
   readonly briefReasons: readonly Phrase[];
+  /** Where the run works in a draft: a sentence that says which copy the call writes. */
+  readonly destination?: string;
   /** Where the changes come from the sandbox. Output that earlier commands left there has no `output`. */
   readonly sandbox?: { readonly output?: string; readonly failure?: string; readonly approving: string };
   /** Where it is the review of a draft. */
@@ -79,6 +82,7 @@ export function describeRequest(
     files,
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
+    destination: destinationText(request, root, leftOut),
     sandbox: call.changed && {
       output: output?.text,
       failure: exitCode && `It failed, with exit code ${oneLine(exitCode, 20)}.`,
@@ -88,16 +92,39 @@ export function describeRequest(
   };
 }
 
+function destinationText(
+  { destinations, policy }: ApprovalRequest,
+  root: string | undefined,
+  leftOut: ReadonlySet<string>,
+): string | undefined {
+  const ticked = (files: readonly string[] = []): string[] => files.filter((file) => !leftOut.has(file));
+  const place = (all: readonly string[] | undefined, where: string): string[] => {
+    const files = ticked(all);
+    const isCounted = files.length > MAX_NAMED || policy?.hidesCode;
+    const names = isCounted ? [plural(files.length, "file")] : files.map((file) => oneLine(shortPath(file, root), 80));
+    return files.length > 0 ? [`${names.join(" and ")} ${where}`] : [];
+  };
+  const real = [
+    ...place(destinations?.workspace, "in your workspace"),
+    ...place(destinations?.outside, "outside your workspace"),
+  ];
+  const usesDraft = ticked(destinations?.draft).length > 0;
+  if (real.length === 0) return usesDraft ? "It writes in the draft." : undefined;
+  const rest = usesDraft ? ", and the rest in the draft" : "";
+  return `It writes ${real.join(" and ")}, at once${rest}. Discarding the draft does not take that back.`;
+}
+
 const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path.sep}`, "."].includes(folder);
 
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf(request: ApprovalRequest): string {
   const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, sandbox, draft } = describeRequest(request);
+  const { asker, tools, text, reasons, destination, sandbox, draft } = describeRequest(request);
   const sections = [
     draft
       ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
       : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
+    destination,
     policy?.message,
     ...(draft ? draftSections(draft, String) : []).map((each) => bulleted(...each)),
     (!changes || sandbox) && text !== "{}" && text,

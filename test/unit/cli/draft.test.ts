@@ -292,6 +292,40 @@ describe("drafts on the command line", function () {
       assert.deepEqual([await terminal.code, cli.project.read("a"), cli.project.has("b")], [0, "one\nboth\n", true]);
     });
 
+    it("goes on in Draft mode with an unreviewed draft, unless a flag names a mode", async () => {
+      await leave(writes("b"));
+      cli.configure("default_mode: bypass\n");
+      cli.model.script(writes("c"), DONE);
+      const { code, stderr } = await cli.run("run", "--continue", "go on");
+      assert.deepEqual([code, git(["status", "--short"]), (await drafts())[0].files], [0, "", 2], stderr);
+      assert.match(stderr, /goes on in Draft mode/);
+
+      cli.model.script(writes("d"), DONE);
+      const terminal = cli.inTerminal("run", "--continue", "--mode", "default", "more");
+      await terminal.sees("It writes in the draft.");
+      await terminal.answers("Approve? [", "y");
+      await terminal.answers(ASKED, "");
+      await terminal.code;
+
+      cli.model.script(DONE);
+      const trusting = await cli.run("run", "--continue", "--trust", "thanks");
+      assert.match(trusting.stderr, /draft will be applied without a review/);
+      assert.equal(git(["status", "--short"]), "?? b\n?? c\n?? d\n");
+    });
+
+    it("says that Bypass applies a draft, only while one waits", async () => {
+      cli.model.script(writes("b"), DONE);
+      const terminal = cli.inTerminal("chat", "go", "--mode", "draft");
+      await terminal.answers(ASKED, "");
+      await terminal.answers("Draft > ", "/mode bypass");
+      await terminal.answers("draft will be applied without a review. Allow all", "n");
+      await terminal.answers("Draft > ", "/review");
+      await terminal.answers(ASKED, "y");
+      await terminal.answers("Draft > ", "/mode bypass");
+      await terminal.sees("Allow all");
+      assert.doesNotMatch(terminal.screen.slice(terminal.screen.lastIndexOf(ASKED)), /without a review/);
+    });
+
     it("chats across drafts and rounds", async () => {
       cli.model.script(writes("b"), DONE, writes("c"), DONE, writes("d"), DONE);
       const terminal = cli.inTerminal("chat", "go", "--mode", "draft");
