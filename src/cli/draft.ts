@@ -6,7 +6,7 @@ import { oneLine, plural, sizeText } from "../base/text";
 import { choicesIn, draftNamed, notesOf, requireIdle, reviewStored } from "../engine/stored-drafts";
 import type { Project } from "../engine/project";
 import { patchLines } from "../present/diff";
-import { contentsOf } from "../present/draft";
+import { contentsOf, holdsOnlyStash } from "../present/draft";
 import type { DraftSummary } from "../workspace/draft/report";
 import { tellDraftWaits } from "./draft-notice";
 import { asUsage, EXIT, failure } from "./exit";
@@ -16,6 +16,8 @@ import { print, printJson, printTable, tell, tolerateClosedPipe } from "./print"
 import { Progress } from "./progress";
 import { runOnce } from "./run";
 import { Session } from "./session";
+
+const RESTORE_STASH = "Restore the work that you stashed, so that I can review it.";
 
 interface ApplyFlags extends Pick<Flags, "config"> {
   readonly yes?: boolean;
@@ -36,11 +38,20 @@ export async function listDrafts({ json }: Flags): Promise<void> {
     oneLine(draft.title, 60),
   ];
   printTable(["Draft", "State", "Changed", "Holds", "Disk", "Task"], drafts.map(rowOf));
+  for (const draft of drafts.filter(holdsOnlyStash)) tell(["dim", stashAdvice(draft)]);
+}
+
+function stashAdvice({ id }: DraftSummary): string {
+  return `The draft ${id} holds only a stash. To have the agent restore it for review, run: assent draft review ${id}`;
 }
 
 export async function diffDraft(id: string | undefined, flags: Flags): Promise<void> {
   const { project, root } = open(flags);
-  const changes = await project.draftChanges((await chosen(project, id)).id);
+  const draft = await chosen(project, id);
+  const changes = await project.draftChanges(draft.id);
+  if (holdsOnlyStash(draft)) tell(["dim", stashAdvice(draft)]);
+  else if (draft.hasCommits)
+    tell(["dim", `The draft also has commits, which may hold more. To see them, run: assent draft review ${draft.id}`]);
   const lines = patchLines(changes, root);
   // A program that reads the patch needs its characters as they are.
   if (!process.stdout.isTTY)
@@ -56,6 +67,7 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
   const { project: reader, terminal, root } = open(flags);
   const draft = await chosen(reader, id);
   requireIdle(draft);
+  if (holdsOnlyStash(draft)) throw failure(`Nothing was written. ${stashAdvice(draft)}`, EXIT.failed);
   const changes = await reader.draftChanges(draft.id);
   const names = { bring: flags.with, leaveOut: flags.without };
   const choices: DraftChoices = asUsage(() => choicesIn(changes, names, process.cwd()));
@@ -104,7 +116,7 @@ export async function reviewDraft(id: string | undefined, flags: Flags): Promise
   const draft = await chosen(opened.project, id);
   requireIdle(draft);
   const session = await Session.start(opened, flags, { run: draft });
-  await runOnce(session, () => session.review());
+  await runOnce(session, () => (holdsOnlyStash(draft) ? session.send(RESTORE_STASH) : session.review()));
 }
 
 export async function discardDraft(id: string | undefined, { yes }: ApplyFlags): Promise<void> {

@@ -1,6 +1,7 @@
 import { messageOf } from "../base/errors";
 import type { ReviewerEdits } from "../workspace/change-set";
 import { atEntry, writeAt } from "../workspace/draft/confined";
+import { branchSwitches } from "../workspace/draft/moved-heads";
 import { areaOf } from "../workspace/draft/stored-draft";
 import { describeEdit, editOf } from "../workspace/proposal";
 import { modeOf } from "./context";
@@ -29,6 +30,8 @@ export async function applyDraft(
   const lines = [results.get(id)!.text];
   try {
     for (const landing of commits.landings) lines.push(await workspace.journal.land(landing, id));
+    // The person may have switched while the review was open.
+    lines.push(...(await branchSwitches(stored, workspace.roots[0]!, "where it was applied")));
     draft.markReviewed(proposal.scan);
     await draft.update({ paths: proposal.scan.changed, outputs: proposal.acceptedOutputs, commits: true });
     draft.stored.save({ checks: [], leftOut: [], unmerged: [] });

@@ -3,6 +3,7 @@ import { commitsOf, type DraftCommits } from "../workspace/draft/commits";
 import type { Draft } from "../workspace/draft/draft";
 import { DraftChanges } from "../workspace/draft/draft-changes";
 import { hasOwnCommits } from "../workspace/draft/git-copy";
+import { branchSwitches, followHeads } from "../workspace/draft/moved-heads";
 import { notesOn, sinceLastLook } from "../workspace/draft/notes";
 import type { DraftReport } from "../workspace/draft/report";
 import { diskUse } from "../workspace/draft/stored-drafts";
@@ -10,7 +11,7 @@ import { type GateState } from "./decision";
 import { hidingOf } from "./drafts";
 
 export const APPLY_DRAFT = "apply_draft";
-const NO_COMMITS: DraftCommits = { commits: [], landings: [], paths: new Set(), notes: [] };
+const NO_COMMITS: DraftCommits = { commits: [], landings: [], courses: [], notes: [] };
 
 /** A draft's changes, ready to be reviewed. */
 export interface ReadyDraft {
@@ -55,15 +56,18 @@ export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft
   if (proposal.skipped.size > 0) return undefined;
   draft.markReviewed(proposal.scan);
   await draft.update({ paths: proposal.scan.changed, commits: commits.notes.length === 0 });
+  if (commits.notes.length > 0) await followHeads(stored, draft.mounted, signal);
   return undefined;
 }
 
 export async function reportOn({ draft, proposal, commits }: ReadyDraft, root: string): Promise<DraftReport> {
   const { id, folder, record, lastLook } = draft.stored;
   const [conflicts, bytes] = await Promise.all([proposal.conflicts(), diskUse(folder)]);
+  const switches = await branchSwitches(draft.stored, root, "where Apply writes its files");
   const listed = new Set(proposal.changes.files.map(({ path }) => path));
   return {
-    ...{ id, conflicts, bytes, commits: commits.commits, notes: notesOn(proposal, commits, root, record) },
+    ...{ id, conflicts, bytes, commits: commits.commits },
+    notes: [...switches, ...notesOn(proposal, commits, root, record)],
     checks: record.checks.map(({ command, exitCode, isMasked, at }) => ({
       command,
       exitCode,

@@ -1,5 +1,6 @@
 import type { ReviewerEdits } from "../workspace/change-set";
 import { DraftConflict } from "../workspace/draft/merge-plan";
+import { followHeads } from "../workspace/draft/moved-heads";
 import { failureSummary } from "../workspace/staleness";
 import { Decision, withVerdict, type GateState } from "./decision";
 import { failed, outcomeOf, textContent, type Outcome } from "./outcome";
@@ -95,6 +96,7 @@ export async function reviewDraft(
       if (!wasShown || !mayResolve)
         return { outcome, next: mayResolve ? "conflict" : "waiting", news: edited, conflicts: cause.paths };
       const conflicts = await draft.update();
+      edited.unshift(...(await followHeads(draft.stored, draft.mounted, gate.signal)));
       // Nothing in the saved files conflicts, so the cause is text that an editor has not saved.
       if (conflicts.length === 0) {
         gate.approver.warn?.(

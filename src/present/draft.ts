@@ -88,9 +88,15 @@ export function describeDraft(
 }
 
 /** Such as "4 files and 1 git-ignored path". */
-export function contentsOf({ files, outputs }: DraftSummary): string {
+export function contentsOf({ files, outputs, hasCommits, hasStash }: DraftSummary): string {
   const parts = [files > 0 && plural(files, "file"), outputs > 0 && plural(outputs, "git-ignored path")];
-  return parts.filter(Boolean).join(" and ") || "only commits";
+  const inGit = [hasCommits && "commits", hasStash && "a stash"].filter(Boolean).join(" and ");
+  return parts.filter(Boolean).join(" and ") || `only ${inGit || "changes to git's branches"}`;
+}
+
+/** Such a draft has nothing to show or apply until the agent restores it. */
+export function holdsOnlyStash({ files, outputs, hasCommits, hasStash }: DraftSummary): boolean {
+  return hasStash === true && !hasCommits && files + outputs === 0;
 }
 
 /** Tells the effects on git-ignored output, which are in a review's verdict whether or not it is brought along. */

@@ -5,7 +5,7 @@ import type { Effect } from "../policy/effects";
 import { messageOf } from "../base/errors";
 import { writeFailure } from "../store/write-failures";
 import type { Documents } from "./documents";
-import { land } from "./draft/commits";
+import { land } from "./draft/landing";
 import type { Landing } from "./draft/stored-draft";
 import { recoverDrafts } from "./draft/stored-drafts";
 import { cellsOf } from "./notebook";

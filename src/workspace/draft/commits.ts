@@ -1,18 +1,16 @@
 // No git of the host ever opens a draft's repository. Its commits come out as a pack, which is checked like a stranger's.
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createHash, randomUUID } from "node:crypto";
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
-import { isAtOrBelow } from "../../base/files";
-import { plural } from "../../base/text";
 import { TEMPORARY } from "../../policy/places";
 import { CommandOutput } from "../../processes/output";
 import { shellFor } from "../../processes/shells";
-import { ABSENT } from "../file-state";
-import { git, type GitOptions } from "../undo/git";
-import { type GitRef, moveBranch, pathOfRef } from "../undo/git-refs";
-import type { RunStore } from "../undo/run-store";
+import type { DiskState } from "../file-state";
+import { git } from "../undo/git";
 import { atEntry, read, removeAt } from "./confined";
+import { gitFolderOf } from "./git-copy";
+import { type Destination, destinationOf } from "./landing";
 import type { MountedDraft } from "./mounted-draft";
 import type { DraftCommit } from "./report";
 import type { DraftRepository } from "./repositories";
@@ -27,11 +25,17 @@ const PACKING =
   `{ grep -v ' refs/stash$' "$0.refs" | cut -d ' ' -f 1 | grep . || :; echo --not; cat; } | ` +
   'git pack-objects -q --revs --stdout > "$0.pack"';
 
+/** Where the commits of one branch would go as things stand, and what they change. */
+export interface Course extends Destination {
+  readonly landing: Landing;
+  /** By real path, each with whether they hold what the person had left uncommitted there. */
+  readonly files: Map<string, { readonly isPersons: boolean }>;
+}
+
 export interface DraftCommits {
   readonly commits: DraftCommit[];
   readonly landings: Landing[];
-  /** The files that the commits change, by real path. */
-  readonly paths: Set<string>;
+  readonly courses: Course[];
   readonly notes: string[];
 }
 
@@ -41,13 +45,12 @@ export async function commitsOf(
   mounted: MountedDraft,
   signal: AbortSignal,
 ): Promise<DraftCommits> {
-  const result: DraftCommits = { commits: [], landings: [], paths: new Set(), notes: [] };
+  const result: DraftCommits = { commits: [], landings: [], courses: [], notes: [] };
   for (const [index, repository] of stored.record.repositories.entries()) {
     const objects = stored.at("incoming", index);
     try {
       const refs = await packInto(objects, repository, stored, mounted, signal);
-      const { tips = [] } = stored.record.gitFolders.find((each) => isAtOrBelow(repository.common, each.path)) ?? {};
-      await listCommits(refs, repository, objects, tips, result);
+      await listCommits(refs, repository, objects, stored, result);
     } catch (error) {
       signal.throwIfAborted();
       const why = messageOf(error).trim().split("\n").at(-1);
@@ -89,89 +92,61 @@ async function packInto(
 
 async function listCommits(
   refs: string,
-  { top, data }: DraftRepository,
+  { top, data, common }: DraftRepository,
   objects: string,
-  persons: readonly string[],
-  { commits, landings, paths, notes }: DraftCommits,
+  stored: StoredDraft,
+  { commits, landings, courses, notes }: DraftCommits,
 ): Promise<void> {
+  const { tips: persons = [], heads } = gitFolderOf(stored, common) ?? {};
+  const start = heads?.[top] ?? {};
   const known = new Set([...(await git(top, ["rev-parse", "--all"])).split("\n"), ...persons]);
   const taken = [...persons];
   for (const { 1: tip = "", 2: name = "", index } of refs.matchAll(/^([\da-f]{40}|[\da-f]{64}) (\S*)$/gm)) {
     if (known.has(tip)) continue;
     if (name === "refs/stash") {
-      notes.push(`What the draft stashed in ${top} does not come along.`);
+      notes.push(`What the draft stashed in ${top} does not come along. To get it, tell the agent to restore it.`);
       continue;
     }
     const words = ["log", "-z", "--no-show-signature", "--no-renames", "--reverse", "--ignore-missing", "--stdin"];
     const input = [tip, ...taken.map((each) => `^${each}`), ""].join("\n");
-    const log = async (...format: string[]): Promise<string[]> =>
-      (await git(top, [...words, ...format, "--not", "--all", "--"], { objects, input })).split("\0").filter(Boolean);
-    const lines = await log("--format=%H %s");
+    const log = (...format: string[]): Promise<string> =>
+      git(top, [...words, ...format, "--not", "--all", "--"], { objects, input });
+    const lines = (await log("--format=%H %s")).split("\0").filter(Boolean);
     if (lines.length === 0) continue;
     taken.push(tip);
     for (const line of lines)
       commits.push({ repository: top, hash: line.slice(0, tip.length), subject: line.slice(tip.length + 1) });
-    if (index === 0)
-      for (const file of await log("--format=", "--name-only")) paths.add(path.join(top, file.trimStart()));
     const [branch, pack] = [/^refs\/heads\/(.+)/.exec(name)?.[1], path.join(objects, "pack/draft.pack")];
-    landings.push({ repository: { top, data }, pack, tip, branch, isHead: index === 0, commits: lines.length });
+    const landing = { repository: { top, data }, pack, tip, branch, start, isHead: index === 0, commits: lines.length };
+    const raw = await log("--format=", "--raw", "--no-abbrev", "--root", "--no-relative", "-c");
+    landings.push(landing);
+    courses.push({ landing, ...(await destinationOf(landing, objects)), files: await filesIn(raw, landing, stored) });
   }
 }
 
-/**
- * Brings commits into their repository, after the files were written, and says where they went. After a crash it can be
- * run again.
- */
-export async function land(landing: Landing, call: string, store: RunStore): Promise<string> {
-  const { repository, pack, tip, branch, commits } = landing;
-  const run = async (words: string[], options?: GitOptions): Promise<string> =>
-    (await git(repository.top, words, options)).trim();
-  const refTo = (name: string, commit: string): GitRef => ({ kind: "ref", repository, branch: name, commit });
-  const move = async (before: GitRef | undefined, after: GitRef): Promise<void> => {
-    // Recorded first, and under one id however often it is tried: undo passes over a branch that has not moved.
-    const id = `${call}.${tip}`;
-    store.append({ id, changes: [{ id, call, path: pathOfRef(after), before: before ?? ABSENT, after }] });
-    await moveBranch(before, after);
-  };
-  const said = (where: string): string => `${plural(commits, "commit")} went onto ${where}.`;
-  await run(["index-pack", "--strict", "--stdin"], { input: readFileSync(pack) });
-  const holder = await run([
-    "for-each-ref",
-    "--count=1",
-    "--format=%(refname:short)",
-    "--points-at",
-    tip,
-    "refs/heads",
-  ]);
-  if (holder) return said(holder);
-  const head = await run(["rev-parse", "-q", "--verify", "HEAD"]).catch(() => undefined);
-  if (branch !== undefined && (await isCleanFastForward(landing, head, `${pack}.index`).catch(() => false))) {
-    const moved = move(head === undefined ? undefined : refTo(branch, head), refTo(branch, tip));
-    // It fails where the person has staged other changes to those files.
-    if (await moved.then(() => true).catch(() => false)) return said(branch);
+/** Reads git's raw log. An amended commit repeats versions that the person had committed, which are passed over. */
+async function filesIn(
+  raw: string,
+  { repository: { top }, start, isHead, tip }: Landing,
+  stored: StoredDraft,
+): Promise<Course["files"]> {
+  const tree = isHead && start.commit ? await git(top, ["ls-tree", "-r", "-z", start.commit]).catch(() => "") : "";
+  const committed = new Map<string, string>();
+  for (const [, mode, id, name] of tree.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)) committed.set(name!, `${mode} ${id}`);
+  const files: Course["files"] = new Map();
+  for (const [, mode, id, name] of raw.matchAll(/:+(?:\d{6} )+?(\d{6}) (?:\w{40,} )+?(\w{40,}) [A-Z]+\0([^\0]+)\0/g)) {
+    const [file, isDeleted] = [path.join(top, name!), mode === "000000"];
+    if (committed.get(name!) === `${mode} ${id}`) continue;
+    const isPersons = isDeleted
+      ? committed.has(name!) && !stored.base.has(file)
+      : id === blobIdOf(stored.baseState(file), tip.length);
+    files.set(file, { isPersons: isPersons || files.get(file)?.isPersons === true });
   }
-  const spare = `assent-draft-${tip.slice(0, 7)}`;
-  const current = await run(["symbolic-ref", "-q", "--short", "HEAD"]).catch(() => undefined);
-  const name = branch === undefined || branch === current ? spare : branch;
-  const made = await move(undefined, refTo(name, tip)).then(
-    () => name,
-    () => move(undefined, refTo(spare, tip)).then(() => spare),
-  );
-  return said(`the new branch ${made}`);
+  return files;
 }
 
-/** Whether the commits continue the person's branch, and leave each file that they change as the workspace now has it. */
-async function isCleanFastForward(
-  { repository: { top, data }, tip, branch, isHead }: Landing,
-  head: string | undefined,
-  index: string,
-): Promise<boolean> {
-  const isOnIt = (await git(top, ["symbolic-ref", "-q", "HEAD"])).trim() === `refs/heads/${branch}`;
-  if (!isHead || !isOnIt || existsSync(path.join(data, "MERGE_HEAD"))) return false;
-  if (head !== undefined) await git(top, ["merge-base", "--is-ancestor", head, tip]);
-  const changing = head === undefined ? ["ls-tree", "--name-only", tip] : ["diff-tree", "--name-only", head, tip];
-  const input = await git(top, [...changing, "-r", "-z"]);
-  await git(top, ["read-tree", tip], { index });
-  await git(top, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { index, input });
-  return (await git(top, ["write-tree"], { index })) === (await git(top, ["rev-parse", `${tip}^{tree}`]));
+function blobIdOf(state: DiskState | undefined, digits: number): string | undefined {
+  if (state?.kind !== "file") return undefined;
+  const hash = createHash(digits === 40 ? "sha1" : "sha256");
+  return hash.update(`blob ${state.bytes.length}\0`).update(state.bytes).digest("hex");
 }

@@ -6,8 +6,8 @@ import { withoutCredentials } from "../../sandbox/git";
 import { type DiskState, hashOf, readState, sameContent } from "../file-state";
 import { git } from "../undo/git";
 import { type Area, atEntry, inFolder, read, readAt, removeAt, walk, writeAt } from "./confined";
-import { outermost } from "./repositories";
-import { areaOf, type StoredDraft } from "./stored-draft";
+import { type Head, headOf, outermost } from "./repositories";
+import { areaOf, type DraftRecord, type StoredDraft } from "./stored-draft";
 import type { SurveyedRepository } from "./survey";
 
 /** What git needs of its folder. The rest may be large, or hold keys. */
@@ -48,6 +48,19 @@ export function hasOwnCommits(stored: StoredDraft): boolean {
   return stored.gitAreas.some((area, at) => stampOfRefs(area, OF_BRANCHES) !== stored.record.gitFolders[at]!.own);
 }
 
+/** What the draft has in git that the person had not, as far as its refs tell without running git. */
+export function ownGitWork(stored: StoredDraft): { hasCommits: boolean; hasStash: boolean } {
+  const own = stored.gitAreas.flatMap((area, at) => {
+    const persons = new Set(stored.record.gitFolders[at]!.tips);
+    return [...tipsIn(area)].flatMap(([tip, kind]) => (persons.has(tip) ? [] : kind));
+  });
+  return { hasCommits: own.includes("branch"), hasStash: own.includes("stash") };
+}
+
+export function gitFolderOf({ record }: StoredDraft, common: string): DraftRecord["gitFolders"][number] | undefined {
+  return record.gitFolders.find((each) => isAtOrBelow(common, each.path));
+}
+
 /**
  * Gives the draft its own copy of each git folder, but for the objects, which it reads in place. A copy is made anew
  * where the real one has changed. The draft's own commits prevent that, unless they are `dropped`.
@@ -72,7 +85,9 @@ export async function copyGitFolders(
       for (const name of readdirSync(area.base)) removeAt(`${area.base}/${name}`);
       if (existsSync(root)) copyFolder(stored, area, root);
       for (const repository of own) await overlookHidden(stored, area, repository);
-      gitFolders.push({ path: root, real, own: stampOfRefs(area, OF_BRANCHES), tips: tipsIn(area) });
+      const heads: Record<string, Head> = {};
+      for (const { top } of own) heads[top] = await headOf(top);
+      gitFolders.push({ path: root, real, own: stampOfRefs(area, OF_BRANCHES), tips: [...tipsIn(area).keys()], heads });
     }
   }
   const plain = repositories.map(({ top, data, common, excludes }) => ({ top, data, common, excludes }));
@@ -149,14 +164,15 @@ export function settingsFiles(stored: StoredDraft): string[] | undefined {
 }
 
 /** The commits at which the branches and the stash stand. They are the person's, also once the person has dropped them. */
-function tipsIn(area: Area): string[] {
-  const tips = new Set<string>();
+function tipsIn(area: Area): Map<string, "branch" | "stash"> {
+  const tips = new Map<string, "branch" | "stash">();
   visitRefs(area, OF_BRANCHES, (file, _, entry) => {
     const state = readAt(entry, file);
     const text = state.kind === "file" ? Buffer.from(state.bytes).toString() : "";
-    for (const [tip] of text.matchAll(/^[\da-f]{40,64}(?=$| refs\/(heads\/|stash))/gm)) tips.add(tip);
+    for (const [tip, packed] of text.matchAll(/^[\da-f]{40,64}(?=$| refs\/(heads\/|stash))/gm))
+      tips.set(tip, packed === "stash" || file.endsWith("/refs/stash") ? "stash" : "branch");
   });
-  return [...tips];
+  return tips;
 }
 
 function stampOfRefs(area: Area, pattern: RegExp): string {

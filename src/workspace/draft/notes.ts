@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { plural } from "../../base/text";
 import type { ChangeSet, FileChange } from "../change-set";
-import type { DraftCommits } from "./commits";
+import type { Course, DraftCommits } from "./commits";
 import type { DraftChanges } from "./draft-changes";
 import type { DraftRecord } from "./stored-draft";
 
 const MAX_NAMED = 5;
+/** Of files that the review shows nowhere else. */
+const MAX_NAMED_UNSHOWN = 20;
 /** Lock files and lists of dependencies, each with what installs from it. */
 const INSTALLERS: readonly (readonly [RegExp, string])[] = [
   [/^(package-lock|npm-shrinkwrap)\.json$/, "npm install"],
@@ -42,9 +44,9 @@ export function notesOn(
   root: string,
   { unmerged, repositories }: DraftRecord,
 ): string[] {
-  const named = (paths: readonly string[]): string => {
-    const names = paths.slice(0, MAX_NAMED).map((file) => path.relative(root, file) || ".");
-    return names.join(", ") + (paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "");
+  const named = (paths: readonly string[], most = MAX_NAMED): string => {
+    const names = paths.slice(0, most).map((file) => path.relative(root, file) || ".");
+    return names.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
   };
   const about = (paths: readonly string[], sentence: (names: string) => string): string[] =>
     paths.length > 0 ? [sentence(named(paths))] : [];
@@ -71,10 +73,7 @@ export function notesOn(
     ...repositories.flatMap(({ top, data }) => unfinishedNote(data, path.basename(top))),
     ...installNotes(proposal.changes, named),
     ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),
-    ...about(
-      [...commits.paths].filter((file) => !reviewed.has(file)),
-      (names) => `Its commits also hold changes that the diff does not show, such as your uncommitted ones: ${names}.`,
-    ),
+    ...commits.courses.flatMap((course) => courseNotes(course, reviewed, named)),
     ...commits.notes,
   ];
 }
@@ -82,6 +81,31 @@ export function notesOn(
 function unfinishedNote(gitFolder: string, name: string): string[] {
   const work = Object.entries(UNFINISHED).find(([marker]) => existsSync(path.join(gitFolder, marker)))?.[1];
   return work ? [`A ${work} is under way in ${name}. Aborting it may also discard what you apply now.`] : [];
+}
+
+/** Where commits are to go, and what they hold that the diff does not show. */
+function courseNotes(
+  { landing, branch, why, files }: Course,
+  reviewed: ReadonlySet<string>,
+  named: (paths: readonly string[], most?: number) => string,
+): string[] {
+  const top = named([landing.repository.top]);
+  const lead = `${plural(landing.commits, "commit")}${top === "." ? "" : ` in ${top}`} will go onto`;
+  const about = (sentence: string, paths: readonly string[]): string[] =>
+    paths.length > 0 ? [`${sentence}: ${named(paths, MAX_NAMED_UNSHOWN)}.`] : [];
+  if (!landing.isHead) {
+    const changes = about("These changes are not in the diff, and are not written to the workspace", [...files.keys()]);
+    return [[`${lead} the new branch ${branch} only, since ${why}.`, ...changes].join(" ")];
+  }
+  const unshown = (isPersons: boolean): string[] =>
+    [...files].flatMap(([file, each]) => (each.isPersons === isPersons && !reviewed.has(file) ? file : []));
+  return [
+    why === undefined
+      ? `${lead} ${branch}, or onto a new branch if a committed file ends up different in the workspace.`
+      : `${lead} the new branch ${branch}, since ${why}. Files are applied as uncommitted changes.`,
+    ...about("Its commits also hold your uncommitted changes, which the diff does not show", unshown(true)),
+    ...about("Its commits also hold versions of these files that the diff does not show", unshown(false)),
+  ];
 }
 
 function installNotes({ files }: ChangeSet, named: (paths: readonly string[]) => string): string[] {

@@ -47,6 +47,9 @@ export interface DraftSummary {
   /** How many project files it changes, and how many git-ignored files or folders. */
   readonly files: number;
   readonly outputs: number;
+  readonly hasCommits?: boolean;
+  /** The agent stashed work, which comes along only once the agent has restored it. */
+  readonly hasStash?: boolean;
   readonly bytes: number;
   /** Another process has it open, so it can be read here but not applied or discarded. */
   readonly isInUse: boolean;

@@ -13,6 +13,19 @@ export interface DraftRepository {
   readonly excludes: string;
 }
 
+/** What a work tree has checked out. A new repository has no commit, and a detached HEAD no branch. */
+export interface Head {
+  readonly branch?: string;
+  readonly commit?: string;
+}
+
+export async function headOf(top: string): Promise<Head> {
+  const ask = async (...words: string[]): Promise<string | undefined> =>
+    (await git(top, [...words, "-q", "HEAD"]).catch(() => undefined))?.trim();
+  const [ref, commit] = await Promise.all([ask("symbolic-ref"), ask("rev-parse", "--verify")]);
+  return { branch: ref?.replace(/^refs\/heads\//, ""), commit };
+}
+
 /** The folders that a draft copies. A package of a monorepo brings its whole repository, which its tools need. */
 export async function treesOf(roots: readonly string[], home: string, store: string): Promise<string[]> {
   const treeOf = async (root: string): Promise<string> => {

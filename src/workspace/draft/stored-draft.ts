@@ -9,7 +9,7 @@ import { ABSENT, type DiskState } from "../file-state";
 import type { Repository } from "../undo/git";
 import type { Area } from "./confined";
 import type { DraftCheck } from "./report";
-import type { DraftRepository } from "./repositories";
+import type { DraftRepository, Head } from "./repositories";
 
 const VERSION = 1;
 
@@ -47,6 +47,8 @@ export interface DraftRecord {
     readonly real: string;
     readonly own: string;
     readonly tips: readonly string[];
+    /** What the person had checked out, by the top of each work tree. */
+    readonly heads?: Readonly<Record<string, Head>>;
   }[];
   checks: readonly (Omit<DraftCheck, "isOutdated"> & { readonly name: string; readonly at: number })[];
   /** The last change to each git-ignored file or folder that a review has already decided. */
@@ -68,6 +70,8 @@ export interface Landing {
   readonly pack: string;
   readonly tip: string;
   readonly branch?: string;
+  /** Where the draft began. */
+  readonly start: Head;
   /** The draft has them checked out. */
   readonly isHead: boolean;
   readonly commits: number;

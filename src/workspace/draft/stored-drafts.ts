@@ -8,9 +8,9 @@ import type { ChangeSet } from "../change-set";
 import type { Documents } from "../documents";
 import { draftsIn } from "../needs-recovery";
 import { RunStore } from "../undo/run-store";
-import { land } from "./commits";
 import { DraftChanges } from "./draft-changes";
-import { hasOwnCommits } from "./git-copy";
+import { hasOwnCommits, ownGitWork } from "./git-copy";
+import { land } from "./landing";
 import { claim, inUseError, isOwned, release, remove } from "./owner";
 import type { DraftSummary } from "./report";
 import { scan, unreviewedOutputs } from "./scan";
@@ -89,12 +89,16 @@ export async function sweepDrafts(storeFolder: string): Promise<void> {
   }
 }
 
-function countsOf(stored: StoredDraft): Pick<DraftSummary, "files" | "outputs"> | undefined {
+function countsOf(
+  stored: StoredDraft,
+): Pick<DraftSummary, "files" | "outputs" | "hasCommits" | "hasStash"> | undefined {
   const found = scan(stored);
   const parents = new Set(found.changed.map((file) => path.dirname(file)));
   const [files, outputs] = [found.changed.filter((file) => !parents.has(file)), unreviewedOutputs(found, stored)];
   const isEmpty = files.length + outputs.length === 0 && !(stored.record.holdsAll && hasOwnCommits(stored));
-  return isEmpty ? undefined : { files: files.length, outputs: outputs.length };
+  return isEmpty
+    ? undefined
+    : { files: files.length, outputs: outputs.length, ...(stored.record.holdsAll && ownGitWork(stored)) };
 }
 
 function lastUseOf(folder: string): number {

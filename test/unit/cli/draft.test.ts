@@ -66,6 +66,19 @@ describe("drafts on the command line", function () {
       assert.equal(git(["status", "--short", "--ignored"]), "");
     });
 
+    it("says that a draft holds only a stash, and has the agent restore it", async () => {
+      cli.model.script(writes("w"), runs("git -c user.name=T -c user.email=t@example.com stash -u"), DONE);
+      const { stderr } = await cli.run("run", "go", "--mode", "draft");
+      assert.match(stderr, /holds only a stash[^]*draft review \S+ +has the agent restore/);
+      assert.doesNotMatch(stderr, /draft (diff|apply)/);
+      for (const words of [["list"], ["diff"], ["apply", "--yes"]])
+        assert.match((await cli.run("draft", ...words)).stderr, /only a stash.*assent draft review/);
+      cli.model.script(runs("git stash pop"), DONE);
+      await cli.run("draft", "review");
+      await cli.run("draft", "apply", "--yes");
+      assert.equal(git(["status", "--short"]), "?? w\n");
+    });
+
     it("prints a diff that git can apply", async () => {
       cli.project.write({ crlf: "x\r\ny\r\n" });
       await leave(
