@@ -4,7 +4,7 @@ import { plural } from "../../base/text";
 import type { ChangeSet, FileChange } from "../change-set";
 import type { Course, DraftCommits } from "./commits";
 import type { DraftChanges } from "./draft-changes";
-import type { DraftRecord } from "./stored-draft";
+import type { DraftRecord, Landing } from "./stored-draft";
 
 const MAX_NAMED = 5;
 /** Of files that the review shows nowhere else. */
@@ -75,6 +75,13 @@ export function notesOn(
     ...about(proposal.scan.ownRepositories, (names) => `Git's own data does not come along: ${names}.`),
     ...commits.courses.flatMap((course) => courseNotes(course, reviewed, named)),
     ...commits.notes,
+    // Last, since a notification has room only for the first note.
+    ...commits.courses
+      .filter(({ why }) => why === undefined)
+      .map(
+        ({ landing, branch }) =>
+          `${leadFor(landing, named)} ${branch}, or onto a new branch if a committed file ends up different in the workspace.`,
+      ),
   ];
 }
 
@@ -83,14 +90,18 @@ function unfinishedNote(gitFolder: string, name: string): string[] {
   return work ? [`A ${work} is under way in ${name}. Aborting it may also discard what you apply now.`] : [];
 }
 
-/** Where commits are to go, and what they hold that the diff does not show. */
+function leadFor({ repository, commits }: Landing, named: (paths: readonly string[]) => string): string {
+  const top = named([repository.top]);
+  return `${plural(commits, "commit")}${top === "." ? "" : ` in ${top}`} will go onto`;
+}
+
+/** Why commits are to go onto a new branch, and what they hold that the diff does not show. */
 function courseNotes(
   { landing, branch, why, files }: Course,
   reviewed: ReadonlySet<string>,
   named: (paths: readonly string[], most?: number) => string,
 ): string[] {
-  const top = named([landing.repository.top]);
-  const lead = `${plural(landing.commits, "commit")}${top === "." ? "" : ` in ${top}`} will go onto`;
+  const lead = leadFor(landing, named);
   const about = (sentence: string, paths: readonly string[]): string[] =>
     paths.length > 0 ? [`${sentence}: ${named(paths, MAX_NAMED_UNSHOWN)}.`] : [];
   if (!landing.isHead) {
@@ -100,9 +111,9 @@ function courseNotes(
   const unshown = (isPersons: boolean): string[] =>
     [...files].flatMap(([file, each]) => (each.isPersons === isPersons && !reviewed.has(file) ? file : []));
   return [
-    why === undefined
-      ? `${lead} ${branch}, or onto a new branch if a committed file ends up different in the workspace.`
-      : `${lead} the new branch ${branch}, since ${why}. Files are applied as uncommitted changes.`,
+    ...(why === undefined
+      ? []
+      : [`${lead} the new branch ${branch}, since ${why}. Files are applied as uncommitted changes.`]),
     ...about("Its commits also hold your uncommitted changes, which the diff does not show", unshown(true)),
     ...about("Its commits also hold versions of these files that the diff does not show", unshown(false)),
   ];

@@ -66,7 +66,7 @@ describe("a draft's commits", () => {
       const project = repository();
       project.write({ mine: "1\n" });
       const { before } = await applied(`git add mine; ${COMMIT}; ${removal}`, [], project);
-      assert.match(before, /your uncommitted changes.*: mine\.\n.*versions of these files.*: a\.$/);
+      assert.match(before, /your uncommitted changes.*: mine\.\n.*versions of these files.*: a\.\n.*will go onto main/);
     }
   });
 
