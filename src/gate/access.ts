@@ -22,9 +22,14 @@ export class CommandAccess implements Access {
   constructor(
     private readonly outer: GateState,
     private readonly id: string,
-    readonly effects: readonly Effect[],
+    /** Nothing for what outlives its command. */
+    private readonly command?: Verdict,
     private readonly cleared?: Cleared,
   ) {}
+
+  get effects(): readonly Effect[] {
+    return this.command?.effects ?? [];
+  }
 
   get hostPorts(): Map<number, string> {
     return hostPortsOf(this.outer.policy);
@@ -41,8 +46,9 @@ export class CommandAccess implements Access {
   }
 
   request(call: ToolCall, evidence?: Evidence, withdrawn?: AbortSignal): Promise<string | undefined> {
-    const submission = { id: this.id, call };
-    if (call.observed === undefined) return this.decide(submission, evidence, withdrawn);
+    if (call.observed === undefined) return this.decide({ id: this.id, call }, evidence, withdrawn);
+    const during = this.command?.line && oneLine(this.command.line, 300);
+    const submission = { id: this.id, call: { ...call, args: { ...call.args, ...(during && { during }) } } };
     const { verdict } = withVerdict(this.outer, submission);
     // One answer covers every registry, as an index and its files are often on two hosts.
     const key = verdict.always.join() === "@packages" ? "@packages" : JSON.stringify(call.observed);

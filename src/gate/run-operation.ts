@@ -119,8 +119,8 @@ function permitFor(
       (answer !== undefined && !answer.unseen) || (verdict.effects.some(reachesHost) && outside().decision === "allow");
     const { draft } = gate.workspace!;
     const cleared = isCleared() && { verdict, branchAt: draft ? branchesOf(draft.stored) : () => undefined };
-    const access = new CommandAccess(gate, id, verdict.effects, cleared || undefined);
-    return shared.during(access, new CommandAccess(gate, id, []), command).finally(() => access.end());
+    const access = new CommandAccess(gate, id, verdict, cleared || undefined);
+    return shared.during(access, new CommandAccess(gate, id), command).finally(() => access.end());
   };
   return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, withAccess } as Permit;
 }

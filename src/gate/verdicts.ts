@@ -59,7 +59,7 @@ export function insisted(verdict: Verdict, decision: "ask" | "deny", mayBeModel 
 
 /** For a command that starts in the sandbox, and asks once it really uses the host. */
 export function deferred(verdict: Verdict): Verdict {
-  const because = "it runs in the sandbox, and each use of the host is decided when it happens";
+  const because = "it runs in the sandbox";
   const reasons = verdict.reasons.map(
     ({ action, effect }) => ({ decision: "contain", action, because, effect }) as const,
   );

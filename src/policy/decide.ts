@@ -138,7 +138,7 @@ function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Fin
 function inDraft(effect: Effect): Finding {
   return onlyLooks(effect) && effect.kind !== "fetch"
     ? { decision: "allow", because: "it only reads" }
-    : { decision: "contain", because: "it stays in the draft" };
+    : { decision: "contain", because: isFile(effect) ? "it stays in the draft" : "it runs in the draft's sandbox" };
 }
 
 function findingsFor(call: Analysis, policy: Policy): Finding[] {

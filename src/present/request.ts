@@ -78,7 +78,7 @@ export function describeRequest(
     label: draft
       ? `Draft: ${draft.contents}`
       : { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subject }[kind],
-    text: draft ? "" : kind === "call" ? callText(call, root) : (attachment?.text ?? ""),
+    text: draft ? "" : kind === "call" ? callText(call, root) + evidenceIn(request) : (attachment?.text ?? ""),
     files,
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
@@ -136,7 +136,14 @@ export function detailsOf(request: ApprovalRequest): string {
   return sections.filter(Boolean).join("\n\n");
 }
 
-function callText({ tool, args }: ApprovalRequest["call"], root: string | undefined): string {
+/** An attachment that is neither the call's own code nor its output, such as the commits of a push. */
+function evidenceIn({ call, attachment, contained }: ApprovalRequest): string {
+  return attachment && !contained && displayOf(call.tool).kind !== "code" ? `\n\n${attachment.text.trimEnd()}` : "";
+}
+
+function callText({ tool, args, observed }: ApprovalRequest["call"], root: string | undefined): string {
+  if (observed && typeof args.during === "string")
+    return `${String(args.host)}\nYour answer holds for every program in the sandbox, until this ends:\n${args.during}`;
   const [only, ...more] = Object.entries(args);
   if (more.length === 0 && typeof only?.[1] === "string" && SELF_EVIDENT.includes(only[0])) return only[1];
   const { [displayOf(tool).kind === "code" ? "code" : "command"]: text, ...others } = args;
@@ -144,6 +151,7 @@ function callText({ tool, args }: ApprovalRequest["call"], root: string | undefi
   const notes = Object.entries(others).flatMap(([name, value]) => {
     if (value === undefined) return [];
     if (name === "cwd" && typeof value === "string") return isRoot(value, root) ? [] : `(in ${shortPath(value, root)})`;
+    if (name === "uncontained" && value === true) return "(outside the sandbox)";
     return name === "background" && value === true ? "(in the background)" : `(${name}: ${JSON.stringify(value)})`;
   });
   return [text, ...notes].join("\n");

@@ -61,9 +61,12 @@ export class SharedAccess implements Access {
     const decider = this.deciderOf(call);
     if (!decider) return this.report("No command is running.");
     if (this.waiting >= MAX_WAITING) return this.report(`More than ${MAX_WAITING} connections waited at once.`);
+    const wasRunning = this.running.includes(decider);
     this.waiting++;
     const refusal = await decider.request(call, evidence, withdrawn).finally(() => this.waiting--);
-    return refusal && this.report(refusal);
+    // Its request ended with the newest command, but the program may be that of a job which still runs.
+    const asksAgain = this.running.length > 0 && !this.running.includes(decider) && wasRunning && !withdrawn?.aborted;
+    return refusal && (asksAgain ? this.request(call, evidence, withdrawn) : this.report(refusal));
   }
 
   /** Has the model hear of something that did not get out, whatever the program makes of it. */

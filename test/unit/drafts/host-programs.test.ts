@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { eventually } from "../../support/eventually";
 import { Folder } from "../../support/folder";
 import { alsoAsOrdinaryUser, useVariables } from "../sandbox/contained";
+import { describeRequest } from "../../../src/present/request";
 import { APPLY, gitIn, KEEP, repository, useDrafting } from "./drafting";
 
 /** Stands for the real one: it needs a credential of the host, and asks git where it is. */
@@ -97,7 +98,7 @@ describe("host programs that are called in the sandbox", () => {
       asked.slice(0, 3).map(({ call }) => call.args.command),
       ["git push origin topic", "git push --force-with-lease origin topic", "git push origin :topic"],
     );
-    assert.match(asked[0]!.attachment!.text, /^\w+ One\n\nA\ta\n$/);
+    assert.match(describeRequest(asked[0]!).text, /\nIt sends these commits:\n\n\w+ One\n\nA\ta$/);
     assert.match(outputs[1]!, /hooked[^]*new branch[^]*## topic\.\.\.origin\/topic\n/);
     assert.deepEqual([gitIn(remote, "branch"), existsSync(marker)], ["* main", false]);
     assert.equal(project.git("for-each-ref", "--format=%(refname)"), "refs/heads/main\nrefs/remotes/origin/main");

@@ -3,7 +3,9 @@ import { once } from "node:events";
 import { readdirSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
-import { APPLY, KEEP, repository, useDrafting } from "../drafts/drafting";
+import { describeRequest } from "../../../src/present/request";
+import { NEVER } from "../agent/agent";
+import { APPLY, background, KEEP, repository, useDrafting } from "../drafts/drafting";
 import { npmPackage } from "./packages";
 import { useServers, useToolVariables } from "./servers";
 
@@ -34,6 +36,20 @@ describe("unknown code in a draft", () => {
     assert.match(outputs[0]!, new RegExp(`Rejected by .*${site.host}`));
     assert.match(outputs[1]!, /^taken 200/);
     assert.deepEqual(site.lines(), ["POST /answer"]);
+  });
+
+  it("names the command that an answer holds for, and asks again for a job that outlasts it", async () => {
+    const site = await serve();
+    site.pages["/late"] = "reached";
+    const project = projectWith(`until [ -e /tmp/go ]; do sleep 0.1; done; ${VIA_PROXY} ${site.url}/late >/tmp/out`);
+    const { work, outputs, asked } = open(project, [NEVER, APPLY]);
+    await work([
+      background("sh tool.sh"),
+      "touch /tmp/go; sleep 3",
+      "until [ -s /tmp/out ]; do sleep 0.1; done; cat /tmp/out",
+    ]);
+    assert.match(describeRequest(asked[0]!).text, /until this ends:\ntouch \/tmp\/go; sleep 3$/);
+    assert.match(outputs[2]!, /^reached 200/);
   });
 
   it("cannot publish or get a credential with @packages", async () => {

@@ -91,7 +91,7 @@ export class GitTransport {
       tips.length > 0 && (await git(repository.top, [...log, "--not", `--remotes=${name}`, "--"], { objects }));
     const isCut = commits && (commits.match(/^[\da-f]{4,} /gm)?.length ?? 0) >= MAX_SHOWN_COMMITS;
     const more = isCut ? `\nOnly the newest ${MAX_SHOWN_COMMITS} commits are listed.\n` : "";
-    const evidence = commits ? { name: "Commits.txt", text: commits.trimStart() + more } : undefined;
+    const evidence = commits ? { name: "Commits.txt", text: `It sends these commits:\n${commits}${more}` } : undefined;
     await this.authorize(remote, ["push", ...options.filter((each) => each !== false), name, ...refs], evidence);
     // By its name, git would move the real repository's remote branch to a commit which that does not have.
     const addresses = (await git(repository.top, ["remote", "get-url", "--push", "--all", name])).trim().split("\n");
