@@ -7,6 +7,7 @@ import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-s
 import type { DraftReport } from "../workspace/draft/report";
 import { bringsNothing, leavingOut, pathsNamed, type DraftChoices } from "./draft-choices";
 import type { Terminal } from "./terminal-io";
+import { confirm, type Ask } from "./terminal-keyboard";
 import { Pages } from "./terminal-pages";
 import { choiceLine, countdown, feedbackIn, terminalRequest, YES, NO, type Line } from "./terminal-request";
 import type { Style } from "./terminal-text";
@@ -52,8 +53,8 @@ export class DraftPrompt {
     return leavingOut(this.leftOut);
   }
 
-  async ask(signal: AbortSignal): Promise<Answer> {
-    const { terminal, request } = this;
+  async ask(ask: Ask, signal: AbortSignal): Promise<Answer> {
+    const { request } = this;
     const { headline, diskUse, sinceLastLook } = this.described();
     let lines: Line[] = [
       [],
@@ -73,15 +74,15 @@ export class DraftPrompt {
         .join("/");
       const question = this.mayApprove() ? this.described().approve : "What now";
       const prompt = (): string => `${countdown(request)}${question}? [${keys}] `;
-      const typed = (await terminal.ask({ lines, prompt, signal }))?.trim();
-      const next = typed ? await this.take(typed, signal) : KEEP;
+      const typed = (await ask({ lines, prompt, signal }))?.trim();
+      const next = typed ? await this.take(ask, typed, signal) : KEEP;
       if (next && "choice" in next) return next;
       lines = next ?? [[["yellow", `That is none of ${keys}.`]], ...this.choices().map(choiceLine)];
     }
   }
 
   /** The answer, or what to show before asking again. Nothing where the text is no choice. */
-  private async take(typed: string, signal: AbortSignal): Promise<Answer | Line[] | undefined> {
+  private async take(ask: Ask, typed: string, signal: AbortSignal): Promise<Answer | Line[] | undefined> {
     const word = typed.toLowerCase();
     const feedback = feedbackIn(typed);
     const [, key, name] = /^([xb])\s+(.+)$/i.exec(typed) ?? [];
@@ -94,7 +95,7 @@ export class DraftPrompt {
         bring: [...this.bring, ...this.request.draft!.leftOut.filter((file) => !this.leftOut.has(file))],
       };
     if (word === "d" || word === "discard") {
-      const isSure = await this.terminal.confirm("Delete the draft, with all its work? This cannot be undone.", signal);
+      const isSure = await confirm(ask, "Delete the draft, with all its work? This cannot be undone.", signal);
       return isSure ? { choice: "reject", discard: true } : this.choices().map(choiceLine);
     }
     if (word === "w") [this.recent, this.pages] = [undefined, this.pagesOf(undefined)];

@@ -1,22 +1,13 @@
 import { clearScreenDown, createInterface, cursorTo, moveCursor, type Interface } from "node:readline";
+import { confirm, Keyboard, PAUSE_MS, type LineRequest, type LineResult } from "./terminal-keyboard";
 import { render, type Span } from "./terminal-text";
 
-/** Input has stopped once none came for this long. */
-const QUIET_MS = 40;
 const CTRL_C = 3;
-
-export interface Question {
-  /** Shown above the prompt. */
-  readonly lines?: readonly (readonly Span[])[];
-  /** Asked for again and again, so that it can count down. */
-  readonly prompt: () => string;
-  readonly signal?: AbortSignal;
-  /** Earlier answers, newest first, for the arrow keys. The answer is added. */
-  readonly history?: string[];
-}
+const TICK_MS = 250;
 
 /** The person's terminal. Prompts go to standard error, so that standard output can be piped. */
 export class Terminal {
+  readonly keyboard = new Keyboard({ read: (request) => this.read(request), drain: (ms) => this.drain(ms) });
   private readonly input = process.stdin;
   private readonly output = process.stderr;
   private reader: Interface | undefined;
@@ -45,21 +36,34 @@ export class Terminal {
   say(...spans: Span[]): void {
     this.endLine();
     const { reader, output } = this;
-    const rows = reader && this.canRedraw ? reader.getCursorPos().rows : undefined;
-    if (rows !== undefined) {
-      moveCursor(output, 0, -rows);
-      cursorTo(output, 0);
-      clearScreenDown(output);
-    }
+    const rows = this.erasePrompt();
     output.write(`${render(spans, output)}\n${"\n".repeat(rows ?? 0)}`);
     reader?.prompt(true);
   }
 
-  /** A line that was typed after the question appeared. Undefined at the end of input, on Ctrl-C, or once `signal` aborts. */
-  async ask({ lines = [], prompt, signal, history }: Question): Promise<string | undefined> {
+  /** Anything but yes is no. Undefined where there was no answer. */
+  confirm(question: string): Promise<boolean | undefined> {
+    return this.keyboard.claim((ask) => confirm(ask, question));
+  }
+
+  private get canRedraw(): boolean {
+    return process.env.TERM !== "dumb";
+  }
+
+  /** How many rows the cursor went up. Undefined where nothing was erased. */
+  private erasePrompt(): number | undefined {
+    const { reader, output } = this;
+    if (!reader || !this.canRedraw) return undefined;
+    const { rows } = reader.getCursorPos();
+    moveCursor(output, 0, -rows);
+    cursorTo(output, 0);
+    clearScreenDown(output);
+    return rows;
+  }
+
+  private async read({ lines = [], prompt, signal, history, begun, isAwaited }: LineRequest): Promise<LineResult> {
     const { input, output } = this;
-    if (signal?.aborted || !input.readable) return undefined;
-    if (!(await this.discardTyped()) || signal?.aborted || !input.readable) return void this.release();
+    if (signal?.aborted || !input.readable) return { text: "", cursor: 0, ...begun, end: "closed" };
     this.endLine();
     for (const line of lines) this.say(...line);
     const reader = (this.reader = createInterface({ input, output, history, historySize: history ? 100 : 0 }));
@@ -67,55 +71,67 @@ export class Terminal {
       const text = render([prompt()], output);
       if (text === reader.getPrompt()) return;
       reader.setPrompt(text);
-      reader.prompt(true);
+      if (this.canRedraw) reader.prompt(true);
+      else output.write(`\n${text}${reader.line}`);
     };
-    reader.setPrompt("");
-    draw();
-    const ticking = this.canRedraw ? setInterval(draw, 250) : undefined;
+    reader.setPrompt(render([prompt()], output));
+    if (begun) Object.assign(reader, { line: begun.text, cursor: begun.cursor });
+    reader.prompt(true);
+    if (!this.canRedraw) output.write(reader.line);
     return new Promise((resolve) => {
       const pasted: string[] = [];
+      let isSetAside = false;
+      let idleTicks = 0;
       const close = (): void => reader.close();
+      const setAside = (): void => ((isSetAside = true), close());
+      const ticking = setInterval(() => {
+        // A countdown would fill a terminal that cannot redraw.
+        if (this.canRedraw || isAwaited) draw();
+        idleTicks = isAwaited?.() && reader.line === "" ? idleTicks + 1 : 0;
+        if (idleTicks * TICK_MS > PAUSE_MS) setAside();
+      }, TICK_MS);
+      const onKeys = (keys: Buffer): void => {
+        idleTicks = 0;
+        // A tab in a paste comes with other keys.
+        if (String(keys) === "\t" && isAwaited?.()) setAside();
+      };
+      input.prependListener("data", onKeys);
       signal?.addEventListener("abort", close);
       // The lines of a paste come together, and are one answer.
       reader.on("line", (line) => void (pasted.push(line) === 1 && setImmediate(close)));
       reader.on("SIGINT", () => (close(), interrupt()));
       reader.once("close", () => {
         clearInterval(ticking);
+        input.off("data", onKeys);
         signal?.removeEventListener("abort", close);
+        const { line, cursor } = reader;
+        const end = pasted.length > 0 ? "entered" : isSetAside ? "set aside" : "closed";
+        const isErased = end === "set aside" && this.erasePrompt() !== undefined;
         this.reader = undefined;
-        if (pasted.length === 0 || reader.line !== "") output.write("\n");
-        resolve(pasted.length > 0 ? [...pasted, ...(reader.line ? [reader.line] : [])].join("\n") : undefined);
+        if (!isErased && (end !== "entered" || line !== "")) output.write("\n");
+        resolve({ end, cursor, text: [...pasted, ...(line ? [line] : [])].join("\n") });
       });
     });
   }
 
-  /** Anything but yes is no. Undefined where there was no answer. */
-  async confirm(question: string, signal?: AbortSignal): Promise<boolean | undefined> {
-    const answer = await this.ask({ prompt: () => `${question} [y/N] `, signal });
-    return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
-  }
-
-  private get canRedraw(): boolean {
-    return process.env.TERM !== "dumb";
-  }
-
-  /** Raw mode also brings out a line that was begun and not ended. False where Ctrl-C came meanwhile. */
-  private discardTyped(): Promise<boolean> {
+  /** Raw mode also brings out a line that was begun and not ended. */
+  private async drain(quietMs: number): Promise<string | undefined> {
     const { input } = this;
-    return new Promise((resolve) => {
-      let hasHeard = false;
-      const end = (isQuiet: boolean): void => {
+    if (!input.readable) return undefined;
+    const heard: Buffer[] = [];
+    const isQuiet = await new Promise<boolean>((resolve) => {
+      const end = (result: boolean): void => {
         clearTimeout(timer);
         input.off("data", onData);
-        resolve(isQuiet);
+        resolve(result);
       };
       // A timer can fire before waiting input is read; an immediate comes after.
       const timer = setTimeout(() => {
-        hasHeard = false;
-        setImmediate(() => void (hasHeard || end(true)));
-      }, QUIET_MS);
+        const count = heard.length;
+        setImmediate(() => void (heard.length > count || end(true)));
+      }, quietMs);
       const onData = (keys: Buffer): void => {
-        hasHeard = true;
+        heard.push(keys);
         timer.refresh();
         if (!keys.includes(CTRL_C)) return;
         end(false);
@@ -123,10 +139,8 @@ export class Terminal {
       };
       input.setRawMode(true).on("data", onData).resume();
     });
-  }
-
-  private release(): void {
-    if (this.input.readable) this.input.setRawMode(false).pause();
+    if (input.readable) input.setRawMode(false).pause();
+    return isQuiet ? Buffer.concat(heard).toString() : undefined;
   }
 }
 

@@ -4,6 +4,7 @@ import type { ReviewerEdits } from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
 import { DraftPrompt, type DraftPromptOptions } from "./terminal-draft";
 import type { Terminal } from "./terminal-io";
+import type { Ask } from "./terminal-keyboard";
 import { Pages } from "./terminal-pages";
 import { choiceLine, countdown, feedbackIn, NO, terminalRequest, YES, type Line } from "./terminal-request";
 
@@ -39,7 +40,7 @@ export class TerminalApprover implements Approver {
     const isQueued = this.unanswered++ > 0;
     if (isQueued) request.clock?.hold();
     const answer = this.last
-      .then(() => (settled.aborted ? REJECT : this.show(request, settled, isQueued)))
+      .then(() => (settled.aborted ? REJECT : this.showInTurn(request, settled, isQueued)))
       .finally(() => this.unanswered--);
     this.last = answer.catch(() => undefined);
     return answer;
@@ -53,29 +54,39 @@ export class TerminalApprover implements Approver {
     this.terminal.say(["yellow", message]);
   }
 
-  private async show(request: ApprovalRequest, settled: AbortSignal, wasQueued: boolean): Promise<Answer> {
+  /** A chat's prompt or a confirmation may have the keyboard. */
+  private async showInTurn(request: ApprovalRequest, settled: AbortSignal, wasQueued: boolean): Promise<Answer> {
+    const { keyboard } = this.terminal;
+    const waits = wasQueued || keyboard.isBusy;
+    if (waits) request.clock?.hold();
+    return (await keyboard.claim((ask) => this.show(ask, request, settled, waits), settled)) ?? REJECT;
+  }
+
+  private async show(ask: Ask, request: ApprovalRequest, settled: AbortSignal, wasQueued: boolean): Promise<Answer> {
     const shown = { ...request, deadline: wasQueued ? request.clock?.restart() : request.deadline };
     const hold = (): void => {
       request.clock?.hold();
       shown.deadline = undefined;
     };
-    process.stdin.on("keypress", hold);
+    process.stdin.on("data", hold);
     try {
-      return await (shown.draft ? this.reviewDraft(shown, shown.draft, settled) : this.prompt(shown, settled));
+      return await (shown.draft
+        ? this.reviewDraft(ask, shown, shown.draft, settled)
+        : this.prompt(ask, shown, settled));
     } finally {
-      process.stdin.off("keypress", hold);
+      process.stdin.off("data", hold);
     }
   }
 
-  private reviewDraft(request: ApprovalRequest, draft: DraftReport, signal: AbortSignal): Promise<Answer> {
+  private reviewDraft(ask: Ask, request: ApprovalRequest, draft: DraftReport, signal: AbortSignal): Promise<Answer> {
     // An Apply that met conflicts asks again, and what was to be brought along still is.
     const earlier = draft.conflicts.length > 0 && this.review && { bring: [...this.review.prompt.bring] };
     const prompt = new DraftPrompt(this.terminal, this.root, request, draft, { ...this.draftOptions, ...earlier });
     this.review = { id: request.id, prompt };
-    return prompt.ask(signal);
+    return prompt.ask(ask, signal);
   }
 
-  private async prompt(request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
+  private async prompt(ask: Ask, request: ApprovalRequest, signal: AbortSignal): Promise<Answer> {
     const { rows, columns } = this.terminal.size;
     const { heading, body, files, reasons } = terminalRequest(request, this.root, columns);
     const pages = new Pages(body(), rows);
@@ -91,7 +102,7 @@ export class TerminalApprover implements Approver {
     const prompt = (): string =>
       `${countdown(request)}${request.kind === "question" ? "Go on" : "Approve"}? [${keys}] `;
     for (;;) {
-      const typed = (await this.terminal.ask({ lines, prompt, signal }))?.trim();
+      const typed = (await ask({ lines, prompt, signal }))?.trim();
       if (!typed) return REJECT;
       const word = typed.toLowerCase();
       const feedback = feedbackIn(typed);
@@ -101,7 +112,10 @@ export class TerminalApprover implements Approver {
       chosen?.detour?.take();
       if (chosen) return chosen.answer;
       if (word === "m" || word === "v") lines = [...pages.next(word === "v"), ...footer([], word === "v")];
-      else lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
+      else {
+        this.terminal.keyboard.giveBack(typed);
+        lines = [[["yellow", `That is none of ${keys}. To reject with a message, write n and the message.`]]];
+      }
     }
   }
 }

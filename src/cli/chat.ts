@@ -15,9 +15,10 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
   const { terminal } = opened;
   if (!terminal.isInteractive) throw failure("A chat needs a terminal. Without one, use: assent run");
   const session = await Session.start(opened, flags);
+  terminal.keyboard.takesMessages = true;
   const history: string[] = [];
   const next = (): Promise<string | undefined> =>
-    terminal.ask({ lines: [[]], prompt: () => `${MODES[session.mode].label} > `, history });
+    terminal.keyboard.message({ lines: [[]], prompt: () => `${MODES[session.mode].label} > `, history });
   terminal.say(["dim", HELP]);
   try {
     for (let typed = words.join(" ") || (await next()); typed !== undefined; typed = await next()) {

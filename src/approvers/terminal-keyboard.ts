@@ -1,0 +1,155 @@
+import { once } from "node:events";
+import { stripVTControlCharacters } from "node:util";
+import type { Span } from "./terminal-text";
+
+/** Input has stopped once none came for this long. */
+const QUIET_MS = 40;
+/** A person has stopped typing once no key came for this long. */
+export const PAUSE_MS = 1000;
+/** Text up to this length at a request's prompt is an answer or a slip, and no message. */
+const MAX_SLIP = 3;
+
+export interface Question {
+  /** Shown above the prompt. */
+  readonly lines?: readonly (readonly Span[])[];
+  /** Asked for again and again, so that it can count down. */
+  readonly prompt: () => string;
+  readonly signal?: AbortSignal;
+  /** Earlier answers, newest first, for the arrow keys. The answer is added. */
+  readonly history?: string[];
+}
+
+/** A line that was typed after the question appeared. Undefined at the end of input, on Ctrl-C, or once `signal` aborts. */
+export type Ask = (question: Question) => Promise<string | undefined>;
+
+export interface Typed {
+  readonly text: string;
+  readonly cursor: number;
+}
+
+export interface LineRequest extends Question {
+  readonly begun?: Typed;
+  /** While this holds, the line is set aside on Tab, or once it is empty and the person has paused. */
+  readonly isAwaited?: () => boolean;
+}
+
+export interface LineResult extends Typed {
+  readonly end: "entered" | "set aside" | "closed";
+}
+
+interface LineSource {
+  read(request: LineRequest): Promise<LineResult>;
+  /** What comes until no key did for that long. Undefined on Ctrl-C, or at the end of input. */
+  drain(quietMs: number): Promise<string | undefined>;
+}
+
+const NOTHING: Typed = { text: "", cursor: 0 };
+const WAITS = "(a request waits: Tab shows it) ";
+
+/** Gives the keys to one reader at a time, and keeps a chat's message apart from every answer. */
+export class Keyboard {
+  /** Set in a chat, where keys that no question asked for belong to the next message. */
+  takesMessages = false;
+  /** The reader and those that wait, in order. Each resolves at its end. */
+  private readonly claims = new Set<Promise<void>>();
+  private unsent = NOTHING;
+  private isMessageDue = false;
+  /** The last question ended in the middle of its answer, whose rest may still come. */
+  private wasCutOff = false;
+
+  constructor(private readonly source: LineSource) {}
+
+  get isBusy(): boolean {
+    return this.claims.size > 0;
+  }
+
+  /** Runs `work` once earlier readers are done. Undefined where `signal` aborts before that. */
+  async claim<T>(work: (ask: Ask) => Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+    if (signal?.aborted) return undefined;
+    const earlier = Promise.all(this.claims);
+    let end!: () => void;
+    const claim = new Promise<void>((resolve) => (end = resolve));
+    this.claims.add(claim);
+    try {
+      await (signal ? Promise.race([earlier, once(signal, "abort")]) : earlier);
+      return signal?.aborted ? undefined : await work((question) => this.ask(question));
+    } finally {
+      this.claims.delete(claim);
+      end();
+    }
+  }
+
+  /** A chat's next message. Its prompt makes way for questions, and comes back with its text. */
+  async message({ prompt, ...question }: Question): Promise<string | undefined> {
+    const isAwaited = (): boolean => this.claims.size > 1;
+    const request = { ...question, isAwaited, prompt: (): string => `${isAwaited() ? WAITS : ""}${prompt()}` };
+    this.isMessageDue = true;
+    try {
+      for (;;) {
+        while (this.isBusy) {
+          await Promise.all(this.claims);
+          // A request that was queued behind the last one goes first too.
+          await new Promise(setImmediate);
+        }
+        const line = await this.claim(async () =>
+          (await this.takeTypedAhead(QUIET_MS)) === undefined
+            ? undefined
+            : this.source.read({ ...request, begun: this.unsent }),
+        );
+        this.wasCutOff = false;
+        this.unsent = line?.end === "set aside" ? line : NOTHING;
+        if (line?.end !== "set aside") return line?.end === "entered" ? line.text : undefined;
+      }
+    } finally {
+      this.isMessageDue = false;
+    }
+  }
+
+  /** Text that answered nothing was probably meant for the chat's prompt, if the question took that one's place. */
+  giveBack(text: string): void {
+    if (this.isMessageDue && text.trim().length > MAX_SLIP) this.addToMessage(text);
+  }
+
+  private async ask(question: Question): Promise<string | undefined> {
+    const { signal } = question;
+    if (signal?.aborted || !(await this.awaitEndOfTyping(signal))) return undefined;
+    const { end, text } = await this.source.read(question);
+    if (end === "entered") return text;
+    this.wasCutOff = text !== "";
+    this.giveBack(text);
+    return undefined;
+  }
+
+  /** The rest of a line that was begun before a question must not answer it. False where input ended. */
+  private async awaitEndOfTyping(signal: AbortSignal | undefined): Promise<boolean> {
+    const ahead = await this.takeTypedAhead(this.wasCutOff ? PAUSE_MS : QUIET_MS);
+    this.wasCutOff = false;
+    if (ahead === undefined) return false;
+    if (!/[^\r\n]$/.test(ahead)) return true;
+    if (!this.takesMessages) return (await this.source.drain(PAUSE_MS)) !== undefined;
+    const prompt = (): string => `${WAITS}Next message > `;
+    const { end, text } = await this.source.read({ prompt, signal, begun: this.unsent, isAwaited: () => true });
+    this.unsent = NOTHING;
+    this.addToMessage(end === "entered" ? `${text}\n` : text);
+    return end !== "closed";
+  }
+
+  private async takeTypedAhead(quietMs: number): Promise<string | undefined> {
+    const keys = await this.source.drain(quietMs);
+    if (keys === undefined) return undefined;
+    const text = stripVTControlCharacters(keys).replace(/[^\P{Cc}\t\r\n]/gu, "");
+    if (this.takesMessages && text.trim()) this.addToMessage(text);
+    return text.trim() && text;
+  }
+
+  private addToMessage(added: string): void {
+    const text = this.unsent.text + added.replace(/[\r\n]+/g, " ");
+    this.unsent = { text, cursor: text.length };
+  }
+}
+
+/** Anything but yes is no. Undefined where there was no answer. */
+export async function confirm(ask: Ask, question: string, signal?: AbortSignal): Promise<boolean | undefined> {
+  const answer = await ask({ prompt: () => `${question} [y/N] `, signal });
+  return answer === undefined ? undefined : /^y(es)?$/i.test(answer.trim());
+}
