@@ -52,7 +52,7 @@ describe("drafts on the command line", function () {
       assert.equal(git(["status", "--short", "--ignored"]), "");
       assert.match(
         (await cli.run("draft", "list")).stdout,
-        new RegExp(`${id} +waiting .* 2 files and 1 git-ignored path +[\\d.]+ k?B +go`),
+        new RegExp(`${id} +waiting .* 2 files and 1 git-ignored path +[\\d.]+ [kM]?B +go`),
       );
       assert.equal((await cli.run("draft", "apply")).code, 3);
       cli.home.write({ ".assent/config.yaml": "" });
