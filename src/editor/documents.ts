@@ -73,7 +73,7 @@ function openDocument(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(({ uri }) => isNamed(uri, file));
 }
 
-function dirtyDocument(file: string): vscode.TextDocument | undefined {
+export function dirtyDocument(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(({ isDirty, uri }) => isDirty && leadsTo(uri, file));
 }
 

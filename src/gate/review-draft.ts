@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { ReviewerEdits } from "../workspace/change-set";
 import { DraftConflict } from "../workspace/draft/merge-plan";
 import { followHeads } from "../workspace/draft/moved-heads";
@@ -100,7 +101,7 @@ export async function reviewDraft(
       // Nothing in the saved files conflicts, so the cause is text that an editor has not saved.
       if (conflicts.length === 0) {
         gate.approver.warn?.(
-          `The draft conflicts with unsaved changes. Save or revert them first: ${cause.paths.join(", ")}`,
+          `Save ${cause.paths.map((file) => basename(file)).join(", ")} first: the draft conflicts with unsaved changes.`,
         );
         return {
           outcome,

@@ -138,6 +138,27 @@ describe("a draft in the editor", () => {
     assert.equal(workspace.read("beside.txt"), "x\n");
   });
 
+  it("names the unsaved file that conflicts, and saves it to bring the draft up to date", async () => {
+    const { editor, model } = session();
+    const { workspace } = editor;
+    const view = new ConversationView(editor);
+    workspace.write({ "typed.txt": "base\n" });
+    await editor.openFile("typed.txt");
+    await editor.replaceText("person\n");
+    await session().play("Change it.", { calls: [command("echo agent > typed.txt")] });
+    await view.card("Save typed.txt first").waitFor();
+
+    model.script({ calls: [command("cat typed.txt; echo both > typed.txt")] }, { text: "Resolved." });
+    await view.card().locator(".primary[aria-disabled=false]").click();
+    await editor.confirm("Save and Continue");
+    await view.button("Apply").waitFor();
+    assert.match(model.toolResults.at(-1)!, /agent\n={7}\nperson/);
+    assert.equal(await view.call(/failed/).count(), 0);
+    await view.button("Apply").click();
+    await view.button("Undo").waitFor();
+    assert.equal(workspace.read("typed.txt"), "both\n");
+  });
+
   it("keeps comments, edits and unticked files over a reload and for later, and is discarded", async () => {
     const { editor } = session();
     const view = new ConversationView(editor);

@@ -36,10 +36,10 @@ describe("several runs", () => {
     await start("Write beta.", { calls: [write("beta.txt", "b\n")] });
     await editor.notification(/“Write beta\.”: .*beta\.txt/).waitFor();
     await editor.notification(/“Write alpha\.”: .*alpha\.txt/).waitFor();
-    await editor.tab("beta.txt").waitFor();
-    assert.match(await editor.page.locator(".tab.active").innerText(), /alpha\.txt/);
+    await editor.tab("beta.txt").and(editor.page.locator(".active")).waitFor();
+    await editor.tab("alpha.txt").waitFor({ state: "hidden" });
     await editor.statusItem("Assent runs: 2 waiting").waitFor();
-    await view.card("beta.txt").waitFor();
+    await view.card(/Run: Write beta\..*beta\.txt/).waitFor();
     assert.equal(await view.card().count(), 1);
     const pending = await editor.pendingView();
     await pending
@@ -199,6 +199,33 @@ describe("several runs", () => {
       await apply("Top.", "FIRST");
       await runs.row("Top.: Draft · done").waitFor();
       assert.equal(workspace.read("both.txt"), lines("FIRST", "LAST"));
+    });
+
+    it("show the diff of the run whose card is shown", async () => {
+      const { editor } = session();
+      const active = (title: string) => editor.tab(title).and(editor.page.locator(".active"));
+      editor.workspace.write({ "both.txt": lines("first", "last") });
+      await start("Top.", { calls: [edit("both.txt", "first", "FIRST"), write("top.txt", "")] }, DONE);
+      await editor.tab(/Draft #|proposed/).waitFor();
+      await start("Bottom.", { calls: [edit("both.txt", "last", "LAST"), write("bottom.txt", "")] }, DONE);
+      await view.card("Run: Bottom.").waitFor();
+      await active("Bottom.").waitFor();
+      assert.equal(await editor.tab("").count(), await editor.tab("Bottom.").count());
+
+      await editor.notification("“Top.”").getByText("Show diff").click();
+      await view.card("Run: Top.").waitFor();
+      await editor.diffEntry("both.txt").getByText("FIRST", { exact: true }).waitFor();
+      assert.equal(await editor.tab("Bottom.").count(), 0);
+      await apply("Top.", "FIRST");
+      await runs.row("Top.: Draft · done").waitFor();
+
+      await runs.switchTo("Bottom.");
+      await editor.modeItem.click();
+      await editor.pick("Bypass");
+      await editor.page.getByText("This run's draft will be applied without a review.").waitFor();
+      await editor.confirm("Bypass");
+      await runs.row("Bottom.: Bypass · done").waitFor();
+      assert.equal(editor.workspace.read("both.txt"), lines("FIRST", "LAST"));
     });
 
     it("keep their drafts when closed and over a reload, until those are applied or discarded", async () => {

@@ -4,7 +4,7 @@ import type { Row } from "../../engine/rows";
 import { labelOf } from "../../config/agents";
 import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
-import { sizeText, visible } from "../../base/text";
+import { oneLine, sizeText, visible } from "../../base/text";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
 import { listedFiles, shownName } from "../review/request-files";
@@ -126,7 +126,7 @@ export class Feed implements vscode.Disposable {
       // A hooked session or another extension has no conversation, so its requests show in each.
       requests: requests
         .filter(({ request }) => !others.some(({ id }) => id === request.run))
-        .map((waiting) => shownRequest(waiting, run)),
+        .map((waiting) => shownRequest(waiting, run, this.review.titleOf(waiting.request.run))),
       othersWaiting: others.flatMap(({ id, title }) => {
         const first = requests.find(({ request }) => request.run === id)?.request;
         return first ? { title: visible(title), request: first.id } : [];
@@ -144,11 +144,12 @@ export class Feed implements vscode.Disposable {
   }
 }
 
-function shownRequest(waiting: Waiting, front: string | undefined): ShownRequest {
+function shownRequest(waiting: Waiting, front: string | undefined, title: string | undefined): ShownRequest {
   const { request, summary, facts, choices, rejectedFiles } = waiting;
   return {
     id: request.id,
     kind: request.draft ? "draft" : request.kind,
+    run: title && oneLine(title, 60),
     calls: request.run === front ? request.callIds : [],
     lines: summary.lines.map(visible),
     facts,

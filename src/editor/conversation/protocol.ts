@@ -60,6 +60,8 @@ export interface ShownFile {
 export interface ShownRequest {
   readonly id: string;
   readonly kind: "call" | "plan" | "question" | "draft";
+  /** Its run's title, where several runs are open. */
+  readonly run?: string;
   /** Its rows in this conversation. */
   readonly calls: readonly string[];
   readonly lines: readonly string[];

@@ -57,9 +57,7 @@ export class View implements vscode.Disposable {
       case "undo":
         return this.execute("undoCall", message.call);
       case "answer":
-        return this.waiting(message.request)
-          ?.choices.find(({ label }) => label === message.label)
-          ?.run();
+        return this.answer(this.waiting(message.request), message.label);
       case "show":
         return this.waiting(message.request)?.show(true);
       case "showAll":
@@ -80,6 +78,13 @@ export class View implements vscode.Disposable {
       case "complete":
         return this.feed.post({ type: "files", query: message.query, paths: await this.files.matching(message.query) });
     }
+  }
+
+  /** A card does not approve changes while the diff in sight is another run's. */
+  private answer(waiting: Waiting | undefined, label: string): unknown {
+    const approvesChanges = waiting?.request.changes !== undefined && /^(Approve|Apply)/.test(label);
+    if (approvesChanges && this.review.showsDiffBehind && !waiting.isInSight) return waiting.showInstead();
+    return waiting?.choices.find((choice) => choice.label === label)?.run();
   }
 
   private waiting(id: string): Waiting | undefined {

@@ -7,6 +7,7 @@ import { grouped, phraseText } from "../../present/actions";
 import { describeDraft, type CheckDescription, type DraftDescription } from "../../present/draft";
 import { deadlineText } from "../../present/request";
 import type { DraftReport } from "../../workspace/draft/report";
+import { shownName } from "../review/request-files";
 import { countdownLine, descriptionOf, listingOf, MAX_NOTIFICATION, type Summary } from "../review/summary";
 import type { Fact } from "./fact";
 
@@ -22,6 +23,8 @@ export interface Standing {
   readonly request: DraftRequest;
   readonly leftOut: ReadonlySet<string>;
   readonly comments: number;
+  /** The conflicting files that have unsaved changes in an editor. */
+  readonly unsaved: readonly string[];
   readonly deadline?: Deadline;
 }
 
@@ -43,6 +46,7 @@ export function draftSummary(standing: Standing): Summary {
   const message = request.policy?.message && oneLine(request.policy.message, 200);
   const text = present([
     isReady ? `${draft.headline}.` : `${draft.headline}: ${someOf(draft.conflicts)}. Nothing was written.`,
+    saving(standing),
     deadline && `It is ${deadlineText(deadline, false)}.`,
     look,
     isReady && files.length > 0 && listing.sentence,
@@ -58,6 +62,7 @@ export function draftSummary(standing: Standing): Summary {
       present([`${draft.headline}.`, isReady ? losses.length > 0 && listingOf(losses).sentence : CONFLICT, look]).join(
         " ",
       ),
+      saving(standing),
       message,
       comments > 0 ? `${plural(comments, "comment")} not sent yet.` : isReady && !look && files.length > 0 && HINT,
       request.deadline && countdownLine(deadline),
@@ -102,7 +107,11 @@ function cautionsOf({ request, leftOut }: Standing): string[] {
   return descriptionOf({ ...request, verdict: { ...request.verdict, reasons } }, leftOut).reasons.map(phraseText);
 }
 
-function someOf(texts: readonly string[], separator = ", "): string {
+function saving({ unsaved }: Standing): string | false {
+  return unsaved.length > 0 && `Save ${someOf(unsaved.map(shownName))} first: the agent cannot see unsaved changes.`;
+}
+
+export function someOf(texts: readonly string[], separator = ", "): string {
   const rest = texts.length > MAX_LISTED ? [`and ${texts.length - MAX_LISTED} more`] : [];
   return [...texts.slice(0, MAX_LISTED).map((text) => oneLine(text, 100)), ...rest].join(separator);
 }

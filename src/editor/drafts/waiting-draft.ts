@@ -2,7 +2,9 @@ import * as vscode from "vscode";
 import { messageOf } from "../../base/errors";
 import { plural } from "../../base/text";
 import type { Answer } from "../../gate/approver";
+import { dirtyDocument } from "../documents";
 import { offer, showInfo, showWarning } from "../messages";
+import { plain } from "../plain";
 import type { Choice } from "../review/choices";
 import { KeptReview, NO_PROGRESS } from "../review/kept-review";
 import { chooseFiles } from "../review/more-options";
@@ -12,7 +14,7 @@ import { requestTabs } from "../review/tabs";
 import { Waiting, type Notice, type ReviewHost } from "../review/waiting";
 import { feedbackOf, type RemarkedFile } from "./comment-text";
 import { DraftDiffs, type Scope } from "./draft-diffs";
-import { draftDescription, draftFacts, draftSummary, type DraftRequest, type Standing } from "./draft-summary";
+import { draftDescription, draftFacts, draftSummary, someOf, type DraftRequest, type Standing } from "./draft-summary";
 import type { Fact } from "./fact";
 import { LineComments } from "./line-comments";
 
@@ -104,6 +106,7 @@ export class WaitingDraft extends Waiting {
       if (clicked === send) return this.sendComments();
       if (clicked !== drop) return;
     }
+    if (meant === "update" && !(await this.saveConflicting())) return;
     if (meant !== this.approval)
       return showInfo(`Nothing was decided. With these files ticked, the answer is ${APPROVALS[this.approval]}.`);
     const bring = (this.request.changes?.files ?? [])
@@ -188,7 +191,23 @@ export class WaitingDraft extends Waiting {
 
   private get standing(): Standing {
     const { request, rejectedFiles: leftOut, deadline } = this;
-    return { request, leftOut, deadline, comments: this.comments.count };
+    return { request, leftOut, deadline, comments: this.comments.count, unsaved: this.unsaved };
+  }
+
+  /** The ticked conflicts that an editor has not saved. */
+  private get unsaved(): string[] {
+    return this.request.draft.conflicts.filter((file) => !this.rejectedFiles.has(file) && dirtyDocument(file));
+  }
+
+  /** A draft is brought up to date from the saved files. Says whether all that conflict are saved now. */
+  private async saveConflicting(): Promise<boolean> {
+    const { unsaved } = this;
+    if (unsaved.length === 0) return true;
+    const question = plain(`Save ${someOf(unsaved.map(shownName))} first?`);
+    const detail = "Your unsaved changes conflict with the draft, and the agent sees only what is saved.";
+    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Save and Continue"))) return false;
+    for (const file of unsaved) await dirtyDocument(file)?.save();
+    return this.unsaved.length === 0;
   }
 
   /** Whether the tab shows the draft as a whole, and not one file of several. */
@@ -199,7 +218,7 @@ export class WaitingDraft extends Waiting {
   }
 
   private showScope(scope: Scope): void {
-    this.hold();
+    this.goTo();
     if (this.diffs.files[scope].length === 0) this.showDetails();
     else this.open(() => this.diffs.show(scope));
   }

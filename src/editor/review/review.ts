@@ -8,7 +8,7 @@ import { oneLine } from "../../base/text";
 import { registerCommands, setContext } from "../commands";
 import type { DraftRequest } from "../drafts/draft-summary";
 import type { LineComment, LineComments } from "../drafts/line-comments";
-import { pageCommands } from "../drafts/paged-diff";
+import { closeTabs, pageCommands } from "../drafts/paged-diff";
 import type { WaitingDraft } from "../drafts/waiting-draft";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
@@ -29,6 +29,7 @@ export class Review implements Approver, vscode.Disposable {
   private activeButtons: string | undefined;
   /** The tabs of the last request, which are no work of the user's. */
   private closing: Promise<void> | undefined;
+  private closingBehind: Promise<void> | undefined;
   private isDisposed = false;
   private approvedAt = -Infinity;
   private detouredAt = -Infinity;
@@ -36,6 +37,8 @@ export class Review implements Approver, vscode.Disposable {
   readonly previewing = new Map<string, readonly string[]>();
   /** A run's title, where requests should name their runs. Set by the runner. */
   titleOf: (run: string) => string | undefined = () => undefined;
+  /** Whether a run is open, and not the one in front. Set by the runner. */
+  isBehind: (run: string) => boolean = () => false;
   private readonly goneTo = new vscode.EventEmitter<ApprovalRequest>();
   /** The person asked to see this request. */
   readonly onDidGoTo = this.goneTo.event;
@@ -67,6 +70,9 @@ export class Review implements Approver, vscode.Disposable {
     isWaiting: (id) => this.waiting.has(id),
     changed: () => this.update(),
     titleOf: (run) => this.titleOf(run),
+    isBehind: (run) => this.isBehind(run),
+    goTo: (request) => void (this.isBehind(request.run) && this.goneTo.fire(request)),
+    tabsClosed: () => this.closingBehind,
     detoured: ({ detour, callIds, run }) => {
       this.detouredAt = performance.now();
       if (detour?.kind === "preview") this.previewing.set(run, [...(this.previewing.get(run) ?? []), ...callIds]);
@@ -86,10 +92,7 @@ export class Review implements Approver, vscode.Disposable {
     rejectWithMessage: this.onAnswer((waiting) => waiting.rejectWithMessage(), rejectable),
     preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
     moreOptions: this.onAnswer((waiting) => waiting.moreOptions(), rejectable),
-    showPending: this.onRequest((waiting) => {
-      this.goneTo.fire(waiting.request);
-      waiting.show(true);
-    }),
+    showPending: this.onRequest((waiting) => waiting.show(true)),
     showProposedFile: (target) => {
       const { request, file } = target as { request: string; file: string };
       this.waiting.get(request)?.showDiff(file, true);
@@ -118,6 +121,9 @@ export class Review implements Approver, vscode.Disposable {
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.markActiveSet()),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       const waiting = contentChanges.length > 0 ? this.waiting.get(requestIdOf(document.uri) ?? "") : undefined;
+      // With no change of text, it was saved or became unsaved, which a card says of a conflicting file.
+      if (contentChanges.length === 0 && this.drafts.some(({ request }) => request.draft.conflicts.length > 0))
+        this.changed.fire();
       waiting?.keep();
       if (waiting?.request.kind === "plan") waiting.hold();
     }),
@@ -221,6 +227,18 @@ export class Review implements Approver, vscode.Disposable {
     if (areShown) this.notifyAnew().catch(showError);
   }
 
+  /** The cards are those of the run in front, so the other runs' diffs leave the screen. Their requests go on waiting. */
+  closeDiffsBehind(): void {
+    const tabs = this.tabsBehind;
+    if (tabs.length === 0) return;
+    this.closingBehind = closeTabs(tabs).catch(showError);
+  }
+
+  /** Whether the diff of a run that is not in front is in sight, as one with unsaved edits may be. */
+  get showsDiffBehind(): boolean {
+    return this.tabsBehind.some(({ isActive }) => isActive);
+  }
+
   warn(message: string): void {
     showWarning(message);
   }
@@ -229,6 +247,10 @@ export class Review implements Approver, vscode.Disposable {
     this.isDisposed = true;
     this.goneTo.dispose();
     vscode.Disposable.from(this.commands, this.view, this.files, this.changed, this.asking, this.listeners).dispose();
+  }
+
+  private get tabsBehind(): vscode.Tab[] {
+    return requestTabs((id) => this.waiting.get(id)?.isDiffBehind ?? false);
   }
 
   /** No API changes or closes one notification, so all are hidden, and those of the waiting requests are raised again. */

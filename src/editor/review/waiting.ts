@@ -33,6 +33,12 @@ export interface ReviewHost {
   isWaiting(request: string): boolean;
   changed(): void;
   titleOf(run: string): string | undefined;
+  /** Whether the run is open, and not the one in front. */
+  isBehind(run: string): boolean;
+  /** Brings the request's run to the front. */
+  goTo(request: ApprovalRequest): void;
+  /** Resolves once the diffs of the runs that left the front are closed. */
+  tabsClosed(): Promise<void> | undefined;
   detoured(request: ApprovalRequest): void;
 }
 
@@ -202,10 +208,15 @@ export class Waiting {
 
   /** `wanted` where the user asked to see it. */
   show(wanted: boolean): void {
-    if (wanted) this.hold();
+    if (wanted) this.goTo();
     // After a restart its tabs may still be there, as the user left them.
-    if (wanted || !this.editors.isOpen) this.showEditors(wanted);
+    if (wanted || !(this.editors.isOpen || this.isDiffBehind)) this.showEditors(wanted);
     this.notify().catch(showError);
+  }
+
+  /** Its diff would stand beside the card of another run. */
+  get isDiffBehind(): boolean {
+    return this.editors.diffs.length > 0 && this.host.isBehind(this.request.run);
   }
 
   /** Whether one is still there, on the screen or under the bell. */
@@ -226,11 +237,12 @@ export class Waiting {
   }
 
   showAll(): void {
+    this.host.goTo(this.request);
     this.open(() => this.editors.showAll());
   }
 
   showDiff(file: string, wanted: boolean): void {
-    if (wanted) this.hold();
+    if (wanted) this.goTo();
     this.open(() => this.editors.showDiff(file, wanted));
   }
 
@@ -253,6 +265,12 @@ export class Waiting {
   private get runLabel(): string {
     const title = this.host.titleOf(this.request.run);
     return title === undefined ? "" : `“${oneLine(title, MAX_TITLE)}”: `;
+  }
+
+  /** The person asked to see it. */
+  protected goTo(): void {
+    this.hold();
+    this.host.goTo(this.request);
   }
 
   protected progressIn(kept: KeptReview): Progress {
@@ -278,6 +296,7 @@ export class Waiting {
   protected open(show: () => Promise<void>): void {
     if (this.isOver) return;
     this.opening = this.opening
+      .then(() => this.host.tabsClosed())
       .then(show)
       .catch((error: unknown) =>
         showWarning(`The request could not be opened: ${messageOf(error)} It still waits in the Pending view.`),
@@ -288,7 +307,10 @@ export class Waiting {
     const { text, namesAll } = this.summary;
     // It answers only for files that it names.
     const offered = namesAll ? this.choices : [reviewAll(this)];
-    const links: Notice["links"] = offered.length > MAX_BUTTONS ? { moreOptions: "More…" } : {};
+    const links: Notice["links"] = {
+      ...(this.isDiffBehind && namesAll && { showPending: "Show diff" }),
+      ...(offered.length > MAX_BUTTONS && { moreOptions: "More…" }),
+    };
     return { text, choices: offered.slice(0, MAX_BUTTONS), links, returns: namesAll };
   }
 

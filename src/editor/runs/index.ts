@@ -23,6 +23,7 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
     return candidates.find(({ isInFront }) => isInFront) ?? pick(candidates, placeHolder);
   };
   review.titleOf = (id) => (runs.all.length > 1 ? runs.find(id)?.title : undefined);
+  review.isBehind = (id) => runs.find(id) !== undefined && runs.front?.id !== id;
   let areSeveral = false;
   return vscode.Disposable.from(
     new RunsView(listing),
@@ -32,6 +33,7 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
       areSeveral = !areSeveral;
       review.showTitles(areSeveral);
     }),
+    runs.onDidSwitch(() => review.closeDiffsBehind()),
     review.onDidGoTo(({ run }) => runs.switchTo(runs.find(run) ?? runs.front)),
     registerCommands({
       async switchRun(id) {
@@ -39,7 +41,6 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
         if (!run) return;
         await runner.open(run.id);
         await vscode.commands.executeCommand("assent.conversation.focus", { preserveFocus: typeof id === "string" });
-        // Its card must not stand beside the diff of another run.
         const waiting = review.requests.find(({ request }) => request.run === run.id);
         if (waiting?.request.changes || waiting?.request.attachment) waiting.show(true);
       },

@@ -9,7 +9,7 @@ const OPTIONAL = "Git-ignored output to bring along";
 const TITLES = { call: "Approval needed", plan: "Plan ready", question: "Paused", draft: "Review the draft" };
 
 export function RequestCard({ request, position }: { request: ShownRequest; position: number }): VNode {
-  const { id, kind, lines, facts, choices, files, hasDiff, isSecondLook } = request;
+  const { id, kind, run, lines, facts, choices, files, hasDiff, isSecondLook } = request;
   const optional = files.filter(({ isOptional }) => isOptional);
   // A card that has just appeared or moved up may be under a click that was meant for something else.
   const [settledAt, setSettledAt] = useState<number>();
@@ -35,6 +35,11 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
           </button>
         )}
       </header>
+      {run && (
+        <p>
+          Run: <b>{run}</b>
+        </p>
+      )}
       {lines.map((line, index) => (
         <p key={index}>{line}</p>
       ))}
