@@ -6,6 +6,7 @@ import { isAtOrBelow, statsOf } from "../base/files";
 import { followFolderLinks } from "../workspace/file-state";
 import type { ChangedFile, Scope } from "../workspace/journal";
 import { oneLine, plural } from "../base/text";
+import { refSentence } from "../present/undo";
 import { EXIT, failure } from "./exit";
 import { confirmed, open } from "./open";
 import { print, tell } from "./print";
@@ -37,15 +38,23 @@ export async function undo(flags: UndoFlags): Promise<void> {
   const title = `“${oneLine(run.title, 80)}”`;
   const scope: Scope = flags.redo ? { call: journal.lastUndo()?.call } : {};
   if (flags.redo && scope.call === undefined) return print(`The run ${title} has no undo to take back.`);
-  const { files, missed, notes } = await journal.changed(scope);
+  const { files: changed, missed, notes } = await journal.changed(scope);
+  const files = changed.filter(({ isRef }) => !isRef);
   for (const text of [...missed, ...notes]) tell(["yellow", text]);
   if (!flags.redo && (await journal.undoable()).length === 0) {
     if (missed.length > 0) throw failure(`The run ${title} cannot be wholly undone.`, EXIT.failed);
     return print(`The run ${title} has nothing to undo.${await hint(project)}`);
   }
-  const skip = keptAmong(files, flags.keep ?? []);
+  const kept = keptAmong(changed, flags.keep ?? []);
+  const refs = await journal.refs(scope, kept);
+  const skip = [...kept, ...refs.mustStay];
+  for (const text of refs.missed) tell(["yellow", text]);
+  const staying = new Set(skip);
+  const isStuck = refs.steps.every(({ kind }) => kind === "leave") && files.every((file) => staying.has(file.path));
+  if (refs.missed.length > 0 && isStuck) throw failure("Nothing was undone.", EXIT.failed);
   print(`${flags.redo ? "The undo of" : "The run"} ${title} changed ${plural(files.length, "file")}:`);
-  list(files, new Set(skip), nameOf);
+  list(files, staying, nameOf);
+  for (const step of refs.steps) print(refSentence(step));
   const conflicts = await journal.conflicts(scope, { skip });
   if (conflicts.length > 0) {
     if (!flags.overwrite && !flags.skipConflicts) throw overlapping(conflicts);
@@ -58,10 +67,14 @@ export async function undo(flags: UndoFlags): Promise<void> {
     flags.overwrite ? { skip, overwrite: conflicts } : { skip: [...skip, ...conflicts] },
   );
   if (result.conflicts.length > 0) throw overlapping(result.conflicts);
-  for (const text of result.missed.filter((each) => !missed.includes(each))) tell(["yellow", text]);
-  const way = flags.redo || result.restored.length === 0 ? "" : " To take that back, run: assent undo --redo";
-  print(`Restored ${plural(result.restored.length, "file")}.${way}`);
-  if (result.missed.length > 0) throw failure(`The ${flags.redo ? "undo" : "run"} is not wholly undone.`, EXIT.failed);
+  const told = [...missed, ...refs.missed];
+  for (const text of result.missed.filter((each) => !told.includes(each))) tell(["yellow", text]);
+  const moved = result.refs.filter(({ kind }) => kind !== "leave").map((step) => refSentence(step, true));
+  const way =
+    flags.redo || result.restored.length + moved.length === 0 ? [] : ["To take that back, run: assent undo --redo"];
+  print([`Restored ${plural(result.restored.length, "file")}.`, ...moved, ...way].join(" "));
+  if (result.missed.length + refs.missed.length > 0)
+    throw failure(`The ${flags.redo ? "undo" : "run"} is not wholly undone.`, EXIT.failed);
 }
 
 async function chooseRun(project: Project, { run: id, redo }: UndoFlags): Promise<RunSummary | undefined> {

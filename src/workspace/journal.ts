@@ -33,7 +33,7 @@ import { Repositories } from "./undo/repositories";
 import { prune, RunStore, type JournalEntry } from "./undo/run-store";
 import { mayChangeFiles, type SurveyOptions, type Uncovered } from "./undo/survey";
 import { type Plan, recoverApplies, transact } from "./undo/transaction";
-import { isOfRef, undoRefs } from "./undo/undo-refs";
+import { isOfRef, type RefStep, type UndoneRefs, undoRefs } from "./undo/undo-refs";
 
 export type { Scope, Uncovered };
 
@@ -52,6 +52,8 @@ export interface ChangedFile {
   readonly status: "created" | "changed" | "deleted";
   /** It changed while a command ran that did not name it, so someone else may have changed it. */
   readonly isUnattributed: boolean;
+  /** It is no file, but a branch or a stash entry that was removed. */
+  readonly isRef: boolean;
   /** Readable forms, as in a proposed change; `undefined` where there is no file. */
   texts(): Promise<{ before: string | undefined; after: string | undefined }>;
 }
@@ -59,7 +61,9 @@ export interface ChangedFile {
 export interface UndoResult {
   /** The undo's own call id: undoing that call takes the undo back. */
   readonly call: string;
+  /** Files only. */
   readonly restored: readonly string[];
+  readonly refs: readonly RefStep[];
   /** Files with later edits that overlap. If there are any, nothing was written. */
   readonly conflicts: readonly string[];
   /** What stays lost or changed, worded for the user. */
@@ -214,7 +218,8 @@ export class Journal extends EventEmitter<{ undone: [] }> {
         before: await this.readable(path, before),
         after: await this.readable(path, after),
       });
-      return [{ path, status, isUnattributed: own.some(({ named }) => named === false), texts }];
+      const isUnattributed = own.some(({ named }) => named === false);
+      return [{ path, status, isUnattributed, isRef: isOfRef({ before, after }), texts }];
     });
     return { files, missed, notes };
   }
@@ -224,15 +229,20 @@ export class Journal extends EventEmitter<{ undone: [] }> {
     return inTurn(async () => (await this.plan("", await this.entriesUpToNow(), scope, resolution)).conflicts);
   }
 
+  /** What an undo would do to branches and stash entries. It writes nothing. */
+  refs(scope: Scope = {}, skip: readonly string[] = []): Promise<UndoneRefs> {
+    return inTurn(async () => undoRefs(changesIn(await this.entriesUpToNow(), scope), skip));
+  }
+
   /** Takes changes back and keeps later edits. Where those overlap it writes nothing, until `resolution` names them. */
   undo(scope: Scope = {}, resolution: Resolution = {}): Promise<UndoResult> {
     return inTurn(async () => {
       const [call, entries] = [`undo.${randomUUID().replaceAll("-", "")}`, await this.entriesUpToNow()];
       const [changes, gaps] = [changesIn(entries, scope), gapsIn(entries, scope)];
       let plan = await this.plan(call, entries, scope, resolution);
-      if (plan.conflicts.length > 0) return { ...gaps, call, conflicts: plan.conflicts, restored: [] };
+      if (plan.conflicts.length > 0) return { ...gaps, call, conflicts: plan.conflicts, restored: [], refs: [] };
       // The stash comes first: work that was popped from it must be back there before it leaves the files.
-      const refs = await undoRefs(call, changes, resolution.skip ?? [], this.store);
+      const refs = await undoRefs(changes, resolution.skip ?? [], { call, store: this.store });
       if (refs.mustStay.length > 0) {
         const skip = [...(resolution.skip ?? []), ...refs.mustStay];
         plan = await this.plan(call, entries, scope, { ...resolution, skip });
@@ -242,7 +252,7 @@ export class Journal extends EventEmitter<{ undone: [] }> {
       const files = plan.writes.filter(({ before, after }) => before.kind !== "folder" && after.kind !== "folder");
       const written = (files.length > 0 ? files : plan.writes).map(({ path }) => path);
       const missed = [...refs.missed, ...plan.missed, ...gaps.missed];
-      return { call, conflicts: [], restored: [...written, ...refs.restored].sort(), missed, notes: gaps.notes };
+      return { call, conflicts: [], restored: written.sort(), refs: refs.steps, missed, notes: gaps.notes };
     });
   }
 

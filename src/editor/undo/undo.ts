@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Journal, Scope, UndoResult } from "../../workspace/journal";
 import { plural } from "../../base/text";
+import { refSentence } from "../../present/undo";
 import { offer, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 
@@ -24,12 +25,15 @@ export async function undo(journal: Journal, scope: Scope, what: string, isOutOf
   const skip = await confirmed(journal, scope, what, isOutOfSight);
   const result = skip && (await resolved(journal, scope, skip));
   if (!result) return;
-  const { call, restored, missed, notes } = result;
+  const { call, restored, refs, missed, notes } = result;
   if (missed.length + notes.length > 0) showWarning(someOf([...missed, ...notes]).join(" "));
-  if (restored.length === 0) return showInfo("The undo changed no file.");
+  if (restored.length === 0 && refs.every(({ kind }) => kind === "leave")) return showInfo("The undo changed no file.");
   const done = missed.length > 0 ? "Partly undid" : "Undid";
-  offer(`${done} ${what}: ${plural(restored.length, "file")} restored.`, "Take Back the Undo", () =>
-    undo(journal, { call }, "the undo"),
+  const sentences = someOf(refs.map((step) => refSentence(step, true)));
+  offer(
+    [`${done} ${what}: ${plural(restored.length, "file")} restored.`, ...sentences].join(" "),
+    "Take Back the Undo",
+    () => undo(journal, { call }, "the undo"),
   );
 }
 
@@ -40,7 +44,12 @@ async function confirmed(
   what: string,
   isOutOfSight: boolean,
 ): Promise<string[] | undefined> {
-  const { files } = await journal.changed(scope);
+  const { steps, mustStay } = await journal.refs(scope);
+  const staying = new Set(mustStay);
+  const files = (await journal.changed(scope)).files.filter(({ path, isRef }) => !isRef && !staying.has(path));
+  const moves = steps.filter(({ kind }) => kind !== "leave").map((step) => refSentence(step));
+  // There is nothing to ask about, and the undo says why.
+  if (files.length + moves.length === 0) return [];
   const isDoubtful = scope.path === undefined && files.some(({ isUnattributed }) => isUnattributed);
   if (!isDoubtful && !isOutOfSight) return [];
   const items = files.map(({ path, status, isUnattributed }) => ({
@@ -50,7 +59,7 @@ async function confirmed(
     picked: true,
   }));
   const picked = await vscode.window.showQuickPick(items, {
-    title: plain(`Undo ${what}?`),
+    title: plain([`Undo ${what}?`, ...someOf(moves)].join(" ")),
     placeHolder: isDoubtful
       ? "Untick any file that you changed yourself, outside this editor"
       : "Untick any file that should stay as it is",

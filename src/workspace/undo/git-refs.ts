@@ -68,29 +68,36 @@ export function describeRef({ commit, branch, message }: GitRef): string {
 }
 
 /** Returns whether it was gone. Throws where git no longer has the commit, or the branch's name was taken since. */
-export async function restoreRef(ref: GitRef): Promise<boolean> {
+export async function restoreRef(ref: GitRef, isTrial = false): Promise<boolean> {
   const { repository, commit, branch, message = "" } = ref;
   const isThere = (other: GitRef): boolean => other.commit === commit && other.branch === branch;
   if ((await refsOf(repository)).some(isThere)) return false;
-  if (branch !== undefined) await gitIn(repository, "update-ref", BRANCHES + branch, commit, "");
+  if (isTrial) await gitIn(repository, "cat-file", "-e", `${commit}^{commit}`);
+  else if (branch !== undefined) await gitIn(repository, "update-ref", BRANCHES + branch, commit, "");
   else await gitIn(repository, "update-ref", "--create-reflog", "-m", message || "Restored", STASH, commit);
   return true;
 }
 
 /**
  * Moves or makes a branch, and with it the index of a work tree that has it checked out. No file changes. Throws where
- * the branch has moved on since, or other changes to those files are staged.
+ * the branch has moved on since, or other changes to those files are staged. Returns whether it was elsewhere.
  */
-export async function moveBranch(from: GitRef | undefined, { repository, branch, commit }: GitRef): Promise<void> {
+export async function moveBranch(
+  from: GitRef | undefined,
+  { repository, branch, commit }: GitRef,
+  isTrial = false,
+): Promise<boolean> {
   const [run, name] = [async (...words: string[]) => (await git(repository.top, words)).trim(), BRANCHES + branch];
   const now = await run("rev-parse", "-q", "--verify", name).catch(() => undefined);
-  if (now === commit) return;
+  if (now === commit) return false;
   if (now !== from?.commit) throw new Error(`the branch ${branch} has moved since.`);
   const isCheckedOut = (await run("symbolic-ref", "-q", "HEAD").catch(() => undefined)) === name;
   const old = isCheckedOut && (now ?? (await run("mktree")));
-  if (old) await run("read-tree", "-i", "-m", old, commit);
+  if (old) await run("read-tree", "-i", "-m", ...(isTrial ? ["--dry-run"] : []), old, commit);
+  if (isTrial) return true;
   await run("update-ref", "-m", "Assent", name, commit, now ?? "").catch(async (error: unknown) => {
     if (old) await run("read-tree", "-i", "-m", commit, old);
     throw error;
   });
+  return true;
 }

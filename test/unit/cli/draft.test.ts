@@ -79,6 +79,39 @@ describe("drafts on the command line", function () {
       assert.equal(git(["status", "--short"]), "?? w\n");
     });
 
+    it("says what an undo does to the branch, and refuses before it asks", async () => {
+      const [start, branch] = [git(["rev-parse", "--short=7", "HEAD"]), git(["branch", "--show-current"])].map((text) =>
+        text.trim(),
+      );
+      await leave(writes("b"), runs(COMMIT));
+      await cli.run("draft", "apply", "--yes");
+      const asked = await cli.run("undo");
+      assert.ok(
+        asked.stdout.endsWith(`1 file:\n  created b\nThe branch ${branch} moves back to ${start}.\n`),
+        asked.stdout,
+      );
+      assert.deepEqual([git(["log", "--format=%s"]), git(["status", "--short"])], ["Add b\nStart\n", ""]);
+      assert.match((await cli.run("undo", "--yes")).stdout, /Restored 1 file\. The branch \w+ moved back/);
+      await cli.run("undo", "--redo", "--yes");
+      git(["commit", "--allow-empty", "-qm", "Later"]);
+      const { code, stdout, stderr } = await cli.run("undo");
+      assert.deepEqual([code, stdout, cli.project.has("b")], [1, "", true]);
+      assert.match(stderr, /has moved since\.\n.*Nothing was undone/);
+    });
+
+    it("leaves a new branch out of an undo and of its redo", async () => {
+      await leave(writes("b"), runs(`git switch -qc topic && ${COMMIT}`));
+      await cli.run("draft", "apply", "--yes");
+      assert.match(
+        (await cli.run("undo", "--yes")).stdout,
+        /created b\nThe new branch topic stays\.\nRestored 1 file\./,
+      );
+      git(["branch", "-f", "topic", "HEAD"]);
+      const { code, stdout } = await cli.run("undo", "--redo", "--yes");
+      assert.deepEqual([code, cli.project.has("b")], [0, true]);
+      assert.match(stdout, /changed 1 file:\n {2}deleted b\nRestored 1 file\.\n$/);
+    });
+
     it("prints a diff that git can apply", async () => {
       cli.project.write({ crlf: "x\r\ny\r\n" });
       await leave(
