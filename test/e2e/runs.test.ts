@@ -216,10 +216,11 @@ describe("several runs", () => {
       await view.card("Run: Top.").waitFor();
       await editor.diffEntry("both.txt").getByText("FIRST", { exact: true }).waitFor();
       assert.equal(await editor.tab("Bottom.").count(), 0);
-      await apply("Top.", "FIRST");
+      await view.card().locator(".primary[aria-disabled=false]").click();
       await runs.row("Top.: Draft · done").waitFor();
 
       await runs.switchTo("Bottom.");
+      await editor.diffEntry("bottom.txt").waitFor();
       await editor.modeItem.click();
       await editor.pick("Bypass");
       await editor.page.getByText("This run's draft will be applied without a review.").waitFor();
@@ -235,6 +236,8 @@ describe("several runs", () => {
       await editor.statusItem("Assent: ready for review").waitFor();
       await start("Unwanted.", { calls: [write("unwanted.txt", "no\n")] }, DONE);
       await editor.statusItem("Assent runs: 2 ready for review").waitFor();
+      // A diff that opens would close the palette.
+      await editor.tab("Unwanted.").waitFor();
       await editor.palette("Assent: Stop");
       await view.frame.getByText(/A draft waits \(\d/).waitFor();
       await runs.act(/^Wanted\./, "Close Run");
