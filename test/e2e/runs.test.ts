@@ -154,6 +154,15 @@ describe("several runs", () => {
 
   describe("in drafts", () => {
     const lines = (first: string, last: string) => `${first}\n2\n3\n4\n5\n6\n7\n${last}\n`;
+    /** A diff that is still opening would close the palette. */
+    async function opened(file: string): Promise<void> {
+      const { editor } = session();
+      await editor
+        .diffEntry(file)
+        .or(editor.tab(`${file} (proposed`))
+        .first()
+        .waitFor();
+    }
     async function apply(title: string, change: string): Promise<void> {
       const { editor } = session();
       await runs.switchTo(title);
@@ -206,7 +215,7 @@ describe("several runs", () => {
       const active = (title: string) => editor.tab(title).and(editor.page.locator(".active"));
       editor.workspace.write({ "both.txt": lines("first", "last") });
       await start("Top.", { calls: [edit("both.txt", "first", "FIRST"), write("top.txt", "")] }, DONE);
-      await editor.tab(/Draft #|proposed/).waitFor();
+      await opened("both.txt");
       await start("Bottom.", { calls: [edit("both.txt", "last", "LAST"), write("bottom.txt", "")] }, DONE);
       await view.card("Run: Bottom.").waitFor();
       await active("Bottom.").waitFor();
@@ -224,8 +233,9 @@ describe("several runs", () => {
       await editor.modeItem.click();
       await editor.pick("Bypass");
       await editor.page.getByText("This run's draft will be applied without a review.").waitFor();
-      await editor.confirm("Bypass");
-      await runs.row("Bottom.: Bypass · done").waitFor();
+      await editor.confirm("Cancel");
+      await view.card().locator(".primary[aria-disabled=false]").click();
+      await runs.row("Bottom.: Draft · done").waitFor();
       assert.equal(editor.workspace.read("both.txt"), lines("FIRST", "LAST"));
     });
 
@@ -236,8 +246,7 @@ describe("several runs", () => {
       await editor.statusItem("Assent: ready for review").waitFor();
       await start("Unwanted.", { calls: [write("unwanted.txt", "no\n")] }, DONE);
       await editor.statusItem("Assent runs: 2 ready for review").waitFor();
-      // A diff that opens would close the palette.
-      await editor.tab("Unwanted.").waitFor();
+      await opened("unwanted.txt");
       await editor.palette("Assent: Stop");
       await view.frame.getByText(/A draft waits \(\d/).waitFor();
       await runs.act(/^Wanted\./, "Close Run");
