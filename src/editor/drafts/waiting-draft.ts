@@ -112,7 +112,7 @@ export class WaitingDraft extends Waiting {
     const bring = (this.request.changes?.files ?? [])
       .filter(
         ({ path, isOptional }) =>
-          (isOptional || this.request.draft!.leftOut.includes(path)) && !this.rejectedFiles.has(path),
+          (isOptional || this.request.draft.leftOut.includes(path)) && !this.rejectedFiles.has(path),
       )
       .map(({ path }) => path);
     if (meant === "apply") this.answerSpendingComments({ choice: "once", bring });
