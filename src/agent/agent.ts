@@ -3,6 +3,7 @@ import type { Workspace } from "../workspace/workspace";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model, ModelRequest, Reply } from "../models/model";
+import type { Jobs } from "../tools/shell/jobs";
 import type { Transcript } from "./transcript";
 
 /** What the loop works with, for the agent or for a subagent. */
@@ -17,8 +18,9 @@ export interface Agent {
   readonly tools: readonly Tool[];
   readonly gate: Gate;
   readonly signal: AbortSignal;
-  /** The project's own guidance, from `AGENTS.md`. */
+  /** The user's and the project's own guidance, and the list of their skills. */
   readonly instructions: string;
+  readonly jobs?: Jobs;
   readonly tokenBudget?: number;
   readonly problems?: Problems;
 }

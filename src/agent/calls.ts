@@ -3,7 +3,7 @@ import { subjectOf } from "../gate/tool-display";
 import type { Tool } from "../gate/tool";
 import { reportOf, type Report } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
-import type { CallPart } from "../models/model";
+import { argumentsOf, type CallPart } from "../models/model";
 import { askAbout, type Agent } from "./agent";
 import type { LoopGuard } from "./loop-guard";
 import type { OpenCall, Transcript } from "./transcript";
@@ -11,6 +11,7 @@ import type { OpenCall, Transcript } from "./transcript";
 export const MAX_SUBJECT = 2000;
 
 export const CUT_OFF = "Your reply was cut off at the output limit.";
+const PATCH_COMMAND = /^apply_?patch\s*<<\s*(['"]?)(\w+)\1[ \t]*\r?\n([^]*)\n\2$/;
 const NOT_RUN: Report = { status: "cancelled", text: "The run was stopped before this call." };
 const INTERRUPTED: Outcome = { status: "failed", content: [], basis: { kind: "interrupted" } };
 
@@ -20,7 +21,7 @@ export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void>
   const calls = transcript.openCalls(thread);
   if (calls.length === 0) return;
   try {
-    const unanswered = calls.filter(({ outcome }) => !outcome);
+    const unanswered = calls.filter(({ outcome }) => !outcome).map((call) => ({ ...call, part: asMeant(call.part) }));
     for (const group of groupsOf(unanswered, agent.tools)) {
       signal.throwIfAborted();
       for (const call of group) announce(transcript, call, agent.name);
@@ -49,6 +50,13 @@ export function closeCalls(transcript: Transcript, thread: string, agent?: strin
     transcript.emit({ type: "outcome", id: call.id, outcome: hasBegun ? reportOf(INTERRUPTED) : NOT_RUN });
   }
   if (calls.length > 0) transcript.add({ type: "answered", thread });
+}
+
+/** Models that were trained on another agent type a patch as a command. */
+function asMeant(call: CallPart): CallPart {
+  const { command, cwd = "." } = argumentsOf(call) as Record<string, unknown>;
+  const patch = call.tool === "execute_command" && cwd === "." && PATCH_COMMAND.exec(String(command).trim())?.[3];
+  return patch ? { ...call, tool: "apply_patch", input: { patch } } : call;
 }
 
 /** Why a call cannot even go to the gate, worded for the model. */

@@ -25,8 +25,14 @@ function sizeOf(messages: readonly Message[]): number {
   return total;
 }
 
-export function isNearlyFull(messages: readonly Message[], contextTokens = USUAL_CONTEXT_TOKENS): boolean {
-  return messages.length > 1 && sizeOf(messages) / CHARACTERS_PER_TOKEN > contextTokens * FULL;
+/** `fixedLength` is that of the system prompt and the tools. Where they fill the context, a summary would not help. */
+export function isNearlyFull(
+  messages: readonly Message[],
+  fixedLength: number,
+  contextTokens = USUAL_CONTEXT_TOKENS,
+): boolean {
+  const room = contextTokens * FULL * CHARACTERS_PER_TOKEN;
+  return messages.length > 1 && sizeOf(messages) > Math.max(room - fixedLength, room / 2);
 }
 
 /** Replaces the thread by a summary, and by its last turn where that is small. The user's own words are kept as they are. */

@@ -1,42 +1,17 @@
 import { existsSync, statSync } from "node:fs";
-import path from "node:path";
 import type { Gate } from "../gate/gate";
-import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { reportOf } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
-import { taskPrompt } from "./prompt";
+import { situationOf, taskPrompt } from "./prompt";
 import { MAIN, type Transcript } from "./transcript";
 
-const MAX_INSTRUCTIONS = 32_000;
 const MAX_MENTIONS = 20;
 const MAX_PROBLEMS = 20;
 const MAX_UNDONE_FILES = 50;
 const MENTION = /(?<![^\s([])@(?:"([^"\n]+)"|(\S+))/g;
-
-/** The `AGENTS.md` of each workspace folder, where the agent may read it. `notify` hears of one that is left out or cut. */
-export async function projectInstructions(gate: Gate, notify: (text: string) => void): Promise<string> {
-  const sections: string[] = [];
-  for (const file of gate.workspace.roots.map((root) => path.join(root, "AGENTS.md"))) {
-    if (!existsSync(file)) continue;
-    const { effects } = gate.verdictOn({ tool: "read_file", args: { path: file } });
-    try {
-      if (!gate.mayRead(file)) throw new Error("the agent may not read it unasked");
-      const { text } = await gate.workspace.read(file, effects);
-      if (text === undefined) throw new Error("it is not text");
-      if (text.length > MAX_INSTRUCTIONS) notify(`Only the first 32,000 characters of ${file} are used.`);
-      await gate.secrets.learn();
-      sections.push(
-        `The project's instructions, from ${file}:\n${gate.secrets.mask(text).slice(0, MAX_INSTRUCTIONS).replaceAll("\r\n", "\n")}`,
-      );
-    } catch (error) {
-      notify(`${file} is not used: ${messageOf(error)}.`);
-    }
-  }
-  return sections.join("\n\n");
-}
 
 /** Tells the model what the user has undone since its last reply. That alone is no reason for another reply. */
 export function addUndos({ workspace, transcript, thread }: Agent): void {
@@ -58,6 +33,20 @@ export function addNews({ transcript, thread }: Agent): void {
   if (thread !== MAIN || transcript.news.length === 0 || transcript.queue.length === 0) return;
   const message = { role: "user", text: transcript.news.join("\n\n"), note: true } as const;
   transcript.add({ type: "told", message });
+}
+
+/** Tells the model its mode and place. A change comes as a note, so that the start of the conversation stays cached. */
+export function addSituation(agent: Agent): void {
+  const [{ transcript, thread }, text] = [agent, situationOf(agent)];
+  if (text !== transcript.situationIn(thread)?.now) transcript.add({ type: "situation", thread, text });
+}
+
+/** Tells the model of jobs that have ended since it last looked at them. */
+export function addEndedJobs({ transcript, thread, jobs }: Agent): void {
+  const ended = thread === MAIN ? (jobs?.takeEnded() ?? []) : [];
+  if (ended.length === 0) return;
+  const text = `These background jobs have ended or were stopped: ${ended.join(", ")}. command_output tells how.`;
+  transcript.add({ type: "message", thread, message: { role: "user", text, note: true } });
 }
 
 /** Without a selection that the agent may not read, and without the secrets in one. */

@@ -5,7 +5,8 @@ import { hasCode } from "../base/errors";
 import { askAbout, respond, type Agent } from "./agent";
 import { answerCalls, CUT_OFF, objectionTo } from "./calls";
 import { compact, isNearlyFull } from "./compaction";
-import { addNews, addProblems, addUndos, takeTasks } from "./context";
+import { addEndedJobs, addNews, addProblems, addSituation, addUndos, takeTasks } from "./context";
+import { addFolderInstructions } from "./instructions";
 import { LoopGuard } from "./loop-guard";
 import { systemPrompt } from "./prompt";
 import { MAIN } from "./transcript";
@@ -24,8 +25,10 @@ export async function converse(agent: Agent): Promise<void> {
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
     const edited = gate.takeWritten();
-    if ((hasEdited ||= edited.length > 0) && transcript.messagesOf(thread).at(-1)?.role === "tool")
-      await addProblems(agent, edited);
+    const isMidTask = transcript.messagesOf(thread).at(-1)?.role === "tool";
+    await addFolderInstructions(agent);
+    if ((hasEdited ||= edited.length > 0) && isMidTask) await addProblems(agent, edited);
+    if (isMidTask || transcript.queue.length > 0) addEndedJobs(agent);
     addNews(agent);
     addUndos(agent);
     if (await takeTasks(agent)) guard.reset();
@@ -69,7 +72,10 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
     );
   };
   signal.throwIfAborted();
-  if (isNearlyFull(transcript.messagesOf(thread), (await agent.model()).contextTokens)) await compact(agent);
+  const { contextTokens } = await agent.model();
+  addSituation(agent);
+  const fixedLength = systemPrompt(agent).length + JSON.stringify(tools).length;
+  if (isNearlyFull(transcript.messagesOf(thread), fixedLength, contextTokens)) await compact(agent);
   try {
     return await ask();
   } catch (error) {

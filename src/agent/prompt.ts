@@ -30,17 +30,24 @@ const DRAFT_ADVICE = `You work in a draft: a private copy of the workspace, at i
 
 const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";
 
-export function systemPrompt({ workspace: { roots, draft }, gate: { mode }, name, instructions }: Agent): string {
-  const { label, description } = MODES[mode];
+export function systemPrompt({ workspace: { roots }, transcript, thread, instructions }: Agent): string {
   return [
     "You are Assent, a coding agent. You carry out the user's task in their workspace, with the tools given.",
     GUIDANCE,
     `Workspace folders (relative paths start at the first):\n${roots.map((root) => `- ${root}`).join("\n")}`,
     `Platform: ${process.platform}`,
-    `Permission mode: ${label}. ${description}. ${name === undefined ? (MODE_ADVICE[mode] ?? "") : SUBAGENT_ADVICE}`.trimEnd(),
-    ...(mode === "draft" || draft?.holdsAll ? [DRAFT_ADVICE] : []),
+    "What follows of your mode holds until a later message gives another.",
+    transcript.situationIn(thread)!.opening,
     ...(instructions ? [instructions] : []),
   ].join("\n\n");
+}
+
+/** What the model must know that can change during a conversation. */
+export function situationOf({ workspace: { draft }, gate: { mode }, name }: Agent): string {
+  const { label, description } = MODES[mode];
+  const advice = name === undefined ? (MODE_ADVICE[mode] ?? "") : SUBAGENT_ADVICE;
+  const place = mode === "draft" || draft?.holdsAll ? DRAFT_ADVICE : "You work on the user's own files.";
+  return `${`Permission mode: ${label}. ${description}. ${advice}`.trimEnd()}\n${place}`;
 }
 
 export function taskPrompt({ text, activeFile }: Task): string {

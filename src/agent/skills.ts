@@ -4,12 +4,13 @@ import path from "node:path";
 import * as z from "zod/mini";
 import { consentKey, type ConsentEntry } from "../config/consent";
 import { fromHome, type ProjectLocation } from "../config/files";
-import { findName, unknownName } from "../config/names";
+import { findName, plainName, unknownName } from "../config/names";
 import { OPTIONS } from "../config/options";
-import { fields, text, preprocessed } from "../config/shapes";
+import { fields, flag, text, preprocessed } from "../config/shapes";
 import { readText } from "../config/text-file";
 import { parseYaml } from "../config/yaml-file";
 import { messageOf, unlessMissing } from "../base/errors";
+import { isSlip } from "../policy/near-names";
 import { choicesFile } from "../store/choices";
 
 const MAX_LENGTH = 100_000;
@@ -17,7 +18,11 @@ const FRONT_MATTER = /^(\s*)---[ \t]*\n((?:[^]*?\n)?)---[ \t]*(?:\n|$)/;
 /** A comma that is not inside a rule's brackets. */
 const SEPARATOR = /,(?![^(]*\))/;
 
-const ignored = z.optional(z.unknown());
+/** Below the home folder and each workspace folder, where other agents keep their skills. */
+const USERS_FOLDERS = [".agents", ".claude", ".copilot"];
+const PROJECTS_FOLDERS = [".assent", ".agents", ".claude", ".github"];
+const KEYS = ["name", "description", "auto_approve", "disable-model-invocation"];
+
 const FIELDS = fields({
   name: z.optional(text()),
   description: z.optional(text()),
@@ -27,8 +32,7 @@ const FIELDS = fields({
       z.array(OPTIONS.allow.schema(), "it is not a list"),
     ),
   ),
-  // Skills that were written for other agents have these. Their allowed-tools allow nothing here.
-  ...{ license: ignored, compatibility: ignored, metadata: ignored, "allowed-tools": ignored },
+  "disable-model-invocation": z.optional(flag()),
 });
 
 export interface SkillText {
@@ -37,6 +41,8 @@ export interface SkillText {
   /** Tools and rules that pass unasked while it runs. */
   readonly autoApprove: readonly string[];
   readonly instructions: string;
+  /** Only the user starts it. */
+  readonly isManual?: boolean;
 }
 
 export interface Skill extends SkillText {
@@ -63,7 +69,7 @@ export function parseSkill(written: string, source: string): SkillText {
   const [front, blanks = "", yaml = ""] = FRONT_MATTER.exec(whole) ?? [];
   if (!front) throw new Error(`${source}, line 1: a skill starts with front matter, between two lines of ---.`);
   // The blank lines keep the numbers those of the file.
-  const { values, lineOf } = parseYaml(`${blanks}\n${yaml}`, source);
+  const { values, lineOf } = parseYaml(`${blanks}\n${ownKeysOf(yaml)}`, source);
   const { data, error } = FIELDS.safeParse(values);
   if (!data) {
     const issue = error.issues[0]!;
@@ -76,14 +82,37 @@ export function parseSkill(written: string, source: string): SkillText {
   }
   const instructions = whole.slice(front.length).trim();
   if (!instructions) throw new Error(`${source} has no instructions after its front matter.`);
-  return { name: data.name, description: data.description ?? "", autoApprove: data.auto_approve ?? [], instructions };
+  const { name, description = "", auto_approve: autoApprove = [], "disable-model-invocation": isManual } = data;
+  return { name, description, autoApprove, instructions, isManual };
+}
+
+/**
+ * Other agents read front matter more loosely than YAML does, so their keys are blanked, and a description may hold a
+ * colon. A slip for `auto_approve` stays, to be named.
+ */
+function ownKeysOf(yaml: string): string {
+  const tidy = (block: string): string => {
+    const [, key, value = ""] = /^([\w-]+):([^]*)/.exec(block) ?? [];
+    const breaks = block.replace(/[^\n]/g, "");
+    if (key === undefined || isSlip(plainName(key), "autoapprove")) return block;
+    if (!findName(key, KEYS)) return breaks;
+    const hasColon = plainName(key) === "description" && /^\s*[^\s"'|>][^]*:\s/.test(value);
+    return hasColon ? `${key}: ${JSON.stringify(value.trim().replace(/\s+/g, " "))}${breaks}` : block;
+  };
+  return yaml
+    .split(/(?<=\n)(?=[\w#])/)
+    .map(tidy)
+    .join("");
 }
 
 /** The user's own come first, so that a workspace cannot put its text behind a name that they know. */
 export function findSkills(location: ProjectLocation): Skills {
   const places = [
     { folder: path.join(location.store, "skills"), root: undefined },
-    ...location.roots.map((root) => ({ folder: path.join(root, ".assent", "skills"), root })),
+    ...USERS_FOLDERS.map((name) => ({ folder: path.join(location.home, name, "skills"), root: undefined })),
+    ...PROJECTS_FOLDERS.flatMap((name) =>
+      location.roots.map((root) => ({ folder: path.join(root, name, "skills"), root })),
+    ),
   ];
   const [skills, faults] = [[] as Skill[], new Map<string, string>()];
   for (const { folder, root } of places) {
@@ -120,8 +149,6 @@ function readSkill(file: string, root: string | undefined, { home, store }: Proj
   const source = root === undefined ? fromHome(file, home) : path.relative(root, file).replaceAll(path.sep, "/");
   const parsed = parseSkill(readText(file) ?? "", source);
   const name = path.basename(path.dirname(file));
-  if (parsed.name && !findName(parsed.name, [name]))
-    throw new Error(`${source}: its name, ${JSON.stringify(parsed.name)}, must be that of its folder, "${name}".`);
   const hash = createHash("sha256").update(JSON.stringify(parsed)).digest("hex");
   const consent = { setting: "skill", value: `${name} ${hash}`, source, root };
   const skill = { ...parsed, name, file, source, consent };
@@ -132,5 +159,5 @@ function readSkill(file: string, root: string | undefined, { home, store }: Proj
 }
 
 function namesIn(folder: string): string[] {
-  return unlessMissing(() => readdirSync(folder).sort(), "ENOTDIR", "ELOOP") ?? [];
+  return unlessMissing(() => readdirSync(folder).sort(), "ENOTDIR", "ELOOP", "EACCES") ?? [];
 }

@@ -18,6 +18,8 @@ export type TranscriptEntry =
   /** What the model is to hear with the next task, and the message that tells it so. */
   | { readonly type: "news"; readonly text: string }
   | { readonly type: "told"; readonly message: Message }
+  /** The thread's first goes into the system prompt, and each later one into a note. */
+  | { readonly type: "situation"; readonly thread: string; readonly text: string }
   | { readonly type: "waiting"; readonly ids: readonly string[]; readonly base?: string }
   /** The run's mode from here on. */
   | { readonly type: "mode"; readonly mode: Mode }
@@ -42,6 +44,12 @@ interface CallState {
 interface Thread {
   messages: Message[];
   replies: number;
+  situation?: Situation;
+}
+
+interface Situation {
+  readonly opening: string;
+  readonly now: string;
 }
 
 /** What has happened in a run. Each change is saved before it takes effect, so a saved run replays to the same state. */
@@ -97,6 +105,10 @@ export class Transcript implements Progress {
     return this.thread(thread).messages;
   }
 
+  situationIn(thread: string): Situation | undefined {
+    return this.thread(thread).situation;
+  }
+
   repliesIn(thread: string): number {
     return this.thread(thread).replies;
   }
@@ -147,6 +159,11 @@ export class Transcript implements Progress {
       case "told":
         this.news.length = 0;
         return void this.thread(MAIN).messages.push(entry.message);
+      case "situation": {
+        const [thread, { text }] = [this.thread(entry.thread), entry];
+        if (thread.situation) thread.messages.push({ role: "user", text, note: true });
+        return void (thread.situation = { opening: thread.situation?.opening ?? text, now: text });
+      }
       case "waiting":
         return entry.ids.forEach((id) => (this.call(id).base ??= entry.base));
       case "started":
@@ -164,6 +181,8 @@ export class Transcript implements Progress {
       case "compacted": {
         const thread = this.thread(entry.thread);
         thread.messages = [entry.summary, ...thread.messages.slice(thread.messages.length - entry.kept)];
+        // The summary may have lost a note of a change.
+        thread.situation &&= { ...thread.situation, opening: thread.situation.now };
       }
     }
   }

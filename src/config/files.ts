@@ -35,14 +35,7 @@ export function configFiles({ roots, home, store, settings }: ProjectLocation): 
     source: fromHome(file, home),
     origin: "user" as const,
   }));
-  const folders = roots.flatMap((root) =>
-    [".vscode/settings.json", ...YAML_NAMES.map((name) => `.assent/${name}`)].map((name) => ({
-      file: path.join(root, name),
-      source: `${roots.length > 1 ? `${path.basename(root)}/` : ""}${name}`,
-      origin: "workspace" as const,
-      root,
-    })),
-  );
+  const folders = filesInFolders(roots, [".vscode/settings.json", ...YAML_NAMES.map((name) => `.assent/${name}`)]);
   const named =
     configFile === undefined ? [] : [{ file: path.resolve(configFile), source: configFile, origin: "user" as const }];
   const own = [...users, ...named].map(({ file }) => file);
@@ -54,6 +47,17 @@ export function configFiles({ roots, home, store, settings }: ProjectLocation): 
     ...folders.filter(({ file }) => !own.includes(file)),
     ...named,
   ];
+}
+
+export function filesInFolders(roots: readonly string[], names: readonly string[]): ConfigFile[] {
+  return roots.flatMap((root) =>
+    names.map((name) => ({
+      file: path.join(root, name),
+      source: `${roots.length > 1 ? `${path.basename(root)}/` : ""}${name}`,
+      origin: "workspace",
+      root,
+    })),
+  );
 }
 
 export function variablesFile({ store }: ProjectLocation): string {

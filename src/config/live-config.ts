@@ -8,6 +8,7 @@ import { valueOf, type ConfigEntry } from "./entries";
 import { choicesOf, configFiles, ownerOf, variablesFile, type ProjectLocation } from "./files";
 import { loadConfiguration } from "./load";
 import type { OptionName, ValueOf } from "./options";
+import { mcpFiles } from "./mcp-files";
 import { ProjectMode } from "./project-mode";
 import { checkStrayFiles } from "./stray-files";
 import type { Variables } from "./variables";
@@ -49,7 +50,7 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
     const owners = new Set([ownerOf(undefined, location), ...location.roots]);
     this.choices = [...owners].map((owner) => choicesOf(owner, location));
     this.files = [
-      ...configFiles(location).map(({ file }) => file),
+      ...[...configFiles(location), ...mcpFiles(location)].map(({ file }) => file),
       variablesFile(location),
       ...this.choices.map((file) => file.path),
     ];

@@ -7,6 +7,7 @@ import { consentEntryOf, consentKey, needsConsent, type ConsentEntry } from "./c
 import { entriesOf, valueOf, type ConfigEntry } from "./entries";
 import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type ProjectLocation } from "./files";
 import type { SettingsLayer } from "./layers";
+import { serversInFiles } from "./mcp-files";
 import { readText } from "./text-file";
 import { parseVariables, variablesLayer, type Variables } from "./variables";
 
@@ -53,6 +54,7 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     withOneMode(entriesOf(layer, (message) => warnings.push(message), location.surface));
   const { layers, variables } = layersOf(location);
   const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
+  found.push(...serversInFiles(location, found, (message) => warnings.push(message)));
   const users = found.filter(({ origin }) => origin === "user");
   const owners = new Set([ownerOf(undefined, location), ...location.roots]);
   const stored = new Map([...owners].map((root) => [root, choicesFile(location.store, root).read()]));

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { isRecord } from "../base/records";
-import { fields, flag, text, preprocessed } from "./shapes";
+import { choice, fields, flag, text, preprocessed } from "./shapes";
 
 /** The first words of Assent's own tools, and of their aliases in rules. */
 export const RESERVED_NAMES: readonly string[] =
@@ -24,6 +24,8 @@ export const texts = (): z.ZodMiniType<Record<string, string>> =>
 
 export interface ServerOptions {
   trusted?: boolean;
+  /** As other agents write it. `command` or `url` decides. */
+  type?: string;
   command?: string;
   args?: string[];
   env?: Record<string, string>;
@@ -35,6 +37,7 @@ export interface ServerOptions {
 export const serverSchema = (): z.ZodMiniType<ServerOptions> =>
   fields({
     trusted: z.optional(flag()),
+    type: z.optional(choice("transport", ["stdio", "http"], { local: "stdio", "streamable-http": "http" })),
     command: z.optional(text().check(z.minLength(1, "it is empty"))),
     args: z.optional(z.array(word(), "it is not a list")),
     env: z.optional(texts()),

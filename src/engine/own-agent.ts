@@ -1,6 +1,7 @@
 import type { Agent } from "../agent/agent";
-import { projectInstructions } from "../agent/context";
+import { instructionsAtStart } from "../agent/instructions";
 import { planTool } from "../agent/plan";
+import { skillList } from "../agent/skill-list";
 import { subagentTool } from "../agent/subagent";
 import { MAIN, type Transcript } from "../agent/transcript";
 import { Gate } from "../gate/gate";
@@ -23,17 +24,20 @@ export async function ownAgent(
   if (workspace.hasDraft) await gate.followMode();
   else if (gate.mode === "draft") await context.checkSandbox?.();
   const notify = (text: string): void => transcript.show({ type: "notice", text });
-  const tools = [...builtInTools(environment), ...(host.tools ?? []), ...(await mcpTools(signal, notify))];
+  const [own, added] = [builtInTools(environment), [...(host.tools ?? []), ...(await mcpTools(signal, notify))]];
+  const { text, names } = await instructionsAtStart(gate, config.location, notify);
+  if (names.length > 0 && transcript.tasks === 0) notify(`Instructions: ${names.join(", ")}`);
   let chosen = given && Promise.resolve(given);
   const agent: Agent = {
     thread: MAIN,
     transcript,
     workspace,
-    tools,
+    tools: [...own, ...added],
+    jobs: environment.jobs,
     gate,
     signal,
     model: () => (chosen ??= host.model()),
-    instructions: await projectInstructions(gate, notify),
+    instructions: [text, await skillList(gate, config.location)].filter(Boolean).join("\n\n"),
     tokenBudget: config.get("tokenBudget") || undefined,
     problems: host.watchProblems?.(),
   };
@@ -44,7 +48,8 @@ export async function ownAgent(
     model: config.get("subagentModel"),
     modelNamed: (name: string) => host.model(name),
   };
-  const all = [...tools, planTool(gate), subagentTool(agent, defaults)] as Tool[];
+  // Assent's own come first, for a model that takes only so many.
+  const all = [...own, planTool(gate), subagentTool(agent, defaults), ...added] as Tool[];
   for (const warning of config.warnings) notify(warning);
   for (const warning of idleRestrictions(config, all)) host.approver.warn?.(warning);
   return { ...agent, tools: all };

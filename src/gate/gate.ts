@@ -7,7 +7,7 @@ import type { Action, Admitted, Operation, ProposedEdits, Submission } from "./a
 import { applyEdits } from "./apply-edits";
 import { modeOf, type AgentContext, type GateContext } from "./context";
 import { withVerdict, recordIn, type GateState } from "./decision";
-import { followMode } from "./drafts";
+import { followMode, hidingOf } from "./drafts";
 import { denied, failed, failure, forAll, type Outcome, type Outcomes } from "./outcome";
 import { Questions } from "./questions";
 import { Requests } from "./requests";
@@ -56,6 +56,11 @@ export class Gate<Context extends GateContext = AgentContext> {
   /** Whether the agent could read this file without asking. */
   mayRead(path: string): boolean {
     return this.verdictOn({ tool: "read_file", args: { path } }).decision === "allow";
+  }
+
+  /** Whether the file is secret, or a rule restricts reading it. */
+  hides(path: string): boolean {
+    return hidingOf(this.context).isHidden(path);
   }
 
   /** Puts the run into a draft or takes it out, as its mode wants. Throws where the sandbox does not start. */

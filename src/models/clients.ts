@@ -4,6 +4,7 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { Endpoint } from "./endpoint";
+import { fetchFor } from "./transport";
 
 export interface Client {
   readonly model: LanguageModelV3;
@@ -15,12 +16,9 @@ export interface Client {
   readonly bindsThinking?: true;
 }
 
-// On a redirect to another host, fetch drops Authorization but keeps the other headers that carry a key.
-const withoutRedirects: typeof fetch = (input, init) => fetch(input, { ...init, redirect: "manual" });
-
 export function clientFor({ provider, id, url }: Endpoint, key: string | undefined): Client {
   // Given no key or address, a client would take its own from the environment.
-  const settings = { baseURL: url, apiKey: key ?? "", fetch: withoutRedirects };
+  const settings = { baseURL: url, apiKey: key ?? "", fetch: fetchFor(url) };
   switch (provider) {
     case "anthropic":
       return {

@@ -28,7 +28,14 @@ export interface CallResult extends Pick<Outcome, "status"> {
 /** Plain JSON, so that a conversation can be saved and resumed. */
 export type Message =
   /** A `note` comes from Assent, not from the user. In a summary, `tasks` is what the user wrote. */
-  | { readonly role: "user"; readonly text: string; readonly note?: boolean; readonly tasks?: string }
+  | {
+      readonly role: "user";
+      readonly text: string;
+      readonly note?: boolean;
+      readonly tasks?: string;
+      /** The file that a note quotes. */
+      readonly instructionsFrom?: string;
+    }
   | { readonly role: "assistant"; readonly parts: readonly ReplyPart[] }
   | { readonly role: "tool"; readonly results: readonly CallResult[] };
 

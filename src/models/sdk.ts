@@ -40,7 +40,9 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
         try {
           const bound = client.bindsThinking && bindThinking(request);
           const call = { ...callOf(client, { ...request, messages: (bound ?? request).messages }), abortSignal };
-          const reply = await read(await retry(() => client.model.doStream(call)), request, abortSignal, heartbeat);
+          const reply = await retry(async () =>
+            read(await client.model.doStream(call), request, abortSignal, heartbeat),
+          );
           return bound?.bind(reply) ?? reply;
         } catch (error) {
           throw explain(error);

@@ -1,5 +1,9 @@
 import { prettifyError } from "zod";
 import type { Action, Admitted, ProposedEdits, Submission } from "../gate/action";
+import type { Verdict } from "../policy/verdict";
+import { isFile } from "../policy/effects";
+import { TextNotFound } from "../workspace/near-miss";
+import { messageOf } from "../base/errors";
 import type { Gate } from "../gate/gate";
 import { failure, type Outcome } from "../gate/outcome";
 import { callOf, type FileTool, type Tool } from "../gate/tool";
@@ -30,9 +34,11 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
       admitted.flatMap(({ verdict }) => verdict.effects),
     );
     const failures = new Map<string, unknown>();
-    for (const { id, call } of admitted) {
+    for (const { id, call, verdict } of admitted) {
       const tool = uses.find((use) => use.id === id)!.tool as FileTool;
-      await stage.attempt(id, () => tool.stage(call.args, stage)).catch((error: unknown) => failures.set(id, error));
+      await stage
+        .attempt(id, () => tool.stage(call.args, stage))
+        .catch((error: unknown) => failures.set(id, withNearest(error, gate, verdict)));
     }
     return { proposal: stage, failures, isStale: options.base !== undefined && options.base !== stage.base };
   };
@@ -40,4 +46,11 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
   const prepare: Action["prepare"] = "stage" in tool ? stageAll : ([only]) => tool.prepare(only!.call.args);
   const outcomes = await gate.pass({ submissions, prepare, onOutput: options.onOutput });
   return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
+}
+
+/** An edit fails before anyone has approved it, so it quotes only a file that the agent may read unasked. */
+function withNearest(error: unknown, gate: Gate, { effects }: Verdict): unknown {
+  const nearest = [error, (error as Error).cause].find((each) => each instanceof TextNotFound)?.nearest;
+  if (!nearest || !effects.filter(isFile).every(({ path }) => gate.mayRead(path.spelled))) return error;
+  return new Error(`${messageOf(error)}\n${nearest}`, { cause: error });
 }

@@ -1,5 +1,6 @@
 import type { Hunk } from "../check/patch";
 import { usualEnding } from "./line-endings";
+import { TextNotFound } from "./near-miss";
 
 /** Trailing blanks may differ only where there is no exact match. Indentation never may. */
 const LIKENESSES = [(line: string): string => line, (line: string): string => line.trimEnd()];
@@ -56,5 +57,6 @@ function locate(lines: readonly string[], hunk: Hunk, from: number, name: string
     if (places.length === 1 || (places.length > 1 && hunk.anchors.length > 0)) return places[0]!;
     if (places.length > 1) throw new Error(`${name} fits in ${places.length} places. Give it more context lines.`);
   }
-  throw new Error(`${name} was not found. Read the file, copy its lines exactly, and keep the hunks in order.`);
+  const message = `${name} was not found. Read the file, copy its lines exactly, and keep the hunks in order.`;
+  throw new TextNotFound(message, lines, old);
 }

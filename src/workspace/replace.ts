@@ -1,4 +1,5 @@
 import { restoreEndings, usualEnding } from "./line-endings";
+import { TextNotFound } from "./near-miss";
 
 export interface Replacement {
   readonly find: string;
@@ -13,7 +14,8 @@ export function replaceText(text: string, { find, replaceWith, all }: Replacemen
   if (needle === "") throw new Error("The text to replace is empty.");
   const first = haystack.indexOf(needle);
   if (first < 0) {
-    throw new Error("The text to replace was not found. Read the file and copy it exactly, without line numbers.");
+    const message = "The text to replace was not found. Read the file and copy it exactly, without line numbers.";
+    throw new TextNotFound(message, haystack.split("\n"), needle.split("\n"));
   }
   if (!all && haystack.includes(needle, first + 1)) {
     throw new Error("The text to replace occurs more than once. Add surrounding lines, or set replace_all.");

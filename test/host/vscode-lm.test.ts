@@ -79,6 +79,24 @@ describe("a model from vscode.lm", () => {
     assert.equal(token?.isCancellationRequested, true);
   });
 
+  it("takes Copilot's errors for a full context or a cut reply, and sends at most 128 tools", async () => {
+    respond = () => Promise.reject(new Error("Message exceeds token limit."));
+    await assert.rejects(ask(), { code: "CONTEXT_FULL" });
+    let offered: number | undefined;
+    respond = async (_model, _messages, { tools }, progress) => {
+      offered = tools?.length;
+      progress.report(new vscode.LanguageModelTextPart("Half"));
+      throw new Error("Response too long.");
+    };
+    const tools = Array.from({ length: 129 }, (_, at) => ({ ...TOOL, name: `tool_${at}` }));
+    const notices: string[] = [];
+    const model = await currentModel(holding(), { model: "vscode/stand-in/one" });
+    const request = { system: "", messages: [TASK], tools, signal: new AbortController().signal, onText() {} };
+    const { end } = await model!.respond({ ...request, onNotice: (text) => notices.push(text) });
+    assert.deepEqual([end, offered], ["cut", 128]);
+    assert.match(notices.join(), /left out: tool_128$/);
+  });
+
   it("explains its errors, also in mid-reply", async () => {
     respond = () => Promise.reject(vscode.LanguageModelError.Blocked("Quota used."));
     await assert.rejects(ask(), /blocked the request.*Quota used/);

@@ -10,6 +10,8 @@ export interface Turn extends ScriptedReply {
   error?: { status: number; message: string; retryAfter?: number };
   /** After the content, in place of the ending: send nothing more, close the stream, or cut the connection. */
   fault?: "stall" | "end" | "drop";
+  /** Sent in place of the ending. */
+  lastEvent?: object;
 }
 
 export interface RecordedRequest {
@@ -103,7 +105,7 @@ export class ModelServer {
       calls,
       ...(this.bindsThinking && { signature: signatureAfter(body) }),
     });
-    const events = turn.fault ? content : [...content, ...ending];
+    const events = turn.fault ? content : [...content, ...(turn.lastEvent ? [turn.lastEvent] : ending)];
     const stream = events.map(serverSent);
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.write(stream.join(""), () => {

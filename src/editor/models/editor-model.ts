@@ -11,8 +11,14 @@ import {
 import { EDITOR_PREFIX } from "../../models/providers";
 import { type Heartbeat, STALL_MS, watched } from "../../models/watchdog";
 import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
 
 const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
+
+// Copilot's limit on tools, and its words for a request or a reply that does not fit.
+const MAX_TOOLS = 128;
+const TOO_LONG = /exceeds token limit/i;
+const UNFINISHED = /^(Response too long|Invalid JSON for tool call)/i;
 
 /** By `LanguageModelError.code`. */
 const ADVICE: Record<string, string> = {
@@ -39,7 +45,8 @@ export function editorModel(chat: vscode.LanguageModelChat): Model {
           return await stream(chat, request, cancellation.token, alive);
         } catch (error) {
           const advice = ADVICE[(error as vscode.LanguageModelError | undefined)?.code ?? ""];
-          throw new Error(`${advice ?? `${chat.name} failed.`} (${messageOf(error)})`, { cause: error });
+          const explained = new Error(`${advice ?? `${chat.name} failed.`} (${messageOf(error)})`, { cause: error });
+          throw Object.assign(explained, TOO_LONG.test(messageOf(error)) && { code: "CONTEXT_FULL" });
         } finally {
           signal.removeEventListener("abort", cancel);
           cancellation.dispose();
@@ -56,7 +63,12 @@ async function stream(
 ): Promise<Reply> {
   // The API has no system role.
   const messages = [vscode.LanguageModelChatMessage.User(request.system), ...request.messages.map(toChatMessage)];
-  const tools = request.tools.map(({ name, description, parameters }) => ({
+  const spare = request.tools.slice(MAX_TOOLS).map(({ name }) => name);
+  if (spare.length > 0 && request.messages.length === 1)
+    request.onNotice(
+      `${chat.name} takes ${MAX_TOOLS} tools, so these are left out: ${oneLine(spare.join(", "), 1000)}`,
+    );
+  const tools = request.tools.slice(0, MAX_TOOLS).map(({ name, description, parameters }) => ({
     name,
     description,
     inputSchema: parameters,
@@ -64,18 +76,24 @@ async function stream(
   const response = await chat.sendRequest(messages, { tools, justification: JUSTIFICATION }, token);
   let text = "";
   const calls: CallPart[] = [];
-  for await (const part of response.stream) {
-    // VS Code may not pass a cancellation on once the request has started.
-    if (token.isCancellationRequested) throw new vscode.CancellationError();
-    alive(part instanceof vscode.LanguageModelTextPart ? part.value.length : 0);
-    if (part instanceof vscode.LanguageModelTextPart) {
-      text += part.value;
-      request.onText(part.value);
-    } else if (part instanceof vscode.LanguageModelToolCallPart) {
-      calls.push({ type: "call", id: part.callId, tool: part.name, input: part.input });
+  let end: Reply["end"] = "complete";
+  try {
+    for await (const part of response.stream) {
+      // VS Code may not pass a cancellation on once the request has started.
+      if (token.isCancellationRequested) throw new vscode.CancellationError();
+      alive(part instanceof vscode.LanguageModelTextPart ? part.value.length : 0);
+      if (part instanceof vscode.LanguageModelTextPart) {
+        text += part.value;
+        request.onText(part.value);
+      } else if (part instanceof vscode.LanguageModelToolCallPart) {
+        calls.push({ type: "call", id: part.callId, tool: part.name, input: part.input });
+      }
     }
+  } catch (error) {
+    if (!UNFINISHED.test(messageOf(error))) throw error;
+    end = "cut";
   }
-  return { parts: text.trim() ? [{ type: "text", text }, ...calls] : calls, end: "complete" };
+  return { parts: text.trim() ? [{ type: "text", text }, ...calls] : calls, end };
 }
 
 function toChatMessage(message: Message): vscode.LanguageModelChatMessage {

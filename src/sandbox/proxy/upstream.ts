@@ -1,13 +1,12 @@
 import type { LookupAddress } from "node:dns";
 import http from "node:http";
 import https from "node:https";
-import { BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { SocksProxyAgent } from "socks-proxy-agent";
-import { orUndefined } from "../../base/errors";
 import { bareHostOf, pinnedLookup } from "../../check/resolve-host";
-import { isLoopback } from "../../policy/addresses";
+import { userProxyFor } from "../../check/user-proxy";
 import { authorizationIn } from "./registries/registry";
 
 /** How a connection that is allowed gets to its host. */
@@ -29,16 +28,7 @@ export class Upstream {
   ) {}
 
   proxyFor(url: URL): URL | undefined {
-    const valueOf = (name: string): string => this.variables[name] || this.variables[name.toUpperCase()] || "";
-    const address = valueOf(`${url.protocol.slice(0, -1)}_proxy`) || valueOf("all_proxy");
-    const exceptions = valueOf("no_proxy")
-      .toLowerCase()
-      .split(/[\s,]+/);
-    if (!address || isLoopback(url.host) || exceptions.some((each) => isExcepted(url, each))) return undefined;
-    const proxy = orUndefined(() => new URL(address.includes("://") ? address : `http://${address}`));
-    if (!proxy || !/^(https?|socks[45ah]*):$/.test(proxy.protocol))
-      throw new Error("the user's proxy variable holds no HTTP or SOCKS address");
-    return proxy;
+    return userProxyFor(url, this.variables);
   }
 
   /** Starts a request, which goes where the route says whatever its headers are. */
@@ -81,19 +71,4 @@ export class Upstream {
   private secureContext(): SecureContext {
     return (this.context ??= createSecureContext({ ca: [...this.certificates] }));
   }
-}
-
-/** An entry of NO_PROXY is `*`, a range of addresses, or a domain with all below it and perhaps a port. */
-function isExcepted(url: URL, entry: string): boolean {
-  const [host, port] = [bareHostOf(url), url.port || (url.protocol === "https:" ? "443" : "80")];
-  const [start = "", bits] = entry.split("/");
-  if (bits !== undefined) {
-    const [range, family] = [new BlockList(), isIP(start) === 6 ? "ipv6" : "ipv4"] as const;
-    return orUndefined(() => (range.addSubnet(start, Number(bits), family), range.check(host, family))) ?? false;
-  }
-  const domain = entry.replace(/^\*?\./, "");
-  return (
-    entry === "*" ||
-    (domain !== "" && [host, `${url.hostname}:${port}`].some((each) => `.${each}`.endsWith(`.${domain}`)))
-  );
 }

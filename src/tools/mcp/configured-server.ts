@@ -1,12 +1,13 @@
-import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import type { McpServer } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
+import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import { capped } from "../capped";
 import { atMost } from "../../base/waiting";
-import type { Connection, StartFolder } from "./connection";
+import type { Connection, ListedTool, StartFolder } from "./connection";
 import { toolName, traitsOf } from "./naming";
+import { portableSchema } from "./portable-schema";
 
 const MAX_DESCRIPTION_LENGTH = 4000;
 
@@ -33,14 +34,19 @@ export class ConfiguredServer {
     await atMost(Math.max(0, since + patienceMs - Date.now()), listing);
     if (this.waitingSince === since) throw new Error("it has not answered yet");
     const tools = new Map<string, Tool>();
-    for (const listed of await listing) {
-      // Such a tool takes no plain call.
-      if (listed.execution?.taskSupport === "required") continue;
-      const tool = this.toolFor(listed);
-      // Rules ignore case, so the two would share their grants.
-      const key = tool.name.toLowerCase();
-      if (tools.has(key)) onNotice(`The MCP tool ${oneLine(tool.name, 100)} is left out: another has its name.`);
-      else tools.set(key, tool);
+    const { tools: all, faults } = await listing;
+    for (const fault of faults) onNotice(`The MCP server ${this.server.name}: ${fault}`);
+    for (const listed of all) {
+      const name = toolName(this.server.name, listed.name);
+      try {
+        // Such a tool takes no plain call.
+        if (listed.execution?.taskSupport === "required") continue;
+        // Rules ignore case, so the two would share their grants.
+        if (tools.has(name.toLowerCase())) throw new Error("another has its name");
+        tools.set(name.toLowerCase(), this.toolFor(listed));
+      } catch (error) {
+        onNotice(`The MCP tool ${oneLine(name, 100)} is left out: ${messageOf(error)}.`);
+      }
     }
     return [...tools.values()];
   }
@@ -55,8 +61,7 @@ export class ConfiguredServer {
       name: toolName(this.server.name, listed.name),
       description: capped(listed.description ?? listed.title ?? listed.name, MAX_DESCRIPTION_LENGTH),
       schema: ANY_ARGUMENTS,
-      // OpenAI refuses an object schema without properties.
-      parameters: { properties: {}, ...listed.inputSchema },
+      parameters: portableSchema(listed.inputSchema),
       traits: traitsOf(this.server, listed),
       prepare: (args) => ({ apply: async ({ signal }) => (await this.connected()).call(listed.name, args, signal) }),
     };

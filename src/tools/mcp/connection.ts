@@ -3,9 +3,11 @@ import path from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import * as mcp from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
 import { version } from "../../../package.json";
 import type { McpServer } from "../../config/mcp-servers";
 import { messageOf } from "../../base/errors";
+import { oneLine } from "../../base/text";
 import { untilAborted, atMost } from "../../base/waiting";
 import type { ToolResult } from "../../gate/outcome";
 import { capped } from "../capped";
@@ -18,6 +20,19 @@ const START_MS = 120_000;
 const SILENCE_MS = 300_000;
 const GOODBYE_MS = 1000;
 const MAX_TOOLS = 500;
+
+/** Each tool is read by itself, so that an odd one takes no other with it. */
+const PAGE = mcp.PaginatedResultSchema.extend({ tools: z.array(z.unknown()) });
+/** Assent has no use for the schema of a result, and makes its own of the arguments'. */
+const LISTED = mcp.ToolSchema.extend({ inputSchema: z.looseObject({}), outputSchema: z.unknown().optional() });
+
+export type ListedTool = z.infer<typeof LISTED>;
+
+interface Listing {
+  readonly tools: ListedTool[];
+  /** What is left out and why, as sentences. */
+  readonly faults: string[];
+}
 
 export interface StartFolder {
   /** What `${workspaceFolder}` and a relative `cwd` mean. */
@@ -33,7 +48,7 @@ export class Connection {
   private readonly expanded: Expanded;
   private readonly transport: ProgramTransport | StreamableHTTPClientTransport;
   private ready: Promise<void> | undefined;
-  private listed: Promise<mcp.Tool[]> | undefined;
+  private listed: Promise<Listing> | undefined;
 
   constructor(written: McpServer, { root, startsInRoot }: StartFolder) {
     this.expanded = expand(written, root);
@@ -50,7 +65,7 @@ export class Connection {
     this.client.setNotificationHandler(mcp.ToolListChangedNotificationSchema, () => (this.listed = undefined));
   }
 
-  tools(): Promise<mcp.Tool[]> {
+  tools(): Promise<Listing> {
     return (this.listed ??= this.list().catch(async (error: unknown) => {
       await this.close();
       throw this.explained(error);
@@ -89,18 +104,30 @@ export class Connection {
     await transport.close();
   }
 
-  private async list(): Promise<mcp.Tool[]> {
+  private async list(): Promise<Listing> {
     const { client } = this;
     this.ready ??= client.connect(this.transport, { timeout: START_MS });
     await untilAborted(this.ready, AbortSignal.timeout(START_MS));
-    if (!client.getServerCapabilities()?.tools) return [];
-    const tools: mcp.Tool[] = [];
+    const listing: Listing = { tools: [], faults: [] };
+    if (!client.getServerCapabilities()?.tools) return listing;
+    const { tools, faults } = listing;
     let cursor: string | undefined;
     for (let pages = 0; pages < MAX_TOOLS && tools.length <= MAX_TOOLS; pages++) {
-      const page = await client.request({ method: "tools/list", params: { cursor } }, mcp.ListToolsResultSchema);
-      tools.push(...page.tools);
-      cursor = page.nextCursor;
-      if (!cursor && tools.length <= MAX_TOOLS) return tools;
+      const page = await client.request({ method: "tools/list", params: { cursor } }, PAGE).catch((error: unknown) => {
+        if (pages === 0 || this.isClosed) throw error;
+        faults.push(`Its tools from page ${pages + 1} on are left out: ${oneLine(this.explained(error).message, 300)}`);
+      });
+      for (const given of page?.tools ?? []) {
+        const { data, error } = LISTED.safeParse(given);
+        const name = oneLine(JSON.stringify((given as Partial<ListedTool> | null)?.name ?? ""), 100);
+        if (data) tools.push(data);
+        else
+          faults.push(
+            `Its tool ${name} is left out: its ${error.issues[0]!.path.join(".") || "entry"} cannot be read.`,
+          );
+      }
+      cursor = page?.nextCursor;
+      if (!cursor && tools.length <= MAX_TOOLS) return listing;
     }
     throw new Error(`its list of tools goes on past ${MAX_TOOLS}`);
   }

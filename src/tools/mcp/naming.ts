@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js";
 import type { McpServer } from "../../config/mcp-servers";
 import type { ToolTraits } from "../../policy/effects";
 import { toolRisk } from "../../policy/risk";
+import type { ListedTool } from "./connection";
 
 /** What every model provider takes, and a rule can spell. */
 const VALID_NAME = /^[\w-]{1,64}$/;

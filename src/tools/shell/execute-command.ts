@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import * as z from "zod";
+import { atMost } from "../../base/waiting";
 import type { Tool } from "../../gate/tool";
 import { defineTool, pathArgument, type ToolEnvironment } from "../define";
 import { sandboxArguments } from "./contained";
@@ -44,15 +45,34 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
   });
 }
 
+const USUAL_WAIT_SECONDS = 60;
+const MAX_WAIT_SECONDS = 600;
+const POLL_MS = 100;
 const JOB_ID = z.object({ id: z.string().describe("The job's id, as execute_command gave it.") });
 
 export function commandOutput(environment: ToolEnvironment): Tool {
   return defineTool({
     name: "command_output",
-    description: "Get what a background job has printed since you last looked, and whether it still runs.",
-    schema: JOB_ID,
+    description:
+      "Get what a background job has printed since you last looked, and whether it still runs. Wait here, not with sleep.",
+    schema: JOB_ID.extend({
+      wait: z.number().min(0).max(MAX_WAIT_SECONDS).optional().describe("Wait up to this many seconds for its end."),
+      for_text: z.string().min(1).optional().describe("Stop waiting once it prints this."),
+      for_port: z.number().min(1).max(65_535).optional().describe("Stop waiting once this port is open."),
+    }),
     traits: { harmless: true },
-    prepare: ({ id }) => ({ apply: () => Promise.resolve(environment.jobs.get(id).report()) }),
+    prepare: ({ id, for_text: text, for_port: port, wait = text || port ? USUAL_WAIT_SECONDS : 0 }) => ({
+      async apply({ signal }) {
+        const [job, deadline] = [environment.jobs.get(id), performance.now() + wait * 1000];
+        const isReady = async (): Promise<boolean> =>
+          (text !== undefined && job.hasPrinted(text)) || (port !== undefined && job.isListening(port));
+        while (job.isRunning && !signal.aborted && !(await isReady())) {
+          if (performance.now() < deadline) await atMost(POLL_MS, job.ended);
+          else return job.report("done", ...(wait > 0 ? [`[That did not happen within ${wait} seconds.]`] : []));
+        }
+        return job.report(signal.aborted ? "cancelled" : "done");
+      },
+    }),
   });
 }
 

@@ -1,4 +1,6 @@
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { connect } from "node:net";
 import type { Permit } from "../../gate/action";
 import { textContent, type JobState, type ToolResult } from "../../gate/outcome";
 import { messageOf } from "../../base/errors";
@@ -18,6 +20,8 @@ class Job {
   readonly id = `job-${randomBytes(3).toString("hex")}`;
   readonly ended: Promise<void>;
   state: JobState = { kind: "running" };
+  /** The model has heard that it is over. */
+  isEndKnown = false;
   private readonly output: CommandOutput;
   private readonly killer = new AbortController();
 
@@ -40,9 +44,28 @@ class Job {
   }
 
   /** The output since the last report, and how the job stands. */
-  report(status: "done" | "cancelled" = "done"): ToolResult {
+  report(status: "done" | "cancelled" = "done", ...notes: string[]): ToolResult {
+    this.isEndKnown = !this.isRunning;
     const job = { type: "job", id: this.id, text: this.output.take(), state: this.state } as const;
-    return { status, content: [job, ...textContent(...refusalNotes(this.permit))] };
+    return { status, content: [job, ...textContent(...refusalNotes(this.permit), ...notes)] };
+  }
+
+  /** Whether what it printed since the last report holds this text. */
+  hasPrinted(text: string): boolean {
+    return this.output.toString().includes(text.trimEnd());
+  }
+
+  /** Whether a server listens on this port of the job's own localhost. */
+  async isListening(port: number): Promise<boolean> {
+    const { place } = this.permit;
+    if (place?.isInside) return place.draft.servers.includes(port);
+    const socket = connect({ host: "localhost", port, autoSelectFamily: true });
+    return once(socket, "connect")
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => socket.destroy());
   }
 
   kill(): Promise<void> {
@@ -86,6 +109,13 @@ export class Jobs {
 
   stateOf(id: string): JobState | undefined {
     return this.jobs.get(id)?.state;
+  }
+
+  /** The ids of those that are over, and of which the model has not heard that. */
+  takeEnded(): string[] {
+    const ended = [...this.jobs.values()].filter(({ isRunning, isEndKnown }) => !isRunning && !isEndKnown);
+    for (const job of ended) job.isEndKnown = true;
+    return ended.map(({ id }) => id);
   }
 
   killAll(): void {

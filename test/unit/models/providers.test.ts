@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { Server } from "proxy-chain";
 import { endpointOf } from "../../../src/models/endpoint";
 import type { Message, Model } from "../../../src/models/model";
 import { PROVIDER_NAMES } from "../../../src/models/providers";
@@ -9,6 +10,8 @@ import { MAX_RETRIES, sdkModel } from "../../../src/models/sdk";
 import { eventually } from "../../support/eventually";
 import { ModelServer } from "../../support/model-server";
 import { USAGE } from "../../support/model-wire";
+import { serve } from "../network/servers";
+import { pinnedLookup } from "../../../src/check/resolve-host";
 
 const KEY = "dummy-key-123";
 const TASK: Message = { role: "user", text: "Fix it." };
@@ -136,6 +139,45 @@ describe("model providers", () => {
       assert.equal(server.requests.length, 1);
     });
   }
+
+  for (const [name, lastEvent, notice] of [
+    ["anthropic/scripted", { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }, /overloaded/],
+    ["google/scripted", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }, /cannot be read/],
+  ] as const)
+    it(`tries again where ${name} fails after its reply began, and keeps nothing of that`, async () => {
+      server.script({ calls: [READ], lastEvent }, { text: "Done." });
+      const { reply, notices } = ask(at(name));
+      assert.deepEqual(
+        (await reply).parts.map(({ type }) => type),
+        ["text"],
+      );
+      assert.match(notices.join(), notice);
+    });
+
+  it("names a certificate that it does not trust, without a retry", async () => {
+    const secure = await serve({ secure: true });
+    const { reply, notices } = ask(sdkModel(endpointOf("anthropic/scripted", secure.url), KEY));
+    await assert.rejects(reply.finally(secure.close), /not trusted.*NODE_EXTRA_CA_CERTS/);
+    assert.deepEqual(notices, []);
+  });
+
+  it("goes through the user's proxy, but not to this machine", async () => {
+    const relayed: string[] = [];
+    const dnsLookup = pinnedLookup([{ address: "127.0.0.1", family: 4 }]) as never;
+    const prepareRequestFunction = ({ hostname }: { hostname: string }) => (relayed.push(hostname), { dnsLookup });
+    const [proxy, inherited] = [new Server({ host: "127.0.0.1", port: 0, prepareRequestFunction }), process.env];
+    await proxy.listen();
+    process.env = { HTTP_PROXY: `http://127.0.0.1:${proxy.port}` };
+    try {
+      server.script({ text: "Far." }, { text: "Near." });
+      for (const url of [server.url.replace("127.0.0.1", "model.test"), server.url])
+        await ask(sdkModel(endpointOf("anthropic/scripted", url), KEY)).reply;
+    } finally {
+      process.env = inherited;
+      await proxy.close(true);
+    }
+    assert.deepEqual(relayed, ["model.test"]);
+  });
 
   it("gives up after its retries", async () => {
     server.script(...Array(20).fill({ error: { status: 500, message: "Down." } }));

@@ -21,13 +21,13 @@ describe("Anthropic's thinking, which is bound to what came before it", function
   const model = () => sdkModel(endpointOf("anthropic/claude-sonnet-5-5", server.url), "dummy");
   const thoughtsSent = () => server.requests.map(({ body }) => JSON.stringify(body).split('"signature"').length - 1);
 
-  it("lets a run go on after its plan is approved, and keeps the thinking that is still valid", async () => {
+  it("lets a run go on after its plan is approved, and keeps its thinking", async () => {
     server.script(READ, { calls: [{ tool: "present_plan", input: { plan: "# Plan\n\n1. Read\n" } }] }, READ, DONE);
     const project = new Project();
     project.userSettings = { defaultMode: "plan" };
     const run = await runAgent(model(), { project });
     assert.deepEqual([run.conversation.mode, run.texts().join("")], ["default", "Done."]);
-    assert.deepEqual(thoughtsSent(), [0, 1, 0, 1]);
+    assert.deepEqual(thoughtsSent(), [0, 1, 2, 3]);
   });
 
   it("is never refused, whatever changes between requests, and is kept while nothing does", async () => {

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { chmodSync } from "node:fs";
+import { createServer } from "node:net";
+import { listen } from "../network/servers";
 import { eventually } from "../../support/eventually";
 import { assertEnded, SLEEPER } from "./processes";
 import { toolbox } from "./toolbox";
@@ -69,6 +71,23 @@ describe("background jobs", () => {
     assert.match(await box.done("kill_process", { id }), /was killed/);
     assert.ok(box.asked.every(({ call }) => call.tool !== "kill_process"));
     await assertEnded(text, 2);
+  });
+
+  it("waits for a line, a port or the end, and says when that did not come", async () => {
+    const [box, spare] = [open(), createServer()];
+    const port = await listen(spare);
+    spare.close();
+    const step = (name: string) => `until [ -e ${name} ]; do sleep 0.05; done`;
+    const serve = `node -e 'net.createServer(() => console.log("met")).listen(${port}, "127.0.0.1")'`;
+    const { id } = await start(box, `${step("a")}; echo ready; ${step("b")}; ${serve} & ${step("c")}; exit 3`);
+    const after = (file: string, args: object) => {
+      setTimeout(() => box.project.write({ [file]: "" }), 300);
+      return box.done("command_output", { id, ...args });
+    };
+    assert.match(await box.done("command_output", { id, for_port: port, wait: 0.2 }), /did not happen within 0.2/);
+    assert.match(await after("a", { for_text: "ready" }), /^ready\n.*is running\.\]$/);
+    assert.match(await after("b", { for_port: port }), /is running\.\]$/);
+    assert.match(await after("c", { wait: 60 }), /exit code 3/);
   });
 
   it("caps their number, and ends all with the conversation", async () => {

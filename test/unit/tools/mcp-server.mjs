@@ -26,10 +26,13 @@ const actions = {
   },
 };
 
+const oddities = { "list-result": { outputSchema: { type: "array" } }, "bad-schema": { inputSchema: "none" } };
+
 server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
   const index = Number(params?.cursor ?? 0);
   const nextCursor = index + 1 < names.length ? String(index + 1) : undefined;
-  return { tools: [{ name: names[index], inputSchema: { type: "object" } }], nextCursor };
+  if (names[index] === "bad-page") throw new Error("No such page.");
+  return { tools: [{ name: names[index], inputSchema: { type: "object" }, ...oddities[names[index]] }], nextCursor };
 });
 server.setRequestHandler(CallToolRequestSchema, async ({ params: { name } }, { signal }) => ({
   content: [{ type: "text", text: (await actions[name]?.(signal)) ?? `ran ${name}` }],

@@ -41,6 +41,13 @@ describe("MCP servers", () => {
     return { ...gated(tools, answer, project), traits, names: tools.map(({ name }) => name) };
   }
 
+  it("leaves out only the tool or the page that cannot be used", async () => {
+    const box = await open({ odd: offering("list-result", "bad-schema", "plain", "bad-page", "unseen") });
+    assert.deepEqual(box.names, ["odd_list-result", "odd_plain"]);
+    assert.equal(await box.done("odd_plain"), "ran plain");
+    assert.match(notices.join("\n"), /"bad-schema" is left out: its inputSchema.*\n.*from page 4 on.*No such page/);
+  });
+
   it("believes that a tool only reads when its server is trusted", async () => {
     const files = published("filesystem", "${workspaceFolder}");
     const box = await open({ files, mine: { ...files, trusted: true } });
