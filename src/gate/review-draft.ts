@@ -66,6 +66,17 @@ export async function reviewDraft(
         status === "denied" && basis?.kind === "denied" ? { status, basis, content: [] } : unapplied(next, refusal?.by);
       return { outcome, next, news: [...(told ? [told] : []), ...edited] };
     }
+    const isTicked = (file: string): boolean => decision.edits.get(file) !== null;
+    // With a conflict, the answer was Bring Up to Date, which is no consent to write.
+    if (decision.answer && report.conflicts.some(isTicked) && !(await proposal.conflicts()).some(isTicked)) {
+      const text = "The conflict is gone, so the draft is offered again.";
+      decision.abandon(new Error(text));
+      return {
+        outcome: { status: "cancelled", content: textContent(text) },
+        next: "conflict",
+        news: await keep(false),
+      };
+    }
     try {
       const lines = await applyDraft(gate, id, ready, decision);
       const text = lines.filter(Boolean).join("\n");

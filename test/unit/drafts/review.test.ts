@@ -120,6 +120,14 @@ describe("a draft's review", () => {
     );
   });
 
+  it("asks again where the conflict has gone before Bring Up to Date is chosen", async () => {
+    const project = repository({ a: "base\n" });
+    const having = (a: string) => () => (project.write({ a }), APPLY);
+    const { work, asked } = open(project, [having("mine\n"), having("base\n"), KEEP]);
+    await work(["echo yours > a"]);
+    assert.deepEqual([asked.map(({ draft }) => draft!.conflicts.length), project.read("a")], [[0, 1, 0], "base\n"]);
+  });
+
   it("marks a conflict with the file's own line breaks", async () => {
     const project = repository({ a: "one\r\ntwo\r\n" });
     const { work, asked } = open(project, [() => (project.write({ a: "mine\r\ntwo\r\n" }), APPLY), APPLY, KEEP]);
