@@ -60,6 +60,8 @@ export interface Skills {
   readonly skills: readonly Skill[];
   /** Why each of the others does not load, by its folder's name. */
   readonly faults: ReadonlyMap<string, string>;
+  /** One of those is in a folder of Assent's, and not another agent's. */
+  readonly hasOwnFault: boolean;
 }
 
 /** Throws, with file, line and cause, on front matter that it cannot read. */
@@ -115,6 +117,7 @@ export function findSkills(location: ProjectLocation): Skills {
     ),
   ];
   const [skills, faults] = [[] as Skill[], new Map<string, string>()];
+  let hasOwnFault = false;
   for (const { folder, root } of places) {
     for (const name of namesIn(folder)) {
       const file = namesIn(path.join(folder, name)).find((each) => each.toLowerCase() === "skill.md");
@@ -123,10 +126,11 @@ export function findSkills(location: ProjectLocation): Skills {
         skills.push(readSkill(path.join(folder, name, file), root, location));
       } catch (error) {
         faults.set(name, messageOf(error));
+        hasOwnFault ||= folder === places[0]!.folder || path.basename(path.dirname(folder)) === ".assent";
       }
     }
   }
-  return { skills, faults };
+  return { skills, faults, hasOwnFault };
 }
 
 /** Throws where there is none, or it does not load. */

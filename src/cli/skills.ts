@@ -10,9 +10,9 @@ import { Session } from "./session";
 import { workspaceOf } from "./workspace";
 
 export function listSkills(flags: Flags): void {
-  const { skills, faults } = findSkills(workspaceOf(flags));
+  const { skills, faults, hasOwnFault } = findSkills(workspaceOf(flags));
   for (const fault of faults.values()) tell(["red", fault]);
-  if (faults.size > 0) process.exitCode = EXIT.usage;
+  if (hasOwnFault) process.exitCode = EXIT.usage;
   if (flags.json) {
     for (const { name, description, source, autoApprove, standing } of skills)
       printJson({ name, description, source, autoApprove, standing });

@@ -60,7 +60,10 @@ function nameOf(written: string): string {
 
 /** Without the keys that only other agents know, and without `trusted`, which is the user's to give. */
 function optionsOf({ type, command, args, env, cwd, url, headers, envFile }: Record<string, unknown>): unknown {
-  const text = JSON.stringify(url === undefined ? { type, command, args, env, cwd } : { type, url, headers });
+  const text = JSON.stringify({
+    type: type || undefined,
+    ...(url === undefined ? { command, args, env, cwd } : { url, headers }),
+  });
   if (envFile !== undefined || text.includes("${input:"))
     throw new Error("Assent reads no envFile and asks for no input. List it in assent.mcpServers, with ${env:NAME}.");
   return JSON.parse(text.replaceAll("${userHome}", "${HOME}").replace(BARE_VARIABLE, "${env:$1}"));

@@ -58,6 +58,11 @@ describe("skills", () => {
     assert.deepEqual(texts.map(standingOf), ["accepted", "unreviewed", "unreviewed"]);
   });
 
+  it("tells a broken one of another agent's from one of its own", () => {
+    const hasOwnFault = (file: string) => findSkills(workspaceWith({ [file]: "" }).workspace).hasOwnFault;
+    assert.deepEqual([FILE, FILE.replace(".assent", ".claude")].map(hasOwnFault), [true, false]);
+  });
+
   it("prefers the user's own, which needs no consent, and is not stopped by a broken one", () => {
     const { skill } = workspaceWith({
       [FILE]: CLEAN,
