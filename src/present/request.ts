@@ -136,9 +136,9 @@ export function detailsOf(request: ApprovalRequest): string {
   return sections.filter(Boolean).join("\n\n");
 }
 
-/** An attachment that is neither the call's own code nor its output, such as the commits of a push. */
+/** What a command comes with beside its output, such as the commits of a push. */
 function evidenceIn({ call, attachment, contained }: ApprovalRequest): string {
-  return attachment && !contained && displayOf(call.tool).kind !== "code" ? `\n\n${attachment.text.trimEnd()}` : "";
+  return attachment && !contained && displayOf(call.tool).kind === "command" ? `\n\n${attachment.text.trimEnd()}` : "";
 }
 
 function callText({ tool, args, observed }: ApprovalRequest["call"], root: string | undefined): string {
