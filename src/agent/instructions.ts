@@ -15,6 +15,8 @@ const NAMES = ["agents.md", "claude.md", ".github/copilot-instructions.md"];
 /** What a dependency says is not the project's word. */
 const DEPENDENCY = /(^|[\\/])(node_modules|site-packages|vendor|third[_-]party)([\\/]|$)/;
 
+const RESTRICTED = "it is secret or restricted, or a link to a file that the agent may not read unasked";
+
 type Notify = (text: string) => void;
 type Read = (file: string) => string | Promise<string>;
 
@@ -91,17 +93,17 @@ async function sectionOf(
 }
 
 async function readInner(gate: Gate, file: string): Promise<string> {
-  if (!gate.mayRead(file)) throw new Error("the agent may not read it unasked");
+  if (gate.hides(file) || !gate.mayRead(file)) throw new Error(RESTRICTED);
   const { text } = await gate.workspace.read(file, gate.verdictOn({ tool: "read_file", args: { path: file } }).effects);
   if (text === undefined) throw new Error("it is not text");
   return text;
 }
 
-/** Above the workspace every read would ask, so only restrictions count. A link must not lead out of the repository. */
+/** Above the workspace every read would ask, so only restrictions count. A link must lead to the repository's own instructions. */
 function readOuter(gate: Gate, file: string, top: string): string {
   const real = realPathOf(file) ?? file;
-  if (!isAtOrBelow(real, realPathOf(top) ?? top) || gate.hides(file) || gate.hides(real))
-    throw new Error("the agent may not read it unasked");
+  const isInstructions = NAMES.some((name) => path.basename(name) === path.basename(real).toLowerCase());
+  if (!isInstructions || !isAtOrBelow(real, realPathOf(top) ?? top) || gate.hides(file)) throw new Error(RESTRICTED);
   return readText(real) ?? "";
 }
 

@@ -10,7 +10,7 @@ const MAX_DESCRIPTION_LENGTH = 400;
 export async function skillList(gate: Gate, location: ProjectLocation): Promise<string> {
   const skills = findSkills(location).skills.filter(
     ({ file, description, isManual, consent: { root } }) =>
-      description && !isManual && (root === undefined ? !gate.hides(file) : gate.mayRead(file)),
+      description && !isManual && !gate.hides(file) && (root === undefined || gate.mayRead(file)),
   );
   if (skills.length === 0) return "";
   await gate.secrets.learn();

@@ -89,8 +89,8 @@ export function parseSkill(written: string, source: string): SkillText {
 }
 
 /**
- * Other agents read front matter more loosely than YAML does, so their keys are blanked, and a description may hold a
- * colon. A slip for `auto_approve` stays, to be named.
+ * Other agents read front matter more loosely than YAML does, so their keys are blanked, and a description needs no
+ * quotes. A slip for `auto_approve` stays, to be named.
  */
 function ownKeysOf(yaml: string): string {
   const tidy = (block: string): string => {
@@ -98,11 +98,12 @@ function ownKeysOf(yaml: string): string {
     const breaks = block.replace(/[^\n]/g, "");
     if (key === undefined || isSlip(plainName(key), "autoapprove")) return block;
     if (!findName(key, KEYS)) return breaks;
-    const hasColon = plainName(key) === "description" && /^\s*[^\s"'|>][^]*:\s/.test(value);
-    return hasColon ? `${key}: ${JSON.stringify(value.trim().replace(/\s+/g, " "))}${breaks}` : block;
+    const written = value.replace(/\n#.*/g, "").trim().replace(/\s+/g, " ");
+    const isLoose = plainName(key) === "description" && /^[[{`@*%]|^[^"'|>#][^#]*: /.test(written);
+    return isLoose ? `${key}: ${JSON.stringify(written)}${breaks}` : block;
   };
   return yaml
-    .split(/(?<=\n)(?=[\w#])/)
+    .split(/(?<=\n)(?=\w)/)
     .map(tidy)
     .join("");
 }

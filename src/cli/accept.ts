@@ -40,7 +40,7 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
   const opened = open(flags);
   const { config } = opened.project;
   const { skills, faults } = findSkills(config.location);
-  for (const fault of [...config.warnings, ...faults.values()]) tell(["yellow", fault]);
+  for (const fault of [...config.unusedServers, ...faults.values()]) tell(["yellow", fault]);
   const ofEntry = (entry: ConfigEntry): Review => ({
     consent: entry,
     title: `${entry.setting}: ${valueInWords(entry)} (${entry.source})`,

@@ -31,6 +31,7 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   readonly accepted: readonly ConfigEntry[] = [];
   readonly otherConsents: readonly ConsentEntry[] = [];
   readonly changedScripts: readonly string[] = [];
+  readonly unusedServers: readonly string[] = [];
   readonly variables: Variables = {};
   /** Why the configuration does not load. While it is set, every call is denied. */
   error: string | undefined;

@@ -30,6 +30,8 @@ export interface Configuration {
   /** What else the user accepted: skills, and entries of another branch or surface. */
   readonly otherConsents: readonly ConsentEntry[];
   readonly warnings: readonly string[];
+  /** Why servers in other agents' files are left out. That is no fault of Assent's settings. */
+  readonly unusedServers: readonly string[];
   /** The environment, over `~/.assent/.env`. */
   readonly variables: Variables;
   readonly changedScripts: readonly string[];
@@ -54,7 +56,8 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     withOneMode(entriesOf(layer, (message) => warnings.push(message), location.surface));
   const { layers, variables } = layersOf(location);
   const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
-  found.push(...serversInFiles(location, found, (message) => warnings.push(message)));
+  const unusedServers: string[] = [];
+  found.push(...serversInFiles(location, found, (message) => unusedServers.push(message)));
   const users = found.filter(({ origin }) => origin === "user");
   const owners = new Set([ownerOf(undefined, location), ...location.roots]);
   const stored = new Map([...owners].map((root) => [root, choicesFile(location.store, root).read()]));
@@ -90,7 +93,7 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
     return choices.accepted.filter((key) => !present.has(key)).map((key) => consentEntryOf(key, root));
   });
   const consents = { unreviewed, declined, accepted, otherConsents };
-  return { entries, ...consents, warnings, variables, changedScripts, rememberedMode };
+  return { entries, ...consents, warnings, unusedServers, variables, changedScripts, rememberedMode };
 }
 
 function checkSecure(entries: readonly ConfigEntry[]): void {

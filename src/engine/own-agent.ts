@@ -50,7 +50,7 @@ export async function ownAgent(
   };
   // Assent's own come first, for a model that takes only so many.
   const all = [...own, planTool(gate), subagentTool(agent, defaults), ...added] as Tool[];
-  for (const warning of config.warnings) notify(warning);
+  for (const warning of [...config.warnings, ...(transcript.tasks === 0 ? config.unusedServers : [])]) notify(warning);
   for (const warning of idleRestrictions(config, all)) host.approver.warn?.(warning);
   return { ...agent, tools: all };
 }

@@ -1,4 +1,5 @@
 import { messageOf, orUndefined } from "../base/errors";
+import { realPathOf } from "../base/files";
 import { plural } from "../base/text";
 import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
@@ -17,6 +18,8 @@ import { runOperation } from "./run-operation";
 import { objectionToMasks } from "./secrets";
 import { combined, onlyReads } from "./verdicts";
 
+const SEND_ALONE =
+  "It failed after a call whose read needs approval, so the cause is not told. Send it again by itself.";
 const STALE: Outcome = { status: "failed", content: [], basis: { kind: "stale" } };
 
 /** The one way from a call to its effect: prepare, decide, ask, apply, record. */
@@ -58,9 +61,9 @@ export class Gate<Context extends GateContext = AgentContext> {
     return this.verdictOn({ tool: "read_file", args: { path } }).decision === "allow";
   }
 
-  /** Whether the file is secret, or a rule restricts reading it. */
+  /** Whether the file or its link's target is secret, or a rule restricts reading it. */
   hides(path: string): boolean {
-    return hidingOf(this.context).isHidden(path);
+    return [path, realPathOf(path) ?? path].some((each) => hidingOf(this.context).isHidden(each));
   }
 
   /** Puts the run into a draft or takes it out, as its mode wants. Throws where the sandbox does not start. */
@@ -144,12 +147,16 @@ export class Gate<Context extends GateContext = AgentContext> {
   /** The edits of one turn: one review, and one write. A call that could not be worked out drops out alone. */
   private async edit(admitted: readonly Admitted[], { proposal, failures, isStale }: ProposedEdits): Promise<Outcomes> {
     const outcomes: Outcomes = new Map();
-    for (const each of admitted.filter(({ id }) => failures.has(id))) {
-      const [{ decision, reasons }, error] = [each.verdict, failures.get(each.id)];
+    const asksToRead = ({ verdict: { decision, reasons } }: Admitted): boolean =>
+      decision !== "allow" && reasons.some(({ effect }) => effect.kind === "read");
+    for (const [at, each] of admitted.entries()) {
+      if (!failures.has(each.id)) continue;
       // Why it failed can reveal what the file holds, so that waits until the read is approved.
-      const mayReveal = decision !== "allow" && reasons.some(({ effect }) => effect.kind === "read");
+      const followsCopy = admitted.slice(0, at).some(asksToRead);
+      const error = followsCopy ? new Error(SEND_ALONE) : failures.get(each.id);
       const reveal = { apply: () => Promise.reject(new Error(messageOf(error))) };
-      outcomes.set(each.id, mayReveal ? await runOperation(this.state, [each], reveal) : failed(error, this.context));
+      const waits = !followsCopy && asksToRead(each);
+      outcomes.set(each.id, waits ? await runOperation(this.state, [each], reveal) : failed(error, this.context));
     }
     const calls = admitted.filter(({ id }) => !failures.has(id));
     if (calls.length === 0) return outcomes;

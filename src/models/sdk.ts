@@ -5,6 +5,7 @@ import type {
   LanguageModelV3StreamResult,
   SharedV3ProviderOptions,
 } from "@ai-sdk/provider";
+import { APICallError } from "@ai-sdk/provider";
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
 import { clientFor, type Client } from "./clients";
 import type { Endpoint } from "./endpoint";
@@ -32,7 +33,8 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
           shouldRetry: isTransient,
           getDelayInMs({ error, exponentialBackoffDelay }) {
             heartbeat();
-            request.onNotice(`${explain(error).message} Retry ${++retries} of ${MAX_RETRIES}.`);
+            const dropped = APICallError.isInstance(error) ? "" : " What it had written is dropped.";
+            request.onNotice(`${explain(error).message}${dropped} Retry ${++retries} of ${MAX_RETRIES}.`);
             return waitAskedFor(error) ?? exponentialBackoffDelay;
           },
           createRetryError: ({ errors }) => errors.at(-1),

@@ -1,7 +1,6 @@
 import { prettifyError } from "zod";
 import type { Action, Admitted, ProposedEdits, Submission } from "../gate/action";
-import type { Verdict } from "../policy/verdict";
-import { isFile } from "../policy/effects";
+import { isFile, type Effect } from "../policy/effects";
 import { TextNotFound } from "../workspace/near-miss";
 import { messageOf } from "../base/errors";
 import type { Gate } from "../gate/gate";
@@ -29,16 +28,14 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
     return [];
   });
   const stageAll = async (admitted: readonly Admitted[]): Promise<ProposedEdits> => {
-    const stage = gate.workspace.stage(
-      gate.secrets.restore,
-      admitted.flatMap(({ verdict }) => verdict.effects),
-    );
+    const effects = admitted.flatMap(({ verdict }) => verdict.effects);
+    const stage = gate.workspace.stage(gate.secrets.restore, effects);
     const failures = new Map<string, unknown>();
-    for (const { id, call, verdict } of admitted) {
+    for (const { id, call } of admitted) {
       const tool = uses.find((use) => use.id === id)!.tool as FileTool;
       await stage
         .attempt(id, () => tool.stage(call.args, stage))
-        .catch((error: unknown) => failures.set(id, withNearest(error, gate, verdict)));
+        .catch((error: unknown) => failures.set(id, withNearest(error, gate, effects)));
     }
     return { proposal: stage, failures, isStale: options.base !== undefined && options.base !== stage.base };
   };
@@ -48,8 +45,8 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
   return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
 }
 
-/** An edit fails before anyone has approved it, so it quotes only a file that the agent may read unasked. */
-function withNearest(error: unknown, gate: Gate, { effects }: Verdict): unknown {
+/** An edit fails before anyone has approved it, so it quotes only where the agent may read all of its turn's files unasked. */
+function withNearest(error: unknown, gate: Gate, effects: readonly Effect[]): unknown {
   const nearest = [error, (error as Error).cause].find((each) => each instanceof TextNotFound)?.nearest;
   if (!nearest || !effects.filter(isFile).every(({ path }) => gate.mayRead(path.spelled))) return error;
   return new Error(`${messageOf(error)}\n${nearest}`, { cause: error });

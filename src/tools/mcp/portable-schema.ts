@@ -30,7 +30,8 @@ export function portableSchema(root: Schema): Schema {
       if (!NAMES_SCHEMAS.test(key) || !isRecord(value)) return [[key, HOLDS_SCHEMAS.test(key) ? below(value) : value]];
       return [[key, Object.fromEntries(Object.entries(value).map(([name, each]) => [name, below(each)]))]];
     });
-    return Object.fromEntries(entries);
+    // OpenAI and Gemini refuse an array without items.
+    return { ...(rest.type === "array" && { items: {} }), ...Object.fromEntries(entries) };
   };
   return asOneObject(plain(root, [root], 0) as Schema);
 }

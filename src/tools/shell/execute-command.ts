@@ -68,7 +68,7 @@ export function commandOutput(environment: ToolEnvironment): Tool {
           (text !== undefined && job.hasPrinted(text)) || (port !== undefined && job.isListening(port));
         while (job.isRunning && !signal.aborted && !(await isReady())) {
           if (performance.now() < deadline) await atMost(POLL_MS, job.ended);
-          else return job.report("done", ...(wait > 0 ? [`[That did not happen within ${wait} seconds.]`] : []));
+          else return job.report("done", ...(wait > 0 ? [`[The wait of ${wait} seconds ran out.]`] : []));
         }
         return job.report(signal.aborted ? "cancelled" : "done");
       },

@@ -33,13 +33,21 @@ describe("what the model is told of a project", () => {
     assert.deepEqual(sent().match(/MINE|TOP|MIDDLE|INNER/g), ["MINE", "TOP", "MIDDLE", "INNER"]);
   });
 
-  it("has nothing that a link above the workspace takes from a secret, or from outside the repository", async () => {
+  it("has nothing that a link above the workspace takes from another file", async () => {
     const project = new Project({ "lib/app/a": "" });
     symlinkSync(project.home.path("diary.txt"), project.path("AGENTS.md"));
-    symlinkSync("../.env", project.path("lib/AGENTS.md"));
+    symlinkSync("../todo.txt", project.path("lib/AGENTS.md"));
     const run = await runAgent(await playing(DONE), { project, roots: [project.path("lib/app")] });
-    assert.doesNotMatch(sent(), /dear|TOKEN/);
+    assert.doesNotMatch(sent(), /dear|one\ntwo/);
     assert.equal(noticesOf(run).filter((text) => /is not used/.test(text)).length, 2);
+  });
+
+  it("has no secret file behind a link in Bypass mode either", async () => {
+    const project = new Project();
+    project.userSettings = { defaultMode: "bypass_permissions" };
+    symlinkSync(".env", project.path("CLAUDE.md"));
+    await runAgent(await playing(DONE), { project });
+    assert.doesNotMatch(sent(), /TOKEN/);
   });
 
   it("gains a folder's instructions once it works there, but not a dependency's", async () => {

@@ -27,6 +27,7 @@ describe("skills", () => {
     "with blank lines and comments": `\n\n${CLEAN.replace("---\n", "--- \n# Ours\n\n")}\n\n`,
     "with keys in another case": CLEAN.replace("auto_approve", "Auto-Approve").replace("name: n", "Name: N"),
     "with a list on one line": CLEAN.replace("\n  - grep\n  -", " grep,"),
+    "with a comment among another agent's keys": CLEAN.replace("name:", "metadata:\n  a: b\n# c\n  d: e\nname:"),
     "with another agent's keys": CLEAN.replace("name:", "allowed-tools: Bash\nlicense: MIT\nname:"),
   })) {
     it(`reads a file that is ${how}`, () => {
@@ -48,6 +49,11 @@ describe("skills", () => {
   ] as const) {
     it(`names the cause: ${message.source}`, () => assert.throws(() => parseSkill(text, "SKILL.md"), message));
   }
+
+  it("takes a description without quotes", () => {
+    for (const text of ["[beta] Writes", "`x` writes", "Use when: asked"])
+      assert.equal(parseSkill(`---\ndescription: ${text}\n# Ours\n---\nOne.`, "SKILL.md").description, text);
+  });
 
   it("keeps consent over a change of line endings, and over no other", async () => {
     const { home, workspace, skill } = workspaceWith({ [FILE]: CLEAN });

@@ -33,6 +33,18 @@ describe("a model's slips", () => {
       assert.doesNotMatch(await box.failed("edit_file", edit(file!, text!, "x").input as object), /nearest/);
   });
 
+  it("are not told why an edit failed on a copy that nobody has approved", async () => {
+    const project = new Project({ "vault/a.js": SOURCE });
+    project.settings({ "assent.ask": ["read(vault/**)"] });
+    const calls = [
+      { tool: "copy_file", input: { src: "vault/a.js", dst: "b.js" } },
+      edit("b.js", "total(items) {\n\n.", "x"),
+    ];
+    await runAgent(await playing({ calls }, DONE), { project, ask: async () => ({ choice: "reject" }) });
+    assert.match(sent(), /Send it again by itself/);
+    assert.doesNotMatch(sent(), /reduce|not found/);
+  });
+
   it("include a patch typed as a command, which is reviewed as an edit", async () => {
     const typed = command(`apply_patch <<'EOF'\n${patchOf("\treturn items.reduce(add, 0);")}\nEOF\n`);
     const run = await runAgent(await playing({ calls: [typed] }, DONE), { project: new Project({ "a.js": SOURCE }) });

@@ -38,8 +38,11 @@ describe("MCP servers in other agents' files", () => {
       good: TRACKER,
     };
     const config = configWith({ ".mcp.json": listing(servers), ".vscode/mcp.json": "{ broken" });
-    assert.deepEqual([config.error, config.unreviewed.map(({ key }) => key)], [undefined, ["good"]]);
-    assert.match(config.warnings.join("\n"), /old is left out.*sse.*\n.*asks is left out.*\n.*mcp.json, line 1/);
+    assert.deepEqual(
+      [config.error, config.warnings, config.unreviewed.map(({ key }) => key)],
+      [undefined, [], ["good"]],
+    );
+    assert.match(config.unusedServers.join("\n"), /old is left out.*sse.*\n.*asks is left out.*\n.*mcp.json, line 1/);
   });
 
   it("give way to the user's own, which may be pasted with a type", () => {

@@ -84,7 +84,7 @@ describe("background jobs", () => {
       setTimeout(() => box.project.write({ [file]: "" }), 300);
       return box.done("command_output", { id, ...args });
     };
-    assert.match(await box.done("command_output", { id, for_port: port, wait: 0.2 }), /did not happen within 0.2/);
+    assert.match(await box.done("command_output", { id, for_port: port, wait: 0.2 }), /0.2 seconds ran out/);
     assert.match(await after("a", { for_text: "ready" }), /^ready\n.*is running\.\]$/);
     assert.match(await after("b", { for_port: port }), /is running\.\]$/);
     assert.match(await after("c", { wait: 60 }), /exit code 3/);

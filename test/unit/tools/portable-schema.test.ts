@@ -27,6 +27,11 @@ describe("an MCP tool's schema", () => {
     });
   });
 
+  it("gives every array its items", () => {
+    const list = { type: "array", items: { $ref: "#/properties/list" } };
+    assert.doesNotMatch(JSON.stringify(portableSchema({ properties: { list } })), /\{"type":"array"\}/);
+  });
+
   it("is refused where its references multiply", () => {
     const level = (at: number) => ({ anyOf: [0, 1].map(() => ({ $ref: `#/$defs/${at + 1}` })) });
     const $defs = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [at, level(at)]));
