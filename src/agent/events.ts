@@ -1,10 +1,17 @@
+import type { Image } from "../base/images";
+import type { Usage } from "../models/model";
 import type { Report } from "../present/outcome";
 import type { DraftResult } from "../workspace/draft/report";
 
 export type RunEvent =
   /** What the user wrote. */
-  | { readonly type: "task"; readonly text: string }
+  | { readonly type: "task"; readonly text: string; readonly images?: readonly Image[] }
   | { readonly type: "text"; readonly text: string }
+  | { readonly type: "thinking"; readonly text: string }
+  /** The whole to-do list, as it is now. */
+  | { readonly type: "todos"; readonly todos: readonly Todo[] }
+  /** The turn ends with it, and the next task is the answer. */
+  | { readonly type: "question"; readonly text: string; readonly choices: readonly string[] }
   /** `id` is unique within the run, and each call is followed by one outcome. `agent` names a subagent. */
   | {
       readonly type: "call";
@@ -16,12 +23,17 @@ export type RunEvent =
   | { readonly type: "output"; readonly id: string; readonly text: string }
   | { readonly type: "outcome"; readonly id: string; readonly outcome: Report }
   | { readonly type: "notice"; readonly text: string }
-  /** The tokens of one reply. */
-  | { readonly type: "usage"; readonly input: number; readonly output: number }
+  | ({ readonly type: "usage" } & Usage)
   | ({ readonly type: "end" } & RunResult);
+
+export interface Todo {
+  readonly text: string;
+  readonly status: "pending" | "active" | "done";
+}
 
 export interface Task {
   readonly text: string;
+  readonly images?: readonly Image[];
   readonly activeFile?: {
     readonly path: string;
     /** Lines count from 1. */

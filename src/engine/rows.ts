@@ -60,6 +60,9 @@ export class Rows {
         else this.finish(row, event.outcome);
         return row;
       }
+      case "thinking":
+      case "todos":
+      case "question":
       case "usage":
         return undefined;
     }

@@ -1,3 +1,4 @@
+import type { Image } from "../base/images";
 import type { Outcome } from "../gate/outcome";
 import { isRecord } from "../base/records";
 
@@ -21,6 +22,7 @@ export type ReplyPart =
 
 export interface CallResult extends Pick<Outcome, "status"> {
   readonly text: string;
+  readonly images?: readonly Image[];
   readonly id: string;
   readonly tool: string;
 }
@@ -31,6 +33,7 @@ export type Message =
   | {
       readonly role: "user";
       readonly text: string;
+      readonly images?: readonly Image[];
       readonly note?: boolean;
       readonly tasks?: string;
       /** The file that a note quotes. */
@@ -46,21 +49,38 @@ export interface ToolDescription {
   readonly parameters: object;
 }
 
+export const EFFORTS = ["off", "low", "medium", "high"] as const;
+export type Effort = (typeof EFFORTS)[number];
+
 export interface ModelRequest {
   readonly system: string;
   readonly messages: readonly Message[];
   readonly tools: readonly ToolDescription[];
   readonly signal: AbortSignal;
   readonly onText: (text: string) => void;
+  readonly onThinking?: (text: string) => void;
+  /** Left out, the provider chooses. */
+  readonly effort?: Effort;
   /** Takes what the user should hear while waiting, such as a retry. */
   readonly onNotice: (text: string) => void;
+}
+
+/** The tokens of one reply. */
+export interface Usage {
+  /** All that was sent, the cached part included. */
+  readonly input: number;
+  readonly output: number;
+  /** How much of the input was read from the provider's cache. */
+  readonly cached?: number;
+  /** In US dollars, where the price is known. */
+  readonly cost?: number;
 }
 
 export interface Reply {
   readonly parts: readonly ReplyPart[];
   /** `cut` by the token limit, or `filtered` by the provider. */
   readonly end: "complete" | "cut" | "filtered";
-  readonly usage?: { readonly input: number; readonly output: number };
+  readonly usage?: Usage;
 }
 
 export interface Model {
