@@ -3,6 +3,7 @@ import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../workspace/notebook";
 import { exists, textOf } from "../workspace/snapshot";
 import type { Tool } from "../gate/tool";
 import { defineTool, pathArgument, type ToolEnvironment } from "./define";
+import { imageContent } from "./image";
 import { firstPage } from "./page";
 
 const MAX_LINES = 2000;
@@ -12,7 +13,7 @@ export function readFile({ workspace }: ToolEnvironment): Tool {
   return defineTool({
     name: "read_file",
     description:
-      "Read a text file as it is in your workspace, unsaved edits included. Each line starts with its number and a tab, " +
+      "Read a text file or an image as it is in your workspace, unsaved edits included. Each line starts with its number and a tab, " +
       `which are not part of the file. Gives up to ${MAX_LINES} lines; page through a longer file with offset, ` +
       `or find the place with grep first. ${NOTEBOOK_HELP}`,
     schema: z.object({
@@ -24,6 +25,9 @@ export function readFile({ workspace }: ToolEnvironment): Tool {
       async apply({ verdict }) {
         const file = await workspace.read(path, verdict.effects);
         if (!exists(file)) throw new Error(`${file.path} does not exist.`);
+        const { state } = file;
+        const image = file.text === undefined && state.kind === "file" && imageContent(file.path, state.bytes);
+        if (image) return { content: image };
         const cells = cellsOf(file.path, file.text);
         const text = cells === undefined ? textOf(file) : cells + outputsOf(textOf(file));
         return numberedPage(text, Math.max(offset, 1), Math.min(limit, MAX_LINES));

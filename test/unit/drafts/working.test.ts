@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { edit, read, write } from "../../support/calls";
+import { PIXELS } from "../../support/images";
 import { alsoAsOrdinaryUser } from "../sandbox/contained";
 import { APPLY, background, DEPENDENCIES, gitIn, KEEP, namesIn, repository, useDrafting } from "./drafting";
 
@@ -9,6 +10,12 @@ const SERVER = `node -e 'http.createServer((_, r) => r.end(fs.readFileSync("todo
 describe("a run in a draft", () => {
   const { open, model } = useDrafting();
   alsoAsOrdinaryUser(__filename);
+
+  it("reads an image that only the draft holds", async () => {
+    const { work, outputs } = open(repository(), [KEEP]);
+    await work([`echo ${PIXELS.png} | base64 -d > shot.png`, read("shot.png")]);
+    assert.match(outputs[1]!, /PNG image of 1 × 1 px/);
+  });
 
   it("edits, runs scripts, serves and commits with no request but its review", async () => {
     const project = repository(DEPENDENCIES);
