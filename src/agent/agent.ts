@@ -1,8 +1,9 @@
+import type PQueue from "p-queue";
 import { untilAborted } from "../base/waiting";
 import type { Workspace } from "../workspace/workspace";
 import type { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
-import type { Model, ModelRequest, Reply } from "../models/model";
+import type { Effort, Model, ModelRequest, Reply } from "../models/model";
 import type { Jobs } from "../tools/shell/jobs";
 import type { Transcript } from "./transcript";
 
@@ -21,9 +22,15 @@ export interface Agent {
   /** The user's and the project's own guidance, and the list of their skills. */
   readonly instructions: string;
   readonly jobs?: Jobs;
+  readonly effort?: () => Effort | undefined;
+  /** Subagents that work side by side take turns at all but allowed reads. */
+  readonly turns?: PQueue;
   readonly tokenBudget?: number;
   readonly problems?: Problems;
 }
+
+/** All that a request to the model needs. */
+export type Speaker = Pick<Agent, "model" | "signal" | "transcript" | "thread">;
 
 /** The editor's diagnostics. */
 export interface Problems {
@@ -36,14 +43,16 @@ export class Halt extends Error {}
 
 /** One request to the model. It ends at once when the run stops, whatever the model does. */
 export async function respond(
-  { model, signal, transcript }: Agent,
-  request: Pick<ModelRequest, "system" | "messages" | "tools">,
-  onText: (text: string) => void,
+  { model, signal, transcript }: Speaker,
+  request: Pick<ModelRequest, "system" | "messages" | "tools" | "effort">,
+  onStream?: (type: "text" | "thinking", text: string) => void,
 ): Promise<Reply> {
   signal.throwIfAborted();
   const whileOn = (take: (text: string) => void) => (text: string) => void (signal.aborted || take(text));
   const onNotice = whileOn((text) => transcript.show({ type: "notice", text }));
-  const replying = model().then((own) => own.respond({ ...request, signal, onText: whileOn(onText), onNotice }));
+  const onText = whileOn((text) => onStream?.("text", text));
+  const onThinking = whileOn((text) => onStream?.("thinking", text));
+  const replying = model().then((own) => own.respond({ ...request, signal, onText, onThinking, onNotice }));
   const reply = await untilAborted(replying, signal);
   if (reply.usage) transcript.emit({ type: "usage", ...reply.usage });
   return reply;

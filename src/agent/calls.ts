@@ -1,36 +1,32 @@
 import { failure, rejected, type Outcome } from "../gate/outcome";
 import { subjectOf } from "../gate/tool-display";
-import type { Tool } from "../gate/tool";
 import { reportOf, type Report } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
 import { argumentsOf, type CallPart } from "../models/model";
 import { askAbout, type Agent } from "./agent";
+import { groupsOf, objectionTo, toolFor, type CallGroup } from "./call-groups";
 import type { LoopGuard } from "./loop-guard";
 import type { OpenCall, Transcript } from "./transcript";
 
 export const MAX_SUBJECT = 2000;
 
-export const CUT_OFF = "Your reply was cut off at the output limit.";
 const PATCH_COMMAND = /^apply_?patch\s*<<\s*(['"]?)(\w+)\1[ \t]*\r?\n([^]*)\n\2$/;
 const NOT_RUN: Report = { status: "cancelled", text: "The run was stopped before this call." };
 const INTERRUPTED: Outcome = { status: "failed", content: [], basis: { kind: "interrupted" } };
 
-/** Carries out the open calls of the last reply, in order, and leaves none without an outcome. */
+/** Carries out the open calls of the last reply, and leaves none without an outcome. */
 export async function answerCalls(agent: Agent, guard: LoopGuard): Promise<void> {
   const { transcript, thread, signal } = agent;
   const calls = transcript.openCalls(thread);
   if (calls.length === 0) return;
   try {
     const unanswered = calls.filter(({ outcome }) => !outcome).map((call) => ({ ...call, part: asMeant(call.part) }));
-    for (const group of groupsOf(unanswered, agent.tools)) {
+    for (const group of groupsOf(unanswered, agent)) {
       signal.throwIfAborted();
-      for (const call of group) announce(transcript, call, agent.name);
-      const outcomes = (await runGroup(group, agent, guard)).map(reportOf);
-      for (const [at, { id, part }] of group.entries()) {
-        transcript.emit({ type: "outcome", id, outcome: outcomes[at]! });
-        guard.record(part, outcomes[at]!);
-      }
-      const fatal = outcomes.find(({ endsRun }) => endsRun);
+      const run = (): Promise<Report[]> => runGroup(group, agent, guard);
+      const reports = await (agent.turns && group.kind !== "reads" ? agent.turns.add(run) : run());
+      for (const [at, { part }] of group.calls.entries()) guard.record(part, reports[at]!);
+      const fatal = reports.find(({ endsRun }) => endsRun);
       if (fatal) throw Object.assign(new Error(fatal.text), { needs: fatal.needs });
     }
   } finally {
@@ -59,46 +55,39 @@ function asMeant(call: CallPart): CallPart {
   return patch ? { ...call, tool: "apply_patch", input: { patch } } : call;
 }
 
-/** Why a call cannot even go to the gate, worded for the model. */
-export function objectionTo(call: CallPart, tools: readonly Tool[]): string | undefined {
-  if (call.cut) return `${CUT_OFF} None of its calls ran. Make smaller calls, one at a time.`;
-  if (!toolFor(call, tools)) {
-    return `There is no tool named "${call.tool}". The tools are: ${tools.map(({ name }) => name).join(", ")}.`;
-  }
-  return call.malformed && `The arguments could not be read (${call.malformed}). Send them as one JSON object.`;
-}
-
 function announce(transcript: Transcript, { id, part }: OpenCall, agent: string | undefined): void {
   const subject = subjectOf({ tool: part.tool, args: part.input }).slice(0, MAX_SUBJECT);
   transcript.emit({ type: "call", id, tool: part.tool, subject, agent });
 }
 
-/** Edits that follow each other are one group. Any other call may depend on those before it. */
-function groupsOf(calls: readonly OpenCall[], tools: readonly Tool[]): OpenCall[][] {
-  const isEdit = (call: OpenCall | undefined): boolean =>
-    call !== undefined && !call.started && !objectionTo(call.part, tools) && "stage" in toolFor(call.part, tools)!;
-  const groups: OpenCall[][] = [];
-  for (const [at, call] of calls.entries()) {
-    if (isEdit(call) && isEdit(calls[at - 1])) groups.at(-1)!.push(call);
-    else groups.push([call]);
-  }
-  return groups;
+async function runGroup({ kind, calls }: CallGroup, agent: Agent, guard: LoopGuard): Promise<Report[]> {
+  const { transcript, signal } = agent;
+  signal.throwIfAborted();
+  for (const call of calls) announce(transcript, call, agent.name);
+  const refusal = await refusalOf(calls, agent, guard);
+  const answer = async (together: readonly OpenCall[]): Promise<Report[]> => {
+    const reports = (refusal ? together.map(() => refusal) : await use(together, agent)).map(reportOf);
+    for (const [at, { id }] of together.entries()) transcript.emit({ type: "outcome", id, outcome: reports[at]! });
+    return reports;
+  };
+  const answers = kind === "reads" ? calls.map((call) => answer([call])) : [answer(calls)];
+  // None may still be at work when another's failure ends the run.
+  await Promise.allSettled(answers);
+  return (await Promise.all(answers)).flat();
 }
 
-async function runGroup(group: readonly OpenCall[], agent: Agent, guard: LoopGuard): Promise<Outcome[]> {
-  const { gate, tools, transcript } = agent;
-  const { id, part, started } = group[0]!;
-  if (started) return [INTERRUPTED];
-  const objection = objectionTo(part, tools);
-  if (objection) return [failure(objection)];
-  const concern = group.map((call) => guard.concernWith(call.part)).find(Boolean);
-  const refusal = await askAbout(agent, id, concern);
-  if (refusal) return group.map(() => rejected(refusal));
-  const uses = group.map((call) => ({ id: call.id, tool: toolFor(call.part, tools)!, input: call.part.input }));
-  const onOutput = (text: string): void => transcript.show({ type: "output", id, text });
-  return useTools(gate, uses, { onOutput, base: group.find((call) => call.base)?.base });
+/** The outcome of calls that do not go to the gate. */
+async function refusalOf(calls: readonly OpenCall[], agent: Agent, guard: LoopGuard): Promise<Outcome | undefined> {
+  const { id, part, started } = calls[0]!;
+  if (started) return INTERRUPTED;
+  const objection = objectionTo(part, agent.tools);
+  if (objection) return failure(objection);
+  const refusal = await askAbout(agent, id, calls.map((call) => guard.concernWith(call.part)).find(Boolean));
+  return refusal && rejected(refusal);
 }
 
-function toolFor(call: CallPart, tools: readonly Tool[]): Tool | undefined {
-  return tools.find(({ name }) => name === call.tool);
+function use(calls: readonly OpenCall[], { gate, tools, transcript }: Agent): Promise<Outcome[]> {
+  const uses = calls.map(({ id, part }) => ({ id, tool: toolFor(part, tools)!, input: part.input }));
+  const onOutput = (text: string): void => transcript.show({ type: "output", id: calls[0]!.id, text });
+  return useTools(gate, uses, { onOutput, base: calls.find((call) => call.base)?.base });
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import type { Gate } from "../gate/gate";
 import { oneLine } from "../base/text";
-import { reportOf } from "../present/outcome";
+import { reportOf, type Report } from "../present/outcome";
 import { useTools } from "../tools/use-tools";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
@@ -68,14 +68,17 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
   const waiting = agent.thread === MAIN && transcript.queue.length > 0;
   for (let task; waiting && (task = transcript.queue[0]);) {
     const text = await promptFor(task, transcript, gate);
-    const message = { role: "user", text: [text, ...(await mentionedFiles(task.text, agent))].join("\n\n") } as const;
+    const files = await mentionedFiles(task.text, agent);
+    const images = files.flatMap((file) => file.images ?? []);
+    const whole = [text, ...files.map((file) => file.text)].join("\n\n");
+    const message = { role: "user", text: whole, ...(images.length > 0 && { images }) } as const;
     transcript.add({ type: "message", thread: MAIN, message, taken: true });
   }
   return waiting;
 }
 
 /** Each `@path` is an ordinary read, so rules hold and a secret asks. */
-async function mentionedFiles(text: string, { workspace, tools, gate, transcript, signal }: Agent): Promise<string[]> {
+async function mentionedFiles(text: string, { workspace, tools, gate, transcript, signal }: Agent): Promise<Report[]> {
   const written = [...text.matchAll(MENTION)].flatMap(
     ([, inQuotes, bare]) => inQuotes ?? [bare!, bare!.replace(/[.,;:!?)\]]+$/, "")],
   );
@@ -84,7 +87,7 @@ async function mentionedFiles(text: string, { workspace, tools, gate, transcript
   const found = [...new Map(places)].filter(
     ([name, file]) => name !== "" && !file.startsWith("\\\\") && existsSync(workspace.draft?.reach(file) ?? file),
   );
-  const attached: string[] = [];
+  const attached: Report[] = [];
   for (const [index, [name, file]] of found.slice(0, MAX_MENTIONS).entries()) {
     if (signal.aborted) break;
     const id = `0.${transcript.tasks}.${index}`;
@@ -95,7 +98,7 @@ async function mentionedFiles(text: string, { workspace, tools, gate, transcript
     transcript.emit({ type: "call", id, tool: tool.name, subject: name });
     const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }]))[0]!);
     transcript.emit({ type: "outcome", id, outcome });
-    attached.push(`<file path=${JSON.stringify(name)}>\n${outcome.text}\n</file>`);
+    attached.push({ ...outcome, text: `<file path=${JSON.stringify(name)}>\n${outcome.text}\n</file>` });
   }
   if (found.length > MAX_MENTIONS)
     transcript.emit({ type: "notice", text: `Only the first ${MAX_MENTIONS} mentioned files were attached.` });

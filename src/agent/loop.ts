@@ -3,13 +3,15 @@ import type { Tool } from "../gate/tool";
 import type { Message, Reply, ToolDescription } from "../models/model";
 import { hasCode } from "../base/errors";
 import { askAbout, respond, type Agent } from "./agent";
-import { answerCalls, CUT_OFF, objectionTo } from "./calls";
-import { compact, isNearlyFull } from "./compaction";
+import { CUT_OFF, objectionTo } from "./call-groups";
+import { answerCalls } from "./calls";
+import { compact } from "./compaction";
+import { isNearlyFull, tokensIn } from "./context-size";
 import { addEndedJobs, addNews, addProblems, addSituation, addUndos, takeTasks } from "./context";
 import { addFolderInstructions } from "./instructions";
 import { LoopGuard } from "./loop-guard";
 import { systemPrompt } from "./prompt";
-import { MAIN } from "./transcript";
+import { MAIN, type ContextUse } from "./transcript";
 
 /** Replies in a row that were cut off, or held no call that could be read. */
 export const MAX_UNUSABLE_REPLIES = 4;
@@ -24,6 +26,7 @@ export async function converse(agent: Agent): Promise<void> {
   const add = (message: Message): void => transcript.add({ type: "message", thread, message });
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
+    if (thread === MAIN && transcript.isAsking) return;
     const edited = gate.takeWritten();
     const isMidTask = transcript.messagesOf(thread).at(-1)?.role === "tool";
     await addFolderInstructions(agent);
@@ -38,12 +41,12 @@ export async function converse(agent: Agent): Promise<void> {
     const refusal = await askAbout(agent, `${transcript.repliesIn(thread)}`, guard.concernWithStep(tokens()));
     if (refusal) add({ role: "user", text: refusal.feedback });
 
-    const { parts: given, end } = await nextReply(agent, tools);
+    const { parts: given, end, context } = await nextReply(agent, tools);
     if (end === "filtered") throw new Error("The provider's content filter stopped the reply.");
     const parts = given.map((part) => (part.type === "call" && end === "cut" ? { ...part, cut: true } : part));
     const calls = parts.filter((part) => part.type === "call");
     const empty = parts.every((part) => part.type === "reasoning" || (part.type === "text" && !part.text.trim()));
-    if (!empty) add({ role: "assistant", parts });
+    if (!empty) transcript.add({ type: "message", thread, message: { role: "assistant", parts }, context });
     if (end === "cut") {
       transcript.emit({ type: "notice", text: "The reply was cut off at the model's output limit." });
       if (calls.length === 0) add({ role: "user", text: `${CUT_OFF} Go on from there, briefly.`, note: true });
@@ -62,20 +65,25 @@ export async function converse(agent: Agent): Promise<void> {
   }
 }
 
-async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promise<Reply> {
+async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promise<Reply & { context?: ContextUse }> {
   const { transcript, thread, signal } = agent;
-  const ask = (): Promise<Reply> => {
-    const request = { system: systemPrompt(agent), messages: [...transcript.messagesOf(thread)], tools };
-    // A subagent's words are the output of the call that started it.
-    return respond(agent, request, (text) =>
-      transcript.show(thread === MAIN ? { type: "text", text } : { type: "output", id: thread, text }),
-    );
-  };
   signal.throwIfAborted();
-  const { contextTokens } = await agent.model();
+  const model = await agent.model();
   addSituation(agent);
-  const fixedLength = systemPrompt(agent).length + JSON.stringify(tools).length;
-  if (isNearlyFull(transcript.messagesOf(thread), fixedLength, contextTokens)) await compact(agent);
+  const fixed = tokensIn(systemPrompt(agent) + JSON.stringify(tools));
+  const ask = async (): Promise<Reply & { context?: ContextUse }> => {
+    const messages = [...transcript.messagesOf(thread)];
+    const request = { system: systemPrompt(agent), messages, tools, effort: agent.effort?.() };
+    const reply = await respond(agent, request, (type, text) => {
+      if (thread === MAIN) transcript.show({ type, text });
+      // A subagent's words are the output of the call that started it.
+      else if (type === "text") transcript.show({ type: "output", id: thread, text });
+    });
+    const { usage } = reply;
+    return { ...reply, context: usage && { used: usage.input + usage.output, size: model.contextTokens, fixed } };
+  };
+  if (isNearlyFull(transcript.messagesOf(thread), fixed, transcript.contextOf(thread), model.contextTokens))
+    await compact(agent);
   try {
     return await ask();
   } catch (error) {

@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import * as z from "zod";
 import type { ActionTool } from "../gate/tool";
 import type { Model } from "../models/model";
@@ -24,6 +25,9 @@ const SCHEMA = z.object({
 
 /** `parent.tools` must not hold this tool: a subagent starts no others. */
 export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionTool<z.infer<typeof SCHEMA>> {
+  const turns = new PQueue({ concurrency: 1 });
+  const modeOf = (wanted: string | undefined): Mode | undefined =>
+    wanted === undefined ? defaults.mode : parseMode(wanted);
   return {
     name: "subagent",
     description:
@@ -32,8 +36,9 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
     schema: SCHEMA,
     // Each of its own calls passes the gate.
     traits: { harmless: true },
+    onlyReads: ({ permission_mode: wanted }) => modeOf(wanted) === "plan",
     prepare({ task, name: given, permission_mode: wanted, model: modelName }) {
-      const mode = wanted === undefined ? defaults.mode : parseMode(wanted);
+      const mode = modeOf(wanted);
       if (!mode) throw new Error(`The modes are ${MODE_NAMES.join(", ")}.`);
       const name = oneLine(given?.trim() || task.trim(), 40);
       return {
@@ -44,7 +49,7 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
           const model = (): Promise<Model> => (chosen ??= modelFor(modelName, parent, defaults));
           if (transcript.messagesOf(thread).length === 0)
             transcript.add({ type: "message", thread, message: { role: "user", text: task } });
-          await converse({ ...parent, thread, name, model, gate: parent.gate.forSubagent(name, mode) });
+          await converse({ ...parent, thread, name, model, turns, gate: parent.gate.forSubagent(name, mode) });
           const last = transcript.messagesOf(thread).at(-1);
           const parts = last?.role === "assistant" ? last.parts : [];
           const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("");

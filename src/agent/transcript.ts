@@ -2,17 +2,24 @@ import type { Progress } from "../gate/context";
 import type { Mode } from "../policy/modes";
 import type { Report } from "../present/outcome";
 import type { CallPart, Message } from "../models/model";
-import type { RunEvent, Task } from "./events";
+import type { RunEvent, Task, Todo } from "./events";
 
 /** The agent's own thread. A subagent's is named by the call that started it. */
 export const MAIN = "";
+
+/** How full the model's context is, in tokens. `fixed` is the part that the system prompt and the tools take. */
+export interface ContextUse {
+  readonly used: number;
+  readonly size?: number;
+  readonly fixed: number;
+}
 
 /** One step of a run, as it is saved. A run's whole state follows from its entries. */
 export type TranscriptEntry =
   | { readonly type: "event"; readonly event: RunEvent }
   | { readonly type: "task"; readonly task: Task }
-  /** With `taken`, it is the oldest queued task. */
-  | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean }
+  /** With `taken`, it is the oldest queued task, and gets that one's images. */
+  | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean; readonly context?: ContextUse }
   /** The model is told of these undos. */
   | { readonly type: "undone"; readonly ids: readonly string[]; readonly message: Message }
   /** What the model is to hear with the next task, and the message that tells it so. */
@@ -28,7 +35,7 @@ export type TranscriptEntry =
   | { readonly type: "answered"; readonly thread: string }
   /** Another vendor's agent does this run, and knows it as `session`. */
   | { readonly type: "outside"; readonly agent: string; readonly session?: string }
-  | { readonly type: "compacted"; readonly thread: string; readonly summary: Message; readonly kept: number };
+  | { readonly type: "compacted"; readonly thread: string; readonly summary: Message; readonly kept: number; readonly context?: ContextUse };
 
 export interface OpenCall extends CallState {
   readonly id: string;
@@ -45,6 +52,7 @@ interface Thread {
   messages: Message[];
   replies: number;
   situation?: Situation;
+  context?: ContextUse;
 }
 
 interface Situation {
@@ -55,7 +63,11 @@ interface Situation {
 /** What has happened in a run. Each change is saved before it takes effect, so a saved run replays to the same state. */
 export class Transcript implements Progress {
   readonly queue: Task[] = [];
-  readonly usage = { input: 0, output: 0 };
+  /** There is no cost once a reply had none, as the sum would be too low. */
+  readonly usage: { input: number; output: number; cached: number; cost?: number } = { input: 0, output: 0, cached: 0, cost: 0 };
+  todos: readonly Todo[] = [];
+  /** Whether the agent's question waits for the user's next message. */
+  isAsking = false;
   readonly toldUndos = new Set<string>();
   readonly news: string[] = [];
   /** How many tasks the agent has taken. */
@@ -88,7 +100,8 @@ export class Transcript implements Progress {
 
   replay(entry: TranscriptEntry): void {
     if (entry.type === "message" && entry.thread === MAIN && entry.message.role === "assistant") {
-      for (const part of entry.message.parts) if (part.type === "text") this.show({ type: "text", text: part.text });
+      for (const part of entry.message.parts)
+        if (part.type !== "call" && part.text) this.show({ type: part.type === "text" ? "text" : "thinking", text: part.text });
     }
     this.apply(entry);
   }
@@ -107,6 +120,10 @@ export class Transcript implements Progress {
 
   situationIn(thread: string): Situation | undefined {
     return this.thread(thread).situation;
+  }
+
+  contextOf(thread: string): ContextUse | undefined {
+    return this.thread(thread).context;
   }
 
   repliesIn(thread: string): number {
@@ -135,16 +152,24 @@ export class Transcript implements Progress {
     switch (entry.type) {
       case "event":
         return this.applyEvent(entry.event);
-      case "task":
+      case "task": {
+        const { text, images } = entry.task;
         this.queue.push(entry.task);
-        this.isOpen = true;
-        return this.show({ type: "task", text: entry.task.text });
+        [this.isOpen, this.isAsking] = [true, false];
+        return this.show({ type: "task", text, ...(images?.length && { images }) });
+      }
       case "message": {
         const thread = this.thread(entry.thread);
-        thread.messages.push(entry.message);
-        if (entry.message.role === "assistant") thread.replies++;
-        if (entry.taken && this.queue.shift()) this.tasks++;
+        const task = entry.taken ? this.queue.shift() : undefined;
+        const { message } = entry;
+        const hasImages = message.role === "user" && task?.images?.length;
+        thread.messages.push(hasImages ? { ...message, images: [...task.images!, ...(message.images ?? [])] } : message);
+        if (message.role === "assistant") thread.replies++;
+        thread.context = entry.context ?? thread.context;
+        if (task) this.tasks++;
         this.isOpen = true;
+        // A review's feedback also takes the place of an answer.
+        if (entry.thread === MAIN) this.isAsking = false;
         return;
       }
       case "mode":
@@ -171,8 +196,8 @@ export class Transcript implements Progress {
       case "answered": {
         const calls = this.openCalls(entry.thread);
         const results = calls.map(({ part: { id, tool }, outcome }) => {
-          const { status, text } = outcome!;
-          return { id, tool, status, text };
+          const { status, text, images } = outcome!;
+          return { id, tool, status, text, ...(images && { images }) };
         });
         this.thread(entry.thread).messages.push({ role: "tool", results });
         for (const { id } of calls) [this.calls, this.threads].forEach((map) => map.delete(id));
@@ -181,6 +206,7 @@ export class Transcript implements Progress {
       case "compacted": {
         const thread = this.thread(entry.thread);
         thread.messages = [entry.summary, ...thread.messages.slice(thread.messages.length - entry.kept)];
+        thread.context = entry.context;
         // The summary may have lost a note of a change.
         thread.situation &&= { ...thread.situation, opening: thread.situation.now };
       }
@@ -192,7 +218,12 @@ export class Transcript implements Progress {
     if (event.type === "call") this.unanswered.add(event.id);
     if (event.type === "outcome") this.unanswered.delete(event.id);
     if (event.type === "end") this.isOpen = false;
+    if (event.type === "todos") this.todos = event.todos;
+    if (event.type === "question") this.isAsking = true;
     if (event.type === "usage") {
+      const { cost } = this.usage;
+      this.usage.cost = cost === undefined || event.cost === undefined ? undefined : cost + event.cost;
+      this.usage.cached += event.cached ?? 0;
       this.usage.input += event.input;
       this.usage.output += event.output;
     }

@@ -25,6 +25,7 @@ export interface Flags {
   readonly agent?: string;
   readonly model?: string;
   readonly baseUrl?: string;
+  readonly effort?: string;
   readonly daemon?: boolean;
   readonly dryRun?: boolean;
   readonly continue?: boolean;
@@ -50,6 +51,7 @@ export function settingsOf(flags: Flags): SettingsHost {
     ["--agent", "agent", flags.agent],
     ["--model", "model", flags.model],
     ["--base-url", "baseUrl", flags.baseUrl],
+    ["--effort", "effort", flags.effort],
   ];
   const given = all.filter(([, , value]) => value !== undefined);
   for (const setting of given) check(setting);

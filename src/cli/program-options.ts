@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { PRESET_LABELS } from "../config/agents";
-import { BACKENDS } from "../config/options";
+import { BACKENDS, EFFORTS } from "../config/options";
 import { MODE_NAMES } from "../policy/modes";
 import { RISKS } from "../policy/risk";
 
@@ -36,6 +36,7 @@ export function withAgent(command: Command): Command {
     .option("--model <provider/name>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3-coder")
     .option("--agent <name>", `another vendor's agent: ${Object.keys(PRESET_LABELS).join(", ")}, or one of your own`)
     .option("--base-url <url>", "the model's server; the provider's key is sent there")
+    .option("--effort <level>", `how much the model thinks: ${EFFORTS.join(", ")}`)
     .optionsGroup("Options:")
     .option("--dry-run", "only read, and list the rules that the other calls would need")
     .option("--json", "print a line of JSON for each event");

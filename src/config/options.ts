@@ -30,6 +30,8 @@ export interface Option<Value = unknown> {
 export const SURFACES = ["editor", "cli", "daemon"] as const;
 export type Surface = (typeof SURFACES)[number];
 
+export const EFFORTS = ["off", "low", "medium", "high"] as const;
+
 export const BACKENDS = [
   ...["console", "plan", "accept-edits", "bypass", "auto", "agent", "none"],
   ...["presentation", "secure", ...CHANNEL_NAMES].sort(),
@@ -248,6 +250,11 @@ export const OPTIONS = {
     description: "The address of the model's server, where it is not the provider's own.",
     schema: text,
     meaning: "Sends your code, and your key, to this address",
+  }),
+  effort: option({
+    description: "How much the model thinks before it answers. Left empty, its provider chooses.",
+    schema: () => choice("effort", EFFORTS),
+    loosens: never,
   }),
   agent: option({
     description:

@@ -1,4 +1,6 @@
-/** This file imports nothing, so that the conversation's page, which has no Node, can use it. */
+import type { Image } from "../base/images";
+
+/** In a file of its own, so that the conversation's page, which has no Node, can use it. */
 export interface CallRow {
   /** The call's id. */
   readonly id: string;
@@ -18,4 +20,5 @@ export interface CallRow {
   job?: string;
   /** The end of its live output, and then of its result. */
   output: string;
+  images?: readonly Image[];
 }

@@ -2,16 +2,17 @@ import { EventEmitter } from "node:events";
 import path from "node:path";
 import { Halt } from "../agent/agent";
 import { closeCalls } from "../agent/calls";
-import type { RunEvent, RunResult, Task } from "../agent/events";
+import { compact } from "../agent/compaction";
+import type { RunEvent, RunResult, Task, Todo } from "../agent/events";
 import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
 import { abandonedRuns } from "../agent/saved-runs";
-import { MAIN, Transcript } from "../agent/transcript";
+import { MAIN, Transcript, type ContextUse } from "../agent/transcript";
 import { messageOf, orUndefined } from "../base/errors";
 import { oneLine } from "../base/text";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
 import { DISCARDED } from "../gate/review-draft";
-import type { Model } from "../models/model";
+import type { Model, Usage } from "../models/model";
 import type { Mode } from "../policy/modes";
 import type { DraftResult } from "../workspace/draft/report";
 import { StoredDraft } from "../workspace/draft/stored-draft";
@@ -31,6 +32,12 @@ export type Engine = Model | string;
 interface ReviewOptions {
   /** The agent is not started, so feedback or a conflict leaves the draft waiting. */
   readonly isFinal?: boolean;
+}
+
+/** What is done before, or in place of, a turn of the agent. */
+interface Errand {
+  readonly review?: ReviewOptions;
+  readonly compacts?: boolean;
 }
 
 /** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
@@ -150,8 +157,19 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.state === "interrupted" && this.transcript.isWaiting && this.agent === undefined;
   }
 
-  get usage(): { input: number; output: number; budget?: number } {
-    return { ...this.transcript.usage, budget: this.project.config.get("tokenBudget") || undefined };
+  get usage(): Usage & { cached: number; context?: ContextUse; budget?: number } {
+    const { transcript, project } = this;
+    const budget = project.config.get("tokenBudget") || undefined;
+    return { ...transcript.usage, context: transcript.contextOf(MAIN), budget };
+  }
+
+  get todos(): readonly Todo[] {
+    return this.transcript.todos;
+  }
+
+  /** Whether the agent's question waits for the next message. */
+  get isAsking(): boolean {
+    return this.transcript.isAsking;
   }
 
   /** Gives it a mode of its own, which a switch of the project's mode leaves alone. */
@@ -194,7 +212,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
 
   /** Has the draft of an idle run reviewed again. */
   reviewDraft(options: ReviewOptions = {}): Promise<RunResult> {
-    return this.running ?? this.drive(undefined, () => undefined, options);
+    return this.running ?? this.drive(undefined, () => undefined, { review: options });
+  }
+
+  /** Replaces what the model remembers of an idle run by a summary. The rows stay. */
+  compact(model?: Model): Promise<RunResult> {
+    if (this.running) throw new Error("The agent is at work. Compact the conversation when it has finished.");
+    if (this.agent !== undefined) throw new Error("Another vendor's agent looks after its own context.");
+    return this.drive(model, () => closeCalls(this.transcript, MAIN), { compacts: true });
   }
 
   /** Stops the run first. */
@@ -232,7 +257,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     this.file.release(false);
   }
 
-  private drive(model: Model | undefined, begin: () => void, review?: ReviewOptions): Promise<RunResult> {
+  private drive(model: Model | undefined, begin: () => void, errand: Errand = {}): Promise<RunResult> {
     this.file.claim();
     try {
       this.catchUp();
@@ -244,12 +269,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       throw error;
     }
     if (this.run.restart()) this.outside = undefined;
-    this.running = this.work(model, review);
+    this.running = this.work(model, errand);
     this.emit("state");
     return this.running;
   }
 
-  private async work(model: Model | undefined, review?: ReviewOptions): Promise<RunResult> {
+  private async work(model: Model | undefined, { review, compacts }: Errand): Promise<RunResult> {
     const { transcript, run } = this;
     const { signal } = run;
     let result: RunResult = { status: "done" };
@@ -257,11 +282,12 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     try {
       await recover(this.project.storeFolder);
       const parts = await run.beginTurn(transcript, this.agent === undefined);
+      if (compacts) await this.summarise(model);
       let takeTurn: (() => Promise<void>) | undefined;
-      for (let isAgentsTurn = !review, isAsked = review !== undefined; ; isAgentsTurn = true, isAsked = false) {
+      for (let isAgentsTurn = !review && !compacts, isAsked = review !== undefined; ; isAgentsTurn = true, isAsked = false) {
         if (isAgentsTurn) await (takeTurn ??= await this.agentFor(parts, model))();
         if (transcript.queue.length > 0 && !review?.isFinal) continue;
-        if (!isAsked && !run.workspace.draft?.holdsAll) break;
+        if (!isAsked && !(isAgentsTurn && run.workspace.draft?.holdsAll && !transcript.isAsking)) break;
         const round = await this.review(parts, review?.isFinal);
         signal.throwIfAborted();
         draft = round.result;
@@ -302,6 +328,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     const agent = await ownAgent(project, transcript, parts, model);
     if (!isFresh && workspace.draft?.holdsAll && !workspace.draft.hasChanges()) await workspace.draft.update();
     return () => converse(agent);
+  }
+
+  private async summarise(given: Model | undefined): Promise<void> {
+    const { transcript, run, project } = this;
+    if (transcript.messagesOf(MAIN).length <= 2)
+      return transcript.emit({ type: "notice", text: "The conversation is too short to summarise." });
+    const model = given ?? (await project.host.model());
+    await compact({ transcript, thread: MAIN, signal: run.signal, model: () => Promise.resolve(model) });
   }
 
   private async review({ context }: TurnParts, isFinal = false): Promise<Round> {
@@ -377,6 +411,6 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     const row = this.shown.add(event);
     this.emit("event", event);
     if (row) this.emit("row", row);
-    if (event.type === "usage") this.emit("state");
+    if (event.type === "usage" || event.type === "todos") this.emit("state");
   }
 }

@@ -17,6 +17,8 @@ export interface Host extends BackendHost {
   readonly ripgrep: string;
   /** Tools of the front end's own, beside the built-in ones. */
   readonly tools?: readonly Tool[];
+  /** A person can write the next message, so the agent may end a turn with a question. */
+  readonly takesFollowUps?: boolean;
   /** Only allowed reads run, and nothing is asked. */
   readonly dryRun?: boolean;
   watchProblems?(): Problems;

@@ -1,8 +1,10 @@
 import type { Agent } from "../agent/agent";
 import { instructionsAtStart } from "../agent/instructions";
 import { planTool } from "../agent/plan";
+import { questionTool } from "../agent/question";
 import { skillList } from "../agent/skill-list";
 import { subagentTool } from "../agent/subagent";
+import { todoTool } from "../agent/todos";
 import { MAIN, type Transcript } from "../agent/transcript";
 import { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
@@ -38,6 +40,7 @@ export async function ownAgent(
     signal,
     model: () => (chosen ??= host.model()),
     instructions: [text, await skillList(gate, config.location)].filter(Boolean).join("\n\n"),
+    effort: () => config.get("effort"),
     tokenBudget: config.get("tokenBudget") || undefined,
     problems: host.watchProblems?.(),
   };
@@ -49,7 +52,8 @@ export async function ownAgent(
     modelNamed: (name: string) => host.model(name),
   };
   // Assent's own come first, for a model that takes only so many.
-  const all = [...own, planTool(gate), subagentTool(agent, defaults), ...added] as Tool[];
+  const toUser = [planTool(gate), todoTool(transcript), ...(host.takesFollowUps ? [questionTool(transcript)] : [])];
+  const all = [...own, ...toUser, subagentTool(agent, defaults), ...added] as Tool[];
   for (const warning of [...config.warnings, ...(transcript.tasks === 0 ? config.unusedServers : [])]) notify(warning);
   for (const warning of idleRestrictions(config, all)) host.approver.warn?.(warning);
   return { ...agent, tools: all };

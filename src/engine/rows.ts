@@ -1,13 +1,23 @@
 import type { RunEvent, RunResult } from "../agent/events";
+import type { Image } from "../base/images";
 import type { JobState } from "../gate/outcome";
+import { displayOf } from "../gate/tool-display";
 import { exitCodeOf, jobText, tailOf, type Report } from "../present/outcome";
 import type { CallRow } from "./call-row";
 
 export interface TextRow {
   readonly id: string;
   /** `task` is what the user wrote, and `text` the model's Markdown. */
-  readonly kind: "task" | "text" | "notice";
+  readonly kind: "task" | "text" | "thinking" | "notice";
   text: string;
+  readonly images?: readonly Image[];
+}
+
+export interface QuestionRow {
+  readonly id: string;
+  readonly kind: "question";
+  readonly text: string;
+  readonly choices: readonly string[];
 }
 
 export interface EndRow extends RunResult {
@@ -16,7 +26,7 @@ export interface EndRow extends RunResult {
 }
 
 /** A conversation as a front end shows it. All text in it is untrusted. */
-export type Row = TextRow | CallRow | EndRow;
+export type Row = TextRow | QuestionRow | CallRow | EndRow;
 
 export class Rows {
   readonly all: Row[] = [];
@@ -31,13 +41,17 @@ export class Rows {
   add(event: RunEvent): Row | undefined {
     const id = `row ${this.all.length}`;
     switch (event.type) {
-      case "text": {
+      case "text":
+      case "thinking": {
         const last = this.all.at(-1);
-        if (last?.kind !== "text") return this.append({ id, kind: "text", text: event.text });
+        if (last?.kind !== event.type) return this.append({ id, kind: event.type, text: event.text });
         last.text += event.text;
         return last;
       }
       case "task":
+        return this.append({ id, kind: "task", text: event.text, ...(event.images && { images: event.images }) });
+      case "question":
+        return this.append({ id, kind: "question", text: event.text, choices: event.choices });
       case "notice":
         return this.append({ id, kind: event.type, text: event.text });
       case "end":
@@ -50,7 +64,7 @@ export class Rows {
         const subject = Buffer.from(event.subject).toString();
         const row: CallRow = { id: event.id, kind: "call", tool, subject, agent, status: "running", output: "" };
         this.calls.set(row.id, row);
-        return this.append(row);
+        return displayOf(tool).showsItself ? undefined : this.append(row);
       }
       case "output":
       case "outcome": {
@@ -58,11 +72,10 @@ export class Rows {
         if (!row) return undefined;
         if (event.type === "output") row.output = tailOf(row.output + event.text);
         else this.finish(row, event.outcome);
-        return row;
+        if (!displayOf(row.tool).showsItself) return row;
+        return row.status === "done" ? undefined : this.append(row);
       }
-      case "thinking":
       case "todos":
-      case "question":
       case "usage":
         return undefined;
     }
@@ -79,7 +92,8 @@ export class Rows {
     return row;
   }
 
-  private finish(row: CallRow, { status, why, text, command, job }: Report): void {
+  private finish(row: CallRow, { status, why, text, command, job, images }: Report): void {
+    if (images) row.images = images;
     [row.status, row.why, row.output] = [status, why, (command ?? job)?.shown ?? tailOf(text)];
     const exitCode = exitCodeOf(command?.ending);
     if (exitCode) row.exitCode = exitCode;

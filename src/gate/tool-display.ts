@@ -12,6 +12,8 @@ export interface ToolDisplay {
   readonly subject?: string | ((args: Args) => string | undefined);
   /** What the subject is: a `command` or `code` to run, or a `file` that is there after the call. */
   readonly kind?: "command" | "code" | "file";
+  /** What it does appears in the conversation, so it gets a row only where it fails. */
+  readonly showsItself?: true;
 }
 
 const fromTo = ({ src, dst }: Args): string | undefined =>
@@ -43,6 +45,8 @@ const DISPLAYS = new Map<string, ToolDisplay>([
   ["scrape_page", { verb: "Scrape", subject: "url" }],
   ["crawl", { verb: "Crawl", subject: "url" }],
   ["present_plan", { verb: "Plan", subject: firstLine }],
+  ["update_todos", { verb: "Update to-dos", showsItself: true }],
+  ["ask_user", { verb: "Ask", subject: "question", showsItself: true }],
   ["subagent", { verb: "Subagent", subject: "task" }],
 ]);
 

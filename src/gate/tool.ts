@@ -17,6 +17,8 @@ interface Described<Args extends Arguments> {
 }
 
 export interface ActionTool<Args extends Arguments = Arguments> extends Described<Args> {
+  /** Whether such a call may run beside reads, for a tool whose effects do not tell. */
+  onlyReads?(args: Args): boolean;
   /** Must have no effect: the call is not approved yet. */
   prepare(args: Args): Operation | Promise<Operation>;
 }

@@ -1,4 +1,5 @@
 import type { Image } from "../base/images";
+import type { EFFORTS } from "../config/options";
 import type { Outcome } from "../gate/outcome";
 import { isRecord } from "../base/records";
 
@@ -49,7 +50,6 @@ export interface ToolDescription {
   readonly parameters: object;
 }
 
-export const EFFORTS = ["off", "low", "medium", "high"] as const;
 export type Effort = (typeof EFFORTS)[number];
 
 export interface ModelRequest {

@@ -1,3 +1,4 @@
+import type { Image } from "../base/images";
 import { plural } from "../base/text";
 import { gravestReasons } from "../gate/gravity";
 import type { Basis, ContentPart, JobState, Outcome } from "../gate/outcome";
@@ -20,6 +21,7 @@ const DRAFT_FATES = {
 export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
   /** The result, or why there is none, for the model. */
   readonly text: string;
+  readonly images?: readonly Image[];
   /** Why the call was let through or stopped, for the user: "you approved that it edits a.ts". */
   readonly why?: string;
   /** For a command: how it ended, and the end of its result without that. */
@@ -40,9 +42,11 @@ export function reportOf({ status, content, basis, needs, endsRun }: Outcome): R
       .join("\n");
   const command = ending && { ending, shown: tailOf(shown()) };
   const job = content.find((part) => part.type === "job");
+  const images = content.flatMap((part) => (part.type === "image" ? { mediaType: part.mediaType, base64: part.base64 } : []));
   return {
     status,
     text,
+    ...(images.length > 0 && { images }),
     ...(basis && { why: whyOf(basis) }),
     ...(needs && { needs }),
     ...(endsRun && { endsRun }),
@@ -70,7 +74,7 @@ export function textOf(content: readonly ContentPart[]): string {
 }
 
 function partText(part: ContentPart): string {
-  if (part.type === "image") return `[${part.mediaType} content, not shown.]`;
+  if (part.type === "image") return `[An image, ${part.mediaType}.]`;
   if (part.type === "job") return `${part.text || "[No new output.]"}\n[${part.id} ${jobText(part.state)}.]`;
   return part.type === "text" ? part.text : `${part.text || "[No output.]"}\n[${endingText(part.ending)}]`;
 }
