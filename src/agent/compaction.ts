@@ -24,7 +24,10 @@ export async function compact(agent: Speaker): Promise<void> {
   const lastTurn = messages.slice(Math.max(1, lastReply));
   const kept = estimatedTokens(lastTurn) < room ? lastTurn.length : 0;
   const earlier = messages.slice(0, messages.length - kept);
-  transcript.emit({ type: "notice", text: "The conversation is being summarised, to make room in the model's context." });
+  transcript.emit({
+    type: "notice",
+    text: "The conversation is being summarised, to make room in the model's context.",
+  });
   const quoted = clipped(earlier.map(quote).join("\n\n"), Math.max(room * CHARACTERS_PER_TOKEN, MIN_QUOTED));
   const request = [{ role: "user", text: quoted }] as const;
   const { parts } = await respond(agent, { system: INSTRUCTION, messages: request, tools: [] });

@@ -19,7 +19,13 @@ export type TranscriptEntry =
   | { readonly type: "event"; readonly event: RunEvent }
   | { readonly type: "task"; readonly task: Task }
   /** With `taken`, it is the oldest queued task, and gets that one's images. */
-  | { readonly type: "message"; readonly thread: string; readonly message: Message; readonly taken?: boolean; readonly context?: ContextUse }
+  | {
+      readonly type: "message";
+      readonly thread: string;
+      readonly message: Message;
+      readonly taken?: boolean;
+      readonly context?: ContextUse;
+    }
   /** The model is told of these undos. */
   | { readonly type: "undone"; readonly ids: readonly string[]; readonly message: Message }
   /** What the model is to hear with the next task, and the message that tells it so. */
@@ -35,7 +41,13 @@ export type TranscriptEntry =
   | { readonly type: "answered"; readonly thread: string }
   /** Another vendor's agent does this run, and knows it as `session`. */
   | { readonly type: "outside"; readonly agent: string; readonly session?: string }
-  | { readonly type: "compacted"; readonly thread: string; readonly summary: Message; readonly kept: number; readonly context?: ContextUse };
+  | {
+      readonly type: "compacted";
+      readonly thread: string;
+      readonly summary: Message;
+      readonly kept: number;
+      readonly context?: ContextUse;
+    };
 
 export interface OpenCall extends CallState {
   readonly id: string;
@@ -64,7 +76,12 @@ interface Situation {
 export class Transcript implements Progress {
   readonly queue: Task[] = [];
   /** There is no cost once a reply had none, as the sum would be too low. */
-  readonly usage: { input: number; output: number; cached: number; cost?: number } = { input: 0, output: 0, cached: 0, cost: 0 };
+  readonly usage: { input: number; output: number; cached: number; cost?: number } = {
+    input: 0,
+    output: 0,
+    cached: 0,
+    cost: 0,
+  };
   todos: readonly Todo[] = [];
   /** Whether the agent's question waits for the user's next message. */
   isAsking = false;
@@ -101,7 +118,8 @@ export class Transcript implements Progress {
   replay(entry: TranscriptEntry): void {
     if (entry.type === "message" && entry.thread === MAIN && entry.message.role === "assistant") {
       for (const part of entry.message.parts)
-        if (part.type !== "call" && part.text) this.show({ type: part.type === "text" ? "text" : "thinking", text: part.text });
+        if (part.type !== "call" && part.text)
+          this.show({ type: part.type === "text" ? "text" : "thinking", text: part.text });
     }
     this.apply(entry);
   }
@@ -163,7 +181,9 @@ export class Transcript implements Progress {
         const task = entry.taken ? this.queue.shift() : undefined;
         const { message } = entry;
         const hasImages = message.role === "user" && task?.images?.length;
-        thread.messages.push(hasImages ? { ...message, images: [...task.images!, ...(message.images ?? [])] } : message);
+        thread.messages.push(
+          hasImages ? { ...message, images: [...task.images!, ...(message.images ?? [])] } : message,
+        );
         if (message.role === "assistant") thread.replies++;
         thread.context = entry.context ?? thread.context;
         if (task) this.tasks++;

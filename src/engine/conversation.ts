@@ -284,7 +284,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       const parts = await run.beginTurn(transcript, this.agent === undefined);
       if (compacts) await this.summarise(model);
       let takeTurn: (() => Promise<void>) | undefined;
-      for (let isAgentsTurn = !review && !compacts, isAsked = review !== undefined; ; isAgentsTurn = true, isAsked = false) {
+      for (
+        let isAgentsTurn = !review && !compacts, isAsked = review !== undefined;
+        ;
+        isAgentsTurn = true, isAsked = false
+      ) {
         if (isAgentsTurn) await (takeTurn ??= await this.agentFor(parts, model))();
         if (transcript.queue.length > 0 && !review?.isFinal) continue;
         if (!isAsked && !(isAgentsTurn && run.workspace.draft?.holdsAll && !transcript.isAsking)) break;

@@ -42,7 +42,9 @@ export function reportOf({ status, content, basis, needs, endsRun }: Outcome): R
       .join("\n");
   const command = ending && { ending, shown: tailOf(shown()) };
   const job = content.find((part) => part.type === "job");
-  const images = content.flatMap((part) => (part.type === "image" ? { mediaType: part.mediaType, base64: part.base64 } : []));
+  const images = content.flatMap((part) =>
+    part.type === "image" ? { mediaType: part.mediaType, base64: part.base64 } : [],
+  );
   return {
     status,
     text,

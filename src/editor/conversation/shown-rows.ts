@@ -11,11 +11,13 @@ export function shownRow(row: Row): ShownRow {
     case "end":
       return { ...row, error: row.error && visible(row.error) };
     case "notice":
-      return { ...row, text: visible(row.text) };
+      return { id: row.id, kind: "notice", text: visible(row.text) };
     // Prose needs joiners, for emoji and for many scripts.
     case "task":
     case "text":
-      return { ...row };
+    case "thinking":
+    case "question":
+      return { id: row.id, kind: row.kind === "task" ? "task" : "text", text: row.text };
   }
 }
 
