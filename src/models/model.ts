@@ -90,7 +90,7 @@ export interface Model {
   readonly contextTokens?: number;
   /**
    * Streams one reply. It rejects with a message fit for the user, also where the reply broke off, and with the code
-   * `CONTEXT_FULL` where the request was too long.
+   * `CONTEXT_FULL` where the request was too long, or `REQUEST_REFUSED` where something else in it was at fault.
    */
   respond(request: ModelRequest): Promise<Reply>;
 }

@@ -1,4 +1,9 @@
-import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
+import type {
+  LanguageModelV3FinishReason,
+  LanguageModelV3StreamPart,
+  LanguageModelV3ToolCall,
+  LanguageModelV3Usage,
+} from "@ai-sdk/provider";
 import { secureJsonParse } from "@ai-sdk/provider-utils";
 import { BROKE_OFF } from "./failures";
 import type { CallPart, ProviderData, Reply } from "./model";
@@ -9,11 +14,15 @@ interface TextPart {
   providerData?: ProviderData;
 }
 
+export interface StreamedReply extends Omit<Reply, "usage"> {
+  readonly tokens: LanguageModelV3Usage;
+}
+
 /** Puts a reply together from the parts that a provider's client streams. */
 export class SdkReply {
   private readonly parts: (TextPart | CallPart)[] = [];
   private readonly open = new Map<string, TextPart>();
-  private ending: Omit<Reply, "parts"> | undefined;
+  private ending: Omit<StreamedReply, "parts"> | undefined;
 
   add(part: LanguageModelV3StreamPart): void {
     switch (part.type) {
@@ -37,18 +46,16 @@ export class SdkReply {
       case "tool-call":
         this.parts.push(callOf(part));
         break;
-      case "finish": {
-        const [input, output = 0] = [part.usage.inputTokens.total, part.usage.outputTokens.total];
-        this.ending = { end: endOf(part.finishReason), usage: input === undefined ? undefined : { input, output } };
+      case "finish":
+        this.ending = { end: endOf(part.finishReason), tokens: part.usage };
         break;
-      }
       case "error":
         throw part.error;
       default:
     }
   }
 
-  finished(): Reply {
+  finished(): StreamedReply {
     if (!this.ending) throw new Error(BROKE_OFF);
     // Anthropic sends blank text, but refuses to take it back.
     const parts = this.parts.filter((part) => part.type === "call" || part.text.trim() || part.providerData);

@@ -1,17 +1,15 @@
 import { setImmediate } from "node:timers/promises";
-import type {
-  LanguageModelV3CallOptions,
-  LanguageModelV3Message,
-  LanguageModelV3StreamResult,
-  SharedV3ProviderOptions,
-} from "@ai-sdk/provider";
-import { APICallError } from "@ai-sdk/provider";
+import { APICallError, type LanguageModelV3StreamResult } from "@ai-sdk/provider";
 import { retryWithExponentialBackoff } from "@ai-sdk/provider-utils";
-import { clientFor, type Client } from "./clients";
+import { clientFor } from "./clients";
 import type { Endpoint } from "./endpoint";
-import { explainFailure, isTransient, waitAskedFor } from "./failures";
-import { argumentsOf, type Message, type Model, type ModelRequest, type Reply, type ReplyPart } from "./model";
-import { SdkReply } from "./sdk-reply";
+import { BROKE_OFF, explainFailure, isHtml, isTransient, waitAskedFor } from "./failures";
+import { withImageLimits } from "./images";
+import type { Model, ModelRequest, Reply } from "./model";
+import { Negotiation } from "./negotiation";
+import { contextTokensOf, usageOf } from "./price-list";
+import { callOf } from "./sdk-call";
+import { SdkReply, type StreamedReply } from "./sdk-reply";
 import { bindThinking } from "./thinking";
 import { type Heartbeat, STALL_MS, watched } from "./watchdog";
 
@@ -22,71 +20,66 @@ export const MAX_RETRIES = 5;
 export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = STALL_MS): Model {
   const client = clientFor(endpoint, key);
   const explain = (error: unknown): Error => explainFailure(error, endpoint, key);
-  return {
-    name: endpoint.name,
-    respond: (request) =>
-      watched(request, stallMs, async (abortSignal, heartbeat) => {
-        let retries = 0;
-        const retry = retryWithExponentialBackoff({
-          maxRetries: MAX_RETRIES,
-          abortSignal,
-          shouldRetry: isTransient,
-          getDelayInMs({ error, exponentialBackoffDelay }) {
-            heartbeat();
-            const dropped = APICallError.isInstance(error) ? "" : " What it had written is dropped.";
-            request.onNotice(`${explain(error).message}${dropped} Retry ${++retries} of ${MAX_RETRIES}.`);
-            return waitAskedFor(error) ?? exponentialBackoffDelay;
-          },
-          createRetryError: ({ errors }) => errors.at(-1),
-        });
-        try {
-          const bound = client.bindsThinking && bindThinking(request);
-          const call = { ...callOf(client, { ...request, messages: (bound ?? request).messages }), abortSignal };
-          const reply = await retry(async () =>
-            read(await client.model.doStream(call), request, abortSignal, heartbeat),
-          );
-          return bound?.bind(reply) ?? reply;
-        } catch (error) {
-          throw explain(error);
-        }
-      }),
-  };
-}
+  const negotiation = new Negotiation(endpoint.name, (effort) => client.reasoning?.ways(endpoint.id, effort) ?? []);
 
-function callOf(
-  { options, cacheMark, strictTools: strict }: Client,
-  request: ModelRequest,
-): LanguageModelV3CallOptions {
-  const messages = request.messages.map(toSdkMessage);
-  const tools = request.tools.map(
-    ({ name, description, parameters }) =>
-      ({ type: "function", name, description, strict, inputSchema: parameters }) as const,
-  );
-  return {
-    prompt: [
-      { role: "system", content: request.system, providerOptions: cacheMark },
-      ...messages.map((message) =>
-        message === messages.at(-1) ? { ...message, providerOptions: cacheMark } : message,
+  async function respond(request: ModelRequest, abortSignal: AbortSignal, heartbeat: Heartbeat): Promise<Reply> {
+    let retries = 0;
+    const retry = retryWithExponentialBackoff({
+      maxRetries: MAX_RETRIES,
+      abortSignal,
+      shouldRetry: isTransient,
+      getDelayInMs({ error, exponentialBackoffDelay }) {
+        heartbeat();
+        const waitMs = waitAskedFor(error) ?? exponentialBackoffDelay;
+        const dropped = APICallError.isInstance(error) ? "" : " What it had written is dropped.";
+        const when = waitMs > 0 ? `in ${Math.ceil(waitMs / 1000)} s` : "now";
+        request.onNotice(`${explain(error).message}${dropped} Retry ${++retries} of ${MAX_RETRIES} ${when}.`);
+        return waitMs;
+      },
+      createRetryError: ({ errors }) => errors.at(-1),
+    });
+    const bound = client.bindsThinking && bindThinking(request);
+    const { tokens, ...streamed } = await retry(() =>
+      negotiation.send({ ...request, messages: (bound ?? request).messages }, async (agreed, reasoning) => {
+        const result = await client.model.doStream({ ...callOf(client, agreed, reasoning), abortSignal });
+        return read(result, request, abortSignal, heartbeat).catch((error: unknown) => {
+          throw withHeadersOfPage(error, result, endpoint);
+        });
+      }),
+    );
+    const reply = { ...streamed, usage: await usageOf(endpoint, tokens) };
+    return bound?.bind(reply) ?? reply;
+  }
+
+  return withImageLimits({
+    name: endpoint.name,
+    contextTokens: contextTokensOf(endpoint),
+    respond: (request) =>
+      watched(request, stallMs, (signal, heartbeat) =>
+        respond(request, signal, heartbeat).catch((error: unknown) => {
+          throw explain(error);
+        }),
       ),
-    ],
-    ...(tools.length > 0 && { tools, toolChoice: { type: "auto" } }),
-    providerOptions: options,
-    // Pings are signs of life too.
-    includeRawChunks: true,
-  };
+  });
 }
 
 async function read(
   { stream }: LanguageModelV3StreamResult,
-  { onText }: ModelRequest,
+  { onText, onThinking }: ModelRequest,
   signal: AbortSignal,
   heartbeat: Heartbeat,
-): Promise<Reply> {
+): Promise<StreamedReply> {
   const reply = new SdkReply();
+  let lastThought: string | undefined;
   for await (const part of stream) {
     signal.throwIfAborted();
     heartbeat("delta" in part ? part.delta.length : 0);
     if (part.type === "text-delta" && part.delta) onText(part.delta);
+    if (part.type === "reasoning-delta" && part.delta) {
+      // OpenAI's summary comes in parts, with nothing between them.
+      onThinking?.((lastThought ?? part.id) === part.id ? part.delta : `\n\n${part.delta}`);
+      lastThought = part.id;
+    }
     reply.add(part);
     // A fast server would leave no turn for Stop or a timer.
     await setImmediate();
@@ -94,28 +87,9 @@ async function read(
   return reply.finished();
 }
 
-function toSdkMessage(message: Message): LanguageModelV3Message {
-  switch (message.role) {
-    case "user":
-      return { role: "user", content: [{ type: "text", text: message.text }] };
-    case "assistant":
-      return { role: "assistant", content: message.parts.map(toSdkPart) };
-    case "tool":
-      return {
-        role: "tool",
-        content: message.results.map(({ id, tool, status, text }) => ({
-          type: "tool-result",
-          toolCallId: id,
-          toolName: tool,
-          output: { type: status === "done" ? "text" : "error-text", value: text },
-        })),
-      };
-  }
-}
-
-function toSdkPart(part: ReplyPart): Extract<LanguageModelV3Message, { role: "assistant" }>["content"][number] {
-  const providerOptions = part.providerData as SharedV3ProviderOptions | undefined;
-  return part.type === "call"
-    ? { type: "tool-call", toolCallId: part.id, toolName: part.tool, input: argumentsOf(part), providerOptions }
-    : { type: part.type, text: part.text, providerOptions };
+/** To a client, a web page is a stream with no events. */
+function withHeadersOfPage(error: unknown, { response }: LanguageModelV3StreamResult, { url }: Endpoint): unknown {
+  const responseHeaders = response?.headers;
+  if (!isHtml(responseHeaders)) return error;
+  return new APICallError({ message: BROKE_OFF, url, requestBodyValues: {}, statusCode: 200, responseHeaders });
 }

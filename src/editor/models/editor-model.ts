@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { withImageLimits } from "../../models/images";
 import {
   argumentsOf,
   type CallPart,
@@ -14,6 +15,9 @@ import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 
 const JUSTIFICATION = "Assent sends your task, and the files that its agent reads, to this model.";
+
+// The stable API of VS Code 1.105 has no part for an image, nor for thinking.
+const NO_IMAGES = "Assent cannot send images to a model that VS Code provides.";
 
 // Copilot's limit on tools, and its words for a request or a reply that does not fit.
 const MAX_TOOLS = 128;
@@ -33,7 +37,7 @@ export function nameOf({ vendor, id }: vscode.LanguageModelChat): string {
 
 /** A model that another extension provides through `vscode.lm`. */
 export function editorModel(chat: vscode.LanguageModelChat): Model {
-  return {
+  const model: Model = {
     name: nameOf(chat),
     contextTokens: chat.maxInputTokens,
     respond: (request) =>
@@ -53,6 +57,7 @@ export function editorModel(chat: vscode.LanguageModelChat): Model {
         }
       }),
   };
+  return withImageLimits(model, NO_IMAGES);
 }
 
 async function stream(

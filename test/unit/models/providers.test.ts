@@ -98,7 +98,7 @@ describe("model providers", () => {
         server.script(...errors, { text: "Done." });
         const { reply, notices } = ask(at(name));
         assert.equal((await reply).end, "complete");
-        assert.match(notices.join("\n"), /^.*limiting the rate.*Retry 1 of 5\.\n.*503.*Retry 2 of 5\.$/);
+        assert.match(notices.join("\n"), /^.*limiting the rate.*Retry 1 of 5 now\.\n.*503.*Retry 2 of 5 now\.$/);
       });
 
       for (const fault of ["end", "drop"] as const) {
