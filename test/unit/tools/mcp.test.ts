@@ -7,10 +7,13 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { MAX_IMAGE_BYTES } from "../../../src/base/images";
 import { RESERVED_NAMES } from "../../../src/config/mcp-servers";
 import { builtInTools } from "../../../src/tools/built-in";
 import type { ToolEnvironment } from "../../../src/tools/define";
+import { contentOf } from "../../../src/tools/mcp/results";
 import { McpServers } from "../../../src/tools/mcp/servers";
+import { useTools } from "../../../src/tools/use-tools";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { gated } from "./toolbox";
@@ -67,8 +70,36 @@ describe("MCP servers", () => {
     assert.equal(box.gate.secrets.restore(variables.TOKEN, "dummy-token"), "dummy-token");
     assert.notEqual(variables.TOKEN, "dummy-token");
     assert.ok(!("KB_TOKEN" in variables) && !("ANTHROPIC_API_KEY" in variables));
-    assert.match(await box.done("all_get-tiny-image"), /\[image\/png content, not shown\.\]/);
     assert.match(await box.done("all_echo", { message: "x".repeat(60_000) }), /more characters not shown\.\]$/);
+  });
+
+  it("gives a tool's image as an image", async () => {
+    const box = await open({ all: published("everything") });
+    const tool = box.tools.find(({ name }) => name === "all_get-tiny-image")!;
+    const [outcome] = await useTools(box.gate, [{ id: "1", tool, input: {} }], {});
+    const images = outcome!.content.filter((part) => part.type === "image");
+    assert.deepEqual(
+      images.map(({ mediaType, base64 }) => [mediaType, base64.slice(0, 5)]),
+      [["image/png", "iVBOR"]],
+    );
+  });
+
+  it("takes an image's type from its bytes, and says why it leaves one out", () => {
+    const jpeg = (size: number) => Buffer.alloc(size, "ffd8ff", "hex").toString("base64");
+    const image = (data: string, mimeType = "image/png") => ({ type: "image" as const, mimeType, data });
+    const shown = [{ type: "image", mediaType: "image/jpeg", base64: jpeg(9) }];
+    assert.deepEqual(contentOf({ content: [image(jpeg(9))] }), shown);
+    const resource = { uri: "file:///a.jpg", mimeType: "image/jpeg", blob: jpeg(9) };
+    assert.deepEqual(contentOf({ content: [{ type: "resource", resource }] }), shown);
+    const [note, ...images] = contentOf({
+      content: [
+        image(btoa("<svg/>"), "image/svg+xml"),
+        image(jpeg(MAX_IMAGE_BYTES + 1)),
+        ...Array(9).fill(image(jpeg(9))),
+      ],
+    });
+    assert.match(JSON.stringify(note), /svg\+xml\) is not shown: it is not a PNG.*larger than.*may hold 8 images/);
+    assert.equal(images.length, 8);
   });
 
   it("follows pages, makes names valid and distinct, and takes risk from the tool's own name", async () => {
