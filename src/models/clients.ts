@@ -6,7 +6,7 @@ import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider"
 import type { Endpoint } from "./endpoint";
 import type { Effort } from "./model";
 import { anthropicReasoning, compatibleReasoning, googleReasoning, openAiReasoning, type Reasoning } from "./reasoning";
-import { fetchFor } from "./transport";
+import { fetchFor } from "../check/proxied-fetch";
 
 export interface Client {
   readonly model: LanguageModelV3;

@@ -1,7 +1,7 @@
 import { ProxyAgent } from "undici";
-import { userProxyFor } from "../check/user-proxy";
+import { userProxyFor } from "./user-proxy";
 
-/** How requests reach a model's address. Node's own fetch heeds no proxy variable, and its client speaks no SOCKS. */
+/** How requests reach a service's address. Node's own fetch heeds no proxy variable, and its client speaks no SOCKS. */
 export function fetchFor(url: string): typeof fetch {
   const proxy = userProxyFor(new URL(url), process.env);
   const route = proxy?.protocol.startsWith("http") && { dispatcher: new ProxyAgent(proxy.href) };
