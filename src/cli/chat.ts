@@ -8,10 +8,10 @@ import { open, type OpenProject } from "./open";
 import { Session } from "./session";
 
 const HELP =
-  "/mode NAME switches the mode. /review reviews a draft that waits. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
+  "/mode NAME switches the mode. /review reviews a draft that waits. /compact summarises the conversation. Ctrl-C stops the agent. /exit or Ctrl-D ends the chat.";
 
 export async function chat(words: readonly string[], flags: Flags): Promise<void> {
-  const opened = open(flags);
+  const opened = open(flags, { takesFollowUps: true });
   const { terminal } = opened;
   if (!terminal.isInteractive) throw failure("A chat needs a terminal. Without one, use: assent run");
   const session = await Session.start(opened, flags);
@@ -26,9 +26,13 @@ export async function chat(words: readonly string[], flags: Flags): Promise<void
       if (command === "exit" || command === "quit") break;
       if (command === "mode") await switchMode(opened, argument, session);
       else if (command === "review" && !session.mayHaveDraft) terminal.say("No draft waits in this chat.");
-      else if (command && command !== "review") terminal.say(HELP);
+      else if (command && command !== "review" && command !== "compact") terminal.say(HELP);
       else if (typed.trim()) {
-        const { status, error = "Stopped.", draft } = await (command ? session.review() : session.send(typed));
+        const {
+          status,
+          error = "Stopped.",
+          draft,
+        } = await (command === "compact" ? session.compact() : command ? session.review() : session.send(typed));
         if (status !== "done") terminal.say([status === "failed" ? "red" : "yellow", error]);
         if (draft?.status === "waiting")
           terminal.say(["dim", "The draft waits. A message goes on in it, and /review reviews it."]);

@@ -21,6 +21,7 @@ export interface OpenProject {
 
 interface OpenOptions {
   readonly mayBeBroken?: boolean;
+  readonly takesFollowUps?: boolean;
   readonly terminal?: Terminal;
   /** Answers in place of the usual prompt and of any backend. */
   readonly approver?: Approver;
@@ -29,7 +30,7 @@ interface OpenOptions {
 /** The engine for the workspace around the current folder. Throws where its configuration does not load. */
 export function open(
   flags: Flags,
-  { mayBeBroken, terminal = new Terminal(), approver }: OpenOptions = {},
+  { mayBeBroken, takesFollowUps, terminal = new Terminal(), approver }: OpenOptions = {},
 ): OpenProject {
   for (const stream of [process.stdout, process.stderr]) tolerateClosedPipe(stream);
   const location = workspaceOf(flags);
@@ -45,6 +46,7 @@ export function open(
       isDirect: approver !== undefined,
       ripgrep: findRipgrep(),
       notify: (message, link) => terminal.say(link === undefined ? message : `${message} ${link}`),
+      takesFollowUps,
       dryRun: flags.dryRun,
       model: async (name) => modelOf(project, name),
     },

@@ -8,11 +8,13 @@ import { oneLine, plural } from "../base/text";
 const MAX_LINE = 300;
 /** Of a call's output, this many lines show as they come, and as many of the last ones when it ends. */
 const SHOWN_LINES = 8;
+const TODO_MARKS = { pending: "[ ]", active: "[>]", done: "[x]" };
 const COLOURS = { done: "green", failed: "red", denied: "red", rejected: "yellow", cancelled: "yellow" } as const;
 
 interface OpenCall {
   readonly title: string;
   readonly isReview: boolean;
+  readonly showsItself?: boolean;
   partial: string;
   count: number;
   readonly last: string[];
@@ -23,6 +25,7 @@ export class Progress {
   private readonly calls = new Map<string, OpenCall>();
   /** The call that was named last, until any call ends. */
   private announced: string | undefined;
+  private isThinking = false;
 
   /** `hidesCode` says whether a policy keeps such a call's code off the screen. */
   constructor(
@@ -32,7 +35,18 @@ export class Progress {
 
   show(event: RunEvent): void {
     const { terminal } = this;
+    const wasThinking = this.isThinking;
+    this.isThinking = event.type === "thinking";
     switch (event.type) {
+      case "thinking":
+        return wasThinking ? undefined : terminal.say(["dim", "Thinking…"]);
+      case "todos":
+        return event.todos.forEach(({ status, text }) =>
+          terminal.say([status === "active" ? "cyan" : "dim", `  ${TODO_MARKS[status]} ${oneLine(text, MAX_LINE)}`]),
+        );
+      case "question":
+        terminal.say(["cyan", event.text]);
+        return event.choices.forEach((choice, at) => terminal.say(`  ${at + 1}. ${oneLine(choice, MAX_LINE)}`));
       case "text":
         return terminal.stream(event.text);
       case "notice":
@@ -40,18 +54,19 @@ export class Progress {
       case "call": {
         const { id, tool, agent, subject } = event;
         const who = agent === undefined ? "" : `[${oneLine(agent, 40)}] `;
-        const { kind } = displayOf(tool);
+        const { kind, showsItself } = displayOf(tool);
         const isCode = kind === "command" || kind === "code" || subject.startsWith("{");
         const what = subject === "{}" || (isCode && this.hidesCode()) ? "" : ` ${oneLine(subject, MAX_LINE)}`;
-        this.announced = id;
+        this.announced = showsItself ? undefined : id;
         this.calls.set(id, {
           title: oneLine(tool, 80) + what,
           isReview: tool === "apply_draft",
+          showsItself,
           partial: "",
           count: 0,
           last: [],
         });
-        return terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
+        return showsItself ? undefined : terminal.say(["cyan", `• ${who}${oneLine(tool, 80)}`], what);
       }
       case "output":
         return this.addOutput(this.calls.get(event.id), event.text);
@@ -83,6 +98,7 @@ export class Progress {
     const followsItsCall = this.calls.size === 1 && this.announced === id;
     this.announced = undefined;
     this.calls.delete(id);
+    if (call.showsItself && status === "done") return;
     const jobEnd =
       job && job.state.kind !== "running" && job.state.kind !== "exited" && `the job ${jobText(job.state)}`;
     const detail = [jobEnd, status === "failed" ? text : why, needs.length > 0 && `needs ${needs.join(", ")}`];

@@ -8,6 +8,7 @@ import { itemsOf } from "../config/entries";
 import { oneLine, plural } from "../base/text";
 import type { Mode } from "../policy/modes";
 import { BYPASS_APPLIES } from "../present/draft";
+import { usageLine } from "../present/usage";
 import { tellDraftWaits } from "./draft-notice";
 import { EXIT, failure } from "./exit";
 import { COMMAND_LINE, type Flags } from "./flags";
@@ -37,6 +38,8 @@ export class Session {
   private readonly progress: Progress;
   private readonly needed = new Set<string>();
   private uncovered = 0;
+  /** Those of the agent's open question, which their numbers stand for. */
+  private choices: readonly string[] = [];
 
   static async start(opened: OpenProject, flags: Flags, { allowed = [], run }: Start = {}): Promise<Session> {
     const { project, terminal, root } = opened;
@@ -100,12 +103,21 @@ export class Session {
   send(text: string, title = text): Promise<RunResult> {
     const folder = this.conversation ? "" : path.relative(this.opened.root, process.cwd());
     const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
-    return this.takeTurn(title, (conversation) => conversation.send({ text: text + where }, this.engine));
+    const chosen = /^\d+$/.test(text.trim()) ? this.choices[Number(text) - 1] : undefined;
+    this.choices = [];
+    return this.takeTurn(title, (conversation) => conversation.send({ text: chosen ?? text + where }, this.engine));
   }
 
   /** Raises the review of the run's draft again. */
   review(): Promise<RunResult> {
     return this.takeTurn("", (conversation) => conversation.reviewDraft());
+  }
+
+  compact(): Promise<RunResult> {
+    const { engine } = this;
+    if (typeof engine === "string" || !(this.conversation ?? this.continued))
+      return Promise.resolve({ status: "failed", error: "There is no conversation of Assent's own agent to compact." });
+    return this.takeTurn("", (conversation) => conversation.compact(engine));
   }
 
   /** Ends background jobs and MCP servers, and names a draft that is left. */
@@ -125,6 +137,9 @@ export class Session {
     try {
       const result = await turn(conversation);
       if (this.flags.dryRun && !this.flags.json) this.sumUpDryRun();
+      const { usage } = conversation;
+      if (this.opened.terminal.isInteractive && !this.flags.json && usage.input > 0)
+        this.opened.terminal.say(["dim", usageLine(usage)]);
       return result;
     } finally {
       clearInterval(refreshing);
@@ -168,6 +183,7 @@ export class Session {
     const needs = event.type === "outcome" ? event.outcome.needs : undefined;
     for (const rule of needs ?? []) this.needed.add(rule);
     if (needs?.length === 0) this.uncovered++;
+    if (event.type === "question") this.choices = event.choices;
     if (this.flags.json) printJson(event);
     else this.progress.show(event);
   }

@@ -7,13 +7,14 @@ import type { RunEvent, RunResult, Task, Todo } from "../agent/events";
 import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
 import { abandonedRuns } from "../agent/saved-runs";
-import { MAIN, Transcript, type ContextUse } from "../agent/transcript";
+import { MAIN, Transcript } from "../agent/transcript";
 import { messageOf, orUndefined } from "../base/errors";
 import { oneLine } from "../base/text";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
 import { DISCARDED } from "../gate/review-draft";
-import type { Model, Usage } from "../models/model";
+import type { Model } from "../models/model";
 import type { Mode } from "../policy/modes";
+import type { RunUsage } from "../present/usage";
 import type { DraftResult } from "../workspace/draft/report";
 import { StoredDraft } from "../workspace/draft/stored-draft";
 import { discardDraft } from "../workspace/draft/stored-drafts";
@@ -157,7 +158,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.state === "interrupted" && this.transcript.isWaiting && this.agent === undefined;
   }
 
-  get usage(): Usage & { cached: number; context?: ContextUse; budget?: number } {
+  get usage(): RunUsage {
     const { transcript, project } = this;
     const budget = project.config.get("tokenBudget") || undefined;
     return { ...transcript.usage, context: transcript.contextOf(MAIN), budget };

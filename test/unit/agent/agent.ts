@@ -12,7 +12,8 @@ import { eventually } from "../../support/eventually";
 import { ModelServer, type Turn } from "../../support/model-server";
 import { Project } from "../project";
 
-export interface Options extends Partial<Approver>, Partial<Pick<Host, "watchProblems" | "surface">> {
+export interface Options
+  extends Partial<Approver>, Partial<Pick<Host, "watchProblems" | "surface" | "takesFollowUps" | "tools">> {
   project?: Project;
   task?: Task;
   roots?: string[];
@@ -55,6 +56,8 @@ export function openWindow(
     isAbsent,
     watchProblems,
     surface,
+    takesFollowUps,
+    tools,
     roots: folders,
   }: Options = {},
 ) {
@@ -76,6 +79,8 @@ export function openWindow(
     ripgrep: rgPath,
     watchProblems,
     surface,
+    takesFollowUps,
+    tools,
     model: async (name?: string) => (named.push(name), model),
   };
   const request = (index = 0) => eventually(() => asked[index] ?? assert.fail("Nothing was asked."));

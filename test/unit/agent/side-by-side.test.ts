@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
+import type { RunEvent } from "../../../src/agent/events";
+import type { ModelRequest } from "../../../src/models/model";
+import { read, write } from "../../support/calls";
+import { Project } from "../project";
+import { runAgent } from "./agent";
+import { calling, saying, standIn } from "./stand-in";
+
+const subagent = (task: string, permission_mode?: string) => ({ tool: "subagent", input: { task, permission_mode } });
+const taskOf = ({ messages: [first] }: ModelRequest) => (first!.role === "user" ? first!.text : "");
+const order = (events: RunEvent[]) =>
+  events.flatMap(({ type }) => (type === "call" ? "(" : type === "outcome" ? ")" : [])).join("");
+
+describe("the calls of one turn", () => {
+  const once = (...calls: Parameters<typeof calling>) => standIn((_, at) => (at ? saying("Done.") : calling(...calls)));
+
+  it("read side by side, but never past a write", async () => {
+    const grep = { tool: "grep", input: { pattern: "one" } };
+    const model = once(read("todo.txt"), grep, write("todo.txt", "new\n"), read("todo.txt"), read("README.md"));
+    const { events } = await runAgent(model);
+    assert.equal(order(events), "(())()(())");
+    const last = model.requests[1]!.messages.at(-1)!;
+    assert.ok(last.role === "tool");
+    const texts = last.results.map(({ text }) => text);
+    assert.deepEqual([texts[0], texts[3], texts[4]], ["1\tone\n2\ttwo", "1\tnew", "1\thello"]);
+  });
+
+  it("ask one at a time", async () => {
+    const { events, asked } = await runAgent(once(read(".env"), read("away/diary.txt"), read("README.md")));
+    assert.deepEqual([order(events), asked.length], ["()()()", 2]);
+  });
+
+  it("run read-only subagents side by side, whose requests take turns", async () => {
+    let [arrived, open, mostOpen] = [0, 0, 0];
+    let release: () => void;
+    const both = new Promise<void>((resolve) => (release = resolve));
+    const model = standIn(async (request) => {
+      if (request.messages.length > 1) return saying(`Report of ${taskOf(request)}`);
+      if (taskOf(request) === "Do it.") return calling(subagent("a"), subagent("b"));
+      if (++arrived === 2) release();
+      await both;
+      return calling(read("away/diary.txt"));
+    });
+    const ask = async () => {
+      mostOpen = Math.max(mostOpen, ++open);
+      await setTimeout(20);
+      open--;
+      return { choice: "once" as const };
+    };
+    const { status, asked } = await runAgent(model, { ask });
+    assert.deepEqual([status, asked.length, mostOpen], ["done", 2, 1]);
+    assert.match(JSON.stringify(model.requests.at(-1)!.messages), /Report of a.*Report of b/);
+  });
+
+  it("run subagents that may write one after the other", async () => {
+    const project = new Project();
+    project.userSettings = { subagentMode: "default" };
+    const model = standIn((_, at) => (at ? saying("Done.") : calling(subagent("a"), subagent("b", "accept_edits"))));
+    assert.equal(order((await runAgent(model, { project })).events), "()()");
+  });
+});
