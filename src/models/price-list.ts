@@ -3,7 +3,7 @@ import type { Endpoint } from "./endpoint";
 import type { Usage } from "./model";
 import { SERVICES, type Service } from "./services.macro";
 
-const VERSION_SUFFIX = /-(latest|\d{8}|\d{4}-\d\d-\d\d)$/;
+const VERSION_SUFFIX = /-(\d{8}|\d{4}-\d\d-\d\d)$/;
 /** The list has no size for these. */
 const GEMINI_PRO = /^gemini-(pro-latest|[\d.]+-pro(-preview.*)?)$/;
 const GEMINI_PRO_WINDOW = 1_048_576;

@@ -2,8 +2,9 @@ import { EventEmitter, once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { RULES } from "./model-rules";
 import { WIRE_FORMATS, type ScriptedReply } from "./model-wire";
-import { signatureAfter, thinkingFault } from "./thinking-binding";
+import { signatureAfter } from "./thinking-binding";
 
 export interface Turn extends ScriptedReply {
   /** Answers with this HTTP error instead. `retryAfter` is in seconds, and 0 unless given. */
@@ -37,8 +38,10 @@ export class ModelServer {
   requests: RecordedRequest[] = [];
   /** Other vendors' agents also ask for titles, token counts and the like. Those then take no turn, and are not kept. */
   answersSideRequests = false;
-  /** Each reply starts with thinking, which is checked as Anthropic checks it. */
-  bindsThinking = false;
+  /** Refuses what the provider would. Each reply starts with signed thinking, shown only where the request asks. */
+  strict = false;
+  /** Why requests were refused for that, since the last `script`. */
+  faults: string[] = [];
   private turns: Turn[] = [];
   private callCount = 0;
   private readonly arrivals = new EventEmitter();
@@ -61,6 +64,7 @@ export class ModelServer {
   script(...turns: Turn[]): void {
     this.turns = turns;
     this.requests = [];
+    this.faults = [];
   }
 
   /** Waits for the request with this index, from 0. */
@@ -84,9 +88,8 @@ export class ModelServer {
     const path = request.url ?? "";
     const closed = new Promise((resolve) => response.on("close", resolve));
     const body: RecordedRequest["body"] = request.method === "POST" ? await json(request) : {};
-    const format = Object.entries(WIRE_FORMATS).find(([ending]) =>
-      path.replace("?beta=true", "").endsWith(ending),
-    )?.[1];
+    const api = Object.keys(WIRE_FORMATS).find((ending) => path.replace("?beta=true", "").endsWith(ending)) ?? "";
+    const format = WIRE_FORMATS[api];
     const isAside = this.answersSideRequests && !(format && offersTools(body));
     if (!isAside) {
       this.requests.push({ path, at: performance.now(), headers: request.headers, body, closed });
@@ -94,8 +97,13 @@ export class ModelServer {
     }
 
     if (!format) return refuse(response, { status: 404, message: `No such path: ${path}` });
-    const fault = this.bindsThinking && thinkingFault(body);
-    if (fault) return refuse(response, { status: 400, message: fault });
+    const rules = this.strict ? RULES[api] : undefined;
+    try {
+      rules?.check(body);
+    } catch (error) {
+      this.faults.push(String(error));
+      return refuse(response, { status: 400, message: String(error) });
+    }
     const turn = isAside ? ASIDE : (this.turns.shift() ?? NO_MORE_TURNS);
     if (turn.error) return refuse(response, turn.error);
 
@@ -103,7 +111,10 @@ export class ModelServer {
     const { content, ending } = format({
       ...turn,
       calls,
-      ...(this.bindsThinking && { signature: signatureAfter(body) }),
+      ...(rules && {
+        signature: api === "/messages" ? signatureAfter(body) : `signed-${this.requests.length}`,
+        thinking: rules.showsThinking(body) ? turn.thinking : undefined,
+      }),
     });
     const events = turn.fault ? content : [...content, ...(turn.lastEvent ? [turn.lastEvent] : ending)];
     const stream = events.map(serverSent);

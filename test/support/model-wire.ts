@@ -8,6 +8,11 @@ export interface ScriptedCall {
 export interface ScriptedReply {
   text?: string;
   calls?: ScriptedCall[];
+  thinking?: string;
+  /** Where a chat-completions server puts it. */
+  thinkingField?: "reasoning" | "reasoning_content";
+  /** How many of the input tokens were read from the cache, and written to it. */
+  cache?: { read: number; written: number };
   /** Sent as Anthropic's thinking signature, OpenAI's encrypted reasoning or Gemini's thought signature. */
   signature?: string;
   /** Reports that the token limit ended the reply. */
@@ -24,7 +29,7 @@ export const USAGE = { input: 120, output: 30 };
 const halves = (text = "") => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)].filter(Boolean);
 const argumentsOf = ({ input }: ScriptedCall) => (typeof input === "string" ? input : JSON.stringify(input));
 
-const chatCompletions: WireFormat = ({ text, calls, signature, cut }) => {
+const chatCompletions: WireFormat = ({ text, calls, signature, cut, thinking, thinkingField, cache }) => {
   const extra_content = signature && { google: { thought_signature: signature } };
   const chunk = (delta: object, finish_reason: string | null = null) => ({
     id: "chatcmpl-1",
@@ -34,6 +39,7 @@ const chatCompletions: WireFormat = ({ text, calls, signature, cut }) => {
   return {
     content: [
       chunk({ role: "assistant" }),
+      ...halves(thinking).map((half) => chunk({ [thinkingField ?? "reasoning_content"]: half })),
       ...halves(text).map((content) => chunk({ content })),
       ...calls.flatMap((call, index) => [
         chunk({
@@ -46,17 +52,24 @@ const chatCompletions: WireFormat = ({ text, calls, signature, cut }) => {
     ],
     ending: [
       chunk({}, cut ? "length" : calls.length ? "tool_calls" : "stop"),
-      { choices: [], usage: { prompt_tokens: USAGE.input, completion_tokens: USAGE.output } },
+      {
+        choices: [],
+        usage: {
+          prompt_tokens: USAGE.input,
+          completion_tokens: USAGE.output,
+          prompt_tokens_details: cache && { cached_tokens: cache.read },
+        },
+      },
       "[DONE]",
     ],
   };
 };
 
-const anthropicMessages: WireFormat = ({ text, calls, signature, cut }) => {
+const anthropicMessages: WireFormat = ({ text, calls, signature, cut, thinking, cache }) => {
   const blocks: [start: object, deltas: object[]][] = [];
   if (signature) {
-    const thought = { type: "thinking_delta", thinking: "Let me look." };
-    blocks.push([{ type: "thinking", thinking: "" }, [thought, { type: "signature_delta", signature }]]);
+    const thoughts = halves(thinking).map((thinking) => ({ type: "thinking_delta", thinking }));
+    blocks.push([{ type: "thinking", thinking: "" }, [...thoughts, { type: "signature_delta", signature }]]);
   }
   if (text) blocks.push([{ type: "text", text: "" }, halves(text).map((text) => ({ type: "text_delta", text }))]);
   for (const call of calls) {
@@ -74,7 +87,13 @@ const anthropicMessages: WireFormat = ({ text, calls, signature, cut }) => {
           role: "assistant",
           model: "scripted",
           content: [],
-          usage: { input_tokens: USAGE.input, output_tokens: 0 },
+          usage: {
+            // Only Anthropic leaves the cache out of this count.
+            input_tokens: USAGE.input - (cache ? cache.read + cache.written : 0),
+            cache_read_input_tokens: cache?.read,
+            cache_creation_input_tokens: cache?.written,
+            output_tokens: 0,
+          },
         },
       },
       ...blocks.flatMap(([content_block, deltas], index) => [
@@ -90,9 +109,19 @@ const anthropicMessages: WireFormat = ({ text, calls, signature, cut }) => {
   };
 };
 
-const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
+const openaiResponses: WireFormat = ({ text, calls, signature, cut, thinking, cache }) => {
   const items: [item: object, deltas: object[]][] = [];
-  if (signature) items.push([{ type: "reasoning", id: "rs_1", encrypted_content: signature }, []]);
+  if (signature) {
+    const item_id = `rs_${signature}`;
+    const summary = (thinking?.split("\n\n") ?? []).flatMap((part, summary_index) =>
+      [
+        { type: "response.reasoning_summary_part.added" },
+        ...halves(part).map((delta) => ({ type: "response.reasoning_summary_text.delta", delta })),
+        { type: "response.reasoning_summary_part.done" },
+      ].map((event) => ({ ...event, item_id, summary_index })),
+    );
+    items.push([{ type: "reasoning", id: item_id, encrypted_content: signature }, summary]);
+  }
   if (text) {
     const deltas = halves(text).map((delta) => ({ type: "response.output_text.delta", item_id: "msg_1", delta }));
     items.push([{ type: "message", id: "msg_1", role: "assistant", content: [{ type: "output_text", text }] }, deltas]);
@@ -101,7 +130,12 @@ const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
     const item = { type: "function_call", id: `fc_${call.id}`, call_id: call.id, name: call.tool };
     items.push([{ ...item, arguments: argumentsOf(call), status: "completed" }, []]);
   }
-  const usage = { input_tokens: USAGE.input, output_tokens: USAGE.output, total_tokens: USAGE.input + USAGE.output };
+  const usage = {
+    input_tokens: USAGE.input,
+    output_tokens: USAGE.output,
+    total_tokens: USAGE.input + USAGE.output,
+    input_tokens_details: cache && { cached_tokens: cache.read, cache_write_tokens: cache.written },
+  };
   return {
     content: [
       { type: "response.created", response: { id: "resp_1", created_at: 1, model: "scripted" } },
@@ -119,13 +153,21 @@ const openaiResponses: WireFormat = ({ text, calls, signature, cut }) => {
   };
 };
 
-const gemini: WireFormat = ({ text, calls, signature, cut }) => {
+const gemini: WireFormat = ({ text, calls, signature, cut, thinking, cache }) => {
   const chunk = (part: object, finishReason?: string) => ({
     candidates: [{ content: { role: "model", parts: [part] }, finishReason }],
   });
-  const usageMetadata = { promptTokenCount: USAGE.input, candidatesTokenCount: USAGE.output };
+  // Only Gemini counts thinking apart from the output.
+  const thoughtsTokenCount = thinking ? 10 : 0;
+  const usageMetadata = {
+    promptTokenCount: USAGE.input,
+    cachedContentTokenCount: cache?.read,
+    candidatesTokenCount: USAGE.output - thoughtsTokenCount,
+    thoughtsTokenCount,
+  };
   return {
     content: [
+      ...halves(thinking).map((text) => chunk({ text, thought: true })),
       ...halves(text).map((text) => chunk({ text })),
       ...calls.map(({ tool, input }) =>
         chunk({ functionCall: { name: tool, args: input }, thoughtSignature: signature }),

@@ -4,37 +4,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Server } from "proxy-chain";
 import { endpointOf } from "../../../src/models/endpoint";
-import type { Message, Model } from "../../../src/models/model";
+import type { Model } from "../../../src/models/model";
 import { PROVIDER_NAMES } from "../../../src/models/providers";
 import { MAX_RETRIES, sdkModel } from "../../../src/models/sdk";
 import { eventually } from "../../support/eventually";
 import { ModelServer } from "../../support/model-server";
 import { USAGE } from "../../support/model-wire";
+import { ask, KEY, READ, TASK } from "./ask";
 import { serve } from "../network/servers";
 import { pinnedLookup } from "../../../src/check/resolve-host";
-
-const KEY = "dummy-key-123";
-const TASK: Message = { role: "user", text: "Fix it." };
-const READ = { tool: "read_file", input: { path: "a.txt" } };
-const TOOL = {
-  name: "read_file",
-  description: "Reads.",
-  parameters: { type: "object", properties: { path: { type: "string" } } },
-};
-
-function ask(model: Model, messages: Message[] = [TASK]) {
-  const [texts, notices]: [string[], string[]] = [[], []];
-  const stop = new AbortController();
-  const reply = model.respond({
-    system: "Be brief.",
-    messages,
-    tools: [TOOL],
-    signal: stop.signal,
-    onText: (text) => texts.push(text),
-    onNotice: (text) => notices.push(text),
-  });
-  return { reply, texts, notices, stop };
-}
 
 describe("model providers", () => {
   let server: ModelServer;
@@ -107,6 +85,19 @@ describe("model providers", () => {
           await assert.rejects(ask(at(name)).reply, /broke off/);
         });
       }
+
+      it("says that a base URL serves a web page", async () => {
+        for (const status of [200, 404]) {
+          const site = createServer((_, response) =>
+            response.writeHead(status, { "content-type": "text/html; charset=utf-8" }).end("<!doctype html><p>Hello"),
+          );
+          await once(site.listen(0, "127.0.0.1"), "listening");
+          const url = `http://127.0.0.1:${(site.address() as AddressInfo).port}/v1`;
+          const { reply } = ask(sdkModel(endpointOf(name, url), KEY));
+          const ended = reply.finally(() => site.close().closeAllConnections());
+          await assert.rejects(ended, /:\d+\/v1 serves a web page, not a model\. Set the base URL/);
+        }
+      });
 
       it("hangs up on Stop", async () => {
         server.script({ text: "Looking.", fault: "stall" });
@@ -189,7 +180,7 @@ describe("model providers", () => {
   it("stops while it waits to retry", async () => {
     server.script({ error: { status: 429, message: "Busy.", retryAfter: 50 } });
     const { reply, notices, stop } = ask(at("ollama/m"));
-    await eventually(() => assert.equal(notices.length, 1));
+    await eventually(() => assert.match(notices.join(), /Retry 1 of 5 in 50 s\.$/));
     stop.abort();
     await assert.rejects(reply, { name: "AbortError" });
     assert.equal(server.requests.length, 1);

@@ -15,7 +15,7 @@ describe("Anthropic's thinking, which is bound to what came before it", function
   let server: ModelServer;
   before(async () => {
     server = await ModelServer.start();
-    server.bindsThinking = true;
+    server.strict = true;
   });
   after(() => server.close());
   const model = () => sdkModel(endpointOf("anthropic/claude-sonnet-5-5", server.url), "dummy");
