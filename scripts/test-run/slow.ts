@@ -12,6 +12,7 @@ export const SLOW: readonly string[] = [
   "config/import/never-more.test.ts",
   "library/drafts.test.ts",
   "library/package.test.ts",
+  "models/strict.test.ts",
   "powershell/real.test.ts",
   "tools/code-and-jobs.test.ts",
   "tools/mcp.test.ts",

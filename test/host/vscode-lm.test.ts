@@ -62,6 +62,18 @@ describe("a model from vscode.lm", () => {
     assert.deepEqual([seen[0]!.tools, callId, value], [["read_file"], "c1", "content"]);
   });
 
+  it("gets a line of text in place of an image, and the user a notice", async () => {
+    let seen: unknown;
+    respond = async (_, messages) => void (seen = messages.at(-1)!.content[0]);
+    const notices: string[] = [];
+    const model = await currentModel(holding(), { model: "vscode/stand-in/one" });
+    const messages = [{ ...TASK, images: [{ mediaType: "image/png", base64: "AAAA" }] }];
+    const request = { system: "", messages, tools: [], signal: new AbortController().signal, onText() {} };
+    await model!.respond({ ...request, onNotice: (text) => notices.push(text) });
+    assert.match((seen as vscode.LanguageModelTextPart).value, /^Fix it\.\n\[An image is left out/);
+    assert.match(notices.join(), /does not see 1 image/);
+  });
+
   it("cancels its request on Stop, without waiting for the provider", async () => {
     const stop = new AbortController();
     respond = (_model, _messages, _options, progress) => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { endpointOf } from "../../../src/models/endpoint";
-import { EFFORTS, type Message } from "../../../src/models/model";
+import { EFFORTS } from "../../../src/config/options";
+import type { Message } from "../../../src/models/model";
 import { sdkModel } from "../../../src/models/sdk";
 import { DONE, useModel } from "../agent/agent";
 import { ask, KEY, MODELS, TASK } from "./ask";
