@@ -1,3 +1,4 @@
+import { safeParse } from "zod";
 import { onlyLooks } from "../policy/effects";
 import { callOf, type Tool } from "../gate/tool";
 import type { CallPart } from "../models/model";
@@ -28,7 +29,7 @@ function kindOf({ part, started }: OpenCall, { tools, gate }: Agent): CallGroup[
   if (started || objectionTo(part, tools)) return "other";
   const tool = toolFor(part, tools)!;
   if ("stage" in tool) return "edits";
-  const { data: args } = tool.schema.safeParse(part.input);
+  const { data: args } = safeParse(tool.schema, part.input);
   if (!args) return "other";
   if (tool.onlyReads) return tool.onlyReads(args) ? "reads" : "other";
   // A command may leave a job behind, and a harmless tool may still act on the run.

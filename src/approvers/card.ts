@@ -77,7 +77,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
   const masked = { ...request, call: { ...call, args: maskedArgs } };
-  const { tools: tool, text, reasons, destination, sandbox } = describeRequest(masked, root);
+  const { tools: tool, text, reasons, destination, failedEdits, sandbox } = describeRequest(masked, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
@@ -113,6 +113,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     message:
       [
         destination && shown(destination),
+        failedEdits && shown(failedEdits),
         sandbox?.failure,
         masksCode && MAY_HIDE_CODE,
         policy?.message && shown(policy.message),

@@ -86,7 +86,7 @@ function headingOf({ kind, verdict: { risk } }: ApprovalRequest, { asker, tools,
 
 function reasonsOf(
   { policy }: ApprovalRequest,
-  { reasons, briefReasons, destination }: Description,
+  { reasons, briefReasons, destination, failedEdits }: Description,
   all: boolean,
 ): Line[] {
   const phrases = all ? reasons : briefReasons;
@@ -94,6 +94,7 @@ function reasonsOf(
   const lines = grouped(phrases.slice(0, max), max, 300).map((action): Line => [`It ${action}`]);
   if (phrases.length > max) lines.push([["yellow", `and ${phrases.length - max} more: v lists them`]]);
   if (destination) lines.push([["bold", destination]]);
+  if (failedEdits) lines.push([["yellow", failedEdits]]);
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
   return policy ? [...lines, [["yellow", `Policy ${oneLine(policy.name, 100)}${message}`]]] : lines;
 }

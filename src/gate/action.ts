@@ -4,6 +4,7 @@ import type { SharedAccess } from "../sandbox/access";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Draft } from "../workspace/draft/draft";
 import type { Proposal } from "../workspace/proposal";
+import type { FailedEdit } from "./approver";
 import type { ToolResult } from "./outcome";
 
 declare const issuedByGate: unique symbol;
@@ -23,6 +24,10 @@ export interface Permit {
   readonly authorize: (call: ToolCall) => Promise<void>;
   /** Whether a search must leave this file's content out: it is secret, or a rule restricts it. */
   readonly isHidden: (path: string) => boolean;
+  /** Whether the agent could read this file without asking, were there no draft. */
+  readonly mayReadRealFile: (path: string) => boolean;
+  /** The run's files are those of its draft, whichever files this call sees. */
+  readonly worksInDraft: boolean;
   /** Where a command runs, if not on the real workspace: in this draft's sandbox, or outside it but on its files. */
   readonly place?: { readonly draft: Draft; readonly isInside: boolean };
   /** Has `command` run in the sandbox, with its uses of the host decided as this call's. */
@@ -47,6 +52,8 @@ export interface Admitted extends Submission {
 /** What anyone brings to the gate: our agent, another vendor's, a hook or a program. It is one request at most. */
 export interface Action {
   readonly submissions: readonly Submission[];
+  /** The edits that came with these, but whose arguments were not valid. */
+  readonly invalidEdits?: readonly FailedEdit[];
   /** Works out what would be done for the calls that no rule denies. It must have no effect. */
   prepare(admitted: readonly Admitted[]): Operation | Promise<Operation | ProposedEdits>;
   readonly onOutput?: (text: string) => void;

@@ -36,6 +36,14 @@ export interface Destinations {
   readonly outside: readonly string[];
 }
 
+/** An edit that was proposed with a request's own, and is no part of it. Why it failed may quote a file, so is not here. */
+export interface FailedEdit {
+  readonly tool: string;
+  /** The files that it was to change, where its arguments tell. */
+  readonly paths: readonly string[];
+  readonly status: "failed" | "denied";
+}
+
 export interface ApprovalRequest {
   /** The same after a restart. */
   readonly id: string;
@@ -52,6 +60,7 @@ export interface ApprovalRequest {
   readonly call: ToolCall;
   readonly verdict: Verdict;
   readonly changes?: ChangeSet;
+  readonly failedEdits?: readonly FailedEdit[];
   readonly attachment?: Attachment;
   /** Where the request is about the changes of a call that ran in the sandbox: that call's result. */
   readonly contained?: readonly ContentPart[];

@@ -34,7 +34,10 @@ export function withVerdict(context: GateContext, { id, call }: Submission): Adm
   return { id, call, verdict: context.policy.check(call, modeOf(context)) };
 }
 
-export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained" | "draft" | "attachment"> {
+export interface DecisionOptions extends Pick<
+  ApprovalRequest,
+  "changes" | "contained" | "draft" | "attachment" | "failedEdits"
+> {
   /** Stands for the files that the changes were made from. */
   readonly base?: string;
   /** It is reviewed even where rules allow it. */
@@ -207,7 +210,7 @@ export class Decision {
   }
 
   private subject(): Subject {
-    const { changes, contained, draft, attachment } = this.options;
+    const { changes, contained, draft, attachment, failedEdits } = this.options;
     const calls = this.calls.map(({ call }) => call);
     return {
       kind: "call",
@@ -218,6 +221,7 @@ export class Decision {
       contained,
       draft,
       attachment,
+      failedEdits,
     };
   }
 

@@ -6,9 +6,11 @@ import type { Mode } from "../policy/modes";
 import type { Reason, Verdict } from "../policy/verdict";
 import type { Action, Admitted, Operation, ProposedEdits, Submission } from "./action";
 import { applyEdits } from "./apply-edits";
+import type { FailedEdit } from "./approver";
 import { modeOf, type AgentContext, type GateContext } from "./context";
 import { withVerdict, recordIn, type GateState } from "./decision";
 import { followMode, hidingOf } from "./drafts";
+import { failedEdit } from "./failed-edits";
 import { denied, failed, failure, forAll, type Outcome, type Outcomes } from "./outcome";
 import { Questions } from "./questions";
 import { Requests } from "./requests";
@@ -93,7 +95,7 @@ export class Gate<Context extends GateContext = AgentContext> {
     } catch (error) {
       return forAll(action.submissions, { ...failed(error, this.context), endsRun: !this.context.signal.aborted });
     }
-    const { admitted, outcomes } = this.admit(action.submissions);
+    const { admitted, refused, outcomes } = this.admit(action.submissions);
     if (admitted.length === 0) return outcomes;
     const verdict = combined(admitted.map((each) => each.verdict));
     let results: Outcomes;
@@ -104,7 +106,10 @@ export class Gate<Context extends GateContext = AgentContext> {
       isEdit = "proposal" in prepared;
       results =
         "proposal" in prepared
-          ? await this.edit(admitted, prepared)
+          ? await this.edit(admitted, prepared, [
+              ...(action.invalidEdits ?? []),
+              ...refused.map((each) => failedEdit(each, "denied")),
+            ])
           : forAll(admitted, await this.operate(admitted, prepared, action));
     } catch (error) {
       results = forAll(admitted, failed(error, this.context));
@@ -123,11 +128,12 @@ export class Gate<Context extends GateContext = AgentContext> {
   }
 
   /** Turns away what the first verdict denies, before anything is opened for it. */
-  private admit(submissions: readonly Submission[]): { admitted: Admitted[]; outcomes: Outcomes } {
+  private admit(submissions: readonly Submission[]): { admitted: Admitted[]; refused: Admitted[]; outcomes: Outcomes } {
     const { policy, agent, workspace } = this.context;
     const checked = submissions.map((submission) => withVerdict(this.state, submission));
     const { error } = policy.config;
-    if (error) return { admitted: [], outcomes: forAll(checked, { ...failure(error), endsRun: true }) };
+    if (error)
+      return { admitted: [], refused: checked, outcomes: forAll(checked, { ...failure(error), endsRun: true }) };
     const hasGrepTool = workspace !== undefined && (agent === undefined || agent.mode !== undefined);
     const outcomes: Outcomes = new Map();
     for (const id of new Set(checked.map((each) => each.id))) {
@@ -141,11 +147,16 @@ export class Gate<Context extends GateContext = AgentContext> {
       // Logged or not, the call does not run.
       orUndefined(() => own.forEach((each) => recordIn(this.context, { ...each, result: "denied" })));
     }
-    return { admitted: checked.filter(({ id }) => !outcomes.has(id)), outcomes };
+    const refused = checked.filter(({ id }) => outcomes.has(id));
+    return { admitted: checked.filter(({ id }) => !outcomes.has(id)), refused, outcomes };
   }
 
   /** The edits of one turn: one review, and one write. A call that could not be worked out drops out alone. */
-  private async edit(admitted: readonly Admitted[], { proposal, failures, isStale }: ProposedEdits): Promise<Outcomes> {
+  private async edit(
+    admitted: readonly Admitted[],
+    { proposal, failures, isStale }: ProposedEdits,
+    turnedAway: readonly FailedEdit[],
+  ): Promise<Outcomes> {
     const outcomes: Outcomes = new Map();
     const asksToRead = ({ verdict: { decision, reasons } }: Admitted): boolean =>
       decision !== "allow" && reasons.some(({ effect }) => effect.kind === "read");
@@ -161,7 +172,10 @@ export class Gate<Context extends GateContext = AgentContext> {
     const calls = admitted.filter(({ id }) => !failures.has(id));
     if (calls.length === 0) return outcomes;
     if (isStale) this.context.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
-    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.state, calls, proposal);
+    const dropped = admitted.filter(({ id }) => failures.has(id)).map((each) => failedEdit(each, "failed"));
+    const failedEdits = [...dropped, ...turnedAway];
+    const options = failedEdits.length > 0 ? { failedEdits } : {};
+    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.state, calls, proposal, options);
     return new Map([...outcomes, ...results!]);
   }
 

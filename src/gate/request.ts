@@ -15,7 +15,17 @@ import { displayOf } from "./tool-display";
 
 export type Subject = Pick<
   ApprovalRequest,
-  "kind" | "callIds" | "calls" | "verdict" | "changes" | "attachment" | "contained" | "draft" | "deadline" | "detour"
+  | "kind"
+  | "callIds"
+  | "calls"
+  | "verdict"
+  | "changes"
+  | "failedEdits"
+  | "attachment"
+  | "contained"
+  | "draft"
+  | "deadline"
+  | "detour"
 >;
 
 const CODE_FILES: Readonly<Record<string, string>> = { javascript: "Code.js", python: "Code.py" };

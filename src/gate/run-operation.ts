@@ -113,6 +113,12 @@ function permitFor(
       throw new CallEnded("It leads to an address that was not allowed.", { ...outcome, status: "failed" });
   };
   const isHidden = (path: string): boolean => checker.isHidden(path);
+  const mayReadRealFile = (path: string): boolean => {
+    const read = { tool: "read_file", args: { path } };
+    // What only acts as a built-in tool is judged by the real files.
+    return !isHidden(path) && checker.check({ ...read, actsAs: () => read }).decision === "allow";
+  };
+  const files = { isHidden, mayReadRealFile, worksInDraft: gate.workspace?.draft?.holdsAll === true };
   const withAccess: Permit["withAccess"] = (shared, command) => {
     const outside = (): Verdict => checker.check({ ...call, args: { ...call.args, uncontained: true } });
     const isCleared = (): boolean =>
@@ -122,7 +128,7 @@ function permitFor(
     const access = new CommandAccess(gate, id, verdict, cleared || undefined);
     return shared.during(access, new CommandAccess(gate, id), command).finally(() => access.end());
   };
-  return { ...own, id, signal: gate.signal, verdict, edits, authorize, isHidden, withAccess } as Permit;
+  return { ...own, ...files, id, signal: gate.signal, verdict, edits, authorize, withAccess } as Permit;
 }
 
 function reachesHost(effect: Effect): boolean {

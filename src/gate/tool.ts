@@ -1,4 +1,4 @@
-import type { ZodType } from "zod";
+import type { $ZodType } from "zod/v4/core";
 import type { ToolCall, ToolTraits } from "../policy/effects";
 import type { Stage } from "../workspace/stage";
 import type { Operation } from "./action";
@@ -8,7 +8,8 @@ type Arguments = Record<string, unknown>;
 interface Described<Args extends Arguments> {
   readonly name: string;
   readonly description: string;
-  readonly schema: ZodType<Args>;
+  /** A tool that loads with the editor takes the small `zod/mini`. */
+  readonly schema: $ZodType<Args>;
   /** The JSON Schema for the model, where it is not the one that `schema` gives. */
   readonly parameters?: object;
   /** What is known of a tool that policy has no analysis for. */

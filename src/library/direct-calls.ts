@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { prettifyError } from "zod";
+import { prettifyError, safeParse } from "zod";
 import type { Project } from "../engine/project";
 import { Run } from "../engine/run";
 import type { Permit } from "../gate/action";
@@ -29,7 +29,7 @@ export class DirectCalls {
 
   /** Throws unless the call may go ahead. Gives the allowed arguments: a copy, which the caller cannot change meanwhile. */
   async decide(tool: ActionTool, input: unknown, approver: Approver, signal: AbortSignal): Promise<ToolCall["args"]> {
-    const parsed = tool.schema.safeParse(structuredClone(input));
+    const parsed = safeParse(tool.schema, structuredClone(input));
     if (!parsed.success) throw new TypeError(`Invalid arguments for ${tool.name}:\n${prettifyError(parsed.error)}`);
     const [id, call] = [String(++this.count), callOf(tool, parsed.data)];
     this.refresh();

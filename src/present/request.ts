@@ -1,6 +1,6 @@
 import path from "node:path";
 import { oneLine, plural } from "../base/text";
-import type { ApprovalRequest, Offer } from "../gate/approver";
+import type { ApprovalRequest, FailedEdit, Offer } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { filesOfSet, gravestReasons } from "../gate/gravity";
 import { withoutLeftOut } from "../gate/reviewer-edits";
@@ -14,6 +14,7 @@ import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
 const MAX_NAMED = 2;
+const MAX_FAILED_EDITS = 3;
 
 /** A request in words. Each surface lays it out in the room that it has. All its text is untrusted. */
 export interface Description {
@@ -36,6 +37,8 @@ export interface Description {
   readonly briefReasons: readonly Phrase[];
   /** Where the run works in a draft: a sentence that says which copy the call writes. */
   readonly destination?: string;
+  /** A sentence that names the edits which were proposed with these, and failed or were denied. */
+  readonly failedEdits?: string;
   /** Where the changes come from the sandbox. Output that earlier commands left there has no `output`. */
   readonly sandbox?: { readonly output?: string; readonly failure?: string; readonly approving: string };
   /** Where it is the review of a draft. */
@@ -83,6 +86,7 @@ export function describeRequest(
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
     destination: destinationText(request, root, leftOut),
+    failedEdits: failedEditsText(request, root),
     sandbox: call.changed && {
       output: output?.text,
       failure: exitCode && `It failed, with exit code ${oneLine(exitCode, 20)}.`,
@@ -114,17 +118,32 @@ function destinationText(
   return `It writes ${real.join(" and ")}, at once${rest}. Discarding the draft does not take that back.`;
 }
 
+function failedEditsText({ failedEdits = [], policy }: ApprovalRequest, root: string | undefined): string | undefined {
+  if (failedEdits.length === 0) return undefined;
+  const nameOf = ({ tool, paths: [first, ...others] }: FailedEdit): string => {
+    if (first === undefined || policy?.hidesCode) return `a call of ${tool}`;
+    const rest = others.length > 0 ? ` and ${plural(others.length, "other file")}` : "";
+    return `an edit of ${oneLine(shortPath(first, root), 80)}${rest}`;
+  };
+  const named = failedEdits
+    .slice(0, MAX_FAILED_EDITS)
+    .map((edit) => `${nameOf(edit)} ${edit.status === "denied" ? "was denied" : "failed"}`);
+  const more = failedEdits.length - named.length;
+  return `Not included: ${named.join("; ")}${more > 0 ? `; and ${plural(more, "more edit")}` : ""}.`;
+}
+
 const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path.sep}`, "."].includes(folder);
 
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf(request: ApprovalRequest): string {
   const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, destination, sandbox, draft } = describeRequest(request);
+  const { asker, tools, text, reasons, destination, failedEdits, sandbox, draft } = describeRequest(request);
   const sections = [
     draft
       ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
       : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
     destination,
+    failedEdits,
     policy?.message,
     ...(draft ? draftSections(draft, String) : []).map((each) => bulleted(...each)),
     (!changes || sandbox) && text !== "{}" && text,

@@ -1,8 +1,9 @@
-import { prettifyError } from "zod";
+import { prettifyError, safeParse } from "zod";
 import type { Action, Admitted, ProposedEdits, Submission } from "../gate/action";
 import { isFile, type Effect } from "../policy/effects";
 import { TextNotFound } from "../workspace/near-miss";
 import { messageOf } from "../base/errors";
+import type { FailedEdit } from "../gate/approver";
 import type { Gate } from "../gate/gate";
 import { failure, type Outcome } from "../gate/outcome";
 import { callOf, type FileTool, type Tool } from "../gate/tool";
@@ -22,7 +23,7 @@ interface Options extends Pick<Action, "onOutput"> {
 export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Options = {}): Promise<Outcome[]> {
   const invalid = new Map<string, Outcome>();
   const submissions = uses.flatMap(({ id, tool, input }): Submission[] => {
-    const parsed = tool.schema.safeParse(input);
+    const parsed = safeParse(tool.schema, input);
     if (parsed.success) return [{ id, call: callOf(tool, parsed.data) }];
     invalid.set(id, failure(`Invalid arguments:\n${prettifyError(parsed.error)}`));
     return [];
@@ -41,8 +42,14 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
   };
   const { tool } = uses[0]!;
   const prepare: Action["prepare"] = "stage" in tool ? stageAll : ([only]) => tool.prepare(only!.call.args);
-  const outcomes = await gate.pass({ submissions, prepare, onOutput: options.onOutput });
+  const invalidEdits = uses.filter(({ id }) => invalid.has(id)).map(invalidEdit);
+  const outcomes = await gate.pass({ submissions, invalidEdits, prepare, onOutput: options.onOutput });
   return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
+}
+
+function invalidEdit({ tool, input }: ToolUse): FailedEdit {
+  const { path } = (input ?? {}) as { path?: unknown };
+  return { tool: tool.name, paths: typeof path === "string" ? [path] : [], status: "failed" };
 }
 
 /** An edit fails before anyone has approved it, so it quotes only where the agent may read all of its turn's files unasked. */

@@ -33,7 +33,10 @@ export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<st
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
   const { kind, agent, verdict, always, changes, attachment, policy } = request;
-  const { asker, tools, intent, subject, files, briefReasons, destination, sandbox } = descriptionOf(request, leftOut);
+  const { asker, tools, intent, subject, files, briefReasons, destination, failedEdits, sandbox } = descriptionOf(
+    request,
+    leftOut,
+  );
   if (kind !== "call") {
     const text =
       kind === "plan"
@@ -61,6 +64,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
   const rest = (listed: readonly FileChange[]): string[] =>
     [
       destination,
+      failedEdits,
       policy?.message && `${isNamed ? "" : `${policy.name.slice(0, 40)}: `}${fit(policy.message, 200)}`,
       sandbox?.failure,
       hasRun && outputEnd(sandbox.output),
