@@ -13,6 +13,7 @@ import { EditorDocuments } from "./documents";
 import { draftCommands } from "./drafts";
 import { historyView } from "./history";
 import { hookCalls } from "./hooks";
+import { languageTool } from "./language/tool";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
@@ -72,6 +73,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     documents,
     approver: review,
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),
+    tools: [languageTool(documents)],
     watchProblems,
     ...backendHost(context),
     waitElsewhere: (...request) => review.waitElsewhere(...request),

@@ -18,6 +18,8 @@ export interface ToolDisplay {
 
 const fromTo = ({ src, dst }: Args): string | undefined =>
   typeof src === "string" && typeof dst === "string" ? `${src} → ${dst}` : undefined;
+const symbolIn = ({ symbol, path }: Args): string | undefined =>
+  typeof symbol === "string" && typeof path === "string" ? `${symbol} from ${path}` : undefined;
 const firstLine = ({ plan }: Args): string | undefined =>
   typeof plan === "string" ? /^\s*#*\s*(.*)/.exec(plan)![1] : undefined;
 const patchedFiles = ({ patch }: Args): string | undefined =>
@@ -34,6 +36,7 @@ const DISPLAYS = new Map<string, ToolDisplay>([
   ["list_files", { verb: "List", intent: "list files", subject: "path" }],
   ["glob", { verb: "Find", intent: "find files", subject: "pattern" }],
   ["grep", { verb: "Search", intent: "search files", subject: "pattern" }],
+  ["find_symbol", { verb: "Look up", intent: "look up symbols", subject: symbolIn }],
   ["execute_command", { verb: "Run", intent: "run a command", subject: "command", kind: "command" }],
   ["execute_code", { verb: "Run code", intent: "run code", subject: "code", kind: "code" }],
   ["command_output", { verb: "Output of", subject: "id" }],
