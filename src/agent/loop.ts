@@ -1,7 +1,6 @@
-import { toJSONSchema } from "zod";
-import type { Tool } from "../gate/tool";
 import type { Message, Reply, ToolDescription } from "../models/model";
 import { hasCode } from "../base/errors";
+import { describeTool } from "../tools/describe";
 import { askAbout, respond, type Agent } from "./agent";
 import { CUT_OFF, objectionTo } from "./call-groups";
 import { answerCalls } from "./calls";
@@ -22,7 +21,7 @@ export async function converse(agent: Agent): Promise<void> {
   const tokens = (): number => transcript.usage.input + transcript.usage.output;
   const { tokenBudget } = agent;
   const guard = new LoopGuard(tokenBudget, tokenBudget ? tokens() - (tokens() % tokenBudget) : 0);
-  const tools = agent.tools.map(describe);
+  const tools = agent.tools.map(describeTool);
   const add = (message: Message): void => transcript.add({ type: "message", thread, message });
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
@@ -91,8 +90,4 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
     await compact(agent);
     return ask();
   }
-}
-
-function describe({ name, description, schema, parameters }: Tool): ToolDescription {
-  return { name, description, parameters: parameters ?? toJSONSchema(schema, { target: "draft-7", io: "input" }) };
 }

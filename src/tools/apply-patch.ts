@@ -42,7 +42,7 @@ export function applyPatch({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "apply_patch",
     description: DESCRIPTION,
-    schema: z.object({ patch: z.string().describe("Paths are absolute, or relative to the first workspace folder.") }),
+    schema: z.object({ patch: z.string() }),
     async stage({ patch }, stage) {
       for (const file of parsePatch(patch)) {
         await stageFile(file, stage).catch((cause: unknown) => {

@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { FileTool } from "../gate/tool";
-import { defineFileTool, pathArgument, type ToolEnvironment } from "./define";
+import { defineFileTool, type ToolEnvironment } from "./define";
 
 const SOURCE_AND_DESTINATION = z.object({
-  src: pathArgument("The existing file"),
-  dst: pathArgument("The new path, with the file's name"),
+  src: z.string(),
+  dst: z.string().describe("The new path, with the file's name."),
 });
 
 export function writeFile({ workspace }: ToolEnvironment): FileTool {
@@ -14,7 +14,7 @@ export function writeFile({ workspace }: ToolEnvironment): FileTool {
       "Create a text file, with its folders, or replace all of one. To change part of a file, use edit_file. " +
       "An existing file keeps its encoding, line endings and final newline. " +
       "The user may edit your proposal; the result then shows how.",
-    schema: z.object({ path: pathArgument("The file"), content: z.string().describe("The whole text of the file.") }),
+    schema: z.object({ path: z.string(), content: z.string() }),
     stage: ({ path, content }, stage) => stage.write(workspace.locate(path), content),
   });
 }
@@ -27,7 +27,7 @@ export function editFile({ workspace }: ToolEnvironment): FileTool {
       "once unless replace_all is set. Write line breaks as \\n: the file keeps its own line endings. " +
       "The user may edit your proposal; the result then shows how.",
     schema: z.object({
-      path: pathArgument("The file"),
+      path: z.string(),
       old_string: z.string().min(1).describe("The text to replace, without the line numbers that read_file adds."),
       new_string: z.string().describe("What takes its place, literally. Empty to remove it."),
       replace_all: z.boolean().optional().describe("Replace every occurrence."),
@@ -43,7 +43,7 @@ export function deleteFile({ workspace }: ToolEnvironment): FileTool {
   return defineFileTool({
     name: "delete_file",
     description: "Delete one file, not a folder. For a symbolic link, this deletes the link and keeps its target.",
-    schema: z.object({ path: pathArgument("The file") }),
+    schema: z.object({ path: z.string() }),
     stage: ({ path }, stage) => stage.delete(workspace.locate(path)),
   });
 }

@@ -1,4 +1,3 @@
-import * as z from "zod";
 import type { Jobs } from "./shell/jobs";
 import type { Workspace } from "../workspace/workspace";
 import type { ActionTool, FileTool } from "../gate/tool";
@@ -22,8 +21,4 @@ export interface ToolEnvironment {
   readonly jobs: Jobs;
   /** Commands can run contained. */
   readonly hasSandbox?: boolean;
-}
-
-export function pathArgument(what: string): z.ZodString {
-  return z.string().describe(`${what}: absolute, or relative to the first workspace folder.`);
 }

@@ -22,7 +22,7 @@ export function executeCode(environment: ToolEnvironment): Tool {
       "code. Each call is a new process with no input. It usually needs approval, so prefer the other tools.",
     schema: z.object({
       language: z.enum(["javascript", "python"]),
-      code: z.string().min(1).max(MAX_CODE_LENGTH).describe("The whole program."),
+      code: z.string().min(1).max(MAX_CODE_LENGTH),
       timeout: timeoutArgument,
       ...sandboxArguments(environment.hasSandbox),
     }),

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import * as z from "zod";
 import { filesMatching, searchIn } from "./search/files";
 import type { Tool } from "../gate/tool";
-import { defineTool, pathArgument, type ToolEnvironment } from "./define";
+import { defineTool, type ToolEnvironment } from "./define";
 import { listing } from "./page";
 
 export function listFiles({ workspace }: ToolEnvironment): Tool {
@@ -12,7 +12,7 @@ export function listFiles({ workspace }: ToolEnvironment): Tool {
     description:
       "List one folder, hidden and ignored entries included. Folders end in / and symbolic links in @. " +
       "To look through subfolders, use glob.",
-    schema: z.object({ path: pathArgument("The folder, by default the workspace").optional() }),
+    schema: z.object({ path: z.string().describe("The folder, by default the workspace.").optional() }),
     prepare: ({ path }) => ({
       async apply({ verdict }) {
         const folder = workspace.locate(path);
@@ -40,7 +40,7 @@ export function glob(environment: ToolEnvironment): Tool {
         .string()
         .min(1)
         .describe("Such as src/**/*.{ts,tsx}, relative to path. Without a slash, it matches names at any depth."),
-      path: pathArgument("The folder to search, by default the workspace").optional(),
+      path: z.string().describe("The folder to search, by default the workspace.").optional(),
     }),
     prepare: ({ pattern, path }) => ({
       async apply(permit) {

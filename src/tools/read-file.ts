@@ -2,7 +2,7 @@ import * as z from "zod";
 import { cellsOf, NOTEBOOK_HELP, outputsOf } from "../workspace/notebook";
 import { exists, textOf } from "../workspace/snapshot";
 import type { Tool } from "../gate/tool";
-import { defineTool, pathArgument, type ToolEnvironment } from "./define";
+import { defineTool, type ToolEnvironment } from "./define";
 import { imageContent } from "./image";
 import { firstPage } from "./page";
 
@@ -17,9 +17,9 @@ export function readFile({ workspace }: ToolEnvironment): Tool {
       `which are not part of the file. Gives up to ${MAX_LINES} lines; page through a longer file with offset, ` +
       `or find the place with grep first. ${NOTEBOOK_HELP}`,
     schema: z.object({
-      path: pathArgument("The file"),
+      path: z.string(),
       offset: z.int().min(0).optional().describe("The first line to read, counted from 1."),
-      limit: z.int().min(1).optional().describe("How many lines to read."),
+      limit: z.int().min(1).optional().describe("How many lines."),
     }),
     prepare: ({ path, offset = 1, limit = MAX_LINES }) => ({
       async apply({ verdict }) {

@@ -9,6 +9,7 @@ import { stagedBuild } from "../support/builds";
 import { oneTurnEach } from "../support/calls";
 import { Folder } from "../support/folder";
 import { ModelServer } from "../support/model-server";
+import { MAX_FIRST_REQUEST, sentIn } from "../support/sent";
 import { median, timed, type Figure } from "./measurement";
 import { CHECK_RULE, TASKS, type Task } from "./task";
 
@@ -16,7 +17,14 @@ import { CHECK_RULE, TASKS, type Task } from "./task";
 const [WARM_UP, RUNS] = [5, 5];
 const LIBRARY = "require(process.argv[1]).createAssent().then((assent) => assent.agent().run('Do the task.'))";
 
-/** Carries out the task in a new process. Returns samples by what was timed. */
+const SENT = { first: "first request", all: "sent in all", uncached: "sent uncached" };
+
+function sizesAt({ requests }: ModelServer): Record<string, number[]> {
+  const { first, all, uncached } = sentIn(requests);
+  return { [SENT.first]: [first], [SENT.all]: [all], [SENT.uncached]: [uncached] };
+}
+
+/** Carries out the task in a new process. Returns samples by what was measured. */
 type Way = (task: Task, project: Folder) => Promise<Record<string, number[]>>;
 
 function ours(isCli: boolean): Way {
@@ -32,7 +40,7 @@ function ours(isCli: boolean): Way {
     try {
       const whole = await (isCli ? cli("run", "Do the task.") : node("-e", LIBRARY, path.join(dist, "index.js")));
       const times = { "whole task": whole, "one round": task.roundTimes(project, model) };
-      return isCli ? { ...times, log: await cli("log"), undo: await cli("undo", "--yes") } : times;
+      return isCli ? { ...times, ...sizesAt(model), log: await cli("log"), undo: await cli("undo", "--yes") } : times;
     } finally {
       await model.close();
     }
@@ -46,7 +54,7 @@ function theirs(host: keyof typeof HOOK_HOSTS): Way {
     const calls = task.calls(project, HOOK_HOSTS[host]);
     try {
       const whole = await timed(() => headless(peer, host, HOOK_HOSTS[host].unchecked, project.root, ...calls));
-      return { "whole task": [whole], "one round": task.roundTimes(project, peer.model) };
+      return { "whole task": [whole], "one round": task.roundTimes(project, peer.model), ...sizesAt(peer.model) };
     } finally {
       await peer.close();
     }
@@ -75,11 +83,15 @@ async function figuresOf(task: Task, ways: Record<string, Way>, runs = RUNS): Pr
         .filter((each) => each.who in PEERS && each.what === what)
         .map(({ samples }) => median(samples)),
     );
+  const targetFor = (what: string) => {
+    if (what === SENT.first) return MAX_FIRST_REQUEST;
+    return bestPeer(what) < Infinity ? bestPeer(what) / 2 : undefined;
+  };
   return [...found].map(([name, { who, what, samples }]) => ({
     name,
-    unit: "ms",
+    unit: Object.values(SENT).includes(what) ? "characters" : "ms",
     samples,
-    target: who in OURS && bestPeer(what) < Infinity ? bestPeer(what) / 2 : undefined,
+    target: who in OURS ? targetFor(what) : undefined,
   }));
 }
 

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Permit } from "../../gate/action";
 import type { Tool } from "../../gate/tool";
 import { plural } from "../../base/text";
-import { defineTool, pathArgument, type ToolEnvironment } from "../define";
+import { defineTool, type ToolEnvironment } from "../define";
 import { firstPage, listedName } from "../page";
 import { type FileSearch, filesMatching, type FoundFiles, searchIn } from "./files";
 import { ripgrepLines } from "./ripgrep";
@@ -11,7 +11,7 @@ const MAX_LINES = 300;
 
 const schema = z.object({
   pattern: z.string().min(1).describe("A regular expression in ripgrep's syntax, matched within one line."),
-  path: pathArgument("The folder or file to search, by default the workspace").optional(),
+  path: z.string().describe("The folder or file to search, by default the workspace.").optional(),
   glob: z.string().optional().describe("Search only files that match, such as *.ts or src/**/*.py."),
   literal: z.boolean().optional().describe("Take the pattern as plain text."),
   ignore_case: z.boolean().optional(),

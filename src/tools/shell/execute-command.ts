@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import * as z from "zod";
 import { atMost } from "../../base/waiting";
 import type { Tool } from "../../gate/tool";
-import { defineTool, pathArgument, type ToolEnvironment } from "../define";
+import { defineTool, type ToolEnvironment } from "../define";
 import { sandboxArguments } from "./contained";
 import { runToEnd, timeoutArgument } from "./foreground";
 import { findProgram, shellFor } from "../../processes/shells";
@@ -16,8 +16,8 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
       "watcher set background: what & starts ends with the call. Long output is cut in the middle. " +
       "Plain commands need approval less often than inline scripts. To read, search or change files, use the other tools.",
     schema: z.object({
-      command: z.string().min(1).describe(`The command, in ${shell.name} syntax.`),
-      cwd: pathArgument("The folder to run in, by default the workspace").optional(),
+      command: z.string().min(1),
+      cwd: z.string().describe("The folder to run in, by default the workspace.").optional(),
       timeout: timeoutArgument,
       background: z
         .boolean()
