@@ -65,6 +65,16 @@ describe("a draft in the editor", () => {
     await editor.palette("Assent: Stop");
   });
 
+  it("tells the model that the language servers do not see it", async () => {
+    const { editor, model } = session();
+    editor.workspace.write({ "cart.ts": "export class Cart {}\n" });
+    const lookUp = { tool: "find_symbol", input: { find: "file_symbols", path: "cart.ts" } };
+    await session().start(edit("cart.ts", "Cart", "Bag"), lookUp, edit("cart.ts", "Bag", "Cart"));
+    await model.request(3);
+    assert.match(model.toolResults[1]!, /^1:class Cart\n[^]*see the user's own files, not your draft/);
+    await editor.palette("Assent: Stop");
+  });
+
   it("sends a line comment back, shows only the change at the second look, and applies everything", async () => {
     const { editor, model } = session();
     const calls = [write("retry.js", "const a = 1;\nconst tries = 9;\n"), write("other.js", "const b = 2;\n")];
