@@ -3,11 +3,14 @@ import { refusedReasoning } from "./failures";
 import type { Effort, Message, ModelRequest } from "./model";
 import type { Reasoning } from "./reasoning";
 
+/** Stands for the model's earlier thinking. */
+const HISTORY = "history";
+
 /** Finds out which reasoning a model takes, by trying, and remembers what it refused. */
 export class Negotiation {
-  private readonly refused = new Set<string>();
+  /** Options as JSON, and `HISTORY`. */
+  private refused: ReadonlySet<string> = new Set();
   private readonly told = new Set<Effort>();
-  private takesThinkingBack = true;
 
   constructor(
     private readonly name: string,
@@ -15,20 +18,23 @@ export class Negotiation {
   ) {}
 
   async send<T>(request: ModelRequest, send: (request: ModelRequest, options: JSONObject) => Promise<T>): Promise<T> {
-    const way = this.waysTo(request.effort).find(({ options }) => !this.refused.has(JSON.stringify(options)));
-    const { options = {}, effort } = way ?? {};
-    const tookThinkingBack = this.takesThinkingBack;
-    const messages = tookThinkingBack ? request.messages : request.messages.map(withoutThinking);
-    try {
-      const result = await send({ ...request, messages }, options);
-      if (effort === undefined) this.tellUnheeded(request);
-      return result;
-    } catch (error) {
-      const what = refusedReasoning(error);
-      if (what === "history" && tookThinkingBack) this.takesThinkingBack = false;
-      else if (what === "options" && Object.keys(options).length > 0) this.refused.add(JSON.stringify(options));
-      else throw error;
-      return this.send(request, send);
+    // Kept only on success: an error may merely mention thinking, as in a model's name.
+    const refused = new Set(this.refused);
+    for (;;) {
+      const way = this.waysTo(request.effort).find(({ options }) => !refused.has(JSON.stringify(options)));
+      const { options = {}, effort } = way ?? {};
+      const messages = refused.has(HISTORY) ? request.messages.map(withoutThinking) : request.messages;
+      try {
+        const result = await send({ ...request, messages }, options);
+        this.refused = refused;
+        if (effort === undefined) this.tellUnheeded(request);
+        return result;
+      } catch (error) {
+        const what = refusedReasoning(error);
+        if (what === "history" && !refused.has(HISTORY)) refused.add(HISTORY);
+        else if (what === "options" && Object.keys(options).length > 0) refused.add(JSON.stringify(options));
+        else throw error;
+      }
     }
   }
 

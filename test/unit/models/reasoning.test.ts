@@ -73,7 +73,7 @@ describe("reasoning", function () {
   it("is no longer asked of a model that refused it, which the user hears once", async () => {
     model.server.script(refusal("Unrecognized request argument supplied: reasoning_effort"), DONE, DONE);
     const [plain, heard] = [at("openai-compatible/m"), [] as string[][]];
-    for (const _ of [1, 2]) {
+    while (heard.length < 2) {
       const { reply, notices } = ask(plain, [TASK], "high");
       heard.push(await reply.then(() => notices));
     }
@@ -108,6 +108,14 @@ describe("reasoning", function () {
     model.server.script(...Array(9).fill(refusal("Bad thinking.")));
     await assert.rejects(ask(at("google/gemini-pro-latest"), [TASK], "off").reply, /Bad thinking/);
     assert.equal(model.server.requests.length, 4);
+  });
+
+  it("is asked again after a refusal that it did not cause", async () => {
+    model.server.script(...Array(2).fill(refusal("m-thinking is busy.")), DONE);
+    const thinker = at("openai-compatible/m-thinking");
+    await assert.rejects(ask(thinker, [TASK], "high").reply, /busy/);
+    await ask(thinker, [TASK], "high").reply;
+    assert.deepEqual(asked(), [["high"], [], ["high"]]);
   });
 
   it("leaves room for a long reply from a model that Anthropic's client does not know", async () => {
