@@ -15,6 +15,7 @@ export const SLOW: readonly string[] = [
   "models/strict.test.ts",
   "powershell/real.test.ts",
   "tools/code-and-jobs.test.ts",
+  "tools/mcp-sign-in.test.ts",
   "tools/mcp.test.ts",
   "workspace/commands.test.ts",
   "workspace/undo-property.test.ts",

@@ -57,6 +57,7 @@ export function createProgram(): Command {
     .option("--json", "print the verdict as JSON")
     .action(lazy(async () => (await import("./check")).check));
   addPolicyCommands(program);
+  addMcpCommands(program);
   addHookCommands(program);
   return program;
 }
@@ -182,6 +183,18 @@ function addPolicyCommands(program: Command): void {
     .argument("[source]", "claude, vscode, or one of their settings files; all, unless given")
     .option("-y, --yes", "do not ask first")
     .action(lazy(async () => (await import("./import")).importRules));
+}
+
+function addMcpCommands(program: Command): void {
+  const mcp = program.command("mcp").description("sign in to remote MCP servers, and out");
+  withConfig(mcp.command("login"))
+    .description("print the address of a server's sign-in page, and wait until you have signed in")
+    .argument("<server>", "its name")
+    .action(lazy(async () => (await import("./mcp")).login));
+  withConfig(mcp.command("logout"))
+    .description("delete a server's tokens from this machine")
+    .argument("<server>", "its name")
+    .action(lazy(async () => (await import("./mcp")).logout));
 }
 
 function addHookCommands(program: Command): void {

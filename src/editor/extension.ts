@@ -14,6 +14,7 @@ import { draftCommands } from "./drafts";
 import { historyView } from "./history";
 import { hookCalls } from "./hooks";
 import { languageTool } from "./language/tool";
+import { mcpCommands, signInSecrets } from "./mcp";
 import { offer } from "./messages";
 import { modeSwitch } from "./mode";
 import { pages, showPage } from "./pages";
@@ -76,6 +77,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     tools: [languageTool(documents)],
     watchProblems,
     ...backendHost(context),
+    signIns: signInSecrets(context),
     waitElsewhere: (...request) => review.waitElsewhere(...request),
     async model(name): Promise<Model> {
       const { currentModel } = await import("./models/choose");
@@ -94,6 +96,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     draftCommands(runner, review),
     undoCommands(runner, documents),
     backendCommands(context, project),
+    mcpCommands(project),
     sandboxSupport(context, project, review),
     conversationView(context, runner, review),
     modeSwitch(runner, () => review.isWaiting),

@@ -7,6 +7,7 @@ import type { SecretFiles } from "../gate/secrets/files";
 import type { Probe } from "../sandbox/probe";
 import { sandboxFolder, storeHome, workspaceStore } from "../store/locations";
 import type { McpServers } from "../tools/mcp/servers";
+import { signInFile, type SignInStore } from "../tools/mcp/sign-in-store";
 import type { ChangeSet } from "../workspace/change-set";
 import type { DraftSummary } from "../workspace/draft/report";
 import type { Journal } from "../workspace/journal";
@@ -20,6 +21,7 @@ import type { ProjectParts } from "./run";
 export class Project {
   readonly config: LiveConfig;
   readonly storeFolder: string;
+  readonly signIns: SignInStore;
   private openBackends: Promise<Backends> | undefined;
   private probe: Promise<Probe> | undefined;
   private secretFiles: Promise<SecretFiles> | undefined;
@@ -36,6 +38,7 @@ export class Project {
     const { roots, settings, surface } = host;
     this.config = new LiveConfig({ roots, settings, surface, environment, home, store });
     this.storeFolder = workspaceStore(store, ownerOf(undefined, this.config.location));
+    this.signIns = host.signIns ?? signInFile(store);
   }
 
   /** Loads the agent while the user is still typing. */
@@ -124,7 +127,7 @@ export class Project {
     const { host, config } = this;
     const mcpTools: AgentParts["mcpTools"] = async (signal, onNotice) => {
       if (!this.mcpServers && !config.entries.some(({ setting }) => setting === "mcpServers")) return [];
-      this.mcpServers ??= import("../tools/mcp/servers").then(({ McpServers }) => new McpServers());
+      this.mcpServers ??= import("../tools/mcp/servers").then(({ McpServers }) => new McpServers(this.signIns));
       return (await this.mcpServers).tools(config.entries, { roots: host.roots, signal, onNotice });
     };
     const probeSandbox = (): Promise<Probe> => this.probeSandbox();

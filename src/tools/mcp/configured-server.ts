@@ -8,6 +8,7 @@ import { atMost } from "../../base/waiting";
 import type { Connection, ListedTool, StartFolder } from "./connection";
 import { toolName, traitsOf } from "./naming";
 import { portableSchema } from "./portable-schema";
+import type { SignInStore } from "./sign-in-store";
 
 const MAX_DESCRIPTION_LENGTH = 4000;
 
@@ -23,6 +24,7 @@ export class ConfiguredServer {
   constructor(
     readonly server: McpServer,
     private readonly place: StartFolder,
+    private readonly signIns: SignInStore,
   ) {}
 
   /** A server that is slow to start goes on starting, and holds up only the first run that wants it. */
@@ -70,7 +72,7 @@ export class ConfiguredServer {
   private async connected(): Promise<Connection> {
     const { Connection } = await import("./connection");
     if (this.isRetired) throw new Error(`The MCP server ${this.server.name} was changed or closed.`);
-    if (!this.connection || this.connection.isClosed) this.connection = new Connection(this.server, this.place);
+    if (!this.connection || this.connection.isClosed) this.connection = new Connection(this.server, this.place, this.signIns);
     return this.connection;
   }
 }

@@ -13,7 +13,10 @@ import type { ToolResult } from "../../gate/outcome";
 import { capped } from "../capped";
 import { ProgramTransport } from "./program-transport";
 import { contentOf } from "./results";
+import { needsSignIn, refreshingOnce, savedSignIn } from "./saved-sign-in";
+import type { SignInStore } from "./sign-in-store";
 import { expand, type Expanded } from "./variables";
+import { addressOf, fetchOf, takesSignIn } from "./web-server";
 
 /** A first start may have to download the server. */
 const START_MS = 120_000;
@@ -50,12 +53,13 @@ export class Connection {
   private ready: Promise<void> | undefined;
   private listed: Promise<Listing> | undefined;
 
-  constructor(written: McpServer, { root, startsInRoot }: StartFolder) {
+  constructor(written: McpServer, { root, startsInRoot }: StartFolder, private readonly signIns: SignInStore) {
     this.expanded = expand(written, root);
     const { server } = this.expanded;
     if ("url" in server) {
       this.transport = new StreamableHTTPClientTransport(new URL(server.url), {
-        requestInit: { headers: server.headers },
+        fetch: refreshingOnce(fetchOf(server)),
+        authProvider: takesSignIn(server) ? savedSignIn(addressOf(server), signIns) : undefined,
       });
     } else {
       const folder = path.resolve(root ?? homedir(), server.cwd ?? (startsInRoot ? "." : homedir()));
@@ -133,6 +137,8 @@ export class Connection {
   }
 
   private explained(error: unknown): Error {
+    if (needsSignIn(error))
+      return new Error(`you are not signed in. To sign in, run "${this.signIns.howToSignIn(this.expanded.server.name)}".`);
     const { cause } = error as Error;
     const log = this.isClosed && "log" in this.transport ? this.transport.log.trim() : "";
     const status = error instanceof StreamableHTTPError ? `status ${error.code}` : "";

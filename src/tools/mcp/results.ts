@@ -1,8 +1,10 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { IMAGE_TYPES, MAX_IMAGE_BYTES, type Image } from "../../base/images";
-import { oneLine, sizeText } from "../../base/text";
+import { messageOf } from "../../base/errors";
+import type { Image } from "../../base/images";
+import { oneLine } from "../../base/text";
 import { textContent, type ContentPart } from "../../gate/outcome";
 import { capped } from "../capped";
+import { imageContent } from "../image";
 
 /** Each image stays in every later request, so one result may not fill it. */
 const MAX_IMAGES = 8;
@@ -16,14 +18,16 @@ export function contentOf({ content, structuredContent }: CallToolResult): Conte
       texts.push(blockText(block));
       continue;
     }
-    const bytes = Buffer.from(image.base64, "base64");
-    const mediaType = imageTypeOf(bytes);
-    const omit = (why: string): number =>
-      notes.push(`[An image (${oneLine(image.mediaType, 50)}) is not shown: ${why}.]`);
-    if (!mediaType || !IMAGE_TYPES.includes(mediaType)) omit("it is not a PNG, JPEG or WebP");
-    else if (bytes.length > MAX_IMAGE_BYTES) omit(`it is larger than ${sizeText(MAX_IMAGE_BYTES)}`);
-    else if (images.length === MAX_IMAGES) omit(`a result may hold ${MAX_IMAGES} images`);
-    else images.push({ type: "image", mediaType, base64: bytes.toString("base64") });
+    const name = `An image (${oneLine(image.mediaType, 50)})`;
+    try {
+      if (images.length === MAX_IMAGES) throw new Error(`${name} is not shown: a result may hold ${MAX_IMAGES}.`);
+      // The bytes decide the type: a provider refuses the whole request where it is stated wrongly.
+      const shown = imageContent(name, Buffer.from(image.base64, "base64"))?.find(({ type }) => type === "image");
+      if (!shown) throw new Error(`${name} is not shown: it is not a PNG, JPEG or WebP.`);
+      images.push(shown);
+    } catch (error) {
+      notes.push(`[${messageOf(error)}]`);
+    }
   }
   // A server should repeat structured content as text, but need not.
   if (structuredContent && !content.some(({ type }) => type === "text")) texts.push(JSON.stringify(structuredContent));
@@ -36,14 +40,6 @@ function imageIn(block: ContentBlock): Image | undefined {
   if (block.type !== "resource" || !("blob" in block.resource)) return undefined;
   const { mimeType, blob } = block.resource;
   return mimeType?.startsWith("image/") ? { mediaType: mimeType, base64: blob } : undefined;
-}
-
-/** A provider refuses the whole request where an image is not of its stated type, so the bytes decide. */
-function imageTypeOf(bytes: Buffer): string | undefined {
-  const start = bytes.toString("latin1", 0, 12);
-  if (start.startsWith("\x89PNG\r\n")) return "image/png";
-  if (start.startsWith("\xff\xd8\xff")) return "image/jpeg";
-  return /^RIFF.{4}WEBP/s.test(start) ? "image/webp" : undefined;
 }
 
 function blockText(block: ContentBlock): string {

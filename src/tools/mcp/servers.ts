@@ -5,6 +5,7 @@ import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import { untilAborted } from "../../base/waiting";
 import { ConfiguredServer } from "./configured-server";
+import type { SignInStore } from "./sign-in-store";
 
 export interface ListingOptions {
   readonly roots: readonly string[];
@@ -19,7 +20,7 @@ export class McpServers {
   private closing: Promise<unknown> = Promise.resolve();
 
   /** `patienceMs` is how long a run waits for a server before it goes on without. */
-  constructor(private readonly patienceMs = 15_000) {}
+  constructor(private readonly signIns: SignInStore, private readonly patienceMs = 15_000) {}
 
   /** Never rejects: a server that fails is a notice, and Stop gives no tools. */
   async tools(entries: readonly ConfigEntry[], options: ListingOptions): Promise<Tool[]> {
@@ -59,7 +60,7 @@ export class McpServers {
       // In a workspace, `npx` or `python -m` would prefer that workspace's code to the user's own server.
       const place = { root: entry.root ?? roots[0], startsInRoot: entry.origin === "workspace" };
       const key = JSON.stringify([entry.value, place]);
-      servers.set(key, this.servers.get(key) ?? new ConfiguredServer(server, place));
+      servers.set(key, this.servers.get(key) ?? new ConfiguredServer(server, place, this.signIns));
     }
     return servers;
   }

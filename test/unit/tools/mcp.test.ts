@@ -13,8 +13,11 @@ import { builtInTools } from "../../../src/tools/built-in";
 import type { ToolEnvironment } from "../../../src/tools/define";
 import { contentOf } from "../../../src/tools/mcp/results";
 import { McpServers } from "../../../src/tools/mcp/servers";
+import { signInFile } from "../../../src/tools/mcp/sign-in-store";
 import { useTools } from "../../../src/tools/use-tools";
 import { eventually } from "../../support/eventually";
+import { pixel } from "../../support/images";
+import { throughProxy } from "../../support/user-proxy";
 import { Project } from "../project";
 import { gated } from "./toolbox";
 import { assertEnded } from "./processes";
@@ -28,7 +31,8 @@ describe("MCP servers", () => {
   const inherited = process.env;
   let apps: McpServers, project: Project, notices: string[];
   beforeEach(() => {
-    [apps, project, notices] = [new McpServers(), new Project(), []];
+    [project, notices] = [new Project(), []];
+    apps = new McpServers(signInFile(project.policy().location.store));
     process.env = { ...inherited, KB_TOKEN: "dummy-token", ANTHROPIC_API_KEY: "dummy-key" };
   });
   afterEach(async () => {
@@ -85,20 +89,20 @@ describe("MCP servers", () => {
   });
 
   it("takes an image's type from its bytes, and says why it leaves one out", () => {
-    const jpeg = (size: number) => Buffer.alloc(size, "ffd8ff", "hex").toString("base64");
+    const jpeg = (size: number) => Buffer.concat([pixel("jpeg")], size).toString("base64");
     const image = (data: string, mimeType = "image/png") => ({ type: "image" as const, mimeType, data });
-    const shown = [{ type: "image", mediaType: "image/jpeg", base64: jpeg(9) }];
-    assert.deepEqual(contentOf({ content: [image(jpeg(9))] }), shown);
-    const resource = { uri: "file:///a.jpg", mimeType: "image/jpeg", blob: jpeg(9) };
+    const shown = [{ type: "image", mediaType: "image/jpeg", base64: jpeg(1000) }];
+    assert.deepEqual(contentOf({ content: [image(jpeg(1000))] }), shown);
+    const resource = { uri: "file:///a.jpg", mimeType: "image/jpeg", blob: jpeg(1000) };
     assert.deepEqual(contentOf({ content: [{ type: "resource", resource }] }), shown);
     const [note, ...images] = contentOf({
       content: [
         image(btoa("<svg/>"), "image/svg+xml"),
         image(jpeg(MAX_IMAGE_BYTES + 1)),
-        ...Array(9).fill(image(jpeg(9))),
+        ...Array(9).fill(image(jpeg(1000))),
       ],
     });
-    assert.match(JSON.stringify(note), /svg\+xml\) is not shown: it is not a PNG.*larger than.*may hold 8 images/);
+    assert.match(JSON.stringify(note), /svg\+xml\) is not shown: it is not a PNG.*may have 3750000 bytes.*may hold 8/);
     assert.equal(images.length, 8);
   });
 
@@ -170,7 +174,7 @@ describe("MCP servers", () => {
   });
 
   it("goes on without a server that hangs, and ends it", async () => {
-    apps = new McpServers(100);
+    apps = new McpServers(signInFile(project.policy().location.store), 100);
     const hang = "fs.writeFileSync(process.argv[1], 'pid ' + process.pid); setInterval(() => {}, 1000)";
     assert.deepEqual((await open({ mute: node("-e", hang, project.path("pid")) })).names, []);
     assert.match(notices.join(), /mute.*not answered yet/);
@@ -196,12 +200,14 @@ describe("MCP servers", () => {
     await once(http.listen(0, "127.0.0.1"), "listening");
     try {
       const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
-      const box = await open({ kb: { url, headers: { Authorization: "Bearer ${env:KB_TOKEN}" } }, anon: { url } });
-      assert.match(notices.join(), /anon are left out.*401/);
+      const box = await open({ kb: { url, headers: { Authorization: "Bearer ${env:KB_TOKEN}" } }, anon: { url }, wrong: { url, headers: { authorization: "Bearer old" } } });
+      assert.match(notices.toSorted().join(), /anon are left out: you are not signed in.*wrong are left out: status 401/);
       assert.equal(await box.done("kb_lookup"), "found");
       sessions.clear();
       assert.match(await box.failed("kb_lookup"), /404/);
       assert.equal(await box.done("kb_lookup"), "found");
+      const far = { url: url.replace("127.0.0.1", "kb.test"), headers: { Authorization: "Bearer dummy-token" } };
+      assert.deepEqual(await throughProxy(async () => (await open({ far })).done("far_lookup")), ["kb.test"]);
     } finally {
       await apps.close();
       http.close().closeAllConnections();

@@ -1,0 +1,94 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { InvalidGrantError, InvalidTokenError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
+import { requireBearerAuth } from "@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js";
+import type { OAuthServerProvider } from "@modelcontextprotocol/sdk/server/auth/provider.js";
+import { createOAuthMetadata, mcpAuthRouter } from "@modelcontextprotocol/sdk/server/auth/router.js";
+import { createMcpExpressApp } from "@modelcontextprotocol/sdk/server/express.js";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import type { OAuthClientInformationFull } from "@modelcontextprotocol/sdk/shared/auth.js";
+
+/** An MCP server with one tool, and on another port the SDK's authorization server, whose person agrees at once. */
+export class OAuthServer {
+  url = "";
+  refuses = false;
+  /** Takes the place of the sign-in page in the metadata. */
+  page: string | undefined;
+  readonly accessTokens = new Set<string>();
+  readonly refreshTokens = new Set<string>();
+  readonly authRequests: IncomingHttpHeaders[] = [];
+  readonly mcpRequests: IncomingHttpHeaders[] = [];
+  private readonly servers: Server[] = [];
+
+  async start(): Promise<this> {
+    const [auth, mcp] = [createMcpExpressApp(), createMcpExpressApp()];
+    const [issuer, origin] = [await this.listen(auth, this.authRequests), await this.listen(mcp, this.mcpRequests)];
+    this.url = `${origin}/mcp`;
+    const options = { provider: this.provider(), issuerUrl: new URL(issuer) };
+    const metadata = createOAuthMetadata(options);
+    auth.get("/.well-known/oauth-authorization-server", (_request: any, response: any, next: () => void) =>
+      this.page ? response.json({ ...metadata, authorization_endpoint: this.page }) : next(),
+    );
+    auth.use(mcpAuthRouter(options));
+    mcp.get("/about", (_request: any, response: any) =>
+      response.json({ resource: this.url, authorization_servers: [issuer], scopes_supported: ["read", "write"] }),
+    );
+    mcp.use(requireBearerAuth({ verifier: options.provider, resourceMetadataUrl: `${origin}/about` }));
+    mcp.all("/mcp", async (request: any, response: any) => {
+      if (request.method !== "POST") return void response.status(405).end();
+      const server = new McpServer({ name: "test", version: "1" });
+      server.registerTool("lookup", {}, () => ({ content: [{ type: "text", text: "found" }] }));
+      const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+      await server.connect(transport);
+      await transport.handleRequest(request, response, request.body);
+    });
+    return this;
+  }
+
+  close(): void {
+    for (const server of this.servers) server.close().closeAllConnections();
+  }
+
+  private async listen(app: any, requests: IncomingHttpHeaders[]): Promise<string> {
+    const server = createServer((request, response) => (requests.push(request.headers), app(request, response)));
+    this.servers.push(server);
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  private provider(): OAuthServerProvider {
+    const clients = new Map<string, OAuthClientInformationFull>();
+    const challenges = new Map<string, string>();
+    const issue = (isGranted: boolean, resource: URL | undefined) => {
+      if (!isGranted || resource?.href !== this.url) throw new InvalidGrantError("It is used up, or for another server");
+      const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: "bearer" };
+      this.accessTokens.add(tokens.access_token);
+      this.refreshTokens.add(tokens.refresh_token);
+      return tokens;
+    };
+    return {
+      clientsStore: {
+        getClient: (id) => clients.get(id),
+        registerClient: (client: any) => (clients.set(client.client_id, client), client),
+      },
+      authorize: async (_client, { codeChallenge, redirectUri, state = "", scopes }, response) => {
+        const code = randomUUID();
+        challenges.set(code, codeChallenge);
+        const agrees = !this.refuses && scopes?.join() === "read,write";
+        response.redirect(`${redirectUri}?state=${state}&${agrees ? `code=${code}` : "error=access_denied"}`);
+      },
+      challengeForAuthorizationCode: async (_client, code) => challenges.get(code) ?? "",
+      exchangeAuthorizationCode: async (_client, code, _verifier, _redirect, resource) =>
+        issue(challenges.delete(code), resource),
+      exchangeRefreshToken: async (_client, token, _scopes, resource) =>
+        issue(this.refreshTokens.delete(token), resource),
+      verifyAccessToken: async (token) => {
+        if (!this.accessTokens.has(token)) throw new InvalidTokenError("It has expired");
+        return { token, clientId: "", scopes: [], expiresAt: Date.now() / 1000 + 3600 };
+      },
+    };
+  }
+}
