@@ -1,12 +1,15 @@
 import {
+  DefaultRestOptions,
   DiscordAPIError,
   HTTPError,
   RateLimitError,
   REST,
   type RequestData,
   type RequestMethod,
+  type RESTOptions,
 } from "@discordjs/rest";
-import { messageOf } from "../../base/errors";
+import { messageOf, networkFailure } from "../../base/errors";
+import { fetchFor } from "../../check/proxied-fetch";
 import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
@@ -30,14 +33,14 @@ const CAUSES = new Map<number | string, string>([
 
 const retryRule: RetryRule = (error) => {
   if (error instanceof RateLimitError) return { waitMs: Math.max(error.retryAfter, error.timeToReset) };
-  // What is left with a code is a connection's fault.
-  return !(error instanceof DiscordAPIError) && (error instanceof HTTPError || "code" in Object(error));
+  // Fetch gives a connection's fault as the cause.
+  return error instanceof HTTPError || (error instanceof TypeError && error.cause !== undefined);
 };
 
 function explain(error: unknown): string {
   if (error instanceof RateLimitError) return "Discord's rate limit did not lift in time.";
   if (error instanceof HTTPError) return `Discord answered with HTTP ${error.status}.`;
-  if (!(error instanceof DiscordAPIError)) return messageOf(error);
+  if (!(error instanceof DiscordAPIError)) return networkFailure(error) ?? messageOf(error);
   if (error.status === 401) return "Discord does not accept DISCORD_BOT_TOKEN.";
   return CAUSES.get(error.code) ?? `Discord answered: ${error.message}`;
 }
@@ -52,6 +55,8 @@ export class DiscordApi extends Service<keyof typeof RATES> {
     super({ token, rates: RATES, retryRule, explain, speed });
     this.client = new REST({
       ...(url && { api: url }),
+      // The editor applies its proxy to the global fetch, which the client's own requests bypass.
+      makeRequest: fetchFor(url ?? DefaultRestOptions.api) as RESTOptions["makeRequest"],
       retries: 0,
       rejectOnRateLimit: () => true,
       globalRequestsPerSecond: 50 * speed,
