@@ -49,6 +49,7 @@ export function parseRestriction(text: string): Rule[] {
       return [rule];
     case "fetch":
     case "send":
+      if (rule.host.endsWith(":*")) return [{ ...rule, host: rule.host.slice(0, -2) }];
       if (!/^(\*|(\*\.)?([\w-]+(\.[\w-]+)*|\[[\da-f:]+\])(:\d+)?)$/.test(rule.host))
         throw new Error("name one host alone, such as example.com or *.example.com");
       // An https address does not spell its own port.

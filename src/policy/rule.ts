@@ -45,7 +45,8 @@ export function parseRule(text: string): Rule {
       return { kind, glob: glob(body) };
     case "fetch":
     case "send":
-      return { kind, host: host(body) };
+      // Only for fetching: sending to every port would open this machine's databases.
+      return { kind, host: kind === "fetch" && isEveryPort(body.toLowerCase()) ? body.toLowerCase() : host(body) };
     default:
       throw new Error(`"${form}" is not one of run, exact, read, edit, delete, fetch, send`);
   }
@@ -74,6 +75,12 @@ function family(text: string): Rule {
 export function toolName(text: string): string {
   const name = text.toLowerCase();
   return TOOL_ALIASES.get(name) ?? name.replace(/^acp_/, "");
+}
+
+export const LOOPBACK_NAMES: readonly string[] = ["localhost", "127.0.0.1", "[::1]"];
+
+function isEveryPort(text: string): boolean {
+  return LOOPBACK_NAMES.some((name) => text === `${name}:*`);
 }
 
 function host(text: string): string {

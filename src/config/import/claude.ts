@@ -1,11 +1,13 @@
 import { isRecord } from "../../base/records";
 import { fitsWildcards } from "../../policy/words";
-import { toolName } from "../../policy/rule";
+import { LOOPBACK_NAMES, toolName } from "../../policy/rule";
 import { BUILT_IN_TOOLS } from "../../policy/tool-names";
+import { isCheckName } from "../../shell/programs/toolchain/scripts";
 import { additionalFolder, ALSO_COMMANDS, claudePath } from "./claude-paths";
 import { allowCommand, commandReach, restrictCommand } from "./commands";
 import {
   carried,
+  combined,
   lost,
   NOWHERE,
   type ImportSource,
@@ -59,6 +61,8 @@ const NEVER_CONSULTED: Readonly<Record<string, "read" | "edit">> = {
 };
 const BASH_PARAMETER = /^(run_in_background|timeout|description|dangerouslyDisableSandbox):(?!\*$)/;
 const NO_PREFIX_RULES = /^(watch|setsid|ionice|flock)\b.*\*/;
+/** To Claude Code `:*` is any further words, but here people mean the scripts that begin so, such as `test:unit`. */
+const SCRIPT_PREFIX = /^(?:(?:npm|pnpm|yarn|bun) run|pnpm|yarn) ([\w:-]+):\*$/;
 const MODES: Readonly<Record<string, string>> = { acceptEdits: "accept_edits", plan: "plan", dontAsk: "dont_ask" };
 
 export function readClaude(chosen: SourceFile, others: readonly SourceFile[], machine: Machine): Reading {
@@ -134,6 +138,12 @@ export function claudeRule(written: string, list: List, source: ImportSource, ma
 function commandRule(body: string, allows: boolean, tool: string, machine: Machine): Translation {
   if (BASH_PARAMETER.test(body)) return lost("a rule cannot name a tool's parameter", { area: "command" });
   const pattern = body.replace(/(?<=\S):\*$/, " *");
+  const script = SCRIPT_PREFIX.exec(body)?.[1];
+  if (script !== undefined && (!allows || isCheckName(script))) {
+    const parts = [pattern, body].map((each) => (allows ? allowCommand : restrictCommand)(each, machine));
+    const both = combined(parts, commandReach(pattern));
+    return { ...both, reason: both.reason ?? `it now also covers the scripts whose names begin with ${script}:` };
+  }
   if (!allows) {
     // `dd if=:*` is meant for what follows the sign.
     const translation = restrictCommand(pattern.replace(/= \*$/, "=*"), machine);
@@ -149,6 +159,9 @@ function commandRule(body: string, allows: boolean, tool: string, machine: Machi
 function webRule(body: string, allows: boolean): Translation {
   const host = /^domain:\s*(.+)$/.exec(body)?.[1];
   if (host === undefined) return lost("it names no domain", { area: "web" });
+  // Claude Code ignores the port. Here only a restriction does.
+  if (allows && LOOPBACK_NAMES.includes(host.toLowerCase()))
+    return carried([`fetch(${host}:*)`], { area: "web" }, `it covers every port, and ${ALSO_COMMANDS}`);
   return carried([`fetch(${host})`], { area: "web" }, allows ? ALSO_COMMANDS : undefined);
 }
 

@@ -48,6 +48,14 @@ describe("an edit that leaves text out", () => {
     assert.equal(asked.length, 2);
   });
 
+  it("asks when only the start of the file was read", async () => {
+    const { call, done, project } = editing(lines(0, 3000));
+    assert.doesNotMatch(await done("read_file", { path: "a.js" }), /value2999/);
+    const content = "const value0 = 1;\n// The rest is unchanged.\n";
+    assert.equal((await call("write_file", { path: "a.js", content })).status, "rejected");
+    assert.equal(project.read("a.js"), lines(0, 3000));
+  });
+
   it("is refused with advice where nobody is asked", async () => {
     const { call } = editing(lines(0, 200), { mode: "dont_ask", allow: ["write_file"] });
     const { status, text } = await call("write_file", { path: "a.js", content: "// as it was\n" });

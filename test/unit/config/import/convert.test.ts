@@ -18,7 +18,10 @@ function table(list: "allow" | "ask" | "deny", rows: Row[], converted: (rule: st
 describe("rules of Claude Code", () => {
   const allows: Row[] = [
     ["Bash(cargo test *)", ["run(cargo test *)"]],
-    ["Bash(npm run lint:*)", ["run(npm run lint *)"]],
+    ["Bash(npm run lint:*)", ["run(npm run lint *)", "run(npm run lint:* *)"]],
+    ["Bash(npm run db:*)", ["run(npm run db *)"]],
+    ["Bash(yarn add:*)", ["run(yarn add *)"]],
+    ["WebFetch(domain:10.0.0.5)", ["fetch(10.0.0.5)"]],
     ["Bash(npm test)", ["run(npm test)"]],
     ["Bash(ls*)", ["run(ls* *)"]],
     ["Bash(gh * list *)", ["run(gh * list * *)"]],

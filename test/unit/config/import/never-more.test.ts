@@ -67,6 +67,29 @@ describe("an import, against a model of its source", () => {
     );
   });
 
+  const allowedOf = (permissions: Parameters<typeof claude>[0], lines: string[]) => {
+    const checker = createChecker({ roots: [project.root], home: project.home.root, ...claude(permissions).rules });
+    return lines.filter((line) => checker.check(shell(line)).decision === "allow");
+  };
+
+  it("makes one exception, for the scripts of a check's prefix, and reports it", () => {
+    const scripts = (names: string) => names.split(",").map((name) => `npm run ${name}`);
+    const permissions = { allow: ["Bash(npm run test:*)"], deny: ["Bash(npm run test:e2e:*)"] };
+    const meant = scripts("test,test:unit,test:unit -- a.ts");
+    const others = scripts("tester,test:deploy,test:db:reset,test:publish,test:e2e,test:e2e:ci,build");
+    assert.deepEqual(allowedOf(permissions, [...meant, ...others]), meant);
+    assert.match(claude(permissions).changed[0]!.reason, /also covers the scripts/);
+  });
+
+  it("allows fetching from localhost on any port, and no sending or other host", () => {
+    const meant = ["curl http://localhost/a", "curl http://localhost:5173/a"];
+    const others = ["curl -d a http://localhost:5173", "curl http://db.localhost:5173", "curl http://127.0.0.1:5173"];
+    const allow = ["WebFetch(domain:localhost)"];
+    assert.deepEqual(allowedOf({ allow }, [...meant, ...others]), meant);
+    assert.deepEqual(allowedOf({ allow, ask: ["WebFetch(domain:localhost:5173)"] }, meant), [meant[0]]);
+    assert.deepEqual(allowedOf({ allow, deny: ["WebFetch(domain:localhost:*)"] }, meant), []);
+  });
+
   it("allows no edit that Claude Code would not", () => {
     const glob = fc.tuple(oneOf("", "/", "./"), oneOf(...GLOBS)).map((parts) => parts.join(""));
     const matches = (path: string, anyDepth: boolean) => (rule: string) => {
