@@ -135,7 +135,8 @@ export class RuleSet {
     const byFamily = family && kind === "fetch" && this.named.get(`family ${family}`);
     if (byFamily) return byFamily;
     const restricting = this.stance === "restricting";
-    if (!restricting && isPrivateHost(host)) return this.named.get(`${kind} ${host}`) ?? this.named.get(`${kind} ${host.replace(/:\d+$/, "")}:*`);
+    if (!restricting && isPrivateHost(host))
+      return this.named.get(`${kind} ${host}`) ?? this.named.get(`${kind} ${host.replace(/:\d+$/, "")}:*`);
     const hosts = restricting ? [host, host.replace(/:\d+$/, "")] : [host];
     const patterns = hosts.flatMap((name) =>
       name.split(".").flatMap((_, index, labels) => {

@@ -13,6 +13,8 @@ describe("an MCP server that needs a sign-in", () => {
     const { editor } = session();
     // The desktop editor would open the machine's own browser.
     if (!editor.page.url().startsWith("http")) this.skip();
+    // code-server drops the path of a link to 127.0.0.1. Chromium takes this name to the same place.
+    remote.page = `${remote.issuer.replace("127.0.0.1", "auth.localhost")}/authorize`;
     const home = new Folder(editor.profile.home);
     home.write({ ".assent/config.yaml": `mcp_servers: { kb: { url: "${remote.url}" } }\n` });
     await editor.palette("Assent: Sign In to an MCP Server…");

@@ -14,6 +14,7 @@ import type { OAuthClientInformationFull } from "@modelcontextprotocol/sdk/share
 /** An MCP server with one tool, and on another port the SDK's authorization server, whose person agrees at once. */
 export class OAuthServer {
   url = "";
+  issuer = "";
   refuses = false;
   /** Takes the place of the sign-in page in the metadata. */
   page: string | undefined;
@@ -24,9 +25,9 @@ export class OAuthServer {
   private readonly servers: Server[] = [];
 
   async start(): Promise<this> {
-    const [auth, mcp] = [createMcpExpressApp(), createMcpExpressApp()];
+    const [auth, mcp] = [createMcpExpressApp({ allowedHosts: ["127.0.0.1", "auth.localhost"] }), createMcpExpressApp()];
     const [issuer, origin] = [await this.listen(auth, this.authRequests), await this.listen(mcp, this.mcpRequests)];
-    this.url = `${origin}/mcp`;
+    [this.url, this.issuer] = [`${origin}/mcp`, issuer];
     const options = { provider: this.provider(), issuerUrl: new URL(issuer) };
     const metadata = createOAuthMetadata(options);
     auth.get("/.well-known/oauth-authorization-server", (_request: any, response: any, next: () => void) =>
@@ -63,7 +64,8 @@ export class OAuthServer {
     const clients = new Map<string, OAuthClientInformationFull>();
     const challenges = new Map<string, string>();
     const issue = (isGranted: boolean, resource: URL | undefined) => {
-      if (!isGranted || resource?.href !== this.url) throw new InvalidGrantError("It is used up, or for another server");
+      if (!isGranted || resource?.href !== this.url)
+        throw new InvalidGrantError("It is used up, or for another server");
       const tokens = { access_token: randomUUID(), refresh_token: randomUUID(), token_type: "bearer" };
       this.accessTokens.add(tokens.access_token);
       this.refreshTokens.add(tokens.refresh_token);

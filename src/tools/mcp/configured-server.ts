@@ -72,7 +72,8 @@ export class ConfiguredServer {
   private async connected(): Promise<Connection> {
     const { Connection } = await import("./connection");
     if (this.isRetired) throw new Error(`The MCP server ${this.server.name} was changed or closed.`);
-    if (!this.connection || this.connection.isClosed) this.connection = new Connection(this.server, this.place, this.signIns);
+    if (!this.connection || this.connection.isClosed)
+      this.connection = new Connection(this.server, this.place, this.signIns);
     return this.connection;
   }
 }

@@ -53,7 +53,11 @@ export class Connection {
   private ready: Promise<void> | undefined;
   private listed: Promise<Listing> | undefined;
 
-  constructor(written: McpServer, { root, startsInRoot }: StartFolder, private readonly signIns: SignInStore) {
+  constructor(
+    written: McpServer,
+    { root, startsInRoot }: StartFolder,
+    private readonly signIns: SignInStore,
+  ) {
     this.expanded = expand(written, root);
     const { server } = this.expanded;
     if ("url" in server) {
@@ -138,7 +142,9 @@ export class Connection {
 
   private explained(error: unknown): Error {
     if (needsSignIn(error))
-      return new Error(`you are not signed in. To sign in, run "${this.signIns.howToSignIn(this.expanded.server.name)}".`);
+      return new Error(
+        `you are not signed in. To sign in, run "${this.signIns.howToSignIn(this.expanded.server.name)}".`,
+      );
     const { cause } = error as Error;
     const log = this.isClosed && "log" in this.transport ? this.transport.log.trim() : "";
     const status = error instanceof StreamableHTTPError ? `status ${error.code}` : "";

@@ -15,7 +15,12 @@ export interface SignIn {
   tokens?: OAuthTokens;
 }
 
-const REFUSALS = [UnauthorizedError, errors.InvalidGrantError, errors.InvalidClientError, errors.UnauthorizedClientError];
+const REFUSALS = [
+  UnauthorizedError,
+  errors.InvalidGrantError,
+  errors.InvalidClientError,
+  errors.UnauthorizedClientError,
+];
 
 export function needsSignIn(error: unknown): boolean {
   return REFUSALS.some((refusal) => error instanceof refusal);

@@ -20,7 +20,10 @@ export class McpServers {
   private closing: Promise<unknown> = Promise.resolve();
 
   /** `patienceMs` is how long a run waits for a server before it goes on without. */
-  constructor(private readonly signIns: SignInStore, private readonly patienceMs = 15_000) {}
+  constructor(
+    private readonly signIns: SignInStore,
+    private readonly patienceMs = 15_000,
+  ) {}
 
   /** Never rejects: a server that fails is a notice, and Stop gives no tools. */
   async tools(entries: readonly ConfigEntry[], options: ListingOptions): Promise<Tool[]> {

@@ -35,7 +35,9 @@ export class ServerAccount {
       await this.store.set(addressOf(server), JSON.stringify(signIn));
     } catch (error) {
       const why = stop.aborted ? "it was cancelled" : networkFailure(error) || (error as Error).name;
-      throw new Error(`The sign-in to ${server.name} failed: ${oneLine(mask(why).slice(0, 500), 500)}`, { cause: error });
+      throw new Error(`The sign-in to ${server.name} failed: ${oneLine(mask(why).slice(0, 500), 500)}`, {
+        cause: error,
+      });
     }
   }
 

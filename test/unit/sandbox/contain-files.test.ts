@@ -143,7 +143,7 @@ describe("the files of a contained command", () => {
 
   for (const venv of [".venv", "server/venv"]) {
     it(`hold the Python that ${venv} was made from, but no other place that such a link names`, async () => {
-      const box = open({ [`${venv}/pyvenv.cfg`]: "", [`${venv}/bin/activate`]: "" });
+      const box = open({ [`${venv}/pyvenv.cfg`]: "", [`${venv}/bin/activate`]: `PATH="$PWD/${venv}/bin:$PATH"` });
       box.write({ "other/pyvenv.cfg": "", "other/bin/activate": "" });
       box.home.write({ "miniconda3/lib/python3.12/os.py": "library", "miniconda3/.condarc": "hush" });
       box.home.write({ "miniconda3/conda-meta/history": "", "kit/bin/python3.12": "hush", "kit/lib/data": "hush" });
@@ -152,7 +152,9 @@ describe("the files of a contained command", () => {
       symlinkSync("python3.12", box.home.path("miniconda3/bin/python"));
       symlinkSync(box.home.path("miniconda3/bin/python"), box.path(`${venv}/bin/python`));
       symlinkSync(box.home.path("kit/bin/python3.12"), box.path("other/bin/python"));
+      symlinkSync("python", box.path(`${venv}/bin/python3`));
       assert.equal(await box.output(`${venv}/bin/python`), "library");
+      assert.equal(await box.output(`. ${venv}/bin/activate && python3`), "library");
       assert.equal(await box.output(finding("~")), "end");
     });
   }

@@ -98,13 +98,19 @@ describe("signing in to an MCP server", () => {
     remote.refuses = true;
     await assert.rejects(signIn(), /sign-in to kb failed: access_denied/);
     const stop = new AbortController();
-    await assert.rejects(signIn(async () => stop.abort(), stop.signal), /cancelled/);
+    await assert.rejects(
+      signIn(async () => stop.abort(), stop.signal),
+      /cancelled/,
+    );
     assert.deepEqual((await open()).names, ["kb_lookup"]);
   });
 
   it("opens only web addresses, and follows an https server to no plain one", async () => {
     remote.page = "vscode://publisher.extension/page";
-    await assert.rejects(signIn(async () => assert.fail("It was opened.")), /named an address with vscode:/);
+    await assert.rejects(
+      signIn(async () => assert.fail("It was opened.")),
+      /named an address with vscode:/,
+    );
     await assert.rejects(fetchOf({ name: "kb", url: "https://127.0.0.1/mcp" })(remote.url), /Assent needs https:/);
   });
 });

@@ -200,8 +200,15 @@ describe("MCP servers", () => {
     await once(http.listen(0, "127.0.0.1"), "listening");
     try {
       const url = `http://127.0.0.1:${(http.address() as AddressInfo).port}/mcp`;
-      const box = await open({ kb: { url, headers: { Authorization: "Bearer ${env:KB_TOKEN}" } }, anon: { url }, wrong: { url, headers: { authorization: "Bearer old" } } });
-      assert.match(notices.toSorted().join(), /anon are left out: you are not signed in.*wrong are left out: status 401/);
+      const box = await open({
+        kb: { url, headers: { Authorization: "Bearer ${env:KB_TOKEN}" } },
+        anon: { url },
+        wrong: { url, headers: { authorization: "Bearer old" } },
+      });
+      assert.match(
+        notices.toSorted().join(),
+        /anon are left out: you are not signed in.*wrong are left out: status 401/,
+      );
       assert.equal(await box.done("kb_lookup"), "found");
       sessions.clear();
       assert.match(await box.failed("kb_lookup"), /404/);
