@@ -1,0 +1,61 @@
+import { createJsonErrorResponseHandler, postToApi } from "@ai-sdk/provider-utils";
+import { Ollama, type ShowResponse } from "ollama/browser";
+import { Agent } from "undici";
+import { z } from "zod";
+import type { Endpoint } from "./endpoint";
+import { fetchFor } from "./transport";
+
+/** Room for a task of some dozens of calls, in 2 to 4 GB of memory with the usual models. */
+const USUAL_CONTEXT_TOKENS = 32_768;
+/** The instructions and tools alone take about half of this. */
+const LEAST_CONTEXT_TOKENS = 8192;
+const CLOUD = "https://ollama.com";
+
+/** Ollama sends no headers until its first word, and Node would wait only five minutes. */
+const patient = { dispatcher: new Agent({ headersTimeout: 0, bodyTimeout: 0 }) };
+
+const failedResponseHandler = createJsonErrorResponseHandler({
+  errorSchema: z.object({ error: z.string() }),
+  errorToMessage: ({ error }) => error,
+});
+
+export interface OllamaFacts {
+  /** The size to ask for. It depends on the model alone, since each change reloads it. */
+  readonly contextTokens: number;
+  readonly takesImages: boolean;
+}
+
+/**
+ * Ollama's own client, with our way to send. Its own would take a key from the environment, print to stdout on an
+ * error, and drop the headers that a retry needs.
+ */
+export function ollamaApi({ url }: Endpoint, key: string | undefined, abortSignal: AbortSignal | undefined): Ollama {
+  const send = fetchFor(url);
+  const post: typeof fetch = async (address, init) => {
+    const { value } = await postToApi({
+      url: address as string,
+      headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
+      body: { content: init?.body as string, values: undefined },
+      abortSignal,
+      fetch: (input, own) => send(input, { ...own, ...patient }),
+      failedResponseHandler,
+      successfulResponseHandler: ({ response }) => Promise.resolve({ value: response }),
+    });
+    return value;
+  };
+  return new Ollama({ host: url.replace(/\/(v1|api)$/, ""), fetch: post });
+}
+
+export async function factsOf(api: Ollama, { id, origin }: Endpoint): Promise<OllamaFacts> {
+  const shown: Partial<ShowResponse> & { remote_host?: string } = await api.show({ model: id });
+  // The client's type says Map, but it is plain JSON.
+  const info = (shown.model_info ?? {}) as Record<string, string | number | undefined>;
+  const most = Number(info[`${info["general.architecture"]}.context_length`]) || undefined;
+  const own = Number(/^num_ctx\s+(\d+)/m.exec(shown.parameters ?? "")?.[1]) || undefined;
+  // A cloud model takes none of the user's memory.
+  const usual = ((shown.remote_host || origin === CLOUD) && most) || USUAL_CONTEXT_TOKENS;
+  return {
+    contextTokens: Math.min(Math.max(own ?? usual, LEAST_CONTEXT_TOKENS), most ?? Infinity),
+    takesImages: shown.capabilities?.includes("vision") ?? true,
+  };
+}
