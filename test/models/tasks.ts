@@ -1,6 +1,5 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { scratchFolder } from "../../scripts/project";
@@ -50,7 +49,7 @@ export async function attempt({ model, url }: RealServer, task: Task) {
   const [lines] = await Promise.all([text(cli.stdout), once(cli, "close")]);
   const events = lines.split("\n").flatMap((line): RunEvent[] => (line ? [JSON.parse(line)] : []));
   const answer = events.map((event) => (event.type === "text" ? event.text : "")).join("");
-  const read = (file: string) => (existsSync(project.path(file)) ? readFileSync(project.path(file), "utf8") : "");
+  const read = (file: string) => (project.has(file) ? project.read(file) : "");
   return { events, answer, solved: task.isSolved(answer, read) };
 }
 
