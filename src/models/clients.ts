@@ -5,11 +5,12 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
 import type { Endpoint } from "./endpoint";
 import type { Effort } from "./model";
+import { ollamaModel } from "./ollama";
 import { anthropicReasoning, compatibleReasoning, googleReasoning, openAiReasoning, type Reasoning } from "./reasoning";
 import { fetchFor } from "../check/proxied-fetch";
 
 export interface Client {
-  readonly model: LanguageModelV3;
+  readonly model: Pick<LanguageModelV3, "doStream">;
   readonly options?: SharedV3ProviderOptions;
   /** Put on a message to cache the prompt up to its end. The other providers cache unasked. */
   readonly cacheMark?: SharedV3ProviderOptions;
@@ -26,7 +27,8 @@ export interface Client {
 /** Anthropic's client gives a model that it does not know 4,096, too few to write a long file. */
 const OTHER_MODELS_OUTPUT = 16_384;
 
-export function clientFor({ provider, id, url }: Endpoint, key: string | undefined): Client {
+export function clientFor(endpoint: Endpoint, key: string | undefined): Client {
+  const { provider, id, url } = endpoint;
   // Given no key or address, a client would take its own from the environment.
   const settings = { baseURL: url, apiKey: key ?? "", fetch: fetchFor(url) };
   switch (provider) {
@@ -55,6 +57,10 @@ export function clientFor({ provider, id, url }: Endpoint, key: string | undefin
         imagesInResults: true,
       };
     case "ollama":
+      return {
+        model: ollamaModel(endpoint, key),
+        reasoning: { key: "ollama", ways: (_, effort) => compatibleReasoning(effort) },
+      };
     case "openai-compatible":
       // This client files a thought signature under its own name, but sends back only one filed under "google".
       return {

@@ -1,8 +1,10 @@
-import { createJsonErrorResponseHandler, postToApi } from "@ai-sdk/provider-utils";
+import { APICallError } from "@ai-sdk/provider";
+import { createJsonErrorResponseHandler, extractResponseHeaders, postToApi, type ResponseHandler } from "@ai-sdk/provider-utils";
 import { Ollama, type ShowResponse } from "ollama/browser";
 import { Agent } from "undici";
 import { z } from "zod";
 import type { Endpoint } from "./endpoint";
+import { BROKE_OFF, isHtml } from "./failures";
 import { fetchFor } from "./transport";
 
 /** Room for a task of some dozens of calls, in 2 to 4 GB of memory with the usual models. */
@@ -18,6 +20,12 @@ const failedResponseHandler = createJsonErrorResponseHandler({
   errorSchema: z.object({ error: z.string() }),
   errorToMessage: ({ error }) => error,
 });
+
+const successfulResponseHandler: ResponseHandler<Response> = ({ response, url, requestBodyValues }) => {
+  const responseHeaders = extractResponseHeaders(response);
+  if (!isHtml(responseHeaders)) return Promise.resolve({ value: response });
+  throw new APICallError({ message: BROKE_OFF, url, requestBodyValues, statusCode: 200, responseHeaders });
+};
 
 export interface OllamaFacts {
   /** The size to ask for. It depends on the model alone, since each change reloads it. */
@@ -39,7 +47,7 @@ export function ollamaApi({ url }: Endpoint, key: string | undefined, abortSigna
       abortSignal,
       fetch: (input, own) => send(input, { ...own, ...patient }),
       failedResponseHandler,
-      successfulResponseHandler: ({ response }) => Promise.resolve({ value: response }),
+      successfulResponseHandler,
     });
     return value;
   };

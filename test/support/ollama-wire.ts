@@ -50,12 +50,12 @@ function isReadable(schema: unknown): boolean {
 }
 
 /** A call comes whole, and its arguments are an object. */
-export function ollamaChat({ text = "", calls = [], signature, cut }: ScriptedReply) {
+export function ollamaChat({ text, calls = [], thinking, cut }: ScriptedReply) {
   const chunk = (message: object) => ({ message: { role: "assistant", content: "", ...message }, done: false });
   const counts = { prompt_eval_count: USAGE.input, eval_count: USAGE.output };
   return {
     content: [
-      ...(signature ? [chunk({ thinking: signature })] : []),
+      ...halves(thinking).map((half) => chunk({ thinking: half })),
       ...halves(text).map((content) => chunk({ content })),
       ...calls.map(({ id, tool, input }) => chunk({ tool_calls: [{ id, function: { name: tool, arguments: input } }] })),
     ],

@@ -9,7 +9,10 @@ const user = (text: string): Message => ({ role: "user", text });
 
 describe("Ollama", () => {
   let server: ModelServer;
-  beforeEach(async () => (server = await ModelServer.start({ text: "Done." })));
+  beforeEach(async () => {
+    server = await ModelServer.start({ text: "Done." });
+    server.strict = true;
+  });
   afterEach(() => server.close());
   const sent = () => server.requests.at(-1)!.body;
 
