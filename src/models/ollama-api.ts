@@ -5,7 +5,7 @@ import { Agent } from "undici";
 import { z } from "zod";
 import type { Endpoint } from "./endpoint";
 import { BROKE_OFF, isHtml } from "./failures";
-import { fetchFor } from "./transport";
+import { fetchFor } from "../check/proxied-fetch";
 
 /** Room for a task of some dozens of calls, in 2 to 4 GB of memory with the usual models. */
 const USUAL_CONTEXT_TOKENS = 32_768;

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { rmSync } from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { scratchFolder } from "../../scripts/project";
@@ -9,6 +10,8 @@ import { Folder, type Files } from "../support/folder";
 import type { RealServer } from "./servers";
 
 const TASK_MS = 1_800_000;
+/** The system prompt names the project. At one path, a server reads that prompt once for all tasks. */
+const HOME = scratchFolder();
 
 interface Task {
   readonly text: string;
@@ -36,7 +39,8 @@ export const TASKS: Record<string, Task> = {
 
 /** Runs the built command in a new project. It may edit there, and whatever else would ask is refused. */
 export async function attempt({ model, url }: RealServer, task: Task) {
-  const home = new Folder(scratchFolder());
+  rmSync(HOME, { recursive: true, force: true });
+  const home = new Folder(HOME);
   const project = new Folder(home.path("project"));
   project.write(task.files);
   const flags = ["--json", "--model", model, "--base-url", url, "--mode", "dont_ask", "--allow", "edit(**)"];
