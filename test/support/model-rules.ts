@@ -1,11 +1,12 @@
 // What each provider answers with status 400, written from its documentation and from reported errors.
 /* eslint-disable @typescript-eslint/no-explicit-any -- a body's shape is what these rules check */
 import assert from "node:assert/strict";
+import { ollamaRules, type OllamaModel } from "./ollama-rules";
 import { thinkingFault } from "./thinking-binding";
 
 interface Rules {
   /** Throws why the request is refused. */
-  check(body: any): void;
+  check(body: any, ollama: OllamaModel): void;
   /** Otherwise its thinking stays hidden. */
   showsThinking(body: any): boolean;
 }
@@ -151,6 +152,7 @@ const chatCompletions: Rules = {
 /** By how the request's path ends. */
 export const RULES: Record<string, Rules> = {
   "/chat/completions": chatCompletions,
+  "/api/chat": ollamaRules,
   "/messages": anthropic,
   "/responses": openai,
   ":streamGenerateContent?alt=sse": google,

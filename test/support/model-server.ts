@@ -4,6 +4,7 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { RULES } from "./model-rules";
 import { WIRE_FORMATS, type ScriptedReply } from "./model-wire";
+import { shown, type OllamaModel } from "./ollama-rules";
 import { signatureAfter } from "./thinking-binding";
 
 export interface Turn extends ScriptedReply {
@@ -42,6 +43,8 @@ export class ModelServer {
   strict = false;
   /** Why requests were refused for that, since the last `script`. */
   faults: string[] = [];
+  /** What Ollama's /api/show tells, which takes no turn and is not kept. */
+  readonly ollama: OllamaModel = { contextLength: 262_144, capabilities: ["tools", "thinking", "vision"] };
   private turns: Turn[] = [];
   private callCount = 0;
   private readonly arrivals = new EventEmitter();
@@ -88,6 +91,7 @@ export class ModelServer {
     const path = request.url ?? "";
     const closed = new Promise((resolve) => response.on("close", resolve));
     const body: RecordedRequest["body"] = request.method === "POST" ? await json(request) : {};
+    if (path.endsWith("/api/show")) return void response.end(JSON.stringify(shown(this.ollama)));
     const api = Object.keys(WIRE_FORMATS).find((ending) => path.replace("?beta=true", "").endsWith(ending)) ?? "";
     const format = WIRE_FORMATS[api];
     const isAside = this.answersSideRequests && !(format && offersTools(body));
@@ -99,7 +103,7 @@ export class ModelServer {
     if (!format) return refuse(response, { status: 404, message: `No such path: ${path}` });
     const rules = this.strict ? RULES[api] : undefined;
     try {
-      rules?.check(body);
+      rules?.check(body, this.ollama);
     } catch (error) {
       this.faults.push(String(error));
       return refuse(response, { status: 400, message: String(error) });
@@ -117,14 +121,16 @@ export class ModelServer {
       }),
     });
     const events = turn.fault ? content : [...content, ...(turn.lastEvent ? [turn.lastEvent] : ending)];
-    const stream = events.map(serverSent);
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    const stream = events.map(isOllama(response) ? (event) => `${JSON.stringify(event)}\n` : serverSent);
+    response.writeHead(200, { "content-type": isOllama(response) ? "application/x-ndjson" : "text/event-stream" });
     response.write(stream.join(""), () => {
       if (turn.fault === "drop") response.destroy();
       else if (turn.fault !== "stall") response.end();
     });
   }
 }
+
+const isOllama = ({ req }: ServerResponse) => req.url?.endsWith("/api/chat");
 
 function offersTools({ tools = [] }: { tools?: { functionDeclarations?: unknown[] }[] }): boolean {
   return tools.some(({ functionDeclarations }) => functionDeclarations?.length !== 0);
@@ -138,6 +144,7 @@ function serverSent(event: string | { type?: string }): string {
 
 function refuse(response: ServerResponse, { status, message, retryAfter = 0 }: NonNullable<Turn["error"]>): void {
   response.writeHead(status, { "content-type": "application/json", "retry-after": retryAfter });
-  // Every provider's client finds its own fields in this body.
+  if (isOllama(response)) return void response.end(JSON.stringify({ error: message }));
+  // Every other provider's client finds its own fields in this body.
   response.end(JSON.stringify({ type: "error", error: { type: "error", code: status, status: "ERROR", message } }));
 }

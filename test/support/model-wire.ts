@@ -177,9 +177,24 @@ const gemini: WireFormat = ({ text, calls, signature, cut, thinking, cache }) =>
   };
 };
 
+/** A call comes whole, and its arguments are an object. */
+const ollamaChat: WireFormat = ({ text, calls, thinking, cut }) => {
+  const chunk = (message: object) => ({ message: { role: "assistant", content: "", ...message }, done: false });
+  const counts = { prompt_eval_count: USAGE.input, eval_count: USAGE.output };
+  return {
+    content: [
+      ...halves(thinking).map((half) => chunk({ thinking: half })),
+      ...halves(text).map((content) => chunk({ content })),
+      ...calls.map(({ id, tool, input }) => chunk({ tool_calls: [{ id, function: { name: tool, arguments: input } }] })),
+    ],
+    ending: [{ ...chunk({}), done: true, done_reason: cut ? "length" : "stop", ...counts }],
+  };
+};
+
 /** By how the request's path ends. */
 export const WIRE_FORMATS: Record<string, WireFormat> = {
   "/chat/completions": chatCompletions,
+  "/api/chat": ollamaChat,
   "/messages": anthropicMessages,
   "/responses": openaiResponses,
   ":streamGenerateContent?alt=sse": gemini,

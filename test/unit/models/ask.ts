@@ -14,6 +14,7 @@ export const MODELS = [
   "anthropic/claude-sonnet-5-5",
   "openai/gpt-6.1-sol",
   "google/gemini-pro-latest",
+  "ollama/scripted",
   "openai-compatible/scripted",
 ] as const;
 

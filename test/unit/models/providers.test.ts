@@ -47,12 +47,12 @@ describe("model providers", () => {
       });
 
       it("sends back signatures and results", async () => {
-        server.script({ calls: [READ], signature: "signed-thought" }, { text: "Done." });
+        server.script({ calls: [READ], [provider === "ollama" ? "thinking" : "signature"]: "signed-thought" }, { text: "Done." });
         const { sent } = await followUp(at(name));
         assert.match(sent, /signed-thought.*the content/);
       });
 
-      if (provider !== "google") {
+      if (provider !== "google" && provider !== "ollama") {
         it("marks broken arguments, and can go on after them", async () => {
           server.script({ calls: [{ tool: "read_file", input: '{"path": "unfinis' }] }, { text: "Done." });
           const { call, sent } = await followUp(at(name));

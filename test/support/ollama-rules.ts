@@ -1,6 +1,6 @@
 // What Ollama 0.24 was seen to do. `npm run test:models` checks the same against the real server.
+import assert from "node:assert/strict";
 import { isRecord } from "../../src/base/records";
-import { halves, USAGE, type ScriptedReply } from "./model-wire";
 
 export interface OllamaModel {
   /** The most that the model takes. */
@@ -27,7 +27,7 @@ export const shown = ({ contextLength, ...rest }: OllamaModel) => ({
 });
 
 /** Why Ollama answers with status 400. What it would drop without a word is refused here too. */
-export function ollamaFault({ messages, tools = [], options, think, truncate }: Chat, model: OllamaModel) {
+function faultOf({ messages, tools = [], options, think, truncate }: Chat, model: OllamaModel) {
   const schemas = tools.map((tool) => tool.function.parameters);
   const calls = messages.flatMap(({ tool_calls = [] }) => tool_calls);
   if (schemas.some((schema) => typeof schema.type !== "string" || !isReadable(schema)))
@@ -49,16 +49,10 @@ function isReadable(schema: unknown): boolean {
   return Array.isArray(required) && [properties, anyOf].flatMap(Object.values).every(isReadable);
 }
 
-/** A call comes whole, and its arguments are an object. */
-export function ollamaChat({ text, calls = [], thinking, cut }: ScriptedReply) {
-  const chunk = (message: object) => ({ message: { role: "assistant", content: "", ...message }, done: false });
-  const counts = { prompt_eval_count: USAGE.input, eval_count: USAGE.output };
-  return {
-    content: [
-      ...halves(thinking).map((half) => chunk({ thinking: half })),
-      ...halves(text).map((content) => chunk({ content })),
-      ...calls.map(({ id, tool, input }) => chunk({ tool_calls: [{ id, function: { name: tool, arguments: input } }] })),
-    ],
-    ending: [{ ...chunk({}), done: true, done_reason: cut ? "length" : "stop", ...counts }],
-  };
-}
+export const ollamaRules = {
+  check(chat: Chat, model: OllamaModel): void {
+    const fault = faultOf(chat, model);
+    assert.ok(!fault, fault);
+  },
+  showsThinking: ({ think }: Chat) => think !== false,
+};
