@@ -60,9 +60,9 @@ function isOverloaded(error: unknown): boolean {
   return isRecord(error) && (error.type === "overloaded_error" || error.type === "api_error");
 }
 
-/** Gemini ends a reply so where its model wrote a call that it cannot parse. */
+/** Gemini and Ollama end a reply so where the model wrote a call that they cannot parse. */
 function isMalformedCall(error: unknown): boolean {
-  return error instanceof Error && error.message === "MALFORMED_FUNCTION_CALL";
+  return error instanceof Error && /^(MALFORMED_FUNCTION_CALL$|error parsing tool call)/.test(error.message);
 }
 
 /** How long the server asks to be left alone, in milliseconds, where that is under a minute. */

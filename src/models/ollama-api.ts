@@ -1,5 +1,10 @@
 import { APICallError } from "@ai-sdk/provider";
-import { createJsonErrorResponseHandler, extractResponseHeaders, postToApi, type ResponseHandler } from "@ai-sdk/provider-utils";
+import {
+  createJsonErrorResponseHandler,
+  extractResponseHeaders,
+  postToApi,
+  type ResponseHandler,
+} from "@ai-sdk/provider-utils";
 import { Ollama, type ShowResponse } from "ollama/browser";
 import { Agent } from "undici";
 import { z } from "zod";

@@ -6,7 +6,11 @@ type OllamaMessage = Message & { tool_call_id?: string };
 type Schema = Record<string, unknown>;
 
 /** What a call says, in the terms of Ollama's /api/chat. */
-export function chatOf({ prompt, tools = [], providerOptions }: LanguageModelV3CallOptions): Omit<ChatRequest, "model"> {
+export function chatOf({
+  prompt,
+  tools = [],
+  providerOptions,
+}: LanguageModelV3CallOptions): Omit<ChatRequest, "model"> {
   const effort = providerOptions?.ollama?.reasoningEffort as "none" | "low" | "medium" | "high" | undefined;
   return {
     messages: prompt.flatMap(messagesOf),

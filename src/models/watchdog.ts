@@ -14,7 +14,7 @@ export type Heartbeat = (characters?: number) => void;
 
 /**
  * Runs `work`, which calls `heartbeat` at each sign of life. Rejects at once on Stop, where the reply has no end, or after
- * `stallMs` of silence, and tells the user after a quarter of that. The signal that `work` gets fires however it ends.
+ * `stallMs` of silence, and tells the user well before that. The signal that `work` gets fires however it ends.
  */
 export async function watched<T>(
   { signal, onNotice }: ModelRequest,
@@ -26,7 +26,8 @@ export async function watched<T>(
   const stall = (): void => giveUp(`nothing for ${stallMs / 1000} s`);
   signal.throwIfAborted();
   signal.addEventListener("abort", () => over.abort(signal.reason), { signal: over.signal });
-  const timers = [setTimeout(() => onNotice("Still waiting for the model."), stallMs / 4), setTimeout(stall, stallMs)];
+  const noticeMs = Math.min(stallMs, STALL_MS) / 4;
+  const timers = [setTimeout(() => onNotice("Still waiting for the model."), noticeMs), setTimeout(stall, stallMs)];
   const pingMs = stallMs * PING_STALLS;
   const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
   let length = 0;

@@ -47,7 +47,10 @@ for (const [name, start] of Object.entries({ Ollama: startOllama, "llama.cpp": s
         const call = parts.find((part) => part.type === "call");
         assert.deepEqual([call?.tool, call?.input], ["get_weather", { city: "Paris" }], JSON.stringify(parts));
         const results = [{ id: call!.id, tool: call!.tool, status: "done", text: "Rain. ".repeat(20) }] as const;
-        const next = await ask({ messages: [question, { role: "assistant", parts }, { role: "tool", results }], tools });
+        const next = await ask({
+          messages: [question, { role: "assistant", parts }, { role: "tool", results }],
+          tools,
+        });
         assert.ok(next.usage!.input > usage!.input + usage!.output + 20, "The result is not in the prompt.");
       });
 
@@ -96,7 +99,8 @@ for (const [name, start] of Object.entries({ Ollama: startOllama, "llama.cpp": s
         it(title, async () => {
           const tried = await attempt(server, task);
           console.log(reportOf(tried));
-          const idsOf = (type: string) => tried.events.flatMap((event) => (event.type === type && "id" in event ? event.id : []));
+          const idsOf = (type: string) =>
+            tried.events.flatMap((event) => (event.type === type && "id" in event ? event.id : []));
           assert.deepEqual(idsOf("outcome").sort(), idsOf("call").sort());
           const inputs = tried.events.flatMap((event) => (event.type === "usage" ? event.input : []));
           assert.ok(inputs[0]! > 1000 && Math.max(...inputs) <= CONTEXT_TOKENS, `Tokens sent: ${inputs.join()}`);

@@ -185,7 +185,9 @@ const ollamaChat: WireFormat = ({ text, calls, thinking, cut }) => {
     content: [
       ...halves(thinking).map((half) => chunk({ thinking: half })),
       ...halves(text).map((content) => chunk({ content })),
-      ...calls.map(({ id, tool, input }) => chunk({ tool_calls: [{ id, function: { name: tool, arguments: input } }] })),
+      ...calls.map(({ id, tool, input }) =>
+        chunk({ tool_calls: [{ id, function: { name: tool, arguments: input } }] }),
+      ),
     ],
     ending: [{ ...chunk({}), done: true, done_reason: cut ? "length" : "stop", ...counts }],
   };

@@ -3,6 +3,8 @@ import { connect } from "../../../src/models/connect";
 import { endpointOf } from "../../../src/models/endpoint";
 import type { Message, ModelRequest } from "../../../src/models/model";
 import { ModelServer } from "../../support/model-server";
+import { runAgent } from "../agent/agent";
+import { Project } from "../project";
 
 const IMAGE = { mediaType: "image/png", base64: "aW1hZ2U=" };
 const user = (text: string): Message => ({ role: "user", text });
@@ -45,6 +47,21 @@ describe("Ollama", () => {
   it("sends whole what Ollama's default context would cut, and reports what does not fit", async () => {
     await ask({ messages: [user("word ".repeat(10_000))] });
     await assert.rejects(ask({ messages: [user("word ".repeat(40_000))] }), { code: "CONTEXT_FULL" });
+  });
+
+  it("has the conversation summarised before the context is full", async () => {
+    server.ollama.contextLength = 8192;
+    const reads = ["a", "b", "c"].map((name) => ({ calls: [{ tool: "read_file", input: { path: `${name}.txt` } }] }));
+    const files = Object.fromEntries(
+      ["a", "b", "c"].map((name) => [`${name}.txt`, "word ".repeat(300).concat("\n").repeat(5)]),
+    );
+    server.script(...reads, ...Array(4).fill({ text: "Done." }));
+    const run = await runAgent(await connect(endpointOf("ollama/scripted", server.url), undefined), {
+      project: new Project(files),
+    });
+    assert.deepEqual([run.status, server.faults], ["done", []]);
+    assert.match(JSON.stringify(sent()), /conversation was shortened/);
+    assert.deepEqual(new Set(server.requests.map(({ body }) => body.options.num_ctx)), new Set([8192]));
   });
 
   for (const [base, path] of [

@@ -47,7 +47,10 @@ describe("model providers", () => {
       });
 
       it("sends back signatures and results", async () => {
-        server.script({ calls: [READ], [provider === "ollama" ? "thinking" : "signature"]: "signed-thought" }, { text: "Done." });
+        server.script(
+          { calls: [READ], [provider === "ollama" ? "thinking" : "signature"]: "signed-thought" },
+          { text: "Done." },
+        );
         const { sent } = await followUp(at(name));
         assert.match(sent, /signed-thought.*the content/);
       });
@@ -133,6 +136,7 @@ describe("model providers", () => {
 
   for (const [name, lastEvent, notice] of [
     ["anthropic/scripted", { type: "error", error: { type: "overloaded_error", message: "Overloaded" } }, /overloaded/],
+    ["ollama/scripted", { error: "error parsing tool call: raw='{'" }, /cannot be read/],
     ["google/scripted", { candidates: [{ finishReason: "MALFORMED_FUNCTION_CALL" }] }, /cannot be read/],
   ] as const)
     it(`tries again where ${name} fails after its reply began, and keeps nothing of that`, async () => {

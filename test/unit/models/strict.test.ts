@@ -12,6 +12,7 @@ const OVERFLOWS = {
   anthropic: "prompt is too long: 1000001 tokens > 1000000 maximum",
   openai: "Your input exceeds the context window of this model.",
   google: "The input token count (1048577) exceeds the maximum number of tokens allowed (1048576).",
+  ollama: "the input length exceeds the context length",
   "openai-compatible": "the request exceeds the available context size, try increasing it",
 } as Record<string, string>;
 
@@ -59,13 +60,15 @@ describe("a server that enforces its provider's rules", function () {
       assert.equal(thoughts.join(""), "Look first.Now plan.");
 
       const sent = server.requests.map(textOf);
-      assert.match(sent[0]!, /(effort|thinkingLevel)":"high"/);
+      assert.match(sent[0]!, /(effort|think|thinkingLevel)":"high"/);
       const firstWith = (text: string) => sent.findIndex((each) => each.includes(text));
       assert.deepEqual([PIXELS.jpeg, PIXELS.webp, PIXELS.png, "I drew it."].map(firstWith), [0, 1, 3, 6]);
       // The mode changes before request 2. Request 5 asks for the summary, with which 6 begins anew.
       for (const at of [1, 2, 3, 4, 7]) assert.equal(sent[at]!.slice(0, sent[at - 1]!.length), sent[at - 1]);
     });
 
+    // Ollama takes such a call.
+    if (name.startsWith("ollama/")) continue;
     it(`${name}: refuses a call that has no result`, async () => {
       model.server.script({ calls: [READ] }, DONE);
       const { parts } = await ask(connected()).reply;

@@ -24,7 +24,10 @@ describe("a reply that never ends", () => {
     }
     server = createServer((_, response) => Readable.from(events()).pipe(response));
     await once(server.listen(0, "127.0.0.1"), "listening");
-    return sdkModel(endpointOf("openai-compatible/m", `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`), undefined);
+    return sdkModel(
+      endpointOf("openai-compatible/m", `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`),
+      undefined,
+    );
   }
 
   const filler = "and so on ".repeat(5000);
