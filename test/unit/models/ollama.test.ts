@@ -50,18 +50,16 @@ describe("Ollama", () => {
   });
 
   it("has the conversation summarised before the context is full", async () => {
-    server.ollama.contextLength = 8192;
-    const reads = ["a", "b", "c"].map((name) => ({ calls: [{ tool: "read_file", input: { path: `${name}.txt` } }] }));
-    const files = Object.fromEntries(
-      ["a", "b", "c"].map((name) => [`${name}.txt`, "word ".repeat(300).concat("\n").repeat(5)]),
-    );
-    server.script(...reads, ...Array(4).fill({ text: "Done." }));
+    server.ollama.contextLength = 16_384;
+    const files = Object.fromEntries(["a", "b", "c"].map((name) => [name, `${"word ".repeat(20)}\n`.repeat(150)]));
+    const calls = Object.keys(files).map((path) => ({ tool: "read_file", input: { path } }));
+    server.script({ calls }, { text: "I read them." }, { text: "Done." });
     const run = await runAgent(await connect(endpointOf("ollama/scripted", server.url), undefined), {
       project: new Project(files),
     });
-    assert.deepEqual([run.status, server.faults], ["done", []]);
+    assert.deepEqual([run.error, server.faults], [undefined, []]);
     assert.match(JSON.stringify(sent()), /conversation was shortened/);
-    assert.deepEqual(new Set(server.requests.map(({ body }) => body.options.num_ctx)), new Set([8192]));
+    assert.deepEqual(new Set(server.requests.map(({ body }) => body.options.num_ctx)), new Set([16_384]));
   });
 
   for (const [base, path] of [
