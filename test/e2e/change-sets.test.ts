@@ -34,6 +34,16 @@ describe("a change to several files", () => {
     await editor.tab("Proposed changes").waitFor({ state: "hidden" });
   });
 
+  it("names an edit of its turn that failed", async () => {
+    const { editor } = session();
+    editor.workspace.write({ "missed.txt": "old\n" });
+    await session().play("Two.", { calls: [edit("missed.txt", "absent", "new"), write("rest.txt", "new\n")] });
+    const sentence = /Not included: an edit of missed\.txt failed\./;
+    await editor.notification(sentence).waitFor();
+    await (await ConversationView.open(editor)).card(sentence).waitFor();
+    await editor.palette("Assent: Stop");
+  });
+
   it("is not decided from the tab of one of its files, by a button, a key or the palette", async () => {
     const { editor } = session();
     const { workspace, page } = editor;
