@@ -71,6 +71,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
     roots: folders.filter(({ uri }) => uri.scheme === "file").map(({ uri }) => uri.fsPath),
     settings: editorSettings(),
     surface: "editor",
+    takesFollowUps: true,
     documents,
     approver: review,
     ripgrep: bundledRipgrep(vscode.env.appRoot, process),

@@ -3,10 +3,11 @@ import type { RunResult, Task } from "../agent/events";
 import { forgetAbandoned } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
 import type { Conversation, Engine } from "../engine/conversation";
+import type { Image } from "../base/images";
 import { oneLine } from "../base/text";
 import { MODES, type Mode } from "../policy/modes";
 import { registerCommands } from "./commands";
-import { offer, showError } from "./messages";
+import { offer, showError, showInfo } from "./messages";
 import { plain } from "./plain";
 import type { Review } from "./review/review";
 import { RunListing } from "./runs/listing";
@@ -26,6 +27,8 @@ export class Runner implements vscode.Disposable {
     startTour: () => this.startTour(),
     runSkill: (name) => this.runSkill(name),
     resume: () => this.isReady() && this.conversation && this.resume(this.conversation),
+    compact: () => this.compact(),
+    chooseEffort: async () => (await import("./models/effort")).chooseEffort(this.project.config),
     newRun: () => this.runs.switchTo(undefined),
     openRun: () => this.openRun(),
     chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.project.config),
@@ -51,8 +54,8 @@ export class Runner implements vscode.Disposable {
   }
 
   /** A follow-up, or the first message. Resolves once it is taken, with false where it was not. */
-  async send(text: string): Promise<boolean> {
-    const task = { text, activeFile: activeFileOf(vscode.window.activeTextEditor) };
+  async send(text: string, images: readonly Image[] = []): Promise<boolean> {
+    const task = { text, ...(images.length > 0 && { images }), activeFile: activeFileOf(vscode.window.activeTextEditor) };
     if (!text.trim() || !this.isReady()) return false;
     const { conversation: begun } = this;
     if (begun?.state === "running") return (void begun.send(task), true);
@@ -145,6 +148,14 @@ export class Runner implements vscode.Disposable {
     if (agent) return agent;
     const { currentEngine, currentModel } = await import("./models/choose");
     return begun ? currentModel(this.context, config.modelSettings()) : currentEngine(this.context, config);
+  }
+
+  private async compact(): Promise<RunResult | void> {
+    const { conversation } = this;
+    if (!conversation) return showInfo("There is no conversation to compact.");
+    if (conversation.agent) return showInfo("Another vendor's agent compacts its conversation by itself.");
+    if (conversation.state !== "idle") return showInfo("A conversation can be compacted once its turn has ended.");
+    return this.isReady() ? this.watch(conversation, conversation.compact()) : undefined;
   }
 
   private resume(conversation: Conversation): Promise<RunResult> {

@@ -15,6 +15,8 @@ import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason, Verdict } from "./verdict";
 
+export const WORKSPACE_READ = "a workspace read";
+
 export type Ruling = Pick<Verdict, "decision" | "risk" | "reasons" | "asksLater">;
 
 interface Finding extends Pick<Reason, "decision" | "because" | "routine" | "secret" | "approvalPolicy"> {
@@ -239,7 +241,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
   }
   if (approveAllTools && onlyLooks(effect) && effect.kind !== "fetch")
     return { decision: "ask", because: "approve_all_tools is on" };
-  if (file?.kind === "read" && inside) return { decision: "allow", because: "a workspace read" };
+  if (file?.kind === "read" && inside) return { decision: "allow", because: WORKSPACE_READ };
   if (file?.kind === "read" && isSoftware(file.path.real, places))
     return { decision: "allow", because: "installed software" };
   if (file?.kind === "read" && isSkill(file.path.real, places)) return { decision: "allow", because: "your skills" };

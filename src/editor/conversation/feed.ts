@@ -11,7 +11,7 @@ import { listedFiles, shownName } from "../review/request-files";
 import type { Waiting } from "../review/waiting";
 import type { Runner } from "../runner";
 import type { HostMessage, ShownRequest, Status } from "./protocol";
-import { shownRow } from "./shown-rows";
+import { openQuestionOf, shownRow } from "./shown-rows";
 
 const BATCH_MS = 50;
 const NO_CALLS: Pick<Status, "undoable" | "undone"> = { undoable: [], undone: [] };
@@ -77,7 +77,7 @@ export class Feed implements vscode.Disposable {
 
   private readonly onRow = (row: Row): void => {
     this.changed?.add(row);
-    if (row.kind === "call" ? row.status !== "running" : row.kind !== "text") this.isJournalStale = true;
+    if (row.kind === "call" ? row.status !== "running" : row.kind !== "text" && row.kind !== "thinking") this.isJournalStale = true;
     this.schedule();
   };
 
@@ -122,14 +122,18 @@ export class Feed implements vscode.Disposable {
       state: this.conversation?.state ?? "idle",
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
       model: model && visible(model),
+      isOwnAgent: !agent,
+      effort: config.get("effort"),
       usage: this.conversation?.usage,
+      todos: this.conversation?.todos.map(({ text, status }) => ({ text: visible(text), status })) ?? [],
+      question: openQuestionOf(this.conversation)?.id,
       // A hooked session or another extension has no conversation, so its requests show in each.
       requests: requests
         .filter(({ request }) => !others.some(({ id }) => id === request.run))
         .map((waiting) => shownRequest(waiting, run, this.review.titleOf(waiting.request.run))),
-      othersWaiting: others.flatMap(({ id, title }) => {
+      othersWaiting: others.flatMap(({ id, title, isAsking }) => {
         const first = requests.find(({ request }) => request.run === id)?.request;
-        return first ? { title: visible(title), request: first.id } : [];
+        return first || isAsking ? { run: id, title: visible(title), request: first?.id } : [];
       }),
       elsewhere: this.review.elsewhere(run),
       previewing: this.review.previewing.get(run ?? "") ?? [],

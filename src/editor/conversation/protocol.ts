@@ -1,5 +1,6 @@
 // What the extension host and the page tell each other. All text in it is untrusted.
 import * as z from "zod/mini";
+import type { Image } from "../../base/images";
 import type { CallRow } from "../../engine/call-row";
 import type { Fact } from "../drafts/fact";
 
@@ -8,6 +9,8 @@ const COMMANDS = [
   "resume",
   "switchMode",
   "chooseModel",
+  "chooseEffort",
+  "compact",
   "openRun",
   "reviewChanges",
   "undoRun",
@@ -17,10 +20,14 @@ const COMMANDS = [
   "getStarted",
 ] as const;
 
+const image = z.object({ mediaType: z.string(), base64: z.string() });
+
 export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("ready") }),
   z.object({ type: z.literal("refresh") }),
-  z.object({ type: z.literal("send"), text: z.string() }),
+  z.object({ type: z.literal("send"), text: z.string(), images: z.array(image) }),
+  z.object({ type: z.literal("choose"), question: z.string(), choice: z.int() }),
+  z.object({ type: z.literal("switch"), run: z.string() }),
   z.object({ type: z.literal("typing"), isTyping: z.boolean(), isEmpty: z.boolean() }),
   z.object({ type: z.literal("command"), name: z.enum(COMMANDS) }),
   z.object({ type: z.literal("undo"), call: z.string() }),
@@ -43,11 +50,22 @@ export interface ShownCall extends Readonly<CallRow> {
   readonly verb: string;
   /** The subject is a file that can be opened. */
   readonly isFile: boolean;
+  /** It only read the workspace, unasked, and has nothing to show but text. */
+  readonly isPlainRead: boolean;
+}
+
+export interface ShownQuestion {
+  readonly id: string;
+  readonly kind: "question";
+  readonly text: string;
+  readonly choices: readonly string[];
 }
 
 export type ShownRow =
   | ShownCall
-  | { readonly id: string; readonly kind: "task" | "text" | "notice"; readonly text: string }
+  | ShownQuestion
+  | { readonly id: string; readonly kind: "task"; readonly text: string; readonly images?: readonly Image[] }
+  | { readonly id: string; readonly kind: "text" | "thinking" | "notice"; readonly text: string }
   | { readonly id: string; readonly kind: "end"; readonly status: string; readonly error?: string };
 
 export interface ShownFile {
@@ -74,15 +92,30 @@ export interface ShownRequest {
   readonly hasDiff: boolean;
 }
 
+export interface ShownUsage {
+  readonly input: number;
+  readonly output: number;
+  readonly cached: number;
+  readonly cost?: number;
+  readonly context?: { readonly used: number; readonly size?: number };
+  readonly budget?: number;
+}
+
 /** All that the page shows but for the rows. */
 export interface Status {
   readonly state: "running" | "idle" | "interrupted";
   readonly mode: { readonly label: string; readonly description: string; readonly isBypass: boolean };
   readonly model?: string;
-  readonly usage?: { readonly input: number; readonly output: number; readonly budget?: number };
+  /** It is not another vendor's. */
+  readonly isOwnAgent: boolean;
+  readonly effort?: string;
+  readonly usage?: ShownUsage;
+  readonly todos: readonly { readonly text: string; readonly status: "pending" | "active" | "done" }[];
+  /** The row of the question that the next message answers. */
+  readonly question?: string;
   readonly requests: readonly ShownRequest[];
-  /** The other open runs that wait, each with its first request. */
-  readonly othersWaiting: readonly { readonly title: string; readonly request: string }[];
+  /** The other open runs that wait, each with its first request. One without has asked a question. */
+  readonly othersWaiting: readonly { readonly run: string; readonly title: string; readonly request?: string }[];
   /** Says which requests wait where the user cannot answer them. */
   readonly elsewhere?: string;
   /** The calls whose preview was started, and has not come back. */

@@ -1,8 +1,10 @@
 import type { CallRow } from "../../engine/call-row";
+import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
 import { displayOf } from "../../gate/tool-display";
+import { WORKSPACE_READ } from "../../policy/decide";
 import { visible } from "../../base/text";
-import type { ShownCall, ShownRow } from "./protocol";
+import type { ShownCall, ShownQuestion, ShownRow } from "./protocol";
 
 export function shownRow(row: Row): ShownRow {
   switch (row.kind) {
@@ -11,29 +13,37 @@ export function shownRow(row: Row): ShownRow {
     case "end":
       return { ...row, error: row.error && visible(row.error) };
     case "notice":
-      return { id: row.id, kind: "notice", text: visible(row.text) };
+      return { id: row.id, kind: row.kind, text: visible(row.text) };
+    case "question":
+      return { ...row, choices: row.choices.map(visible) };
     // Prose needs joiners, for emoji and for many scripts.
     case "task":
     case "text":
     case "thinking":
-    case "question":
-      return { id: row.id, kind: row.kind === "task" ? "task" : "text", text: row.text };
+      return { ...row };
   }
 }
 
+export function openQuestionOf(conversation: Conversation | undefined): ShownQuestion | undefined {
+  const row = conversation?.isAsking ? conversation.rows.findLast(({ kind }) => kind === "question") : undefined;
+  return row && (shownRow(row) as ShownQuestion);
+}
+
 function shownCall(row: CallRow): ShownCall {
-  const { tool, subject, agent, status, why, exitCode, job, output } = row;
+  const { tool, subject, agent, status, why, exitCode, job, output, images } = row;
+  const isRead = why === WORKSPACE_READ;
   const { verb, kind } = displayOf(tool);
   return {
     ...row,
     tool: visible(tool),
     verb: visible(verb),
     isFile: kind === "file",
+    isPlainRead: isRead && status === "done" && !exitCode && !job && !images?.length,
     subject: subject === "{}" ? "" : visible(subject),
     agent: agent && visible(agent),
     status: exitCode ? "failed" : status,
     job: job && visible(job),
-    why: why && visible(why),
+    why: why && !isRead ? visible(why) : undefined,
     output: visible(output.replace(/\r+\n?/g, "\n")).trimEnd(),
   };
 }

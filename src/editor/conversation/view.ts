@@ -1,14 +1,17 @@
 import * as vscode from "vscode";
 import { randomUUID } from "node:crypto";
+import type { Image } from "../../base/images";
 import { oneLine } from "../../base/text";
 import { showError, showWarning } from "../messages";
 import type { Review } from "../review/review";
 import type { Waiting } from "../review/waiting";
 import { bundledRipgrep } from "../../tools/search/find-ripgrep";
 import type { Runner } from "../runner";
+import { checkedImages } from "./check-images";
 import { Feed } from "./feed";
 import { parseLink } from "./links";
 import { pageMessage, type PageMessage } from "./protocol";
+import { openQuestionOf } from "./shown-rows";
 import { WorkspaceFiles } from "./workspace-files";
 
 /** Shows the page and does what it asks. */
@@ -16,6 +19,7 @@ export class View implements vscode.Disposable {
   private readonly feed: Feed;
   private readonly files: WorkspaceFiles;
   private readonly subscriptions: vscode.Disposable;
+  private isChoosing = false;
 
   constructor(
     view: vscode.WebviewView,
@@ -48,7 +52,11 @@ export class View implements vscode.Disposable {
       case "refresh":
         return this.feed.refresh();
       case "send":
-        return this.send(message.text);
+        return this.send(message.text, message.images);
+      case "choose":
+        return this.choose(message.question, message.choice);
+      case "switch":
+        return this.execute("switchRun", message.run);
       case "typing":
         this.review.isInputEmpty = message.isEmpty;
         return (this.review.isTyping = message.isTyping);
@@ -91,13 +99,22 @@ export class View implements vscode.Disposable {
     return this.review.requests.find(({ request }) => request.id === id);
   }
 
-  private async send(text: string): Promise<void> {
+  private async send(text: string, images: readonly Image[]): Promise<void> {
     let taken = false;
     try {
-      taken = await this.runner.send(text);
+      taken = await this.runner.send(text, checkedImages(images));
     } finally {
       this.feed.post({ type: "sent", taken });
     }
+  }
+
+  /** Sends the choice as it was shown, and only once. */
+  private async choose(id: string, index: number): Promise<void> {
+    const question = openQuestionOf(this.runner.conversation);
+    const choice = question?.id === id ? question.choices[index] : undefined;
+    if (choice === undefined || this.isChoosing) return;
+    this.isChoosing = true;
+    await this.runner.send(choice).finally(() => (this.isChoosing = false));
   }
 
   private async execute(command: string, ...args: string[]): Promise<void> {
@@ -136,6 +153,7 @@ function loadPage(webview: vscode.Webview, extension: vscode.Uri): void {
     `script-src 'nonce-${nonce}'`,
     `style-src 'nonce-${nonce}'`,
     "font-src data:",
+    "img-src data:",
     "base-uri 'none'",
     "form-action 'none'",
   ];

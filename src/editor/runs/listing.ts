@@ -66,7 +66,8 @@ export class RunListing implements vscode.Disposable {
     const row = { id, title, mode, jobs, isInFront, isRunning, elsewhere: this.review.elsewhere(id) };
     if (!isRunning) {
       const stored = run.hasDraft ? this.drafts.all.find((draft) => draft.id === id) : undefined;
-      return { ...row, ...(stored ? standingOf(stored, run.holdsDraft) : { state: endOf(run) }) };
+      const standing = stored ? standingOf(stored, run.holdsDraft) : { state: endOf(run) };
+      return { ...row, ...standing, ...(run.isAsking && { state: "waiting" }) };
     }
     const requests = this.review.requests.map(({ request }) => request).filter((request) => request.run === id);
     const report = requests.find(({ draft }) => draft)?.draft;

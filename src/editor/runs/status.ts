@@ -35,6 +35,13 @@ function alone({ id, state, isRunning, elsewhere, jobs }: ListedRun): Shown {
       command: { title: "Review", command: "assent.reviewDraft", arguments: [id] },
     };
   }
+  if (state === "waiting" && !isRunning) {
+    return {
+      text: `$(comment-discussion) Assent: has a question${jobs > 0 ? `, ${plural(jobs, "background job")}` : ""}`,
+      tooltip: "Click to answer",
+      command: "assent.conversation.focus",
+    };
+  }
   return {
     text: `$(debug-stop) Assent: ${isRunning ? (elsewhere ?? "working") : plural(jobs, "background job")} (stop)`,
     tooltip: `Click to stop ${isRunning ? "the agent" : "the background jobs"}`,

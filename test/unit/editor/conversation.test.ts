@@ -7,13 +7,16 @@ import type { CallRow } from "../../../src/engine/call-row";
 import { Rows } from "../../../src/engine/rows";
 import type { ContentPart } from "../../../src/gate/outcome";
 import { reportOf } from "../../../src/present/outcome";
+import { checkedImages } from "../../../src/editor/conversation/check-images";
 import { parseLink } from "../../../src/editor/conversation/links";
 import { renderMarkdown } from "../../../src/editor/conversation/markdown";
 import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
 import { pageMessage, type ShownCall } from "../../../src/editor/conversation/protocol";
 import { shownRow } from "../../../src/editor/conversation/shown-rows";
+import { stretchesOf } from "../../../src/editor/conversation/stretches";
 import { WorkspaceFiles } from "../../../src/editor/conversation/workspace-files";
 import { Folder } from "../../support/folder";
+import { PIXELS } from "../../support/images";
 
 describe("the conversation's Markdown", () => {
   it("links to the web and to paths only", () => {
@@ -35,6 +38,18 @@ describe("the conversation's Markdown", () => {
 
   it("shows hidden characters in code", () => {
     assert.equal(renderMarkdown("`\u202e`\n```\n\u200b\n```").match(/&lt;U\+20(2E|0B)&gt;/g)?.length, 2);
+  });
+
+  it("colours code of a known language, which stays text", () => {
+    const html = renderMarkdown('```ts\nconst a = "<b>\u202e";\n```');
+    assert.match(html, /"hljs-keyword">const<.*&lt;b&gt;&lt;U\+202E&gt;/);
+    for (const name of ["cobol", "constructor", "__proto__", ""])
+      assert.match(renderMarkdown(`\`\`\`${name}\n<b>\n\`\`\``), /<code>&lt;b&gt;<\/code>/);
+  });
+
+  it("draws a box only at the start of a list item", () => {
+    const html = renderMarkdown("- [ ] a\n- [x] b\n- c [x] d\n- [x](e.ts) f\n\n[x] g");
+    assert.deepEqual(html.match(/(To do|Done)"><\/i>./g), ['To do"></i>a', 'Done"></i>b']);
   });
 
   it("makes no element or attribute that loads or runs anything", () => {
@@ -59,6 +74,17 @@ describe("the conversation's Markdown", () => {
   });
 });
 
+describe("a message's images", () => {
+  const png = (base64: string) => ({ mediaType: "image/png", base64 });
+
+  it("go by their bytes, and are refused where a provider would", () => {
+    assert.deepEqual(checkedImages([png(PIXELS.webp)]), [{ mediaType: "image/webp", base64: PIXELS.webp }]);
+    assert.throws(() => checkedImages([png(PIXELS.png), png("aGVsbG8=")]), /Attachment 2 is not an image/);
+    assert.throws(() => checkedImages([png(PIXELS.gif)]), /GIF/);
+    assert.throws(() => checkedImages(Array.from({ length: 9 }, () => png(PIXELS.png))), /takes 8 images/);
+  });
+});
+
 describe("the conversation's rows", () => {
   const shown = (call: Partial<CallRow>) =>
     shownRow({
@@ -70,6 +96,22 @@ describe("the conversation's rows", () => {
       output: "",
       ...call,
     }) as ShownCall;
+
+  it("folds three plain reads or more, with the thinking between them, and nothing else", () => {
+    const read = { tool: "read_file", why: "a workspace read" };
+    const rows = {
+      r: shown(read),
+      f: shown({ ...read, status: "failed" }),
+      a: shown({ ...read, why: "you approved" }),
+      i: shown({ ...read, images: [{ mediaType: "image/png", base64: PIXELS.png }] }),
+      t: shownRow({ id: "1", kind: "thinking", text: "Hm." }),
+    };
+    const sizes = (letters: string) =>
+      stretchesOf([...letters].map((letter) => rows[letter as "r"])).map(({ length }) => length);
+    assert.deepEqual(sizes("trtrrt"), [1, 4, 1]);
+    for (const letters of ["rrfrr", "rrarr", "rrirr"]) assert.deepEqual(sizes(letters), [1, 1, 1, 1, 1]);
+    assert.deepEqual([rows.r.why, rows.a.why], [undefined, "you approved"]);
+  });
 
   it("fails a command by its exit code, and no other call", () => {
     const ended = (...content: ContentPart[]) => {

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import type { ShownCall } from "../protocol";
 import { command, post } from "./host";
 import { Icon, IconButton } from "./icons";
+import { Pictures } from "./pictures";
 
 const LIVE_LINES = 6;
 
@@ -45,10 +46,10 @@ export function Call(props: CallProps): VNode {
         >
           <Icon name={icon} />
           <span class="words">
-            <span class="what">
+            <span class={call.isFile && !isOpen ? "what path" : "what"}>
               {call.agent && <span class="badge">{call.agent}</span>}
               <b>{call.verb}</b>{" "}
-              <span class="subject">{isOpen ? call.subject : call.subject.replaceAll("\n", " ⏎ ")}</span>
+              {isOpen ? <span class="subject">{call.subject}</span> : <Subject {...call} />}
             </span>{" "}
             <span class="why">
               <span class={isPlain ? "unseen" : "outcome"}>{ending && status !== "undone" ? ending : word}</span>
@@ -72,6 +73,7 @@ export function Call(props: CallProps): VNode {
           )}
         </span>
       </div>
+      <Pictures images={call.images} />
       {isOpen && (
         <div class="output" role="group" aria-label="Output" tabIndex={0}>
           <pre>{call.output || "No output."}</pre>
@@ -83,5 +85,18 @@ export function Call(props: CallProps): VNode {
         </div>
       )}
     </div>
+  );
+}
+
+/** On one line. A path loses its folders' end before its name. */
+function Subject({ subject, isFile }: ShownCall): VNode {
+  const line = subject.replaceAll("\n", " ⏎ ");
+  const cut = Math.max(line.lastIndexOf("/"), line.lastIndexOf("\\"));
+  if (!isFile || cut <= 0) return <span class="subject">{line}</span>;
+  return (
+    <span class="subject">
+      <span class="folders">{line.slice(0, cut)}</span>
+      <span class="name">{line.slice(cut)}</span>
+    </span>
   );
 }

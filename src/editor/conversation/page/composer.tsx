@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { mentionAtEnd, mentionOf } from "../mentions";
 import type { Status } from "../protocol";
+import { AttachmentList, useAttachments, useDrop, type Attachment } from "./attachments";
 import { FileList, useFileMatches } from "./file-list";
 import { post, savedDraft, useHostMessages } from "./host";
 import { Toolbar } from "./toolbar";
@@ -11,7 +12,11 @@ const COMPOSING = 229;
 
 export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: boolean }): VNode {
   const input = useRef<HTMLTextAreaElement>(null);
-  const sending = useRef<string | undefined>(undefined);
+  const sending = useRef<{ text: string; attached: readonly Attachment[] } | undefined>(undefined);
+  const attachments = useAttachments();
+  const isDropping = useDrop(attachments.add);
+  const images = attachments.all.flatMap(({ image }) => image ?? []);
+  const isReading = images.length < attachments.all.length;
   const [draft, setDraft] = useState(savedDraft.read);
   const [hasFocus, setFocus] = useState(false);
   const [mention, setMention] = useState<ReturnType<typeof mentionAtEnd>>();
@@ -34,18 +39,27 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
   };
   const send = (): void => {
     const { value } = input.current!;
-    if (sending.current !== undefined || value.trim() === "") return;
-    sending.current = value;
-    post({ type: "send", text: value.trim() });
+    if (sending.current !== undefined || value.trim() === "" || isReading) return;
+    sending.current = { text: value, attached: attachments.all };
+    attachments.dismiss();
+    post({ type: "send", text: value.trim(), images });
   };
   useHostMessages((message) => {
     if (message.type !== "sent") return;
-    const sent = sending.current ?? "";
+    const { text: sent = "", attached = [] } = sending.current ?? {};
     sending.current = undefined;
     // What was typed since stays.
     if (message.taken && input.current!.value.startsWith(sent)) input.current!.setRangeText("", 0, sent.length);
+    if (message.taken) attachments.remove(attached);
     onEdit();
   });
+  const onPaste = (event: ClipboardEvent): void => {
+    const { files, types } = event.clipboardData!;
+    // An office program adds a picture of the text that was copied.
+    if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
+    event.preventDefault();
+    attachments.add(files);
+  };
   const complete = (path: string): void => {
     input.current!.setRangeText(`${mentionOf(path)} `, mention!.start, input.current!.selectionStart, "end");
     onEdit();
@@ -71,8 +85,9 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
   };
 
   return (
-    <div class="composer">
+    <div class={isDropping ? "composer dropping" : "composer"}>
       {matches.active && <FileList paths={matches.paths} active={matches.active} onPick={complete} />}
+      <AttachmentList {...attachments} />
       <textarea
         ref={input}
         rows={1}
@@ -81,14 +96,22 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
         aria-autocomplete="list"
         aria-controls={matches.active && "files"}
         aria-activedescendant={matches.active && `file-${matches.paths.indexOf(matches.active)}`}
-        placeholder={status.state === "running" ? "Queue a message" : isFollowUp ? "Follow up" : "Describe a task"}
+        placeholder={isDropping ? "Drop images to attach them" : placeholderOf(status, isFollowUp, images.length > 0)}
         onInput={onEdit}
         onKeyDown={onKeyDown}
+        onPaste={onPaste}
         onPointerDown={() => setMention(undefined)}
         onFocus={() => setFocus(true)}
         onBlur={() => setFocus(false)}
       />
-      <Toolbar status={status} canSend={draft.trim() !== ""} onSend={send} />
+      <Toolbar status={status} canSend={draft.trim() !== "" && !isReading} onSend={send} onAttach={attachments.add} />
     </div>
   );
+}
+
+function placeholderOf({ state, question }: Status, isFollowUp: boolean, hasImages: boolean): string {
+  if (hasImages) return "Add a few words to send";
+  if (state === "running") return "Queue a message";
+  if (question) return "Answer in your own words";
+  return isFollowUp ? "Follow up" : "Describe a task";
 }

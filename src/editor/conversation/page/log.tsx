@@ -1,11 +1,16 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { ShownRow, Status } from "../protocol";
+import { stretchesOf, summaryOf } from "../stretches";
 import { Call } from "./call";
+import { Fold } from "./fold";
 import { useFollowing } from "./following";
 import { command } from "./host";
 import { Icon, IconButton } from "./icons";
+import { Pictures } from "./pictures";
+import { Question } from "./question";
 import { Reply } from "./reply";
+import { Thinking } from "./thinking";
 
 export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: ShownRow; status: Status }): VNode {
   const { scroller, isAway, onScroll, hold, jump } = useFollowing();
@@ -21,6 +26,20 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
   const isPreviewing = rows.some(
     (row) => row.kind === "call" && row.status === "running" && status.previewing.includes(row.id),
   );
+  const drafted = new Set(status.draft ? rows.slice(applied + 1) : []);
+  const isThinking = isRunning && rows.at(-1)?.kind === "thinking";
+  const draw = (row: ShownRow): VNode => (
+    <Row
+      key={row.id}
+      row={row}
+      activity={waiting.has(row.id) ? "waiting" : isRunning ? "running" : "interrupted"}
+      isDrafted={drafted.has(row)}
+      canUndo={undoable.has(row.id)}
+      isUndone={undone.has(row.id)}
+      canRetry={row === last && !isRunning}
+      isCurrent={row.id === status.question || (isThinking && row === last)}
+    />
+  );
   return (
     <div class="log">
       <div
@@ -32,21 +51,19 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
         tabIndex={0}
         onScroll={onScroll}
         onKeyDown={moveBetweenCalls}
-        onClick={({ target }) => (target as Element).closest(".call .head") && hold()}
+        onClick={({ target }) => (target as Element).closest("[aria-expanded]") && hold()}
       >
         <div class="rows">
-          {rows.map((row, index) => (
-            <Row
-              key={row.id}
-              row={row}
-              activity={waiting.has(row.id) ? "waiting" : isRunning ? "running" : "interrupted"}
-              isDrafted={index > applied && status.draft !== undefined}
-              canUndo={undoable.has(row.id)}
-              isUndone={undone.has(row.id)}
-              canRetry={row === last && !isRunning}
-            />
-          ))}
-          {isRunning && waiting.size === 0 && (
+          {stretchesOf(rows).map((stretch) =>
+            stretch.length === 1 ? (
+              draw(stretch[0]!)
+            ) : (
+              <Fold key={stretch[0]!.id} icon="search" label="Explored" hint={summaryOf(stretch)}>
+                {stretch.map(draw)}
+              </Fold>
+            ),
+          )}
+          {isRunning && waiting.size === 0 && !isThinking && (
             <div class="aside">
               <Icon name="loading" /> {status.elsewhere ?? (isPreviewing ? "Previewing in the sandbox…" : "Working…")}
             </div>
@@ -61,7 +78,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
 function moveBetweenCalls(event: KeyboardEvent): void {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (!step) return;
-  const heads = [...document.querySelectorAll<HTMLElement>(".call .head")];
+  const heads = [...document.querySelectorAll<HTMLElement>(".rows .head")];
   const index = heads.indexOf(event.target as HTMLElement);
   if (index < 0) return;
   event.preventDefault();
@@ -77,15 +94,17 @@ interface RowProps {
   readonly canUndo: boolean;
   readonly isUndone: boolean;
   readonly canRetry: boolean;
+  /** It is thinking that still streams, or the open question. */
+  readonly isCurrent: boolean;
 }
 
 function Row(props: RowProps): VNode | null {
-  const { row, activity, isDrafted, canUndo, isUndone, canRetry } = props;
+  const { row, activity, isDrafted, canUndo, isUndone, canRetry, isCurrent } = props;
   const isOpenCall = row.kind === "call" && row.status === "running";
-  return useMemo(() => contentOf(props), [row, isOpenCall && activity, isDrafted, canUndo, isUndone, canRetry]);
+  return useMemo(() => contentOf(props), [row, isOpenCall && activity, isDrafted, canUndo, isUndone, canRetry, isCurrent]);
 }
 
-function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry }: RowProps): VNode | null {
+function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry, isCurrent }: RowProps): VNode | null {
   switch (row.kind) {
     case "call":
       return (
@@ -98,10 +117,15 @@ function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry }: Ro
       );
     case "text":
       return <Reply text={row.text} />;
+    case "thinking":
+      return <Thinking text={row.text} isLive={isCurrent} />;
+    case "question":
+      return <Question question={row} isOpen={isCurrent} />;
     case "task":
       return (
         <article class="task" aria-label="You" dir="auto">
-          {row.text}
+          <div class="said">{row.text}</div>
+          <Pictures images={row.images} />
         </article>
       );
     case "notice":

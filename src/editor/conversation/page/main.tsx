@@ -7,6 +7,8 @@ import { OthersWaiting } from "./others-waiting";
 import { RequestCard } from "./request-card";
 import { RunActions, Servers } from "./run-actions";
 import { NOTHING, updated } from "./state";
+import { Todos } from "./todos";
+import { Footer } from "./toolbar";
 import { Welcome } from "./welcome";
 
 function Page(): VNode | null {
@@ -19,6 +21,7 @@ function Page(): VNode | null {
   return (
     <>
       {rows.size > 0 ? <Log key={resets} rows={all} last={last} status={status} /> : <Welcome />}
+      <Todos todos={status.todos} />
       <OthersWaiting runs={status.othersWaiting} />
       <div class="requests">
         {status.requests.map((request, position) => (
@@ -28,6 +31,7 @@ function Page(): VNode | null {
       <Servers servers={status.servers} />
       <RunActions status={status} hasFailed={last?.kind === "end" && last.status === "failed"} />
       <Composer status={status} isFollowUp={rows.size > 0} />
+      <Footer status={status} />
       <div class="unseen" role="status">
         {announcement}
       </div>

@@ -8,9 +8,9 @@ export function OthersWaiting({ runs }: { runs: Status["othersWaiting"] }): VNod
   if (runs.length === 0) return null;
   return (
     <div class="others" role="group" aria-label="Other runs that wait">
-      {runs.map(({ title, request }) => (
-        <button key={request} class="quiet" title={`Go to “${title}”`} onClick={() => post({ type: "goTo", request })}>
-          <Icon name="bell-dot" />
+      {runs.map(({ run, title, request }) => (
+        <button key={run} class="quiet" title={`Go to “${title}”`} onClick={() => post(request ? { type: "goTo", request } : { type: "switch", run })}>
+          <Icon name={request ? "bell-dot" : "comment-discussion"} />
           <span>Waiting:</span> <bdi>{title}</bdi>
         </button>
       ))}

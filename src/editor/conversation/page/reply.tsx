@@ -4,11 +4,11 @@ import { post } from "./host";
 
 const COPIED_MS = 1500;
 
-export function Reply({ text }: { text: string }): VNode {
+export function Reply({ text, label = "Assent" }: { text: string; label?: string }): VNode {
   return (
     <article
       class="reply"
-      aria-label="Assent"
+      aria-label={label}
       onClick={({ target }) => followLink(target) || copyCode(target)}
       onKeyDown={({ key, target }) => key === "Enter" && followLink(target)}
       dangerouslySetInnerHTML={{ __html: renderMarkdown(text) }}

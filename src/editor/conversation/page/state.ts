@@ -22,13 +22,18 @@ export function updated(state: State, update: Update): State {
   return { rows, status: update.status, announcement, resets: state.resets + Number(update.reset) };
 }
 
-/** Only a new request and a run's start and end are spoken. */
+/** Only a new request or question and a run's start and end are spoken. */
 function newsOf(before: Status | undefined, update: Update, rows: State["rows"]): string | undefined {
   const { requests, state } = update.status;
   const request = requests.find(({ id }) => !before?.requests.some((known) => known.id === id));
   if (request) return `Assent waits for your answer. ${request.lines.join(" ")}`;
   if (state === "running") {
     return before?.state !== "running" || requests.length < before.requests.length ? "Assent is working." : undefined;
+  }
+  const question = rows.get(update.status.question ?? "");
+  if (question?.kind === "question") {
+    const choices = question.choices.length > 0 ? ` Choices: ${question.choices.join("; ")}` : "";
+    return `Assent asks: ${question.text.slice(0, MAX_SPOKEN)}${choices}`;
   }
   const end = update.rows.at(-1);
   if (end?.kind !== "end") return undefined;

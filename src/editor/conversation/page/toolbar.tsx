@@ -1,23 +1,23 @@
 import type { VNode } from "preact";
-import { plural } from "../../../base/text";
 import type { Status } from "../protocol";
+import { AttachButton } from "./attachments";
 import { command } from "./host";
 import { Icon, IconButton } from "./icons";
+import { Usage } from "./usage";
 
-const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
+interface ToolbarProps {
+  readonly status: Status;
+  readonly canSend: boolean;
+  readonly onSend: () => void;
+  readonly onAttach: (files: FileList) => void;
+}
 
-export function Toolbar({ status, canSend, onSend }: { status: Status; canSend: boolean; onSend: () => void }): VNode {
-  const { mode, model, usage, state } = status;
+/** Inside the composer: what the next message goes with. */
+export function Toolbar({ status, canSend, onSend, onAttach }: ToolbarProps): VNode {
+  const { model, effort, isOwnAgent, state } = status;
   return (
     <div class="toolbar">
-      <button
-        class={mode.isBypass ? "quiet mode bypass" : "quiet mode"}
-        aria-label={`Mode: ${mode.label}`}
-        title={`${mode.description}. Click to switch.`}
-        onClick={command("switchMode")}
-      >
-        <Icon name={mode.isBypass ? "warning" : "shield"} /> {mode.label}
-      </button>
+      <AttachButton onPick={onAttach} />
       <button
         class="quiet model"
         aria-label={`Model: ${model || "not chosen"}`}
@@ -26,8 +26,17 @@ export function Toolbar({ status, canSend, onSend }: { status: Status; canSend: 
       >
         {model ? model.slice(model.indexOf("/") + 1) : "Model"}
       </button>
+      {isOwnAgent && (
+        <button
+          class="quiet labelled"
+          aria-label={`Reasoning effort: ${effort ?? "default"}`}
+          title="Choose how much the model thinks"
+          onClick={command("chooseEffort")}
+        >
+          <Icon name="lightbulb" /> {effort}
+        </button>
+      )}
       <span class="end">
-        {usage && usage.input + usage.output > 0 && <Usage {...usage} />}
         {state === "running" ? (
           <IconButton icon="stop-circle" label="Stop" onClick={command("stop")} />
         ) : (
@@ -38,17 +47,20 @@ export function Toolbar({ status, canSend, onSend }: { status: Status; canSend: 
   );
 }
 
-function Usage({ input, output, budget }: NonNullable<Status["usage"]>): VNode {
-  const used = input + output;
-  const limit = budget ? `, of a budget of ${plural(budget, "token")}` : "";
+/** Below the composer: how the run stands. */
+export function Footer({ status }: { status: Status }): VNode {
+  const { mode, usage, isOwnAgent, state } = status;
   return (
-    <span
-      class={budget && used >= budget ? "usage spent" : "usage"}
-      title={`${plural(input, "input token")} and ${plural(output, "output token")}${limit}`}
-    >
-      {compact.format(used)}
-      {budget ? ` / ${compact.format(budget)}` : ""}
-      <span class={budget ? "unseen" : undefined}> tokens</span>
-    </span>
+    <div class="toolbar footer">
+      <button
+        class={mode.isBypass ? "quiet labelled bypass" : "quiet labelled"}
+        aria-label={`Mode: ${mode.label}`}
+        title={`${mode.description}. Click to switch.`}
+        onClick={command("switchMode")}
+      >
+        <Icon name={mode.isBypass ? "warning" : "shield"} /> {mode.label}
+      </button>
+      {usage && usage.input + usage.output > 0 && <Usage usage={usage} canCompact={isOwnAgent && state === "idle"} />}
+    </div>
   );
 }
