@@ -58,9 +58,14 @@ export class Runner implements vscode.Disposable {
     const task = { text, ...(images.length > 0 && { images }), activeFile: activeFileOf(vscode.window.activeTextEditor) };
     if (!text.trim() || !this.isReady()) return false;
     const { conversation: begun } = this;
+    const check = (engine: Engine | undefined): void => {
+      if (images.length > 0 && typeof engine === "string") throw new Error("Only Assent's own agent takes images.");
+    };
+    check(begun?.agent);
     if (begun?.state === "running") return (void begun.send(task), true);
     const engine = await this.engine(begun);
     if (!engine || (begun && !this.runs.all.includes(begun))) return false;
+    check(engine);
     const conversation = begun ?? (await this.start(text));
     void this.watch(conversation, conversation.send(task, engine));
     return true;

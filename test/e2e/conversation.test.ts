@@ -37,7 +37,7 @@ describe("the conversation view", () => {
     assert.match(await view.log.getByRole("article", { name: "You" }).innerText(), /txt" \nnow$/);
     assert.equal(await view.input.inputValue(), "");
     assert.match(await view.reply().innerText(), /^Bold <img src=x> \[run\]\(command:assent.newRun\)/);
-    await view.frame.getByText("150 tokens").waitFor();
+    await view.button("Usage: 150 tokens").waitFor();
     await view.button("Copy").click();
     await eventually(async () =>
       assert.equal(await editor.page.evaluate(() => navigator.clipboard.readText()), "echo copied"),
