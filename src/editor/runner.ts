@@ -55,7 +55,11 @@ export class Runner implements vscode.Disposable {
 
   /** A follow-up, or the first message. Resolves once it is taken, with false where it was not. */
   async send(text: string, images: readonly Image[] = []): Promise<boolean> {
-    const task = { text, ...(images.length > 0 && { images }), activeFile: activeFileOf(vscode.window.activeTextEditor) };
+    const task = {
+      text,
+      ...(images.length > 0 && { images }),
+      activeFile: activeFileOf(vscode.window.activeTextEditor),
+    };
     if (!text.trim() || !this.isReady()) return false;
     const { conversation: begun } = this;
     const check = (engine: Engine | undefined): void => {

@@ -23,11 +23,20 @@ describe("what the conversation shows beside text and calls", () => {
     env: { ANTHROPIC_API_KEY: "dummy" },
   });
   let view: ConversationView;
+  let editorWithKey: unknown;
   const lastRequest = () => session().model.requests.at(-1)!.body;
   const done = () => view.announcement.filter({ hasText: "Assent is done." }).waitFor();
 
   beforeEach(async () => {
-    view = await ConversationView.open(session().editor);
+    const { editor } = session();
+    view = await ConversationView.open(editor);
+    if (editor === editorWithKey) return;
+    editorWithKey = editor;
+    session().model.script({ text: "Hello." });
+    await view.send("Hello.");
+    await editor.pick("Use ANTHROPIC_API_KEY");
+    await done();
+    await view.newRun();
   });
 
   /** Pastes or drops files, by name, type and text. */
@@ -45,7 +54,10 @@ describe("what the conversation shows beside text and calls", () => {
   it("sends picked, pasted and dropped images in a form that providers take, and shows a call's", async () => {
     const { editor, model } = session();
     const attached = view.frame.getByRole("list", { name: "Attached images" }).getByRole("img");
-    const [chooser] = await Promise.all([editor.page.waitForEvent("filechooser"), view.button("Attach images").click()]);
+    const [chooser] = await Promise.all([
+      editor.page.waitForEvent("filechooser"),
+      view.button("Attach images").click(),
+    ]);
     await chooser.setFiles({ name: "dot.gif", mimeType: "image/gif", buffer: pixel("gif") });
     await give("paste", ["wide.svg", "image/svg+xml", drawing(6000)]);
     await give("drop", ["spare.svg", "image/svg+xml", drawing(40)], ["broken.png", "image/png", "no image"]);
@@ -71,7 +83,10 @@ describe("what the conversation shows beside text and calls", () => {
     assert.ok(await result.evaluate((image: HTMLImageElement) => image.naturalWidth > 0));
     assert.equal(await view.reply().getByRole("img").count(), 0);
 
-    await give("paste", ...Array.from({ length: 9 }, (): [string, string, string] => ["a", "image/svg+xml", drawing(4)]));
+    await give(
+      "paste",
+      ...Array.from({ length: 9 }, (): [string, string, string] => ["a", "image/svg+xml", drawing(4)]),
+    );
     await view.frame.getByRole("alert").getByText("A message takes 8 images.").waitFor();
     model.script({ text: "Eight." });
     await eventually(async () => assert.equal(await attached.count(), 8));
@@ -85,7 +100,12 @@ describe("what the conversation shows beside text and calls", () => {
     editor.workspace.write(Object.fromEntries(files.map((file) => [file, "export {};\n"])));
     model.script(
       { signature: "signed", calls: [todos("active", "pending", "pending"), ...files.map(read)] },
-      { calls: [todos("done", "active", "pending"), ask("How should **halves** round?", "Up", "To the even cent, as banks do")] },
+      {
+        calls: [
+          todos("done", "active", "pending"),
+          ask("How should **halves** round?", "Up", "To the even cent, as banks do"),
+        ],
+      },
     );
     await view.send("Fix the total.");
     await view.announcement.filter({ hasText: /^Assent asks: How.*Choices: Up; To the even/ }).waitFor();
@@ -138,7 +158,10 @@ describe("what the conversation shows beside text and calls", () => {
     assert.match(await details.innerText(), /Context\s+150 of \w+ tokens\s+Input tokens\s+240\s+Of those, cached\s+0/);
     await editor.page.keyboard.press("Tab");
     await editor.page.keyboard.press("Enter");
-    await view.log.getByText(/summarised/).first().waitFor();
+    await view.log
+      .getByText(/summarised/)
+      .first()
+      .waitFor();
     await model.request(2);
     await editor.idle();
     await view.send("Three.");

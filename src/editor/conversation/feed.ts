@@ -77,7 +77,8 @@ export class Feed implements vscode.Disposable {
 
   private readonly onRow = (row: Row): void => {
     this.changed?.add(row);
-    if (row.kind === "call" ? row.status !== "running" : row.kind !== "text" && row.kind !== "thinking") this.isJournalStale = true;
+    if (row.kind === "call" ? row.status !== "running" : row.kind !== "text" && row.kind !== "thinking")
+      this.isJournalStale = true;
     this.schedule();
   };
 

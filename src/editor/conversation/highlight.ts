@@ -20,7 +20,26 @@ import yaml from "highlight.js/lib/languages/yaml";
 
 /** A reply is drawn anew many times a second while it streams. */
 const MAX_LENGTH = 10_000;
-const LANGUAGES = { bash, c, cpp, csharp, css, diff, go, ini, java, javascript, json, python, ruby, rust, sql, typescript, xml, yaml };
+const LANGUAGES = {
+  bash,
+  c,
+  cpp,
+  csharp,
+  css,
+  diff,
+  go,
+  ini,
+  java,
+  javascript,
+  json,
+  python,
+  ruby,
+  rust,
+  sql,
+  typescript,
+  xml,
+  yaml,
+};
 
 for (const [name, language] of Object.entries(LANGUAGES)) highlighter.registerLanguage(name, language);
 

@@ -8,7 +8,7 @@ const isRead = (row: ShownRow): boolean => row.kind === "call" && row.isPlainRea
 /** The rows in groups: each stretch of plain reads, with the thinking between them, and every other row alone. */
 export function stretchesOf(rows: readonly ShownRow[]): ShownRow[][] {
   const groups: ShownRow[][] = [];
-  for (let start = 0; start < rows.length; ) {
+  for (let start = 0; start < rows.length;) {
     let [end, reads] = [start + 1, 0];
     for (let index = start; index < rows.length; index++) {
       if (isRead(rows[index]!)) [end, reads] = [index + 1, reads + 1];

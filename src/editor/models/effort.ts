@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { LiveConfig } from "../../config/live-config";
-import { EFFORTS, type Effort } from "../../models/model";
+import { EFFORTS } from "../../config/options";
+import type { Effort } from "../../models/model";
 import { showInfo } from "../messages";
 
 const MEANINGS: Record<Effort, string> = {

@@ -48,7 +48,8 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
         runs.find((await target(id, "Stop which run?", ({ isRunning, jobs }) => isRunning || jobs > 0))?.id)?.stop();
       },
       stopAll: () => runs.all.forEach((run) => run.stop()),
-      closeFinishedRuns: () => Promise.all(runs.all.filter((run) => !isBusy(run) && !run.isAsking).map((run) => runs.close(run))),
+      closeFinishedRuns: () =>
+        Promise.all(runs.all.filter((run) => !isBusy(run) && !run.isAsking).map((run) => runs.close(run))),
       async closeRun(id) {
         const listed = await target(id, "Close which run?", ({ mode }) => mode !== undefined);
         const run = listed && (await confirmClose(listed)) ? runs.find(listed.id) : undefined;

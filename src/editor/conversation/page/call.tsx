@@ -48,8 +48,7 @@ export function Call(props: CallProps): VNode {
           <span class="words">
             <span class={call.isFile && !isOpen ? "what path" : "what"}>
               {call.agent && <span class="badge">{call.agent}</span>}
-              <b>{call.verb}</b>{" "}
-              {isOpen ? <span class="subject">{call.subject}</span> : <Subject {...call} />}
+              <b>{call.verb}</b> {isOpen ? <span class="subject">{call.subject}</span> : <Subject {...call} />}
             </span>{" "}
             <span class="why">
               <span class={isPlain ? "unseen" : "outcome"}>{ending && status !== "undone" ? ending : word}</span>

@@ -101,7 +101,10 @@ interface RowProps {
 function Row(props: RowProps): VNode | null {
   const { row, activity, isDrafted, canUndo, isUndone, canRetry, isCurrent } = props;
   const isOpenCall = row.kind === "call" && row.status === "running";
-  return useMemo(() => contentOf(props), [row, isOpenCall && activity, isDrafted, canUndo, isUndone, canRetry, isCurrent]);
+  return useMemo(
+    () => contentOf(props),
+    [row, isOpenCall && activity, isDrafted, canUndo, isUndone, canRetry, isCurrent],
+  );
 }
 
 function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry, isCurrent }: RowProps): VNode | null {

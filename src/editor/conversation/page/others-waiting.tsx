@@ -9,7 +9,12 @@ export function OthersWaiting({ runs }: { runs: Status["othersWaiting"] }): VNod
   return (
     <div class="others" role="group" aria-label="Other runs that wait">
       {runs.map(({ run, title, request }) => (
-        <button key={run} class="quiet" title={`Go to “${title}”`} onClick={() => post(request ? { type: "goTo", request } : { type: "switch", run })}>
+        <button
+          key={run}
+          class="quiet"
+          title={`Go to “${title}”`}
+          onClick={() => post(request ? { type: "goTo", request } : { type: "switch", run })}
+        >
           <Icon name={request ? "bell-dot" : "comment-discussion"} />
           <span>Waiting:</span> <bdi>{title}</bdi>
         </button>
