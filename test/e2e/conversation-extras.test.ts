@@ -99,7 +99,11 @@ describe("what the conversation shows beside text and calls", () => {
     const files = ["cart.ts", "tax.ts", "packages/checkout/src/pricing/rules/rounding.ts"];
     editor.workspace.write(Object.fromEntries(files.map((file) => [file, "export {};\n"])));
     model.script(
-      { signature: "signed", calls: [todos("active", "pending", "pending"), ...files.map(read)] },
+      {
+        signature: "signed",
+        thinking: "Let me look.",
+        calls: [todos("active", "pending", "pending"), ...files.map(read)],
+      },
       {
         calls: [
           todos("done", "active", "pending"),
@@ -135,7 +139,7 @@ describe("what the conversation shows beside text and calls", () => {
     await view.button("Stop").click();
   });
 
-  it("shows context and cost, compacts on request, and sets the effort", async () => {
+  it("shows the context in use, compacts on request, and sets the effort", async () => {
     const { editor, model } = session();
     await view.button("Reasoning effort: default").click();
     await editor.pick("High");
@@ -147,15 +151,23 @@ describe("what the conversation shows beside text and calls", () => {
       "- [x] Round each line\n- [ ] Tell the shop",
       "| File | Why | Lines |\n|-|-|-:|\n| cart.ts | It rounded only the sum, so the lines did not add up | 12 |",
     ].join("\n\n");
-    model.script({ text: "First." }, { text }, { text: "The gist." }, { text: "Third." });
+    model.script(
+      { text: "First." },
+      { text, cache: { read: 100, written: 0 } },
+      { text: "The gist." },
+      { text: "Third." },
+    );
     await view.send("One.");
     await done();
     await view.send("Two.");
     await view.reply("Tell the shop").getByRole("img", { name: "Done" }).waitFor();
     await editor.idle();
     const details = view.frame.getByRole("group", { name: "Usage" });
-    await view.button(/^Usage: <1% of the context, <\$0\.01$/).focus();
-    assert.match(await details.innerText(), /Context\s+150 of \w+ tokens\s+Input tokens\s+240\s+Of those, cached\s+0/);
+    await view.button("Usage: <1% of the context").focus();
+    assert.match(
+      await details.innerText(),
+      /Context\s+150 of \w+ tokens\s+Input tokens\s+240\s+Of those, cached\s+100\b.*not known/s,
+    );
     await editor.page.keyboard.press("Tab");
     await editor.page.keyboard.press("Enter");
     await view.log

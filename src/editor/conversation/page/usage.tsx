@@ -5,8 +5,8 @@ import { command, focusInput } from "./host";
 
 const NEARLY_FULL = 0.75;
 
-const short = new Intl.NumberFormat("en-US", { notation: "compact" }).format;
-const whole = new Intl.NumberFormat("en-US").format;
+const short = (count: number): string => count.toLocaleString("en-US", { notation: "compact" });
+const whole = (count: number): string => count.toLocaleString("en-US");
 const dollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "<$0.01" : `$${cost.toFixed(2)}`);
 const percent = (share: number): string => (share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`);
 
