@@ -134,6 +134,7 @@ describe("what the conversation shows beside text and calls", () => {
     assert.equal(await view.log.getByRole("article", { name: "You" }).filter({ hasText: "Up" }).count(), 1);
     await view.send("Yes, I approve.");
     await view.card("./total.sh").waitFor();
+    assert.equal(await view.button(/^To-do list/).count(), 0);
     assert.equal(await view.frame.getByRole("group", { name: "Question" }).getByRole("button").count(), 0);
     assert.match(JSON.stringify(lastRequest().messages), /"Up".*"Yes, I approve\."/);
     await view.button("Stop").click();
@@ -168,6 +169,7 @@ describe("what the conversation shows beside text and calls", () => {
       await details.innerText(),
       /Context\s+150 of \w+ tokens\s+Input tokens\s+240\s+Of those, cached\s+100\b.*not known/s,
     );
+    await details.getByRole("button", { name: "Compact conversation" }).waitFor();
     await editor.page.keyboard.press("Tab");
     await editor.page.keyboard.press("Enter");
     await view.log

@@ -21,7 +21,8 @@ function Page(): VNode | null {
   return (
     <>
       {rows.size > 0 ? <Log key={resets} rows={all} last={last} status={status} /> : <Welcome />}
-      <Todos todos={status.todos} />
+      {/* A request needs the room, to show what it asks. */}
+      <Todos todos={status.requests.length > 0 ? [] : status.todos} />
       <OthersWaiting runs={status.othersWaiting} />
       <div class="requests">
         {status.requests.map((request, position) => (
