@@ -1,6 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type Server } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  type RequestListener,
+  type Server,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { InvalidGrantError, InvalidTokenError } from "@modelcontextprotocol/sdk/server/auth/errors.js";
 import { requireBearerAuth } from "@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js";
@@ -10,6 +17,10 @@ import { createMcpExpressApp } from "@modelcontextprotocol/sdk/server/express.js
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import type { OAuthClientInformationFull } from "@modelcontextprotocol/sdk/shared/auth.js";
+
+// Express comes with the SDK, without its types.
+type Request = IncomingMessage & { body: unknown };
+type Response = ServerResponse & { json(body: object): void };
 
 /** An MCP server with one tool, and on another port the SDK's authorization server, whose person agrees at once. */
 export class OAuthServer {
@@ -30,16 +41,16 @@ export class OAuthServer {
     [this.url, this.issuer] = [`${origin}/mcp`, issuer];
     const options = { provider: this.provider(), issuerUrl: new URL(issuer) };
     const metadata = createOAuthMetadata(options);
-    auth.get("/.well-known/oauth-authorization-server", (_request: any, response: any, next: () => void) =>
+    auth.get("/.well-known/oauth-authorization-server", (_request: Request, response: Response, next: () => void) =>
       this.page ? response.json({ ...metadata, authorization_endpoint: this.page }) : next(),
     );
     auth.use(mcpAuthRouter(options));
-    mcp.get("/about", (_request: any, response: any) =>
+    mcp.get("/about", (_request: Request, response: Response) =>
       response.json({ resource: this.url, authorization_servers: [issuer], scopes_supported: ["read", "write"] }),
     );
     mcp.use(requireBearerAuth({ verifier: options.provider, resourceMetadataUrl: `${origin}/about` }));
-    mcp.all("/mcp", async (request: any, response: any) => {
-      if (request.method !== "POST") return void response.status(405).end();
+    mcp.all("/mcp", async (request: Request, response: Response) => {
+      if (request.method !== "POST") return void response.writeHead(405).end();
       const server = new McpServer({ name: "test", version: "1" });
       server.registerTool("lookup", {}, () => ({ content: [{ type: "text", text: "found" }] }));
       const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
@@ -53,7 +64,7 @@ export class OAuthServer {
     for (const server of this.servers) server.close().closeAllConnections();
   }
 
-  private async listen(app: any, requests: IncomingHttpHeaders[]): Promise<string> {
+  private async listen(app: RequestListener, requests: IncomingHttpHeaders[]): Promise<string> {
     const server = createServer((request, response) => (requests.push(request.headers), app(request, response)));
     this.servers.push(server);
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -74,7 +85,7 @@ export class OAuthServer {
     return {
       clientsStore: {
         getClient: (id) => clients.get(id),
-        registerClient: (client: any) => (clients.set(client.client_id, client), client),
+        registerClient: (client: OAuthClientInformationFull) => (clients.set(client.client_id, client), client),
       },
       authorize: async (_client, { codeChallenge, redirectUri, state = "", scopes }, response) => {
         const code = randomUUID();

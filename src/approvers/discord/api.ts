@@ -6,7 +6,6 @@ import {
   REST,
   type RequestData,
   type RequestMethod,
-  type RESTOptions,
 } from "@discordjs/rest";
 import { messageOf, networkFailure } from "../../base/errors";
 import { fetchFor } from "../../check/proxied-fetch";
@@ -56,7 +55,7 @@ export class DiscordApi extends Service<keyof typeof RATES> {
     this.client = new REST({
       ...(url && { api: url }),
       // The editor applies its proxy to the global fetch, which the client's own requests bypass.
-      makeRequest: fetchFor(url ?? DefaultRestOptions.api) as RESTOptions["makeRequest"],
+      makeRequest: fetchFor(url ?? DefaultRestOptions.api),
       retries: 0,
       rejectOnRateLimit: () => true,
       globalRequestsPerSecond: 50 * speed,

@@ -31,7 +31,8 @@ export function needsSignIn(error: unknown): boolean {
  * deleted: another window may have refreshed them just before, and the SDK's second try then finds the new ones.
  */
 export function savedSignIn(address: string, store: SignInStore): OAuthClientProvider {
-  const read = async (): Promise<SignIn | undefined> => JSON.parse((await store.get(address)) ?? "null") ?? undefined;
+  const read = async (): Promise<SignIn | undefined> =>
+    (JSON.parse((await store.get(address)) ?? "null") as SignIn | null) ?? undefined;
   const refuse = (): never => {
     throw new UnauthorizedError();
   };

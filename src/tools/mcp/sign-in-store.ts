@@ -19,7 +19,7 @@ export function signInFile(store: string): SignInStore {
     fits: ({ servers }) => isRecord(servers) && Object.values(servers).every((text) => typeof text === "string"),
   });
   return {
-    get: async (address) => file.read().servers[address],
+    get: (address) => Promise.resolve(file.read().servers[address]),
     set: (address, text) => file.update(({ servers }) => ({ servers: { ...servers, [address]: text } })),
     howToSignIn: (server) => `assent mcp login ${server}`,
   };
