@@ -12,6 +12,7 @@ const WEATHER = {
   description: "Gets the weather in a city.",
   parameters: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
 };
+const FORECAST = "Light rain until 14:30, then sun. It is 12 degrees, with wind from the west at 25 km/h.";
 const user = (text: string): Message => ({ role: "user", text });
 const HELLO = user("Say hello in five words.");
 
@@ -46,7 +47,7 @@ for (const [name, start] of Object.entries({ Ollama: startOllama, "llama.cpp": s
         const { parts, usage } = await ask({ messages: [question], tools });
         const call = parts.find((part) => part.type === "call");
         assert.deepEqual([call?.tool, call?.input], ["get_weather", { city: "Paris" }], JSON.stringify(parts));
-        const results = [{ id: call!.id, tool: call!.tool, status: "done", text: "Rain. ".repeat(20) }] as const;
+        const results = [{ id: call!.id, tool: call!.tool, status: "done", text: FORECAST }] as const;
         const next = await ask({
           messages: [question, { role: "assistant", parts }, { role: "tool", results }],
           tools,

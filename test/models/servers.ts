@@ -11,7 +11,7 @@ import { eventually } from "../support/eventually";
 import { Folder } from "../support/folder";
 import { cached, programOf } from "./installed";
 
-export const MODEL = process.env.ASSENT_TEST_MODEL ?? assert.fail("Use `npm run test:models`.");
+const MODEL = process.env.ASSENT_TEST_MODEL ?? assert.fail("Use `npm run test:models`.");
 /** The most that SmolLM2 takes. */
 export const CONTEXT_TOKENS = 8192;
 
