@@ -9,7 +9,7 @@ import type { ContentPart } from "../../../src/gate/outcome";
 import { reportOf } from "../../../src/present/outcome";
 import { checkedImages } from "../../../src/editor/conversation/check-images";
 import { parseLink } from "../../../src/editor/conversation/links";
-import { renderMarkdown } from "../../../src/editor/conversation/markdown";
+import { renderMarkdown } from "../../../src/editor/conversation/page/markdown";
 import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
 import { pageMessage, type ShownCall } from "../../../src/editor/conversation/protocol";
 import { shownRow } from "../../../src/editor/conversation/shown-rows";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { renderMarkdown } from "../markdown";
+import { renderMarkdown } from "./markdown";
 import { post } from "./host";
 
 const COPIED_MS = 1500;

@@ -1,7 +1,7 @@
 import MarkdownIt, { type RendererRule } from "markdown-it";
-import { visible } from "../../base/text";
+import { visible } from "../../../base/text";
 import { highlighted } from "./highlight";
-import { parseLink } from "./links";
+import { parseLink } from "../links";
 
 const markdown = new MarkdownIt({ html: false, linkify: true }).disable("image");
 // Else file names such as main.py would be taken for sites.
