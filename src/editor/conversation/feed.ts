@@ -2,15 +2,13 @@ import * as vscode from "vscode";
 import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
 import { labelOf } from "../../config/agents";
-import { fileLabel } from "../../present/actions";
 import { MODES } from "../../policy/modes";
-import { oneLine, sizeText, visible } from "../../base/text";
+import { sizeText, visible } from "../../base/text";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
-import { listedFiles, shownName } from "../review/request-files";
-import type { Waiting } from "../review/waiting";
 import type { Runner } from "../runner";
-import type { HostMessage, ShownRequest, Status } from "./protocol";
+import type { HostMessage, Status } from "./protocol";
+import { shownRequest } from "./shown-request";
 import { openQuestionOf, shownRow } from "./shown-rows";
 
 const BATCH_MS = 50;
@@ -147,25 +145,4 @@ export class Feed implements vscode.Disposable {
       servers: this.conversation?.servers ?? [],
     };
   }
-}
-
-function shownRequest(waiting: Waiting, front: string | undefined, title: string | undefined): ShownRequest {
-  const { request, summary, facts, choices, rejectedFiles } = waiting;
-  return {
-    id: request.id,
-    kind: request.draft ? "draft" : request.kind,
-    run: title && oneLine(title, 60),
-    calls: request.run === front ? request.callIds : [],
-    lines: summary.lines.map(visible),
-    facts,
-    isSecondLook: request.draft?.sinceLastLook !== undefined,
-    hasDiff: (request.changes?.files.length ?? 0) > 0,
-    choices: choices.map(({ label }) => label),
-    files: listedFiles(request).map((change) => ({
-      path: change.path,
-      label: visible(fileLabel(change, shownName, !change.isOptional)),
-      isOptional: change.isOptional,
-      accepted: !rejectedFiles.has(change.path),
-    })),
-  };
 }

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import type { Image } from "../../base/images";
 import type { CallRow } from "../../engine/call-row";
-import type { Fact } from "../drafts/fact";
+import type { ShownRequest } from "./request-protocol";
 
 const COMMANDS = [
   "stop",
@@ -67,30 +67,6 @@ export type ShownRow =
   | { readonly id: string; readonly kind: "task"; readonly text: string; readonly images?: readonly Image[] }
   | { readonly id: string; readonly kind: "text" | "thinking" | "notice"; readonly text: string }
   | { readonly id: string; readonly kind: "end"; readonly status: string; readonly error?: string };
-
-export interface ShownFile {
-  readonly path: string;
-  readonly label: string;
-  readonly accepted: boolean;
-  readonly isOptional?: boolean;
-}
-
-export interface ShownRequest {
-  readonly id: string;
-  readonly kind: "call" | "plan" | "question" | "draft";
-  /** Its run's title, where several runs are open. */
-  readonly run?: string;
-  /** Its rows in this conversation. */
-  readonly calls: readonly string[];
-  readonly lines: readonly string[];
-  readonly facts: readonly Fact[];
-  /** Its diff opens with only what changed since the last look. */
-  readonly isSecondLook: boolean;
-  readonly choices: readonly string[];
-  /** Those that can be ticked. */
-  readonly files: readonly ShownFile[];
-  readonly hasDiff: boolean;
-}
 
 export interface ShownUsage {
   readonly input: number;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { ShownFile, ShownRequest } from "../protocol";
+import type { ShownFile, ShownRequest } from "../request-protocol";
 import { focusInput, post } from "./host";
 import { Icon } from "./icons";
 
