@@ -49,7 +49,8 @@ export async function respond(
 ): Promise<Reply> {
   signal.throwIfAborted();
   const whileOn = (take: (text: string) => void) => (text: string) => void (signal.aborted || take(text));
-  const onNotice = whileOn((text) => transcript.show({ type: "notice", text }));
+  const onNotice: ModelRequest["onNotice"] = (text, isStatus) =>
+    void (signal.aborted || transcript.show({ type: "notice", text, ...(isStatus && { isStatus }) }));
   const onText = whileOn((text) => onStream?.("text", text));
   const onThinking = whileOn((text) => onStream?.("thinking", text));
   const replying = model().then((own) => own.respond({ ...request, signal, onText, onThinking, onNotice }));

@@ -1,17 +1,13 @@
-import { existsSync, statSync } from "node:fs";
 import type { Gate } from "../gate/gate";
 import { oneLine } from "../base/text";
-import { reportOf, type Report } from "../present/outcome";
-import { useTools } from "../tools/use-tools";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
+import { mentionedFiles } from "./mentions";
 import { situationOf, taskPrompt } from "./prompt";
 import { MAIN, type Transcript } from "./transcript";
 
-const MAX_MENTIONS = 20;
 const MAX_PROBLEMS = 20;
 const MAX_UNDONE_FILES = 50;
-const MENTION = /(?<![^\s([])@(?:"([^"\n]+)"|(\S+))/g;
 
 /** Tells the model what the user has undone since its last reply. That alone is no reason for another reply. */
 export function addUndos({ workspace, transcript, thread }: Agent): void {
@@ -66,7 +62,7 @@ export async function promptFor(task: Task, transcript: Transcript, gate: Gate):
 export async function takeTasks(agent: Agent): Promise<boolean> {
   const { transcript, gate } = agent;
   const waiting = agent.thread === MAIN && transcript.queue.length > 0;
-  for (let task; waiting && (task = transcript.queue[0]);) {
+  for (let task; waiting && (task = transcript.nextTask());) {
     const text = await promptFor(task, transcript, gate);
     const files = await mentionedFiles(task.text, agent);
     const images = files.flatMap((file) => file.images ?? []);
@@ -75,34 +71,6 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
     transcript.add({ type: "message", thread: MAIN, message, taken: true });
   }
   return waiting;
-}
-
-/** Each `@path` is an ordinary read, so rules hold and a secret asks. */
-async function mentionedFiles(text: string, { workspace, tools, gate, transcript, signal }: Agent): Promise<Report[]> {
-  const written = [...text.matchAll(MENTION)].flatMap(
-    ([, inQuotes, bare]) => inQuotes ?? [bare!, bare!.replace(/[.,;:!?)\]]+$/, "")],
-  );
-  const places = written.map((name) => [name, workspace.locate(name)] as const);
-  // Even looking at a network share would hand it the user's credentials.
-  const found = [...new Map(places)].filter(
-    ([name, file]) => name !== "" && !file.startsWith("\\\\") && existsSync(workspace.draft?.reach(file) ?? file),
-  );
-  const attached: Report[] = [];
-  for (const [index, [name, file]] of found.slice(0, MAX_MENTIONS).entries()) {
-    if (signal.aborted) break;
-    const id = `0.${transcript.tasks}.${index}`;
-    const wanted = statSync(workspace.draft?.reach(file) ?? file, { throwIfNoEntry: false })?.isDirectory()
-      ? "list_files"
-      : "read_file";
-    const tool = tools.find((each) => each.name === wanted)!;
-    transcript.emit({ type: "call", id, tool: tool.name, subject: name });
-    const outcome = reportOf((await useTools(gate, [{ id, tool, input: { path: name } }]))[0]!);
-    transcript.emit({ type: "outcome", id, outcome });
-    attached.push({ ...outcome, text: `<file path=${JSON.stringify(name)}>\n${outcome.text}\n</file>` });
-  }
-  if (found.length > MAX_MENTIONS)
-    transcript.emit({ type: "notice", text: `Only the first ${MAX_MENTIONS} mentioned files were attached.` });
-  return attached;
 }
 
 /** Tells the model of errors that the editor found since its edits. */

@@ -22,7 +22,10 @@ export type RunEvent =
     }
   | { readonly type: "output"; readonly id: string; readonly text: string }
   | { readonly type: "outcome"; readonly id: string; readonly outcome: Report }
-  | { readonly type: "notice"; readonly text: string }
+  /** One that `isStatus`, such as a retry's, is outdated by the next. */
+  | { readonly type: "notice"; readonly text: string; readonly isStatus?: boolean }
+  /** The task with this number, from 0, and all after it are gone. */
+  | { readonly type: "rewound"; readonly task: number }
   | ({ readonly type: "usage" } & Usage)
   | ({ readonly type: "end" } & RunResult);
 

@@ -25,7 +25,7 @@ export async function converse(agent: Agent): Promise<void> {
   const add = (message: Message): void => transcript.add({ type: "message", thread, message });
   for (let unusable = 0, hasEdited = false; ;) {
     await answerCalls(agent, guard);
-    if (thread === MAIN && transcript.isAsking) return;
+    if (thread === MAIN && transcript.isAsking && transcript.queue.length === 0) return;
     const edited = gate.takeWritten();
     const isMidTask = transcript.messagesOf(thread).at(-1)?.role === "tool";
     await addFolderInstructions(agent);

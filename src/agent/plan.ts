@@ -37,7 +37,7 @@ export function planTool(gate: Gate): ActionTool<{ plan: string }> {
         if (answer.choice === "once") {
           return {
             content: textContent(`The user approved the plan. ${mode} Carry it out.${edits}`),
-            basis: { kind: "planApproved", by: answer.by },
+            basis: { kind: "planApproved", by: answer.by, plan },
           };
         }
         const next = feedback

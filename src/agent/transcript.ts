@@ -17,7 +17,12 @@ export interface ContextUse {
 /** One step of a run, as it is saved. A run's whole state follows from its entries. */
 export type TranscriptEntry =
   | { readonly type: "event"; readonly event: RunEvent }
-  | { readonly type: "task"; readonly task: Task }
+  /** One that `isHeld` came while the agent worked. It shows once it is delivered, and can be withdrawn until then. */
+  | { readonly type: "task"; readonly task: Task; readonly isHeld?: boolean }
+  /** These name a held task by its place in the queue. */
+  | { readonly type: "delivered" | "withdrawn"; readonly at: number }
+  /** Back to before the task that was shown with this number. The model need not hear of the `undos`. */
+  | { readonly type: "rewound"; readonly task: number; readonly undos: readonly string[] }
   /** With `taken`, it is the oldest queued task, and gets that one's images. */
   | {
       readonly type: "message";
@@ -72,6 +77,12 @@ interface Situation {
   readonly now: string;
 }
 
+/** How things stood when a task was shown. A list of messages only grows or is replaced, so its length marks the place. */
+interface Checkpoint extends Omit<Thread, "replies">, Pick<Transcript, "queue" | "todos" | "isAsking" | "news"> {
+  readonly task: Task;
+  readonly length: number;
+}
+
 /** What has happened in a run. Each change is saved before it takes effect, so a saved run replays to the same state. */
 export class Transcript implements Progress {
   readonly queue: Task[] = [];
@@ -97,6 +108,8 @@ export class Transcript implements Progress {
   outside: { readonly agent: string; readonly session?: string } | undefined;
   /** The calls that were announced and have no outcome yet. */
   readonly unanswered = new Set<string>();
+  private readonly held = new Set<Task>();
+  private readonly checkpoints: Checkpoint[] = [];
   private readonly threads = new Map<string, Thread>();
   private readonly calls = new Map<string, CallState>();
 
@@ -105,6 +118,30 @@ export class Transcript implements Progress {
     /** Also takes what is not saved: streaming text and live output. */
     readonly show: (event: RunEvent) => void,
   ) {}
+
+  /** The tasks that came while the agent worked, and that it has not begun to read. */
+  get heldTasks(): Task[] {
+    return [...this.held];
+  }
+
+  /** The oldest task in the queue, which is shown now if it was held. */
+  nextTask(): Task | undefined {
+    const [task] = this.queue;
+    if (task && this.held.has(task)) this.add({ type: "delivered", at: 0 });
+    return task;
+  }
+
+  /** False where it is too late. */
+  withdraw(task: Task): boolean {
+    const isHeld = this.held.has(task);
+    if (isHeld) this.add({ type: "withdrawn", at: this.queue.indexOf(task) });
+    return isHeld;
+  }
+
+  /** By their order, from 0. */
+  shownTask(number: number): Task | undefined {
+    return this.checkpoints[number]?.task;
+  }
 
   add(entry: TranscriptEntry): void {
     this.save(entry);
@@ -161,8 +198,7 @@ export class Transcript implements Progress {
 
   private apply(entry: TranscriptEntry): void {
     if (
-      entry.type !== "task" &&
-      entry.type !== "mode" &&
+      !/^(task|withdrawn|mode)$/.test(entry.type) &&
       !(entry.type === "event" && /^(notice|call)$/.test(entry.event.type))
     ) {
       this.isWaiting = entry.type === "waiting";
@@ -171,11 +207,20 @@ export class Transcript implements Progress {
       case "event":
         return this.applyEvent(entry.event);
       case "task": {
-        const { text, images } = entry.task;
-        this.queue.push(entry.task);
-        [this.isOpen, this.isAsking] = [true, false];
-        return this.show({ type: "task", text, ...(images?.length && { images }) });
+        // A copy, so that the same task sent twice is two.
+        const task = { ...entry.task };
+        this.queue.push(task);
+        this.isOpen = true;
+        return entry.isHeld ? void this.held.add(task) : this.showTask(task);
       }
+      case "delivered":
+        this.held.delete(this.queue[entry.at]!);
+        return this.showTask(this.queue[entry.at]!);
+      case "withdrawn":
+        return void this.held.delete(this.queue.splice(entry.at, 1)[0]!);
+      case "rewound":
+        for (const id of entry.undos) this.toldUndos.add(id);
+        return this.rewind(entry.task);
       case "message": {
         const thread = this.thread(entry.thread);
         const task = entry.taken ? this.queue.shift() : undefined;
@@ -231,6 +276,38 @@ export class Transcript implements Progress {
         thread.situation &&= { ...thread.situation, opening: thread.situation.now };
       }
     }
+  }
+
+  private showTask(task: Task): void {
+    const { messages, situation, context } = this.thread(MAIN);
+    const { todos, isAsking } = this;
+    const [queue, news] = [this.queue.slice(0, this.queue.indexOf(task)), [...this.news]];
+    this.checkpoints.push({
+      task,
+      messages,
+      length: messages.length,
+      situation,
+      context,
+      queue,
+      todos,
+      isAsking,
+      news,
+    });
+    this.isAsking = false;
+    const { text, images } = task;
+    this.show({ type: "task", text, ...(images?.length && { images }) });
+  }
+
+  /** The counts of replies and tasks go on, since the undo journal knows calls by ids that are made from them. */
+  private rewind(number: number): void {
+    const { messages, length, situation, context, queue, todos, isAsking, news } = this.checkpoints.splice(number)[0]!;
+    const { replies } = this.thread(MAIN);
+    for (const each of [this.threads, this.calls, this.unanswered, this.held]) each.clear();
+    this.threads.set(MAIN, { messages: messages.slice(0, length), replies, situation, context });
+    this.queue.splice(0, Infinity, ...queue);
+    this.news.splice(0, Infinity, ...news);
+    [this.todos, this.isAsking, this.isOpen] = [todos, isAsking, false];
+    this.show({ type: "rewound", task: number });
   }
 
   private applyEvent(event: RunEvent): void {

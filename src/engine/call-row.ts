@@ -20,5 +20,7 @@ export interface CallRow {
   job?: string;
   /** The end of its live output, and then of its result. */
   output: string;
+  /** Its whole result, or its plan, is more than the row holds. */
+  hasMore?: boolean;
   images?: readonly Image[];
 }

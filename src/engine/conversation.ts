@@ -26,6 +26,7 @@ import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
 const SERVER_POLL_MS = 1000;
+const REWOUND = "The user rewound this conversation. Files may have changed since you read them, so read them again.";
 
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
@@ -42,9 +43,18 @@ interface Errand {
 }
 
 /** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
-export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; state: [] }> {
+export class Conversation extends EventEmitter<{
+  event: [RunEvent];
+  row: [Row];
+  state: [];
+  reset: [];
+  returned: [Task[]];
+}> {
   private readonly run: AgentRun;
-  private readonly shown = new Rows((job) => this.run.jobs.stateOf(job));
+  private readonly shown = new Rows(
+    (job) => this.run.jobs.stateOf(job),
+    () => this.agent === undefined,
+  );
   private readonly transcript: Transcript;
   private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
@@ -168,6 +178,11 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     return this.transcript.todos;
   }
 
+  /** Messages that came while the agent worked. Those that are left when its turn ends are `returned`. */
+  get queued(): readonly Task[] {
+    return this.transcript.heldTasks;
+  }
+
   /** Whether the agent's question waits for the next message. */
   get isAsking(): boolean {
     return this.transcript.isAsking;
@@ -187,16 +202,58 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   /** While the agent works, a task waits for its next step. It answers no request, but ends a draft's review. A run keeps its first agent. */
   send(task: Task, engine?: Engine): Promise<RunResult> {
     if (this.running) {
-      this.transcript.add({ type: "task", task });
+      this.transcript.add({ type: "task", task, isHeld: true });
       this.reviewing?.abort();
+      this.emit("state");
       return this.running;
     }
     const [model, agent] = typeof engine === "string" ? [undefined, engine] : [engine];
     return this.drive(model, () => {
       if (agent !== undefined && this.rows.length === 0) this.transcript.add({ type: "outside", agent });
       closeCalls(this.transcript, MAIN);
-      this.transcript.add({ type: "task", task });
+      // A reload may have left some, which come first.
+      this.transcript.add({ type: "task", task, ...(this.queued.length > 0 && { isHeld: true }) });
     });
+  }
+
+  /** Takes back one of `queued`. False where the agent has it already. */
+  withdraw(task: Task): boolean {
+    const take = (): boolean => this.transcript.withdraw(task);
+    const isWithdrawn = this.running ? take() : this.whileClaimed(take);
+    this.emit("state");
+    return isWithdrawn;
+  }
+
+  /** The calls that were made since this message of the user's. */
+  callsSince(row: string): string[] {
+    const at = this.rows.findIndex(({ id }) => id === row);
+    return at < 0 ? [] : this.rows.slice(at).flatMap(({ kind, id }) => (kind === "call" ? id : []));
+  }
+
+  /** Drops this message of the user's and all after it, and returns it. Files are left to the journal. */
+  rewind(row: string): Task {
+    if (this.running) throw new Error("The agent is at work. Stop it before you rewind.");
+    if (this.agent !== undefined) throw new Error("Another vendor's agent cannot be made to forget.");
+    return this.whileClaimed(() => {
+      const { transcript } = this;
+      const number = this.shown.tasks.findIndex(({ id }) => id === row);
+      const [task, hadCalls, held] = [transcript.shownTask(number), this.callsSince(row).length > 0, this.queued];
+      if (!task) throw new Error("That message is no longer in the conversation.");
+      transcript.add({ type: "rewound", task: number, undos: this.journal.undos().map(({ id }) => id) });
+      if (hadCalls && !transcript.news.includes(REWOUND)) transcript.add({ type: "news", text: REWOUND });
+      if (held.length > 0) this.emit("returned", [...held]);
+      return task;
+    });
+  }
+
+  /** A call's whole result, or the plan that it had approved. It is read from the saved run, to keep rows small. */
+  outputOf(call: string): string | undefined {
+    let text: string | undefined;
+    new RunFile(this.project.storeFolder, this.id).readUnread((entry) => {
+      const event = entry.type === "event" ? entry.event : undefined;
+      if (event?.type === "outcome" && event.id === call) text = event.outcome.plan ?? event.outcome.text;
+    });
+    return text && this.isPresented ? this.project.backends.mask(text) : text;
   }
 
   /** Goes on from where it was cut off, failed or was stopped. */
@@ -229,15 +286,10 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
     this.stop();
     await this.running;
     await (workspace.draft ? workspace.closeDraft(false) : discardDraft(workspace.draftFolder));
-    this.file.claim();
-    try {
-      this.catchUp();
+    this.whileClaimed(() => {
       this.transcript.add({ type: "news", text: DISCARDED });
       this.transcript.emit({ type: "notice", text: "The draft was discarded." });
-    } finally {
-      this.file.release(false);
-    }
-    this.emit("state");
+    });
   }
 
   /** Ends the model call, waiting requests, the running command and background jobs. */
@@ -256,6 +308,22 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   acknowledge(): void {
     this.file.claim();
     this.file.release(false);
+  }
+
+  private get isPresented(): boolean {
+    return this.project.config.get("backend") === "presentation";
+  }
+
+  /** Adds to an idle run. */
+  private whileClaimed<Result>(change: () => Result): Result {
+    this.file.claim();
+    try {
+      this.catchUp();
+      return change();
+    } finally {
+      this.file.release(false);
+      this.emit("state");
+    }
   }
 
   private drive(model: Model | undefined, begin: () => void, errand: Errand = {}): Promise<RunResult> {
@@ -303,7 +371,9 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       const status = error instanceof Halt ? "stopped" : "failed";
       result = signal.aborted ? { status: "stopped" } : { status, error: messageOf(error), ...(needs && { needs }) };
     }
+    const unread = this.isClosed ? [] : [...this.queued];
     try {
+      for (const task of unread) transcript.withdraw(task);
       closeCalls(this.transcript, MAIN);
       const id = openReviewIn(transcript);
       if (id) transcript.emit({ type: "outcome", id, outcome: { status: "cancelled", text: "" } });
@@ -316,6 +386,7 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
       this.show({ type: "end", ...result });
     }
     this.running = undefined;
+    if (unread.length > 0) this.emit("returned", unread);
     this.emit("state");
     return result;
   }
@@ -408,14 +479,14 @@ export class Conversation extends EventEmitter<{ event: [RunEvent]; row: [Row]; 
   }
 
   private show(event: RunEvent): void {
-    const isPresented = this.project.config.get("backend") === "presentation";
-    for (const each of isPresented ? this.presented.take(event) : [event]) this.publish(each);
+    for (const each of this.isPresented ? this.presented.take(event) : [event]) this.publish(each);
   }
 
   private publish(event: RunEvent): void {
     const row = this.shown.add(event);
     this.emit("event", event);
     if (row) this.emit("row", row);
-    if (event.type === "usage" || event.type === "todos") this.emit("state");
+    if (event.type === "rewound") this.emit("reset");
+    if (event.type === "usage" || event.type === "todos" || event.type === "task") this.emit("state");
   }
 }

@@ -2,7 +2,7 @@ import type { RunEvent, RunResult } from "../agent/events";
 import type { Image } from "../base/images";
 import type { JobState } from "../gate/outcome";
 import { displayOf } from "../gate/tool-display";
-import { exitCodeOf, jobText, tailOf, type Report } from "../present/outcome";
+import { exitCodeOf, jobText, MAX_SHOWN, tailOf, type Report } from "../present/outcome";
 import type { CallRow } from "./call-row";
 
 export interface TextRow {
@@ -11,6 +11,7 @@ export interface TextRow {
   readonly kind: "task" | "text" | "thinking" | "notice";
   text: string;
   readonly images?: readonly Image[];
+  readonly canRewind?: boolean;
 }
 
 export interface QuestionRow {
@@ -30,16 +31,26 @@ export type Row = TextRow | QuestionRow | CallRow | EndRow;
 
 export class Rows {
   readonly all: Row[] = [];
+  /** Goes on after a rewind, so that no id comes to mean another row. */
+  private count = 0;
+  private status: TextRow | undefined;
   private readonly calls = new Map<string, CallRow>();
   /** By a job's id, the row that started it, and whether the job is still to be followed. */
   private readonly jobs = new Map<string, { readonly row: CallRow; isRunning: boolean }>();
 
   /** `stateOf` knows only this process's jobs. */
-  constructor(private readonly stateOf: (job: string) => JobState | undefined = () => undefined) {}
+  constructor(
+    private readonly stateOf: (job: string) => JobState | undefined = () => undefined,
+    private readonly canRewind: () => boolean = () => false,
+  ) {}
+
+  get tasks(): Row[] {
+    return this.all.filter(({ kind }) => kind === "task");
+  }
 
   /** Returns the row that the event added or changed. */
   add(event: RunEvent): Row | undefined {
-    const id = `row ${this.all.length}`;
+    const id = `row ${this.count}`;
     switch (event.type) {
       case "text":
       case "thinking": {
@@ -48,12 +59,28 @@ export class Rows {
         last.text += event.text;
         return last;
       }
-      case "task":
-        return this.append({ id, kind: "task", text: event.text, ...(event.images && { images: event.images }) });
+      case "task": {
+        const { text, images } = event;
+        return this.append({
+          id,
+          kind: "task",
+          text,
+          ...(images && { images }),
+          ...(this.canRewind() && { canRewind: true }),
+        });
+      }
+      case "rewound":
+        for (const row of this.all.splice(this.all.indexOf(this.tasks[event.task]!))) this.calls.delete(row.id);
+        for (const [job, { row }] of this.jobs) if (!this.calls.has(row.id)) this.jobs.delete(job);
+        return undefined;
       case "question":
         return this.append({ id, kind: "question", text: event.text, choices: event.choices });
-      case "notice":
-        return this.append({ id, kind: event.type, text: event.text });
+      case "notice": {
+        const { text, isStatus } = event;
+        if (!isStatus) return this.append({ id, kind: "notice", text });
+        if (this.status && this.status === this.all.at(-1)) return Object.assign(this.status, { text });
+        return this.append((this.status = { id, kind: "notice", text }));
+      }
       case "end":
         return this.append({ id, kind: "end", status: event.status, error: event.error });
       case "call": {
@@ -88,11 +115,13 @@ export class Rows {
   }
 
   private append(row: Row): Row {
+    this.count++;
     this.all.push(row);
     return row;
   }
 
-  private finish(row: CallRow, { status, why, text, command, job, images }: Report): void {
+  private finish(row: CallRow, { status, why, text, command, job, images, plan }: Report): void {
+    if (plan ?? text.length > MAX_SHOWN) row.hasMore = true;
     if (images) row.images = images;
     [row.status, row.why, row.output] = [status, why, (command ?? job)?.shown ?? tailOf(text)];
     const exitCode = exitCodeOf(command?.ending);

@@ -38,7 +38,7 @@ export type Basis =
     }
   /** Another vendor's agent did it without asking. */
   | { readonly kind: "unasked" }
-  | { readonly kind: "planApproved"; readonly by?: string }
+  | { readonly kind: "planApproved"; readonly by?: string; readonly plan?: string }
   | { readonly kind: "planEdited" | "stale" | "interrupted" };
 
 /** What became of a call. It holds no wording for people: `present/` makes that. */

@@ -61,8 +61,8 @@ export interface ModelRequest {
   readonly onThinking?: (text: string) => void;
   /** Left out, the provider chooses. */
   readonly effort?: Effort;
-  /** Takes what the user should hear while waiting, such as a retry. */
-  readonly onNotice: (text: string) => void;
+  /** Takes what the user should hear while waiting. One that `isStatus`, such as a retry's, is outdated by the next. */
+  readonly onNotice: (text: string, isStatus?: boolean) => void;
 }
 
 /** The tokens of one reply. */

@@ -33,7 +33,7 @@ export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = 
         const waitMs = waitAskedFor(error) ?? exponentialBackoffDelay;
         const dropped = APICallError.isInstance(error) ? "" : " What it had written is dropped.";
         const when = waitMs > 0 ? `in ${Math.ceil(waitMs / 1000)} s` : "now";
-        request.onNotice(`${explain(error).message}${dropped} Retry ${++retries} of ${MAX_RETRIES} ${when}.`);
+        request.onNotice(`${explain(error).message}${dropped} Retry ${++retries} of ${MAX_RETRIES} ${when}.`, true);
         return waitMs;
       },
       createRetryError: ({ errors }) => errors.at(-1),

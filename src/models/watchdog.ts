@@ -27,7 +27,10 @@ export async function watched<T>(
   signal.throwIfAborted();
   signal.addEventListener("abort", () => over.abort(signal.reason), { signal: over.signal });
   const noticeMs = Math.min(stallMs, STALL_MS) / 4;
-  const timers = [setTimeout(() => onNotice("Still waiting for the model."), noticeMs), setTimeout(stall, stallMs)];
+  const timers = [
+    setTimeout(() => onNotice("Still waiting for the model.", true), noticeMs),
+    setTimeout(stall, stallMs),
+  ];
   const pingMs = stallMs * PING_STALLS;
   const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
   let length = 0;

@@ -7,7 +7,7 @@ import { explain, type Reason } from "../policy/verdict";
 import { grouped, reasonPhrases } from "./actions";
 
 const MAX_REASONS = 5;
-const MAX_SHOWN = 4000;
+export const MAX_SHOWN = 4000;
 
 const DRAFT_FATES = {
   waiting: () => "the draft is kept for later",
@@ -24,6 +24,8 @@ export interface Report extends Pick<Outcome, "status" | "needs" | "endsRun"> {
   readonly images?: readonly Image[];
   /** Why the call was let through or stopped, for the user: "you approved that it edits a.ts". */
   readonly why?: string;
+  /** A plan as it was approved, with the user's edits. */
+  readonly plan?: string;
   /** For a command: how it ended, and the end of its result without that. */
   readonly command?: { readonly ending: Ending; readonly shown: string };
   /** For a call about a background job: how that stood then, and the end of its new output. */
@@ -50,6 +52,7 @@ export function reportOf({ status, content, basis, needs, endsRun }: Outcome): R
     text,
     ...(images.length > 0 && { images }),
     ...(basis && { why: whyOf(basis) }),
+    ...(basis?.kind === "planApproved" && basis.plan && { plan: basis.plan }),
     ...(needs && { needs }),
     ...(endsRun && { endsRun }),
     ...(command && { command }),

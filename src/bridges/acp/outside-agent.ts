@@ -101,7 +101,7 @@ export class OutsideAgent {
   private async nextPrompt(gate: Gate, remembers: boolean): Promise<string> {
     const { transcript } = this;
     const texts: string[] = [];
-    for (let task; (task = transcript.queue[0]);) {
+    for (let task; (task = transcript.nextTask());) {
       const text = await promptFor(task, transcript, gate);
       transcript.add({ type: "message", thread: MAIN, message: { role: "user", text }, taken: true });
       texts.push(text);

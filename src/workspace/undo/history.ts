@@ -4,6 +4,8 @@ import type { Change, JournalEntry } from "./run-store";
 /** One call, one file by its real path, or, with neither, the whole run. */
 export interface Scope {
   readonly call?: string;
+  /** Narrows the whole run to these calls. */
+  readonly calls?: readonly string[];
   readonly path?: string;
 }
 
@@ -60,9 +62,13 @@ export function pathsOf(changes: readonly Change[]): string[] {
  * What is left to undo in a scope. A file brings along its other names in a move, the folders made for it, and a
  * stash entry that its content may have come from.
  */
-export function changesIn(entries: readonly JournalEntry[], { call, path }: Scope): Change[] {
-  const changes = standing(entries).filter((change) => (call === undefined ? !change.reverts : change.call === call));
-  if (path === undefined) return call === undefined ? changes : [...leftFoldersAbove(changes, entries), ...changes];
+export function changesIn(entries: readonly JournalEntry[], scope: Scope): Change[] {
+  const { call, path } = scope;
+  const changes = standing(entries).filter(
+    (change) => isIn(scope, change.call) && (call !== undefined || !change.reverts),
+  );
+  if (path === undefined)
+    return (call ?? scope.calls) === undefined ? changes : [...leftFoldersAbove(changes, entries), ...changes];
   const names = new Set([path]);
   for (const name of names) {
     for (const { path: to, movedFrom: from } of changes) {
@@ -76,6 +82,10 @@ export function changesIn(entries: readonly JournalEntry[], { call, path }: Scop
   return changes.filter(
     (change) => names.has(change.path) || isSource(change) || (isOfFolder(change) && holdsOne(change)),
   );
+}
+
+function isIn({ call, calls }: Scope, id: string): boolean {
+  return call === undefined ? (calls?.includes(id) ?? true) : id === call;
 }
 
 /** Folders that were made for a call that is undone, and that stayed for the sake of these changes. */
@@ -101,9 +111,9 @@ function unfinished(changes: readonly Change[], entries: readonly JournalEntry[]
   return [...new Set(left.map(({ call }) => call))];
 }
 
-export function gapsIn(entries: readonly JournalEntry[], { call, path }: Scope): { missed: string[]; notes: string[] } {
-  const gaps = path === undefined ? entries.flatMap((entry) => entry.gaps ?? []) : [];
-  const inScope = gaps.filter((gap) => call === undefined || gap.call === call);
+export function gapsIn(entries: readonly JournalEntry[], scope: Scope): { missed: string[]; notes: string[] } {
+  const gaps = scope.path === undefined ? entries.flatMap((entry) => entry.gaps ?? []) : [];
+  const inScope = gaps.filter((gap) => isIn(scope, gap.call));
   const textsOf = (areNotes: boolean): string[] => [
     ...new Set(inScope.filter(({ isNote = false }) => isNote === areNotes).map(({ text }) => text)),
   ];

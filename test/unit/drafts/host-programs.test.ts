@@ -159,7 +159,10 @@ describe("host programs that are called in the sandbox", () => {
   it("push a tag or a deletion that a rule spells out, and a branch that the remote has lost", async () => {
     const rules = ["run(git push origin v1)", "run(git push origin --delete old)", "run(git push origin lost)"];
     const { project, remote } = setUp({ allow: rules });
-    for (const name of ["old", "lost"]) (project.git("branch", name), project.git("push", "-q", "origin", name));
+    for (const name of ["old", "lost"]) {
+      project.git("branch", name);
+      project.git("push", "-q", "origin", name);
+    }
     gitIn(remote, "branch", "-D", "lost");
     const { work, outputs } = open(project);
     await work(["git tag v1", ...[...rules, rules[2]!].map((rule) => rule.slice("run(".length, -1))]);
