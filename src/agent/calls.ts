@@ -1,7 +1,7 @@
 import { failure, rejected, type Outcome } from "../gate/outcome";
 import { subjectOf } from "../gate/tool-display";
 import { reportOf, type Report } from "../present/outcome";
-import { useTools } from "../tools/use-tools";
+import { unmadeEdit, useTools } from "../tools/use-tools";
 import { argumentsOf, type CallPart } from "../models/model";
 import { askAbout, type Agent } from "./agent";
 import { groupsOf, objectionTo, toolFor, type CallGroup } from "./call-groups";
@@ -86,8 +86,14 @@ async function refusalOf(calls: readonly OpenCall[], agent: Agent, guard: LoopGu
   return refusal && rejected(refusal);
 }
 
-function use(calls: readonly OpenCall[], { gate, tools, transcript }: Agent): Promise<Outcome[]> {
+function use(calls: readonly OpenCall[], { gate, tools, transcript, thread }: Agent): Promise<Outcome[]> {
   const uses = calls.map(({ id, part }) => ({ id, tool: toolFor(part, tools)!, input: part.input }));
   const onOutput = (text: string): void => transcript.show({ type: "output", id: calls[0]!.id, text });
-  return useTools(gate, uses, { onOutput, base: calls.find((call) => call.base)?.base });
+  const failedEdits = transcript.openCalls(thread).flatMap(({ part, outcome }) => {
+    const status = outcome?.status;
+    if (status !== "failed" && status !== "denied") return [];
+    const { tool, input } = asMeant(part);
+    return tools.some((each) => each.name === tool && "stage" in each) ? unmadeEdit(tool, input, status) : [];
+  });
+  return useTools(gate, uses, { onOutput, failedEdits, base: calls.find((call) => call.base)?.base });
 }

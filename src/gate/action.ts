@@ -52,8 +52,8 @@ export interface Admitted extends Submission {
 /** What anyone brings to the gate: our agent, another vendor's, a hook or a program. It is one request at most. */
 export interface Action {
   readonly submissions: readonly Submission[];
-  /** The edits that came with these, but whose arguments were not valid. */
-  readonly invalidEdits?: readonly FailedEdit[];
+  /** The turn's edits that have failed already, or whose arguments are not valid. */
+  readonly failedEdits?: readonly FailedEdit[];
   /** Works out what would be done for the calls that no rule denies. It must have no effect. */
   prepare(admitted: readonly Admitted[]): Operation | Promise<Operation | ProposedEdits>;
   readonly onOutput?: (text: string) => void;

@@ -36,7 +36,7 @@ export interface Destinations {
   readonly outside: readonly string[];
 }
 
-/** An edit that was proposed with a request's own, and is no part of it. Why it failed may quote a file, so is not here. */
+/** An edit of the same turn as a request, which was not made. Why it failed may quote a file, so is not here. */
 export interface FailedEdit {
   readonly tool: string;
   /** The files that it was to change, where its arguments tell. */

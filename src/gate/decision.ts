@@ -26,6 +26,8 @@ export interface GateState extends GateContext {
   readonly requests: Requests;
   /** The files that were written, until someone takes them. */
   readonly written: string[];
+  /** The edits of the same turn that were not made. Each request names them. */
+  readonly failedEdits?: ApprovalRequest["failedEdits"];
 }
 
 /** By the rules as they are now. */
@@ -34,10 +36,7 @@ export function withVerdict(context: GateContext, { id, call }: Submission): Adm
   return { id, call, verdict: context.policy.check(call, modeOf(context)) };
 }
 
-export interface DecisionOptions extends Pick<
-  ApprovalRequest,
-  "changes" | "contained" | "draft" | "attachment" | "failedEdits"
-> {
+export interface DecisionOptions extends Pick<ApprovalRequest, "changes" | "contained" | "draft" | "attachment"> {
   /** Stands for the files that the changes were made from. */
   readonly base?: string;
   /** It is reviewed even where rules allow it. */
@@ -210,7 +209,7 @@ export class Decision {
   }
 
   private subject(): Subject {
-    const { changes, contained, draft, attachment, failedEdits } = this.options;
+    const { changes, contained, draft, attachment } = this.options;
     const calls = this.calls.map(({ call }) => call);
     return {
       kind: "call",
@@ -221,7 +220,7 @@ export class Decision {
       contained,
       draft,
       attachment,
-      failedEdits,
+      failedEdits: this.gate.failedEdits,
     };
   }
 

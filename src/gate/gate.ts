@@ -107,7 +107,7 @@ export class Gate<Context extends GateContext = AgentContext> {
       results =
         "proposal" in prepared
           ? await this.edit(admitted, prepared, [
-              ...(action.invalidEdits ?? []),
+              ...(action.failedEdits ?? []),
               ...refused.map((each) => failedEdit(each, "denied")),
             ])
           : forAll(admitted, await this.operate(admitted, prepared, action));
@@ -174,18 +174,25 @@ export class Gate<Context extends GateContext = AgentContext> {
     if (isStale) this.context.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
     const dropped = admitted.filter(({ id }) => failures.has(id)).map((each) => failedEdit(each, "failed"));
     const failedEdits = [...dropped, ...turnedAway];
-    const options = failedEdits.length > 0 ? { failedEdits } : {};
-    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.state, calls, proposal, options);
+    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.stateWith(failedEdits), calls, proposal);
     return new Map([...outcomes, ...results!]);
   }
 
   /** A mask only stands for a secret, so a call that would pass one on as its value does not run. */
-  private async operate(admitted: readonly Admitted[], operation: Operation, { onOutput }: Action): Promise<Outcome> {
+  private async operate(
+    admitted: readonly Admitted[],
+    operation: Operation,
+    { onOutput, failedEdits }: Action,
+  ): Promise<Outcome> {
     const { changes } = operation;
     const passesOn = this.secrets && !admitted.every(({ verdict }) => verdict.effects.every(onlyReads));
     const held = changes?.files.map(({ before = "" }) => before);
     const objection = passesOn && objectionToMasks([admitted.map(({ call }) => call.args), changes], held);
-    return objection ? failure(objection) : runOperation(this.state, admitted, operation, onOutput);
+    return objection ? failure(objection) : runOperation(this.stateWith(failedEdits), admitted, operation, onOutput);
+  }
+
+  private stateWith(failedEdits: readonly FailedEdit[] = []): GateState {
+    return failedEdits.length > 0 ? { ...this.state, failedEdits } : this.state;
   }
 }
 

@@ -14,7 +14,7 @@ export interface ToolUse {
   readonly input: unknown;
 }
 
-interface Options extends Pick<Action, "onOutput"> {
+interface Options extends Pick<Action, "onOutput" | "failedEdits"> {
   /** What these edits were made from, where they were first proposed before a restart. */
   readonly base?: string;
 }
@@ -42,14 +42,17 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
   };
   const { tool } = uses[0]!;
   const prepare: Action["prepare"] = "stage" in tool ? stageAll : ([only]) => tool.prepare(only!.call.args);
-  const invalidEdits = uses.filter(({ id }) => invalid.has(id)).map(invalidEdit);
-  const outcomes = await gate.pass({ submissions, invalidEdits, prepare, onOutput: options.onOutput });
+  const unusable = uses
+    .filter(({ id }) => invalid.has(id))
+    .map(({ tool, input }) => unmadeEdit(tool.name, input, "failed"));
+  const failedEdits = [...(options.failedEdits ?? []), ...unusable];
+  const outcomes = await gate.pass({ submissions, failedEdits, prepare, onOutput: options.onOutput });
   return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
 }
 
-function invalidEdit({ tool, input }: ToolUse): FailedEdit {
+export function unmadeEdit(tool: string, input: unknown, status: FailedEdit["status"]): FailedEdit {
   const { path } = (input ?? {}) as { path?: unknown };
-  return { tool: tool.name, paths: typeof path === "string" ? [path] : [], status: "failed" };
+  return { tool, paths: typeof path === "string" ? [path] : [], status };
 }
 
 /** An edit fails before anyone has approved it, so it quotes only where the agent may read all of its turn's files unasked. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import type { RunEvent } from "../../../src/agent/events";
 import type { ModelRequest } from "../../../src/models/model";
-import { read, write } from "../../support/calls";
+import { command, edit, read, write } from "../../support/calls";
 import { Project } from "../project";
 import { runAgent } from "./agent";
 import { calling, saying, standIn } from "./stand-in";
@@ -24,6 +24,16 @@ describe("the calls of one turn", () => {
     assert.ok(last.role === "tool");
     const texts = last.results.map(({ text }) => text);
     assert.deepEqual([texts[0], texts[3], texts[4]], ["1\tone\n2\ttwo", "1\tnew", "1\thello"]);
+  });
+
+  it("name an edit that failed in each later request of that turn, and of no other", async () => {
+    const turns = [calling(edit("todo.txt", "absent", "x"), command("npm test")), calling(command("rm todo.txt"))];
+    const model = standIn((_, at) => turns[at] ?? saying("Done."));
+    const { asked } = await runAgent(model, { ask: async () => ({ choice: "reject" }) });
+    assert.deepEqual(
+      asked.map(({ failedEdits }) => failedEdits),
+      [[{ tool: "edit_file", paths: ["todo.txt"], status: "failed" }], undefined],
+    );
   });
 
   it("ask one at a time", async () => {
