@@ -220,7 +220,7 @@ export class Decision {
       contained,
       draft,
       attachment,
-      failedEdits: this.gate.failedEdits,
+      failedEdits: this.context.failedEdits,
     };
   }
 
