@@ -67,7 +67,12 @@ export async function takeTasks(agent: Agent): Promise<boolean> {
     const files = await mentionedFiles(task.text, agent);
     const images = files.flatMap((file) => file.images ?? []);
     const whole = [text, ...files.map((file) => file.text)].join("\n\n");
-    const message = { role: "user", text: whole, ...(images.length > 0 && { images }) } as const;
+    const message = {
+      role: "user",
+      text: whole,
+      ...(whole !== task.text && { tasks: task.text }),
+      ...(images.length > 0 && { images }),
+    } as const;
     transcript.add({ type: "message", thread: MAIN, message, taken: true });
   }
   return waiting;

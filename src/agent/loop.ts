@@ -78,6 +78,8 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
       // A subagent's words are the output of the call that started it.
       else if (type === "text") transcript.show({ type: "output", id: thread, text });
     });
+    if (thread !== MAIN && reply.parts.some(({ type }) => type === "text"))
+      transcript.show({ type: "output", id: thread, text: "\n" });
     const { usage } = reply;
     return { ...reply, context: usage && { used: usage.input + usage.output, size: model.contextTokens, fixed } };
   };
@@ -87,7 +89,7 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
     return await ask();
   } catch (error) {
     if (!hasCode(error, "CONTEXT_FULL") || transcript.messagesOf(thread).length === 1) throw error;
-    await compact(agent);
+    await compact(agent, true);
     return ask();
   }
 }

@@ -1,5 +1,6 @@
 import PQueue from "p-queue";
 import * as z from "zod";
+import { CallEnded, failure } from "../gate/outcome";
 import type { ActionTool } from "../gate/tool";
 import type { Model } from "../models/model";
 import { MODE_NAMES, MODES, parseMode, type Mode } from "../policy/modes";
@@ -12,6 +13,8 @@ export interface SubagentDefaults {
   readonly model?: string;
   readonly modelNamed: (name: string) => Promise<Model>;
 }
+
+const STOPPED = "The subagent was stopped midway. What its calls have done so far stands.";
 
 const SCHEMA = z.object({
   task: z.string().min(1).describe("All that it needs to know: it sees nothing of this conversation."),
@@ -49,7 +52,14 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
           const model = (): Promise<Model> => (chosen ??= modelFor(modelName, parent, defaults));
           if (transcript.messagesOf(thread).length === 0)
             transcript.add({ type: "message", thread, message: { role: "user", text: task } });
-          await converse({ ...parent, thread, name, model, turns, gate: parent.gate.forSubagent(name, mode) });
+          await converse({ ...parent, thread, name, model, turns, gate: parent.gate.forSubagent(name, mode) }).catch(
+            (error: unknown) => {
+              // A call that is merely cancelled counts as never run.
+              if (parent.signal.aborted && transcript.repliesIn(thread) > 0)
+                throw new CallEnded(STOPPED, failure(STOPPED));
+              throw error;
+            },
+          );
           const last = transcript.messagesOf(thread).at(-1);
           const parts = last?.role === "assistant" ? last.parts : [];
           const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("");

@@ -78,7 +78,8 @@ interface Situation {
 }
 
 /** How things stood when a task was shown. A list of messages only grows or is replaced, so its length marks the place. */
-interface Checkpoint extends Omit<Thread, "replies">, Pick<Transcript, "queue" | "todos" | "isAsking" | "news"> {
+interface Checkpoint
+  extends Omit<Thread, "replies">, Pick<Transcript, "queue" | "todos" | "plan" | "isAsking" | "news"> {
   readonly task: Task;
   readonly length: number;
 }
@@ -94,6 +95,8 @@ export class Transcript implements Progress {
     cost: 0,
   };
   todos: readonly Todo[] = [];
+  /** The last one that was approved. */
+  plan: string | undefined;
   /** Whether the agent's question waits for the user's next message. */
   isAsking = false;
   readonly toldUndos = new Set<string>();
@@ -280,7 +283,7 @@ export class Transcript implements Progress {
 
   private showTask(task: Task): void {
     const { messages, situation, context } = this.thread(MAIN);
-    const { todos, isAsking } = this;
+    const { todos, plan, isAsking } = this;
     const [queue, news] = [this.queue.slice(0, this.queue.indexOf(task)), [...this.news]];
     this.checkpoints.push({
       task,
@@ -290,6 +293,7 @@ export class Transcript implements Progress {
       context,
       queue,
       todos,
+      plan,
       isAsking,
       news,
     });
@@ -300,18 +304,20 @@ export class Transcript implements Progress {
 
   /** The counts of replies and tasks go on, since the undo journal knows calls by ids that are made from them. */
   private rewind(number: number): void {
-    const { messages, length, situation, context, queue, todos, isAsking, news } = this.checkpoints.splice(number)[0]!;
+    const { messages, length, situation, context, queue, todos, plan, isAsking, news } =
+      this.checkpoints.splice(number)[0]!;
     const { replies } = this.thread(MAIN);
     for (const each of [this.threads, this.calls, this.unanswered, this.held]) each.clear();
     this.threads.set(MAIN, { messages: messages.slice(0, length), replies, situation, context });
     this.queue.splice(0, Infinity, ...queue);
     this.news.splice(0, Infinity, ...news);
-    [this.todos, this.isAsking, this.isOpen] = [todos, isAsking, false];
+    [this.todos, this.plan, this.isAsking, this.isOpen] = [todos, plan, isAsking, false];
     this.show({ type: "rewound", task: number });
   }
 
   private applyEvent(event: RunEvent): void {
     if (event.type === "outcome") this.call(event.id).outcome = event.outcome;
+    if (event.type === "outcome") this.plan = event.outcome.plan ?? this.plan;
     if (event.type === "call") this.unanswered.add(event.id);
     if (event.type === "outcome") this.unanswered.delete(event.id);
     if (event.type === "end") this.isOpen = false;

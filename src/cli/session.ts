@@ -28,7 +28,7 @@ interface Start {
   readonly run?: Pick<RunSummary, "id" | "title">;
 }
 
-type Continued = Pick<Conversation, "id" | "agent" | "hasUnreviewedWork">;
+type Continued = Pick<Conversation, "id" | "agent" | "hasUnreviewedWork" | "savedMode">;
 
 /** One conversation in this process: it shows the events, and stops the agent on a signal or a closed pipe. */
 export class Session {
@@ -49,7 +49,10 @@ export class Session {
     const continued = earlier && (await lookInto(project, earlier.id));
     const engine = await engineOf(project, flags, continued);
     const isModeGiven = itemsOf(project.config.entries, "defaultMode").some(({ source }) => source === COMMAND_LINE);
-    if (continued?.hasUnreviewedWork && !isModeGiven) {
+    if (continued?.savedMode === "plan" && !isModeGiven) {
+      project.config.mode.set("plan");
+      terminal.say(["dim", "No plan of it is approved yet, so it goes on in Plan mode."]);
+    } else if (continued?.hasUnreviewedWork && !isModeGiven) {
       project.config.mode.set("draft");
       terminal.say(["dim", "Its draft is not reviewed yet, so it goes on in Draft mode."]);
     }
@@ -211,9 +214,9 @@ function lastRun({ project }: OpenProject): RunSummary {
 
 async function lookInto(project: Project, id: string): Promise<Continued> {
   const conversation = await project.open(id);
-  const { agent, hasUnreviewedWork } = conversation;
+  const { agent, hasUnreviewedWork, savedMode } = conversation;
   conversation.close();
-  return { id, agent, hasUnreviewedWork };
+  return { id, agent, hasUnreviewedWork, savedMode };
 }
 
 /** A continued run keeps its agent, and `--model` alone means Assent's own. */

@@ -253,7 +253,7 @@ export const OPTIONS = {
   }),
   effort: option({
     description: "How much the model thinks before it answers. Left empty, its provider chooses.",
-    schema: () => choice("effort", EFFORTS),
+    schema: () => choice("level of effort", EFFORTS),
     loosens: never,
   }),
   agent: option({

@@ -115,6 +115,11 @@ export class Conversation extends EventEmitter<{
     return this.run.policy.mode;
   }
 
+  /** The mode in which it last worked, in any process. */
+  get savedMode(): Mode | undefined {
+    return this.transcript.mode;
+  }
+
   get journal(): Journal {
     return this.run.workspace.journal;
   }

@@ -8,7 +8,7 @@ const MAX_IMAGES = 20;
 const MAX_BASE64_LENGTH = 15_000_000;
 
 const PLACEHOLDERS = {
-  refused: "[An image is left out here: this model does not take it. Say so if you need it.]",
+  refused: "[An image is left out here: the model's server does not take it. Say so if you need it.]",
   old: "[An image is left out here, to make room for newer ones.]",
 };
 
@@ -44,7 +44,11 @@ export function withImageLimits(model: Model, whyNone?: string): Model {
     leaveOut(live.slice(0, live.length - sent.length), "old", "The oldest are left out, to fit one request.");
     const untried = sent.filter((image) => !fates.has(image));
     // Servers word a refusal in many ways. So the images are to blame if the request passes without them.
-    const suspects = [[], ...(untried.length > 0 ? [untried] : []), ...(untried.length < sent.length ? [sent] : [])];
+    // After a restart all are untried, and one that was refused before must not take the newest with it.
+    const newest = request.messages.map(imagesIn).findLast((images) => images.length > 0) ?? [];
+    const suspects = [[], untried.filter((image) => !newest.includes(image)), untried, sent].filter(
+      (images, at, all) => at === 0 || images.length > all[at - 1]!.length,
+    );
     let refusal: unknown;
     for (const without of suspects) {
       try {

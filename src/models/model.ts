@@ -30,7 +30,7 @@ export interface CallResult extends Pick<Outcome, "status"> {
 
 /** Plain JSON, so that a conversation can be saved and resumed. */
 export type Message =
-  /** A `note` comes from Assent, not from the user. In a summary, `tasks` is what the user wrote. */
+  /** A `note` comes from Assent, not from the user. `tasks` is what the user wrote, where `text` has more. */
   | {
       readonly role: "user";
       readonly text: string;

@@ -123,7 +123,7 @@ function refusalOf(basis: Basis): string | undefined {
     case "stale":
       return "A file changed after this change was proposed, so nothing was written. Read it again first.";
     case "interrupted":
-      return "The editor stopped while this call ran. It may have done all, part or none of its work, and was not run again. Check before you repeat it.";
+      return "Assent was closed while this call ran. It may have done all, part or none of its work, and was not run again. Check before you repeat it.";
     default:
       return undefined;
   }

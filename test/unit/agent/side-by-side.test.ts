@@ -4,7 +4,7 @@ import type { RunEvent } from "../../../src/agent/events";
 import type { ModelRequest } from "../../../src/models/model";
 import { command, edit, read, write } from "../../support/calls";
 import { Project } from "../project";
-import { runAgent } from "./agent";
+import { runAgent, startAgent } from "./agent";
 import { calling, saying, standIn } from "./stand-in";
 
 const subagent = (task: string, permission_mode?: string) => ({ tool: "subagent", input: { task, permission_mode } });
@@ -61,6 +61,13 @@ describe("the calls of one turn", () => {
     const { status, asked } = await runAgent(model, { ask });
     assert.deepEqual([status, asked.length, mostOpen], ["done", 2, 1]);
     assert.match(JSON.stringify(model.requests.at(-1)!.messages), /Report of a.*Report of b/);
+  });
+
+  it("never call a subagent that was stopped after it wrote one that did not run", async () => {
+    const turns = [calling(subagent("a", "default")), calling(write("new.txt", "x\n"))];
+    const model = standIn((_, at) => turns[at] ?? (run.conversation.stop(), saying("Late.")));
+    const run = await startAgent(model);
+    assert.deepEqual([(await run.result).status, run.statuses()], ["stopped", ["done", "failed"]]);
   });
 
   it("run subagents that may write one after the other", async () => {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { runFile } from "../../../src/agent/saved-runs";
 import type { Reply } from "../../../src/models/model";
 import { usageLine } from "../../../src/present/usage";
-import { command } from "../../support/calls";
+import { command, numberedLines, plan } from "../../support/calls";
 import { Project } from "../project";
 import { runAgent } from "./agent";
 import { calling, saying, standIn } from "./stand-in";
@@ -49,6 +49,21 @@ describe("the context", () => {
     assert.equal(model.requests.length, 3);
     await conversation.send({ text: "More." }, model);
     assert.match(JSON.stringify(model.requests[3]!.messages[0]), /Do it.*A summary.*\(active\) Find it/);
+  });
+
+  it("keeps the user's words and the approved plan whole, however much was attached", async () => {
+    const project = new Project({ "long.js": numberedLines(600) });
+    project.userSettings = { defaultMode: "plan" };
+    const steps = numberedLines(60, "step");
+    const model = playing([calling(plan(steps)), ...["One.", "Two.", "Three.", "A summary.", "On."].map(saying)]);
+    const { conversation } = await runAgent(model, { project, task: { text: "See @long.js" } });
+    for (const text of ["Never change the API.", "Again @long.js"]) await conversation.send({ text }, model);
+    await conversation.compact(model);
+    await conversation.send({ text: "More." }, model);
+    const [quoted, summary] = [4, 5].map((at) => (model.requests[at]!.messages[0] as { text: string }).text);
+    assert.match(quoted!, /Never change the API/);
+    assert.match(summary!, /wrote:\nSee @long.js\n\nNever change the API.\n\nAgain @long.js\n\nA summary/);
+    assert.ok(summary!.includes(steps));
   });
 
   it("is compacted by the provider's count, where that is far above the estimate", async () => {

@@ -129,6 +129,15 @@ describe("assent run, with no terminal", () => {
     assert.match(JSON.stringify(cli.model.requests.at(-1)!.body), /remember walrus.*First reply.*and now/);
   });
 
+  it("goes on planning under --continue", async () => {
+    cli.model.script(DONE);
+    await cli.run("run", "think", "--mode", "plan");
+    cli.model.script(writes("planned.txt"), DONE);
+    const { stderr } = await cli.run("run", "more", "--continue", "--allow", "edit(**)");
+    assert.match(stderr, /goes on in Plan mode/);
+    assert.ok(!cli.project.has("planned.txt"));
+  });
+
   it("words a risk that waits for consent", async () => {
     cli.project.write({ ".assent/config.yaml": "risk: { db_select: low }" });
     assert.match((await cli.run("accept")).stdout, /risk: db_select is low/);

@@ -38,7 +38,7 @@ describe("images that a model cannot take", function () {
       const [first, second] = [await send(messages), await send(messages)];
       assert.ok(first.startsWith("openai-compatible/m does not see 1 image.") && first.includes(message), first);
       assert.deepEqual([sent(), second], [[[1], [], []], ""]);
-      assert.match(model.sent(), /Look\.\n\[An image is left out here: this model does not take it/);
+      assert.match(model.sent(), /Look\.\n\[An image is left out here: the model's server does not take it/);
     });
 
   it("do not take earlier or later ones with them", async () => {
@@ -46,6 +46,12 @@ describe("images that a model cannot take", function () {
     const messages = [1, 2, 3].map((label) => showing(image(label)));
     for (const count of [1, 2, 3]) await send(messages.slice(0, count));
     assert.deepEqual(sent(), [[1], [1, 2], [1], [1, 3]]);
+  });
+
+  it("do not take the newest with them after a restart", async () => {
+    model.server.script({ error: { status: 400, message: "Could not process image" } }, DONE);
+    await send([1, 2].map((label) => showing(image(label))));
+    assert.deepEqual(sent(), [[1, 2], [2]]);
   });
 
   it("are not blamed for a refusal that stays without them", async () => {
