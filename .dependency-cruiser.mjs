@@ -1,6 +1,20 @@
 // The folders of src/, in the order of docs/architecture.md. Each imports only from those before it.
 const LAYERS = [
-  ...["base", "policy", "paths", "shell", "check", "store", "config", "processes", "sandbox", "workspace", "gate", "log"],
+  ...[
+    "base",
+    "policy",
+    "paths",
+    "network",
+    "shell",
+    "check",
+    "store",
+    "config",
+    "processes",
+    "sandbox",
+    "workspace",
+    "gate",
+    "log",
+  ],
   ...["tools", "models", "present", "approvers", "agent", "bridges", "engine", "library", "editor", "cli"],
 ];
 

@@ -3,11 +3,11 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
+import { patientFetch } from "../network/proxied-fetch";
 import type { Endpoint } from "./endpoint";
 import type { Effort } from "./model";
 import { ollamaModel } from "./ollama";
 import { anthropicReasoning, compatibleReasoning, googleReasoning, openAiReasoning, type Reasoning } from "./reasoning";
-import { fetchFor } from "../check/proxied-fetch";
 
 export interface Client {
   readonly model: Pick<LanguageModelV3, "doStream">;
@@ -30,7 +30,7 @@ const OTHER_MODELS_OUTPUT = 16_384;
 export function clientFor(endpoint: Endpoint, key: string | undefined): Client {
   const { provider, id, url } = endpoint;
   // Given no key or address, a client would take its own from the environment.
-  const settings = { baseURL: url, apiKey: key ?? "", fetch: fetchFor(url) };
+  const settings = { baseURL: url, apiKey: key ?? "", fetch: patientFetch };
   switch (provider) {
     case "anthropic":
       return {

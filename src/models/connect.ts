@@ -5,6 +5,6 @@ import type { Model } from "./model";
 export async function connect(endpoint: Endpoint, key: string | undefined): Promise<Model> {
   const { sdkModel } = await import("./sdk");
   if (endpoint.provider !== "ollama") return sdkModel(endpoint, key);
-  const { OLLAMA_STALL_MS, ollamaContextTokens } = await import("./ollama");
-  return { ...sdkModel(endpoint, key, OLLAMA_STALL_MS), contextTokens: await ollamaContextTokens(endpoint, key) };
+  const { ollamaContextTokens } = await import("./ollama");
+  return { ...sdkModel(endpoint, key), contextTokens: await ollamaContextTokens(endpoint, key) };
 }

@@ -6,20 +6,16 @@ import {
   type ResponseHandler,
 } from "@ai-sdk/provider-utils";
 import { Ollama, type ShowResponse } from "ollama/browser";
-import { Agent } from "undici";
 import { z } from "zod";
+import { patientFetch } from "../network/proxied-fetch";
 import type { Endpoint } from "./endpoint";
 import { BROKE_OFF, isHtml } from "./failures";
-import { fetchFor } from "../check/proxied-fetch";
 
 /** Room for a task of some dozens of calls, in 2 to 4 GB of memory with the usual models. */
 const USUAL_CONTEXT_TOKENS = 32_768;
 /** The instructions and tools alone take about half of this. */
 const LEAST_CONTEXT_TOKENS = 8192;
 const CLOUD = "https://ollama.com";
-
-/** Ollama sends no headers until its first word, and Node would wait only five minutes. */
-const patient = { dispatcher: new Agent({ headersTimeout: 0, bodyTimeout: 0 }) };
 
 const failedResponseHandler = createJsonErrorResponseHandler({
   errorSchema: z.object({ error: z.string() }),
@@ -43,14 +39,13 @@ export interface OllamaFacts {
  * error, and drop the headers that a retry needs.
  */
 export function ollamaApi({ url }: Endpoint, key: string | undefined, abortSignal: AbortSignal | undefined): Ollama {
-  const send = fetchFor(url);
   const post: typeof fetch = async (address, init) => {
     const { value } = await postToApi({
       url: address as string,
       headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
       body: { content: init?.body as string, values: undefined },
       abortSignal,
-      fetch: (input, own) => send(input, { ...own, ...patient }),
+      fetch: patientFetch,
       failedResponseHandler,
       successfulResponseHandler,
     });

@@ -7,8 +7,6 @@ import type { Endpoint } from "./endpoint";
 import { factsOf, ollamaApi, type OllamaFacts } from "./ollama-api";
 import { chatOf } from "./ollama-request";
 
-/** Ollama is silent while it loads the model, reads the prompt and writes a tool call. On a CPU each takes minutes. */
-export const OLLAMA_STALL_MS = 1_200_000;
 const SHOW_MS = 5000;
 
 export function ollamaModel(endpoint: Endpoint, key: string | undefined): Pick<LanguageModelV3, "doStream"> {

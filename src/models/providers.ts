@@ -21,7 +21,7 @@ export const PROVIDERS = {
     keyVariable: "OPENAI_API_KEY",
     needsKey: true,
     defaultUrl: "https://api.openai.com/v1",
-    models: ["gpt-6.1-sol", "gpt-6.1-terra", "gpt-6-luna"],
+    models: ["gpt-6.1-sol", "gpt-6-astra", "gpt-6-luna"],
   },
   google: {
     label: "Google",

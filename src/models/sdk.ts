@@ -11,13 +11,13 @@ import { contextTokensOf, usageOf } from "./price-list";
 import { callOf } from "./sdk-call";
 import { SdkReply, type StreamedReply } from "./sdk-reply";
 import { bindThinking } from "./thinking";
-import { type Heartbeat, STALL_MS, watched } from "./watchdog";
+import { type Heartbeat, stallMsOf, watched } from "./watchdog";
 
 /** Each waits as the server asks, and else 2, 4, 8, 16 and 32 seconds. */
 export const MAX_RETRIES = 5;
 
 /** Calls the provider's client itself: `streamText` validates the whole conversation again at each step. */
-export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = STALL_MS): Model {
+export function sdkModel(endpoint: Endpoint, key: string | undefined, stallMs = stallMsOf(endpoint)): Model {
   const client = clientFor(endpoint, key);
   const explain = (error: unknown): Error => explainFailure(error, endpoint, key);
   const negotiation = new Negotiation(endpoint.name, (effort) => client.reasoning?.ways(endpoint.id, effort) ?? []);

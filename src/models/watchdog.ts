@@ -1,13 +1,23 @@
+import { isPrivateHost } from "../policy/addresses";
+import type { Endpoint } from "./endpoint";
 import type { ModelRequest } from "./model";
 import { plural } from "../base/text";
 import { untilAborted } from "../base/waiting";
 
-/** Reasoning and local models can be silent for minutes. Node's own limit is five. */
+/** A model that reasons can be silent for minutes. */
 export const STALL_MS = 240_000;
+/** The user's own server is silent while it loads the model and reads the prompt. On a CPU each takes minutes. */
+const LOCAL_STALL_MS = 1_200_000;
 /** About twice a file of 50,000 lines, written whole. */
 const MAX_REPLY_LENGTH = 5_000_000;
-/** Pings alone keep a reply going for this many times as long as silence: an hour. */
+/** Pings alone keep a reply going for this many times as long as the usual silence: an hour. */
 const PING_STALLS = 15;
+
+/** How long a model may be silent. A name without a dot is one of the user's own network. */
+export function stallMsOf({ provider, url }: Endpoint): number {
+  const { hostname } = new URL(url);
+  return provider === "ollama" || isPrivateHost(hostname) || /^[\w-]+$/.test(hostname) ? LOCAL_STALL_MS : STALL_MS;
+}
 
 /** Tells of a sign of life, and of how many characters of the reply came with it. */
 export type Heartbeat = (characters?: number) => void;
@@ -31,7 +41,7 @@ export async function watched<T>(
     setTimeout(() => onNotice("Still waiting for the model.", true), noticeMs),
     setTimeout(stall, stallMs),
   ];
-  const pingMs = stallMs * PING_STALLS;
+  const pingMs = Math.min(stallMs, STALL_MS) * PING_STALLS;
   const pinging = setTimeout(() => giveUp(`only pings for ${pingMs / 1000} s`), pingMs);
   let length = 0;
   const heartbeat: Heartbeat = (characters = 0) => {

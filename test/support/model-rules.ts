@@ -135,6 +135,8 @@ const chatCompletions: Rules = {
     for (const { function: tool } of tools) {
       checkTool(tool.name, tool.parameters);
       checkArrays(tool.parameters);
+      for (const { properties = {} } of objectsIn(tool.parameters))
+        assert.ok(!Object.values(properties).includes(true), "Unrecognized schema: true");
     }
     let unanswered: string[] = [];
     for (const [at, { role, content, tool_calls = [], tool_call_id }] of messages.entries()) {

@@ -48,6 +48,9 @@ export class OAuthServer {
     mcp.get("/about", (_request: Request, response: Response) =>
       response.json({ resource: this.url, authorization_servers: [issuer], scopes_supported: ["read", "write"] }),
     );
+    mcp.all("/mcp/moved", (_request: Request, response: Response) =>
+      response.writeHead(307, { location: "/mcp" }).end(),
+    );
     mcp.use(requireBearerAuth({ verifier: options.provider, resourceMetadataUrl: `${origin}/about` }));
     mcp.all("/mcp", async (request: Request, response: Response) => {
       if (request.method !== "POST") return void response.writeHead(405).end();

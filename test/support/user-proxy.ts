@@ -1,5 +1,5 @@
 import { Server } from "proxy-chain";
-import { pinnedLookup } from "../../src/check/resolve-host";
+import { pinnedLookup } from "../../src/network/resolve-host";
 
 /** Does `work` with HTTP_PROXY at a proxy that takes every name to this machine. Gives the names that it was asked for. */
 export async function throughProxy(work: () => Promise<unknown>): Promise<string[]> {

@@ -1,5 +1,4 @@
 import {
-  DefaultRestOptions,
   DiscordAPIError,
   HTTPError,
   RateLimitError,
@@ -8,7 +7,7 @@ import {
   type RequestMethod,
 } from "@discordjs/rest";
 import { messageOf, networkFailure } from "../../base/errors";
-import { fetchFor } from "../../check/proxied-fetch";
+import { proxiedFetch } from "../../network/proxied-fetch";
 import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
@@ -55,7 +54,7 @@ export class DiscordApi extends Service<keyof typeof RATES> {
     this.client = new REST({
       ...(url && { api: url }),
       // The editor applies its proxy to the global fetch, which the client's own requests bypass.
-      makeRequest: fetchFor(url ?? DefaultRestOptions.api),
+      makeRequest: proxiedFetch,
       retries: 0,
       rejectOnRateLimit: () => true,
       globalRequestsPerSecond: 50 * speed,

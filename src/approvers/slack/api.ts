@@ -9,6 +9,7 @@ import {
 } from "@slack/web-api";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
+import { proxiedFetch } from "../../network/proxied-fetch";
 import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
@@ -103,7 +104,7 @@ export class SlackApi extends Service<keyof typeof RATES> {
       logger: SILENT,
       retryConfig: { retries: 0 },
       rejectRateLimitedCalls: true,
-      fetch: (url, init) => fetch(url, { ...(init as RequestInit), signal }),
+      fetch: (url, init) => proxiedFetch(url, { ...(init as RequestInit), signal }),
     });
   }
 }

@@ -1,6 +1,7 @@
 // The Node build's node-fetch knows a signal by its class's name, which minifying changes.
 import { Api, GrammyError, HttpError } from "grammy/web";
 import { messageOf } from "../../base/errors";
+import { proxiedFetch } from "../../network/proxied-fetch";
 import type { RetryRule } from "../channel";
 import { Service, type Server } from "../chat/service";
 
@@ -51,7 +52,7 @@ export class TelegramApi extends Service<keyof typeof RATES> {
 
   constructor(token: string, { url, speed }: Server) {
     super({ token, rates: RATES, retryRule, explain, speed });
-    this.client = new Api(token, { apiRoot: url, baseFetchConfig: STREAMED });
+    this.client = new Api(token, { apiRoot: url, baseFetchConfig: STREAMED, fetch: proxiedFetch });
   }
 
   call<Result>(

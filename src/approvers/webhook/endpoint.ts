@@ -4,6 +4,7 @@ import { Webhook } from "standardwebhooks";
 import { retryAfterMs } from "../../models/retry-after";
 import { networkFailure } from "../../base/errors";
 import { withTimeout } from "../../base/waiting";
+import { proxiedFetch } from "../../network/proxied-fetch";
 import { withRetries, type RetryRule } from "../channel";
 
 const TIMEOUT_MS = 15_000;
@@ -70,7 +71,7 @@ export class Endpoint {
     const request = { method: text ? "POST" : "GET", headers: this.headersFor(id, text), body: text };
     try {
       return await withTimeout(TIMEOUT_MS, new Error(`no reply in ${TIMEOUT_MS / 1000} s`), signal, async (over) => {
-        const response = await fetch(url, { ...request, redirect: "manual", signal: over });
+        const response = await proxiedFetch(url, { ...request, signal: over });
         if (absent?.includes(response.status)) return undefined;
         if (!response.ok) throw faultOf(response);
         return response.body ? getStream(response.body, { maxBuffer: MAX_REPLY }) : "";

@@ -1,7 +1,7 @@
 import type { LookupAddress } from "node:dns";
 import { networkFailure } from "../../base/errors";
 import { oneLine } from "../../base/text";
-import { judgedAddresses, type Lookup } from "../../check/resolve-host";
+import { judgedAddresses, type Lookup } from "../../network/resolve-host";
 import type { NetworkEffect, ToolCall } from "../../policy/effects";
 import { hostOf } from "../../policy/rule";
 import type { SharedAccess } from "../access";

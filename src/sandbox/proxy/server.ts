@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import type { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { type PrepareRequestFunctionOpts, type PrepareRequestFunctionResult, RequestError, Server } from "proxy-chain";
-import { bareHostOf, type Lookup, pinnedLookup, systemLookup } from "../../check/resolve-host";
+import { bareHostOf, type Lookup, pinnedLookup, systemLookup } from "../../network/resolve-host";
 import type { SharedAccess } from "../access";
 import type { Authority } from "./authority";
 import { Downloads } from "./downloads";

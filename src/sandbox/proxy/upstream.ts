@@ -5,8 +5,8 @@ import { isIP } from "node:net";
 import { createSecureContext, type SecureContext } from "node:tls";
 import { HttpsProxyAgent } from "https-proxy-agent";
 import { SocksProxyAgent } from "socks-proxy-agent";
-import { bareHostOf, pinnedLookup } from "../../check/resolve-host";
-import { userProxyFor } from "../../check/user-proxy";
+import { bareHostOf, pinnedLookup } from "../../network/resolve-host";
+import { userProxyFor } from "../../network/user-proxy";
 import { authorizationIn } from "./registries/registry";
 
 /** How a connection that is allowed gets to its host. */

@@ -1,5 +1,6 @@
-// Gemini takes no $ref and no mixed enum. Anthropic and OpenAI take no anyOf, oneOf or allOf at the top. The server
-// checks the arguments against its own schema, so the model may be given a looser one.
+// Gemini takes no $ref and no mixed enum. Anthropic and OpenAI take no anyOf, oneOf or allOf at the top.
+// llama.cpp takes no `true` or `false` as a schema. The server checks the arguments against its own schema, so the model
+// may be given a looser one.
 import { isRecord } from "../../base/records";
 
 type Schema = Record<string, unknown>;
@@ -10,12 +11,16 @@ const MAX_DEPTH = 40;
 const HOLDS_SCHEMAS =
   /^(items|prefixItems|additionalProperties|propertyNames|contains|not|if|then|else|(any|one|all)Of)$/;
 const NAMES_SCHEMAS = /^(properties|patternProperties|dependentSchemas)$/;
+/** For `true`. To llama.cpp an empty schema means an object. */
+const ANY: Schema = { description: "Any value." };
 
 /** A tool's schema in a form that every provider takes. Throws where it is too large. */
 export function portableSchema(root: Schema): Schema {
   let nodes = 0;
   const plain = (given: unknown, followed: readonly unknown[], depth: number): unknown => {
-    if (Array.isArray(given)) return given.map((each) => plain(each, followed, depth + 1));
+    if (Array.isArray(given))
+      return given.flatMap((each) => (each === false ? [] : [plain(each, followed, depth + 1)]));
+    if (given === true) return ANY;
     if (!isRecord(given)) return given;
     if (++nodes > MAX_NODES || depth > MAX_DEPTH) throw new Error("its schema is too large");
     const { $ref, ...rest } = given;
@@ -27,11 +32,14 @@ export function portableSchema(root: Schema): Schema {
     const below = (value: unknown): unknown => plain(value, followed, depth + 1);
     const entries = Object.entries(withPlainEnum(rest)).flatMap(([key, value]): [string, unknown][] => {
       if (key === "$defs" || key === "definitions") return [];
+      if (typeof value === "boolean" && HOLDS_SCHEMAS.test(key))
+        return key === "additionalProperties" ? [[key, value]] : [];
       if (!NAMES_SCHEMAS.test(key) || !isRecord(value)) return [[key, HOLDS_SCHEMAS.test(key) ? below(value) : value]];
-      return [[key, Object.fromEntries(Object.entries(value).map(([name, each]) => [name, below(each)]))]];
+      const possible = Object.entries(value).filter(([, each]) => each !== false);
+      return [[key, Object.fromEntries(possible.map(([name, each]) => [name, below(each)]))]];
     });
     // OpenAI and Gemini refuse an array without items.
-    return { ...(rest.type === "array" && { items: {} }), ...Object.fromEntries(entries) };
+    return { ...([rest.type].flat().includes("array") && { items: ANY }), ...Object.fromEntries(entries) };
   };
   return asOneObject(plain(root, [root], 0) as Schema);
 }
@@ -42,7 +50,7 @@ function targetOf(reference: string, root: Schema): Schema | undefined {
     (at, step) => (at as Schema | undefined)?.[step.replaceAll("~1", "/").replaceAll("~0", "~")],
     start === "#" ? root : undefined,
   );
-  return isRecord(target) ? target : undefined;
+  return target === true ? ANY : isRecord(target) ? target : undefined;
 }
 
 /** Values that are not all text are named in the description instead. */

@@ -1,4 +1,5 @@
 import { auth, extractWWWAuthenticateParams, type OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
+import { fetchWithinOrigin } from "@modelcontextprotocol/sdk/shared/transport.js";
 import { networkFailure } from "../../base/errors";
 import { oneLine } from "../../base/text";
 import { untilAborted, withTimeout } from "../../base/waiting";
@@ -54,7 +55,7 @@ export class ServerAccount {
 async function authorize(server: WebServer, browser: Browser, signal: AbortSignal): Promise<SignIn> {
   const fetchFn = fetchOf(server, signal);
   // The refusal of a request says where to sign in, and for which scopes.
-  const refusal = await fetchFn(server.url, {
+  const refusal = await fetchWithinOrigin(fetchFn)(server.url, {
     method: "POST",
     headers: { "Content-Type": "application/json", Accept: "application/json, text/event-stream" },
     body: JSON.stringify({ jsonrpc: "2.0", id: 0, method: "ping" }),

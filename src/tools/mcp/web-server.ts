@@ -1,5 +1,5 @@
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
-import { fetchFor } from "../../check/proxied-fetch";
+import { proxiedFetch } from "../../network/proxied-fetch";
 import type { WebServer } from "../../config/mcp-servers";
 
 /** What its sign-in is kept under, so that no other address gets the tokens. */
@@ -21,14 +21,12 @@ export function requireWebAddress(named: URL, server: WebServer): void {
 
 /** For the server and its authorization server. The SDK's own option would send the configured headers to both. */
 export function fetchOf(server: WebServer, signal?: AbortSignal): FetchLike {
-  const routes = new Map<string, typeof fetch>();
   return async (input, init) => {
     const url = new URL(input);
     requireWebAddress(url, server);
     const headers = new Headers(init?.headers);
     if (url.origin === new URL(server.url).origin)
       for (const [name, value] of Object.entries(server.headers ?? {})) headers.set(name, value);
-    if (!routes.has(url.origin)) routes.set(url.origin, fetchFor(url.origin));
-    return routes.get(url.origin)!(url, { ...init, headers, signal: init?.signal ?? signal });
+    return proxiedFetch(url, { ...init, headers, signal: init?.signal ?? signal });
   };
 }

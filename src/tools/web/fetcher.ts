@@ -3,7 +3,7 @@ import { MIMEType } from "node:util";
 import { decodeBuffer } from "encoding-sniffer";
 import { Agent, fetch, type Response } from "undici";
 import type { Permit } from "../../gate/action";
-import { judgedAddresses, type Lookup, pinnedLookup, systemLookup } from "../../check/resolve-host";
+import { judgedAddresses, type Lookup, pinnedLookup, systemLookup } from "../../network/resolve-host";
 import { networkFailure } from "../../base/errors";
 import { hostOf } from "../../policy/rule";
 import { withTimeout } from "../../base/waiting";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Lookup } from "../../check/resolve-host";
+import type { Lookup } from "../../network/resolve-host";
 import type { Tool } from "../../gate/tool";
 import { defineTool } from "../define";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { Card } from "../../../src/approvers/card";
 import type { ChannelName } from "../../../src/config/channels";
+import { throughProxy } from "../../support/user-proxy";
 import type { useBackend, Driver, Shown } from "./contract-bench";
 
 type Bench = ReturnType<typeof useBackend<Driver>>;
@@ -32,6 +33,17 @@ export function chatTraps(name: ChannelName, bench: Bench, people: People) {
     const { text } = await bench.open({ approvers: [] }).write("a.txt");
     assert.match(text, new RegExp(`no approver is listed.*${prefix}_APPROVERS`));
     assert.deepEqual(await bench.driver.shown(), []);
+  });
+
+  it("goes through the user's proxy, with an attached file too", async () => {
+    const variable = `${prefix}_API_URL`;
+    const far = { [variable]: bench.driver.variables[variable]!.replace("127.0.0.1", "chat.test") };
+    const relayed = await throughProxy(async () => {
+      const outcome = bench.open({}, far).write("a.txt", LONG);
+      tap(await bench.shown("a.txt"), "once", approver);
+      assert.equal((await outcome).status, "done");
+    });
+    assert.deepEqual(relayed, ["chat.test"]);
   });
 
   it("takes approvers from its own variable, and an exact reply", async () => {

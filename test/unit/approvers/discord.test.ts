@@ -1,7 +1,6 @@
 import { PermissionFlagsBits as Bits } from "discord-api-types/v10";
 import assert from "node:assert/strict";
 import { eventually } from "../../support/eventually";
-import { throughProxy } from "../../support/user-proxy";
 import { chatTraps, diagnosis, LONG } from "./chat-traps";
 import { contract } from "./contract";
 import { useBackend } from "./contract-bench";
@@ -27,16 +26,6 @@ describe("Discord", () => {
     bench.driver.react(shown, "once", "11", "1");
     assert.equal((await outcome).status, "done");
     assert.equal(bench.driver.counts["GET reactions"], 1);
-  });
-
-  it("goes through the user's proxy, with an attached file too", async () => {
-    const DISCORD_API_URL = bench.driver.variables.DISCORD_API_URL.replace("127.0.0.1", "discord.test");
-    const relayed = await throughProxy(async () => {
-      const outcome = bench.open({}, { DISCORD_API_URL }).write("a.txt", LONG);
-      await bench.driver.answer(await bench.shown("a.txt"), "once");
-      assert.equal((await outcome).status, "done");
-    });
-    assert.deepEqual(relayed, ["discord.test"]);
   });
 
   it("says why it cannot read a reply without the intent, and still takes a reaction", async () => {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
-import { endpointUrl } from "../../../src/approvers/webhook/endpoint";
+import { Endpoint, endpointUrl } from "../../../src/approvers/webhook/endpoint";
 import { eventually } from "../../support/eventually";
+import { throughProxy } from "../../support/user-proxy";
 import { contract } from "./contract";
 import { useBackend } from "./contract-bench";
 import { WebhookServer } from "./webhook-server";
@@ -31,6 +32,15 @@ describe("the webhook backend", () => {
     const signature = createHmac("sha256", key).update(`${id}.${headers["webhook-timestamp"]}.${body}`);
     assert.equal(headers["webhook-signature"], `v1,${signature.digest("base64")}`);
     assert.equal(headers.authorization, "Bearer letmein");
+  });
+
+  it("goes through the user's proxy", async () => {
+    const { variables, received } = bench.driver;
+    const url = new URL(`${variables.APPROVAL_WEBHOOK_URL!.replace("127.0.0.1", "hook.test")}/a`);
+    const endpoint = new Endpoint(variables.APPROVAL_WEBHOOK_SECRET!, undefined);
+    const message = { url, id: "a", absent: [404] };
+    const relayed = await throughProxy(() => endpoint.send(message, new AbortController().signal));
+    assert.deepEqual([relayed, received.length], [["hook.test"], 1]);
   });
 
   it("keeps one id across retries, and gives each poll its own", async () => {

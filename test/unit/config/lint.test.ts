@@ -92,7 +92,10 @@ describe("lintRules", () => {
 
   it("knows the name of each built-in tool", () => {
     const names = builtInTools({ hasSandbox: true } as ToolEnvironment).map(({ name }) => name);
-    assert.deepEqual([...BUILT_IN_TOOLS].sort(), [...names, "subagent", "present_plan"].sort());
+    assert.deepEqual(
+      [...BUILT_IN_TOOLS].sort(),
+      [...names, "subagent", "present_plan", "update_todos", "ask_user"].sort(),
+    );
   });
 });
 

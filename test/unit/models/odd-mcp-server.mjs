@@ -7,7 +7,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from "@modelcontextprot
 const inputSchema = {
   type: "object",
   $defs: { node: { type: "object", properties: { next: { $ref: "#/$defs/node" } } } },
-  properties: { tree: { $ref: "#/$defs/node" }, scale: { enum: [1, "auto"] }, tags: { type: "array" } },
+  properties: { tree: { $ref: "#/$defs/node" }, scale: { enum: [1, "auto"] }, tags: { type: "array" }, any: true },
   oneOf: [{ required: ["tree"] }, { required: ["scale"] }],
 };
 

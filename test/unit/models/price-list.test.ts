@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { endpointOf } from "../../../src/models/endpoint";
 import { contextTokensOf } from "../../../src/models/price-list";
+import { PROVIDERS } from "../../../src/models/providers";
 import { sdkModel } from "../../../src/models/sdk";
 import { USAGE } from "../../support/model-wire";
 import { useModel } from "../agent/agent";
@@ -53,6 +54,13 @@ describe("a reply's cost", function () {
     it(`is left out for ${what}`, async () => {
       assert.deepEqual(await usageAt(name, origin), { ...USAGE, cached: 80 });
     });
+
+  for (const provider of ["anthropic", "openai", "google"] as const)
+    for (const name of PROVIDERS[provider].models.map((id) => `${provider}/${id}`))
+      it(`is known for the suggested ${name}, as is its context size`, async () => {
+        assert.ok((await usageAt(name, endpointOf(name).origin)).cost! > 0);
+        assert.ok(contextTokensOf(endpointOf(name)));
+      });
 
   it("is left out where the counts do not add up", async () => {
     const usage = await usageAt("openai/gpt-6.1-sol", "https://api.openai.com", { read: 500, written: 0 });

@@ -7,12 +7,13 @@ import { endpointOf } from "../../../src/models/endpoint";
 import type { Model } from "../../../src/models/model";
 import { PROVIDER_NAMES } from "../../../src/models/providers";
 import { MAX_RETRIES, sdkModel } from "../../../src/models/sdk";
+import { stallMsOf } from "../../../src/models/watchdog";
 import { eventually } from "../../support/eventually";
 import { ModelServer } from "../../support/model-server";
 import { USAGE } from "../../support/model-wire";
 import { ask, KEY, READ, TASK } from "./ask";
 import { serve } from "../network/servers";
-import { pinnedLookup } from "../../../src/check/resolve-host";
+import { pinnedLookup } from "../../../src/network/resolve-host";
 
 describe("model providers", () => {
   let server: ModelServer;
@@ -195,6 +196,27 @@ describe("model providers", () => {
     const { reply, notices } = ask(at("ollama/m", 400));
     await assert.rejects(reply, /sent nothing for 0.4 s/);
     assert.match(notices[0]!, /Still waiting/);
+  });
+
+  for (const [name, url, minutes] of [
+    ["openai-compatible/m", "http://localhost:8080/v1", 20],
+    ["openai-compatible/m", "http://192.168.1.5:8080/v1", 20],
+    ["openai-compatible/m", "http://gpu-box:8080/v1", 20],
+    ["anthropic/m", "http://[::1]:8080/v1", 20],
+    ["ollama/m", "https://ollama.example.com", 20],
+    ["openai-compatible/m", "https://api.example.com/v1", 4],
+  ] as const)
+    it(`lets ${name} at ${url} be silent for ${minutes} minutes`, () => {
+      assert.equal(stallMsOf(endpointOf(name, url)), minutes * 60_000);
+    });
+
+  it("reaches this machine without the global fetch, to which the editor adds a limit of five minutes", async () => {
+    const original = globalThis.fetch;
+    globalThis.fetch = () => assert.fail("It used the global fetch.");
+    server.script({ text: "Near." });
+    const { reply, texts } = ask(at("openai-compatible/m"));
+    await reply.finally(() => (globalThis.fetch = original));
+    assert.equal(texts.join(""), "Near.");
   });
 
   it("says at once that no server is there", async () => {

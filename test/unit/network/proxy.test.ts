@@ -6,7 +6,7 @@ import { connect, createServer, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { Server } from "proxy-chain";
-import { pinnedLookup } from "../../../src/check/resolve-host";
+import { pinnedLookup } from "../../../src/network/resolve-host";
 import type { Effect, NetworkEffect, ToolCall } from "../../../src/policy/effects";
 import { SharedAccess } from "../../../src/sandbox/access";
 import { Authority } from "../../../src/sandbox/proxy/authority";

@@ -58,6 +58,15 @@ describe("signing in to an MCP server", () => {
     assert.equal(await box.done("kb_lookup"), "found");
   });
 
+  it("signs in where the server redirects within its origin", async () => {
+    const url = `${remote.url}/moved`;
+    await new ServerAccount({ name: "kb", url }, project.root, store).signIn(
+      { open: visit },
+      new AbortController().signal,
+    );
+    assert.equal(await (await open(url)).done("kb_lookup"), "found");
+  });
+
   it("refreshes once for calls that run side by side", async () => {
     await signIn();
     const box = await open();

@@ -32,6 +32,28 @@ describe("an MCP tool's schema", () => {
     assert.doesNotMatch(JSON.stringify(portableSchema({ properties: { list } })), /\{"type":"array"\}/);
   });
 
+  it("loses true and false as schemas", () => {
+    const any = { description: "Any value." };
+    const list = (items: unknown) => ({ type: "array", items });
+    const given = {
+      a: true,
+      b: false,
+      c: list(true),
+      d: list(false),
+      e: { anyOf: [false, true] },
+      f: { $ref: "#/$defs/f" },
+    };
+    assert.deepEqual(portableSchema({ $defs: { f: true }, properties: given, additionalProperties: false }), {
+      type: "object",
+      properties: { a: any, c: list(any), d: list(any), e: { anyOf: [any] }, f: any },
+      additionalProperties: false,
+    });
+  });
+
+  it("gives items to an array that may be null", () => {
+    assert.match(JSON.stringify(portableSchema({ properties: { list: { type: ["array", "null"] } } })), /"items"/);
+  });
+
   it("is refused where its references multiply", () => {
     const level = (at: number) => ({ anyOf: [0, 1].map(() => ({ $ref: `#/$defs/${at + 1}` })) });
     const $defs = Object.fromEntries(Array.from({ length: 12 }, (_, at) => [at, level(at)]));
