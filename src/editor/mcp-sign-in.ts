@@ -9,7 +9,9 @@ const BROWSER: Browser = {
   // In a remote window, this forwards the port.
   reach: async (listener) => (await vscode.env.asExternalUri(vscode.Uri.parse(listener))).toString(true),
   async open(page) {
-    if (!(await vscode.env.openExternal(vscode.Uri.parse(page.href, true)))) throw new Error("its page was not opened");
+    // From a Uri, the editor would turn %26 and %2B in the query into & and +. It also takes text, and keeps that as it is.
+    if (!(await vscode.env.openExternal(page.href as unknown as vscode.Uri)))
+      throw new Error("its page was not opened");
   },
 };
 
