@@ -7,7 +7,7 @@ import { firstPage, listedName } from "../../tools/page";
 import type { Documents } from "../../workspace/documents";
 import { exists, takeSnapshot, textOf } from "../../workspace/snapshot";
 import { awaitServer, definitions, fileSymbols, references, workspaceSymbols, type Place } from "./servers";
-import type { Query } from "./tool";
+import type { Query } from "./query";
 
 const TIMEOUT_SECONDS = 60;
 const MAX_RESULTS = 300;
