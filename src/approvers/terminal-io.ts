@@ -1,5 +1,5 @@
 import { clearScreenDown, createInterface, cursorTo, moveCursor, type Interface } from "node:readline";
-import { confirm, Keyboard, PAUSE_MS, type LineRequest, type LineResult } from "./terminal-keyboard";
+import { confirm, Keyboard, PAUSE_MS, WAITS, type LineRequest, type LineResult } from "./terminal-keyboard";
 import { render, type Span } from "./terminal-text";
 
 const CTRL_C = 3;
@@ -8,8 +8,8 @@ const TICK_MS = 250;
 /** The person's terminal. Prompts go to standard error, so that standard output can be piped. */
 export class Terminal {
   readonly keyboard = new Keyboard({ read: (request) => this.read(request), drain: (ms) => this.drain(ms) });
-  private readonly input = process.stdin;
-  private readonly output = process.stderr;
+  protected readonly input = process.stdin;
+  protected readonly output = process.stderr;
   private reader: Interface | undefined;
   private isMidLine = false;
 
@@ -46,7 +46,7 @@ export class Terminal {
     return this.keyboard.claim((ask) => confirm(ask, question));
   }
 
-  private get canRedraw(): boolean {
+  get canRedraw(): boolean {
     return process.env.TERM !== "dumb";
   }
 
@@ -61,20 +61,21 @@ export class Terminal {
     return rows;
   }
 
-  private async read({ lines = [], prompt, signal, history, begun, isAwaited }: LineRequest): Promise<LineResult> {
+  protected async read({ lines = [], prompt, signal, begun, isAwaited }: LineRequest): Promise<LineResult> {
     const { input, output } = this;
     if (signal?.aborted || !input.readable) return { text: "", cursor: 0, ...begun, end: "closed" };
     this.endLine();
     for (const line of lines) this.say(...line);
-    const reader = (this.reader = createInterface({ input, output, history, historySize: history ? 100 : 0 }));
+    const reader = (this.reader = createInterface({ input, output, historySize: 0 }));
+    const promptText = (): string => render([isAwaited?.() ? WAITS : "", prompt()], output);
     const draw = (): void => {
-      const text = render([prompt()], output);
+      const text = promptText();
       if (text === reader.getPrompt()) return;
       reader.setPrompt(text);
       if (this.canRedraw) reader.prompt(true);
       else output.write(`\n${text}${reader.line}`);
     };
-    reader.setPrompt(render([prompt()], output));
+    reader.setPrompt(promptText());
     if (begun) Object.assign(reader, { line: begun.text, cursor: begun.cursor });
     reader.prompt(true);
     if (!this.canRedraw) output.write(reader.line);
@@ -99,17 +100,20 @@ export class Terminal {
       signal?.addEventListener("abort", close);
       // The lines of a paste come together, and are one answer.
       reader.on("line", (line) => void (pasted.push(line) === 1 && setImmediate(close)));
-      reader.on("SIGINT", () => (close(), interrupt()));
+      reader.on("SIGINT", () => (isAwaited ? setAside() : close(), interrupt()));
       reader.once("close", () => {
         clearInterval(ticking);
         input.off("data", onKeys);
         signal?.removeEventListener("abort", close);
         const { line, cursor } = reader;
-        const end = pasted.length > 0 ? "entered" : isSetAside ? "set aside" : "closed";
+        const text = [...pasted, ...(line ? [line] : [])].join("\n");
+        // A message of several lines was pasted, and waits for Enter.
+        const isHeld = isAwaited !== undefined && pasted.length > 0 && text !== pasted[0];
+        const end = pasted.length > 0 && !isHeld ? "entered" : isSetAside || isHeld ? "set aside" : "closed";
         const isErased = end === "set aside" && this.erasePrompt() !== undefined;
         this.reader = undefined;
         if (!isErased && (end !== "entered" || line !== "")) output.write("\n");
-        resolve({ end, cursor, text: [...pasted, ...(line ? [line] : [])].join("\n") });
+        resolve({ end, text, cursor: isHeld ? text.length : cursor });
       });
     });
   }
@@ -145,6 +149,6 @@ export class Terminal {
 }
 
 /** In raw mode Ctrl-C is only a key. Windows would end a process that signals itself, with no clean-up. */
-function interrupt(): void {
+export function interrupt(): void {
   if (!process.emit("SIGINT", "SIGINT")) process.exit(130);
 }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { stripVTControlCharacters } from "node:util";
+import { visible } from "../base/text";
 import type { Span } from "./terminal-text";
 
 /** Input has stopped once none came for this long. */
@@ -8,6 +9,7 @@ const QUIET_MS = 40;
 export const PAUSE_MS = 1000;
 /** Text up to this length at a request's prompt is an answer or a slip, and no message. */
 const MAX_SLIP = 3;
+export const WAITS = "(a request waits: Tab shows it) ";
 
 export interface Question {
   /** Shown above the prompt. */
@@ -15,8 +17,6 @@ export interface Question {
   /** Asked for again and again, so that it can count down. */
   readonly prompt: () => string;
   readonly signal?: AbortSignal;
-  /** Earlier answers, newest first, for the arrow keys. The answer is added. */
-  readonly history?: string[];
 }
 
 /** A line that was typed after the question appeared. Undefined at the end of input, on Ctrl-C, or once `signal` aborts. */
@@ -29,7 +29,7 @@ export interface Typed {
 
 export interface LineRequest extends Question {
   readonly begun?: Typed;
-  /** While this holds, the line is set aside on Tab, or once it is empty and the person has paused. */
+  /** Only a chat's message has it. While it holds, the line is set aside on Tab, or once it is empty and the person has paused. */
   readonly isAwaited?: () => boolean;
 }
 
@@ -44,7 +44,6 @@ interface LineSource {
 }
 
 const NOTHING: Typed = { text: "", cursor: 0 };
-const WAITS = "(a request waits: Tab shows it) ";
 
 /** Gives the keys to one reader at a time, and keeps a chat's message apart from every answer. */
 export class Keyboard {
@@ -53,7 +52,9 @@ export class Keyboard {
   /** The reader and those that wait, in order. Each resolves at its end. */
   private readonly claims = new Set<Promise<void>>();
   private unsent = NOTHING;
-  private isMessageDue = false;
+  private readonly returned: string[] = [];
+  /** Closes the message's prompt, so that it opens again with more text. */
+  private reopening: AbortController | undefined;
   /** The last question ended in the middle of its answer, whose rest may still come. */
   private wasCutOff = false;
 
@@ -79,35 +80,41 @@ export class Keyboard {
     }
   }
 
-  /** A chat's next message. Its prompt makes way for questions, and comes back with its text. */
-  async message({ prompt, ...question }: Question): Promise<string | undefined> {
+  /**
+   * A chat's next message. Its prompt makes way for questions, and comes back with its text. Undefined at the end of
+   * input, or once `ended` aborts.
+   */
+  async message(prompt: () => string, ended: AbortSignal): Promise<string | undefined> {
     const isAwaited = (): boolean => this.claims.size > 1;
-    const request = { ...question, isAwaited, prompt: (): string => `${isAwaited() ? WAITS : ""}${prompt()}` };
-    this.isMessageDue = true;
-    try {
-      for (;;) {
-        while (this.isBusy) {
-          await Promise.all(this.claims);
-          // A request that was queued behind the last one goes first too.
-          await new Promise(setImmediate);
-        }
-        const line = await this.claim(async () =>
-          (await this.takeTypedAhead(QUIET_MS)) === undefined
-            ? undefined
-            : this.source.read({ ...request, begun: this.unsent }),
-        );
-        this.wasCutOff = false;
-        this.unsent = line?.end === "set aside" ? line : NOTHING;
-        if (line?.end !== "set aside") return line?.end === "entered" ? line.text : undefined;
+    for (;;) {
+      while (this.isBusy && !ended.aborted) {
+        await Promise.all(this.claims);
+        // A request that was queued behind the last one goes first too.
+        await new Promise(setImmediate);
       }
-    } finally {
-      this.isMessageDue = false;
+      const line = await this.claim(async (): Promise<LineResult> => {
+        await this.takeTypedAhead(QUIET_MS);
+        const reopened = (this.reopening = new AbortController()).signal;
+        const text = [...this.returned.splice(0), this.unsent.text].filter(Boolean).join("\n\n");
+        const begun = text === this.unsent.text ? this.unsent : { text, cursor: text.length };
+        const read = await this.source.read({ prompt, isAwaited, begun, signal: AbortSignal.any([ended, reopened]) });
+        return read.end === "closed" && reopened.aborted ? { ...read, end: "set aside" } : read;
+      }, ended);
+      this.wasCutOff = false;
+      this.unsent = line?.end === "set aside" ? line : NOTHING;
+      if (line?.end !== "set aside") return line?.end === "entered" ? line.text : undefined;
     }
   }
 
-  /** Text that answered nothing was probably meant for the chat's prompt, if the question took that one's place. */
+  /** Puts a message back at the chat's prompt, before what is being written there. */
+  putBack(text: string): void {
+    this.returned.push(visible(text));
+    this.reopening?.abort();
+  }
+
+  /** Text that answered nothing was probably meant for the chat's prompt, whose place the question took. */
   giveBack(text: string): void {
-    if (this.isMessageDue && text.trim().length > MAX_SLIP) this.addToMessage(text);
+    if (this.takesMessages && text.trim().length > MAX_SLIP) this.addToMessage(text);
   }
 
   private async ask(question: Question): Promise<string | undefined> {
@@ -127,7 +134,7 @@ export class Keyboard {
     if (ahead === undefined) return false;
     if (!/[^\r\n]$/.test(ahead)) return true;
     if (!this.takesMessages) return (await this.source.drain(PAUSE_MS)) !== undefined;
-    const prompt = (): string => `${WAITS}Next message > `;
+    const prompt = (): string => "Next message > ";
     const { end, text } = await this.source.read({ prompt, signal, begun: this.unsent, isAwaited: () => true });
     this.unsent = NOTHING;
     this.addToMessage(end === "entered" ? `${text}\n` : text);
@@ -143,7 +150,7 @@ export class Keyboard {
   }
 
   private addToMessage(added: string): void {
-    const text = this.unsent.text + added.replace(/[\r\n]+/g, " ");
+    const text = this.unsent.text + added.replace(/[\r\n]+$/, " ").replace(/\r\n?/g, "\n");
     this.unsent = { text, cursor: text.length };
   }
 }

@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { visible } from "../base/text";
 
-export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+export type Style = "bold" | "dim" | "italic" | "underline" | "strikethrough" | "red" | "green" | "yellow" | "cyan";
 
 /** Text of any origin, or such text in a style. */
 export type Span = string | readonly [Style, string];
@@ -15,12 +15,13 @@ export function diffStyle(line: string): Style | undefined {
 
 /** The only way to a terminal: control characters are spelt out, so that no text can move the cursor or hide a line. */
 export function render(spans: readonly Span[], stream: NodeJS.WriteStream): string {
-  // Node's own test knows NO_COLOR and TERM.
-  const hasColours = stream.isTTY && stream.hasColors();
   return spans
-    .map((span) => {
-      if (typeof span === "string") return visible(span);
-      return hasColours ? styleText(span[0], visible(span[1]), { validateStream: false }) : visible(span[1]);
-    })
+    .map((span) => (typeof span === "string" ? visible(span) : styled(span[0], visible(span[1]), stream)))
     .join("");
+}
+
+/** For text whose control characters are spelt out already. */
+export function styled(style: Style, text: string, stream: NodeJS.WriteStream): string {
+  // Node's own test knows NO_COLOR and TERM.
+  return stream.isTTY && stream.hasColors() ? styleText(style, text, { validateStream: false }) : text;
 }

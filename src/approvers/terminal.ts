@@ -1,4 +1,4 @@
-import type { Answer, ApprovalRequest, Approver, Detour } from "../gate/approver";
+import type { Answer, ApprovalRequest, Approver, Detour, Offer } from "../gate/approver";
 import { ruleInBrief, savingOf } from "../present/request";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
@@ -126,7 +126,7 @@ const INTO_DRAFT: Choice = {
   answer: { choice: "once", mode: "draft" },
 };
 
-function choicesOf({ kind, always, detour, offersDraft }: ApprovalRequest): Choice[] {
+function choicesOf({ kind, always, otherOffers, detour, offersDraft }: ApprovalRequest): Choice[] {
   const yes = (label: string): Choice => ({ words: YES, label, answer: { choice: "once" } });
   const no = (label: string, message: string): Choice => ({
     words: NO,
@@ -147,6 +147,7 @@ function choicesOf({ kind, always, detour, offersDraft }: ApprovalRequest): Choi
   const detours = detour ? [{ ...DETOURS[detour.kind], answer: REJECT, detour }] : [];
   if (!always) return [yes("approve once"), ...detours, reject];
   const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
+  const personal = otherOffers.find(({ label }) => label === "Always, but only for me");
   return [
     yes("approve once"),
     {
@@ -155,7 +156,13 @@ function choicesOf({ kind, always, detour, offersDraft }: ApprovalRequest): Choi
       answer: { choice: "always", grants },
     },
     { words: ["a", "always"], label: `always: saves ${savingOf(always, ruleInBrief)}`, answer: { choice: "always" } },
+    ...(personal ? [onlyForMe(personal)] : []),
     ...detours,
     reject,
   ];
+}
+
+function onlyForMe({ grants }: Offer): Choice {
+  const label = "always, but only for me: saves the same outside the repository";
+  return { words: ["i", "personal"], label, answer: { choice: "always", grants } };
 }

@@ -77,7 +77,7 @@ function addAgentCommands(program: Command): void {
   continuing(program.command("chat"))
     .description("talk with the agent, one message after another")
     .argument("[task...]", "the first message")
-    .action(lazy(async () => (await import("./chat")).chat));
+    .action(lazy(async () => (await import("./chat/chat")).chat));
   const skill = program.command("skill").description("list and run skills");
   withConfig(skill.command("list"))
     .description("list the skills of this workspace, and your own")

@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import path from "node:path";
-import type { RunEvent, RunResult } from "../agent/events";
+import type { RunEvent, RunResult, Task } from "../agent/events";
 import { isOwned, type RunSummary } from "../agent/saved-runs";
 import type { Conversation, Engine } from "../engine/conversation";
 import type { Project } from "../engine/project";
@@ -34,12 +34,17 @@ type Continued = Pick<Conversation, "id" | "agent" | "hasUnreviewedWork" | "save
 export class Session {
   /** What stopped the last turn. */
   signal: NodeJS.Signals | undefined;
+  /** How many background jobs that signal ended. */
+  stoppedJobs = 0;
+  /** Takes Ctrl-C between turns, which otherwise ends the process. */
+  onIdleInterrupt: (() => void) | undefined;
+  /** Told of each conversation as it is opened. */
+  onOpen: ((conversation: Conversation) => void) | undefined;
   private conversation: Conversation | undefined;
   private readonly progress: Progress;
   private readonly needed = new Set<string>();
   private uncovered = 0;
-  /** Those of the agent's open question, which their numbers stand for. */
-  private choices: readonly string[] = [];
+  private hasToldFolder = false;
 
   static async start(opened: OpenProject, flags: Flags, { allowed = [], run }: Start = {}): Promise<Session> {
     const { project, terminal, root } = opened;
@@ -69,9 +74,9 @@ export class Session {
   private constructor(
     private readonly opened: OpenProject,
     private readonly flags: Flags,
-    private readonly engine: Engine,
+    public engine: Engine,
     private readonly allowed: readonly string[],
-    private readonly continued: Continued | undefined,
+    private continued: Continued | undefined,
   ) {
     const { config } = opened.project;
     const hidesCode = (): boolean =>
@@ -94,6 +99,10 @@ export class Session {
     return this.conversation?.jobs ?? 0;
   }
 
+  get queued(): readonly Task[] {
+    return this.conversation?.queued ?? [];
+  }
+
   /** Whether it has a draft that may hold changes, or goes on with a run that may. */
   get mayHaveDraft(): boolean {
     return this.conversation?.hasDraft ?? this.continued !== undefined;
@@ -103,12 +112,22 @@ export class Session {
     return (this.conversation ?? this.continued)?.hasUnreviewedWork ?? false;
   }
 
+  /** The run so far. Undefined before the first message of a new one. */
+  async current(): Promise<Conversation | undefined> {
+    return this.conversation ?? (this.continued && this.open(""));
+  }
+
+  async open(title: string): Promise<Conversation> {
+    return (this.conversation ??= await this.begin(title));
+  }
+
   send(text: string, title = text): Promise<RunResult> {
-    const folder = this.conversation ? "" : path.relative(this.opened.root, process.cwd());
+    const folder = this.hasToldFolder ? "" : path.relative(this.opened.root, process.cwd());
     const where = folder && `\n\n(Written in the workspace's folder ${folder})`;
-    const chosen = /^\d+$/.test(text.trim()) ? this.choices[Number(text) - 1] : undefined;
-    this.choices = [];
-    return this.takeTurn(title, (conversation) => conversation.send({ text: chosen ?? text + where }, this.engine));
+    this.hasToldFolder = true;
+    return this.takeTurn(title, (conversation) =>
+      conversation.send({ text: choiceIn(conversation, text) ?? text + where }, this.engine),
+    );
   }
 
   /** Raises the review of the run's draft again. */
@@ -123,18 +142,27 @@ export class Session {
     return this.takeTurn("", (conversation) => conversation.compact(engine));
   }
 
-  /** Ends background jobs and MCP servers, and names a draft that is left. */
-  async close(): Promise<void> {
+  /** Ends the run's background jobs, and names a draft that is left. The next message starts a new run. */
+  async leaveRun(): Promise<void> {
     const { conversation, opened } = this;
     const id = conversation?.hasDraft ? conversation.id : undefined;
+    [this.conversation, this.continued, this.hasToldFolder] = [undefined, undefined, false];
     conversation?.close();
-    await opened.project.dispose();
     const left = id && (await opened.project.drafts()).find((draft) => draft.id === id);
     if (left) tellDraftWaits(left.id, left);
   }
 
+  /** Ends the MCP servers too. */
+  async close(): Promise<void> {
+    try {
+      await this.leaveRun();
+    } finally {
+      await this.opened.project.dispose();
+    }
+  }
+
   private async takeTurn(title: string, turn: (conversation: Conversation) => Promise<RunResult>): Promise<RunResult> {
-    const conversation = (this.conversation ??= await this.begin(title));
+    const conversation = await this.open(title);
     if (this.signal) return { status: "stopped" };
     const refreshing = setInterval(() => this.opened.project.config.refresh(), REFRESH_MS);
     try {
@@ -154,6 +182,7 @@ export class Session {
     const conversation = await (this.continued === undefined ? project.start(title) : project.open(this.continued.id));
     conversation.on("event", (event) => this.show(event));
     if (this.opened.terminal.isInteractive) this.linkServers(conversation);
+    this.onOpen?.(conversation);
     await conversation.allow(this.allowed);
     return conversation;
   }
@@ -174,10 +203,13 @@ export class Session {
 
   /** The second time, it does not wait: commands that are left are killed as the process exits. */
   private interrupt(signal: NodeJS.Signals): void {
-    const isImpatient = this.signal !== undefined || this.conversation?.state !== "running";
-    this.signal = signal;
+    const isIdle = this.conversation?.state !== "running";
+    if (isIdle && signal === "SIGINT" && this.onIdleInterrupt) return this.onIdleInterrupt();
+    const isImpatient = this.signal !== undefined || isIdle;
+    [this.signal, this.stoppedJobs] = [signal, this.jobs];
     this.conversation?.stop();
     if (!isImpatient) return;
+    this.opened.terminal.endLine();
     if (this.conversation?.hasDraft) tellDraftWaits(this.conversation.id);
     process.exit(this.signalCode);
   }
@@ -186,7 +218,6 @@ export class Session {
     const needs = event.type === "outcome" ? event.outcome.needs : undefined;
     for (const rule of needs ?? []) this.needed.add(rule);
     if (needs?.length === 0) this.uncovered++;
-    if (event.type === "question") this.choices = event.choices;
     if (this.flags.json) printJson(event);
     else this.progress.show(event);
   }
@@ -203,6 +234,12 @@ export class Session {
       ].join(""),
     );
   }
+}
+
+/** A number stands for that choice of the agent's open question. */
+function choiceIn({ isAsking, rows }: Conversation, text: string): string | undefined {
+  if (!isAsking || !/^\d+$/.test(text.trim())) return undefined;
+  return rows.findLast((row) => row.kind === "question")?.choices[Number(text) - 1];
 }
 
 function lastRun({ project }: OpenProject): RunSummary {
