@@ -106,9 +106,9 @@ export class Terminal {
         input.off("data", onKeys);
         signal?.removeEventListener("abort", close);
         const { line, cursor } = reader;
-        const text = [...pasted, ...(line ? [line] : [])].join("\n");
         // A message of several lines was pasted, and waits for Enter.
-        const isHeld = isAwaited !== undefined && pasted.length > 0 && text !== pasted[0];
+        const isHeld = isAwaited !== undefined && pasted.length > (line ? 0 : 1);
+        const text = [...pasted, ...(line || isHeld ? [line] : [])].join("\n");
         const end = pasted.length > 0 && !isHeld ? "entered" : isSetAside || isHeld ? "set aside" : "closed";
         const isErased = end === "set aside" && this.erasePrompt() !== undefined;
         this.reader = undefined;

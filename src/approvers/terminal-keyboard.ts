@@ -50,7 +50,7 @@ export class Keyboard {
   /** Set in a chat, where keys that no question asked for belong to the next message. */
   takesMessages = false;
   /** The reader and those that wait, in order. Each resolves at its end. */
-  private readonly claims = new Set<Promise<void>>();
+  private readonly claims = new Set<Promise<unknown>>();
   private unsent = NOTHING;
   private readonly returned: string[] = [];
   /** Closes the message's prompt, so that it opens again with more text. */
@@ -68,15 +68,15 @@ export class Keyboard {
   async claim<T>(work: (ask: Ask) => Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
     if (signal?.aborted) return undefined;
     const earlier = Promise.all(this.claims);
-    let end!: () => void;
-    const claim = new Promise<void>((resolve) => (end = resolve));
+    const over = new AbortController();
+    const claim = once(over.signal, "abort");
     this.claims.add(claim);
     try {
-      await (signal ? Promise.race([earlier, once(signal, "abort")]) : earlier);
+      await (signal ? Promise.race([earlier, once(signal, "abort", { signal: over.signal })]) : earlier);
       return signal?.aborted ? undefined : await work((question) => this.ask(question));
     } finally {
       this.claims.delete(claim);
-      end();
+      over.abort();
     }
   }
 

@@ -96,8 +96,7 @@ export async function takeBack(
   const told = [...missed, ...refs.missed];
   for (const text of result.missed.filter((each) => !told.includes(each))) tell(["yellow", text]);
   const moved = result.refs.filter(({ kind }) => kind !== "leave").map((step) => refSentence(step, true));
-  const way =
-    flags.redo || result.restored.length + moved.length === 0 ? [] : [`To take that back, ${words.toRedo}`];
+  const way = flags.redo || result.restored.length + moved.length === 0 ? [] : [`To take that back, ${words.toRedo}`];
   print([`Restored ${plural(result.restored.length, "file")}.`, ...moved, ...way].join(" "));
   return result.missed.length + refs.missed.length > 0 ? "partly" : "wholly";
 }
@@ -132,16 +131,18 @@ function keptAmong(files: readonly ChangedFile[], names: readonly string[]): str
   });
 }
 
-function list(files: readonly ChangedFile[], kept: ReadonlySet<string>, nameOf: (file: string) => string, toKeep: string): void {
+function list(
+  files: readonly ChangedFile[],
+  kept: ReadonlySet<string>,
+  nameOf: (file: string) => string,
+  toKeep: string,
+): void {
   const show = ({ path: file, status }: ChangedFile): void =>
     print(`  ${status.padEnd(8)}${nameOf(file)}${kept.has(file) ? " (stays)" : ""}`);
   files.filter(({ isUnattributed }) => !isUnattributed).forEach(show);
   const unattributed = files.filter(({ isUnattributed }) => isUnattributed);
   if (unattributed.length === 0) return;
-  print([
-    "yellow",
-    `These changed while a command ran. If you changed one yourself, ${toKeep}:`,
-  ]);
+  print(["yellow", `These changed while a command ran. If you changed one yourself, ${toKeep}:`]);
   unattributed.forEach(show);
 }
 

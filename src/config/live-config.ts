@@ -124,6 +124,6 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   }
 }
 
-function providerOf(model = ""): string {
+export function providerOf(model = ""): string {
   return model.split("/")[0]!.toLowerCase();
 }

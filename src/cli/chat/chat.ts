@@ -58,6 +58,7 @@ class Chat implements ChatControls {
       for (let typed = first || (await next()); typed !== undefined; typed = await next()) {
         await this.take(typed).catch((error: unknown) => terminal.say(["red", messageOf(error)]));
       }
+      this.end();
       await this.stop();
       process.exitCode ??= session.signalCode;
     } finally {
@@ -90,7 +91,7 @@ class Chat implements ChatControls {
     if (command) {
       if (terminal instanceof ChatScreen) showMessage(terminal, typed);
       if (this.turn && !command.isAnyTime)
-        return terminal.say(["yellow", "That waits until the agent has finished. Ctrl-C stops it."]);
+        return terminal.say(["yellow", "That command works only once the agent has finished. Ctrl-C stops it."]);
       this.isInCommand = true;
       await Promise.resolve(command.run(this)).finally(() => (this.isInCommand = false));
     } else if (typed.trim()) {
@@ -104,7 +105,8 @@ class Chat implements ChatControls {
     const { terminal } = this;
     conversation.on("returned", (tasks) => {
       for (const { text } of tasks) terminal.keyboard.putBack(text);
-      terminal.say(["dim", `The agent did not get ${plural(tasks.length, "message")}, now back at the prompt.`]);
+      const where = this.ended.signal.aborted ? "" : ", now back at the prompt";
+      terminal.say(["dim", `The agent did not get ${plural(tasks.length, "message")}${where}.`]);
     });
     // The plain prompt leaves what was typed on the screen.
     if (terminal instanceof ChatScreen)

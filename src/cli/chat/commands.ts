@@ -1,7 +1,7 @@
 import type { RunResult } from "../../agent/events";
+import { providerOf } from "../../config/live-config";
 import { OPTIONS } from "../../config/options";
 import { modelFromVariables } from "../../engine/model-from-variables";
-import { providerOf } from "../../models/providers";
 import { MODE_NAMES, MODES } from "../../policy/modes";
 import { BYPASS_APPLIES } from "../../present/draft";
 import { COMMAND_LINE, type Flags } from "../flags";
@@ -31,7 +31,10 @@ interface Command {
 const EXIT: Command = { does: "ends the chat", isAnyTime: true, run: (chat) => chat.end() };
 
 const COMMANDS = new Map<string, Command>([
-  ["undo", { does: "takes back the last message's changes to files", run: (chat) => undoLast(chat.opened, chat.session) }],
+  [
+    "undo",
+    { does: "takes back the last message's changes to files", run: (chat) => undoLast(chat.opened, chat.session) },
+  ],
   ["redo", { does: "takes the last undo back", run: (chat) => redo(chat.opened, chat.session) }],
   ["rewind", { does: "goes back to one of your messages", run: (chat) => rewind(chat.opened, chat.session) }],
   ["mode", { does: "shows or switches the mode", takes: "NAME", isAnyTime: true, run: switchMode }],
@@ -97,7 +100,10 @@ async function switchMode({ opened: { project, terminal }, session }: ChatContro
     terminal.say(["dim", "The run stays in its draft until you apply or discard that."]);
 }
 
-async function switchModel({ opened: { project, terminal }, session, flags }: ChatControls, name: string): Promise<void> {
+async function switchModel(
+  { opened: { project, terminal }, session, flags }: ChatControls,
+  name: string,
+): Promise<void> {
   const { engine } = session;
   if (typeof engine === "string") return terminal.say(`${engine} does this run, and chooses its own model.`);
   if (name === "") return terminal.say(`The model is ${engine.name}. /model PROVIDER/NAME switches it.`);

@@ -4,7 +4,7 @@ import { interrupt } from "../../approvers/terminal-io";
 import { PAUSE_MS, type LineRequest, type LineResult } from "../../approvers/terminal-keyboard";
 import { styled } from "../../approvers/terminal-text";
 
-const TICK_MS = 50;
+const TICK_MS = 100;
 const PASTE = { on: "\x1b[?2004h", off: "\x1b[?2004l", start: "\x1b[200~", end: "\x1b[201~" };
 /** Stands for a tab in the editor, which would turn one into spaces. */
 const TAB = "␉";

@@ -7,7 +7,8 @@ import type { Session } from "../session";
 import { takeBack } from "../undo";
 
 const WORDS = { toKeep: "answer no, as your change would go too", toRedo: "type /redo." };
-const DRAFT_STAYS = "The draft's files stay as they are: undo does not reach them. /review can leave some out, or discard it.";
+const DRAFT_STAYS =
+  "The draft's files stay as they are: undo does not reach them. /review can leave some out, or discard it.";
 const UNCHANGED = "Nothing was changed.";
 
 /** Takes back the files of the newest message that still has changes. The conversation stays. */
@@ -38,7 +39,14 @@ export async function rewind(opened: OpenProject, session: Session): Promise<voi
   const messages = messagesOf(conversation).filter(({ canRewind }) => canRewind);
   if (!conversation || messages.length === 0) return terminal.say("This chat has no message to go back to.");
   const width = Math.max(terminal.size.columns - 8, 20);
-  const message = messages[await choose(terminal, "Go back to before which message?", messages.map(({ text }) => oneLine(text, width)))];
+  const message =
+    messages[
+      await choose(
+        terminal,
+        "Go back to before which message?",
+        messages.map(({ text }) => oneLine(text, width)),
+      )
+    ];
   if (!message) return terminal.say(UNCHANGED);
   const { files, missed } = await conversation.journal.changed({ calls: conversation.callsSince(message.id) });
   if (conversation.hasUnreviewedWork) terminal.say(["yellow", DRAFT_STAYS]);
@@ -49,7 +57,14 @@ export async function rewind(opened: OpenProject, session: Session): Promise<voi
     { label: "Only the conversation", hasFiles: false, hasMessages: true },
     { label: `Only the ${ofFiles}`, hasFiles: true, hasMessages: false },
   ].filter(({ hasFiles }) => !hasFiles || files.length > 0);
-  const way = ways[await choose(terminal, "Rewind what?", ways.map(({ label }) => label))];
+  const way =
+    ways[
+      await choose(
+        terminal,
+        "Rewind what?",
+        ways.map(({ label }) => label),
+      )
+    ];
   if (!way) return terminal.say(UNCHANGED);
   if (way.hasFiles && !(await undoSince(opened, conversation, message))) return;
   if (!way.hasMessages) return;

@@ -3,7 +3,7 @@ import { eventually } from "../../support/eventually";
 import { useServers } from "../network/servers";
 import { Cli, DONE, runs, writes } from "./cli";
 
-const WAITS = "(a request waits: Tab shows it) ";
+const WAITS = "(a request waits: Tab shows it)";
 
 describe("a chat's keyboard", function () {
   this.timeout(60_000);
@@ -44,7 +44,7 @@ describe("a chat's keyboard", function () {
       terminal.type("please pick ");
       await terminal.sees("please pick ");
       raise();
-      await terminal.answers(`${WAITS}Draft > please pick `, "a");
+      await terminal.answers(WAITS, "a");
       await terminal.sees("Approve?");
       await eventually(() => assert.match(messages().at(-1)!, /^please pick a/));
       assert.equal(connections(), 0);
@@ -104,9 +104,10 @@ describe("a chat's keyboard", function () {
     terminal.type("then add dat");
     await terminal.sees("then add dat");
     cli.project.write({ go: "" });
-    await terminal.answers(`${WAITS}Next message > then add dat`, "a");
+    await terminal.answers(WAITS, "a");
     await terminal.answers("Approve?", "");
-    await terminal.sees("Default > then add data");
+    await terminal.sees("Default > ");
+    assert.match(messages().at(-1)!, /^then add data/);
     assert.equal(cli.project.has("src/a"), false);
   });
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, runs, writes } from "./cli";
 
-const ASKED = "Approve? [y/s/a/N]";
+const ASKED = "Approve? [y/s/a/i/N]";
 
 describe("the terminal's prompt", () => {
   const cli = new Cli();
