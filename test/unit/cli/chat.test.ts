@@ -8,8 +8,12 @@ const BLOCKS = runs("until [ -e go ]; do sleep 0.05; done");
 
 describe("the chat", () => {
   const cli = new Cli();
-  const last = () => cli.model.requests.at(-1)!.body as { model: string; messages: { role: string; content: string }[] };
-  const said = () => last().messages.flatMap(({ role, content }) => (role === "user" ? content : [])).join("|");
+  const last = () =>
+    cli.model.requests.at(-1)!.body as { model: string; messages: { role: string; content: string }[] };
+  const said = () =>
+    last()
+      .messages.flatMap(({ role, content }) => (role === "user" ? content : []))
+      .join("|");
   const chat = (...args: string[]) => cli.inTerminal("chat", "--mode", "accept-edits", ...args);
   const written = () => ["a", "b"].filter((file) => cli.project.has(file));
 
