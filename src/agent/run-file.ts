@@ -5,7 +5,16 @@ import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { writeFailure, writing } from "../store/write-failures";
 import { runMigration } from "./run-migration";
-import { dropOldestRuns, FORMAT_VERSION, ownerOf, runFile, summaryIn, type RunSummary } from "./saved-runs";
+import {
+  dropOldestRuns,
+  FORMAT_VERSION,
+  isHeld,
+  JOBS_ONLY,
+  ownerOf,
+  runFile,
+  summaryIn,
+  type RunSummary,
+} from "./saved-runs";
 import type { TranscriptEntry } from "./transcript";
 
 const PRIVATE = { mode: 0o600 };
@@ -64,6 +73,11 @@ export class RunFile {
     writing(owner, () => writeFileSync(owner, this.token, PRIVATE));
   }
 
+  /** Between turns, so that another window can see that jobs run, and end them. */
+  keepForJobs(): void {
+    if (this.isOurs) appendFileSync(runFile(this.storeFolder, this.id, "owner"), JOBS_ONLY);
+  }
+
   /** With `resumable`, the next window finds the run abandoned. */
   release(resumable: boolean): void {
     if (!this.isOurs) return;
@@ -84,8 +98,12 @@ export class RunFile {
     if (entry.type === "started") this.checkOwner();
   }
 
-  private get isOurs(): boolean {
-    return ownerOf(this.storeFolder, this.id) === this.token;
+  get isOurs(): boolean {
+    return ownerOf(this.storeFolder, this.id)?.startsWith(this.token) ?? false;
+  }
+
+  get isElsewhere(): boolean {
+    return isHeld(this.storeFolder, this.id) && !this.isOurs;
   }
 
   private checkOwner(): void {

@@ -8,6 +8,8 @@ export const FORMAT_VERSION = 1;
 const MAX_RUNS = 200;
 const MAX_BYTES = 500_000_000;
 const HEADER_BYTES = 2000;
+/** Ends an owner file while only background jobs are left of the run. */
+export const JOBS_ONLY = " jobs";
 
 /** The first line of a saved run. */
 export interface RunSummary {
@@ -60,12 +62,12 @@ export function earlierRuns(storeFolder: string): RunSummary[] {
 
 /** The runs whose window was reloaded, closed or killed while they went on. Newest first. */
 export function abandonedRuns(storeFolder: string): string[] {
-  return idsIn(storeFolder, "owner").filter((id) => !isOwned(storeFolder, id));
+  return idsIn(storeFolder, "owner").filter((id) => !isHeld(storeFolder, id));
 }
 
 /** So that a run which cannot be opened is not tried again at each start. */
 export function forgetAbandoned(storeFolder: string, id: string): void {
-  if (!isOwned(storeFolder, id)) rmSync(runFile(storeFolder, id, "owner"), { force: true });
+  if (!isHeld(storeFolder, id)) rmSync(runFile(storeFolder, id, "owner"), { force: true });
 }
 
 /** An owner file holds a process id, which is 0 once that process let go, and a token. */
@@ -73,7 +75,13 @@ export function ownerOf(storeFolder: string, id: string): string | undefined {
   return unlessMissing(() => readFileSync(runFile(storeFolder, id, "owner"), "utf8"));
 }
 
+/** Whether a turn of the run goes on in a live process. */
 export function isOwned(storeFolder: string, id: string): boolean {
+  return isHeld(storeFolder, id) && !ownerOf(storeFolder, id)?.endsWith(JOBS_ONLY);
+}
+
+/** Whether a turn or a background job does. */
+export function isHeld(storeFolder: string, id: string): boolean {
   const pid = Number.parseInt(ownerOf(storeFolder, id) ?? "");
   const claimed = statSync(runFile(storeFolder, id, "owner"), { throwIfNoEntry: false })?.mtimeMs;
   return pid > 0 && claimed !== undefined && !hasEnded(pid, claimed);
@@ -83,7 +91,7 @@ export function dropOldestRuns(storeFolder: string): void {
   let bytes = 0;
   for (const [index, id] of idsIn(storeFolder, "jsonl").entries()) {
     bytes += statSync(runFile(storeFolder, id, "jsonl"), { throwIfNoEntry: false })?.size ?? 0;
-    if (index === 0 || (index < MAX_RUNS && bytes < MAX_BYTES) || isOwned(storeFolder, id)) continue;
+    if (index === 0 || (index < MAX_RUNS && bytes < MAX_BYTES) || isHeld(storeFolder, id)) continue;
     // Its draft can be applied only through it.
     if (existsSync(draftFolder(storeFolder, id))) continue;
     for (const ending of ["jsonl", "owner"] as const) rmSync(runFile(storeFolder, id, ending), { force: true });

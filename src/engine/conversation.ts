@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import path from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { Halt } from "../agent/agent";
 import { closeCalls } from "../agent/calls";
 import { compact } from "../agent/compaction";
@@ -26,6 +27,7 @@ import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
 
 const SERVER_POLL_MS = 1000;
+const OWNER_POLL_MS = 200;
 const REWOUND = "The user rewound this conversation. Files may have changed since you read them, so read them again.";
 
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
@@ -49,6 +51,7 @@ export class Conversation extends EventEmitter<{
   state: [];
   reset: [];
   returned: [Task[]];
+  takenOver: [];
 }> {
   private readonly run: AgentRun;
   private readonly shown = new Rows(
@@ -62,6 +65,8 @@ export class Conversation extends EventEmitter<{
   private reviewing: AbortController | undefined;
   private knownServers: readonly number[] = [];
   private serverWatch: NodeJS.Timeout | undefined;
+  private ownerWatch: NodeJS.Timeout | undefined;
+  private wasElsewhere = false;
   private toldOutputs: string | undefined;
   private isClosed = false;
 
@@ -96,10 +101,12 @@ export class Conversation extends EventEmitter<{
     }
     this.run.jobs.onChange = () => {
       for (const row of this.shown.endJobs()) this.emit("row", row);
+      if (!this.running && this.jobs === 0) orUndefined(() => file.release(false));
       this.watchServers();
       this.emit("state");
     };
     this.run.workspace.on("draft", () => this.emit("state"));
+    this.watchOwner();
     this.keepMode();
   }
 
@@ -135,6 +142,11 @@ export class Conversation extends EventEmitter<{
 
   get state(): "running" | "idle" | "interrupted" {
     return this.running ? "running" : this.transcript.isOpen ? "interrupted" : "idle";
+  }
+
+  /** Whether its turn or its jobs go on in another window or a terminal. Its rows then follow what is saved there. */
+  get isElsewhere(): boolean {
+    return this.wasElsewhere;
   }
 
   /** Whether it has a draft, which may hold changes. */
@@ -302,6 +314,18 @@ export class Conversation extends EventEmitter<{
     this.run.stop();
   }
 
+  /** Ends its work elsewhere, and gives that process time to let go. Unless it `stops`, a waiting request stays. */
+  async takeOver(stops = false): Promise<void> {
+    this.whileClaimed(() => {
+      if (!stops || !this.transcript.isOpen) return;
+      const unread = this.queued.filter((task) => this.transcript.withdraw(task));
+      closeCalls(this.transcript, MAIN);
+      this.transcript.emit({ type: "end", status: "stopped" });
+      if (unread.length > 0) this.emit("returned", unread);
+    });
+    await delay(3 * OWNER_POLL_MS);
+  }
+
   /** Saves nothing more, so a run that is still going can be resumed as it stands. */
   close(): void {
     this.file.release(this.running !== undefined);
@@ -326,9 +350,14 @@ export class Conversation extends EventEmitter<{
       this.catchUp();
       return change();
     } finally {
-      this.file.release(false);
+      this.letGo();
       this.emit("state");
     }
+  }
+
+  private letGo(): void {
+    if (this.jobs > 0) this.file.keepForJobs();
+    else this.file.release(false);
   }
 
   private drive(model: Model | undefined, begin: () => void, errand: Errand = {}): Promise<RunResult> {
@@ -339,11 +368,12 @@ export class Conversation extends EventEmitter<{
       if (this.transcript.mode !== this.mode) this.transcript.add({ type: "mode", mode: this.mode });
       begin();
     } catch (error) {
-      this.file.release(false);
+      this.letGo();
       throw error;
     }
     if (this.run.restart()) this.outside = undefined;
     this.running = this.work(model, errand);
+    this.watchOwner();
     this.emit("state");
     return this.running;
   }
@@ -385,7 +415,7 @@ export class Conversation extends EventEmitter<{
       draft ??= this.leftDraft();
       if (draft) result = { ...result, draft };
       this.transcript.emit({ type: "end", ...result });
-      if (!this.isClosed) this.file.release(false);
+      this.letGo();
     } catch (error) {
       result = { status: "failed", error: result.error ?? `The run could not be saved: ${messageOf(error)}` };
       this.show({ type: "end", ...result });
@@ -455,7 +485,7 @@ export class Conversation extends EventEmitter<{
     const { mode: saved } = transcript;
     if (saved && project.config.location.surface === "editor") {
       if (saved === "draft" && this.hasDraft) policy.setMode(saved);
-      else if (abandonedRuns(project.storeFolder).includes(this.id))
+      else if (this.isElsewhere || abandonedRuns(project.storeFolder).includes(this.id))
         policy.setMode(project.config.mode.restored(saved));
       else if (this.hasUnreviewedWork) policy.setMode("draft");
     }
@@ -477,6 +507,22 @@ export class Conversation extends EventEmitter<{
     this.knownServers = isServing ? draft!.servers : [];
     if (isServing) this.serverWatch = setTimeout(() => this.watchServers(), SERVER_POLL_MS).unref();
     if (String(earlier) !== String(this.knownServers)) this.emit("state");
+  }
+
+  /** A window that lost its connection lives on for minutes, and only the owner file can reach it. */
+  private watchOwner(): void {
+    clearTimeout(this.ownerWatch);
+    if (this.isClosed) return;
+    const isBusy = this.running !== undefined || this.jobs > 0;
+    if (isBusy && orUndefined(() => this.file.isOurs) === false) {
+      this.stop();
+      return void this.emit("takenOver");
+    }
+    const was = this.wasElsewhere;
+    this.wasElsewhere = !isBusy && orUndefined(() => this.file.isElsewhere) === true;
+    if (was && !isBusy) orUndefined(() => this.catchUp());
+    if (isBusy || this.wasElsewhere) this.ownerWatch = setTimeout(() => this.watchOwner(), OWNER_POLL_MS).unref();
+    if (was !== this.wasElsewhere) this.emit("state");
   }
 
   private catchUp(): void {

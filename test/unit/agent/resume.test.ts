@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
-import { runFile } from "../../../src/agent/saved-runs";
+import { isOwned, runFile } from "../../../src/agent/saved-runs";
 import type { Turn } from "../../support/model-server";
 import { command, write } from "../../support/calls";
 import { eventually } from "../../support/eventually";
@@ -211,6 +211,26 @@ describe("a saved run", () => {
     approve({ choice: "once" });
     assert.match((await first.result).error!, /another window/);
     assert.equal(first.project.read("count.txt"), "run\n");
+  });
+
+  it("is followed and stopped from a second window", async () => {
+    const first = await startAgent(await playing({ calls: [COUNT] }), { ask: NEVER });
+    await first.request();
+    const second = await openWindow(await playing(), { project: first.project }).assent.open(first.conversation.id);
+    assert.equal(second.isElsewhere, true);
+    await second.takeOver(true);
+    assert.match((await first.result).error!, /another window/);
+    assert.deepEqual([second.isElsewhere, second.rows.at(-1)?.kind], [false, "end"]);
+  });
+
+  it("has its jobs ended from a second window, and is not going for their sake", async () => {
+    const job = { tool: "execute_command", input: { command: "sleep 600", background: true } };
+    const { assent, project, conversation } = await runAgent(await playing({ calls: [job] }, DONE));
+    assert.deepEqual([isOwned(assent.storeFolder, conversation.id), assent.abandonedRuns()], [false, []]);
+    const second = await openWindow(await playing(), { project }).assent.open(conversation.id);
+    assert.equal(second.isElsewhere, true);
+    await second.takeOver(true);
+    await eventually(() => assert.equal(conversation.jobs, 0));
   });
 
   it("is private, listed, and opens whole after a torn write", async () => {
