@@ -21,3 +21,8 @@ export function offer(message: string, button: string, action: () => unknown): v
     .then((clicked) => clicked && action())
     .then(undefined, showError);
 }
+
+/** Asks in a modal dialog. */
+export async function confirm(question: string, detail: string, button: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, button)) === button;
+}

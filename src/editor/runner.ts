@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import type { RunResult, Task } from "../agent/events";
-import { forgetAbandoned } from "../agent/saved-runs";
+import { forgetAbandoned, isHeld, runFile } from "../agent/saved-runs";
 import type { Project } from "../engine/project";
 import type { Conversation, Engine } from "../engine/conversation";
 import type { Image } from "../base/images";
@@ -12,6 +13,7 @@ import { plain } from "./plain";
 import type { Review } from "./review/review";
 import { RunListing } from "./runs/listing";
 import { MAX_OPEN_RUNS, OpenRuns } from "./runs/open-runs";
+import { rememberedRuns, rememberRuns } from "./runs/remembered-runs";
 
 const TOUR_TASK = "Fix the failing test.";
 const DRAFT_TOUR_TASK = "Add discounts.";
@@ -22,6 +24,7 @@ export class Runner implements vscode.Disposable {
   readonly listing: RunListing;
   /** Resolves once the runs that were cut off are open again, and each that went on by itself has asked or ended. */
   readonly cameBack: Promise<void>;
+  private readonly remembering: vscode.Disposable;
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: () => this.startTour(),
@@ -29,6 +32,7 @@ export class Runner implements vscode.Disposable {
     resume: () => this.isReady() && this.conversation && this.resume(this.conversation),
     compact: () => this.compact(),
     chooseEffort: async () => (await import("./models/effort")).chooseEffort(this.project.config),
+    rewind: async (row) => (await import("./rewind")).rewind(this.runs, row),
     newRun: () => this.runs.switchTo(undefined),
     openRun: () => this.openRun(),
     chooseModel: async () => (await import("./models/choose")).chooseModel(this.context, this.project.config),
@@ -41,6 +45,7 @@ export class Runner implements vscode.Disposable {
   ) {
     this.listing = new RunListing(project, this.runs, review);
     this.cameBack = this.comeBack().catch(showError);
+    this.remembering = rememberRuns(context.workspaceState, this.runs);
   }
 
   /** The run in front. */
@@ -68,6 +73,7 @@ export class Runner implements vscode.Disposable {
     check(begun?.agent);
     if (begun?.state === "running") return (void begun.send(task), true);
     const engine = await this.engine(begun);
+    if (engine && begun?.isElsewhere) await begun.takeOver();
     if (!engine || (begun && !this.runs.all.includes(begun))) return false;
     check(engine);
     const conversation = begun ?? (await this.start(text));
@@ -92,7 +98,7 @@ export class Runner implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.listing, this.runs, this.commands).dispose();
+    vscode.Disposable.from(this.remembering, this.listing, this.runs, this.commands).dispose();
     void this.project.dispose();
   }
 
@@ -167,7 +173,8 @@ export class Runner implements vscode.Disposable {
     return this.isReady() ? this.watch(conversation, conversation.compact()) : undefined;
   }
 
-  private resume(conversation: Conversation): Promise<RunResult> {
+  private async resume(conversation: Conversation): Promise<RunResult> {
+    if (conversation.isElsewhere) await conversation.takeOver();
     return this.watch(conversation, conversation.resume());
   }
 
@@ -178,19 +185,29 @@ export class Runner implements vscode.Disposable {
     return result;
   }
 
-  /** Reopens the runs that a reload or a crash cut off. Those that waited for an answer ask again by themselves. */
+  /**
+   * Reopens the run that was in front, those that still go on without this window, and those that a reload or a crash
+   * cut off. Of the last, those that waited for an answer ask again by themselves.
+   */
   private async comeBack(): Promise<void> {
+    const { storeFolder } = this.project;
+    const { open, front } = rememberedRuns(this.context.workspaceState);
     await this.project.recover();
+    const cutOff = this.project.abandonedRuns();
+    const kept = open.filter((id) =>
+      id === front ? existsSync(runFile(storeFolder, id, "jsonl")) : isHeld(storeFolder, id),
+    );
     const reopened: Conversation[] = [];
-    for (const id of this.project.abandonedRuns().slice(0, MAX_OPEN_RUNS).reverse()) {
+    for (const id of [...new Set([...cutOff, ...kept])].slice(0, MAX_OPEN_RUNS).sort()) {
       const conversation = await this.project.open(id).catch((error: unknown) => {
-        forgetAbandoned(this.project.storeFolder, id);
+        forgetAbandoned(storeFolder, id);
         showError(error);
       });
       if (conversation) reopened.push(this.runs.add(conversation));
     }
-    this.runs.switchTo(this.conversation ?? reopened.at(-1));
-    await Promise.all(reopened.map((conversation) => this.takeUp(conversation).catch(showError)));
+    this.runs.switchTo(this.conversation ?? this.runs.find(front) ?? reopened.at(-1));
+    const toTakeUp = reopened.filter(({ id, isElsewhere }) => cutOff.includes(id) && !isElsewhere);
+    await Promise.all(toTakeUp.map((conversation) => this.takeUp(conversation).catch(showError)));
   }
 
   private async takeUp(conversation: Conversation): Promise<void> {

@@ -24,6 +24,8 @@ describe("the conversation view", () => {
     ].join("\n\n");
     model.script({ text });
     await view.input.pressSequentially("Read @relnotes");
+    await view.frame.getByRole("option", { name: "talk/release notes.txt", selected: false }).waitFor();
+    await view.input.press("ArrowDown");
     await view.frame.getByRole("option", { name: "talk/release notes.txt", selected: true }).waitFor();
     await view.input.press("Enter");
     await view.input.press("Shift+Enter");

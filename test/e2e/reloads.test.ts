@@ -39,8 +39,7 @@ describe("a run that is cut off", () => {
     await editor.tab("proposed").waitFor({ state: "hidden" });
 
     await editor.reload();
-    await editor.palette("Assent: Open an Earlier Run…");
-    await editor.pick("Do the task.");
+    await new ConversationView(editor).reply("Done.").waitFor();
     await new ConversationView(editor).button("Undo").click();
     await eventually(() =>
       assert.deepEqual([workspace.has("ran.log"), workspace.read("resumed.ini")], [false, "tries = 1\n"]),
@@ -70,6 +69,35 @@ describe("a run that is cut off", () => {
       .tab(/proposed/i)
       .first()
       .waitFor({ state: "hidden" });
+  });
+});
+
+describe("a run whose window lost its connection", () => {
+  const session = useSession();
+
+  it("is shown after a reload, and Stop ends its command and its job", async function () {
+    const { editor, model } = session();
+    const { page, workspace } = editor;
+    if (!page.url().startsWith("http")) return this.skip();
+    const view = new ConversationView(editor);
+    const lasting = (name: string) =>
+      `node -e 'fs.writeFileSync("${name}.pid", "pid " + process.pid); setInterval(() => 0, 1000)'`;
+    model.script(
+      { calls: [{ tool: "execute_command", input: { command: lasting("job"), background: true } }] },
+      { calls: [command(lasting("turn"))] },
+    );
+    await editor.runAgent("Go on alone.");
+    for (const name of ["job.pid", "turn.pid"]) await editor.answer("Approve once", name);
+    await eventually(() => assert.match(workspace.read("turn.pid"), /pid/));
+
+    // The page's goodbye never arrives, so the server keeps the old extension host.
+    await page.evaluate("WebSocket.prototype.send = () => {}");
+    await editor.reload();
+    await editor.statusItem("Assent: in another window").waitFor();
+    await view.call("turn.pid").waitFor();
+    await view.frame.getByRole("group", { name: "Another window" }).getByRole("button", { name: "Stop" }).click();
+    await assertEnded(`${workspace.read("job.pid")} ${workspace.read("turn.pid")}`, 2);
+    await view.log.getByText("Stopped", { exact: true }).waitFor();
   });
 });
 

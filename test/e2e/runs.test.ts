@@ -74,6 +74,8 @@ describe("several runs", () => {
     model.script(DONE);
     await editor.answer("Approve once");
     await editor.statusItem("Assent: 1 background job").waitFor();
+    await view.newRun();
+    await editor.statusItem("Assent runs: 1 background job").waitFor();
     await start("Think long.", STALL);
     await start("Think more.", STALL);
     await editor.statusItem("Assent runs: 2 working, 1 background job").waitFor();
@@ -87,6 +89,7 @@ describe("several runs", () => {
     await runs.row("Think more.").waitFor({ state: "hidden" });
     await runs.row("Serve.: Default · done · 1 job").waitFor();
     await runs.act("Serve.", "Close Run");
+    await editor.page.getByText("This stops 1 background job.").waitFor();
     await editor.confirm("Stop and Close");
     await assertEnded(editor.workspace.read("server.pid"), 1);
     await editor.statusItem(/Assent( runs)?: /).waitFor({ state: "hidden" });
@@ -252,6 +255,7 @@ describe("several runs", () => {
       await runs.act(/^Wanted\./, "Close Run");
       await runs.row(/^Wanted\.: ready for review/).waitFor();
       await editor.switchMode("Plan");
+      await view.newRun();
 
       await editor.reload();
       await editor.statusItem("Assent runs: 2 ready for review").click();

@@ -50,6 +50,7 @@ describe("undo in the editor", () => {
     await session().results();
     await editor.palette("Assent: Undo the Run");
     await eventually(() => assert.ok(!workspace.has("kept.txt")));
+    await editor.palette("Assent: New Run");
     await editor.reload();
     await editor.palette("Assent: Take Back the Last Undo");
     await editor.quickInput.getByRole("button", { name: "OK" }).click();

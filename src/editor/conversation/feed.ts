@@ -9,7 +9,7 @@ import type { Review } from "../review/review";
 import type { Runner } from "../runner";
 import type { HostMessage, Status } from "./protocol";
 import { shownRequest } from "./shown-request";
-import { openQuestionOf, shownRow } from "./shown-rows";
+import { openQuestionOf, shownQueued, shownRow } from "./shown-rows";
 
 const BATCH_MS = 50;
 const NO_CALLS: Pick<Status, "undoable" | "undone"> = { undoable: [], undone: [] };
@@ -32,7 +32,8 @@ export class Feed implements vscode.Disposable {
   ) {
     runner.project.config.on("change", this.schedule);
     this.subscriptions = vscode.Disposable.from(
-      runner.runs.onDidSwitch(() => this.restart()),
+      runner.runs.onDidSwitch(this.restart),
+      runner.runs.returned.onDidAdd(this.schedule),
       runner.listing.onDidChange(this.schedule),
       review.onDidChange(this.schedule),
       view.onDidChangeVisibility(this.refresh),
@@ -40,14 +41,14 @@ export class Feed implements vscode.Disposable {
   }
 
   /** Sends everything anew. */
-  restart(): void {
+  readonly restart = (): void => {
     this.follow(this.runner.conversation);
     this.changed = undefined;
     this.calls = NO_CALLS;
     this.isJournalStale = true;
     // At once: the page's buttons act on the run in front.
     this.flush();
-  }
+  };
 
   /** Also asks the journal again what can be undone. */
   readonly refresh = (): void => {
@@ -67,9 +68,9 @@ export class Feed implements vscode.Disposable {
   }
 
   private follow(conversation: Conversation | undefined): void {
-    this.conversation?.off("row", this.onRow).off("state", this.refresh);
+    this.conversation?.off("row", this.onRow).off("state", this.refresh).off("reset", this.restart);
     this.conversation?.journal.off("undone", this.refresh);
-    this.conversation = conversation?.on("row", this.onRow).on("state", this.refresh);
+    this.conversation = conversation?.on("row", this.onRow).on("state", this.refresh).on("reset", this.restart);
     conversation?.journal.on("undone", this.refresh);
   }
 
@@ -119,12 +120,15 @@ export class Feed implements vscode.Disposable {
     const { draft, state } = this.runner.listing.find(run) ?? {};
     return {
       state: this.conversation?.state ?? "idle",
+      isElsewhere: this.conversation?.isElsewhere ?? false,
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
       model: model && visible(model),
       isOwnAgent: !agent,
       effort: config.get("effort"),
       usage: this.conversation?.usage,
       todos: this.conversation?.todos.map(({ text, status }) => ({ text: visible(text), status })) ?? [],
+      queued: this.conversation?.queued.map(shownQueued) ?? [],
+      hasReturned: this.runner.runs.returned.areDue,
       question: openQuestionOf(this.conversation)?.id,
       // A hooked session or another extension has no conversation, so its requests show in each.
       requests: requests

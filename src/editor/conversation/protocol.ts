@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import type { Image } from "../../base/images";
 import type { CallRow } from "../../engine/call-row";
+import type { RunUsage } from "../../present/usage";
 import type { ShownRequest } from "./request-protocol";
 
 const COMMANDS = [
@@ -31,6 +32,10 @@ export const pageMessage = z.discriminatedUnion("type", [
   z.object({ type: z.literal("typing"), isTyping: z.boolean(), isEmpty: z.boolean() }),
   z.object({ type: z.literal("command"), name: z.enum(COMMANDS) }),
   z.object({ type: z.literal("undo"), call: z.string() }),
+  z.object({ type: z.literal("output"), call: z.string() }),
+  z.object({ type: z.literal("rewind"), row: z.string() }),
+  z.object({ type: z.literal("withdraw"), message: z.string() }),
+  z.object({ type: z.literal("takeReturned") }),
   z.object({ type: z.literal("answer"), request: z.string(), label: z.string() }),
   z.object({ type: z.literal("show"), request: z.string() }),
   z.object({ type: z.literal("showAll"), request: z.string() }),
@@ -50,6 +55,8 @@ export interface ShownCall extends Readonly<CallRow> {
   readonly verb: string;
   /** The subject is a file that can be opened. */
   readonly isFile: boolean;
+  /** It is an approved plan that can be opened. */
+  readonly isPlan: boolean;
   /** It only read the workspace, unasked, and has nothing to show but text. */
   readonly isPlainRead: boolean;
 }
@@ -68,13 +75,10 @@ export type ShownRow =
   | { readonly id: string; readonly kind: "text" | "thinking" | "notice"; readonly text: string }
   | { readonly id: string; readonly kind: "end"; readonly status: string; readonly error?: string };
 
-export interface ShownUsage {
-  readonly input: number;
-  readonly output: number;
-  readonly cached: number;
-  readonly cost?: number;
-  readonly context?: { readonly used: number; readonly size?: number };
-  readonly budget?: number;
+export interface QueuedMessage {
+  readonly id: string;
+  readonly text: string;
+  readonly imageCount: number;
 }
 
 /** All that the page shows but for the rows. */
@@ -82,11 +86,16 @@ export interface Status {
   readonly state: "running" | "idle" | "interrupted";
   readonly mode: { readonly label: string; readonly description: string; readonly isBypass: boolean };
   readonly model?: string;
+  /** Its turn or its jobs go on in another window. */
+  readonly isElsewhere: boolean;
   /** It is not another vendor's. */
   readonly isOwnAgent: boolean;
   readonly effort?: string;
-  readonly usage?: ShownUsage;
+  readonly usage?: RunUsage;
   readonly todos: readonly { readonly text: string; readonly status: "pending" | "active" | "done" }[];
+  readonly queued: readonly QueuedMessage[];
+  /** Messages wait to go back into the input, which asks for them when it is ready. */
+  readonly hasReturned: boolean;
   /** The row of the question that the next message answers. */
   readonly question?: string;
   readonly requests: readonly ShownRequest[];
@@ -111,4 +120,5 @@ export type HostMessage =
   /** With `reset` the rows replace all others. Else each is new, or replaces the one with its id. */
   | { readonly type: "update"; readonly reset: boolean; readonly rows: readonly ShownRow[]; readonly status: Status }
   | { readonly type: "sent"; readonly taken: boolean }
+  | { readonly type: "returned"; readonly texts: readonly string[]; readonly images: readonly Image[] }
   | { readonly type: "files"; readonly query: string; readonly paths: readonly string[] };

@@ -1,10 +1,12 @@
+import { randomUUID } from "node:crypto";
+import type { Task } from "../../agent/events";
 import type { CallRow } from "../../engine/call-row";
 import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
 import { displayOf } from "../../gate/tool-display";
 import { WORKSPACE_READ } from "../../policy/decide";
 import { visible } from "../../base/text";
-import type { ShownCall, ShownQuestion, ShownRow } from "./protocol";
+import type { QueuedMessage, ShownCall, ShownQuestion, ShownRow } from "./protocol";
 
 export function shownRow(row: Row): ShownRow {
   switch (row.kind) {
@@ -29,6 +31,19 @@ export function openQuestionOf(conversation: Conversation | undefined): ShownQue
   return row && (shownRow(row) as ShownQuestion);
 }
 
+const queuedIds = new WeakMap<Task, string>();
+
+/** Its place in the queue would not do as an id: that changes while a click is on its way. */
+export function shownQueued(task: Task): QueuedMessage {
+  const id = queuedIds.get(task) ?? randomUUID();
+  queuedIds.set(task, id);
+  return { id, text: task.text, imageCount: task.images?.length ?? 0 };
+}
+
+export function isApprovedPlan({ tool, status, hasMore }: CallRow): boolean {
+  return tool === "present_plan" && status === "done" && hasMore === true;
+}
+
 function shownCall(row: CallRow): ShownCall {
   const { tool, subject, agent, status, why, exitCode, job, output, images } = row;
   const isRead = why === WORKSPACE_READ;
@@ -37,6 +52,7 @@ function shownCall(row: CallRow): ShownCall {
     ...row,
     tool: visible(tool),
     verb: visible(verb),
+    isPlan: isApprovedPlan(row),
     isFile: kind === "file",
     isPlainRead: isRead && status === "done" && !exitCode && !job && !images?.length,
     subject: subject === "{}" ? "" : visible(subject),

@@ -2,7 +2,8 @@ import * as vscode from "vscode";
 import { randomUUID } from "node:crypto";
 import type { Image } from "../../base/images";
 import { oneLine } from "../../base/text";
-import { showError, showWarning } from "../messages";
+import { showError, showInfo, showWarning } from "../messages";
+import { showPage } from "../pages";
 import type { Review } from "../review/review";
 import type { Waiting } from "../review/waiting";
 import { bundledRipgrep } from "../../tools/search/find-ripgrep";
@@ -11,7 +12,7 @@ import { checkedImages } from "./check-images";
 import { Feed } from "./feed";
 import { parseLink } from "./links";
 import { pageMessage, type PageMessage } from "./protocol";
-import { openQuestionOf } from "./shown-rows";
+import { isApprovedPlan, openQuestionOf, shownQueued } from "./shown-rows";
 import { WorkspaceFiles } from "./workspace-files";
 
 /** Shows the page and does what it asks. */
@@ -64,6 +65,14 @@ export class View implements vscode.Disposable {
         return this.execute(message.name);
       case "undo":
         return this.execute("undoCall", message.call);
+      case "output":
+        return this.showOutput(message.call);
+      case "rewind":
+        return this.execute("rewind", message.row);
+      case "withdraw":
+        return this.withdraw(message.message);
+      case "takeReturned":
+        return this.giveBack();
       case "answer":
         return this.answer(this.waiting(message.request), message.label);
       case "show":
@@ -106,6 +115,29 @@ export class View implements vscode.Disposable {
     } finally {
       this.feed.post({ type: "sent", taken });
     }
+  }
+
+  private withdraw(id: string): void {
+    const { conversation, runs } = this.runner;
+    const task = conversation?.queued.find((each) => shownQueued(each).id === id);
+    if (task && conversation?.withdraw(task)) runs.returned.add(conversation, [task]);
+    else showInfo("That message is no longer queued.");
+  }
+
+  private giveBack(): void {
+    const tasks = this.runner.runs.returned.takeDue();
+    if (tasks.length === 0) return;
+    const images = tasks.flatMap((task) => task.images ?? []);
+    this.feed.post({ type: "returned", texts: tasks.map(({ text }) => text), images });
+    this.feed.refresh();
+  }
+
+  private async showOutput(call: string): Promise<void> {
+    const { conversation } = this.runner;
+    const row = conversation?.rows.find(({ id }) => id === call);
+    const text = conversation?.outputOf(call);
+    if (row?.kind !== "call" || text === undefined) return showInfo("That call has no saved output.");
+    await showPage(`${conversation!.id}/${call}/${isApprovedPlan(row) ? "Approved plan.md" : "Output.txt"}`, text);
   }
 
   /** Sends the choice as it was shown, and only once. */

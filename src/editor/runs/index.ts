@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { oneLine, plural } from "../../base/text";
 import { registerCommands } from "../commands";
+import { confirm } from "../messages";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
 import type { Runner } from "../runner";
 import type { ListedRun } from "./listing";
-import { isBusy } from "./open-runs";
+import { isBusy, stopRun } from "./open-runs";
 import { runStatus } from "./status";
 import { RunsView, summaryOf } from "./view";
 
@@ -45,9 +46,12 @@ export function runsView(runner: Runner, review: Review): vscode.Disposable {
         if (waiting?.request.changes || waiting?.request.attachment) waiting.show(true);
       },
       async stop(id) {
-        runs.find((await target(id, "Stop which run?", ({ isRunning, jobs }) => isRunning || jobs > 0))?.id)?.stop();
+        const run = runs.find(
+          (await target(id, "Stop which run?", ({ isRunning, jobs }) => isRunning || jobs > 0))?.id,
+        );
+        if (run) await stopRun(run);
       },
-      stopAll: () => runs.all.forEach((run) => run.stop()),
+      stopAll: () => Promise.all(runs.all.map(stopRun)),
       closeFinishedRuns: () =>
         Promise.all(runs.all.filter((run) => !isBusy(run) && !run.isAsking).map((run) => runs.close(run))),
       async closeRun(id) {
@@ -94,8 +98,4 @@ function stopsIn({ isRunning, state, jobs }: ListedRun): string {
   const isAtWork = isRunning && state !== "ready for review";
   const ended = [isAtWork && "the agent", jobs > 0 && plural(jobs, "background job")].filter(Boolean);
   return ended.length > 0 ? `This stops ${ended.join(" and ")}. ` : "";
-}
-
-async function confirm(question: string, detail: string, button: string): Promise<boolean> {
-  return (await vscode.window.showWarningMessage(plain(question), { modal: true, detail }, button)) === button;
 }

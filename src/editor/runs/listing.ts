@@ -64,6 +64,7 @@ export class RunListing implements vscode.Disposable {
     const { id, title, mode, jobs } = run;
     const [isInFront, isRunning] = [run === this.runs.front, run.state === "running"];
     const row = { id, title, mode, jobs, isInFront, isRunning, elsewhere: this.review.elsewhere(id) };
+    if (run.isElsewhere) return { ...row, state: "working", isRunning: true, elsewhere: "in another window" };
     if (!isRunning) {
       const stored = run.hasDraft ? this.drafts.all.find((draft) => draft.id === id) : undefined;
       const standing = stored ? standingOf(stored, run.holdsDraft) : { state: endOf(run) };

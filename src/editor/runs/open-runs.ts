@@ -1,16 +1,30 @@
 import { once } from "node:events";
 import * as vscode from "vscode";
+import { oneLine } from "../../base/text";
 import type { Conversation } from "../../engine/conversation";
+import { showInfo } from "../messages";
+import { ReturnedMessages } from "./returned-messages";
 
 export const MAX_OPEN_RUNS = 10;
 
 /** Whether Stop would end anything. */
-export function isBusy({ state, jobs }: Conversation): boolean {
-  return state === "running" || jobs > 0;
+export function isBusy({ state, jobs, isElsewhere }: Conversation): boolean {
+  return state === "running" || jobs > 0 || isElsewhere;
+}
+
+/** Ends its turn and its jobs, in whichever window they are, and resolves once the turn is over. */
+export async function stopRun(run: Conversation): Promise<void> {
+  if (run.isElsewhere) await run.takeOver(true);
+  run.stop();
+  while (run.state === "running") {
+    run.stop();
+    await once(run, "state");
+  }
 }
 
 /** The runs that are open in a window. The one in front is the one that the conversation view shows. */
 export class OpenRuns implements vscode.Disposable {
+  readonly returned = new ReturnedMessages((run) => run !== this.shown && this.runs.includes(run));
   private runs: readonly Conversation[] = [];
   private shown: Conversation | undefined;
   private isDisposed = false;
@@ -54,6 +68,11 @@ export class OpenRuns implements vscode.Disposable {
     if (this.runs.length >= MAX_OPEN_RUNS) this.remove(this.runs.find((each) => !isBusy(each))!);
     run.setMode(run.mode);
     run.on("state", () => this.changed.fire());
+    run.on("returned", (tasks) => this.returned.add(run, tasks));
+    run.on("takenOver", () => {
+      this.remove(run);
+      showInfo(`The run “${oneLine(run.title, 60)}” was stopped or taken over from another window.`);
+    });
     this.runs = [...this.runs, run];
     this.changed.fire();
     return run;
@@ -68,16 +87,13 @@ export class OpenRuns implements vscode.Disposable {
 
   /** Stops it first, so that no later window takes it for a run that was cut off. */
   async close(run: Conversation): Promise<void> {
-    while (run.state === "running") {
-      run.stop();
-      await once(run, "state");
-    }
+    if (isBusy(run)) await stopRun(run);
     this.remove(run);
   }
 
   dispose(): void {
     this.isDisposed = true;
-    vscode.Disposable.from(this.switched, this.changed).dispose();
+    vscode.Disposable.from(this.returned, this.switched, this.changed).dispose();
     for (const run of this.runs) run.close();
   }
 

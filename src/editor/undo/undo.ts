@@ -19,13 +19,16 @@ export function someOf(lines: readonly string[]): string[] {
 
 /**
  * Undoes, and says what came of it. It first asks where the person may not mean all of it: about a run that is not the
- * open one, files that someone else may have changed, and each conflict.
+ * open one, files that someone else may have changed, and each conflict. Resolves with false where they cancel.
  */
-export async function undo(journal: Journal, scope: Scope, what: string, isOutOfSight = false): Promise<void> {
+export async function undo(journal: Journal, scope: Scope, what: string, isOutOfSight = false): Promise<boolean> {
   const skip = await confirmed(journal, scope, what, isOutOfSight);
   const result = skip && (await resolved(journal, scope, skip));
-  if (!result) return;
-  const { call, restored, refs, missed, notes } = result;
+  if (result) report(journal, result, what);
+  return result !== undefined;
+}
+
+function report(journal: Journal, { call, restored, refs, missed, notes }: UndoResult, what: string): void {
   if (missed.length + notes.length > 0) showWarning(someOf([...missed, ...notes]).join(" "));
   if (restored.length === 0 && refs.every(({ kind }) => kind === "leave")) return showInfo("The undo changed no file.");
   const done = missed.length > 0 ? "Partly undid" : "Undid";

@@ -10,7 +10,7 @@ import { reportOf } from "../../../src/present/outcome";
 import { checkedImages } from "../../../src/editor/conversation/check-images";
 import { parseLink } from "../../../src/editor/conversation/links";
 import { renderMarkdown } from "../../../src/editor/conversation/page/markdown";
-import { mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
+import { isMeant, mentionAtEnd, mentionOf } from "../../../src/editor/conversation/mentions";
 import { pageMessage, type ShownCall } from "../../../src/editor/conversation/protocol";
 import { shownRow } from "../../../src/editor/conversation/shown-rows";
 import { stretchesOf } from "../../../src/editor/conversation/stretches";
@@ -153,9 +153,16 @@ describe("the conversation's input", () => {
   });
 
   it("finds the mention under the cursor", () => {
-    assert.deepEqual(mentionAtEnd("see @sr"), { start: 4, query: "sr" });
-    assert.deepEqual(mentionAtEnd('@"a b'), { start: 0, query: "a b" });
+    assert.deepEqual(mentionAtEnd("see @sr"), { start: 4, query: "sr", lines: "" });
+    assert.deepEqual(mentionAtEnd('@"a b'), { start: 0, query: "a b", lines: "" });
+    for (const lines of [":", ":12", ":12-", ":12-20"])
+      assert.deepEqual(mentionAtEnd(`@a.ts${lines}`), { start: 0, query: "a.ts", lines });
     for (const text of ["me@example", "@a.ts ", '@"a b"']) assert.equal(mentionAtEnd(text), undefined);
+  });
+
+  it("takes a file as meant only where the query starts a part of its path", () => {
+    for (const query of ["cart", "SRC/c", "src\\cart.ts"]) assert.ok(isMeant("src/cart.ts", query));
+    for (const query of ["", "art", "sct"]) assert.ok(!isMeant("src/cart.ts", query));
   });
 
   it("lets the page run only the view's own commands", () => {

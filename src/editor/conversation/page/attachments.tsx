@@ -19,6 +19,8 @@ interface Attachments {
   /** Why files of the last batch were refused. */
   readonly refusals: readonly string[];
   readonly add: (files: Iterable<File>) => void;
+  /** Those of a message that came back. All are kept, also past the limit. */
+  readonly restore: (images: readonly Image[]) => void;
   readonly remove: (gone: readonly Attachment[]) => void;
   readonly dismiss: () => void;
 }
@@ -43,12 +45,17 @@ export function useAttachments(): Attachments {
     }
   };
   const add = ([...files]: Iterable<File>): void => {
-    const room = MAX_IMAGES - all.length;
+    const room = Math.max(MAX_IMAGES - all.length, 0);
     setRefusals(files.length > room ? [`A message takes ${MAX_IMAGES} images. The others were left out.`] : []);
     for (const file of files.slice(0, room)) void attach(file);
     focusInput();
   };
-  return { all, refusals, add, remove, dismiss: () => setRefusals([]) };
+  const restore = (images: readonly Image[]): void =>
+    setAll((held) => [
+      ...images.map((image, index) => ({ key: nextKey++, name: `image ${index + 1}`, image })),
+      ...held,
+    ]);
+  return { all, refusals, add, restore, remove, dismiss: () => setRefusals([]) };
 }
 
 /** Takes files that are dropped anywhere on the page. Returns whether some are being dragged over it. */

@@ -35,6 +35,7 @@ export function Call(props: CallProps): VNode {
   // The workspace's file does not have this change, and may not exist.
   const isWritten = isDrafted && call.tool !== "read_file";
   const ending = call.job ?? (call.exitCode && `exit code ${call.exitCode}`);
+  const openOutput = (): void => post({ type: "output", call: call.id });
   return (
     <div class={`call ${status}`}>
       <div class="line">
@@ -67,6 +68,7 @@ export function Call(props: CallProps): VNode {
               onClick={() => post({ type: "open", path: call.subject })}
             />
           )}
+          {call.isPlan && <IconButton icon="book" label="Open the plan" onClick={openOutput} />}
           {canUndo && (
             <IconButton icon="discard" label="Undo this call" onClick={() => post({ type: "undo", call: call.id })} />
           )}
@@ -77,6 +79,11 @@ export function Call(props: CallProps): VNode {
         <div class="output" role="group" aria-label="Output" tabIndex={0}>
           <pre>{call.output || "No output."}</pre>
         </div>
+      )}
+      {isOpen && call.hasMore && !call.isPlan && (
+        <button class="link more" onClick={openOutput}>
+          Open the whole output
+        </button>
       )}
       {!isOpen && (status === "running" || call.wasStopped) && call.output && (
         <div class="output live">

@@ -53,6 +53,19 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
     if (message.taken) attachments.remove(attached);
     onEdit();
   });
+  // Not while a message is on its way: its text must still lead the input when that is cleared.
+  useLayoutEffect(() => {
+    if (status.hasReturned && !sending.current) post({ type: "takeReturned" });
+  });
+  useHostMessages((message) => {
+    if (message.type !== "returned") return;
+    const { value } = input.current!;
+    input.current!.setRangeText(message.texts.join("\n\n") + (value && "\n\n"), 0, 0, value ? "preserve" : "end");
+    attachments.restore(message.images);
+    onEdit();
+    setMention(undefined);
+    if (document.hasFocus()) input.current!.focus();
+  });
   const onPaste = (event: ClipboardEvent): void => {
     const { files, types } = event.clipboardData!;
     // An office program adds a picture of the text that was copied.
@@ -61,23 +74,28 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
     attachments.add(files);
   };
   const complete = (path: string): void => {
-    input.current!.setRangeText(`${mentionOf(path)} `, mention!.start, input.current!.selectionStart, "end");
+    const { value, selectionStart } = input.current!;
+    const isUnfinished = /[:-]$/.test(mention!.lines) || /^:?\d/.test(value.slice(selectionStart));
+    const text = `${mentionOf(path)}${mention!.lines}${isUnfinished ? "" : " "}`;
+    input.current!.setRangeText(text, mention!.start, selectionStart, "end");
     onEdit();
   };
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || event.keyCode === COMPOSING) return;
     if (event.shiftKey || event.ctrlKey || event.metaKey || event.altKey) return;
-    const { active, move } = matches;
-    const keys: Record<string, () => void> = active
-      ? {
-          // A path that is typed in full needs no second Enter.
-          Enter: () => (active === mention?.query && !draft.includes(`@"${active}`) ? send() : complete(active)),
-          Tab: () => complete(active),
-          ArrowUp: () => move(-1),
-          ArrowDown: () => move(1),
-          Escape: () => setMention(undefined),
-        }
-      : { Enter: send };
+    const { paths, active, move } = matches;
+    const keys: Record<string, () => void> =
+      paths.length > 0
+        ? {
+            // A path that is typed in full needs no second Enter.
+            Enter: () =>
+              !active || (active === mention?.query && !draft.includes(`@"${active}`)) ? send() : complete(active),
+            Tab: () => complete(active ?? paths[0]!),
+            ArrowUp: () => move(-1),
+            ArrowDown: () => move(1),
+            Escape: () => setMention(undefined),
+          }
+        : { Enter: send };
     const act = keys[event.key];
     if (act) event.preventDefault();
     else if (/^(Arrow|Home|End)/.test(event.key)) setMention(undefined);
@@ -86,7 +104,7 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
 
   return (
     <div class={isDropping ? "composer dropping" : "composer"}>
-      {matches.active && <FileList paths={matches.paths} active={matches.active} onPick={complete} />}
+      {matches.paths.length > 0 && <FileList paths={matches.paths} active={matches.active} onPick={complete} />}
       <AttachmentList {...attachments} />
       <textarea
         ref={input}
@@ -94,7 +112,7 @@ export function Composer({ status, isFollowUp }: { status: Status; isFollowUp: b
         dir="auto"
         aria-label="Message to the agent"
         aria-autocomplete="list"
-        aria-controls={matches.active && "files"}
+        aria-controls={matches.paths.length > 0 ? "files" : undefined}
         aria-activedescendant={matches.active && `file-${matches.paths.indexOf(matches.active)}`}
         placeholder={isDropping ? "Drop images to attach them" : placeholderOf(status, isFollowUp, images.length > 0)}
         onInput={onEdit}

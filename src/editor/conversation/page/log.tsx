@@ -7,14 +7,16 @@ import { Fold } from "./fold";
 import { useFollowing } from "./following";
 import { command } from "./host";
 import { Icon, IconButton } from "./icons";
-import { Pictures } from "./pictures";
+import { Message, Queued } from "./message";
 import { Question } from "./question";
 import { Reply } from "./reply";
 import { Thinking } from "./thinking";
 
 export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: ShownRow; status: Status }): VNode {
   const { scroller, isAway, onScroll, hold, jump } = useFollowing();
-  useLayoutEffect(jump, [rows.findLast(({ kind }) => kind === "task")?.id]);
+  // Only when the user sends one: a queued message's delivery must not move what they are reading.
+  const sent = rows.filter(({ kind }) => kind === "task").length + status.queued.length;
+  useLayoutEffect(jump, [sent]);
 
   const waiting = new Set(status.requests.flatMap(({ calls }) => calls));
   const undoable = new Set(status.undoable);
@@ -22,7 +24,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
   const applied = rows.findLastIndex(
     (row) => row.kind === "call" && row.tool === "apply_draft" && row.status === "done",
   );
-  const isRunning = status.state === "running";
+  const isRunning = status.state === (status.isElsewhere ? "interrupted" : "running");
   const isPreviewing = rows.some(
     (row) => row.kind === "call" && row.status === "running" && status.previewing.includes(row.id),
   );
@@ -50,7 +52,7 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
         aria-label="Conversation"
         tabIndex={0}
         onScroll={onScroll}
-        onKeyDown={moveBetweenCalls}
+        onKeyDown={moveBetweenRows}
         onClick={({ target }) => (target as Element).closest("[aria-expanded]") && hold()}
       >
         <div class="rows">
@@ -68,6 +70,9 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
               <Icon name="loading" /> {status.elsewhere ?? (isPreviewing ? "Previewing in the sandbox…" : "Working…")}
             </div>
           )}
+          {status.queued.map((message) => (
+            <Queued key={message.id} {...message} />
+          ))}
         </div>
       </div>
       {isAway && <IconButton icon="arrow-down" label="Scroll to the end" onClick={jump} />}
@@ -75,10 +80,10 @@ export function Log({ rows, last, status }: { rows: readonly ShownRow[]; last?: 
   );
 }
 
-function moveBetweenCalls(event: KeyboardEvent): void {
+function moveBetweenRows(event: KeyboardEvent): void {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   if (!step) return;
-  const heads = [...document.querySelectorAll<HTMLElement>(".rows .head")];
+  const heads = [...document.querySelectorAll<HTMLElement>(".rows .head, .task > .icon")];
   const index = heads.indexOf(event.target as HTMLElement);
   if (index < 0) return;
   event.preventDefault();
@@ -125,12 +130,7 @@ function contentOf({ row, activity, isDrafted, canUndo, isUndone, canRetry, isCu
     case "question":
       return <Question question={row} isOpen={isCurrent} />;
     case "task":
-      return (
-        <article class="task" aria-label="You" dir="auto">
-          <div class="said">{row.text}</div>
-          <Pictures images={row.images} />
-        </article>
-      );
+      return <Message {...row} />;
     case "notice":
       return <Aside icon="info" text={row.text} />;
     case "end":

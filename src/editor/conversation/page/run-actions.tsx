@@ -23,6 +23,21 @@ export function Servers({ servers }: Pick<Status, "servers">): VNode | null {
 /** What can be done with a run, beside answering it. */
 export function RunActions({ status, hasFailed }: { status: Status; hasFailed: boolean }): VNode | null {
   const { draft } = status;
+  if (status.isElsewhere) {
+    const isInTurn = status.state === "interrupted";
+    return (
+      <div class="run-actions" role="group" aria-label="Another window">
+        <p>
+          {isInTurn ? "This run goes on" : "Its background jobs go on"} in a window that lost its connection, another
+          window or a terminal.
+        </p>
+        <button class="primary" onClick={command("stop")}>
+          Stop
+        </button>
+        {isInTurn && <button onClick={command("resume")}>Continue here</button>}
+      </div>
+    );
+  }
   if (status.state === "running") {
     if (!draft || status.requests.length > 0) return null;
     return (

@@ -1,17 +1,14 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
-import type { ShownUsage } from "../protocol";
+import { dollars, percent, shortCount, type RunUsage } from "../../../present/usage";
 import { command, focusInput } from "./host";
 
 const NEARLY_FULL = 0.75;
 
-const short = (count: number): string => count.toLocaleString("en-US", { notation: "compact" });
 const whole = (count: number): string => count.toLocaleString("en-US");
-const dollars = (cost: number): string => (cost > 0 && cost < 0.01 ? "<$0.01" : `$${cost.toFixed(2)}`);
-const percent = (share: number): string => (share > 0 && share < 0.01 ? "<1%" : `${Math.round(share * 100)}%`);
 
 /** The context in use and the cost so far. The details show on hover or focus. */
-export function Usage({ usage, canCompact }: { usage: ShownUsage; canCompact: boolean }): VNode {
+export function Usage({ usage, canCompact }: { usage: RunUsage; canCompact: boolean }): VNode {
   const { input, output, cost, context, budget } = usage;
   const [isHovered, setHovered] = useState(false);
   const [hasFocus, setFocus] = useState(false);
@@ -28,7 +25,9 @@ export function Usage({ usage, canCompact }: { usage: ShownUsage; canCompact: bo
 
   const spent = input + output;
   const share = context?.size ? context.used / context.size : undefined;
-  const tokens = budget ? `${short(spent)} / ${short(budget)}` : share === undefined && `${short(spent)} tokens`;
+  const tokens = budget
+    ? `${shortCount(spent)} / ${shortCount(budget)}`
+    : share === undefined && `${shortCount(spent)} tokens`;
   const rest = [tokens, cost !== undefined && dollars(cost)].filter(Boolean);
   const isHigh = (share ?? 0) >= NEARLY_FULL || spent >= (budget ?? Infinity);
   return (
@@ -63,9 +62,9 @@ export function Usage({ usage, canCompact }: { usage: ShownUsage; canCompact: bo
   );
 }
 
-function detailsOf({ input, output, cached, cost, context, budget }: ShownUsage): [name: string, value: string][] {
+function detailsOf({ input, output, cached, cost, context, budget }: RunUsage): [name: string, value: string][] {
   const details = {
-    Context: context && `${short(context.used)}${context.size ? ` of ${short(context.size)}` : ""} tokens`,
+    Context: context && `${shortCount(context.used)}${context.size ? ` of ${shortCount(context.size)}` : ""} tokens`,
     "Input tokens": whole(input),
     "Of those, cached": whole(cached),
     "Output tokens": whole(output),
