@@ -3,11 +3,15 @@ import path from "node:path";
 import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
-import { countOf, effectText, fileLabel, phraseText, shortPath } from "../present/actions";
+import { effectText, fileLabel, phraseText, shortPath } from "../present/actions";
+import { consequencesText, type Consequence } from "../present/consequences";
 import { diffHeading } from "../present/diff";
 import { onOptional } from "../present/draft";
+import { alwaysText, savingOf } from "../present/grants";
+import { codeText, type CodePart } from "../present/headline";
+import { lineCounts, withCounts } from "../present/line-counts";
 import { tailOf } from "../present/outcome";
-import { bulleted, describeRequest, savingOf } from "../present/request";
+import { bulleted, describeRequest } from "../present/request";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, visible } from "../base/text";
@@ -25,7 +29,7 @@ export interface Card {
   readonly run: string;
   readonly workspace: string;
   readonly agent?: string;
-  /** One short line, such as "write_file, high risk". */
+  /** One short line, such as "Edit cart.js +1 −1". */
   readonly title: string;
   readonly tool: string;
   readonly risk: Risk;
@@ -33,6 +37,8 @@ export interface Card {
   readonly arguments: Readonly<Record<string, unknown>>;
   /** The command, code or plan, whole; else the path or address. */
   readonly subject: string;
+  /** `subject` in parts, where it is a command. */
+  readonly code?: readonly CodePart[];
   /** An approval policy asks that `subject` be shown only on request, as in an attachment. */
   readonly hidesSubject: boolean;
   /** Warnings to read first, such as that the command which made these changes failed. */
@@ -43,6 +49,7 @@ export interface Card {
   readonly output?: string;
   /** What needs consent, and why. */
   readonly reasons: readonly string[];
+  readonly consequences: readonly Consequence[];
   /** All that the call does. */
   readonly effects: readonly string[];
   readonly diff?: string;
@@ -50,6 +57,8 @@ export interface Card {
   readonly draft?: CardDraft;
   /** What Approve always would save. Without it, that answer is not offered. */
   readonly always?: string;
+  /** A sentence that says what that answer allows, and what it saves. */
+  readonly alwaysText?: string;
   readonly deadline?: Deadline;
 }
 
@@ -77,14 +86,14 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
   const masked = { ...request, call: { ...call, args: maskedArgs } };
-  const { tools: tool, text, reasons, destination, failedEdits, sandbox } = describeRequest(masked, root);
+  const { tools: tool, headline, consequences, text, reasons, destination, failedEdits, sandbox } = describeRequest(masked, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
   const subject = changes
     ? [
         ...(sandbox?.output === undefined ? [] : [`Changed in the sandbox by: ${text}`]),
-        ...files.map((file) => shown(fileLabel(file, nameOf, isSet))),
+        ...files.map((file) => shown(withCounts(fileLabel(file, nameOf, isSet), isSet ? lineCounts([file]) : undefined))),
       ].join("\n")
     : kind === "call"
       ? text
@@ -96,8 +105,11 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   const titles = {
     plan: "A plan to approve",
     question: "Should the agent go on?",
-    call: draft?.headline ?? `${isSet ? countOf(files) : tool}, ${verdict.risk} risk`,
+    // A title is shown also where the subject is hidden.
+    call: draft?.headline ?? (policy?.hidesCode ? `Use ${tool}` : shown(withCounts(headline.title, headline.counts))),
   };
+  const command = codeText(headline.code);
+  const isMarked = headline.code.some((part) => part.isMarked) && subject.startsWith(command);
   return {
     id: randomBytes(16).toString("base64url"),
     kind,
@@ -109,6 +121,7 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     risk: verdict.risk,
     arguments: maskedArgs,
     subject,
+    code: isMarked ? [...headline.code, { text: subject.slice(command.length), isMarked: false }] : undefined,
     hidesSubject: policy?.hidesCode ?? false,
     message:
       [
@@ -123,10 +136,12 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
     masksCode,
     output: sandbox?.output ? visible(tailOf(mask(sandbox.output))) : undefined,
     reasons: reasons.map((reason) => shown(phraseText(reason))),
+    consequences: consequences.map((each) => ({ ...each, text: shown(each.text) })),
     effects: [...new Set(effects.map((effect) => shown(effectText(effect, nameOf))))],
     diff,
     draft,
     always: always && shown(savingOf(always)),
+    alwaysText: always && shown(alwaysText(always, savingOf(always))),
     deadline,
   };
 }
@@ -139,7 +154,7 @@ export function headOf({ title, workspace, run, agent, message }: Card): string 
 
 /** All of a card as plain text, to attach where a message cannot hold it. */
 export function wholeText(card: Card): string {
-  const { subject, output, reasons, effects, always, diff, draft } = card;
+  const { kind, tool, risk, subject, output, reasons, consequences, effects, always, diff, draft } = card;
   const sections = [
     headOf(card),
     draft?.guide,
@@ -147,9 +162,11 @@ export function wholeText(card: Card): string {
     subject,
     // The bar keeps it from passing for the rest of the request.
     output && `It printed:\n${output.trimEnd().replace(/^/gm, "│ ")}`,
+    consequencesText(consequences),
     bulleted("It asks because it", reasons),
     bulleted("In all, it", effects),
-    always && `Approve always saves ${always}.`,
+    always && card.alwaysText,
+    kind === "call" && !draft && `Tool: ${tool}, ${risk} risk`,
     diff,
   ];
   return sections.filter(Boolean).join("\n\n");

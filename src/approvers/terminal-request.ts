@@ -2,6 +2,8 @@ import { oneLine, visible } from "../base/text";
 import type { ApprovalRequest } from "../gate/approver";
 import { isLoss } from "../gate/gravity";
 import { fileLabel, filePhrase, grouped, shortPath, type Namer } from "../present/actions";
+import { codeText } from "../present/headline";
+import { lineCounts, withCounts } from "../present/line-counts";
 import { describeRequest, type Description } from "../present/request";
 import type { FileChange } from "../workspace/change-set";
 import { hunkLines } from "../workspace/unified-diff";
@@ -15,7 +17,8 @@ export const NO = ["n", "no", "reject"];
 export type Line = readonly Span[];
 
 /** One line of what is proposed, without a line break. */
-type Content = readonly [Style | undefined, string];
+type Content = readonly Piece[];
+type Piece = readonly [Style | undefined, string];
 
 export interface TerminalRequest {
   readonly heading: Line;
@@ -23,7 +26,7 @@ export interface TerminalRequest {
   readonly body: () => Line[];
   /** Names every file of a set, as its diff may not fit a page. The gravest come last, next to the prompt. */
   readonly files: readonly Line[];
-  /** Why it asks. */
+  /** Why it asks, and what follows from approving. */
   readonly reasons: (all: boolean) => Line[];
 }
 
@@ -35,16 +38,10 @@ export function terminalRequest(
 ): TerminalRequest {
   const description = describeRequest(request, root, leftOut);
   const nameOf: Namer = (file) => oneLine(shortPath(file, root), 4096);
-  const piece = new RegExp(`.{1,${Math.max(columns - 3, 20)}}`, "gu");
+  const width = Math.max(columns - 3, 20);
   return {
     heading: headingOf(request, description),
-    body: () =>
-      contentOf(request, description, nameOf).flatMap(([style, text]) =>
-        (visible(text).replaceAll("\t", "    ").match(piece) ?? [""]).map((row, index): Line => [
-          ["dim", index === 0 ? "│ " : "┆ "],
-          style ? [style, row] : row,
-        ]),
-      ),
+    body: () => contentOf(request, description, nameOf).flatMap((content) => rowsOf(content, width)),
     files: grouped(description.files.map((change) => filePhrase(change, nameOf)))
       .reverse()
       .map((action) => [`It ${action}`]),
@@ -67,14 +64,27 @@ export function countdown({ deadline }: ApprovalRequest): string {
   return `(${deadline.choice === "once" ? "approves" : "rejects"} itself in ${seconds} s) `;
 }
 
-function headingOf({ kind, verdict: { risk } }: ApprovalRequest, { asker, tools, intent, sandbox }: Description): Line {
-  if (kind !== "call") return [["bold", `${asker} ${intent}.`]];
-  if (!sandbox) {
-    return [
-      ["bold", `${asker} asks: ${oneLine(tools, 100)}, `],
-      [risk === "critical" ? "red" : "yellow", `${risk} risk`],
-    ];
+function rowsOf(content: Content, width: number): Line[] {
+  const rows: Span[][] = [[["dim", "│ "]]];
+  let room = width;
+  for (const [style, text] of content) {
+    const chars = [...visible(text).replaceAll("\t", "    ")];
+    for (let at = 0; at < chars.length; ) {
+      if (room === 0) rows.push([["dim", "┆ "]]);
+      room ||= width;
+      const taken = chars.slice(at, at + room);
+      rows.at(-1)!.push(style ? [style, taken.join("")] : taken.join(""));
+      at += taken.length;
+      room -= taken.length;
+    }
   }
+  return rows;
+}
+
+function headingOf({ kind, agent }: ApprovalRequest, { asker, headline, sandbox }: Description): Line {
+  if (kind !== "call") return [["bold", `${asker} ${headline.title}.`]];
+  if (!sandbox)
+    return [agent === undefined ? "" : `${asker} asks: `, ["bold", withCounts(headline.title, headline.counts)]];
   if (sandbox.output === undefined)
     return [["bold", `${asker} asks to bring output from the sandbox into the workspace.`]];
   return [
@@ -86,13 +96,15 @@ function headingOf({ kind, verdict: { risk } }: ApprovalRequest, { asker, tools,
 
 function reasonsOf(
   { policy }: ApprovalRequest,
-  { reasons, briefReasons, destination, failedEdits }: Description,
+  { reasons, briefReasons, consequences, destination, failedEdits }: Description,
   all: boolean,
 ): Line[] {
   const phrases = all ? reasons : briefReasons;
   const max = all ? Infinity : Math.max(MAX_ACTIONS, phrases.filter(({ verb }) => isLoss(verb)).length);
   const lines = grouped(phrases.slice(0, max), max, 300).map((action): Line => [`It ${action}`]);
   if (phrases.length > max) lines.push([["yellow", `and ${phrases.length - max} more: v lists them`]]);
+  if (consequences.length > 0)
+    lines.push(consequences.map(({ level, text }, at) => [level === "caution" ? "yellow" : "dim", `${at > 0 ? " " : ""}${text}.`]));
   if (destination) lines.push([["bold", destination]]);
   if (failedEdits) lines.push([["yellow", failedEdits]]);
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;
@@ -100,19 +112,34 @@ function reasonsOf(
 }
 
 function linesOf(text: string, style?: Style): Content[] {
-  return text ? text.split("\n").map((line) => [style, line]) : [];
+  return text ? text.split("\n").map((line) => [[style, line]]) : [];
 }
 
-function contentOf({ changes, attachment }: ApprovalRequest, { text, sandbox }: Description, nameOf: Namer): Content[] {
-  const diffs = changes?.files.flatMap((file) => (file.isOptional ? [] : diffOf(file, nameOf)));
-  if (sandbox?.output === undefined) return diffs ?? linesOf(text, attachment ? undefined : "cyan");
-  const heading: Content = ["bold", sandbox.output ? "Output" : "No output"];
-  return [...linesOf(text, "cyan"), ...(diffs ?? []), heading, ...linesOf(sandbox.output, "dim")];
+/** The call's text, in which the parts of a command that need consent stand out. */
+function markedLines({ text, headline: { code } }: Description): Content[] {
+  const command = codeText(code);
+  if (!text.startsWith(command)) return linesOf(text, "cyan");
+  const lines: Piece[][] = [[]];
+  for (const { text: part, isMarked } of [...code, { text: text.slice(command.length), isMarked: false }]) {
+    for (const [at, piece] of part.split("\n").entries()) {
+      if (at > 0) lines.push([]);
+      lines.at(-1)!.push([isMarked ? "yellow" : "cyan", piece]);
+    }
+  }
+  return lines;
 }
 
-function diffOf(change: FileChange, nameOf: Namer): Content[] {
-  const lines = hunkLines(change);
-  const count = (mark: string): string => mark + lines.filter((line) => line.startsWith(mark)).length;
-  const title = `${fileLabel(change, nameOf)} ${count("+")} ${count("-")}`;
-  return [["bold", title], ...lines.map((line): Content => [diffStyle(line), line])];
+function contentOf({ changes, attachment }: ApprovalRequest, description: Description, nameOf: Namer): Content[] {
+  const { text, sandbox, files, draft } = description;
+  // The heading names a single file.
+  const isTitled = files.length > 0 || sandbox !== undefined || draft !== undefined;
+  const diffs = changes?.files.flatMap((file) => (file.isOptional ? [] : diffOf(file, isTitled ? nameOf : undefined)));
+  if (sandbox?.output === undefined) return diffs ?? (attachment ? linesOf(text) : markedLines(description));
+  const heading = linesOf(sandbox.output ? "Output" : "No output", "bold");
+  return [...linesOf(text, "cyan"), ...(diffs ?? []), ...heading, ...linesOf(sandbox.output, "dim")];
+}
+
+function diffOf(change: FileChange, nameOf: Namer | undefined): Content[] {
+  const title: Content[] = nameOf ? [[["bold", withCounts(fileLabel(change, nameOf), lineCounts([change]))]]] : [];
+  return [...title, ...hunkLines(change).map((line): Content => [[diffStyle(line), line]])];
 }

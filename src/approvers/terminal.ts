@@ -1,5 +1,6 @@
+import { oneLine } from "../base/text";
 import type { Answer, ApprovalRequest, Approver, Detour, Offer } from "../gate/approver";
-import { ruleInBrief, savingOf } from "../present/request";
+import { allowanceOf, ruleInBrief, savingOf } from "../present/grants";
 import type { ReviewerEdits } from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
 import { DraftPrompt, type DraftPromptOptions } from "./terminal-draft";
@@ -148,14 +149,19 @@ function choicesOf({ kind, always, otherOffers, detour, offersDraft }: ApprovalR
   if (!always) return [yes("approve once"), ...detours, reject];
   const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
   const personal = otherOffers.find(({ label }) => label === "Always, but only for me");
+  const allowance = oneLine(allowanceOf(always), 1000);
   return [
     yes("approve once"),
     {
       words: ["s", "session"],
-      label: `for this run: allows ${grants.map(({ rule }) => ruleInBrief(rule)).join(", ")}`,
+      label: `for this run: allows ${allowance}`,
       answer: { choice: "always", grants },
     },
-    { words: ["a", "always"], label: `always: saves ${savingOf(always, ruleInBrief)}`, answer: { choice: "always" } },
+    {
+      words: ["a", "always"],
+      label: `always: allows the same, and saves ${savingOf(always, ruleInBrief)}`,
+      answer: { choice: "always" },
+    },
     ...(personal ? [onlyForMe(personal)] : []),
     ...detours,
     reject,

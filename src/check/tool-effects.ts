@@ -88,7 +88,7 @@ export function analyse({ tool, args, traits, actsAs, changed, observed }: ToolC
         tool,
         background,
         uncontained,
-        effects: [{ kind: "opaque", why: "runs code that Assent does not analyse" }],
+        effects: [{ kind: "opaque", why: "runs code whose effects Assent cannot tell" }],
       };
     case "execute_command": {
       const command = text("command");

@@ -1,5 +1,6 @@
 import { findSkills, type Skill } from "../agent/skills";
-import { consentMeaning, type ConsentEntry } from "../config/consent";
+import type { ConsentEntry } from "../config/consent";
+import { consentMeaning, entryText } from "../config/consent-wording";
 import type { ConfigEntry } from "../config/entries";
 import { meaningOf } from "../policy/rule-meaning";
 import { oneLine, plural } from "../base/text";
@@ -28,14 +29,6 @@ function showReview({ title, details, wasDeclined }: Review, say = print): void 
   for (const line of details) say(`  ${oneLine(line, Infinity)}`);
 }
 
-/** A map's item is kept as `[key, value]` in JSON. */
-function valueInWords({ key, value, parsed }: ConfigEntry): string {
-  if (key === undefined) return value;
-  return typeof parsed === "string"
-    ? `${key} is ${parsed}`
-    : `${key} is ${JSON.stringify((JSON.parse(value) as unknown[])[1])}`;
-}
-
 export async function accept(flags: { all?: boolean; daemon?: boolean }): Promise<void> {
   const opened = open(flags);
   const { config } = opened.project;
@@ -43,7 +36,7 @@ export async function accept(flags: { all?: boolean; daemon?: boolean }): Promis
   for (const fault of [...config.unusedServers, ...faults.values()]) tell(["yellow", fault]);
   const ofEntry = (entry: ConfigEntry): Review => ({
     consent: entry,
-    title: `${entry.setting}: ${valueInWords(entry)} (${entry.source})`,
+    title: `${entryText(entry)} (${entry.source})`,
     details: [consentMeaning(entry)],
     wasDeclined: config.declined.includes(entry),
   });

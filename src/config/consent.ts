@@ -1,4 +1,3 @@
-import { meaningOf } from "../policy/rule-meaning";
 import type { Choices } from "../store/choices";
 import { valueOf, type ConfigEntry } from "./entries";
 import { optionNamed } from "./options";
@@ -15,10 +14,6 @@ export function needsConsent(
   if (origin === "user") return false;
   const option = optionNamed(setting);
   return option.loosens?.(parsed, option.many ? undefined : valueOf(users, setting), key) ?? true;
-}
-
-export function consentMeaning({ setting, value }: ConfigEntry): string {
-  return optionNamed(setting).meaning ?? `Allows ${meaningOf(value)}`;
 }
 
 export function consentKey({ setting, value }: Pick<ConsentEntry, "setting" | "value">): string {

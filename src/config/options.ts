@@ -23,7 +23,7 @@ export interface Option<Value = unknown> {
   readonly fallback?: Value;
   /** Whether a workspace's value needs consent, given the user's own. Without this, it always does. */
   loosens?(value: Value, users: Value | undefined, key: string): boolean;
-  /** What accepting a value means, for that review. */
+  /** What accepting a value means, where `consent-wording.ts` has no words of its own for it. */
   readonly meaning?: string;
 }
 
@@ -111,7 +111,6 @@ export const OPTIONS = {
     schema: policySchema,
     many: "list",
     loosens: (policy) => policy.auto_approve_after !== undefined || policy.show_code_preview === false,
-    meaning: "Approves calls by itself after a while, or hides their code",
   }),
   risk: option<Risk>({
     description: "The risk of a tool, by its name, in place of the one that Assent gives it.",
@@ -119,7 +118,6 @@ export const OPTIONS = {
     many: "map",
     key: toolName,
     loosens: (risk, _, tool) => exceeds(usualRisk(tool), risk),
-    meaning: "Lowers a tool's risk",
   }),
   defaultMode: option<Mode>({
     description: "The mode to start in. A workspace's files cannot choose `bypass_permissions`.",
@@ -127,7 +125,6 @@ export const OPTIONS = {
     aliases: ["mode"],
     fallback: "default",
     loosens: (value, users = "default") => isLooser(value, users),
-    meaning: "Starts in this mode",
   }),
   sandbox: option<Sandbox>({
     description:
@@ -169,7 +166,7 @@ export const OPTIONS = {
     aliases: ["backend_name"],
     fallback: "console",
     loosens: (backend, users = "console") => backend !== users && !(backend === "presentation" && users === "console"),
-    meaning: "Sends requests there to be answered",
+    meaning: "Has requests answered by",
   }),
   approveAllTools: option({
     description: "`true` makes every tool ask, reads too. It does not approve them.",
@@ -188,13 +185,12 @@ export const OPTIONS = {
     fallback: 0,
     // A policy's countdown approves what a shorter timeout would have rejected.
     loosens: raisesLimit,
-    meaning: "Lets a request wait longer before it is rejected",
+    meaning: "Lets a request wait this many seconds before it is rejected, or for ever with 0",
   }),
   approveLevel: option<Risk>({
     description: "Calls up to this risk are allowed. `critical` is bypass mode.",
     schema: level,
     group: "approval",
-    meaning: "Allows all calls up to this risk",
   }),
   guardrails: option({
     description: "Limits in plain language, which a reviewer model checks on each call that is not a read.",
@@ -224,7 +220,7 @@ export const OPTIONS = {
     schema: () => choice("service", ["console", ...CHAT_NAMES]),
     group: "approval",
     fallback: "console",
-    meaning: "Sends requests there to be answered",
+    meaning: "Has requests answered by",
   }),
   reviewerModel: option({
     description:
@@ -270,14 +266,12 @@ export const OPTIONS = {
     schema: agentSchema,
     many: "map",
     key: serverName,
-    meaning: "Starts this program as an agent",
   }),
   subagentMode: option<Mode>({
     description: "The mode of a subagent, unless its call names another. It never gets more than your own mode allows.",
     schema: mode,
     fallback: "plan",
     loosens: (value, users = "plan") => isLooser(value, users),
-    meaning: "Starts subagents in this mode",
   }),
   subagentModel: option({
     description: "The model of a subagent, unless its call names another. Left empty, it is the agent's own.",
@@ -289,14 +283,13 @@ export const OPTIONS = {
     schema: () => preprocessed(asNumber, z.int("it is not a whole number of tokens").check(z.gte(0, "it is below 0"))),
     fallback: 0,
     loosens: raisesLimit,
-    meaning: "Raises a run's budget of tokens",
+    meaning: "Raises a run's budget of tokens, or lifts it with 0",
   }),
   mcpServers: option({
     description: "MCP servers by name, each with a `command` or a `url`. `${env:NAME}` stands for a variable.",
     schema: serverSchema,
     many: "map",
     key: serverName,
-    meaning: "Starts this program, or sends calls to this address",
   }),
 };
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { consentKey, consentMeaning } from "../config/consent";
+import { consentKey } from "../config/consent";
+import { consentMeaning, entryText } from "../config/consent-wording";
 import type { LiveConfig } from "../config/live-config";
 import { oneLine, plural } from "../base/text";
 import { registerCommands } from "./commands";
@@ -38,13 +39,14 @@ async function review(config: LiveConfig): Promise<void> {
   if (entries.length === 0) return showInfo("No workspace setting waits for your review.");
   const items = entries.map((entry) => ({
     entry,
-    label: plain(oneLine(entry.value, 1000)),
+    label: plain(oneLine(consentMeaning(entry), 1200)),
     description: config.declined.includes(entry) ? "declined earlier" : undefined,
-    detail: plain(`${consentMeaning(entry)} (${entry.setting} in ${entry.source})`),
+    detail: plain(oneLine(`${entryText(entry)}, in ${entry.source}`, Infinity)),
   }));
   const picked = await vscode.window.showQuickPick(items, {
     title: "Assent: tick the workspace settings that you accept",
     placeHolder: "The others stay ignored. Both answers are remembered.",
+    matchOnDetail: true,
     canPickMany: true,
     ignoreFocusOut: true,
   });

@@ -1,5 +1,6 @@
 import { findSkills } from "../agent/skills";
-import { consentKey, consentMeaning, type ConsentEntry } from "../config/consent";
+import { consentKey, type ConsentEntry } from "../config/consent";
+import { consentMeaning } from "../config/consent-wording";
 import { RuleEditor, type SettingsRewriter } from "../config/edit-rules";
 import type { ConfigEntry } from "../config/entries";
 import { OPTION_NAMES, optionNamed } from "../config/options";
@@ -128,9 +129,5 @@ export function isRuleOrPolicy(setting: string): boolean {
 
 function inPlainWords(entry: ConfigEntry): string {
   const verb = VERBS[entry.setting];
-  if (verb) return `${verb} ${meaningOf(entry.value)}`;
-  if (entry.setting !== "policies") return consentMeaning(entry);
-  const { required_tools = [], required_apps = [], auto_approve_after: wait } = entry.parsed as ApprovalPolicy;
-  const what = [...required_tools, ...required_apps.map((app) => `any tool of ${app}`)].join(", ");
-  return `Asks before ${what}${wait === undefined ? "" : `, and approves by itself after ${wait} s`}`;
+  return verb ? `${verb} ${meaningOf(entry.value)}` : consentMeaning(entry);
 }

@@ -70,6 +70,8 @@ export interface ApprovalRequest {
    */
   readonly draft?: DraftReport;
   readonly destinations?: Destinations;
+  /** The run has an undo journal, as a hook's calls and a program's own do not. */
+  readonly hasUndo?: boolean;
   /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };
   /** To be shown as a countdown. The gate keeps the time. */

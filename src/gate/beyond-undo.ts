@@ -46,6 +46,7 @@ export function withUncovered(verdict: Verdict, uncovered: readonly Uncovered[],
     action: `${action}: ${listOf(uncovered)}`,
     because: "no copy can be kept",
     routine: true,
+    isBeyondUndo: true,
     needsPerson: isNamed,
     effect: { kind: "opaque", why: action },
   };

@@ -47,6 +47,7 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     isOutside: agent && agent.mode === undefined,
     call,
     destinations: subject.draft ? undefined : destinationsOf(context, verdict),
+    hasUndo: context.workspace !== undefined,
     policy: policyOf(verdict),
     offersDraft: (subject.kind === "plan" && policy.hasSandbox) || undefined,
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),

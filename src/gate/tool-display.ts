@@ -6,7 +6,7 @@ type Args = ToolCall["args"];
 export interface ToolDisplay {
   /** Heads its row. */
   readonly verb: string;
-  /** Completes "The agent wants to …". */
+  /** Heads a request, as in "read a file". */
   readonly intent?: string;
   /** The argument that says what a call is about, or a way to work that out. */
   readonly subject?: string | ((args: Args) => string | undefined);

@@ -94,7 +94,7 @@ export interface ToolEffect extends Located, ToolTraits {
 /** Where analysis ends. */
 export interface OpaqueEffect extends Located {
   readonly kind: "opaque";
-  /** Completes "The call …", as in "uses syntax that Assent does not follow". */
+  /** Completes "The call …", as in "uses syntax whose effects Assent cannot tell". */
   readonly why: string;
   readonly needs?: HostNeed;
 }

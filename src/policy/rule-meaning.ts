@@ -25,6 +25,11 @@ export function meaningOf(text: string): string {
       return command === "" ? "running any program" : `running ${command}${open ? " with any further words" : ""}`;
     }
     default:
-      return `${VERBS[rule.kind]} ${"glob" in rule ? rule.glob : rule.host}`;
+      return `${VERBS[rule.kind]} ${"glob" in rule ? filesOf(rule.glob) : rule.host}`;
   }
+}
+
+function filesOf(glob: string): string {
+  if (glob === "**") return "anything in the workspace";
+  return /^[^*?[{]*\/\*\*$/.test(glob) ? `anything in ${glob.slice(0, -2)}` : glob;
 }

@@ -19,6 +19,8 @@ export interface Reason {
   readonly routine?: boolean;
   /** It asks only because a secret is read. */
   readonly secret?: boolean;
+  /** It asks because undo can keep no copy of a file. */
+  readonly isBeyondUndo?: boolean;
   readonly effect: Effect;
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;

@@ -59,7 +59,12 @@ export function grouped(phrases: readonly Phrase[], max = Infinity, maxWords = 4
 
 /** Such as "5 files (2 deleted, 1 overwritten)". */
 export function countOf(files: readonly FileChange[]): string {
-  return plural(files.length, "file") + lossesIn(files.map(verbOf));
+  return plural(files.length, "file") + lossesOf(files);
+}
+
+/** Such as " (2 deleted)", or nothing. */
+export function lossesOf(files: readonly FileChange[]): string {
+  return lossesIn(files.map(verbOf));
 }
 
 function lossesIn(verbs: readonly (FileVerb | undefined)[]): string {

@@ -1,15 +1,17 @@
-import path from "node:path";
 import { oneLine, plural } from "../base/text";
-import type { ApprovalRequest, FailedEdit, Offer } from "../gate/approver";
+import type { ApprovalRequest, FailedEdit } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { filesOfSet, gravestReasons } from "../gate/gravity";
 import { withoutLeftOut } from "../gate/reviewer-edits";
 import { displayOf, subjectOf } from "../gate/tool-display";
-import { FAMILIES, isFamily } from "../policy/families";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
 import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
+import { consequencesOf, consequencesText, MAX_HOSTS, type Consequence } from "./consequences";
 import { describeDraft, draftSections, onOptional, type DraftDescription } from "./draft";
+import { alwaysText, savingOf } from "./grants";
+import { headlineOf, isRoot, type Headline } from "./headline";
+import { withCounts } from "./line-counts";
 import { exitCodeOf, outputIn } from "./outcome";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
@@ -21,11 +23,11 @@ export interface Description {
   /** Such as "The subagent “find callers”" or "Claude Code". */
   readonly asker: string;
   readonly tools: string;
-  /** Completes "The agent wants to …"; for a plan or a question, "The agent …". */
-  readonly intent: string;
-  /** The command with its folder, the path or the address. */
-  readonly subject: string;
-  /** For a list of requests: the subject, or the count of files. */
+  /** For a plan or a question, the title completes "The agent …". */
+  readonly headline: Headline;
+  /** Whether it can be undone, and what leaves the machine. */
+  readonly consequences: readonly Consequence[];
+  /** For a list of requests: the command, path or address, the change to a file, or the count of files. */
   readonly label: string;
   /** The command, code or plan, whole, with every other argument: any of them may decide what the call does. */
   readonly text: string;
@@ -33,7 +35,7 @@ export interface Description {
   readonly files: readonly FileChange[];
   /** Why it asks, gravest first. */
   readonly reasons: readonly Phrase[];
-  /** The same, without what a list of `files` says already. */
+  /** The same, without what the headline, the consequences or a list of `files` say already. */
   readonly briefReasons: readonly Phrase[];
   /** Where the run works in a draft: a sentence that says which copy the call writes. */
   readonly destination?: string;
@@ -59,32 +61,38 @@ export function describeRequest(
   const files = isSet ? all.filter((file) => !leftOut.has(file.path)) : [];
   const counted = `${unticked.length > 0 ? `${all.length - unticked.length} of ` : ""}${plural(all.length, "file")}`;
   const tools = [...new Set(calls.map(({ tool }) => tool))].join(", ");
-  const intent = displayOf(tools).intent ?? (all.length > 0 ? "change a file" : "use a tool");
+  const headline =
+    kind === "call" && !draft
+      ? headlineOf(request, root, leftOut)
+      : { title: draft?.headline ?? oneLine(verdict.reasons[0]!.action, 300), code: [] };
+  const remaining = withoutLeftOut(verdict, unticked);
   const isOptional = onOptional(changes);
-  const reasons = gravestReasons(withoutLeftOut(verdict, unticked).reasons, changes).flatMap((reason) => {
+  const reasons = gravestReasons(remaining.reasons, changes).flatMap((reason) => {
     if (!isOptional(reason.effect)) return reason;
     return reason.routine ? [] : { ...reason, because: `only if it is brought along; ${reason.because}` };
   });
-  const isListed = ({ routine, effect }: Reason): unknown =>
-    isSet && routine && (effect.kind === "write" || effect.kind === "delete");
+  const namesFiles = isSet || (all.length > 0 && !call.changed);
   const output = outputIn(request.contained);
   const exitCode = exitCodeOf(output?.ending);
   const { command, cwd } = call.args;
   const isElsewhere = typeof command === "string" && typeof cwd === "string" && !isRoot(cwd, root);
-  const subject = draft?.contents ?? subjectOf(call) + (isElsewhere ? ` (in ${shortPath(cwd, root)})` : "");
+  const subject =
+    all.length > 0 && !call.changed
+      ? withCounts(headline.title, headline.counts)
+      : subjectOf(call) + (isElsewhere ? ` (in ${shortPath(cwd, root)})` : "");
   const name = agent === undefined ? undefined : oneLine(agent, 40);
   return {
     asker: name === undefined ? "The agent" : isOutside ? name : `The subagent “${name}”`,
     tools,
-    intent: kind !== "call" ? oneLine(verdict.reasons[0]!.action, 300) : isSet && !draft ? `change ${counted}` : intent,
-    subject,
+    headline,
+    consequences: consequencesOf({ ...request, verdict: remaining }),
     label: draft
       ? `Draft: ${draft.contents}`
       : { plan: "Plan", question: "Go on?", call: isSet ? countOf(files) : subject }[kind],
     text: draft ? "" : kind === "call" ? callText(call, root) + evidenceIn(request) : (attachment?.text ?? ""),
     files,
     reasons: reasonPhrases(reasons),
-    briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isListed(reason))),
+    briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isSaid(reason, request, namesFiles))),
     destination: destinationText(request, root, leftOut),
     failedEdits: failedEditsText(request, root),
     sandbox: call.changed && {
@@ -94,6 +102,28 @@ export function describeRequest(
     },
     draft,
   };
+}
+
+/** Whether a reason would only repeat the rest of the request. */
+function isSaid({ routine, effect }: Reason, { call, verdict }: ApprovalRequest, namesFiles: boolean): boolean {
+  if (!routine) return false;
+  switch (effect.kind) {
+    case "write":
+    case "delete":
+      return namesFiles;
+    case "run": {
+      const { part, words, doubt, destructive = [], family } = effect;
+      const isWholeLine = part === subjectOf(call).trim() && part.startsWith(words[0]!);
+      return isWholeLine && !doubt && destructive.length === 0 && family !== "@packages";
+    }
+    case "fetch":
+    case "send": {
+      const remote = verdict.effects.filter((each) => "host" in each);
+      return !effect.family && remote.length <= MAX_HOSTS && remote.every(({ kind }) => kind === effect.kind);
+    }
+    default:
+      return effect.kind === "tool" && displayOf(call.tool).intent === undefined;
+  }
 }
 
 function destinationText(
@@ -132,12 +162,10 @@ function failedEditsText({ failedEdits = [], policy }: ApprovalRequest, root: st
   return `Not included: ${named.join("; ")}${more > 0 ? `; and ${plural(more, "more edit")}` : ""}.`;
 }
 
-const isRoot = (folder: string, root?: string): boolean => [root, `${root}${path.sep}`, "."].includes(folder);
-
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf(request: ApprovalRequest): string {
   const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, destination, failedEdits, sandbox, draft } = describeRequest(request);
+  const { asker, tools, text, reasons, consequences, destination, failedEdits, sandbox, draft } = describeRequest(request);
   const sections = [
     draft
       ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
@@ -150,7 +178,8 @@ export function detailsOf(request: ApprovalRequest): string {
     sandbox?.output !== undefined && `It ran in the sandbox, and printed:\n${sandbox.output}`,
     sandbox?.failure,
     bulleted("It asks because it", reasons.map(phraseText)),
-    always ? `Approve always saves ${savingOf(always)}.` : "Approve always is not offered for this call.",
+    consequencesText(consequences),
+    always ? alwaysText(always, savingOf(always)) : "Approve always is not offered for this call.",
   ];
   return sections.filter(Boolean).join("\n\n");
 }
@@ -182,19 +211,6 @@ function namingPoliciesOnce(reasons: readonly Reason[]): Reason[] {
   return reasons.map((reason) =>
     reason.approvalPolicy && reason.action !== firsts.get(reason.because) ? { ...reason, routine: true } : reason,
   );
-}
-
-/** Such as "edit(src/**) to .vscode/settings.json". */
-export function savingOf({ grants }: Offer, shorten = (rule: string): string => rule): string {
-  const destinations = [...new Set(grants.map(({ destination }) => destination))];
-  const rulesFor = (place: string): string[] =>
-    grants.filter(({ destination }) => destination === place).map(({ rule }) => shorten(rule));
-  return destinations.map((place) => `${rulesFor(place).join(", ")} to ${place}`).join("; ");
-}
-
-export function ruleInBrief(rule: string): string {
-  if (isFamily(rule)) return `${rule} (${FAMILIES[rule]})`;
-  return rule.startsWith("exact(") ? "this exact line" : oneLine(rule, 300);
 }
 
 /** Such as "approved by itself in 12 s". Text that is not redrawn gives the time of day instead. */

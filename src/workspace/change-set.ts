@@ -12,6 +12,8 @@ export interface FileChange {
   readonly note?: string;
   /** False where the two texts only describe the file, as for a binary one, or where it is deleted. */
   readonly editable: boolean;
+  /** A text only describes the file, so its lines are not the file's. */
+  readonly isDescribed?: boolean;
   /** Git-ignored output of a draft. It is left out unless the answer names it in `bring`. */
   readonly isOptional?: boolean;
 }

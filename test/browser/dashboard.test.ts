@@ -59,7 +59,7 @@ describe("the dashboard, in a browser", function () {
     assert.match((await second).text, /They said: Name it c\.txt/);
     const third = write("src/c.txt");
     await button("Next").click();
-    await says("#card", "Approve always saves edit(src/**)");
+    await says("#card", "Approve always allows editing anything in src/, and saves edit(src/**)");
     await button("Approve always").click();
     await third;
     assert.deepEqual([(await write("src/d.txt")).status, project.has("b.txt")], ["done", false]);

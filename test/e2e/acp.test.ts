@@ -33,7 +33,7 @@ describe("another vendor's agent", () => {
     await view.button("Model: scripted").waitFor();
     await editor.screenshot("acp-edit");
     assert.equal(editor.workspace.read("greeting.txt"), "Hello\nworld\n");
-    await editor.answer("Approve once", "edits");
+    await editor.answer("Approve once", "greeting.txt +1 −1");
     await editor.answer("Approve once", "cat greeting.txt");
     await view.reply("It now greets everyone.").waitFor();
     assert.equal(agent.heard("ran")[0].output, "Hello\neveryone\n");

@@ -34,6 +34,20 @@ describe("a change to several files", () => {
     await editor.tab("Proposed changes").waitFor({ state: "hidden" });
   });
 
+  it("leaves out a new file whose only hunk is reverted", async () => {
+    const { editor } = session();
+    await session().play("Add two.", { calls: [write("pair/gone.txt", "unwanted\n"), write("pair/stays.txt", "b\n")] });
+    const entry = editor.diffEntry("gone.txt");
+    await entry.locator(".editor.modified").getByText("unwanted").click();
+    await entry.locator(".gutterItem.showAlways").getByRole("button", { name: "Revert Block" }).click();
+    const card = new ConversationView(editor).card("Change 1 of 2 files +1");
+    await card.getByRole("checkbox", { name: "gone.txt", checked: false }).waitFor();
+    await editor.titleButton("Approve once").click();
+    await session().results();
+    assert.deepEqual([editor.workspace.has("pair/gone.txt"), editor.workspace.has("pair/stays.txt")], [false, true]);
+    assert.equal(await editor.notification("were not used").count(), 0);
+  });
+
   it("names an edit of its turn that failed", async () => {
     const { editor } = session();
     editor.workspace.write({ "missed.txt": "old\n" });
@@ -95,9 +109,11 @@ describe("a change to several files", () => {
     await editor.diffEntry("LICENSE").waitFor();
     const boxes = new ConversationView(editor).card().locator("label");
     await boxes.nth(41).waitFor();
-    assert.deepEqual((await boxes.allInnerTexts()).slice(0, 2), [
-      "long/LICENSE (deleted)",
-      "long/data.csv (overwritten)",
+    const rows = (await boxes.allInnerTexts()).map((text) => text.replace(/\s+/g, " ").trim());
+    assert.deepEqual(rows.slice(0, 3), [
+      "long/LICENSE deleted −1",
+      "long/data.csv overwritten +1 −3",
+      "long/generated-0.txt new +1",
     ]);
     const row = (await editor.pendingView()).getByText("42 files (1 deleted, 1 overwritten)");
     await row.hover();

@@ -135,7 +135,7 @@ describe("the History and Permissions views", () => {
       await editor.screenshot(`permissions ${gap}`);
       await permissions.row("revoked").waitFor({ state: "hidden" });
     };
-    await permissions.row(/approveLevel: high.*Allows all calls/).waitFor();
+    await permissions.row(/approveLevel: high.*Allows editing and deleting/).waitFor();
     await revokeTwice("run(one)", 400);
     await revokeTwice("approveLevel: high", 0);
     assert.match(workspace.read(".assent/config.yaml"), /allow: \[run\(two\), run\(three\)\]/);

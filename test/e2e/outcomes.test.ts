@@ -46,8 +46,8 @@ describe("what the editor says became of a call", () => {
     const turns = [{ tool: "apply_patch", input: { patch } }, edit("raced.txt", "b", "B")];
     model.script(...turns.map((call) => ({ calls: [call] })), { text: "Over." });
     await view.send("Patch it.");
-    await view.card("It deletes spared.txt").getByRole("checkbox", { name: "spared.txt" }).uncheck();
-    assert.doesNotMatch(await view.card("change 1 of 2 files").innerText(), /deletes/);
+    await view.card("2 files (1 deleted)").getByRole("checkbox", { name: "spared.txt" }).uncheck();
+    assert.doesNotMatch(await view.card("Change 1 of 2 files").getByRole("heading").innerText(), /deleted/);
     await editor.screenshot("outcomes-unticked");
     await approve();
     await view.call("1 file left out; you approved that it creates added.txt").waitFor();

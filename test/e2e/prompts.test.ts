@@ -6,11 +6,13 @@ import { useSession } from "../support/use-session";
 describe("a prompt", () => {
   const session = useSession();
 
-  it("names the command, its risk, the reason and what always would save", async () => {
+  it("names the command, what follows from it, and what always would allow", async () => {
     const { editor } = session();
     await session().start(command("./deploy.sh staging"));
     const text = await editor.notification("./deploy.sh staging").innerText();
-    for (const part of [/execute_command/, /critical/, /It runs/, /Approve always saves \S/]) assert.match(text, part);
+    for (const part of [/Run a command/, /Undo may not cover/, /Approve always allows running \.\/deploy\.sh/])
+      assert.match(text, part);
+    assert.doesNotMatch(text, /execute_command|critical/);
     await editor.answer("Reject");
     assert.match((await session().results())[0]!, /rejected/);
   });

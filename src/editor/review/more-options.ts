@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
+import type { Offer } from "../../gate/approver";
 import { fileLabel } from "../../present/actions";
-import { savingOf } from "../../present/request";
+import { allowanceOf, savingOf } from "../../present/grants";
+import { lineCounts, withCounts } from "../../present/line-counts";
 import { isFamily } from "../../policy/families";
 import { oneLine } from "../../base/text";
 import { plain } from "../plain";
@@ -26,7 +28,7 @@ export async function moreOptions(waiting: Answerable): Promise<void> {
     { label: "Reject with a message…", act: () => rejectWithMessage(waiting) },
     ...otherOffers.map((offer) => ({
       label: plain(`Approve: ${offer.label}`),
-      detail: plain(oneLine(`Saves ${savingOf(offer)}`, 300)),
+      detail: offerText(offer),
       act: () => waiting.answer({ choice: "always", grants: offer.grants }),
     })),
     ...(always ? [{ label: "Approve with a rule that I type…", act: () => approveWithRule(waiting) }] : []),
@@ -36,6 +38,10 @@ export async function moreOptions(waiting: Answerable): Promise<void> {
     placeHolder: "Answer this request",
   });
   await picked?.act();
+}
+
+function offerText(offer: Offer): string {
+  return plain(oneLine(`Allows ${allowanceOf(offer)}. Saves ${savingOf(offer)}`, 600));
 }
 
 export async function rejectWithMessage(waiting: Answerable): Promise<void> {
@@ -59,7 +65,7 @@ async function approveWithRule(waiting: Answerable): Promise<void> {
     validateInput(typed) {
       const offer = request.offerFor(typed);
       if ("problem" in offer) return plain(offer.problem);
-      return { message: plain(`Saves ${savingOf(offer)}`), severity: vscode.InputBoxValidationSeverity.Info };
+      return { message: offerText(offer), severity: vscode.InputBoxValidationSeverity.Info };
     },
   });
   const offer = rule === undefined ? undefined : request.offerFor(rule);
@@ -71,6 +77,7 @@ export async function chooseFiles(waiting: Answerable): Promise<void> {
   const items = (waiting.request.changes?.files ?? []).map((change) => ({
     path: change.path,
     label: plain(fileLabel(change, shownName)),
+    description: withCounts("", lineCounts([change])),
     picked: !waiting.rejectedFiles.has(change.path),
   }));
   const options = { title: "Tick the files to keep in this change. Then approve it.", canPickMany: true } as const;

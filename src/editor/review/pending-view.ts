@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { FileChange } from "../../workspace/change-set";
 import { filesOfSet, STATES, verbOf } from "../../gate/gravity";
 import { oneLine, plural, visible } from "../../base/text";
+import { lineCounts, withCounts } from "../../present/line-counts";
 import { setContext } from "../commands";
 import type { Fact } from "../drafts/fact";
 import { plain } from "../plain";
@@ -94,7 +95,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   getChildren(parent?: Item): Item[] {
     if (!parent) return [...this.waiting, ...this.unused];
     if (!("request" in parent)) return [];
-    return [...parent.facts, ...listedFiles(parent.request).map((change) => ({ waiting: parent, change }))];
+    return [...parent.facts, ...listedFiles(parent.revised).map((change) => ({ waiting: parent, change }))];
   }
 
   getTreeItem(item: Item): vscode.TreeItem {
@@ -149,7 +150,7 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
     label: plain(oneLine(path.basename(change.path), 120)),
     description: plain(
       oneLine(
-        [change.isOptional ? "git-ignored" : STATES[verbOf(change)], folder, change.note].filter(Boolean).join(", "),
+        [change.isOptional ? "git-ignored" : withCounts(STATES[verbOf(change)], lineCounts([change])), folder, change.note].filter(Boolean).join(", "),
         200,
       ),
     ),

@@ -124,7 +124,7 @@ export class Review implements Approver, vscode.Disposable {
       // With no change of text, it was saved or became unsaved, which a card says of a conflicting file.
       if (contentChanges.length === 0 && this.drafts.some(({ request }) => request.draft.conflicts.length > 0))
         this.changed.fire();
-      waiting?.keep();
+      waiting?.noteEdit();
       if (waiting?.request.kind === "plan") waiting.hold();
     }),
   );
@@ -199,7 +199,7 @@ export class Review implements Approver, vscode.Disposable {
         // The window is closing, and the next one takes the review up.
         if (this.isDisposed) return;
         this.waiting.delete(request.id);
-        this.unused.hold({ request, kept: waiting.kept, edited: waiting.editors.edited });
+        this.unused.hold({ request, kept: waiting.kept, edited: waiting.edited });
         this.update();
         if (waiting.hasNotification) this.notifyAnew().catch(showError);
         this.closing = waiting.end(this.waiting.size > 0).catch(showError);

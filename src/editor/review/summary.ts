@@ -2,13 +2,20 @@ import * as vscode from "vscode";
 import { oneLine, visible } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
-import { isLoss, verbOf } from "../../gate/gravity";
+import { displayOf } from "../../gate/tool-display";
 import { countOf, filePhrase, grouped } from "../../present/actions";
-import { deadlineText, describeRequest, ruleInBrief, savingOf, type Description } from "../../present/request";
+import { consequencesText } from "../../present/consequences";
+import { allowanceOf, alwaysText, ruleInBrief, savingOf } from "../../present/grants";
+import { codeText, type CodePart } from "../../present/headline";
+import { withCounts } from "../../present/line-counts";
+import { deadlineText, describeRequest, type Description } from "../../present/request";
+import type { CallSummary } from "../conversation/request-protocol";
 import { shownName } from "./request-files";
 import type { FileChange } from "../../workspace/change-set";
 
 const MAX_SUBJECT = 240;
+/** The card scrolls. */
+const MAX_CODE = 4000;
 export const MAX_OUTPUT = 140;
 const MAX_ACTIONS = 3;
 const MAX_FILE_NAMES = 320;
@@ -20,6 +27,8 @@ export interface Summary {
   readonly text: string;
   /** For the card. */
   readonly lines: readonly string[];
+  /** What stands around those lines, where the request is about a call. */
+  readonly call?: CallSummary;
   /** Something was left out, so the request's details must be shown too. */
   readonly partial: boolean;
   /** Whether `text` names every file that an answer decides. */
@@ -32,8 +41,8 @@ export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<st
 
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
-  const { kind, agent, verdict, always, changes, attachment, policy } = request;
-  const { asker, tools, intent, subject, files, briefReasons, destination, failedEdits, sandbox } = descriptionOf(
+  const { kind, agent, verdict, always, attachment, policy } = request;
+  const { asker, headline, consequences, files, briefReasons, destination, failedEdits, sandbox } = descriptionOf(
     request,
     leftOut,
   );
@@ -41,7 +50,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     const text =
       kind === "plan"
         ? `${asker} has a plan, which you can edit. Approve it, and auto-accept its changes or review each?`
-        : `${asker} ${intent}. Should it go on?`;
+        : `${asker} ${headline.title}. Should it go on?`;
     return { text, lines: [text], partial: false, namesAll: true };
   }
   let partial = briefReasons.length > MAX_ACTIONS;
@@ -51,14 +60,14 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     return line;
   };
   const hasRun = sandbox?.output !== undefined;
-  const what = hasRun
-    ? "Ran in the sandbox"
-    : sandbox
-      ? "Output from the sandbox"
-      : `${asker} wants to ${intent} (${fit(tools, 60)}, ${verdict.risk} risk)`;
-  const isHidden = policy?.hidesCode || (!hasRun && (changes || attachment));
-  const quoted = isHidden ? undefined : fit(subject, hasRun ? MAX_OUTPUT : MAX_SUBJECT);
-  const who = agent !== undefined && sandbox ? [`${asker} asks.`] : [];
+  const what = withCounts(headline.title, headline.counts);
+  // Code to run opens in a tab of its own.
+  const isHidden = policy?.hidesCode || (!hasRun && attachment && displayOf(request.call.tool).kind === "code");
+  const code = isHidden ? [] : headline.code;
+  const quoted = code.length > 0 ? fit(codeText(code), hasRun ? MAX_OUTPUT : MAX_SUBJECT) : undefined;
+  const who = agent === undefined ? undefined : `${asker} asks.`;
+  const offer = leftOut.size === 0 ? always : undefined;
+  const allowance = offer && fit(allowanceOf(offer), 240);
   const reasons = grouped(briefReasons, MAX_ACTIONS, 100).join(", ");
   const isNamed = verdict.reasons.some(({ approvalPolicy }) => approvalPolicy?.name === policy?.name);
   const rest = (listed: readonly FileChange[]): string[] =>
@@ -72,27 +81,40 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
       reasons && `It ${files.length > 0 ? "asks because it " : ""}${reasons}.`,
       sandbox && `Approving ${sandbox.approving}${hasRun ? " and does not run it again" : ""}.`,
       sandbox?.failure && request.detour && "To run it outside the sandbox, discard the preview.",
-      always && leftOut.size === 0 && `Approve always saves ${fit(savingOf(always, ruleInBrief), 200)}.`,
     ].flatMap((line) => line || []);
   const text = [
-    ...who,
-    ...(deadline ? [`It is ${deadlineText(deadline, false)}.`] : []),
+    who,
+    deadline && `It is ${deadlineText(deadline, false)}.`,
     quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
     ...rest(files),
-  ].join(" ");
+    consequencesText(consequences),
+    offer && alwaysText(offer, fit(savingOf(offer, ruleInBrief), 200), allowance),
+  ].filter(Boolean).join(" ");
   const { sentence, isWhole } = listingOf(files);
   return {
     text,
     namesAll: files.length === 0 || (isWhole && text.lastIndexOf(sentence) + sentence.length <= MAX_NOTIFICATION),
-    lines: [
-      ...who,
-      ...(quoted === undefined ? [what] : [`${what}:`, quoted]),
-      // The card has a box for each file, so its text names only what would be lost.
-      ...rest(files.filter((change) => isLoss(verbOf(change)))),
-      ...(request.deadline ? [countdownLine(deadline)] : []),
-    ],
-    partial: partial && !policy?.hidesCode,
+    // The card has a row for each file.
+    lines: [...rest([]), ...(request.deadline ? [countdownLine(deadline)] : [])],
+    call: {
+      ...headline,
+      asker: who,
+      code: shownCode(code),
+      consequences,
+      always: offer && visible(alwaysText(offer, undefined, allowance)),
+    },
+    partial: (partial || text.length > MAX_NOTIFICATION) && !policy?.hidesCode,
   };
+}
+
+function shownCode(code: readonly CodePart[]): CodePart[] {
+  let room = MAX_CODE;
+  return code.flatMap(({ text, isMarked }) => {
+    if (room < 0) return [];
+    const shown = text.length > room ? `${text.slice(0, room)}…` : text;
+    room -= text.length;
+    return { text: visible(shown), isMarked };
+  });
 }
 
 export function countdownLine(deadline: Deadline | undefined): string {

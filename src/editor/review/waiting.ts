@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import { filePhrase, grouped } from "../../present/actions";
+import { consequencesText } from "../../present/consequences";
 import { deadlineText, detailsOf } from "../../present/request";
 import { outputIn } from "../../present/outcome";
-import type { ReviewerEdits } from "../../workspace/change-set";
+import type { FileChange, ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../base/errors";
@@ -61,6 +62,8 @@ export class Waiting {
   /** The files that start unticked. */
   private readonly unticked: ReadonlySet<string>;
   private readonly optional: ReadonlySet<string>;
+  /** The request with the texts as the reviewer has edited them so far. */
+  revised: ApprovalRequest;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
 
@@ -80,6 +83,7 @@ export class Waiting {
     const title = host.titleOf(request.run);
     const titleEnd = title === undefined ? "" : plain(` · ${oneLine(title, MAX_TAB_TITLE)}`);
     this.editors = new RequestEditors(request, host.files, edited, (id) => host.isWaiting(id), titleEnd);
+    this.revised = this.withEdits();
   }
 
   get details(): string {
@@ -93,11 +97,11 @@ export class Waiting {
   /** Names the request's run by its title. One that has none is named where `others` hold one of another run. */
   labels(others: readonly Waiting[] = []): { label: string; description: string } {
     const { request, rejectedFiles } = this;
-    const { label, files, briefReasons } = descriptionOf(request, rejectedFiles);
+    const { label, files, briefReasons, consequences } = descriptionOf(this.revised, rejectedFiles);
     const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
     const isAmongOthers = others.some((other) => other.request.run !== request.run);
     const run = this.runLabel || (isAmongOthers ? `run …${request.run.slice(-8)}: ` : "");
-    const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${actions}`;
+    const description = `${run}${request.agent === undefined ? "" : `“${request.agent}” `}${[actions, consequencesText(consequences)].filter(Boolean).join(". ")}`;
     return { label: plain(oneLine(label, 120)), description: plain(oneLine(description, 200)) };
   }
 
@@ -108,7 +112,7 @@ export class Waiting {
   }
 
   get summary(): Summary {
-    return summaryOf(this.request, this.rejectedFiles, this.deadline);
+    return summaryOf(this.revised, this.rejectedFiles, this.deadline);
   }
 
   /** What else there is to know, a line each. */
@@ -152,6 +156,23 @@ export class Waiting {
     }
     this.keep();
     this.host.changed();
+  }
+
+  /** Takes in an edit to a proposed text. Emptying a new file unticks it, and filling it again ticks it. */
+  noteEdit(): void {
+    const wasEmptied = this.emptied;
+    this.revised = this.withEdits();
+    const isEmptied = this.emptied;
+    for (const file of wasEmptied) if (!isEmptied.includes(file)) this.rejectedFiles.delete(file);
+    for (const file of isEmptied) if (!wasEmptied.includes(file)) this.rejectedFiles.add(file);
+    this.keep();
+    this.host.changed();
+  }
+
+  /** The reviewer's own texts. An emptied new file holds nothing to lose. */
+  get edited(): Progress["edited"] {
+    const { emptied } = this;
+    return Object.fromEntries(Object.entries(this.editors.edited).filter(([file]) => !emptied.includes(file)));
   }
 
   /** Saves the review so far, for a restart. */
@@ -260,6 +281,23 @@ export class Waiting {
     if (this.hasNotification && !othersWait) void vscode.commands.executeCommand("notifications.hideToasts");
     await this.opening;
     await this.editors.close();
+  }
+
+  /** The new files whose only hunk was reverted. */
+  private get emptied(): string[] {
+    const proposed = this.request.changes?.files ?? [];
+    const isEmptied = ({ before, after }: FileChange, at: number): boolean =>
+      before === undefined && after?.trim() === "" && proposed[at]!.after?.trim() !== "";
+    return (this.revised.changes?.files ?? []).filter(isEmptied).map(({ path }) => path);
+  }
+
+  private withEdits(): ApprovalRequest {
+    const { request } = this;
+    const edited = new Map(Object.entries(this.editors.edited));
+    const files = request.changes?.files.map((file) =>
+      edited.has(file.path) ? { ...file, after: edited.get(file.path) } : file,
+    );
+    return files ? { ...request, changes: { files } } : request;
   }
 
   private get runLabel(): string {

@@ -12,7 +12,7 @@ type Builtin = (args: readonly string[], world: World, frame: Frame) => Outcome 
 const SAFE_SET = /^([-+][euxv]*o?|errexit|nounset|pipefail|xtrace)$/;
 
 function unfollowed({ findings }: Frame, name: string): void {
-  findings.opaque(`uses ${name} in a way that Assent does not follow`);
+  findings.opaque(`uses ${name} in a way whose effects Assent cannot tell`);
 }
 
 function prints(output: (args: readonly string[], world: World) => Stream): Builtin {

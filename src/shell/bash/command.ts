@@ -102,7 +102,7 @@ function runWords(
   const source = (name === "eval" ? operands : operands.slice(0, 1)).join(" ");
   // After a bare `exec`, its redirections hold for the rest of the script.
   if (start !== 0 || !RUNS_WORDS.test(name) || (isScript && isComputed(source)))
-    findings.opaque(`uses ${name} in a way that Assent does not follow`);
+    findings.opaque(`uses ${name} in a way whose effects Assent cannot tell`);
   // Even then, restrictions see what it runs.
   if (isScript && !isComputed(source)) {
     const script = parseScript(source, findings);

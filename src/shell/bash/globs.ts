@@ -53,7 +53,7 @@ export function expandGlob(pattern: string, folder: FilePath | undefined, findin
   try {
     matchers = names.map((name) => (isGlob(name) ? nameMatcher(name) : undefined));
   } catch (error) {
-    findings.opaque(`uses a glob that Assent does not follow: ${messageOf(error)}`);
+    findings.opaque(`uses a file pattern whose matches Assent cannot list: ${messageOf(error)}`);
     return [SPLIT];
   }
   let paths = [""];

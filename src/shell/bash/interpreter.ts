@@ -59,7 +59,7 @@ class Interpreter {
     const { part } = findings;
     const inner = apart(frame, undefined, script?.source, inSubstitution);
     if (script) this.script(script, [world], inner);
-    else findings.opaque("has a substitution that cannot be read");
+    else findings.opaque("holds an inner command that Assent cannot read");
     findings.part = part;
     return outputOf(inner);
   }

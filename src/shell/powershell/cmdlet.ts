@@ -137,7 +137,7 @@ export class Use {
 
   run(): Pick<Use, "output" | "outcome"> {
     const { role, input, code, refine } = this.cmdlet;
-    if (this.input && !input) this.call.unknown(`pipes into ${this.name}, which Assent does not follow`);
+    if (this.input && !input) this.call.unknown(`pipes into ${this.name}, whose effects Assent cannot tell`);
     for (const [name, { expression }] of code === undefined ? [] : this.given) {
       if (expression?.type === "block" && !namesIn(code).includes(name) && !/^\d/.test(name)) {
         this.call.unknown(`gives -${name} a script block`);

@@ -23,7 +23,7 @@ export function analysePowerShell(script: string, site: Site): void {
   const { body, unsettled, unfollowed } = parsePowerShell(script);
   if (unfollowed !== undefined) {
     site.findings.begin(unfollowed);
-    site.findings.opaque("uses PowerShell syntax that Assent does not follow");
+    site.findings.opaque("uses PowerShell syntax whose effects Assent cannot tell");
   }
   const world = { folder: site.folder, values: new Map(), environment: site.variables };
   runAll(body, [world], { site, unsettled, isInner: false }, []);
@@ -133,7 +133,7 @@ function evaluate(expression: Expression, world: World, frame: Frame): Value {
       return isCertain ? printed[0]! : only?.type === "assignment" ? ANYTHING : someOf(printed);
     }
     case "block":
-      findings.opaque("uses a script block where Assent does not follow it");
+      findings.opaque("uses a script block whose effects Assent cannot tell");
       printedBy(expression.body, world, frame);
       return ANYTHING;
     case "table":
@@ -153,6 +153,6 @@ function access(value: Value, { kind, name }: Step, { site }: Frame): Value {
   if (kind === "property") return propertyOf(value, name);
   // An index into one name gives a letter.
   if (kind === "index") return value.kind === "names" ? ANY_TEXT : someOf([value]);
-  if (!isHarmlessMethod(value, name)) site.findings.opaque(`calls the method ${name}, which Assent does not follow`);
+  if (!isHarmlessMethod(value, name)) site.findings.opaque(`calls the method ${name}, whose effects Assent cannot tell`);
   return ANY_TEXT;
 }

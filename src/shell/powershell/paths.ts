@@ -28,7 +28,7 @@ export function wildcardMatcher(pattern: string, findings: Findings): Matcher {
     const matches = nameMatcher(pattern.toLowerCase().replace(/\[[^[\]]*\]|\\/g, "?"));
     return (name) => name === pattern || matches(name.toLowerCase());
   } catch (error) {
-    findings.opaque(`uses a wildcard that Assent does not follow: ${messageOf(error)}`);
+    findings.opaque(`uses a file pattern whose matches Assent cannot list: ${messageOf(error)}`);
     return () => true;
   }
 }

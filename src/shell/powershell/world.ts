@@ -66,7 +66,7 @@ export function assign(name: string, value: Value, world: World, frame: Frame): 
   findings.spend(1 + ((world.values.size + world.environment.size) >> 4));
   const variable = environmentName(name, frame);
   if (variable === undefined ? RESERVED.test(name) : frame.isInner || STEERING_ENVIRONMENT.test(variable)) {
-    findings.opaque(`sets $${name}, which Assent does not follow`);
+    findings.opaque(`sets $${name}, whose effects Assent cannot tell`);
   }
   if (variable === undefined) return { ...world, values: new Map(world.values).set(name, value) };
   return { ...world, environment: new Map(world.environment).set(variable, textOf(value)) };

@@ -206,7 +206,7 @@ export const FILES: Table = {
         if (name === "if" || name === "of") call.findings.file(name === "if" ? "read" : "write", value, call.folder);
         // Bash expands a `~` after `=` here.
         if (name === undefined || isComputed(word) || value.startsWith("~")) {
-          call.unknown("gives dd a word that Assent does not follow");
+          call.unknown("gives dd an argument whose effects Assent cannot tell");
         }
       }
     },

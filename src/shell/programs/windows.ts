@@ -36,7 +36,7 @@ function startPowerShell(call: Call): void {
     const start = operands.findIndex((_, index) => /^(c|command|e|ec|enc|encodedcommand)$/.test(optionAt(index) ?? ""));
     const script = start < 0 ? "-" : operands.slice(start + 1).join(" ");
     const isEncoded = optionAt(start)?.startsWith("e") && !isComputed(script);
-    if (script === "-") call.unknown("starts PowerShell in a way that Assent does not follow");
+    if (script === "-") call.unknown("starts PowerShell in a way whose effects Assent cannot tell");
     else call.runsScript("powershell", isEncoded ? Buffer.from(script, "base64").toString("utf16le") : script);
   }
 }
@@ -57,7 +57,7 @@ function findText(call: Call): void {
   const options = call.operands.filter(isOption);
   const operands = call.operands.filter((word) => !isOption(word));
   if (call.operands.some(isComputed) || !options.every((word) => /^.([beilmnoprsvx]+$|c:)/i.test(word))) {
-    return call.unknown("gives findstr a word that Assent does not follow");
+    return call.unknown("gives findstr an argument whose effects Assent cannot tell");
   }
   // Options end at the first other word.
   if (call.operands.slice(options.length).some(isOption)) call.unknown("gives findstr an option after its files");

@@ -43,7 +43,7 @@ function shell(isUnderstood: (script: string) => boolean): Program & { power: "k
         call.values("-o").some((option) => !/^(pipefail|errexit|nounset|xtrace)$/.test(option)) ||
         first?.startsWith("+")
       ) {
-        return call.unknown("sets a shell option that Assent does not follow");
+        return call.unknown("sets a shell option whose effects Assent cannot tell");
       }
       if (first !== undefined && !call.has("-c")) {
         if (call.has("-n")) return call.use("reads", first);
@@ -127,7 +127,7 @@ export const WRAPPERS: Table = {
       const isPlain = paths?.every((path) => call.has("-0 --null") || !/[\s'"\\]/.test(path));
       if (placeholder === undefined) call.runsOn(words, isPlain ? paths : undefined, !call.has("-r --no-run-if-empty"));
       else if (isComputed(placeholder) || call.has("-n --max-args -L"))
-        call.unknown("uses xargs in a way that Assent does not follow");
+        call.unknown("uses xargs in a way whose effects Assent cannot tell");
       else call.runsOnEach(words, placeholder, isPlain ? paths : undefined);
     },
     examples: {

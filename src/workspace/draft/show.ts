@@ -57,7 +57,7 @@ function foldsOf(differences: readonly Difference[]): Shown[] {
           .map((part) => `${visible(`${path.relative(top, part.path) || "."}: ${summaryOf(part[side])}`)}\n`)
           .join("") || undefined;
       const note = `git-ignored output, ${plural(parts.length, "path")}`;
-      return { change: { path: top, before: list("before"), after: list("after"), note, editable: false }, parts };
+      return { change: { path: top, before: list("before"), after: list("after"), note, editable: false, isDescribed: true }, parts };
     });
 }
 
@@ -97,7 +97,8 @@ async function changeOf(difference: Difference, documents: Documents): Promise<F
   const texts = { before: old ?? describe(before), after: proposed ?? describe(after) };
   const editable = proposed !== undefined && (old !== undefined || before.kind === "absent");
   const note = [modeNote(difference), contentNote(difference, texts)].filter(Boolean).join(", ");
-  return { path: file, ...texts, editable, ...(note && { note }) };
+  const isDescribed = texts.before !== old || texts.after !== proposed;
+  return { path: file, ...texts, editable, ...(note && { note }), ...(isDescribed && { isDescribed }) };
 }
 
 function octal(state: DiskState): string {

@@ -126,6 +126,7 @@ export function chatTraps(name: ChannelName, bench: Bench, people: People) {
     const card: Card = {
       ...{ id: "x".repeat(22), kind: "call", run: "run", workspace: "shop", tool: "execute_command", risk: "critical" },
       ...{ title: "a hidden call", arguments: {}, subject: "make deploy", reasons: ["runs make deploy"], effects: [] },
+      consequences: [],
       hidesSubject: true,
     };
     const asking = (await bench.open().backends.channel(name)).ask(card, new AbortController().signal);

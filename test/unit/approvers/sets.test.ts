@@ -46,7 +46,7 @@ describe("a change to more files than a prompt can show", () => {
     const { body, file } = layoutOf(card, 500);
     assert.match(
       body,
-      /^203 files \(1 deleted, 1 overwritten\), .*\n\nSECURITY.md \(deleted\)\nnotes.txt \(overwritten\)\n/,
+      /^Change 203 files \(1 deleted, 1 overwritten\) \+202 −5, .*\n\nSECURITY.md \(deleted\) −1\nnotes.txt \(overwritten\) \+1 −3\n/,
     );
     assert.ok(added.every((name) => file!.text.includes(`${name} (new)`)));
     assert.match(card.diff!, /^--- a\/SECURITY.md/);

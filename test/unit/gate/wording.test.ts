@@ -111,11 +111,13 @@ describe("what the gate offers and says", () => {
     const changed = [{ kind: "write" as const, path: project.path("a") }];
     const attachment = { name: "Output.txt", text: "printed", editable: false };
     const asks = (action: string) => `It asks because it\n  - ${action}`;
-    const saves = (rule: string) => `Approve always saves ${rule} to .vscode/settings.json.`;
+    const saves = (what: string, rule: string) =>
+      `Approve always allows ${what}, and saves ${rule} to .vscode/settings.json.`;
+    const noUndo = (rest = "") => `Assent cannot undo it.${rest}`;
     for (const [request, details] of [
       [
         requestFor([command("regen")]),
-        ["execute_command, critical risk. The agent asks, in run r.", "regen", asks("runs regen"), saves("run(regen)")],
+        ["execute_command, critical risk. The agent asks, in run r.", "regen", asks("runs regen"), noUndo(" May use the network."), saves("running regen", "run(regen)")],
       ],
       [
         { ...requestFor([{ tool: "deploy", args: { to: "b" } }], { policies }, { attachment }), agent: "a" },
@@ -123,7 +125,7 @@ describe("what the gate offers and says", () => {
           "deploy, high risk. The subagent “a” asks, in run r.",
           "Mind",
           '{\n  "to": "b"\n}',
-          asks("uses the tool deploy (policy “P”)"),
+          asks("uses the tool deploy (policy “P”)"), noUndo(" May use the network."),
           "Approve always is not offered for this call.",
         ],
       ],
@@ -138,12 +140,12 @@ describe("what the gate offers and says", () => {
           "regen",
           "It ran in the sandbox, and printed:\nprinted",
           asks("creates a"),
-          saves("edit(a)"),
+          saves("editing a", "edit(a)"),
         ],
       ],
       [
         requestFor([write("a")], {}, { changes: { files: [] } }),
-        ["write_file, high risk. The agent asks, in run r.", asks("creates a"), saves("edit(a)")],
+        ["write_file, high risk. The agent asks, in run r.", asks("creates a"), noUndo(" Stays on this machine."), saves("editing a", "edit(a)")],
       ],
     ] as const)
       assert.deepEqual(detailsOf({ ...request, run: "r" }).split("\n\n"), details);

@@ -57,8 +57,8 @@ describe("what a call does, in words", () => {
   it("says of an unticked file only that it was left out", async () => {
     const untick: Reply = (_, { edits, project }) => (edits.set(project.path("old"), null), ONCE);
     const { asked, report, entry, project } = await patched([add("n"), remove("old")], untick);
-    const { label, intent, reasons } = describeRequest(asked[0], project.root, new Set([project.path("old")]));
-    assert.deepEqual([label, intent, grouped(reasons)], ["1 file", "change 1 of 2 files", ["creates n"]]);
+    const { label, headline, reasons } = describeRequest(asked[0], project.root, new Set([project.path("old")]));
+    assert.deepEqual([label, headline.title, grouped(reasons)], ["1 file", "Change 1 of 2 files", ["creates n"]]);
     assert.equal(report.why, "1 file left out; you approved that it creates n");
     assert.deepEqual([resultOf(entry), notesOf(entry, project.root)], ["approved, 1 file left out", ["left out: old"]]);
     assert.ok(toCsv([entry]).includes(`"${project.path("old")}"`));

@@ -64,13 +64,13 @@ function Facts({ heading, items }: { heading: string; items: readonly string[] }
 export function CardView({ card }: { card: Card }): VNode {
   const code = card.subject && (
     <>
-      <pre>{card.subject}</pre>
+      <pre>{card.code?.map(({ text, isMarked }) => (isMarked ? <mark>{text}</mark> : text)) ?? card.subject}</pre>
       {card.output && <pre aria-label="Output">{`It printed:\n${card.output}`}</pre>}
     </>
   );
   return (
     <>
-      <h2 class={`risk-${card.risk}`}>{card.title}</h2>
+      <h2>{card.title}</h2>
       <p class="dim">{`In the workspace “${card.workspace}”${card.agent ? `, asked by “${card.agent}”` : ""} (run ${card.run})`}</p>
       {card.message && <p class="policy">{card.message}</p>}
       {card.draft && <p>{card.draft.guide}</p>}
@@ -87,11 +87,17 @@ export function CardView({ card }: { card: Card }): VNode {
       ) : (
         code
       )}
+      <ul class="consequences">
+        {card.consequences.map(({ level, text }) => (
+          <li class={level}>{text}</li>
+        ))}
+      </ul>
       <div class="facts">
         <Facts heading="It asks because it" items={card.reasons} />
         <Facts heading="In all, it" items={card.effects} />
       </div>
-      {card.always && <p class="dim">Approve always saves {card.always}.</p>}
+      {card.alwaysText && <p>{card.alwaysText}</p>}
+      {card.kind === "call" && !card.draft && <p class="dim">{`Tool: ${card.tool}, ${card.risk} risk`}</p>}
       {card.diff && <Diff diff={card.diff} />}
     </>
   );

@@ -26,7 +26,7 @@ export function updated(state: State, update: Update): State {
 function newsOf(before: Status | undefined, update: Update, rows: State["rows"]): string | undefined {
   const { requests, state } = update.status;
   const request = requests.find(({ id }) => !before?.requests.some((known) => known.id === id));
-  if (request) return `Assent waits for your answer. ${request.lines.join(" ")}`;
+  if (request) return `Assent waits for your answer. ${request.spoken}`;
   if (state === "running") {
     return before?.state !== "running" || requests.length < before.requests.length ? "Assent is working." : undefined;
   }

@@ -54,7 +54,7 @@ function run(call: Call, { name, args }: Primary, paths: readonly string[] | und
   findings.begin(findings.part);
   if (args.at(-1) === "+") {
     if (name === "-execdir" || words.slice(0, -1).some((word) => word.includes("{}"))) {
-      call.unknown("uses find in a way that Assent does not follow");
+      call.unknown("uses find in a way whose effects Assent cannot tell");
     }
     return call.runsOn(words.slice(0, -1), paths?.length === 0 ? ["./…"] : paths, false);
   }
@@ -93,7 +93,7 @@ function refine(call: Call): void {
     return /^\d+$/.test(depth) ? Number(depth) : undefined;
   });
   for (const start of starts) call.search(start, { namesOnly: true, followsLinks, maxDepth });
-  if (!expression || starts.some(isUnknown)) return call.unknown("uses find in a way that Assent does not follow");
+  if (!expression || starts.some(isUnknown)) return call.unknown("uses find in a way whose effects Assent cannot tell");
 
   const walks = primaries.filter(({ name }) => name === "-delete" || RUNNING.test(name)).length || 1;
   if (walks * primaries.length > MAX_TESTS) throw new Error("its find expression is too long; split it up");
