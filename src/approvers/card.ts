@@ -4,14 +4,15 @@ import type { FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { effectText, fileLabel, phraseText, shortPath } from "../present/actions";
-import { consequencesText, type Consequence } from "../present/consequences";
+import { consequencesText } from "../present/consequences";
 import { diffHeading } from "../present/diff";
 import { onOptional } from "../present/draft";
 import { alwaysText, savingOf } from "../present/grants";
-import { codeText, type CodePart } from "../present/headline";
+import { codeText } from "../present/headline";
 import { lineCounts, withCounts } from "../present/line-counts";
 import { tailOf } from "../present/outcome";
 import { bulleted, describeRequest } from "../present/request";
+import type { CodePart, Consequence } from "../present/request-parts";
 import type { Risk } from "../policy/risk";
 import { MASK, secretsIn } from "../policy/secret-text";
 import { oneLine, visible } from "../base/text";
@@ -86,14 +87,25 @@ export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): 
   };
   const maskedArgs = withTexts(args, content) as Card["arguments"];
   const masked = { ...request, call: { ...call, args: maskedArgs } };
-  const { tools: tool, headline, consequences, text, reasons, destination, failedEdits, sandbox } = describeRequest(masked, root);
+  const {
+    tools: tool,
+    headline,
+    consequences,
+    text,
+    reasons,
+    destination,
+    failedEdits,
+    sandbox,
+  } = describeRequest(masked, root);
   const secrets = secretPaths(request);
   // File by file, so that what one of them opens cannot hide the next.
   const diff = changes && files.map((file) => content(diffOf(file, nameOf, secrets)).replace(/\n?$/, "\n")).join("");
   const subject = changes
     ? [
         ...(sandbox?.output === undefined ? [] : [`Changed in the sandbox by: ${text}`]),
-        ...files.map((file) => shown(withCounts(fileLabel(file, nameOf, isSet), isSet ? lineCounts([file]) : undefined))),
+        ...files.map((file) =>
+          shown(withCounts(fileLabel(file, nameOf, isSet), isSet ? lineCounts([file]) : undefined)),
+        ),
       ].join("\n")
     : kind === "call"
       ? text

@@ -69,7 +69,7 @@ function rowsOf(content: Content, width: number): Line[] {
   let room = width;
   for (const [style, text] of content) {
     const chars = [...visible(text).replaceAll("\t", "    ")];
-    for (let at = 0; at < chars.length; ) {
+    for (let at = 0; at < chars.length;) {
       if (room === 0) rows.push([["dim", "┆ "]]);
       room ||= width;
       const taken = chars.slice(at, at + room);
@@ -104,7 +104,12 @@ function reasonsOf(
   const lines = grouped(phrases.slice(0, max), max, 300).map((action): Line => [`It ${action}`]);
   if (phrases.length > max) lines.push([["yellow", `and ${phrases.length - max} more: v lists them`]]);
   if (consequences.length > 0)
-    lines.push(consequences.map(({ level, text }, at) => [level === "caution" ? "yellow" : "dim", `${at > 0 ? " " : ""}${text}.`]));
+    lines.push(
+      consequences.map(({ level, text }, at) => [
+        level === "caution" ? "yellow" : "dim",
+        `${at > 0 ? " " : ""}${text}.`,
+      ]),
+    );
   if (destination) lines.push([["bold", destination]]);
   if (failedEdits) lines.push([["yellow", failedEdits]]);
   const message = policy?.message === undefined ? "" : `: ${oneLine(policy.message.trim(), 1000)}`;

@@ -2,6 +2,7 @@
 import { oneLine } from "../base/text";
 import type { ApprovalRequest } from "../gate/approver";
 import { isFile, onlyLooks, runsUnknownCode, type Effect, type HostNeed, type NetworkEffect } from "../policy/effects";
+import type { Consequence } from "./request-parts";
 
 export const MAX_HOSTS = 3;
 const NETWORK_NEEDS: readonly (HostNeed | undefined)[] = ["network", "packages", "web", "remote"];
@@ -9,14 +10,6 @@ const NETWORK_NEEDS: readonly (HostNeed | undefined)[] = ["network", "packages",
 const SETS_METADATA = ["chown", "chgrp", "chattr", "chflags", "setfacl", "setfattr", "xattr"];
 /** Devices, the kernel's files and git's own records. */
 const NO_ORDINARY_FILE = /^\/(dev|proc|sys)\/|\/\.git(\/|$)/;
-
-export interface Consequence {
-  readonly topic: "undo" | "network";
-  /** `unknown` promises nothing either way. */
-  readonly level: "safe" | "unknown" | "caution";
-  /** A sentence without its full stop. A host in it is untrusted. */
-  readonly text: string;
-}
 
 type Finding = readonly [Consequence["level"], string];
 
@@ -35,7 +28,12 @@ export function consequencesText(consequences: readonly Consequence[]): string {
   return consequences.map(({ text }) => `${text}.`).join(" ");
 }
 
-function undoOf({ call, verdict: { effects, reasons, inDraft }, hasUndo, isOutside }: ApprovalRequest): Finding | undefined {
+function undoOf({
+  call,
+  verdict: { effects, reasons, inDraft },
+  hasUndo,
+  isOutside,
+}: ApprovalRequest): Finding | undefined {
   if (call.observed) return effects.every(onlyLooks) ? undefined : ["caution", "Cannot be undone"];
   if (effects.every(onlyLooks)) return ["safe", "Changes no file"];
   if (!hasUndo) return ["caution", "Assent cannot undo it"];

@@ -3,30 +3,16 @@ import { oneLine, plural } from "../base/text";
 import type { ApprovalRequest } from "../gate/approver";
 import { verbOf } from "../gate/gravity";
 import { displayOf, subjectOf } from "../gate/tool-display";
-import { isFile, type Effect } from "../policy/effects";
+import type { Effect } from "../policy/effects";
 import type { FileChange } from "../workspace/change-set";
 import { lossesOf, shortPath } from "./actions";
-import { lineCounts, type LineCounts } from "./line-counts";
+import { lineCounts } from "./line-counts";
 import { outputIn } from "./outcome";
+import type { CodePart, Headline } from "./request-parts";
 
 const VERBS = { deletes: "Delete", overwrites: "Overwrite", edits: "Edit", moves: "Move", creates: "Create" };
 const MAX_NAME = 200;
 const MAX_MARKED_PARTS = 50;
-
-export interface CodePart {
-  readonly text: string;
-  /** It needs consent. */
-  readonly isMarked: boolean;
-}
-
-/** What will happen, said once. All its text is untrusted. */
-export interface Headline {
-  /** Such as "Edit cart.js" or "Run a command". */
-  readonly title: string;
-  readonly counts?: LineCounts;
-  /** The command, path or address, where the title does not name it. Whole, and so of any length. */
-  readonly code: readonly CodePart[];
-}
 
 export function headlineOf(request: ApprovalRequest, root: string | undefined, leftOut: ReadonlySet<string>): Headline {
   const { call, changes, contained } = request;
@@ -98,7 +84,7 @@ function marked(command: string, { verdict }: ApprovalRequest): CodePart[] {
       marks.fill(1, at, at + part.length);
   }
   const code: CodePart[] = [];
-  for (let start = 0; start < command.length; ) {
+  for (let start = 0; start < command.length;) {
     const isMarked = marks[start] === 1;
     const next = marks.indexOf(isMarked ? 0 : 1, start);
     const end = next < 0 ? command.length : next;
@@ -108,11 +94,11 @@ function marked(command: string, { verdict }: ApprovalRequest): CodePart[] {
   return code;
 }
 
-/** Syntax between commands, such as the redirection of a loop, carries the part of the command before it. */
+/** Syntax between commands, such as the words of a loop, may carry the part of the command before it. */
 function partOf(effect: Effect): string {
   const { part = "" } = effect;
   if (effect.kind === "opaque") return "";
-  return isFile(effect) && !part.includes(path.posix.basename(effect.path.spelled)) ? "" : part;
+  return effect.kind === "read" && !part.includes(path.posix.basename(effect.path.spelled)) ? "" : part;
 }
 
 export function codeText(code: readonly CodePart[]): string {

@@ -1,13 +1,9 @@
 import { diffLines } from "diff";
 import type { FileChange } from "../workspace/change-set";
+import type { LineCounts } from "./request-parts";
 
 /** Past this many changed lines in one file, counting would hold the editor up. */
 const MAX_EDITS = 1000;
-
-export interface LineCounts {
-  readonly added: number;
-  readonly removed: number;
-}
 
 // Views are redrawn often.
 const known = new WeakMap<FileChange, LineCounts | undefined>();

@@ -7,12 +7,13 @@ import { displayOf, subjectOf } from "../gate/tool-display";
 import type { Reason } from "../policy/verdict";
 import type { FileChange } from "../workspace/change-set";
 import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
-import { consequencesOf, consequencesText, MAX_HOSTS, type Consequence } from "./consequences";
+import { consequencesOf, consequencesText, MAX_HOSTS } from "./consequences";
 import { describeDraft, draftSections, onOptional, type DraftDescription } from "./draft";
 import { alwaysText, savingOf } from "./grants";
-import { headlineOf, isRoot, type Headline } from "./headline";
+import { headlineOf, isRoot } from "./headline";
 import { withCounts } from "./line-counts";
 import { exitCodeOf, outputIn } from "./outcome";
+import type { Consequence, Headline } from "./request-parts";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
 const MAX_NAMED = 2;
@@ -165,7 +166,8 @@ function failedEditsText({ failedEdits = [], policy }: ApprovalRequest, root: st
 /** All that there is to know of a request, but for its changes. */
 export function detailsOf(request: ApprovalRequest): string {
   const { run, verdict, always, changes, policy } = request;
-  const { asker, tools, text, reasons, consequences, destination, failedEdits, sandbox, draft } = describeRequest(request);
+  const { asker, tools, text, reasons, consequences, destination, failedEdits, sandbox, draft } =
+    describeRequest(request);
   const sections = [
     draft
       ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`

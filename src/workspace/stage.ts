@@ -171,9 +171,11 @@ export class Stage implements Proposal {
     const origins = new Set(all.map(({ origin }) => origin));
     return all.flatMap(({ file, origin }) => {
       const content = finalContent(file);
-      const [before, after] = [shown(contentOf((origin ?? file).base)), shown(content)];
+      const sides = [contentOf((origin ?? file).base), content];
+      const [before, after] = sides.map(shown);
       if (origins.has(file) || (before === undefined && after === undefined)) return [];
-      const change = { path: file.base.path, before, after, editable: content?.edited !== undefined };
+      const described = sides.some((side) => side && side.text === undefined) && { isDescribed: true };
+      const change = { path: file.base.path, before, after, editable: content?.edited !== undefined, ...described };
       return { file, origin, change: origin ? { ...change, movedFrom: origin.base.path } : change };
     });
   }

@@ -14,7 +14,7 @@ function isInSight(element: Locator): Promise<boolean> {
 }
 
 describe("a request's card", () => {
-  const session = useSession({ fresh: true });
+  const session = useSession({ fresh: true, settings: { "workbench.colorTheme": "Default Light Modern" } });
 
   it("leads with what will happen, and stays in sight beside Pending and in a short pane", async () => {
     const { editor, model } = session();
@@ -22,7 +22,7 @@ describe("a request's card", () => {
     editor.workspace.write({ "cart.js": "a\nb\nc\n", "old.js": "a\n" });
     model.script(
       { calls: [edit("cart.js", "b", "B")] },
-      { calls: [edit("cart.js", "b", "B"), write("src/discounts.js", "a\nb\n"), remove("old.js")] },
+      { calls: [edit("cart.js", "c", "C"), write("src/discounts.js", "a\nb\n"), remove("old.js")] },
       { calls: [command("ls && npm test | tail -3")] },
       { text: "Over." },
     );

@@ -1,7 +1,5 @@
 // A waiting request as the page gets it. All text in it is untrusted.
-import type { Consequence } from "../../present/consequences";
-import type { Headline } from "../../present/headline";
-import type { LineCounts } from "../../present/line-counts";
+import type { Consequence, Headline, LineCounts } from "../../present/request-parts";
 import type { Fact } from "../drafts/fact";
 
 export interface ShownFile {

@@ -150,7 +150,13 @@ function fileItem({ waiting, change }: FileItem): vscode.TreeItem {
     label: plain(oneLine(path.basename(change.path), 120)),
     description: plain(
       oneLine(
-        [change.isOptional ? "git-ignored" : withCounts(STATES[verbOf(change)], lineCounts([change])), folder, change.note].filter(Boolean).join(", "),
+        [
+          change.isOptional ? "git-ignored" : withCounts(STATES[verbOf(change)], lineCounts([change])),
+          folder,
+          change.note,
+        ]
+          .filter(Boolean)
+          .join(", "),
         200,
       ),
     ),

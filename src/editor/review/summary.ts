@@ -6,9 +6,10 @@ import { displayOf } from "../../gate/tool-display";
 import { countOf, filePhrase, grouped } from "../../present/actions";
 import { consequencesText } from "../../present/consequences";
 import { allowanceOf, alwaysText, ruleInBrief, savingOf } from "../../present/grants";
-import { codeText, type CodePart } from "../../present/headline";
+import { codeText } from "../../present/headline";
 import { withCounts } from "../../present/line-counts";
 import { deadlineText, describeRequest, type Description } from "../../present/request";
+import type { CodePart } from "../../present/request-parts";
 import type { CallSummary } from "../conversation/request-protocol";
 import { shownName } from "./request-files";
 import type { FileChange } from "../../workspace/change-set";
@@ -89,7 +90,9 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     ...rest(files),
     consequencesText(consequences),
     offer && alwaysText(offer, fit(savingOf(offer, ruleInBrief), 200), allowance),
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
   const { sentence, isWhole } = listingOf(files);
   return {
     text,

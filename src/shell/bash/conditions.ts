@@ -51,7 +51,9 @@ export function checkTest(args: readonly string[], world: World, frame: Frame): 
   if (isShort && words.length === 2 && FILE_TEST.test(first)) return probe(second, world, frame);
   if (isShort && words.length === 3 && (TEXT_COMPARISON.test(second) || INTEGER_COMPARISON.test(second))) return;
   if (words.some((word) => word.includes(COMPUTED) || word.includes(SPLIT) || /^-[vR]$/.test(word))) {
-    return frame.findings.opaque("checks a condition on a value that is known only when it runs, which could start another command");
+    return frame.findings.opaque(
+      "checks a condition on a value that is known only when it runs, which could start another command",
+    );
   }
   if (words.length === 3 && FILE_COMPARISON.test(second))
     return [first, third].forEach((path) => probe(path, world, frame));

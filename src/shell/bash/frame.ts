@@ -37,7 +37,8 @@ export function parseScript(source: string, findings: Findings): ParsedScript {
   if (source.length > 10_000 && mostOpen(source) > MAX_OPEN_PARENTHESES)
     throw new Error("it has more than 1,000 ( open at once; put that text in a file");
   // Bash joins the lines first, and the parser takes the name first.
-  if (/[$~]\w*(\\+\n)+[^\s\\]/.test(source)) findings.opaque("splits a name over two lines, so Assent cannot tell what it means");
+  if (/[$~]\w*(\\+\n)+[^\s\\]/.test(source))
+    findings.opaque("splits a name over two lines, so Assent cannot tell what it means");
   return parse(source);
 }
 
@@ -51,7 +52,9 @@ function mostOpen(source: string): number {
 }
 
 export function unfollowed({ findings, source }: Frame, node: SyntaxNode): string {
-  findings.opaque(`uses shell syntax whose effects Assent cannot tell: ${source.slice(node.pos, node.end).slice(0, 60)}`);
+  findings.opaque(
+    `uses shell syntax whose effects Assent cannot tell: ${source.slice(node.pos, node.end).slice(0, 60)}`,
+  );
   return COMPUTED;
 }
 
@@ -60,7 +63,8 @@ const MAX_VALUE = 1_000_000;
 export function assign(world: World, name: string, value: string, findings: Findings, exports = false): World {
   if (!NAME.test(name)) findings.opaque("sets a variable whose name Assent cannot tell");
   // PATH matters only to the programs that follow, and is part of their rules.
-  else if (steersTheShell(name) && name !== "PATH") findings.opaque(`sets ${name}, which changes how the shell runs commands`);
+  else if (steersTheShell(name) && name !== "PATH")
+    findings.opaque(`sets ${name}, which changes how the shell runs commands`);
   findings.spend(world.values.size >> 4);
   const kept = value.length > MAX_VALUE ? COMPUTED : value;
   const isExported = exports || world.exported.has(name) || mayBeExported(name);

@@ -153,6 +153,7 @@ function access(value: Value, { kind, name }: Step, { site }: Frame): Value {
   if (kind === "property") return propertyOf(value, name);
   // An index into one name gives a letter.
   if (kind === "index") return value.kind === "names" ? ANY_TEXT : someOf([value]);
-  if (!isHarmlessMethod(value, name)) site.findings.opaque(`calls the method ${name}, whose effects Assent cannot tell`);
+  if (!isHarmlessMethod(value, name))
+    site.findings.opaque(`calls the method ${name}, whose effects Assent cannot tell`);
   return ANY_TEXT;
 }

@@ -47,7 +47,8 @@ function passed({ parameter, expression, value }: Given, { findings }: Site, joi
   const { platform, home } = findings.resolver;
   let words = itemsOf(value);
   if (expression.type === "list") {
-    if (/[\s$(]/.test(expression.source)) findings.opaque("gives a program a list of arguments that is known only when it runs");
+    if (/[\s$(]/.test(expression.source))
+      findings.opaque("gives a program a list of arguments that is known only when it runs");
     if (joinsLists) words = [words.join(",")];
   }
   if (expression.type !== "text" || expression.bare) {

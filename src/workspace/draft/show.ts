@@ -57,7 +57,10 @@ function foldsOf(differences: readonly Difference[]): Shown[] {
           .map((part) => `${visible(`${path.relative(top, part.path) || "."}: ${summaryOf(part[side])}`)}\n`)
           .join("") || undefined;
       const note = `git-ignored output, ${plural(parts.length, "path")}`;
-      return { change: { path: top, before: list("before"), after: list("after"), note, editable: false, isDescribed: true }, parts };
+      return {
+        change: { path: top, before: list("before"), after: list("after"), note, editable: false, isDescribed: true },
+        parts,
+      };
     });
 }
 

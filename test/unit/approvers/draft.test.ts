@@ -18,7 +18,7 @@ describe("a draft's review on a card", () => {
     const card = cardOf(draftRequest(), SETTING);
     assert.deepEqual(
       [card.title, card.subject],
-      ["The draft is ready: 2 files, 1 commit", "a.ts (edited)\nb.ts (new)"],
+      ["The draft is ready: 2 files, 1 commit", "a.ts (edited) +1 −1\nb.ts (new) +1"],
     );
     assert.doesNotMatch(card.diff!, /dist/);
     assert.match(wholeText(card), /Git-ignored output, which is not written\n {2}- dist \(12 files\)/);

@@ -4,7 +4,8 @@ import { reportOf, whyOf } from "../../../src/present/outcome";
 import { createRequest, type Subject } from "../../../src/gate/request";
 import { combined } from "../../../src/gate/verdicts";
 import { phraseText } from "../../../src/present/actions";
-import { describeRequest, detailsOf, savingOf } from "../../../src/present/request";
+import { describeRequest, detailsOf } from "../../../src/present/request";
+import { savingOf } from "../../../src/present/grants";
 import type { ToolCall } from "../../../src/policy/effects";
 import { Project, type Options } from "../project";
 
@@ -117,7 +118,13 @@ describe("what the gate offers and says", () => {
     for (const [request, details] of [
       [
         requestFor([command("regen")]),
-        ["execute_command, critical risk. The agent asks, in run r.", "regen", asks("runs regen"), noUndo(" May use the network."), saves("running regen", "run(regen)")],
+        [
+          "execute_command, critical risk. The agent asks, in run r.",
+          "regen",
+          asks("runs regen"),
+          noUndo(" May use the network."),
+          saves("running regen", "run(regen)"),
+        ],
       ],
       [
         { ...requestFor([{ tool: "deploy", args: { to: "b" } }], { policies }, { attachment }), agent: "a" },
@@ -125,7 +132,8 @@ describe("what the gate offers and says", () => {
           "deploy, high risk. The subagent “a” asks, in run r.",
           "Mind",
           '{\n  "to": "b"\n}',
-          asks("uses the tool deploy (policy “P”)"), noUndo(" May use the network."),
+          asks("uses the tool deploy (policy “P”)"),
+          noUndo(" May use the network."),
           "Approve always is not offered for this call.",
         ],
       ],
@@ -145,7 +153,12 @@ describe("what the gate offers and says", () => {
       ],
       [
         requestFor([write("a")], {}, { changes: { files: [] } }),
-        ["write_file, high risk. The agent asks, in run r.", asks("creates a"), noUndo(" Stays on this machine."), saves("editing a", "edit(a)")],
+        [
+          "write_file, high risk. The agent asks, in run r.",
+          asks("creates a"),
+          noUndo(" Stays on this machine."),
+          saves("editing a", "edit(a)"),
+        ],
       ],
     ] as const)
       assert.deepEqual(detailsOf({ ...request, run: "r" }).split("\n\n"), details);

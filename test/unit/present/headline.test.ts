@@ -52,7 +52,7 @@ describe("a request's headline", () => {
   for (const [line, expected] of [
     ["ls src && npm test | tail -3", "ls src && «npm test» | tail -3"],
     ["mkdir out; ls; rm cart.js", "«mkdir out»; ls; «rm cart.js»"],
-    ["echo a; (ls) > out.txt", "«echo a; (ls) > out.txt»"],
+    ["echo a; (ls) > out.txt", "echo a; «(ls) > out.txt»"],
     ["ls; [ $(cat cart.js) ]", "«ls; [ $(cat cart.js) ]»"],
   ]) {
     it(`marks ${expected}`, async () => {

@@ -1,7 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Consequence } from "../../../present/consequences";
-import type { LineCounts } from "../../../present/line-counts";
+import type { Consequence, LineCounts } from "../../../present/request-parts";
 import type { ShownFile, ShownRequest } from "../request-protocol";
 import { focusInput, post } from "./host";
 import { Icon } from "./icons";
@@ -30,7 +29,11 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
     <section class="request" aria-label={TITLES[kind]}>
       {(run ?? call?.asker) && (
         <p class="origin">
-          {run && <>Run: <b>{run}</b>{" "}</>}
+          {run && (
+            <>
+              Run: <b>{run}</b>{" "}
+            </>
+          )}
           {call?.asker}
         </p>
       )}
@@ -47,7 +50,9 @@ export function RequestCard({ request, position }: { request: ShownRequest; posi
       </header>
       {call && call.code.length > 0 && (
         <pre tabIndex={0}>
-          {call.code.map(({ text, isMarked }) => (isMarked ? <mark title="This needs your consent">{text}</mark> : text))}
+          {call.code.map(({ text, isMarked }) =>
+            isMarked ? <mark title="This needs your consent">{text}</mark> : text,
+          )}
         </pre>
       )}
       {lines.map((line, index) => (
