@@ -5,7 +5,6 @@ export interface LineCounts {
   readonly removed: number;
 }
 
-
 export interface CodePart {
   readonly text: string;
   /** It needs consent. */
@@ -21,7 +20,6 @@ export interface Headline {
   readonly code: readonly CodePart[];
 }
 
-
 export interface Consequence {
   readonly topic: "undo" | "network";
   /** `unknown` promises nothing either way. */
@@ -29,4 +27,3 @@ export interface Consequence {
   /** A sentence without its full stop. A host in it is untrusted. */
   readonly text: string;
 }
-

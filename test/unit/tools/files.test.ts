@@ -79,7 +79,13 @@ describe("the tools that change files", () => {
     assert.deepEqual(readFileSync(project.path("b/moved")), BINARY);
     assert.deepEqual([project.has("image"), project.has("a/copy")], [false, false]);
     assert.deepEqual(asked.at(-1)?.changes?.files, [
-      { path: project.path("image"), before: "Binary file, 5 bytes", after: undefined, editable: false, isDescribed: true },
+      {
+        path: project.path("image"),
+        before: "Binary file, 5 bytes",
+        after: undefined,
+        editable: false,
+        isDescribed: true,
+      },
     ]);
   });
 });
