@@ -14,7 +14,7 @@ function isInSight(element: Locator): Promise<boolean> {
 }
 
 describe("a request's card", () => {
-  const session = useSession({ fresh: true, settings: { "workbench.colorTheme": "Default Light Modern" } });
+  const session = useSession({ fresh: true });
 
   it("leads with what will happen, and stays in sight beside Pending and in a short pane", async () => {
     const { editor, model } = session();

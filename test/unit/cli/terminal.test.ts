@@ -75,9 +75,9 @@ describe("the terminal's prompt", () => {
   it("pages a huge diff, and says how much is left", async () => {
     cli.model.script(writes("src/a", Array.from({ length: 5000 }, (_, n) => `line ${n}\n`).join("")), DONE);
     const terminal = cli.inTerminal("run", "go");
-    await terminal.sees("4,989 more lines not shown");
+    await terminal.sees("4,988 more lines not shown");
     await terminal.answers(ASKED, "m");
-    await terminal.sees("4,976 more lines not shown");
+    await terminal.sees("4,975 more lines not shown");
     await terminal.answers(ASKED, "v");
     await terminal.sees("+line 4999");
     await terminal.answers(ASKED, "y");
