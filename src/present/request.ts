@@ -38,6 +38,8 @@ export interface Description {
   readonly reasons: readonly Phrase[];
   /** The same, without what the headline, the consequences or a list of `files` say already. */
   readonly briefReasons: readonly Phrase[];
+  /** The same again, for a surface whose marks in the command show which programs ask. */
+  readonly unmarkedReasons: readonly Phrase[];
   /** Where the run works in a draft: a sentence that says which copy the call writes. */
   readonly destination?: string;
   /** A sentence that names the edits which were proposed with these, and failed or were denied. */
@@ -73,6 +75,8 @@ export function describeRequest(
     return reason.routine ? [] : { ...reason, because: `only if it is brought along; ${reason.because}` };
   });
   const namesFiles = isSet || (all.length > 0 && !call.changed);
+  const brief = namingPoliciesOnce(reasons).filter((reason) => !isSaid(reason, request, namesFiles));
+  const marks = headline.code.flatMap(({ text, isMarked }) => (isMarked ? text : []));
   const output = outputIn(request.contained);
   const exitCode = exitCodeOf(output?.ending);
   const { command, cwd } = call.args;
@@ -93,7 +97,8 @@ export function describeRequest(
     text: draft ? "" : kind === "call" ? callText(call, root) + evidenceIn(request) : (attachment?.text ?? ""),
     files,
     reasons: reasonPhrases(reasons),
-    briefReasons: reasonPhrases(namingPoliciesOnce(reasons).filter((reason) => !isSaid(reason, request, namesFiles))),
+    briefReasons: reasonPhrases(brief),
+    unmarkedReasons: reasonPhrases(brief.filter((reason) => !marks.some((mark) => onlyRuns(reason, mark)))),
     destination: destinationText(request, root, leftOut),
     failedEdits: failedEditsText(request, root),
     sandbox: call.changed && {
@@ -106,17 +111,15 @@ export function describeRequest(
 }
 
 /** Whether a reason would only repeat the rest of the request. */
-function isSaid({ routine, effect }: Reason, { call, verdict }: ApprovalRequest, namesFiles: boolean): boolean {
+function isSaid(reason: Reason, { call, verdict }: ApprovalRequest, namesFiles: boolean): boolean {
+  const { routine, effect } = reason;
   if (!routine) return false;
   switch (effect.kind) {
     case "write":
     case "delete":
       return namesFiles;
-    case "run": {
-      const { part, words, doubt, destructive = [], family } = effect;
-      const isWholeLine = part === subjectOf(call).trim() && part.startsWith(words[0]!);
-      return isWholeLine && !doubt && destructive.length === 0 && family !== "@packages";
-    }
+    case "run":
+      return onlyRuns(reason, subjectOf(call).trim());
     case "fetch":
     case "send": {
       const remote = verdict.effects.filter((each) => "host" in each);
@@ -125,6 +128,13 @@ function isSaid({ routine, effect }: Reason, { call, verdict }: ApprovalRequest,
     default:
       return effect.kind === "tool" && displayOf(call.tool).intent === undefined;
   }
+}
+
+/** Whether a reason says no more than that this command runs. */
+function onlyRuns({ routine, effect }: Reason, command: string): boolean {
+  if (!routine || effect.kind !== "run") return false;
+  const { part, words, doubt, destructive = [], family } = effect;
+  return part === command && part.startsWith(words[0]!) && !doubt && destructive.length === 0 && family !== "@packages";
 }
 
 function destinationText(

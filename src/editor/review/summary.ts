@@ -3,7 +3,7 @@ import { oneLine, visible } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { displayOf } from "../../gate/tool-display";
-import { countOf, filePhrase, grouped } from "../../present/actions";
+import { countOf, filePhrase, grouped, type Phrase } from "../../present/actions";
 import { consequencesText } from "../../present/consequences";
 import { allowanceOf, alwaysText, ruleInBrief, savingOf } from "../../present/grants";
 import { codeText } from "../../present/headline";
@@ -43,7 +43,7 @@ export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<st
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
   const { kind, agent, verdict, always, attachment, policy } = request;
-  const { asker, headline, consequences, files, briefReasons, destination, failedEdits, sandbox } = descriptionOf(
+  const { asker, headline, consequences, files, briefReasons, unmarkedReasons, destination, failedEdits, sandbox } = descriptionOf(
     request,
     leftOut,
   );
@@ -66,12 +66,12 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
   const isHidden = policy?.hidesCode || (!hasRun && attachment && displayOf(request.call.tool).kind === "code");
   const code = isHidden ? [] : headline.code;
   const quoted = code.length > 0 ? fit(codeText(code), hasRun ? MAX_OUTPUT : MAX_SUBJECT) : undefined;
+  const showsMarks = code.length > 0 && codeText(code).length <= MAX_SUBJECT;
   const who = agent === undefined ? undefined : `${asker} asks.`;
   const offer = leftOut.size === 0 ? always : undefined;
   const allowance = offer && fit(allowanceOf(offer), 240);
-  const reasons = grouped(briefReasons, MAX_ACTIONS, 100).join(", ");
   const isNamed = verdict.reasons.some(({ approvalPolicy }) => approvalPolicy?.name === policy?.name);
-  const rest = (listed: readonly FileChange[]): string[] =>
+  const rest = (listed: readonly FileChange[], reasons: readonly Phrase[]): string[] =>
     [
       destination,
       failedEdits,
@@ -79,7 +79,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
       sandbox?.failure,
       hasRun && outputEnd(sandbox.output),
       listed.length > 0 && listingOf(listed).sentence,
-      reasons && `It ${files.length > 0 ? "asks because it " : ""}${reasons}.`,
+      reasons.length > 0 && `It ${files.length > 0 ? "asks because it " : ""}${grouped(reasons, MAX_ACTIONS, 100).join(", ")}.`,
       sandbox && `Approving ${sandbox.approving}${hasRun ? " and does not run it again" : ""}.`,
       sandbox?.failure && request.detour && "To run it outside the sandbox, discard the preview.",
     ].flatMap((line) => line || []);
@@ -87,7 +87,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     who,
     deadline && `It is ${deadlineText(deadline, false)}.`,
     quoted === undefined ? `${what}.` : `${what}: “${quoted}”.`,
-    ...rest(files),
+    ...rest(files, briefReasons),
     consequencesText(consequences),
     offer && alwaysText(offer, fit(savingOf(offer, ruleInBrief), 200), allowance),
   ]
@@ -98,7 +98,7 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     text,
     namesAll: files.length === 0 || (isWhole && text.lastIndexOf(sentence) + sentence.length <= MAX_NOTIFICATION),
     // The card has a row for each file.
-    lines: [...rest([]), ...(request.deadline ? [countdownLine(deadline)] : [])],
+    lines: [...rest([], showsMarks ? unmarkedReasons : briefReasons), ...(request.deadline ? [countdownLine(deadline)] : [])],
     call: {
       ...headline,
       asker: who,

@@ -47,6 +47,9 @@ describe("a request's headline", () => {
       "edits .env (a secret file)",
     ]);
     assert.deepEqual((await asking(command("rm cart.js"))).briefReasons.map(phraseText), ["deletes cart.js"]);
+    const { briefReasons, unmarkedReasons } = await asking(command("npm test; git push --force"));
+    assert.deepEqual(briefReasons.map(phraseText), ["runs npm test", "runs git push --force"]);
+    assert.deepEqual(unmarkedReasons.map(phraseText), ["runs git push --force"]);
   });
 
   for (const [line, expected] of [
