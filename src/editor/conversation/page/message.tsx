@@ -14,7 +14,7 @@ export function Message({ id, text, images }: { id: string; text: string; images
         <div class="said">{text}</div>
         <Pictures images={images} />
       </div>
-      <IconButton icon="history" label="Rewind to here…" onClick={() => post({ type: "rewind", row: id })} />
+      <IconButton icon="debug-step-back" label="Rewind to here…" onClick={() => post({ type: "rewind", row: id })} />
     </article>
   );
 }
