@@ -50,9 +50,12 @@ export function parseSettings(text: string, file: string): ParsedFile & { nodeAt
     const outer = nodes.get(path.slice(0, depth).join("."));
     return outer && (findNodeAtLocation(outer, path.slice(depth)) ?? nodeAt(path.slice(0, -1)));
   };
+  // Found once, as the lint may ask for the line of every rule.
+  let breaks: number[] | undefined;
   const lineOf = (path: KeyPath): number | undefined => {
     const node = nodeAt(path);
-    return node && lineAt(text, node.offset);
+    breaks ??= Array.from(text.matchAll(/\r\n?|\n/g), ({ index }) => index);
+    return node && breaks.findLastIndex((at) => at < node.offset) + 2;
   };
   return { values, lineOf, nodeAt, style: "settings" };
 }

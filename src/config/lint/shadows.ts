@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
-import { groupBy } from "../../base/records";
 import type { RunEffect } from "../../policy/effects";
 import type { Rule } from "../../policy/rule";
 import { allowsRun, bareRule, restrictsRun } from "../../policy/run-match";
@@ -8,13 +7,8 @@ import { isSecretPath } from "../../policy/sensitive";
 import { oneLine } from "../../base/text";
 import { fitsWildcards, WILDCARD } from "../../policy/words";
 import { isJudgedByEffects, mayForce, secretsInRule } from "../rule-facts";
+import { Candidates, type Known } from "./candidates";
 import { readable, type Finding, type LintEntry } from "./finding";
-
-interface Known {
-  readonly entry: LintEntry;
-  readonly rule: Rule;
-  readonly index: number;
-}
 
 const STRENGTHS = ["allow", "ask", "deny"];
 /** Which restrictions also cover a kind of rule, beside its own. */
@@ -27,7 +21,7 @@ const COVERED_BY: Partial<Record<Rule["kind"], readonly string[]>> = {
 /** Finds rules that change no decision. Where it cannot be sure, it finds nothing. */
 export class Shadows {
   private readonly known = new Map<LintEntry, Known>();
-  private readonly groups: Map<string, Known[]>;
+  private readonly candidates: Candidates;
 
   constructor(
     entries: readonly LintEntry[],
@@ -37,7 +31,7 @@ export class Shadows {
       const rule = readable(entry.value);
       if (rule) this.known.set(entry, { entry, rule, index });
     }
-    this.groups = groupBy(this.known.values(), ({ rule }) => groupOf(rule));
+    this.candidates = new Candidates([...this.known.values()]);
   }
 
   over(entry: LintEntry): Finding | undefined {
@@ -49,8 +43,7 @@ export class Shadows {
       const advice = "Allow those with read(…), edit(…), delete(…) or fetch(…).";
       return shadowed(`This rule does nothing: ${rule.words[0]} is judged by its effects alone. ${advice}`);
     }
-    const others = [...new Set([groupOf(rule), "tool"])].flatMap((group) => this.groups.get(group) ?? []);
-    const other = others.find((each) => this.hides(each, own));
+    const other = this.candidates.first(own, (each) => this.hides(each, own));
     if (!other) return undefined;
     const { setting, value, source } = other.entry;
     const where = source === undefined || source === entry.source ? "" : ` in ${source}`;
@@ -122,13 +115,6 @@ function includes(wide: Rule, narrow: Rule, generously: boolean): boolean {
   if (inner.startsWith(outer.endsWith("/**") ? outer.slice(0, -2) : generously ? `${outer}/` : "\0")) return true;
   if (/[*?{]/.test(inner) || /[()[\]!+@\\]/.test(outer) || /^([/~]|\w:)/.test(inner)) return false;
   return picomatch.isMatch(inner, generously && !wide.glob.includes("/") ? `**/${outer}` : outer, { dot: true });
-}
-
-/** Only rules of one group can hide each other, but for tool names. */
-function groupOf(rule: Rule): string {
-  if (rule.kind === "run") return `run ${bareRule(rule.words)[0]}`;
-  if (rule.kind === "exact") return `exact ${rule.line}`;
-  return "glob" in rule ? "path" : "host" in rule ? "host" : rule.kind;
 }
 
 function isSame(a: Rule, b: Rule): boolean {

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { lintRules } from "../../../src/config/lint";
+import { Candidates } from "../../../src/config/lint/candidates";
 import { lintFile } from "../../../src/config/lint/file";
 import { withValueAt } from "../../../src/config/edit-entry";
+import { parseRule } from "../../../src/policy/rule";
 import { BUILT_IN_TOOLS } from "../../../src/policy/tool-names";
 import { builtInTools } from "../../../src/tools/built-in";
 import type { ToolEnvironment } from "../../../src/tools/define";
@@ -16,7 +18,30 @@ const lint = (...rules: string[]) =>
     "linux",
   );
 
+describe("the rules that may hide one", () => {
+  const shapes = ["run(npm run task# *)", "edit(src/m#/**)", "read(**/*.e#)", "fetch(h#.example.com)", "wiki_tool#"];
+  for (const shape of shapes)
+    it(`are few among many such as ${shape}`, () => {
+      const all = Array.from({ length: 500 }, (_, index) => {
+        const value = shape.replace("#", String(index));
+        return { entry: { setting: "allow", value }, rule: parseRule(value), index };
+      });
+      const tried: number[] = [];
+      new Candidates(all).first(all[7]!, ({ index }) => (tried.push(index), false));
+      assert.deepEqual(tried, [7]);
+    });
+});
+
 describe("lintRules", () => {
+  it("finds a rule that a partly literal one hides", () => {
+    const pairs = [
+      ["deny run(git pu* -rf)", "run(git push -fr)"],
+      ["deny edit(src/*.{ts,js})", "edit(src/a.ts)"],
+      ["deny fetch(example.com)", "fetch(www.example.com)"],
+    ];
+    for (const pair of pairs) assert.match(lint(...pair).at(-1)!.message, /never applies/);
+  });
+
   const single: [rule: string, kind: string, replacement?: string][] = [
     ["raed(docs/**)", "unreadable", "read(docs/**)"],
     ["@check", "unreadable", "@checks"],
