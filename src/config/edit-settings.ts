@@ -8,6 +8,7 @@ import { whileLocked } from "../store/replace-locked";
 import { writeFailure } from "../store/write-failures";
 import { spliced, withoutItem } from "./edit-text";
 import { parseSettings } from "./settings-file";
+import { readText } from "./text-file";
 
 /** Adds to `assent.allow` in a settings file, and keeps the rest of it as it is. `lock` is a path in the store. */
 export function addAllowRules(file: string, rules: readonly string[], lock: string): Promise<void> {
@@ -17,6 +18,8 @@ export function addAllowRules(file: string, rules: readonly string[], lock: stri
 /** Changes a file that users write. A missing one is empty, and a byte order mark stays. */
 export async function rewriteFile(file: string, lock: string, change: (text: string) => string): Promise<void> {
   const rewrite = async (): Promise<void> => {
+    // Throws on another encoding, which writing the file back would damage.
+    readText(file);
     const whole = unlessMissing(() => readFileSync(file, "utf8")) ?? "";
     const mark = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
     const changed = mark + change(whole.slice(mark.length));

@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { messageOf } from "../base/errors";
 import type { ChoicesFile } from "../store/choices";
@@ -12,6 +12,8 @@ import { mcpFiles } from "./mcp-files";
 import { ProjectMode } from "./project-mode";
 import { checkStrayFiles } from "./stray-files";
 import type { Variables } from "./variables";
+
+const RETRY_MS = 1000;
 
 /** A model's name, with the address that was set for its provider. */
 export interface ModelSettings {
@@ -88,6 +90,16 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
   forbid(rule: string, source: string): void {
     this.forbidden.push({ setting: "deny", value: rule, parsed: rule, source, origin: "user" });
     this.emit("change");
+  }
+
+  /** Resolves once the configuration loads. It keeps trying, as nothing tells of a repair made in another program. */
+  async untilLoaded(signal: AbortSignal): Promise<void> {
+    const timer = setInterval(() => this.refresh(), RETRY_MS);
+    try {
+      while (this.error) await once(this, "change", { signal });
+    } finally {
+      clearInterval(timer);
+    }
   }
 
   /** Costs a few `stat` calls where nothing changed, so no decision has to rely on a file watcher. */

@@ -1,12 +1,22 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { messageOf } from "../base/errors";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
 import { consentEntryOf, consentKey, needsConsent, type ConsentEntry } from "./consent";
 import { entriesOf, valueOf, type ConfigEntry } from "./entries";
-import { configFiles, fromHome, ownerOf, parseFile, variablesFile, type ProjectLocation } from "./files";
-import type { SettingsLayer } from "./layers";
+import {
+  configFiles,
+  fromHome,
+  ownerOf,
+  parseFile,
+  variablesFile,
+  type ConfigFile,
+  type ProjectLocation,
+} from "./files";
+import { isForeignSettings } from "./foreign-settings";
+import type { ParsedFile, SettingsLayer } from "./layers";
 import { serversInFiles } from "./mcp-files";
 import { readText } from "./text-file";
 import { parseVariables, variablesLayer, type Variables } from "./variables";
@@ -54,7 +64,7 @@ export function loadConfiguration(location: ProjectLocation): Configuration {
   const warnings: string[] = [];
   const read = (layer: SettingsLayer): ConfigEntry[] =>
     withOneMode(entriesOf(layer, (message) => warnings.push(message), location.surface));
-  const { layers, variables } = layersOf(location);
+  const { layers, variables } = layersOf(location, (message) => warnings.push(message));
   const found = withoutLiftedBypass(withoutReplacedModes(layers.map(read).flat()));
   const unusedServers: string[] = [];
   found.push(...serversInFiles(location, found, (message) => unusedServers.push(message)));
@@ -107,7 +117,10 @@ function checkSecure(entries: readonly ConfigEntry[]): void {
   }
 }
 
-function layersOf(location: ProjectLocation): { layers: SettingsLayer[]; variables: Variables } {
+function layersOf(
+  location: ProjectLocation,
+  warn: (message: string) => void,
+): { layers: SettingsLayer[]; variables: Variables } {
   const { settings, home, environment = {} } = location;
   if (settings.configFile !== undefined && !existsSync(settings.configFile))
     throw new Error(`${settings.configFile} does not exist.`);
@@ -118,12 +131,23 @@ function layersOf(location: ProjectLocation): { layers: SettingsLayer[]; variabl
   const unreplaced = Object.fromEntries(Object.entries(own).filter(([name]) => environment[name] === undefined));
   const layers = [
     ...settings.layers(),
-    ...configFiles(location).map((place) => ({ ...place, ...parseFile(place) })),
+    ...configFiles(location).map((place) => ({ ...place, ...parseUnlessForeign(place, warn) })),
     variablesLayer(unreplaced, source, text),
     variablesLayer(environment, "the environment"),
     ...(settings.overrides?.() ?? []),
   ];
   return { layers, variables: { ...own, ...environment } };
+}
+
+/** A fault in other extensions' settings is no reason to stop the agent. */
+function parseUnlessForeign(place: ConfigFile, warn: (message: string) => void): ParsedFile {
+  try {
+    return parseFile(place);
+  } catch (error) {
+    if (place.root === undefined || !place.file.endsWith(".json") || !isForeignSettings(place.file)) throw error;
+    warn(`${messageOf(error)} It has no Assent settings, so the agent goes on, but no rule can be saved to it.`);
+    return { values: {} };
+  }
 }
 
 /** Where one block names two modes, as with `mode: plan` and `approval: false`, the stricter holds. */

@@ -5,6 +5,7 @@ import type { Grant } from "../policy/verdict";
 import { choicesOf, configFiles, settingsLock, type ConfigFile, type ProjectLocation } from "./files";
 import type { LiveConfig } from "./live-config";
 import { PERSONAL_GRANTS } from "./load";
+import { readText } from "./text-file";
 
 /** Saves grants that outlast the run. */
 export async function saveGrants(config: LiveConfig, given: readonly Grant[]): Promise<void> {
@@ -39,6 +40,8 @@ async function share(grants: readonly Grant[], root: string | undefined, locatio
   const rules = grants.map(({ rule }) => rule);
   const file = sharedSettings(root, location)?.file;
   if (location.settings.addAllowRules) {
+    // Throws on a file that is not UTF-8, which the editor would write back damaged.
+    if (file !== undefined) readText(file);
     return location.settings.addAllowRules(rules, root).catch((cause: unknown) => {
       throw new Error(`${file ?? "The workspace settings"} cannot be written: ${messageOf(cause)}`, { cause });
     });

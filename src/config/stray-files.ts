@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { nearest } from "../policy/near-names";
 import { configFiles, fromHome, type ProjectLocation } from "./files";
+import { isForeignSettings } from "./foreign-settings";
 import { readText } from "./text-file";
 
 const ENDINGS = /^(\.(ya?ml|yam|ymal|jsonc?|toml|txt))*$/;
@@ -32,7 +33,7 @@ export function checkStrayFiles(location: ProjectLocation): void {
     if (read.includes(file)) continue;
     // Where the volume ignores case, it is read under its right name.
     if (read.some((other) => isSameFile(file, other))) continue;
-    if (meant.endsWith(".json") && !/"assent[."]/i.test(readText(file) ?? "")) continue;
+    if (meant.endsWith(".json") && (isForeignSettings(file) || !/"assent[."]/i.test(readText(file) ?? ""))) continue;
     throw new Error(
       `${fromHome(file, home)} is not read, so nothing in it is enforced. Move its settings to ${fromHome(meant, home)}, and remove it.`,
     );

@@ -1,11 +1,12 @@
 import * as vscode from "vscode";
 import { oneLine } from "../base/text";
+import { itemsOf } from "../config/entries";
 import type { Conversation } from "../engine/conversation";
 import type { Project } from "../engine/project";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { BYPASS_APPLIES } from "../present/draft";
 import { registerCommands } from "./commands";
-import { showWarning } from "./messages";
+import { offer, showWarning } from "./messages";
 import { plain } from "./plain";
 import type { Runner } from "./runner";
 import { BypassElsewhere } from "./runs/bypass-elsewhere";
@@ -56,6 +57,24 @@ export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.
     run?.setMode(mode);
     if (wasBypass) bypass.remind(mode);
   };
+  let configured = config.get("defaultMode")!;
+  /** Only a person changes the mode, so a new default is offered and not applied. */
+  const offerDefault = (): void => {
+    const mode = config.get("defaultMode")!;
+    if (mode === configured) return;
+    configured = mode;
+    if (mode === config.mode.current || itemsOf(config.entries, "defaultMode").length === 0) return;
+    const [label, current] = [MODES[mode].label, MODES[config.mode.current].label];
+    offer(
+      `The default mode is now ${label}, but this window is still in ${current}.`,
+      `Switch to ${label}`,
+      async () => {
+        const { front } = runs;
+        if (await mayEnter(mode, project, front)) set(mode, front);
+      },
+    );
+  };
+  config.on("change", offerDefault);
   const commands = registerCommands({
     async switchMode() {
       cancelNext();
@@ -77,7 +96,7 @@ export function modeSwitch(runner: Runner, requestsWait: () => boolean): vscode.
     commands,
     runs.onDidChange(render),
     runs.onDidSwitch(cancelNext),
-    { dispose: () => config.off("change", render) },
+    { dispose: () => config.off("change", render).off("change", offerDefault) },
     { dispose: () => clearTimeout(next?.timer) },
     item,
     bypass,

@@ -10,7 +10,14 @@ export function settingsStatus(config: LiveConfig): vscode.Disposable {
   item.name = "Assent Settings";
   item.command = "assent.showSettingsFault";
   item.text = "$(warning) Assent settings";
+  const disposed = new AbortController();
+  let repair: Promise<unknown> | undefined;
   const render = (): void => {
+    if (config.error)
+      repair ??= config.untilLoaded(disposed.signal).then(
+        () => (repair = undefined),
+        () => undefined,
+      );
     const faults = config.error ? [config.error] : config.warnings;
     item.tooltip = visible(faults.join("\n"));
     item.backgroundColor = new vscode.ThemeColor(`statusBarItem.${config.error ? "error" : "warning"}Background`);
@@ -34,7 +41,9 @@ export function settingsStatus(config: LiveConfig): vscode.Disposable {
     vscode.workspace.onDidSaveTextDocument(({ fileName }) => {
       if (config.consent.readsSettingsFrom(fileName)) config.refresh();
     }),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && config.refresh()),
     { dispose: () => config.off("change", render) },
+    { dispose: () => disposed.abort() },
     item,
   );
 }

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { basename } from "node:path";
 import { messageOf } from "../base/errors";
 import { noteScripts } from "../config/changed-scripts";
@@ -170,7 +169,7 @@ export class Decision {
         return void (this.facts = { ...this.facts, checked: this.check(), isFresh: true });
       case "awaitSettings":
         approver.warn?.(`The call waits until the settings load. ${config.error}`);
-        while (config.error) await once(config, "change", { signal });
+        await config.untilLoaded(signal);
         return this.learn({});
       case "screen":
         return this.learn({ screened: { objection: await screen?.(request, signal) } });

@@ -71,6 +71,21 @@ describe("modes", () => {
     await editor.switchMode("Draft");
   });
 
+  it("notices settings that were repaired elsewhere, and offers their default mode once it is accepted", async () => {
+    const { editor } = session();
+    editor.workspace.write({ ".assent/config.yaml": "mode: [\n" });
+    await editor.palette("Assent: Run Agent");
+    await editor.statusItem("Assent settings").waitFor();
+    editor.workspace.write({ ".assent/config.yaml": "mode: accept_edits\n" });
+    await editor.statusItem("Assent settings").waitFor({ state: "hidden" });
+    await editor.answer("Review");
+    await editor.page.locator(".quick-input-list").getByRole("checkbox").first().click();
+    await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+    await editor.answer("Switch to Accept Edits", "still in Default");
+    await editor.modeItem.filter({ hasText: "Accept Edits" }).waitFor();
+    rmSync(editor.workspace.path(".assent/config.yaml"));
+  });
+
   it("one shortcut cycles Default, Accept Edits and Plan", async () => {
     const { editor } = session();
     for (const label of ["Accept Edits", "Plan", "Default"]) {

@@ -124,7 +124,7 @@ describe("the live policy", () => {
     ["a bad deny rule", '{"assent.deny": [\n"raed(x)"]}', /line 2: .*"raed" is not one of/],
     ["a key set twice", '{"assent.deny": ["bash"],\n"assent.deny": []}', /line 2: assent.deny is set twice/],
     ["an unknown mode", '{"assent.defaultMode": "yes"}', /The modes are default/],
-    ["UTF-16", Buffer.from("\uFEFF{}", "utf16le"), /not UTF-8/],
+    ["UTF-16", Buffer.from('\uFEFF{"assent.deny": []}', "utf16le"), /not UTF-8/],
   ];
   for (const [name, text, message] of faults) {
     it(`denies everything on ${name}, and says where`, () => {

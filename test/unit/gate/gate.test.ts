@@ -179,17 +179,17 @@ describe("the gate", () => {
   });
 
   it("holds a review through broken settings, and ends the run at a new call", async () => {
-    const { project, policy, request, write } = setUp();
+    const { project, request, write } = setUp();
     const outcome = write();
     const asked = await request();
-    project.write({ ".vscode/settings.json": "{ oops" });
+    project.write({ ".vscode/settings.json": '{ "assent.deny": oops' });
     assert.equal((await write("lib/y.js")).endsRun, true);
     assert.equal(asked.settled.aborted, false);
     asked.answer({ choice: "once" });
     await eventually(() => assert.ok(asked.settled.aborted));
     assert.equal(project.has("lib/x.js"), false);
+    // Nothing tells of this repair.
     project.settings({});
-    policy.refresh();
     assert.equal((await outcome).status, "done");
   });
 
