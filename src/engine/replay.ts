@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { orUndefined } from "../base/errors";
+import { groupBy } from "../base/records";
 import { createChecker, type Checker } from "../check/checker";
 import { JUDGES_RESULTS } from "../check/tool-effects";
 import { checkerOptions } from "../config/checker-options";
@@ -92,6 +93,14 @@ export function replaySummary({ total, skipped, damaged, changed }: Replay): str
   const rest = skipped > 0 ? ` ${plural(skipped, "call")} could not be replayed.` : "";
   const damage = damaged > 0 ? `${damageNote(damaged)} ` : "";
   return `${damage}Of ${plural(total, "logged call")}, ${parts.join(", ") || "none would change"}.${rest}`;
+}
+
+/** What became of these calls at the time, such as "5 were approved, 1 was rejected". */
+export function resultsOf(entries: readonly Pick<LogEntry, "result">[]): string {
+  if (entries.length === 1) return `it was ${entries[0]!.result}`;
+  return [...groupBy(entries, ({ result }) => result)]
+    .map(([result, { length }]) => `${length.toLocaleString("en-US")} ${length === 1 ? "was" : "were"} ${result}`)
+    .join(", ");
 }
 
 export function changeOf({ before, after }: Replay["changed"][number]): string {

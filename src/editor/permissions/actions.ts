@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { groupBy } from "../../base/records";
 import type { Project } from "../../engine/project";
 import { isRuleOrPolicy, type Permission } from "../../engine/permissions";
-import { changeOf, type Replay, replay, replaySummary, type RuleChange } from "../../engine/replay";
+import { changeOf, type Replay, replay, replaySummary, resultsOf, type RuleChange } from "../../engine/replay";
 import { RuleEditor, type RuleList, type RulePlace } from "../../config/edit-rules";
 import { parseFile } from "../../config/files";
 import { PERSONAL_GRANTS } from "../../config/load";
@@ -139,7 +139,7 @@ function callItems({ changed }: Replay): CallItem[] {
   const items = [...alike.values()].slice(0, MAX_SHOWN_CALLS).map((same) => {
     const { entry } = same[0]!;
     const count = same.length > 1 ? `${plural(same.length, "call")} ` : "";
-    const description = `${count}${changeOf(same[0]!)} (it was ${entry.result})`;
+    const description = `${count}${changeOf(same[0]!)} (${resultsOf(same.map((each) => each.entry))})`;
     return { label: plain(oneLine(entry.subject, 120)), description, call: entry };
   });
   const label = alike.size > items.length ? `the newest ${items.length} that would change` : "would change";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync } from "node:fs";
 import { findSkills } from "../../../src/agent/skills";
 import { permissions } from "../../../src/engine/permissions";
-import { replay, replaySummary, type RuleChange } from "../../../src/engine/replay";
+import { replay, replaySummary, resultsOf, type RuleChange } from "../../../src/engine/replay";
 import { RuleEditor } from "../../../src/config/edit-rules";
 import { DecisionLog } from "../../../src/log";
 import { command, read, write } from "../../support/calls";
@@ -54,6 +54,12 @@ describe("replay", () => {
       changed.map(({ before }) => before),
       ["ask", "contain"],
     );
+  });
+
+  it("says what became of each of several calls that are alike", () => {
+    const entries = (["rejected", "approved", "approved"] as const).map((result) => ({ result }));
+    assert.equal(resultsOf(entries), "1 was rejected, 2 were approved");
+    assert.equal(resultsOf(entries.slice(0, 1)), "it was rejected");
   });
 
   it("reports damaged lines", async () => {
