@@ -35,6 +35,7 @@ export interface BackendHost {
   /** Whoever is here has come to answer, so no backend is asked, unless `secure` does not list them. */
   readonly isDirect?: boolean;
   notify?(message: string, link?: string): void;
+  readonly reach?: ChannelContext["reach"];
   /** Until `settled`, a request of this run waits that only this backend shows. */
   waitElsewhere?(backend: string, settled: AbortSignal, run: string): void;
 }
@@ -113,6 +114,7 @@ export class Backends {
         return value;
       },
       notify: (message, link) => host.notify?.(message, link),
+      reach: host.reach,
       forbid: (forbidden) => config.forbid(`fetch(${forbidden})`, "Assent's own dashboard"),
     };
     if (!this.opened.has(key)) {

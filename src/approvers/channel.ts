@@ -20,6 +20,8 @@ export interface Channel {
   finish(card: Card, ending: string): Promise<void>;
   /** What is missing in its set-up, such as a scope or a permission, where `ask` alone would not say. */
   diagnose?(signal: AbortSignal): Promise<string[]>;
+  /** The page on which requests are answered, where Assent serves it. It holds the token. */
+  readonly link?: string;
   close?(): Promise<void>;
 }
 
@@ -34,6 +36,8 @@ export interface ChannelContext {
   readonly sharedFolder: string;
   /** Tells the person at this front end, such as where the dashboard is. */
   readonly notify: (message: string, link?: string) => void;
+  /** Where the user's browser finds an address of this machine, if the front end knows better. */
+  readonly reach?: (address: string) => Promise<string>;
   /** Keeps the agent's own tools from a host, such as `127.0.0.1:8899`. */
   readonly forbid: (host: string) => void;
 }

@@ -1,4 +1,4 @@
-import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
+import type { Answer, ApprovalRequest, Approver, Lapse } from "../gate/approver";
 import { messageOf } from "../base/errors";
 import { oneLine, plural } from "../base/text";
 import { shortPath } from "../present/actions";
@@ -7,6 +7,12 @@ import type { Channel } from "./channel";
 import { CHANNELS, type ChannelName } from "../config/channels";
 
 const MAX_FEEDBACK = 4000;
+const LAPSES: Record<Lapse["lapse"], string> = {
+  stopped: "Withdrawn: the run stopped",
+  interrupted: "Paused: the run was interrupted, and asks again when it goes on",
+  detoured: "Replaced: the user at their desk changed how it runs, and a new request may follow",
+  redecided: "Superseded: the rules or the mode changed, and it is asked again if they do not decide it",
+};
 
 /** Any channel as an approver. It rejects, with the cause, where the channel fails. */
 export class RemoteApprover implements Approver {
@@ -42,20 +48,23 @@ export class RemoteApprover implements Approver {
   }
 
   private async finish(channel: Channel, card: Card, reason: unknown): Promise<void> {
-    const { choice, by = "the user at their desk", leftOut = [] } = (reason ?? {}) as Partial<Answer>;
+    const {
+      choice,
+      by = "the user at their desk",
+      leftOut = [],
+      lapse = "stopped",
+    } = (reason ?? {}) as Partial<Answer & Lapse>;
     const verb = choice && verbFor(reason as Answer, card);
     const names = oneLine(this.setting.mask(leftOut.map((file) => shortPath(file, this.setting.root)).join(", ")), 200);
     const without =
       names && choice !== "reject"
         ? `, without ${plural(leftOut.length, "file")} unticked in the editor: ${names}`
         : "";
-    await channel
-      .finish(card, verb ? `${verb} by ${by}${without}` : "Withdrawn: the run stopped, or a rule decided it")
-      .catch((error: unknown) => {
-        this.warn(
-          `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,
-        );
-      });
+    await channel.finish(card, verb ? `${verb} by ${by}${without}` : LAPSES[lapse]).catch((error: unknown) => {
+      this.warn(
+        `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,
+      );
+    });
   }
 }
 

@@ -2,16 +2,14 @@ import * as vscode from "vscode";
 import { mcpAccounts } from "../engine/mcp-accounts";
 import type { Project } from "../engine/project";
 import type { Browser, ServerAccount } from "../tools/mcp/sign-in";
+import { externalUrl, openLink } from "./links";
 import { showInfo } from "./messages";
 import { plain } from "./plain";
 
 const BROWSER: Browser = {
-  // In a remote window, this forwards the port.
-  reach: async (listener) => (await vscode.env.asExternalUri(vscode.Uri.parse(listener))).toString(true),
+  reach: externalUrl,
   async open(page) {
-    // From a Uri, the editor would turn %26 and %2B in the query into & and +. It also takes text, and keeps that as it is.
-    if (!(await vscode.env.openExternal(page.href as unknown as vscode.Uri)))
-      throw new Error("its page was not opened");
+    if (!(await openLink(page.href))) throw new Error("its page was not opened");
   },
 };
 

@@ -1,3 +1,4 @@
+import { INTERRUPTED } from "../gate/approver";
 import { BeyondUndo } from "../gate/beyond-undo";
 import type { AgentContext, Progress } from "../gate/context";
 import { Secrets } from "../gate/secrets";
@@ -89,6 +90,7 @@ export class AgentRun extends Run {
   }
 
   override close(isResumable = false): void {
+    if (isResumable) this.stopping.abort(INTERRUPTED);
     this.stop();
     this.workspace.close(isResumable);
     super.close();

@@ -29,6 +29,14 @@ export interface Detour {
   take(): void;
 }
 
+/** Why a request ended with no answer. Its `settled` signal then has this as its reason. */
+export interface Lapse {
+  readonly lapse: "stopped" | "interrupted" | "detoured" | "redecided";
+}
+
+/** The reason of a run's signal where its window or process ends, and another can go on with it. */
+export const INTERRUPTED = new DOMException("The run was interrupted.", "AbortError");
+
 /** Which copy a call writes, in a run that works in a draft. The paths are real ones. */
 export interface Destinations {
   readonly draft: readonly string[];

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { ReviewerEdits } from "../workspace/change-set";
-import type { Answer } from "./approver";
+import { INTERRUPTED, type Answer, type Lapse } from "./approver";
 import { startClock, type Deadline } from "./deadlines";
 import type { GateContext } from "./context";
 import { isEdited } from "./reviewer-edits";
@@ -53,7 +53,7 @@ export class Requests {
       });
       const edits = readEdits();
       const leftOut = [...edits].flatMap(([file, text]) => (text === null ? file : []));
-      settled.abort(answer && leftOut.length > 0 ? { ...answer, leftOut } : answer);
+      settled.abort(answer && leftOut.length > 0 ? { ...answer, leftOut } : (answer ?? lapseOf(signal, detoured)));
       return { answer, edits };
     } catch (error) {
       onFault?.(readEdits());
@@ -70,6 +70,11 @@ export class Requests {
     this.counts.set(key, count + 1);
     return createHash("sha256").update(`${key} ${count}`).digest("hex").slice(0, 32);
   }
+}
+
+function lapseOf(run: AbortSignal, detoured: AbortSignal | undefined): Lapse {
+  if (run.aborted) return { lapse: run.reason === INTERRUPTED ? "interrupted" : "stopped" };
+  return { lapse: detoured?.aborted ? "detoured" : "redecided" };
 }
 
 function answerAt({ choice, seconds }: Deadline): Answer {

@@ -163,6 +163,39 @@ describe("the dashboard, in a browser", function () {
     await says("#card pre", "b.txt");
   });
 
+  it("keeps its header's parts apart on a small phone", async () => {
+    const { write } = bench.open();
+    const outcome = write("a.txt");
+    await visit({ ...PHONE, viewport: { width: 280, height: 560 } });
+    await button("Reject").click();
+    await outcome;
+    await page.route("**/requests*", (route) => route.abort());
+    await page.reload();
+    await says("#count", "Not connected");
+    const overflows = await page.evaluate(() =>
+      [...document.querySelectorAll("header, header > *")].some((each) => each.scrollWidth > each.clientWidth),
+    );
+    assert.equal(overflows, false);
+  });
+
+  it("shows a request that is asked again under its old id as a new one", async () => {
+    const { write, stop } = bench.open();
+    const outcome = write("a.txt");
+    await visit();
+    await awake();
+    await page.route("**/requests*", async (route) => {
+      const state = await bench.driver.read("/requests");
+      await page.unroute("**/requests*");
+      await route.fulfill({ json: { ...state, requests: [{ ...state.requests[0], at: 1, ending: undefined }] } });
+    });
+    stop.abort();
+    await outcome;
+    await says("#state", "It is asked again");
+    assert.ok(await button("Approve once").isDisabled());
+    await button("Next").click();
+    await awake();
+  });
+
   for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
     for (const colorScheme of ["light", "dark"] as const) {
       it(`fits a ${device}, in ${colorScheme}`, async () => {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { write } from "../support/calls";
+import { command, write } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { eventually } from "../support/eventually";
 import { Folder } from "../support/folder";
@@ -18,6 +18,39 @@ describe("a remote backend in the editor", () => {
     slack = await new SlackServer().start();
   });
   afterEach(() => slack.close());
+
+  it("opens the dashboard with its token at a port proxy's address, and gives its link again", async function () {
+    const { editor } = session();
+    // A desktop editor would start the system's browser.
+    if (!editor.page.url().startsWith("http")) this.skip();
+    new Folder(editor.profile.home).write({
+      ".assent/config.yaml": "approval: {backend: http, delay: 0}\n",
+      ".assent/.env": "APPROVAL_HTTP_LISTEN=127.0.0.1:0\n",
+    });
+    await session().start(command("touch dashboard.txt"));
+    await editor.notification("waits on the dashboard").waitFor();
+    await editor.palette("Notifications: Clear All Notifications");
+    await editor.palette("Assent: Show the Dashboard's Link");
+    // The tests' code-server has its proxy off, so this stands in for it.
+    await editor.page.context().route(/\/proxy\/\d+\//, async (route) => {
+      const url = route
+        .request()
+        .url()
+        .replace(/^.*?\/proxy\/(\d+)/, "http://127.0.0.1:$1");
+      await route
+        .fetch({ url })
+        .then((response) => route.fulfill({ response }))
+        .catch(() => undefined);
+    });
+    const opened = editor.page.context().waitForEvent("page");
+    await editor.answer("Open", "Whoever has");
+    const dashboard = await opened;
+    await dashboard.getByRole("button", { name: "Approve once" }).click();
+    await session().results();
+    await dashboard.close();
+    await editor.page.context().unrouteAll({ behavior: "ignoreErrors" });
+    assert.ok(editor.workspace.has("dashboard.txt"));
+  });
 
   it("is set up from the palette, and answers a request beside the local prompt", async () => {
     const { editor } = session();

@@ -32,7 +32,7 @@ export interface Summary {
 export class Queue extends EventEmitter<{ change: [] }> {
   version = 0;
   private readonly entries = new Map<string, QueuedRequest>();
-  private readonly ended: string[] = [];
+  private readonly ended = new Set<string>();
 
   constructor() {
     super();
@@ -60,6 +60,9 @@ export class Queue extends EventEmitter<{ change: [] }> {
         entry.answer = undefined;
         reject(new Error("The request is over."));
       });
+      // A run that goes on asks again under the same id, and the old ending must not count against it.
+      this.ended.delete(card.id);
+      this.entries.delete(card.id);
       this.entries.set(card.id, entry);
       this.changed();
     });
@@ -67,9 +70,10 @@ export class Queue extends EventEmitter<{ change: [] }> {
 
   finish(id: string, ending: string): void {
     const entry = this.entries.get(id);
-    if (!entry) return;
+    if (!entry || entry.answer) return;
     entry.ending = ending;
-    if (this.ended.push(id) > MAX_HISTORY) this.entries.delete(this.ended.shift()!);
+    const [oldest] = this.ended.add(id);
+    if (this.ended.size > MAX_HISTORY) for (const kept of [this.ended, this.entries]) kept.delete(oldest!);
     this.changed();
   }
 

@@ -32,6 +32,8 @@ export interface Site {
   readonly queue: Queue;
   readonly token: string;
   readonly names: ReadonlySet<string>;
+  /** Where the editor opens the page, which may be its own port proxy. */
+  readonly pageOrigin: string;
 }
 
 export async function serve(site: Site, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -42,12 +44,13 @@ export async function serve(site: Site, request: IncomingMessage, response: Serv
 }
 
 async function route(site: Site, request: IncomingMessage, response: ServerResponse): Promise<Result> {
-  const { queue, token, names } = site;
+  const { queue, token, names, pageOrigin } = site;
   const { host = "", origin, authorization = "", accept = "" } = request.headers;
   const own = new URL(`http://${host}`);
   // A site that points its own name at this machine is told by that name. The port is free, as a tunnel changes it.
   if (!names.has(own.hostname)) return refusal(403, "The dashboard does not go by this name.");
-  if (origin !== undefined && origin !== own.origin) return refusal(403, "Other sites cannot use the dashboard.");
+  if (origin !== undefined && origin !== own.origin && origin !== pageOrigin)
+    return refusal(403, "Other sites cannot use the dashboard.");
   const { pathname, searchParams } = new URL(request.url!, own);
   const [, id, decides] = /^\/approve\/([\w-]+)(\/decide)?$/.exec(pathname) ?? [];
   const method = decides ? "POST" : "GET";

@@ -4,6 +4,7 @@ import type { Image } from "../../base/images";
 import { oneLine } from "../../base/text";
 import { showError, showInfo, showWarning } from "../messages";
 import { showPage } from "../pages";
+import { openLink } from "../links";
 import type { Review } from "../review/review";
 import type { Waiting } from "../review/waiting";
 import { bundledRipgrep } from "../../tools/search/find-ripgrep";
@@ -163,7 +164,7 @@ export class View implements vscode.Disposable {
   private async follow(href: string): Promise<void> {
     const link = parseLink(href);
     // The editor asks before it opens a site that the user has not trusted.
-    if (link && "url" in link) await vscode.env.openExternal(vscode.Uri.parse(link.url, true));
+    if (link && "url" in link) await openLink(link.url);
     else if (link) await this.open(link.path, link.line);
   }
 

@@ -6,6 +6,8 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { addressOf } from "../../../src/approvers/dashboard/address";
 import { RunPolicy } from "../../../src/config/run-policy";
+import { INTERRUPTED } from "../../../src/gate/approver";
+import { eventually } from "../../support/eventually";
 import { contract } from "./contract";
 import { useBackend } from "./contract-bench";
 import { DashboardDriver } from "./dashboard-driver";
@@ -21,6 +23,13 @@ describe("the dashboard's server", () => {
     const shown = await bench.shown("a.txt");
     return { ...run, outcome, shown, decide: `/approve/${shown.id}/decide`, link: bench.driver.link! };
   }
+
+  it("does not call a request withdrawn whose run is only interrupted", async () => {
+    const { stop, outcome, shown } = await waiting();
+    stop.abort(INTERRUPTED);
+    await outcome;
+    await eventually(async () => assert.match((await bench.driver.read(`/approve/${shown.id}`)).ending, /^Paused/));
+  });
 
   it("shows nothing of a request without the token", async () => {
     const { shown, link } = await waiting();

@@ -14,6 +14,8 @@ const NEEDS_LINK = "Open the link that Assent gave you. It changes each time tha
 
 interface OpenRequest {
   readonly id: string;
+  /** A run that goes on asks again under the same id, and perhaps about other changes. */
+  readonly at?: number;
   card?: Card;
   /** Made once, so that drawing the page skips a long diff. */
   view?: VNode;
@@ -35,15 +37,19 @@ function toggleQueue(isOpen?: boolean): void {
   draw();
 }
 
+function isShown({ id, at }: Row): boolean {
+  return id === current?.id && at === current.at;
+}
+
 function nextRequest(): Row | undefined {
   if (!isLive) return undefined;
-  const at = requests.findIndex(({ id }) => id === current?.id);
-  return [...requests.slice(at + 1), ...requests].find(({ id, ending }) => !ending && id !== current?.id);
+  const at = requests.findIndex(isShown);
+  return [...requests.slice(at + 1), ...requests].find((row) => !row.ending && !isShown(row));
 }
 
 async function show(id: string | undefined): Promise<void> {
   if (id === undefined) return;
-  const mine: OpenRequest = (current = { id });
+  const mine: OpenRequest = (current = { id, at: requests.find((row) => row.id === id)?.at });
   toggleQueue(false);
   try {
     mine.card = await call<Card>(`/approve/${id}`);
@@ -86,13 +92,17 @@ function classOf(ending: string | undefined): string {
 
 function AnswerBar({ open }: { open: OpenRequest }): VNode {
   const { id, card, isAwake, isSent, problem } = open;
-  const row = requests.find((each) => each.id === id);
+  const row = requests.find(isShown);
+  const isAskedAgain = !row && requests.some((each) => each.id === id && !each.ending);
   const isOpen = isLive && row && !row.ending && !isSent;
   const waits = !isOpen ? "No longer waiting." : card?.deadline ? countdown(card.deadline) : "Waiting for your answer.";
   return (
     <footer>
       <p id="state" role="status" aria-live={isOpen ? "off" : "polite"} class={classOf(row?.ending)}>
-        {row?.ending || problem || (isSent ? "Your answer was sent." : waits)}
+        {(isAskedAgain && "It is asked again: open it with Next.") ||
+          row?.ending ||
+          problem ||
+          (isSent ? "Your answer was sent." : waits)}
       </p>
       <fieldset disabled={!(isOpen && isAwake)}>
         <input
@@ -175,7 +185,7 @@ function draw(): void {
 }
 
 async function follow(): Promise<void> {
-  let wanted = /^\/approve\/([\w-]+)$/.exec(location.pathname)?.[1];
+  let wanted = /\/approve\/([\w-]+)$/.exec(location.pathname)?.[1];
   for (let version = ""; ;) {
     try {
       const state = await call<Summary>(`/requests?after=${version}`);

@@ -1,3 +1,6 @@
+/** Behind an editor's port proxy, the page is not at the top of its site. */
+const ROOT = location.pathname.replace(/\/(approve\/[\w-]+)?$/, "");
+
 /** The server answered, with an error. */
 export class Refusal extends Error {
   constructor(
@@ -16,7 +19,7 @@ export function keepToken(): void {
 }
 
 export async function call<Reply>(path: string, body?: object): Promise<Reply> {
-  const response = await fetch(path, {
+  const response = await fetch(ROOT + path, {
     method: body ? "POST" : "GET",
     headers: { authorization: `Bearer ${sessionStorage.getItem("token")}`, "content-type": "application/json" },
     body: body && JSON.stringify(body),
