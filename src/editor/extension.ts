@@ -5,7 +5,7 @@ import { ForExtensions } from "../library/for-extensions";
 import type { Model } from "../models/model";
 import { backendCommands, backendHost } from "./backends";
 import { cliCommand } from "./cli-command";
-import { registerCommands, setContext } from "./commands";
+import { registerCommands } from "./commands";
 import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
 import { ruleDiagnostics } from "./diagnostics";
@@ -27,6 +27,7 @@ import { runsView } from "./runs";
 import { sandboxSupport } from "./sandbox";
 import { editorSettings } from "./settings";
 import { settingsStatus } from "./settings-status";
+import { HAS_TOUR, offerTour } from "./tour";
 import { undoCommands } from "./undo";
 
 export function activate(context: vscode.ExtensionContext): AssentApi {
@@ -55,11 +56,7 @@ export function activate(context: vscode.ExtensionContext): AssentApi {
     }),
     review,
   );
-  if (process.env.ASSENT_TOUR === "1") {
-    setContext("tour", true);
-    const message = "Take the Assent tour: a scripted agent fixes this sample's failing test. It needs no key.";
-    offer(message, "Start the tour", () => vscode.commands.executeCommand("assent.startTour"));
-  }
+  if (HAS_TOUR) offerTour();
   return library.api;
 }
 

@@ -14,6 +14,7 @@ import type { Review } from "./review/review";
 import { RunListing } from "./runs/listing";
 import { MAX_OPEN_RUNS, OpenRuns } from "./runs/open-runs";
 import { rememberedRuns, rememberRuns } from "./runs/remembered-runs";
+import { HAS_TOUR } from "./tour";
 
 const TOUR_TASK = "Fix the failing test.";
 const DRAFT_TOUR_TASK = "Add discounts.";
@@ -25,6 +26,8 @@ export class Runner implements vscode.Disposable {
   /** Resolves once the runs that were cut off are open again, and each that went on by itself has asked or ended. */
   readonly cameBack: Promise<void>;
   private readonly remembering: vscode.Disposable;
+  /** A typed task that did not start. Run Agent shows it again. */
+  private unsent: string | undefined;
   private readonly commands = registerCommands({
     runAgent: (task) => this.runAgent(typeof task === "string" ? task : undefined),
     startTour: () => this.startTour(),
@@ -110,8 +113,12 @@ export class Runner implements vscode.Disposable {
   }
 
   private async startTour(): Promise<RunResult | undefined> {
-    const { tourModel, draftTourModel } = await import("../models/tour");
-    const result = await this.runAnew({ text: TOUR_TASK }, tourModel());
+    const { tourModel } = await import("../models/tour");
+    return this.offerDraftTour(await this.runAnew({ text: TOUR_TASK }, tourModel()));
+  }
+
+  private async offerDraftTour<Result extends RunResult | undefined>(result: Result): Promise<Result> {
+    const { draftTourModel } = await import("../models/tour");
     const { project } = this;
     if (result?.status === "done" && project.config.get("sandbox") !== "off" && (await project.probeSandbox()).works) {
       const message = "Next in the tour: Draft mode. The agent works unasked in a private copy, and you review once.";
@@ -132,9 +139,15 @@ export class Runner implements vscode.Disposable {
     // The status bar shows the mode of the run in front, which may be another.
     const title = `Assent: new run in ${MODES[this.project.config.mode.current].label} mode`;
     const prompt = "What should the agent do? Write @path to attach a file.";
-    const text = given ?? (await vscode.window.showInputBox({ title, prompt, ignoreFocusOut: true }));
-    const engine = text?.trim() ? await this.engine() : undefined;
-    return engine ? this.runAnew({ text: text!, activeFile }, engine) : undefined;
+    const text =
+      given ?? (await vscode.window.showInputBox({ title, prompt, value: this.unsent, ignoreFocusOut: true }));
+    this.unsent = text;
+    if (!text?.trim()) return undefined;
+    const engine = await this.engine();
+    if (!engine) return void showInfo("The task needs a model. Run Agent has kept what you typed.");
+    if (!this.isReady()) return undefined;
+    this.unsent = undefined;
+    return this.runAnew({ text, activeFile }, engine);
   }
 
   private async runAnew(
@@ -175,7 +188,8 @@ export class Runner implements vscode.Disposable {
 
   private async resume(conversation: Conversation): Promise<RunResult> {
     if (conversation.isElsewhere) await conversation.takeOver();
-    return this.watch(conversation, conversation.resume());
+    const result = await this.watch(conversation, conversation.resume());
+    return HAS_TOUR && conversation.title === TOUR_TASK ? this.offerDraftTour(result) : result;
   }
 
   private async watch(conversation: Conversation, running: Promise<RunResult>): Promise<RunResult> {

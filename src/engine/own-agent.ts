@@ -9,6 +9,7 @@ import { MAIN, type Transcript } from "../agent/transcript";
 import { Gate } from "../gate/gate";
 import type { Tool } from "../gate/tool";
 import type { Model } from "../models/model";
+import { unfinishedTour } from "../models/tour";
 import { builtInTools } from "../tools/built-in";
 import type { AgentParts, TurnParts } from "./agent-run";
 import { idleRestrictions } from "./idle-restrictions";
@@ -29,7 +30,8 @@ export async function ownAgent(
   const [own, added] = [builtInTools(environment), [...(host.tools ?? []), ...(await mcpTools(signal, notify))]];
   const { text, names } = await instructionsAtStart(gate, config.location, notify);
   if (names.length > 0 && transcript.tasks === 0) notify(`Instructions: ${names.join(", ")}`);
-  let chosen = given && Promise.resolve(given);
+  const known = given ?? unfinishedTour(transcript.messagesOf(MAIN));
+  let chosen = known && Promise.resolve(known);
   const agent: Agent = {
     thread: MAIN,
     transcript,

@@ -1,5 +1,8 @@
 import type { CallResult, Message, Model, ReplyPart } from "./model";
 
+const TOUR_CALL = "tour_";
+const DRAFT_CALL = "draft_tour_";
+
 const FILE = "cart.js";
 const SIGNATURE = "function cartTotal(";
 const FAULT = "sum + item.cents, 0";
@@ -36,12 +39,26 @@ const passed = ({ status, text }: CallResult): boolean => status === "done" && t
 
 /** Fixes the failing test of media/sample through the real tools, with no model and no network. */
 export function tourModel(): Model {
-  return scripted(tour);
+  return scripted(TOUR_CALL, tour);
 }
 
 /** Adds a feature to media/sample. It is meant for a run in Draft mode, and answers one round of comments. */
 export function draftTourModel(): Model {
-  return scripted((messages) => (messages.some(isFirstRoundsEnd) ? draftRevision() : draftTour()));
+  return scripted(DRAFT_CALL, (messages) => (messages.some(isFirstRoundsEnd) ? draftRevision() : draftTour()));
+}
+
+/** The script that a conversation was cut off in, if any. A real model must not take over from it unasked. */
+export function unfinishedTour(messages: readonly Message[]): Model | undefined {
+  const reply = messages.findLast(({ role }) => role === "assistant");
+  if (reply && isFirstRoundsEnd(reply)) return draftTourModel();
+  const last = messages.findLast((message) => message.role === "assistant" || isTask(message));
+  const called = (prefix: string): boolean =>
+    last?.role === "assistant" && last.parts.some((part) => part.type === "call" && part.id.startsWith(prefix));
+  return called(TOUR_CALL) ? tourModel() : called(DRAFT_CALL) ? draftTourModel() : undefined;
+}
+
+function isTask(message: Message): boolean {
+  return message.role === "user" && !message.note;
 }
 
 function isFirstRoundsEnd(message: Message): boolean {
@@ -50,12 +67,11 @@ function isFirstRoundsEnd(message: Message): boolean {
   );
 }
 
-function scripted(scriptFor: (messages: readonly Message[]) => Script): Model {
+function scripted(callPrefix: string, scriptFor: (messages: readonly Message[]) => Script): Model {
   return {
     name: "Scripted tour (not an AI model)",
     respond({ messages, onText }) {
-      const isStart = (message: Message): boolean =>
-        (message.role === "user" && !message.note) || isFirstRoundsEnd(message);
+      const isStart = (message: Message): boolean => isTask(message) || isFirstRoundsEnd(message);
       const results = messages
         .slice(messages.findLastIndex(isStart))
         .flatMap((message) => (message.role === "tool" ? message.results : []));
@@ -63,7 +79,8 @@ function scripted(scriptFor: (messages: readonly Message[]) => Script): Model {
       const { done, value } = results.reduce((_, result) => script.next(result), script.next());
       const text = done ? value : value.say;
       const parts: ReplyPart[] = [{ type: "text", text }];
-      if (!done) parts.push({ type: "call", id: `tour_${messages.length}`, tool: value.tool, input: value.input });
+      if (!done)
+        parts.push({ type: "call", id: `${callPrefix}${messages.length}`, tool: value.tool, input: value.input });
       onText(text);
       return Promise.resolve({ parts, end: "complete" });
     },

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { ConversationView } from "../support/conversation";
+import { eventually } from "../support/eventually";
 import { useSession } from "../support/use-session";
 
 const KEY = "key-for-the-scripted-model";
@@ -22,6 +23,27 @@ describe("a new user's editor", () => {
     await editor.pick("Plan");
     await editor.modeItem.filter({ hasText: "Plan" }).waitFor();
     await walkthrough.locator(".getting-started-step", { hasText: "how often" }).locator(".complete").waitFor();
+  });
+
+  it("keeps the typed task when the model picker is closed", async () => {
+    const { editor } = session();
+    const escape = async () => {
+      await editor.quickItem(/compatible/i).waitFor();
+      await editor.page.keyboard.press("Escape");
+    };
+    await editor.runAgent("A long task.");
+    await escape();
+    await editor.notification("has kept what you typed").waitFor();
+    await editor.palette("Assent: Run Agent");
+    const box = editor.page.locator(".quick-input-box input");
+    await eventually(async () => assert.equal(await box.inputValue(), "A long task."));
+    await editor.page.keyboard.press("Escape");
+
+    const view = await ConversationView.open(editor);
+    await view.send("Another task.");
+    await escape();
+    await eventually(async () => assert.equal(await view.input.inputValue(), "Another task."));
+    await view.input.fill("");
   });
 
   it("asks for a model once, keeps its key out of the settings, and asks before an MCP call", async () => {

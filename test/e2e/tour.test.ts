@@ -8,11 +8,15 @@ describe("the tour", () => {
   const settings = { "assent.model": "", "assent.sandbox": "preview" };
   const session = useSession({ files: sampleFiles(), env: { ASSENT_TOUR: "1" }, settings });
 
-  it("fixes the sample's failing test through real prompts, with no model, and then shows a draft", async () => {
+  it("fixes the sample's failing test through real prompts, with no model and across a reload, and then shows a draft", async () => {
     const { editor } = session();
     const testStatus = () => spawnSync(process.execPath, ["--test"], { cwd: editor.workspace.root }).status;
     assert.equal(testStatus(), 1);
-    await editor.answer("Start the tour", "scripted");
+    await new ConversationView(editor).button("Get started").click();
+    await editor.page.locator(".gettingStartedDetailsContent").getByText("Take the tour").waitFor();
+    await new ConversationView(editor).button("Start the tour").click();
+    await editor.notification("npm test").waitFor();
+    await editor.reload();
     await editor.notification("npm test").waitFor();
     assert.equal(await editor.notification("Assent can contain commands").count(), 0);
     await editor.answer("Approve always", "npm test");

@@ -7,6 +7,7 @@ import { sizeText, visible } from "../../base/text";
 import { plain } from "../plain";
 import type { Review } from "../review/review";
 import type { Runner } from "../runner";
+import { HAS_TOUR } from "../tour";
 import type { HostMessage, Status } from "./protocol";
 import { shownRequest } from "./shown-request";
 import { openQuestionOf, shownQueued, shownRow } from "./shown-rows";
@@ -124,6 +125,7 @@ export class Feed implements vscode.Disposable {
       mode: { ...MODES[mode], isBypass: mode === "bypass_permissions" },
       model: model && visible(model),
       isOwnAgent: !agent,
+      hasTour: HAS_TOUR,
       effort: config.get("effort"),
       usage: this.conversation?.usage,
       todos: this.conversation?.todos.map(({ text, status }) => ({ text: visible(text), status })) ?? [],

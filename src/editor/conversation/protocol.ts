@@ -19,6 +19,7 @@ const COMMANDS = [
   "showDraft",
   "discardDraft",
   "getStarted",
+  "startTour",
 ] as const;
 
 const image = z.object({ mediaType: z.string(), base64: z.string() });
@@ -90,6 +91,7 @@ export interface Status {
   readonly isElsewhere: boolean;
   /** It is not another vendor's. */
   readonly isOwnAgent: boolean;
+  readonly hasTour: boolean;
   readonly effort?: string;
   readonly usage?: RunUsage;
   readonly todos: readonly { readonly text: string; readonly status: "pending" | "active" | "done" }[];

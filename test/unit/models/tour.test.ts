@@ -4,7 +4,8 @@ import path from "node:path";
 import { ROOT } from "../../../scripts/project";
 import type { Answer } from "../../../src/gate/approver";
 import { tourModel } from "../../../src/models/tour";
-import { startAgent } from "../agent/agent";
+import { NEVER, openWindow, startAgent } from "../agent/agent";
+import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 
 const SUCCESS = /The tests pass/;
@@ -26,6 +27,18 @@ async function tour(project: Project, choices: Answer["choice"][] = [], draft?: 
 }
 
 describe("the scripted tour", () => {
+  it("goes on by its script in the next window, whatever model is set", async () => {
+    const project = sample();
+    const run = await startAgent(tourModel(), { project, ask: NEVER });
+    await eventually(() => assert.equal(run.asked.length, 1));
+    run.conversation.close();
+    const real = { name: "real", respond: () => assert.fail("The real model was asked.") };
+    const { assent } = openWindow(real, { project, ask: async () => ({ choice: "once" }) });
+    const conversation = await assent.open(run.conversation.id);
+    assert.deepEqual(await conversation.resume(), { status: "done" });
+    assert.match(project.read("cart.js"), /item\.cents \* item\.quantity/);
+  });
+
   it("says that it is scripted, fixes the sample, and then finds nothing to do", async () => {
     const project = sample();
     const { statuses, said, last } = await tour(project);

@@ -20,7 +20,11 @@ function Page(): VNode | null {
   const last = all.findLast(({ kind }) => kind !== "notice");
   return (
     <>
-      {rows.size > 0 ? <Log key={resets} rows={all} last={last} status={status} /> : <Welcome />}
+      {rows.size > 0 ? (
+        <Log key={resets} rows={all} last={last} status={status} />
+      ) : (
+        <Welcome hasTour={status.hasTour} />
+      )}
       {/* A request needs the room, to show what it asks. */}
       <Todos todos={status.requests.length > 0 ? [] : status.todos} />
       <OthersWaiting runs={status.othersWaiting} />
