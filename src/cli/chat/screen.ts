@@ -3,10 +3,11 @@ import { WAITS, type LineRequest, type LineResult } from "../../approvers/termin
 import { render, type Span } from "../../approvers/terminal-text";
 import { oneLine } from "../../base/text";
 import { Footer } from "./footer";
-import { markdownRows, splitFinished } from "./markdown";
+import { blocksOf, markdownRows } from "./markdown";
 import { MessageBox } from "./message-box";
 
 const MAX_QUEUED = 3;
+const MAX_PREVIEW_MS = 50;
 
 export interface ChatStatus {
   readonly isWorking: boolean;
@@ -40,16 +41,16 @@ export class ChatScreen extends Terminal {
       this.footer.erase();
       return super.stream(text);
     }
-    const [finished, rest] = splitFinished(this.unfinished + text);
-    [this.unfinished, this.preview] = [rest, undefined];
-    this.writeBlocks(finished, "\n\n");
+    const blocks = blocksOf(this.unfinished + text);
+    [this.unfinished, this.preview] = [blocks.pop()!, undefined];
+    for (const block of blocks) this.writeBlock(block, "\n\n");
   }
 
   override endLine(): void {
     const { unfinished } = this;
     [this.unfinished, this.preview] = ["", undefined];
     this.footer.erase();
-    this.writeBlocks(unfinished, "\n");
+    this.writeBlock(unfinished, "\n");
     super.endLine();
   }
 
@@ -58,7 +59,7 @@ export class ChatScreen extends Terminal {
     return isMessage ? this.box.read(request) : super.read(request);
   }
 
-  private writeBlocks(text: string, end: string): void {
+  private writeBlock(text: string, end: string): void {
     if (text.trim() === "") return;
     this.footer.erase();
     process.stdout.write(markdownRows(text.trimEnd(), this.size.columns).join("\n") + end);
@@ -76,7 +77,7 @@ export class ChatScreen extends Terminal {
       ...this.box.rows(request.prompt(), columns),
       request.isAwaited?.() ? row(["yellow", WAITS]) : row(["dim", hint(text)]),
     ];
-    this.preview ??= markdownRows(this.unfinished, columns).filter((each, at) => at > 0 || each !== "");
+    this.preview ??= this.unfinished.trim() ? markdownRows(this.unfinished, columns, MAX_PREVIEW_MS) : [];
     // Rows that scroll off the screen could not be erased.
     const room = Math.max(rows - below.length - 1, 0);
     this.footer.draw([...this.preview.slice(Math.max(this.preview.length - room, 0)), ...below], columns);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { markdownRows, splitFinished } from "../../../src/cli/chat/markdown";
+import { blocksOf, markdownRows } from "../../../src/cli/chat/markdown";
 import { eventually } from "../../support/eventually";
 import { Cli, DONE, runs, writes } from "./cli";
 
@@ -157,12 +157,17 @@ describe("the chat", () => {
 
 describe("a streamed reply", () => {
   it("is cut only between blocks", () => {
-    const [whole, open] = ["One.\n\n- a\n\n  more\n\n", "````md\n```\n\ncode\n```\n\nstill code"];
-    assert.deepEqual(splitFinished(whole + open), [whole, open]);
-    assert.deepEqual(splitFinished(`${open}\n\`\`\`\`\n\nNext`)[1], "Next");
+    const blocks = ["One.\n\n", "- a\n\n  more\n\n", "````md\n```\n\ncode\n```\n\nstill code\n````\n\n", "Next"];
+    assert.deepEqual(blocksOf(blocks.join("")), blocks);
   });
 
-  it("stays readable where it is nested too deeply to parse", () => {
-    assert.match(markdownRows(`${">".repeat(9000)} x`, 80).join(""), /x/);
+  it("wraps prose, but no line of code", () => {
+    assert.deepEqual(markdownRows("2. one two three", 10), ["2. one two", "   three"]);
+    assert.equal(markdownRows("```sh\nrm -r one two three\n```", 10)[1], "rm -r one two three");
+  });
+
+  it("is shown as it is where the parser would not end", () => {
+    const text = "[a](".repeat(20_000);
+    assert.deepEqual(markdownRows(text, 80, 50), [text]);
   });
 });
