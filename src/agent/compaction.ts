@@ -1,9 +1,11 @@
+import { hasCode } from "../base/errors";
 import type { Message } from "../models/model";
 import { respond, type Speaker } from "./agent";
 import { CHARACTERS_PER_TOKEN, estimatedTokens, USUAL_CONTEXT_TOKENS } from "./context-size";
 import { MAIN } from "./transcript";
 
 const MAX_QUOTED = 1500;
+const MIN_QUOTED = 2000;
 const MAX_TASK = 4000;
 const MAX_TASKS = 16_000;
 const MAX_PLAN = 16_000;
@@ -32,10 +34,8 @@ export async function compact(agent: Speaker, wasRefused = false): Promise<void>
     type: "notice",
     text: "The conversation is being summarised, to make room in the model's context.",
   });
-  const quoted = clipped(earlier.map(quote).join("\n\n"), (wasRefused ? room : third) * CHARACTERS_PER_TOKEN);
-  const request = [{ role: "user", text: quoted }] as const;
-  const { parts } = await respond(agent, { system: INSTRUCTION, messages: request, tools: [] });
-  const summary = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const quoted = earlier.map(quote).join("\n\n");
+  const summary = await summaryOf(clipped(quoted, (wasRefused ? room : third) * CHARACTERS_PER_TOKEN), agent);
   if (!summary.trim()) throw new Error("The model gave no summary of the conversation, so that is as long as before.");
   const tasks = earlier.flatMap((message) =>
     message.role === "user"
@@ -59,6 +59,17 @@ export async function compact(agent: Speaker, wasRefused = false): Promise<void>
   const left = estimatedTokens([message, ...messages.slice(earlier.length)]);
   const context = fixed === undefined ? undefined : { used: fixed + left, size, fixed };
   transcript.add({ type: "compacted", thread, summary: message, kept, context });
+}
+
+/** A model of unknown size may refuse even this, and then every later message would fail too. */
+async function summaryOf(text: string, agent: Speaker): Promise<string> {
+  try {
+    const { parts } = await respond(agent, { system: INSTRUCTION, messages: [{ role: "user", text }], tools: [] });
+    return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  } catch (error) {
+    if (!hasCode(error, "CONTEXT_FULL") || text.length < MIN_QUOTED) throw error;
+    return summaryOf(clipped(text, text.length / 2), agent);
+  }
 }
 
 function quote(message: Message): string {

@@ -72,6 +72,16 @@ describe("the context", () => {
     assert.match(model.requests[1]!.system, /^You summarise/);
   });
 
+  it("is compacted for a small model of unknown size, which also refuses the first request for a summary", async () => {
+    const { conversation } = await runAgent(playing([saying("One.")]), { task: { text: numberedLines(900) } });
+    const small = standIn(({ messages, tools }) => {
+      const isTooLong = JSON.stringify(messages).length > (tools.length > 0 ? 12_000 : 5000);
+      if (isTooLong) throw Object.assign(new Error("Too long."), { code: "CONTEXT_FULL" });
+      return saying("Short.");
+    });
+    assert.deepEqual(await conversation.send({ text: "More." }, small), { status: "done" });
+  });
+
   it("counts an image as an image, and the run saves it once", async () => {
     const images = [{ mediaType: "image/png", base64: "A".repeat(1_000_000) }];
     const model = playing([saying("A cat."), saying("Grey.")], 30_000);
