@@ -43,10 +43,8 @@ export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<st
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */
 export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>, deadline?: Deadline): Summary {
   const { kind, agent, verdict, always, attachment, policy } = request;
-  const { asker, headline, consequences, files, briefReasons, unmarkedReasons, destination, failedEdits, sandbox } = descriptionOf(
-    request,
-    leftOut,
-  );
+  const { asker, headline, consequences, files, briefReasons, unmarkedReasons, destination, failedEdits, sandbox } =
+    descriptionOf(request, leftOut);
   if (kind !== "call") {
     const text =
       kind === "plan"
@@ -79,7 +77,8 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
       sandbox?.failure,
       hasRun && outputEnd(sandbox.output),
       listed.length > 0 && listingOf(listed).sentence,
-      reasons.length > 0 && `It ${files.length > 0 ? "asks because it " : ""}${grouped(reasons, MAX_ACTIONS, 100).join(", ")}.`,
+      reasons.length > 0 &&
+        `It ${files.length > 0 ? "asks because it " : ""}${grouped(reasons, MAX_ACTIONS, 100).join(", ")}.`,
       sandbox && `Approving ${sandbox.approving}${hasRun ? " and does not run it again" : ""}.`,
       sandbox?.failure && request.detour && "To run it outside the sandbox, discard the preview.",
     ].flatMap((line) => line || []);
@@ -98,7 +97,10 @@ export function summaryOf(request: ApprovalRequest, leftOut: ReadonlySet<string>
     text,
     namesAll: files.length === 0 || (isWhole && text.lastIndexOf(sentence) + sentence.length <= MAX_NOTIFICATION),
     // The card has a row for each file.
-    lines: [...rest([], showsMarks ? unmarkedReasons : briefReasons), ...(request.deadline ? [countdownLine(deadline)] : [])],
+    lines: [
+      ...rest([], showsMarks ? unmarkedReasons : briefReasons),
+      ...(request.deadline ? [countdownLine(deadline)] : []),
+    ],
     call: {
       ...headline,
       asker: who,
