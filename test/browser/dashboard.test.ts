@@ -173,27 +173,30 @@ describe("the dashboard, in a browser", function () {
     await page.reload();
     await says("#count", "Not connected");
     const overflows = await page.evaluate(() =>
-      [...document.querySelectorAll("header, header > *")].some((each) => each.scrollWidth > each.clientWidth),
+      [...document.querySelectorAll("header, header > *")]
+        .filter((each) => each.scrollWidth > each.clientWidth)
+        .map((each) => each.textContent),
     );
-    assert.equal(overflows, false);
+    assert.deepEqual(overflows, []);
   });
 
   it("shows a request that is asked again under its old id as a new one", async () => {
-    const { write, stop } = bench.open();
+    const { write, stop, backends } = bench.open();
     const outcome = write("a.txt");
+    const card = await bench.driver.read(`/approve/${(await bench.shown("a.txt")).id}`);
     await visit();
     await awake();
-    await page.route("**/requests*", async (route) => {
-      const state = await bench.driver.read("/requests");
-      await page.unroute("**/requests*");
-      await route.fulfill({ json: { ...state, requests: [{ ...state.requests[0], at: 1, ending: undefined }] } });
-    });
     stop.abort();
     await outcome;
+    await says("#state", "Withdrawn");
+    const channel = await backends.channel("http");
+    const again = channel.ask({ ...card, title: "Another change" }, new AbortController().signal);
     await says("#state", "It is asked again");
     assert.ok(await button("Approve once").isDisabled());
     await button("Next").click();
-    await awake();
+    await says("#card", "Another change");
+    await button("Approve once").click();
+    assert.equal((await again).choice, "once");
   });
 
   for (const [device, options] of Object.entries({ desktop: DESKTOP, phone: PHONE })) {
