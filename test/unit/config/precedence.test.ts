@@ -103,6 +103,7 @@ describe("an option from a workspace", () => {
     ["subagentModel", "subagent_model: openai/x", true],
     ["tokenBudget", "token_budget: 100", false],
     ["tokenBudget", "token_budget: 0", true, "token_budget: 100"],
+    ["effort", "effort: high", false],
     ["mcpServers", "mcp_servers: {db: {command: db}}", true],
   ];
   it("has a row here, whichever it is", () =>
