@@ -38,7 +38,12 @@ async function pickMessage(messages: readonly TextRow[]): Promise<TextRow | unde
 async function isStopped(run: Conversation): Promise<boolean> {
   if (run.state !== "running" && !run.isElsewhere) return true;
   const jobs = run.jobs > 0 ? `, and ${plural(run.jobs, "background job")}` : "";
-  const detail = `This ends ${run.isInReview ? "the draft's review" : "its turn"}${jobs}. You then choose what to rewind.`;
+  const work = run.isElsewhere
+    ? "its work and its jobs in another window"
+    : run.isInReview
+      ? "the draft's review"
+      : "its turn";
+  const detail = `This ends ${work}${jobs}. You then choose what to rewind.`;
   if (!(await confirm("Stop the agent, to rewind?", detail, "Stop"))) return false;
   await stopRun(run);
   return true;

@@ -182,6 +182,7 @@ export class Runner implements vscode.Disposable {
     const { conversation } = this;
     if (!conversation) return showInfo("There is no conversation to compact.");
     if (conversation.agent) return showInfo("Another vendor's agent compacts its conversation by itself.");
+    if (conversation.isElsewhere) return showInfo("This run goes on in another window. Stop it first.");
     if (conversation.state !== "idle") return showInfo("A conversation can be compacted once its turn has ended.");
     return this.isReady() ? this.watch(conversation, conversation.compact()) : undefined;
   }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { command, edit, plan, write } from "../support/calls";
 import { ConversationView } from "../support/conversation";
 import { eventually } from "../support/eventually";
+import { pixel } from "../support/images";
 import type { Turn } from "../support/model-server";
 import { useSession } from "../support/use-session";
 
@@ -84,17 +85,24 @@ describe("going back in a conversation", () => {
     model.script({ text: "Half", fault: "stall" });
     await view.send("Go.");
     await view.reply("Half").waitFor();
+    const attached = view.frame.getByRole("list", { name: "Attached images" }).getByRole("img");
+    await view.frame
+      .locator("input[type=file]")
+      .setInputFiles({ name: "a.png", mimeType: "image/png", buffer: pixel("png") });
+    await attached.waitFor();
     for (const text of ["First.", "Second."]) {
       await view.send(text);
       await queued(text).waitFor();
       await typed("");
     }
+    await attached.waitFor({ state: "hidden" });
     await view.input.fill("Typing");
     await queued("Second.").getByRole("button", { name: "Withdraw" }).click();
     await typed("Second.\n\nTyping");
     await view.button("Stop").click();
     await typed("First.\n\nSecond.\n\nTyping");
     await queued("").waitFor({ state: "hidden" });
+    await attached.waitFor();
     await say("Other.");
     assert.doesNotMatch(toldModel(), /First\.|Second\./);
   });

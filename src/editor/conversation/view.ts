@@ -120,6 +120,8 @@ export class View implements vscode.Disposable {
 
   private withdraw(id: string): void {
     const { conversation, runs } = this.runner;
+    if (conversation?.isElsewhere)
+      return showInfo("The run goes on in another window. Stop it to get this message back.");
     const task = conversation?.queued.find((each) => shownQueued(each).id === id);
     if (task && conversation?.withdraw(task)) runs.returned.add(conversation, [task]);
     else showInfo("That message is no longer queued.");
