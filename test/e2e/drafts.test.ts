@@ -189,6 +189,8 @@ describe("a draft in the editor", () => {
     await view.button("Keep for Later").click();
     await editor.notification("1 comment not sent").waitFor();
     await view.button("Review").click();
+    // For someone who was just at work in the conversation, only the first file may open.
+    await view.card().getByRole("button", { name: "Show diff" }).click();
     await isAsLeft();
     await view.button("More…").click();
     await editor.pick("Discard Draft");
