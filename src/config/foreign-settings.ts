@@ -5,7 +5,7 @@ const MARK = /^(\xEF\xBB\xBF|\xFF\xFE|\xFE\xFF)/;
 /** Not so an encrypted or wiped file, or one in an encoding that does not extend ASCII. */
 const LOOKS_LIKE_JSON = /^\s*[{["/<]/;
 /** Assent's name anywhere, or a key that seems meant to restrict though its prefix is misspelt. */
-const MAY_BE_OURS = /assent|(deny|\bask|policies|permissions|approval)[^\w,]*[:=[{]/i;
+const MAY_BE_OURS = /assent|(deny|(?<![a-z])ask|entask|policies|permissions|approval)[^\w,]*([:=[{]|\/[*/])/i;
 
 /** Whether a settings file plainly has no Assent key, however broken it is and whatever its encoding. */
 export function isForeignSettings(file: string): boolean {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { messageOf } from "../base/errors";
+import { messageOf, orUndefined } from "../base/errors";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
 import { choicesFile, type Choices } from "../store/choices";
@@ -18,6 +18,7 @@ import {
 import { isForeignSettings } from "./foreign-settings";
 import type { ParsedFile, SettingsLayer } from "./layers";
 import { serversInFiles } from "./mcp-files";
+import { parseJsonObject } from "./settings-file";
 import { readText } from "./text-file";
 import { parseVariables, variablesLayer, type Variables } from "./variables";
 
@@ -145,6 +146,8 @@ function parseUnlessForeign(place: ConfigFile, warn: (message: string) => void):
     return parseFile(place);
   } catch (error) {
     if (place.root === undefined || !place.file.endsWith(".json") || !isForeignSettings(place.file)) throw error;
+    // Where the JSON is sound, the fault is a key that was meant for Assent.
+    if (orUndefined(() => parseJsonObject(readText(place.file) ?? "", place.source))) throw error;
     warn(`${messageOf(error)} It has no Assent settings, so the agent goes on, but no rule can be saved to it.`);
     return { values: {} };
   }

@@ -13,7 +13,8 @@ const ENCODINGS: Record<string, (text: string) => Buffer> = {
   "UTF-8, cut short": (text) => Buffer.from(text.slice(0, -1)),
   "a merge conflict": (text) => Buffer.from(`<<<<<<< HEAD\n${text}\n=======\n{}\n>>>>>>> main\n`),
 };
-const FOREIGN = '{ "files.exclude": { "**/assets": true }, "git.openRepositoryInParentFolders": "ask", "a": [] }';
+const FOREIGN =
+  '{ "files.exclude": { "**/assets": true }, "git.openRepositoryInParentFolders": "ask", "task.x": [], "cmake.buildTask": [] }';
 const OURS = ["assent.defaultMode", "ASSENT", "\\u0061ss\\u0065nt.model", "asent.deny", "ask", "ass\u200bent.risk"];
 
 function loaded(bytes: Buffer) {
@@ -38,6 +39,13 @@ describe("a settings file that cannot be read", () => {
         assert.match(loaded(encoded(`{ "${key}": ["bash"] }`)).config.error ?? key, /settings\.json.*(UTF-8|line \d)/);
     });
   }
+
+  it("stops the agent at a misspelt restriction, whether or not the rest can be read", () => {
+    for (const key of ['"asent_ask"', '"asentAsk"', '"asent.deny" /* mine */'])
+      for (const end of ["}", ""])
+        assert.match(loaded(Buffer.from(`{ ${key}: ["bash"] ${end}`)).config.error ?? key + end, /line 1/);
+    assert.match(loaded(Buffer.from('{ "asent.de-ny": ["bash"] }')).config.error ?? "", /is not read/);
+  });
 
   it("stops the agent where nobody can tell what it holds", () => {
     for (const bytes of [Buffer.alloc(40), gzipSync(FOREIGN), Buffer.from("\0GITCRYPT\0{x")])
