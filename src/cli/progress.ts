@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
 import type { Terminal } from "../approvers/terminal-io";
 import { displayOf } from "../gate/tool-display";
+import { WORKSPACE_READ } from "../policy/decide";
 import { exitCodeOf, jobText, type Report } from "../present/outcome";
 import { oneLine, plural } from "../base/text";
 
@@ -101,7 +102,8 @@ export class Progress {
     if (call.showsItself && status === "done") return;
     const jobEnd =
       job && job.state.kind !== "running" && job.state.kind !== "exited" && `the job ${jobText(job.state)}`;
-    const detail = [jobEnd, status === "failed" ? text : why, needs.length > 0 && `needs ${needs.join(", ")}`];
+    const reason = status === "failed" ? text : why !== WORKSPACE_READ && why;
+    const detail = [jobEnd, reason, needs.length > 0 && `needs ${needs.join(", ")}`];
     const exitCode = status === "done" && exitCodeOf(command?.ending ?? job?.state);
     const cancelled = (command ?? job) ? "stopped" : "not run";
     const label = exitCode ? `exit code ${oneLine(exitCode, 20)}` : status === "cancelled" ? cancelled : status;

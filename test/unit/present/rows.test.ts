@@ -43,6 +43,12 @@ describe("how a call ended, in its row and in the terminal", () => {
     });
   }
 
+  it("gives no reason for a read of the workspace", async () => {
+    const read = { tool: "read_file", input: { path: "todo.txt" } };
+    const { events } = await runAgent(model.playing({ calls: [read] }, DONE));
+    assert.match(printed(events), /read_file todo\.txt\n {2}done$/);
+  });
+
   it("gives a rejected plan no tick", async () => {
     const project = new Project();
     project.userSettings = { defaultMode: "plan" };
