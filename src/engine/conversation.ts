@@ -256,8 +256,11 @@ export class Conversation extends EventEmitter<{
       const number = this.shown.tasks.findIndex(({ id }) => id === row);
       const [task, hadCalls, held] = [transcript.shownTask(number), this.callsSince(row).length > 0, this.queued];
       if (!task) throw new Error("That message is no longer in the conversation.");
-      transcript.add({ type: "rewound", task: number, undos: this.journal.undos().map(({ id }) => id) });
-      if (hadCalls && !transcript.news.includes(REWOUND)) transcript.add({ type: "news", text: REWOUND });
+      const undos = this.journal.undos().map(({ id }) => id);
+      transcript.add({ type: "rewound", task: number, undos });
+      // What it forgets may include the news of an undo.
+      if ((hadCalls || undos.length > 0) && !transcript.news.includes(REWOUND))
+        transcript.add({ type: "news", text: REWOUND });
       if (held.length > 0) this.emit("returned", [...held]);
       return task;
     });

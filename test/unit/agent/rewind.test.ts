@@ -70,6 +70,16 @@ describe("a rewind", () => {
     assert.deepEqual(await reopened.journal.calls(), { undoable: ["1.0", "5.0"], undone: ["3.0"] });
   });
 
+  it("leaves the model in no doubt of an earlier change that was undone since", async () => {
+    const model = playing(calling(write("a.txt", "a\n")), saying("Wrote a."), saying("Hi."), saying("On."));
+    const { conversation } = await runAgent(model);
+    await conversation.journal.undo();
+    await conversation.send({ text: "Hello." }, model);
+    conversation.rewind(taskRow(conversation, "Hello."));
+    await conversation.send({ text: "Go on." }, model);
+    assert.match(JSON.stringify(model.requests[3]!.messages), /Wrote a.*Files may have changed.*Go on/);
+  });
+
   it("is refused while the agent works", async () => {
     const { conversation, request } = await startAgent(playing(calling(command("rm todo.txt"))), { ask: NEVER });
     await request();
