@@ -148,7 +148,7 @@ function choicesOf({ kind, always, otherOffers, detour, offersDraft }: ApprovalR
   const detours = detour ? [{ ...DETOURS[detour.kind], answer: REJECT, detour }] : [];
   if (!always) return [yes("approve once"), ...detours, reject];
   const grants = always.grants.map((grant) => ({ ...grant, scope: "run" as const }));
-  const personal = otherOffers.find(({ label }) => label === "Always, but only for me");
+  const personal = otherOffers.find(({ isPersonalCopy }) => isPersonalCopy);
   const allowance = oneLine(allowanceOf(always), 1000);
   return [
     yes("approve once"),

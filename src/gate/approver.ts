@@ -9,6 +9,8 @@ import type { ContentPart } from "./outcome";
 export interface Offer {
   /** Such as "For this run only". */
   readonly label: string;
+  /** It holds the grants of Approve always, saved outside the repository. */
+  readonly isPersonalCopy?: boolean;
   readonly grants: readonly (Grant & { readonly destination: string })[];
 }
 
@@ -78,7 +80,7 @@ export interface ApprovalRequest {
    */
   readonly draft?: DraftReport;
   readonly destinations?: Destinations;
-  /** The run has an undo journal, as a hook's calls and a program's own do not. */
+  /** The run has an undo journal, as a hook's calls and a program's own do not, and the call leaves it in place. */
   readonly hasUndo?: boolean;
   /** The winning approval policy's name and message, and whether it hides a call's code until that is asked for. */
   readonly policy?: { readonly name: string; readonly message?: string; readonly hidesCode: boolean };

@@ -20,6 +20,8 @@ import type { Requests } from "./requests";
 import { isEdited, isFromElsewhere, leftOutOf, withoutLeftOut, withoutOptional } from "./reviewer-edits";
 import { combined } from "./verdicts";
 
+const MAX_SURVEYS = 20;
+
 /** What the passes through one gate share. */
 export interface GateState extends GateContext {
   readonly requests: Requests;
@@ -59,6 +61,8 @@ export class Decision {
   /** Ready for the calls to run in, after a clearance of `go`. */
   recording: Recording | undefined;
   private facts: Facts;
+  /** Since the last question. */
+  private surveys = 0;
 
   constructor(
     private readonly context: GateState,
@@ -179,6 +183,7 @@ export class Decision {
         await noteScripts(config, combined(this.verdicts), step.reviewed);
         return this.learn({ hasNotedScripts: true });
       case "ask":
+        this.surveys = 0;
         return this.ask(step.deadline);
       default:
         return this.conclude(step.kind);
@@ -198,6 +203,9 @@ export class Decision {
 
   private async survey(): Promise<void> {
     const { workspace, beyondUndo } = this.context;
+    // Each survey leaves a folder in the store, so for a command that sweeps the store none is ever up to date.
+    if (++this.surveys > MAX_SURVEYS)
+      throw new Error("The files that it would touch keep changing, so it was not run.");
     const surveyed = combined(this.facts.checked);
     this.recording?.cancel();
     this.recording = this.options.isRecorded

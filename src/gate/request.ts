@@ -1,3 +1,5 @@
+import path from "node:path";
+import { isAtOrBelow } from "../base/files";
 import type { Checker } from "../check/checker";
 import { destinationOf } from "../config/save-grants";
 import { byRank } from "../policy/approval-policies";
@@ -7,6 +9,7 @@ import { parseRule } from "../policy/rule";
 import { ruleProblem } from "../policy/rule-problem";
 import { loginGrant } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
+import { realFolder, workspacesFolder } from "../store/locations";
 import type { ApprovalRequest, Attachment, Offer } from "./approver";
 import { modeOf, type GateContext } from "./context";
 import { destinationsOf } from "./drafts";
@@ -35,8 +38,9 @@ export function createRequest(id: string, subject: Subject, context: GateContext
   const checker = policy.checkerIn(modeOf(context));
   const { calls, verdict } = subject;
   const call = calls[0]!;
-  const offer = (label: string, grants: readonly Grant[]): Offer => ({
+  const offer = (label: string, grants: readonly Grant[], isPersonalCopy?: boolean): Offer => ({
     label,
+    ...(isPersonalCopy && { isPersonalCopy }),
     grants: grants.map((grant) => ({ ...grant, destination: destinationOf(policy.config, grant) })),
   });
   return {
@@ -47,7 +51,7 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     isOutside: agent && agent.mode === undefined,
     call,
     destinations: subject.draft ? undefined : destinationsOf(context, verdict),
-    hasUndo: context.workspace !== undefined,
+    hasUndo: context.workspace !== undefined && !removesJournal(verdict, policy.config.location.store),
     policy: policyOf(verdict),
     offersDraft: (subject.kind === "plan" && policy.hasSandbox) || undefined,
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),
@@ -58,6 +62,15 @@ export function createRequest(id: string, subject: Subject, context: GateContext
       return "problem" in grant ? grant : offer(grant.rule, [grant]);
     },
   };
+}
+
+function removesJournal({ effects }: Verdict, store: string): boolean {
+  const journals = workspacesFolder(realFolder(store));
+  return effects.some((effect) => {
+    if (effect.kind !== "delete") return false;
+    const file = path.resolve(effect.path.real);
+    return isAtOrBelow(file, journals) || isAtOrBelow(journals, file);
+  });
 }
 
 function policyOf({ reasons }: Verdict): ApprovalRequest["policy"] {
@@ -77,12 +90,14 @@ function codeOf({ tool, args: { language, code } }: ToolCall): Attachment | unde
   return name !== undefined && typeof code === "string" ? { name, text: code, editable: false } : undefined;
 }
 
-/** Each with its label. */
-function otherScopes(calls: readonly ToolCall[], { grants, reasons }: Verdict, checker: Checker): [string, Grant[]][] {
+type OtherScope = [label: string, grants: Grant[], isPersonalCopy?: boolean];
+
+function otherScopes(calls: readonly ToolCall[], { grants, reasons }: Verdict, checker: Checker): OtherScope[] {
   const call = calls[0]!;
   const within = (scope: Grant["scope"]): Grant[] => grants.map((grant) => ({ ...grant, scope }));
-  const options: [string, Grant[]][] = [["For this run only", within("run")]];
-  if (grants.some(({ scope }) => scope === "workspace")) options.push(["Always, but only for me", within("personal")]);
+  const options: OtherScope[] = [["For this run only", within("run")]];
+  if (grants.some(({ scope }) => scope === "workspace"))
+    options.push(["Always, but only for me", within("personal"), true]);
   const logins = reasons.flatMap(({ effect }) => loginGrant(effect) ?? []);
   const others = within("run").filter(({ rule }) => !rule.startsWith("exact("));
   const onHost = [...new Map([...logins, ...others].map((grant) => [grant.rule, grant])).values()];

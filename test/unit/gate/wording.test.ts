@@ -42,6 +42,10 @@ describe("what the gate offers and says", () => {
       );
     const { otherOffers } = requestFor([command("regen a")]);
     assert.deepEqual(
+      otherOffers.filter(({ isPersonalCopy }) => isPersonalCopy).map(({ label }) => label),
+      [MINE],
+    );
+    assert.deepEqual(
       otherOffers.flatMap(({ grants }) => grants.map(({ scope, rule }) => `${scope} ${rule}`)),
       ["run run(regen a *)", "personal run(regen a *)", "personal exact(regen a)", "personal execute_command"],
     );

@@ -95,6 +95,19 @@ describe("what follows from a request", () => {
     });
   }
 
+  it("promises no undo of a command that removes the journal", async () => {
+    for (const line of ["rm -r ~", "rm -r ~/.assent/workspaces/*"])
+      assert.match(said((await asking(command(line))).request), /^Assent cannot undo it/, line);
+    assert.match(said((await asking(command("rm -r ~/notes"))).request), /^Can be undone/);
+  });
+
+  it("is never reached by a command whose files change each time that undo looks at them", async () => {
+    const { call, asked } = scripted();
+    const outcome = await call("execute_command", { command: "rm -rf ~/.assent" });
+    assert.match(JSON.stringify(outcome), /"failed".*keep changing/);
+    assert.deepEqual(asked, []);
+  });
+
   it("promises no undo without a journal or a copy, or of another vendor's agent", async () => {
     const { request } = await asking(command("rm cart.js"));
     const verdict = withUncovered(request.verdict, [{ path: "cart.js", why: "large", isNamed: true }], "ask");
