@@ -16,7 +16,11 @@ describe("a configuration that does not load", () => {
     ["approval: slak", 1, /Did you mean slack\? The backends are console, .*webhook/],
     ["approval:\n  backend_name: carrier-pigeon", 2, /The nearest is \w+\. The backends are/],
     ["approval: [slack]", 1, /it is not one backend/],
-    ["\nmode: pln", 2, /Did you mean plan\? The modes are default, accept_edits, draft, plan, dont_ask, bypass_permissions/],
+    [
+      "\nmode: pln",
+      2,
+      /Did you mean plan\? The modes are default, accept_edits, draft, plan, dont_ask, bypass_permissions/,
+    ],
     ["approval:\n  approve_level: hihg", 2, /Did you mean high\? The levels are low, medium, high, critical/],
     ["risk:\n  a: low\n  b: sever", 3, /"b" in risk .*not a level/],
     ["surfaces:\n  demon: {}", 2, /Did you mean daemon\? The surfaces are editor, cli, daemon/],

@@ -32,7 +32,10 @@ describe("a draft's ports", () => {
     const { work, outputs } = open(allowing(`send(localhost:${named.port})`));
     const throughOutlet = `node -e 'net.connect("/run/assent/socket").on("error", () => {}).end("port ${other.port}\\nin").pipe(process.stdout)'`;
     await work([reaching(named.port), reaching(other.port), throughOutlet]);
-    assert.deepEqual(outputs.map((text) => text.split("\n")[0]), ["in", "ECONNREFUSED", "[No output.]"]);
+    assert.deepEqual(
+      outputs.map((text) => text.split("\n")[0]),
+      ["in", "ECONNREFUSED", "[No output.]"],
+    );
     named.server.close();
     await work([`node -e 'net.createServer().listen(${named.port}, () => process.exit())'`]);
     assert.match(outputs[0]!, /Exit code 0/);
