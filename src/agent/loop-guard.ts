@@ -51,13 +51,13 @@ export class LoopGuard {
 
   concernWith(part: CallPart): string | undefined {
     const call = keyOf(part);
-    if (this.rejected.delete(call)) return `tries a ${part.tool} call that you rejected`;
+    if (this.rejected.delete(call)) return `tries a call of ${part.tool} that you rejected`;
     const repeats = this.endsInCycle(call, 1, MAX_REPEATS);
     if (!repeats && !(this.recent.at(-1)?.call !== call && this.endsInCycle(call, 2, MAX_ALTERNATIONS)))
       return undefined;
     this.recent = [];
     return repeats
-      ? `repeats a ${part.tool} call that gave the same result ${MAX_REPEATS} times`
+      ? `repeats a call of ${part.tool} that gave the same result ${MAX_REPEATS} times`
       : "alternates between two calls, with the same results";
   }
 

@@ -243,8 +243,7 @@ export class Conversation extends EventEmitter<{
 
   /** The calls that were made since this message of the user's. */
   callsSince(row: string): string[] {
-    const at = this.rows.findIndex(({ id }) => id === row);
-    return at < 0 ? [] : this.rows.slice(at).flatMap(({ kind, id }) => (kind === "call" ? id : []));
+    return this.shown.callsSince(row);
   }
 
   /** Drops this message of the user's and all after it, and returns it. Files are left to the journal. */

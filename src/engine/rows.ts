@@ -34,6 +34,8 @@ export class Rows {
   /** Goes on after a rewind, so that no id comes to mean another row. */
   private count = 0;
   private status: TextRow | undefined;
+  /** The ids of all messages and calls in their order, also of those that a rewind dropped. */
+  private readonly history: Pick<Row, "id" | "kind">[] = [];
   private readonly calls = new Map<string, CallRow>();
   /** By a job's id, the row that started it, and whether the job is still to be followed. */
   private readonly jobs = new Map<string, { readonly row: CallRow; isRunning: boolean }>();
@@ -46,6 +48,12 @@ export class Rows {
 
   get tasks(): Row[] {
     return this.all.filter(({ kind }) => kind === "task");
+  }
+
+  /** With those that a rewind dropped, since their changes may still be in the files. */
+  callsSince(row: string): string[] {
+    const at = this.history.findIndex(({ id }) => id === row);
+    return at < 0 ? [] : this.history.slice(at).flatMap(({ kind, id }) => (kind === "call" ? id : []));
   }
 
   /** Returns the row that the event added or changed. */
@@ -116,6 +124,7 @@ export class Rows {
 
   private append(row: Row): Row {
     this.count++;
+    if (row.kind === "task" || row.kind === "call") this.history.push({ id: row.id, kind: row.kind });
     this.all.push(row);
     return row;
   }

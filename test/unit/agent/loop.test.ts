@@ -149,9 +149,9 @@ describe("the agent loop", () => {
   describe("pauses and asks", () => {
     const [a, b] = [read("todo.txt"), read("README.md")];
     const loops: [string, ReturnType<typeof read>[], RegExp][] = [
-      ["at a repeated call", [a, a, a, a], /repeats a read_file call/],
+      ["at a repeated call", [a, a, a, a], /repeats a call of read_file/],
       ["at two alternating calls", [a, b, a, b, a], /alternates/],
-      ["at a retry of a rejected call", [WRITE, a, WRITE], /call that you rejected/],
+      ["at a retry of a rejected call", [WRITE, a, WRITE], /call of write_file that you rejected/],
     ];
     for (const [name, calls, question] of loops) {
       it(name, async () => {

@@ -80,6 +80,15 @@ describe("a rewind", () => {
     assert.match(JSON.stringify(model.requests[3]!.messages), /Wrote a.*Files may have changed.*Go on/);
   });
 
+  it("of files also covers the calls that an earlier rewind of the conversation dropped", async () => {
+    const model = playing(saying("Hello."), calling(write("b.txt", "b\n")), saying("Wrote b."));
+    const { conversation, project } = await runAgent(model);
+    await conversation.send({ text: "Now b." }, model);
+    conversation.rewind(taskRow(conversation, "Now b."));
+    await conversation.journal.undo({ calls: conversation.callsSince(taskRow(conversation, "Do it.")) });
+    assert.equal(project.has("b.txt"), false);
+  });
+
   it("is refused while the agent works", async () => {
     const { conversation, request } = await startAgent(playing(calling(command("rm todo.txt"))), { ask: NEVER });
     await request();
