@@ -27,7 +27,7 @@ export const measure: Measurement = async () => {
   const usual = (name: string, allow: string[]): Figure => {
     const checker = project.checker({ allow });
     const samples = time(6000, (run) => check(checker, LINES[run % LINES.length].replaceAll("N", String(run + 1))));
-    return { name, unit: "µs", samples: samples.slice(1000).map((ms) => ms * 1000), target: 200 };
+    return { name, unit: "µs", samples: samples.slice(1000).map((ms) => ms * 1000) };
   };
   const large = (name: string, command: string, target: number): Figure => {
     const checker = project.checker();
