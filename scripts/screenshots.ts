@@ -1,13 +1,18 @@
+import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import path from "node:path";
-import type { Locator } from "playwright-core";
+import { chromium, type Locator } from "playwright-core";
 import { command, edit, oneTurnEach, plan, read, write } from "../test/support/calls";
 import { ConversationView } from "../test/support/conversation";
+import { eventually } from "../test/support/eventually";
+import { Folder } from "../test/support/folder";
 import { RunsView } from "../test/support/runs-view";
 import { Session } from "../test/support/session";
 import { sampleFiles } from "../test/support/tour";
+import { BROWSER_ARGS, locateChromium } from "./editor/locate";
 import { ROOT, runScript } from "./project";
 
+const IMAGES = path.join(ROOT, "docs/images");
 const SIZE = { width: 1100, height: 660 };
 const SETTINGS = {
   "breadcrumbs.enabled": false,
@@ -39,7 +44,7 @@ async function take({ editor }: Session, name: string, ...shown: Locator[]): Pro
   await editor.page.mouse.move(0, 0);
   // A focused status item shows its tooltip.
   await editor.page.evaluate(() => document.querySelector<HTMLElement>(".statusbar :focus")?.blur());
-  console.log(`Wrote ${await editor.screenshot(path.join(ROOT, "docs/images", name))}`);
+  console.log(`Wrote ${await editor.screenshot(path.join(IMAGES, name))}`);
 }
 
 /** Colours come a moment after the text. */
@@ -163,10 +168,40 @@ async function reviewADraft(session: Session): Promise<void> {
   await take(session, "draft-review.png", editor.commentThread("Read the codes"), readyCard(session, "1 comment"));
 }
 
+async function answerOnTheDashboard(session: Session): Promise<void> {
+  const { editor } = session;
+  new Folder(editor.profile.assentHome).write({
+    "config.yaml": "approval: {backend: http, delay: 0}\n",
+    ".env": "APPROVAL_HTTP_LISTEN=127.0.0.1:0\n",
+  });
+  await session.start(command("npm test"), edit("cart.js", "item.cents, 0", "item.cents * item.quantity, 0"));
+  await editor.answer("Copy Link", "waits on the dashboard");
+  const link = await eventually(async () => {
+    const copied = await editor.page.evaluate(() => navigator.clipboard.readText());
+    assert.match(copied, /^http/);
+    return copied;
+  });
+  const browser = await chromium.launch({ executablePath: locateChromium(), args: BROWSER_ARGS });
+  try {
+    const page = await browser.newPage({ viewport: SIZE });
+    await page.goto(link);
+    await page.getByRole("button", { name: "Approve once" }).click();
+    await page.locator(".row", { hasText: "cart.js" }).click();
+    await page.locator("#approve:enabled").waitFor();
+    await page.mouse.move(0, 0);
+    const file = path.join(IMAGES, "dashboard.png");
+    await page.screenshot({ path: file });
+    console.log(`Wrote ${file}`);
+  } finally {
+    await browser.close();
+  }
+}
+
 /** Each starts from the sample as it is shipped. */
 const SCENES: Record<string, readonly ((session: Session) => Promise<void>)[]> = {
   requests: [fixTheTest, addDiscounts, previewACodemod, runSeveral],
   draft: [reviewADraft],
+  dashboard: [answerOnTheDashboard],
 };
 
 async function play(scene: string): Promise<void> {
