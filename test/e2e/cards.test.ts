@@ -45,6 +45,13 @@ describe("a request's card", () => {
         for (const part of [view.card().locator("mark"), reject]) assert.ok(await isInSight(part));
       }).finally(() => editor.screenshot(`card-command-${height}`));
     }
+    if (size) {
+      await editor.page.setViewportSize({ ...size, height: 400 });
+      await eventually(async () => {
+        assert.ok((await view.frame.locator("body").evaluate(() => innerHeight)) < 150);
+        assert.ok(await isInSight(view.card().locator("mark")));
+      }).finally(() => editor.screenshot("card-command-400"));
+    }
     await reject.click();
     await view.card().waitFor({ state: "detached" });
   });

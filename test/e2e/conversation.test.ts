@@ -87,7 +87,10 @@ describe("the conversation view", () => {
     await view.call("talk-a.txt").getByRole("button", { name: "Undo this call" }).click();
     await view.button("Review changes").waitFor({ state: "hidden" });
     assert.equal(editor.workspace.has("talk-a.txt"), false);
-    await view.call(/talk-a.txt.*undone/).waitFor();
+    await view
+      .call(/talk-a.txt.*undone/)
+      .locator(".head:focus")
+      .waitFor();
   });
 
   it("puts a request on lines, and keeps Stop for a job that outlasts the turn", async () => {

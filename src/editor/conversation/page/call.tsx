@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { ShownCall } from "../protocol";
 import { command, post } from "./host";
 import { Icon, IconButton } from "./icons";
@@ -29,6 +29,7 @@ interface CallProps {
 export function Call(props: CallProps): VNode {
   const { call, status, isDrafted, canUndo } = props;
   const [isOpen, setOpen] = useState(false);
+  const head = useRef<HTMLButtonElement>(null);
   const { icon, word } = STATUSES[status];
   const isPlain = !call.job && (status === "done" || status === "running");
   const isFile = status === "done" && call.isFile;
@@ -36,10 +37,16 @@ export function Call(props: CallProps): VNode {
   const isWritten = isDrafted && call.tool !== "read_file";
   const ending = call.job ?? (call.exitCode && `exit code ${call.exitCode}`);
   const openOutput = (): void => post({ type: "output", call: call.id });
+  const undo = (): void => {
+    // The button is about to go, and a keyboard's place with it.
+    head.current!.focus();
+    post({ type: "undo", call: call.id });
+  };
   return (
     <div class={`call ${status}`}>
       <div class="line">
         <button
+          ref={head}
           class="head"
           aria-expanded={isOpen}
           title={[`${call.tool} ${call.subject}`, call.why ?? word].join("\n")}
@@ -69,9 +76,7 @@ export function Call(props: CallProps): VNode {
             />
           )}
           {call.isPlan && <IconButton icon="book" label="Open the plan" onClick={openOutput} />}
-          {canUndo && (
-            <IconButton icon="discard" label="Undo this call" onClick={() => post({ type: "undo", call: call.id })} />
-          )}
+          {canUndo && <IconButton icon="discard" label="Undo this call" onClick={undo} />}
         </span>
       </div>
       <Pictures images={call.images} />
