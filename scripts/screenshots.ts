@@ -13,7 +13,7 @@ import { BROWSER_ARGS, locateChromium } from "./editor/locate";
 import { ROOT, runScript } from "./project";
 
 const IMAGES = path.join(ROOT, "docs/images");
-const SIZE = { width: 1100, height: 660 };
+const SIZE = { width: 1100, height: 760 };
 const SETTINGS = {
   "breadcrumbs.enabled": false,
   "comments.openView": "never",
@@ -52,6 +52,10 @@ function coloured(within: Locator, text: string): Locator {
   return within.locator("span[class^=mtk]:not(.mtk1)", { hasText: text });
 }
 
+function colouredCode({ editor }: Session, text: string): Locator {
+  return coloured(editor.page.locator(".editor-instance"), text);
+}
+
 function readyCard({ editor }: Session, text: string): Locator {
   return new ConversationView(editor).card(text).locator(".primary[aria-disabled=false]");
 }
@@ -79,18 +83,13 @@ async function fixTheTest(session: Session): Promise<void> {
   await offer.getByRole("button", { name: "Clear Notification" }).click();
   await offer.waitFor({ state: "hidden" });
   await editor.openFile("cart.test.js");
-  await take(
-    session,
-    "command.png",
-    coloured(editor.page.locator(".editor-instance"), "const"),
-    readyCard(session, "npm"),
-  );
+  await take(session, "command.png", colouredCode(session, "const"), readyCard(session, "npm"));
 
   await editor.answer("Approve always");
   await view.reply("The tests pass").waitFor();
   await editor.tidy();
   await view.frame.getByRole("link", { name: "cart.js" }).last().click();
-  const code = coloured(editor.page.locator(".editor-instance"), "return");
+  const code = colouredCode(session, "return");
   await take(session, "conversation.png", code, view.button("Review changes"));
 }
 
@@ -108,12 +107,7 @@ async function addDiscounts(session: Session): Promise<void> {
     ),
   ];
   await session.play("Add discount codes.", { calls: [read("cart.js")] }, { calls: [plan(PLAN)] }, { calls });
-  await take(
-    session,
-    "plan.png",
-    coloured(editor.page.locator(".editor-instance"), "Check"),
-    readyCard(session, "plan"),
-  );
+  await take(session, "plan.png", colouredCode(session, "Check"), readyCard(session, "plan"));
 
   await editor.answer("Review each");
   const entry = editor.diffEntry("cart.js");
@@ -148,7 +142,8 @@ async function runSeveral(session: Session): Promise<void> {
   model.script({ calls: [read("cart.js")] }, { text: "Tax belongs in `cartTotal`, after the sum", fault: "stall" });
   await view.send("Plan sales tax.");
   const runs = new RunsView(editor);
-  await take(session, "runs.png", view.reply("Tax"), runs.row("working"), coloured(editor.proposal, "const"));
+  await editor.openFile("cart.js");
+  await take(session, "runs.png", view.reply("Tax"), runs.row("working"), colouredCode(session, "return"));
   await editor.palette("Assent: Stop All Runs");
 }
 
