@@ -51,6 +51,9 @@ describe("a request's card", () => {
         assert.ok((await view.frame.locator("body").evaluate(() => innerHeight)) < 150);
         assert.ok(await isInSight(view.card().locator("mark")));
       }).finally(() => editor.screenshot("card-command-400"));
+      // The window serves the next tests too.
+      await editor.page.setViewportSize(size);
+      await editor.page.locator(".sidebar .pane-header", { hasText: "Pending" }).click();
     }
     await reject.click();
     await view.card().waitFor({ state: "detached" });
