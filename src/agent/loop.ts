@@ -73,10 +73,15 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
   const ask = async (): Promise<Reply & { context?: ContextUse }> => {
     const messages = [...transcript.messagesOf(thread)];
     const request = { system: systemPrompt(agent), messages, tools, effort: agent.effort?.() };
+    let said = "";
     const reply = await respond(agent, request, (type, text) => {
+      if (type === "text") said += text;
       if (thread === MAIN) transcript.show({ type, text });
       // A subagent's words are the output of the call that started it.
       else if (type === "text") transcript.show({ type: "output", id: thread, text });
+    }).catch((error: unknown) => {
+      if (signal.aborted && thread === MAIN && said.trim()) keepStopped(agent, said);
+      throw error;
     });
     if (thread !== MAIN && reply.parts.some(({ type }) => type === "text"))
       transcript.show({ type: "output", id: thread, text: "\n" });
@@ -92,4 +97,14 @@ async function nextReply(agent: Agent, tools: readonly ToolDescription[]): Promi
     await compact(agent, true);
     return ask();
   }
+}
+
+/** The user has read it, and may refer to it. */
+function keepStopped({ transcript, thread }: Agent, text: string): void {
+  transcript.add({ type: "message", thread, message: { role: "assistant", parts: [{ type: "text", text }] } });
+  transcript.add({
+    type: "message",
+    thread,
+    message: { role: "user", text: "The user stopped your reply there.", note: true },
+  });
 }

@@ -64,7 +64,7 @@ async function pickChoice(run: Conversation, message: TextRow, calls: readonly s
     !message.canRewind && "Another vendor's agent cannot be made to forget.",
     ...someOf(missed),
   ].filter(Boolean);
-  const restores = plain(`Restores ${plural(files.length, "file")}: ${names}`);
+  const restores = plain(`Takes back the changes to ${plural(files.length, "file")}: ${names}`);
   const drops = "Drops this message and all after it, and lets you edit it";
   const choices: Choice[] = [
     { label: "Files and conversation", description: drops, detail: restores, undoes: true, forgets: true },

@@ -10,7 +10,8 @@ const UNSURE_FORMATS = ["tga", "ico", "cur"];
 
 /** Nothing where the bytes are no image. Throws for one that a provider would refuse, which would end the run. */
 export function imageContent(name: string, bytes: Uint8Array): ContentPart[] | undefined {
-  const { type, width = 0, height = 0 } = orUndefined(() => imageSize(bytes)) ?? {};
+  // A copy: in a file that is cut off, the library would read on into the rest of a pooled buffer.
+  const { type, width = 0, height = 0 } = orUndefined(() => imageSize(new Uint8Array(bytes))) ?? {};
   if (type === undefined || UNSURE_FORMATS.includes(type) || width * height === 0) return undefined;
   const format = type === "jpg" ? "jpeg" : type;
   const mediaType = `image/${format}`;

@@ -110,6 +110,20 @@ describe("a conversation's rows", () => {
     assert.equal(approved, "# Yours");
   });
 
+  it("keep a reply that was stopped midway, as the model does", async () => {
+    const model = standIn(({ onText }, at) => {
+      if (at === 0) onText("First, we");
+      if (at === 0) run.conversation.stop();
+      return saying("Never seen.");
+    });
+    const run = await startAgent(model);
+    assert.equal((await run.result).status, "stopped");
+    const reopened = await run.assent.open(run.conversation.id);
+    assert.deepEqual(texts(reopened), ["Do it.", "First, we"]);
+    await reopened.send({ text: "Go on." }, model);
+    assert.match(JSON.stringify(model.requests[1]!.messages), /First, we.*stopped your reply.*Go on/);
+  });
+
   it("hold only the last of several retry notices", async () => {
     const model = standIn(({ onNotice }) => (onNotice("Retry 1.", true), onNotice("Retry 2.", true), saying("Done.")));
     assert.deepEqual(texts((await runAgent(model)).conversation), ["Do it.", "Retry 2."]);
