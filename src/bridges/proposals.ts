@@ -15,7 +15,7 @@ export interface OutsideChange {
 export function outsideChange(
   path: string,
   editable: boolean,
-  written: (before: string | undefined, bytes: Uint8Array | undefined) => string,
+  written: (before: string | undefined, bytes: Uint8Array | undefined) => string | undefined,
 ): OutsideChange {
   const real = followLinks(path);
   const state = readState(real);

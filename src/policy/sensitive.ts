@@ -44,7 +44,7 @@ const PROTECTED_FOLDERS = [
   /\.(git|vscode(-[a-z-]+)?|assent|idea|zed|devcontainer|husky|githooks|circleci|buildkite)/,
   // An agent's worktrees are ordinary checkouts, with protected names of their own.
   /\.(claude|codex|gemini|cursor|windsurf|cline|roo|continue|opencode|copilot)(?!\/worktrees\/[^/]+\/)/,
-  /\.(github|gitea|forgejo)\/(workflows|actions|hooks)/,
+  /\.(github|gitea|forgejo)\/(workflows|actions|hooks|copilot)/,
   /\.config\/(fish|git|autostart|systemd|opencode)|Library\/Launch(Agents|Daemons)|Start Menu\/Programs\/Startup/,
   /(Code( - Insiders)?|VSCodium|code-server)\/(User|Machine)/,
 ];

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { PRESET_LABELS } from "../../src/config/agents";
-import { HOST_NAMES, HOSTS, type HookHost } from "../../src/bridges/hooks/hosts";
+import { HOST_NAMES } from "../../src/bridges/hooks/hosts";
 import { ConversationView } from "../support/conversation";
 import { startEditor, type Editor } from "../support/editor";
 import { eventually } from "../support/eventually";
 import { Folder } from "../support/folder";
 import type { ScriptedCall } from "../support/model-wire";
 import { AGENTS, entryFor } from "./acp-agents";
+import { HOSTS, type HookHost } from "./hook-hosts";
 import { Peer } from "./peer";
 
 describe("the course of a real agent's run", () => {

@@ -1,4 +1,3 @@
-import type { HookHost } from "../../src/bridges/hooks/hosts";
 import type { ScriptedCall } from "../support/model-wire";
 import type { Peer } from "./peer";
 
@@ -11,6 +10,11 @@ interface Host {
   readonly write: (file: string, content: string) => ScriptedCall;
   readonly edit: (file: string, old: string, fresh: string) => ScriptedCall;
 }
+
+/** The hosts whose calls and modes are alike enough to share their tests. */
+export const HOSTS = ["claude", "gemini"] as const;
+
+export type HookHost = (typeof HOSTS)[number];
 
 export const HOOK_HOSTS: Record<HookHost, Host> = {
   claude: {

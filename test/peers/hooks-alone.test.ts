@@ -2,13 +2,12 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { chmodSync, rmSync } from "node:fs";
 import path from "node:path";
-import { HOSTS } from "../../src/bridges/hooks/hosts";
 import { stagedBuild } from "../support/builds";
 import { eventually } from "../support/eventually";
 import { Folder } from "../support/folder";
 import { WebhookServer } from "../unit/approvers/webhook-server";
 import { Running } from "../unit/cli/cli";
-import { headless, HOOK_HOSTS } from "./hook-hosts";
+import { headless, HOOK_HOSTS, HOSTS } from "./hook-hosts";
 import { Peer } from "./peer";
 
 const STORE = `it's "$HOME" store`;

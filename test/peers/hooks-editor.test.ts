@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { HOST_NAMES, HOSTS } from "../../src/bridges/hooks/hosts";
+import { HOST_NAMES } from "../../src/bridges/hooks/hosts";
 import { Folder } from "../support/folder";
 import type { ScriptedCall } from "../support/model-wire";
 import { useSession } from "../support/use-session";
-import { headless, HOOK_HOSTS } from "./hook-hosts";
+import { headless, HOOK_HOSTS, HOSTS } from "./hook-hosts";
 import { Peer } from "./peer";
 
 for (const host of HOSTS) {

@@ -7,6 +7,8 @@ import { locateEditor } from "../../scripts/editor/locate";
 const VERSIONS = {
   "@anthropic-ai/claude-code": "2.1.358",
   "@google/gemini-cli": "0.72.0",
+  "@openai/codex": "0.177.4",
+  "@github/copilot": "1.0.102",
   "opencode-ai": "1.19.5",
   "@agentclientprotocol/claude-agent-acp": "0.117.1",
   "@agentclientprotocol/codex-acp": "2.14.1",

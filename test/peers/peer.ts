@@ -32,6 +32,16 @@ const claude: Recipe["setUp"] = (url) => ({
   },
 });
 
+const codex: Recipe["setUp"] = (url) => ({
+  env: { MOCK_API_KEY: KEY },
+  files: {
+    ".codex/config.toml": [
+      'model = "scripted"\nmodel_provider = "mock"\n[model_providers.mock]',
+      `name = "mock"\nbase_url = "${url}"\nenv_key = "MOCK_API_KEY"\nwire_api = "responses"\n`,
+    ].join("\n"),
+  },
+});
+
 const RECIPES = {
   claude: { program: () => installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`), setUp: claude },
   "claude-acp": { program: script("@agentclientprotocol/claude-agent-acp"), setUp: claude },
@@ -68,15 +78,16 @@ const RECIPES = {
       },
     }),
   },
-  "codex-acp": {
-    program: script("@agentclientprotocol/codex-acp"),
+  codex: { program: script("@openai/codex"), setUp: codex },
+  "codex-acp": { program: script("@agentclientprotocol/codex-acp"), setUp: codex },
+  copilot: {
+    program: () => installed(`@github/copilot-linux-${process.arch}/copilot`),
     setUp: (url) => ({
-      env: { MOCK_API_KEY: KEY },
-      files: {
-        ".codex/config.toml": [
-          'model = "scripted"\nmodel_provider = "mock"\n[model_providers.mock]',
-          `name = "mock"\nbase_url = "${url}"\nenv_key = "MOCK_API_KEY"\nwire_api = "responses"\n`,
-        ].join("\n"),
+      env: {
+        COPILOT_OFFLINE: "true",
+        COPILOT_PROVIDER_BASE_URL: url,
+        COPILOT_PROVIDER_API_KEY: KEY,
+        COPILOT_MODEL: "scripted",
       },
     }),
   },

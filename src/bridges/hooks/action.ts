@@ -30,7 +30,7 @@ export interface HostAction {
   /** The host's own business, such as its bookkeeping, which only a rule that restricts it stops. */
   readonly isHostsOwn?: boolean;
   /** Throws where it cannot be told what the host would write. */
-  propose?(): Proposed;
+  propose?(): readonly Proposed[];
   /** Whether the host will do just what these effects say. It will, where this is left out. */
   isAsAnalysed?(effects: readonly Effect[]): boolean;
 }
@@ -73,6 +73,7 @@ export class Arguments {
   resolve(spelled: string): string {
     const { host, cwd } = this.call;
     if (host === "claude") return nativePath(spelled.trim(), cwd, this.machine.home, this.machine.platform);
+    if (host !== "gemini") return path.resolve(cwd, spelled);
     const clean = spelled.replaceAll("\0", "");
     const isMention = /^@./.test(clean) && !existsSync(path.resolve(cwd, clean.split(/[/\\]/)[0]!));
     const file = path.resolve(cwd, isMention ? clean.replace(/^@[/\\]*/, "") : clean);
@@ -98,6 +99,12 @@ export function appTool(app: string, tool: string, args: Fields): HostAction {
   const name = toolName(app, tool);
   const traits = { app, risk: toolRisk(tool.toLowerCase()) };
   return { calls: [{ tool: OURS.test(name) ? `mcp_${name}` : name, args, traits }] };
+}
+
+/** Where the tool is named `mcp__SERVER__TOOL`. */
+export function mcpTool({ tool, input }: HookCall): HostAction | undefined {
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
+  return server && name ? appTool(server, name, input) : undefined;
 }
 
 export function mapperIn(tools: Readonly<Record<string, Mapper>>, tool: string): Mapper {

@@ -14,15 +14,14 @@ import { messageOf } from "../../base/errors";
 import type { Reason } from "../../policy/verdict";
 import { Arguments, type HostAction, type Proposed } from "./action";
 import { claudeAction } from "./claude";
+import { codexAction } from "./codex";
+import { copilotAction } from "./copilot";
 import { geminiAction } from "./gemini";
 import { GUESTS } from "./guests";
 import { denial, type HookCall, type Reply } from "./wire";
 
-const ACTIONS = { claude: claudeAction, gemini: geminiAction };
-const HANDED_OVER = {
-  claude: "Left to the agent's own prompt, whose answer Assent does not learn.",
-  gemini: "Left to the agent's own prompt, whose answer Assent does not learn, or denied if it has none.",
-};
+const ACTIONS = { claude: claudeAction, gemini: geminiAction, codex: codexAction, copilot: copilotAction };
+const HANDED_OVER = "Left to the agent's own prompt, whose answer Assent does not learn";
 
 export function actionOf(call: HookCall, home: string, platform = process.platform): HostAction {
   return ACTIONS[call.host](new Arguments(call, { home, platform }));
@@ -36,7 +35,8 @@ export async function answerHook(context: GateContext, call: HookCall): Promise<
     record(decided) {
       answer = decided.answer;
       const isHandedOver = decided.result === "unanswered" && !context.signal.aborted && mayHostAsk(context, call);
-      context.record?.(isHandedOver ? { ...decided, note: HANDED_OVER[call.host] } : decided);
+      const note = `${HANDED_OVER}${call.host === "claude" ? "" : ", or denied if it has none"}.`;
+      context.record?.(isHandedOver ? { ...decided, note } : decided);
     },
   });
   const { config } = context.policy;
@@ -53,8 +53,8 @@ export async function answerHook(context: GateContext, call: HookCall): Promise<
   const prepare = (): Operation => {
     const proposed = action.propose?.();
     return {
-      changes: proposed && { files: [proposed.change] },
-      verify: (edits) => void (edited = proposed && reviewed(proposed, edits, context)),
+      changes: proposed && { files: proposed.map(({ change }) => change) },
+      verify: (edits) => void (edited = proposed?.map((each) => reviewed(each, edits, context)).find(Boolean)),
       apply: (given) => ((permit = given).useEdits(), Promise.resolve("")),
     };
   };
@@ -73,9 +73,9 @@ function isRestriction({ decision, rule, approvalPolicy }: Reason): boolean {
   return decision !== "allow" && (rule ?? approvalPolicy) !== undefined;
 }
 
-/** The secure backend knows its approvers by name, and the host's prompt does not. */
-function mayHostAsk({ policy }: GateContext, { guest }: HookCall): boolean {
-  return policy.config.get("backend") !== "secure" && (!guest || GUESTS[guest].canAsk);
+/** The secure backend knows its approvers by name, and the host's prompt does not. Told to ask, Codex goes ahead. */
+function mayHostAsk({ policy }: GateContext, { host, guest }: HookCall): boolean {
+  return policy.config.get("backend") !== "secure" && host !== "codex" && (!guest || GUESTS[guest].canAsk);
 }
 
 function refusal(outcome: Outcome, context: GateContext, call: HookCall): Reply {

@@ -1,5 +1,5 @@
 import type { ToolCall } from "../../policy/effects";
-import { appTool, baseOf, bookkeeping, calling, liesAt, mapperIn, searching, webSearch } from "./action";
+import { appTool, baseOf, bookkeeping, calling, liesAt, mapperIn, mcpTool, searching, webSearch } from "./action";
 import type { Arguments, HostAction, Mapper } from "./action";
 import { claudeEdit, claudeNotebookEdit, claudeWrite } from "./claude-edits";
 import { claudeCommand, claudeFolder } from "./claude-shell";
@@ -28,7 +28,7 @@ function changing(tool: string, name: string, writing: (args: Arguments) => Writ
     return {
       ...calling(tool, { path: file }),
       isHostsOwn: liesAt(file, claudeFolder(args), OWN_NOTES),
-      propose: () => proposedBy(writing(args), file, args.input),
+      propose: () => [proposedBy(writing(args), file, args.input)],
     };
   };
 }
@@ -76,10 +76,9 @@ const TOOLS: Readonly<Record<string, Mapper>> = {
 };
 
 export function claudeAction(args: Arguments): HostAction {
-  const { tool, input, guest } = args.call;
+  const { tool, guest } = args.call;
   if (guest) return guestAction(guest, args);
-  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(tool) ?? [];
-  return server && name ? appTool(server, name, input) : mapperIn(TOOLS, tool)(args);
+  return mcpTool(args.call) ?? mapperIn(TOOLS, tool)(args);
 }
 
 /** What a guest's tool seems to do to its path, by its name. */

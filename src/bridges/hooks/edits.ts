@@ -5,7 +5,8 @@ import type { Fields } from "./wire";
 
 /** How a host's tool turns its input, and the file's present text, into the text that it writes. */
 export interface WriteBehaviour {
-  written(input: Fields, before: string | undefined): string;
+  /** Undefined where the file goes away. */
+  written(input: Fields, before: string | undefined): string | undefined;
   /** The input that is meant to write this text. */
   inputFor?(text: string, before: string | undefined): Fields;
 }

@@ -47,7 +47,7 @@ function changing(tool: string, writing: (args: Arguments) => WriteBehaviour): M
     return {
       ...calling(tool, { path: file }),
       isHostsOwn: isOwn(args, file, OWN_NOTES),
-      propose: () => proposedBy(writing(args), file, args.input),
+      propose: () => [proposedBy(writing(args), file, args.input)],
     };
   };
 }

@@ -13,20 +13,24 @@ export function hookEntry(host: HookHost, launcher: string, platform: NodeJS.Pla
   const isWindows = platform === "win32";
   const command = commandLine(host, launcher, isWindows) + (setsShell ? SHELL_MARK : "");
   if (host === "gemini") return { name: "assent", type: "command", command, timeout: HOST_TIMEOUT_SECONDS * 1000 };
-  const shell = isWindows ? { shell: "powershell" } : {};
+  if (host === "copilot")
+    return { type: "command", [isWindows ? "powershell" : "bash"]: command, timeoutSec: HOST_TIMEOUT_SECONDS };
+  const shell = isWindows && host === "claude" ? { shell: "powershell" } : {};
   return { type: "command", command, ...shell, timeout: HOST_TIMEOUT_SECONDS, onFailure: "block" };
 }
 
 /**
- * Both hosts block on exit code 2 with a reason. The hook replaces the shell, as it looks at its parent to know the host.
+ * Each host blocks on exit code 2 with a reason. The hook replaces the shell, as it looks at its parent to know the host.
  * Gemini CLI, which starts it in bash, goes ahead after a crash, so there a denial stands in for a missing reply.
+ * Codex goes ahead too, so its shell stays, to turn any failure into exit code 2.
  */
 function commandLine(host: HookHost, launcher: string, isWindows: boolean): string {
   const file = isWindows ? forPowerShell(launcher) : forShell(launcher);
   const start = `${file} hook ${host} --timeout ${HOST_TIMEOUT_SECONDS}`;
   if (isWindows)
     return `try { & ${start}; if ($?) { exit 0 } } catch {}; [Console]::Error.WriteLine('${FAILED}'); exit 2`;
-  if (host === "claude") return `[ -x ${file} ] && exec ${start}; echo '${FAILED}' >&2; exit 2`;
+  if (host === "codex") return `${start} && exit 0; echo '${FAILED}' >&2; exit 2`;
+  if (host !== "gemini") return `[ -x ${file} ] && exec ${start}; echo '${FAILED}' >&2; exit 2`;
   return `exec ${start} > >(grep -a . || echo '${JSON.stringify({ decision: "deny", reason: FAILED })}')`;
 }
 

@@ -18,10 +18,12 @@ export class HostSettings {
     this.root = parseJsonObject(text, file);
   }
 
-  /** Claude Code skips a whole file that is not strict JSON, in a script without a word. A hook there would never run. */
+  /** Most hosts skip a whole file that is not strict JSON, some without a word. A hook there would never run. */
   requireReadable(): void {
+    if (this.host === "codex" && this.text.startsWith("\uFEFF"))
+      throw this.fault(0, "Codex does not read a file with a byte order mark. Save it as plain UTF-8.");
     const errors: ParseError[] = [];
-    parse(this.text, errors, { disallowComments: this.host === "claude", allowEmptyContent: true });
+    parse(this.text, errors, { disallowComments: this.host !== "gemini", allowEmptyContent: true });
     if (!errors[0]) return;
     const cause = this.text[errors[0].offset] === "/" ? "a comment" : "a trailing comma";
     throw this.fault(errors[0].offset, `${HOST_NAMES[this.host]} does not read a file with ${cause}. Remove it.`);
@@ -38,16 +40,16 @@ export class HostSettings {
 
   /** Whether the shell's variable is the installer's doing. */
   get setsShell(): boolean {
-    return this.ownHooks().some((hook) => (this.nodeAt(["command"], hook)!.value as string).endsWith(SHELL_MARK));
+    return this.ownHooks().some((hook) => (this.commandOf(hook) as string).endsWith(SHELL_MARK));
   }
 
   withHook(entry: object): HostSettings {
-    const group = { matcher: "*", hooks: [entry] };
+    const group = this.hasGroups ? { matcher: "*", hooks: [entry] } : entry;
     const [own, ...more] = this.ownHooks();
     // Through JSON, as the parser's objects have no prototype.
     const holds = (node: Node, value: object): boolean =>
       isDeepStrictEqual(JSON.parse(JSON.stringify(getNodeValue(node))), value);
-    const seesAll = own && this.nodeAt(["matcher"], own.parent!.parent!.parent)?.value === "*";
+    const seesAll = own && (!this.hasGroups || this.nodeAt(["matcher"], own.parent!.parent!.parent)?.value === "*");
     if (seesAll && more.length === 0 && holds(own, entry)) return this;
     const rest = this.withoutHooks();
     const list = rest.hookList();
@@ -60,7 +62,8 @@ export class HostSettings {
     const [own] = this.ownHooks();
     if (!own) return this;
     const list = own.parent!;
-    return this.changed(withoutValue(this.text, list.children!.length > 1 ? own : list.parent!.parent!)).withoutHooks();
+    const emptiesGroup = this.hasGroups && list.children!.length === 1;
+    return this.changed(withoutValue(this.text, emptiesGroup ? list.parent!.parent! : own)).withoutHooks();
   }
 
   withoutShell(): HostSettings {
@@ -89,8 +92,17 @@ export class HostSettings {
   private ownHooks(): Node[] {
     const objectsIn = (list: Node | undefined): Node[] => list?.children?.filter(({ type }) => type === "object") ?? [];
     return objectsIn(this.hookList())
-      .flatMap((group) => objectsIn(this.nodeAt(["hooks"], group)))
-      .filter((hook) => isAssentCommand(this.nodeAt(["command"], hook)?.value, this.host));
+      .flatMap((item) => (this.hasGroups ? objectsIn(this.nodeAt(["hooks"], item)) : item))
+      .filter((hook) => isAssentCommand(this.commandOf(hook), this.host));
+  }
+
+  /** Copilot CLI lists its hooks with no matcher's group around them. */
+  private get hasGroups(): boolean {
+    return this.host !== "copilot";
+  }
+
+  private commandOf(hook: Node): unknown {
+    return ["command", "bash", "powershell"].map((key): unknown => this.nodeAt([key], hook)?.value).find(Boolean);
   }
 
   private nodeAt([key, ...rest]: readonly string[], node = this.root): Node | undefined {

@@ -40,8 +40,11 @@ export function thisMachine(): Machine {
 
 export function settingsFile({ host, root }: Target, { home, environment }: Machine): string {
   if (host === "gemini") return path.resolve(root ?? (environment.GEMINI_CLI_HOME || home), ".gemini/settings.json");
+  const own = (variable: string): string => environment[variable] || path.join(home, `.${host}`);
+  if (host === "codex") return path.resolve(root ? path.join(root, ".codex") : own("CODEX_HOME"), "hooks.json");
+  if (host === "copilot") return path.resolve(root ? path.join(root, ".github") : own("COPILOT_HOME"), "hooks/assent.json");
   if (root !== undefined) return path.resolve(root, ".claude/settings.local.json");
-  return path.resolve(environment.CLAUDE_CONFIG_DIR || path.join(home, ".claude"), "settings.json");
+  return path.resolve(own("CLAUDE_CONFIG_DIR"), "settings.json");
 }
 
 export function isConnected(target: Target, machine: Machine): boolean {
@@ -57,11 +60,14 @@ export function planInstall(target: Target, machine: Machine): SettingsChange {
   const hasOtherShell = typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell);
   const launcher = launcherIn(machine.store, machine.platform);
   const entry = hookEntry(host, launcher, machine.platform, addsShell || settings.setsShell);
-  const after = (addsShell ? settings.withValue(["env", SHELL_VARIABLE], machine.bash) : settings).withHook(entry);
+  let prepared = addsShell ? settings.withValue(["env", SHELL_VARIABLE], machine.bash) : settings;
+  if (host === "copilot" && settings.valueAt("version") === undefined) prepared = prepared.withValue(["version"], 1);
+  const after = prepared.withHook(entry);
   const notes = [
     addsShell && "Claude Code will run commands in bash, the shell that Assent analyses.",
     hasOtherShell &&
       `${SHELL_VARIABLE} stays as you set it. Assent allows a command by itself only where it runs in bash.`,
+    host === "codex" && "Codex skips the hook until you trust it. Start Codex, and review it under /hooks.",
     root !== undefined && "The hook names a path of this machine, so keep the file out of version control.",
     isSwitchedOff(host, settings) && "This file switches the hook off. It will not run until you change that.",
   ].filter((note) => note !== false);
@@ -101,7 +107,7 @@ function read(target: Target, machine: Machine): { file: string; settings: HostS
 }
 
 function isSwitchedOff(host: HookHost, settings: HostSettings): boolean {
-  if (host === "claude") return settings.valueAt("disableAllHooks") === true;
+  if (host !== "gemini") return settings.valueAt("disableAllHooks") === true;
   const disabled = [settings.valueAt("hooksConfig", "disabled")].flat();
   return settings.valueAt("hooksConfig", "enabled") === false || disabled.includes("assent");
 }

@@ -8,9 +8,10 @@ import { orUndefined } from "../../base/errors";
 
 export const MAX_INPUT_BYTES = 16 * 1024 * 1024;
 
-const PROJECT_VARIABLES: Readonly<Record<HookHost, string>> = {
+const PROJECT_VARIABLES: Readonly<Record<Exclude<HookHost, "codex">, string>> = {
   claude: "CLAUDE_PROJECT_DIR",
   gemini: "GEMINI_PROJECT_DIR",
+  copilot: "COPILOT_PROJECT_DIR",
 };
 /** All of the host's environment that bears on a decision. */
 const VARIABLES = ["SHELL", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"];
@@ -54,7 +55,7 @@ export function parseCall(host: HookHost, text: string, environment: NodeJS.Proc
   const sent = orUndefined((): unknown => JSON.parse(withoutMark(text)));
   if (!isRecord(sent)) throw new Error("The hook's input is not a JSON object.");
   const guest = host === "claude" ? guestOf(sent) : undefined;
-  const event = guest ? translated(sent) : sent;
+  const event = guest ? translated(sent) : host === "copilot" ? fromCopilot(sent) : sent;
   const { hook_event_name, tool_name: tool, tool_input: input, cwd, permission_mode, mcp_context: mcp } = event;
   if (hook_event_name !== EVENTS[host]) throw new Error(`This hook answers only the event ${EVENTS[host]}.`);
   if (typeof tool !== "string" || tool === "") throw new Error("The hook's input has no tool_name.");
@@ -68,17 +69,37 @@ export function parseCall(host: HookHost, text: string, environment: NodeJS.Proc
     tool,
     input,
     mcp: isRecord(mcp) ? { server: String(mcp.server_name), tool: String(mcp.tool_name) } : undefined,
-    project: guest ? String(event.project) : path.resolve(cwd, environment[PROJECT_VARIABLES[host]] || "."),
+    project: guest ? String(event.project) : projectOf(host, cwd, environment),
     cwd,
     isPlanning: permission_mode === "plan",
     variables: Object.fromEntries(VARIABLES.map((name) => [name, environment[name]])),
   };
 }
 
+/** Only its event after a call has a result. */
+function fromCopilot(sent: Fields): Fields {
+  const isBefore = "toolArgs" in sent && !("toolResult" in sent);
+  return { ...translated(sent), cwd: sent.cwd, hook_event_name: isBefore && EVENTS.copilot };
+}
+
+/** Codex starts the hook in the session's folder. Its `cwd` is the call's own, which the model chooses. */
+function projectOf(host: HookHost, cwd: string, environment: NodeJS.ProcessEnv): string {
+  return host === "codex" ? process.cwd() : path.resolve(cwd, environment[PROJECT_VARIABLES[host]] || ".");
+}
+
 /** What the host reads on standard output. Unless it is surely Claude Code that asks, a guest's form is there too. */
 export function formatReply(host: HookHost, { decision, reason: why, edited }: Reply, call?: HookCall): string {
   const [reason, hookEventName] = [`Assent: ${why}`, EVENTS[host]];
-  if (decision === "pass") return "{}";
+  // Codex takes only a denial. Any other decision, or a further key, counts as a failed hook.
+  if (decision === "pass" || (host === "codex" && decision === "allow")) return "{}";
+  if (host === "codex") {
+    const hookSpecificOutput = { hookEventName, permissionDecision: "deny", permissionDecisionReason: reason };
+    return JSON.stringify({ hookSpecificOutput });
+  }
+  if (host === "copilot") {
+    const changes = { modifiedArgs: edited?.input, additionalContext: edited?.note };
+    return JSON.stringify({ ...GUESTS.copilot.reply(decision, reason), ...changes });
+  }
   if (host === "gemini") {
     const hookSpecificOutput = edited && { hookEventName, tool_input: edited.input };
     const systemMessage = decision === "ask" ? reason : undefined;
