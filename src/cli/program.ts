@@ -198,7 +198,9 @@ function addMcpCommands(program: Command): void {
 }
 
 function addHookCommands(program: Command): void {
-  const hook = program.command("hook").description("gate the tool calls of Claude Code, Gemini CLI, Codex or Copilot CLI");
+  const hook = program
+    .command("hook")
+    .description("gate the tool calls of Claude Code, Gemini CLI, Codex or Copilot CLI");
   for (const [name, description] of [
     ["install", "show how the hook would be added to an agent's settings, and add it"],
     ["uninstall", "take the hook out of an agent's settings"],

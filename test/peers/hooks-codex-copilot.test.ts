@@ -55,7 +55,7 @@ for (const host of ["codex", "copilot"] as const) {
 
     const assent = async (...args: string[]) => {
       const cli = path.join(await stagedBuild(), "dist/cli.js");
-      execFileSync(process.execPath, [cli, "hook", ...args, host, "--yes"], { env: peer.env, cwd: project.root });
+      execFileSync(process.execPath, [cli, "hook", ...args, host, "--yes"], { env: peer.env, cwd: project.root, stdio: "pipe" });
     };
     /** Returns all that the model was told. */
     const attempt = async (calls: ScriptedCall[], flags = unchecked) => {
@@ -93,12 +93,20 @@ for (const host of ["codex", "copilot"] as const) {
       await assent("uninstall");
       await assent("install", "--project");
       execFileSync("git", ["init", "-q"], { cwd: project.root });
-      if (host === "copilot") peer.home.write({ ".copilot/config.json": JSON.stringify({ trustedFolders: [project.root] }) });
+      if (host === "copilot")
+        peer.home.write({ ".copilot/config.json": JSON.stringify({ trustedFolders: [project.root] }) });
       else {
         const trust = `[projects."${project.root}"]\ntrust_level = "trusted"\n`;
         peer.home.write({ ".codex/config.toml": peer.home.read(".codex/config.toml") + trust });
       }
       assert.match(await attempt([command("touch denied")]), /Assent.*run\(touch denied\)/);
+    });
+
+    it("skips settings with a byte order mark, which the installer therefore refuses", async () => {
+      peer.home.write({ [settings]: `\uFEFF${peer.home.read(settings)}` });
+      await attempt([command("touch denied")]);
+      assert.ok(project.has("denied"));
+      await assert.rejects(assent("install"), /byte order mark/);
     });
 
     it("writes the patch that a window showed and approved", async () => {
@@ -107,7 +115,7 @@ for (const host of ["codex", "copilot"] as const) {
       let shown: readonly { path: string; after: string | undefined }[] = [];
       window.ask = ({ changes }) => {
         shown = changes?.files ?? shown;
-        return Promise.resolve({ approved: true, by: "Ada" });
+        return Promise.resolve({ choice: "once" });
       };
       await attempt([patch]);
       assert.equal(shown.length, 5);
@@ -170,7 +178,7 @@ for (const host of ["codex", "copilot"] as const) {
     it("writes the reviewer's version of an edit", async () => {
       window = await HookWindow.open(peer.home);
       const told = attempt([{ tool: "edit", input: { path: project.path("crlf.txt"), old_str: "b", new_str: "c" } }]);
-      (await window.next()).answer({ approved: true, by: "Ada" }, "a\r\nmine\r\n");
+      (await window.next()).answer({ choice: "once" }, "a\r\nmine\r\n");
       assert.match(await told, /mine/);
       assert.equal(project.read("crlf.txt"), "a\r\nmine\r\n");
     });

@@ -20,8 +20,6 @@ export class HostSettings {
 
   /** Most hosts skip a whole file that is not strict JSON, some without a word. A hook there would never run. */
   requireReadable(): void {
-    if (this.host === "codex" && this.text.startsWith("\uFEFF"))
-      throw this.fault(0, "Codex does not read a file with a byte order mark. Save it as plain UTF-8.");
     const errors: ParseError[] = [];
     parse(this.text, errors, { disallowComments: this.host !== "gemini", allowEmptyContent: true });
     if (!errors[0]) return;

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import which from "which";
@@ -9,6 +9,9 @@ import { HOST_NAMES, type HookHost } from "./hosts";
 import { hookEntry, SHELL_VARIABLE } from "./install-command";
 import { launcherIn, launcherText, writeLauncher, type Installation } from "./install-launcher";
 import { HostSettings } from "./install-settings";
+
+/** These skip a settings file that starts with a byte order mark. */
+const SKIPS_MARKED: readonly HookHost[] = ["codex", "copilot"];
 
 export interface Machine {
   readonly home: string;
@@ -42,7 +45,8 @@ export function settingsFile({ host, root }: Target, { home, environment }: Mach
   if (host === "gemini") return path.resolve(root ?? (environment.GEMINI_CLI_HOME || home), ".gemini/settings.json");
   const own = (variable: string): string => environment[variable] || path.join(home, `.${host}`);
   if (host === "codex") return path.resolve(root ? path.join(root, ".codex") : own("CODEX_HOME"), "hooks.json");
-  if (host === "copilot") return path.resolve(root ? path.join(root, ".github") : own("COPILOT_HOME"), "hooks/assent.json");
+  if (host === "copilot")
+    return path.resolve(root ? path.join(root, ".github") : own("COPILOT_HOME"), "hooks/assent.json");
   if (root !== undefined) return path.resolve(root, ".claude/settings.local.json");
   return path.resolve(own("CLAUDE_CONFIG_DIR"), "settings.json");
 }
@@ -55,6 +59,8 @@ export function planInstall(target: Target, machine: Machine): SettingsChange {
   const { host, root } = target;
   const { file, settings } = read(target, machine);
   settings.requireReadable();
+  if (SKIPS_MARKED.includes(host) && existsSync(file) && /^[\uFEFF\uFFFD]/.test(readFileSync(file, "utf8")))
+    throw new Error(`${file}: ${HOST_NAMES[host]} does not read a file with a byte order mark. Save it as plain UTF-8.`);
   const shell = host === "claude" ? settings.valueAt("env", SHELL_VARIABLE) : undefined;
   const addsShell = host === "claude" && shell === undefined && machine.bash !== undefined;
   const hasOtherShell = typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell);

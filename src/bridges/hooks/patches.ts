@@ -28,7 +28,10 @@ export function patching(args: Arguments, patch: string): HostAction {
 
 function callOf(file: FilePatch): ToolCall {
   if (file.kind === "update" && file.movedTo) return { tool: "move_file", args: { src: file.path, dst: file.movedTo } };
-  return { tool: { add: "write_file", update: "edit_file", delete: "delete_file" }[file.kind], args: { path: file.path } };
+  return {
+    tool: { add: "write_file", update: "edit_file", delete: "delete_file" }[file.kind],
+    args: { path: file.path },
+  };
 }
 
 function proposalsOf(file: FilePatch, { call }: Arguments): Proposed[] {

@@ -99,7 +99,8 @@ describe("a host's tools", () => {
   it("shows a notebook's edit, which the reviewer cannot change", () => {
     const cell = { id: "c1", cell_type: "code", source: ["1"], execution_count: 1, outputs: [{}] };
     project.write({ "n.ipynb": JSON.stringify({ cells: [cell] }) });
-    const { change } = action("NotebookEdit", { notebook_path: "n.ipynb", cell_id: "c1", new_source: "2" }).propose!()[0]!;
+    const { change } = action("NotebookEdit", { notebook_path: "n.ipynb", cell_id: "c1", new_source: "2" })
+      .propose!()[0]!;
     assert.deepEqual(JSON.parse(change.after!).cells, [{ ...cell, source: "2", execution_count: null, outputs: [] }]);
     assert.equal(change.editable, false);
   });

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { chmodSync, lstatSync, statSync, symlinkSync } from "node:fs";
+import path from "node:path";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { scratchFolder } from "../../../scripts/project";
-import type { HookHost } from "../../../src/bridges/hooks/hosts";
+import { HOSTS, type HookHost } from "../../../src/bridges/hooks/hosts";
 import {
   applyChange,
   planInstall,
@@ -14,7 +15,8 @@ import {
 import { Folder } from "../../support/folder";
 
 const THEIRS = { matcher: "Bash", hooks: [{ type: "command", command: "./audit.sh" }] };
-const FULL = { model: "é", env: { A: "1" }, hooks: { PreToolUse: [THEIRS], BeforeTool: [THEIRS], Stop: [] } };
+const HOOKS = { PreToolUse: [THEIRS], BeforeTool: [THEIRS], preToolUse: [{ bash: "./audit.sh" }], Stop: [] };
+const FULL = { version: 1, model: "é", env: { A: "1" }, hooks: HOOKS };
 
 describe("a host's settings", () => {
   let home: Folder;
@@ -24,7 +26,7 @@ describe("a host's settings", () => {
     machine = { home: home.root, store: home.path(".assent"), platform: "linux", environment: {}, bash: "/bin/bash" };
   });
 
-  const nameOf = (host: HookHost) => `.${host}/settings.json`;
+  const nameOf = (host: HookHost) => path.relative(home.root, settingsFile({ host }, machine));
   const given = (host: HookHost, text: string | Buffer) => home.write({ [nameOf(host)]: text });
   const apply = async (plan: typeof planInstall, host: HookHost) => {
     await applyChange(plan({ host }, machine), machine);
@@ -43,6 +45,13 @@ describe("a host's settings", () => {
     assert.equal(JSON.parse(await apply(planInstall, "gemini")).hooks.BeforeTool[0].hooks[0].timeout, 86_400_000);
   });
 
+  it("are refused where Codex or Copilot CLI would skip them", () => {
+    given("codex", "\uFEFF{}");
+    assert.throws(() => planInstall({ host: "codex" }, machine), /byte order mark/);
+    given("copilot", "{ /* mine */ }");
+    assert.throws(() => planInstall({ host: "copilot" }, machine), /a comment/);
+  });
+
   const pretty = JSON.stringify(FULL, null, 2);
   for (const [form, text, hosts] of [
     ["indented", `${pretty}\n`],
@@ -50,12 +59,12 @@ describe("a host's settings", () => {
     ["with tabs and CRLF", JSON.stringify(FULL, null, "\t").replaceAll("\n", "\r\n")],
     ["with mixed line ends", pretty.replace("\n", "\r\n")],
     ["with CR alone", pretty.replaceAll("\n", "\r")],
-    ["with a byte order mark", `\uFEFF${pretty}`],
-    ["with no hooks", '{\n    "a" :  [1,2,\n 3]\n\n}'],
+    ["with a byte order mark", `\uFEFF${pretty}`, ["claude", "gemini"]],
+    ["with no hooks", '{\n    "version": 1, "a" :  [1,2,\n 3]\n\n}'],
     ["with comments", '// top\n{ // open\n  "a": 1 // one\n  /* last */\n}\n', ["gemini"]],
   ] as [string, string, HookHost[]?][]) {
     it(`${form} are only added to, once, and come back byte for byte`, async () => {
-      for (const host of hosts ?? (["claude", "gemini"] as const)) {
+      for (const host of hosts ?? HOSTS) {
         given(host, text);
         const installed = await apply(planInstall, host);
         assert.ok(keepsAll(text, installed), installed);
