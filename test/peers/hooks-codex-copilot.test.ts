@@ -55,7 +55,11 @@ for (const host of ["codex", "copilot"] as const) {
 
     const assent = async (...args: string[]) => {
       const cli = path.join(await stagedBuild(), "dist/cli.js");
-      execFileSync(process.execPath, [cli, "hook", ...args, host, "--yes"], { env: peer.env, cwd: project.root, stdio: "pipe" });
+      execFileSync(process.execPath, [cli, "hook", ...args, host, "--yes"], {
+        env: peer.env,
+        cwd: project.root,
+        stdio: "pipe",
+      });
     };
     /** Returns all that the model was told. */
     const attempt = async (calls: ScriptedCall[], flags = unchecked) => {

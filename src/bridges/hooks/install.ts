@@ -60,7 +60,9 @@ export function planInstall(target: Target, machine: Machine): SettingsChange {
   const { file, settings } = read(target, machine);
   settings.requireReadable();
   if (SKIPS_MARKED.includes(host) && existsSync(file) && /^[\uFEFF\uFFFD]/.test(readFileSync(file, "utf8")))
-    throw new Error(`${file}: ${HOST_NAMES[host]} does not read a file with a byte order mark. Save it as plain UTF-8.`);
+    throw new Error(
+      `${file}: ${HOST_NAMES[host]} does not read a file with a byte order mark. Save it as plain UTF-8.`,
+    );
   const shell = host === "claude" ? settings.valueAt("env", SHELL_VARIABLE) : undefined;
   const addsShell = host === "claude" && shell === undefined && machine.bash !== undefined;
   const hasOtherShell = typeof shell === "string" && !/(^|[\\/])bash(\.exe)?$/.test(shell);

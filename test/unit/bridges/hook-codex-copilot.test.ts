@@ -57,13 +57,10 @@ describe("the hooks of Codex and Copilot CLI", () => {
     const command = patchOf("*** Update File: a.txt", "@@", "-a", "+A", "*** Delete File: old.txt");
     const reply = codex("apply_patch", { command }, cli.home.path("project/sub"));
     const asked = await window.next();
-    assert.deepEqual(
-      asked.request.changes!.files.map(({ path, after, editable }) => [path, after, editable]).sort(),
-      [
-        [cli.home.path("project/sub/a.txt"), "A\nb\n", false],
-        [cli.home.path("project/sub/old.txt"), undefined, false],
-      ],
-    );
+    assert.deepEqual(asked.request.changes!.files.map(({ path, after, editable }) => [path, after, editable]).sort(), [
+      [cli.home.path("project/sub/a.txt"), "A\nb\n", false],
+      [cli.home.path("project/sub/old.txt"), undefined, false],
+    ]);
     asked.answer({ choice: "once" });
     assert.deepEqual(await reply, {});
   });
