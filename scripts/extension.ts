@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { cp } from "node:fs/promises";
-import { existsSync, statSync } from "node:fs";
+import { cp, readFile, writeFile } from "node:fs/promises";
+import { statSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { contributes } from "../package.json";
@@ -8,7 +8,7 @@ import { bundle } from "./bundle";
 import { ROOT, scratchFolder } from "./project";
 
 const MAX_BYTES = 3_500_000;
-const SOURCES = ["package.json", "README.md", "CHANGELOG.md", "LICENSE", ".vscodeignore", "media"];
+const SOURCES = ["package.json", "LICENSE", ".vscodeignore", "media"];
 const REQUIRED = [
   "package.json",
   "README.md",
@@ -25,12 +25,20 @@ const REQUIRED = [
 ];
 const OPTIONAL = /^(CHANGELOG\.md|dist\/[\w-]+\.js|media\/sample\/([\w-]+\/)?[\w.-]+\.(js|json|md))$/;
 
+/** The editor drops relative links and images from an extension's pages, even to packaged files. Each names its file. */
+export function withoutRelativeLinks(markdown: string): string {
+  return markdown.replace(/!?\[([^\][]*)\]\((?!\w+:\/\/|#)([^)#]+)[^)]*\)/g, "$1 (`$2`)");
+}
+
 /** Builds the extension in a scratch folder, so that runs side by side do not share dist/. */
 export async function stageExtension(): Promise<string> {
   const folder = scratchFolder();
-  for (const name of SOURCES.filter((source) => existsSync(path.join(ROOT, source)))) {
+  for (const name of SOURCES) {
     await cp(path.join(ROOT, name), path.join(folder, name), { recursive: true });
   }
+  await cp(path.join(ROOT, "media/extension-page.md"), path.join(folder, "README.md"));
+  const changelog = await readFile(path.join(ROOT, "CHANGELOG.md"), "utf8");
+  await writeFile(path.join(folder, "CHANGELOG.md"), withoutRelativeLinks(changelog));
   await bundle(path.join(folder, "dist"));
   return folder;
 }
@@ -47,8 +55,8 @@ function packageProblems(files: readonly string[], bytes: number): string[] {
 export async function packageExtension(staged: string): Promise<string> {
   const vsce = await import("@vscode/vsce");
   const packagePath = path.join(scratchFolder(), "assent.vsix");
-  // As a program, because the library prints a listing of every package.
-  const options = ["--no-dependencies", "--allow-missing-repository", "--no-rewrite-relative-links"];
+  // As a program, because the library prints a listing of every package. It refuses a page with a relative link.
+  const options = ["--no-dependencies", "--allow-missing-repository"];
   const args = [require.resolve("@vscode/vsce/vsce"), "package", ...options, "--out", packagePath];
   await promisify(execFile)(process.execPath, args, { cwd: staged });
   const files = await vsce.listFiles({ cwd: staged, packageManager: vsce.PackageManager.None });

@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { messageOf } from "../src/base/errors";
 import type { Tally } from "../test/support/tally";
 import { runScript } from "./project";
+import { setUp } from "./test-run/set-up";
 import { filesOf, LANES, type Job, type Suite } from "./test-run/suites";
 
 const SUITES = LANES.flat();
@@ -27,6 +28,7 @@ runScript(async () => {
   const empty = choices.find((choice) => SUITES.every((suite) => filesOf(suite, [choice]).length === 0));
   if (empty !== undefined) throw new Error(`No tests in "${empty}". Usage: ${USAGE}`);
   const chosen = SUITES.filter((suite) => filesOf(suite, choices).length > 0);
+  if (positionals.length === 0) await setUp();
 
   const tallies = new Map<Suite, Tally>();
   const runLane = async (lane: readonly Suite[], output: PassThrough): Promise<void> => {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { downloadAndUnzipVSCode } from "@vscode/test-electron";
-import which from "which";
+import { installPackages, onPath } from "../system-packages";
 
 export type EditorProgram =
   | { readonly kind: "desktop"; readonly executable: string }
@@ -15,11 +15,10 @@ const CACHE = path.join(os.homedir(), ".cache", "assent");
 const CODE_SERVER = path.join(CACHE, "code-server");
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+const WINDOWS_CHROME = "C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe";
 const WHAT_TO_INSTALL =
   `No editor to run. Either use a desktop that can download VS Code, or put code-server 4.${RELEASE} ` +
-  "(or micromamba, which will install it) on the PATH, with Chromium for the tests (apt-get install chromium).";
-
-const onPath = (name: string): string | undefined => which.sync(name, { nothrow: true }) ?? undefined;
+  "(or micromamba, which will install it) on the PATH.";
 
 function install(program: string, ...args: string[]): void {
   if (!onPath(program)) return;
@@ -27,9 +26,17 @@ function install(program: string, ...args: string[]): void {
   spawnSync(program, args, { stdio: ["ignore", "ignore", "inherit"] });
 }
 
+/**
+ * On macOS the program has been "Code" since VS Code 1.110, and 1.131 dropped the link "Electron".
+ * test-electron knows that only from 3.1, which needs Node 22.
+ */
+export function desktopExecutable(reported: string): string {
+  return reported.replace(/(?<=\/Contents\/MacOS\/)Electron$/, "Code");
+}
+
 async function desktop(): Promise<EditorProgram> {
   const executable = await downloadAndUnzipVSCode({ version: `1.${RELEASE}.0`, cachePath: CACHE });
-  return { kind: "desktop", executable };
+  return { kind: "desktop", executable: desktopExecutable(executable) };
 }
 
 function codeServer(): EditorProgram {
@@ -66,14 +73,13 @@ export const BROWSER_ARGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+export const findChromium = (): string | undefined =>
+  [...BROWSERS, MAC_CHROME, WINDOWS_CHROME].map(onPath).find(Boolean);
+
 /** The browser in which tests open code-server. */
 export function locateChromium(): string {
-  const find = (): string | undefined => [...BROWSERS, MAC_CHROME].map(onPath).find(Boolean);
-  if (!find() && process.getuid?.() === 0) {
-    install("apt-get", "update");
-    install("apt-get", "install", "-y", "chromium");
-  }
-  const found = find();
-  if (!found) throw new Error(WHAT_TO_INSTALL);
+  if (!findChromium() && process.platform === "linux") installPackages(["chromium"]);
+  const found = findChromium();
+  if (!found) throw new Error("The tests need Chromium or Google Chrome.");
   return found;
 }

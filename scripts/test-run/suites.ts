@@ -7,6 +7,7 @@ import { installedBuild, stagedBuild } from "../../test/support/builds";
 import { runHostTests } from "../../test/support/host-tests";
 import type { Tally } from "../../test/support/tally";
 import { ROOT, scratchFolder } from "../project";
+import { leftOutOn } from "./platforms";
 import { SLOW } from "./slow";
 
 export interface Job {
@@ -67,12 +68,17 @@ export const LANES: readonly (readonly Suite[])[] = [
 ];
 
 /** The suite's test files that the arguments name: each is a suite, its folder's name, or the path of a folder or file. */
-export function filesOf({ name, folder, has = () => true }: Suite, choices: readonly string[]): string[] {
+export function filesOf(
+  { name, folder, has = () => true }: Suite,
+  choices: readonly string[],
+  platform = process.platform,
+): string[] {
+  const leftOut = leftOutOn(platform).map((place) => path.join(ROOT, "test", place));
   const top = path.join(ROOT, "test", folder);
   const chosen = choices.map((choice) => (choice === name || choice === folder ? top : path.resolve(choice)));
   return readdirSync(top, { recursive: true, encoding: "utf8" })
     .map((file) => path.join(top, file))
-    .filter((file) => file.endsWith(".test.ts") && has(file) && isAmong(file, chosen))
+    .filter((file) => file.endsWith(".test.ts") && has(file) && isAmong(file, chosen) && !isAmong(file, leftOut))
     .sort();
 }
 

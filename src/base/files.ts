@@ -18,12 +18,22 @@ export function foldersAbove(file: string): string[] {
   return parent === file ? [] : [parent, ...foldersAbove(parent)];
 }
 
-export function isBelow(file: string, folder: string): boolean {
-  return file.startsWith(folder.endsWith(path.sep) ? folder : folder + path.sep);
+/** On Windows the editor spells a path `c:\a`, and other programs `C:\a` or `C:/a`. The length stays the same. */
+export function usualSpelling(file: string, sep = path.sep): string {
+  return sep === "/" ? file : file.replaceAll("/", sep).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+export function isSamePath(one: string, other: string, sep = path.sep): boolean {
+  return usualSpelling(one, sep) === usualSpelling(other, sep);
+}
+
+export function isBelow(file: string, folder: string, sep = path.sep): boolean {
+  const top = usualSpelling(folder, sep);
+  return usualSpelling(file, sep).startsWith(top.endsWith(sep) ? top : top + sep);
 }
 
 export function isAtOrBelow(file: string, place: string): boolean {
-  return file === place || isBelow(file, place);
+  return isSamePath(file, place) || isBelow(file, place);
 }
 
 /** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */

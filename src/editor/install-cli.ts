@@ -11,13 +11,17 @@ import {
   type Installation,
 } from "../bridges/hooks/install-launcher";
 import { storeHome } from "../store/locations";
+import { consoleNode } from "./console-node";
 import { offer, showWarning, showInfo } from "./messages";
 import { bundledRipgrep } from "../tools/search/find-ripgrep";
+
+const CANNOT_PROMPT =
+  "On Windows, the assent command needs Node 20.19 or newer to ask you anything. Install Node, restart the editor, and install the command again.";
 
 const file = (): string => launcherIn(path.join(homedir(), ".local"), process.platform);
 
 export async function installCli(context: vscode.ExtensionContext): Promise<void> {
-  await write(context);
+  if (!(await write(context))) showWarning(CANNOT_PROMPT);
   const installed = `Installed ${file()}.`;
   const found = (await which("assent", { all: true, nothrow: true })) ?? [];
   const place = found.findIndex((each) => path.relative(each, file()) === "");
@@ -44,6 +48,10 @@ export function installationOf({ extensionPath: extension }: vscode.ExtensionCon
   return { node: process.execPath, extension, ripgrep: bundledRipgrep(vscode.env.appRoot, process) };
 }
 
-function write(context: vscode.ExtensionContext): Promise<void> {
-  return writeLauncher(file(), launcherText(installationOf(context), process.platform));
+/** Returns whether the command can prompt. */
+async function write(context: vscode.ExtensionContext): Promise<boolean> {
+  const isWindows = process.platform === "win32";
+  const node = isWindows ? await consoleNode(process.env.PATH) : undefined;
+  await writeLauncher(file(), launcherText({ ...installationOf(context), consoleNode: node }, process.platform));
+  return !isWindows || node !== undefined;
 }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isSamePath } from "../base/files";
 import { groupBy } from "../base/records";
 import { oneLine, plural } from "../base/text";
 import { LOSSES, STATES, verbOf } from "../gate/gravity";
@@ -85,8 +86,11 @@ export function fileLabel(change: FileChange, nameOf: Namer, withState = true): 
 }
 
 /** Relative where it is below `root`. By its spelling alone: `link/..` need not be the root. */
-export function shortPath(file: string, root: string | undefined): string {
-  const below = root !== undefined && file.startsWith(root + path.sep) ? file.slice(root.length + 1) : "";
+export function shortPath(file: string, root: string | undefined, sep = path.sep): string {
+  const below =
+    root !== undefined && isSamePath(file.slice(0, root.length + 1), root + sep, sep)
+      ? file.slice(root.length + 1)
+      : "";
   return /^(?!~([/\\]|$))[^/\\]/.test(below) ? below : file;
 }
 

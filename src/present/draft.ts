@@ -1,4 +1,5 @@
 import { normalize } from "node:path";
+import { isSamePath } from "../base/files";
 import { oneLine, plural, sizeText } from "../base/text";
 import { isFile, type Effect } from "../policy/effects";
 import type { ChangeSet, FileChange } from "../workspace/change-set";
@@ -108,7 +109,8 @@ export function onOptional(changes: ChangeSet | undefined): (effect: Effect) => 
 function commitLines({ commits }: DraftReport, root: string | undefined): string[] {
   const isSpread = new Set(commits.map(({ repository }) => repository)).size > 1;
   return commits.map(({ repository, hash, subject }) => {
-    const place = isSpread && repository !== root ? ` (in ${oneLine(shortPath(repository, root), MAX_LINE)})` : "";
+    const place =
+      isSpread && !isSamePath(repository, root ?? "") ? ` (in ${oneLine(shortPath(repository, root), MAX_LINE)})` : "";
     return `${oneLine(hash.slice(0, SHORT_HASH), MAX_LINE)}${place} ${oneLine(subject, MAX_LINE)}`;
   });
 }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isSamePath } from "../base/files";
 import { oneLine, plural } from "../base/text";
 import type { ApprovalRequest } from "../gate/approver";
 import { verbOf } from "../gate/gravity";
@@ -68,8 +69,8 @@ function circumstances({ call: { args } }: ApprovalRequest, root: string | undef
   return notes.length > 0 ? ` ${notes.join(", ")}` : "";
 }
 
-export function isRoot(folder: string, root?: string): boolean {
-  return [root, `${root}${path.sep}`, "."].includes(folder);
+export function isRoot(folder: string, root?: string, sep = path.sep): boolean {
+  return folder === "." || (root !== undefined && [root, root + sep].some((each) => isSamePath(folder, each, sep)));
 }
 
 /** What is unmarked passes for harmless, so all is marked unless each reason has a sure place in the line. */

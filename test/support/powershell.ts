@@ -6,7 +6,7 @@ import which from "which";
 
 const PREFIX = path.join(os.homedir(), ".cache", "assent", "powershell");
 
-function locatePowerShell(): string {
+export function locatePowerShell(): string {
   const cached = path.join(PREFIX, "bin", "pwsh");
   const found = which.sync("pwsh", { nothrow: true });
   if (found) return found;

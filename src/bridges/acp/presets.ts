@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { isSamePath } from "../../base/files";
 import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
 import { itemsOf, type ConfigEntry } from "../../config/entries";
 import type { ProgramLaunch } from "../../processes/program";
@@ -86,7 +87,8 @@ const PRESETS: Record<PresetName, Ways> = {
     exactCommand(report, root) {
       const [command, note] = [report.title, textOf(report)];
       if (!command) return undefined;
-      if (note.startsWith(`[current working directory ${root}]`)) return { command };
+      const here = /^\[current working directory (.*)/s.exec(note)?.[1]?.slice(0, root.length + 1);
+      if (here !== undefined && isSamePath(here, `${root}]`)) return { command };
       // With a second bracket, the folder's name could end at either.
       const cwd = /^\[in ([^\]~][^\]]*)\][^\]]*$/.exec(note)?.[1];
       return cwd === undefined ? undefined : { command, cwd };

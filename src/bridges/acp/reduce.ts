@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
+import { usualSpelling } from "../../base/files";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import type { FileChange } from "../../workspace/change-set";
 import { sameLines } from "../../workspace/line-endings";
@@ -86,7 +87,7 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, root: string): R
 
 /** `..` stays, since it may follow a link. */
 function located(file: string, root: string): string {
-  return path.isAbsolute(file) || file.startsWith("~") ? file : `${root}${path.sep}${file}`;
+  return usualSpelling(path.isAbsolute(file) || file.startsWith("~") ? file : `${root}${path.sep}${file}`);
 }
 
 /** It can be granted by its name only where it has one, and does not claim to run or change something. */

@@ -9,6 +9,8 @@ const MARK = "Written by the Assent extension, which keeps it current.";
 export interface Installation {
   /** The editor's own Node, or the one that ran the installer. */
   readonly node: string;
+  /** On Windows, a Node that can read the console. It runs in place of `node` for as long as it exists. */
+  readonly consoleNode?: string;
   readonly extension: string;
   readonly ripgrep: string;
 }
@@ -22,7 +24,7 @@ export function launcherIn(folder: string, platform: NodeJS.Platform): string {
  * A hook's launcher keeps to its `store` and takes no NODE_OPTIONS, as a project can set its host's variables.
  */
 export function launcherText(
-  { node, extension, ripgrep }: Installation,
+  { node, consoleNode, extension, ripgrep }: Installation,
   platform: NodeJS.Platform,
   store?: string,
 ): string {
@@ -40,6 +42,7 @@ export function launcherText(
       `for /f "tokens=2 delims=:." %%p in ('chcp') do set "page=%%p"`,
       "chcp 65001 >nul",
       `set "node=${literal(node)}"`,
+      ...(consoleNode ? [`if exist "${literal(consoleNode)}" set "node=${literal(consoleNode)}"`] : []),
       `set "cli=${literal(extension)}\\dist\\cli.js"`,
       `if not exist "%cli%" for /d %%d in ("${literal(versions)}-*") do set "cli=%%~d\\dist\\cli.js"`,
       `set "ASSENT_RIPGREP=${literal(ripgrep)}"`,
