@@ -1,3 +1,4 @@
+import { isSamePath } from "../../base/files";
 import { sameLines } from "../../workspace/line-endings";
 import type { Stage } from "../../workspace/stage";
 import type { ToolCall } from "../../policy/effects";
@@ -41,7 +42,7 @@ export class Approval {
   }
 
   private isAt(approved: unknown, file: string): boolean {
-    return this.workspace.locate(approved as string | undefined) === this.workspace.locate(file);
+    return isSamePath(this.workspace.locate(approved as string | undefined), this.workspace.locate(file));
   }
 }
 
