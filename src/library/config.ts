@@ -58,6 +58,7 @@ export interface Config extends Rules {
   readonly agents?: Readonly<Record<string, OutsideAgent>>;
   readonly subagent_mode?: Mode;
   readonly subagent_model?: string;
+  readonly effort?: "off" | "low" | "medium" | "high";
   readonly token_budget?: number;
   readonly mcp_servers?: Readonly<Record<string, Server>>;
 }
