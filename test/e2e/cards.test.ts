@@ -51,11 +51,61 @@ describe("a request's card", () => {
         assert.ok((await view.frame.locator("body").evaluate(() => innerHeight)) < 150);
         assert.ok(await isInSight(view.card().locator("mark")));
       }).finally(() => editor.screenshot("card-command-400"));
+      await view.input.focus();
+      await reject.scrollIntoViewIfNeeded();
+      const place = await reject.boundingBox();
+      await view.input.blur();
+      assert.deepEqual(await reject.boundingBox(), place);
       // The window serves the next tests too.
       await editor.page.setViewportSize(size);
       await editor.page.locator(".sidebar .pane-header", { hasText: "Pending" }).click();
     }
     await reject.click();
     await view.card().waitFor({ state: "detached" });
+  });
+
+  it("gets the focus back from a picker, unless that opens the details, which lead with what will happen", async () => {
+    const { editor, model } = session();
+    const { keyboard } = editor.page;
+    editor.workspace.write({ "open.js": "a\n" });
+    await editor.openFile("open.js");
+    const view = await ConversationView.open(editor);
+    model.script({ calls: [command("npm test")] }, { text: "Over." });
+    await view.send("Test it.");
+    await view.card().locator("[aria-disabled=false]", { hasText: "Reject" }).waitFor();
+    const picker = editor.page.locator(".quick-input-widget input:focus");
+    for (const [name, key] of [
+      [/^Mode:/, "Enter"],
+      [/^Model:/, "Escape"],
+      ["More…", "Escape"],
+    ] as const) {
+      await view.button(name).press("Enter");
+      await picker.waitFor();
+      await editor.quickItem(/\S/).first().waitFor();
+      await keyboard.press(key);
+      await picker.waitFor({ state: "hidden" });
+      await editor.page.waitForFunction("document.activeElement.matches('iframe.webview')");
+    }
+    await view.button("More…").press("Enter");
+    await editor.pick("Show the whole request");
+    const details = editor.page.locator(".monaco-editor.focused", { hasText: /execute_command/ });
+    const title = await view.card().locator("h2").innerText();
+    assert.equal((await details.locator(".view-line").first().innerText()).replace(/\s/g, " "), title.trim());
+    await view.button("Reject").click();
+    await view.card().waitFor({ state: "detached" });
+  });
+
+  it("says why Approve always does nothing once a file is unticked, and goes on waiting", async () => {
+    const { editor, model } = session();
+    const view = await ConversationView.open(editor);
+    model.script({ calls: [write("src/one.js", "a\n"), write("src/two.js", "a\n")] }, { text: "Over." });
+    await view.send("Write both.");
+    await view.card().getByRole("checkbox", { name: "two.js" }).uncheck();
+    await view.button("Approve always").waitFor({ state: "detached" });
+    await editor.answer("Approve always");
+    await editor.notification("files that you unticked, so the request still waits").waitFor();
+    await view.card().locator("[aria-disabled=false]", { hasText: "Approve once" }).click();
+    await eventually(() => assert.ok(editor.workspace.has("src/one.js")));
+    assert.equal(editor.workspace.has("src/two.js"), false);
   });
 });

@@ -11,10 +11,14 @@ import { bundledRipgrep } from "../../tools/search/find-ripgrep";
 import type { Runner } from "../runner";
 import { checkedImages } from "./check-images";
 import { Feed } from "./feed";
+import { returningFocus } from "./focus";
 import { parseLink } from "./links";
 import { pageMessage, type PageMessage } from "./protocol";
 import { isApprovedPlan, openQuestionOf, shownQueued } from "./shown-rows";
 import { WorkspaceFiles } from "./workspace-files";
+
+/** The commands that ask in a picker. Others may take long, and must not pull the focus back when they end. */
+const PICKERS = new Set(["switchMode", "chooseModel", "chooseEffort", "openRun", "rewind"]);
 
 /** Shows the page and does what it asks. */
 export class View implements vscode.Disposable {
@@ -102,7 +106,13 @@ export class View implements vscode.Disposable {
   private answer(waiting: Waiting | undefined, label: string): unknown {
     const approvesChanges = waiting?.request.changes !== undefined && /^(Approve|Apply)/.test(label);
     if (approvesChanges && this.review.showsDiffBehind && !waiting.isInSight) return waiting.showInstead();
-    return waiting?.choices.find((choice) => choice.label === label)?.run();
+    const choice = waiting?.choices.find((each) => each.label === label);
+    // A label that ends in an ellipsis asks for more.
+    if (!choice || !label.endsWith("…")) return choice?.run();
+    return returningFocus(async () => {
+      await choice.run();
+      await waiting?.opened;
+    });
   }
 
   private waiting(id: string): Waiting | undefined {
@@ -153,7 +163,8 @@ export class View implements vscode.Disposable {
   }
 
   private async execute(command: string, ...args: string[]): Promise<void> {
-    await vscode.commands.executeCommand(`assent.${command}`, ...args);
+    const run = (): unknown => vscode.commands.executeCommand(`assent.${command}`, ...args);
+    await (PICKERS.has(command) ? returningFocus(run) : run());
     this.feed.refresh();
   }
 

@@ -4,11 +4,11 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import type { FileChange } from "../../workspace/change-set";
 import { sameLines } from "../../workspace/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
-import { detailsOf } from "../../present/request";
 import { oneLine, plural, visible } from "../../base/text";
 import type { Resource } from "../drafts/paged-diff";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
+import { detailsText } from "./summary";
 import { isMultiDiff, placementFor, requestTabs, titleFor, type Placement } from "./tabs";
 
 export interface Diff {
@@ -43,7 +43,7 @@ export class RequestEditors {
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
     this.attachment = name === undefined ? undefined : this.hold(`/${name}`, shown, editable ? name : undefined);
-    this.details = this.hold("/Request.assent-text", visible(detailsOf(request)));
+    this.details = this.hold("/Request.assent-text", visible(detailsText(request)));
     this.title = titleFor(request.id, "Proposed changes") + titleEnd;
   }
 

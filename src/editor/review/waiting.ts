@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { filePhrase, grouped } from "../../present/actions";
 import { consequencesText } from "../../present/consequences";
-import { deadlineText, detailsOf } from "../../present/request";
+import { deadlineText } from "../../present/request";
 import { outputIn } from "../../present/outcome";
 import type { FileChange, ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
@@ -16,7 +16,7 @@ import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import { RequestEditors } from "./request-editors";
 import { shownName, type RequestFiles } from "./request-files";
-import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
+import { descriptionOf, detailsText, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 import { isMultiDiff } from "./tabs";
 
 /** With more, a notification cuts their labels short. */
@@ -87,7 +87,12 @@ export class Waiting {
   }
 
   get details(): string {
-    return detailsOf(this.request);
+    return detailsText(this.request);
+  }
+
+  /** Resolves once the tabs that were asked for are open. */
+  get opened(): Promise<unknown> {
+    return this.opening;
   }
 
   get countdown(): string | undefined {
@@ -211,7 +216,9 @@ export class Waiting {
       return showWarning("Approve always is not offered for this request. Approve it once, or reject it.");
     }
     if (answer.choice === "always" && this.rejectedFiles.size > 0) {
-      return showWarning("A grant would also cover the files that you rejected. Approve the others once.");
+      return showWarning(
+        "Approve always would also allow the files that you unticked, so the request still waits. Approve the others once, or tick every file.",
+      );
     }
     this.isOver = true;
     this.resolve(answer);
