@@ -31,7 +31,7 @@ export async function mentionedFiles(text: string, agent: Agent): Promise<Report
     else if (inQuotes || LOOKS_LIKE_PATH.test(spellings[1]!)) missing.add(`@${spellings.at(-1)}`);
   }
   const attached: Report[] = [];
-  for (const [index, { label, tool: name, input }] of [...found.values()].slice(0, MAX_MENTIONS).entries()) {
+  for (const [index, { tool: name, input }] of [...found.values()].slice(0, MAX_MENTIONS).entries()) {
     if (signal.aborted) break;
     const id = `0.${transcript.tasks}.${index}`;
     const tool = tools.find((each) => each.name === name)!;

@@ -17,11 +17,11 @@ export function questionTool(transcript: Transcript): ActionTool<{ question: str
     }),
     traits: { harmless: true, asksItself: true },
     prepare: ({ question, choices = [] }) => ({
-      async apply() {
+      apply() {
         if (transcript.isAsking) throw new Error("Not asked. Ask one question at a time.");
         if (transcript.queue.length > 0) throw new Error("Not asked. Read the user's new message first.");
         transcript.emit({ type: "question", text: question, choices: [...new Set(choices)] });
-        return "Asked. The user's next message follows.";
+        return Promise.resolve("Asked. The user's next message follows.");
       },
     }),
   };

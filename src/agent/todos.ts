@@ -18,9 +18,9 @@ export function todoTool(transcript: Transcript): ActionTool<{ todos: Todo[] }> 
     traits: { harmless: true, asksItself: true },
     prepare: ({ todos }) => ({
       resumable: true,
-      async apply() {
+      apply() {
         transcript.emit({ type: "todos", todos });
-        return "Shown.";
+        return Promise.resolve("Shown.");
       },
     }),
   };

@@ -229,9 +229,7 @@ export class Transcript implements Progress {
         const task = entry.taken ? this.queue.shift() : undefined;
         const { message } = entry;
         const hasImages = message.role === "user" && task?.images?.length;
-        thread.messages.push(
-          hasImages ? { ...message, images: [...task.images!, ...(message.images ?? [])] } : message,
-        );
+        thread.messages.push(hasImages ? { ...message, images: [...task.images, ...(message.images ?? [])] } : message);
         if (message.role === "assistant") thread.replies++;
         thread.context = entry.context ?? thread.context;
         if (task) this.tasks++;

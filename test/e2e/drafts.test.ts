@@ -72,7 +72,7 @@ describe("a draft in the editor", () => {
     await session().start(edit("cart.ts", "Cart", "Bag"), lookUp, edit("cart.ts", "Bag", "Cart"));
     await model.request(3);
     assert.match(model.toolResults[1]!, /^1:class Cart\n[^]*see the user's own files, not your draft/);
-    await editor.palette("Assent: Stop");
+    await new ConversationView(editor).frame.getByPlaceholder("Follow up").waitFor();
   });
 
   it("sends a line comment back, shows only the change at the second look, and applies everything", async () => {

@@ -70,7 +70,7 @@ describe("the History and Permissions views", () => {
     await history.toggle();
 
     await permissions.toggle();
-    await permissions.row(/reading logged\/\*\*.*used \d.*read\(logged/).waitFor();
+    await permissions.row(/reading anything in logged\/.*used \d.*read\(logged/).waitFor();
     await permissions.click("Add a Rule");
     await editor.pick("Allow");
     await editor.input("edit(tuned.txt)");

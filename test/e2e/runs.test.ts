@@ -217,28 +217,28 @@ describe("several runs", () => {
       const { editor } = session();
       const active = (title: string) => editor.tab(title).and(editor.page.locator(".active"));
       editor.workspace.write({ "both.txt": lines("first", "last") });
-      await start("Top.", { calls: [edit("both.txt", "first", "FIRST"), write("top.txt", "")] }, DONE);
+      await start("Upper.", { calls: [edit("both.txt", "first", "FIRST"), write("top.txt", "")] }, DONE);
       await opened("both.txt");
-      await start("Bottom.", { calls: [edit("both.txt", "last", "LAST"), write("bottom.txt", "")] }, DONE);
-      await view.card("Run: Bottom.").waitFor();
-      await active("Bottom.").waitFor();
-      assert.equal(await editor.tab("").count(), await editor.tab("Bottom.").count());
+      await start("Lower.", { calls: [edit("both.txt", "last", "LAST"), write("bottom.txt", "")] }, DONE);
+      await view.card("Run: Lower.").waitFor();
+      await active("Lower.").waitFor();
+      assert.equal(await editor.tab("").count(), await editor.tab("Lower.").count());
 
-      await editor.notification("“Top.”").getByText("Show diff").click();
-      await view.card("Run: Top.").waitFor();
+      await editor.notification("“Upper.”").getByText("Show diff").click();
+      await view.card("Run: Upper.").waitFor();
       await editor.diffEntry("both.txt").getByText("FIRST", { exact: true }).waitFor();
-      assert.equal(await editor.tab("Bottom.").count(), 0);
+      assert.equal(await editor.tab("Lower.").count(), 0);
       await view.card().locator(".primary[aria-disabled=false]").click();
-      await runs.row("Top.: Draft · done").waitFor();
+      await runs.row("Upper.: Draft · done").waitFor();
 
-      await runs.switchTo("Bottom.");
+      await runs.switchTo("Lower.");
       await editor.diffEntry("bottom.txt").waitFor();
       await editor.modeItem.click();
       await editor.pick("Bypass");
       await editor.page.getByText("This run's draft will be applied without a review.").waitFor();
       await editor.confirm("Cancel");
       await view.card().locator(".primary[aria-disabled=false]").click();
-      await runs.row("Bottom.: Draft · done").waitFor();
+      await runs.row("Lower.: Draft · done").waitFor();
       assert.equal(editor.workspace.read("both.txt"), lines("FIRST", "LAST"));
     });
 
