@@ -1,5 +1,5 @@
 import { hasCode } from "../base/errors";
-import type { Message } from "../models/model";
+import { textIn, type Message } from "../models/model";
 import { respond, type Speaker } from "./agent";
 import { CHARACTERS_PER_TOKEN, estimatedTokens, USUAL_CONTEXT_TOKENS } from "./context-size";
 import { MAIN } from "./transcript";
@@ -37,14 +37,7 @@ export async function compact(agent: Speaker, wasRefused = false): Promise<void>
   const quoted = earlier.map(quote).join("\n\n");
   const summary = await summaryOf(clipped(quoted, (wasRefused ? room : third) * CHARACTERS_PER_TOKEN), agent);
   if (!summary.trim()) throw new Error("The model gave no summary of the conversation, so that is as long as before.");
-  const tasks = earlier.flatMap((message) =>
-    message.role === "user"
-      ? message.note
-        ? (message.tasks ?? [])
-        : clipped(message.tasks ?? message.text, MAX_TASK)
-      : [],
-  );
-  const written = clipped(tasks.join("\n\n"), Math.min(MAX_TASKS, third));
+  const written = clipped(earlier.flatMap(usersWords).join("\n\n"), Math.min(MAX_TASKS, third));
   const todos = (thread === MAIN ? transcript.todos : []).map(({ status, text }) => `- (${status}) ${text}`);
   const plan = thread === MAIN && transcript.plan;
   const text = [
@@ -65,11 +58,17 @@ export async function compact(agent: Speaker, wasRefused = false): Promise<void>
 async function summaryOf(text: string, agent: Speaker): Promise<string> {
   try {
     const { parts } = await respond(agent, { system: INSTRUCTION, messages: [{ role: "user", text }], tools: [] });
-    return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+    return textIn(parts);
   } catch (error) {
     if (!hasCode(error, "CONTEXT_FULL") || text.length < MIN_QUOTED) throw error;
     return summaryOf(clipped(text, text.length / 2), agent);
   }
+}
+
+/** An earlier summary holds them already clipped. */
+function usersWords(message: Message): string | [] {
+  if (message.role !== "user") return [];
+  return message.note ? (message.tasks ?? []) : clipped(message.tasks ?? message.text, MAX_TASK);
 }
 
 function quote(message: Message): string {

@@ -2,7 +2,7 @@ import PQueue from "p-queue";
 import * as z from "zod";
 import { CallEnded, failure } from "../gate/outcome";
 import type { ActionTool } from "../gate/tool";
-import type { Model } from "../models/model";
+import { textIn, type Model } from "../models/model";
 import { MODE_NAMES, MODES, parseMode, type Mode } from "../policy/modes";
 import { oneLine } from "../base/text";
 import type { Agent } from "./agent";
@@ -61,8 +61,7 @@ export function subagentTool(parent: Agent, defaults: SubagentDefaults): ActionT
             },
           );
           const last = transcript.messagesOf(thread).at(-1);
-          const parts = last?.role === "assistant" ? last.parts : [];
-          const report = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+          const report = last?.role === "assistant" ? textIn(last.parts) : "";
           return report || "The subagent ended without a report.";
         },
       };

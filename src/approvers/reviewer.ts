@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { groupBy } from "../base/records";
 import type { ConfigEntry } from "../config/entries";
-import type { Model } from "../models/model";
+import { textIn, type Model } from "../models/model";
 import { messageOf } from "../base/errors";
 import { oneLine } from "../base/text";
 import { withTimeout } from "../base/waiting";
@@ -76,7 +76,7 @@ export async function review(
     const { parts, end } = await withTimeout(TIMEOUT_MS, late, stop, async (signal) =>
       (await model()).respond({ system, messages, tools: [], signal, onText() {}, onNotice() {} }),
     );
-    return readOpinion(end === "complete" ? parts.map((part) => (part.type === "text" ? part.text : "")).join("") : "");
+    return readOpinion(end === "complete" ? textIn(parts) : "");
   } catch (error) {
     return { verdict: "escalate", reason: `It could not be asked: ${messageOf(error)}` };
   }

@@ -99,3 +99,8 @@ export interface Model {
 export function argumentsOf({ input }: CallPart): object {
   return isRecord(input) ? input : {};
 }
+
+/** What a reply says, without its thinking and its calls. */
+export function textIn(parts: readonly ReplyPart[]): string {
+  return parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+}
