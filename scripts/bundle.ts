@@ -40,7 +40,7 @@ const macros: Plugin = {
  */
 const TRIMMED: Record<string, RegExp> = {
   "zod/mini": /./,
-  "jsonc-parser": /\bsettings-file\.ts$/,
+  "jsonc-parser": /\b(settings-file|mcp-files)\.ts$/,
   diff: /\bcheck.patch\.ts$/,
 };
 
@@ -68,13 +68,19 @@ const uncopiedImports: Plugin = {
   },
 };
 
+/** With what the CLI loads next: for a hook with no window, for any command, and for `assent check`. */
+const STARTS = { ...ENTRIES, hook: "src/engine/hook-alone.ts", main: "src/cli/main.ts", check: "src/cli/check.ts" };
+
 /** Each file costs time to load, so what the same entries need at their start goes into one, named after them. */
 function startChunk(id: string, graph: ChunkingContext): string | null {
   // No other file may need an entry's, which would start it, or the editor's, which needs `vscode`.
   if (graph.getModuleInfo(id)?.isEntry) return null;
   const importers = new Set([id]);
   for (const module of importers) graph.getModuleInfo(module)?.importers.forEach((each) => importers.add(each));
-  const entries = Object.entries(ENTRIES).filter(([, file]) => importers.has(path.join(ROOT, file)));
+  // Where a library in REQUIRED is also imported, its file and the start's would need each other.
+  const infos = [...importers].map((module) => graph.getModuleInfo(module));
+  if (infos.some((info) => info?.isEntry && info.importers.length > 0)) return null;
+  const entries = Object.entries(STARTS).filter(([, file]) => importers.has(path.join(ROOT, file)));
   if (entries.length === 0) return null;
   if (id.startsWith(path.join(ROOT, "src", "editor"))) return "start-editor";
   const names = entries.map(([name]) => name);

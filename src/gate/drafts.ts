@@ -3,9 +3,8 @@ import { isAtOrBelow } from "../base/files";
 import { isFile, runsUnknownCode, type Effect } from "../policy/effects";
 import { isCheck } from "../policy/scripts";
 import type { Verdict } from "../policy/verdict";
-import { SandboxUnstarted } from "../sandbox/sandbox";
+import { SandboxUnstarted } from "../sandbox/unstarted";
 import type { Draft } from "../workspace/draft/draft";
-import { settingsFiles } from "../workspace/draft/git-copy";
 import type { Hiding } from "../workspace/draft/survey";
 import type { Workspace } from "../workspace/workspace";
 import type { Destinations } from "./approver";
@@ -82,7 +81,7 @@ export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDra
   const mayRunGit = (effect: Effect): boolean =>
     runsUnknownCode(effect) || (effect.kind === "run" && ["git", "gh", "glab"].includes(effect.bareWords[0] ?? ""));
   if (!draft || !effects.some(mayRunGit)) return false;
-  return settingsFiles(draft.stored) === undefined || draft.scan().ownRepositories.length > 0;
+  return draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0;
 }
 
 /** Keeps how a test, build, lint or type check ended, for the review. */

@@ -14,8 +14,7 @@ import { failedEdit } from "./failed-edits";
 import { denied, failed, failure, forAll, type Outcome, type Outcomes } from "./outcome";
 import { Questions } from "./questions";
 import { Requests } from "./requests";
-import { readDraft } from "./read-draft";
-import { type DraftReview, reviewDraft } from "./review-draft";
+import type { DraftReview } from "./review-draft";
 import { runOperation } from "./run-operation";
 import { objectionToMasks } from "./secrets";
 import { combined, onlyReads } from "./verdicts";
@@ -79,6 +78,7 @@ export class Gate<Context extends GateContext = AgentContext> {
     announce: (subject: string) => void,
     mayResolve: boolean,
   ): Promise<DraftReview | undefined> {
+    const [{ readDraft }, { reviewDraft }] = await Promise.all([import("./read-draft"), import("./review-draft")]);
     const ready = await readDraft(this.state, id);
     if (!ready) return undefined;
     const [{ files }, { commits }] = [ready.proposal.changes, ready.commits];

@@ -3,16 +3,15 @@ import { isAtOrBelow } from "../base/files";
 import { oneLine } from "../base/text";
 import { isFile, runsUnknownCode, type Effect, type FileEffect, type ToolCall } from "../policy/effects";
 import type { Verdict } from "../policy/verdict";
-import { SandboxUnstarted } from "../sandbox/sandbox";
+import { SandboxUnstarted } from "../sandbox/unstarted";
 import type { ReviewerEdits } from "../workspace/change-set";
-import { branchesOf } from "../workspace/draft/git-copy";
 import { CommandAccess } from "./access";
 import type { Admitted, Operation, Permit } from "./action";
 import { modeOf } from "./context";
 import { Decision, withVerdict, type GateState } from "./decision";
 import { lagNote, noteCheck } from "./drafts";
 import { CallEnded, failed, outcomeOf, textContent, type Basis, type Outcome, type ToolResult } from "./outcome";
-import { type Containment, runContained } from "./run-contained";
+import type { Containment } from "./run-contained";
 
 /** Has calls that share an id decided, and runs them: directly, or in the sandbox. */
 export async function runOperation(
@@ -47,8 +46,8 @@ export async function runOperation(
   let used: ReviewerEdits | undefined;
   const permit = (leavesJob?: Permit["leavesJob"]): Permit =>
     permitFor(gate, first.call, decision, { leavesJob, onOutput, useEdits: () => (used = decision.edits) });
-  const contain = (how: Containment): Promise<Outcome | undefined> =>
-    runContained(gate, first, operation, permit(), how);
+  const contain = async (how: Containment): Promise<Outcome | undefined> =>
+    (await import("./run-contained")).runContained(gate, first, operation, permit(), how);
   try {
     const clearance = await decision.reach();
     if (typeof clearance === "object") return clearance.refusals[0]!;
@@ -124,7 +123,7 @@ function permitFor(
     const isCleared = (): boolean =>
       (answer !== undefined && !answer.unseen) || (verdict.effects.some(reachesHost) && outside().decision === "allow");
     const { draft } = gate.workspace!;
-    const cleared = isCleared() && { verdict, branchAt: draft ? branchesOf(draft.stored) : () => undefined };
+    const cleared = isCleared() && { verdict, branchAt: draft?.branches() ?? (() => undefined) };
     const access = new CommandAccess(gate, id, verdict, cleared || undefined);
     return shared.during(access, new CommandAccess(gate, id), command).finally(() => access.end());
   };

@@ -13,6 +13,7 @@ import { openOutlet, type Service } from "./outlet";
 import { Ports } from "./ports";
 import type { SandboxSpec } from "./spec";
 import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
+import { SandboxUnstarted } from "./unstarted";
 
 const START_TIMEOUT_MS = 30_000;
 /** How long the supervisor has to end a command, before the whole sandbox is ended in its place. */
@@ -44,13 +45,6 @@ export interface SandboxOptions {
   /** Further ports of its loopback that lead to the proxy. */
   readonly registryPorts: readonly number[];
   readonly access: SharedAccess;
-}
-
-/** The sandbox could not be set up, so nothing ran. */
-export class SandboxUnstarted extends Error {
-  constructor(readonly why: string) {
-    super(`The sandbox did not start, so nothing ran: ${why}`);
-  }
 }
 
 /** One long-lived sandbox. Its commands and jobs share its files, its loopback and its processes. */

@@ -8,9 +8,9 @@ import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
 import { SharedAccess } from "../../sandbox/access";
-import { SandboxUnstarted } from "../../sandbox/sandbox";
+import { SandboxUnstarted } from "../../sandbox/unstarted";
 import { type Area, atEntry, removeAt } from "./confined";
-import { copyGitFolders, hasOwnCommits } from "./git-copy";
+import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
 import { MountedDraft, type MountOptions } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";
@@ -94,6 +94,15 @@ export class Draft implements DraftView {
   /** The ports on which its programs listen. */
   get servers(): number[] {
     return this.live?.sandbox.isRunning ? this.live.sandbox.ports.servers : [];
+  }
+
+  branches(): (folder: string) => string | undefined {
+    return branchesOf(this.stored);
+  }
+
+  /** Whether it has changed which files git takes its settings from. */
+  redirectsGitSettings(): boolean {
+    return settingsFiles(this.stored) === undefined;
   }
 
   hasJobs(): boolean {

@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs";
 import type { Operation } from "../../../src/gate/action";
 import type { ContentPart } from "../../../src/gate/outcome";
 import type { Mode } from "../../../src/policy/modes";
-import { SandboxUnstarted } from "../../../src/sandbox/sandbox";
+import { SandboxUnstarted } from "../../../src/sandbox/unstarted";
 import { meanwhile, ONCE, REJECT, scripted, type Script } from "./scripted-gate";
 
 const DETOUR = meanwhile((_, { detour }) => detour!.take());
