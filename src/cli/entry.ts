@@ -6,6 +6,6 @@ import { hook, isHookCall } from "./hook";
 const args = process.argv.slice(2);
 if (isHookCall(args)) hook(args[1] as HookHost, args.slice(2));
 else {
-  enableCompileCache();
+  enableCompileCache("command");
   void import("./main").then(({ main }) => main(args));
 }

@@ -62,7 +62,7 @@ export function hook(host: HookHost, flags: readonly string[]): void {
     const folders = foldersOf(realFolder(call.project), home, store);
     const fromWindow = await askWindow(windowsOn(store, folders), call);
     if (fromWindow) return fromWindow;
-    enableCompileCache();
+    enableCompileCache("hook");
     const { answerAlone } = await import("../engine/hook-alone");
     withdrawal = new AbortController();
     return answerAlone(call, folders, { home, store }, withdrawal.signal);
