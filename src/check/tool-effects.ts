@@ -13,7 +13,9 @@ import { parsePatch } from "./patch";
 export const JUDGES_RESULTS = "apply_patch";
 
 /** Reduces a call to its effects. Throws where its arguments make no sense. */
-export function analyse({ tool, args, traits, actsAs, changed, observed }: ToolCall, setting: Setting): Analysis {
+export function analyse(call: ToolCall, setting: Setting): Analysis {
+  const { tool, args, traits, variables, actsAs, changed, observed } = call;
+  if (variables) setting.resolver.host.useVariables(variables);
   if (observed) return { tool, effects: observed, uncontained: true };
   if (changed) {
     const effects = changedEffects(changed, setting.resolver);

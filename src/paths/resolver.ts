@@ -3,11 +3,13 @@ import type { FilePath } from "../policy/effects";
 import { statsOf, textOf } from "../base/files";
 import { orUndefined } from "../base/errors";
 import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import type { Variables } from "../policy/secret-text";
 import { isSensitivePath } from "../policy/sensitive";
 import type { DraftView } from "./draft-view";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
 import { draftListing, listingOf, type Listing } from "./listings";
-import { fromWindows } from "./platform";
+import { MOVED_PLACES } from "./moved-places";
+import { fromWindows, nativePath } from "./platform";
 
 const MAX_LINKS = 40;
 const MAX_PATH = 4096;
@@ -39,6 +41,8 @@ export class Resolver implements Places {
   private listings = new Map<string, Listing>();
   private links: FilePath[] | undefined;
   private settings: FilePath[] | undefined;
+  private readonly moved: readonly FilePath[];
+  private movedByCaller: readonly FilePath[] = [];
 
   /** With `draft`, it sees that draft's files under the names that they have inside. */
   constructor(
@@ -55,6 +59,7 @@ export class Resolver implements Places {
     this.home = trusted(options.home);
     this.store = trusted(options.store);
     this.ignoresCase = this.platform.windows || ignoresCase(this.roots[0]?.real ?? this.home.real);
+    this.moved = draft ? [] : this.movedBy(process.env);
   }
 
   /** The same places, as they really are. */
@@ -74,6 +79,7 @@ export class Resolver implements Places {
 
   forget(): void {
     this.links = this.settings = undefined;
+    this.movedByCaller = [];
     if (this.listings.size > 0) this.listings = new Map();
     this.forgetFiles();
   }
@@ -83,10 +89,16 @@ export class Resolver implements Places {
     if (this.seen.size > 0) this.seen = new Map();
   }
 
+  /** Until `forget`, the variables of the agent that makes a call count beside those of this process. */
+  useVariables(variables: Variables): void {
+    this.movedByCaller = this.movedBy(variables);
+    this.links = undefined;
+  }
+
   get sensitiveLinks(): readonly FilePath[] {
     if (this.draft) return this.host.sensitiveLinks;
     if (!this.links) {
-      this.links = [];
+      this.links = [...this.moved, ...this.movedByCaller];
       for (const root of this.roots) this.addLinksIn(root.real, this.links);
       this.addLinksIn(this.home.real, this.links);
     }
@@ -178,6 +190,16 @@ export class Resolver implements Places {
 
   private addLinksIn(folder: string, links: FilePath[]): void {
     for (const path of this.listing(folder).sensitiveLinks) links.push(...this.followed(path));
+  }
+
+  /** `CODEX_HOME` does what a link named `~/.codex` would. */
+  private movedBy(variables: Variables): FilePath[] {
+    const [start, platform] = [this.roots[0] ?? this.home, this.platform.windows ? "win32" : "linux"] as const;
+    return Object.entries(MOVED_PLACES).flatMap(([name, usual]) => {
+      const value = variables[name];
+      const moved = value ? this.followed(nativePath(value, start.spelled, this.home.spelled, platform)) : [];
+      return moved.map(({ real }) => ({ spelled: join(this.home.real, usual), real }));
+    });
   }
 
   /** `core.hooksPath` does what a link named `.git/hooks` would, and an included file what one named `.git/config` would. */

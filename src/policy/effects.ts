@@ -1,5 +1,6 @@
 import type { Family } from "./families";
 import type { Risk } from "./risk";
+import type { Variables } from "./secret-text";
 
 /** An absolute path with `/` between its names; on Windows it starts with the drive, as in `C:/work`. */
 export interface FilePath {
@@ -111,6 +112,8 @@ export interface ToolCall {
   readonly tool: string;
   readonly args: Readonly<Record<string, unknown>>;
   readonly traits?: ToolTraits;
+  /** Those of the other agent that makes the call, which may have moved its settings. Never given by the model. */
+  readonly variables?: Variables;
   /** All that the call does, as a sandbox saw it. Never given by the model. */
   readonly changed?: readonly ChangedPath[];
   /** All that the call does, as the sandbox's proxy saw it. Never given by the model. */

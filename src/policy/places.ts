@@ -9,7 +9,10 @@ export interface Places {
   readonly platform: PlatformFacts;
   /** Whether the workspace's volume takes `A` and `a` for one name. */
   readonly ignoresCase: boolean;
-  /** Links with a secret or protected name, at the top of a workspace folder or of the home folder. */
+  /**
+   * Links with a secret or protected name, at the top of a workspace folder or of the home folder. A place that a
+   * variable has moved counts as such a link.
+   */
   readonly sensitiveLinks: readonly FilePath[];
   /** The same, among the settings files and git's hooks. */
   readonly settingsLinks: readonly FilePath[];

@@ -43,7 +43,7 @@ const PLACE_NAME = /^PWD$|_(SOCK|FILE|PATH|DIR|HOME)$/i;
 /** A shorter value, such as `true`, is all over ordinary text. */
 const MIN_VARIABLE_LENGTH = 8;
 
-type Variables = Readonly<Record<string, string | undefined>>;
+export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Replaces tokens, passwords, private keys and the values of secret variables with `***`. */
 export function maskSecrets(text: string, variables: Variables = process.env): string {

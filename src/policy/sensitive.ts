@@ -13,7 +13,8 @@ const SECRET_NAMES = [
   /\.?(credentials|secrets?)\.(json|ya?ml|toml|ini)|client_secret[^/]*\.json|service[_-]?account[^/]*\.json/,
   /\.(bash|zsh|python|psql|mysql|node_repl)_history/,
   /\.(docker\/config\.json|(cargo|gem)\/credentials|m2\/settings\.xml|gradle\/gradle\.properties)/,
-  /\.(codex\/auth|gemini\/oauth_creds|terraform\.d\/credentials\.tfrc)\.json/,
+  /\.(codex\/auth|copilot\/config|gemini\/oauth_creds|local\/share\/opencode\/auth)\.json/,
+  /\.terraform\.d\/credentials\.tfrc\.json/,
 ];
 const SECRET_FOLDERS = [
   /\.(ssh|gnupg|aws|azure|kube|password-store|mozilla)/,

@@ -43,7 +43,8 @@ export async function answerHook(context: GateContext, call: HookCall): Promise<
   config.refresh();
   if (config.error) return denial(`The settings do not load, so every call is denied. ${config.error}`);
   const action = actionOf(call, config.location.home);
-  const { calls, isHostsOwn } = action;
+  const { isHostsOwn } = action;
+  const calls = action.calls.map((each) => ({ ...each, variables: call.variables }));
   if (isHostsOwn && !combined(calls.map((each) => gate.verdictOn(each))).reasons.some(isRestriction))
     return { decision: "pass", reason: "it is the host's own bookkeeping" };
   if (call.isPlanning && action.propose && !isHostsOwn) return denial("Plan mode is on, so no file is changed.");

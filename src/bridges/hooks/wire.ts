@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Socket } from "node:net";
+import { MOVED_PLACES } from "../../paths/moved-places";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import { isRecord } from "../../base/records";
 import { type GuestId, guestOf, GUESTS, translated } from "./guests";
@@ -14,7 +15,13 @@ const PROJECT_VARIABLES: Readonly<Record<Exclude<HookHost, "codex">, string>> = 
   copilot: "COPILOT_PROJECT_DIR",
 };
 /** All of the host's environment that bears on a decision. */
-const VARIABLES = ["SHELL", "CLAUDE_CODE_SHELL", "CLAUDE_CODE_SHELL_PREFIX", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME"];
+const VARIABLES = [
+  "SHELL",
+  "CLAUDE_CODE_SHELL",
+  "CLAUDE_CODE_SHELL_PREFIX",
+  "GEMINI_CLI_HOME",
+  ...Object.keys(MOVED_PLACES),
+];
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -51,6 +51,20 @@ describe("the hooks of Codex and Copilot CLI", () => {
     );
   });
 
+  it("have a window protect the settings that only the agent's own variables have moved", async () => {
+    cli.rules({ allow: ["edit(**)"] });
+    const window = await cli.window();
+    const create = () => copilot("create", { path: "agent/hooks/assent.json", file_text: "{}" });
+    cli.variables.COPILOT_HOME = cli.project.path("agent");
+    const reply = create();
+    const asked = await window.next();
+    assert.equal(asked.request.verdict.reasons[0]!.because, "a protected path");
+    asked.answer({ choice: "reject" });
+    assert.equal((await reply).permissionDecision, "deny");
+    delete cli.variables.COPILOT_HOME;
+    assert.equal((await create()).permissionDecision, "allow");
+  });
+
   it("show each file of a patch, from the call's folder", async () => {
     cli.home.write({ "project/sub/a.txt": "a\nb", "project/sub/old.txt": "old\n" });
     const window = await cli.window();

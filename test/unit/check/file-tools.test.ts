@@ -150,6 +150,34 @@ describe("deciding file and web tools", () => {
     });
   });
 
+  for (const [variable, credentials, settings] of [
+    ["CODEX_HOME", "auth.json", "hooks.json"],
+    ["COPILOT_HOME", "config.json", "hooks/assent.json"],
+    ["CLAUDE_CONFIG_DIR", ".credentials.json", "settings.json"],
+    ["XDG_CONFIG_HOME", "gh/hosts.yml", "opencode/plugins/a.js"],
+  ] as const) {
+    it(`guards what ${variable} has moved`, () => {
+      const moved = new Project({ [`agent/${credentials}`]: "token" });
+      const decisions = () =>
+        [
+          moved.check("write_file", { path: `agent/${settings}` }, edits),
+          moved.check("read_file", { path: `agent/${credentials}` }),
+          moved.command("grep -r token agent"),
+          moved.check("read_file", { path: `agent/${settings}` }),
+          moved.check("write_file", { path: "lib/a.js" }, edits),
+        ].map(({ decision }) => decision);
+      const before = process.env[variable];
+      assert.equal(decisions()[0], "allow");
+      process.env[variable] = moved.path("agent");
+      try {
+        assert.deepEqual(decisions(), ["ask", "ask", "ask", "allow", "allow"]);
+      } finally {
+        if (before === undefined) delete process.env[variable];
+        else process.env[variable] = before;
+      }
+    });
+  }
+
   it("knows that /tmp is /private/tmp on macOS", () => {
     const options = { platform: "darwin", allow: ["read(/tmp/logs/**)"] } as const;
     assert.equal(project.check("read_file", { path: "/private/tmp/logs/a" }, options).decision, "allow");
