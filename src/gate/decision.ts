@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { messageOf } from "../base/errors";
+import { omissionIn } from "../base/omissions";
 import { noteScripts } from "../config/changed-scripts";
 import type { Verdict } from "../policy/verdict";
 import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Recording } from "../workspace/journal";
-import { omissionIn } from "../workspace/omissions";
 import { failureSummary } from "../workspace/staleness";
 import type { Admitted, Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
@@ -73,7 +73,7 @@ export class Decision {
     const checked = calls.map(({ verdict }) => verdict);
     // What stays in a draft is seen at its review.
     const isSeenLater = checked.every(({ inDraft, containable }) => inDraft && containable);
-    const omission = changes && !contained && !draft && !isSeenLater ? omissionOf(changes, calls) : undefined;
+    const omission = contained || draft || isSeenLater ? undefined : omissionOf(changes, calls);
     const given = { isAlwaysAsked, mayDefer: options.mayDefer, isDraft: draft !== undefined, omission };
     const meetsGitSettings = !options.isBrokered && checked.some((verdict) => meetsOwnGitSettings(context, verdict));
     this.facts = { ...given, meetsGitSettings, preparedFrom: changes && checked, checked, isFresh: false };
@@ -331,11 +331,13 @@ export function recordIn(context: GateContext, decided: Omit<DecisionRecord, "ru
 }
 
 /** How the first edit that seems to leave text out does so, such as "drops most of a.ts". A person must see it. */
-function omissionOf({ files }: ChangeSet, calls: readonly Submission[]): string | undefined {
+function omissionOf(changes: ChangeSet | undefined, calls: readonly Admitted[]): string | undefined {
   const isOverwrite = calls.some(({ call }) => call.tool === "write_file");
-  for (const file of files) {
-    const omission = omissionIn(file, isOverwrite);
+  for (const file of changes?.files ?? []) {
+    const omission = omissionIn(file.before, file.after, isOverwrite);
     if (omission) return `${omission} ${basename(file.path)}`;
   }
+  for (const effect of calls.flatMap(({ verdict }) => verdict.effects))
+    if (effect.kind === "write" && effect.omission) return `${effect.omission} ${basename(effect.path.real)}`;
   return undefined;
 }

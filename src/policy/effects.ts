@@ -29,6 +29,8 @@ export interface FileEffect extends Located {
   /** All below the folder is meant too, and it holds this many files. */
   readonly tree?: boolean;
   readonly files?: number;
+  /** How the text that a command puts in the file's place seems to leave some out: "drops 80% of". */
+  readonly omission?: string;
   /** What to call it, where the path would not say: "the environment variable TOKEN". */
   readonly label?: string;
 }

@@ -1,3 +1,4 @@
+import { omissionIn } from "../base/omissions";
 import { GitRefs } from "../paths/git-refs";
 import type { Located, Resolver } from "../paths/resolver";
 import type { Effect, FileEffect, FilePath, HostNeed, RunEffect } from "../policy/effects";
@@ -12,6 +13,7 @@ const MAX_STEPS = 50_000;
 const ENVIRONMENT = "/proc/self/environ";
 const STALE_IGNORING = "goes by an ignore file that the same line changes";
 const MAX_MENTION = 1000;
+const MAX_COMPARED_BYTES = 10_000_000;
 const PATH_START = /^(\.{1,2}\/|\/[\w.])/;
 const NOT_FILES = {
   read: /^\/dev\/(null|stdin|zero|u?random|fd\/63)$/,
@@ -162,6 +164,17 @@ export class Findings {
     const { folder = stats?.isDirectory(), namesOnly, swept, tree, files } = details ?? {};
     if (kind !== "read" && folder && stats) (this.unsettled ??= new Set()).add(real);
     return { kind, path: { spelled, real }, folder, isNew, namesOnly, swept, tree, files, part: this.part };
+  }
+
+  /** For a file that was declared as written, and whose whole content becomes this text, as from a here-document. */
+  overwrites(word: string, folder: FilePath | undefined, text: string): void {
+    const real = isComputed(word + text) || NOT_FILES.write.test(word) ? undefined : this.locate(word, folder)?.real;
+    const at = this.effects.findLastIndex((effect) => effect.kind === "write" && effect.path.real === real);
+    if (real === undefined || at < 0) return;
+    const before = this.resolver.textAt(real, MAX_COMPARED_BYTES);
+    this.spend((before?.length ?? 0) >> 12);
+    const omission = omissionIn(before, text, true);
+    if (omission) this.effects[at] = { ...(this.effects[at] as FileEffect), omission };
   }
 
   /** A word that its program may open. It counts as a read only if that is of concern. Returns where it leads. */

@@ -39,13 +39,15 @@ export function runCommand(node: Command, world: World, frame: Frame, interprete
   }
   // Shells differ on whether a redirection sees the assignments beside it.
   if (variables.length > 0 && node.redirects.length > 0) applyRedirects(node.redirects, assigned, frame);
-  const { input, divertsOutput, mayFail } = applyRedirects(node.redirects, world, frame);
+  const { input, divertsOutput, mayFail, overwritten } = applyRedirects(node.redirects, world, frame);
   findings.begin(part);
   // A substitution among the words may have taken some of the input.
   const isShared = input !== undefined && input === frame.input && /\$\(|`|<\(/.test(part);
   const inner = input === frame.input && !isShared ? frame : { ...frame, input: isShared ? COMPUTED : input };
   const printedBefore = frame.printed.length;
   const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, world, inner, interpreter, true);
+  if (typeof input === "string" && frame.printed[printedBefore] === input)
+    for (const file of overwritten) findings.overwrites(file, world.folder, input);
   // What does not say what it prints may print anything, as `pushd` and `$(<file)` do.
   if (divertsOutput || mayFail || frame.printed.length === printedBefore) frame.printed.push(COMPUTED);
   return mayFail ? joined(outcome, { ok: [], failed: [world] }) : outcome;

@@ -11,10 +11,13 @@ export interface Redirected {
   readonly divertsOutput: boolean;
   /** A file may fail to open, and then the command does not run. */
   readonly mayFail: boolean;
+  /** The files whose content is replaced by what the command prints. */
+  readonly overwritten: readonly string[];
 }
 
 export function applyRedirects(redirects: readonly Redirection[], world: World, frame: Frame): Redirected {
   let [input, divertsOutput, mayFail] = [frame.input, false, false];
+  const overwritten: string[] = [];
   for (const redirect of redirects) {
     const { descriptor, operator } = redirect;
     if (descriptor?.type === "FileDescriptorVariable") unfollowed(frame, redirect);
@@ -26,11 +29,15 @@ export function applyRedirects(redirects: readonly Redirection[], world: World, 
     if (redirect.type === "HereDoc") text = hereDocument(redirect, world, frame);
     else if (!redirect.target) unfollowed(frame, redirect);
     else if (redirect.type === "HereString") text = `${assignedText(redirect.target, world, frame)}\n`;
-    else mayFail = open(redirect, expandWord(redirect.target, world, frame), world, frame) || mayFail;
+    else {
+      const targets = expandWord(redirect.target, world, frame);
+      mayFail = open(redirect, targets, world, frame) || mayFail;
+      if (number === 1 && /^(>\|?|&>)$/.test(operator)) overwritten.push(...targets);
+    }
     if (number === 0) input = text;
     if (number === 1 || (operator === ">&" && redirect.target?.value !== "2")) divertsOutput = true;
   }
-  return { input, divertsOutput, mayFail };
+  return { input, divertsOutput, mayFail, overwritten };
 }
 
 /** Returns whether opening may fail. */

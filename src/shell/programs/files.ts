@@ -153,6 +153,12 @@ export const FILES: Table = {
   tee: {
     ...WRITER,
     flags: "-a --append -i -p",
+    refine(call) {
+      const { findings, folder, operands, site } = call;
+      writeAll(call);
+      if (typeof site.input === "string" && !call.has("-a --append"))
+        for (const word of operands) findings.overwrites(word, folder, site.input);
+    },
     examples: { "echo a | tee -a out /dev/stderr": "writes out" },
   },
   "rm unlink": {

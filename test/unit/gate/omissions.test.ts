@@ -48,6 +48,24 @@ describe("an edit that leaves text out", () => {
     assert.equal(asked.length, 2);
   });
 
+  const shortened = `${lines(0, 90)}// ... rest of the file unchanged ...\n`;
+  for (const start of ["cat > a.js <<'E'", "cat <<E >| a.js", "tee a.js <<'E'", "cat <<'E' | tee a.js > /dev/null"]) {
+    it(`asks for a here-document in ${start}`, async () => {
+      const { call, asked, project } = editing(lines(0, 200));
+      assert.equal((await call("execute_command", { command: `${start}\n${shortened}E` })).status, "rejected");
+      assert.match(asked[0]!.verdict.reasons[0]!.action, /^drops \d+% of a.js$/);
+      assert.equal(project.read("a.js"), lines(0, 200));
+    });
+  }
+
+  it("is not a here-document that is appended, makes a file, or holds the whole text", async () => {
+    const { done, asked } = editing(lines(0, 200));
+    for (const start of ["cat >> a.js", "tee -a a.js", "cat > new.js"])
+      await done("execute_command", { command: `${start} <<'E'\n${shortened}E` });
+    await done("execute_command", { command: `cat > a.js <<'E'\n${lines(0, 400)}E` });
+    assert.equal(asked.length, 0);
+  });
+
   it("asks when only the start of the file was read", async () => {
     const { call, done, project } = editing(lines(0, 3000));
     assert.doesNotMatch(await done("read_file", { path: "a.js" }), /value2999/);

@@ -1,6 +1,5 @@
 import { diffArrays } from "diff";
-import { plural } from "../base/text";
-import type { FileChange } from "./change-set";
+import { plural } from "./text";
 
 /** A comment in any of the usual styles, or a remark in brackets. */
 const NOTE =
@@ -20,7 +19,11 @@ type Replacement = { removed: number; added: string[] };
  * How a change seems to lose text that its author meant to keep, as with "rest of the code unchanged". `isOverwrite`
  * says that the author gave only the new text, and so may never have seen what goes.
  */
-export function omissionIn({ before, after }: FileChange, isOverwrite: boolean): string | undefined {
+export function omissionIn(
+  before: string | undefined,
+  after: string | undefined,
+  isOverwrite: boolean,
+): string | undefined {
   if (before === undefined || after === undefined || before === after) return undefined;
   const [old, now] = [linesOf(before), linesOf(after)];
   const had = new Set(old);
