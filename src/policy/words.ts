@@ -19,6 +19,11 @@ export function isUnknown(word: string): boolean {
   return /[\0-\x02]/.test(word);
 }
 
+/** A word with a digit for each number that is known only at run time. */
+export function withDigits(word: string): string {
+  return word.replaceAll(NUMBER, "0");
+}
+
 // A backslash escapes only what the shell would otherwise take apart, so Windows paths need no doubling.
 const PIECE = /\s+|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s'"*;&|<>])|([^\s'"])/sy;
 

@@ -117,7 +117,7 @@ export class Call {
   /** The indexes of the pinned words, and of those that name a path which is protected or outside the workspace. */
   get pins(): number[] {
     const { words, parsed, strayWords } = this;
-    const attached = parsed.options.filter(({ at, value = "" }) => strayWords.has(value) && words[at + 1] !== value);
+    const attached = parsed.options.filter(({ at, valueAt, value = "" }) => valueAt === at && strayWords.has(value));
     const whole = [...words.keys()].filter((at) => at > 0 && strayWords.has(words[at]!));
     return [...new Set([...this.pinned, ...attached.map(({ at }) => at), ...whole])];
   }
@@ -151,7 +151,7 @@ export class Call {
 
   /** A word that may be a path, or hold some. */
   mention(word: string): void {
-    if (isUnknown(word)) return this.unknown(`gives ${this.words[0]} a word that is known only when it runs`);
+    if (isUnknown(word)) return this.unknownWord();
     const { resolver } = this.findings;
     for (const each of pathsIn(word, resolver.home.spelled)) {
       const found = this.findings.mention(each, this.folder);
@@ -192,6 +192,11 @@ export class Call {
   /** Analysis ends here: the line asks, and only it can be granted. `why` completes "The call …". */
   unknown(why: string): void {
     this.findings.opaque(why);
+  }
+
+  /** Analysis ends at a computed word. */
+  unknownWord(): void {
+    this.unknown(`gives ${this.words[0]} a word that is known only when it runs`);
   }
 
   /** No `*` covers this word, and only the exact line can be granted. */

@@ -1,9 +1,10 @@
 import { omissionIn } from "../base/omissions";
 import { GitRefs } from "../paths/git-refs";
+import type { FolderEntry } from "../paths/listings";
 import type { Located, Resolver } from "../paths/resolver";
 import type { Effect, FileEffect, FilePath, HostNeed, RunEffect } from "../policy/effects";
 import { messageOf } from "../base/errors";
-import { below, nameOf, parentOf, shortPath } from "../policy/places";
+import { below, nameOf, parentOf, rootOf, shortPath } from "../policy/places";
 import { variableLabel } from "../policy/secret-text";
 import { isSecret } from "../policy/sensitive";
 import { isComputed } from "../policy/words";
@@ -142,7 +143,12 @@ export class Findings {
     }
   }
 
-  file(kind: FileEffect["kind"], word: string, folder: FilePath | undefined, details?: FileDetails): void {
+  file(
+    kind: FileEffect["kind"],
+    word: string,
+    folder: FilePath | undefined,
+    details?: Pick<FileDetails, "namesOnly" | "folder">,
+  ): void {
     if (NOT_FILES[kind].test(word)) return;
     // A final slash makes `rm -r` go through a link.
     const found = this.locate(word, folder, kind === "delete" && !word.endsWith("/"));
@@ -187,6 +193,10 @@ export class Findings {
     const effect = (): FileEffect => this.effectOn("read", found, { swept: this.globbed.has(word) });
     if (isSecret(found, this.resolver) || this.setting.isRestricted?.(effect())) this.add(effect());
     return found;
+  }
+
+  isSecretOrRestricted(effect: FileEffect): boolean {
+    return isSecret(effect.path, this.resolver) || this.setting.isRestricted?.(effect) === true;
   }
 
   /** Files that could not be looked at. Any of them may be secret. */
@@ -251,6 +261,20 @@ export class Findings {
 
   globsIn(folder: string, matches: (name: string) => boolean): void {
     this.globs.push({ folder, matches, step: this.command });
+  }
+
+  /** The entries of a folder that a glob looks in; `undefined` where that folder is not known. */
+  globEntries(
+    word: string,
+    folder: FilePath | undefined,
+    matches: (name: string) => boolean,
+  ): readonly FolderEntry[] | undefined {
+    const place = this.locate(word || ".", folder);
+    if (!place) return undefined;
+    this.spend(1);
+    this.globsIn(place.real, matches);
+    if (!rootOf(place.real, this.resolver)) this.add(this.effectOn("read", place, { namesOnly: true }));
+    return this.resolver.listing(place.real).entries;
   }
 
   /** Order is not considered: loops and background jobs can change it. */

@@ -139,7 +139,7 @@ function applyOptions(call: Call): void {
   const { words, parsed, findings } = call;
   if (parsed.unclear !== undefined) {
     const word = words[parsed.unclear]!;
-    if (isUnknown(word)) call.unknown(`gives ${words[0]} a word that is known only when it runs`);
+    if (isUnknown(word)) call.unknownWord();
     else call.force(word);
   }
   for (const { role, value } of parsed.options) if (role === "enters" && value !== undefined) call.enter(value);

@@ -9,8 +9,9 @@ export interface Given {
   readonly value?: string;
   readonly role: Role | "flags" | "enters" | "unlisted";
   readonly forces: boolean;
-  /** The index of its word. */
+  /** The index of its word, and of the one that holds its value: the same or the next. */
   readonly at: number;
+  readonly valueAt: number;
 }
 
 export interface Parsed<Use> {
@@ -72,10 +73,10 @@ export function parseWords<Use>(words: readonly string[], top: ProgramSpec<Use>,
 
   const find = (name: string): Listed | undefined => scopes.find((scope) => scope.has(name))?.get(name);
 
+  // A long option may be cut short, so the start of one that forces counts as that one.
   const inFull = (name: string): string => {
     if (find(name) || !name.startsWith("--")) return name;
     const longer = scopes.flatMap((scope) => [...scope.keys()].filter((full) => full.startsWith(name)));
-    if (program.abbreviates && longer.length === 1) return longer[0]!;
     return longer.find((full) => find(full)!.forces) ?? name;
   };
 
@@ -85,11 +86,12 @@ export function parseWords<Use>(words: readonly string[], top: ProgramSpec<Use>,
     if (!listed) {
       // Its value could be taken for the subcommand.
       if (program.commands && !program.operands && attached === undefined && operands.length === 0) unclear ??= at;
-      options.push({ name, value: attached, role: "unlisted", forces: false, at });
+      options.push({ name, value: attached, role: "unlisted", forces: false, at, valueAt: at });
       return 0;
     }
     const separate = listed.role !== "flags" && !listed.optional && attached === undefined;
-    options.push({ name, value: separate ? words[at + 1] : attached, role: listed.role, forces: listed.forces, at });
+    const [value, valueAt] = separate && at + 1 < words.length ? [words[at + 1], at + 1] : [attached, at];
+    options.push({ name, value, role: listed.role, forces: listed.forces, at, valueAt });
     return Number(separate);
   };
 

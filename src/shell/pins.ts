@@ -23,9 +23,7 @@ const ENDS_REHEARSAL = /^(--no-?(dry|check|noop|simulate)|(-[\w-]+[=:])?\$?(fals
 
 /** The words after the program that are neither subcommands of its table nor an option's plain data. */
 function freeWords({ words, parsed }: Call): number[] {
-  const data = parsed.options.flatMap(({ role, at, value }) =>
-    role === "data" && words[at + 1] === value ? [at + 1] : [],
-  );
+  const data = parsed.options.flatMap(({ role, at, valueAt }) => (role === "data" && valueAt > at ? valueAt : []));
   const taken = new Set([...parsed.path, ...data]);
   return [...words.keys()].filter((at) => !taken.has(at));
 }

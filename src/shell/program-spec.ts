@@ -44,8 +44,6 @@ export interface ProgramSpec<Use = never> extends Readonly<Partial<Record<Role, 
   readonly ordered?: boolean;
   /** It starts another program. Where the table cannot tell which, restrictions try each of its first words. */
   readonly wraps?: boolean;
-  /** A long option may be cut short. Then every long option of the real program must be listed, if only in `forces`. */
-  readonly abbreviates?: boolean;
   /** No word, not even an option, can make it do more than print. */
   readonly anyWords?: boolean;
   /** Words that, as its only one, make it print and load nothing of the project: `--version`. A `known` program has that and `--help`. */

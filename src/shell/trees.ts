@@ -2,7 +2,7 @@ import type { Located } from "../paths/resolver";
 import { walk, walkLimit, type Found, type Walk } from "../paths/walk";
 import type { FileEffect, FilePath } from "../policy/effects";
 import { below, join, nameOf, rootOf } from "../policy/places";
-import { isProtected, isSecret } from "../policy/sensitive";
+import { isProtected } from "../policy/sensitive";
 import { plural } from "../base/text";
 import type { Findings } from "./findings";
 
@@ -31,7 +31,7 @@ export function search(findings: Findings, word: string, folder: FilePath | unde
     const leaves = how.followsLinks && below(start.real, path.real) === undefined && !rootOf(path.real, resolver);
     if (leaves) return findings.add({ ...effect, folder: kind === "folder", tree: kind === "folder" });
     if (kind !== "file" || namesOnly) return;
-    if ((!how.committed && isSecret(path, resolver)) || setting.isRestricted?.(effect)) findings.add(effect);
+    if (how.committed ? setting.isRestricted?.(effect) : findings.isSecretOrRestricted(effect)) findings.add(effect);
   });
   if (files === undefined && !namesOnly && !how.committed) findings.unchecked("more files than can be checked");
 }
@@ -101,10 +101,8 @@ export function copyTree(findings: Findings, source: string, target: string, fol
   sweep(findings, from, { followsLinks: true }, place, true);
 }
 
-export function isOfConcern({ resolver, setting }: Findings, effect: FileEffect): boolean {
-  return (
-    isSecret(effect.path, resolver) || isProtected(effect.path, resolver) || setting.isRestricted?.(effect) === true
-  );
+export function isOfConcern(findings: Findings, effect: FileEffect): boolean {
+  return findings.isSecretOrRestricted(effect) || isProtected(effect.path, findings.resolver);
 }
 
 /** Returns the number of files. Unless `every`, it may leave out those that are plainly of no concern. */

@@ -1,4 +1,4 @@
-import { COMPUTED, isComputed, isUnknown, NUMBER, SPLIT } from "../../policy/words";
+import { COMPUTED, isComputed, isUnknown, SPLIT, withDigits } from "../../policy/words";
 import type { Stream } from "../call";
 import { changeFolder } from "./change-folder";
 import { checkTest } from "./conditions";
@@ -22,7 +22,7 @@ function prints(output: (args: readonly string[], world: World) => Stream): Buil
 /** Builtins that take only words of this form, and then do nothing that matters. */
 function taking(name: string, form: RegExp): Builtin {
   return (args, _, frame) => {
-    if (!args.every((arg) => form.test(arg.replaceAll(NUMBER, "0")))) unfollowed(frame, name);
+    if (!args.every((arg) => form.test(withDigits(arg)))) unfollowed(frame, name);
     frame.printed.push(COMPUTED);
   };
 }

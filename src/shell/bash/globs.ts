@@ -1,7 +1,6 @@
 import type { FilePath } from "../../policy/effects";
 import { checkGlob } from "../../policy/globs";
 import { messageOf } from "../../base/errors";
-import { rootOf } from "../../policy/places";
 import { isComputed, SPLIT } from "../../policy/words";
 import type { Findings } from "../findings";
 
@@ -78,12 +77,8 @@ export function expandGlob(pattern: string, folder: FilePath | undefined, findin
   }
 
   function namesIn(path: string, matches: (name: string) => boolean, hidden: boolean, onlyFolders: boolean): string[] {
-    const place = findings.locate(path || ".", folder);
-    if (!place) return [];
-    findings.spend(1);
-    findings.globsIn(place.real, matches);
-    if (!rootOf(place.real, findings.resolver)) findings.add(findings.effectOn("read", place, { namesOnly: true }));
-    const entries = findings.resolver.listing(place.real).entries.filter(({ kind }) => !onlyFolders || kind !== "file");
+    const entries = findings.globEntries(path, folder, matches)?.filter(({ kind }) => !onlyFolders || kind !== "file");
+    if (!entries) return [];
     // Before bash 5.2, `.*` also matches `.` and `..`.
     const all = [...entries.map(({ name }) => name), ".", ".."];
     return all.filter((name) => (hidden || !name.startsWith(".")) && matches(name));

@@ -260,18 +260,7 @@ class Interpreter {
 /** For a subshell: what it prints is its own, and it cannot jump out. */
 function apart(frame: Frame, input?: Stream, source = frame.source, inSubstitution = frame.inSubstitution): Frame {
   const { findings, analysers, depth, subshell } = frame;
-  return {
-    findings,
-    analysers,
-    depth,
-    subshell,
-    source,
-    input,
-    inSubstitution,
-    printed: [],
-    loop: undefined,
-    caller: undefined,
-  };
+  return { findings, analysers, depth, subshell, source, input, inSubstitution, printed: [] };
 }
 
 function outputOf({ printed }: Frame): Stream {

@@ -1,6 +1,6 @@
 import type { Function as FunctionNode } from "unbash";
 import type { FilePath } from "../../policy/effects";
-import { COMPUTED, NUMBER } from "../../policy/words";
+import { COMPUTED, NUMBER, withDigits } from "../../policy/words";
 
 const MAX_WORLDS = 8;
 
@@ -40,7 +40,7 @@ export function withValues(world: World, names: readonly string[], value: string
 
 /** Digits that arithmetic cannot refuse, as it does `08`. */
 export function isNumber(text: string): boolean {
-  return /^(0|[1-9]\d*)$/.test(text.replaceAll(NUMBER, "0"));
+  return /^(0|[1-9]\d*)$/.test(withDigits(text));
 }
 
 export function afterAny({ ok, failed }: Outcome): readonly World[] {

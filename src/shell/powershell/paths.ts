@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { messageOf } from "../../base/errors";
-import { rootOf } from "../../policy/places";
 import { COMPUTED, isComputed } from "../../policy/words";
 import { nameMatcher } from "../bash/globs";
 import type { Site } from "../call";
@@ -75,18 +74,12 @@ export function expandWildcards(pattern: string, { findings, folder }: Site): st
     const matches = /[*?[`]/.test(name) ? wildcardMatcher(name, findings) : undefined;
     paths = paths.flatMap((path) => {
       const parent = index === 0 ? "" : `${path}/`;
-      return (matches ? namesIn(parent, matches) : [name]).map((each) => parent + each);
+      if (!matches) return parent + name;
+      const entries = findings.globEntries(parent, folder, matches) ?? [];
+      return entries.flatMap((entry) => (matches(entry.name) ? parent + entry.name : []));
     });
     findings.spend(paths.length);
   }
   for (const path of paths) findings.globbed.set(path, paths.length);
   return paths.length > 0 ? paths : [pattern];
-
-  function namesIn(parent: string, matches: Matcher): string[] {
-    const place = findings.locate(parent || ".", folder);
-    if (!place) return [];
-    findings.globsIn(place.real, matches);
-    if (!rootOf(place.real, findings.resolver)) findings.add(findings.effectOn("read", place, { namesOnly: true }));
-    return findings.resolver.listing(place.real).entries.flatMap(({ name }) => (matches(name) ? name : []));
-  }
 }

@@ -1,8 +1,9 @@
+import { withDigits } from "../../policy/words";
 import type { Call } from "../call";
 import type { Table } from "../program";
 import { DESTRUCTIVE, EXACT, forceUnless, group, NAMED } from "./group";
 import { check, forceMatching, wholeLine } from "./toolchain/checks";
-import { aroundSeparator, isBuildTarget, runTargets, withDigits, withoutJobCount } from "./toolchain/scripts";
+import { aroundSeparator, isBuildTarget, runTargets, withoutJobCount } from "./toolchain/scripts";
 
 /** These name a program or a plugin for the compiler to run, or hide further options. */
 const COMPILER_ESCAPE =

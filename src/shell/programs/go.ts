@@ -1,7 +1,7 @@
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
 import { DESTRUCTIVE, forceUnless, group, NAMED } from "./group";
-import { check, install, eitherDash, forceMatching } from "./toolchain/checks";
+import { check, eitherDash, forceMatching, install, wholeLine } from "./toolchain/checks";
 import { runFile, runner, runProgram } from "./toolchain/runners";
 
 const OTHER_CODE = "-exec -toolexec -vettool -fixtool -overlay -compiler -gccgoflags -asmflags";
@@ -51,7 +51,7 @@ const GO_TOOLS: Table = {
     refine(call) {
       if (call.operands.length === 0) return;
       call.runsThrough(["go", "test", ...call.operands]);
-      call.named = Infinity;
+      wholeLine(call);
     },
     examples: { "gotestsum -- -race ./...": "@checks", "gotestsum -- -exec regen": "forced -exec" },
   }),

@@ -56,6 +56,6 @@ export function runsAside(call: Call, script: string, folder: Call["folder"]): v
 }
 
 /** A rule spells out the word that holds the value. */
-export function forceGiven(call: Call, { at, value }: Given): void {
-  call.force(value !== undefined && call.words[at + 1] === value ? value : call.words[at]!);
+export function forceGiven(call: Call, { valueAt }: Given): void {
+  call.force(call.words[valueAt]!);
 }

@@ -1,7 +1,7 @@
 import { isUnknown } from "../../policy/words";
 import type { Call } from "../call";
 import type { Program, Table } from "../program";
-import { DESTRUCTIVE, EXACT, NAMED } from "./group";
+import { DESTRUCTIVE, EXACT, forceUnlisted, NAMED } from "./group";
 import { NIX } from "./nix";
 import { SQLITE } from "./sqlite";
 
@@ -61,7 +61,7 @@ export const SERVICES: Table = {
       const [script = "-"] = call.operands;
       // Nearly any switch can carry code.
       const hasCode = call.parsed.options.some(({ role }) => role !== "flags");
-      for (const { at, role } of call.parsed.options) if (role === "unlisted") call.force(call.words[at]!);
+      forceUnlisted(call);
       if (hasCode || script === "-" || script.startsWith("/dev/")) call.power = "exact";
       else call.nameUpTo(0);
     },

@@ -107,7 +107,7 @@ export const SYSTEM: Table = {
       for (const word of call.words.slice(1)) {
         // It looks a host's name up, and `+` starts options of its own.
         if (/^\+|@/.test(word)) call.force(word);
-        else if (isUnknown(word)) call.unknown("gives lsof a word that is known only when it runs");
+        else if (isUnknown(word)) call.unknownWord();
       }
     },
     examples: { "lsof -nP -ti:3000 -sTCP:LISTEN": "nothing", "lsof -i@a.test": "forced -i@a.test" },

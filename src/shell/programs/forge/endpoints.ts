@@ -1,4 +1,4 @@
-import { NUMBER, SPLIT, WILDCARD } from "../../../policy/words";
+import { SPLIT, WILDCARD, withDigits } from "../../../policy/words";
 
 const OWN_REPOSITORY = /\{(owner|repo)\}|:(owner|repo|id|fullpath)\b/g;
 const IN_REPOSITORY = /^\/?repos\/[\w.{}-]+\/[\w.{}-]+\//;
@@ -8,7 +8,7 @@ const INNER_ID = /(?<=\/(?:issues|pulls|merge_requests|comments|reviews|notes)\/
 
 /** Whether the server gets this very path: nothing in it climbs, ends the path early, or is decoded or filled in. */
 export function isPlainEndpoint(endpoint: string): boolean {
-  return !/[^\w./-]|\.\./.test(endpoint.replace(OWN_REPOSITORY, "a").replaceAll(NUMBER, "0"));
+  return !/[^\w./-]|\.\./.test(withDigits(endpoint.replace(OWN_REPOSITORY, "a")));
 }
 
 /** Whatever is computed after this start, it is one word, no option, and a path on the forge. */
@@ -19,5 +19,5 @@ export function startsInRepository(endpoint: string): boolean {
 /** The same endpoint for any issue, pull request or comment of its repository. */
 export function withAnyIds(endpoint: string): string {
   const [, repository, rest = ""] = THREAD.exec(endpoint) ?? [];
-  return repository === undefined ? endpoint : repository + rest.replaceAll(NUMBER, "0").replace(INNER_ID, WILDCARD);
+  return repository === undefined ? endpoint : repository + withDigits(rest).replace(INNER_ID, WILDCARD);
 }

@@ -1,4 +1,4 @@
-import { NUMBER } from "../../../policy/words";
+import { withDigits } from "../../../policy/words";
 import type { Call } from "../../call";
 
 /** Beside those of the table, options that only say what a pull request, an issue or a comment holds. */
@@ -21,7 +21,7 @@ export function judgeConversing(call: Call): void {
 
 /** The same for a POST to the API. */
 export function judgeComment(call: Call, endpoint: string): void {
-  const repository = COMMENTS.exec(endpoint.replaceAll(NUMBER, "0"))?.[1];
+  const repository = COMMENTS.exec(withDigits(endpoint))?.[1];
   if (repository !== undefined) joinIfOwn(call, repository === "{owner}/{repo}" ? [] : [repository]);
 }
 

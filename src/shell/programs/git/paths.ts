@@ -5,7 +5,6 @@ import type { Found } from "../../../paths/walk";
 import type { FileEffect, FilePath } from "../../../policy/effects";
 import { checkGlob } from "../../../policy/globs";
 import { below, join } from "../../../policy/places";
-import { isSecret } from "../../../policy/sensitive";
 import { isComputed, isUnknown } from "../../../policy/words";
 import type { Call } from "../../call";
 import { isOfConcern, sweep, type Search } from "../../trees";
@@ -127,14 +126,13 @@ export function changes(call: Call, kind: "write" | "delete", word: string, move
 /** Anything may show what git holds, so taking a new secret or restricted file in is a read of it. */
 export function takesIn(call: Call, pathspecs: readonly string[]): void {
   const { findings, folder } = call;
-  const { resolver, setting } = findings;
-  const top = folder && repositoryTop(folder.real, resolver);
+  const top = folder && repositoryTop(folder.real, findings.resolver);
   if (top === undefined || pathspecs.some(isUnknown)) return;
   const starts = pathspecs.some((word) => word.startsWith(":") || GLOB.test(word)) ? [top] : pathspecs;
   const reads: FileEffect[] = [];
   const visit = ({ kind, path }: Found): void => {
     const effect: FileEffect = { kind: "read", path, swept: true, part: findings.part };
-    if (kind === "file" && (isSecret(path, resolver) || setting.isRestricted?.(effect))) reads.push(effect);
+    if (kind === "file" && findings.isSecretOrRestricted(effect)) reads.push(effect);
   };
   for (const start of starts.map((word) => call.locate(word)))
     if (start?.stats?.isDirectory())

@@ -1,6 +1,5 @@
 import type { FileEffect } from "../../../policy/effects";
 import { join } from "../../../policy/places";
-import { isSecret } from "../../../policy/sensitive";
 import { isComputed } from "../../../policy/words";
 import type { Call } from "../../call";
 import { repositoryOf, type Repository } from "./queries";
@@ -21,7 +20,7 @@ function readsOf({ findings }: Call, { top }: Repository, names: readonly string
   for (const name of names) {
     const real = join(top, name);
     const read: FileEffect = { kind: "read", path: { spelled: real, real }, part: findings.part };
-    if (isSecret(read.path, findings.resolver) || findings.setting.isRestricted?.(read)) reads.set(name, read);
+    if (findings.isSecretOrRestricted(read)) reads.set(name, read);
   }
   return reads;
 }

@@ -122,6 +122,7 @@ export const JAVASCRIPT_TOOLS: Table = {
     examples: {
       "mocha -r tsx lib": "@checks",
       "mocha -r other": "forced other",
+      "mocha -rother other": "forced -rother",
       "mocha /dev/stdin": "forced /dev/stdin",
     },
   }),

@@ -71,7 +71,7 @@ function run(call: Call, { name, args }: Primary, paths: readonly string[] | und
 function remove(call: Call, query: Query, paths: readonly string[] | undefined): void {
   // With no match today, there may be one by the time that it runs.
   if (paths?.length === 0) paths = query.starts.map((start) => printedPath(start, "…"));
-  if (paths) for (const path of paths) call.findings.file("delete", path, call.folder, { swept: true });
+  if (paths) for (const path of paths) call.findings.file("delete", path, call.folder);
   else if (query.followsLinks) call.unknown("deletes too many files to follow");
   else for (const start of query.starts) call.use("deletes", printedPath(start, ""));
 }

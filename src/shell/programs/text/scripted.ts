@@ -1,4 +1,4 @@
-import { COMPUTED, isUnknown, NUMBER, SPLIT } from "../../../policy/words";
+import { COMPUTED, isUnknown, SPLIT, withDigits } from "../../../policy/words";
 import type { Call } from "../../call";
 import type { Table } from "../../program";
 import { checkSingle, scriptAndFiles } from "../operands";
@@ -29,8 +29,7 @@ function refineJq(call: Call): void {
     for (const value of values) checkSingle(call, value);
     at += values.length;
     if (values.length === 2 && word.endsWith("file")) call.findings.file("read", values[1]!, call.folder);
-    if (word.startsWith(COMPUTED) || word.includes(SPLIT))
-      call.unknown("gives jq a word that is known only when it runs");
+    if (word.startsWith(COMPUTED) || word.includes(SPLIT)) call.unknownWord();
     else if (!/^-./.test(word)) operands.push(word);
     else if (values.length === 0 && !JQ_FLAG.test(word)) call.force(word);
   }
@@ -53,7 +52,7 @@ export const SCRIPTED: Table = {
     operands: ["data"],
     refine(call) {
       const [script = "", files] = scriptAndFiles(call, "-f");
-      if (isUnknown(script) || !onlyPrints(script.replaceAll(NUMBER, "0")))
+      if (isUnknown(script) || !onlyPrints(withDigits(script)))
         call.unknown("runs an awk program that may do more than print");
       for (const file of files) {
         if (file.startsWith("/inet")) call.unknown("makes awk open a network connection");

@@ -1,4 +1,4 @@
-import { isUnknown, NUMBER } from "../../../policy/words";
+import { isUnknown, NUMBER, withDigits } from "../../../policy/words";
 import type { Call } from "../../call";
 import type { Table } from "../../program";
 import { scriptAndFiles } from "../operands";
@@ -24,7 +24,7 @@ function refine(call: Call): void {
   const hasEmptySuffix = call.operands[0] === "" && /^-\w*i$/.test(words[parsed.operands[0]! - 1]!);
   const [first, files] = scriptAndFiles(call, "-e --expression -f --file", call.operands.slice(Number(hasEmptySuffix)));
   const script = first ?? call.values("-e --expression").join("\n");
-  const opened = isUnknown(script) ? undefined : scanSed(script.replaceAll(NUMBER, "0"));
+  const opened = isUnknown(script) ? undefined : scanSed(withDigits(script));
   // A computed number may be part of a file's name.
   const hidesName = script.includes(NUMBER) && opened?.reads.concat(opened.writes).length !== 0;
   if (!opened || hidesName) call.unknown("runs a sed script that may do more than edit text");

@@ -46,13 +46,10 @@ export function forceUnlistedBefore(call: Call, index: number): void {
 
 /** For programs whose options follow no custom, such as `/p:Name=value`. */
 export function forceMatching(call: Call, pattern: RegExp): void {
-  for (const word of call.words.slice(1)) if (isReadable(call, word) && pattern.test(word)) call.force(word);
-}
-
-/** Ends analysis at a word that no pattern can judge. */
-function isReadable(call: Call, word: string): boolean {
-  if (isUnknown(word)) call.unknown(`gives ${call.words[0]} a word that is known only when it runs`);
-  return !isUnknown(word);
+  for (const word of call.words.slice(1)) {
+    if (isUnknown(word)) call.unknownWord();
+    else if (pattern.test(word)) call.force(word);
+  }
 }
 
 /** For parsers that take `-name` and `--name` alike. */
@@ -70,8 +67,7 @@ export function install(program: Program = {}): Tool {
       forceForeign(call);
       pinOperands(call);
       // Such as a file of requirements.
-      for (const { role, at, value } of call.parsed.options)
-        if (role === "mentions") call.pin(call.words[at + 1] === value ? at + 1 : at);
+      for (const { role, valueAt } of call.parsed.options) if (role === "mentions") call.pin(valueAt);
       for (const word of call.operands)
         if (/^[\w-]+[:/][^\s]*$|^git@/.test(word) && !exists(call, word)) call.force(word);
       program.refine?.(call);

@@ -1,4 +1,4 @@
-import { isUnknown, NUMBER } from "../../../policy/words";
+import { isUnknown, withDigits } from "../../../policy/words";
 import { EXTENDING_OPTION, type Call } from "../../call";
 import type { Program } from "../../program";
 import { NAMED, type Tool } from "../group";
@@ -74,16 +74,15 @@ export function aroundSeparator({ operands, parsed }: Call): [own: string[], pas
 }
 
 /** A runner of several targets, whose words after `--` are arguments. */
-export function targetRunner(program: Program = {}, isCheck = isCheckName): Tool {
+export function targetRunner(program: Program): Tool {
   return {
     ...program,
     ...NAMED,
     refine(call) {
       const [targets, passed] = aroundSeparator(call);
       if (targets.length === 0) return wholeLine(call);
-      runTargets(call, targets, isCheck);
+      runTargets(call, targets);
       judgePassed(call, passed);
-      program.refine?.(call);
     },
   };
 }
@@ -93,11 +92,6 @@ export function withoutOverrides(call: Call, operands: readonly string[]): strin
   for (const word of operands)
     if (word.includes("=") && !/^(V|VERBOSE|CI|DEBUG|JOBS)=\w*$/.test(word)) call.force(word);
   return operands.filter((word) => !word.includes("="));
-}
-
-/** A word with a digit for each number that is known only at run time. */
-export function withDigits(word: string): string {
-  return word.replaceAll(NUMBER, "0");
 }
 
 export function isBuildTarget(name: string): boolean {
