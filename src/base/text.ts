@@ -26,3 +26,8 @@ export function sizeText(bytes: number): string {
   const value = rounded / 1000 ** power;
   return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${units[power]}`;
 }
+
+/** `base_url`, `baseUrl` and `Base-URL` are one name. */
+export function plainName(name: string): string {
+  return name.toLowerCase().replace(/[\s'_-]/g, "");
+}

@@ -1,12 +1,13 @@
 import { isRuleOrPolicy, permissions, type Permission } from "../engine/permissions";
 import { changeOf, replay, replaySummary } from "../engine/replay";
-import { RuleEditor, type RuleList } from "../config/edit-rules";
+import { RuleEditor } from "../config/edit-rules";
 import { itemsOf } from "../config/entries";
 import { lintRules, POLICY_TOOL } from "../config/lint";
 import { PERSONAL_GRANTS } from "../config/load";
 import { findName, unknownName } from "../config/names";
 import { OPTION_NAMES, optionNamed } from "../config/options";
 import { messageOf } from "../base/errors";
+import type { RuleList } from "../policy/rule";
 import { meaningOf } from "../policy/rule-meaning";
 import { ruleProblem } from "../policy/rule-problem";
 import { maskSecrets } from "../policy/secret-text";

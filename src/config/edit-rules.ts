@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { RuleList } from "../policy/rule";
 import { ruleProblem } from "../policy/rule-problem";
 import type { Choices } from "../store/choices";
 import { consentKey } from "./consent";
@@ -10,7 +11,6 @@ import type { LiveConfig } from "./live-config";
 import { PERSONAL_GRANTS, personalRulesOf } from "./load";
 import { saveGrants } from "./save-grants";
 
-export type RuleList = "allow" | "ask" | "deny";
 export type RulePlace = "workspace" | "personal" | "user";
 
 /** Rewrites settings that only the editor can find: the user's, or those of a workspace that has no file yet. */

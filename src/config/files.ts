@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { Variables } from "../policy/secret-text";
 import { choicesFile, type ChoicesFile } from "../store/choices";
 import { workspaceStore } from "../store/locations";
 import { entriesOf, type ConfigEntry } from "./entries";
@@ -6,7 +7,6 @@ import type { ParsedFile, SettingsHost, SettingsLayer } from "./layers";
 import type { Surface } from "./options";
 import { parseSettings } from "./settings-file";
 import { readText } from "./text-file";
-import type { Variables } from "./variables";
 import { parseYaml } from "./yaml-file";
 
 export interface ProjectLocation {

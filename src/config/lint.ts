@@ -1,3 +1,4 @@
+import { isRuleList } from "../policy/rule";
 import { secretsInRule } from "./rule-facts";
 import { breadthOf } from "./lint/breadth";
 import type { Finding, LintEntry } from "./lint/finding";
@@ -10,10 +11,6 @@ export interface RuleProblem<Linted extends LintEntry = LintEntry> extends Findi
 
 /** Stands for one name in a policy's `required_tools`. */
 export const POLICY_TOOL = "required_tools";
-
-export function isRuleList(setting: string): boolean {
-  return setting === "allow" || setting === "ask" || setting === "deny";
-}
 
 /** At most one problem for each rule, the gravest. Entries that are neither rules nor a `POLICY_TOOL` are passed over. */
 export function lintRules<Linted extends LintEntry>(

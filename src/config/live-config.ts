@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { messageOf } from "../base/errors";
+import type { Variables } from "../policy/secret-text";
 import type { ChoicesFile } from "../store/choices";
 import type { ConsentEntry } from "./consent";
 import { ConsentAnswers } from "./consent-answers";
@@ -11,7 +12,6 @@ import type { OptionName, ValueOf } from "./options";
 import { mcpFiles } from "./mcp-files";
 import { ProjectMode } from "./project-mode";
 import { checkStrayFiles } from "./stray-files";
-import type { Variables } from "./variables";
 
 const RETRY_MS = 1000;
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { messageOf, orUndefined } from "../base/errors";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import { isLooser, type Mode } from "../policy/modes";
+import type { Variables } from "../policy/secret-text";
 import { choicesFile, type Choices } from "../store/choices";
 import { consentEntryOf, consentKey, needsConsent, type ConsentEntry } from "./consent";
 import { entriesOf, valueOf, type ConfigEntry } from "./entries";
@@ -20,7 +21,7 @@ import type { ParsedFile, SettingsLayer } from "./layers";
 import { serversInFiles } from "./mcp-files";
 import { parseJsonObject } from "./settings-file";
 import { readText } from "./text-file";
-import { parseVariables, variablesLayer, type Variables } from "./variables";
+import { parseVariables, variablesLayer } from "./variables";
 
 export const PERSONAL_GRANTS = "your personal grants";
 

@@ -1,12 +1,11 @@
 // The files in which a project lists MCP servers for other agents. They restrict nothing, so a fault in one is only a warning.
 import path from "node:path";
-import { getNodeValue } from "jsonc-parser";
 import { messageOf } from "../base/errors";
 import { isRecord } from "../base/records";
 import { oneLine } from "../base/text";
 import { entriesOf, type ConfigEntry } from "./entries";
 import { type ConfigFile, filesInFolders, type ProjectLocation } from "./files";
-import { parseJsonObject } from "./settings-file";
+import { jsonValues } from "./settings-file";
 import { readText } from "./text-file";
 
 const MAX_NAME_LENGTH = 24;
@@ -46,8 +45,7 @@ export function serversInFiles(
 }
 
 function listedIn({ file, source }: ConfigFile): [string, Record<string, unknown>][] {
-  const tree = parseJsonObject(readText(file) ?? "", source);
-  const { mcpServers, servers } = (tree ? getNodeValue(tree) : {}) as Record<string, unknown>;
+  const { mcpServers, servers } = jsonValues(readText(file) ?? "", source);
   const listed = mcpServers ?? servers ?? {};
   if (!isRecord(listed)) throw new Error(`${path.basename(file)} needs a key for each server.`);
   return Object.entries(listed).map(([name, server]) => [name, isRecord(server) ? server : {}]);

@@ -1,9 +1,5 @@
 import { closest, distance } from "fastest-levenshtein";
-
-/** `base_url`, `baseUrl` and `Base-URL` are one name. */
-export function plainName(name: string): string {
-  return name.toLowerCase().replace(/[\s'_-]/g, "");
-}
+import { plainName } from "../base/text";
 
 export function findName<Name extends string>(written: string, names: readonly Name[]): Name | undefined {
   return names.find((name) => plainName(name) === plainName(written));
@@ -19,7 +15,7 @@ export function unknownName(written: unknown, noun: string, names: readonly stri
   if (typeof written === "object") return `it is not one ${noun}. ${valid}`;
   const text = `${written as string | number}`.slice(0, 100);
   const nearest = names.find((name) => plainName(name) === closest(plainName(text), names.map(plainName)))!;
-  const hint =
-    distance(plainName(text), plainName(nearest)) <= Math.max(2, text.length / 2) ? "Did you mean" : "The nearest is";
-  return `${JSON.stringify(text)} is not a ${noun}. ${hint} ${nearest}${hint.startsWith("Did") ? "?" : "."} ${valid}`;
+  const isClose = distance(plainName(text), plainName(nearest)) <= Math.max(2, text.length / 2);
+  const hint = isClose ? `Did you mean ${nearest}?` : `The nearest is ${nearest}.`;
+  return `${JSON.stringify(text)} is not a ${noun}. ${hint} ${valid}`;
 }

@@ -75,6 +75,12 @@ export function parseJsonObject(text: string, file: string): Node | undefined {
   return tree;
 }
 
+/** The same, as plain values. */
+export function jsonValues(text: string, file: string): Record<string, unknown> {
+  const tree = parseJsonObject(text, file);
+  return tree ? (getNodeValue(tree) as Record<string, unknown>) : {};
+}
+
 /** The parser, and all that reads its tree, would run out of stack. */
 function checkDepth(text: string, file: string): void {
   let depth = 0;

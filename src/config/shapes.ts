@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import { messageOf } from "../base/errors";
 import { isRecord } from "../base/records";
-import { findName, plainName, unknownName } from "./names";
+import { plainName } from "../base/text";
+import { findName, unknownName } from "./names";
 
 // The building blocks of options. Each takes a value as people write it, in a file, a variable or a flag.
 // They are functions, since building a schema takes time and most options are never set.

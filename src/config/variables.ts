@@ -1,12 +1,11 @@
 import type * as Dotenv from "dotenv";
+import type { Variables } from "../policy/secret-text";
 import type { SettingsLayer } from "./layers";
 import { unknownName } from "./names";
 import { OPTIONS } from "./options";
 import { flag } from "./shapes";
 
 const NAMES = ["AUTO_APPROVE_TOOLS", "AUTO_APPROVE_ALL"];
-
-export type Variables = Readonly<Record<string, string | undefined>>;
 
 /** Throws on a line that sets nothing, which the library would pass over. */
 export function parseVariables(text: string, file: string): Variables {

@@ -9,7 +9,7 @@ import { displayOf } from "../gate/tool-display";
 import { damageNote, DecisionLog, type LogEntry } from "../log";
 import type { Analysis } from "../policy/analysis";
 import type { Mode } from "../policy/modes";
-import { parseRule } from "../policy/rule";
+import { parseRule, type RuleList } from "../policy/rule";
 import type { Decision } from "../policy/verdict";
 import type { LiveConfig } from "../config/live-config";
 import { plural } from "../base/text";
@@ -18,7 +18,7 @@ import { plural } from "../base/text";
 const SLICE = 2000;
 
 export interface RuleChange {
-  readonly add?: { readonly list: "allow" | "ask" | "deny"; readonly rule: string; readonly root?: string };
+  readonly add?: { readonly list: RuleList; readonly rule: string; readonly root?: string };
   /** Of the policy's entries. With `add`, this is an edit. */
   readonly remove?: ConfigEntry;
 }

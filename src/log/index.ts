@@ -1,9 +1,8 @@
 import path from "node:path";
 import { plural } from "../base/text";
 import type { Surface } from "../config/options";
-import type { Variables } from "../config/variables";
 import { messageOf } from "../base/errors";
-import { secretValues } from "../policy/secret-text";
+import { secretValues, type Variables } from "../policy/secret-text";
 import type { Recorder } from "../gate/recorder";
 import { Chain, type Verification } from "./chain";
 import { parseEntry, type LogEntry } from "./entry";

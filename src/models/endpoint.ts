@@ -25,7 +25,7 @@ export function endpointOf(name: string, baseUrl?: string): Endpoint {
 function addressOf({ label, defaultUrl }: Provider, baseUrl: string | undefined): URL {
   const text = baseUrl?.trim() || defaultUrl;
   if (!text) throw new Error(`An ${label} needs a base URL, such as http://localhost:8080/v1. Set assent.baseUrl.`);
-  const url = URL.canParse(text) ? new URL(text) : undefined;
+  const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error("The base URL must start with http:// or https://.");
   if (url.href !== url.origin + url.pathname) throw new Error("The base URL cannot hold a user, password, ? or #.");
   if (url.pathname === "/" && defaultUrl) url.pathname = new URL(defaultUrl).pathname;
@@ -38,5 +38,5 @@ function addressOf({ label, defaultUrl }: Provider, baseUrl: string | undefined)
  */
 export function isHomeOfKey({ provider, origin }: Endpoint, usersBaseUrl?: string): boolean {
   const { defaultUrl = usersBaseUrl }: Provider = PROVIDERS[provider];
-  return defaultUrl !== undefined && URL.canParse(defaultUrl) && new URL(defaultUrl).origin === origin;
+  return defaultUrl !== undefined && URL.parse(defaultUrl)?.origin === origin;
 }

@@ -11,7 +11,7 @@ export function userProxyFor(url: URL, variables: NodeJS.ProcessEnv): URL | unde
     .toLowerCase()
     .split(/[\s,]+/);
   if (!address || isLoopback(url.host) || exceptions.some((each) => isExcepted(url, each))) return undefined;
-  const proxy = orUndefined(() => new URL(address.includes("://") ? address : `http://${address}`));
+  const proxy = URL.parse(address.includes("://") ? address : `http://${address}`);
   if (!proxy || !/^(https?|socks[45ah]*):$/.test(proxy.protocol))
     throw new Error("the user's proxy variable holds no HTTP or SOCKS address");
   return proxy;

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { realPathOf } from "../base/files";
 import { join } from "../policy/places";
 import { listingOf, type Listing } from "./listings";
-import { orUndefined } from "../base/errors";
+import { hasCode, orUndefined } from "../base/errors";
 
 const MAX_ENTRIES = 2_000_000;
 /** How many files are judged before the event loop gets a turn. */
@@ -133,6 +133,6 @@ function canList(folder: string): boolean {
     accessSync(folder, constants.R_OK | constants.X_OK);
     return true;
   } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ENOENT";
+    return hasCode(error, "ENOENT");
   }
 }

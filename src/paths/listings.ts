@@ -1,6 +1,6 @@
 import { readdirSync, statSync, type Dirent, type Stats } from "node:fs";
 import { hasSettled, statsOf } from "../base/files";
-import { hasCode } from "../base/errors";
+import { unlessMissing } from "../base/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
 import type { DraftView } from "./draft-view";
@@ -67,12 +67,7 @@ export function draftListing(folder: string, view: DraftView): Listing {
 }
 
 function orEmpty(list: () => Listing): Listing {
-  try {
-    return list();
-  } catch (error) {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG")) return EMPTY;
-    throw error;
-  }
+  return unlessMissing(list, "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG") ?? EMPTY;
 }
 
 function listingFrom(entries: readonly FolderEntry[]): Listing {

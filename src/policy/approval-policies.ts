@@ -1,6 +1,7 @@
 import type { Effect } from "./effects";
 import { toolsMeant } from "./near-names";
 import { toolName } from "./rule";
+import { WRITING_TOOLS } from "./tool-names";
 import { fitsWildcards } from "./words";
 
 export interface ApprovalPolicy {
@@ -28,7 +29,7 @@ function toolsLike(effect: Effect): readonly string[] {
             ? ["read_file", "grep"]
             : ["read_file"];
     case "write":
-      return ["write_file", "edit_file", "apply_patch"];
+      return WRITING_TOOLS;
     case "delete":
       return ["delete_file"];
     case "fetch":

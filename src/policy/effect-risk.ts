@@ -7,12 +7,11 @@ import { touchesSecret } from "./sensitive";
 import { fitsWildcards } from "./words";
 
 export function riskOf(call: Analysis, policy: Policy): Risk {
-  let highest: Risk = "low";
-  for (const effect of call.effects) {
-    const risk = riskWithin(effect, call, policy);
-    if (exceeds(risk, highest)) highest = risk;
-  }
-  return highest;
+  return highest(call.effects.map((effect) => riskWithin(effect, call, policy)));
+}
+
+function highest(risks: readonly Risk[]): Risk {
+  return risks.reduce((most, risk) => (exceeds(risk, most) ? risk : most), "low");
 }
 
 /** Of several configured risks the highest holds. None lowers that of a secret, or of a write outside the workspace. */
@@ -22,7 +21,7 @@ export function riskWithin(effect: Effect, { tool, line }: Analysis, { places, r
     const given = risks
       .filter(([name]) => fitsWildcards(toolName(name), tool.toLowerCase(), "*"))
       .map(([, risk]) => risk);
-    if (given.length > 0) return given.reduce((highest, risk) => (exceeds(risk, highest) ? risk : highest));
+    if (given.length > 0) return highest(given);
   }
   return line !== undefined && !(onlyLooks(effect) && effect.kind !== "fetch") ? "critical" : own;
 }

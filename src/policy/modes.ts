@@ -1,3 +1,5 @@
+import { plainName } from "../base/text";
+
 export const MODES = {
   default: { label: "Default", description: "Asks before edits and commands" },
   accept_edits: { label: "Accept Edits", description: "Edits workspace files without asking" },
@@ -13,8 +15,7 @@ export const MODE_NAMES = Object.keys(MODES) as Mode[];
 
 /** Reads a mode as people spell it, such as `accept-edits`, `acceptEdits` or `Bypass`. */
 export function parseMode(text: string): Mode | undefined {
-  const letters = (name: string): string => name.toLowerCase().replace(/[\s'_-]/g, "");
-  return MODE_NAMES.find((mode) => [mode, MODES[mode].label].some((name) => letters(name) === letters(text)));
+  return MODE_NAMES.find((mode) => [mode, MODES[mode].label].some((name) => plainName(name) === plainName(text)));
 }
 
 const LOOSENESS: readonly Mode[] = ["plan", "dont_ask", "default", "accept_edits", "draft", "bypass_permissions"];

@@ -1,15 +1,14 @@
 import { closest, distance } from "fastest-levenshtein";
-import { BUILT_IN_TOOLS } from "./tool-names";
+import { BUILT_IN_TOOLS, WRITING_TOOLS } from "./tool-names";
 
-const WRITERS = ["write_file", "edit_file", "apply_patch"];
 /** What other agents, and the forms of rules, call the built-in tools. */
 const OTHER_NAMES: ReadonlyMap<string, readonly string[]> = new Map([
   ...["bash", "run", "shell", "exec", "execute", "terminal", "runcommand", "runshellcommand"].map(
-    (name) => [name, ["execute_command"]] as [string, string[]],
+    (name) => [name, ["execute_command"]] as const,
   ),
-  ...["write", "edit", "multiedit", "createfile"].map((name) => [name, WRITERS] as [string, string[]]),
-  ...["delete", "removefile"].map((name) => [name, ["delete_file"]] as [string, string[]]),
-  ...["fetch", "send"].map((name) => [name, ["web_fetch", "scrape_page", "crawl"]] as [string, string[]]),
+  ...["write", "edit", "multiedit", "createfile"].map((name) => [name, WRITING_TOOLS] as const),
+  ...["delete", "removefile"].map((name) => [name, ["delete_file"]] as const),
+  ...["fetch", "send"].map((name) => [name, ["web_fetch", "scrape_page", "crawl"]] as const),
   ["read", ["read_file", "grep"]],
 ]);
 

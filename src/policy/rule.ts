@@ -2,6 +2,14 @@ import { FAMILY_NAMES, type Family } from "./families";
 import { checkGlob } from "./globs";
 import { splitWords } from "./words";
 
+/** From the weakest to the strongest. */
+export const RULE_LISTS = ["allow", "ask", "deny"] as const;
+export type RuleList = (typeof RULE_LISTS)[number];
+
+export function isRuleList(setting: string): setting is RuleList {
+  return (RULE_LISTS as readonly string[]).includes(setting);
+}
+
 export interface RuleEntry {
   readonly rule: string;
   /** The file or setting that holds it. */
@@ -94,8 +102,7 @@ function host(text: string): string {
 
 /** The host of a web address, with its port where that is not the scheme's own. */
 export function hostOf(address: string): string | undefined {
-  if (!URL.canParse(address)) return undefined;
-  const { protocol, hostname, port } = new URL(address);
-  if (protocol !== "http:" && protocol !== "https:") return undefined;
-  return hostname.replace(/\.$/, "") + (port && `:${port}`);
+  const url = URL.parse(address);
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") return undefined;
+  return url.hostname.replace(/\.$/, "") + (url.port && `:${url.port}`);
 }

@@ -4,3 +4,6 @@ export const BUILT_IN_TOOLS: readonly string[] = [
   ...["copy_file", "execute_command", "command_output", "kill_process", "execute_code", "web_fetch", "scrape_page"],
   ...["crawl", "subagent", "present_plan", "keep_output", "update_todos", "ask_user"],
 ];
+
+/** Those that put text in a file. */
+export const WRITING_TOOLS: readonly string[] = ["write_file", "edit_file", "apply_patch"];

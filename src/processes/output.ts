@@ -41,6 +41,6 @@ export class CommandOutput {
     const text =
       cut > 0 ? `${this.head}\n[${cut} characters of output cut here.]\n${this.tail}` : this.head + this.tail;
     // A cut may halve a surrogate pair, which is not valid in a request to a model.
-    return Buffer.from(text).toString().trimEnd();
+    return text.toWellFormed().trimEnd();
   }
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import path from "node:path";
 import { isRecord } from "../base/records";
+import type { RuleList } from "../policy/rule";
 import { ProjectIdentity } from "./identity";
 import { JsonFile, type Format } from "./json-file";
 import { workspaceStore } from "./locations";
@@ -10,7 +11,7 @@ export interface Choices {
   /** Personal allow rules. */
   readonly grants: readonly string[];
   /** Personal rules of each list, which hold for this folder as its own settings would. */
-  readonly rules?: Readonly<Partial<Record<"allow" | "ask" | "deny", readonly string[]>>>;
+  readonly rules?: Readonly<Partial<Record<RuleList, readonly string[]>>>;
   /** Entries of workspace files, as `setting: value`, and what the user said to each. */
   readonly accepted: readonly string[];
   readonly declined: readonly string[];

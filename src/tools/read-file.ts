@@ -50,5 +50,5 @@ function numberedPage(text: string, first: number, limit: number): string {
 
 function shorten(line: string): string {
   const excess = line.length - MAX_LINE_LENGTH;
-  return excess > 0 ? `${Buffer.from(line.slice(0, MAX_LINE_LENGTH)).toString()}[${excess} more characters]` : line;
+  return excess > 0 ? `${line.slice(0, MAX_LINE_LENGTH).toWellFormed()}[${excess} more characters]` : line;
 }

@@ -1,6 +1,6 @@
 import { isRecord } from "../../base/records";
 import { fitsWildcards } from "../../policy/words";
-import { LOOPBACK_NAMES, toolName } from "../../policy/rule";
+import { LOOPBACK_NAMES, toolName, type RuleList } from "../../policy/rule";
 import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import { isCheckName } from "../../shell/programs/toolchain/scripts";
 import { additionalFolder, ALSO_COMMANDS, claudePath } from "./claude-paths";
@@ -11,7 +11,6 @@ import {
   lost,
   NOWHERE,
   type ImportSource,
-  type List,
   type Machine,
   type Reading,
   type SourceFile,
@@ -113,7 +112,7 @@ function otherSettings(file: SourceFile): SourceRule[] {
   return rules;
 }
 
-export function claudeRule(written: string, list: List, source: ImportSource, machine: Machine): Translation[] {
+export function claudeRule(written: string, list: RuleList, source: ImportSource, machine: Machine): Translation[] {
   const allows = list === "allow";
   const [, tool, inside] = /^([\w*.-]+)(?:\((.*)\))?$/s.exec(written.trim()) ?? [];
   if (tool === undefined) return [lost("it is not a rule of Claude Code")];

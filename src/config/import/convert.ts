@@ -1,9 +1,10 @@
 import { messageOf } from "../../base/errors";
 import { parseRestriction } from "../../policy/restriction";
 import { oneLine } from "../../base/text";
+import type { RuleList } from "../../policy/rule";
 import { isJudgedByEffects, secretsInRule } from "../rule-facts";
 import { readClaude } from "./claude";
-import { isShared, lost, type List, type Machine, type Reach, type SourceFile, type SourceRule } from "./translation";
+import { isShared, lost, type Machine, type Reach, type SourceFile, type SourceRule } from "./translation";
 import { readVsCode } from "./vscode";
 
 export interface ImportNote {
@@ -16,7 +17,7 @@ export interface ImportNote {
 }
 
 export interface Conversion {
-  readonly rules: Readonly<Record<List, readonly string[]>>;
+  readonly rules: Readonly<Record<RuleList, readonly string[]>>;
   /** Those of `rules` that only came along from a file that the team does not share. */
   readonly unshared: Conversion["rules"];
   readonly notCarried: readonly ImportNote[];
@@ -41,12 +42,12 @@ export function convert(chosen: SourceFile, others: readonly SourceFile[], machi
     .filter((rule) => allowing.some((allow) => mayLimit(rule, allow, machine)))
     .map((rule) => ({ ...rule, reason: `it comes from ${rule.source}, and limits an imported allow rule` }));
   const all = [...kept, ...along];
-  const listed = (list: List, among = all): string[] => [
+  const listed = (list: RuleList, among = all): string[] => [
     ...new Set(among.flatMap((rule) => (rule.list === list ? rule.rules : []))),
   ];
   const personal = others.filter((file) => !isShared(file)).map(({ label }) => label);
   const shared = all.filter(({ source }) => !personal.includes(source));
-  const unshared = (list: List): string[] => {
+  const unshared = (list: RuleList): string[] => {
     const known = new Set(listed(list, shared));
     return listed(list).filter((rule) => !known.has(rule));
   };

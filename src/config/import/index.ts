@@ -1,6 +1,7 @@
 import path from "node:path";
 import { groupBy, isRecord } from "../../base/records";
 import { oneLine, plural } from "../../base/text";
+import type { RuleList } from "../../policy/rule";
 import { rewriteFile, withRules } from "../edit-settings";
 import { choicesOf, configFiles, entriesIn, settingsLock, type ConfigFile, type ProjectLocation } from "../files";
 import type { LiveConfig } from "../live-config";
@@ -10,7 +11,7 @@ import { readText } from "../text-file";
 import { yaml } from "../yaml-file";
 import { convert, type Conversion, type ImportNote } from "./convert";
 import { importSources, readSource } from "./sources";
-import { isShared, type ImportSource, type List } from "./translation";
+import { isShared, type ImportSource } from "./translation";
 
 export { importSources, PRODUCTS } from "./sources";
 export type { ImportSource };
@@ -44,7 +45,7 @@ export function planImport(
   const target = targetOf(source, location);
   const before = readText(target.file) ?? "";
   const held = rulesIn(target, before);
-  const isPersonal = (list: List, rule: string): boolean =>
+  const isPersonal = (list: RuleList, rule: string): boolean =>
     target.origin === "workspace" && (!isShared(source) || conversion.unshared[list].includes(rule));
   const stored = choicesOf(target.root, location).read().rules;
   const added = byList((list) =>
@@ -122,7 +123,7 @@ export function importReport(plan: ImportPlan): string {
   ].join("\n");
 }
 
-function byList(rulesOf: (list: List) => readonly string[]): Conversion["rules"] {
+function byList(rulesOf: (list: RuleList) => readonly string[]): Conversion["rules"] {
   return { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
 }
 
@@ -152,7 +153,7 @@ function rulesIn(place: ConfigFile, text: string): Set<string> {
   return new Set(entriesIn(place, text).map(({ setting, value }) => `${setting} ${value}`));
 }
 
-function withYamlRules(text: string, list: List, rules: readonly string[]): string {
+function withYamlRules(text: string, list: RuleList, rules: readonly string[]): string {
   const { parseDocument, isSeq } = yaml();
   const document = parseDocument(text);
   const keyIn = (values: unknown, name: string): string =>

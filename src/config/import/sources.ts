@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { getNodeValue } from "jsonc-parser";
 import { isRecord } from "../../base/records";
-import { fromHome, type ProjectLocation } from "../files";
-import { parseJsonObject } from "../settings-file";
+import { filesInFolders, fromHome, type ProjectLocation } from "../files";
+import { jsonValues } from "../settings-file";
 import { readText } from "../text-file";
 import type { ImportSource, SourceFile } from "./translation";
 
@@ -27,10 +26,13 @@ export function importSources(
     label: fromHome(file, home),
   });
   const inside = (product: ImportSource["product"], name: string): ImportSource[] =>
-    roots.map((root) => {
-      const label = `${roots.length > 1 ? `${path.basename(root)}/` : ""}${name}`;
-      return { product, scope: "workspace", file: path.join(root, name), label, root };
-    });
+    filesInFolders(roots, [name]).map(({ file, source, root }) => ({
+      product,
+      scope: "workspace",
+      file,
+      label: source,
+      root,
+    }));
   const users = path.join(environment.CLAUDE_CONFIG_DIR || path.join(home, ".claude"), "settings.json");
   const managed = path.join(MANAGED_FOLDERS[process.platform] ?? "/etc/claude-code", "managed-settings.json");
   return [
@@ -57,8 +59,7 @@ function usualEditorSettings({ home, environment = {} }: ProjectLocation): strin
 export function readSource(source: ImportSource): SourceFile {
   const text = readText(source.file);
   if (text === undefined) throw new Error(`${source.label} does not exist.`);
-  const tree = parseJsonObject(text, source.label);
-  const whole = (tree ? getNodeValue(tree) : {}) as Record<string, unknown>;
+  const whole = jsonValues(text, source.label);
   const values = source.file.endsWith(".code-workspace") ? whole.settings : whole;
   return { ...source, values: isRecord(values) ? values : {} };
 }

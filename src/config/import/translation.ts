@@ -1,7 +1,5 @@
 import { messageOf } from "../../base/errors";
-import { parseRule } from "../../policy/rule";
-
-export type List = "allow" | "ask" | "deny";
+import { parseRule, type RuleList } from "../../policy/rule";
 
 /** All that a rule may match in its source, or more: the calls of one area whose text starts so. */
 export interface Reach {
@@ -21,7 +19,7 @@ export interface Translation {
 
 export interface SourceRule extends Translation {
   /** `other` is a setting that is no rule. */
-  readonly list: List | "other";
+  readonly list: RuleList | "other";
   readonly written: string;
   readonly source: string;
 }

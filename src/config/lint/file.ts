@@ -1,12 +1,13 @@
 import { messageOf } from "../../base/errors";
 import { isRecord } from "../../base/records";
+import { plainName } from "../../base/text";
+import { isRuleList } from "../../policy/rule";
 import { maskSecrets } from "../../policy/secret-text";
 import { entriesOf } from "../entries";
 import { parseFile, type ConfigFile } from "../files";
 import type { KeyPath, ParsedFile } from "../layers";
-import { isRuleList, lintRules, POLICY_TOOL, type RuleProblem } from "../lint";
+import { lintRules, POLICY_TOOL, type RuleProblem } from "../lint";
 import type { LintEntry } from "./finding";
-import { plainName } from "../names";
 import { parseSettings } from "../settings-file";
 import { yaml } from "../yaml-file";
 

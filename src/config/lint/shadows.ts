@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
 import type { RunEffect } from "../../policy/effects";
-import type { Rule } from "../../policy/rule";
+import { RULE_LISTS, type Rule, type RuleList } from "../../policy/rule";
 import { allowsRun, bareRule, restrictsRun } from "../../policy/run-match";
 import { isSecretPath } from "../../policy/sensitive";
 import { oneLine } from "../../base/text";
@@ -10,7 +10,6 @@ import { isJudgedByEffects, mayForce, secretsInRule } from "../rule-facts";
 import { Candidates, type Known } from "./candidates";
 import { readable, type Finding, type LintEntry } from "./finding";
 
-const STRENGTHS = ["allow", "ask", "deny"];
 /** Which restrictions also cover a kind of rule, beside its own. */
 const COVERED_BY: Partial<Record<Rule["kind"], readonly string[]>> = {
   edit: ["read"],
@@ -49,19 +48,20 @@ export class Shadows {
     const where = source === undefined || source === entry.source ? "" : ` in ${source}`;
     const named = `the ${setting} rule ${secretsInRule(value).length > 0 ? "with a secret" : oneLine(value, 200)}${where}`;
     if (setting !== entry.setting) return shadowed(`This rule never applies: ${named} wins.`);
-    return shadowed(isSame(other.rule, rule) ? `This repeats ${named}.` : `This adds nothing to ${named}.`);
+    return shadowed(isDeepStrictEqual(other.rule, rule) ? `This repeats ${named}.` : `This adds nothing to ${named}.`);
   }
 
   private hides(other: Known, own: Known): boolean {
     const [wide, narrow] = [other.entry, own.entry];
     if (wide === narrow || (wide.root !== undefined && wide.root !== narrow.root)) return false;
     if (surfaceOf(wide) !== undefined && surfaceOf(wide) !== surfaceOf(narrow)) return false;
-    const lead = STRENGTHS.indexOf(wide.setting) - STRENGTHS.indexOf(narrow.setting);
+    const lead = RULE_LISTS.indexOf(wide.setting as RuleList) - RULE_LISTS.indexOf(narrow.setting as RuleList);
     if (lead > 0 && (narrow.setting === "allow" || wide.source === narrow.source))
       return restricts(other.rule, own.rule);
     // What a shared file repeats of one user's own is of use to the others.
     if (lead !== 0 || wide.source !== narrow.source) return false;
-    if (isSame(other.rule, own.rule)) return other.index < own.index || surfaceOf(wide) !== surfaceOf(narrow);
+    if (isDeepStrictEqual(other.rule, own.rule))
+      return other.index < own.index || surfaceOf(wide) !== surfaceOf(narrow);
     return narrow.setting === "allow" && this.allows(other.rule, own.rule) && !this.allows(own.rule, other.rule);
   }
 
@@ -106,7 +106,7 @@ function includes(wide: Rule, narrow: Rule, generously: boolean): boolean {
   if ("host" in wide && "host" in narrow)
     return fitsWildcards(wide.host, narrow.host, "*") || (generously && narrow.host.endsWith(`.${wide.host}`));
   if (wide.kind === "tool" && narrow.kind === "tool") return fitsWildcards(wide.name, narrow.name, "*");
-  if (!("glob" in wide && "glob" in narrow)) return isSame(wide, narrow);
+  if (!("glob" in wide && "glob" in narrow)) return isDeepStrictEqual(wide, narrow);
   const tidy = (glob: string): string => glob.replace(/^\.\//, "").replace(/\/$/, "/**");
   const [outer, inner] = [tidy(wide.glob), tidy(narrow.glob)];
   if (outer === inner) return true;
@@ -115,10 +115,6 @@ function includes(wide: Rule, narrow: Rule, generously: boolean): boolean {
   if (inner.startsWith(outer.endsWith("/**") ? outer.slice(0, -2) : generously ? `${outer}/` : "\0")) return true;
   if (/[*?{]/.test(inner) || /[()[\]!+@\\]/.test(outer) || /^([/~]|\w:)/.test(inner)) return false;
   return picomatch.isMatch(inner, generously && !wide.glob.includes("/") ? `**/${outer}` : outer, { dot: true });
-}
-
-function isSame(a: Rule, b: Rule): boolean {
-  return isDeepStrictEqual(a, b);
 }
 
 function surfaceOf({ path = [] }: LintEntry): string | undefined {

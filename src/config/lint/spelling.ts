@@ -4,11 +4,10 @@ import { messageOf } from "../../base/errors";
 import { FAMILY_NAMES } from "../../policy/families";
 import { nearest, toolsMeant } from "../../policy/near-names";
 import { isBareWord, parseRestriction } from "../../policy/restriction";
-import { hostOf, parseRule, toolName, type Rule } from "../../policy/rule";
+import { hostOf, parseRule, toolName, type Rule, type RuleList } from "../../policy/rule";
 import { ruleProblem } from "../../policy/rule-problem";
 import { WILDCARD } from "../../policy/words";
 import { claudeRule } from "../import/claude";
-import type { List } from "../import/translation";
 import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import type { Finding, LintEntry } from "./finding";
 
@@ -80,7 +79,7 @@ function suggesting(kind: Finding["kind"], message: string, replacement: string 
 
 function fromClaude({ setting, value }: LintEntry, platform: NodeJS.Platform): string | undefined {
   const source = { product: "claude", scope: "workspace", file: "", label: "" } as const;
-  const [only, ...more] = claudeRule(value, setting as List, source, { home: "~", platform });
+  const [only, ...more] = claudeRule(value, setting as RuleList, source, { home: "~", platform });
   return only?.rules.length === 1 && more.length === 0 ? only.rules[0] : undefined;
 }
 
