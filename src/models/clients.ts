@@ -3,7 +3,7 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import type { LanguageModelV3, SharedV3ProviderOptions } from "@ai-sdk/provider";
-import { patientFetch } from "../network/proxied-fetch";
+import { fetchWithoutTimeout } from "../network/proxied-fetch";
 import type { Endpoint } from "./endpoint";
 import type { Effort } from "./model";
 import { ollamaModel } from "./ollama";
@@ -30,7 +30,7 @@ const OTHER_MODELS_OUTPUT = 16_384;
 export function clientFor(endpoint: Endpoint, key: string | undefined): Client {
   const { provider, id, url } = endpoint;
   // Given no key or address, a client would take its own from the environment.
-  const settings = { baseURL: url, apiKey: key ?? "", fetch: patientFetch };
+  const settings = { baseURL: url, apiKey: key ?? "", fetch: fetchWithoutTimeout };
   switch (provider) {
     case "anthropic":
       return {

@@ -12,37 +12,39 @@ const PLACEHOLDERS = {
   old: "[An image is left out here, to make room for newer ones.]",
 };
 
-type Fate = "taken" | keyof typeof PLACEHOLDERS;
+type Status = "taken" | keyof typeof PLACEHOLDERS;
 
 /** What each model made of each image. It outlasts a `Model`, which may be made anew for each task. */
-const FATES = new Map<string, WeakMap<Image, Fate>>();
+const STATUSES = new Map<string, WeakMap<Image, Status>>();
 
 /**
  * An image stays in the conversation, so one that a model refuses would fail every later request. This sends a line of
  * text in its place, and in place of the oldest where there are too many. `whyNone` says why no image is worth a try.
  */
 export function withImageLimits(model: Model, whyNone?: string): Model {
-  const fates = FATES.get(model.name) ?? new WeakMap<Image, Fate>();
-  FATES.set(model.name, fates);
-  const mark = (images: readonly Image[], fate: Fate): void => images.forEach((image) => fates.set(image, fate));
+  const statuses = STATUSES.get(model.name) ?? new WeakMap<Image, Status>();
+  STATUSES.set(model.name, statuses);
+  const mark = (images: readonly Image[], status: Status): void =>
+    images.forEach((image) => statuses.set(image, status));
 
   async function respond(request: ModelRequest): Promise<Reply> {
-    const live = request.messages.flatMap(imagesIn).filter((image) => (fates.get(image) ?? "taken") === "taken");
-    const leaveOut = (images: readonly Image[], fate: Fate, why: string): void => {
-      mark(images, fate);
+    const live = request.messages.flatMap(imagesIn).filter((image) => (statuses.get(image) ?? "taken") === "taken");
+    const leaveOut = (images: readonly Image[], status: Status, why: string): void => {
+      mark(images, status);
       if (images.length > 0) request.onNotice(`${model.name} does not see ${plural(images.length, "image")}. ${why}`);
     };
     const ask = (without: readonly Image[] = []): Promise<Reply> => {
-      const fateOf = (image: Image): Fate => (without.includes(image) ? "refused" : (fates.get(image) ?? "taken"));
-      return model.respond({ ...request, messages: request.messages.map((each) => withPlaceholders(each, fateOf)) });
+      const statusOf = (image: Image): Status =>
+        without.includes(image) ? "refused" : (statuses.get(image) ?? "taken");
+      return model.respond({ ...request, messages: request.messages.map((each) => withPlaceholders(each, statusOf)) });
     };
     if (whyNone) {
       leaveOut(live, "refused", whyNone);
       return ask();
     }
-    const sent = live.slice(surplusOf(live, (image) => fates.has(image)));
+    const sent = live.slice(surplusOf(live, (image) => statuses.has(image)));
     leaveOut(live.slice(0, live.length - sent.length), "old", "The oldest are left out, to fit one request.");
-    const untried = sent.filter((image) => !fates.has(image));
+    const untried = sent.filter((image) => !statuses.has(image));
     // Servers word a refusal in many ways. So the images are to blame if the request passes without them.
     // After a restart all are untried, and one that was refused before must not take the newest with it.
     const newest = request.messages.map(imagesIn).findLast((images) => images.length > 0) ?? [];
@@ -82,11 +84,13 @@ function imagesIn(message: Message): readonly Image[] {
   return (message.role === "user" && message.images) || [];
 }
 
-function withPlaceholders(message: Message, fateOf: (image: Image) => Fate): Message {
+function withPlaceholders(message: Message, statusOf: (image: Image) => Status): Message {
   const replaced = <T extends { text: string; images?: readonly Image[] }>(holder: T): T => {
-    const lines = (holder.images ?? []).map(fateOf).flatMap((fate) => (fate === "taken" ? [] : PLACEHOLDERS[fate]));
+    const lines = (holder.images ?? [])
+      .map(statusOf)
+      .flatMap((status) => (status === "taken" ? [] : PLACEHOLDERS[status]));
     if (lines.length === 0) return holder;
-    const images = holder.images?.filter((image) => fateOf(image) === "taken");
+    const images = holder.images?.filter((image) => statusOf(image) === "taken");
     return { ...holder, text: [holder.text, ...lines].join("\n"), images };
   };
   if (message.role === "tool") return { ...message, results: message.results.map(replaced) };

@@ -7,7 +7,7 @@ import {
 } from "@ai-sdk/provider-utils";
 import { Ollama, type ShowResponse } from "ollama/browser";
 import { z } from "zod";
-import { patientFetch } from "../network/proxied-fetch";
+import { fetchWithoutTimeout } from "../network/proxied-fetch";
 import type { Endpoint } from "./endpoint";
 import { BROKE_OFF, isHtml } from "./failures";
 
@@ -45,7 +45,7 @@ export function ollamaApi({ url }: Endpoint, key: string | undefined, abortSigna
       headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
       body: { content: init?.body as string, values: undefined },
       abortSignal,
-      fetch: patientFetch,
+      fetch: fetchWithoutTimeout,
       failedResponseHandler,
       successfulResponseHandler,
     });

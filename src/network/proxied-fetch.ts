@@ -5,17 +5,17 @@ import { userProxyFor } from "./user-proxy";
 type Fetch = typeof fetch;
 
 const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
-const patient = new Agent(NO_TIMEOUTS);
+const withoutTimeout = new Agent(NO_TIMEOUTS);
 const proxies = new Map<string, ProxyAgent>();
 
 /** How requests reach a service. Node's own fetch heeds no proxy variable, and its client speaks no SOCKS. */
 export const proxiedFetch: Fetch = (input, init) => send(fetch, input, init);
 
 /** For a caller with a limit of its own on silence. Node would wait only five minutes. */
-export const patientFetch: Fetch = (input, init) => {
+export const fetchWithoutTimeout: Fetch = (input, init) => {
   const { protocol, host } = urlOf(input);
   // The editor's fetch adds its proxy and certificates, which this machine does not need, and drops our timeouts.
-  return send(protocol === "http:" && isLoopback(host) ? undiciFetch : fetch, input, init, patient);
+  return send(protocol === "http:" && isLoopback(host) ? undiciFetch : fetch, input, init, withoutTimeout);
 };
 
 async function send(client: Fetch, input: Parameters<Fetch>[0], init?: RequestInit, direct?: Agent): Promise<Response> {

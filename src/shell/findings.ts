@@ -293,8 +293,8 @@ export class Findings {
     if (this.provisional.size === 0) return this.effects;
     this.spend((this.provisional.size * this.effects.length) >> 6);
     return this.effects.map((effect) => {
-      const upsets = this.provisional.get(effect);
-      const leaves = upsets && this.effects.some((other) => other !== effect && upsets(other));
+      const interferes = this.provisional.get(effect);
+      const leaves = interferes && this.effects.some((other) => other !== effect && interferes(other));
       return leaves ? { ...effect, family: undefined } : effect;
     });
   }

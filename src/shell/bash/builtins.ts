@@ -4,10 +4,10 @@ import { changeFolder } from "./change-folder";
 import { checkTest } from "./conditions";
 import { assign, NAME, type Frame } from "./frame";
 import { valueOf } from "./parameters";
-import { either, isNumber, NEVER, type Outcome, type World } from "./world";
+import { either, isNumber, NEVER, type Outcome, type State } from "./state";
 
 /** Returns nothing where it leaves the shell as it was. */
-type Builtin = (args: readonly string[], world: World, frame: Frame) => Outcome | void;
+type Builtin = (args: readonly string[], state: State, frame: Frame) => Outcome | void;
 
 const SAFE_SET = /^([-+][euxv]*o?|errexit|nounset|pipefail|xtrace)$/;
 
@@ -15,8 +15,8 @@ function unfollowed({ findings }: Frame, name: string): void {
   findings.opaque(`uses ${name} in a way whose effects Assent cannot tell`);
 }
 
-function prints(output: (args: readonly string[], world: World) => Stream): Builtin {
-  return (args, world, frame) => void frame.printed.push(output(args, world));
+function prints(output: (args: readonly string[], state: State) => Stream): Builtin {
+  return (args, state, frame) => void frame.printed.push(output(args, state));
 }
 
 /** Builtins that take only words of this form, and then do nothing that matters. */
@@ -28,12 +28,12 @@ function taking(name: string, form: RegExp): Builtin {
 }
 
 function declaring(name: "export" | "local" | "declare" | "readonly"): Builtin {
-  return (args, world, frame) => {
+  return (args, state, frame) => {
     const { findings, caller } = frame;
     if (args.length === 0) findings.environment();
     // After `readonly`, and `local` outside a function, the next assignment would not do what it says.
     if (name === "readonly" || (name === "local" && !caller)) unfollowed(frame, name);
-    let after = world;
+    let after = state;
     for (const arg of args) {
       const [, variable, value] = /^(\w+)(?:=(.*))?$/s.exec(arg) ?? [];
       if (variable === undefined || arg.includes(SPLIT) || value?.startsWith("(")) return unfollowed(frame, name);
@@ -46,18 +46,18 @@ function declaring(name: "export" | "local" | "declare" | "readonly"): Builtin {
   };
 }
 
-const read: Builtin = (args, world, frame) => {
+const read: Builtin = (args, state, frame) => {
   let start = 0;
   while (/^-([rs]+|[rs]*d)$/.test(args[start] ?? "")) start += args[start]!.endsWith("d") ? 2 : 1;
   const names = args.slice(start);
   if (args.some((arg) => arg.includes(SPLIT))) unfollowed(frame, "read");
   const assigned = names.length > 0 ? names : ["REPLY"];
-  return either([assigned.reduce((each, name) => assign(each, name, COMPUTED, frame.findings), world)]);
+  return either([assigned.reduce((each, name) => assign(each, name, COMPUTED, frame.findings), state)]);
 };
 
-const jump: Builtin = (args, world, frame) => {
+const jump: Builtin = (args, state, frame) => {
   if (args.length > 0 || !frame.loop) return unfollowed(frame, "break or continue");
-  frame.loop.push(world);
+  frame.loop.push(state);
   return NEVER;
 };
 
@@ -85,11 +85,11 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["cd", changeFolder],
   [
     "pushd",
-    (args, world, frame) => changeFolder(args.length === 1 && !args[0]!.startsWith("+") ? args : ["-"], world, frame),
+    (args, state, frame) => changeFolder(args.length === 1 && !args[0]!.startsWith("+") ? args : ["-"], state, frame),
   ],
-  ["popd", (_, world, frame) => changeFolder(["-"], world, frame)],
+  ["popd", (_, state, frame) => changeFolder(["-"], state, frame)],
   ["test", checkTest],
-  ["[", (args, world, frame) => checkTest(args.at(-1) === "]" ? args.slice(0, -1) : args, world, frame)],
+  ["[", (args, state, frame) => checkTest(args.at(-1) === "]" ? args.slice(0, -1) : args, state, frame)],
   ["export", declaring("export")],
   ["local", declaring("local")],
   ["declare", declaring("declare")],
@@ -97,28 +97,28 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["read", read],
   [
     "unset",
-    (args, world, frame) => {
-      if (args.some((name) => !NAME.test(name) || world.functions.has(name)) || frame.caller)
+    (args, state, frame) => {
+      if (args.some((name) => !NAME.test(name) || state.functions.has(name)) || frame.caller)
         return unfollowed(frame, "unset");
-      return either([args.reduce((each, name) => assign(each, name, "", frame.findings), world)]);
+      return either([args.reduce((each, name) => assign(each, name, "", frame.findings), state)]);
     },
   ],
   [
     "set",
-    (args, world, frame) => {
+    (args, state, frame) => {
       if (args.length === 0) return frame.findings.environment();
       const isOption = (arg: string, at: number): boolean =>
         SAFE_SET.test(arg) && arg.length > 1 && /^[-+]/.test(arg) !== /^[-+].*o$/.test(args[at - 1] ?? "");
       if (!args.every(isOption)) unfollowed(frame, "set");
       frame.printed.push(COMPUTED);
-      return either([world]);
+      return either([state]);
     },
   ],
   [
     "shift",
-    (args, world) =>
+    (args, state) =>
       either([
-        { ...world, args: args.length === 0 && !world.args?.some(isComputed) ? world.args?.slice(1) : undefined },
+        { ...state, args: args.length === 0 && !state.args?.some(isComputed) ? state.args?.slice(1) : undefined },
       ]),
   ],
   ["wait", taking("wait", /^[%\d]+$/)],
@@ -129,8 +129,8 @@ export const BUILTINS: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ["continue", jump],
   [
     "return",
-    (_, world, frame) => {
-      frame.caller?.returns.push(world);
+    (_, state, frame) => {
+      frame.caller?.returns.push(state);
     },
   ],
   ["exit", (args) => (args.every((arg, at) => at === 0 && isNumber(arg)) ? NEVER : undefined)],

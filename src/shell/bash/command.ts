@@ -7,28 +7,28 @@ import { assign, parseScript, unfollowed, type Frame } from "./frame";
 import { valueOf } from "./parameters";
 import { applyRedirects } from "./redirects";
 import { assignedText, expandWord, textOf } from "./words";
-import { afterAny, either, joined, union, withValues, type Outcome, type ShellFunction, type World } from "./world";
+import { afterAny, either, joined, union, withValues, type Outcome, type ShellFunction, type State } from "./state";
 
 /** What `eval` and a function's call need of the interpreter. */
 interface Interpreter {
-  script(script: ParsedScript, worlds: readonly World[], frame: Frame): Outcome;
-  node(node: ShellFunction["body"], worlds: readonly World[], frame: Frame): Outcome;
+  script(script: ParsedScript, states: readonly State[], frame: Frame): Outcome;
+  node(node: ShellFunction["body"], states: readonly State[], frame: Frame): Outcome;
 }
 
 type Variables = readonly (readonly [name: string, value: string])[];
 
 /** One simple command: assignments, words and redirections. */
-export function runCommand(node: Command, world: World, frame: Frame, interpreter: Interpreter): Outcome {
+export function runCommand(node: Command, state: State, frame: Frame, interpreter: Interpreter): Outcome {
   const { findings } = frame;
   const part = frame.source.slice(node.pos, node.end);
   findings.begin(part);
-  const words = node.name ? expandWord(node.name, world, frame) : [];
+  const words = node.name ? expandWord(node.name, state, frame) : [];
   for (const arg of node.args) {
-    if (arg.type === "Assignment") words.push(`${arg.name}=${valueAssigned(arg, world, frame)}`);
-    else for (const word of expandWord(arg, world, frame)) words.push(word);
+    if (arg.type === "Assignment") words.push(`${arg.name}=${valueAssigned(arg, state, frame)}`);
+    else for (const word of expandWord(arg, state, frame)) words.push(word);
   }
   // Each assignment sees those before it.
-  let assigned = world;
+  let assigned = state;
   const variables: [string, string][] = [];
   for (const item of node.prefix) {
     if (item.type !== "Assignment") continue;
@@ -39,28 +39,28 @@ export function runCommand(node: Command, world: World, frame: Frame, interprete
   }
   // Shells differ on whether a redirection sees the assignments beside it.
   if (variables.length > 0 && node.redirects.length > 0) applyRedirects(node.redirects, assigned, frame);
-  const { input, divertsOutput, mayFail, overwritten } = applyRedirects(node.redirects, world, frame);
+  const { input, divertsOutput, mayFail, overwritten } = applyRedirects(node.redirects, state, frame);
   findings.begin(part);
   // A substitution among the words may have taken some of the input.
   const isShared = input !== undefined && input === frame.input && /\$\(|`|<\(/.test(part);
   const inner = input === frame.input && !isShared ? frame : { ...frame, input: isShared ? COMPUTED : input };
   const printedBefore = frame.printed.length;
-  const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, world, inner, interpreter, true);
+  const outcome = words.length === 0 ? either([assigned]) : runWords(words, variables, state, inner, interpreter, true);
   if (typeof input === "string" && frame.printed[printedBefore] === input)
-    for (const file of overwritten) findings.overwrites(file, world.folder, input);
+    for (const file of overwritten) findings.overwrites(file, state.folder, input);
   // What does not say what it prints may print anything, as `pushd` and `$(<file)` do.
   if (divertsOutput || mayFail || frame.printed.length === printedBefore) frame.printed.push(COMPUTED);
-  return mayFail ? joined(outcome, { ok: [], failed: [world] }) : outcome;
+  return mayFail ? joined(outcome, { ok: [], failed: [state] }) : outcome;
 }
 
-function valueAssigned(node: Assignment, world: World, frame: Frame): string {
+function valueAssigned(node: Assignment, state: State, frame: Frame): string {
   const { name, value, index, append } = node;
   if (index) unfollowed(frame, node);
-  if (index) textOf(index, world, frame);
-  if (value.type === "Word") return (append ? valueOf(name, world, frame) : "") + assignedText(value, world, frame);
+  if (index) textOf(index, state, frame);
+  if (value.type === "Word") return (append ? valueOf(name, state, frame) : "") + assignedText(value, state, frame);
   for (const element of value.elements) {
     if (element.text.startsWith("[")) unfollowed(frame, element);
-    expandWord(element, world, frame);
+    expandWord(element, state, frame);
   }
   return COMPUTED;
 }
@@ -68,7 +68,7 @@ function valueAssigned(node: Assignment, world: World, frame: Frame): string {
 function runWords(
   words: readonly string[],
   variables: Variables,
-  before: World,
+  before: State,
   frame: Frame,
   interpreter: Interpreter,
   withFunctions: boolean,
@@ -87,7 +87,7 @@ function runWords(
   addUnderstood(words, site);
   // The shell's own code sees these variables, and in some shells they outlast the command. Others ask anyway.
   const seen = variables.filter((pair) => isHarmless(...pair)).map(([each]) => each);
-  const world = seen.length === 0 ? before : withValues(before, seen, COMPUTED);
+  const state = seen.length === 0 ? before : withValues(before, seen, COMPUTED);
   const passesOn = !isFunction && name !== "eval" && builtin === undefined;
   if (
     !passesOn &&
@@ -95,9 +95,9 @@ function runWords(
   ) {
     findings.opaque(`sets a variable for ${name}`);
   }
-  if (isFunction) return callFunction(world.functions.get(name), args, world, frame, interpreter);
-  if (builtin) return builtin(args, world, frame) ?? either([world]);
-  if (name === "command" && /^-p?[vV]$/.test(args[0] ?? "")) return either([world]);
+  if (isFunction) return callFunction(state.functions.get(name), args, state, frame, interpreter);
+  if (builtin) return builtin(args, state, frame) ?? either([state]);
+  if (name === "command" && /^-p?[vV]$/.test(args[0] ?? "")) return either([state]);
   const start = args.findIndex((arg, at) => !arg.startsWith("-") && !/^-[cl]*a$/.test(args[at - 1] ?? ""));
   const operands = start < 0 ? [] : args.slice(start);
   const isScript = name === "eval" || name === "trap";
@@ -108,42 +108,42 @@ function runWords(
   // Even then, restrictions see what it runs.
   if (isScript && !isComputed(source)) {
     const script = parseScript(source, findings);
-    if (name === "eval") return interpreter.script(script, [world], { ...frame, source, input: undefined });
-    frame.subshell(script, world, { ...frame, source });
+    if (name === "eval") return interpreter.script(script, [state], { ...frame, source, input: undefined });
+    frame.subshell(script, state, { ...frame, source });
   } else if (!isScript && RUNS_WORDS.test(name) && start >= 0) {
-    return runWords(operands, variables, world, frame, interpreter, false);
+    return runWords(operands, variables, state, frame, interpreter, false);
   }
-  return either([world]);
+  return either([state]);
 }
 
 const RUNS_WORDS = /^(command|builtin|exec|eval)$/;
 
 /** A sourced script may set anything. A virtual environment's is known to leave the folder alone. */
-function afterSourcing(world: World, script = ""): World {
-  return script.endsWith("/activate") ? world : { ...world, values: new Map(), args: undefined };
+function afterSourcing(state: State, script = ""): State {
+  return script.endsWith("/activate") ? state : { ...state, values: new Map(), args: undefined };
 }
 
 function callFunction(
   definition: ShellFunction | undefined,
   args: readonly string[],
-  world: World,
+  state: State,
   frame: Frame,
   interpreter: Interpreter,
 ): Outcome {
   if (!definition) {
     frame.findings.opaque("calls a function that may or may not be defined");
-    return either([world]);
+    return either([state]);
   }
   const caller = { returns: [], locals: new Set<string>() };
   const inner = { ...frame, source: definition.source, caller, loop: undefined, input: undefined };
   const ended = interpreter.node(
     definition.body,
-    [{ ...world, args: args.some(isComputed) ? undefined : args }],
+    [{ ...state, args: args.some(isComputed) ? undefined : args }],
     inner,
   );
   const restored = union(afterAny(ended), caller.returns).map((after) => ({
     ...after,
-    args: world.args,
+    args: state.args,
     values: new Map([...after.values].filter(([name]) => !caller.locals.has(name))),
     exported: new Map([...after.exported].map(([name, value]) => [name, caller.locals.has(name) ? COMPUTED : value])),
   }));

@@ -3,7 +3,7 @@ import { COMPUTED } from "../../policy/words";
 import type { Site, Stream } from "../call";
 import type { Findings } from "../findings";
 import { mayBeExported, steersTheShell } from "../variables";
-import type { World } from "./world";
+import type { State } from "./state";
 
 /** Where in a script the analysis stands. */
 export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "input"> {
@@ -12,11 +12,11 @@ export interface Frame extends Pick<Site, "findings" | "analysers" | "depth" | "
   /** Takes what each command prints. */
   readonly printed: Stream[];
   /** Take the states in which `break` or `continue`, and `return`, jump. */
-  readonly loop?: World[];
-  readonly caller?: { readonly returns: World[]; readonly locals: Set<string> };
+  readonly loop?: State[];
+  readonly caller?: { readonly returns: State[]; readonly locals: Set<string> };
   readonly inSubstitution?: boolean;
   /** Analyses a script in a subshell, and returns what it prints. */
-  readonly subshell: (script: ParsedScript | undefined, world: World, frame: Frame) => Stream;
+  readonly subshell: (script: ParsedScript | undefined, state: State, frame: Frame) => Stream;
 }
 
 const MAX_HERE_DOCUMENTS = 300;
@@ -60,14 +60,14 @@ export function unfollowed({ findings, source }: Frame, node: SyntaxNode): strin
 
 const MAX_VALUE = 1_000_000;
 
-export function assign(world: World, name: string, value: string, findings: Findings, exports = false): World {
+export function assign(state: State, name: string, value: string, findings: Findings, exports = false): State {
   if (!NAME.test(name)) findings.opaque("sets a variable whose name Assent cannot tell");
   // PATH matters only to the programs that follow, and is part of their rules.
   else if (steersTheShell(name) && name !== "PATH")
     findings.opaque(`sets ${name}, which changes how the shell runs commands`);
-  findings.spend(world.values.size >> 4);
+  findings.spend(state.values.size >> 4);
   const kept = value.length > MAX_VALUE ? COMPUTED : value;
-  const isExported = exports || world.exported.has(name) || mayBeExported(name);
-  const exported = isExported ? new Map(world.exported).set(name, kept) : world.exported;
-  return { ...world, values: new Map(world.values).set(name, kept), exported };
+  const isExported = exports || state.exported.has(name) || mayBeExported(name);
+  const exported = isExported ? new Map(state.exported).set(name, kept) : state.exported;
+  return { ...state, values: new Map(state.values).set(name, kept), exported };
 }

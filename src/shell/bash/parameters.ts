@@ -2,7 +2,7 @@ import type { ArithmeticExpression, ParameterExpansionPart, Word } from "unbash"
 import { COMPUTED, isComputed, NUMBER } from "../../policy/words";
 import { mayBeSecret } from "../variables";
 import { NAME, unfollowed, type Frame } from "./frame";
-import { isNumber, type World } from "./world";
+import { isNumber, type State } from "./state";
 
 // These are never empty, unlike `$!` and `$PIPESTATUS`: before a dash, an empty one would leave an option.
 const NUMERIC = /^([?$#]|RANDOM|SECONDS|LINENO|PPID|E?UID)$/;
@@ -11,31 +11,31 @@ const DIVIDING = /^([/%]=?|\*\*)$/;
 const ASSIGNING = /^(\+\+|--|([-+*/%&|^]|<<|>>)?=)$/;
 
 /** Expands a word that is neither split nor globbed. */
-export type TextOf = (word: Pick<Word, "parts" | "value">, world: World, frame: Frame) => string;
+export type TextOf = (word: Pick<Word, "parts" | "value">, state: State, frame: Frame) => string;
 
 // An expansion that fails makes bash drop the rest of its line and go on with the next, so none that may is followed.
 
-export function valueOf(name: string, world: World, { findings }: Frame): string {
-  const own = world.values.get(name);
+export function valueOf(name: string, state: State, { findings }: Frame): string {
+  const own = state.values.get(name);
   findings.spend((own?.length ?? 0) >> 8);
   if (own !== undefined) return own;
   if (NUMERIC.test(name)) return NUMBER;
-  if (/^[1-9]\d*$/.test(name)) return world.args ? (world.args[Number(name) - 1] ?? "") : COMPUTED;
+  if (/^[1-9]\d*$/.test(name)) return state.args ? (state.args[Number(name) - 1] ?? "") : COMPUTED;
   if (name === "HOME") return findings.resolver.home.spelled;
-  if (name === "PWD") return world.folder?.spelled ?? COMPUTED;
+  if (name === "PWD") return state.folder?.spelled ?? COMPUTED;
   if (NAME.test(name) && mayBeSecret(name)) findings.environment(name);
   return COMPUTED;
 }
 
-export function expandParameter(part: ParameterExpansionPart, world: World, frame: Frame, textOf: TextOf): string {
+export function expandParameter(part: ParameterExpansionPart, state: State, frame: Frame, textOf: TextOf): string {
   const { parameter, prefix, index, operation } = part;
   // An index or an offset is arithmetic, which can run what a variable holds; `${!x}` and `${x@P}` can too.
   const isPlain = prefix !== "!" && PARAMETER.test(parameter);
   if (!isPlain || (index && !isNumber(index.text) && !/^[@*]$/.test(index.text))) unfollowed(frame, part);
   const onlyTests = prefix !== undefined || (operation?.type === "Default" && operation.operator.endsWith("+"));
-  const whole = onlyTests ? COMPUTED : valueOf(parameter, world, frame);
+  const whole = onlyTests ? COMPUTED : valueOf(parameter, state, frame);
   const value = index ? COMPUTED : whole;
-  const text = (word: Word | undefined): string => (word ? textOf(word, world, frame) : "");
+  const text = (word: Word | undefined): string => (word ? textOf(word, state, frame) : "");
   text(index);
   switch (operation?.type) {
     case undefined:
@@ -73,28 +73,28 @@ function isSigned(text: string): boolean {
 }
 
 /** Arithmetic evaluates a variable's text as an expression, and an index in that can run a command. */
-export function isInteger(text: string, world: World): boolean {
-  return isSigned(text) || NUMERIC.test(text) || isSigned(world.values.get(text) ?? COMPUTED);
+export function isInteger(text: string, state: State): boolean {
+  return isSigned(text) || NUMERIC.test(text) || isSigned(state.values.get(text) ?? COMPUTED);
 }
 
 /** Returns the variables that it assigns, or `undefined` where more than integers may take part. */
 export function checkArithmetic(
   node: ArithmeticExpression | undefined,
-  world: World,
+  state: State,
   frame: Frame,
   textOf: TextOf,
 ): string[] | undefined {
   const assigned: string[] = [];
   const isPositive = (text: string): boolean =>
-    /^[1-9]\d{0,17}$/.test(world.values.get(text.replace(/^\$/, "")) ?? text);
+    /^[1-9]\d{0,17}$/.test(state.values.get(text.replace(/^\$/, "")) ?? text);
   const isSafe = (each: ArithmeticExpression): boolean => {
     switch (each.type) {
       case "ArithmeticWord": {
         const name = /^\$(\w+|[?$#])$/.exec(each.value)?.[1];
-        return isInteger(name === undefined ? textOf(each, world, frame) : valueOf(name, world, frame), world);
+        return isInteger(name === undefined ? textOf(each, state, frame) : valueOf(name, state, frame), state);
       }
       case "ArithmeticCommandExpansion": {
-        const printed = frame.subshell(each.script, world, frame);
+        const printed = frame.subshell(each.script, state, frame);
         return typeof printed === "string" && isSigned(printed);
       }
       case "ArithmeticGroup":

@@ -3,7 +3,7 @@ import { COMPUTED } from "../../policy/words";
 import type { Stream } from "../call";
 import { unfollowed, type Frame } from "./frame";
 import { assignedText, expandWord, textOf } from "./words";
-import type { World } from "./world";
+import type { State } from "./state";
 
 export interface Redirected {
   readonly input: Stream | undefined;
@@ -15,7 +15,7 @@ export interface Redirected {
   readonly overwritten: readonly string[];
 }
 
-export function applyRedirects(redirects: readonly Redirection[], world: World, frame: Frame): Redirected {
+export function applyRedirects(redirects: readonly Redirection[], state: State, frame: Frame): Redirected {
   let [input, divertsOutput, mayFail] = [frame.input, false, false];
   const overwritten: string[] = [];
   for (const redirect of redirects) {
@@ -26,12 +26,12 @@ export function applyRedirects(redirects: readonly Redirection[], world: World, 
     // On Linux, writing to /dev/stdout opens that file anew, even if it was opened for reading.
     if (isInput && (number === 1 || number === 2)) unfollowed(frame, redirect);
     let text: string | undefined;
-    if (redirect.type === "HereDoc") text = hereDocument(redirect, world, frame);
+    if (redirect.type === "HereDoc") text = hereDocument(redirect, state, frame);
     else if (!redirect.target) unfollowed(frame, redirect);
-    else if (redirect.type === "HereString") text = `${assignedText(redirect.target, world, frame)}\n`;
+    else if (redirect.type === "HereString") text = `${assignedText(redirect.target, state, frame)}\n`;
     else {
-      const targets = expandWord(redirect.target, world, frame);
-      mayFail = open(redirect, targets, world, frame) || mayFail;
+      const targets = expandWord(redirect.target, state, frame);
+      mayFail = open(redirect, targets, state, frame) || mayFail;
       if (number === 1 && /^(>\|?|&>)$/.test(operator)) overwritten.push(...targets);
     }
     if (number === 0) input = text;
@@ -41,7 +41,7 @@ export function applyRedirects(redirects: readonly Redirection[], world: World, 
 }
 
 /** Returns whether opening may fail. */
-function open(redirect: Redirect, targets: readonly string[], world: World, frame: Frame): boolean {
+function open(redirect: Redirect, targets: readonly string[], state: State, frame: Frame): boolean {
   const { operator } = redirect;
   const { findings } = frame;
   for (const target of targets) {
@@ -49,14 +49,14 @@ function open(redirect: Redirect, targets: readonly string[], world: World, fram
       if (operator === "<&" || !/^[12-]$/.test(target)) unfollowed(frame, redirect);
     } else if (/^\/dev\/(tcp|udp)\//.test(target)) findings.opaque("opens a network connection", "network");
     else {
-      if (operator.startsWith("<")) findings.file("read", target, world.folder);
-      if (operator !== "<") findings.file("write", target, world.folder);
+      if (operator.startsWith("<")) findings.file("read", target, state.folder);
+      if (operator !== "<") findings.file("write", target, state.folder);
     }
   }
   return targets.length !== 1 || !(targets[0] === "/dev/null" || (operator === ">&" && /^[12]$/.test(targets[0]!)));
 }
 
-function hereDocument(document: HereDoc, world: World, frame: Frame): string {
+function hereDocument(document: HereDoc, state: State, frame: Frame): string {
   const { delimiter, body, closing, operator } = document;
   const { findings } = frame;
   if (!delimiter || !closing) return unfollowed(frame, document);
@@ -65,7 +65,7 @@ function hereDocument(document: HereDoc, world: World, frame: Frame): string {
       "has a here-document with unpaired quotes or brackets inside $(…), which the bash of macOS misreads",
     );
   }
-  const text = delimiter.quoted ? body.text : textOf({ parts: body.parts, value: body.text }, world, frame);
+  const text = delimiter.quoted ? body.text : textOf({ parts: body.parts, value: body.text }, state, frame);
   if (!delimiter.quoted && body.text.includes("\\")) return COMPUTED;
   return operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
 }

@@ -6,10 +6,10 @@ import type { Role } from "../program-spec";
 import { pathsIn, type Reading } from "./paths";
 import type { Expression } from "./syntax";
 import { ANY_TEXT, itemsOf, someOf, textOf, type Value } from "./values";
-import type { Frame, Outcome, World } from "./world";
+import type { Frame, Outcome, State } from "./state";
 
 export interface Context {
-  readonly world: World;
+  readonly state: State;
   readonly frame: Frame;
   /** What the stage before gives it. */
   readonly input: Value | undefined;

@@ -7,7 +7,7 @@ import { runNative, wordsOf } from "./native";
 import { pathsIn } from "./paths";
 import type { Stage } from "./syntax";
 import { ANY_TEXT, ANYTHING, someOf, textOf, type Value } from "./values";
-import type { Outcome } from "./world";
+import type { Outcome } from "./state";
 
 interface Result {
   readonly output: Value;
@@ -21,9 +21,9 @@ const SETS_VARIABLE = /^.([eiopw]v$|outv|pi|(error|warning|information)v|\w*vari
 
 /** One element of a pipeline, with its redirections. */
 export function runStage(stage: Stage, context: Context): Result {
-  const { world, frame, valueOf } = context;
+  const { state, frame, valueOf } = context;
   const { findings } = frame.site;
-  const site: Site = { ...frame.site, folder: world.folder, variables: world.environment, input: undefined };
+  const site: Site = { ...frame.site, folder: state.folder, variables: state.environment, input: undefined };
   findings.begin(stage.source);
   const head = valueOf(stage.head);
   const result = stage.args ? runCommand(textOf(head), stage, site, context) : { output: head };
@@ -35,7 +35,7 @@ export function runStage(stage: Stage, context: Context): Result {
 }
 
 function runCommand(name: string, { args = [], isDotted }: Stage, site: Site, context: Context): Result {
-  const { world, input, valueOf } = context;
+  const { state, input, valueOf } = context;
   const resolved = isComputed(name) ? undefined : resolveName(name, site.findings.resolver.platform);
   const item = resolved?.cmdlet?.code === undefined ? undefined : someOf([input ?? ANYTHING]);
   const given = args.map((arg): Given => {
@@ -47,7 +47,7 @@ function runCommand(name: string, { args = [], isDotted }: Stage, site: Site, co
   if (resolved) return runCmdlet(resolved, name, given, site, context);
   // A script gives objects, and one that is dot-sourced may set any variable.
   const output = /\.ps1$/i.test(name) ? ANYTHING : ANY_TEXT;
-  const after = [{ ...world, values: new Map() }];
+  const after = [{ ...state, values: new Map() }];
   return { output, outcome: isDotted ? { ok: after, failed: after } : undefined };
 }
 

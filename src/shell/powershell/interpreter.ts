@@ -15,7 +15,7 @@ import {
   texts,
   type Value,
 } from "./values";
-import { afterAny, assign, readVariable, type Frame, type Outcome, type World } from "./world";
+import { afterAny, assign, readVariable, type Frame, type Outcome, type State } from "./state";
 
 const MAX_UNROLLED = 50;
 
@@ -25,22 +25,22 @@ export function analysePowerShell(script: string, site: Site): void {
     site.findings.begin(unfollowed);
     site.findings.opaque("uses PowerShell syntax whose effects Assent cannot tell");
   }
-  const world = { folder: site.folder, values: new Map(), environment: site.variables };
-  runAll(body, [world], { site, unsettled, isInner: false }, []);
+  const state = { folder: site.folder, values: new Map(), environment: site.variables };
+  runAll(body, [state], { site, unsettled, isInner: false }, []);
 }
 
-function runAll(body: readonly Statement[], start: readonly World[], frame: Frame, printed: Value[]): readonly World[] {
-  let worlds = start;
-  for (const statement of body) worlds = [...new Set(worlds.flatMap((world) => run(statement, world, frame, printed)))];
-  return worlds;
+function runAll(body: readonly Statement[], start: readonly State[], frame: Frame, printed: Value[]): readonly State[] {
+  let states = start;
+  for (const statement of body) states = [...new Set(states.flatMap((state) => run(statement, state, frame, printed)))];
+  return states;
 }
 
-function run(statement: Statement, world: World, frame: Frame, printed: Value[]): readonly World[] {
+function run(statement: Statement, state: State, frame: Frame, printed: Value[]): readonly State[] {
   const { findings } = frame.site;
   findings.spend(1);
   switch (statement.type) {
     case "chain": {
-      let outcome: Outcome = { ok: [world], failed: [] };
+      let outcome: Outcome = { ok: [state], failed: [] };
       for (const pipeline of statement.pipelines) {
         const [taken, passed] =
           pipeline.after === "||" ? [outcome.failed, { ...outcome, failed: [] }] : [outcome.ok, { ...outcome, ok: [] }];
@@ -53,61 +53,61 @@ function run(statement: Statement, world: World, frame: Frame, printed: Value[])
       return afterAny(outcome);
     }
     case "assignment": {
-      const value = evaluate(statement.value, world, frame);
+      const value = evaluate(statement.value, state, frame);
       findings.begin(statement.source);
-      const assigned = assign(statement.name, value, world, frame);
+      const assigned = assign(statement.name, value, state, frame);
       // Where computing the value fails, the old one stays.
-      const mayStay = world.values.has(statement.name) && !/^[^=]*=\s*('[^']*'|"[^"$]*")\s*$/.test(statement.source);
-      return mayStay ? [assigned, world] : [assigned];
+      const mayStay = state.values.has(statement.name) && !/^[^=]*=\s*('[^']*'|"[^"$]*")\s*$/.test(statement.source);
+      return mayStay ? [assigned, state] : [assigned];
     }
     case "if":
-      for (const condition of statement.conditions) evaluate(condition, world, frame);
-      return statement.bodies.flatMap((body) => runAll(body, [world], frame, printed));
+      for (const condition of statement.conditions) evaluate(condition, state, frame);
+      return statement.bodies.flatMap((body) => runAll(body, [state], frame, printed));
     case "foreach": {
-      const items = evaluate(statement.items, world, frame);
+      const items = evaluate(statement.items, state, frame);
       const isListed = items.kind === "texts" && items.items.length > 0 && items.items.length <= MAX_UNROLLED;
       const inner = { ...frame, isInner: true };
       for (const item of isListed ? items.items.map((each) => texts(each)) : [someOf([items])]) {
-        runAll(statement.body, [assign(statement.name, item, world, inner)], inner, printed);
+        runAll(statement.body, [assign(statement.name, item, state, inner)], inner, printed);
       }
-      return [assign(statement.name, ANYTHING, world, inner)];
+      return [assign(statement.name, ANYTHING, state, inner)];
     }
   }
 }
 
-function runPipeline({ stages }: Pipeline, world: World, frame: Frame, printed: Value[]): Outcome {
+function runPipeline({ stages }: Pipeline, state: State, frame: Frame, printed: Value[]): Outcome {
   const inner = stages.length > 1 ? { ...frame, isInner: true } : frame;
   let input: Value | undefined;
   let outcome: Outcome | undefined;
   for (const stage of stages) {
     const valueOf = (expression: Expression, item?: Value): Value =>
-      item ? evaluateCode(expression, world, { ...inner, item }) : evaluate(expression, world, inner);
-    ({ output: input, outcome } = runStage(stage, { world, frame: inner, input, valueOf }));
+      item ? evaluateCode(expression, state, { ...inner, item }) : evaluate(expression, state, inner);
+    ({ output: input, outcome } = runStage(stage, { state, frame: inner, input, valueOf }));
   }
   printed.push(input!);
-  return outcome ?? { ok: [world], failed: [world] };
+  return outcome ?? { ok: [state], failed: [state] };
 }
 
 /** Where a cmdlet runs a block for each object, alone or in a calculated property. */
-function evaluateCode(expression: Expression, world: World, frame: Frame): Value {
-  if (expression.type === "block") return someOf(printedBy(expression.body, world, frame));
-  if (expression.type !== "list" && expression.type !== "table") return evaluate(expression, world, frame);
+function evaluateCode(expression: Expression, state: State, frame: Frame): Value {
+  if (expression.type === "block") return someOf(printedBy(expression.body, state, frame));
+  if (expression.type !== "list" && expression.type !== "table") return evaluate(expression, state, frame);
   const parts = expression.type === "list" ? expression.items : expression.values;
-  return computedFrom(parts.map((part) => evaluateCode(part, world, frame)));
+  return computedFrom(parts.map((part) => evaluateCode(part, state, frame)));
 }
 
-function printedBy(body: readonly Statement[], world: World, frame: Frame): Value[] {
+function printedBy(body: readonly Statement[], state: State, frame: Frame): Value[] {
   const printed: Value[] = [];
   const { findings } = frame.site;
   const { part } = findings;
-  runAll(body, [world], { ...frame, isInner: true }, printed);
+  runAll(body, [state], { ...frame, isInner: true }, printed);
   findings.begin(part);
   return printed;
 }
 
-function evaluate(expression: Expression, world: World, frame: Frame): Value {
+function evaluate(expression: Expression, state: State, frame: Frame): Value {
   const { findings } = frame.site;
-  const valueOf = (inner: Expression): Value => evaluate(inner, world, frame);
+  const valueOf = (inner: Expression): Value => evaluate(inner, state, frame);
   findings.spend(1);
   switch (expression.type) {
     case "text": {
@@ -116,7 +116,7 @@ function evaluate(expression: Expression, world: World, frame: Frame): Value {
       return texts(parts.join(""));
     }
     case "variable": {
-      const value = readVariable(expression.name, world, frame);
+      const value = readVariable(expression.name, state, frame);
       findings.spend(itemsOf(value).reduce((steps, item) => steps + 1 + (item.length >> 8), 0));
       return value;
     }
@@ -126,7 +126,7 @@ function evaluate(expression: Expression, world: World, frame: Frame): Value {
       return isFlat ? { kind: "texts", items: values.map(textOf) } : computedFrom(values);
     }
     case "group": {
-      const printed = printedBy(expression.body, world, frame);
+      const printed = printedBy(expression.body, state, frame);
       const [only, ...others] = expression.body;
       const isCertain = others.length === 0 && only?.type === "chain" && only.pipelines.length === 1;
       // An assignment in parentheses also gives its value.
@@ -134,7 +134,7 @@ function evaluate(expression: Expression, world: World, frame: Frame): Value {
     }
     case "block":
       findings.opaque("uses a script block whose effects Assent cannot tell");
-      printedBy(expression.body, world, frame);
+      printedBy(expression.body, state, frame);
       return ANYTHING;
     case "table":
       expression.values.forEach(valueOf);

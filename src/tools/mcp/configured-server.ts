@@ -28,12 +28,12 @@ export class ConfiguredServer {
   ) {}
 
   /** A server that is slow to start goes on starting, and holds up only the first run that wants it. */
-  async tools(patienceMs: number, onNotice: (text: string) => void): Promise<Tool[]> {
+  async tools(waitMs: number, onNotice: (text: string) => void): Promise<Tool[]> {
     const since = (this.waitingSince ??= Date.now());
     const listing = this.connected()
       .then((connection) => connection.tools())
       .finally(() => (this.waitingSince = undefined));
-    await atMost(Math.max(0, since + patienceMs - Date.now()), listing);
+    await atMost(Math.max(0, since + waitMs - Date.now()), listing);
     if (this.waitingSince === since) throw new Error("it has not answered yet");
     const tools = new Map<string, Tool>();
     const { tools: all, faults } = await listing;

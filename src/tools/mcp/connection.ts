@@ -21,7 +21,7 @@ import { addressOf, fetchOf, takesSignIn } from "./web-server";
 /** A first start may have to download the server. */
 const START_MS = 120_000;
 const SILENCE_MS = 300_000;
-const GOODBYE_MS = 1000;
+const CLOSE_MS = 1000;
 const MAX_TOOLS = 500;
 
 /** Each tool is read by itself, so that an odd one takes no other with it. */
@@ -108,7 +108,7 @@ export class Connection {
   async close(): Promise<void> {
     const { transport, isClosed } = this;
     this.isClosed = true;
-    if (!isClosed && "terminateSession" in transport) await atMost(GOODBYE_MS, transport.terminateSession());
+    if (!isClosed && "terminateSession" in transport) await atMost(CLOSE_MS, transport.terminateSession());
     await transport.close();
   }
 

@@ -19,10 +19,10 @@ export class McpServers {
   private servers = new Map<string, ConfiguredServer>();
   private closing: Promise<unknown> = Promise.resolve();
 
-  /** `patienceMs` is how long a run waits for a server before it goes on without. */
+  /** `waitMs` is how long a run waits for a server before it goes on without. */
   constructor(
     private readonly signIns: SignInStore,
-    private readonly patienceMs = 15_000,
+    private readonly waitMs = 15_000,
   ) {}
 
   /** Never rejects: a server that fails is a notice, and Stop gives no tools. */
@@ -32,7 +32,7 @@ export class McpServers {
     const notice = (text: string): void => (signal.aborted ? undefined : options.onNotice(text));
     this.keepOnly(this.configured(entries, options.roots, notice));
     const lists = [...this.servers.values()].map((each) =>
-      each.tools(this.patienceMs, notice).catch((error: unknown) => {
+      each.tools(this.waitMs, notice).catch((error: unknown) => {
         notice(`The tools of the MCP server ${each.server.name} are left out: ${oneLine(messageOf(error), 3000)}`);
         return [];
       }),

@@ -10,7 +10,7 @@ import type { SignInStore } from "./sign-in-store";
 import { expand } from "./variables";
 import { addressOf, fetchOf, requireWebAddress, takesSignIn } from "./web-server";
 
-const PATIENCE_MS = 600_000;
+const TIMEOUT_MS = 600_000;
 
 export interface Browser {
   /** The address at which the browser reaches this machine's listener, where that is another. */
@@ -30,9 +30,9 @@ export class ServerAccount {
   async signIn(browser: Browser, stop: AbortSignal): Promise<void> {
     const { server, mask } = expand(this.written, this.root);
     if (!takesSignIn(server)) throw new Error(`${server.name} has an Authorization header. Remove it to sign in.`);
-    const late = new Error(`it took more than ${PATIENCE_MS / 60_000} minutes`);
+    const late = new Error(`it took more than ${TIMEOUT_MS / 60_000} minutes`);
     try {
-      const signIn = await withTimeout(PATIENCE_MS, late, stop, (signal) => authorize(server, browser, signal));
+      const signIn = await withTimeout(TIMEOUT_MS, late, stop, (signal) => authorize(server, browser, signal));
       await this.store.set(addressOf(server), JSON.stringify(signIn));
     } catch (error) {
       const why = stop.aborted ? "it was cancelled" : networkFailure(error) || (error as Error).name;

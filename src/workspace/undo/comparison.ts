@@ -175,7 +175,7 @@ export class Comparison {
       if (isUntouched) this.current.add(seen.name);
       if (isUntouched && !this.options.disturbed.has(file)) return;
     }
-    if (this.isInLivingRepository(file)) return;
+    if (this.isGitsOwnChange(file)) return;
     if (!seen) return this.record(file, this.fromGit.get(file)!, stats);
     if (seen.kind === "copied") return this.compareCopied(file, seen, stats);
     if (seen.kind === "absent" && stats) return this.compareNew(file, stats);
@@ -183,7 +183,7 @@ export class Comparison {
   }
 
   /** What git does to its own data is left alone, unless the command named that part or removed the whole folder. */
-  private isInLivingRepository(file: string): boolean {
+  private isGitsOwnChange(file: string): boolean {
     const at = file.indexOf(`${path.sep}.git${path.sep}`);
     if (at < 0) return false;
     const data = path.join(file.slice(0, at), ".git");

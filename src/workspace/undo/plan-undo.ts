@@ -47,11 +47,11 @@ export async function planUndo(
   // A move is undone at both of its ends or at neither.
   const [skipped, forced] = [new Set(skip), new Set(overwrite)];
   const { gone, made } = soleCopies(standing);
-  const heirs = changes.filter(({ id }) => made.has(id)).map((change) => change.path);
-  if (heirs.length > 0) {
-    for (const heir of heirs) skipped.add(heir);
-    const others = heirs.length > 1 ? ` and ${plural(heirs.length - 1, "other file")}` : "";
-    missed.push(`Undo leaves ${heirs[0]}${others}, which may be all that is left of ${gone}.`);
+  const remnants = changes.filter(({ id }) => made.has(id)).map((change) => change.path);
+  if (remnants.length > 0) {
+    for (const remnant of remnants) skipped.add(remnant);
+    const others = remnants.length > 1 ? ` and ${plural(remnants.length - 1, "other file")}` : "";
+    missed.push(`Undo leaves ${remnants[0]}${others}, which may be all that is left of ${gone}.`);
   }
   for (const { path: to, movedFrom: from } of [...changes, ...changes.toReversed()]) {
     if (from !== undefined && (skipped.has(from) || skipped.has(to))) skipped.add(from).add(to);
@@ -103,10 +103,10 @@ function soleCopies(changes: readonly Change[]): { gone?: string; made: Set<stri
   const loss = changes.findLast(({ before }) => before.kind === "lost");
   if (!loss) return { made: new Set() };
   const earlier = changes.slice(0, changes.findLastIndex(({ call }) => call === loss.call) + 1);
-  const heirs = earlier
+  const remnants = earlier
     .filter(({ call, named }) => call === loss.call || named !== undefined)
     .filter(({ before, after }) => before.kind === "absent" && (after.kind === "file" || after.kind === "lost"));
-  return { gone: loss.path, made: new Set(heirs.map(({ id }) => id)) };
+  return { gone: loss.path, made: new Set(remnants.map(({ id }) => id)) };
 }
 
 /** `now` without the changes, and with all that others did; nothing where the two overlap. */

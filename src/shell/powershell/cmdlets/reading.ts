@@ -1,23 +1,23 @@
 import { isComputed } from "../../../policy/words";
 import { PATHS, type Cmdlets, type Use } from "../cmdlet";
 import { ANYTHING, isPlain, itemsOf, texts } from "../values";
-import type { World } from "../world";
+import type { State } from "../state";
 import { itemsAt, listChildren } from "./listing";
 
 const ON_PATHS = { values: `${PATHS} Filter Include Exclude`, positions: "Path", input: "paths" } as const;
 
 /** Where the folder is not there, the line goes on from the old one. */
-function changeFolder(use: Use, pushed: World["pushed"]): void {
-  const { world } = use.context;
+function changeFolder(use: Use, pushed: State["pushed"]): void {
+  const { state } = use.context;
   const [path, other] = use.paths();
   // `-` and `+` go through the history, and what no path means depends on the version.
   const isOne = other === undefined && (use.value("Path") ?? use.value("LiteralPath"))?.kind === "texts";
   const place = isOne && path && !/^[-+]$/.test(path) ? use.call.locate(path) : undefined;
   const isCertain =
     place?.stats?.isDirectory() && /^\S+\s+(-(Literal)?Path\s+)?[^\s-]\S*$/i.test(use.site.findings.part);
-  const entered = { ...world, pushed, folder: place && { spelled: place.spelled, real: place.real } };
+  const entered = { ...state, pushed, folder: place && { spelled: place.spelled, real: place.real } };
   // Push-Location may have pushed before it failed.
-  const stayed = pushed === world.pushed ? [world] : [world, { ...world, pushed }];
+  const stayed = pushed === state.pushed ? [state] : [state, { ...state, pushed }];
   use.outcome = { ok: [entered], failed: isCertain ? [] : stayed };
 }
 
@@ -143,7 +143,7 @@ export const READING: Cmdlets = {
     aliases: "cd chdir sl",
     values: PATHS,
     positions: "Path",
-    refine: (use) => changeFolder(use, use.context.world.pushed),
+    refine: (use) => changeFolder(use, use.context.state.pushed),
     examples: {
       "cd lib; gc main.js": "reads lib/main.js",
       "cd none; gc a": "reads none/a; reads a",
@@ -156,15 +156,15 @@ export const READING: Cmdlets = {
     aliases: "pushd",
     values: PATHS,
     positions: "Path",
-    refine: (use) => changeFolder(use, use.context.world),
+    refine: (use) => changeFolder(use, use.context.state),
     examples: { "pushd lib; gc main.js": "reads lib/main.js" },
   },
   "Pop-Location": {
     aliases: "popd",
     refine(use) {
-      const { world } = use.context;
-      const { folder, pushed } = world.pushed ?? world;
-      use.outcome = { ok: [{ ...world, folder, pushed }], failed: use.given.size > 0 ? [world] : [] };
+      const { state } = use.context;
+      const { folder, pushed } = state.pushed ?? state;
+      use.outcome = { ok: [{ ...state, folder, pushed }], failed: use.given.size > 0 ? [state] : [] };
     },
     examples: { "pushd lib; popd; gc todo.txt": "reads todo.txt" },
   },

@@ -9,16 +9,16 @@ const VERSION = /^v?\d+(\.|$)/i;
 const IS_OFF = /^(false|no|off|0|check)$/i;
 
 /** Tells whether another part of the line may change what a push sends, or where to. */
-type Upsets = (effect: Effect) => boolean;
+type Interferes = (effect: Effect) => boolean;
 
 const gitRuns =
-  (commands: RegExp): Upsets =>
+  (commands: RegExp): Interferes =>
   (effect) =>
     effect.kind === "run" &&
     !effect.understood &&
     effect.bareWords[0] === "git" &&
     effect.bareWords.some((word) => commands.test(word));
-const isUnforeseen: Upsets = (effect) => runsUnknownCode(effect) && !("family" in effect && effect.family);
+const isUnforeseen: Interferes = (effect) => runsUnknownCode(effect) && !("family" in effect && effect.family);
 const makesTag = gitRuns(/^tag$|tags\//);
 const fetchesTag = gitRuns(/^(fetch|remote)$/);
 const movesHead = gitRuns(/^(checkout|switch|branch|stash|worktree)$/);
@@ -38,7 +38,7 @@ export function judgeTopicPush(call: Call): void {
   if (refspecs.length === 0 && modes.includes("matching")) return;
   const goesUpstream = refspecs.length === 0 || modes.some((mode) => mode === "upstream" || mode === "tracking");
 
-  const upsets = [makesTag];
+  const interfering = [makesTag];
   for (const refspec of refspecs.length > 0 ? refspecs : ["HEAD"]) {
     const [from = "", to, ...rest] = refspec.split(":").map(shortName);
     const source = from === "HEAD" ? current : from;
@@ -48,14 +48,14 @@ export function judgeTopicPush(call: Call): void {
     const isTopic = (branch: string): boolean =>
       BRANCH.test(branch) && !remotes.some((remote) => refs.isDefault(remote, branch));
     if (!(to === undefined ? [source, ...upstream] : [to]).every(isTopic)) return;
-    if (to === undefined && (from === "HEAD" || goesUpstream)) upsets.push(isUnforeseen, movesHead);
+    if (to === undefined && (from === "HEAD" || goesUpstream)) interfering.push(isUnforeseen, movesHead);
     if (from === "HEAD" || refs.has(`refs/heads/${source}`)) continue;
     // The line may yet make a tag of that name.
     if (VERSION.test(source)) return;
-    upsets.push(isUnforeseen, fetchesTag);
+    interfering.push(isUnforeseen, fetchesTag);
   }
   call.power = "@pull-request";
-  call.leavesFamilyBeside = (effect) => upsets.some((each) => each(effect));
+  call.leavesFamilyBeside = (effect) => interfering.some((each) => each(effect));
 }
 
 function shortName(ref: string): string {

@@ -2,7 +2,7 @@ import type { Function as FunctionNode } from "unbash";
 import type { FilePath } from "../../policy/effects";
 import { COMPUTED, NUMBER, withDigits } from "../../policy/words";
 
-const MAX_WORLDS = 8;
+const MAX_STATES = 8;
 
 export interface ShellFunction {
   readonly body: FunctionNode["body"];
@@ -11,7 +11,7 @@ export interface ShellFunction {
 }
 
 /** One state that the shell may be in. What a map lacks is as the shell found it. */
-export interface World {
+export interface State {
   /** `undefined` where it is known only at run time. */
   readonly folder: FilePath | undefined;
   readonly values: ReadonlyMap<string, string>;
@@ -24,18 +24,18 @@ export interface World {
 
 /** The states after a command, by whether it succeeded. */
 export interface Outcome {
-  readonly ok: readonly World[];
-  readonly failed: readonly World[];
+  readonly ok: readonly State[];
+  readonly failed: readonly State[];
 }
 
 export const NEVER: Outcome = { ok: [], failed: [] };
 
-export function either(worlds: readonly World[]): Outcome {
-  return { ok: worlds, failed: worlds };
+export function either(states: readonly State[]): Outcome {
+  return { ok: states, failed: states };
 }
 
-export function withValues(world: World, names: readonly string[], value: string): World {
-  return { ...world, values: new Map([...world.values, ...names.map((name) => [name, value] as const)]) };
+export function withValues(state: State, names: readonly string[], value: string): State {
+  return { ...state, values: new Map([...state.values, ...names.map((name) => [name, value] as const)]) };
 }
 
 /** Digits that arithmetic cannot refuse, as it does `08`. */
@@ -43,7 +43,7 @@ export function isNumber(text: string): boolean {
   return /^(0|[1-9]\d*)$/.test(withDigits(text));
 }
 
-export function afterAny({ ok, failed }: Outcome): readonly World[] {
+export function afterAny({ ok, failed }: Outcome): readonly State[] {
   return ok === failed ? ok : union(ok, failed);
 }
 
@@ -53,21 +53,21 @@ export function joined(...outcomes: Outcome[]): Outcome {
 }
 
 /** Too many states become one that keeps only what they agree on. */
-export function union(...lists: (readonly World[])[]): readonly World[] {
+export function union(...lists: (readonly State[])[]): readonly State[] {
   const filled = lists.filter((list) => list.length > 0);
   if (filled.length > 0 && filled.every((list) => list.length === 1 && list[0] === filled[0]![0])) return filled[0]!;
-  const worlds: World[] = [];
+  const states: State[] = [];
   for (const list of lists) {
-    for (const world of list) {
-      if (worlds.some((other) => isSame(world, other))) continue;
-      worlds.push(world);
-      if (worlds.length > MAX_WORLDS) worlds.splice(0, Infinity, worlds.reduce(merge));
+    for (const state of list) {
+      if (states.some((other) => isSame(state, other))) continue;
+      states.push(state);
+      if (states.length > MAX_STATES) states.splice(0, Infinity, states.reduce(merge));
     }
   }
-  return worlds;
+  return states;
 }
 
-export function isSame(a: World, b: World): boolean {
+export function isSame(a: State, b: State): boolean {
   if (a === b) return true;
   return (
     sameFolder(a, b) &&
@@ -78,7 +78,7 @@ export function isSame(a: World, b: World): boolean {
   );
 }
 
-export function merge(a: World, b: World): World {
+export function merge(a: State, b: State): State {
   const values = [...a.values].filter(([name]) => b.values.has(name));
   return {
     folder: sameFolder(a, b) ? a.folder : undefined,
@@ -94,7 +94,7 @@ function eitherOf(a: string, b: string): string {
   return isNumber(a) && isNumber(b) ? NUMBER : COMPUTED;
 }
 
-function sameFolder(a: World, b: World): boolean {
+function sameFolder(a: State, b: State): boolean {
   return a.folder?.spelled === b.folder?.spelled && a.folder?.real === b.folder?.real;
 }
 
