@@ -121,7 +121,8 @@ export function createChecker(options: CheckerOptions): Checker {
   const analysed = (call: ToolCall): Analysis => {
     places.forget();
     seenInDraft?.forget();
-    return analyse(call, seenInDraft && !isOnRealFiles(call) ? { ...setting, resolver: seenInDraft } : setting);
+    const found = analyse(call, seenInDraft && !isOnRealFiles(call) ? { ...setting, resolver: seenInDraft } : setting);
+    return call.isConfined ? { ...found, isConfined: true } : found;
   };
 
   const readOf = (path: string, isReal = false): FileEffect => {

@@ -48,7 +48,8 @@ async function followWith(context: GateContext, workspace: Workspace, isWanted: 
   }
   if (isWanted && !draft.holdsAll && wasThere) await draft.update();
   if (draft.holdsAll) await draft.followInstalls();
-  const holdsAll = isWanted || (draft.holdsAll && draft.hasChanges());
+  // An agent that runs in the sandbox may write there at any time.
+  const holdsAll = isWanted || (draft.holdsAll && (draft.agent !== undefined || draft.hasChanges()));
   if (holdsAll !== draft.holdsAll) draft.stored.save({ holdsAll, isMidCommand: false });
   const isUsed = holdsAll || draft.hasJobs() || context.policy.config.get("sandbox") === "contain";
   if (!isUsed && !draft.hasChanges()) await workspace.closeDraft(false);

@@ -46,6 +46,8 @@ export interface Analysis {
   /** The call asks to go on running after it returns, or to run outside the sandbox. */
   readonly background?: boolean;
   readonly uncontained?: boolean;
+  /** It is made in the draft's sandbox, whatever it needs. */
+  readonly isConfined?: boolean;
   /** Never empty. */
   readonly effects: readonly Effect[];
 }

@@ -24,6 +24,7 @@ const LOSES_WORK = /^(--hard|--force|-[dDfqrx]+|--|\.|clean|drop|clear|restore)$
 
 /** Whether all that the call does happens in the draft and its sandbox. */
 export function staysInDraft(call: Analysis, policy: Policy): boolean {
+  if (call.isConfined) return true;
   if (call.uncontained) return false;
   const { places } = policy;
   const isCommand = call.tool === "execute_command";

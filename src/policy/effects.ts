@@ -120,6 +120,8 @@ export interface ToolCall {
   readonly changed?: readonly ChangedPath[];
   /** All that the call does, as the sandbox's proxy saw it. Never given by the model. */
   readonly observed?: readonly Effect[];
+  /** A program in the draft's sandbox makes it by itself, so it cannot leave. Never given by the model. */
+  readonly isConfined?: boolean;
   /** The built-in call that has the same effects. Given by whoever provides the tool, never by the model. */
   readonly actsAs?: (args: ToolCall["args"]) => Pick<ToolCall, "tool" | "args">;
 }

@@ -1,5 +1,5 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams } from "node:child_process";
-import { once } from "node:events";
+import { type EventEmitter, once } from "node:events";
 import { statSync } from "node:fs";
 import spawn from "cross-spawn";
 import { killTree } from "./process-tree";
@@ -18,10 +18,16 @@ export interface ProgramLaunch {
 }
 
 /** A program that is spoken to over its standard streams. */
-export interface Program {
-  readonly child: ChildProcessWithoutNullStreams;
+export interface SpokenTo {
+  readonly child: EventEmitter &
+    Pick<ChildProcessWithoutNullStreams, "stdin" | "stdout" | "stderr" | "exitCode" | "signalCode">;
   /** Ends it and all that it started. Call it once. */
   end(): Promise<void>;
+}
+
+/** One that runs on the host. */
+export interface Program extends SpokenTo {
+  readonly child: ChildProcessWithoutNullStreams;
   /** In place of `end`, once it has exited. What it left running stays. */
   readonly release: () => void;
 }

@@ -38,7 +38,7 @@ export class SharedAccess implements Access {
   }
 
   get hostPorts(): Access["hostPorts"] {
-    return this.last?.hostPorts ?? new Map();
+    return new Map([...this.running, this.last].flatMap((each) => [...(each?.hostPorts ?? [])]));
   }
 
   /** `afterwards` decides once no command runs. */

@@ -1,9 +1,13 @@
 import type { Ending } from "../processes/ending";
+import type { ProgramLaunch } from "../processes/program";
 import type { CommandRun } from "../processes/supervise";
 
 /** A line of JSON from Assent to the sandbox's supervisor. */
 export type Order =
   | { readonly id: number; readonly start: Pick<CommandRun, "program" | "args" | "input" | "folder" | "variables"> }
+  /** A program that is spoken to, and more of its input. */
+  | { readonly id: number; readonly open: ProgramLaunch }
+  | { readonly id: number; readonly input: string }
   | { readonly id: number; readonly stop: true }
   /** The ports that are to lead to the host's. */
   | { readonly forward: readonly number[] }
@@ -14,6 +18,8 @@ export type Order =
 export interface Notice {
   readonly id: number;
   readonly output?: string;
+  /** The standard error of a program that is spoken to. */
+  readonly log?: string;
   readonly ending?: Ending;
   readonly error?: string;
 }

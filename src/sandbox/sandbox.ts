@@ -4,12 +4,14 @@ import * as z from "zod";
 import { orUndefined } from "../base/errors";
 import type { Ending } from "../processes/ending";
 import { signalProcess } from "../processes/process-tree";
+import type { ProgramLaunch, SpokenTo } from "../processes/program";
 import type { CommandRun } from "../processes/supervise";
 import type { SharedAccess } from "./access";
 import { type SandboxLaunch, launchOf } from "./bubblewrap/commands";
 import { watchSize } from "./bubblewrap/size-watch";
 import type { Notice, Order } from "./messages";
 import { openOutlet, type Service } from "./outlet";
+import { PipedProcess } from "./piped-process";
 import { Ports } from "./ports";
 import type { SandboxSpec } from "./spec";
 import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
@@ -24,6 +26,7 @@ const MAX_LINE_LENGTH = 2 ** 20;
 const NOTICE = z.object({
   id: z.int(),
   output: z.string().optional(),
+  log: z.string().optional(),
   error: z.string().optional(),
   ending: z
     .union([
@@ -56,7 +59,7 @@ export class Sandbox {
   private readonly listeners = new Map<number, (notice: Notice) => void>();
   private lastId = 0;
   /** Why it ended, where nobody asked for that. */
-  private fault = "";
+  fault = "";
 
   static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
     const { registryPorts } = options;
@@ -140,6 +143,23 @@ export class Sandbox {
     if (timedOut) return timedOut;
     if (!ending && !signal.aborted) throw new Error(error);
     return ending ?? { kind: "stopped" };
+  }
+
+  /** Starts a program that is spoken to over its standard streams. */
+  open(launch: ProgramLaunch): SpokenTo & { readonly ended: Promise<void> } {
+    if (!this.isRunning) throw new SandboxUnstarted("it has ended.");
+    const id = ++this.lastId;
+    const child = new PipedProcess((input) => this.send({ id, input }));
+    this.ports.refresh();
+    this.send({ id, open: launch });
+    const ended = this.noticeFor(id, (notice) => child.take(notice)).then((last) => child.finish(last));
+    const end = async (): Promise<void> => {
+      this.send({ id, stop: true });
+      const insisting = setTimeout(() => void this.stop("The sandbox stopped answering."), STOP_TIMEOUT_MS);
+      await ended;
+      clearTimeout(insisting);
+    };
+    return { child, ended, end };
   }
 
   stop(fault = ""): Promise<void> {

@@ -1,8 +1,14 @@
 // A program of its own, which lives in the sandbox and starts each command there.
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { statSync } from "node:fs";
 import { createInterface } from "node:readline";
+import type { Writable } from "node:stream";
 import { messageOf } from "../base/errors";
+import { atMost, untilAborted } from "../base/waiting";
+import type { Ending } from "../processes/ending";
+import { killTree } from "../processes/process-tree";
+import type { ProgramLaunch } from "../processes/program";
 import { shellFor } from "../processes/shells";
 import { type Spawner, supervise } from "../processes/supervise";
 import { SERVICE_PORTS } from "./inside";
@@ -12,6 +18,9 @@ import { dial, forward, forwardToHost } from "./supervisor-ports";
 // Agents often end their servers with `pkill node`.
 process.title = "assent-sandbox";
 
+const DRAIN_MS = 500;
+
+const inputs = new Map<number, Writable>();
 const running = new Map<number, AbortController>();
 const tell = (notice: Notice): void => void process.stdout.write(`${JSON.stringify(notice)}\n`);
 
@@ -24,19 +33,47 @@ function markedAs(id: number): Spawner {
   };
 }
 
+/** Unlike a command, it gets exactly the variables that it is given. */
+async function converse(
+  id: number,
+  { command, args = [], env, folder }: ProgramLaunch,
+  stop: AbortSignal,
+): Promise<Ending> {
+  const { child, tree } = markedAs(id)((mark) =>
+    spawn(command, args, { cwd: folder, env: { ...env, ...mark }, detached: true }),
+  );
+  if (!tree) throw (await once(child, "error"))[0];
+  inputs.set(
+    id,
+    child.stdin!.on("error", () => undefined),
+  );
+  child.stdout!.setEncoding("utf8").on("data", (output: string) => tell({ id, output }));
+  child.stderr!.setEncoding("utf8").on("data", (log: string) => tell({ id, log }));
+  const closed = once(child, "close");
+  await untilAborted(once(child, "exit"), stop).catch(() => undefined);
+  inputs.delete(id);
+  child.stdin!.end();
+  await atMost(DRAIN_MS, closed);
+  await killTree(tree, shellFor("linux"));
+  return stop.aborted ? { kind: "stopped" } : { kind: "exited", code: child.exitCode ?? String(child.signalCode) };
+}
+
 async function obey(order: Order): Promise<void> {
   if ("forward" in order) return forwardToHost(order.forward);
   const { id } = order;
   if ("dial" in order) return dial(order.dial, id);
   if ("stop" in order) return running.get(id)?.abort();
+  if ("input" in order) return void inputs.get(id)?.write(order.input);
   const stop = new AbortController();
   running.set(id, stop);
   try {
-    const { folder } = order.start;
+    const { folder } = "open" in order ? order.open : order.start;
     if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`${folder} is not a folder.`);
     const output = { add: (text: string): void => tell({ id, output: text }) };
-    const run = { ...order.start, shell: shellFor("linux"), signal: stop.signal, output };
-    tell({ id, ending: await supervise(run, markedAs(id)) });
+    const run = { shell: shellFor("linux"), signal: stop.signal, output };
+    const ending =
+      "open" in order ? converse(id, order.open, stop.signal) : supervise({ ...order.start, ...run }, markedAs(id));
+    tell({ id, ending: await ending });
   } catch (error) {
     tell({ id, error: messageOf(error) });
   }

@@ -26,7 +26,20 @@ const SYSTEM_CREDENTIALS = [
   "/etc/maven/settings-security.xml",
 ];
 
+/** What the sandbox has besides, while another vendor's agent runs in it. */
+export interface AgentView {
+  /** Its program's files, which are shown as toolchains are. */
+  readonly software: readonly string[];
+  /** Files and folders of the host that are shown whatever they hold. Writes to them are thrown away. */
+  readonly files: readonly string[];
+  /** Folders of the run's own. */
+  readonly folders: readonly (Bind & { readonly takesWrites: boolean })[];
+  /** Fills those folders. No program of the sandbox runs meanwhile. */
+  prepare(): Promise<void>;
+}
+
 export interface ViewOptions {
+  readonly agent?: AgentView;
   /** The draft's folders, and those of the host's that its repositories read objects from. All are real paths. */
   readonly drafted: readonly string[];
   readonly objects: readonly string[];
@@ -55,8 +68,9 @@ export function visiblePlaces(options: ViewOptions): SandboxSpec["places"] {
   const view = new View(options);
   view.addOwnFolders();
   const software = softwareOf(options.home, options.drafted, process.env);
-  view.addSoftware(software);
+  view.addSoftware({ ...software, toolchains: [...software.toolchains, ...(options.agent?.software ?? [])] });
   view.hideSecrets();
+  if (options.agent) view.addAgent(options.agent);
   view.addLinks();
   view.keepDownloads(software);
   view.separateFromTemporary();
@@ -114,12 +128,24 @@ class View {
     }
   }
 
+  addAgent({ files, folders }: AgentView): void {
+    const closed = this.options.closed.flatMap(targetOf).map(({ path }) => path);
+    const holdsClosed = (place: string): boolean =>
+      closed.some((each) => isAtOrBelow(each, place) || isAtOrBelow(place, each));
+    for (const place of files.flatMap((each) => this.follow(each) ?? []))
+      if (this.ownerAt(place) === "sandbox" && !this.isTooWide(place) && !holdsClosed(place)) this.show(place, true);
+    for (const { source, at: spelled, takesWrites } of folders) {
+      const at = this.inRealHome(spelled);
+      if (this.ownerAt(at) !== "draft" && !this.isTooWide(at))
+        this.places.set(at, { kind: "kept", source, takesWrites });
+    }
+  }
+
   /** A cache with a mount in it stays in memory: on the next start, that would follow a link which a command left there. */
   keepDownloads({ downloads }: Software): void {
     const points = hostMountPoints();
     for (const spelled of downloads) {
-      const inHome = below(this.options.home, spelled);
-      const at = this.links.get(spelled) ?? (inHome === undefined ? spelled : join(this.home, inHome));
+      const at = this.links.get(spelled) ?? this.inRealHome(spelled);
       const [owner, isFolder] = [this.ownerAt(at), statsOf(at, "EACCES")?.isDirectory()];
       const isPlain =
         (owner === "sandbox" && !this.places.has(at)) || (owner === "host" && isFolder && realPathOf(at) === at);
@@ -173,8 +199,7 @@ class View {
   }
 
   private addSettings(spelled: string, text: string): void {
-    const inHome = below(this.options.home, spelled);
-    const file = inHome === undefined ? spelled : join(this.home, inHome);
+    const file = this.inRealHome(spelled);
     if (this.ownerAt(file) === "sandbox") this.places.set(file, { kind: "text", text });
     else this.cleanSettings(file, withoutCredentials);
   }
@@ -186,10 +211,19 @@ class View {
     this.places.set(path, { kind: "text", text: clean(text) });
   }
 
-  private isPrivate(place: string): boolean {
+  private inRealHome(spelled: string): string {
+    const inHome = below(this.options.home, spelled);
+    return inHome === undefined ? spelled : join(this.home, inHome);
+  }
+
+  private isTooWide(place: string): boolean {
     const isShared =
       TEMPORARY_FOLDERS.some((folder) => isAtOrBelow(folder, place)) || /^\/(etc$|(proc|sys|dev)\b)/.test(place);
-    if (isShared || isAtOrBelow(this.home, place)) return true;
+    return isShared || isAtOrBelow(this.home, place);
+  }
+
+  private isPrivate(place: string): boolean {
+    if (this.isTooWide(place)) return true;
     // Certificates have the names of keys.
     if (/^\/etc\/.*(cert|bundle)\.pem$/.test(place)) return false;
     return this.options.isHidden(statSync(place).isDirectory() ? join(place, "any file") : place);

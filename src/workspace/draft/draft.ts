@@ -9,6 +9,7 @@ import type { DraftView } from "../../paths/draft-view";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
 import { SharedAccess } from "../../sandbox/access";
 import { SandboxUnstarted } from "../../sandbox/unstarted";
+import type { AgentView } from "../../sandbox/view";
 import { type Area, atEntry, removeAt } from "./confined";
 import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
 import { MountedDraft, type MountOptions } from "./mounted-draft";
@@ -46,6 +47,8 @@ export class Draft implements DraftView {
   private readonly earlier = new EarlierLooks();
   /** A shared folder has changed in the workspace, which the sandbox may not show until its jobs have ended. */
   lagsBehind = false;
+  /** While another vendor's agent works in it. It counts from the sandbox's next start. */
+  agent: AgentView | undefined;
   private mountedAt = 0;
   /** The stamps that the shared folders had when it was mounted. */
   private sharedStamps = new Map<string, string>();
@@ -312,7 +315,9 @@ export class Draft implements DraftView {
     const { folder, record } = this.stored;
     const found = given ?? (await this.survey(false));
     // Without the first of these, what is left counts as no draft.
-    const stale = readdirSync(folder).filter((name) => !["draft.json", "owner", "applying", "tmp"].includes(name));
+    const stale = readdirSync(folder).filter(
+      (name) => !["draft.json", "owner", "applying", "tmp", "agent"].includes(name),
+    );
     for (const name of ["draft.json", ...stale]) await removeTree(path.join(folder, name));
     this.stored = new StoredDraft(folder, { ...record, gitFolders: [], repositories: [], reviewedOutput: {} });
     for (const { root, base } of this.stored.areas) {
@@ -338,7 +343,8 @@ export class Draft implements DraftView {
       await this.unmount();
       this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
       this.mountedAt = Date.now();
-      const { stored, options, hiding, hiddenInShared, access } = this;
+      const { stored, hiding, hiddenInShared, access } = this;
+      const options = { ...this.options, agent: this.agent };
       const shared = [...stored.base.keys()].filter((file) => stored.base.get(file)!.kind === "shared");
       this.sharedStamps = new Map(shared.map((top) => [top, stampAt(top)]));
       this.live = await MountedDraft.start(stored, options, hiding, hiddenInShared, access).catch((error: unknown) => {

@@ -13,7 +13,7 @@ import { SandboxNetwork } from "../../sandbox/proxy/network";
 import { Sandbox } from "../../sandbox/sandbox";
 import type { Bind } from "../../sandbox/spec";
 import { containedVariables } from "../../sandbox/variables";
-import { visiblePlaces } from "../../sandbox/view";
+import { type AgentView, visiblePlaces } from "../../sandbox/view";
 import { type Area, inFolder } from "./confined";
 import { objectFolders, settingsFiles } from "./git-copy";
 import { HostPrograms } from "./host-programs/host-programs";
@@ -36,6 +36,7 @@ export interface MountOptions {
   readonly home: string;
   readonly store: string;
   readonly maxWrittenBytes?: number;
+  readonly agent?: AgentView;
 }
 
 /** A draft at the workspace's own path, for as long as its sandbox runs. */
@@ -64,7 +65,7 @@ export class MountedDraft {
     hidden: readonly string[],
     access: SharedAccess,
   ): Promise<MountedDraft> {
-    const { roots, home, store, maxWrittenBytes } = options;
+    const { roots, home, store, maxWrittenBytes, agent } = options;
     const { trees } = stored.record;
     const masks = new Masks(stored);
     try {
@@ -72,6 +73,7 @@ export class MountedDraft {
         personalGitSettings(home, trees[0]!),
         SandboxNetwork.read(home, trees, access),
         masks.lay(hidden),
+        agent?.prepare(),
       ]);
       const overlays = stored.areas.map(({ root, base: upper }, index) => {
         return { root, layers: masks.layersOf(root), upper, work: stored.at("work", index) };
@@ -86,7 +88,7 @@ export class MountedDraft {
       for (const folder of [stored.at("tmp"), ...overlays.map(({ work }) => work), ...real.map(({ at }) => at)])
         mkdirSync(folder, { recursive: true });
       const places = visiblePlaces({
-        ...{ drafted, roots, home, gitSettings, closed: [store], temporary: stored.at("tmp") },
+        ...{ drafted, roots, home, agent, gitSettings, closed: [store], temporary: stored.at("tmp") },
         own: stored.at("own"),
         toolSettings: network.files,
         caches: stored.at("caches"),
