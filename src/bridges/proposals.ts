@@ -1,5 +1,5 @@
 import type { FileChange } from "../workspace/change-set";
-import { followLinks, readState } from "../workspace/file-state";
+import { type Disk, realDisk } from "../workspace/file-state";
 import type { Original } from "../workspace/staleness";
 
 /** A change that another agent will write itself. */
@@ -16,13 +16,19 @@ export function outsideChange(
   path: string,
   editable: boolean,
   written: (before: string | undefined, bytes: Uint8Array | undefined) => string | undefined,
+  disk = realDisk,
 ): OutsideChange {
-  const real = followLinks(path);
-  const state = readState(real);
+  const original = lookAt(path, disk);
+  const { state } = original;
   const bytes = state.kind === "file" ? state.bytes : undefined;
   const before = bytes && Buffer.from(bytes).toString();
   return {
     change: { path, before, after: written(before, bytes), editable },
-    original: { path, reach: "target", real, state },
+    original,
   };
+}
+
+export function lookAt(path: string, disk: Disk): Original {
+  const real = disk.realPath(path, "target");
+  return { path, reach: "target", real, state: disk.read(real) };
 }

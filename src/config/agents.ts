@@ -17,6 +17,8 @@ export function labelOf(agent: string): string {
 export interface AgentOptions extends Pick<ServerOptions, "command" | "args" | "env"> {
   mode?: string;
   timeout?: number;
+  /** What it needs of the host in a draft, besides its program. */
+  files?: string[];
 }
 
 export const agentSchema = (): z.ZodMiniType<AgentOptions> =>
@@ -24,6 +26,7 @@ export const agentSchema = (): z.ZodMiniType<AgentOptions> =>
     command: z.optional(text().check(z.minLength(1, "it is empty"))),
     args: z.optional(z.array(word(), "it is not a list")),
     env: z.optional(texts()),
+    files: z.optional(z.array(text(), "it is not a list")),
     mode: z.optional(text()),
     timeout: z.optional(seconds().check(z.refine((wait) => wait > 0, "it is 0"))),
   });

@@ -261,7 +261,7 @@ export const OPTIONS = {
   }),
   agents: option({
     description:
-      "Agent Client Protocol agents by name, each with `command`, `args`, `env` and its asking `mode`. " +
+      "Agent Client Protocol agents by name, each with `command`, `args`, `env`, its asking `mode`, and the `files` that it needs in a draft. " +
       "A preset's name changes that preset.",
     schema: agentSchema,
     many: "map",

@@ -51,30 +51,27 @@ export class AgentRun extends Run {
     return this.stopping.signal;
   }
 
-  /** Lets a run that was stopped go on. Returns whether it was. */
-  restart(): boolean {
-    const wasStopped = this.signal.aborted;
-    if (wasStopped) this.stopping = new AbortController();
-    return wasStopped;
+  /** Lets a run that was stopped go on. */
+  restart(): void {
+    if (this.signal.aborted) this.stopping = new AbortController();
   }
 
-  /** Throws where the configuration does not load. */
-  async beginTurn(progress: Progress, maySandbox: boolean): Promise<TurnParts> {
+  /** Throws where the configuration does not load. Only Assent's own agent `sandboxesCommands` one by one. */
+  async beginTurn(progress: Progress, sandboxesCommands: boolean): Promise<TurnParts> {
     const { project, policy, workspace, jobs, beyondUndo, signal } = this;
     const { config, host } = project;
     config.refresh();
     if (config.error) throw new Error(config.error);
     policy.releaseRestrictions();
     const isWanted = config.get("sandbox") !== "off" || policy.mode === "draft" || workspace.hasDraft;
-    const hasSandbox = maySandbox && isWanted && (await project.probeSandbox()).works;
-    const check = async (): Promise<void> => {
+    const hasSandbox = sandboxesCommands && isWanted && (await project.probeSandbox()).works;
+    const checkSandbox = async (): Promise<void> => {
       const probe = await project.probeSandbox();
       if (!probe.works) throw new Error(`A draft needs the sandbox, which does not work here. ${probe.problem}`);
     };
     policy.useSandbox(hasSandbox);
     const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
     const { ripgrep, dryRun } = host;
-    const checkSandbox = maySandbox ? check : undefined;
     const shared = this.gateContext(project, host.approver, signal);
     return {
       context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun, checkSandbox },

@@ -314,6 +314,7 @@ export class Conversation extends EventEmitter<{
   /** Ends the model call, waiting requests, the running command and background jobs. */
   stop(): void {
     this.run.stop();
+    this.outside?.stop();
   }
 
   /** Ends its work elsewhere, and gives that process time to let go. Unless it `stops`, a waiting request stays. */
@@ -333,6 +334,7 @@ export class Conversation extends EventEmitter<{
     this.file.release(this.running !== undefined);
     this.isClosed = true;
     this.run.close(this.running !== undefined);
+    this.outside?.stop();
   }
 
   /** So that no later window reopens it unasked. */
@@ -373,7 +375,7 @@ export class Conversation extends EventEmitter<{
       this.letGo();
       throw error;
     }
-    if (this.run.restart()) this.outside = undefined;
+    this.run.restart();
     this.running = this.work(model, errand);
     this.watchOwner();
     this.emit("state");
@@ -431,8 +433,7 @@ export class Conversation extends EventEmitter<{
   private async agentFor(parts: TurnParts, model: Model | undefined): Promise<() => Promise<void>> {
     const { project, transcript, run } = this;
     if (this.agent !== undefined) {
-      if (this.mode === "draft") throw new Error("Only Assent's own agent works in a draft. Choose another mode.");
-      const outside = (this.outside ??= new OutsideAgent(transcript, parts.environment, run.signal));
+      const outside = (this.outside ??= new OutsideAgent(transcript, parts.environment));
       return () => outside.takeTurn(parts.context);
     }
     // A draft that holds nothing starts from the workspace as it is now.

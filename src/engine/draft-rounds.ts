@@ -28,9 +28,12 @@ export async function reviewRound(transcript: Transcript, context: AgentContext,
     const { outcome, next, news, conflicts, landed = [] } = review;
     const goesOn = !isFinal && (next === "revise" || next === "resolve");
     const text = context.secrets.mask(news.join("\n\n"));
+    // Another vendor's agent hears all news with its next prompt.
     if (text)
       transcript.add(
-        goesOn ? { type: "message", thread: MAIN, message: { role: "user", text } } : { type: "news", text },
+        goesOn && !transcript.outside
+          ? { type: "message", thread: MAIN, message: { role: "user", text } }
+          : { type: "news", text },
       );
     transcript.emit({ type: "outcome", id, outcome: reportOf(outcome) });
     for (const line of landed) transcript.emit({ type: "notice", text: line });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { messageOf, orUndefined } from "../base/errors";
 import { realPathOf } from "../base/files";
 import { plural } from "../base/text";
@@ -5,6 +6,7 @@ import type { ToolCall } from "../policy/effects";
 import type { Mode } from "../policy/modes";
 import type { Reason, Verdict } from "../policy/verdict";
 import type { Action, Admitted, Operation, ProposedEdits, Submission } from "./action";
+import { AgentAccess } from "./agent-access";
 import { applyEdits } from "./apply-edits";
 import type { FailedEdit } from "./approver";
 import { modeOf, type AgentContext, type GateContext } from "./context";
@@ -45,6 +47,11 @@ export class Gate<Context extends GateContext = AgentContext> {
 
   forSubagent(name: string, mode: Mode): Gate<Context> {
     return new Gate({ ...this.context, agent: { name, mode } });
+  }
+
+  /** For another vendor's agent that runs in the sandbox, and whose model service is at these hosts. */
+  accessForAgent(hosts: readonly string[]): AgentAccess {
+    return new AgentAccess(this.state, randomUUID(), hosts);
   }
 
   /** The files that were edited since this was last asked. */

@@ -11,7 +11,9 @@ export function combined(verdicts: readonly Verdict[]): Verdict {
   const deciding = verdicts.filter((verdict) => verdict.decision === decision);
   const offered = deciding.every(({ grants }) => grants.length > 0) ? deciding.flatMap(({ grants }) => grants) : [];
   const grants = [...new Map(offered.map((grant) => [`${grant.root}\n${grant.rule}`, grant])).values()];
+  const staysInDraft = verdicts.every(({ inDraft, containable }) => inDraft && containable);
   return {
+    ...(staysInDraft && { containable: true, asksLater: deciding.every(({ asksLater }) => asksLater) || undefined }),
     decision,
     risk: verdicts.map(({ risk }) => risk).reduce((highest, risk) => (exceeds(risk, highest) ? risk : highest)),
     effects: verdicts.flatMap(({ effects }) => effects),

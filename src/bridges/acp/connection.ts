@@ -5,9 +5,8 @@ import { stripVTControlCharacters } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
 import { hasCode, messageOf } from "../../base/errors";
 import { maskSecrets } from "../../policy/secret-text";
-import { startProgram } from "../../processes/program";
+import type { ProgramLaunch, SpokenTo } from "../../processes/program";
 import { atMost } from "../../base/waiting";
-import type { Profile } from "./presets";
 import type { Services } from "./services";
 
 const MAX_LOG_LENGTH = 600;
@@ -33,9 +32,7 @@ export interface Connection {
 }
 
 /** This file alone loads the protocol's SDK. */
-export async function connect(profile: Profile, listener: Listener, signal: AbortSignal): Promise<Connection> {
-  const launch = await profile.launch(signal);
-  const program = await startProgram(launch);
+export function connect(program: SpokenTo, launch: ProgramLaunch, label: string, listener: Listener): Connection {
   const { child } = program;
   const lost = new AbortController();
   let [log, strayLines] = ["", 0];
@@ -43,7 +40,7 @@ export async function connect(profile: Profile, listener: Listener, signal: Abor
   const note = (text: string): void => void (log = (log + text).slice(-KEPT_LOG_LENGTH));
   const close = (what: string): Promise<void> => {
     const words = maskSecrets(stripVTControlCharacters(log), launch.env).slice(-MAX_LOG_LENGTH).trim();
-    lost.abort(new Error(`${profile.label} ${what}.${words && ` It last wrote:\n${words}`}`));
+    lost.abort(new Error(`${label} ${what}.${words && ` It last wrote:\n${words}`}`));
     return (closing ??= program.end().finally(() => connection.close()));
   };
   const onEnd = async (): Promise<void> => {

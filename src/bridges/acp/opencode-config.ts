@@ -1,7 +1,8 @@
 import { text } from "node:stream/consumers";
 import { isRecord } from "../../base/records";
-import { startProgram, type ProgramLaunch } from "../../processes/program";
+import type { ProgramLaunch } from "../../processes/program";
 import { untilAborted } from "../../base/waiting";
+import type { Site } from "./site";
 
 type Rules = Record<string, unknown>;
 
@@ -17,10 +18,10 @@ const UNASKED = ["external_directory", "todowrite"];
 const REFUSED = { question: "deny", task: "deny" };
 
 /** The user's configuration, as opencode itself puts it together. A wrapper that hides `acp` cannot be asked. */
-export async function opencodeConfig(launch: ProgramLaunch, signal: AbortSignal): Promise<OpencodeConfig> {
+export async function opencodeConfig(launch: ProgramLaunch, site: Site, signal: AbortSignal): Promise<OpencodeConfig> {
   const { args = [] } = launch;
   if (!args.includes("acp")) return {};
-  const program = await startProgram({ ...launch, args: [...args.slice(0, args.indexOf("acp")), "debug", "config"] });
+  const program = await site.start({ ...launch, args: [...args.slice(0, args.indexOf("acp")), "debug", "config"] });
   try {
     program.child.stderr.resume();
     const over = AbortSignal.any([signal, AbortSignal.timeout(QUERY_MS)]);

@@ -12,6 +12,8 @@ import type { Operation } from "../../gate/action";
 import { CANCELLED, failed, outcomeOf, rejected, textContent, type Outcome, type ToolResult } from "../../gate/outcome";
 import { oneLine } from "../../base/text";
 import { atMost } from "../../base/waiting";
+import type { Effect } from "../../policy/effects";
+import { lookAt } from "../proposals";
 import { Approval, type ApprovedWrite } from "./approvals";
 import { callFor, reduce, type Reduced } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
@@ -65,14 +67,14 @@ export class Permissions {
   }
 
   private async pass(call: TrackedCall, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
-    const { gate, log, profile } = this.turn;
+    const { gate, log, profile, disk } = this.turn;
     if (profile.reportsLate && !call.hasStarted)
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
     const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
     const reduced: Reduced = staged
       ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
-      : reduce(call.report, profile, gate.workspace.roots[0]!, isInDoubt);
+      : reduce(call.report, profile, { root: gate.workspace.roots[0]!, disk }, isInDoubt);
     const { calls, files, originals = [] } = reduced;
     const changes = files && { files };
     log.show(call, calls[0]);
@@ -80,16 +82,19 @@ export class Permissions {
     const writes = staged ? [staged] : await this.stageAll(call.id, files ?? []);
     const operation: Operation = {
       changes,
+      // What it then wants of the host is decided when it happens.
+      isCommand: disk !== undefined && calls[0]!.tool === "execute_command",
       verify(edits) {
         if (call.isOver) throw new Error("The agent did not wait for the answer.");
         if (staged ? [...edits.values()].includes(null) : isEdited(changes, edits))
           throw new Error("This agent takes a change only whole and unedited, so nothing was written.");
-        for (const original of originals) checkUnchanged(original);
+        for (const original of originals) checkUnchanged(original, disk && lookAt(original.path, disk));
       },
       apply: (permit) => {
         const approval = new Approval(gate.workspace, calls, permit, writes);
         this.approvals.add(approval);
-        return goAhead().finally(() => this.approvals.delete(approval));
+        const going = permit.place ? permit.withAccess(permit.place.draft.access, goAhead) : goAhead();
+        return going.finally(() => this.approvals.delete(approval));
       },
     };
     const outcome = await gate.passAsOne(call.id, calls, () => operation);
@@ -107,7 +112,9 @@ export class Permissions {
     const [root, own] = [gate.workspace.roots[0]!, path.join(gate.workspace.home, `.${profile.name}`)];
     const isOurs =
       isBelow(diff.path, root) && isBelow(followLinks(diff.path), followLinks(root)) && !isBelow(diff.path, own);
-    return isOurs ? this.stage(id, diff.path, diff.newText) : undefined;
+    if (!isOurs) return undefined;
+    const { effects } = gate.verdictOn({ tool: "write_file", args: { path: diff.path } });
+    return this.stage(id, diff.path, diff.newText, effects);
   }
 
   private async stageAll(id: string, files: readonly FileChange[]): Promise<ApprovedWrite[]> {
@@ -120,10 +127,11 @@ export class Permissions {
     );
   }
 
-  private async stage(id: string, file: string, text: string): Promise<ApprovedWrite> {
+  /** In a draft, it opens no real file but those of `effects`. */
+  private async stage(id: string, file: string, text: string, effects?: readonly Effect[]): Promise<ApprovedWrite> {
     checkNoNotebook(file);
     const { workspace, secrets } = this.turn.gate;
-    const stage = workspace.stage(secrets.restore);
+    const stage = workspace.stage(secrets.restore, effects);
     await stage.attempt(id, () => stage.write(file, text));
     return { path: file, text, stage };
   }
@@ -138,6 +146,11 @@ export class Permissions {
       gate.mode === "plan"
         ? await gate.questions.reviewPlan(call.id, proposed)
         : { answer: await gate.questions.askToContinue(call.id, action), plan: proposed };
+    // Approving it into Draft mode has ended this process, and one in the sandbox takes over.
+    if (signal.aborted && gate.mode === "draft" && answer?.choice === "once" && answer.mode === "draft") {
+      this.turn.followUp(`I approved this plan. Carry it out:\n\n${plan}`);
+      return outcomeOf(plan, { kind: "planApproved", by: answer.by });
+    }
     if (signal.aborted) return CANCELLED;
     if (answer?.choice === "reject" && answer.feedback && !answer.unseen) this.turn.followUp(answer.feedback);
     if (!answer || answer.unseen || answer.choice === "reject") return rejected(answer ?? {});

@@ -1,15 +1,15 @@
-import path from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { isSamePath } from "../../base/files";
-import { isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
+import { type AgentOptions, isPreset, labelOf, PRESET_LABELS, type PresetName } from "../../config/agents";
 import { itemsOf, type ConfigEntry } from "../../config/entries";
 import type { ProgramLaunch } from "../../processes/program";
 import { findProgram, shellFor } from "../../processes/shells";
-import { commandVariables, MODEL_KEY } from "../../processes/variables";
 import { CLAUDE_TOOLS } from "../hooks/acp-turns";
 import { geminiPolicyArguments } from "./gemini-policy";
+import { type Needs, needsOf } from "./needs";
 import { askingConfig, opencodeConfig } from "./opencode-config";
 import { inputOf, textIn, textOf } from "./reports";
+import type { Site } from "./site";
 
 export interface Command {
   readonly command: string;
@@ -21,8 +21,7 @@ type Additions = Partial<Pick<ProgramLaunch, "args" | "env">>;
 interface Means {
   /** The shell that it should run commands in. */
   readonly bash: string | undefined;
-  /** A folder for files that it is to read. */
-  readonly store: string;
+  readonly site: Site;
   readonly signal: AbortSignal;
 }
 
@@ -34,6 +33,8 @@ interface Ways {
   /** Its mode in which it asks, and the one for plan mode, each by the ids that it may have. */
   readonly asking: readonly string[];
   readonly planning?: readonly string[];
+  /** In place of `asking`, where its process runs in a draft's sandbox. */
+  readonly modeInDraft?: string;
   /** Further arguments and variables that make it ask. */
   toAsk?(launch: ProgramLaunch, means: Means): Additions | Promise<Additions>;
   readonly sessionMeta?: Record<string, unknown>;
@@ -50,7 +51,12 @@ interface Ways {
 export interface Profile extends Ways {
   readonly name: string;
   readonly label: string;
-  launch(signal: AbortSignal): Promise<ProgramLaunch>;
+  readonly args: readonly string[];
+  /** The user's, under `agents`. */
+  readonly entry: AgentOptions | undefined;
+  launch(site: Site, folder: string, signal: AbortSignal): Promise<ProgramLaunch>;
+  /** In the sandbox, by its files as they are now. */
+  needs(home: string): Needs;
   /** Seconds of silence that end the run. */
   readonly timeout?: number;
 }
@@ -75,6 +81,8 @@ const PRESETS: Record<PresetName, Ways> = {
     command: "codex-acp",
     install: "@agentclientprotocol/codex-acp",
     asking: ["read-only"],
+    // In every other mode it runs commands in a sandbox of its own, which cannot start within Assent's.
+    modeInDraft: "agent-full-access",
     toAsk: () => ({ env: { INITIAL_AGENT_MODE: "read-only" } }),
   },
   gemini: {
@@ -82,7 +90,7 @@ const PRESETS: Record<PresetName, Ways> = {
     args: ["--acp"],
     install: "@google/gemini-cli",
     asking: ["default"],
-    toAsk: (launch, { store }) => ({ args: geminiPolicyArguments(launch, store) }),
+    toAsk: (launch, { site }) => ({ args: geminiPolicyArguments(launch, site.folder) }),
     // It sends no input. Its shell tool alone has this kind, with the command as its title and the folder in a note.
     exactCommand(report, root) {
       const [command, note] = [report.title, textOf(report)];
@@ -101,8 +109,8 @@ const PRESETS: Record<PresetName, Ways> = {
     args: ["acp"],
     install: "opencode-ai",
     asking: ["build"],
-    toAsk: async (launch, { bash, signal }) => ({
-      env: { OPENCODE_CONFIG_CONTENT: askingConfig(await opencodeConfig(launch, signal), bash) },
+    toAsk: async (launch, { bash, site, signal }) => ({
+      env: { OPENCODE_CONFIG_CONTENT: askingConfig(await opencodeConfig(launch, site, signal), bash) },
     }),
     exactCommand(report) {
       const input = inputOf(report);
@@ -116,7 +124,7 @@ const PRESETS: Record<PresetName, Ways> = {
 
 const UNKNOWN = { asking: ["default", "ask", "read-only"], planning: ["plan"] };
 
-export function profileOf(name: string, entries: readonly ConfigEntry[], root: string, store: string): Profile {
+export function profileOf(name: string, entries: readonly ConfigEntry[], isInDraft = false): Profile {
   const own = itemsOf(entries, "agents").findLast(({ key }) => key === name)?.parsed;
   const preset = isPreset(name) ? PRESETS[name] : undefined;
   const command = own?.command ?? preset?.command;
@@ -125,20 +133,23 @@ export function profileOf(name: string, entries: readonly ConfigEntry[], root: s
     throw new Error(`No agent is named "${name}". Choose ${known}, or give that name a command under agents.`);
   }
   const ways: Omit<Ways, "command"> = preset ?? UNKNOWN;
+  const mode = own?.mode || (isInDraft && ways.modeInDraft);
   const bash = process.platform === "win32" ? undefined : findProgram(shellFor(process.platform), process.env.PATH);
-  const keys = Object.entries(process.env).filter(([key]) => MODEL_KEY.test(key) && !/^ASSENT_/i.test(key));
+  const args = own?.args ?? ways.args ?? [];
   return {
     ...ways,
     name,
     label: labelOf(name),
     command,
-    asking: own?.mode ? [own.mode] : ways.asking,
+    asking: mode ? [mode] : ways.asking,
     timeout: own?.timeout,
-    async launch(signal) {
-      const args = own?.args ?? ways.args ?? [];
-      const env = { ...commandVariables(process.env, root), ...Object.fromEntries(keys), ...own?.env };
-      const plain = { command, args, env, folder: root };
-      const more = await ways.toAsk?.(plain, { bash, store: path.join(store, "agents"), signal });
+    args,
+    entry: own,
+    needs: (home) => needsOf(isPreset(name) ? name : undefined, own?.env ?? {}, home),
+    async launch(site, folder, signal) {
+      const env = { ...site.variables, ...own?.env };
+      const plain = { command, args, env, folder };
+      const more = await ways.toAsk?.(plain, { bash, site, signal });
       return { ...plain, args: [...args, ...(more?.args ?? [])], env: { ...env, ...more?.env } };
     },
     // On Windows an agent's shell need not be the one that Assent analyses for.

@@ -3,6 +3,7 @@ import type { Diff, ToolCallUpdate } from "@agentclientprotocol/sdk";
 import { usualSpelling } from "../../base/files";
 import { withoutMark } from "../../workspace/byte-order-marks";
 import type { FileChange } from "../../workspace/change-set";
+import type { Disk } from "../../workspace/file-state";
 import { sameLines } from "../../workspace/line-endings";
 import { replaceText } from "../../workspace/replace";
 import type { Original } from "../../workspace/staleness";
@@ -20,36 +21,47 @@ export interface Reduced {
   readonly originals?: readonly Original[];
 }
 
+/** Where an agent's paths lead. `disk` is the draft's, where its process runs in the sandbox. */
+export interface Files {
+  readonly root: string;
+  readonly disk?: Disk;
+}
+
+/** An agent does these on its own machine. Its model service may fetch for it, and an unknown tool may act anywhere. */
+const LOCAL_TOOL = /^(execute_(command|code)|(read|write|edit|delete|move)_file|glob|grep)$/;
 const PATH_ARGUMENTS = ["file_path", "filePath", "filepath", "notebook_path", "path"];
 /** No rule allows this but one that allows any code. */
 const UNANALYSED: ToolCall = { tool: "execute_code", args: {} };
 
 /** `isInDoubt` where the report may lack part of the input. */
-export function reduce(report: ToolCallUpdate, profile: Profile, root: string, isInDoubt = false): Reduced {
-  const reduced = reduceWhole(report, profile, root);
-  return isInDoubt && !reduced.calls.includes(UNANALYSED)
-    ? { ...reduced, calls: [...reduced.calls, UNANALYSED] }
-    : reduced;
+export function reduce(report: ToolCallUpdate, profile: Profile, files: Files, isInDoubt = false): Reduced {
+  const reduced = reduceWhole(report, profile, files);
+  const calls = [...new Set([...reduced.calls, ...(isInDoubt ? [UNANALYSED] : [])])];
+  const isLocal = ({ tool }: ToolCall): boolean => LOCAL_TOOL.test(tool) || diffsOf(report).length > 0;
+  // There a search meets no secret file either.
+  const confined = (call: ToolCall): ToolCall =>
+    isLocal(call) ? { tool: call.tool, args: call.args, isConfined: true } : call;
+  return { ...reduced, calls: files.disk ? calls.map(confined) : calls };
 }
 
 export function callFor({ path, before }: FileChange): ToolCall {
   return { tool: before === undefined ? "write_file" : "edit_file", args: { path } };
 }
 
-function reduceWhole(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
+function reduceWhole(report: ToolCallUpdate, profile: Profile, files: Files): Reduced {
   if (report.kind === "execute") {
-    const exact = profile.exactCommand?.(report, root);
+    const exact = profile.exactCommand?.(report, files.root);
     const calls = exact ? [{ tool: "execute_command", args: { ...exact } }] : uncertainCommand(report);
     return { calls: calls.length > 0 ? calls : unknownTool(report, profile) };
   }
-  const reduced = reduceByKind(report, profile, root);
+  const reduced = reduceByKind(report, profile, files);
   if (report.kind === "other" || inputOf(report).command === undefined) return reduced;
   // An agent may file a command under what it takes it to do. Or a model added the argument, and the tool ignores it.
   return { ...reduced, calls: [...new Set([...uncertainCommand(report), ...reduced.calls])] };
 }
 
-function reduceByKind(report: ToolCallUpdate, profile: Profile, root: string): Reduced {
-  const input = inputOf(report);
+function reduceByKind(report: ToolCallUpdate, profile: Profile, files: Files): Reduced {
+  const [input, { root }] = [inputOf(report), files];
   // A tool ignores arguments that it does not know, so each of them may be the one that counts.
   const given = PATH_ARGUMENTS.flatMap((name) => textIn(input, name) ?? []);
   const named = [...given, ...(report.locations ?? []).map((each) => each.path)];
@@ -57,7 +69,7 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, root: string): R
   const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
   const unknown = unknownTool(report, profile);
   const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
-  if (diffsOf(report).length > 0) return edits(report, paths, root, unknown);
+  if (diffsOf(report).length > 0) return edits(report, paths, files, unknown);
   switch (report.kind) {
     case "edit":
       return { calls: [...each("edit_file"), ...unknown] };
@@ -124,7 +136,12 @@ function search(pattern: string, folder: string): ToolCall {
   };
 }
 
-function edits(report: ToolCallUpdate, paths: readonly string[], root: string, unknown: readonly ToolCall[]): Reduced {
+function edits(
+  report: ToolCallUpdate,
+  paths: readonly string[],
+  { root, disk }: Files,
+  unknown: readonly ToolCall[],
+): Reduced {
   const [diffs, input] = [diffsOf(report), inputOf(report)];
   const touched = [...new Set(diffs.map((diff) => located(diff.path, root)))];
   const calls: ToolCall[] = touched.map((file) => ({ tool: "write_file", args: { path: file } }));
@@ -135,9 +152,9 @@ function edits(report: ToolCallUpdate, paths: readonly string[], root: string, u
   try {
     proposed = touched.map((file) => {
       const own = diffs.filter((diff) => located(diff.path, root) === file);
-      return outsideChange(file, false, (before = "") =>
-        own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before),
-      );
+      const written = (before = ""): string =>
+        own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before);
+      return outsideChange(file, false, written, disk);
     });
   } catch {
     return { calls: [...calls, ...unexplained.map(removal), ...unknown, UNANALYSED] };

@@ -39,13 +39,16 @@ export class Services {
   }
 
   async read({ path, line, limit }: acp.ReadTextFileRequest): Promise<string> {
-    const { environment, gate } = this.turn;
+    const { environment, gate, disk } = this.turn;
     const call = { tool: "read_file", args: { path } };
-    let passed = [...this.permissions.approvals].find((approval) => approval.coversRead(path))?.permit.verdict;
+    // What it may read in the sandbox says nothing of a file that only the host has.
+    const isBeyond = disk?.isReal(disk.realPath(environment.workspace.locate(path), "target"));
+    const covering = isBeyond ? undefined : [...this.permissions.approvals].find((each) => each.coversRead(path));
+    let passed = covering?.permit.verdict;
     const note = ({ verdict }: Permit): Promise<string> => ((passed = verdict), Promise.resolve(""));
     if (!passed)
       await this.gated(call, (id) => gate.passAsOne(id, [call], () => ({ apply: note })), gate.mayRead(path));
-    const file = await environment.workspace.read(path);
+    const file = await environment.workspace.read(path, passed?.effects);
     if (!exists(file) && this.turn.profile.readsMissingAsEmpty) return "";
     if (!exists(file)) throw Object.assign(new Error(`${path} does not exist.`), { code: "ENOENT" });
     const first = Math.max((line ?? 1) - 1, 0);
@@ -73,7 +76,7 @@ export class Services {
 
   /** Gives the terminal's id once the command has started. */
   run(request: acp.CreateTerminalRequest): Promise<string> {
-    const { environment, gate } = this.turn;
+    const { environment, gate, disk } = this.turn;
     const [command, folder] = [commandLine(request), environment.workspace.locate(request.cwd ?? undefined)];
     return new Promise((resolve, reject) => {
       const start = async (permit: Permit): Promise<ToolResult> => {
@@ -88,8 +91,14 @@ export class Services {
       const covering = [...this.permissions.approvals].find((approval) =>
         approval.takeCommand(spellings(request), folder),
       );
-      const pass = (id: string): Promise<Outcome> => gate.passAsOne(id, [call], () => ({ apply: start }));
-      (covering ? this.during(start(covering.permit)) : this.gated(call, pass)).catch(reject);
+      const pass = (id: string): Promise<Outcome> =>
+        gate.passAsOne(id, [call], () => ({ apply: start, isCommand: disk !== undefined }));
+      // In a draft, what it asked about was decided as a command that cannot leave the sandbox.
+      const inside = (permit: Permit): Permit => ({
+        ...permit,
+        place: permit.place && { ...permit.place, isInside: true },
+      });
+      (covering ? this.during(start(inside(covering.permit))) : this.gated(call, pass)).catch(reject);
     });
   }
 

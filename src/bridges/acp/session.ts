@@ -8,6 +8,7 @@ import type { Connection } from "./connection";
 import { AgentModes } from "./modes";
 import type { Profile } from "./presets";
 import type { Services } from "./services";
+import type { Site } from "./site";
 import type { Turn } from "./turn";
 
 const PROTOCOL_VERSION = 1;
@@ -32,6 +33,7 @@ export class AgentSession {
   constructor(
     readonly profile: Profile,
     private readonly root: string,
+    private readonly site: Site,
   ) {}
 
   get isAlive(): boolean {
@@ -40,14 +42,19 @@ export class AgentSession {
 
   /** Returns whether the agent took up the `earlier` session. */
   async open(earlier: string | undefined, signal: AbortSignal): Promise<boolean> {
-    const { profile, root } = this;
+    const { profile, root, site } = this;
     const listener = {
       onUpdate: (notification: acp.SessionNotification) => this.onUpdate(notification),
       onMessage: () => void this.silence?.refresh(),
       services: () => this.active?.services,
     };
     const { connect } = await import("./connection");
-    this.connection = await connect(profile, listener, signal).catch((error: unknown) => {
+    const start = async (): Promise<Connection> => {
+      const launch = await profile.launch(site, root, signal);
+      signal.throwIfAborted();
+      return connect(await site.start(launch), launch, profile.label, listener);
+    };
+    this.connection = await start().catch((error: unknown) => {
       signal.throwIfAborted();
       const advice = profile.install ? ` If it is missing, install it with: npm install -g ${profile.install}` : "";
       throw new Error(`${profile.label} could not be started. ${messageOf(error)}${advice}`);

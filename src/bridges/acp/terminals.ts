@@ -3,8 +3,8 @@ import type { CreateTerminalRequest, TerminalExitStatus, TerminalOutputResponse 
 import type { Permit } from "../../gate/action";
 import { quoteForPowerShell, quoteWord } from "../../policy/words";
 import { CommandOutput } from "../../processes/output";
-import { runCommand } from "../../processes/run-command";
 import { findProgram, shellFor } from "../../processes/shells";
+import { refusalNotes, runPermitted } from "../../tools/shell/contained";
 
 const MAX_OUTPUT_BYTES = 1_000_000;
 
@@ -38,18 +38,19 @@ export class Terminal {
   private truncated = false;
   private exitStatus: TerminalExitStatus | undefined;
 
-  constructor(line: string, folder: string, limit: number | null | undefined, { signal, verdict }: Permit) {
-    this.verdict = verdict;
+  constructor(line: string, folder: string, limit: number | null | undefined, permit: Permit) {
+    this.verdict = permit.verdict;
     this.limit = Math.min(limit ?? MAX_OUTPUT_BYTES, MAX_OUTPUT_BYTES);
     const shell = shellFor(process.platform);
-    this.exited = runCommand({
+    this.exited = runPermitted(permit, {
       shell,
       program: findProgram(shell, process.env.PATH),
       args: shell.argumentsFor(line),
       folder,
-      signal: AbortSignal.any([signal, this.killed.signal]),
+      signal: AbortSignal.any([permit.signal, this.killed.signal]),
       output: new CommandOutput((text) => this.add(text)),
     }).then((ending) => {
+      for (const note of refusalNotes(permit)) this.add(`\n${note}`);
       const status = ending.kind === "exited" ? ending.code : "SIGTERM";
       return (this.exitStatus = typeof status === "number" ? { exitCode: status } : { signal: status });
     });

@@ -11,7 +11,7 @@ import { reportOf, textOf as textOfContent } from "../../present/outcome";
 import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
 import type { Profile } from "./presets";
-import { reduce } from "./reduce";
+import { reduce, type Files } from "./reduce";
 import { merged, textOf } from "./reports";
 
 const MAX_RESULT = 30_000;
@@ -46,7 +46,7 @@ export class TurnLog {
   constructor(
     private readonly transcript: Transcript,
     private readonly profile: Profile,
-    private readonly root: string,
+    private readonly files: Files,
     private readonly secrets: Secrets,
   ) {}
 
@@ -86,13 +86,14 @@ export class TurnLog {
     return call;
   }
 
-  show(call: TrackedCall, shown = call.shown ?? reduce(call.report, this.profile, this.root).calls[0]!): void {
+  show(call: TrackedCall, shown = call.shown ?? reduce(call.report, this.profile, this.files).calls[0]!): void {
     if (!call.shown) this.announce((call.shown = shown), call.id);
   }
 
   announce({ tool, args }: ToolCall, id: string = randomUUID()): string {
     const whole = typeof args.title === "string" ? args.title : subjectOf({ tool, args });
-    const subject = whole === args.path && isBelow(whole, this.root) ? path.relative(this.root, whole) : whole;
+    const { root } = this.files;
+    const subject = whole === args.path && isBelow(whole, root) ? path.relative(root, whole) : whole;
     this.emit({ type: "call", id, tool, subject: subject.slice(0, MAX_SUBJECT) });
     return id;
   }

@@ -1,6 +1,7 @@
 import type { Gate } from "../../gate/gate";
 import type { Outcome } from "../../gate/outcome";
 import type { ToolEnvironment } from "../../tools/define";
+import type { Disk } from "../../workspace/file-state";
 import type { Profile } from "./presets";
 import type { TurnLog } from "./turn-log";
 
@@ -10,6 +11,8 @@ export interface Turn {
   readonly environment: ToolEnvironment;
   readonly gate: Gate;
   readonly log: TurnLog;
+  /** The draft's files and no others, where the agent's process runs in the sandbox. */
+  readonly disk: Disk | undefined;
   /** Aborts when the turn is over, for whatever reason. */
   readonly signal: AbortSignal;
   /** Ends the run. */

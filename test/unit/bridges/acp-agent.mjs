@@ -1,5 +1,6 @@
 // A small agent. Its folder holds script.json, with a list of steps for each prompt, and gets heard.jsonl.
-import { spawn } from "node:child_process";
+// In a sandbox, it posts those lines to its "model service" at SCRIPTED_BASE_URL.
+import { spawn, spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { Readable, Writable } from "node:stream";
@@ -8,7 +9,13 @@ import * as acp from "@agentclientprotocol/sdk";
 
 const folder = process.env.SCRIPTED;
 const script = () => JSON.parse(readFileSync(`${folder}/script.json`, "utf8"));
-const hear = (kind, value) => appendFileSync(`${folder}/heard.jsonl`, `${JSON.stringify([kind, value ?? null])}\n`);
+const service = process.env.SCRIPTED_BASE_URL;
+function hear(kind, value) {
+  const input = `${JSON.stringify([kind, value ?? null])}\n`;
+  if (!service) appendFileSync(`${folder}/heard.jsonl`, input);
+  else if (spawnSync("curl", ["-sf", "--data-binary", "@-", service], { input }).status !== 0)
+    throw new Error("The model is out of reach.");
+}
 const { modes = ["yolo", "default", "plan"], loads = false, signedOut = false, asOption = false } = script();
 const sessionId = "s1";
 const OPTIONS = ["allow_always", "allow_once", "reject_always", "reject_once"];
@@ -42,6 +49,10 @@ async function play(client, step) {
   if (step.read) hear("read", await tried(request("fs/read_text_file", step.read).then(({ content }) => content)));
   if (step.write) hear("wrote", await tried(request("fs/write_text_file", step.write).then(() => "ok")));
   if (step.writeItself) writeFileSync(...step.writeItself);
+  if (step.runItself) {
+    const { stdout, stderr } = spawnSync("sh", ["-c", step.runItself], { encoding: "utf8" });
+    hear("printed", stdout + stderr);
+  }
   if (step.run) {
     const running = request("terminal/create", step.run).then(async (terminal) => {
       if (step.kill) await request("terminal/kill", terminal);

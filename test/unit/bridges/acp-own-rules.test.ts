@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { parse } from "smol-toml";
 import { geminiPolicyArguments } from "../../../src/bridges/acp/gemini-policy";
 import { askingConfig, opencodeConfig } from "../../../src/bridges/acp/opencode-config";
+import { hostSite } from "../../../src/bridges/acp/site";
 import { useRuns } from "./acp-runs";
 
 describe("an ACP agent's own configuration", () => {
@@ -52,7 +53,10 @@ describe("an ACP agent's own configuration", () => {
 
   it("does not start opencode where its rules cannot be read", async () => {
     const launch = { command: "sh", args: ["-c", "echo oops", "acp"], env: process.env, folder: runs.project.root };
-    await assert.rejects(opencodeConfig(launch, new AbortController().signal), /deny rules could not be kept/);
+    await assert.rejects(
+      opencodeConfig(launch, hostSite(launch.folder, ""), new AbortController().signal),
+      /deny rules could not be kept/,
+    );
   });
 
   it("has its keys masked in what it last wrote", async () => {

@@ -1,0 +1,82 @@
+import type { Transcript } from "../../agent/transcript";
+import type { AgentContext } from "../../gate/context";
+import { Gate } from "../../gate/gate";
+import type { Draft } from "../../workspace/draft/draft";
+import { DraftSite } from "./draft-site";
+import type { Needs } from "./needs";
+import { profileOf } from "./presets";
+import { isRunningOut, renewSignIn } from "./renewal";
+import { AgentSession } from "./session";
+import { hostSite } from "./site";
+
+/** Keeps an agent's process where the run's files are: in the draft's sandbox, or on the host. It lasts from turn to turn. */
+export class Placement {
+  /** Only where the process was started in the sandbox. */
+  site: DraftSite | undefined;
+  private session: AgentSession | undefined;
+  private needs: Needs | undefined;
+  private closing: Promise<void> = Promise.resolve();
+
+  constructor(private readonly transcript: Transcript) {}
+
+  /** The session that runs, or one that is still to be opened. */
+  async sessionFor(context: AgentContext): Promise<AgentSession> {
+    const { policy, workspace, signal } = context;
+    const { entries, location } = policy.config;
+    signal.throwIfAborted();
+    // It ends before the draft is made or given up, so that no write of its falls between the two.
+    if (!this.mayStay(context)) await this.close();
+    let draft = await draftFor(context);
+    if (this.site && (this.site.draft !== draft || draft.lagsBehind || !this.session?.isAlive)) {
+      await this.close();
+      draft = await draftFor(context);
+    }
+    if (draft && !this.site) await this.close();
+    if (this.session) return this.session;
+    const [root, name] = [workspace.roots[0]!, this.transcript.outside!.agent];
+    const profile = profileOf(name, entries, draft !== undefined);
+    if (draft) {
+      const { home, store } = location;
+      if (isRunningOut(profile.needs(home))) await renewSignIn(profileOf(name, entries), home, store, signal);
+      const isHidden = (file: string): boolean => policy.checkerIn("default").isHidden(file);
+      this.needs = profile.needs(home);
+      this.site = await DraftSite.enter(draft, profile, this.needs, { root, home, store, isHidden });
+    }
+    return (this.session = new AgentSession(profile, root, this.site ?? hostSite(root, location.store)));
+  }
+
+  close(): Promise<void> {
+    const { session, site, closing } = this;
+    this.session = this.site = undefined;
+    const closed = closing.then(() => session?.close()).finally(() => site?.leave());
+    this.closing = closed.catch(() => undefined);
+    return closed;
+  }
+
+  private mayStay({ policy, workspace }: AgentContext): boolean {
+    const { session, site } = this;
+    if (!session?.isAlive) return false;
+    if (!site) return policy.mode !== "draft" && !workspace.hasDraft;
+    return (
+      site.draft === workspace.draft &&
+      !isRunningOut(this.needs!) &&
+      (policy.mode === "draft" || site.draft.hasChanges())
+    );
+  }
+}
+
+/** The draft that the run's mode or its unreviewed work calls for. One that holds nothing starts from the workspace as it is now. */
+async function draftFor(context: AgentContext): Promise<Draft | undefined> {
+  const { workspace, policy } = context;
+  const wasThere = workspace.hasDraft;
+  await new Gate(context).followMode();
+  const { draft } = workspace;
+  if (draft?.holdsAll) {
+    if (wasThere && !draft.hasChanges()) await draft.update();
+    return draft;
+  }
+  // `contain` keeps a draft for single commands, which another vendor's agent has no use for.
+  if (draft) await workspace.closeDraft(draft.hasChanges());
+  policy.useDraft(undefined);
+  return undefined;
+}

@@ -1,0 +1,17 @@
+import path from "node:path";
+import { startProgram, type ProgramLaunch, type SpokenTo } from "../../processes/program";
+import { commandVariables, MODEL_KEY } from "../../processes/variables";
+
+/** Where an agent's process runs: on the host, or in a draft's sandbox. */
+export interface Site {
+  readonly variables: NodeJS.ProcessEnv;
+  /** A folder for files that it is to read. */
+  readonly folder: string;
+  start(launch: ProgramLaunch): SpokenTo | Promise<never>;
+}
+
+export function hostSite(root: string, store: string): Site {
+  const keys = Object.entries(process.env).filter(([key]) => MODEL_KEY.test(key) && !/^ASSENT_/i.test(key));
+  const variables = { ...commandVariables(process.env, root), ...Object.fromEntries(keys) };
+  return { variables, folder: path.join(store, "agents"), start: startProgram };
+}
