@@ -3,6 +3,7 @@ import type { McpServer } from "../../config/mcp-servers";
 import type { Tool } from "../../gate/tool";
 import { messageOf } from "../../base/errors";
 import { oneLine } from "../../base/text";
+import { BUILT_IN_TOOLS } from "../../policy/tool-names";
 import { capped } from "../capped";
 import { atMost } from "../../base/waiting";
 import type { Connection, ListedTool, StartFolder } from "./connection";
@@ -44,7 +45,8 @@ export class ConfiguredServer {
         // Such a tool takes no plain call.
         if (listed.execution?.taskSupport === "required") continue;
         // Rules ignore case, so the two would share their grants.
-        if (tools.has(name.toLowerCase())) throw new Error("another has its name");
+        if (tools.has(name.toLowerCase()) || BUILT_IN_TOOLS.includes(name.toLowerCase()))
+          throw new Error("another has its name");
         tools.set(name.toLowerCase(), this.toolFor(listed));
       } catch (error) {
         onNotice(`The MCP tool ${oneLine(name, 100)} is left out: ${messageOf(error)}.`);

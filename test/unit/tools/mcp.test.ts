@@ -117,6 +117,12 @@ describe("MCP servers", () => {
     assert.deepEqual(box.traits("db_execute_query"), { app: "db", risk: "high" });
   });
 
+  it("lose a tool whose whole name is that of a built-in one", async () => {
+    const box = await open({ keep: offering("output", "notes") });
+    assert.deepEqual(box.names, ["keep_notes"]);
+    assert.match(notices.join(), /keep_output is left out/);
+  });
+
   it("cannot be named so that a tool of theirs is taken for a built-in one", () => {
     const names = builtInTools({ roots: [project.root] } as unknown as ToolEnvironment).map(({ name }) => name);
     for (const name of names.filter((each) => each.includes("_"))) {
