@@ -1,48 +1,28 @@
 import { EventEmitter } from "node:events";
-import path from "node:path";
-import { setTimeout as delay } from "node:timers/promises";
-import { Halt } from "../agent/agent";
 import { closeCalls } from "../agent/calls";
-import { compact } from "../agent/compaction";
 import type { RunEvent, RunResult, Task, Todo } from "../agent/events";
-import { converse } from "../agent/loop";
 import { RunFile } from "../agent/run-file";
 import { abandonedRuns } from "../agent/saved-runs";
 import { MAIN, Transcript } from "../agent/transcript";
 import { messageOf, orUndefined } from "../base/errors";
-import { oneLine } from "../base/text";
-import { OutsideAgent } from "../bridges/acp/outside-agent";
 import { DISCARDED } from "../gate/review-draft";
 import type { Model } from "../models/model";
 import type { Mode } from "../policy/modes";
 import type { RunUsage } from "../present/usage";
-import type { DraftResult } from "../workspace/draft/report";
 import { StoredDraft } from "../workspace/draft/stored-draft";
 import { discardDraft } from "../workspace/draft/stored-drafts";
-import { type Journal, recover } from "../workspace/journal";
-import { AgentRun, type AgentParts, type TurnParts } from "./agent-run";
-import { openReviewIn, reviewRound, type Round } from "./draft-rounds";
-import { ownAgent } from "./own-agent";
+import type { Journal } from "../workspace/journal";
+import { AgentRun, type AgentParts } from "./agent-run";
+import { OwnerWatch } from "./owner-watch";
 import { PresentedEvents } from "./presented-events";
 import { Rows, type Row } from "./rows";
+import { ServerWatch } from "./server-watch";
+import { endTurn, type Errand, type ReviewOptions, Work } from "./work";
 
-const SERVER_POLL_MS = 1000;
-const OWNER_POLL_MS = 200;
 const REWOUND = "The user rewound this conversation. Files may have changed since you read them, so read them again.";
 
 /** Who does the work: a model for Assent's own agent, or another vendor's agent by its name. */
 export type Engine = Model | string;
-
-interface ReviewOptions {
-  /** The agent is not started, so feedback or a conflict leaves the draft waiting. */
-  readonly isFinal?: boolean;
-}
-
-/** What is done before, or in place of, a turn of the agent. */
-interface Errand {
-  readonly review?: ReviewOptions;
-  readonly compacts?: boolean;
-}
 
 /** A run's task and its follow-ups. It is saved as it goes, so it can be reopened and resumed. */
 export class Conversation extends EventEmitter<{
@@ -59,15 +39,11 @@ export class Conversation extends EventEmitter<{
     () => this.agent === undefined,
   );
   private readonly transcript: Transcript;
-  private outside: OutsideAgent | undefined;
   private running: Promise<RunResult> | undefined;
   private readonly presented = new PresentedEvents((text) => this.project.backends.mask(text));
-  private reviewing: AbortController | undefined;
-  private knownServers: readonly number[] = [];
-  private serverWatch: NodeJS.Timeout | undefined;
-  private ownerWatch: NodeJS.Timeout | undefined;
-  private wasElsewhere = false;
-  private toldOutputs: string | undefined;
+  private readonly work: Work;
+  private readonly serverWatch: ServerWatch;
+  private readonly ownerWatch: OwnerWatch;
   private isClosed = false;
 
   static start(project: AgentParts, title: string): Conversation {
@@ -93,6 +69,15 @@ export class Conversation extends EventEmitter<{
       project,
       (text) => transcript.show({ type: "notice", text }),
     );
+    const onChange = (): void => void this.emit("state");
+    this.work = new Work(project, this.run, transcript, onChange);
+    this.serverWatch = new ServerWatch(this.run, onChange);
+    this.ownerWatch = new OwnerWatch(file, {
+      isBusy: () => this.running !== undefined || this.jobs > 0,
+      onLost: () => (this.stop(), void this.emit("takenOver")),
+      onWritten: () => orUndefined(() => this.catchUp()),
+      onChange,
+    });
     try {
       this.catchUp();
     } catch (error) {
@@ -102,11 +87,11 @@ export class Conversation extends EventEmitter<{
     this.run.jobs.onChange = () => {
       for (const row of this.shown.endJobs()) this.emit("row", row);
       if (!this.running && this.jobs === 0) orUndefined(() => file.release(false));
-      this.watchServers();
+      this.serverWatch.look();
       this.emit("state");
     };
-    this.run.workspace.on("draft", () => this.emit("state"));
-    this.watchOwner();
+    this.run.workspace.on("draft", onChange);
+    this.ownerWatch.look();
     this.keepMode();
   }
 
@@ -146,7 +131,7 @@ export class Conversation extends EventEmitter<{
 
   /** Whether its turn or its jobs go on in another window or a terminal. Its rows then follow what is saved there. */
   get isElsewhere(): boolean {
-    return this.wasElsewhere;
+    return this.ownerWatch.isElsewhere;
   }
 
   /** Whether it has a draft, which may hold changes. */
@@ -168,11 +153,11 @@ export class Conversation extends EventEmitter<{
 
   /** The ports on which programs in its sandbox listen. */
   get servers(): readonly number[] {
-    return this.knownServers;
+    return this.serverWatch.ports;
   }
 
   get isInReview(): boolean {
-    return this.reviewing !== undefined;
+    return this.work.isInReview;
   }
 
   /** How many background jobs are running. They outlast a turn. */
@@ -220,7 +205,7 @@ export class Conversation extends EventEmitter<{
   send(task: Task, engine?: Engine): Promise<RunResult> {
     if (this.running) {
       this.transcript.add({ type: "task", task, isHeld: true });
-      this.reviewing?.abort();
+      this.work.endReview();
       this.emit("state");
       return this.running;
     }
@@ -281,10 +266,8 @@ export class Conversation extends EventEmitter<{
   }
 
   /** An address on this machine for one of `servers`, until the run is stopped. */
-  async addressOf(server: number): Promise<string> {
-    const { draft } = this.run.workspace;
-    if (!draft?.servers.includes(server)) throw new Error(`Nothing listens on port ${server} in the sandbox any more.`);
-    return `http://127.0.0.1:${await draft.mounted.sandbox.ports.open(server)}/`;
+  addressOf(server: number): Promise<string> {
+    return this.serverWatch.addressOf(server);
   }
 
   /** Has the draft of an idle run reviewed again. */
@@ -314,27 +297,27 @@ export class Conversation extends EventEmitter<{
   /** Ends the model call, waiting requests, the running command and background jobs. */
   stop(): void {
     this.run.stop();
-    this.outside?.stop();
+    this.work.endAgent();
   }
 
   /** Ends its work elsewhere, and gives that process time to let go. Unless it `stops`, a waiting request stays. */
   async takeOver(stops = false): Promise<void> {
     this.whileClaimed(() => {
       if (!stops || !this.transcript.isOpen) return;
-      const unread = this.queued.filter((task) => this.transcript.withdraw(task));
-      closeCalls(this.transcript, MAIN);
-      this.transcript.emit({ type: "end", status: "stopped" });
+      const unread = [...this.queued];
+      endTurn(this.transcript, unread, () => ({ status: "stopped" }));
       if (unread.length > 0) this.emit("returned", unread);
     });
-    await delay(3 * OWNER_POLL_MS);
+    await this.ownerWatch.untilOthersKnow();
   }
 
   /** Saves nothing more, so a run that is still going can be resumed as it stands. */
   close(): void {
     this.file.release(this.running !== undefined);
     this.isClosed = true;
+    this.ownerWatch.close();
     this.run.close(this.running !== undefined);
-    this.outside?.stop();
+    this.work.endAgent();
   }
 
   /** So that no later window reopens it unasked. */
@@ -376,49 +359,17 @@ export class Conversation extends EventEmitter<{
       throw error;
     }
     this.run.restart();
-    this.running = this.work(model, errand);
-    this.watchOwner();
+    this.running = this.finish(this.work.carryOut(model, errand));
+    this.ownerWatch.look();
     this.emit("state");
     return this.running;
   }
 
-  private async work(model: Model | undefined, { review, compacts }: Errand): Promise<RunResult> {
-    const { transcript, run } = this;
-    const { signal } = run;
-    let result: RunResult = { status: "done" };
-    let draft: DraftResult | undefined;
-    try {
-      await recover(this.project.storeFolder);
-      const parts = await run.beginTurn(transcript, this.agent === undefined);
-      if (compacts) await this.summarise(model);
-      let takeTurn: (() => Promise<void>) | undefined;
-      for (
-        let isAgentsTurn = !review && !compacts, isAsked = review !== undefined;
-        ;
-        isAgentsTurn = true, isAsked = false
-      ) {
-        if (isAgentsTurn) await (takeTurn ??= await this.agentFor(parts, model))();
-        if (transcript.queue.length > 0 && !review?.isFinal) continue;
-        if (!isAsked && !(isAgentsTurn && run.workspace.draft?.holdsAll && !transcript.isAsking)) break;
-        const round = await this.review(parts, review?.isFinal);
-        signal.throwIfAborted();
-        draft = round.result;
-        if (review?.isFinal || (!round.goesOn && transcript.queue.length === 0)) break;
-      }
-    } catch (error) {
-      const { needs } = (error ?? {}) as Pick<RunResult, "needs">;
-      const status = error instanceof Halt ? "stopped" : "failed";
-      result = signal.aborted ? { status: "stopped" } : { status, error: messageOf(error), ...(needs && { needs }) };
-    }
+  private async finish(working: Promise<RunResult>): Promise<RunResult> {
+    let result = await working;
     const unread = this.isClosed ? [] : [...this.queued];
     try {
-      for (const task of unread) transcript.withdraw(task);
-      closeCalls(this.transcript, MAIN);
-      const id = openReviewIn(transcript);
-      if (id) transcript.emit({ type: "outcome", id, outcome: { status: "cancelled", text: "" } });
-      draft ??= this.leftDraft();
-      if (draft) result = { ...result, draft };
-      this.transcript.emit({ type: "end", ...result });
+      endTurn(this.transcript, unread, () => (result = this.isClosed ? result : this.work.withLeftDraft(result)));
       this.letGo();
     } catch (error) {
       result = { status: "failed", error: result.error ?? `The run could not be saved: ${messageOf(error)}` };
@@ -428,57 +379,6 @@ export class Conversation extends EventEmitter<{
     if (unread.length > 0) this.emit("returned", unread);
     this.emit("state");
     return result;
-  }
-
-  private async agentFor(parts: TurnParts, model: Model | undefined): Promise<() => Promise<void>> {
-    const { project, transcript, run } = this;
-    if (this.agent !== undefined) {
-      const outside = (this.outside ??= new OutsideAgent(transcript, parts.environment));
-      return () => outside.takeTurn(parts.context);
-    }
-    // A draft that holds nothing starts from the workspace as it is now.
-    const { workspace } = run;
-    const isFresh = !workspace.hasDraft;
-    const agent = await ownAgent(project, transcript, parts, model);
-    if (!isFresh && workspace.draft?.holdsAll && !workspace.draft.hasChanges()) await workspace.draft.update();
-    return () => converse(agent);
-  }
-
-  private async summarise(given: Model | undefined): Promise<void> {
-    const { transcript, run, project } = this;
-    if (transcript.messagesOf(MAIN).length <= 2)
-      return transcript.emit({ type: "notice", text: "The conversation is too short to summarise." });
-    const model = given ?? (await project.host.model());
-    await compact({ transcript, thread: MAIN, signal: run.signal, model: () => Promise.resolve(model) });
-  }
-
-  private async review({ context }: TurnParts, isFinal = false): Promise<Round> {
-    const ended = (this.reviewing = new AbortController());
-    this.emit("state");
-    try {
-      const signal = AbortSignal.any([context.signal, ended.signal]);
-      return await reviewRound(this.transcript, { ...context, signal }, isFinal);
-    } catch (error) {
-      if (ended.signal.aborted) return { goesOn: true };
-      throw error;
-    } finally {
-      this.reviewing = undefined;
-      this.emit("state");
-    }
-  }
-
-  /** A draft is never left without a word. */
-  private leftDraft(): DraftResult | undefined {
-    const { draft } = this.run.workspace;
-    if (this.isClosed || !draft?.hasChanges()) return undefined;
-    if (!draft.holdsAll && draft.outputs.join() !== this.toldOutputs) {
-      this.toldOutputs = draft.outputs.join();
-      const names = draft.outputs.map((top) => path.relative(draft.stored.record.trees[0]!, top)).join(", ");
-      const held = names ? `git-ignored output (${oneLine(names, 300)})` : "changes of a background job";
-      const text = `The sandbox holds ${held}. It is kept as a draft, to apply or discard.`;
-      this.transcript.emit({ type: "notice", text });
-    }
-    return { id: this.id, status: "waiting" };
   }
 
   /** In the editor, a run comes back in its own mode where a reload cut it off, or its draft waits. */
@@ -500,32 +400,6 @@ export class Conversation extends EventEmitter<{
       if (this.running) orUndefined(() => transcript.add({ type: "mode", mode: last }));
       this.emit("state");
     });
-  }
-
-  /** Linux tells nobody when a program starts to listen. */
-  private watchServers(): void {
-    clearTimeout(this.serverWatch);
-    const { draft } = this.run.workspace;
-    const [earlier, isServing] = [this.knownServers, draft !== undefined && this.jobs > 0];
-    this.knownServers = isServing ? draft!.servers : [];
-    if (isServing) this.serverWatch = setTimeout(() => this.watchServers(), SERVER_POLL_MS).unref();
-    if (String(earlier) !== String(this.knownServers)) this.emit("state");
-  }
-
-  /** A window that lost its connection lives on for minutes, and only the owner file can reach it. */
-  private watchOwner(): void {
-    clearTimeout(this.ownerWatch);
-    if (this.isClosed) return;
-    const isBusy = this.running !== undefined || this.jobs > 0;
-    if (isBusy && orUndefined(() => this.file.isOurs) === false) {
-      this.stop();
-      return void this.emit("takenOver");
-    }
-    const was = this.wasElsewhere;
-    this.wasElsewhere = !isBusy && orUndefined(() => this.file.isElsewhere) === true;
-    if (was && !isBusy) orUndefined(() => this.catchUp());
-    if (isBusy || this.wasElsewhere) this.ownerWatch = setTimeout(() => this.watchOwner(), OWNER_POLL_MS).unref();
-    if (was !== this.wasElsewhere) this.emit("state");
   }
 
   private catchUp(): void {
