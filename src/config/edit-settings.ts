@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import path from "node:path";
-import { applyEdits, createScanner, modify, parse, type Node } from "jsonc-parser";
+import { applyEdits, createScanner, findNodeAtLocation, modify, parse, parseTree, type Node } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { unlessMissing } from "../base/errors";
 import { whileLocked } from "../store/replace-locked";
@@ -47,11 +47,20 @@ export function withRules(given: string, file: string, list: string, rules: read
     key.reduce((value: unknown, name) => (value as Record<string, unknown> | undefined)?.[name], parse(text)),
   );
   const added = [...new Set(rules)].filter((rule) => !held.includes(rule));
-  if (!isList) text = applyEdits(text, modify(text, key, [...held, ...added], { formattingOptions }));
-  else for (const rule of added) text = applyEdits(text, modify(text, [...key, -1], rule, { formattingOptions }));
+  // `modify` goes over the whole text for each item, so it places only the first.
+  const [first, rest] = [added.slice(0, 1), added.slice(1)];
+  if (!isList) text = applyEdits(text, modify(text, key, [...held, ...first], { formattingOptions }));
+  else if (first.length > 0) text = applyEdits(text, modify(text, [...key, -1], first[0], { formattingOptions }));
+  if (rest.length > 0) text = withItemsAfter(text, findNodeAtLocation(parseTree(text)!, key)!.children!.at(-1)!, rest);
   // Where the list was spelt another way, there would now be two.
   parseSettings(text, file);
   return text;
+}
+
+/** Each new item is set off as the one before it is. */
+function withItemsAfter(text: string, { offset, length }: Node, items: readonly string[]): string {
+  const lead = text.slice(text.slice(0, offset).trimEnd().length, offset);
+  return spliced(text, offset + length, offset + length, items.map((item) => `,${lead}${JSON.stringify(item)}`).join(""));
 }
 
 /** Replaces or removes one value. `modify` would take the comments around it too. */

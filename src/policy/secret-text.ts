@@ -96,6 +96,8 @@ export function namesSecretValue(name: string): boolean {
 function secretRanges(text: string, values: readonly string[]): [from: number, to: number][] {
   const ranges: [number, number][] = [];
   for (const pattern of [...SECRET_VALUES, ...LIKELY_VALUES]) {
+    // `matchAll` copies its pattern, which takes longer than the search.
+    if (text.search(pattern) < 0) continue;
     for (const { index, 0: match, 1: lead = "" } of text.matchAll(pattern))
       ranges.push([index + lead.length, index + match.length]);
   }
