@@ -1,15 +1,7 @@
 import { createChecker } from "../../src/check/checker";
 import { Project } from "../unit/project";
 import type { Figure, Measurement } from "./measurement";
-
-const LINES = [
-  "git status --short && git diff --stat | tail -N",
-  "sed -n 'N,200p' lib/main.js",
-  "rg -n 'needleN' lib | head -20",
-  "npm test -- --grep caseN 2>&1 | tail -5",
-  "git add lib && git commit -m \"$(cat <<'EOF'\nFix case N\nEOF\n)\"",
-  "for f in lib/*.js; do head -N $f; done",
-];
+import { usualLine } from "./usual-lines";
 
 function time(count: number, action: (run: number) => unknown): number[] {
   return Array.from({ length: count }, (_, run) => {
@@ -26,7 +18,7 @@ export const measure: Measurement = async () => {
     checker.check({ tool: "execute_command", args: { command } });
   const usual = (name: string, allow: string[]): Figure => {
     const checker = project.checker({ allow });
-    const samples = time(6000, (run) => check(checker, LINES[run % LINES.length].replaceAll("N", String(run + 1))));
+    const samples = time(6000, (run) => check(checker, usualLine(run)));
     return { name, unit: "µs", samples: samples.slice(1000).map((ms) => ms * 1000) };
   };
   const large = (name: string, command: string, target: number): Figure => {

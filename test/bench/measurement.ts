@@ -16,3 +16,12 @@ export async function timed(action: () => Promise<unknown>): Promise<number> {
   await action();
   return performance.now() - start;
 }
+
+/** One sample for each run, after one that warms up. */
+export async function sampled(runs: number, take: (run: number) => Promise<number>): Promise<number[]> {
+  const samples: number[] = [];
+  for (let run = 0; run <= runs; run++) samples.push(await take(run));
+  return samples.slice(1);
+}
+
+export const counted = (count: number, things: string) => `${count.toLocaleString("en")} ${things}`;

@@ -9,7 +9,7 @@ import { Folder, type Files } from "../../support/folder";
 import { ModelServer, type Turn } from "../../support/model-server";
 
 /** Runs a program in a pseudo-terminal, and ends as it does. */
-const PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+export const PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
 
 export const writes = (file: string, content = "new\n"): Turn => ({
   calls: [{ tool: "write_file", input: { path: file, content } }],

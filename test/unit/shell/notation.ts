@@ -1,6 +1,12 @@
 import type { Effect } from "../../../src/policy/effects";
 import { below } from "../../../src/policy/places";
+import type { Program } from "../../../src/shell/program";
 import type { Options, Project } from "../project";
+
+export const withSubcommands = (program: Program): Program[] => [
+  program,
+  ...Object.values(program.commands ?? {}).flatMap(withSubcommands),
+];
 
 /**
  * A line's effects, joined by "; ", in the order found and without repeats:

@@ -1,14 +1,8 @@
 import assert from "node:assert/strict";
 import { namesIn } from "../../../src/shell/options";
-import type { Program } from "../../../src/shell/program";
 import { TABLES } from "../../../src/shell/programs";
 import { Project } from "../project";
-import { effectsOf } from "./notation";
-
-const withSubcommands = (program: Program): Program[] => [
-  program,
-  ...Object.values(program.commands ?? {}).flatMap(withSubcommands),
-];
+import { effectsOf, withSubcommands } from "./notation";
 
 describe("the program tables", () => {
   const project = new Project();
