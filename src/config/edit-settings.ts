@@ -60,7 +60,12 @@ export function withRules(given: string, file: string, list: string, rules: read
 /** Each new item is set off as the one before it is. */
 function withItemsAfter(text: string, { offset, length }: Node, items: readonly string[]): string {
   const lead = text.slice(text.slice(0, offset).trimEnd().length, offset);
-  return spliced(text, offset + length, offset + length, items.map((item) => `,${lead}${JSON.stringify(item)}`).join(""));
+  return spliced(
+    text,
+    offset + length,
+    offset + length,
+    items.map((item) => `,${lead}${JSON.stringify(item)}`).join(""),
+  );
 }
 
 /** Replaces or removes one value. `modify` would take the comments around it too. */

@@ -20,7 +20,9 @@ const CALLS = {
     heard: ["read", "hello\n"],
   },
   "writes a file": {
-    step: (project: Project, at: number) => ({ write: { path: project.path(`lib/${at % 50}.js`), content: `${at}\n` } }),
+    step: (project: Project, at: number) => ({
+      write: { path: project.path(`lib/${at % 50}.js`), content: `${at}\n` },
+    }),
     heard: ["wrote", "ok"],
   },
 };
@@ -49,7 +51,8 @@ export const measure: Measurement = async () => {
   const figures: Figure[] = [];
   for (const [name, call] of Object.entries(CALLS)) {
     for (const calls of SIZES) {
-      const samples = calls === SIZES[0] ? await sampled(RUNS, () => perCall(call, calls)) : [await perCall(call, calls)];
+      const samples =
+        calls === SIZES[0] ? await sampled(RUNS, () => perCall(call, calls)) : [await perCall(call, calls)];
       figures.push({ name: `An ACP agent ${name}, each of ${counted(calls, "calls")}`, unit: "ms", samples });
     }
   }

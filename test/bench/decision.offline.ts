@@ -57,7 +57,8 @@ runScript(async () => {
     const times = engines.map((): number[] => []);
     // Each line once. The engines take turns to go first, seven lines at a time, as the usual lines repeat by six.
     for (const [at, line] of lines.entries()) {
-      for (const which of at % 14 < 7 ? [0, 1] : [1, 0]) times[which].push(1000 * (await timed(() => engines[which](line))));
+      for (const which of at % 14 < 7 ? [0, 1] : [1, 0])
+        times[which].push(1000 * (await timed(() => engines[which](line))));
     }
     const [ours, theirs] = times;
     figures.push(

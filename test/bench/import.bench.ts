@@ -17,7 +17,10 @@ function claudeSettings(rules: number) {
 }
 
 function vsCodeSettings(rules: number) {
-  const entries = Array.from({ length: rules }, (_, n) => [n % 2 ? `tool${n} build` : `/^tool${n} (a|b)\\b/`, n % 5 > 0]);
+  const entries = Array.from({ length: rules }, (_, n) => [
+    n % 2 ? `tool${n} build` : `/^tool${n} (a|b)\\b/`,
+    n % 5 > 0,
+  ]);
   return { "chat.tools.terminal.autoApprove": Object.fromEntries(entries) };
 }
 

@@ -9,7 +9,9 @@ export function peerPackage(name: string, version = "latest"): string {
   const folder = path.join(prefix, "node_modules", name);
   if (!existsSync(folder)) {
     mkdirSync(prefix, { recursive: true });
-    execFileSync("npm", ["install", "--ignore-scripts", "--prefix", prefix, `${name}@${version}`], { stdio: "inherit" });
+    execFileSync("npm", ["install", "--ignore-scripts", "--prefix", prefix, `${name}@${version}`], {
+      stdio: "inherit",
+    });
   }
   return folder;
 }
