@@ -84,6 +84,8 @@ export interface AgentOptions {
   readonly approver?: Approver | ApprovalCallback;
   /** In place of the configured model. */
   readonly model?: string;
+  /** Another vendor's agent, by a preset's name or one from `agents`. It brings its own model and tools. */
+  readonly agent?: string;
 }
 
 export interface AgentResult {

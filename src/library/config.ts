@@ -38,6 +38,7 @@ interface OutsideAgent {
   readonly command?: string;
   readonly args?: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
+  readonly files?: readonly string[];
   readonly mode?: string;
   readonly timeout?: number;
 }

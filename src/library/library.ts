@@ -81,8 +81,11 @@ class Library implements Api.Assent {
     return gated;
   }
 
-  agent({ tools: given = [], approver: first, model }: Api.AgentOptions = {}): Api.Agent {
-    if (this.editor && model !== undefined) throw new Error(`${CANNOT_LOOSEN}, so it cannot choose a model.`);
+  agent({ tools: given = [], approver: first, model, agent }: Api.AgentOptions = {}): Api.Agent {
+    if (this.editor && (model ?? agent) !== undefined)
+      throw new Error(`${CANNOT_LOOSEN}, so it cannot choose a model.`);
+    if (agent !== undefined && (model !== undefined || given.length > 0))
+      throw new TypeError("Another vendor's agent brings its own model and tools.");
     const tools = given.map((gated) => {
       const tool = this.tools.get(gated);
       if (!tool) throw new TypeError("An agent takes only tools that this instance's tool() made.");
@@ -95,7 +98,7 @@ class Library implements Api.Assent {
       this.inProject(
         { approver: this.approverFor(() => pause ?? own, tools), tools, model },
         options,
-        (project, signal) => runAgent(project, task, signal),
+        (project, signal) => runAgent(project, task, agent, signal),
       );
     return {
       setApprover: (approver) => void (own = optionalApprover(approver)),
@@ -191,7 +194,12 @@ function optionalApprover(given: GivenApprover): Approver | undefined {
 }
 
 /** One task, from start to end. */
-async function runAgent(project: Project, task: string, signal: AbortSignal): Promise<Api.AgentResult> {
+async function runAgent(
+  project: Project,
+  task: string,
+  agent: string | undefined,
+  signal: AbortSignal,
+): Promise<Api.AgentResult> {
   if (typeof task !== "string" || !task.trim()) throw new TypeError("The agent needs a task, as text.");
   const conversation = await project.start(task);
   const stop = (): void => conversation.stop();
@@ -202,7 +210,7 @@ async function runAgent(project: Project, task: string, signal: AbortSignal): Pr
   });
   signal.addEventListener("abort", stop);
   try {
-    return { ...(signal.aborted ? { status: "stopped" } : await conversation.send({ text: task })), text };
+    return { ...(signal.aborted ? { status: "stopped" } : await conversation.send({ text: task }, agent)), text };
   } finally {
     signal.removeEventListener("abort", stop);
     conversation.close();

@@ -5,7 +5,9 @@ import { command, diff, ScriptedAgent } from "../unit/bridges/acp-scripted";
 
 describe("another vendor's agent", () => {
   const agent = new ScriptedAgent();
-  const session = useSession({ settings: { "assent.model": "", "assent.agents": { scripted: agent.entry } } });
+  const session = useSession({
+    settings: { "assent.model": "", "assent.agents": { scripted: { ...agent.entry, files: [agent.root] } } },
+  });
 
   it("is chosen in place of a model, and works in the conversation view", async () => {
     const { editor } = session();
@@ -43,5 +45,35 @@ describe("another vendor's agent", () => {
     await view.log.getByText(/scripted ended unexpectedly \(exit code 7\)/).waitFor();
     await editor.screenshot("acp-crash");
     assert.deepEqual(agent.heard("session"), ["new"]);
+  });
+
+  it("works in a draft, where only another host and the review ask", async function () {
+    if (process.platform !== "linux") this.skip();
+    const { editor, model } = session();
+    const { workspace } = editor;
+    const { host } = new URL(model.url);
+    agent.script({
+      "Take notes.": [
+        { ask: command("sh -c 'echo one > notes.txt'"), then: [{ runItself: "echo one > notes.txt" }] },
+        { runItself: `curl -s --noproxy "" http://${host}/; echo two >> notes.txt` },
+        { say: "The notes are there." },
+      ],
+    });
+    await editor.switchMode("Draft");
+    const view = await ConversationView.open(editor);
+    await editor.palette("Assent: Choose Model");
+    await editor.pick("scripted");
+    await editor.notification("now use scripted").waitFor();
+    await view.newRun();
+    await view.send("Take notes.");
+    await view.card(new RegExp(host)).waitFor();
+    await editor.screenshot("acp-draft-host");
+    await editor.answer("Reject", host);
+    await editor.notification(/The draft is ready: 1 file/).waitFor();
+    await editor.screenshot("acp-draft-review");
+    assert.ok(!workspace.has("notes.txt"));
+    await editor.titleButton("Apply Draft").click();
+    await view.button("Undo").waitFor();
+    assert.equal(workspace.read("notes.txt"), "one\ntwo\n");
   });
 });

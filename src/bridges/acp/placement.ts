@@ -14,7 +14,8 @@ export class Placement {
   /** Only where the process was started in the sandbox. */
   site: DraftSite | undefined;
   private session: AgentSession | undefined;
-  private needs: Needs | undefined;
+  /** The sign-in for whose renewal the process in the sandbox is ended. */
+  private renewable: Pick<Needs, "signedInUntil"> = {};
   private closing: Promise<void> = Promise.resolve();
 
   constructor(private readonly transcript: Transcript) {}
@@ -39,8 +40,12 @@ export class Placement {
       const { home, store } = location;
       if (isRunningOut(profile.needs(home))) await renewSignIn(profileOf(name, entries), home, store, signal);
       const isHidden = (file: string): boolean => policy.checkerIn("default").isHidden(file);
-      this.needs = profile.needs(home);
-      this.site = await DraftSite.enter(draft, profile, this.needs, { root, home, store, isHidden });
+      const needs = profile.needs(home);
+      // The agent may have another way to sign in, so it is started even so.
+      const text = `The sign-in of ${profile.label} runs out, and was not renewed. If it fails, use its own program once.`;
+      if (isRunningOut(needs)) this.transcript.emit({ type: "notice", text });
+      this.renewable = isRunningOut(needs) ? {} : needs;
+      this.site = await DraftSite.enter(draft, profile, needs, { root, home, store, isHidden });
     }
     return (this.session = new AgentSession(profile, root, this.site ?? hostSite(root, location.store)));
   }
@@ -59,7 +64,7 @@ export class Placement {
     if (!site) return policy.mode !== "draft" && !workspace.hasDraft;
     return (
       site.draft === workspace.draft &&
-      !isRunningOut(this.needs!) &&
+      !isRunningOut(this.renewable) &&
       (policy.mode === "draft" || site.draft.hasChanges())
     );
   }

@@ -22,11 +22,8 @@ export async function renewSignIn(profile: Profile, home: string, store: string,
   const session = new AgentSession(profile, empty, hostSite(empty, store));
   try {
     await session.open(undefined, signal);
-    for (let waited = 0; isRunningOut(profile.needs(home)); waited += POLL_MS) {
-      if (waited >= WAIT_MS)
-        throw new Error(`The sign-in of ${profile.label} has run out. Use its own program once, and try again.`);
+    for (let waited = 0; waited < WAIT_MS && isRunningOut(profile.needs(home)); waited += POLL_MS)
       await delay(POLL_MS, undefined, { signal });
-    }
   } finally {
     await session.close();
   }

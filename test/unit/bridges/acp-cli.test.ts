@@ -21,6 +21,16 @@ describe("assent run --agent", () => {
     assert.deepEqual(agent.heard("session"), ["new", "load s1"]);
   });
 
+  it("leaves what it wrote unasked in a draft, which is applied later", async function () {
+    if (process.platform !== "linux") this.skip();
+    agent.script({ write: [{ writeItself: ["b.txt", "new\n"] }] });
+    cli.configure(`agents: ${JSON.stringify({ mine: { ...agent.entry, files: [agent.root] } })}`);
+    const { code } = await cli.run("run", "write", "--agent", "mine", "--mode", "draft");
+    assert.deepEqual([code, cli.project.has("b.txt")], [0, false]);
+    assert.equal((await cli.run("draft", "apply", "--yes")).code, 0);
+    assert.equal(cli.project.read("b.txt"), "new\n");
+  });
+
   it("does not start for a dry run, for --model, or at a workspace's word", async () => {
     const settings = JSON.stringify({ agent: "mine", agents: { mine: agent.entry } });
     cli.model.script(DONE, DONE);

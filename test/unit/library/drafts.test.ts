@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createAssent, type ApprovalCallback, type ApprovalRequest, type Assent } from "../../../src/index";
 import { write } from "../../support/calls";
 import { ModelServer, type Turn } from "../../support/model-server";
+import { ScriptedAgent } from "../bridges/acp-scripted";
 import { Project } from "../project";
 
 const DONE = { text: "Done." };
@@ -37,6 +38,21 @@ describe("the library's drafts", function () {
         ["apply_draft", [project.path("b")]],
       ],
     );
+  });
+
+  it("hold what another vendor's agent writes unasked", async () => {
+    const agent = new ScriptedAgent();
+    agent.script({ go: [{ writeItself: ["a", "new\n"] }] });
+    await assent.close();
+    const agents = { mine: { ...agent.entry, files: [agent.root] } };
+    assent = await createAssent({
+      roots: [project.root],
+      home: project.home.root,
+      mode: "draft",
+      agents,
+    });
+    const { draft } = await assent.agent({ agent: "mine", approver: () => !project.has("a") }).run("go");
+    assert.deepEqual([draft?.status, project.read("a")], ["applied", "new\n"]);
   });
 
   it("wait where the approver always objects", async () => {
