@@ -32,7 +32,9 @@ describe("real agents in a draft", () => {
         const project = repository({ "note.txt": "old\n" });
         // Assent's hook in a project's settings must not block the calls.
         const hook = hookEntry("claude", project.home.path(".assent/bin/assent"), "linux", false);
-        project.write({ ".claude/settings.local.json": JSON.stringify({ hooks: { PreToolUse: [{ matcher: "*", hooks: [hook] }] } }) });
+        project.write({
+          ".claude/settings.local.json": JSON.stringify({ hooks: { PreToolUse: [{ matcher: "*", hooks: [hook] }] } }),
+        });
         peer = await Peer.start(AGENTS[name].peer, project.home);
         const own = peer.env;
         process.env = { ...own, PATH: `${own.PATH}:${inherited.PATH}` };
@@ -131,9 +133,12 @@ describe("real agents in a draft", () => {
         }).unref();
         // The sandbox passes only 127.0.0.1 on directly.
         await once(relay.listen(0, "127.0.0.2"), "listening");
-        const moved = (text = "") => text.replace(direct.origin, `https://127.0.0.2:${(relay.address() as AddressInfo).port}`);
+        const moved = (text = "") =>
+          text.replace(direct.origin, `https://127.0.0.2:${(relay.address() as AddressInfo).port}`);
         for (const key in process.env) process.env[key] = moved(process.env[key]);
-        for (const file of [".codex/config.toml", ".config/opencode/opencode.json"].filter((each) => project.home.has(each)))
+        for (const file of [".codex/config.toml", ".config/opencode/opencode.json"].filter((each) =>
+          project.home.has(each),
+        ))
           project.home.write({ [file]: moved(project.home.read(file)) });
         project.home.write({ "authority.pem": authority.certificate });
         process.env.NODE_EXTRA_CA_CERTS = project.home.path("authority.pem");

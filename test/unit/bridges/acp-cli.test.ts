@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { Cli, DONE } from "../cli/cli";
 import { diff, ScriptedAgent } from "./acp-scripted";
 
@@ -21,12 +22,14 @@ describe("assent run --agent", () => {
     assert.deepEqual(agent.heard("session"), ["new", "load s1"]);
   });
 
-  it("leaves what it wrote unasked in a draft, which is applied later", async function () {
+  it("leaves what it wrote unasked in a draft, without its sign-in", async function () {
     if (process.platform !== "linux") this.skip();
     agent.script({ write: [{ writeItself: ["b.txt", "new\n"] }] });
-    cli.configure(`agents: ${JSON.stringify({ mine: { ...agent.entry, files: [agent.root] } })}`);
-    const { code } = await cli.run("run", "write", "--agent", "mine", "--mode", "draft");
+    cli.configure(`agents: ${JSON.stringify({ claude: { ...agent.entry, files: [agent.root] } })}`);
+    cli.home.write({ ".claude/.credentials.json": JSON.stringify({ claudeAiOauth: { accessToken: "dummy" } }) });
+    const { code } = await cli.run("run", "write", "--agent", "claude", "--mode", "draft");
     assert.deepEqual([code, cli.project.has("b.txt")], [0, false]);
+    assert.doesNotMatch(readdirSync(cli.home.path(".assent"), { recursive: true }).join(), /credentials/);
     assert.equal((await cli.run("draft", "apply", "--yes")).code, 0);
     assert.equal(cli.project.read("b.txt"), "new\n");
   });
