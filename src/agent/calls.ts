@@ -1,3 +1,4 @@
+import type { Action } from "../gate/action";
 import { failure, rejected, type Outcome } from "../gate/outcome";
 import { subjectOf } from "../gate/tool-display";
 import { reportOf, type Report } from "../present/outcome";
@@ -65,15 +66,22 @@ async function runGroup({ kind, calls }: CallGroup, agent: Agent, guard: LoopGua
   signal.throwIfAborted();
   for (const call of calls) announce(transcript, call, agent.name);
   const refusal = await refusalOf(calls, agent, guard);
-  const answer = async (together: readonly OpenCall[]): Promise<Report[]> => {
-    const reports = (refusal ? together.map(() => refusal) : await use(together, agent)).map(reportOf);
-    for (const [at, { id }] of together.entries()) transcript.emit({ type: "outcome", id, outcome: reports[at]! });
-    return reports;
+  const reports = new Map<string, Report>();
+  const end = (id: string, outcome: Outcome): void => {
+    if (reports.has(id)) return;
+    const report = reportOf(outcome);
+    transcript.emit({ type: "outcome", id, outcome: report });
+    reports.set(id, report);
+  };
+  const answer = async (together: readonly OpenCall[]): Promise<void> => {
+    const outcomes = refusal ? together.map(() => refusal) : await use(together, agent, end);
+    for (const [at, { id }] of together.entries()) end(id, outcomes[at]!);
   };
   const answers = kind === "reads" ? calls.map((call) => answer([call])) : [answer(calls)];
   // None may still be at work when another's failure ends the run.
   await Promise.allSettled(answers);
-  return (await Promise.all(answers)).flat();
+  await Promise.all(answers);
+  return calls.map(({ id }) => reports.get(id)!);
 }
 
 /** The outcome of calls that do not go to the gate. */
@@ -86,7 +94,11 @@ async function refusalOf(calls: readonly OpenCall[], agent: Agent, guard: LoopGu
   return refusal && rejected(refusal);
 }
 
-function use(calls: readonly OpenCall[], { gate, tools, transcript, thread }: Agent): Promise<Outcome[]> {
+function use(
+  calls: readonly OpenCall[],
+  { gate, tools, transcript, thread }: Agent,
+  onDropped: Action["onDropped"],
+): Promise<Outcome[]> {
   const uses = calls.map(({ id, part }) => ({ id, tool: toolFor(part, tools)!, input: part.input }));
   const onOutput = (text: string): void => transcript.show({ type: "output", id: calls[0]!.id, text });
   const failedEdits = transcript.openCalls(thread).flatMap(({ part, outcome }) => {
@@ -95,5 +107,5 @@ function use(calls: readonly OpenCall[], { gate, tools, transcript, thread }: Ag
     const { tool, input } = asMeant(part);
     return tools.some((each) => each.name === tool && "stage" in each) ? unmadeEdit(tool, input, status) : [];
   });
-  return useTools(gate, uses, { onOutput, failedEdits, base: calls.find((call) => call.base)?.base });
+  return useTools(gate, uses, { onOutput, onDropped, failedEdits, base: calls.find((call) => call.base)?.base });
 }

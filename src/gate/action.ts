@@ -5,7 +5,7 @@ import type { ChangeSet, ReviewerEdits } from "../workspace/change-set";
 import type { Draft } from "../workspace/draft/draft";
 import type { Proposal } from "../workspace/proposal";
 import type { FailedEdit } from "./approver";
-import type { ToolResult } from "./outcome";
+import type { Outcome, ToolResult } from "./outcome";
 
 declare const issuedByGate: unique symbol;
 
@@ -57,6 +57,8 @@ export interface Action {
   /** Works out what would be done for the calls that no rule denies. It must have no effect. */
   prepare(admitted: readonly Admitted[]): Operation | Promise<Operation | ProposedEdits>;
   readonly onOutput?: (text: string) => void;
+  /** Told at once of a call that is denied or cannot be worked out, while the others may still wait for an answer. */
+  readonly onDropped?: (id: string, outcome: Outcome) => void;
 }
 
 /** A call that acts by itself, once it has a permit. */

@@ -25,6 +25,8 @@ const SEND_ALONE =
   "It failed after a call whose read needs approval, so the cause is not told. Send it again by itself.";
 const STALE: Outcome = { status: "failed", content: [], basis: { kind: "stale" } };
 
+type Drop = NonNullable<Action["onDropped"]>;
+
 /** The one way from a call to its effect: prepare, decide, ask, apply, record. */
 export class Gate<Context extends GateContext = AgentContext> {
   /** For what is about the run itself, and not about a call. */
@@ -108,12 +110,17 @@ export class Gate<Context extends GateContext = AgentContext> {
     let results: Outcomes;
     let isEdit = false;
     await secrets?.learn(verdict);
+    const drop: Drop = (id, outcome) => {
+      outcomes.set(id, secrets?.maskOutcome(outcome, undefined) ?? outcome);
+      action.onDropped?.(id, outcomes.get(id)!);
+    };
     try {
+      for (const [id, outcome] of outcomes) drop(id, outcome);
       const prepared = await action.prepare(admitted);
       isEdit = "proposal" in prepared;
       results =
         "proposal" in prepared
-          ? await this.edit(admitted, prepared, [
+          ? await this.edit(admitted, prepared, drop, [
               ...(action.failedEdits ?? []),
               ...refused.map((each) => failedEdit(each, "denied")),
             ])
@@ -162,9 +169,9 @@ export class Gate<Context extends GateContext = AgentContext> {
   private async edit(
     admitted: readonly Admitted[],
     { proposal, failures, isStale }: ProposedEdits,
+    drop: Drop,
     turnedAway: readonly FailedEdit[],
   ): Promise<Outcomes> {
-    const outcomes: Outcomes = new Map();
     const asksToRead = ({ verdict: { decision, reasons } }: Admitted): boolean =>
       decision !== "allow" && reasons.some(({ effect }) => effect.kind === "read");
     for (const [at, each] of admitted.entries()) {
@@ -174,15 +181,14 @@ export class Gate<Context extends GateContext = AgentContext> {
       const error = followsCopy ? new Error(SEND_ALONE) : failures.get(each.id);
       const reveal = { apply: () => Promise.reject(new Error(messageOf(error))) };
       const waits = !followsCopy && asksToRead(each);
-      outcomes.set(each.id, waits ? await runOperation(this.state, [each], reveal) : failed(error, this.context));
+      drop(each.id, waits ? await runOperation(this.state, [each], reveal) : failed(error, this.context));
     }
     const calls = admitted.filter(({ id }) => !failures.has(id));
-    if (calls.length === 0) return outcomes;
+    if (calls.length === 0) return new Map();
     if (isStale) this.context.approver.warn?.("A proposal was dropped: its files changed while the window was closed.");
     const dropped = admitted.filter(({ id }) => failures.has(id)).map((each) => failedEdit(each, "failed"));
     const failedEdits = [...dropped, ...turnedAway];
-    const results = isStale ? forAll(calls, STALE) : await applyEdits(this.stateWith(failedEdits), calls, proposal);
-    return new Map([...outcomes, ...results!]);
+    return isStale ? forAll(calls, STALE) : (await applyEdits(this.stateWith(failedEdits), calls, proposal))!;
   }
 
   /** A mask only stands for a secret, so a call that would pass one on as its value does not run. */

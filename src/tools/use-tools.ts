@@ -14,7 +14,7 @@ export interface ToolUse {
   readonly input: unknown;
 }
 
-interface Options extends Pick<Action, "onOutput" | "failedEdits"> {
+interface Options extends Pick<Action, "onOutput" | "onDropped" | "failedEdits"> {
   /** What these edits were made from, where they were first proposed before a restart. */
   readonly base?: string;
 }
@@ -46,7 +46,9 @@ export async function useTools(gate: Gate, uses: readonly ToolUse[], options: Op
     .filter(({ id }) => invalid.has(id))
     .map(({ tool, input }) => unmadeEdit(tool.name, input, "failed"));
   const failedEdits = [...(options.failedEdits ?? []), ...unusable];
-  const outcomes = await gate.pass({ submissions, failedEdits, prepare, onOutput: options.onOutput });
+  const { onOutput, onDropped } = options;
+  for (const [id, outcome] of invalid) onDropped?.(id, outcome);
+  const outcomes = await gate.pass({ submissions, failedEdits, prepare, onOutput, onDropped });
   return uses.map(({ id }) => invalid.get(id) ?? outcomes.get(id)!);
 }
 

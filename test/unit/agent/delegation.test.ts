@@ -119,7 +119,7 @@ describe("the edits of one turn", () => {
       run.asked.map(({ changes }) => changes!.files.map(({ after }) => after)),
       [["1\n2\n", "x\n"]],
     );
-    assert.deepEqual(run.statuses(), ["done", "done", "rejected", "denied", "failed"]);
+    assert.deepEqual(run.statuses(), ["denied", "failed", "done", "done", "rejected"]);
     assert.deepEqual([project.read("todo.txt"), project.has("lib/new.js")], ["1\n2\n", false]);
   });
 

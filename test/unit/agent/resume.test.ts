@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { isOwned, runFile } from "../../../src/agent/saved-runs";
 import type { Turn } from "../../support/model-server";
-import { command, write } from "../../support/calls";
+import { command, edit, write } from "../../support/calls";
 import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { DONE, NEVER, openWindow, runAgent, startAgent, useModel, type Options } from "./agent";
@@ -46,6 +46,19 @@ describe("a saved run", () => {
       again.conversation.rows.map(({ kind }) => kind),
       ["task", "text", "call", "call", "text", "end"],
     );
+  });
+
+  it("comes back at the same request where another edit of its turn had failed", async () => {
+    const calls = [write("new.txt", "x"), edit("README.md", "absent", "x"), WRITE];
+    const { project, asked } = await cutOffAtRequest({ calls });
+    const again = await comeBack({ project }, DONE);
+    assert.equal(again.conversation.wasWaiting, true);
+    await again.conversation.resume();
+    assert.deepEqual(
+      again.asked.map(({ id, failedEdits }) => [id, failedEdits?.length]),
+      [[asked[0]!.id, 1]],
+    );
+    assert.deepEqual([project.read("new.txt"), project.read("todo.txt")], ["x", "new\n"]);
   });
 
   it("keeps the Draft mode that a plan was approved into", async () => {

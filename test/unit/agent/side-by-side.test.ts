@@ -3,6 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import type { RunEvent } from "../../../src/agent/events";
 import type { ModelRequest } from "../../../src/models/model";
 import { command, edit, read, write } from "../../support/calls";
+import { eventually } from "../../support/eventually";
 import { Project } from "../project";
 import { runAgent, startAgent } from "./agent";
 import { calling, saying, standIn } from "./stand-in";
@@ -34,6 +35,21 @@ describe("the calls of one turn", () => {
       asked.map(({ failedEdits }) => failedEdits),
       [[{ tool: "edit_file", paths: ["todo.txt"], status: "failed" }], undefined],
     );
+  });
+
+  it("end an edit that failed, was denied or is not valid before the others' request is answered", async () => {
+    const project = new Project();
+    project.userSettings = { deny: ["edit(no.txt)"] };
+    const dropped = [edit("todo.txt", "absent", "x"), write("no.txt", "x"), { tool: "move_file", input: {} }];
+    let approve = () => {};
+    const ask = () => new Promise<{ choice: "once" }>((resolve) => (approve = () => resolve({ choice: "once" })));
+    const run = await startAgent(once(write("new.txt", "x"), ...dropped), { project, ask });
+    const statuses = () => run.conversation.rows.flatMap((row) => (row.kind === "call" ? row.status : []));
+    await eventually(() => assert.equal(run.asked.length, 1));
+    assert.deepEqual(statuses(), ["running", "failed", "denied", "failed"]);
+    approve();
+    await run.result;
+    assert.deepEqual([statuses(), order(run.events)], [["done", "failed", "denied", "failed"], "(((())))"]);
   });
 
   it("ask one at a time", async () => {
