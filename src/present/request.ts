@@ -173,15 +173,18 @@ function failedEditsText({ failedEdits = [], policy }: ApprovalRequest, root: st
   return `Not included: ${named.join("; ")}${more > 0 ? `; and ${plural(more, "more edit")}` : ""}.`;
 }
 
-/** All that there is to know of a request, but for its changes. */
-export function detailsOf(request: ApprovalRequest): string {
-  const { run, verdict, always, changes, policy } = request;
+/** All that there is to know of a request, but for its changes. Only the title names paths relative to `root`. */
+export function detailsOf(request: ApprovalRequest, root?: string): string {
+  const { kind, run, verdict, always, changes, policy } = request;
   const { asker, tools, text, reasons, consequences, destination, failedEdits, sandbox, draft } =
     describeRequest(request);
+  const headline = kind === "call" && !draft ? headlineOf(request, root, new Set()) : undefined;
+  const origin = draft
+    ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
+    : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`;
   const sections = [
-    draft
-      ? `${draft.headline}. It is that of run ${run}, and takes ${draft.diskUse} on disk. Approving ${draft.approving}.`
-      : `${tools}, ${verdict.risk} risk. ${asker} asks, in run ${run}.`,
+    // As on the card, a call leads with what will happen.
+    headline ? withCounts(headline.title, headline.counts) : origin,
     destination,
     failedEdits,
     policy?.message,
@@ -192,6 +195,7 @@ export function detailsOf(request: ApprovalRequest): string {
     bulleted("It asks because it", reasons.map(phraseText)),
     consequencesText(consequences),
     always ? alwaysText(always, savingOf(always)) : "Approve always is not offered for this call.",
+    headline && origin,
   ];
   return sections.filter(Boolean).join("\n\n");
 }

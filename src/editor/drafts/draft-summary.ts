@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { oneLine, plural } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -9,6 +8,7 @@ import { deadlineText } from "../../present/request";
 import type { DraftReport } from "../../workspace/draft/report";
 import { shownName } from "../review/request-files";
 import { countdownLine, descriptionOf, listingOf, MAX_NOTIFICATION, type Summary } from "../review/summary";
+import { firstFolder } from "../folders";
 import type { Fact } from "./fact";
 
 const MAX_LISTED = 3;
@@ -29,7 +29,7 @@ export interface Standing {
 }
 
 export function draftDescription({ request, leftOut }: Pick<Standing, "request" | "leftOut">): DraftDescription {
-  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const root = firstFolder();
   return describeDraft(request.draft, request.changes, { root, leftOut });
 }
 

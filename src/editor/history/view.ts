@@ -10,6 +10,7 @@ import { setContext } from "../commands";
 import { offer, showWarning } from "../messages";
 import { showPage } from "../pages";
 import { plain } from "../plain";
+import { firstFolder } from "../folders";
 import type { Row, TreeContent } from "./lazy-tree";
 import { pageOf, shortTime, whysOf } from "./wording";
 
@@ -135,7 +136,7 @@ type FilterItem = vscode.QuickPickItem & { change?: LogFilter };
 function rowOf(entry: LogEntry): Row {
   const [icon, colour] = ICONS[entry.result];
   const { tool, time, agent } = entry;
-  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const root = firstFolder();
   const subject = shortSubject(entry, root);
   const summary = [resultOf(entry), shortTime(time), agent].filter(Boolean).join(", ");
   const isCommand = displayOf(tool).kind === "command";

@@ -6,6 +6,7 @@ import { shortPath } from "../../present/actions";
 import { firstPage, listedName } from "../../tools/page";
 import type { Documents } from "../../workspace/documents";
 import { exists, takeSnapshot, textOf } from "../../workspace/snapshot";
+import { firstFolder } from "../folders";
 import { awaitServer, definitions, fileSymbols, references, workspaceSymbols, type Place } from "./servers";
 import type { Query } from "./query";
 
@@ -62,7 +63,7 @@ function positionOf(text: string, { symbol, line }: Query): vscode.Position {
 }
 
 async function linesFor(places: readonly Place[], { find }: Query, documents: Documents): Promise<string[]> {
-  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath;
+  const root = firstFolder();
   const texts = new Map<string, string[]>();
   const textAt = async ({ uri: { fsPath }, line }: Place): Promise<string> => {
     if (!texts.has(fsPath)) {

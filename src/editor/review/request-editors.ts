@@ -6,9 +6,10 @@ import { sameLines } from "../../workspace/line-endings";
 import type { ApprovalRequest } from "../../gate/approver";
 import { oneLine, plural, visible } from "../../base/text";
 import type { Resource } from "../drafts/paged-diff";
+import { detailsOf } from "../../present/request";
+import { firstFolder } from "../folders";
 import type { Progress } from "./kept-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
-import { detailsText } from "./summary";
 import { isMultiDiff, placementFor, requestTabs, titleFor, type Placement } from "./tabs";
 
 export interface Diff {
@@ -43,7 +44,7 @@ export class RequestEditors {
     const { name, text = "", editable } = request.attachment ?? {};
     const shown = visible(text.replaceAll("\r\n", "\n"));
     this.attachment = name === undefined ? undefined : this.hold(`/${name}`, shown, editable ? name : undefined);
-    this.details = this.hold("/Request.assent-text", visible(detailsText(request)));
+    this.details = this.hold("/Request.assent-text", visible(detailsOf(request, firstFolder())));
     this.title = titleFor(request.id, "Proposed changes") + titleEnd;
   }
 

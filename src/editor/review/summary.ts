@@ -1,4 +1,3 @@
-import * as vscode from "vscode";
 import { oneLine, visible } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
@@ -8,9 +7,10 @@ import { consequencesText } from "../../present/consequences";
 import { allowanceOf, alwaysText, ruleInBrief, savingOf } from "../../present/grants";
 import { codeText } from "../../present/headline";
 import { withCounts } from "../../present/line-counts";
-import { deadlineText, describeRequest, detailsOf, type Description } from "../../present/request";
+import { deadlineText, describeRequest, type Description } from "../../present/request";
 import type { CodePart } from "../../present/request-parts";
 import type { CallSummary } from "../conversation/request-protocol";
+import { firstFolder } from "../folders";
 import { shownName } from "./request-files";
 import type { FileChange } from "../../workspace/change-set";
 
@@ -37,16 +37,7 @@ export interface Summary {
 }
 
 export function descriptionOf(request: ApprovalRequest, leftOut?: ReadonlySet<string>): Description {
-  return describeRequest(request, vscode.workspace.workspaceFolders?.[0]?.uri.fsPath, leftOut);
-}
-
-/** As on the card, a call leads with what will happen. The paragraph with its tool and risk comes last. */
-export function detailsText(request: ApprovalRequest): string {
-  const details = detailsOf(request);
-  if (request.kind !== "call" || request.draft) return details;
-  const { title, counts } = descriptionOf(request).headline;
-  const [origin, ...rest] = details.split("\n\n");
-  return [withCounts(title, counts), ...rest, origin].join("\n\n");
+  return describeRequest(request, firstFolder(), leftOut);
 }
 
 /** A request in the 1,000 characters that a notification shows. `deadline` is given while it counts down. */

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { filePhrase, grouped } from "../../present/actions";
 import { consequencesText } from "../../present/consequences";
-import { deadlineText } from "../../present/request";
+import { detailsOf, deadlineText } from "../../present/request";
 import { outputIn } from "../../present/outcome";
 import type { FileChange, ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
@@ -11,12 +11,13 @@ import { oneLine } from "../../base/text";
 import type { Fact } from "../drafts/fact";
 import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
+import { firstFolder } from "../folders";
 import { choicesOf, reviewAll, type Choice } from "./choices";
 import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import { RequestEditors } from "./request-editors";
 import { shownName, type RequestFiles } from "./request-files";
-import { descriptionOf, detailsText, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
+import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 import { isMultiDiff } from "./tabs";
 
 /** With more, a notification cuts their labels short. */
@@ -87,7 +88,7 @@ export class Waiting {
   }
 
   get details(): string {
-    return detailsText(this.request);
+    return detailsOf(this.request, firstFolder());
   }
 
   /** Resolves once the tabs that were asked for are open. */

@@ -123,22 +123,24 @@ describe("what the gate offers and says", () => {
       [
         requestFor([command("regen")]),
         [
-          "execute_command, critical risk. The agent asks, in run r.",
+          "Run a command",
           "regen",
           asks("runs regen"),
           noUndo(" May use the network."),
           saves("running regen", "run(regen)"),
+          "execute_command, critical risk. The agent asks, in run r.",
         ],
       ],
       [
         { ...requestFor([{ tool: "deploy", args: { to: "b" } }], { policies }, { attachment }), agent: "a" },
         [
-          "deploy, high risk. The subagent “a” asks, in run r.",
+          "Use the tool deploy",
           "Mind",
           '{\n  "to": "b"\n}',
           asks("uses the tool deploy (policy “P”)"),
           noUndo(" May use the network."),
           "Approve always is not offered for this call.",
+          "deploy, high risk. The subagent “a” asks, in run r.",
         ],
       ],
       [
@@ -148,20 +150,22 @@ describe("what the gate offers and says", () => {
           { contained: [{ type: "output", text: "printed", ending: { kind: "exited", code: 0 } }] },
         ),
         [
-          "apply_patch, high risk. The agent asks, in run r.",
+          "Ran in the sandbox",
           "regen",
           "It ran in the sandbox, and printed:\nprinted",
           asks("creates a"),
           saves("editing a", "edit(a)"),
+          "apply_patch, high risk. The agent asks, in run r.",
         ],
       ],
       [
         requestFor([write("a")], {}, { changes: { files: [] } }),
         [
-          "write_file, high risk. The agent asks, in run r.",
+          "Write a file",
           asks("creates a"),
           noUndo(" Stays on this machine."),
           saves("editing a", "edit(a)"),
+          "write_file, high risk. The agent asks, in run r.",
         ],
       ],
     ] as const)
