@@ -5,7 +5,7 @@ import { ForExtensions } from "../library/for-extensions";
 import type { Model } from "../models/model";
 import { backendCommands, backendHost } from "./backends";
 import { cliCommand } from "./cli-command";
-import { registerCommands } from "./commands";
+import { setContext, registerCommands } from "./commands";
 import { consentReview } from "./consent";
 import { conversationView } from "./conversation";
 import { ruleDiagnostics } from "./diagnostics";
@@ -33,8 +33,11 @@ import { undoCommands } from "./undo";
 export function activate(context: vscode.ExtensionContext): AssentApi {
   const library = new ForExtensions(context.asAbsolutePath("dist/index.js"));
   const review = new Review();
-  const start = (): vscode.Disposable =>
-    vscode.workspace.isTrusted ? serve(context, review, library) : refuse(review);
+  const start = (): vscode.Disposable => {
+    // Hides the conversation. A view that waited for `isWorkspaceTrusted` would come late, and lose its size at a reload.
+    setContext("restricted", !vscode.workspace.isTrusted);
+    return vscode.workspace.isTrusted ? serve(context, review, library) : refuse(review);
+  };
   let current = start();
   const restart = (): void => {
     current.dispose();

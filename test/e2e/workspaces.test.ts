@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { write } from "../support/calls";
 import { useSession } from "../support/use-session";
+import { ConversationView } from "../support/conversation";
 
 describe("an unsaved multi-root workspace", () => {
   const session = useSession({ untitled: true, files: { "../web/pages/home.txt": "" } });
@@ -33,6 +34,10 @@ describe("a workspace file in Restricted Mode", () => {
     await editor.palette("Assent: Run Agent");
     await editor.notification("Assent does not run in Restricted Mode").waitFor();
     assert.deepEqual(model.requests, []);
+    await editor.palette("Assent: Focus on Pending View");
+    const sidebar = editor.page.locator(".sidebar");
+    await sidebar.getByText("No request is waiting.").waitFor();
+    assert.equal(await sidebar.locator(".pane-header", { hasText: "Conversation" }).count(), 0);
 
     await editor.statusItem("Restricted Mode").click();
     await editor.page
@@ -46,5 +51,6 @@ describe("a workspace file in Restricted Mode", () => {
     await editor.answer("Approve once");
     await session().results();
     assert.ok(editor.workspace.has("web/trusted.txt"));
+    await new ConversationView(editor).reply("Done.").waitFor();
   });
 });
