@@ -20,7 +20,7 @@ export function sandboxSupport(context: vscode.ExtensionContext, project: Projec
     if (context.globalState.get(OFFERED) || project.config.get("sandbox") !== "preview" || !isSpared(request)) return;
     void context.globalState.update(OFFERED, true);
     const message = `Assent can contain commands like this one. ${MEANING}`;
-    if (await waiting.beside(vscode.window.showInformationMessage(message, TURN_ON))) await turnOn();
+    if (await waiting.track(vscode.window.showInformationMessage(message, TURN_ON))) await turnOn();
   };
   return vscode.Disposable.from(
     review.onWillAsk((waiting) => offerOnce(waiting).catch(showError)),

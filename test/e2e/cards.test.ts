@@ -95,14 +95,22 @@ describe("a request's card", () => {
     await view.card().waitFor({ state: "detached" });
   });
 
-  it("says why Approve always does nothing once a file is unticked, and goes on waiting", async () => {
+  it("offers Approve always nowhere once a file is unticked, and says why its command does nothing", async () => {
     const { editor, model } = session();
     const view = await ConversationView.open(editor);
     model.script({ calls: [write("src/one.js", "a\n"), write("src/two.js", "a\n")] }, { text: "Over." });
     await view.send("Write both.");
     await view.card().getByRole("checkbox", { name: "two.js" }).uncheck();
     await view.button("Approve always").waitFor({ state: "detached" });
-    await editor.answer("Approve always");
+    const notification = editor.notification("Change 1 of 2 files");
+    await notification.getByRole("button", { name: "Approve once" }).waitFor();
+    const row = (await editor.pendingView()).getByRole("treeitem").first();
+    await row.hover();
+    await row.getByRole("button", { name: "Approve once" }).waitFor();
+    assert.equal(await editor.page.getByRole("button", { name: "Approve always" }).count(), 0);
+    await row.getByText("1 file").click();
+    await editor.diffEntry("one.js").waitFor();
+    await editor.palette("Assent: Approve always");
     await editor.notification("files that you unticked, so the request still waits").waitFor();
     await view.card().locator("[aria-disabled=false]", { hasText: "Approve once" }).click();
     await eventually(() => assert.ok(editor.workspace.has("src/one.js")));

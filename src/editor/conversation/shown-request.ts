@@ -20,7 +20,7 @@ export function shownRequest(waiting: Waiting, front: string | undefined, title:
     isSecondLook: request.draft?.sinceLastLook !== undefined,
     hasDiff: (request.changes?.files.length ?? 0) > 0,
     choices: choices.map(({ label }) => label),
-    files: listedFiles(waiting.revised).map((change) => shownFile(change, !rejectedFiles.has(change.path))),
+    files: listedFiles(waiting.revision.request).map((change) => shownFile(change, !rejectedFiles.has(change.path))),
   };
 }
 

@@ -6,16 +6,8 @@ import type { ChangeSet } from "../../workspace/change-set";
 import { showInfo } from "../messages";
 import { plain } from "../plain";
 import { resourceOf, shownPath } from "../review/request-editors";
+import { sideOf, sideUri, type DiffSide } from "../diff-sides";
 import { closeTabs, PagedDiff } from "./paged-diff";
-
-/** What a URI of the diff holds: enough to find its text again after a reload. */
-interface Side {
-  readonly run: string;
-  readonly path: string;
-  readonly side: "before" | "after";
-  /** The editor keeps a document for as long as its URI stays the same. */
-  readonly version: number;
-}
 
 /** Shows a draft as it is now, read-only. */
 export class DraftViewer {
@@ -34,11 +26,8 @@ export class DraftViewer {
       return showInfo(files.length > 0 ? "The draft has only git-ignored output." : "The draft changes no file.");
     const version = Date.now();
     const resources = shown.map((change) => {
-      const uriOf = (side: Side["side"], file?: string): vscode.Uri =>
-        vscode.Uri.file(shownPath(change, file)).with({
-          scheme: this.scheme,
-          query: JSON.stringify({ run, path: change.path, side, version } satisfies Side),
-        });
+      const uriOf = (side: DiffSide["side"], file?: string): vscode.Uri =>
+        sideUri(vscode.Uri.file(shownPath(change, file)), this.scheme, { run, path: change.path, side, version });
       return resourceOf({ change, before: uriOf("before", change.movedFrom), after: uriOf("after") });
     });
     await closeTabs(this.diffs.get(run)?.tabs ?? []);
@@ -49,7 +38,7 @@ export class DraftViewer {
   }
 
   async textOf(uri: vscode.Uri): Promise<string> {
-    const { run, path, side } = JSON.parse(uri.query) as Side;
+    const { run, path, side } = sideOf(uri);
     const { files } = await (this.changes.get(run) ?? this.read(run));
     return files.find((file) => file.path === path)?.[side] ?? "";
   }

@@ -3,10 +3,9 @@ import { messageOf } from "../../base/errors";
 import { plural } from "../../base/text";
 import type { Answer } from "../../gate/approver";
 import { dirtyDocument } from "../documents";
-import { offer, showInfo, showWarning } from "../messages";
-import { plain } from "../plain";
+import { confirm, offer, showInfo, showWarning } from "../messages";
 import type { Choice } from "../review/choices";
-import { KeptReview, NO_PROGRESS } from "../review/kept-review";
+import { SavedReview, NO_PROGRESS } from "../review/saved-review";
 import { chooseFiles } from "../review/more-options";
 import { shownName } from "../review/request-files";
 import type { Summary } from "../review/summary";
@@ -25,7 +24,7 @@ type Approval = keyof typeof APPROVALS;
 export class WaitingDraft extends Waiting {
   readonly comments: LineComments;
   private readonly diffs: DraftDiffs;
-  private readonly keptComments: KeptReview;
+  private readonly savedComments: SavedReview;
   /** The answer sent the comments, or the person agreed to drop them. */
   private areCommentsSpent = false;
 
@@ -36,14 +35,14 @@ export class WaitingDraft extends Waiting {
   ) {
     super(request, host, resolve);
     this.diffs = new DraftDiffs(request, this.editors);
-    this.keptComments = KeptReview.commentsOn(request.draft.id);
+    this.savedComments = SavedReview.commentsOn(request.draft.id);
     const textOf = (uri: vscode.Uri): string => this.editors.textOf(uri);
     this.comments = new LineComments(request.id, this.diffs.sides, textOf, () => {
       this.hold();
-      this.keepComments(this.comments.all);
+      this.saveComments(this.comments.all);
       host.changed();
     });
-    this.comments.restore(this.progressIn(this.keptComments).comments ?? []);
+    this.comments.restore(this.savedComments.readOrWarn().comments ?? []);
   }
 
   get approval(): Approval {
@@ -163,7 +162,7 @@ export class WaitingDraft extends Waiting {
     this.comments.dispose();
     this.diffs.dispose();
     const ending = super.end(othersWait);
-    if (this.areCommentsSpent) this.keepComments([]);
+    if (this.areCommentsSpent) this.saveComments([]);
     else if (count > 0) tellUnsent(all, count);
     await ending;
   }
@@ -203,9 +202,9 @@ export class WaitingDraft extends Waiting {
   private async saveConflicting(): Promise<boolean> {
     const { unsaved } = this;
     if (unsaved.length === 0) return true;
-    const question = plain(`Save ${someOf(unsaved.map(shownName))} first?`);
+    const question = `Save ${someOf(unsaved.map(shownName))} first?`;
     const detail = "Your unsaved changes conflict with the draft, and the agent sees only what is saved.";
-    if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Save and Continue"))) return false;
+    if (!(await confirm(question, detail, "Save and Continue"))) return false;
     for (const file of unsaved) await dirtyDocument(file)?.save();
     return this.unsaved.length === 0;
   }
@@ -231,7 +230,7 @@ export class WaitingDraft extends Waiting {
   private async discard(): Promise<void> {
     const { contents } = draftDescription({ request: this.request, leftOut: new Set() });
     const detail = `Its work is deleted, and cannot be brought back: ${contents}. Your own files stay as they are.`;
-    if (await vscode.window.showWarningMessage("Discard this draft?", { modal: true, detail }, "Discard Draft"))
+    if (await confirm("Discard this draft?", detail, "Discard Draft"))
       this.answerSpendingComments({ choice: "reject", discard: true });
   }
 
@@ -240,9 +239,9 @@ export class WaitingDraft extends Waiting {
     this.answer(answer);
   }
 
-  private keepComments(comments: RemarkedFile[]): void {
+  private saveComments(comments: RemarkedFile[]): void {
     try {
-      this.keptComments.write({ ...NO_PROGRESS, comments });
+      this.savedComments.write({ ...NO_PROGRESS, comments });
     } catch (error) {
       showWarning(`Your comments will not survive a reload: ${messageOf(error)}`);
     }

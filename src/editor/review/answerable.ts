@@ -4,6 +4,7 @@ import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 export interface Answerable {
   readonly request: ApprovalRequest;
   readonly rejectedFiles: ReadonlySet<string>;
+  readonly offersAlways: boolean;
   answer(answer: Answer): void;
   takeDetour(kind: Detour["kind"]): void;
   setRejected(files: ReadonlyMap<string, boolean>): void;

@@ -12,7 +12,7 @@ export interface Choice {
 
 /** A request's buttons, wherever it is shown. The first is the main one. */
 export function choicesOf(waiting: Answerable): Choice[] {
-  const { kind, always, detour } = waiting.request;
+  const { kind, detour } = waiting.request;
   const answering = (label: string, answer: Answer): Choice => ({ label, run: () => waiting.answer(answer) });
   const withMessage = (label: string): Choice => ({ label, run: () => rejectWithMessage(waiting) });
   if (kind === "question") {
@@ -33,7 +33,7 @@ export function choicesOf(waiting: Answerable): Choice[] {
   const isSet = filesOfSet(waiting.request).length > 0;
   return [
     answering("Approve once", { choice: "once" }),
-    ...(always && waiting.rejectedFiles.size === 0 ? [answering("Approve always", { choice: "always" })] : []),
+    ...(waiting.offersAlways ? [answering("Approve always", { choice: "always" })] : []),
     answering("Reject", { choice: "reject" }),
     ...(detour ? [{ label: DETOURS[detour.kind], run: () => waiting.takeDetour(detour.kind) }] : []),
     // A notification has little room. The Pending view and the palette still offer the other options.

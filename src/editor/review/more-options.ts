@@ -17,7 +17,8 @@ interface Option extends vscode.QuickPickItem {
 /** The rarer answers. What Enter picks at first approves nothing. */
 export async function moreOptions(waiting: Answerable): Promise<void> {
   waiting.hold();
-  const { always, otherOffers } = waiting.request;
+  const always = waiting.offersAlways ? waiting.request.always : undefined;
+  const otherOffers = waiting.rejectedFiles.size === 0 ? waiting.request.otherOffers : [];
   const { label, sandbox } = descriptionOf(waiting.request, waiting.rejectedFiles);
   const options: Option[] = [
     { label: "Show the whole request", act: () => waiting.showDetails() },

@@ -64,18 +64,19 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
     if (waiting.length > 0) this.count.show();
     else this.count.hide();
     const requests = waiting.map(({ request }) => request);
-    const urisOf = (fits: (request: Waiting["request"]) => unknown): string[] =>
-      waiting.flatMap(({ request, editors }) => (fits(request) ? editors.uris.map(String) : []));
+    const urisOf = (fits: (request: Waiting["request"]) => unknown, among = waiting): string[] =>
+      among.flatMap(({ request, editors }) => (fits(request) ? editors.uris.map(String) : []));
     const isSet = (request: Waiting["request"]): boolean => filesOfSet(request).length > 0;
     // A draft's tabs have buttons of their own.
     const isSingle = (request: Waiting["request"]): boolean => !isSet(request) && !request.draft;
+    const grantable = waiting.filter(({ offersAlways }) => offersAlways);
     const contexts = {
       waiting: waiting.length > 0,
       unusedEdits: unused.length > 0,
       // A tab that shows one file of several answers for none.
       partsOfSets: urisOf((request) => isSet(request) && !request.draft),
       answerable: urisOf(isSingle),
-      grantable: urisOf((request) => request.always && isSingle(request)),
+      grantable: urisOf(isSingle, grantable),
       previewable: requests.some(({ detour }) => detour?.kind === "preview"),
       plans: urisOf(({ kind }) => kind === "plan"),
       planOffersDraft: requests.some(({ offersDraft }) => offersDraft),
@@ -95,7 +96,7 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
   getChildren(parent?: Item): Item[] {
     if (!parent) return [...this.waiting, ...this.unused];
     if (!("request" in parent)) return [];
-    return [...parent.facts, ...listedFiles(parent.revised).map((change) => ({ waiting: parent, change }))];
+    return [...parent.facts, ...listedFiles(parent.revision.request).map((change) => ({ waiting: parent, change }))];
   }
 
   getTreeItem(item: Item): vscode.TreeItem {

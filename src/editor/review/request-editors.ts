@@ -8,7 +8,7 @@ import { oneLine, plural, visible } from "../../base/text";
 import type { Resource } from "../drafts/paged-diff";
 import { detailsOf } from "../../present/request";
 import { firstFolder } from "../folders";
-import type { Progress } from "./kept-review";
+import type { Progress } from "./saved-review";
 import { openDocuments, PROPOSAL_SCHEME, READ_ONLY_SCHEME, type RequestFiles } from "./request-files";
 import { isMultiDiff, placementFor, requestTabs, titleFor, type Placement } from "./tabs";
 
@@ -31,7 +31,7 @@ export class RequestEditors {
   constructor(
     private readonly request: ApprovalRequest,
     private readonly files: RequestFiles,
-    private readonly keptEdits: Progress["edited"],
+    private readonly savedEdits: Progress["edited"],
     private readonly isWaiting: (request: string) => boolean,
     /** How its tabs' titles end: with its run's, where several runs are open. */
     readonly titleEnd: string,
@@ -149,7 +149,7 @@ export class RequestEditors {
     this.held.push(uri);
     if (editName === undefined) return this.files.add(uri, text);
     this.editable.set(editName, { uri, proposed: text });
-    return this.files.add(uri, this.keptEdits[editName] ?? text);
+    return this.files.add(uri, this.savedEdits[editName] ?? text);
   }
 }
 

@@ -3,26 +3,24 @@ import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Approver } from "../../gate/approver";
-import { filesOfSet } from "../../gate/gravity";
 import { oneLine } from "../../base/text";
-import { registerCommands, setContext } from "../commands";
+import { setContext } from "../commands";
 import type { DraftRequest } from "../drafts/draft-summary";
-import type { LineComment, LineComments } from "../drafts/line-comments";
 import { closeTabs, pageCommands } from "../drafts/paged-diff";
 import type { WaitingDraft } from "../drafts/waiting-draft";
 import { showError, showInfo, showWarning } from "../messages";
-import { plain } from "../plain";
 import { PendingView } from "./pending-view";
-import { RequestFiles, requestIdOf, shownName } from "./request-files";
-import { requestIdOfTab, requestTabs } from "./tabs";
-import { UnusedEdit, UnusedEdits } from "./unused-edits";
+import { RequestFiles, requestIdOf } from "./request-files";
+import { activeRequestId, requestIdOfTab, requestTabs } from "./tabs";
+import { UnusedEdits } from "./unused-edits";
 import type { ReviewHost, Waiting } from "./waiting";
+import { isDraft, ReviewCommands } from "./review-commands";
 
 const DOUBLE_CLICK_MS = 500;
 /** For so long after a click on Preview, the user is taken to be waiting for it. */
 const AWAITED_MS = 5000;
 
-/** The editor's approver: one queue, and every way to answer it. */
+/** The editor's approver: the queue of waiting requests. */
 export class Review implements Approver, vscode.Disposable {
   private readonly waiting = new Map<string, Waiting>();
   private readonly remote = new Map<AbortSignal, { backend: string; run: string }>();
@@ -61,14 +59,14 @@ export class Review implements Approver, vscode.Disposable {
       await this.closing;
       // Keys in the conversation may not count as activity of the window.
       const isAtWork = (this.isTyping && !this.isInputEmpty) || (this.host.mayBeTyping() && vscode.window.state.active);
-      const inFront = requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
       // Another request's buttons must not be swapped under a click.
-      if (isAtWork || this.waiting.has(inFront ?? "")) return false;
+      if (isAtWork || this.waiting.has(activeRequestId() ?? "")) return false;
       await open();
       return true;
     },
     isWaiting: (id) => this.waiting.has(id),
     changed: () => this.update(),
+    notifyAnew: () => void this.notifyAnew().catch(showError),
     titleOf: (run) => this.titleOf(run),
     isBehind: (run) => this.isBehind(run),
     goTo: (request) => void (this.isBehind(request.run) && this.goneTo.fire(request)),
@@ -80,40 +78,7 @@ export class Review implements Approver, vscode.Disposable {
   };
   private readonly view = new PendingView();
   private readonly unused = new UnusedEdits(this.files, () => this.update());
-  private readonly commands = registerCommands({
-    approveOnce: this.onAnswer((waiting) => waiting.approve()),
-    approveAlways: this.onAnswer((waiting) => waiting.answer({ choice: "always" })),
-    approveAcceptingEdits: this.onRequest(
-      (waiting) => waiting.answer({ choice: "once", mode: "accept_edits" }),
-      isPlan,
-    ),
-    approveIntoDraft: this.onRequest((waiting) => waiting.answer({ choice: "once", mode: "draft" }), isPlan),
-    reject: this.onAnswer((waiting) => waiting.answer({ choice: "reject" }), rejectable),
-    rejectWithMessage: this.onAnswer((waiting) => waiting.rejectWithMessage(), rejectable),
-    preview: this.onRequest((waiting) => waiting.takeDetour("preview")),
-    moreOptions: this.onAnswer((waiting) => waiting.moreOptions(), rejectable),
-    showPending: this.onRequest((waiting) => waiting.show(true)),
-    showProposedFile: (target) => {
-      const { request, file } = target as { request: string; file: string };
-      this.waiting.get(request)?.showDiff(file, true);
-    },
-    reviewAll: this.onRequest(async (waiting) => (await import("./choices")).reviewAll(waiting).run()),
-    chooseFiles: this.onRequest(async (waiting) => (await import("./more-options")).chooseFiles(waiting)),
-    applyDraft: this.onAnswer((waiting) => (waiting as WaitingDraft).approve("apply"), undefined, isDraft),
-    updateDraft: this.onDraft((waiting) => waiting.approve("update")),
-    sendComments: this.onDraft((waiting) => waiting.sendComments()),
-    requestChanges: this.onDraft((waiting) => waiting.rejectWithMessage()),
-    keepDraft: this.onDraft((waiting) => waiting.answer({ choice: "reject" })),
-    showAllChanges: this.onDraft((waiting) => waiting.showAll()),
-    showRecentChanges: this.onDraft((waiting) => waiting.showRecent()),
-    addComment: (reply) => this.drafts.forEach(({ comments }) => comments.add(reply as vscode.CommentReply)),
-    editComment: this.onComment("edit"),
-    saveComment: this.onComment("save"),
-    cancelCommentEdit: this.onComment("cancel"),
-    deleteComment: this.onComment("delete"),
-    openUnusedEdit: this.onUnusedEdit((edit) => this.unused.open(edit)),
-    discardUnusedEdit: this.onUnusedEdit((edit) => this.unused.discard(edit)),
-  });
+  private readonly commands = new ReviewCommands(this, this.view, this.unused);
 
   private readonly listeners = vscode.Disposable.from(
     pageCommands(),
@@ -137,7 +102,7 @@ export class Review implements Approver, vscode.Disposable {
     const leftOver = requestTabs((id) => !this.waiting.has(id)).filter(({ isDirty }) => !isDirty);
     if (leftOver.length > 0) void vscode.window.tabGroups.close(leftOver, true);
     try {
-      this.unused.load(this.requests.map(({ kept }) => kept));
+      this.unused.load(this.requests.map(({ revision }) => revision.saved));
     } catch (error) {
       showError(error);
     }
@@ -190,7 +155,7 @@ export class Review implements Approver, vscode.Disposable {
     return new Promise((resolve) => {
       const waiting = new Waiting(request as DraftRequest, this.host, resolve);
       this.waiting.set(request.id, waiting);
-      this.unused.resume(waiting.kept);
+      this.unused.resume(waiting.revision.saved);
       const previews = this.previewing.get(request.run)?.filter((id) => !request.callIds.includes(id));
       if (previews) this.previewing.set(request.run, previews);
       const countdown = request.deadline && setInterval(() => this.tick(), 1000);
@@ -199,7 +164,7 @@ export class Review implements Approver, vscode.Disposable {
         // The window is closing, and the next one takes the review up.
         if (this.isDisposed) return;
         this.waiting.delete(request.id);
-        this.unused.hold({ request, kept: waiting.kept, edited: waiting.edited });
+        this.unused.hold({ request, saved: waiting.revision.saved, edited: waiting.revision.edited });
         this.update();
         if (waiting.hasNotification) this.notifyAnew().catch(showError);
         this.closing = waiting.end(this.waiting.size > 0).catch(showError);
@@ -214,7 +179,7 @@ export class Review implements Approver, vscode.Disposable {
   }
 
   edits({ id }: ApprovalRequest): ReviewerEdits {
-    return this.waiting.get(id)?.edits ?? new Map();
+    return this.waiting.get(id)?.revision.edits ?? new Map();
   }
 
   concluded(callIds: readonly string[], used?: ReviewerEdits, run?: string): void {
@@ -278,87 +243,6 @@ export class Review implements Approver, vscode.Disposable {
     const buttons = this.waiting.get(requestIdOfTab(tab) ?? "")?.buttonsIn(tab);
     if (buttons !== this.activeButtons) setContext("setActive", (this.activeButtons = buttons) ?? false);
   }
-
-  /** A key or the palette names no file. Unless the files that it would decide are in sight, it only shows them. */
-  private onAnswer(
-    act: (waiting: Waiting) => unknown,
-    decided = ({ changes }: ApprovalRequest): readonly unknown[] => changes?.files ?? [],
-    fits?: (waiting: Waiting) => boolean,
-  ): (target: unknown) => Promise<void> {
-    return this.onRequest((waiting, target) => {
-      // A link comes from a notification that names them.
-      const isNamed = typeof target === "string" || (target === waiting && this.view.lists(waiting));
-      const isSeen = isNamed || decided(waiting.request).length === 0 || waiting.isInSight;
-      return isSeen ? act(waiting) : waiting.showInstead();
-    }, fits);
-  }
-
-  private onDraft(act: (waiting: WaitingDraft) => unknown): (target: unknown) => Promise<void> {
-    return this.onRequest((waiting) => isDraft(waiting) && act(waiting), isDraft);
-  }
-
-  private onComment(how: Parameters<LineComments["change"]>[1]): (comment: unknown) => void {
-    return (comment) => this.drafts.forEach(({ comments }) => comments.change(comment as LineComment, how));
-  }
-
-  private onUnusedEdit(act: (edit: UnusedEdit) => Promise<void>): (target: unknown) => Promise<void> {
-    return async (target) => {
-      const items = this.unused.all.map((edit) => ({
-        label: plain(shownName(edit.name)),
-        description: new Date(edit.time).toLocaleString(),
-        edit,
-      }));
-      const edit =
-        target instanceof UnusedEdit
-          ? target
-          : (await vscode.window.showQuickPick(items, { placeHolder: "Which of your edits?" }))?.edit;
-      if (edit) await act(edit);
-    };
-  }
-
-  private onRequest(
-    act: (waiting: Waiting, target: unknown) => unknown,
-    fits: (waiting: Waiting) => boolean = () => true,
-  ): (target: unknown) => Promise<void> {
-    return async (target) => {
-      if (target === null) return showInfo("The list had just changed. Nothing was decided.");
-      const inFront = requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
-      // The tab in front may be that of a request of another kind.
-      const isOther = this.requests.some((waiting) => waiting.request.id === inFront && !fits(waiting));
-      const id = idOf(target) ?? (isOther ? undefined : inFront);
-      // An answer that names its request never goes to another one.
-      const candidates = this.requests.filter(
-        (waiting) => (id === undefined || waiting.request.id === id) && fits(waiting),
-      );
-      if (candidates.length === 0) return showInfo(id ? "That request is already over." : "No request is waiting.");
-      const chosen = candidates.length === 1 ? candidates[0] : await pick(candidates);
-      if (chosen) await act(chosen, target);
-    };
-  }
-}
-
-function isPlan({ request }: Waiting): boolean {
-  return request.kind === "plan";
-}
-
-function isDraft(waiting: Waiting): waiting is WaitingDraft {
-  return waiting.request.draft !== undefined;
-}
-
-/** The files that a rejection loses. A draft is kept. */
-function rejectable(request: ApprovalRequest): readonly unknown[] {
-  return request.draft ? [] : filesOfSet(request);
-}
-
-/** The Pending view passes its item, a title bar its URI, and a link an id. */
-function idOf(target: unknown): string | undefined {
-  if (target instanceof vscode.Uri) return requestIdOf(target);
-  return typeof target === "string" ? target : (target as Partial<Waiting> | undefined)?.request?.id;
-}
-
-async function pick(candidates: readonly Waiting[]): Promise<Waiting | undefined> {
-  const items = candidates.map((waiting) => ({ ...waiting.labels(candidates), waiting }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: "Which request?" }))?.waiting;
 }
 
 async function notifyAway(): Promise<void> {

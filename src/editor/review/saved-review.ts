@@ -5,6 +5,8 @@ import * as vscode from "vscode";
 import * as z from "zod/mini";
 import type { ApprovalRequest } from "../../gate/approver";
 import { storeHome } from "../../store/locations";
+import { messageOf } from "../../base/errors";
+import { showWarning } from "../messages";
 
 const MAX_AGE_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -34,27 +36,27 @@ const folder = (): string => path.join(storeHome(), "reviews");
 const roots = (): string[] => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
 
 /** A review on the disk, from the first keystroke. The editor's backups hold only unsaved text, and only after a delay. */
-export class KeptReview {
+export class SavedReview {
   private constructor(readonly file: string) {}
 
   /** Edits fit only the very proposal that they were made to. */
-  static of({ id, changes, attachment }: ApprovalRequest): KeptReview {
+  static of({ id, changes, attachment }: ApprovalRequest): SavedReview {
     const hash = createHash("sha256").update(`${id}${attachment?.text}`);
     for (const { path, after } of changes?.files ?? []) hash.update(`\0${path}\0${after}`);
-    return new KeptReview(path.join(folder(), `${hash.digest("hex")}.json`));
+    return new SavedReview(path.join(folder(), `${hash.digest("hex")}.json`));
   }
 
   /** Comments outlast a request: they stay with their draft until they are sent. */
-  static commentsOn(draft: string): KeptReview {
-    return new KeptReview(
+  static commentsOn(draft: string): SavedReview {
+    return new SavedReview(
       path.join(folder(), `${createHash("sha256").update(`comments ${draft}`).digest("hex")}.json`),
     );
   }
 
   /** Those of every workspace, newest first. Removes the ones that have expired. */
-  static all(): KeptReview[] {
+  static all(): SavedReview[] {
     const names = existsSync(folder()) ? readdirSync(folder()) : [];
-    const all = names.map((name) => new KeptReview(path.join(folder(), name)));
+    const all = names.map((name) => new SavedReview(path.join(folder(), name)));
     for (const { file, time } of all) if (Date.now() - time > MAX_AGE_MS) rmSync(file, { force: true });
     return all.filter(({ file, time }) => time > 0 && file.endsWith(".json")).sort((a, b) => b.time - a.time);
   }
@@ -66,6 +68,16 @@ export class KeptReview {
   /** Throws where the file is damaged. */
   read(): Progress {
     return existsSync(this.file) ? progress.parse(JSON.parse(readFileSync(this.file, "utf8"))) : NO_PROGRESS;
+  }
+
+  /** Where the file is damaged, it says so and gives an empty review. */
+  readOrWarn(): Progress {
+    try {
+      return this.read();
+    } catch (error) {
+      showWarning(`Your earlier review of this request is lost: ${messageOf(error)}`);
+      return NO_PROGRESS;
+    }
   }
 
   /** A review that holds nothing leaves no file. */

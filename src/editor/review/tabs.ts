@@ -27,6 +27,10 @@ export function requestIdOfTab(tab: vscode.Tab | undefined): string | undefined 
   return requestIdOf(input?.textDiffs?.[0]?.modified) ?? (tab && idByLabel(tab));
 }
 
+export function activeRequestId(): string | undefined {
+  return requestIdOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+}
+
 /** Of a request's tabs. */
 export function isMultiDiff({ input }: vscode.Tab): boolean {
   return !(input instanceof vscode.TabInputTextDiff || "uri" in Object(input));

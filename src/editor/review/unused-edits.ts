@@ -6,13 +6,13 @@ import type { ApprovalRequest } from "../../gate/approver";
 import { messageOf } from "../../base/errors";
 import { oneLine, plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
-import { isOfThisWorkspace, KeptReview, type Progress } from "./kept-review";
+import { isOfThisWorkspace, SavedReview, type Progress } from "./saved-review";
 import { READ_ONLY_SCHEME, shownName, type RequestFiles } from "./request-files";
 
 /** The person's version of a proposed file or of a plan, which did not take effect. */
 export class UnusedEdit {
   constructor(
-    readonly kept: KeptReview,
+    readonly saved: SavedReview,
     /** A file's path, or the name of an attachment. */
     readonly name: string,
     readonly text: string,
@@ -22,7 +22,7 @@ export class UnusedEdit {
 
 interface Ended {
   readonly request: Pick<ApprovalRequest, "run" | "callIds">;
-  readonly kept: KeptReview;
+  readonly saved: SavedReview;
   readonly edited: Progress["edited"];
 }
 
@@ -43,33 +43,33 @@ export class UnusedEdits {
   }
 
   /** Finds the edits of earlier windows, but for those whose request is back. */
-  load(waiting: readonly KeptReview[]): void {
+  load(waiting: readonly SavedReview[]): void {
     const untold: UnusedEdit[] = [];
-    const known = [...waiting, ...[...this.ended, ...this.edits].map(({ kept }) => kept)];
-    for (const kept of KeptReview.all().reverse()) {
-      if (known.some(({ file }) => file === kept.file)) continue;
+    const known = [...waiting, ...[...this.ended, ...this.edits].map(({ saved }) => saved)];
+    for (const saved of SavedReview.all().reverse()) {
+      if (known.some(({ file }) => file === saved.file)) continue;
       try {
-        const review = kept.read();
+        const review = saved.read();
         if (!isOfThisWorkspace(review)) continue;
-        const edits = this.list(kept, review.edited, kept.time);
+        const edits = this.list(saved, review.edited, saved.time);
         if (review.isOffered || edits.length === 0) continue;
         untold.push(...edits);
-        kept.write({ ...review, isOffered: true });
+        saved.write({ ...review, isOffered: true });
       } catch (error) {
-        showWarning(`The edits in ${kept.file} cannot be read: ${oneLine(messageOf(error), 200)}`);
+        showWarning(`The edits in ${saved.file} cannot be read: ${oneLine(messageOf(error), 200)}`);
       }
     }
     this.tell(untold);
   }
 
   /** Their request is back, and shows them. */
-  resume({ file }: KeptReview): void {
-    this.edits = this.edits.filter(({ kept }) => kept.file !== file);
+  resume({ file }: SavedReview): void {
+    this.edits = this.edits.filter(({ saved }) => saved.file !== file);
   }
 
   hold(ended: Ended): void {
     if (Object.keys(ended.edited).length > 0) this.ended = [...this.ended, ended];
-    this.store(ended.kept, ended.edited, false);
+    this.store(ended.saved, ended.edited, false);
   }
 
   conclude(run: string | undefined, callIds: readonly string[], used: ReviewerEdits | undefined): void {
@@ -77,10 +77,10 @@ export class UnusedEdits {
       ({ request }) => request.run === run && request.callIds.some((id) => callIds.includes(id)),
     );
     this.ended = this.ended.filter((each) => !own.includes(each));
-    const unused = own.flatMap(({ kept, edited }) => {
+    const unused = own.flatMap(({ saved, edited }) => {
       const left = Object.fromEntries(Object.entries(edited).filter(([name, text]) => used?.get(name) !== text));
-      this.store(kept, left, true);
-      return this.list(kept, left, Date.now());
+      this.store(saved, left, true);
+      return this.list(saved, left, Date.now());
     });
     this.tell(unused);
   }
@@ -105,20 +105,20 @@ export class UnusedEdits {
     const question = `Discard your version of ${shownName(edit.name)}?`;
     if (!(await vscode.window.showWarningMessage(question, { modal: true }, "Discard"))) return;
     this.edits = this.edits.filter((each) => each !== edit);
-    const others = this.edits.filter(({ kept }) => kept === edit.kept);
-    this.store(edit.kept, Object.fromEntries(others.map(({ name, text }) => [name, text])), true);
+    const others = this.edits.filter(({ saved }) => saved === edit.saved);
+    this.store(edit.saved, Object.fromEntries(others.map(({ name, text }) => [name, text])), true);
     this.changed();
   }
 
-  private list(kept: KeptReview, edited: Progress["edited"], time: number): UnusedEdit[] {
-    const edits = Object.entries(edited).map(([name, text]) => new UnusedEdit(kept, name, text, time));
+  private list(saved: SavedReview, edited: Progress["edited"], time: number): UnusedEdit[] {
+    const edits = Object.entries(edited).map(([name, text]) => new UnusedEdit(saved, name, text, time));
     this.edits = [...edits, ...this.edits];
     return edits;
   }
 
-  private store(kept: KeptReview, edited: Progress["edited"], isOffered: boolean): void {
+  private store(saved: SavedReview, edited: Progress["edited"], isOffered: boolean): void {
     try {
-      kept.write({ edited, rejected: [], isOffered });
+      saved.write({ edited, rejected: [], isOffered });
     } catch (error) {
       if (Object.keys(edited).length > 0) showWarning(`Your edits will not survive a reload: ${messageOf(error)}`);
     }

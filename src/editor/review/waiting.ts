@@ -3,7 +3,6 @@ import { filePhrase, grouped } from "../../present/actions";
 import { consequencesText } from "../../present/consequences";
 import { detailsOf, deadlineText } from "../../present/request";
 import { outputIn } from "../../present/outcome";
-import type { FileChange, ReviewerEdits } from "../../workspace/change-set";
 import type { Answer, ApprovalRequest, Detour } from "../../gate/approver";
 import type { Deadline } from "../../gate/deadlines";
 import { messageOf } from "../../base/errors";
@@ -13,12 +12,13 @@ import { showError, showInfo, showWarning } from "../messages";
 import { plain } from "../plain";
 import { firstFolder } from "../folders";
 import { choicesOf, reviewAll, type Choice } from "./choices";
-import { KeptReview, NO_PROGRESS, type Progress } from "./kept-review";
+import { SavedReview } from "./saved-review";
 import { moreOptions, rejectWithMessage } from "./more-options";
 import { RequestEditors } from "./request-editors";
 import { shownName, type RequestFiles } from "./request-files";
 import { descriptionOf, MAX_OUTPUT, summaryOf, type Summary } from "./summary";
 import { isMultiDiff } from "./tabs";
+import { Revision } from "./revision";
 
 /** With more, a notification cuts their labels short. */
 const MAX_BUTTONS = 4;
@@ -34,6 +34,8 @@ export interface ReviewHost {
   interrupt(open: () => Promise<void>): Promise<boolean>;
   isWaiting(request: string): boolean;
   changed(): void;
+  /** Replaces the notifications of all waiting requests. */
+  notifyAnew(): void;
   titleOf(run: string): string | undefined;
   /** Whether the run is open, and not the one in front. */
   isBehind(run: string): boolean;
@@ -57,14 +59,8 @@ export interface Notice {
 /** A request that waits for its answer. Its notification and its tabs only show it: it outlives both. */
 export class Waiting {
   readonly editors: RequestEditors;
-  readonly rejectedFiles: Set<string>;
-  readonly kept: KeptReview;
+  readonly revision: Revision;
   protected isOver = false;
-  /** The files that start unticked. */
-  private readonly unticked: ReadonlySet<string>;
-  private readonly optional: ReadonlySet<string>;
-  /** The request with the texts as the reviewer has edited them so far. */
-  revised: ApprovalRequest;
   private notifications = 0;
   private opening: Promise<unknown> = Promise.resolve();
 
@@ -73,18 +69,21 @@ export class Waiting {
     protected readonly host: ReviewHost,
     private readonly resolve: (answer: Answer) => void,
   ) {
-    this.kept = KeptReview.of(request);
-    const { edited, rejected, ticked = [] } = this.progressIn(this.kept);
-    const files = request.changes?.files ?? [];
-    const leftOut = new Set(request.draft?.leftOut);
-    this.optional = new Set(files.filter(({ isOptional }) => isOptional).map(({ path }) => path));
-    this.unticked = new Set([...this.optional, ...files.map(({ path }) => path).filter((file) => leftOut.has(file))]);
-    this.rejectedFiles = new Set([...this.unticked, ...rejected]);
-    for (const file of ticked) this.rejectedFiles.delete(file);
+    const saved = SavedReview.of(request);
+    const progress = saved.readOrWarn();
     const title = host.titleOf(request.run);
     const titleEnd = title === undefined ? "" : plain(` · ${oneLine(title, MAX_TAB_TITLE)}`);
-    this.editors = new RequestEditors(request, host.files, edited, (id) => host.isWaiting(id), titleEnd);
-    this.revised = this.withEdits();
+    this.editors = new RequestEditors(request, host.files, progress.edited, (id) => host.isWaiting(id), titleEnd);
+    this.revision = new Revision(request, this.editors, saved, progress);
+  }
+
+  get rejectedFiles(): ReadonlySet<string> {
+    return this.revision.rejectedFiles;
+  }
+
+  /** A grant would also allow the files that were unticked. */
+  get offersAlways(): boolean {
+    return this.request.always !== undefined && this.rejectedFiles.size === 0;
   }
 
   get details(): string {
@@ -103,7 +102,7 @@ export class Waiting {
   /** Names the request's run by its title. One that has none is named where `others` hold one of another run. */
   labels(others: readonly Waiting[] = []): { label: string; description: string } {
     const { request, rejectedFiles } = this;
-    const { label, files, briefReasons, consequences } = descriptionOf(this.revised, rejectedFiles);
+    const { label, files, briefReasons, consequences } = descriptionOf(this.revision.request, rejectedFiles);
     const actions = grouped([...files.map((change) => filePhrase(change, shownName)), ...briefReasons]).join(", ");
     const isAmongOthers = others.some((other) => other.request.run !== request.run);
     const run = this.runLabel || (isAmongOthers ? `run …${request.run.slice(-8)}: ` : "");
@@ -118,7 +117,7 @@ export class Waiting {
   }
 
   get summary(): Summary {
-    return summaryOf(this.revised, this.rejectedFiles, this.deadline);
+    return summaryOf(this.revision.request, this.rejectedFiles, this.deadline);
   }
 
   /** What else there is to know, a line each. */
@@ -134,7 +133,7 @@ export class Waiting {
   /** For the `when` clauses of its buttons: in the Pending view, or in a tab that has no URI of ours to be known by. */
   buttonsIn(tab?: vscode.Tab): string | undefined {
     if (tab && !isMultiDiff(tab)) return undefined;
-    return this.request.always && !(tab && this.rejectedFiles.size > 0) ? "grantable" : "request";
+    return this.offersAlways ? "grantable" : "request";
   }
 
   /** The person is here, so only they answer. */
@@ -147,49 +146,14 @@ export class Waiting {
     return choicesOf(this);
   }
 
-  get edits(): ReviewerEdits {
-    // An optional file is left out by not being named in the answer.
-    const rejected = [...this.rejectedFiles].filter((file) => !this.optional.has(file));
-    return new Map([...this.editors.edits, ...rejected.map((file) => [file, null] as const)]);
-  }
-
   /** Whether each of these files is unticked. */
   setRejected(files: ReadonlyMap<string, boolean>): void {
     this.hold();
-    for (const { path } of this.request.changes?.files ?? []) {
-      if (files.get(path)) this.rejectedFiles.add(path);
-      else if (files.has(path)) this.rejectedFiles.delete(path);
-    }
-    this.keep();
-    this.host.changed();
+    this.revise(() => this.revision.setRejected(files));
   }
 
-  /** Takes in an edit to a proposed text. Emptying a new file unticks it, and filling it again ticks it. */
   noteEdit(): void {
-    const wasEmptied = this.emptied;
-    this.revised = this.withEdits();
-    const isEmptied = this.emptied;
-    for (const file of wasEmptied) if (!isEmptied.includes(file)) this.rejectedFiles.delete(file);
-    for (const file of isEmptied) if (!wasEmptied.includes(file)) this.rejectedFiles.add(file);
-    this.keep();
-    this.host.changed();
-  }
-
-  /** The reviewer's own texts. An emptied new file holds nothing to lose. */
-  get edited(): Progress["edited"] {
-    const { emptied } = this;
-    return Object.fromEntries(Object.entries(this.editors.edited).filter(([file]) => !emptied.includes(file)));
-  }
-
-  /** Saves the review so far, for a restart. */
-  keep(): void {
-    const rejected = [...this.rejectedFiles].filter((file) => !this.unticked.has(file));
-    const ticked = [...this.unticked].filter((file) => !this.rejectedFiles.has(file));
-    try {
-      if (!this.isOver) this.kept.write({ edited: this.editors.edited, rejected, ticked });
-    } catch (error) {
-      showWarning(`Your review will not survive a reload: ${messageOf(error)}`);
-    }
+    this.revise(() => this.revision.noteEdit());
   }
 
   approve(): unknown {
@@ -258,7 +222,7 @@ export class Waiting {
   }
 
   /** Keeps count of a notification that should leave the screen when the request ends. */
-  async beside<T>(notification: Thenable<T>): Promise<T> {
+  async track<T>(notification: Thenable<T>): Promise<T> {
     this.notifications++;
     const clicked = await notification;
     this.notifications--;
@@ -291,21 +255,13 @@ export class Waiting {
     await this.editors.close();
   }
 
-  /** The new files whose only hunk was reverted. */
-  private get emptied(): string[] {
-    const proposed = this.request.changes?.files ?? [];
-    const isEmptied = ({ before, after }: FileChange, at: number): boolean =>
-      before === undefined && after?.trim() === "" && proposed[at]!.after?.trim() !== "";
-    return (this.revised.changes?.files ?? []).filter(isEmptied).map(({ path }) => path);
-  }
-
-  private withEdits(): ApprovalRequest {
-    const { request } = this;
-    const edited = new Map(Object.entries(this.editors.edited));
-    const files = request.changes?.files.map((file) =>
-      edited.has(file.path) ? { ...file, after: edited.get(file.path) } : file,
-    );
-    return files ? { ...request, changes: { files } } : request;
+  private revise(change: () => void): void {
+    const offeredAlways = this.offersAlways;
+    change();
+    if (!this.isOver) this.revision.save();
+    this.host.changed();
+    // A notification's buttons cannot change.
+    if (this.offersAlways !== offeredAlways && this.hasNotification) this.host.notifyAnew();
   }
 
   private get runLabel(): string {
@@ -317,15 +273,6 @@ export class Waiting {
   protected goTo(): void {
     this.hold();
     this.host.goTo(this.request);
-  }
-
-  protected progressIn(kept: KeptReview): Progress {
-    try {
-      return kept.read();
-    } catch (error) {
-      showWarning(`Your earlier review of this request is lost: ${messageOf(error)}`);
-      return NO_PROGRESS;
-    }
   }
 
   protected showEditors(wanted: boolean): void {
@@ -366,7 +313,7 @@ export class Waiting {
     const more = Object.entries(links).map(([name, label]) => ` [${label}](command:assent.${name}?${target})`);
     const labels = choices.map(({ label }) => label);
     const message = plain(this.runLabel + text) + more.join(" ·");
-    const clicked = await this.beside(vscode.window.showWarningMessage(message, ...labels));
+    const clicked = await this.track(vscode.window.showWarningMessage(message, ...labels));
     if (clicked === undefined) return;
     await choices.find(({ label }) => label === clicked)?.run();
     if (!this.isOver && returns) await this.notify();

@@ -5,6 +5,7 @@ import { oneLine, plural } from "../../base/text";
 import { showWarning, showInfo } from "../messages";
 import { plain } from "../plain";
 import type { Runner } from "../runner";
+import { sideOf, sideUri, type DiffSide } from "../diff-sides";
 import { nameOf, someOf, undo } from "./undo";
 
 interface Run {
@@ -13,15 +14,6 @@ interface Run {
   readonly journal: Journal;
   /** It is not the conversation that the person sees. */
   readonly isOutOfSight: boolean;
-}
-
-/** What a URI of the diff holds: enough to find its text again after a reload. */
-interface Side {
-  readonly run: string;
-  readonly path: string;
-  readonly side: "before" | "after";
-  /** The editor keeps a document for as long as its URI stays the same. */
-  readonly version: number;
 }
 
 export class UndoActions {
@@ -42,8 +34,8 @@ export class UndoActions {
     const version = Date.now();
     const resources = files.map(({ path, status }) => {
       const file = vscode.Uri.file(path);
-      const uriOf = (side: Side["side"]): vscode.Uri =>
-        file.with({ scheme: this.scheme, query: JSON.stringify({ run: run.id, path, side, version } satisfies Side) });
+      const uriOf = (side: DiffSide["side"]): vscode.Uri =>
+        sideUri(file, this.scheme, { run: run.id, path, side, version });
       return [
         file,
         status === "created" ? undefined : uriOf("before"),
@@ -54,7 +46,7 @@ export class UndoActions {
   }
 
   async textOf(uri: vscode.Uri): Promise<string> {
-    const { run, path, side } = JSON.parse(uri.query) as Side;
+    const { run, path, side } = sideOf(uri);
     if (this.shown?.run !== run) {
       this.shown = { run, changed: this.runner.project.journalOf(run).then((journal) => journal.changed()) };
     }
