@@ -29,14 +29,9 @@ describe("a run that is cut off", () => {
     await session().start(command("echo ran >> ran.log"), edit("resumed.ini", "1", "5"));
     await editor.answer("Approve once", "ran.log");
     await editor.editProposal("5", "tries = 3\n");
-    await editor.pendingView();
-    const conversation = editor.page.locator(".sidebar .pane", { hasText: "Conversation" });
-    const heightOf = async () => (await conversation.boundingBox())!.height;
-    await eventually(async () => assert.ok((await heightOf()) > 300));
 
     await editor.reload();
     await editor.notification("resumed.ini").waitFor();
-    await eventually(async () => assert.ok((await heightOf()) > 300));
     await editor.proposal.getByText("3").waitFor();
     await editor.answer("Approve once", "resumed.ini");
     assert.match((await session().results())[1]!, /\+tries = 3/);

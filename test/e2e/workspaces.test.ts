@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { write } from "../support/calls";
 import { useSession } from "../support/use-session";
 import { ConversationView } from "../support/conversation";
+import { eventually } from "../support/eventually";
 
 describe("an unsaved multi-root workspace", () => {
   const session = useSession({ untitled: true, files: { "../web/pages/home.txt": "" } });
@@ -29,7 +30,7 @@ describe("an unsaved multi-root workspace", () => {
 describe("a workspace file in Restricted Mode", () => {
   const session = useSession({ restricted: true, roots: ["api", "web"], files: { "api/a.txt": "", "web/b.txt": "" } });
 
-  it("runs the agent only once the user trusts it", async () => {
+  it("runs the agent only once the user trusts it, and the conversation then keeps its height at a reload", async () => {
     const { editor, model } = session();
     await editor.palette("Assent: Run Agent");
     await editor.notification("Assent does not run in Restricted Mode").waitFor();
@@ -48,9 +49,17 @@ describe("a workspace file in Restricted Mode", () => {
     await editor.statusItem("Restricted Mode").waitFor({ state: "hidden" });
     await editor.page.keyboard.press("Escape");
     await session().start(write(editor.workspace.path("web/trusted.txt"), "text\n"));
+    const view = new ConversationView(editor);
+    const pane = editor.page.locator(".sidebar .pane", { hasText: "Conversation" });
+    await view.card().waitFor();
+    const before = (await pane.boundingBox())!.height;
+    await editor.reload();
+    await editor.notification("trusted.txt").waitFor();
+    await view.card().waitFor();
+    await eventually(async () => assert.equal((await pane.boundingBox())!.height, before));
     await editor.answer("Approve once");
     await session().results();
     assert.ok(editor.workspace.has("web/trusted.txt"));
-    await new ConversationView(editor).reply("Done.").waitFor();
+    await view.reply("Done.").waitFor();
   });
 });
