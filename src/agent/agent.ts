@@ -30,7 +30,7 @@ export interface Agent {
 }
 
 /** All that a request to the model needs. */
-export type Speaker = Pick<Agent, "model" | "signal" | "transcript" | "thread">;
+export type ModelCaller = Pick<Agent, "model" | "signal" | "transcript" | "thread">;
 
 /** The editor's diagnostics. */
 export interface Problems {
@@ -43,7 +43,7 @@ export class Halt extends Error {}
 
 /** One request to the model. It ends at once when the run stops, whatever the model does. */
 export async function respond(
-  { model, signal, transcript }: Speaker,
+  { model, signal, transcript }: ModelCaller,
   request: Pick<ModelRequest, "system" | "messages" | "tools" | "effort">,
   onStream?: (type: "text" | "thinking", text: string) => void,
 ): Promise<Reply> {

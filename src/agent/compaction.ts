@@ -1,6 +1,6 @@
 import { hasCode } from "../base/errors";
 import { textIn, type Message } from "../models/model";
-import { respond, type Speaker } from "./agent";
+import { respond, type ModelCaller } from "./agent";
 import { CHARACTERS_PER_TOKEN, estimatedTokens, USUAL_CONTEXT_TOKENS } from "./context-size";
 import { MAIN } from "./transcript";
 
@@ -20,7 +20,7 @@ const INSTRUCTION =
  * Replaces the thread by a summary, and by its last turn where that is small. The user's own words are kept as they are.
  * With `wasRefused`, the model takes less than the thread, whatever size it is said to have.
  */
-export async function compact(agent: Speaker, wasRefused = false): Promise<void> {
+export async function compact(agent: ModelCaller, wasRefused = false): Promise<void> {
   const { transcript, thread } = agent;
   const messages = transcript.messagesOf(thread);
   const { contextTokens: size } = await agent.model();
@@ -55,7 +55,7 @@ export async function compact(agent: Speaker, wasRefused = false): Promise<void>
 }
 
 /** A model of unknown size may refuse even this, and then every later message would fail too. */
-async function summaryOf(text: string, agent: Speaker): Promise<string> {
+async function summaryOf(text: string, agent: ModelCaller): Promise<string> {
   try {
     const { parts } = await respond(agent, { system: INSTRUCTION, messages: [{ role: "user", text }], tools: [] });
     return textIn(parts);

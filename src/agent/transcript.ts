@@ -314,10 +314,12 @@ export class Transcript implements Progress {
   }
 
   private applyEvent(event: RunEvent): void {
-    if (event.type === "outcome") this.call(event.id).outcome = event.outcome;
-    if (event.type === "outcome") this.plan = event.outcome.plan ?? this.plan;
     if (event.type === "call") this.unanswered.add(event.id);
-    if (event.type === "outcome") this.unanswered.delete(event.id);
+    if (event.type === "outcome") {
+      this.unanswered.delete(event.id);
+      this.call(event.id).outcome = event.outcome;
+      this.plan = event.outcome.plan ?? this.plan;
+    }
     if (event.type === "end") this.isOpen = false;
     if (event.type === "todos") this.todos = event.todos;
     if (event.type === "question") this.isAsking = true;

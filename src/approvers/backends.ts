@@ -9,10 +9,10 @@ import type { ApprovalRequest, Approver } from "../gate/approver";
 import type { GateContext } from "../gate/context";
 import type { Model } from "../models/model";
 import { maskWith, secretValues } from "../policy/secret-text";
-import { cardOf, type Setting } from "./card";
+import { cardOf, type CardContext } from "./card";
 import type { Channel, ChannelContext, OpenChannel } from "./channel";
 import { firstToAnswer, limitingRounds, reviewedFirst, withoutGrants } from "./combinations";
-import { beforeAudience } from "./presentation";
+import { askMasked } from "./presentation";
 import { RemoteApprover } from "./remote";
 import { objectionTo, review } from "./reviewer";
 
@@ -67,7 +67,7 @@ export class Backends {
 
   /** Who answers one run's requests, given the front end's own prompt, and what checks its guardrails. */
   approverFor(run: string, policy: RunPolicy, local: Approver): Pick<GateContext, "approver" | "screen"> {
-    const setting = this.settingFor(run);
+    const cardContext = this.cardContextFor(run);
     const warn = (message: string): void => local.warn?.(this.mask(message));
     const isAbsent = (): boolean =>
       this.isAbsent(local) && this.channelName === undefined && this.config.get("backend") !== "agent";
@@ -77,7 +77,7 @@ export class Backends {
         return isAbsent();
       },
       ask: (request, settled) => {
-        const answer = this.askFor(local, setting, warn)(request, settled);
+        const answer = this.askFor(local, cardContext, warn)(request, settled);
         return request.draft ? answer.then(limited) : answer;
       },
       edits: (request) => this.editsOf(request, local),
@@ -87,12 +87,12 @@ export class Backends {
     const screen: GateContext["screen"] = (request, signal) => {
       const guardrails = itemsOf(policy.entries, "guardrails");
       if (guardrails.length === 0) return undefined;
-      return objectionTo(cardOf(request(), setting), guardrails, () => this.reviewerModel(), signal);
+      return objectionTo(cardOf(request(), cardContext), guardrails, () => this.reviewerModel(), signal);
     };
     return { approver, screen };
   }
 
-  settingFor(run: string): Setting {
+  cardContextFor(run: string): CardContext {
     return { run, root: this.config.location.roots[0] ?? "", mask: this.mask };
   }
 
@@ -133,22 +133,22 @@ export class Backends {
     await Promise.allSettled(channels.map(async (channel) => (await channel).close?.()));
   }
 
-  private askFor(front: Approver, setting: Setting, warn: (message: string) => void): Approver["ask"] {
+  private askFor(front: Approver, cardContext: CardContext, warn: (message: string) => void): Approver["ask"] {
     const { config, channelName: name } = this;
     const backend = config.get("backend");
-    if (backend === "presentation") return beforeAudience(front, this.mask);
+    if (backend === "presentation") return askMasked(front, this.mask);
     const here = front.ask.bind(front);
     const local: Approver = { isAbsent: this.isAbsent(front), ask: here, warn };
     if (this.host.isDirect && !local.isAbsent) return backend === "secure" ? withoutGrants(here) : here;
     if (backend === "agent") {
       const instructions = config.get("reviewerInstructions");
       return reviewedFirst(local, (request, settled) =>
-        review(cardOf(request, setting), () => this.reviewerModel(), settled, instructions),
+        review(cardOf(request, cardContext), () => this.reviewerModel(), settled, instructions),
       );
     }
     let ask = here;
     if (name) {
-      const remote = new RemoteApprover(name, () => this.channel(name), setting, warn);
+      const remote = new RemoteApprover(name, () => this.channel(name), cardContext, warn);
       const delay = config.location.surface === "editor" ? config.get("delay")! : 0;
       const racing = firstToAnswer(local, remote, delay, warn);
       this.remotes.add(remote);

@@ -1,7 +1,7 @@
 import { oneLine } from "../base/text";
 import type { Namer } from "../present/actions";
 import { describeDraft, draftSections, type DraftDescription, type Section } from "../present/draft";
-import type { ChangeSet } from "../workspace/change-set";
+import { includedFiles, type ChangeSet } from "../workspace/change-set";
 import type { DraftCheck, DraftCommit, DraftReport } from "../workspace/draft/report";
 
 /** A draft's report on a card. Files go by their short names. */
@@ -43,7 +43,7 @@ export function cardDraftOf(
   };
   const described = describeDraft(masked, changes, { root: "." });
   const { headline, approve, approving, conflicts, notes, optional, diskUse, sinceLastLook } = described;
-  const changed = report.sinceLastLook?.files.flatMap(({ path, isOptional }) => (isOptional ? [] : safeName(path)));
+  const changed = report.sinceLastLook && includedFiles(report.sinceLastLook).map(({ path }) => safeName(path));
   const recent: Section[] = sinceLastLook && changed?.length ? [[sinceLastLook, changed]] : [];
   return {
     id: report.id,

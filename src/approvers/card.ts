@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import path from "node:path";
-import type { FileChange } from "../workspace/change-set";
+import { includedFiles, type FileChange } from "../workspace/change-set";
 import type { ApprovalRequest } from "../gate/approver";
 import type { Deadline } from "../gate/deadlines";
 import { effectText, fileLabel, phraseText, shortPath } from "../present/actions";
@@ -63,7 +63,7 @@ export interface Card {
   readonly deadline?: Deadline;
 }
 
-export interface Setting {
+export interface CardContext {
   readonly run: string;
   readonly root: string;
   readonly mask: (text: string) => string;
@@ -71,11 +71,11 @@ export interface Setting {
 
 const FILE_TEXTS = ["content", "old_string", "new_string", "patch"];
 
-export function cardOf(request: ApprovalRequest, { run, root, mask }: Setting): Card {
+export function cardOf(request: ApprovalRequest, { run, root, mask }: CardContext): Card {
   const { kind, call, verdict, changes, policy, always, deadline } = request;
   const shown = (text: string): string => visible(mask(text));
   const nameOf = (file: string): string => shortPath(file, root).replaceAll(path.sep, "/");
-  const files = changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
+  const files = includedFiles(changes);
   const draft =
     request.draft && cardDraftOf(request.draft, changes, (file) => (file === root ? "." : nameOf(file)), mask);
   const isSet = files.length > 1 || draft !== undefined;

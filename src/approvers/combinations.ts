@@ -94,8 +94,8 @@ export function limitingRounds(warn: (message: string) => void): (answer: Answer
   let last: string | undefined;
   return (answer) => {
     const feedback = answer.choice === "reject" ? answer.feedback : undefined;
-    const isByRote = answer.unseen || (answer.by !== undefined && feedback === last);
-    rounds = !feedback ? 0 : isByRote ? rounds + 1 : 1;
+    const isAutomatic = answer.unseen || (answer.by !== undefined && feedback === last);
+    rounds = !feedback ? 0 : isAutomatic ? rounds + 1 : 1;
     last = feedback;
     if (rounds <= MAX_ROUNDS) return answer;
     warn(`The draft was sent back ${MAX_ROUNDS} times in a row, so it is now kept for later.`);

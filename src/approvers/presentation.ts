@@ -11,7 +11,7 @@ export function maskedAll<Value>(value: Value, mask: (text: string) => string): 
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskedAll(item, mask)])) as Value;
 }
 
-export function beforeAudience(front: Approver, mask: (text: string) => string): Approver["ask"] {
+export function askMasked(front: Approver, mask: (text: string) => string): Approver["ask"] {
   return async (request, settled) => {
     const answer = await front.ask(presented(request, mask), settled);
     if (answer.choice === "once" && answer.bring) {

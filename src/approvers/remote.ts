@@ -2,7 +2,7 @@ import type { Answer, ApprovalRequest, Approver, Lapse } from "../gate/approver"
 import { messageOf } from "../base/errors";
 import { oneLine, plural } from "../base/text";
 import { shortPath } from "../present/actions";
-import { cardOf, type Card, type Setting } from "./card";
+import { cardOf, type Card, type CardContext } from "./card";
 import type { Channel } from "./channel";
 import { CHANNELS, type ChannelName } from "../config/channels";
 
@@ -21,14 +21,14 @@ export class RemoteApprover implements Approver {
   constructor(
     readonly name: ChannelName,
     private readonly channel: () => Promise<Channel>,
-    private readonly setting: Setting,
+    private readonly cardContext: CardContext,
     readonly warn: (message: string) => void,
   ) {}
 
   async ask(request: ApprovalRequest, settled: AbortSignal): Promise<Answer> {
     const channel = await this.channel();
     settled.throwIfAborted();
-    const card = cardOf(request, this.setting);
+    const card = cardOf(request, this.cardContext);
     const asking = channel.ask(card, settled);
     const over = new Promise((resolve) => settled.addEventListener("abort", resolve));
     const finished = Promise.allSettled([asking, over]).then(() => this.finish(channel, card, settled.reason));
@@ -55,14 +55,17 @@ export class RemoteApprover implements Approver {
       lapse = "stopped",
     } = (reason ?? {}) as Partial<Answer & Lapse>;
     const verb = choice && verbFor(reason as Answer, card);
-    const names = oneLine(this.setting.mask(leftOut.map((file) => shortPath(file, this.setting.root)).join(", ")), 200);
+    const names = oneLine(
+      this.cardContext.mask(leftOut.map((file) => shortPath(file, this.cardContext.root)).join(", ")),
+      200,
+    );
     const without =
       names && choice !== "reject"
         ? `, without ${plural(leftOut.length, "file")} unticked in the editor: ${names}`
         : "";
     await channel.finish(card, verb ? `${verb} by ${by}${without}` : LAPSES[lapse]).catch((error: unknown) => {
       this.warn(
-        `${this.name} may still show a request that is over, though no answer to it counts: ${this.setting.mask(messageOf(error))}`,
+        `${this.name} may still show a request that is over, though no answer to it counts: ${this.cardContext.mask(messageOf(error))}`,
       );
     });
   }

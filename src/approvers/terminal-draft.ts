@@ -3,7 +3,13 @@ import type { Answer, ApprovalRequest } from "../gate/approver";
 import { fileLabel, shortPath } from "../present/actions";
 import { describeDraft, type CheckDescription, type DraftDescription } from "../present/draft";
 import { bulleted } from "../present/request";
-import type { ChangeSet, FileChange, ReviewerEdits } from "../workspace/change-set";
+import {
+  includedFiles,
+  optionalFiles,
+  type ChangeSet,
+  type FileChange,
+  type ReviewerEdits,
+} from "../workspace/change-set";
 import type { DraftReport } from "../workspace/draft/report";
 import { bringsNothing, leavingOut, pathsNamed, type DraftChoices } from "./draft-choices";
 import type { Terminal } from "./terminal-io";
@@ -45,7 +51,7 @@ export class DraftPrompt {
     this.bring = among(bring, true);
     this.leftOut = among([...draft.leftOut, ...leaveOut], false);
     this.isFinal = isFinal;
-    this.recent = draft.sinceLastLook?.files.some(({ isOptional }) => !isOptional) ? draft.sinceLastLook : undefined;
+    this.recent = includedFiles(draft.sinceLastLook).length > 0 ? draft.sinceLastLook : undefined;
     this.pages = this.pagesOf(this.recent);
   }
 
@@ -166,7 +172,7 @@ export class DraftPrompt {
   }
 
   private files(optional: boolean): FileChange[] {
-    return this.request.changes?.files.filter(({ isOptional = false }) => isOptional === optional) ?? [];
+    return (optional ? optionalFiles : includedFiles)(this.request.changes);
   }
 
   private pagesOf(changes = this.request.changes): Pages {

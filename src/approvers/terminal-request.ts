@@ -5,7 +5,7 @@ import { fileLabel, filePhrase, grouped, shortPath, type Namer } from "../presen
 import { codeText } from "../present/headline";
 import { lineCounts, withCounts } from "../present/line-counts";
 import { describeRequest, type Description } from "../present/request";
-import type { FileChange } from "../workspace/change-set";
+import { includedFiles, type FileChange } from "../workspace/change-set";
 import { hunkLines } from "../workspace/unified-diff";
 import { diffStyle, type Span, type Style } from "./terminal-text";
 
@@ -138,7 +138,7 @@ function contentOf({ changes, attachment }: ApprovalRequest, description: Descri
   const { text, sandbox, files, draft } = description;
   // The heading names a single file.
   const isTitled = files.length > 0 || sandbox !== undefined || draft !== undefined;
-  const diffs = changes?.files.flatMap((file) => (file.isOptional ? [] : diffOf(file, isTitled ? nameOf : undefined)));
+  const diffs = changes && includedFiles(changes).flatMap((file) => diffOf(file, isTitled ? nameOf : undefined));
   if (sandbox?.output === undefined) return diffs ?? (attachment ? linesOf(text) : markedLines(description));
   const heading = linesOf(sandbox.output ? "Output" : "No output", "bold");
   return [...linesOf(text, "cyan"), ...(diffs ?? []), ...heading, ...linesOf(sandbox.output, "dim")];

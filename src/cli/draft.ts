@@ -91,7 +91,7 @@ export async function applyDraft(id: string | undefined, flags: ApplyFlags): Pro
   if (status === "discarded") return print("The draft is discarded.");
   if (conflicts.length > 0) throw conflicting(draft, conflicts);
   if (result.status === "failed") throw failure(result.error!, EXIT.failed);
-  if (stopping.signal.aborted) process.exitCode = 130;
+  if (stopping.signal.aborted) process.exitCode = EXIT.interrupted;
   else if (flags.yes) {
     const hint = draft.outputs > 0 && !flags.with ? " --with PATH brings git-ignored output along." : "";
     throw failure(`Nothing was written, and the draft still waits.${hint}`, EXIT.failed);

@@ -1,4 +1,4 @@
-export const EXIT = { done: 0, failed: 1, usage: 2, unanswered: 3 } as const;
+export const EXIT = { done: 0, failed: 1, usage: 2, unanswered: 3, interrupted: 130 } as const;
 
 /** An error that ends the command with this code. */
 export function failure(message: string, exitCode: number = EXIT.usage): Error {

@@ -162,7 +162,7 @@ function addPolicyCommands(program: Command): void {
     .command("log")
     .description("show the decided calls, oldest first")
     .argument("[words...]", "only calls that hold each of these")
-    .option("--result <result>", "allowed, contained, approved, rejected, denied or unanswered")
+    .option("--result <result>", "allowed, contained, approved, rejected, denied, unanswered or unwritten")
     .option("--tool <name>", "only this tool's calls")
     .option("--run <id>", "only this run's calls")
     .option("-n, --limit <count>", "only the newest this many, or all; 50 unless --json")

@@ -51,7 +51,7 @@ export class Session {
     tellUnreviewed(project.config);
     const earlier = run ?? (flags.continue ? lastRun(opened) : undefined);
     if (earlier) terminal.say(["dim", `Continuing “${oneLine(earlier.title, 80)}”.`]);
-    const continued = earlier && (await lookInto(project, earlier.id));
+    const continued = earlier && (await continuedRun(project, earlier.id));
     const engine = await engineOf(project, flags, continued);
     const isModeGiven = itemsOf(project.config.entries, "defaultMode").some(({ source }) => source === COMMAND_LINE);
     if (continued?.savedMode === "plan" && !isModeGiven) {
@@ -205,10 +205,10 @@ export class Session {
   private interrupt(signal: NodeJS.Signals): void {
     const isIdle = this.conversation?.state !== "running";
     if (isIdle && signal === "SIGINT" && this.onIdleInterrupt) return this.onIdleInterrupt();
-    const isImpatient = this.signal !== undefined || isIdle;
+    const exitsAtOnce = this.signal !== undefined || isIdle;
     [this.signal, this.stoppedJobs] = [signal, this.jobs];
     this.conversation?.stop();
-    if (!isImpatient) return;
+    if (!exitsAtOnce) return;
     this.opened.terminal.endLine();
     if (this.conversation?.hasDraft) tellDraftWaits(this.conversation.id);
     process.exit(this.signalCode);
@@ -249,7 +249,7 @@ function lastRun({ project }: OpenProject): RunSummary {
   return run;
 }
 
-async function lookInto(project: Project, id: string): Promise<Continued> {
+async function continuedRun(project: Project, id: string): Promise<Continued> {
   const conversation = await project.open(id);
   const { agent, hasUnreviewedWork, savedMode } = conversation;
   conversation.close();

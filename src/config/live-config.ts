@@ -102,6 +102,11 @@ export class LiveConfig extends EventEmitter<{ change: [] }> {
     }
   }
 
+  refreshOrThrow(): void {
+    this.refresh();
+    if (this.error) throw new Error(this.error);
+  }
+
   /** Costs a few `stat` calls where nothing changed, so no decision has to rely on a file watcher. */
   refresh(): void {
     const before = this.error;

@@ -31,8 +31,7 @@ export function backendCommands({ secrets }: vscode.ExtensionContext, project: P
   return registerCommands({
     setUpBackend: async () => (await import("./backend-setup")).setUpBackend(project, store),
     async showDashboard() {
-      project.config.refresh();
-      if (project.config.error) throw new Error(project.config.error);
+      project.config.refreshOrThrow();
       const backends = await project.backends();
       if (backends.channelName !== "http")
         throw new Error("The dashboard is not in use. Choose http in Assent: Set Up an Approval Backend.");

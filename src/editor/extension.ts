@@ -89,7 +89,7 @@ function serve(context: vscode.ExtensionContext, review: Review, library: ForExt
   });
   const { config } = project;
   const runner = new Runner(project, context, review);
-  void runner.cameBack.then(() => review.endRestart());
+  void runner.restored.then(() => review.endRestart());
   return vscode.Disposable.from(
     runner,
     runsView(runner, review),

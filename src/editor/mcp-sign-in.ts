@@ -14,8 +14,7 @@ const BROWSER: Browser = {
 };
 
 async function pickAccount(project: Project, placeHolder: string): Promise<ServerAccount | undefined> {
-  project.config.refresh();
-  if (project.config.error) throw new Error(project.config.error);
+  project.config.refreshOrThrow();
   const items = mcpAccounts(project).map((account) => ({
     label: account.written.name,
     description: plain(account.written.url),

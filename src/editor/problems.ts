@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Problems } from "../agent/agent";
+import { nextEvent } from "./events";
 
 /** How long a language server gets to look at an edited file. What comes later is told at the next step. */
 const WAIT_MS = 1000;
@@ -28,7 +29,8 @@ export function watchProblems(): Problems {
       const open = new Set(
         vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "file").map(({ fileName }) => fileName),
       );
-      if (edited.some((file) => open.has(file))) await nextChange(signal);
+      if (edited.some((file) => open.has(file)))
+        await nextEvent(vscode.languages.onDidChangeDiagnostics, isOfFile, WAIT_MS, signal);
       const before = known;
       known = errors();
       return [...known].flatMap(([key, problem]) => (before.has(key) || isOthers(problem.path) ? [] : problem));
@@ -53,18 +55,6 @@ function errors(): Map<string, Problem> {
   return found;
 }
 
-function nextChange(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      listener.dispose();
-      signal.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, WAIT_MS);
-    const listener = vscode.languages.onDidChangeDiagnostics(
-      ({ uris }) => uris.some(({ scheme }) => scheme === "file") && end(),
-    );
-    signal.addEventListener("abort", end);
-  });
+function isOfFile({ uris }: vscode.DiagnosticChangeEvent): boolean {
+  return uris.some(({ scheme }) => scheme === "file");
 }

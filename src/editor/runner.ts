@@ -24,7 +24,7 @@ export class Runner implements vscode.Disposable {
   readonly runs = new OpenRuns();
   readonly listing: RunListing;
   /** Resolves once the runs that were cut off are open again, and each that went on by itself has asked or ended. */
-  readonly cameBack: Promise<void>;
+  readonly restored: Promise<void>;
   private readonly remembering: vscode.Disposable;
   /** A typed task that did not start. Run Agent shows it again. */
   private unsent: string | undefined;
@@ -47,7 +47,7 @@ export class Runner implements vscode.Disposable {
     private readonly review: Review,
   ) {
     this.listing = new RunListing(project, this.runs, review);
-    this.cameBack = this.comeBack().catch(showError);
+    this.restored = this.restoreRuns().catch(showError);
     this.remembering = rememberRuns(context.workspaceState, this.runs);
   }
 
@@ -204,7 +204,7 @@ export class Runner implements vscode.Disposable {
    * Reopens the run that was in front, those that still go on without this window, and those that a reload or a crash
    * cut off. Of the last, those that waited for an answer ask again by themselves.
    */
-  private async comeBack(): Promise<void> {
+  private async restoreRuns(): Promise<void> {
     const { storeFolder } = this.project;
     const { open, front } = rememberedRuns(this.context.workspaceState);
     await this.project.recover();
@@ -221,11 +221,11 @@ export class Runner implements vscode.Disposable {
       if (conversation) reopened.push(this.runs.add(conversation));
     }
     this.runs.switchTo(this.conversation ?? this.runs.find(front) ?? reopened.at(-1));
-    const toTakeUp = reopened.filter(({ id, isElsewhere }) => cutOff.includes(id) && !isElsewhere);
-    await Promise.all(toTakeUp.map((conversation) => this.takeUp(conversation).catch(showError)));
+    const interrupted = reopened.filter(({ id, isElsewhere }) => cutOff.includes(id) && !isElsewhere);
+    await Promise.all(interrupted.map((conversation) => this.resumeOrOffer(conversation).catch(showError)));
   }
 
-  private async takeUp(conversation: Conversation): Promise<void> {
+  private async resumeOrOffer(conversation: Conversation): Promise<void> {
     if (conversation.wasWaiting || conversation.state === "running") {
       let listener: vscode.Disposable | undefined;
       const asked = new Promise<void>((resolve) => {

@@ -66,8 +66,7 @@ export function permissions(
   { config, storeFolder }: Pick<Project, "config" | "storeFolder">,
   { uses = new LastUses(new DecisionLog(storeFolder)), rewriteSettings }: PermissionOptions = {},
 ): Permission[] {
-  config.refresh();
-  if (config.error) throw new Error(config.error);
+  config.refreshOrThrow();
   const { entries, accepted, unreviewed, declined, otherConsents } = config;
   // A policy that waits is also in force, as far as it restricts. It is listed once.
   const waiting = new Set([...unreviewed, ...declined].map(({ path }) => path));

@@ -42,8 +42,7 @@ export async function replay(
   { add, remove }: RuleChange,
 ): Promise<Replay> {
   if (add) parseRule(add.rule);
-  config.refresh();
-  if (config.error) throw new Error(config.error);
+  config.refreshOrThrow();
   const checkersOf = (entries: readonly ConfigEntry[]): ((mode: Mode) => Checker) => {
     const made: Partial<Record<Mode, Checker>> = {};
     return (mode) =>

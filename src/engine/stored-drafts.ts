@@ -2,9 +2,10 @@ import type { RunEvent, RunResult } from "../agent/events";
 import { pathsNamed, type DraftChoices } from "../approvers/draft-choices";
 import { oneLine } from "../base/text";
 import { shortPath } from "../present/actions";
-import type { ChangeSet } from "../workspace/change-set";
+import { includedFiles, optionalFiles, type ChangeSet } from "../workspace/change-set";
 import type { DraftReport, DraftSummary } from "../workspace/draft/report";
 import type { Project } from "./project";
+import { oneTurn } from "./one-turn";
 
 /** The draft with this id or this part of one; without an id, the newest that waits. Throws unless that is one draft. */
 export function draftNamed(drafts: readonly DraftSummary[], id?: string): DraftSummary {
@@ -27,9 +28,9 @@ export function requireIdle({ id, isInUse }: DraftSummary): void {
 }
 
 /** Resolves names of files and folders, from `folder`. Throws where one stands for nothing in the draft. */
-export function choicesIn({ files }: ChangeSet, names: Partial<DraftChoices>, folder: string): DraftChoices {
-  const optional = files.filter(({ isOptional }) => isOptional);
-  const resolve = (among: typeof files, what: string, typed: readonly string[] = []): string[] =>
+export function choicesIn(changes: ChangeSet, names: Partial<DraftChoices>, folder: string): DraftChoices {
+  const optional = optionalFiles(changes);
+  const resolve = (among: typeof optional, what: string, typed: readonly string[] = []): string[] =>
     typed.flatMap((name) => {
       const paths = name === "" ? [] : pathsNamed(among, name, folder);
       if (paths.length > 0) return paths;
@@ -40,11 +41,7 @@ export function choicesIn({ files }: ChangeSet, names: Partial<DraftChoices>, fo
     });
   return {
     bring: resolve(optional, "git-ignored output", names.bring),
-    leaveOut: resolve(
-      files.filter(({ isOptional }) => !isOptional),
-      "change",
-      names.leaveOut,
-    ),
+    leaveOut: resolve(includedFiles(changes), "change", names.leaveOut),
   };
 }
 
@@ -75,14 +72,6 @@ export async function reviewStored(
   signal: AbortSignal,
   onEvent: (event: RunEvent) => void,
 ): Promise<RunResult> {
-  const conversation = await project.open(id);
-  const stop = (): void => conversation.stop();
-  signal.addEventListener("abort", stop);
-  conversation.on("event", onEvent);
-  try {
-    return signal.aborted ? { status: "stopped" } : await conversation.reviewDraft({ isFinal: true });
-  } finally {
-    signal.removeEventListener("abort", stop);
-    conversation.close();
-  }
+  const conversation = (await project.open(id)).on("event", onEvent);
+  return oneTurn(conversation, signal, () => conversation.reviewDraft({ isFinal: true }));
 }

@@ -12,16 +12,14 @@ export async function sendTestRequest(
   stop: AbortSignal,
   notify: (message: string) => void,
 ): Promise<string> {
-  const { config } = project;
-  config.refresh();
-  if (config.error) throw new Error(config.error);
+  project.config.refreshOrThrow();
   const backends = await project.backends();
   const name = backends.channelName;
   if (!name) throw new Error(`Choose ${ANY_CHANNEL} as the approval backend first.`);
   const settled = new AbortController();
   const timer = setTimeout(() => settled.abort(), WAIT_MS);
   const signal = AbortSignal.any([stop, settled.signal]);
-  const remote = new RemoteApprover(name, () => backends.channel(name), backends.settingFor("test"), notify);
+  const remote = new RemoteApprover(name, () => backends.channel(name), backends.cardContextFor("test"), notify);
   let answer: Answer | undefined;
   try {
     const problems = (await (await backends.channel(name)).diagnose?.(signal)) ?? [];

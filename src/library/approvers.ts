@@ -1,16 +1,13 @@
 import type { Answer, ApprovalRequest, Approver } from "../gate/approver";
 import { messageOf } from "../base/errors";
+import { nobody } from "../approvers/combinations";
 import type { ApprovalCallback, Approver as GivenApprover, Reply } from "./api";
 
 export const BY = "the program's approver";
 
 export const warnProcess = (message: string): void => process.emitWarning(message, "AssentWarning");
 
-export const NOBODY: Approver = {
-  isAbsent: true,
-  ask: () => Promise.resolve({ choice: "reject" }),
-  warn: warnProcess,
-};
+export const NOBODY = nobody(warnProcess);
 
 /** A program's callback or approver, made safe for the gate: it never throws, and cannot change the call. */
 export function approverOf(given: GivenApprover | ApprovalCallback): Approver {

@@ -7,6 +7,7 @@ import type { ToolCall } from "../policy/effects";
 import type { Risk } from "../policy/risk";
 import type { Verdict } from "../policy/verdict";
 import type { Project } from "../engine/project";
+import { oneTurn } from "../engine/one-turn";
 import type * as Api from "./api";
 import { approverOf, beforeUser } from "./approvers";
 import type { Policy } from "./config";
@@ -202,17 +203,11 @@ async function runAgent(
 ): Promise<Api.AgentResult> {
   if (typeof task !== "string" || !task.trim()) throw new TypeError("The agent needs a task, as text.");
   const conversation = await project.start(task);
-  const stop = (): void => conversation.stop();
   let text = "";
   conversation.on("event", (event) => {
     if (event.type === "text") text += event.text;
     else if (event.type === "call") text = "";
   });
-  signal.addEventListener("abort", stop);
-  try {
-    return { ...(signal.aborted ? { status: "stopped" } : await conversation.send({ text: task }, agent)), text };
-  } finally {
-    signal.removeEventListener("abort", stop);
-    conversation.close();
-  }
+  const result = await oneTurn(conversation, signal, () => conversation.send({ text: task }, agent));
+  return { ...result, text };
 }

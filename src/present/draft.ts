@@ -2,7 +2,7 @@ import { normalize } from "node:path";
 import { isSamePath } from "../base/files";
 import { oneLine, plural, sizeText } from "../base/text";
 import { isFile, type Effect } from "../policy/effects";
-import type { ChangeSet, FileChange } from "../workspace/change-set";
+import { includedFiles, optionalFiles, type ChangeSet, type FileChange } from "../workspace/change-set";
 import type { DraftCheck, DraftReport, DraftSummary } from "../workspace/draft/report";
 import { fileLabel, shortPath, type Namer } from "./actions";
 
@@ -57,15 +57,14 @@ export function describeDraft(
   changes: ChangeSet | undefined,
   { root, leftOut = new Set() }: Viewpoint = {},
 ): DraftDescription {
-  const all = changes?.files ?? [];
-  const [files, optional] = [all.filter((file) => !file.isOptional), all.filter((file) => file.isOptional)];
+  const [files, optional] = [includedFiles(changes), optionalFiles(changes)];
   const ticked = files.filter(({ path }) => !leftOut.has(path)).length;
   const counted = `${ticked < files.length ? `${ticked} of ` : ""}${plural(files.length, "file")}`;
   const parts = [files.length > 0 && counted, draft.commits.length > 0 && plural(draft.commits.length, "commit")];
   const contents = parts.filter(Boolean).join(", ") || (optional.length > 0 ? "only git-ignored output" : "no changes");
   const conflicts = draft.conflicts.filter((file) => !leftOut.has(file));
   const isReady = conflicts.length === 0;
-  const changed = draft.sinceLastLook?.files.filter((file) => !file.isOptional).length;
+  const changed = draft.sinceLastLook && includedFiles(draft.sinceLastLook).length;
   return {
     headline: isReady
       ? `The draft is ready: ${contents}`
@@ -102,7 +101,7 @@ export function holdsOnlyStash({ files, outputs, hasCommits, hasStash }: DraftSu
 
 /** Tells the effects on git-ignored output, which are in a review's verdict whether or not it is brought along. */
 export function onOptional(changes: ChangeSet | undefined): (effect: Effect) => boolean {
-  const paths = new Set(changes?.files.flatMap(({ path, isOptional }) => (isOptional ? path : [])));
+  const paths = new Set(optionalFiles(changes).map(({ path }) => path));
   return (effect) => paths.size > 0 && isFile(effect) && paths.has(normalize(effect.path.spelled));
 }
 

@@ -5,7 +5,7 @@ import type { ApprovalRequest } from "../gate/approver";
 import { verbOf } from "../gate/gravity";
 import { displayOf, subjectOf } from "../gate/tool-display";
 import type { Effect } from "../policy/effects";
-import type { FileChange } from "../workspace/change-set";
+import { includedFiles, type FileChange } from "../workspace/change-set";
 import { lossesOf, shortPath } from "./actions";
 import { lineCounts } from "./line-counts";
 import { outputIn } from "./outcome";
@@ -17,7 +17,7 @@ const MAX_MARKED_PARTS = 50;
 
 export function headlineOf(request: ApprovalRequest, root: string | undefined, leftOut: ReadonlySet<string>): Headline {
   const { call, changes, contained } = request;
-  const files = changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
+  const files = includedFiles(changes);
   if (call.changed) {
     if (!outputIn(contained)) return { title: "Output from the sandbox", code: [] };
     return { title: "Ran in the sandbox", code: [{ text: subjectOf(call), isMarked: false }] };

@@ -5,7 +5,7 @@ import { filesOfSet, gravestReasons } from "../gate/gravity";
 import { withoutLeftOut } from "../gate/reviewer-edits";
 import { displayOf, subjectOf } from "../gate/tool-display";
 import type { Reason } from "../policy/verdict";
-import type { FileChange } from "../workspace/change-set";
+import { includedFiles, type FileChange } from "../workspace/change-set";
 import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
 import { consequencesOf, consequencesText, MAX_HOSTS } from "./consequences";
 import { describeDraft, draftSections, onOptional, type DraftDescription } from "./draft";
@@ -58,7 +58,7 @@ export function describeRequest(
 ): Description {
   const { kind, call, calls, verdict, changes, attachment, agent, isOutside } = request;
   const draft = request.draft && describeDraft(request.draft, changes, { root, leftOut });
-  const all = changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
+  const all = includedFiles(changes);
   const unticked = all.filter((file) => leftOut.has(file.path));
   const isSet = draft !== undefined || filesOfSet(request).length > 0;
   const files = isSet ? all.filter((file) => !leftOut.has(file.path)) : [];

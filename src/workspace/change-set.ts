@@ -24,3 +24,12 @@ export interface ChangeSet {
 
 /** What a reviewer made of proposed texts, by `FileChange.path`; `null` rejects the file. */
 export type ReviewerEdits = ReadonlyMap<string, string | null>;
+
+/** The files that an approval writes unless they are left out. */
+export function includedFiles(changes: ChangeSet | undefined): FileChange[] {
+  return changes?.files.filter(({ isOptional }) => !isOptional) ?? [];
+}
+
+export function optionalFiles(changes: ChangeSet | undefined): FileChange[] {
+  return changes?.files.filter(({ isOptional }) => isOptional) ?? [];
+}

@@ -8,8 +8,8 @@ export interface PostedRequest {
   readonly card: Card;
   /** The service's id of the message. */
   readonly message: string;
-  /** Takes all the valid answers that one look found. */
-  readonly hear: (replies: readonly Reply[]) => void;
+  /** Takes all the valid answers that one poll found. */
+  readonly onReplies: (replies: readonly Reply[]) => void;
 }
 
 /** What differs between chat services. */
@@ -19,8 +19,8 @@ export interface Chat {
   post(card: Card, signal: AbortSignal): Promise<string>;
   /** Adds the buttons or reactions. */
   offer(card: Card, message: string, signal: AbortSignal): Promise<void>;
-  /** One look for answers to all of `waiting`. `busy` aborts once no request waits. */
-  look(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void>;
+  /** One poll for answers to all of `waiting`. `busy` aborts once no request waits. */
+  readAnswers(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void>;
   end(card: Card, message: string, ending: string): Promise<void>;
   diagnose(signal: AbortSignal): Promise<string[]>;
   close(): Promise<void> | void;
@@ -49,14 +49,14 @@ export class ChatChannel implements Channel {
     try {
       return await new Promise<Reply>((resolve, reject) => {
         ended.addEventListener("abort", () => reject(ended.reason as Error));
-        const hear = (replies: readonly Reply[]): void => {
+        const onReplies = (replies: readonly Reply[]): void => {
           const reply = strictest(replies);
           if (reply) resolve(reply);
         };
         const posting = this.chat.post(card, ended);
         const offering = posting.then((message) => {
           ended.throwIfAborted();
-          this.watch({ card, message, hear }, over, ended);
+          this.watch({ card, message, onReplies }, over, ended);
           return this.chat.offer(card, message, ended);
         });
         // The ending comes after the buttons, or they would come back.
@@ -102,7 +102,7 @@ export class ChatChannel implements Channel {
     while (!busy.aborted) {
       try {
         await setTimeout(this.chat.pollMs, undefined, { signal: busy });
-        await this.chat.look([...this.waiting.keys()], busy);
+        await this.chat.readAnswers([...this.waiting.keys()], busy);
       } catch (error) {
         if (!busy.aborted) for (const over of [...this.waiting.values()]) over.abort(error);
       }

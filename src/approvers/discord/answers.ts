@@ -17,7 +17,11 @@ export class DiscordAnswers {
     private readonly hint: (message: string) => void,
   ) {}
 
-  async look(audience: ReadonlySet<string>, waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
+  async readAnswers(
+    audience: ReadonlySet<string>,
+    waiting: readonly PostedRequest[],
+    busy: AbortSignal,
+  ): Promise<void> {
     const oldest = waiting.map(({ message }) => message).sort(byAge)[0]!;
     const messages = await this.all<APIMessage>("list", "messages", { after: String(BigInt(oldest) - 1n) }, busy);
     if (messages.length === 0)
@@ -26,7 +30,7 @@ export class DiscordAnswers {
     const replies = messages.filter(
       (each) => each.type === MessageType.Reply && !each.webhook_id && counts(each.author),
     );
-    for (const { card, message, hear } of waiting) {
+    for (const { card, message, onReplies } of waiting) {
       const heard: Reply[] = [];
       for (const { content, author, message_reference: target } of replies) {
         if (target?.message_id !== message) continue;
@@ -39,7 +43,7 @@ export class DiscordAnswers {
         const users = posted ? await this.reactors(posted, MARKS[choice], busy) : [];
         heard.push(...users.filter(counts).map(({ username }) => ({ choice, who: username })));
       }
-      hear(heard);
+      onReplies(heard);
     }
   }
 

@@ -66,7 +66,7 @@ export async function open(context: ChannelContext): Promise<Channel> {
         if (!signal.aborted) hint(`On Discord, add the reaction yourself or reply. ${messageOf(error)}`);
       }
     },
-    look: async (waiting, busy) => answers.look(await audience(), waiting, busy),
+    readAnswers: async (waiting, busy) => answers.readAnswers(await audience(), waiting, busy),
     end: (card, message, ending) => api.call("edit", `PATCH ${messages}/${message}`, { body: contentOf(card, ending) }),
     async diagnose(signal) {
       const place = await findPlace();

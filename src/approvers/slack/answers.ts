@@ -21,7 +21,7 @@ export class SlackAnswers {
 
   constructor(private readonly api: SlackApi) {}
 
-  async look(conversation: Conversation, waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
+  async readAnswers(conversation: Conversation, waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
     const oldest = waiting.map(({ message }) => message).sort()[0];
     const pages = await this.api.pages(
       "history",
@@ -42,7 +42,7 @@ export class SlackAnswers {
         const who = user !== conversation.self && conversation.audience.has(user) && (await this.nameOf(user, busy));
         if (who) replies.push({ ...reply, who });
       }
-      request.hear(replies);
+      request.onReplies(replies);
     }
   }
 

@@ -49,7 +49,13 @@ async function post(api: SlackApi, { channel, self }: Conversation, card: Card, 
   );
 }
 
-async function seed(api: SlackApi, channel: string, card: Card, timestamp: string, signal: AbortSignal): Promise<void> {
+async function addReactions(
+  api: SlackApi,
+  channel: string,
+  card: Card,
+  timestamp: string,
+  signal: AbortSignal,
+): Promise<void> {
   const unlessThere = (error: unknown): void => {
     if (codeOf(error) !== "already_reacted") throw error;
   };
@@ -71,10 +77,10 @@ export async function open(context: ChannelContext): Promise<Channel> {
     pollMs: POLL_MS / server.speed,
     post: async (card, signal) => post(api, await conversation(), card, signal),
     offer: async (card, message, signal) =>
-      seed(api, (await conversation()).channel, card, message, signal).catch((error: unknown) => {
+      addReactions(api, (await conversation()).channel, card, message, signal).catch((error: unknown) => {
         if (!signal.aborted) hint(`On Slack, add the reaction yourself or reply. ${messageOf(error)}`);
       }),
-    look: async (waiting, busy) => answers.look(await conversation(), waiting, busy),
+    readAnswers: async (waiting, busy) => answers.readAnswers(await conversation(), waiting, busy),
     async end(card, ts, ending) {
       const { channel } = await conversation();
       await api.call("update", (client) => client.chat.update({ channel, ts, ...contentOf(card, ending) }));

@@ -77,11 +77,11 @@ class TelegramChat implements Chat {
     return this.edit(message, contentOf(card, undefined, guideOf(card)), [buttons], signal);
   }
 
-  async look(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
+  async readAnswers(waiting: readonly PostedRequest[], busy: AbortSignal): Promise<void> {
     const { id, audience } = await this.chat();
     const heard = (await this.inbox.read(busy)).filter(({ chat, user }) => chat === id && audience.has(user));
-    for (const { card, message, hear } of waiting)
-      hear(heard.filter((each) => each.message === message).flatMap((each) => replyIn(each, card)));
+    for (const { card, message, onReplies } of waiting)
+      onReplies(heard.filter((each) => each.message === message).flatMap((each) => replyIn(each, card)));
   }
 
   end(card: Card, message: string, ending: string): Promise<void> {

@@ -4,15 +4,13 @@ import { messageOf } from "../../base/errors";
 import { plural } from "../../base/text";
 import type { Conversation } from "../../engine/conversation";
 import { MODES } from "../../policy/modes";
-import { failure } from "../exit";
+import { EXIT, failure } from "../exit";
 import type { Flags } from "../flags";
 import { open, type OpenProject } from "../open";
 import { Session } from "../session";
 import { commandIn, commandsLike, type ChatControls } from "./commands";
 import { recap, showMessage } from "./recap";
 import { ChatScreen } from "./screen";
-
-const INTERRUPTED = 130;
 
 export async function chat(words: readonly string[], flags: Flags): Promise<void> {
   const plain = new Terminal();
@@ -136,7 +134,7 @@ class Chat implements ChatControls {
   private async interruptIdle(): Promise<void> {
     if (this.isInCommand) return;
     if (this.session.jobs > 0) return this.stop();
-    process.exitCode = INTERRUPTED;
+    process.exitCode = EXIT.interrupted;
     this.end();
   }
 

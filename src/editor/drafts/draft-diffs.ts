@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { plural } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
-import type { FileChange } from "../../workspace/change-set";
+import { includedFiles } from "../../workspace/change-set";
 import { resourceOf, type Diff, type RequestEditors } from "../review/request-editors";
 import { titleFor } from "../review/tabs";
 import type { Side } from "./line-comments";
@@ -19,9 +19,8 @@ export class DraftDiffs implements vscode.Disposable {
     private readonly editors: RequestEditors,
   ) {
     // Git-ignored output has its line in the lists, and no text to compare.
-    const isShown = ({ isOptional }: FileChange): boolean => !isOptional;
-    const all = editors.diffs.filter(({ change }) => isShown(change));
-    const recent = editors.addEarlierLook(draft?.sinceLastLook?.files.filter(isShown) ?? []);
+    const all = editors.diffs.filter(({ change }) => !change.isOptional);
+    const recent = editors.addEarlierLook(includedFiles(draft?.sinceLastLook));
     const title = titleFor(id, "Draft") + editors.titleEnd;
     this.files = { all, recent };
     this.paged = {

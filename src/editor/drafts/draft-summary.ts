@@ -19,7 +19,7 @@ const HINT = "Click + beside a line to comment.";
 export type DraftRequest = ApprovalRequest & { readonly draft: DraftReport };
 
 /** A review as it stands. */
-export interface Standing {
+export interface DraftState {
   readonly request: DraftRequest;
   readonly leftOut: ReadonlySet<string>;
   readonly comments: number;
@@ -28,25 +28,25 @@ export interface Standing {
   readonly deadline?: Deadline;
 }
 
-export function draftDescription({ request, leftOut }: Pick<Standing, "request" | "leftOut">): DraftDescription {
+export function draftDescription({ request, leftOut }: Pick<DraftState, "request" | "leftOut">): DraftDescription {
   const root = firstFolder();
   return describeDraft(request.draft, request.changes, { root, leftOut });
 }
 
 /** In brief for the notification. The card's `lines` stand above its facts. */
-export function draftSummary(standing: Standing): Summary {
-  const { request, leftOut, comments, deadline } = standing;
-  const draft = draftDescription(standing);
+export function draftSummary(review: DraftState): Summary {
+  const { request, leftOut, comments, deadline } = review;
+  const draft = draftDescription(review);
   const files = (request.changes?.files ?? []).filter(({ path }) => !leftOut.has(path));
   const losses = files.filter((change) => isLoss(verbOf(change)));
   const listing = listingOf(files);
   const isReady = draft.conflicts.length === 0;
   const look = draft.sinceLastLook && `${draft.sinceLastLook}${isReady ? "; Apply takes the whole draft" : ""}.`;
-  const cautions = cautionsOf(standing).map((words) => ({ words }));
+  const cautions = cautionsOf(review).map((words) => ({ words }));
   const message = request.policy?.message && oneLine(request.policy.message, 200);
   const text = present([
     isReady ? `${draft.headline}.` : `${draft.headline}: ${someOf(draft.conflicts)}. Nothing was written.`,
-    saving(standing),
+    saving(review),
     deadline && `It is ${deadlineText(deadline, false)}.`,
     look,
     isReady && files.length > 0 && listing.sentence,
@@ -62,7 +62,7 @@ export function draftSummary(standing: Standing): Summary {
       present([`${draft.headline}.`, isReady ? losses.length > 0 && listingOf(losses).sentence : CONFLICT, look]).join(
         " ",
       ),
-      saving(standing),
+      saving(review),
       message,
       comments > 0 ? `${plural(comments, "comment")} not sent yet.` : isReady && !look && files.length > 0 && HINT,
       request.deadline && countdownLine(deadline),
@@ -73,11 +73,11 @@ export function draftSummary(standing: Standing): Summary {
 }
 
 /** All of the report, for the card and the Pending view. What decides most comes first. */
-export function draftFacts(standing: Standing): Fact[] {
-  const { conflicts, checks, notes, commits, diskUse } = draftDescription(standing);
+export function draftFacts(review: DraftState): Fact[] {
+  const { conflicts, checks, notes, commits, diskUse } = draftDescription(review);
   return [
     ...conflicts.map((text): Fact => ({ icon: "git-merge", tone: "bad", label: "Conflict", text })),
-    ...cautionsOf(standing).map((words): Fact => ({ icon: "warning", tone: "warning", text: `It ${words}.` })),
+    ...cautionsOf(review).map((words): Fact => ({ icon: "warning", tone: "warning", text: `It ${words}.` })),
     ...(checks.length > 0 ? checks.map(checkFact) : [{ icon: "beaker", text: NO_CHECK }]),
     ...notes.map((text) => ({ icon: "info", text })),
     ...commits.map((text) => ({ icon: "git-commit", text })),
@@ -102,12 +102,12 @@ function checksInBrief(checks: readonly CheckDescription[]): string {
 }
 
 /** What would ask even where edits are accepted, such as a protected file. */
-function cautionsOf({ request, leftOut }: Standing): string[] {
+function cautionsOf({ request, leftOut }: DraftState): string[] {
   const reasons = request.verdict.reasons.filter(({ routine }) => !routine);
   return descriptionOf({ ...request, verdict: { ...request.verdict, reasons } }, leftOut).reasons.map(phraseText);
 }
 
-function saving({ unsaved }: Standing): string | false {
+function saving({ unsaved }: DraftState): string | false {
   return unsaved.length > 0 && `Save ${someOf(unsaved.map(shownName))} first: the agent cannot see unsaved changes.`;
 }
 

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import { oneLine } from "../../base/text";
 import type { Project } from "../../engine/project";
 import { gravestFirst } from "../../gate/gravity";
-import type { ChangeSet } from "../../workspace/change-set";
+import { includedFiles, type ChangeSet } from "../../workspace/change-set";
 import { showInfo } from "../messages";
 import { plain } from "../plain";
 import { resourceOf, shownPath } from "../review/request-editors";
@@ -20,10 +20,12 @@ export class DraftViewer {
   ) {}
 
   async show(run: string, title: string): Promise<void> {
-    const { files } = gravestFirst(await this.read(run));
-    const shown = files.filter(({ isOptional }) => !isOptional);
+    const changes = gravestFirst(await this.read(run));
+    const shown = includedFiles(changes);
     if (shown.length === 0)
-      return showInfo(files.length > 0 ? "The draft has only git-ignored output." : "The draft changes no file.");
+      return showInfo(
+        changes.files.length > 0 ? "The draft has only git-ignored output." : "The draft changes no file.",
+      );
     const version = Date.now();
     const resources = shown.map((change) => {
       const uriOf = (side: DiffSide["side"], file?: string): vscode.Uri =>

@@ -13,7 +13,14 @@ import { requestTabs } from "../review/tabs";
 import { Waiting, type Notice, type ReviewHost } from "../review/waiting";
 import { feedbackOf, type RemarkedFile } from "./comment-text";
 import { DraftDiffs, type Scope } from "./draft-diffs";
-import { draftDescription, draftFacts, draftSummary, someOf, type DraftRequest, type Standing } from "./draft-summary";
+import {
+  draftDescription,
+  draftFacts,
+  draftSummary,
+  someOf,
+  type DraftRequest,
+  type DraftState,
+} from "./draft-summary";
 import type { Fact } from "./fact";
 import { LineComments } from "./line-comments";
 
@@ -26,7 +33,7 @@ export class WaitingDraft extends Waiting {
   private readonly diffs: DraftDiffs;
   private readonly savedComments: SavedReview;
   /** The answer sent the comments, or the person agreed to drop them. */
-  private areCommentsSpent = false;
+  private areCommentsUsed = false;
 
   constructor(
     override readonly request: DraftRequest,
@@ -50,11 +57,11 @@ export class WaitingDraft extends Waiting {
   }
 
   override get facts(): Fact[] {
-    return draftFacts(this.standing);
+    return draftFacts(this.draftState);
   }
 
   override get summary(): Summary {
-    return draftSummary(this.standing);
+    return draftSummary(this.draftState);
   }
 
   override get choices(): Choice[] {
@@ -114,7 +121,7 @@ export class WaitingDraft extends Waiting {
           (isOptional || this.request.draft.leftOut.includes(path)) && !this.rejectedFiles.has(path),
       )
       .map(({ path }) => path);
-    if (meant === "apply") this.answerSpendingComments({ choice: "once", bring });
+    if (meant === "apply") this.answerUsingComments({ choice: "once", bring });
     else this.answer({ choice: "once", bring });
   }
 
@@ -162,7 +169,7 @@ export class WaitingDraft extends Waiting {
     this.comments.dispose();
     this.diffs.dispose();
     const ending = super.end(othersWait);
-    if (this.areCommentsSpent) this.saveComments([]);
+    if (this.areCommentsUsed) this.saveComments([]);
     else if (count > 0) tellUnsent(all, count);
     await ending;
   }
@@ -188,7 +195,7 @@ export class WaitingDraft extends Waiting {
     return { text, choices: [{ ...first, run: guarded }, second, third], links, returns: true };
   }
 
-  private get standing(): Standing {
+  private get draftState(): DraftState {
     const { request, rejectedFiles: leftOut, deadline } = this;
     return { request, leftOut, deadline, comments: this.comments.count, unsaved: this.unsaved };
   }
@@ -224,18 +231,18 @@ export class WaitingDraft extends Waiting {
 
   private requestChanges(sentence: string): void {
     const comments = this.comments.count > 0 ? feedbackOf(this.comments.all, shownName) : "";
-    this.answerSpendingComments({ choice: "reject", feedback: [sentence, comments].filter(Boolean).join("\n\n") });
+    this.answerUsingComments({ choice: "reject", feedback: [sentence, comments].filter(Boolean).join("\n\n") });
   }
 
   private async discard(): Promise<void> {
     const { contents } = draftDescription({ request: this.request, leftOut: new Set() });
     const detail = `Its work is deleted, and cannot be brought back: ${contents}. Your own files stay as they are.`;
     if (await confirm("Discard this draft?", detail, "Discard Draft"))
-      this.answerSpendingComments({ choice: "reject", discard: true });
+      this.answerUsingComments({ choice: "reject", discard: true });
   }
 
-  private answerSpendingComments(answer: Answer): void {
-    this.areCommentsSpent ||= !this.isOver;
+  private answerUsingComments(answer: Answer): void {
+    this.areCommentsUsed ||= !this.isOver;
     this.answer(answer);
   }
 

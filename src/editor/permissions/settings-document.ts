@@ -1,12 +1,13 @@
 import * as vscode from "vscode";
 import type { SettingsRewriter } from "../../config/edit-rules";
 import type { ConfigEntry } from "../../config/entries";
+import { nextEvent } from "../events";
 
 const PLACES = {
   user: { command: "workbench.action.openSettingsJson", file: "settings.json" },
   workspace: { command: "workbench.action.openWorkspaceSettingsFile", file: "workspace.code-workspace" },
 };
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** Only the editor knows the profile's file, which may be on another machine. `file` tells a parser its kind. */
 export async function openSettings(
@@ -52,19 +53,7 @@ export const rewriteSettings: SettingsRewriter = async (origin, change) => {
 };
 
 /** What `find` gives, now or at a later event; nothing if that takes too long. */
-function when<Found>(event: vscode.Event<unknown>, find: () => Found | undefined): Promise<Found | undefined> {
-  return new Promise((resolve) => {
-    const end = (found?: Found): void => {
-      clearTimeout(timer);
-      listener.dispose();
-      resolve(found);
-    };
-    const look = (): void => {
-      const found = find();
-      if (found !== undefined) end(found);
-    };
-    const timer = setTimeout(end, PATIENCE_MS);
-    const listener = event(look);
-    look();
-  });
+async function when<Found>(event: vscode.Event<unknown>, find: () => Found | undefined): Promise<Found | undefined> {
+  if (find() === undefined) await nextEvent(event, () => find() !== undefined, TIMEOUT_MS);
+  return find();
 }

@@ -4,7 +4,7 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import { oneLine } from "../../base/text";
 import type { ApprovalRequest } from "../../gate/approver";
 import { filesOfSet } from "../../gate/gravity";
-import type { FileChange } from "../../workspace/change-set";
+import { includedFiles, optionalFiles, type FileChange } from "../../workspace/change-set";
 import { opensAsUtf8 } from "../documents";
 
 /** What a reviewer may edit. A writable side is also what gives the diff editor its revert arrows. */
@@ -119,7 +119,7 @@ export function requestIdOf(uri: vscode.Uri | undefined): string | undefined {
 /** The files that get a box each. Git-ignored output comes last. */
 export function listedFiles(request: ApprovalRequest): readonly FileChange[] {
   if (!request.draft) return filesOfSet(request);
-  return (request.changes?.files ?? []).toSorted((a, b) => Number(!!a.isOptional) - Number(!!b.isOptional));
+  return [...includedFiles(request.changes), ...optionalFiles(request.changes)];
 }
 
 export function shownName(file: string): string {

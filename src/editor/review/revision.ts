@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/errors";
 import type { ApprovalRequest } from "../../gate/approver";
-import type { FileChange, ReviewerEdits } from "../../workspace/change-set";
+import { optionalFiles, type FileChange, type ReviewerEdits } from "../../workspace/change-set";
 import { showWarning } from "../messages";
 import type { RequestEditors } from "./request-editors";
 import type { Progress, SavedReview } from "./saved-review";
@@ -22,7 +22,7 @@ export class Revision {
   ) {
     const files = proposed.changes?.files ?? [];
     const leftOut = new Set(proposed.draft?.leftOut);
-    this.optional = new Set(files.filter(({ isOptional }) => isOptional).map(({ path }) => path));
+    this.optional = new Set(optionalFiles(proposed.changes).map(({ path }) => path));
     this.unticked = new Set([...this.optional, ...files.map(({ path }) => path).filter((file) => leftOut.has(file))]);
     this.rejectedFiles = new Set([...this.unticked, ...rejected]);
     for (const file of ticked) this.rejectedFiles.delete(file);

@@ -6,6 +6,7 @@ import type { ApprovalRequest } from "../../gate/approver";
 import { messageOf } from "../../base/errors";
 import { oneLine, plural } from "../../base/text";
 import { offer, showWarning } from "../messages";
+import { plain } from "../plain";
 import { isOfThisWorkspace, SavedReview, type Progress } from "./saved-review";
 import { READ_ONLY_SCHEME, shownName, type RequestFiles } from "./request-files";
 
@@ -103,7 +104,7 @@ export class UnusedEdits {
   /** Asks first: this is the only copy, and the next row moves under a double click. */
   async discard(edit: UnusedEdit): Promise<void> {
     const question = `Discard your version of ${shownName(edit.name)}?`;
-    if (!(await vscode.window.showWarningMessage(question, { modal: true }, "Discard"))) return;
+    if (!(await vscode.window.showWarningMessage(plain(question), { modal: true }, "Discard"))) return;
     this.edits = this.edits.filter((each) => each !== edit);
     const others = this.edits.filter(({ saved }) => saved === edit.saved);
     this.store(edit.saved, Object.fromEntries(others.map(({ name, text }) => [name, text])), true);

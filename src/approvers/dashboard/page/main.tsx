@@ -1,5 +1,5 @@
 // Follows the queue and sends answers. The open request changes only when the person picks another, and its buttons
-// wake a moment later, so a click meant for one request never answers the next.
+// are enabled a moment later, so a click meant for one request never answers the next.
 import { createRef, render, type VNode } from "preact";
 import type { Deadline } from "../../../gate/deadlines";
 import type { Card } from "../../card";
@@ -7,7 +7,7 @@ import type { Row, Summary } from "../queue";
 import { CardView } from "./card";
 import { call, keepToken, Refusal } from "./server";
 
-const WAKE_MS = 600;
+const ENABLE_MS = 600;
 const RETRY_MS = 2000;
 const TIME = new Intl.DateTimeFormat([], { timeStyle: "short" });
 const NEEDS_LINK = "Open the link that Assent gave you. It changes each time that the dashboard starts.";
@@ -20,7 +20,7 @@ interface OpenRequest {
   /** Made once, so that drawing the page skips a long diff. */
   view?: VNode;
   problem?: string;
-  isAwake?: boolean;
+  isEnabled?: boolean;
   isSent?: boolean;
 }
 
@@ -61,9 +61,9 @@ async function show(id: string | undefined): Promise<void> {
   draw();
   article.current!.focus();
   setTimeout(() => {
-    mine.isAwake = mine.card !== undefined;
+    mine.isEnabled = mine.card !== undefined;
     draw();
-  }, WAKE_MS);
+  }, ENABLE_MS);
 }
 
 async function decide(mine: OpenRequest, decision: string): Promise<void> {
@@ -91,7 +91,7 @@ function classOf(ending: string | undefined): string {
 }
 
 function AnswerBar({ open }: { open: OpenRequest }): VNode {
-  const { id, card, isAwake, isSent, problem } = open;
+  const { id, card, isEnabled, isSent, problem } = open;
   const row = requests.find(isShown);
   const isAskedAgain = !row && requests.some((each) => each.id === id && !each.ending);
   const isOpen = isLive && row && !row.ending && !isSent;
@@ -104,7 +104,7 @@ function AnswerBar({ open }: { open: OpenRequest }): VNode {
           problem ||
           (isSent ? "Your answer was sent." : waits)}
       </p>
-      <fieldset disabled={!(isOpen && isAwake)}>
+      <fieldset disabled={!(isOpen && isEnabled)}>
         <input
           ref={message}
           maxLength={4000}
