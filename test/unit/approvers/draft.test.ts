@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { cardOf, wholeText } from "../../../src/approvers/card";
 import { limitingRounds, reviewedFirst } from "../../../src/approvers/combinations";
-import { beforeAudience } from "../../../src/approvers/presentation";
+import { askMasked } from "../../../src/approvers/presentation";
 import type { Opinion } from "../../../src/approvers/reviewer";
 import { requestOf } from "../../../src/approvers/webhook/wire";
 import type { Answer } from "../../../src/gate/approver";
@@ -77,7 +77,7 @@ describe("a draft's review that no person answers", () => {
 
 describe("a draft's review before an audience", () => {
   it("brings output along by its real path", async () => {
-    const ask = beforeAudience(
+    const ask = askMasked(
       { ask: async ({ changes }) => ({ choice: "once", bring: [changes!.files.at(-1)!.path] }) },
       (text) => text.replace(ROOT, "~"),
     );

@@ -142,7 +142,7 @@ describe("a card", () => {
       ask: async () => ({ choice: "reject" }),
     });
     await run.result;
-    return cardOf(run.asked[0], (await run.assent.backends()).settingFor("run"));
+    return cardOf(run.asked[0], (await run.assent.backends()).cardContextFor("run"));
   }
 
   it("holds a unified diff, and no secret", async () => {
