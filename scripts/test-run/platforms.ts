@@ -22,6 +22,7 @@ const NEED_LINUX: readonly string[] = [
 const NEED_POSIX: readonly string[] = [
   "host/cli.test.ts",
   "unit/agent",
+  "unit/back-ends/contract.test.ts",
   "unit/bridges",
   "unit/check",
   "unit/cli",

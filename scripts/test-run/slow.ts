@@ -4,6 +4,7 @@
  */
 export const SLOW: readonly string[] = [
   "approvers",
+  "back-ends",
   "bridges",
   "cli",
   "drafts",

@@ -1,4 +1,5 @@
 import { MODES, type Mode } from "../policy/modes";
+import { draftAdvice } from "./draft-advice";
 import type { Agent } from "./agent";
 import type { Task } from "./events";
 
@@ -20,14 +21,6 @@ const MODE_ADVICE: Partial<Record<Mode, string>> = {
   dont_ask: "Do what is allowed, and list what was refused.",
 };
 
-const DRAFT_ADVICE = `You work in a draft: a private copy of the workspace, at its usual path, in a sandbox.
-- The copy has the user's uncommitted and git-ignored files, and its own git state, /tmp, processes and localhost. Your file tools, commands and background jobs all share them.
-- The user's own files change only when they apply the draft. They review it once, after your final answer, with your commits and the exit codes of your last checks. So run your final checks without a pipe, and do not say that their files have changed.
-- localhost is the draft's own: reach your servers with curl, not web_fetch. The user can open one that runs as a background job.
-- Installs, other hosts, git's remotes and programs such as gh, ssh and docker work in the sandbox, in any pipeline or script. Each use may wait for the user's approval, and you are told of each that is refused. A container's mounts show the real workspace, not the draft.
-- A command that needs more of the host may ask, and then runs outside the sandbox on the draft's files. Give it a call of its own, and set uncontained if it failed inside. sudo does not work.
-- Secret files such as .env, and restricted ones, are not in the copy. A link stands for each, which commands in the sandbox cannot open.`;
-
 const SUBAGENT_ADVICE = "You are a subagent. Your last message is your report to the agent that sent you.";
 
 export function systemPrompt({ workspace: { roots }, transcript, thread, instructions }: Agent): string {
@@ -43,10 +36,10 @@ export function systemPrompt({ workspace: { roots }, transcript, thread, instruc
 }
 
 /** What the model must know that can change during a conversation. */
-export function situationOf({ workspace: { draft }, gate: { mode }, name }: Agent): string {
+export function situationOf({ workspace: { draft }, gate: { mode, backEnd }, name }: Agent): string {
   const { label, description } = MODES[mode];
   const advice = name === undefined ? (MODE_ADVICE[mode] ?? "") : SUBAGENT_ADVICE;
-  const place = mode === "draft" || draft?.holdsAll ? DRAFT_ADVICE : "You work on the user's own files.";
+  const place = mode === "draft" || draft?.holdsAll ? draftAdvice(backEnd) : "You work on the user's own files.";
   return `${`Permission mode: ${label}. ${description}. ${advice}`.trimEnd()}\n${place}`;
 }
 

@@ -5,9 +5,9 @@ import { ownTemporaries } from "../paths/temporary";
 import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
 import { decide, fitsSandbox, type Ruling } from "../policy/decide";
 import type { Analysis, Policy } from "../policy/analysis";
-import type { FileEffect, ToolCall } from "../policy/effects";
+import { type FileEffect, runsUnknownCode, type ToolCall } from "../policy/effects";
 import { messageOf } from "../base/errors";
-import { MODE_NAMES, parseMode, SANDBOXES, type Sandbox } from "../policy/modes";
+import { BACK_ENDS, type BackEnd, bestBackEnd, MODE_NAMES, parseMode, SANDBOXES, type Sandbox } from "../policy/modes";
 import { nearest } from "../policy/near-names";
 import { RISKS, type Risk } from "../policy/risk";
 import type { RuleEntry } from "../policy/rule";
@@ -15,6 +15,7 @@ import { allowingSets, RuleSet, type BadRule } from "../policy/rule-set";
 import { isSecret } from "../policy/sensitive";
 import { covers, exactGrant, suggest } from "../policy/suggest";
 import type { Grant, Verdict } from "../policy/verdict";
+import { commandForCopy, MissesCopy } from "./copied-paths";
 import { analyse } from "./tool-effects";
 
 export interface CheckerOptions {
@@ -38,8 +39,10 @@ export interface CheckerOptions {
   readonly refusesCritical?: boolean;
   /** Script definitions, such as `package.json`, that changed unreviewed. While there is one, `@checks` asks. */
   readonly changedScripts?: readonly string[];
-  /** Off unless given. There is a sandbox only on Linux. */
+  /** Off unless given. */
   readonly sandbox?: Sandbox;
+  /** That of the sandbox and of Draft mode. Unless given, it is the best that the platform can have. */
+  readonly backEnd?: BackEnd;
   /** The files that calls are judged on. Without it, the real files stand for those of Draft mode's draft. */
   readonly draft?: DraftView;
   readonly platform?: string;
@@ -74,6 +77,8 @@ export function createChecker(options: CheckerOptions): Checker {
   const { approveLevel, sandbox = "off", draft } = options;
   if (!SANDBOXES.includes(sandbox))
     throw new Error(`Unknown sandbox "${sandbox}". The choices are ${SANDBOXES.join(", ")}.`);
+  const backEnd = draft?.backEnd ?? options.backEnd ?? bestBackEnd(platform);
+  if (!BACK_ENDS.includes(backEnd)) throw new Error(`The back ends are ${BACK_ENDS.join(", ")}.`);
   if (approveLevel !== undefined && !RISKS.includes(approveLevel))
     throw new Error(`The levels are ${RISKS.join(", ")}.`);
   const where = { roots, home, store, platform: platform as NodeJS.Platform };
@@ -91,12 +96,13 @@ export function createChecker(options: CheckerOptions): Checker {
   const allow = allowingSets(entries("allow"), places);
   const policy: Policy = {
     mode: mode === "draft" ? "default" : mode,
-    sandbox: platform === "linux" ? sandbox : "off",
+    sandbox: backEnd === "none" ? "off" : sandbox,
+    backEnd,
     inDraft: false,
     sandboxed: {
       hasJobs: () => draft?.hasJobs() ?? false,
       hasTemporary: (entry) => draft?.hasTemporary(entry) ?? false,
-      ownTemporaries: (effects) => ownTemporaries(effects, draft),
+      ownTemporaries: (effects) => (backEnd === "overlay" ? ownTemporaries(effects, draft) : () => false),
     },
     places,
     allow,
@@ -115,8 +121,7 @@ export function createChecker(options: CheckerOptions): Checker {
   const setting = { resolver: places, isRestricted: restrictions.length > 0 ? isRestricted : undefined };
 
   const draftPolicy: Policy = { ...policy, mode, inDraft: true };
-  const usualPolicy = (): Policy =>
-    (draft?.holdsAll ?? (mode === "draft" && platform === "linux")) ? draftPolicy : policy;
+  const usualPolicy = (): Policy => ((draft?.holdsAll ?? mode === "draft") ? draftPolicy : policy);
   const policyFor = (call: ToolCall): Policy => (isOnRealFiles(call) ? policy : usualPolicy());
   const analysed = (call: ToolCall): Analysis => {
     places.forget();
@@ -139,6 +144,8 @@ export function createChecker(options: CheckerOptions): Checker {
     check(call) {
       try {
         const [analysis, policy] = [analysed(call), policyFor(call)];
+        const inCopy =
+          policy.inDraft && draft?.copies.length ? commandForCopy(analysis, draft, seenInDraft!, where) : undefined;
         const { decision, risk, reasons, asksLater } = decide(analysis, policy);
         const grants = decision === "ask" ? suggest(analysis, reasons, policy) : [];
         return {
@@ -154,7 +161,14 @@ export function createChecker(options: CheckerOptions): Checker {
               ? undefined
               : (policy.inDraft || policy.sandbox !== "off") && decision !== "deny" && fitsSandbox(analysis, policy),
           asksLater,
+          inCopy,
           inDraft: policy.inDraft || undefined,
+          isUncontained:
+            (policy.inDraft &&
+              backEnd === "none" &&
+              !fitsSandbox(analysis, policy) &&
+              analysis.effects.some(runsUnknownCode)) ||
+            undefined,
         };
       } catch (error) {
         return refusal(error);
@@ -194,7 +208,7 @@ function checkRestrictions(options: CheckerOptions): void {
 
 /** Nobody can tell which rules such a call would break, so it is denied in every mode. */
 export function refusal(error: unknown): Verdict {
-  const action = "cannot be judged";
+  const action = error instanceof MissesCopy ? "would miss the draft" : "cannot be judged";
   const effect = { kind: "opaque", why: action } as const;
   const reasons = [{ decision: "deny", action, because: messageOf(error), effect }] as const;
   return { decision: "deny", risk: "critical", effects: [effect], reasons, always: [], grants: [] };

@@ -20,10 +20,11 @@ export async function check(command: string, flags: Flags): Promise<void> {
   const call = { tool: "execute_command", args: { command, cwd: process.cwd() } };
   const { store, roots } = config.location;
   const mode = config.mode.current;
-  const hasSandbox =
-    config.get("sandbox") === "contain" &&
-    (await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)).works;
-  const verdict = createChecker({ ...checkerOptions(config, mode, config.entries, hasSandbox), mode }).check(call);
+  const isContained = config.get("sandbox") === "contain" || mode === "draft";
+  const probe = isContained
+    ? await (await import("../sandbox/probe")).probeSandbox(sandboxFolder(store), roots)
+    : undefined;
+  const verdict = createChecker({ ...checkerOptions(config, mode, config.entries, probe?.backEnd), mode }).check(call);
   if (flags.json) return printJson(verdict);
   const { decision, risk, reasons, always } = verdict;
   print([COLOURS[decision], decision], ` (${risk} risk)`);

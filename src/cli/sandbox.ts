@@ -1,3 +1,4 @@
+import { sandboxText } from "../present/sandbox";
 import { probeSandbox } from "../sandbox/probe";
 import { sandboxFolder } from "../store/locations";
 import { EXIT, failure } from "./exit";
@@ -7,6 +8,6 @@ import { workspaceOf } from "./workspace";
 export async function sandbox(): Promise<void> {
   const { store, roots } = workspaceOf({});
   const probe = await probeSandbox(sandboxFolder(store), roots);
-  if (!probe.works) throw failure(`Commands cannot be previewed or contained here. ${probe.problem}`, EXIT.failed);
-  print(`The sandbox works, with bubblewrap ${probe.version}.`);
+  if (probe.backEnd === "none") throw failure(sandboxText(probe), EXIT.failed);
+  print(sandboxText(probe));
 }

@@ -1,6 +1,6 @@
 import type { CheckerOptions } from "../check/checker";
 import type { DraftView } from "../paths/draft-view";
-import type { Mode } from "../policy/modes";
+import type { BackEnd, Mode } from "../policy/modes";
 import type { RuleEntry } from "../policy/rule";
 import { itemsOf, valueOf, type ConfigEntry } from "./entries";
 import type { LiveConfig } from "./live-config";
@@ -10,7 +10,7 @@ export function checkerOptions(
   config: LiveConfig,
   mode: Mode = config.mode.current,
   entries: readonly ConfigEntry[] = config.entries,
-  hasSandbox = false,
+  backEnd?: BackEnd,
   draft?: DraftView,
 ): CheckerOptions {
   const rules = (list: "allow" | "ask" | "deny"): RuleEntry[] =>
@@ -30,7 +30,8 @@ export function checkerOptions(
     approveLevel: valueOf(entries, "approveLevel"),
     approveAllTools: valueOf(entries, "approveAllTools"),
     refusesCritical: valueOf(entries, "backend") === "presentation",
-    sandbox: hasSandbox ? valueOf(entries, "sandbox") : "off",
+    backEnd,
+    sandbox: backEnd ? valueOf(entries, "sandbox") : "off",
     changedScripts: config.changedScripts,
   };
 }

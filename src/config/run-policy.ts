@@ -3,7 +3,7 @@ import { createChecker, refusal, type Checker } from "../check/checker";
 import type { DraftView } from "../paths/draft-view";
 import type { ApprovalPolicy } from "../policy/approval-policies";
 import type { ToolCall } from "../policy/effects";
-import { isLooser, type Mode } from "../policy/modes";
+import { type BackEnd, isLooser, type Mode } from "../policy/modes";
 import type { Grant, Verdict } from "../policy/verdict";
 import { checkerOptions, decidingMode } from "./checker-options";
 import { needsConsent } from "./consent";
@@ -16,7 +16,8 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   private ownMode: Mode;
   private readonly held = new Map<string, ConfigEntry>();
   private readonly checkers = new Map<Mode, Checker>();
-  private sandboxWorks = false;
+  /** What a new draft would get. Nothing where that was not tried. */
+  private probed: BackEnd | undefined;
   private draft: DraftView | undefined;
 
   constructor(readonly config: LiveConfig) {
@@ -34,8 +35,8 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
     return this.config.mode.permitted(this.ownMode);
   }
 
-  get hasSandbox(): boolean {
-    return this.sandboxWorks;
+  get backEnd(): BackEnd | undefined {
+    return this.draft?.backEnd ?? this.probed;
   }
 
   /** For this run alone, until the person next switches the project's mode. */
@@ -64,7 +65,7 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
     if (this.config.error) throw new Error(this.config.error);
     const mode = decidingMode(wanted, this.draft);
     if (!this.checkers.has(mode)) {
-      const options = checkerOptions(this.config, mode, this.entries, this.sandboxWorks, this.draft);
+      const options = checkerOptions(this.config, mode, this.entries, this.probed, this.draft);
       this.checkers.set(mode, createChecker(options));
     }
     return this.checkers.get(mode)!;
@@ -80,8 +81,8 @@ export class RunPolicy extends EventEmitter<{ change: [] }> {
   }
 
   /** Only a run that has a sandbox gets the verdict `contain`. */
-  useSandbox(works: boolean): void {
-    this.sandboxWorks = works;
+  useBackEnd(backEnd: BackEnd | undefined): void {
+    this.probed = backEnd;
     this.checkers.clear();
   }
 

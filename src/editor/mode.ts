@@ -6,7 +6,7 @@ import type { Project } from "../engine/project";
 import { MODE_NAMES, MODES, type Mode } from "../policy/modes";
 import { BYPASS_APPLIES } from "../present/draft";
 import { registerCommands } from "./commands";
-import { offer, showWarning } from "./messages";
+import { confirm, offer } from "./messages";
 import { plain } from "./plain";
 import type { Runner } from "./runner";
 import { BypassElsewhere } from "./runs/bypass-elsewhere";
@@ -120,20 +120,15 @@ async function pickMode(current: Mode, title: string | undefined): Promise<Mode 
 
 async function mayEnter(mode: Mode, project: Project, run: Conversation | undefined): Promise<boolean> {
   if (mode === "bypass_permissions") return confirmBypass(run);
-  if (mode !== "draft") return true;
-  let probe = await project.probeSandbox();
   // The person may have installed what was missing.
-  if (!probe.works) probe = await project.probeSandbox(true);
-  if (!probe.works) showWarning(`Draft mode needs the sandbox, so the mode stays as it is. ${probe.problem}`);
-  return probe.works;
+  if (mode === "draft" && (await project.probeSandbox()).backEnd !== "overlay") await project.probeSandbox(true);
+  return true;
 }
 
-async function confirmBypass(run: Conversation | undefined): Promise<boolean> {
+function confirmBypass(run: Conversation | undefined): Promise<boolean> {
   const detail =
     (run?.hasUnreviewedWork ? `${BYPASS_APPLIES} ` : "") +
     "The agent will change any file and run any command without asking, waiting requests included. " +
     "Only deny rules still hold. Bypass ends when the window reloads.";
-  return (
-    (await vscode.window.showWarningMessage("Turn off approvals?", { modal: true, detail }, "Bypass")) === "Bypass"
-  );
+  return confirm("Turn off approvals?", detail, "Bypass");
 }

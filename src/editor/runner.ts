@@ -120,7 +120,11 @@ export class Runner implements vscode.Disposable {
   private async offerDraftTour<Result extends RunResult | undefined>(result: Result): Promise<Result> {
     const { draftTourModel } = await import("../models/tour");
     const { project } = this;
-    if (result?.status === "done" && project.config.get("sandbox") !== "off" && (await project.probeSandbox()).works) {
+    if (
+      result?.status === "done" &&
+      project.config.get("sandbox") !== "off" &&
+      (await project.probeSandbox()).backEnd !== "none"
+    ) {
       const message = "Next in the tour: Draft mode. The agent works unasked in a private copy, and you review once.";
       offer(message, "Show a draft", async () => {
         const conversation = await this.start(DRAFT_TOUR_TASK);

@@ -2,10 +2,12 @@ import * as vscode from "vscode";
 import type { Project } from "../engine/project";
 import type { ApprovalRequest } from "../gate/approver";
 import { runsUnknownCode } from "../policy/effects";
+import { sandboxText } from "../present/sandbox";
 import { registerCommands } from "./commands";
 import { offer, showError, showInfo, showWarning } from "./messages";
 import type { Review } from "./review/review";
 import type { Waiting } from "./review/waiting";
+import { HAS_TOUR } from "./tour";
 
 const OFFERED = "containOffered";
 const TURN_ON = "Use contain";
@@ -16,7 +18,7 @@ export function sandboxSupport(context: vscode.ExtensionContext, project: Projec
   const offerOnce = async (waiting: Waiting): Promise<void> => {
     const { request } = waiting;
     // The tour explains one prompt at a time, and goes on to show what Approve always does.
-    if (process.env.ASSENT_TOUR === "1") return;
+    if (HAS_TOUR) return;
     if (context.globalState.get(OFFERED) || project.config.get("sandbox") !== "preview" || !isSpared(request)) return;
     void context.globalState.update(OFFERED, true);
     const message = `Assent can contain commands like this one. ${MEANING}`;
@@ -27,9 +29,9 @@ export function sandboxSupport(context: vscode.ExtensionContext, project: Projec
     registerCommands({
       async checkSandbox() {
         const probe = await project.probeSandbox(true);
-        if (!probe.works) return showWarning(`Commands cannot be previewed or contained here. ${probe.problem}`);
+        if (probe.backEnd === "none") return showWarning(sandboxText(probe));
         const setting = project.config.get("sandbox");
-        const state = `The sandbox works, with bubblewrap ${probe.version}. assent.sandbox is “${setting}”.`;
+        const state = `${sandboxText(probe)} assent.sandbox is “${setting}”.`;
         if (setting === "contain") showInfo(state);
         else offer(`${state} You can set it to “contain”. ${MEANING}`, TURN_ON, turnOn);
       },

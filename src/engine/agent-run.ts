@@ -42,7 +42,8 @@ export class AgentRun extends Run {
     super(id, project.config);
     const { roots, documents } = project.host;
     const { home, store } = project.config.location;
-    this.workspace = new Workspace({ folder: project.storeFolder, run: id, title, roots, home, store, documents });
+    const { storeFolder: folder, probeSandbox } = project;
+    this.workspace = new Workspace({ folder, run: id, title, roots, home, store, documents, probeSandbox });
     this.beyondUndo = new BeyondUndo(roots[0] ?? "", notify);
   }
 
@@ -60,21 +61,18 @@ export class AgentRun extends Run {
   async beginTurn(progress: Progress, sandboxesCommands: boolean): Promise<TurnParts> {
     const { project, policy, workspace, jobs, beyondUndo, signal } = this;
     const { config, host } = project;
-    config.refresh();
-    if (config.error) throw new Error(config.error);
+    config.refreshOrThrow();
     policy.releaseRestrictions();
     const isWanted = config.get("sandbox") !== "off" || policy.mode === "draft" || workspace.hasDraft;
-    const hasSandbox = sandboxesCommands && isWanted && (await project.probeSandbox()).works;
-    const checkSandbox = async (): Promise<void> => {
-      const probe = await project.probeSandbox();
-      if (!probe.works) throw new Error(`A draft needs the sandbox, which does not work here. ${probe.problem}`);
-    };
-    policy.useSandbox(hasSandbox);
+    const { probeSandbox } = project;
+    const backEnd = sandboxesCommands && isWanted ? (await probeSandbox()).backEnd : undefined;
+    const hasSandbox = backEnd !== undefined && backEnd !== "none";
+    policy.useBackEnd(backEnd);
     const secrets = (this.secrets ??= new Secrets(policy, this.id, project.secretFiles));
     const { ripgrep, dryRun } = host;
     const shared = this.gateContext(project, host.approver, signal);
     return {
-      context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun, checkSandbox },
+      context: { ...shared, progress, workspace, beyondUndo, secrets, dryRun, probeSandbox },
       environment: { workspace, store: config.location.store, ripgrep, jobs, hasSandbox },
     };
   }

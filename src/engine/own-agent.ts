@@ -25,7 +25,6 @@ export async function ownAgent(
   const { workspace, signal } = context;
   const gate = new Gate(context);
   if (workspace.hasDraft) await gate.followMode();
-  else if (gate.mode === "draft") await context.checkSandbox?.();
   const notify = (text: string): void => transcript.show({ type: "notice", text });
   const [own, added] = [builtInTools(environment), [...(host.tools ?? []), ...(await mcpTools(signal, notify))]];
   const { text, names } = await instructionsAtStart(gate, config.location, notify);

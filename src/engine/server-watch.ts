@@ -26,6 +26,6 @@ export class ServerWatch {
   async addressOf(port: number): Promise<string> {
     const { draft } = this.run.workspace;
     if (!draft?.servers.includes(port)) throw new Error(`Nothing listens on port ${port} in the sandbox any more.`);
-    return `http://127.0.0.1:${await draft.mounted.sandbox.ports.open(port)}/`;
+    return `http://127.0.0.1:${await draft.mounted.sandbox!.ports.open(port)}/`;
   }
 }

@@ -1,5 +1,6 @@
 import type { RunPolicy } from "../config/run-policy";
 import type { Mode } from "../policy/modes";
+import type { Probe } from "../sandbox/probe";
 import type { Workspace } from "../workspace/workspace";
 import type { ApprovalRequest, Approver } from "./approver";
 import type { BeyondUndo } from "./beyond-undo";
@@ -32,8 +33,8 @@ export interface GateContext {
   readonly workspace?: Workspace;
   readonly beyondUndo?: BeyondUndo;
   readonly secrets?: Secrets;
-  /** Given where the run can work in a draft. Throws where the sandbox does not work, with why. */
-  readonly checkSandbox?: () => Promise<void>;
+  /** Given where the run can work in a draft. */
+  readonly probeSandbox?: () => Promise<Probe>;
 }
 
 export type AgentContext = GateContext & Required<Pick<GateContext, "progress" | "workspace" | "secrets">>;

@@ -12,6 +12,7 @@ import type { GateContext } from "./context";
 import type { Outcome } from "./outcome";
 
 const MAX_CHECKS = 10;
+const UNSANDBOXED = "This draft has no sandbox, so unknown code asks before it runs.";
 
 /** The same in every mode: Bypass must not hand secrets to the jobs that already run. */
 export function hidingOf({ policy }: GateContext): Hiding {
@@ -23,8 +24,8 @@ export function hidingOf({ policy }: GateContext): Hiding {
  * is decided. Throws where the sandbox does not start.
  */
 export async function followMode(context: GateContext): Promise<void> {
-  const { policy, workspace, checkSandbox } = context;
-  if (!workspace || !checkSandbox || policy.config.error) return;
+  const { policy, workspace, probeSandbox } = context;
+  if (!workspace || !probeSandbox || policy.config.error) return;
   const isWanted = policy.mode === "draft";
   try {
     if (isWanted || workspace.hasDraft) await followWith(context, workspace, isWanted);
@@ -39,8 +40,9 @@ export async function followMode(context: GateContext): Promise<void> {
 
 async function followWith(context: GateContext, workspace: Workspace, isWanted: boolean): Promise<void> {
   const [wasOpen, wasThere] = [workspace.draft !== undefined, workspace.hasDraft];
-  if (!wasOpen) await context.checkSandbox!();
   const draft = await workspace.openDraft(hidingOf(context));
+  if (!wasOpen && draft.backEnd === "none")
+    context.approver.warn?.(`${UNSANDBOXED} ${(await context.probeSandbox!()).lack ?? ""}`);
   // A command that a restart cut off has had no effect, and runs again.
   if (!wasOpen && draft.stored.record.isMidCommand) {
     await draft.update({ paths: draft.scan().changed });
@@ -81,7 +83,8 @@ export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDra
   const draft = inDraft && !containable ? workspace?.draft : undefined;
   const mayRunGit = (effect: Effect): boolean =>
     runsUnknownCode(effect) || (effect.kind === "run" && ["git", "gh", "glab"].includes(effect.bareWords[0] ?? ""));
-  if (!draft || !effects.some(mayRunGit)) return false;
+  // With no sandbox, nothing has written them unasked.
+  if (!draft || draft.backEnd === "none" || !effects.some(mayRunGit)) return false;
   return draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0;
 }
 

@@ -3,7 +3,7 @@ import { messageOf, orUndefined } from "../base/errors";
 import { realPathOf } from "../base/files";
 import { plural } from "../base/text";
 import type { ToolCall } from "../policy/effects";
-import type { Mode } from "../policy/modes";
+import type { BackEnd, Mode } from "../policy/modes";
 import type { Reason, Verdict } from "../policy/verdict";
 import type { Action, Admitted, Operation, ProposedEdits, Submission } from "./action";
 import { AgentAccess } from "./agent-access";
@@ -41,6 +41,11 @@ export class Gate<Context extends GateContext = AgentContext> {
     this.workspace = context.workspace;
     this.state = { ...context, requests: new Requests(context), written: [] };
     this.questions = new Questions(context, this.state.requests);
+  }
+
+  /** That of the run's draft, or of one that it would get. */
+  get backEnd(): BackEnd | undefined {
+    return this.context.policy.backEnd;
   }
 
   get mode(): Mode {

@@ -20,6 +20,7 @@ export function combined(verdicts: readonly Verdict[]): Verdict {
     reasons: deciding.flatMap(({ reasons }) => reasons),
     always: grants.map(({ rule }) => rule),
     grants,
+    isUncontained: verdicts.some(({ isUncontained }) => isUncontained) || undefined,
     inDraft: verdicts.every(({ inDraft }) => inDraft) || undefined,
   };
 }

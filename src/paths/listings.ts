@@ -3,7 +3,7 @@ import { hasSettled, statsOf } from "../base/files";
 import { unlessMissing } from "../base/errors";
 import { join } from "../policy/places";
 import { isSensitivePath } from "../policy/sensitive";
-import type { DraftView } from "./draft-view";
+import type { DraftFiles } from "./draft-view";
 
 export interface FolderEntry {
   readonly name: string;
@@ -51,7 +51,7 @@ export function listingOf(folder: string): Listing {
 }
 
 /** What a real path's folder holds in a draft. It is not kept: a folder of several layers has the times of only one. */
-export function draftListing(folder: string, view: DraftView): Listing {
+export function draftListing(folder: string, view: DraftFiles): Listing {
   const reached = view.reach(folder);
   if (reached === folder) return listingOf(folder);
   // A link stands in for each secret file. Unless the draft holds all, a command may run on the real one.

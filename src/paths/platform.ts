@@ -7,6 +7,11 @@ export function nativePath(spelled: string, base: string, home: string, platform
   return fromHome ? paths.resolve(home, `.${spelled.slice(1)}`) : paths.resolve(base, spelled);
 }
 
+/** A path of this system as policy spells it. */
+export function portablePath(file: string): string {
+  return process.platform === "win32" ? fromWindows(file) : file;
+}
+
 /** A Windows path with `/` between its names, without the decorations that Windows itself ignores. */
 export function fromWindows(spelled: string): string {
   return spelled

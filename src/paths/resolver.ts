@@ -2,10 +2,10 @@ import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { statsOf, textOf } from "../base/files";
 import { orUndefined } from "../base/errors";
-import { below, join, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import { below, join, moved, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import type { Variables } from "../policy/secret-text";
 import { isSensitivePath } from "../policy/sensitive";
-import type { DraftView } from "./draft-view";
+import type { DraftFiles } from "./draft-view";
 import { gitSettings, HOOK_NAMES } from "./git-settings";
 import { draftListing, listingOf, type Listing } from "./listings";
 import { MOVED_PLACES } from "./moved-places";
@@ -47,7 +47,7 @@ export class Resolver implements Places {
   /** With `draft`, it sees that draft's files under the names that they have inside. */
   constructor(
     options: ResolverOptions,
-    private readonly draft?: { readonly view: DraftView; readonly host: Resolver },
+    private readonly draft?: { readonly view: DraftFiles; readonly host: Resolver },
   ) {
     this.platform = platformFacts(options.platform);
     const trusted = (path: string): FilePath => {
@@ -228,7 +228,9 @@ export class Resolver implements Places {
   }
 
   /** The folder that a path starts from, and its names from there. */
-  private start(path: string, from: FilePath): [FilePath, string] {
+  private start(written: string, from: FilePath): [FilePath, string] {
+    // Commands print the paths of a plain copy, and the model uses them.
+    const path = this.draft?.view.holdsAll ? moved(written, this.draft.view.copies, "base", "root") : written;
     for (const root of this.roots) {
       const rest = below(root.spelled, path);
       if (rest !== undefined) return [root, rest];

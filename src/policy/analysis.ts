@@ -1,6 +1,6 @@
 import type { ApprovalPolicies } from "./approval-policies";
 import type { Effect, FilePath } from "./effects";
-import type { Mode, Sandbox } from "./modes";
+import type { BackEnd, Mode, Sandbox } from "./modes";
 import type { Places } from "./places";
 import type { Risk } from "./risk";
 import type { RuleSet } from "./rule-set";
@@ -19,6 +19,7 @@ export interface Policy {
   readonly sandbox: Sandbox;
   /** What calls write to the workspace stays in a draft. Always so where `mode` is `draft`. */
   readonly inDraft: boolean;
+  readonly backEnd: BackEnd;
   readonly sandboxed: Sandboxed;
   readonly places: Places;
   readonly deny: RuleSet;

@@ -1,6 +1,6 @@
 import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
-import { brokers, callsStandIn } from "./brokered";
+import { brokers, callsStandIn, lacksStandIn } from "./brokered";
 import { isFile, runsUnknownCode, type Effect, type RunEffect } from "./effects";
 import { below, isInWorkspace, temporaryEntry, type Places } from "./places";
 import { isShownSoftware } from "./reference-material";
@@ -15,6 +15,7 @@ type PathTest = (path: string) => boolean;
 /** Whether the call can do in the sandbox what it is meant to do, as far as its effects tell. It is not in a draft. */
 export function isContainable(call: Analysis, policy: Policy): boolean {
   const { tool, folder, background } = call;
+  if (policy.backEnd !== "overlay" && needsOverlays(call, policy)) return false;
   const isBrokered = brokers(policy) && call.effects.some((effect) => runsUnknownCode(effect) && !callsStandIn(effect));
   const effects = isBrokered ? call.effects.filter((effect) => !isServed(effect)) : call.effects;
   const { places, sandboxed } = policy;
@@ -30,6 +31,20 @@ export function isContainable(call: Analysis, policy: Policy): boolean {
   const hosts = [...effects.flatMap((effect) => ("host" in effect ? effect.host : [])), ...named];
   const reachesJob = lasts && hosts.length > 0 && hosts.every(isLoopback) && sandboxed.hasJobs();
   return (reachesJob || keepsToItself(runs, hosts)) && usesOnlyScratch(effects, places, isInside);
+}
+
+/** A plain copy is not at the workspace's path, and has no `/tmp` of its own. */
+function needsOverlays({ command = "", effects }: Analysis, policy: Policy): boolean {
+  const { places } = policy;
+  const names = places.roots
+    .flatMap(({ spelled, real }) => [spelled, real])
+    .map((root) => `/${below(places.home.spelled, root) ?? root.slice(1)}`);
+  const writesOutside = (effect: Effect): boolean =>
+    isFile(effect) && effect.kind !== "read" && !isInWorkspace(effect.path.real, places);
+  return (
+    names.some((name) => command.includes(name)) ||
+    effects.some((effect) => lacksStandIn(effect, policy) || writesOutside(effect))
+  );
 }
 
 /** Beside unknown code, the proxy and the stand-ins serve these. Installs and git's remote commands need the real files. */

@@ -3,7 +3,7 @@ import type { Analysis, Policy } from "./analysis";
 import { hostUseOf } from "./brokered";
 import { isContainable, needsSandbox } from "./containment";
 import { describe } from "./describe";
-import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft } from "./drafts";
+import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft, writesGitSettings } from "./drafts";
 import { riskOf, riskWithin } from "./effect-risk";
 import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath, type RunEffect } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
@@ -113,19 +113,28 @@ function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Fin
   const byMode = (effect: Effect): Finding => decideUnrestricted(effect, call, policy);
   if (!policy.inDraft) return byMode;
   const isFree = policy.mode === "draft" && !policy.approveAllTools;
-  if (staysInDraft(call, policy))
-    return isFree ? (effect) => brokered(effect, call, policy) ?? inDraft(effect) : byMode;
+  const free = (effect: Effect): Finding =>
+    writesGitSettings(effect, policy) ? byMode(effect) : (brokered(effect, call, policy) ?? inDraft(effect, policy));
+  if (staysInDraft(call, policy)) return isFree ? free : byMode;
   // A tool of another program works on the real files.
   if (call.effects.some(({ kind }) => kind === "tool")) return byMode;
   const holds = draftHolds(call, policy);
   const hasHostProgram = call.effects.some(isHostProgram);
+  const isUnsandboxed = policy.backEnd === "none";
+  // Such a job would run unasked, while later calls put links on its paths unasked too.
+  const mayBeMisled = isUnsandboxed && isFree && call.background === true && !call.effects.some(runsUnknownCode);
   return (effect) => {
+    if (isFile(effect) && mayBeMisled)
+      return { decision: "ask", because: "with no sandbox, a background job's paths can change after they are judged" };
     if (isFile(effect) && isFree && holds(effect.path.real) && !touchesSecret(effect, policy.places))
-      return { decision: "allow", because: "a file of the draft" };
+      return writesGitSettings(effect, policy) ? byMode(effect) : { decision: "allow", because: "a file of the draft" };
     if (effect.kind !== "run") return byMode(effect);
-    if (isCheck(effect)) return onlyByRule(effect, "the draft's unreviewed code would run outside the sandbox");
+    const where = isUnsandboxed ? "with no sandbox" : "outside the sandbox";
+    if (isCheck(effect)) return onlyByRule(effect, `the draft's unreviewed code would run ${where}`);
     if (!runsGit(effect) || !holds(effect.folder.real) || !(effect.understood || isLocalGit(effect)))
       return byMode(effect);
+    if (isUnsandboxed && (effect.understood || !isFree)) return byMode(effect);
+    if (isUnsandboxed) return onlyByRule(effect, "it may change files that the rest of the line uses");
     if (!hasHostProgram) return onlyByRule(effect, "the draft's git settings and hooks would run outside the sandbox");
     return isFree ? { decision: "allow", because: "the draft's own repository" } : byMode(effect);
   };
@@ -137,7 +146,8 @@ function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Fin
   }
 }
 
-function inDraft(effect: Effect): Finding {
+function inDraft(effect: Effect, { backEnd }: Policy): Finding {
+  if (backEnd === "none" && !onlyLooks(effect)) return { decision: "allow", because: "it stays in the draft" };
   return onlyLooks(effect) && effect.kind !== "fetch"
     ? { decision: "allow", because: "it only reads" }
     : { decision: "contain", because: isFile(effect) ? "it stays in the draft" : "it runs in the draft's sandbox" };

@@ -1,9 +1,10 @@
 import { isLoopback } from "./addresses";
 import type { Analysis, Policy } from "./analysis";
-import { brokers, callsStandIn, hostUseOf } from "./brokered";
+import { brokers, callsStandIn, hostUseOf, lacksStandIn } from "./brokered";
 import { addressesIn } from "./containment";
 import {
   isFile,
+  runsUnknownCode,
   type Effect,
   type FileEffect,
   type FilePath,
@@ -20,16 +21,21 @@ const MET_INSIDE: readonly (HostNeed | undefined)[] = [undefined, "repository", 
 const PROXIED: readonly (HostNeed | undefined)[] = ["packages", "web"];
 /** Beside `@git-local`. They may lose work, but only the draft's. */
 const LOCAL_GIT = /^(reset|restore|checkout|switch|rebase|merge|cherry-pick|revert|stash|branch|tag|rm|mv|clean)$/;
+const KEEPS_FILES = /^(add|commit|branch|tag)$/;
+const OF_GIT = /\/\.git(\/|(config|modules)?$)/i;
 const LOSES_WORK = /^(--hard|--force|-[dDfqrx]+|--|\.|clean|drop|clear|restore)$/;
 
 /** Whether all that the call does happens in the draft and its sandbox. */
 export function staysInDraft(call: Analysis, policy: Policy): boolean {
   if (call.isConfined) return true;
   if (call.uncontained) return false;
-  const { places } = policy;
+  const { places, backEnd } = policy;
+  if (backEnd === "none" && !needsNoSandbox(call)) return false;
+  if (call.effects.some((effect) => lacksStandIn(effect, policy))) return false;
   const isCommand = call.tool === "execute_command";
   const holds = draftHolds(call, policy);
-  const shows = (path: string): boolean => holds(path) || path === TEMPORARY || isShownSoftware(path, places);
+  const shows = (path: string): boolean =>
+    holds(path) || (path === TEMPORARY && backEnd === "overlay") || isShownSoftware(path, places);
   // A link of the host's that leads into the workspace is not in the sandbox.
   const finds = ({ spelled }: FilePath): boolean => !isCommand || shows(spelled);
   const isFolderInside = (folder: FilePath): boolean => shows(folder.real) && finds(folder);
@@ -63,6 +69,23 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
     }
   };
   return (!call.folder || isFolderInside(call.folder)) && call.effects.every(stays);
+}
+
+/** Whether Assent knows all that the call does, so that it can be trusted to keep to the copy by itself. */
+function needsNoSandbox({ effects, background }: Analysis): boolean {
+  const runs = effects.filter((effect) => effect.kind === "run");
+  // Checking out files can put a link on a path that was judged.
+  const keepsFiles = ({ words }: RunEffect): boolean => runs.length === 1 || KEEPS_FILES.test(words[1] ?? "");
+  const isKnown = (effect: Effect): boolean =>
+    !("host" in effect) &&
+    (!runsUnknownCode(effect) ||
+      (runsGit(effect) && effect.words[0] === "git" && isLocalGit(effect) && keepsFiles(effect)));
+  return !background && effects.every(isKnown);
+}
+
+/** In a plain copy, git on the host reads the draft's own settings, which can name any program. */
+export function writesGitSettings(effect: Effect, { backEnd }: Policy): boolean {
+  return backEnd !== "overlay" && isFile(effect) && effect.kind !== "read" && OF_GIT.test(effect.path.real);
 }
 
 /** Tells whether a real path is the draft's, also for a call that leaves the sandbox. */

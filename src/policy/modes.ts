@@ -28,3 +28,16 @@ export function isLooser(mode: Mode, than: Mode): boolean {
 export const SANDBOXES = ["off", "preview", "contain"] as const;
 
 export type Sandbox = (typeof SANDBOXES)[number];
+
+/**
+ * How a draft is kept apart from the host. With `overlay` it is mounted at the workspace's path. Otherwise it is a plain
+ * copy at another path, in the `portable` sandbox or in `none`.
+ */
+export const BACK_ENDS = ["overlay", "portable", "none"] as const;
+
+export type BackEnd = (typeof BACK_ENDS)[number];
+
+/** The best that a system can have. */
+export function bestBackEnd(platform: string): BackEnd {
+  return platform === "linux" ? "overlay" : platform === "darwin" ? "portable" : "none";
+}

@@ -71,6 +71,17 @@ export function below(folder: string, path: string, ignoreCase = false): string 
   return path[folder.length] === "/" ? path.slice(folder.length + 1) : undefined;
 }
 
+/** The same path below the other folder of the first pair that holds it. One that climbs with `..` stays as it is. */
+export function moved<Side extends string>(
+  path: string,
+  pairs: readonly Readonly<Record<Side, string>>[],
+  from: Side,
+  to: Side,
+): string {
+  const pair = pairs.find((each) => below(each[from], path) !== undefined);
+  return pair && !/\/\.\.(\/|$)/.test(path) ? pair[to] + path.slice(pair[from].length) : path;
+}
+
 /** The workspace folder that really holds this path. */
 export function rootOf(path: string, places: Places): FilePath | undefined {
   return places.roots.find((root) => below(root.real, path, places.ignoresCase) !== undefined);

@@ -63,6 +63,10 @@ export interface Verdict {
   readonly asksLater?: boolean;
   /** What it writes to the workspace goes to a draft. */
   readonly inDraft?: boolean;
+  /** The command as it is to run, where the draft is a plain copy. */
+  readonly inCopy?: string;
+  /** It runs unknown code in a draft that has no sandbox. */
+  readonly isUncontained?: boolean;
 }
 
 export function explain({ action, because }: Reason): string {

@@ -16,6 +16,8 @@ import { exitCodeOf, outputIn } from "./outcome";
 import type { Consequence, Headline } from "./request-parts";
 
 const SELF_EVIDENT = ["path", "pattern", "url"];
+const NOT_CONTAINED =
+  "It is not contained. It starts in the draft, but there is no sandbox here, so it can reach all that you can.";
 const MAX_NAMED = 2;
 const MAX_FAILED_EDITS = 3;
 
@@ -99,7 +101,7 @@ export function describeRequest(
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(brief),
     unmarkedReasons: reasonPhrases(brief.filter((reason) => !marks.some((mark) => onlyRuns(reason, mark)))),
-    destination: destinationText(request, root, leftOut),
+    destination: request.verdict.isUncontained ? NOT_CONTAINED : destinationText(request, root, leftOut),
     failedEdits: failedEditsText(request, root),
     sandbox: call.changed && {
       output: output?.text,

@@ -1,6 +1,13 @@
 import type { Ending } from "../processes/ending";
 import type { ProgramLaunch } from "../processes/program";
 import type { CommandRun } from "../processes/supervise";
+import type { Inside } from "./inside";
+
+/** The argument that the supervisor starts with. */
+export interface Setup extends Inside {
+  /** Further ports of its loopback that lead to the proxy. */
+  readonly registryPorts: readonly number[];
+}
 
 /** A line of JSON from Assent to the sandbox's supervisor. */
 export type Order =

@@ -27,9 +27,10 @@ export async function openOutlet(folder: string, services: ReadonlyMap<string, S
   });
   server.maxConnections = MAX_CONNECTIONS;
   mkdirSync(folder, { recursive: true });
-  // A socket's path holds only about a hundred bytes.
+  // A socket's path holds only about a hundred bytes. Where there is no /proc, the folder's path must be short.
   const handle = openSync(folder, "r");
-  await once(server.unref().listen(`/proc/self/fd/${handle}/socket`), "listening");
+  const short = process.platform === "linux" ? `/proc/self/fd/${handle}` : folder;
+  await once(server.unref().listen(`${short}/socket`), "listening");
   return () => {
     server.close(() => closeSync(handle));
     for (const socket of sockets) socket.destroy();

@@ -3,8 +3,7 @@ import { type AddressInfo, connect, createServer, type Server, type Socket } fro
 import { pipeline } from "node:stream";
 import { textOf } from "../base/files";
 import type { SharedAccess } from "./access";
-import { SERVICE_PORTS } from "./inside";
-import type { Order } from "./messages";
+import type { Order, Setup } from "./messages";
 import type { Service } from "./outlet";
 
 const POLL_MS = 500;
@@ -26,12 +25,12 @@ export class Ports {
   constructor(
     private readonly access: SharedAccess,
     private readonly sandbox: { send(order: Order): void; firstProcess(): number | undefined },
-    private readonly registryPorts: readonly number[],
+    private readonly setup: Setup,
   ) {}
 
   /** The ports on which the sandbox's own programs listen. */
   get servers(): number[] {
-    const taken = [...Object.values(SERVICE_PORTS), ...this.registryPorts, ...this.forwarded];
+    const taken = [...Object.values(this.setup.ports), ...this.setup.registryPorts, ...this.forwarded];
     return listeningPorts(this.sandbox.firstProcess()).filter((port) => !taken.includes(port));
   }
 

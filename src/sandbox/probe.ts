@@ -1,22 +1,23 @@
 import { execFile } from "node:child_process";
-import { mkdir, mkdtemp, readFile, realpath, writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../base/errors";
-import { isAtOrBelow } from "../base/files";
+import { isAtOrBelow, realPathOf } from "../base/files";
 import { realFolder } from "../store/locations";
-import { removeTree } from "../base/remove-tree";
-import { findHostProgram, launchOf } from "./bubblewrap/commands";
+import { launchOf } from "./bubblewrap/commands";
 import { systemCallFilter } from "./bubblewrap/system-calls";
+import { findHostProgram } from "./host-program";
+import { SERVICE_PORTS } from "./inside";
+import { hasPortableSandbox } from "./portable/settings";
+import { SandboxLeaks, type Scene, selfTest, type Trial } from "./self-test";
 import type { Place } from "./spec";
 
-export type Probe = { works: true; version: string } | { works: false; problem: string };
-
-const TIMEOUT_MS = 30_000;
-const NEEDED = "bubblewrap 0.11 or newer";
-const HOW_TO_GET =
-  "Install the bubblewrap package of your distribution, or, where that is older, build it from " +
-  "https://github.com/containers/bubblewrap and put bwrap on the PATH.";
+/** The best back end that works here. `lack` says why the one before it does not. */
+export type Probe =
+  | { readonly backEnd: "overlay"; readonly lack?: undefined }
+  | { readonly backEnd: "portable" | "none"; readonly lack: string };
 
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [
@@ -42,59 +43,84 @@ const CAUSES: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-/** Finds out whether commands can be contained here, by containing one. `scratch` is made if need be. Never throws. */
-export async function probeSandbox(
-  scratch: string,
-  roots: readonly string[] = [],
-  platform = process.platform,
-): Promise<Probe> {
-  const lacking = (problem: string): Probe => ({ works: false, problem });
-  if (platform !== "linux")
-    return lacking("The sandbox needs Linux. Open the folder in WSL 2, in a dev container or on an SSH remote.");
-  if (!systemCallFilter()) return lacking(`The sandbox needs an x64 or arm64 processor, not ${process.arch}.`);
-  const bwrap = findHostProgram("bwrap", roots);
-  if (!bwrap) return lacking(`The sandbox needs ${NEEDED}, and bwrap is not on the PATH. ${HOW_TO_GET}`);
+/** Finds out how commands can be contained here, by containing one. `scratch` is made if need be. Never throws. */
+export async function probeSandbox(scratch: string, roots: readonly string[] = []): Promise<Probe> {
+  const unfit = unfitness(scratch, roots);
+  if (unfit) return { backEnd: "none", lack: unfit };
+  const lack = await overlayLack(scratch, roots).catch((error: unknown) => explained(error, scratch));
+  if (lack === undefined) return { backEnd: "overlay" };
+  const problem = await portableLack(scratch, roots);
+  return problem === undefined ? { backEnd: "portable", lack } : { backEnd: "none", lack: problem };
+}
+
+/** Why no back end can work. */
+function unfitness(scratch: string, roots: readonly string[]): string | undefined {
+  if (!hasPortableSandbox(process.platform))
+    return "The sandbox needs Linux or macOS. To have one, open the folder in WSL 2, in a dev container or on an SSH remote.";
+  if (process.platform === "linux" && !findHostProgram("bwrap", roots))
+    return "The sandbox needs bubblewrap, and bwrap is not on the PATH. Install the bubblewrap package of your distribution.";
+  if (roots.some((root) => isAtOrBelow(realFolder(path.dirname(scratch)), realFolder(root))))
+    return "Assent's store is in the workspace. Open a smaller folder, or set ASSENT_HOME to one outside it.";
+  return undefined;
+}
+
+async function overlayLack(scratch: string, roots: readonly string[]): Promise<string | undefined> {
+  if (process.platform !== "linux") return "Overlays need Linux.";
+  if (!systemCallFilter()) return `The overlay sandbox needs an x64 or arm64 processor, not ${process.arch}.`;
+  const bwrap = findHostProgram("bwrap", roots)!;
+  const { stdout } = await promisify(execFile)(bwrap, ["--version"], { timeout: 10_000 });
+  const version = stdout.replace("bubblewrap", "").trim();
+  if (/^0\.(\d|10)(\.|$)/.test(version)) return `Overlays need bubblewrap 0.11 or newer, and ${bwrap} is ${version}.`;
+  await selfTest(scratch, bashFor(roots), overlayTrial);
+  return undefined;
+}
+
+/** Why the portable back end does not work, if it does not. Never throws. */
+export async function portableLack(scratch: string, roots: readonly string[]): Promise<string | undefined> {
+  const trial = async ({ folder, writable, readable, hidden }: Scene): Promise<Trial> => {
+    const [{ portableLauncher }, { softwareOf }] = await Promise.all([
+      import("./portable/launch"),
+      import("./software"),
+    ]);
+    const { system } = softwareOf(homedir(), [], {});
+    const shown = [readable, bashFor(roots), ...system.flatMap((place) => realPathOf(place) ?? [])];
+    const files = { writable: [writable], readable: shown, hidden: [hidden], sealed: [] };
+    return { launch: await portableLauncher(files, SERVICE_PORTS.proxy, path.join(folder, "launch"), roots) };
+  };
   try {
-    const version = (await promisify(execFile)(bwrap, ["--version"], { timeout: 10_000 })).stdout
-      .replace("bubblewrap", "")
-      .trim();
-    if (/^0\.(\d|10)(\.|$)/.test(version))
-      return lacking(`The sandbox needs ${NEEDED} for overlays, and ${bwrap} is ${version}. ${HOW_TO_GET}`);
-    if (roots.some((root) => isAtOrBelow(realFolder(path.dirname(scratch)), realFolder(root))))
-      return lacking(
-        "Assent's store is in the workspace. Open a smaller folder, or set ASSENT_HOME to one outside it.",
-      );
-    await tryOverlay(scratch);
-    return { works: true, version };
+    return void (await selfTest(scratch, bashFor(roots), trial));
   } catch (error) {
-    const said = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
-    const cause = CAUSES.find(([sign]) => sign.test(said.replaceAll(scratch, "")))?.[1];
-    return lacking(`${cause ?? "The sandbox did not start."} (${said})`);
+    return explained(error, scratch);
   }
 }
 
-async function tryOverlay(scratch: string): Promise<void> {
-  await mkdir(scratch, { recursive: true, mode: 0o700 });
-  const folder = await realpath(await mkdtemp(path.join(scratch, "probe-")));
-  const at = (name: string): string => path.join(folder, name);
-  const root = at("root");
-  const mounts = { overlays: [{ root, layers: [root], upper: at("upper"), work: at("work") }], binds: [] };
+async function overlayTrial({ folder, writable: root, hidden }: Scene): Promise<Trial> {
+  const [upper, work] = [path.join(folder, "upper"), path.join(folder, "work")];
+  for (const each of [path.join(root, "old"), upper, work]) await mkdir(each);
+  await writeFile(path.join(root, "old/file"), "");
+  const mounts = { overlays: [{ root, layers: [root], upper, work }], binds: [] };
   const places = new Map<string, Place>([
     ["/", { kind: "draft", takesWrites: false }],
     ["/proc", { kind: "processes" }],
     ["/dev", { kind: "devices" }],
     [root, { kind: "draft", takesWrites: true }],
+    [hidden, { kind: "hidden", isFolder: true }],
   ]);
-  try {
-    for (const name of ["root/old", "upper", "work"]) await mkdir(at(name), { recursive: true });
-    await writeFile(at("root/old/file"), "");
+  return {
+    launch: (command) => launchOf({ mounts, places }, command, path.join(folder, "launch")),
+    written: upper,
     // Replacing a folder takes whiteouts and extended attributes, which not every volume has.
-    const script =
-      '{ cd "$0" && rm -r old && mkdir old && echo > old/new; } || { echo "The overlay refused a change." >&2; exit 1; }';
-    const { program, args } = launchOf({ mounts, places }, ["/bin/sh", "-c", script, root], at("launch"));
-    await promisify(execFile)(program, args, { timeout: TIMEOUT_MS });
-    await Promise.all([readFile(at("upper/old/new")), readFile(at("root/old/file"))]);
-  } finally {
-    await removeTree(folder);
-  }
+    further: '{ rm -r old && mkdir old && echo > old/new; } || { echo "The overlay refused a change." >&2; exit 1; }',
+  };
+}
+
+function bashFor(roots: readonly string[]): string {
+  return realPathOf("/bin/bash") ?? realPathOf(findHostProgram("bash", roots) ?? "bash") ?? "bash";
+}
+
+function explained(error: unknown, scratch: string): string {
+  if (error instanceof SandboxLeaks) return `The sandbox does not hold. ${error.message}`;
+  const said = (error as { stderr?: string }).stderr?.trim() || messageOf(error);
+  const cause = CAUSES.find(([sign]) => sign.test(said.replaceAll(scratch, "")))?.[1];
+  return `${cause ?? "The sandbox did not start."} (${said})`;
 }

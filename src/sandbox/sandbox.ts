@@ -2,18 +2,18 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import * as z from "zod";
 import { orUndefined } from "../base/errors";
+import { atMost } from "../base/waiting";
 import type { Ending } from "../processes/ending";
 import { signalProcess } from "../processes/process-tree";
 import type { ProgramLaunch, SpokenTo } from "../processes/program";
 import type { CommandRun } from "../processes/supervise";
 import type { SharedAccess } from "./access";
-import { type SandboxLaunch, launchOf } from "./bubblewrap/commands";
-import { watchSize } from "./bubblewrap/size-watch";
-import type { Notice, Order } from "./messages";
+import { type Launch, NODE_VARIABLES } from "./launch";
+import type { Notice, Order, Setup } from "./messages";
 import { openOutlet, type Service } from "./outlet";
 import { PipedProcess } from "./piped-process";
 import { Ports } from "./ports";
-import type { SandboxSpec } from "./spec";
+import { watchSize } from "./size-watch";
 import { SUPERVISOR_SCRIPT } from "./supervisor.macro";
 import { SandboxUnstarted } from "./unstarted";
 
@@ -37,21 +37,18 @@ const NOTICE = z.object({
 }) satisfies z.ZodType<Notice>;
 
 export interface SandboxOptions {
-  /** A private folder for the sandbox's own files. */
-  readonly scratch: string;
+  readonly setup: Setup;
   /** The folder that takes all that its programs write, and how much they may add to it. */
   readonly written: string;
   readonly maxWrittenBytes?: number;
   /** The folder for its outlet, and what answers there. */
   readonly own: string;
   readonly services: ReadonlyMap<string, Service>;
-  /** Further ports of its loopback that lead to the proxy. */
-  readonly registryPorts: readonly number[];
   readonly access: SharedAccess;
 }
 
 /** One long-lived sandbox. Its commands and jobs share its files, its loopback and its processes. */
-export class Sandbox {
+export class Sandbox<Kind extends Launch = Launch> {
   /** Resolves once none of its processes is left. */
   readonly ended: Promise<void>;
   isRunning = true;
@@ -61,16 +58,19 @@ export class Sandbox {
   /** Why it ended, where nobody asked for that. */
   fault = "";
 
-  static async start(spec: SandboxSpec, options: SandboxOptions): Promise<Sandbox> {
-    const { registryPorts } = options;
-    const launch = launchOf(
-      spec,
-      [process.execPath, "-e", SUPERVISOR_SCRIPT, ...registryPorts.map(String)],
-      options.scratch,
+  static async start<Kind extends Launch>(
+    launcher: (command: readonly string[]) => Kind,
+    options: SandboxOptions,
+  ): Promise<Sandbox<Kind>> {
+    const { access, setup } = options;
+    const launch = launcher([process.execPath, "-e", SUPERVISOR_SCRIPT, JSON.stringify(setup)]);
+    const ports = new Ports(
+      access,
+      { firstProcess: () => sandbox.firstProcess, send: (order) => sandbox.send(order) },
+      setup,
     );
-    const ports = new Ports(options.access, { ...launch, send: (order) => sandbox.send(order) }, registryPorts);
     const closeOutlet = await openOutlet(options.own, new Map([...options.services, ...ports.services]));
-    const sandbox: Sandbox = new Sandbox(launch, ports, options);
+    const sandbox: Sandbox<Kind> = new Sandbox(launch, ports, options);
     void sandbox.ended.then(() => (closeOutlet(), ports.close()));
     const timer = setTimeout(() => void sandbox.stop("It took too long."), START_TIMEOUT_MS);
     const { error } = await sandbox.noticeFor(0, () => true);
@@ -80,15 +80,13 @@ export class Sandbox {
   }
 
   private constructor(
-    readonly launch: SandboxLaunch,
+    readonly launch: Kind,
     readonly ports: Ports,
     private readonly options: SandboxOptions,
   ) {
     const { written, maxWrittenBytes } = options;
-    // In the editor, `execPath` is Electron.
-    const env = { PATH: "/usr/bin:/bin", ELECTRON_RUN_AS_NODE: "1" };
     // In a session of its own, Ctrl-C at a terminal does not reach it.
-    const child = (this.child = spawn(launch.program, launch.args, { cwd: "/", env, detached: true }));
+    const child = (this.child = spawn(launch.program, launch.args, { cwd: "/", env: NODE_VARIABLES, detached: true }));
     child.stdin.on("error", () => undefined);
     let [complaint, partial] = ["", ""];
     child.stderr.setEncoding("utf8").on("data", (text: string) => (complaint = (complaint + text).slice(0, 2000)));
@@ -98,7 +96,8 @@ export class Sandbox {
       for (const notice of lines.flatMap((line) => orUndefined(() => NOTICE.parse(JSON.parse(line))) ?? []))
         this.listeners.get(notice.id)?.(notice);
     });
-    const stopWatching = watchSize(written, launch.root, (excess) => void this.stop(excess), maxWrittenBytes);
+    const root = (): string | undefined => this.firstProcess?.toString().replace(/.+/, "/proc/$&/root");
+    const stopWatching = watchSize(written, root, (excess) => void this.stop(excess), maxWrittenBytes);
     this.ended = new Promise((resolve) => {
       child.on("error", ({ message }) => (complaint ||= message));
       child.on("close", () => {
@@ -168,10 +167,18 @@ export class Sandbox {
     this.fault = fault;
     this.holdProcess(true);
     // With the first process inside, the kernel ends all others before bubblewrap exits.
-    const first = this.launch.firstProcess();
-    if (first === undefined) this.child.kill("SIGKILL");
-    else signalProcess(first, "SIGKILL");
+    const first = this.firstProcess;
+    if (first !== undefined) signalProcess(first, "SIGKILL");
+    else {
+      // The supervisor then ends its commands, and itself.
+      this.child.stdin.end();
+      void atMost(STOP_TIMEOUT_MS, this.ended).then(() => this.child.kill("SIGKILL"));
+    }
     return this.ended;
+  }
+
+  private get firstProcess(): number | undefined {
+    return this.launch.firstProcess(this.child.pid);
   }
 
   private send(order: Order): void {

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Writable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../base/errors";
 import { atMost, untilAborted } from "../base/waiting";
 import type { Ending } from "../processes/ending";
@@ -11,9 +12,8 @@ import { killTree } from "../processes/process-tree";
 import type { ProgramLaunch } from "../processes/program";
 import { shellFor } from "../processes/shells";
 import { type Spawner, supervise } from "../processes/supervise";
-import { SERVICE_PORTS } from "./inside";
 import type { Notice, Order } from "./messages";
-import { dial, forward, forwardToHost } from "./supervisor-ports";
+import { dial, forward, forwardToHost, SETUP } from "./supervisor-ports";
 
 // Agents often end their servers with `pkill node`.
 process.title = "assent-sandbox";
@@ -24,7 +24,7 @@ const inputs = new Map<number, Writable>();
 const running = new Map<number, AbortController>();
 const tell = (notice: Notice): void => void process.stdout.write(`${JSON.stringify(notice)}\n`);
 
-/** The sandbox ends all its processes with Assent, so none needs a reaper. */
+/** They end with this process, so none needs a reaper. */
 function markedAs(id: number): Spawner {
   return (start) => {
     const [since, child] = [Date.now(), start({ ASSENT_COMMAND: `${id}.` })];
@@ -80,10 +80,18 @@ async function obey(order: Order): Promise<void> {
   running.delete(id);
 }
 
+/** On macOS nothing else ends them. */
+async function endAll(): Promise<void> {
+  for (const stop of running.values()) stop.abort();
+  while (running.size > 0) await delay(10);
+  process.exit();
+}
+
+process.stdout.on("error", () => undefined);
 createInterface(process.stdin)
   .on("line", (line) => void obey(JSON.parse(line) as Order))
-  .on("close", () => process.exit());
+  .on("close", () => void endAll());
 // A port below 1024 cannot be had, and then the registry there is not reached.
-for (const port of process.argv.slice(1)) forward(Number(port), `proxy ${port}`).on("error", () => undefined);
-const listening = Object.entries(SERVICE_PORTS).map(([service, port]) => once(forward(port, service), "listening"));
+for (const port of SETUP.registryPorts) forward(port, `proxy ${port}`).on("error", () => undefined);
+const listening = Object.entries(SETUP.ports).map(([service, port]) => once(forward(port, service), "listening"));
 void Promise.all(listening).then(() => tell({ id: 0 }));

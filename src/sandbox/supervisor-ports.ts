@@ -1,7 +1,9 @@
 // The supervisor's side of the outlet: it turns connections on the sandbox's loopback into connections to that socket.
 import { connect, createServer, isIP, type LookupFunction, type Server, type Socket } from "node:net";
 import { pipeline } from "node:stream";
-import { OWN_FOLDER } from "./inside";
+import type { Setup } from "./messages";
+
+export const SETUP = JSON.parse(process.argv.at(-1)!) as Setup;
 
 const LOOPBACK = ["127.0.0.1", "::1"];
 
@@ -45,7 +47,7 @@ const lookup: LookupFunction = (_name, _options, done) =>
   );
 
 function toOutlet(socket: Socket, greeting: string): void {
-  const outlet = connect({ path: `${OWN_FOLDER}/socket`, allowHalfOpen: true });
+  const outlet = connect({ path: `${SETUP.folder}/socket`, allowHalfOpen: true });
   outlet.write(`${greeting}\n`);
   pipeline(socket, outlet, socket, () => undefined);
 }

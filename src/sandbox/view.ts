@@ -48,7 +48,7 @@ export interface ViewOptions {
   /** The folder that holds the outlet. */
   readonly own: string;
   /** What the links lead to that the draft has for its hidden files. */
-  readonly standIns: Bind;
+  readonly standIns?: Bind;
   /** As the user spells them. */
   readonly roots: readonly string[];
   readonly home: string;
@@ -96,7 +96,7 @@ class View {
       this.places.set(folder, { kind: "temporary", bytes: TEMPORARY_BYTES });
     this.places.set("/tmp", { kind: "kept", source: temporary, takesWrites: true });
     this.places.set(OWN_FOLDER, { kind: "kept", source: own, takesWrites: false });
-    this.places.set(standIns.at, { kind: "kept", source: standIns.source, takesWrites: false });
+    if (standIns) this.places.set(standIns.at, { kind: "kept", source: standIns.source, takesWrites: false });
     for (const folder of drafted) this.places.set(folder, { kind: "draft", takesWrites: true });
     for (const folder of objects) this.places.set(folder, { kind: "draft", takesWrites: false });
   }

@@ -2,8 +2,9 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { nativePath } from "../paths/platform";
+import { nativePath, portablePath } from "../paths/platform";
 import type { Effect } from "../policy/effects";
+import { moved } from "../policy/places";
 import type { Documents } from "./documents";
 import type { Draft, DraftOptions } from "./draft/draft";
 import { DraftDisk } from "./draft/draft-disk";
@@ -92,7 +93,9 @@ export class Workspace extends EventEmitter<{ draft: [] }> {
   locate(spelled = "."): string {
     const [base] = this.roots;
     if (base === undefined) throw new Error("No folder is open.");
-    return nativePath(spelled, base, this.home);
+    const [file, { draft }] = [nativePath(spelled, base, this.home), this];
+    // Commands print the paths of a plain copy, and the model uses them.
+    return draft?.holdsAll ? path.normalize(moved(portablePath(file), draft.copies, "base", "root")) : file;
   }
 
   /** The files of a call that was judged to have these effects, where the run has a draft. */

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, writeFileSync } from "node:fs";
-import path from "node:path";
+import { rmSync } from "node:fs";
 import { command, read, write } from "../support/calls";
 import { useSession } from "../support/use-session";
 
@@ -54,21 +53,6 @@ describe("modes", () => {
     assert.match(told[1]!, /^Denied.*\.vscode\/settings\.json/);
     await editor.reload();
     assert.match(await editor.modeItem.innerText(), /Default/);
-  });
-
-  it("Draft says at once why the sandbox does not work, and is entered once that is mended", async function () {
-    if (process.platform !== "linux") return this.skip();
-    const { editor } = session();
-    const broken = path.join(editor.profile.folder, "bin/bwrap");
-    writeFileSync(broken, "#!/bin/sh\necho bubblewrap 0.4.0\n", { mode: 0o755 });
-    // The sandbox is tried once in each window.
-    await editor.reload();
-    await editor.modeItem.click();
-    await editor.pick("Draft");
-    await editor.notification(/Draft mode needs the sandbox.*0\.11/).waitFor();
-    assert.match(await editor.modeItem.innerText(), /Default/);
-    rmSync(broken);
-    await editor.switchMode("Draft");
   });
 
   it("notices settings that were repaired elsewhere, and offers their default mode once it is accepted", async () => {

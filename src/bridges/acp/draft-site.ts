@@ -30,6 +30,8 @@ export class DraftSite implements Site {
     needs: Needs,
     around: Omit<Surroundings, "kept">,
   ): Promise<DraftSite> {
+    if (draft.backEnd !== "overlay")
+      throw new Error(`${profile.label} can work in a draft only where the sandbox has overlays.`);
     const files = new AgentFiles(profile, needs.folders, { ...around, kept: draft.stored.at("agent") });
     const hosts = [...needs.hosts, ...(await Promise.all(needs.addresses.map(hostsOf))).flat()];
     await draft.stop();
@@ -38,7 +40,7 @@ export class DraftSite implements Site {
       await draft.start();
       const { mounted } = draft;
       const variables = { ...commandVariables(mounted.sandboxVariables(), around.root), ...needs.variables };
-      return new DraftSite(draft, mounted.sandbox, files, hosts, variables);
+      return new DraftSite(draft, mounted.sandbox!, files, hosts, variables);
     } catch (error) {
       draft.agent = undefined;
       await files.clear();

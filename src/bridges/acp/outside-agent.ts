@@ -64,8 +64,8 @@ export class OutsideAgent {
     const over = new AbortController();
     const signal = AbortSignal.any([context.signal, over.signal]);
     // A process outside the sandbox gets no draft, and so none of its calls is decided as if it stayed in one.
-    const checkSandbox = site && context.checkSandbox;
-    const gate = new Gate({ ...context, signal, checkSandbox, agent: { name: profile.label } });
+    const probeSandbox = site && context.probeSandbox;
+    const gate = new Gate({ ...context, signal, probeSandbox, agent: { name: profile.label } });
     const disk = site && workspace.draftDisk([]);
     const log = new TurnLog(transcript, profile, { root: workspace.roots[0]!, disk }, gate.secrets);
     const turn: Turn = {

@@ -1,7 +1,8 @@
 import { copyFileSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { isAtOrBelow, isBelow, realPathOf, statsOf, textOf } from "../../base/files";
-import { onPath } from "../../paths/on-path";
+import { isBelow, realPathOf, statsOf, textOf } from "../../base/files";
+import { findHostProgram } from "../host-program";
+import type { Launch } from "../launch";
 import { type Bind, type DraftMounts, nearestIn, type Place, type SandboxSpec } from "../spec";
 import { hostMountPoints, hostSockets } from "./mounts";
 import { systemCallFilter } from "./system-calls";
@@ -31,17 +32,6 @@ const WITHOUT_LINKS =
   'while [ "$1" != -- ]; do command -p mount -n -o remount,bind,nosymfollow "$1" || exit 126; shift; done; ' +
   'shift; cd -P -- "$0" && exec "$@"';
 
-/** A program of the host. Among a draft's mounts, one in the workspace would be the draft's own. */
-export function findHostProgram(
-  name: string,
-  roots: readonly string[],
-  searched = process.env.PATH,
-): string | undefined {
-  const isOutside = (place: string): boolean => !roots.some((root) => isAtOrBelow(realPathOf(place) ?? place, root));
-  const found = onPath([name], searched?.split(":").filter(isOutside).join(":"));
-  return found !== undefined && isOutside(found) ? found : undefined;
-}
-
 /** Root owns the host's device nodes and /proc entries, and an owner needs no capability to change a mode. */
 function ownsKernelFiles(): boolean {
   return process.geteuid?.() === 0;
@@ -62,13 +52,8 @@ function startOf(bwrap: string): string[] {
   return [...unshare, "/bin/sh", "-c", SEAL_DEVICES, "sh", bwrap];
 }
 
-/** How to start one sandbox, and to find it afterwards. */
-export interface SandboxLaunch {
-  readonly program: string;
-  readonly args: readonly string[];
-  /** The id of the first process inside, once there is one, and its root folder as the host sees it. */
-  firstProcess(): number | undefined;
-  readonly root: () => string | undefined;
+/** A sandbox with overlays, whose mounts the host can look at and join. */
+export interface OverlayLaunch extends Launch {
   /** Where the host finds a path of the draft's mounts. */
   mounted(path: string): string;
   /** The words before a program that is to run on the host, but among the draft's mounts and these further ones. It
@@ -83,7 +68,7 @@ export interface SandboxLaunch {
 }
 
 /** `scratch` is a private folder, which is emptied. */
-export function launchOf(spec: SandboxSpec, command: readonly string[], scratch: string): SandboxLaunch {
+export function launchOf(spec: SandboxSpec, command: readonly string[], scratch: string): OverlayLaunch {
   const roots = spec.mounts.overlays.map(({ root }) => root);
   const [bwrap, bash, nsenter] = ["bwrap", "bash", "nsenter"].map((name) => {
     const found = findHostProgram(name, roots);
@@ -110,7 +95,6 @@ export function launchOf(spec: SandboxSpec, command: readonly string[], scratch:
       ...[bash, "--noprofile", "--norc", "-c", LAUNCHER, "bash", scratch, String(start.length), ...start, ...command],
     ],
     firstProcess,
-    root: () => firstProcess()?.toString().replace(/.+/, "/proc/$&/root"),
     mounted: (at) => `/proc/${holder()}/root${at}`,
     onHost(folder, binds, linkless) {
       const mounts = [

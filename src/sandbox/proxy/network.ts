@@ -3,6 +3,8 @@ import { setImmediate } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
 import { isLoopback } from "../../policy/addresses";
 import type { SharedAccess } from "../access";
+import type { Inside } from "../inside";
+import type { Setup } from "../messages";
 import type { Service } from "../outlet";
 import type { Sandbox } from "../sandbox";
 import type { Authority } from "./authority";
@@ -29,8 +31,13 @@ export class SandboxNetwork {
     this.localRegistries = new Map(local.map(({ url }) => [Number(url.port), url.host]));
   }
 
-  static async read(home: string, workspace: readonly string[], access: SharedAccess): Promise<SandboxNetwork> {
-    const user = new UserFiles(home, { ...process.env }, workspace);
+  static async read(
+    home: string,
+    workspace: readonly string[],
+    access: SharedAccess,
+    inside: Inside,
+  ): Promise<SandboxNetwork> {
+    const user = new UserFiles(home, { ...process.env }, workspace, inside);
     return new SandboxNetwork(user, await readToolSetup(user), access);
   }
 
@@ -40,12 +47,15 @@ export class SandboxNetwork {
   }
 
   variables(inherited: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-    return withProxyVariables({ ...inherited, ...this.setup.variables });
+    return withProxyVariables({ ...inherited, ...this.setup.variables }, this.user.inside);
   }
 
   /** Has a sandbox started with the proxy as a service. Its certificates are made meanwhile, for its first command. */
-  async around(own: string, start: (proxy: Service, ports: number[]) => Promise<Sandbox>): Promise<Sandbox> {
-    const starting = start(this.service, [...this.localRegistries.keys()]);
+  async around<Started extends Sandbox>(
+    own: string,
+    start: (proxy: Service, setup: Setup) => Promise<Started>,
+  ): Promise<Started> {
+    const starting = start(this.service, { ...this.user.inside, registryPorts: [...this.localRegistries.keys()] });
     starting.then(({ ended }) => ended.then(async () => (await this.proxy)?.close())).catch(() => undefined);
     try {
       // By then its first process has been started.

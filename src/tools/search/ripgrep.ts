@@ -16,8 +16,8 @@ const COMMON_OPTIONS = [
 
 export interface Search {
   readonly ripgrep: string;
-  /** The words that start it in `folder` of a draft. */
-  readonly inDraft?: readonly string[];
+  /** How to start it in `folder` of a draft. */
+  readonly inDraft?: { readonly words: readonly string[]; readonly startsIn: string };
   readonly folder: string;
   /** `./` or `./name`: never an option, and the start of each path that ripgrep prints. */
   readonly operand: string;
@@ -28,9 +28,9 @@ export interface Search {
 
 /** Ripgrep's output, line by line. Leaving the loop ends the process. */
 export async function* ripgrepLines(search: Search, options: readonly string[], ending = "\n"): AsyncGenerator<string> {
-  const [program, ...words] = search.inDraft ?? [search.ripgrep];
+  const [program, ...words] = search.inDraft?.words ?? [search.ripgrep];
   const child = spawn(program!, [...words, ...COMMON_OPTIONS, ...options, "--", search.operand], {
-    cwd: search.inDraft ? "/" : search.folder,
+    cwd: search.inDraft?.startsIn ?? search.folder,
     stdio: ["ignore", "pipe", "pipe"],
     signal: search.signal,
     windowsHide: true,

@@ -4,6 +4,7 @@ import { ownTemporaries } from "../../paths/temporary";
 import type { Ending } from "../../processes/ending";
 import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
+import { hasOwnLoopback } from "../../sandbox/portable/settings";
 
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
 const SIGNS: readonly (readonly [RegExp, string])[] = [
@@ -14,6 +15,18 @@ const SIGNS: readonly (readonly [RegExp, string])[] = [
   [/EROFS|read-only file system/i, "Only the workspace and /tmp can be written there."],
   [/EACCES|permission denied/i, "Secret and restricted files cannot be read or written there."],
   [/ENOSPC|no space left/i, "Its home folder holds 1 GiB."],
+];
+const portableSigns = (): typeof SIGNS => [
+  hasOwnLoopback(process.platform)
+    ? SIGNS[0]!
+    : [
+        /listen|bind|ECONNREFUSED|ENOTFOUND|(not|n't|failed to) (resolve|connect)/i,
+        "It can neither listen on a port nor reach one of this machine, and reaches other hosts only through its HTTP proxy.",
+      ],
+  [
+    /EROFS|read-only file system|EPERM|not permitted|EACCES|permission denied/i,
+    "Only its copy of the workspace and $TMPDIR can be written there, and the real workspace and secret files cannot be read.",
+  ],
 ];
 const IN_GENERAL =
   "It has no direct network, no secret files or variables, and no files but the workspace and installed tools.";
@@ -49,8 +62,11 @@ export function refusalNotes({ place }: Pick<Permit, "place">): string[] {
 /** Tells the model how the sandbox may have caused what a command printed. */
 export function sandboxNote({ place }: Permit, text: string, ending: Ending): string[] {
   const refusals = refusalNotes({ place });
-  if (!place?.isInside || ending.kind !== "exited" || refusals.length > 0) return refusals;
-  const causes = SIGNS.filter(([sign]) => sign.test(text)).map(([, cause]) => cause);
+  if (!place?.isInside || place.draft.backEnd === "none" || ending.kind !== "exited" || refusals.length > 0)
+    return refusals;
+  const causes = (place.draft.backEnd === "overlay" ? SIGNS : portableSigns())
+    .filter(([sign]) => sign.test(text))
+    .map(([, cause]) => cause);
   // A pipe into `tail`, or a test that skips itself, hides the failure from the exit code. Draft mode said the rest.
   if (causes.length === 0 && (ending.code === 0 || place.draft.holdsAll)) return [];
   return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that changed its result, ${WAY_OUT}.]`];

@@ -36,7 +36,7 @@ export function executeCommand(environment: ToolEnvironment, shell = shellFor(pr
           if (!permit.place && !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
             throw new Error(`${folder} is not a folder.`);
           const program = findProgram(shell, process.env.PATH);
-          const launch = { shell, program, args: shell.argumentsFor(command), folder };
+          const launch = { shell, program, args: shell.argumentsFor(permit.verdict.inCopy ?? command), folder };
           if (background) return environment.jobs.start(launch, permit, timeout);
           return runToEnd(launch, permit, timeout);
         },

@@ -3,7 +3,6 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
-import { TEMPORARY } from "../../policy/places";
 import { CommandOutput } from "../../processes/output";
 import { shellFor } from "../../processes/shells";
 import type { DiskState } from "../file-state";
@@ -11,7 +10,7 @@ import { git } from "../undo/git";
 import { atEntry, read, removeAt } from "./confined";
 import { gitFolderOf } from "./git-copy";
 import { type Destination, destinationOf } from "./landing";
-import type { MountedDraft } from "./mounted-draft";
+import type { RunningDraft } from "./running-draft";
 import type { DraftCommit } from "./report";
 import type { DraftRepository } from "./repositories";
 import type { Landing, StoredDraft } from "./stored-draft";
@@ -42,14 +41,14 @@ export interface DraftCommits {
 /** The commits that only the draft has. Nothing is written to the real repositories. */
 export async function commitsOf(
   stored: StoredDraft,
-  mounted: MountedDraft,
+  mounted: RunningDraft,
   signal: AbortSignal,
 ): Promise<DraftCommits> {
   const result: DraftCommits = { commits: [], landings: [], courses: [], notes: [] };
   for (const [index, repository] of stored.record.repositories.entries()) {
     const objects = stored.at("incoming", index);
     try {
-      const refs = await packInto(objects, repository, stored, mounted, signal);
+      const refs = await packInto(objects, repository, mounted, signal);
       await listCommits(refs, repository, objects, stored, result);
     } catch (error) {
       signal.throwIfAborted();
@@ -66,12 +65,11 @@ export async function commitsOf(
 async function packInto(
   objects: string,
   { top, common }: DraftRepository,
-  stored: StoredDraft,
-  mounted: MountedDraft,
+  mounted: RunningDraft,
   signal: AbortSignal,
 ): Promise<string> {
-  const [name, output] = [`${TEMPORARY}/.assent-${randomUUID()}`, new CommandOutput()];
-  const temporary = { root: TEMPORARY, base: stored.at("tmp") };
+  const { temporary } = mounted;
+  const [name, output] = [path.join(temporary.root, `.assent-${randomUUID()}`), new CommandOutput()];
   const input = await git(top, ["rev-parse", "--branches", "--remotes"]);
   try {
     const launch = { shell: shellFor("linux"), program: "bash", args: ["-c", PACKING, name], folder: top, input };

@@ -8,7 +8,11 @@ import { hasCode, unlessMissing } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { ABSENT, checkSize, type DiskState } from "../file-state";
 
-const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK, COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
+const { COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
+/** Only Linux can name what is in an open folder. macOS can at least refuse to open a path with a link anywhere in it. */
+const O_NOFOLLOW_ANY = 0x20000000;
+const NO_LINK = process.platform === "darwin" ? O_NOFOLLOW_ANY : O_NOFOLLOW;
 const MAX_READ_BYTES = 256 * 1024 * 1024;
 const MAX_DEPTH = 200;
 
@@ -20,6 +24,7 @@ export interface Area {
 
 /** Nothing where the entry is not a folder. */
 function inside<T>(entry: string, work: (folder: string) => T): T | undefined {
+  if (process.platform !== "linux") return statsOf(entry)?.isDirectory() ? work(entry) : undefined;
   const handle = unlessMissing(() => fs.openSync(entry, O_RDONLY | O_DIRECTORY | O_NOFOLLOW), "ENOTDIR", "ELOOP");
   if (handle === undefined) return undefined;
   try {
@@ -57,7 +62,7 @@ export function readAt(entry: string, name: string, maxBytes = MAX_READ_BYTES): 
     return { kind: "link", target: target.toString() };
   }
   if (!stats?.isFile()) return ABSENT;
-  const handle = fs.openSync(entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+  const handle = fs.openSync(entry, O_RDONLY | NO_LINK | O_NONBLOCK);
   try {
     const opened = fs.fstatSync(handle);
     checkSize(name, opened.size, maxBytes);
@@ -99,7 +104,8 @@ function create(entry: string, state: Exclude<DiskState, typeof ABSENT>, like?: 
   if (state.kind === "link") return void fs.symlinkSync(state.target, entry);
   const mode = state.mode === undefined ? undefined : state.mode & 0o777;
   if (state.kind === "large") fs.copyFileSync(state.source, entry, COPYFILE_EXCL | COPYFILE_FICLONE);
-  const handle = fs.openSync(entry, state.kind === "large" ? O_RDONLY | O_NOFOLLOW | O_NONBLOCK : "wx", mode);
+  const flags = state.kind === "large" ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT | O_EXCL;
+  const handle = fs.openSync(entry, flags | NO_LINK, mode);
   try {
     if (state.kind === "file") fs.writeFileSync(handle, state.bytes);
     if (like) fs.futimesSync(handle, like.atimeMs / 1000, like.mtimeMs / 1000);

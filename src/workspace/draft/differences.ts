@@ -6,6 +6,7 @@ import { stampOf, statsOf } from "../../base/files";
 import { plural } from "../../base/text";
 import { type DiskState, isRegularFile, readEntry, sameContent } from "../file-state";
 import { type Area, atEntry, read } from "./confined";
+import { outOfCopy } from "./relocate";
 import { areaOf, type StoredDraft } from "./stored-draft";
 
 /** Of one review: the paths, and their old and new content. */
@@ -70,7 +71,8 @@ export class DifferenceReader {
       if (index % 200 === 199) await setImmediate();
       let difference: Difference;
       try {
-        difference = { path: file, ...sideOf(file), after: usable(read(areaOf(this.areas, file)!, file)) };
+        const after = usable(outOfCopy(this.stored, read(areaOf(this.areas, file)!, file)));
+        difference = { path: file, ...sideOf(file), after };
       } catch (error) {
         this.skipped.set(file, messageOf(error).replace(file, "it").replace(/\.$/, ""));
         continue;

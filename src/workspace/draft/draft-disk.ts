@@ -8,6 +8,7 @@ import { ABSENT, type Disk, type FileState, MAX_FILE_BYTES, readState } from "..
 import type { FileWrite } from "../writes";
 import { type Area, atEntry, inFolder, read, writeAt } from "./confined";
 import type { Draft } from "./draft";
+import type { RunningDraft } from "./running-draft";
 
 /** The files of one call in a run that has a draft: the draft's, and those of the host that the call was judged for. */
 export class DraftDisk implements Disk {
@@ -62,12 +63,10 @@ export class DraftDisk implements Disk {
   }
 
   /** Where the draft has this path: what is there, and how to start a program that searches its folder. */
-  search(
-    path: string,
-  ): { real: string; stats: Stats | undefined; launch(program: string, folder: string): string[] } | undefined {
+  search(path: string): { real: string; stats: Stats | undefined; launch: RunningDraft["searching"] } | undefined {
     const real = this.realPath(path, "target");
     const area = this.judgedArea(real);
-    const launch = (program: string, folder: string): string[] => this.draft.mounted.searching(program, folder);
+    const launch: RunningDraft["searching"] = (program, folder) => this.draft.mounted.searching(program, folder);
     return area && { real, stats: atEntry(area, real, statsOf), launch };
   }
 

@@ -6,15 +6,22 @@ import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampAt, stampOf, stats
 import { groupBy } from "../../base/records";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
+import { portablePath } from "../../paths/platform";
+import type { BackEnd } from "../../policy/modes";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
 import { SharedAccess } from "../../sandbox/access";
+import type { Probe } from "../../sandbox/probe";
 import { SandboxUnstarted } from "../../sandbox/unstarted";
 import type { AgentView } from "../../sandbox/view";
+import { backEndFor } from "./back-end";
+import { cloneIgnoredFolders } from "./clone";
+import { CopiedDraft } from "./copied-draft";
 import { type Area, atEntry, removeAt } from "./confined";
 import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
-import { MountedDraft, type MountOptions } from "./mounted-draft";
+import { MountedDraft } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";
+import type { RunningDraft, RunOptions } from "./running-draft";
 import { scan, type Scan, unreviewedOutputs } from "./scan";
 import { areaOf, StoredDraft } from "./stored-draft";
 import { type Hiding, survey, type Survey } from "./survey";
@@ -24,7 +31,9 @@ import { update } from "./update";
 /** A window that reloads lets go of its drafts a moment after the next one has started. */
 const CLAIM_TRIES = 30;
 
-export interface DraftOptions extends MountOptions {
+export interface DraftOptions extends RunOptions {
+  /** Overlays are taken to work unless it is given. */
+  readonly probeSandbox?: () => Promise<Probe>;
   /** Its run's, which a reopened run knows only once it is read. */
   readonly title?: () => string;
 }
@@ -52,7 +61,7 @@ export class Draft implements DraftView {
   private mountedAt = 0;
   /** The stamps that the shared folders had when it was mounted. */
   private sharedStamps = new Map<string, string>();
-  private live: MountedDraft | undefined;
+  private live: RunningDraft | undefined;
   private hiddenInShared: readonly string[] = [];
   /** The rules for which its files were last sorted. */
   private hidingKey: string | undefined;
@@ -63,6 +72,7 @@ export class Draft implements DraftView {
     public stored: StoredDraft,
     private readonly options: DraftOptions,
     private hiding: Hiding,
+    readonly backEnd: BackEnd,
   ) {}
 
   /** Opens the draft in this folder, or makes it. */
@@ -75,7 +85,8 @@ export class Draft implements DraftView {
         throw new Error(
           `this draft's files are applied, but its commits still wait. Mend this, or discard it: ${fault}`,
         );
-      const draft = new Draft(stored ?? (await blank(folder, options)), options, hiding);
+      const backEnd = await backEndFor(stored, options);
+      const draft = new Draft(stored ?? (await blank(folder, options, backEnd)), options, hiding, backEnd);
       if (!stored) await draft.copyAnew();
       return draft;
     } catch (error) {
@@ -88,15 +99,22 @@ export class Draft implements DraftView {
     return this.stored.record.holdsAll;
   }
 
+  get copies(): DraftView["copies"] {
+    const { areas, record } = this.stored;
+    return record.isPlainCopy
+      ? areas.map(({ root, base }) => ({ root: portablePath(root), base: portablePath(base) }))
+      : [];
+  }
+
   /** Only between `start` and the sandbox's end. */
-  get mounted(): MountedDraft {
-    if (!this.live?.sandbox.isRunning) throw new SandboxUnstarted("it has ended.");
+  get mounted(): RunningDraft {
+    if (!this.live?.isRunning) throw new SandboxUnstarted("it has ended.");
     return this.live;
   }
 
   /** The ports on which its programs listen. */
   get servers(): number[] {
-    return this.live?.sandbox.isRunning ? this.live.sandbox.ports.servers : [];
+    return this.live?.sandbox?.isRunning ? this.live.sandbox.ports.servers : [];
   }
 
   branches(): (folder: string) => string | undefined {
@@ -109,12 +127,12 @@ export class Draft implements DraftView {
   }
 
   hasJobs(): boolean {
-    return this.live?.sandbox.isRunning === true && this.live.sandbox.commands + this.live.hostCommands > 0;
+    return this.live?.isRunning === true && (this.live.sandbox?.commands ?? 0) + this.live.hostCommands > 0;
   }
 
   hasTemporary(entry: string): boolean {
     const own = this.stored.at("tmp", path.basename(entry));
-    return !this.stored.record.hostTemporaries.includes(entry) && statsOf(own) !== undefined;
+    return this.mayOwn(entry) && statsOf(own) !== undefined;
   }
 
   reach(file: string): string {
@@ -124,11 +142,11 @@ export class Draft implements DraftView {
 
   /** Where the file tools find this real path, if it is the draft's. `isOwn` tells the run's temporary files. */
   areaFor(file: string, isOwn = (each: string) => this.hasTemporary(temporaryEntry(each)!)): Area | undefined {
-    const { base, areas, record } = this.stored;
-    const tree = areaOf(this.live?.sandbox.isRunning ? this.live.areas : areas, file);
+    const { base, areas } = this.stored;
+    const tree = areaOf(this.live?.isRunning ? this.live.areas : areas, file);
     if (!tree) {
       const entry = temporaryEntry(file);
-      const isTemporary = entry !== undefined && !record.hostTemporaries.includes(entry) && isOwn(file);
+      const isTemporary = entry !== undefined && this.mayOwn(entry) && isOwn(file);
       return isTemporary ? { root: TEMPORARY, base: this.stored.at("tmp") } : undefined;
     }
     const isHidden = (each: string): boolean => base.get(each)?.kind === "hidden" || this.hiddenInShared.includes(each);
@@ -141,7 +159,7 @@ export class Draft implements DraftView {
   }
 
   scan(): Scan {
-    const found = this.earlier.scanning(() => scan(this.stored, this.live?.sandbox.isRunning ? this.live.areas : []));
+    const found = this.earlier.scanning(() => scan(this.stored, this.live?.isRunning ? this.live.areas : []));
     this.outputs = unreviewedOutputs(found, this.stored);
     return found;
   }
@@ -209,7 +227,7 @@ export class Draft implements DraftView {
         else this.scan();
       }
       await this.mount();
-      this.live!.masks.refresh();
+      this.live!.maskNewFiles?.();
     });
   }
 
@@ -269,7 +287,7 @@ export class Draft implements DraftView {
 
   /** Ends its processes. Its files stay, and `start` goes on with them. */
   stop(): Promise<void> {
-    void this.live?.sandbox.stop();
+    void this.live?.stop();
     return this.inTurn(() => this.unmount()).catch(() => undefined);
   }
 
@@ -280,6 +298,11 @@ export class Draft implements DraftView {
     this.isClosed = true;
     if (stays) release(this.stored.folder);
     await (stays ? stopped : remove(this.stored.folder, stopped));
+  }
+
+  /** Whether this path, directly in `/tmp`, can be the run's own. A plain copy shares the host's `/tmp`. */
+  private mayOwn(entry: string): boolean {
+    return this.backEnd === "overlay" && !this.stored.record.hostTemporaries.includes(entry);
   }
 
   private async take(found: Survey, own: Scan, reverts: Reverts, takes?: (file: string) => boolean): Promise<string[]> {
@@ -294,7 +317,7 @@ export class Draft implements DraftView {
     const unmerged = this.holdsAll ? conflicts.filter((file) => !met.get(file)!.hasMarkers) : [];
     if (unmerged.length > 0)
       stored.save({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
-    this.live?.masks.standIn();
+    this.live?.layStandIns();
     this.earlier.took(takes ? undefined : found);
     if (takes) return conflicts;
     await this.takeGit(found, reverts.commits === true || !this.holdsAll);
@@ -325,12 +348,17 @@ export class Draft implements DraftView {
       chmodSync(base, (statSync(root).mode & 0o777) | 0o700);
     }
     this.hiddenInShared = found.hiddenInShared;
-    await this.take(found, this.scan(), {});
+    const own = this.scan();
+    if (record.isPlainCopy) await cloneIgnoredFolders(this.stored, found);
+    await this.take(found, own, {});
   }
 
   private async survey(keepsSharing: boolean): Promise<Survey> {
     const { stored, hiding } = this;
-    const isShared = keepsSharing ? (file: string) => stored.base.get(file)?.kind === "shared" : undefined;
+    const isShared =
+      keepsSharing || stored.record.isPlainCopy
+        ? (file: string) => stored.base.get(file)?.kind === "shared"
+        : undefined;
     this.earlier.beginSurvey();
     const found = await survey(stored.record.trees, this.options.home, hiding, isShared);
     this.hidingKey = hiding.hidingKey;
@@ -339,7 +367,7 @@ export class Draft implements DraftView {
 
   /** A secret that is new in a shared folder takes a new overlay, and so ends the jobs. */
   private async mount(found?: Survey): Promise<void> {
-    if (found?.hiddenInShared.some((file) => !this.hiddenInShared.includes(file)) || !this.live?.sandbox.isRunning) {
+    if (found?.hiddenInShared.some((file) => !this.hiddenInShared.includes(file)) || !this.live?.isRunning) {
       await this.unmount();
       this.hiddenInShared = found?.hiddenInShared ?? this.hiddenInShared;
       this.mountedAt = Date.now();
@@ -347,7 +375,10 @@ export class Draft implements DraftView {
       const options = { ...this.options, agent: this.agent };
       const shared = [...stored.base.keys()].filter((file) => stored.base.get(file)!.kind === "shared");
       this.sharedStamps = new Map(shared.map((top) => [top, stampAt(top)]));
-      this.live = await MountedDraft.start(stored, options, hiding, hiddenInShared, access).catch((error: unknown) => {
+      const starting = stored.record.isPlainCopy
+        ? CopiedDraft.start(stored, options, hiding, this)
+        : MountedDraft.start(stored, options, hiding, hiddenInShared, access);
+      this.live = await starting.catch((error: unknown) => {
         throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
       });
     }
@@ -356,7 +387,7 @@ export class Draft implements DraftView {
   private async unmount(): Promise<void> {
     const { live } = this;
     this.live = undefined;
-    await Promise.all([live?.sandbox.stop(), live?.ended]);
+    await live?.stop();
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -366,11 +397,16 @@ export class Draft implements DraftView {
   }
 }
 
-async function blank(folder: string, { title, roots, home, store }: DraftOptions): Promise<StoredDraft> {
+async function blank(
+  folder: string,
+  { title, roots, home, store }: DraftOptions,
+  backEnd: BackEnd,
+): Promise<StoredDraft> {
   const trees = await treesOf(roots, home, store);
   if (trees.some((tree) => isAtOrBelow(folder, tree))) throw new Error("Assent's store is in the workspace");
   if (trees.some((tree) => isBelow(realPathOf(home) ?? home, tree)))
     throw new Error("the home folder is in the workspace");
   const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [], unmerged: [] };
-  return new StoredDraft(folder, { ...lists, title: title?.() ?? "", trees, holdsAll: false, reviewedOutput: {} });
+  const kind = { holdsAll: false, isPlainCopy: backEnd !== "overlay" };
+  return new StoredDraft(folder, { ...lists, ...kind, title: title?.() ?? "", trees, reviewedOutput: {} });
 }

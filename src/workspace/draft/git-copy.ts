@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from "node:fs";
 import path from "node:path";
 import { orUndefined, unlessMissing } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, stampOf, statsOf, textOf } from "../../base/files";
@@ -7,13 +7,13 @@ import { type DiskState, hashOf, readState, sameContent } from "../file-state";
 import { git } from "../undo/git";
 import { type Area, atEntry, inFolder, read, readAt, removeAt, walk, writeAt } from "./confined";
 import { type Head, headOf, outermost } from "./repositories";
-import { areaOf, type DraftRecord, type StoredDraft } from "./stored-draft";
+import { areaOf, type DraftRecord, type GitArea, type StoredDraft } from "./stored-draft";
 import type { SurveyedRepository } from "./survey";
 
 /** What git needs of its folder. The rest may be large, or hold keys. */
 const NEEDED =
   /^([A-Z_]+|index|sharedindex\..+|config(\.worktree)?|packed-refs|refs|reftable|logs|info|hooks|shallow|commondir|gitdir|modules|worktrees|rebase-(merge|apply)|sequencer)$/;
-const SETTINGS = /\/config(\.worktree)?$/;
+const SETTINGS_NAMES = ["config", "config.worktree"];
 /** The copies have other inodes than the index says, and the sandbox has no signing key. */
 const IN_A_DRAFT =
   "\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n[commit]\n\tgpgSign = false\n[gc]\n\tauto = 0\n";
@@ -24,10 +24,15 @@ const OF_WORK = /\/(HEAD|index|config|packed-refs|refs\/.+|reftable\/.+)$/;
 export function objectFolders(stored: StoredDraft): string[] {
   return [...new Set(stored.record.repositories.map(({ common }) => path.join(common, "objects")))].flatMap(
     (objects) => [
-      stored.realNameOf(objects),
+      realObjects(stored, objects),
       ...(textOf(path.join(objects, "info/alternates"))?.match(/^\/.+\/objects$/gm) ?? []).filter(existsSync),
     ],
   );
+}
+
+/** Overlays cover the real folder with the draft's own. */
+function realObjects(stored: StoredDraft, objects: string): string {
+  return stored.record.isPlainCopy ? objects : stored.realNameOf(objects);
 }
 
 /** Tells which branch a folder of the draft has checked out at this moment. */
@@ -73,16 +78,19 @@ export async function copyGitFolders(
   const earlier = stored.record.gitFolders;
   const paths = new Set([...earlier.map((each) => each.path), ...outermost(repositories.map(({ common }) => common))]);
   const gitFolders = [];
-  for (const [index, root] of [...paths].entries()) {
-    const area = { root, base: stored.at("git", index) };
+  const areas = [...paths].map((root, index) => stored.gitArea(root, index));
+  for (const [index, area] of areas.entries()) {
+    const root = area.folder;
     const own = repositories.filter(({ common }) => isAtOrBelow(common, root));
-    const real = hashOf(stampOfRefs({ root, base: root }, OF_WORK) + own.map(({ hidden }) => hidden).join());
+    const real = hashOf(
+      stampOfRefs({ root, base: root, folder: root }, OF_WORK) + own.map(({ hidden }) => hidden).join(),
+    );
     const then = earlier[index];
     const hasCommits = then && stampOfRefs(area, OF_BRANCHES) !== then.own;
     if (then && (hasCommits ? !dropped : then.real === real)) gitFolders.push(then);
     else {
       mkdirSync(area.base, { recursive: true });
-      for (const name of readdirSync(area.base)) removeAt(`${area.base}/${name}`);
+      inFolder(area, root, (at) => readdirSync(at).forEach((name) => removeAt(`${at}/${name}`)), true);
       if (existsSync(root)) copyFolder(stored, area, root);
       for (const repository of own) await overlookHidden(stored, area, repository);
       const heads: Record<string, Head> = {};
@@ -92,23 +100,67 @@ export async function copyGitFolders(
   }
   const plain = repositories.map(({ top, data, common, excludes }) => ({ top, data, common, excludes }));
   Object.assign(stored.record, { gitFolders, repositories: plain });
+  if (stored.record.isPlainCopy) pointAtCopies(stored);
+}
+
+/** In a plain copy, the `.git` file of a linked work tree or a submodule must not lead to the real repository. */
+function pointAtCopies(stored: StoredDraft): void {
+  for (const [file, entry] of stored.base) {
+    if (path.basename(file) !== ".git" || entry.kind === "folder" || entry.kind === "hidden") continue;
+    const data = stored.record.repositories.find(({ top }) => top === path.dirname(file))?.data;
+    const [area, pointer] = [
+      areaOf(stored.areas, file)!,
+      textFile(`gitdir: ${data ? stored.placeOf(data) : "none"}\n`),
+    ];
+    if (sameContent(read(area, file), pointer)) continue;
+    const stats = atEntry(area, file, (at) => writeAt(at, pointer));
+    if (stats && entry.kind === "file") stored.base.set(file, { ...entry, own: stampOf(stats) });
+    stored.saveBase();
+  }
+}
+
+/** Puts back the settings files of a plain copy's repositories, and returns where they lie. */
+export function restoreSettings(stored: StoredDraft): string[] {
+  const folders = new Set(stored.record.repositories.flatMap(({ data, common }) => [data, common]));
+  const files = [...folders]
+    .flatMap((folder) => SETTINGS_NAMES.map((name) => path.join(folder, name)))
+    .filter(existsSync);
+  for (const file of files) put(areaOf(stored.gitAreas, file)!, file, settingsFor(stored, file));
+  return files.map((file) => stored.placeOf(file));
+}
+
+function settingsFor({ record }: StoredDraft, file: string): DiskState {
+  const settings = withoutCredentials(textOf(file) ?? "");
+  // With no work tree named, git takes the folder in which it found `.git`.
+  return textFile(
+    (record.isPlainCopy ? settings.replace(/^\s*worktree\s*=.*$/gim, "") : withHelper(settings)) + IN_A_DRAFT,
+  );
+}
+
+/** Some programs write it as an absolute path, which in a plain copy would be the real repository's. */
+function commonPointer({ record }: StoredDraft, file: string): DiskState {
+  const [folder, target] = [path.dirname(file), textOf(file)?.trim()];
+  if (!record.isPlainCopy || target === undefined) return readState(file);
+  return textFile(`${path.relative(folder, path.resolve(folder, target))}\n`);
 }
 
 function copyFolder(stored: StoredDraft, area: Area, folder: string): void {
   const all = readdirSync(folder).filter((name) => !/\.(lock|sample)$/.test(name));
   const isTop = all.includes("HEAD") && (all.includes("objects") || all.includes("commondir"));
   if (isTop && all.includes("objects")) {
-    const alternates = `${stored.realNameOf(path.join(folder, "objects"))}\n`;
+    const alternates = `${realObjects(stored, path.join(folder, "objects"))}\n`;
     put(area, path.join(folder, "objects/info/alternates"), textFile(alternates));
     put(area, path.join(folder, "objects/pack"), { kind: "folder" });
   }
   for (const file of all.filter((name) => !isTop || NEEDED.test(name)).map((name) => path.join(folder, name))) {
-    const stats = statsOf(file);
+    // In a plain copy, a link could lead git into the real repository.
+    const stats = stored.record.isPlainCopy ? orUndefined(() => statSync(file)) : statsOf(file);
+    const name = path.basename(file);
     if (stats?.isDirectory()) {
       put(area, file, { kind: "folder" });
       unlessMissing(() => copyFolder(stored, area, file));
-    } else if (isTop && SETTINGS.test(file))
-      put(area, file, textFile(withHelper(withoutCredentials(textOf(file) ?? "")) + IN_A_DRAFT));
+    } else if (isTop && SETTINGS_NAMES.includes(name)) put(area, file, settingsFor(stored, file));
+    else if (isTop && name === "commondir") put(area, file, commonPointer(stored, file));
     else if (stats?.isSymbolicLink()) put(area, file, readState(file));
     else if (stats?.isFile()) {
       const large = { kind: "large", source: file, size: stats.size, mode: stats.mode, hash: "" } as const;
@@ -153,8 +205,9 @@ export function settingsFiles(stored: StoredDraft): string[] | undefined {
   for (const folder of folders) {
     const area = stored.gitAreas.find(({ root }) => isAtOrBelow(folder, root))!;
     const pointer = path.join(folder, "commondir");
-    if (!inFolder(area, folder, () => true) || !sameContent(read(area, pointer), readState(pointer))) return undefined;
-    for (const file of ["config", "config.worktree"].map((name) => path.join(folder, name))) {
+    if (!inFolder(area, folder, () => true) || !sameContent(read(area, pointer), commonPointer(stored, pointer)))
+      return undefined;
+    for (const file of SETTINGS_NAMES.map((name) => path.join(folder, name))) {
       const own = read(area, file).kind;
       if (own !== (existsSync(file) ? "file" : "absent")) return undefined;
       if (own === "file") files.push(file);
@@ -164,7 +217,7 @@ export function settingsFiles(stored: StoredDraft): string[] | undefined {
 }
 
 /** The commits at which the branches and the stash stand. They are the person's, also once the person has dropped them. */
-function tipsIn(area: Area): Map<string, "branch" | "stash"> {
+function tipsIn(area: GitArea): Map<string, "branch" | "stash"> {
   const tips = new Map<string, "branch" | "stash">();
   visitRefs(area, OF_BRANCHES, (file, _, entry) => {
     const state = readAt(entry, file);
@@ -175,18 +228,18 @@ function tipsIn(area: Area): Map<string, "branch" | "stash"> {
   return tips;
 }
 
-function stampOfRefs(area: Area, pattern: RegExp): string {
+function stampOfRefs(area: GitArea, pattern: RegExp): string {
   const stamps: string[] = [];
   visitRefs(area, pattern, (file, stats) => stamps.push(`${file} ${stampOf(stats)}`));
   return hashOf(stamps.sort().join("\n"));
 }
 
-function visitRefs(area: Area, pattern: RegExp, take: (file: string, stats: Stats, entry: string) => unknown): void {
+function visitRefs(area: GitArea, pattern: RegExp, take: (file: string, stats: Stats, entry: string) => unknown): void {
   const visit = (file: string, stats: Stats, entry: string): true | undefined => {
     if (stats.isFile() && pattern.test(file)) take(file, stats, entry);
     return /(?<!\/refs\/.*)\/(objects|logs|hooks|lfs)$/.test(file) ? undefined : true;
   };
-  orUndefined(() => walk(area, area.root, { visit }, true));
+  orUndefined(() => walk(area, area.folder, { visit }, true));
 }
 
 function put(area: Area, file: string, state: DiskState): void {

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
-import { chmodSync, type FSWatcher, linkSync, mkdirSync, readdirSync, statSync, symlinkSync, watch } from "node:fs";
+import { chmodSync, type FSWatcher, linkSync, mkdirSync, readdirSync, symlinkSync, watch } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { orUndefined } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, isBelow, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
+import { layTargets, standIn } from "./hidden-links";
 import type { StoredDraft } from "./stored-draft";
 
 /**
@@ -60,18 +61,10 @@ export class Masks {
     return this.stored.at("masks", "stand-ins");
   }
 
-  /** A hidden file is a device that nobody may open, and a hidden folder is empty. Tools pass those by, but not a broken link. */
+  /** A hidden file is a device that nobody may open. */
   standIn(inShared: readonly string[] = []): void {
-    const hidden = [...this.stored.base].flatMap(([file, { kind }]) => (kind === "hidden" ? file : []));
-    mkdirSync(this.standIns, { recursive: true });
-    for (const file of [...hidden, ...inShared].filter((each) => !statsOf(this.standInOf(each)))) {
-      const isFolder = orUndefined(() => statSync(file))?.isDirectory() === true;
-      // A name that was a file a moment ago may be in the way. The link then leads nowhere.
-      orUndefined(() => {
-        mkdirSync(isFolder ? this.standInOf(file) : path.dirname(this.standInOf(file)), { recursive: true });
-        if (!isFolder) linkSync(this.stored.at("masks", "whiteout"), this.standInOf(file));
-      });
-    }
+    const device = standIn((file) => linkSync(this.stored.at("masks", "whiteout"), file));
+    layTargets(this.stored, this.standIns, device, inShared);
   }
 
   /** Masks what the person has made since. */

@@ -7,60 +7,45 @@ import type { Ending } from "../../processes/ending";
 import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
 import type { SharedAccess } from "../../sandbox/access";
+import { launchOf, type OverlayLaunch } from "../../sandbox/bubblewrap/commands";
+import { IN_OVERLAYS } from "../../sandbox/inside";
 import type { Service } from "../../sandbox/outlet";
-import { personalGitSettings, withGitSettings } from "../../sandbox/git";
+import { personalGitSettings } from "../../sandbox/git";
 import { SandboxNetwork } from "../../sandbox/proxy/network";
 import { Sandbox } from "../../sandbox/sandbox";
 import type { Bind } from "../../sandbox/spec";
 import { containedVariables } from "../../sandbox/variables";
-import { type AgentView, visiblePlaces } from "../../sandbox/view";
+import { visiblePlaces } from "../../sandbox/view";
 import { type Area, inFolder } from "./confined";
 import { objectFolders, settingsFiles } from "./git-copy";
 import { HostPrograms } from "./host-programs/host-programs";
 import { STAND_IN_FOLDER } from "./host-programs/stand-ins";
 import { Masks } from "./masks";
 import { outermost } from "./repositories";
+import { hostVariables, type RunningDraft, type RunOptions } from "./running-draft";
 import { areaOf, type StoredDraft } from "./stored-draft";
 import { hiddenFilesFor, type Hiding } from "./survey";
 
-/** A command outside the sandbox runs no hook or monitor that the draft's repositories name. */
-const HOST_GIT_SETTINGS = {
-  "core.hooksPath": "/dev/null",
-  "core.fsmonitor": "false",
-  "safe.bareRepository": "explicit",
-};
-
-export interface MountOptions {
-  /** As the user spells them. */
-  readonly roots: readonly string[];
-  readonly home: string;
-  readonly store: string;
-  readonly maxWrittenBytes?: number;
-  readonly agent?: AgentView;
-}
-
 /** A draft at the workspace's own path, for as long as its sandbox runs. */
-export class MountedDraft {
-  /** How many commands outside the sandbox are using its overlays. */
+export class MountedDraft implements RunningDraft {
   hostCommands = 0;
 
   private constructor(
     private readonly stored: StoredDraft,
-    private readonly options: MountOptions,
-    readonly sandbox: Sandbox,
+    private readonly options: RunOptions,
+    readonly sandbox: Sandbox<OverlayLaunch>,
     private readonly network: SandboxNetwork,
-    readonly masks: Masks,
-    /** The trees as commands see them. */
+    private readonly masks: Masks,
     readonly areas: readonly Area[],
     private readonly gitMounts: readonly string[],
     /** Resolves once the overlays are gone, and the draft can be mounted again. */
-    readonly ended: Promise<void>,
+    private readonly ended: Promise<void>,
   ) {}
 
   /** `hidden` are the secret and restricted paths in its shared folders. */
   static async start(
     stored: StoredDraft,
-    options: MountOptions,
+    options: RunOptions,
     hiding: Hiding,
     hidden: readonly string[],
     access: SharedAccess,
@@ -71,7 +56,7 @@ export class MountedDraft {
     try {
       const [gitSettings, network] = await Promise.all([
         personalGitSettings(home, trees[0]!),
-        SandboxNetwork.read(home, trees, access),
+        SandboxNetwork.read(home, trees, access, IN_OVERLAYS),
         masks.lay(hidden),
         agent?.prepare(),
       ]);
@@ -92,7 +77,7 @@ export class MountedDraft {
         own: stored.at("own"),
         toolSettings: network.files,
         caches: stored.at("caches"),
-        standIns: { source: masks.standIns, at: stored.at("real") },
+        standIns: { source: masks.standIns, at: stored.realFolder },
         objects: objectFolders(stored).filter(
           (at) => !at.startsWith(stored.folder) || real.some((each) => isAtOrBelow(at, each.at)),
         ),
@@ -101,7 +86,7 @@ export class MountedDraft {
       });
       markAsHosts(stored, [...places.keys()]);
       const mounts = { overlays, binds: [...real, ...gitAreas.map(({ root, base }) => ({ source: base, at: root }))] };
-      const limits = { scratch: stored.at("launch"), written: stored.folder, maxWrittenBytes };
+      const limits = { written: stored.folder, maxWrittenBytes };
       const services = new Map<string, Service>();
       const own = stored.at("own");
       await removeTree(own);
@@ -111,9 +96,11 @@ export class MountedDraft {
         sandboxVariables: () => mounted.sandboxVariables(),
       };
       services.set("program", new HostPrograms(stored, access, surroundings).service);
-      const sandbox = await network.around(own, (proxy, registryPorts) => {
+      const sandbox = await network.around(own, (proxy, setup) => {
         services.set("proxy", proxy);
-        return Sandbox.start({ mounts, places }, { ...limits, own, services, access, registryPorts });
+        const launcher = (command: readonly string[]): OverlayLaunch =>
+          launchOf({ mounts, places }, command, stored.at("launch"));
+        return Sandbox.start(launcher, { ...limits, own, services, access, setup });
       });
       // An open folder stays the draft's, where a process id could come to mean another process.
       const handles = trees.map((tree) => openSync(sandbox.launch.mounted(tree), "r"));
@@ -136,6 +123,27 @@ export class MountedDraft {
     }
   }
 
+  get temporary(): Area {
+    return { root: TEMPORARY, base: this.stored.at("tmp") };
+  }
+
+  get isRunning(): boolean {
+    return this.sandbox.isRunning;
+  }
+
+  maskNewFiles(): void {
+    this.masks.refresh();
+  }
+
+  layStandIns(): void {
+    this.masks.standIn();
+  }
+
+  stop(): Promise<void> {
+    void this.sandbox.stop();
+    return this.ended;
+  }
+
   run(command: CommandRun): Promise<Ending> {
     return this.sandbox.run({ ...command, variables: this.sandboxVariables() });
   }
@@ -145,10 +153,6 @@ export class MountedDraft {
     return { ...variables, PATH: `${STAND_IN_FOLDER}:${variables.PATH ?? "/usr/bin:/bin"}` };
   }
 
-  /**
-   * Runs a command with the host's network, home folder and variables, but with the draft in the workspace's place.
-   * `programs` are the names that it was judged to start, and `isOwn` tells the run's temporary files from the host's.
-   */
   runOnHost(command: CommandRun, programs: readonly string[], isOwn: (file: string) => boolean): Promise<Ending> {
     const { stored } = this;
     const settings = settingsFiles(stored) ?? [];
@@ -163,7 +167,7 @@ export class MountedDraft {
       program: program!,
       args,
       startsIn: "/",
-      variables: this.hostVariables(programs),
+      variables: hostVariables(stored, programs),
     }).finally(() => this.hostCommands--);
   }
 
@@ -179,19 +183,10 @@ export class MountedDraft {
     ]);
   }
 
-  /** The words that start a program of Assent's own which searches the draft, and must not be led out of it. */
-  searching(program: string, folder: string): string[] {
+  searching(program: string, folder: string): { words: string[]; startsIn: string } {
     const tree = areaOf(this.areas, folder)?.root;
     const files = tree === undefined ? { source: this.stored.at("tmp"), at: TEMPORARY } : { source: tree, at: tree };
-    return this.sandbox.launch.onlyReading(folder, files, program);
-  }
-
-  private hostVariables(programs: readonly string[]): NodeJS.ProcessEnv {
-    // The draft could have put its own `gh` into an active virtual environment.
-    const isSafe = (folder: string): boolean =>
-      !areaOf(this.areas, realPathOf(folder) ?? folder) || programs.some((name) => existsSync(path.join(folder, name)));
-    const variables = { ...process.env, PATH: process.env.PATH?.split(":").filter(isSafe).join(":") };
-    return withGitSettings(variables, Object.entries(HOST_GIT_SETTINGS));
+    return { words: this.sandbox.launch.onlyReading(folder, files, program), startsIn: "/" };
   }
 
   /** The run's `/tmp`, with those of the host's entries there that these texts or the variables name. */

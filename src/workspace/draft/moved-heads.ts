@@ -1,9 +1,10 @@
 // What follows for a draft when the person commits or switches branches meanwhile.
+import path from "node:path";
 import { isBelow } from "../../base/files";
 import { CommandOutput } from "../../processes/output";
 import { shellFor } from "../../processes/shells";
 import { gitFolderOf } from "./git-copy";
-import type { MountedDraft } from "./mounted-draft";
+import type { RunningDraft } from "./running-draft";
 import { type DraftRepository, type Head, headOf } from "./repositories";
 import type { StoredDraft } from "./stored-draft";
 
@@ -27,7 +28,7 @@ git merge-base --is-ancestor "$from" "$tip"
 if [ "$tip" = "$from" ]; then tip=$onto
 elif [ "$from" != "$onto" ]; then
   export GIT_COMMITTER_NAME=$(git log -1 --format=%cn) GIT_COMMITTER_EMAIL=$(git log -1 --format=%ce)
-  tree=$(mktemp -d)
+  tree=$(mktemp -d "\${TMPDIR:-/tmp}/assent-XXXXXX")
   trap 'git worktree remove --force "$tree" || :' EXIT
   git worktree add -q --detach "$tree" "$tip"
   git -C "$tree" rebase -q -X theirs --onto "$onto" "$from"
@@ -74,14 +75,14 @@ export async function branchSwitches(stored: StoredDraft, root: string, ending: 
  * Puts the draft's HEAD and index on top of the person's, once its files are up to date. Returns what to tell the agent.
  * A draft that left git alone has followed already, by a new copy.
  */
-export async function followHeads(stored: StoredDraft, mounted: MountedDraft, signal: AbortSignal): Promise<string[]> {
+export async function followHeads(stored: StoredDraft, mounted: RunningDraft, signal: AbortSignal): Promise<string[]> {
   const news = [];
   for (const { top, common, start, now } of await movedHeads(stored)) {
     if (now.commit === undefined) continue;
     const folder = gitFolderOf(stored, common)!;
     const tips = [...folder.tips, now.commit];
     const hidden = [...stored.base].flatMap(([file, { kind }]) =>
-      kind === "hidden" && isBelow(file, top) ? file : [],
+      kind === "hidden" && isBelow(file, top) ? path.relative(top, file) : [],
     );
     const heads = [start, now].flatMap(({ commit = "", branch }) => [commit, branch ? `refs/heads/${branch}` : ""]);
     const launch = { shell: shellFor("linux"), program: "bash", args: ["-c", FOLLOWING, "bash", ...heads, ...hidden] };

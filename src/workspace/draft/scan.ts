@@ -64,7 +64,7 @@ export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
       const isCopy = known && isSame(known, stats, target);
       return void (isCopy || stats.isCharacterDevice() || result.ownRepositories.push(file));
     }
-    if (target !== undefined && isBelow(target, stored.at("real"))) return undefined;
+    if (target !== undefined && isBelow(target, stored.realFolder)) return undefined;
     if (known?.kind === "hidden")
       return stats.isCharacterDevice() ? undefined : skip(file, "a secret or restricted file is in its place");
     if (/[\n\r]/.test(name)) return skip(file, "its name has a line break");

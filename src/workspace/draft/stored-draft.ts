@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, existsSync, openSync, readSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isAtOrBelow } from "../../base/files";
+import { isAtOrBelow, realPathOf } from "../../base/files";
 import { JsonFile } from "../../store/json-file";
 import { writing } from "../../store/write-failures";
 import type { ChangeSet } from "../change-set";
@@ -40,6 +40,8 @@ export interface DraftRecord {
   trees: readonly string[];
   /** It is Draft mode's, and not that of `contain`. */
   holdsAll: boolean;
+  /** It has all its files itself, and commands find them in the store. Otherwise it needs overlays. */
+  isPlainCopy?: boolean;
   repositories: readonly DraftRepository[];
   /** Git's real folders, each with how its branches stood there and in the draft when it was copied. */
   gitFolders: readonly {
@@ -61,6 +63,11 @@ export interface DraftRecord {
   unmerged: readonly string[];
   /** A contained command's changes are not decided yet. */
   isMidCommand?: boolean;
+}
+
+/** The area that holds one of git's folders. */
+export interface GitArea extends Area {
+  readonly folder: string;
 }
 
 /** Commits of a draft, and where they are to go. */
@@ -86,12 +93,16 @@ interface Applying {
 
 /** A draft's folder in the store. Reading it needs no sandbox, and does not disturb one. */
 export class StoredDraft {
+  /** By its real path, which is what commands in a plain copy print, and what a sandbox's rules name. */
+  readonly folder: string;
   private loadedBase: Map<string, BaseEntry> | undefined;
 
   constructor(
-    readonly folder: string,
+    folder: string,
     readonly record: DraftRecord,
-  ) {}
+  ) {
+    this.folder = realPathOf(folder) ?? folder;
+  }
 
   /** Nothing where there is none, or its copying was cut off. */
   static load(folder: string): StoredDraft | undefined {
@@ -133,7 +144,12 @@ export class StoredDraft {
 
   /** Where the trees' own files lie. Only the git-ignored folders that were too large to copy are not all there. */
   get areas(): Area[] {
-    return this.record.trees.map((root, index) => ({ root, base: this.at("files", index) }));
+    const { trees, isPlainCopy } = this.record;
+    // Tools name a project after its folder.
+    return trees.map((root, index) => ({
+      root,
+      base: this.at("files", index, isPlainCopy ? path.basename(root) : ""),
+    }));
   }
 
   /** Where a file of the trees lies in the store. The way there may lead through a link, so only look at it. */
@@ -142,13 +158,29 @@ export class StoredDraft {
     return path.join(base, path.relative(root, file));
   }
 
-  get gitAreas(): Area[] {
-    return this.record.gitFolders.map(({ path: root }, index) => ({ root, base: this.at("git", index) }));
+  get gitAreas(): GitArea[] {
+    return this.record.gitFolders.map(({ path: folder }, index) => this.gitArea(folder, index));
+  }
+
+  /** A plain copy has git's folder among its files, if the workspace has. */
+  gitArea(folder: string, index: number): GitArea {
+    const tree = this.record.isPlainCopy ? areaOf(this.areas, folder) : undefined;
+    return { ...(tree ?? { root: folder, base: this.at("git", index) }), folder };
+  }
+
+  /** Where commands find what stands for this real path. */
+  placeOf(file: string): string {
+    const area = this.record.isPlainCopy ? areaOf([...this.areas, ...this.gitAreas], file) : undefined;
+    return area ? path.join(area.base, path.relative(area.root, file)) : file;
   }
 
   /** Where a command outside the sandbox finds the real file. The sandbox has a stand-in there. */
   realNameOf(file: string): string {
-    return path.join(this.at("real"), file);
+    return path.join(this.realFolder, file);
+  }
+
+  get realFolder(): string {
+    return this.record.isPlainCopy ? this.at("hidden", "real") : this.at("real");
   }
 
   /** Keeps a file's content for a later merge, and gives its place. */

@@ -2,11 +2,12 @@ import { readFileSync, readlinkSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { hasCode, unlessMissing } from "../../base/errors";
-import { hasSettled, stampOf } from "../../base/files";
+import { hasSettled, stampOf, statsOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { ABSENT, type DiskState, MAX_FILE_BYTES } from "../file-state";
 import { type Area, atEntry, inFolder, readAt, removeAt, writeAt } from "./confined";
 import { mergeStates } from "./merge-states";
+import { intoCopy, mayNameItsPlace } from "./relocate";
 import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
 import type { Found } from "./survey";
 
@@ -35,7 +36,7 @@ export async function update(
 ): Promise<Map<string, { hasMarkers: boolean }>> {
   const { base } = stored;
   const isDue = (file: string): boolean =>
-    takes(file) && (reverted.has(file) || !isCurrent(file, base.get(file), found.get(file)));
+    takes(file) && (reverted.has(file) || !isCurrent(stored, file, found.get(file)));
   const gone = [...new Set([...base.keys(), ...reverted])].filter((file) => !found.has(file) && isDue(file));
   const due = [...found.keys()].filter(isDue);
   const conflicts = new Map<string, { hasMarkers: boolean }>();
@@ -44,6 +45,8 @@ export async function update(
   function take(file: string, entry: string, real: DiskState, now: Found | undefined): Stats | undefined {
     const isOwn = changed.has(file) && !reverted.has(file);
     if (isOwn && (now?.kind === "hidden" || (now ?? base.get(file))?.top !== undefined)) return undefined;
+    const clone = real.kind === "large" && !isOwn && !base.has(file) && cloneAt(entry, now!);
+    if (clone) return clone;
     let state = real;
     if (isOwn) {
       const [old, own] = [stored.baseState(file), readAt(entry, file)];
@@ -90,10 +93,11 @@ export async function update(
   return conflicts;
 }
 
-function isCurrent(file: string, then: BaseEntry | undefined, now: Found | undefined): boolean {
+function isCurrent(stored: StoredDraft, file: string, now: Found | undefined): boolean {
+  const then = stored.base.get(file);
   if (!then || then.kind !== now?.kind || then.top !== now.top) return false;
   if (then.kind === "file" || then.kind === "shared") return then.real === stampOf(now.stats);
-  if (then.kind === "link") return then.target === unlessMissing(() => readlinkSync(file));
+  if (then.kind === "link") return then.target === unlessMissing(() => linkFor(stored, file, now).target);
   return then.kind === "hidden" || then.mode === (now.stats.mode & 0o777);
 }
 
@@ -112,13 +116,29 @@ function withRealState(stored: StoredDraft, file: string, now: Found): RealFile[
   const mode = stats.mode & 0o777;
   const stateOf = (): DiskState => {
     if (kind === "hidden") return { kind: "link", target: stored.realNameOf(file) };
-    if (kind === "link") return { kind, target: readlinkSync(file) };
+    if (kind === "link") return linkFor(stored, file, now);
     if (kind !== "file") return { kind: "folder", mode };
-    if (stats.size > MAX_FILE_BYTES) return { kind: "large", source: file, size: stats.size, mode, hash: "" };
+    const isInstalled = stored.record.isPlainCopy === true && top !== undefined;
+    if (isInstalled && mayNameItsPlace(file, stats.size))
+      return intoCopy(stored, { kind, bytes: readFileSync(file), mode });
+    if (isInstalled || stats.size > MAX_FILE_BYTES)
+      return { kind: "large", source: file, size: stats.size, mode, hash: "" };
     return { kind, bytes: readFileSync(file), mode };
   };
   const real = unlessMissing(stateOf, "EACCES");
   return real ? [{ file, now, real, kept: real.kind === "file" && top === undefined ? real.bytes : undefined }] : [];
+}
+
+/** A link that git knows must stay as it is. */
+function linkFor(stored: StoredDraft, file: string, { top }: Found): DiskState & { kind: "link" } {
+  const link = { kind: "link", target: readlinkSync(file) } as const;
+  return top === undefined ? link : (intoCopy(stored, link) as typeof link);
+}
+
+/** The stats of a file that `cloneIgnoredFolders` has put there. */
+function cloneAt(entry: string, { stats }: Found): Stats | undefined {
+  const own = statsOf(entry);
+  return own?.isFile() && own.size === stats.size && own.mtimeMs === stats.mtimeMs ? own : undefined;
 }
 
 function entryOf({ kind, stats, top }: Found, real: DiskState, at: number | undefined, own: string): BaseEntry {

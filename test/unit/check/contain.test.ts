@@ -156,6 +156,8 @@ describe("the contain verdict", () => {
     const draft = {
       holdsAll: false,
       hasJobs: () => true,
+      backEnd: "overlay" as const,
+      copies: [],
       hasTemporary: (path: string) => path === SCRATCH,
       reach: String,
     };
@@ -178,12 +180,27 @@ describe("the contain verdict", () => {
       assert.equal(project.check("execute_command", args, { sandbox: "preview" }).containable, false);
   });
 
-  it("needs its setting, and Linux", () => {
+  it("needs its setting, and a sandbox", () => {
     const given = (options: Options) => [judge("regen", options).decision, judge("regen", options).containable];
     assert.deepEqual(given({ sandbox: "off" }), ["ask", undefined]);
     assert.deepEqual(given({ sandbox: "preview" }), ["ask", true]);
-    assert.deepEqual(given({ platform: "darwin" }), ["ask", false]);
+    assert.deepEqual(given({ platform: "darwin" }), ["contain", true]);
+    assert.deepEqual(given({ backEnd: "none" }), ["ask", false]);
+    assert.throws(() => given({ backEnd: "seatbelt" as never }), /overlay, portable, none/);
     assert.throws(() => given({ sandbox: "on" as never }), /off, preview, contain/);
+  });
+
+  it("is not for a line that a plain copy cannot serve", () => {
+    for (const line of [
+      `regen ${project.path("lib")}`,
+      "regen > /tmp/assent-no-such.log; cat /tmp/assent-no-such.log",
+      "gh pr view | regen",
+    ])
+      assert.deepEqual(
+        (["overlay", "portable"] as const).map((backEnd) => judge(line, { backEnd, allow: ["@forge-read"] }).decision),
+        ["contain", "ask"],
+        line,
+      );
   });
 
   it("never replaces an allow, a rule or a policy", () => {

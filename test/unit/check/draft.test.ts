@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { noteScripts } from "../../../src/config/changed-scripts";
+import { BACK_ENDS } from "../../../src/policy/modes";
 import { RunPolicy } from "../../../src/config/run-policy";
 import type { DraftView } from "../../../src/paths/draft-view";
 import { Folder } from "../../support/folder";
@@ -175,8 +176,26 @@ describe("verdicts in a draft", () => {
       const { decision, inDraft } = checker.check({ tool: "mine", args: {}, ...more });
       assert.deepEqual([decision, inDraft], ["ask", undefined]);
     }
-    assert.deepEqual(line("rm todo.txt", { platform: "darwin" }), ["ask", undefined]);
   });
+
+  for (const [command, ...decisions] of [
+    ["rm -r lib && sed -i s/a/b/ todo.txt", "contain", "contain", "allow"],
+    ["git add -A && git commit -m a", "contain", "contain", "allow"],
+    ["git reset --hard", "contain", "contain", "allow"],
+    ["git reset --hard && cat todo.txt", "contain", "contain", "ask"],
+    ["git rebase -x ./run main", "contain", "contain", "ask"],
+    ["npm test", "contain", "contain", "ask"],
+    ["npm test > /tmp/assent-no-such.log", "contain", "ask", "ask"],
+    ["gh pr view | python3 x.py", "contain", "ask", "ask"],
+    ["echo x >> .git/config", "contain", "ask", "ask"],
+  ] as const)
+    it(`gives ${decisions.join(", ")} for \`${command}\` with overlays, the portable sandbox and none`, () => {
+      const options = { mode: "draft", allow: ["@forge-read", "@checks"] };
+      assert.deepEqual(
+        BACK_ENDS.map((backEnd) => project.command(command, { ...options, backEnd }).decision),
+        decisions,
+      );
+    });
 });
 
 /** A copy of the project stands for the sandbox's mount. */
@@ -188,6 +207,8 @@ function drafted(project = new Project(), holdsAll = true) {
   const draft: DraftView = {
     holdsAll,
     hasJobs: () => false,
+    backEnd: "overlay",
+    copies: [],
     hasTemporary: (path) => path === HOSTS,
     reach: (path) =>
       `${path}/`.startsWith(`${project.root}/`) && path !== project.path(".env")

@@ -147,7 +147,14 @@ describe("@pull-request", () => {
       ".git/refs/remotes/origin/HEAD": "ref: refs/remotes/origin/topic\n",
     });
     const reach = (path: string) => path.replace(project.root, copy.root);
-    const draft = { holdsAll: true, hasJobs: () => false, hasTemporary: () => false, reach };
+    const draft = {
+      holdsAll: true,
+      backEnd: "overlay" as const,
+      copies: [],
+      hasJobs: () => false,
+      hasTemporary: () => false,
+      reach,
+    };
     const given = (command: string) =>
       project.check("execute_command", { command, uncontained: true }, { mode: "draft", draft, allow }).decision;
     assert.deepEqual(["git push origin topic", "git push origin stable", "git push"].map(given), [

@@ -33,15 +33,13 @@ describe("what an answer does", () => {
     });
   }
 
-  it("a plan offers Draft mode only where the sandbox works", async () => {
-    for (const hasSandbox of [false, true]) {
-      const offers: unknown[] = [];
-      const ask = async ({ offersDraft }: ApprovalRequest) => (offers.push(offersDraft), REJECT);
-      const { gate, policy } = openGate(new Project(), { ask }, { hasSandbox });
-      policy.mode.set("plan");
-      await gate.questions.reviewPlan("1", "steps");
-      assert.deepEqual(offers, [hasSandbox || undefined]);
-    }
+  it("a plan offers Draft mode, also with no sandbox", async () => {
+    const offers: unknown[] = [];
+    const ask = async ({ offersDraft }: ApprovalRequest) => (offers.push(offersDraft), REJECT);
+    const { gate, policy } = openGate(new Project(), { ask });
+    policy.mode.set("plan");
+    await gate.questions.reviewPlan("1", "steps");
+    assert.deepEqual(offers, [true]);
   });
 
   for (const [mode, isAbsent, choice] of [

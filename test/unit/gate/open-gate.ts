@@ -41,7 +41,7 @@ export function openGate(
   const jobs = new Jobs();
   stop.signal.addEventListener("abort", () => (jobs.killAll(), workspace.close(false)));
   const runPolicy = options.policy ?? new RunPolicy(policy);
-  runPolicy.useSandbox(hasSandbox);
+  runPolicy.useBackEnd(hasSandbox ? "overlay" : undefined);
   const workspace = new Workspace({ ...place, folder: project.home.path(".assent/journal"), run: "run" });
   const { journal } = workspace;
   const decided: DecisionRecord[] = [];
@@ -52,7 +52,7 @@ export function openGate(
     signal: stop.signal,
     progress: { waiting() {}, starting() {} },
     workspace,
-    checkSandbox: async () => {},
+    probeSandbox: async () => ({ backEnd: "overlay" as const }),
     secrets: new Secrets(runPolicy, "run", new SecretFiles(policy.location)),
     record: (each) => void decided.push(each),
     ...options,

@@ -1,16 +1,17 @@
 import path from "node:path";
 import { listingOf } from "../../../paths/listings";
 import { holdsSecret } from "../../../policy/secret-text";
-import { SERVICE_PORTS } from "../../inside";
-import { JAVA_PROPERTIES } from "../variables";
+import type { Inside } from "../../inside";
+import { javaProperties } from "../variables";
 import { basic, type Registry, registryAt, type ToolSetup, withoutUsers } from "./registry";
 import type { UserFiles } from "./user-files";
 
-const MAVEN_PROXIES = ["http", "https"].map(
-  (protocol) =>
-    `<proxy><id>assent-${protocol}</id><protocol>${protocol}</protocol><host>127.0.0.1</host>` +
-    `<port>${SERVICE_PORTS.proxy}</port><nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy>`,
-);
+const mavenProxies = ({ ports }: Inside): string[] =>
+  ["http", "https"].map(
+    (protocol) =>
+      `<proxy><id>assent-${protocol}</id><protocol>${protocol}</protocol><host>127.0.0.1</host>` +
+      `<port>${ports.proxy}</port><nonProxyHosts>localhost|127.0.0.1</nonProxyHosts></proxy>`,
+  );
 const GRADLE_REPOSITORY = /\b(?:url|setUrl|maven)\b[\s=(]{1,20}(?:uri\()?["'](https?:[^"'$\s]+)["']/g;
 
 export async function javaSetups(user: UserFiles): Promise<ToolSetup[]> {
@@ -25,7 +26,7 @@ async function mavenSetup(user: UserFiles): Promise<ToolSetup> {
   );
   const setupWith = (registries: Registry[], kept: string): ToolSetup => ({
     registries,
-    files: { [file]: `<settings><proxies>${MAVEN_PROXIES.join("")}</proxies>${kept}</settings>\n` },
+    files: { [file]: `<settings><proxies>${mavenProxies(user.inside).join("")}</proxies>${kept}</settings>\n` },
   });
   // The installed file is mostly comments, and a mirror that blocks plain HTTP. That is not worth loading a parser for.
   if (!texts[0] && !/<url>(?!http:\/\/0\.0\.0\.0)/.test(texts[1]!.replace(/<!--[^]*?(-->|$)/g, "")))
@@ -81,7 +82,9 @@ function gradleSetup(user: UserFiles): ToolSetup {
       /credential|passw|token|secret|key/i.test(text) || holdsSecret(text) || withoutUsers(text) !== text;
     return addresses.length === 0 || isSecret ? [] : [{ file, text, addresses }];
   });
-  const properties = Object.entries(JAVA_PROPERTIES).map(([name, value]) => `systemProp.${name}=${value}\n`);
+  const properties = Object.entries(javaProperties(user.inside)).map(
+    ([name, value]) => `systemProp.${name}=${value}\n`,
+  );
   return {
     registries: scripts.flatMap(({ addresses }) => addresses.flatMap((address) => registryAt("maven", address))),
     files: {

@@ -4,6 +4,7 @@ import { orUndefined } from "../../../base/errors";
 import { isAtOrBelow, realPathOf, statsOf } from "../../../base/files";
 import { isRecord } from "../../../base/records";
 import { isSecretName } from "../../../policy/secret-text";
+import { IN_OVERLAYS } from "../../inside";
 import { basic } from "./registry";
 
 export type Table = Record<string, unknown>;
@@ -28,6 +29,8 @@ export class UserFiles {
     readonly home: string,
     readonly variables: NodeJS.ProcessEnv,
     private readonly workspace: readonly string[],
+    /** Of the sandbox that gets copies of the settings. */
+    readonly inside = IN_OVERLAYS,
   ) {}
 
   inHome(name: string): string {

@@ -7,7 +7,7 @@ import { isSecretName } from "../../../policy/secret-text";
 import { quoteWord } from "../../../policy/words";
 import { commandVariables } from "../../../processes/variables";
 import type { SharedAccess } from "../../../sandbox/access";
-import { findHostProgram } from "../../../sandbox/bubblewrap/commands";
+import { findHostProgram } from "../../../sandbox/host-program";
 import type { Service } from "../../../sandbox/outlet";
 import type { StoredDraft } from "../stored-draft";
 import { type ProgramCall, programService } from "./calls";

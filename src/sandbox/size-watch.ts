@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
 import { lstat, readdir, statfs } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { hasCode } from "../../base/errors";
+import { hasCode } from "../base/errors";
 
 const MAX_WRITTEN_BYTES = 32 * 2 ** 30;
 /** What is written to toolchain folders is held in memory. */
