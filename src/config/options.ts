@@ -128,8 +128,8 @@ export const OPTIONS = {
   }),
   sandbox: option<Sandbox>({
     description:
-      "On Linux, `preview` lets you see what a command would change before you approve it. With `contain`, unknown " +
-      "code runs in the sandbox unasked, and you review only what it changed.",
+      "On Linux and macOS, `preview` lets you see what a command would change before you approve it. With `contain`, " +
+      "unknown code runs in the sandbox unasked, and you review only what it changed.",
     schema: () => choice<Sandbox>("sandbox", SANDBOXES, { false: "off" }),
     fallback: "preview",
     loosens: (sandbox, users) => sandbox === "contain" && users !== "contain",
