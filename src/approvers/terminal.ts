@@ -127,7 +127,7 @@ const INTO_DRAFT: Choice = {
   answer: { choice: "once", mode: "draft" },
 };
 
-function choicesOf({ kind, always, otherOffers, detour, offersDraft }: ApprovalRequest): Choice[] {
+function choicesOf({ kind, always, otherOffers, detour }: ApprovalRequest): Choice[] {
   const yes = (label: string): Choice => ({ words: YES, label, answer: { choice: "once" } });
   const no = (label: string, message: string): Choice => ({
     words: NO,
@@ -139,7 +139,7 @@ function choicesOf({ kind, always, otherOffers, detour, offersDraft }: ApprovalR
     return [
       yes("approve, and review each edit"),
       { words: ["a"], label: "approve, and accept its edits", answer: { choice: "once", mode: "accept_edits" } },
-      ...(offersDraft ? [INTO_DRAFT] : []),
+      INTO_DRAFT,
       no("keep planning", "says what to change"),
     ];
   }

@@ -31,3 +31,8 @@ export function sizeText(bytes: number): string {
 export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s'_-]/g, "");
 }
+
+/** The first items, and how many follow: "a, b and 3 more". */
+export function someOf(items: readonly string[], max: number): string {
+  return items.slice(0, max).join(", ") + (items.length > max ? ` and ${items.length - max} more` : "");
+}

@@ -100,10 +100,13 @@ function hostPortsOf({ entries }: RunPolicy): Map<number, string> {
   const rules = entries.flatMap(({ setting, value }) =>
     setting === "allow" || setting === "ask" ? (orUndefined(() => parseRule(value)) ?? []) : [],
   );
-  const hosts = rules.flatMap((rule) =>
-    rule.kind === "send" && isLoopback(rule.host) && /:\d+$/.test(rule.host) ? rule.host : [],
-  );
-  return new Map(hosts.map((host) => [Number(host.split(":").at(-1)), host]));
+  return byLoopbackPort(rules.flatMap((rule) => (rule.kind === "send" ? rule.host : [])));
+}
+
+/** Those of these hosts that name a port of this machine. */
+export function byLoopbackPort(hosts: readonly string[]): Map<number, string> {
+  const local = hosts.filter((host) => isLoopback(host) && /:\d+$/.test(host));
+  return new Map(local.map((host) => [Number(host.split(":").at(-1)), host]));
 }
 
 /** Completes "A program …". */

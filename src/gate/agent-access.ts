@@ -1,7 +1,6 @@
-import { isLoopback } from "../policy/addresses";
 import type { ToolCall } from "../policy/effects";
 import type { Evidence } from "../sandbox/access";
-import { CommandAccess } from "./access";
+import { byLoopbackPort, CommandAccess } from "./access";
 import { recordIn, type GateState } from "./decision";
 
 /**
@@ -21,8 +20,7 @@ export class AgentAccess extends CommandAccess {
   }
 
   override get hostPorts(): Map<number, string> {
-    const local = this.serviceHosts.filter((host) => isLoopback(host) && /:\d+$/.test(host));
-    return new Map([...super.hostPorts, ...local.map((host) => [Number(host.split(":").at(-1)), host] as const)]);
+    return new Map([...super.hostPorts, ...byLoopbackPort(this.serviceHosts)]);
   }
 
   override allows(call: ToolCall): boolean {

@@ -89,8 +89,6 @@ export interface ApprovalRequest {
   /** A front end holds it at any sign of the person. */
   readonly clock?: Clock;
   readonly detour?: Detour;
-  /** A plan may be approved into Draft mode, since the sandbox works. */
-  readonly offersDraft?: boolean;
   /** What Approve always saves. Without it, that answer must not be offered. */
   readonly always?: Offer;
   readonly otherOffers: readonly Offer[];

@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { someOf } from "../base/text";
 import { isBelow } from "../base/files";
 import type { Uncovered } from "../workspace/journal";
 import type { Reason, Verdict } from "../policy/verdict";
@@ -56,6 +57,8 @@ export function withUncovered(verdict: Verdict, uncovered: readonly Uncovered[],
 
 function listOf(uncovered: readonly Uncovered[]): string {
   const sorted = uncovered.toSorted((a, b) => Number(b.isNamed) - Number(a.isNamed) || a.path.localeCompare(b.path));
-  const names = sorted.slice(0, MAX_NAMED).map(({ path, why }) => `${path} (${why})`);
-  return names.join(", ") + (sorted.length > MAX_NAMED ? ` and ${sorted.length - MAX_NAMED} more` : "");
+  return someOf(
+    sorted.map(({ path, why }) => `${path} (${why})`),
+    MAX_NAMED,
+  );
 }

@@ -53,7 +53,6 @@ export function createRequest(id: string, subject: Subject, context: GateContext
     destinations: subject.draft ? undefined : destinationsOf(context, verdict),
     hasUndo: context.workspace !== undefined && !removesJournal(verdict, policy.config.location.store),
     policy: policyOf(verdict),
-    offersDraft: (subject.kind === "plan" && context.probeSandbox !== undefined) || undefined,
     attachment: subject.attachment ?? (subject.contained ? outputOf(subject.contained) : codeOf(call)),
     always: verdict.grants.length > 0 ? offer("Always", verdict.grants) : undefined,
     otherOffers: verdict.grants.length > 0 ? otherScopes(calls, verdict, checker).map((each) => offer(...each)) : [],

@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors";
-import { oneLine, plural } from "../base/text";
+import { oneLine, plural, someOf } from "../base/text";
 import type { Draft } from "../workspace/draft/draft";
 import { DraftChanges } from "../workspace/draft/draft-changes";
 import { hasOwnCommits } from "../workspace/draft/git-copy";
@@ -130,6 +130,8 @@ function gitNote({ stored }: Draft): string[] {
 }
 
 function inBrief(items: readonly string[]): string {
-  const named = items.slice(0, MAX_NAMED).map((item) => oneLine(item, 300));
-  return named.join(", ") + (items.length > named.length ? ` and ${items.length - named.length} more` : "");
+  return someOf(
+    items.map((item) => oneLine(item, 300)),
+    MAX_NAMED,
+  );
 }

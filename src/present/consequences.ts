@@ -1,5 +1,5 @@
 // Whether a call can be undone, and what leaves the machine. docs/reference/undo.md says what undo covers.
-import { oneLine } from "../base/text";
+import { oneLine, someOf } from "../base/text";
 import type { ApprovalRequest } from "../gate/approver";
 import { isFile, onlyLooks, runsUnknownCode, type Effect, type HostNeed, type NetworkEffect } from "../policy/effects";
 import type { Consequence } from "./request-parts";
@@ -73,9 +73,8 @@ function networkOf({ call, changes, verdict: { effects, reasons } }: ApprovalReq
 function hostsText(remote: readonly NetworkEffect[], isOpen: boolean): string {
   const hosts = [...new Set(remote.map(({ host }) => oneLine(host, 100)))];
   const verb = remote.every(({ kind }) => kind === "send") ? "Sends data to" : "Contacts";
-  const more = hosts.length > MAX_HOSTS ? ` and ${hosts.length - MAX_HOSTS} more` : "";
   const mayGoOn = isOpen || remote.some(({ followsRedirects }) => followsRedirects);
-  return `${verb} ${hosts.slice(0, MAX_HOSTS).join(", ")}${more}${mayGoOn ? ", and maybe other hosts" : ""}`;
+  return `${verb} ${someOf(hosts, MAX_HOSTS)}${mayGoOn ? ", and maybe other hosts" : ""}`;
 }
 
 function isUnknown(effect: Effect): boolean {

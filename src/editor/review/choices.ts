@@ -25,7 +25,7 @@ export function choicesOf(waiting: Answerable): Choice[] {
   if (kind === "plan") {
     return [
       answering("Auto-accept", { choice: "once", mode: "accept_edits" }),
-      ...(waiting.request.offersDraft ? [answering("Draft", { choice: "once", mode: "draft" })] : []),
+      answering("Draft", { choice: "once", mode: "draft" }),
       answering("Review each", { choice: "once" }),
       withMessage("Keep planning…"),
     ];

@@ -79,7 +79,6 @@ export class PendingView implements vscode.TreeDataProvider<Item>, vscode.Dispos
       grantable: urisOf(isSingle, grantable),
       previewable: requests.some(({ detour }) => detour?.kind === "preview"),
       plans: urisOf(({ kind }) => kind === "plan"),
-      planOffersDraft: requests.some(({ offersDraft }) => offersDraft),
       planWaiting: requests.some(({ kind }) => kind === "plan"),
       draftWaiting: requests.some(({ draft }) => draft),
       setWaiting: requests.some(isSet),

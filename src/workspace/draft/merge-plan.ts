@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import path from "node:path";
+import { someOf } from "../../base/text";
 import { orUndefined } from "../../base/errors";
 import type { Documents } from "../documents";
 import { withUnsavedText } from "../encoding";
@@ -15,9 +16,7 @@ const MAX_NAMED = 5;
 
 export class DraftConflict extends WriteFailure {
   constructor(readonly paths: readonly string[]) {
-    const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
-    const summary = `${paths.slice(0, MAX_NAMED).join(", ")}${more} changed meanwhile in a way that conflicts`;
-    super(`${summary}, so nothing was written.`, "");
+    super(`${someOf(paths, MAX_NAMED)} changed meanwhile in a way that conflicts, so nothing was written.`, "");
   }
 }
 

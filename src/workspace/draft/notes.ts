@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { plural } from "../../base/text";
+import { plural, someOf } from "../../base/text";
 import type { ChangeSet, FileChange } from "../change-set";
 import type { Course, DraftCommits } from "./commits";
 import type { DraftChanges } from "./draft-changes";
@@ -44,10 +44,11 @@ export function notesOn(
   root: string,
   { unmerged, repositories }: DraftRecord,
 ): string[] {
-  const named = (paths: readonly string[], most = MAX_NAMED): string => {
-    const names = paths.slice(0, most).map((file) => path.relative(root, file) || ".");
-    return names.join(", ") + (paths.length > most ? ` and ${paths.length - most} more` : "");
-  };
+  const named = (paths: readonly string[], most = MAX_NAMED): string =>
+    someOf(
+      paths.map((file) => path.relative(root, file) || "."),
+      most,
+    );
   const about = (paths: readonly string[], sentence: (names: string) => string): string[] =>
     paths.length > 0 ? [sentence(named(paths))] : [];
   const { files } = proposal.changes;

@@ -33,15 +33,6 @@ describe("what an answer does", () => {
     });
   }
 
-  it("a plan offers Draft mode, also with no sandbox", async () => {
-    const offers: unknown[] = [];
-    const ask = async ({ offersDraft }: ApprovalRequest) => (offers.push(offersDraft), REJECT);
-    const { gate, policy } = openGate(new Project(), { ask });
-    policy.mode.set("plan");
-    await gate.questions.reviewPlan("1", "steps");
-    assert.deepEqual(offers, [true]);
-  });
-
   for (const [mode, isAbsent, choice] of [
     ["default", false, "once"],
     ["dont_ask", false, "reject"],
