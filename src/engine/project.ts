@@ -106,13 +106,15 @@ export class Project {
     ));
   }
 
-  /** Tried once, unless the user asks `anew`. */
+  /** Tried once, unless the user asks `anew` or the disk was full. */
   probeSandbox(anew = false): Promise<Probe> {
     if (anew) this.probe = undefined;
     const folder = sandboxFolder(this.config.location.store);
-    return (this.probe ??= import("../sandbox/probe").then(({ probeSandbox }) =>
-      probeSandbox(folder, this.host.roots),
-    ));
+    return (this.probe ??= import("../sandbox/probe").then(async ({ probeSandbox }) => {
+      const probe = await probeSandbox(folder, this.host.roots);
+      if (probe.backEnd === "none" && probe.isStoreFull) this.probe = undefined;
+      return probe;
+    }));
   }
 
   async dispose(): Promise<void> {

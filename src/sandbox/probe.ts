@@ -1,11 +1,12 @@
 import { execFile } from "node:child_process";
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, statfs, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import path from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../base/errors";
 import { isAtOrBelow, realPathOf } from "../base/files";
 import { realFolder } from "../store/locations";
+import { fullStore } from "../store/write-failures";
 import { launchOf } from "./bubblewrap/commands";
 import { systemCallFilter } from "./bubblewrap/system-calls";
 import { findHostProgram } from "./host-program";
@@ -17,7 +18,9 @@ import type { Place } from "./spec";
 /** The best back end that works here. `lack` says why the one before it does not. */
 export type Probe =
   | { readonly backEnd: "overlay"; readonly lack?: undefined }
-  | { readonly backEnd: "portable" | "none"; readonly lack: string };
+  | { readonly backEnd: "portable" | "none"; readonly lack: string; readonly isStoreFull?: true };
+
+const MIN_FREE_BYTES = 256 * 1024;
 
 const CAUSES: readonly (readonly [RegExp, string])[] = [
   [
@@ -50,7 +53,15 @@ export async function probeSandbox(scratch: string, roots: readonly string[] = [
   const lack = await overlayLack(scratch, roots).catch((error: unknown) => explained(error, scratch));
   if (lack === undefined) return { backEnd: "overlay" };
   const problem = await portableLack(scratch, roots);
+  if (await isFull(path.dirname(scratch)))
+    return { backEnd: "none", lack: fullStore(path.dirname(scratch)), isStoreFull: true };
   return problem === undefined ? { backEnd: "portable", lack } : { backEnd: "none", lack: problem };
+}
+
+/** A self-test that had no room to write says nothing about the system. */
+async function isFull(store: string): Promise<boolean> {
+  const volume = await statfs(store).catch(() => undefined);
+  return volume !== undefined && volume.blocks > 0 && volume.bavail * volume.bsize < MIN_FREE_BYTES;
 }
 
 /** Why no back end can work. */

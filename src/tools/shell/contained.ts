@@ -14,7 +14,7 @@ const SIGNS: readonly (readonly [RegExp, string])[] = [
   ],
   [/EROFS|read-only file system/i, "Only the workspace and /tmp can be written there."],
   [/EACCES|permission denied/i, "Secret and restricted files cannot be read or written there."],
-  [/ENOSPC|no space left/i, "Its home folder holds 1 GiB."],
+  [/ENOSPC|no space left/i, "Its home folder holds 1 GiB, and all else lies on the disk of Assent's store."],
 ];
 const portableSigns = (): typeof SIGNS => [
   hasOwnLoopback(process.platform)

@@ -10,6 +10,7 @@ export async function backEndFor(
   { probeSandbox, store, roots }: RunOptions & { readonly probeSandbox?: () => Promise<Probe> },
 ): Promise<BackEnd> {
   const probe: Probe = (await probeSandbox?.()) ?? { backEnd: "overlay" };
+  if (probe.backEnd === "none" && probe.isStoreFull) throw new Error(probe.lack);
   if (!stored) return probe.backEnd;
   if (!stored.record.isPlainCopy && probe.backEnd !== "overlay")
     throw new Error(`this draft was made with overlays, which do not work now. ${probe.lack.replace(/\.$/, "")}`);

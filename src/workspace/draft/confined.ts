@@ -15,6 +15,8 @@ const O_NOFOLLOW_ANY = 0x20000000;
 const NO_LINK = process.platform === "darwin" ? O_NOFOLLOW_ANY : O_NOFOLLOW;
 const MAX_READ_BYTES = 256 * 1024 * 1024;
 const MAX_DEPTH = 200;
+/** The name of a file that `writeAt` has not renamed into place. */
+export const HALF_WRITTEN = /^\.assent-[\da-f-]{36}\.tmp$/;
 
 /** A folder that the sandbox knows as `root`, and that this process finds at `base`. */
 export interface Area {
@@ -113,6 +115,10 @@ function create(entry: string, state: Exclude<DiskState, typeof ABSENT>, like?: 
     if (mode === undefined || (stats.mode & 0o7777) === mode) return stats;
     fs.fchmodSync(handle, mode);
     return fs.fstatSync(handle);
+  } catch (error) {
+    // A full disk must leave no part of a file.
+    fs.rmSync(entry, { force: true });
+    throw error;
   } finally {
     fs.closeSync(handle);
   }

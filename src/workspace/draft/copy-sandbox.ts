@@ -45,6 +45,8 @@ export class CopySandbox {
     const removeOwn = (): void => (process.off("exit", removeOwn), rmSync(own, { recursive: true, force: true }));
     process.once("exit", removeOwn);
     try {
+      // It also tells whose folder this was, should this process be killed.
+      symlinkSync(stored.at("tmp"), path.join(own, "tmp"));
       const started = await CopySandbox.startWith(own, stored, options, hiding, access);
       void started.sandbox.ended.then(removeOwn);
       return started;
@@ -78,7 +80,6 @@ export class CopySandbox {
       isHidden: (file) => hiding.isHidden(file),
     });
     mkdirSync(mirror, { recursive: true });
-    symlinkSync(temporary, path.join(own, "tmp"));
     const usual = network.variables(containedVariables(process.env, realPathOf(home) ?? home));
     for (const [at, entry] of privateEntries(places, usual, mirror)) {
       const state = entry.kind === "text" ? ({ kind: "file", bytes: Buffer.from(entry.text) } as const) : entry;

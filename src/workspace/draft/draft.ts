@@ -13,6 +13,7 @@ import { SharedAccess } from "../../sandbox/access";
 import type { Probe } from "../../sandbox/probe";
 import { SandboxUnstarted } from "../../sandbox/unstarted";
 import type { AgentView } from "../../sandbox/view";
+import { fullStore, isDiskFull, writeFailure } from "../../store/write-failures";
 import { backEndFor } from "./back-end";
 import { cloneIgnoredFolders } from "./clone";
 import { CopiedDraft } from "./copied-draft";
@@ -23,10 +24,11 @@ import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";
 import type { RunningDraft, RunOptions } from "./running-draft";
 import { scan, type Scan, unreviewedOutputs } from "./scan";
-import { areaOf, StoredDraft } from "./stored-draft";
+import { areaOf, type DraftRecord, StoredDraft } from "./stored-draft";
+import { isHalfMade } from "./stored-drafts";
 import { type Hiding, survey, type Survey } from "./survey";
 import { EarlierLooks } from "./earlier-looks";
-import { update } from "./update";
+import { update, type UpdateOptions } from "./update";
 
 /** A window that reloads lets go of its drafts a moment after the next one has started. */
 const CLAIM_TRIES = 30;
@@ -90,8 +92,9 @@ export class Draft implements DraftView {
       if (!stored) await draft.copyAnew();
       return draft;
     } catch (error) {
-      release(folder);
-      throw new SandboxUnstarted(`${messageOf(error)}.`);
+      if (isHalfMade(folder)) await remove(folder);
+      else release(folder);
+      throw unstarted(error, options);
     }
   }
 
@@ -172,13 +175,13 @@ export class Draft implements DraftView {
   /** The same as `update` for a draft with no changes of its own, and faster where the person only edited files. */
   async catchUp(): Promise<void> {
     const [own, edits] = await Promise.all([this.rescan(), this.earlier.editsSince(this.stored, this.hiding)]);
-    if (!edits || own.changed.length > 0 || this.lagsBehind || this.stale.size > 0)
+    if (!edits || this.wasCutOff || own.changed.length > 0 || this.lagsBehind || this.stale.size > 0)
       return void (await this.update({}, own));
     await this.inTurn(async () => {
       const { files, survey: found } = edits;
       await this.mount();
       const options = { areas: this.mounted.areas, changed: new Set<string>(), reverted: new Set<string>() };
-      if (files.size > 0) await update(this.stored, files, { ...options, takes: (file) => files.has(file) });
+      if (files.size > 0) await this.copyIn(files, { ...options, takes: (file) => files.has(file) });
       this.earlier.copied(edits, this.stored);
       await this.takeGit(found, true);
     });
@@ -214,6 +217,7 @@ export class Draft implements DraftView {
   start(hiding = this.hiding): Promise<void> {
     return this.inTurn(async () => {
       this.hiding = hiding;
+      if (this.wasCutOff) await this.finishUpdate();
       if (hiding.hidingKey !== this.hidingKey) {
         const found = await this.survey(true);
         const { base } = this.stored;
@@ -305,23 +309,65 @@ export class Draft implements DraftView {
     return this.backEnd === "overlay" && !this.stored.record.hostTemporaries.includes(entry);
   }
 
+  /** A kill or a full disk has ended an update midway. */
+  private get wasCutOff(): boolean {
+    const { arriving, gitFolders } = this.stored.record;
+    return arriving !== undefined || gitFolders.some(({ real }) => real === "");
+  }
+
+  /** What the draft has changed itself is merged only when a person asks again. */
+  private async finishUpdate(): Promise<void> {
+    const found = await this.survey(true);
+    this.forgetHidden();
+    await this.mount(found);
+    await this.take(found, this.scan(), {}, () => false);
+    await this.takeGit(found, false);
+  }
+
   private async take(found: Survey, own: Scan, reverts: Reverts, takes?: (file: string) => boolean): Promise<string[]> {
     const { stored } = this;
     const pathsOf = (tops: Iterable<string>): string[] => [...tops].flatMap((top) => own.outputs.get(top)?.paths ?? []);
     const changed = new Set([...own.changed, ...own.skipped.keys(), ...pathsOf(own.outputs.keys())]);
     const reverted = new Set([...(reverts.paths ?? []), ...pathsOf(reverts.outputs ?? [])]);
     const areas = this.live?.areas ?? stored.areas;
-    const met = await update(stored, found.found, { areas, changed, reverted, takes });
-    const [conflicts, { record }] = [[...met.keys()], stored];
-    // From now on nothing else tells that the person changed these too.
-    const unmerged = this.holdsAll ? conflicts.filter((file) => !met.get(file)!.hasMarkers) : [];
-    if (unmerged.length > 0)
-      stored.save({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
+    const conflicts = await this.copyIn(found.found, { areas, changed, reverted, takes });
     this.live?.layStandIns();
     this.earlier.took(takes ? undefined : found);
     if (takes) return conflicts;
     await this.takeGit(found, reverts.commits === true || !this.holdsAll);
     return conflicts;
+  }
+
+  /** Returns the conflicts. Wherever it is cut off, the draft's records let the next one finish it. */
+  private async copyIn(found: Survey["found"], options: Omit<UpdateOptions, "beforeWriting">): Promise<string[]> {
+    const [{ stored }, { record }] = [this, this.stored];
+    const unfinished = new Set(record.arriving);
+    // A first copy counts as a draft from when its record is saved.
+    const isSaved = statsOf(stored.at("draft.json")) !== undefined;
+    const note = (changes: Partial<DraftRecord>): void => {
+      if (isSaved) stored.save(changes);
+      else Object.assign(record, changes);
+    };
+    try {
+      const met = await update(stored, found, {
+        ...options,
+        reverted: new Set([...options.reverted, ...unfinished]),
+        takes: (file) => unfinished.has(file) || (options.takes?.(file) ?? true),
+        beforeWriting: (arriving) => note({ arriving }),
+      });
+      // Once the base is saved, nothing else tells that the person changed these too.
+      const unmerged = this.holdsAll ? [...met].flatMap(([file, { hasMarkers }]) => (hasMarkers ? [] : file)) : [];
+      if (unmerged.length > 0)
+        note({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
+      if (record.arriving) {
+        stored.saveBase();
+        note({ arriving: undefined });
+      }
+      return [...met.keys()];
+    } catch (error) {
+      stored.revertBase();
+      throw isDiskFull(error) ? writeFailure(stored.folder, error) : error;
+    }
   }
 
   private async takeGit({ repositories }: Survey, dropsCommits: boolean): Promise<void> {
@@ -379,7 +425,7 @@ export class Draft implements DraftView {
         ? CopiedDraft.start(stored, options, hiding, this)
         : MountedDraft.start(stored, options, hiding, hiddenInShared, access);
       this.live = await starting.catch((error: unknown) => {
-        throw error instanceof SandboxUnstarted ? error : new SandboxUnstarted(`${messageOf(error)}.`);
+        throw error instanceof SandboxUnstarted ? error : unstarted(error, options);
       });
     }
   }
@@ -395,6 +441,11 @@ export class Draft implements DraftView {
     this.lastTurn = turn.catch(() => undefined);
     return turn;
   }
+}
+
+function unstarted(error: unknown, { store }: DraftOptions): SandboxUnstarted {
+  const why = isDiskFull(error) ? fullStore(store) : messageOf(error);
+  return new SandboxUnstarted(`${why.replace(/\.$/, "")}.`);
 }
 
 async function blank(

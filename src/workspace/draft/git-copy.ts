@@ -50,7 +50,11 @@ export function branchesOf({ record, gitAreas }: StoredDraft): (folder: string) 
 
 /** Whether the draft has moved a branch or stashed since its git folders were copied. */
 export function hasOwnCommits(stored: StoredDraft): boolean {
-  return stored.gitAreas.some((area, at) => stampOfRefs(area, OF_BRANCHES) !== stored.record.gitFolders[at]!.own);
+  return stored.gitAreas.some((area, at) => hasMovedSince(area, stored.record.gitFolders[at]!));
+}
+
+function hasMovedSince(area: GitArea, then: DraftRecord["gitFolders"][number]): boolean {
+  return then.real !== "" && stampOfRefs(area, OF_BRANCHES) !== then.own;
 }
 
 /** What the draft has in git that the person had not, as far as its refs tell without running git. */
@@ -86,9 +90,10 @@ export async function copyGitFolders(
       stampOfRefs({ root, base: root, folder: root }, OF_WORK) + own.map(({ hidden }) => hidden).join(),
     );
     const then = earlier[index];
-    const hasCommits = then && stampOfRefs(area, OF_BRANCHES) !== then.own;
+    const hasCommits = then && hasMovedSince(area, then);
     if (then && (hasCommits ? !dropped : then.real === real)) gitFolders.push(then);
     else {
+      if (then) stored.save({ gitFolders: stored.record.gitFolders.with(index, { ...then, real: "" }) });
       mkdirSync(area.base, { recursive: true });
       inFolder(area, root, (at) => readdirSync(at).forEach((name) => removeAt(`${at}/${name}`)), true);
       if (existsSync(root)) copyFolder(stored, area, root);

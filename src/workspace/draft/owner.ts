@@ -5,13 +5,18 @@ import { hasCode, unlessMissing } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import { hasEnded } from "../../base/processes";
 import { removeTree } from "../../base/remove-tree";
+import { isDiskFull, writeFailure } from "../../store/write-failures";
 
 // Two overlays must never share a draft's files, so one process at a time owns it.
+
+/** How long an owner may take to write its id. */
+const UNNAMED_MS = 2000;
 
 export function isOwned(folder: string): boolean {
   const file = path.join(folder, "owner");
   const [text, stats] = [unlessMissing(() => readFileSync(file, "utf8"), "ENOTDIR"), statsOf(file)];
-  return text !== undefined && stats !== undefined && (text === "" || !hasEnded(Number(text), stats.mtimeMs));
+  if (text === undefined || !stats) return false;
+  return text === "" ? Math.abs(Date.now() - stats.mtimeMs) < UNNAMED_MS : !hasEnded(Number(text), stats.mtimeMs);
 }
 
 /** Returns whether this process owns it now. */
@@ -23,9 +28,21 @@ export function claim(folder: string): boolean {
     writeFileSync(path.join(folder, "owner"), String(process.pid), { flag: "wx" });
     return true;
   } catch (error) {
-    if (hasCode(error, "EEXIST")) return false;
-    throw error;
+    if (hasCode(error, "EEXIST", "ENOENT")) return false;
+    release(folder);
+    throw writeFailure(folder, error);
   }
+}
+
+/** Returns false where another process owns it. This is how room is made, so it works on a full disk. */
+export async function removeUnowned(folder: string): Promise<boolean> {
+  try {
+    if (!claim(folder)) return false;
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
+  await remove(folder);
+  return true;
 }
 
 export function release(folder: string): void {

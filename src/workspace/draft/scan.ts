@@ -3,7 +3,7 @@ import path from "node:path";
 import { orUndefined } from "../../base/errors";
 import { foldersAbove, isBelow, stampOf, statsOf } from "../../base/files";
 import { isGenerated } from "../undo/listing";
-import { type Area, atEntry, readAt, walk } from "./confined";
+import { type Area, atEntry, HALF_WRITTEN, readAt, walk } from "./confined";
 import { IgnoreRules } from "./ignore-rules";
 import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
 
@@ -41,7 +41,9 @@ export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
   const { base, record } = stored;
   const result: Scan = { changed: [], changedAt: 0, outputs: new Map(), skipped: new Map(), ownRepositories: [] };
   const [seen, passed, newFolders] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const arriving = new Set(record.arriving);
   const note = (file: string, top: string | undefined, at: number): void => {
+    if (arriving.has(file)) return;
     if (top === undefined) return void (result.changed.push(file), (result.changedAt = Math.max(result.changedAt, at)));
     const output = result.outputs.get(top) ?? result.outputs.set(top, { paths: [], at }).get(top)!;
     output.paths.push(file);
@@ -59,6 +61,7 @@ export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
   function visit(file: string, stats: Stats, entry: string, context: Context): Context | undefined {
     const [known, name] = [base.get(file), path.basename(file)];
     seen.add(file);
+    if (!known && HALF_WRITTEN.test(name)) return undefined;
     const target = stats.isSymbolicLink() ? orUndefined(() => readlinkSync(entry)) : undefined;
     if (name === ".git") {
       const isCopy = known && isSame(known, stats, target);

@@ -46,6 +46,7 @@ export interface DraftRecord {
   /** Git's real folders, each with how its branches stood there and in the draft when it was copied. */
   gitFolders: readonly {
     readonly path: string;
+    /** Empty while it is being copied anew. */
     readonly real: string;
     readonly own: string;
     readonly tips: readonly string[];
@@ -63,6 +64,8 @@ export interface DraftRecord {
   unmerged: readonly string[];
   /** A contained command's changes are not decided yet. */
   isMidCommand?: boolean;
+  /** The paths that an update is copying from the workspace. Should it be cut off, they are no changes of the draft. */
+  arriving?: readonly string[];
 }
 
 /** The area that holds one of git's folders. */
@@ -208,7 +211,13 @@ export class StoredDraft {
   }
 
   save(changes: Partial<DraftRecord> = {}): void {
-    writeJson(this.at("draft.json"), Object.assign(this.record, changes));
+    writeJson(this.at("draft.json"), { ...this.record, ...changes });
+    Object.assign(this.record, changes);
+  }
+
+  /** Drops the changes to `base` that were not saved. */
+  revertBase(): void {
+    this.loadedBase = undefined;
   }
 
   saveBase(): void {

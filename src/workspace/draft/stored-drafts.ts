@@ -1,17 +1,20 @@
 import { execFile } from "node:child_process";
+import { readlinkSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
-import { messageOf } from "../../base/errors";
-import { statsOf } from "../../base/files";
+import { messageOf, orUndefined } from "../../base/errors";
+import { isBelow, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
+import { TEMPORARY } from "../../policy/places";
+import { realFolder } from "../../store/locations";
 import type { ChangeSet } from "../change-set";
 import type { Documents } from "../documents";
-import { draftsIn } from "../needs-recovery";
+import { draftsIn, pathsIn } from "../needs-recovery";
 import { RunStore } from "../undo/run-store";
 import { DraftChanges } from "./draft-changes";
 import { hasOwnCommits, ownGitWork } from "./git-copy";
 import { land } from "./landing";
-import { claim, inUseError, isOwned, release, remove } from "./owner";
+import { claim, inUseError, isOwned, release, remove, removeUnowned } from "./owner";
 import type { DraftSummary } from "./report";
 import { scan, unreviewedOutputs } from "./scan";
 import { StoredDraft } from "./stored-draft";
@@ -21,6 +24,7 @@ const KEPT_EMPTY_MS = 24 * 3600 * 1000;
 
 /** Those that have something to review, newest first. */
 export async function listDrafts(storeFolder: string): Promise<DraftSummary[]> {
+  await removeLeftovers(storeFolder).catch(() => undefined);
   const summaries: DraftSummary[] = [];
   for (const folder of draftsIn(storeFolder).filter((each) => !path.extname(each))) {
     const common = { id: path.basename(folder), at: lastUseOf(folder), isInUse: isOwned(folder) };
@@ -52,8 +56,7 @@ export async function changesOfDraft(folder: string, documents: Documents): Prom
 }
 
 export async function discardDraft(folder: string): Promise<void> {
-  if (!claim(folder)) throw inUseError();
-  await remove(folder);
+  if (!(await removeUnowned(folder))) throw inUseError();
 }
 
 /** Finishes each Apply that was cut off after its files were written. Call it once half-written files are rolled back. */
@@ -80,13 +83,32 @@ export async function recoverDrafts(storeFolder: string): Promise<void> {
 
 /** Removes what processes that died have left, as far as it holds nothing to review. */
 export async function sweepDrafts(storeFolder: string): Promise<void> {
+  await removeLeftovers(storeFolder);
   for (const folder of draftsIn(storeFolder).filter((each) => !isOwned(each))) {
     if (path.extname(folder) === ".removed") await removeTree(folder);
     else if (path.extname(folder) || Date.now() - lastUseOf(folder) > KEPT_EMPTY_MS) {
       const stored = path.extname(folder) ? undefined : StoredDraft.load(folder);
-      if (!(stored && countsOf(stored)) && claim(folder)) await remove(folder);
+      if (!(stored && countsOf(stored))) await removeUnowned(folder);
     }
   }
+}
+
+/** Removes first copies that were cut off, and the folders that portable sandboxes have left in `/tmp`. */
+async function removeLeftovers(storeFolder: string): Promise<void> {
+  const workspaces = realFolder(path.dirname(storeFolder));
+  const isAbandoned = (folder: string): boolean => {
+    const target = orUndefined(() => readlinkSync(path.join(folder, "tmp")));
+    return target !== undefined && isBelow(target, workspaces) && !isOwned(path.dirname(target));
+  };
+  const temporary = orUndefined(() => pathsIn(TEMPORARY)) ?? [];
+  const abandoned = temporary.filter((each) => /^assent-\w{6}$/.test(path.basename(each)) && isAbandoned(each));
+  const halfMade = draftsIn(storeFolder).filter((each) => !path.extname(each) && isHalfMade(each));
+  await Promise.all([...abandoned.map(removeTree), ...halfMade.map(removeUnowned)]);
+}
+
+/** Its first copy is not complete, and nothing has run in it. */
+export function isHalfMade(folder: string): boolean {
+  return ["draft.json", "tmp", "agent"].every((name) => !statsOf(path.join(folder, name)));
 }
 
 function countsOf(

@@ -23,6 +23,8 @@ export interface UpdateOptions {
   readonly reverted: ReadonlySet<string>;
   /** Limits it to some paths. */
   readonly takes?: (file: string) => boolean;
+  /** Gets the paths that will be as the workspace has them. Its caller then saves `base`. */
+  readonly beforeWriting: (arriving: string[]) => void;
 }
 
 /**
@@ -32,7 +34,7 @@ export interface UpdateOptions {
 export async function update(
   stored: StoredDraft,
   found: ReadonlyMap<string, Found>,
-  { areas, changed, reverted, takes = () => true }: UpdateOptions,
+  { areas, changed, reverted, takes = () => true, beforeWriting }: UpdateOptions,
 ): Promise<Map<string, { hasMarkers: boolean }>> {
   const { base } = stored;
   const isDue = (file: string): boolean =>
@@ -40,6 +42,8 @@ export async function update(
   const gone = [...new Set([...base.keys(), ...reverted])].filter((file) => !found.has(file) && isDue(file));
   const due = [...found.keys()].filter(isDue);
   const conflicts = new Map<string, { hasMarkers: boolean }>();
+  if (gone.length + due.length > 0)
+    beforeWriting([...gone, ...due].filter((file) => !changed.has(file) || reverted.has(file)));
 
   /** Returns the stats of the draft's file, if that is a plain copy afterwards. */
   function take(file: string, entry: string, real: DiskState, now: Found | undefined): Stats | undefined {
@@ -89,7 +93,6 @@ export async function update(
       await setImmediate();
     }
   }
-  if (gone.length + due.length > 0) stored.saveBase();
   return conflicts;
 }
 

@@ -1,9 +1,11 @@
 import { mkdirSync } from "node:fs";
+import which from "which";
 import type { Cli } from "../cli/cli";
 
 export const PAGE = 4096;
 
-const BWRAP = ["bwrap", "--die-with-parent", "--unshare-user", "--dev-bind", "/", "/"];
+// A test may put another one on the PATH.
+const BWRAP = [which.sync("bwrap", { nothrow: true }) ?? "bwrap", "--die-with-parent", "--unshare-user", "--dev-bind", "/", "/"];
 const ON_SMALL_DISK = `disk=$1 real=$2 free=$3; shift 3
 cp -a "$real/." "$disk" && head -c "$free" /dev/zero > "$disk/.free" || exit 99
 cat /dev/zero > "$disk/.filler" 2> /dev/null
