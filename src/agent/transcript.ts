@@ -44,8 +44,8 @@ export type TranscriptEntry =
   | { readonly type: "started"; readonly ids: readonly string[] }
   /** All calls of the thread's last reply have their outcomes. */
   | { readonly type: "answered"; readonly thread: string }
-  /** Another vendor's agent does this run, and knows it as `session`. */
-  | { readonly type: "outside"; readonly agent: string; readonly session?: string }
+  /** Another vendor's agent does this run, and knows it as `session`. That was opened in `copy`, or in the workspace. */
+  | { readonly type: "outside"; readonly agent: string; readonly session?: string; readonly copy?: string }
   | {
       readonly type: "compacted";
       readonly thread: string;
@@ -108,7 +108,7 @@ export class Transcript implements Progress {
   isWaiting = false;
   /** The last mode that it worked in. */
   mode: Mode | undefined;
-  outside: { readonly agent: string; readonly session?: string } | undefined;
+  outside: Extract<TranscriptEntry, { type: "outside" }> | undefined;
   /** The calls that were announced and have no outcome yet. */
   readonly unanswered = new Set<string>();
   private readonly held = new Set<Task>();

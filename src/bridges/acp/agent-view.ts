@@ -2,8 +2,9 @@ import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "nod
 import { cp } from "node:fs/promises";
 import path from "node:path";
 import { orUndefined } from "../../base/errors";
-import { foldersAbove, realPathOf } from "../../base/files";
+import { foldersAbove, isAtOrBelow, realPathOf, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
+import { moved } from "../../policy/places";
 import { findProgram, shellFor } from "../../processes/shells";
 import type { AgentView } from "../../sandbox/view";
 import { launcherIn } from "../hooks/install-launcher";
@@ -54,9 +55,9 @@ export class AgentFiles implements AgentView {
 
   async prepare(): Promise<void> {
     const { kept, isHidden } = this.surroundings;
+    await this.clear();
     for (const { source } of this.folders) mkdirSync(source, { recursive: true, mode: 0o700 });
     writeFileSync(launcherIn(kept, "linux"), IDLE_HOOK, { mode: 0o700 });
-    await this.clear();
     const filter = (file: string): boolean => existsSync(file) && !isHidden(file);
     for (const [index, { at, copied = [], written = {} }] of this.own.entries()) {
       const inside = (name: string): string => path.join(this.sourceOf(index), name);
@@ -71,9 +72,25 @@ export class AgentFiles implements AgentView {
   async clear(): Promise<void> {
     for (const [index, { sessions }] of this.own.entries()) {
       const source = this.sourceOf(index);
+      // Where it is no mount, a command can put a link to any folder in its place.
+      if (!statsOf(source)?.isDirectory()) await removeTree(source);
       for (const name of existsSync(source) ? readdirSync(source) : [])
         if (!sessions?.test(name)) await removeTree(path.join(source, name));
     }
+  }
+
+  /** Without mounts, its folders are linked at their own paths below `mirror`, and its variables must lead there. */
+  inPrivateHome(variables: NodeJS.ProcessEnv, mirror: string): NodeJS.ProcessEnv {
+    const { home } = this.surroundings;
+    const homes = [{ spelled: home, real: realPathOf(home) ?? home }];
+    const real = (folder: string): string => moved(folder, homes, "spelled", "real");
+    const places = [home, ...this.own.map(({ at }) => at)].map(real);
+    const leadsThere = ([name, value = ""]: [string, string | undefined]): boolean =>
+      /(^|_)(HOME|CONFIG_DIR)$/.test(name) &&
+      path.isAbsolute(value) &&
+      places.some((place) => isAtOrBelow(place, real(value)));
+    const changed = Object.entries(variables).filter(leadsThere);
+    return { ...variables, ...Object.fromEntries(changed.map(([name, value]) => [name, mirror + real(value!)])) };
   }
 
   private sourceOf(index: number): string {

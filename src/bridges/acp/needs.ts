@@ -45,8 +45,8 @@ const PROVIDERS: Readonly<Record<string, { readonly hosts: readonly string[]; re
  * Anthropic and OpenAI replace a refresh token each time that it is used. Used in the sandbox, it would sign the person
  * out, and a token that came back from there could be anyone's. So theirs stay outside.
  */
-const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string) => Needs> = {
-  claude(given, home) {
+const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, skipsHooks: boolean) => Needs> = {
+  claude(given, home, skipsHooks) {
     const at = given.CLAUDE_CONFIG_DIR || path.join(home, ".claude");
     const login = recordAt(dataIn(at, ".credentials.json"), "claudeAiOauth");
     const state = dataIn(given.CLAUDE_CONFIG_DIR || home, ".claude.json");
@@ -57,7 +57,11 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string) => Need
     const written = {
       ".credentials.json": login.accessToken ? json({ claudeAiOauth: { ...login, refreshToken: null } }) : undefined,
       ".claude.json": json(pick(state, /^(oauthAccount|primaryApiKey|customApiKeyResponses|userID|hasCompleted\w+)$/)),
-      "settings.json": json({ ...omit(settings, /^(hooks|sandbox|statusLine|enabledPlugins|extraKnown\w+)$/), env }),
+      "settings.json": json({
+        ...omit(settings, /^(hooks|sandbox|statusLine|enabledPlugins|extraKnown\w+)$/),
+        env,
+        ...(skipsHooks && { disableAllHooks: true }),
+      }),
     };
     const copied = ["CLAUDE.md", "rules", "agents", "commands", "skills", "output-styles"];
     const variables = pick(given, own);
@@ -106,7 +110,7 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string) => Need
     };
   },
   // Google's refresh token stays the same, and what it gives lasts only an hour.
-  gemini(given, home) {
+  gemini(given, home, skipsHooks) {
     const at = path.join(given.GEMINI_CLI_HOME || home, ".gemini");
     const own = /^(GEMINI_(?!CLI_IDE_)\w+|GOOGLE_(API_KEY|CLOUD_(PROJECT|LOCATION)\w*|GENAI_\w+|\w+_BASE_URL))$/;
     const saved = parseEnv(textOf(path.join(at, ".env")) ?? "") as NodeJS.ProcessEnv;
@@ -116,6 +120,7 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string) => Need
       "oauth_creds.json": textOf(path.join(at, "oauth_creds.json")),
       "settings.json": json({
         ...omit(settings, /^(mcpServers|hooks|telemetry|ide)$/),
+        ...(skipsHooks && { hooksConfig: { enabled: false } }),
         privacy: { usageStatisticsEnabled: false },
         general: { ...recordAt(settings, "general"), enableAutoUpdate: false, enableAutoUpdateNotification: false },
       }),
@@ -176,8 +181,13 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string) => Need
 };
 
 /** `own` are the variables of the agent's entry. Throws where a file of its settings does not parse. */
-export function needsOf(preset: PresetName | undefined, own: NodeJS.ProcessEnv, home: string): Needs {
-  const needs = preset && NEEDS[preset]({ ...process.env, ...own }, own.HOME ?? home);
+export function needsOf(
+  preset: PresetName | undefined,
+  own: NodeJS.ProcessEnv,
+  home: string,
+  skipsHooks = false,
+): Needs {
+  const needs = preset && NEEDS[preset]({ ...process.env, ...own }, own.HOME ?? home, skipsHooks);
   const addresses = [...(needs?.addresses ?? []), ...Object.values(pick(own, /_(BASE_URL|API_BASE)$/))];
   return { variables: {}, folders: [], hosts: [], ...needs, addresses };
 }

@@ -8,7 +8,7 @@ import { reportOf } from "../../present/outcome";
 import type { ToolEnvironment } from "../../tools/define";
 import { announceTurn } from "../hooks/acp-turns";
 import { Placement } from "./placement";
-import { nextPrompt } from "./prompt";
+import { nextPrompt, placeNote } from "./prompt";
 import { Services } from "./services";
 import type { AgentSession } from "./session";
 import type { Turn } from "./turn";
@@ -66,10 +66,11 @@ export class OutsideAgent {
     // A process outside the sandbox gets no draft, and so none of its calls is decided as if it stayed in one.
     const probeSandbox = site && context.probeSandbox;
     const gate = new Gate({ ...context, signal, probeSandbox, agent: { name: profile.label } });
-    const disk = site && workspace.draftDisk([]);
-    const log = new TurnLog(transcript, profile, { root: workspace.roots[0]!, disk }, gate.secrets);
+    const copy = session.copy === undefined ? undefined : site;
+    const files = { root: workspace.roots[0]!, disk: site && workspace.draftDisk([]), copy };
+    const log = new TurnLog(transcript, profile, files, gate.secrets);
     const turn: Turn = {
-      ...{ profile, environment, gate, log, signal, disk },
+      ...{ profile, environment, gate, log, signal, files },
       fail: (outcome) => over.abort(Object.assign(new Error(reportOf(outcome).text), { needs: outcome.needs })),
       followUp: (text) => (log.save(), transcript.add({ type: "task", task: { text } })),
     };
@@ -78,7 +79,8 @@ export class OutsideAgent {
       if (!site && policy.mode === "draft") over.abort(new Restart("it must move into the draft"));
       else session.follow(policy.mode);
     };
-    policy.on("change", followMode);
+    // First, so that the turn is over before its process is ended for the move.
+    policy.prependListener("change", followMode);
     try {
       followMode();
       signal.throwIfAborted();
@@ -99,11 +101,13 @@ export class OutsideAgent {
   }
 
   private async exchange(session: AgentSession, turn: Turn, services: Services): Promise<void> {
-    const [{ transcript }, { profile, gate, log, disk }] = [this, turn];
+    const [{ transcript }, { profile, gate, log, files }] = [this, turn];
+    const { root, disk } = files;
     const isNew = !session.isAlive;
+    const place = isNew ? placeNote(root, disk !== undefined, session.copy, transcript.outside!.copy) : undefined;
     const remembers = !isNew || (await this.open(session, turn));
     const before = session.contextTokens;
-    const prompt = await nextPrompt(transcript, gate, { remembers, entersDraft: isNew && disk !== undefined });
+    const prompt = await nextPrompt(transcript, gate, { remembers, place });
     const retract = disk ? undefined : announceTurn(this.environment.store, profile.name, session.id);
     const response = await session.prompt(prompt, turn, services).finally(retract);
     // Not every agent reports usage, which the stable protocol lacks.
@@ -117,11 +121,12 @@ export class OutsideAgent {
 
   /** Returns whether the agent knows the run so far. */
   private async open(session: AgentSession, { log, signal, profile }: Turn): Promise<boolean> {
-    const earlier = this.transcript.outside!.session;
-    const isLoaded = await session.open(earlier, signal);
+    const { session: earlier, copy } = this.transcript.outside!;
+    // A session keeps to the folder that it was opened in.
+    const isLoaded = await session.open(copy === session.copy ? earlier : undefined, signal);
     const text = `${profile.label} cannot reopen its session. It starts afresh, with the messages above but not its calls.`;
     if (earlier !== undefined && !isLoaded) log.emit({ type: "notice", text });
-    this.transcript.add({ type: "outside", agent: profile.name, session: session.id });
+    this.transcript.add({ type: "outside", agent: profile.name, session: session.id, copy: session.copy });
     return isLoaded;
   }
 }

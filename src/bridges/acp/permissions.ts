@@ -15,7 +15,7 @@ import { atMost } from "../../base/waiting";
 import type { Effect } from "../../policy/effects";
 import { lookAt } from "../proposals";
 import { Approval, type ApprovedWrite } from "./approvals";
-import { callFor, reduce, type Reduced } from "./reduce";
+import { callFor, inWorkspace, reduce, type Reduced } from "./reduce";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import type { Turn } from "./turn";
 import type { TrackedCall } from "./turn-log";
@@ -67,14 +67,15 @@ export class Permissions {
   }
 
   private async pass(call: TrackedCall, goAhead: () => Promise<ToolResult>): Promise<Outcome> {
-    const { gate, log, profile, disk } = this.turn;
+    const { gate, log, profile } = this.turn;
+    const { disk } = this.turn.files;
     if (profile.reportsLate && !call.hasStarted)
       await atMost(LATE_INPUT_MS, new Promise<void>((resolve) => (call.onStart = resolve)));
     const isInDoubt = profile.reportsLate && !call.hasStarted;
     const staged = await this.delegated(call);
     const reduced: Reduced = staged
       ? { calls: staged.stage.changes.files.map(callFor), files: staged.stage.changes.files }
-      : reduce(call.report, profile, { root: gate.workspace.roots[0]!, disk }, isInDoubt);
+      : reduce(call.report, profile, this.turn.files, isInDoubt);
     const { calls, files, originals = [] } = reduced;
     const changes = files && { files };
     log.show(call, calls[0]);
@@ -106,15 +107,15 @@ export class Permissions {
 
   /** The edit, where it is certain that the agent has us write it. */
   private async delegated({ id, report }: TrackedCall): Promise<ApprovedWrite | undefined> {
-    const { profile, gate } = this.turn;
+    const { profile, gate, files } = this.turn;
     const [diff, ...others] = diffsOf(report);
     if (profile.writes !== "delegated" || report.kind !== "edit" || !diff || others.length > 0) return undefined;
-    const [root, own] = [gate.workspace.roots[0]!, path.join(gate.workspace.home, `.${profile.name}`)];
-    const isOurs =
-      isBelow(diff.path, root) && isBelow(followLinks(diff.path), followLinks(root)) && !isBelow(diff.path, own);
+    const file = inWorkspace(diff.path, files);
+    const [root, own] = [files.root, path.join(gate.workspace.home, `.${profile.name}`)];
+    const isOurs = isBelow(file, root) && isBelow(followLinks(file), followLinks(root)) && !isBelow(file, own);
     if (!isOurs) return undefined;
-    const { effects } = gate.verdictOn({ tool: "write_file", args: { path: diff.path } });
-    return this.stage(id, diff.path, diff.newText, effects);
+    const { effects } = gate.verdictOn({ tool: "write_file", args: { path: file } });
+    return this.stage(id, file, diff.newText, effects);
   }
 
   private async stageAll(id: string, files: readonly FileChange[]): Promise<ApprovedWrite[]> {

@@ -1,7 +1,10 @@
 import type { Transcript } from "../../agent/transcript";
+import { orUndefined } from "../../base/errors";
+import { labelOf } from "../../config/agents";
 import type { AgentContext } from "../../gate/context";
 import { Gate } from "../../gate/gate";
 import type { Draft } from "../../workspace/draft/draft";
+import { isConnected, thisMachine } from "../hooks/install";
 import { DraftSite } from "./draft-site";
 import type { Needs } from "./needs";
 import { profileOf } from "./presets";
@@ -16,6 +19,7 @@ export class Placement {
   private session: AgentSession | undefined;
   /** The sign-in for whose renewal the process in the sandbox is ended. */
   private renewable: Pick<Needs, "signedInUntil"> = {};
+  private unwatch: (() => void) | undefined;
   private closing: Promise<void> = Promise.resolve();
 
   constructor(private readonly transcript: Transcript) {}
@@ -27,32 +31,39 @@ export class Placement {
     signal.throwIfAborted();
     // It ends before the draft is made or given up, so that no write of its falls between the two.
     if (!this.mayStay(context)) await this.close();
-    let draft = await draftFor(context);
+    const [root, name] = [workspace.roots[0]!, this.transcript.outside!.agent];
+    let draft = await draftFor(context, name);
     if (this.site && (this.site.draft !== draft || draft.lagsBehind || !this.session?.isAlive)) {
       await this.close();
-      draft = await draftFor(context);
+      draft = await draftFor(context, name);
     }
     if (draft && !this.site) await this.close();
     if (this.session) return this.session;
-    const [root, name] = [workspace.roots[0]!, this.transcript.outside!.agent];
     const profile = profileOf(name, entries, draft !== undefined);
     if (draft) {
       const { home, store } = location;
       if (isRunningOut(profile.needs(home))) await renewSignIn(profileOf(name, entries), home, store, signal);
       const isHidden = (file: string): boolean => policy.checkerIn("default").isHidden(file);
-      const needs = profile.needs(home);
+      // Only a mount can put an idle hook in the place of the one that a project's settings name.
+      const needs = profile.needs(home, draft.backEnd !== "overlay" && hasProjectHook(name, root));
       // The agent may have another way to sign in, so it is started even so.
       const text = `The sign-in of ${profile.label} runs out, and was not renewed. If it fails, use its own program once.`;
       if (isRunningOut(needs)) this.transcript.emit({ type: "notice", text });
       this.renewable = isRunningOut(needs) ? {} : needs;
       this.site = await DraftSite.enter(draft, profile, needs, { root, home, store, isHidden });
+    } else {
+      // Neither it nor what it left running may go on with the real files, in a turn or between two.
+      const leaveHost = (): void => void (policy.mode === "draft" && this.session?.kill());
+      policy.on("change", leaveHost);
+      this.unwatch = () => policy.off("change", leaveHost);
     }
     return (this.session = new AgentSession(profile, root, this.site ?? hostSite(root, location.store)));
   }
 
   close(): Promise<void> {
     const { session, site, closing } = this;
-    this.session = this.site = undefined;
+    this.unwatch?.();
+    this.session = this.site = this.unwatch = undefined;
     const closed = closing.then(() => session?.close()).finally(() => site?.leave());
     this.closing = closed.catch(() => undefined);
     return closed;
@@ -71,12 +82,17 @@ export class Placement {
 }
 
 /** The draft that the run's mode or its unreviewed work calls for. One that holds nothing starts from the workspace as it is now. */
-async function draftFor(context: AgentContext): Promise<Draft | undefined> {
-  const { workspace, policy } = context;
+async function draftFor(context: AgentContext, name: string): Promise<Draft | undefined> {
+  const { workspace, policy, probeSandbox } = context;
+  const probe = policy.mode === "draft" ? await probeSandbox?.() : undefined;
+  if (probe?.backEnd === "none")
+    throw uncontained(name, "Switch to another mode, or use Assent's own agent.", probe.lack);
   const wasThere = workspace.hasDraft;
   await new Gate(context).followMode();
   const { draft } = workspace;
   if (draft?.holdsAll) {
+    if (draft.backEnd === "none")
+      throw uncontained(name, "Apply or discard this run's draft, and go on in another mode than Draft.");
     if (wasThere && !draft.hasChanges()) await draft.update();
     return draft;
   }
@@ -84,4 +100,14 @@ async function draftFor(context: AgentContext): Promise<Draft | undefined> {
   if (draft) await workspace.closeDraft(draft.hasChanges());
   policy.useDraft(undefined);
   return undefined;
+}
+
+function uncontained(name: string, advice: string, lack = ""): Error {
+  const why = "there is no sandbox here, and without one nothing keeps it from your real files";
+  return new Error(`${labelOf(name)} cannot work in a draft: ${why}. ${advice} ${lack}`.trim());
+}
+
+function hasProjectHook(host: string, root: string): boolean {
+  if (host !== "claude" && host !== "gemini") return false;
+  return orUndefined(() => isConnected({ host, root }, thisMachine())) ?? false;
 }

@@ -55,8 +55,8 @@ export interface Profile extends Ways {
   /** The user's, under `agents`. */
   readonly entry: AgentOptions | undefined;
   launch(site: Site, folder: string, signal: AbortSignal): Promise<ProgramLaunch>;
-  /** In the sandbox, by its files as they are now. */
-  needs(home: string): Needs;
+  /** In the sandbox, by its files as they are now. `skipsHooks` turns off the project's hooks too. */
+  needs(home: string, skipsHooks?: boolean): Needs;
   /** Seconds of silence that end the run. */
   readonly timeout?: number;
 }
@@ -145,7 +145,7 @@ export function profileOf(name: string, entries: readonly ConfigEntry[], isInDra
     timeout: own?.timeout,
     args,
     entry: own,
-    needs: (home) => needsOf(isPreset(name) ? name : undefined, own?.env ?? {}, home),
+    needs: (home, skipsHooks) => needsOf(isPreset(name) ? name : undefined, own?.env ?? {}, home, skipsHooks),
     async launch(site, folder, signal) {
       const env = { ...site.variables, ...own?.env };
       const plain = { command, args, env, folder };

@@ -10,7 +10,7 @@ import type { Original } from "../../workspace/staleness";
 import type { ToolCall } from "../../policy/effects";
 import { quoteWord } from "../../policy/words";
 import { outsideChange, type OutsideChange } from "../proposals";
-import type { Profile } from "./presets";
+import type { Command, Profile } from "./presets";
 import { diffsOf, inputOf, textIn, textOf } from "./reports";
 import { commandLine } from "./terminals";
 
@@ -21,10 +21,12 @@ export interface Reduced {
   readonly originals?: readonly Original[];
 }
 
-/** Where an agent's paths lead. `disk` is the draft's, where its process runs in the sandbox. */
+/** Where an agent's paths lead. `disk` has the draft's files and no others, where its process runs in the sandbox. */
 export interface Files {
   readonly root: string;
   readonly disk?: Disk;
+  /** Where that draft is a plain copy: the agent's own name for `root`, and the workspace's name for its paths. */
+  readonly copy?: { readonly cwd: string; nameOf(file: string): string };
 }
 
 /** An agent does these on its own machine. Its model service may fetch for it, and an unknown tool may act anywhere. */
@@ -44,20 +46,25 @@ export function reduce(report: ToolCallUpdate, profile: Profile, files: Files, i
   return { ...reduced, calls: files.disk ? calls.map(confined) : calls };
 }
 
+/** A path of the agent's, as rules, people and the log name it. */
+export function inWorkspace(file: string, { copy }: Files): string {
+  return copy?.nameOf(file) ?? file;
+}
+
 export function callFor({ path, before }: FileChange): ToolCall {
   return { tool: before === undefined ? "write_file" : "edit_file", args: { path } };
 }
 
 function reduceWhole(report: ToolCallUpdate, profile: Profile, files: Files): Reduced {
   if (report.kind === "execute") {
-    const exact = profile.exactCommand?.(report, files.root);
-    const calls = exact ? [{ tool: "execute_command", args: { ...exact } }] : uncertainCommand(report);
+    const exact = profile.exactCommand?.(report, files.copy?.cwd ?? files.root);
+    const calls = exact ? [commandCall(exact, files)] : uncertainCommand(report, files);
     return { calls: calls.length > 0 ? calls : unknownTool(report, profile) };
   }
   const reduced = reduceByKind(report, profile, files);
   if (report.kind === "other" || inputOf(report).command === undefined) return reduced;
   // An agent may file a command under what it takes it to do. Or a model added the argument, and the tool ignores it.
-  return { ...reduced, calls: [...new Set([...uncertainCommand(report), ...reduced.calls])] };
+  return { ...reduced, calls: [...new Set([...uncertainCommand(report, files), ...reduced.calls])] };
 }
 
 function reduceByKind(report: ToolCallUpdate, profile: Profile, files: Files): Reduced {
@@ -65,7 +72,7 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, files: Files): R
   // A tool ignores arguments that it does not know, so each of them may be the one that counts.
   const given = PATH_ARGUMENTS.flatMap((name) => textIn(input, name) ?? []);
   const named = [...given, ...(report.locations ?? []).map((each) => each.path)];
-  const paths = [...new Set(named.map((file) => located(file, root)))];
+  const paths = [...new Set(named.map((file) => located(file, files)))];
   const each = (tool: string): ToolCall[] => paths.map((file) => ({ tool, args: { path: file } }));
   const unknown = unknownTool(report, profile);
   const orUnknown = (calls: ToolCall[]): Reduced => ({ calls: calls.length > 0 ? calls : unknown });
@@ -80,7 +87,7 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, files: Files): R
     case "move": {
       const [src, dst] = [textIn(input, "src", "source", "from"), textIn(input, "dst", "destination", "to")];
       if (!src || !dst) return { calls: [...each("edit_file"), ...each("delete_file"), ...unknown] };
-      return { calls: [{ tool: "move_file", args: { src: located(src, root), dst: located(dst, root) } }] };
+      return { calls: [{ tool: "move_file", args: { src: located(src, files), dst: located(dst, files) } }] };
     }
     case "search": {
       const pattern = textIn(input, "pattern");
@@ -98,8 +105,13 @@ function reduceByKind(report: ToolCallUpdate, profile: Profile, files: Files): R
 }
 
 /** `..` stays, since it may follow a link. */
-function located(file: string, root: string): string {
-  return usualSpelling(path.isAbsolute(file) || file.startsWith("~") ? file : `${root}${path.sep}${file}`);
+function located(file: string, files: Files): string {
+  const isWhole = path.isAbsolute(file) || file.startsWith("~");
+  return usualSpelling(isWhole ? inWorkspace(file, files) : `${files.root}${path.sep}${file}`);
+}
+
+function commandCall({ command, cwd }: Command, files: Files): ToolCall {
+  return { tool: "execute_command", args: { command, ...(cwd && { cwd: inWorkspace(cwd, files) }) } };
 }
 
 /** It can be granted by its name only where it has one, and does not claim to run or change something. */
@@ -112,13 +124,13 @@ function unknownTool(report: ToolCallUpdate, profile: Profile): ToolCall[] {
 }
 
 /** Restricting rules see any command. Allowing rules count only where shell and folder are certain. */
-function uncertainCommand(report: ToolCallUpdate): ToolCall[] {
+function uncertainCommand(report: ToolCallUpdate, files: Files): ToolCall[] {
   const input = inputOf(report);
   const words = [input.command, input.args ?? []].flat();
   const isWords = words.length > 0 && words.every((word) => typeof word === "string");
   const command = isWords ? commandLine({ command: words[0]!, args: words.slice(1) }) : undefined;
   const cwd = textIn(input, "workdir", "cwd");
-  if (command) return [{ tool: "execute_command", args: { command, ...(cwd && { cwd }) } }, UNANALYSED];
+  if (command) return [commandCall({ command, cwd }, files), UNANALYSED];
   return report.title ? [{ tool: "execute_command", args: { command: report.title } }, UNANALYSED] : [];
 }
 
@@ -136,14 +148,9 @@ function search(pattern: string, folder: string): ToolCall {
   };
 }
 
-function edits(
-  report: ToolCallUpdate,
-  paths: readonly string[],
-  { root, disk }: Files,
-  unknown: readonly ToolCall[],
-): Reduced {
+function edits(report: ToolCallUpdate, paths: readonly string[], where: Files, unknown: readonly ToolCall[]): Reduced {
   const [diffs, input] = [diffsOf(report), inputOf(report)];
-  const touched = [...new Set(diffs.map((diff) => located(diff.path, root)))];
+  const touched = [...new Set(diffs.map((diff) => located(diff.path, where)))];
   const calls: ToolCall[] = touched.map((file) => ({ tool: "write_file", args: { path: file } }));
   // A file that is named and has no diff may be the source of a move.
   const unexplained = paths.filter((file) => !touched.includes(file));
@@ -151,10 +158,10 @@ function edits(
   let proposed: OutsideChange[];
   try {
     proposed = touched.map((file) => {
-      const own = diffs.filter((diff) => located(diff.path, root) === file);
+      const own = diffs.filter((diff) => located(diff.path, where) === file);
       const written = (before = ""): string =>
         own.reduce((text, diff) => applied(diff, text, input.replace_all === true), before);
-      return outsideChange(file, false, written, disk);
+      return outsideChange(file, false, written, where.disk);
     });
   } catch {
     return { calls: [...calls, ...unexplained.map(removal), ...unknown, UNANALYSED] };

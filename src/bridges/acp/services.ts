@@ -10,6 +10,7 @@ import { subjectOf } from "../../gate/tool-display";
 import type { ToolCall } from "../../policy/effects";
 import { writeFile } from "../../tools/change-files";
 import { checkNoNotebook, Permissions } from "./permissions";
+import { inWorkspace } from "./reduce";
 import { commandLine, Terminal } from "./terminals";
 import { UNFINISHED } from "./turn-log";
 import type { Turn } from "./turn";
@@ -38,8 +39,9 @@ export class Services {
     });
   }
 
-  async read({ path, line, limit }: acp.ReadTextFileRequest): Promise<string> {
-    const { environment, gate, disk } = this.turn;
+  async read({ path: given, line, limit }: acp.ReadTextFileRequest): Promise<string> {
+    const { environment, gate, files } = this.turn;
+    const [path, { disk }] = [inWorkspace(given, files), files];
     const call = { tool: "read_file", args: { path } };
     // What it may read in the sandbox says nothing of a file that only the host has.
     const isBeyond = disk?.isReal(disk.realPath(environment.workspace.locate(path), "target"));
@@ -59,8 +61,9 @@ export class Services {
       .join("");
   }
 
-  async write({ path, content }: acp.WriteTextFileRequest): Promise<void> {
-    const { environment, gate, profile } = this.turn;
+  async write({ path: given, content }: acp.WriteTextFileRequest): Promise<void> {
+    const { environment, gate, profile, files } = this.turn;
+    const path = inWorkspace(given, files);
     if (profile.writes === "echoed") return;
     checkNoNotebook(path);
     for (const approval of this.permissions.approvals) {
@@ -76,11 +79,14 @@ export class Services {
 
   /** Gives the terminal's id once the command has started. */
   run(request: acp.CreateTerminalRequest): Promise<string> {
-    const { environment, gate, disk } = this.turn;
-    const [command, folder] = [commandLine(request), environment.workspace.locate(request.cwd ?? undefined)];
+    const { environment, gate, files } = this.turn;
+    const [command, folder] = [
+      commandLine(request),
+      environment.workspace.locate(inWorkspace(request.cwd ?? ".", files)),
+    ];
     return new Promise((resolve, reject) => {
       const start = async (permit: Permit): Promise<ToolResult> => {
-        const terminal = new Terminal(command, folder, request.outputByteLimit, permit);
+        const terminal = new Terminal(permit.verdict.inCopy ?? command, folder, request.outputByteLimit, permit);
         this.terminals.set(terminal.id, terminal);
         resolve(terminal.id);
         const { exitCode, signal: killedBy } = await terminal.exited;
@@ -92,7 +98,7 @@ export class Services {
         approval.takeCommand(spellings(request), folder),
       );
       const pass = (id: string): Promise<Outcome> =>
-        gate.passAsOne(id, [call], () => ({ apply: start, isCommand: disk !== undefined }));
+        gate.passAsOne(id, [call], () => ({ apply: start, isCommand: files.disk !== undefined }));
       // In a draft, what it asked about was decided as a command that cannot leave the sandbox.
       const inside = (permit: Permit): Permit => ({
         ...permit,

@@ -36,6 +36,11 @@ export class AgentSession {
     private readonly site: Site,
   ) {}
 
+  /** Where it works, if that is not the workspace's own path. */
+  get copy(): string | undefined {
+    return this.site.cwd === this.root ? undefined : this.site.cwd;
+  }
+
   get isAlive(): boolean {
     return !this.closing && this.connection?.lost.aborted === false;
   }
@@ -67,7 +72,7 @@ export class AgentSession {
       });
       if (protocolVersion !== PROTOCOL_VERSION)
         throw new Error(`it speaks version ${protocolVersion} of the protocol, and Assent version 1.`);
-      const place: acp.NewSessionRequest = { cwd: root, mcpServers: [], _meta: profile.sessionMeta };
+      const place: acp.NewSessionRequest = { cwd: site.cwd, mcpServers: [], _meta: profile.sessionMeta };
       let loaded: acp.NewSessionResponse | undefined;
       if (earlier !== undefined && agentCapabilities?.loadSession) {
         const loading = agent.request("session/load", { ...place, sessionId: earlier });
@@ -109,6 +114,11 @@ export class AgentSession {
   /** Cancels the prompt, if there is one, and then ends the process. */
   close(): Promise<void> {
     return this.connection ? (this.closing ??= this.end(this.connection)) : Promise.resolve();
+  }
+
+  /** Ends the process without waiting for it to cancel its prompt. */
+  kill(): void {
+    this.connection?.close("was stopped").catch(() => undefined);
   }
 
   private async end(connection: Connection): Promise<void> {
@@ -158,9 +168,7 @@ export class AgentSession {
       over.throwIfAborted();
       const cause = [messageOf(error), ...(typeof data?.details === "string" ? [data.details] : [])].join(": ");
       const message =
-        code === AUTH_REQUIRED
-          ? `is not signed in. Sign in with its own program, or set its key, and try again. It said: ${cause}`
-          : `failed: ${cause}`;
+        code === AUTH_REQUIRED ? `is not signed in. ${this.site.signInAdvice} It said: ${cause}` : `failed: ${cause}`;
       throw new Error(`${label} ${message}`, { cause: error });
     } finally {
       clearTimeout(this.silence);

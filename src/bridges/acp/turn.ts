@@ -1,8 +1,8 @@
 import type { Gate } from "../../gate/gate";
 import type { Outcome } from "../../gate/outcome";
 import type { ToolEnvironment } from "../../tools/define";
-import type { Disk } from "../../workspace/file-state";
 import type { Profile } from "./presets";
+import type { Files } from "./reduce";
 import type { TurnLog } from "./turn-log";
 
 /** One prompt to an agent, until its answer. */
@@ -11,8 +11,7 @@ export interface Turn {
   readonly environment: ToolEnvironment;
   readonly gate: Gate;
   readonly log: TurnLog;
-  /** The draft's files and no others, where the agent's process runs in the sandbox. */
-  readonly disk: Disk | undefined;
+  readonly files: Files;
   /** Aborts when the turn is over, for whatever reason. */
   readonly signal: AbortSignal;
   /** Ends the run. */

@@ -16,7 +16,7 @@ import { SandboxNetwork } from "../../sandbox/proxy/network";
 import { Sandbox } from "../../sandbox/sandbox";
 import { containedVariables } from "../../sandbox/variables";
 import { visiblePlaces } from "../../sandbox/view";
-import { atEntry, writeAt } from "./confined";
+import { atEntry, removeAt, writeAt } from "./confined";
 import { objectFolders, restoreSettings } from "./git-copy";
 import { variablesForCopy } from "./relocate";
 import type { RunOptions } from "./running-draft";
@@ -64,7 +64,7 @@ export class CopySandbox {
     access: SharedAccess,
   ): Promise<CopySandbox> {
     const { trees, gitFolders } = stored.record;
-    const [temporary, mirror] = [stored.at("tmp"), stored.at("private")];
+    const [temporary, mirror] = [stored.at("tmp"), stored.privateFolder];
     const inside = { folder: own, ports: { proxy: await proxyPort() } };
     const [gitSettings, network] = await Promise.all([
       personalGitSettings(home, trees[0]!),
@@ -86,6 +86,12 @@ export class CopySandbox {
       // What a command has put in its place stays.
       orUndefined(() => atEntry({ root: "/", base: mirror }, at, (place) => writeAt(place, state), true));
     }
+    // An agent must find its own folders, whatever a command has left there.
+    for (const [at, place] of places) {
+      if (place.kind !== "kept" || !agent?.folders.some(({ source }) => source === place.source)) continue;
+      const link = (entry: string): void => (removeAt(entry), symlinkSync(place.source, entry));
+      atEntry({ root: "/", base: mirror }, at, link, true);
+    }
     const [sealed, ofHost] = [restoreSettings(stored), hostAccess(places)];
     const copies = new Set([...stored.areas, ...stored.gitAreas].map(({ base }) => base));
     const files = {
@@ -97,7 +103,14 @@ export class CopySandbox {
     const launcher = await portableLauncher(files, inside.ports.proxy, stored.at("launch"), trees);
     const sandbox = await network.around(own, (proxy, setup) => {
       const services = new Map([["proxy", proxy]]);
-      return Sandbox.start(launcher, { setup, own, services, access, written: stored.folder, maxWrittenBytes });
+      return Sandbox.start((command) => launcher(withFoldersClosed(trees, command)), {
+        setup,
+        own,
+        services,
+        access,
+        written: stored.folder,
+        maxWrittenBytes,
+      });
     });
     const variables = { ...variablesForCopy(stored, privateVariables(usual, mirror)), TMPDIR: path.join(own, "tmp") };
     return new CopySandbox(sandbox, variables, launcher, own, new Map(sealed.map((file) => [file, stampAt(file)])));
@@ -116,6 +129,13 @@ export class CopySandbox {
     const launch = this.launcher([copy]);
     return [launch.program, ...launch.args];
   }
+}
+
+/** On Linux an empty folder in memory hides the workspace. It would take a write without an error, and lose it. */
+function withFoldersClosed(folders: readonly string[], command: readonly string[]): readonly string[] {
+  if (process.platform !== "linux") return command;
+  const script = 'while [ "$1" != -- ]; do mkdir -p "$1" && chmod a-w "$1"; shift; done 2> /dev/null; shift; exec "$@"';
+  return ["/bin/sh", "-c", script, "sh", ...folders, "--", ...command];
 }
 
 async function proxyPort(): Promise<number> {

@@ -171,6 +171,11 @@ export class StoredDraft {
     return { ...(tree ?? { root: folder, base: this.at("git", index) }), folder };
   }
 
+  /** In the portable sandbox, what stands for the home folder lies at that folder's path below this. */
+  get privateFolder(): string {
+    return this.at("private");
+  }
+
   /** Where commands find what stands for this real path. */
   placeOf(file: string): string {
     const area = this.record.isPlainCopy ? areaOf([...this.areas, ...this.gitAreas], file) : undefined;

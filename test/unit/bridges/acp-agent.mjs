@@ -77,9 +77,10 @@ async function play(client, step) {
 acp
   .agent({ name: "scripted" })
   .onRequest("initialize", () => ({ protocolVersion: 1, agentCapabilities: { loadSession: loads } }))
-  .onRequest("session/new", () => {
+  .onRequest("session/new", ({ params }) => {
     if (signedOut) throw acp.RequestError.authRequired();
     hear("session", "new");
+    hear("folder", params.cwd);
     return { sessionId, ...state };
   })
   .onRequest("session/load", async ({ params, client }) => {

@@ -2,8 +2,12 @@ import path from "node:path";
 import { scratchFolder } from "../../../scripts/project";
 import type { CallRow } from "../../../src/engine/call-row";
 import type { Model } from "../../../src/models/model";
+import type { BackEnd } from "../../../src/policy/modes";
+import { workspaceStore } from "../../../src/store/locations";
+import { draftFolder } from "../../../src/workspace/needs-recovery";
 import { Folder } from "../../support/folder";
 import type { Options } from "../agent/agent";
+import type { Project } from "../project";
 
 /** The agent of acp-agent.mjs. */
 export class ScriptedAgent extends Folder {
@@ -25,6 +29,12 @@ export class ScriptedAgent extends Folder {
     const lines = this.read("heard.jsonl").split("\n").filter(Boolean);
     return lines.map((line) => JSON.parse(line)).flatMap(([each, value]) => (each === kind ? [value] : []));
   }
+}
+
+/** The workspace, as an agent in this run's draft finds it. */
+export function folderInDraft(backEnd: BackEnd, { root, home }: Project, run: string) {
+  const draft = draftFolder(workspaceStore(home.path(".assent"), root), run);
+  return backEnd === "overlay" ? root : path.join(draft, "files", "0", path.basename(root));
 }
 
 export interface Scene extends Options {

@@ -3,14 +3,28 @@ import { once } from "node:events";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import path from "node:path";
 import { text } from "node:stream/consumers";
+import { loopbackVariables } from "../../../src/bridges/acp/draft-site";
+import type { BackEnd } from "../../../src/policy/modes";
 import { eventually } from "../../support/eventually";
-import { command, diff, ScriptedAgent } from "../bridges/acp-scripted";
+import { AVAILABLE, useBackEnd } from "../back-ends/back-ends";
+import { callsIn, command, diff, folderInDraft, ScriptedAgent } from "../bridges/acp-scripted";
+import { assertEnded } from "../tools/processes";
 import { APPLY, DEPENDENCIES, KEEP, namesIn, repository, useDrafting, type Reply } from "./drafting";
 
 const REVIEWED = "Your draft was reviewed by the user, and is not applied yet. They said:";
 
-describe("another vendor's agent in a draft", () => {
+for (const backEnd of AVAILABLE)
+  describe(`another vendor's agent in a draft, back end ${backEnd}`, () => suite(backEnd));
+
+it("reaches a model on this machine through the proxy where the sandbox has no loopback of its own", () => {
+  assert.deepEqual(loopbackVariables(["localhost:11434"], "darwin"), { NO_PROXY: "", no_proxy: "" });
+  assert.deepEqual(loopbackVariables(["api.example.com"], "darwin"), {});
+  assert.deepEqual(loopbackVariables(["localhost:11434"], "linux"), {});
+});
+
+function suite(backEnd: BackEnd) {
   const { open } = useDrafting();
   const servers: Server[] = [];
   const inherited = process.env;
@@ -19,6 +33,7 @@ describe("another vendor's agent in a draft", () => {
     process.env = inherited;
     for (const server of servers.splice(0)) server.close().closeAllConnections();
   });
+  const switchTo = useBackEnd(backEnd);
 
   async function listen(listener: RequestListener) {
     const server = createServer(listener);
@@ -41,11 +56,110 @@ describe("another vendor's agent in a draft", () => {
     const send = (task = "Go.") => conversation.send({ text: task }, name);
     const go = (steps: object[], more = {}) => (agent.script({ "Go.": steps, ...more }), send());
     const tools = () => window.asked.map(({ call }) => call.tool);
-    return { ...window, agent, project, service, conversation, send, go, tools };
+    const inDraft = (file = ".") => path.join(folderInDraft(backEnd, project, conversation.id), file);
+    return { ...window, agent, project, service, conversation, send, go, tools, inDraft };
   }
 
+  if (backEnd === "none") {
+    it("is refused before a copy is made, and runs again in another mode", async () => {
+      const { agent, project, go, conversation } = await setUp();
+      const steps = [{ writeItself: ["a", "a"] }];
+      assert.match((await go(steps)).error!, /cannot work in a draft: there is no sandbox.*Switch to another mode/);
+      assert.deepEqual([agent.heard("session"), conversation.hasDraft, project.has("a")], [[], false, false]);
+      conversation.setMode("default");
+      assert.deepEqual([(await go(steps)).error, project.has("a")], [undefined, true]);
+    });
+
+    it("is ended by a switch into Draft mode, and does not start again", async () => {
+      const switching = () => (conversation.setMode("draft"), new Promise<never>(() => undefined));
+      const { agent, project, go, conversation } = await setUp([switching], { settings: { defaultMode: "default" } });
+      const result = await go([{ ask: command("./tools/make.sh") }, { writeItself: ["a", "a"] }]);
+      assert.match(result.error!, /there is no sandbox/);
+      assert.deepEqual([agent.heard("session"), conversation.hasDraft], [["new"], false]);
+      assert.ok(!project.has("a"));
+    });
+
+    if (process.platform === "linux")
+      it("does not go on with a draft whose sandbox has stopped working", async () => {
+        switchTo("portable");
+        const { agent, project, go, conversation } = await setUp([KEEP]);
+        await go([{ writeItself: ["a", "a"] }]);
+        conversation.setMode("default");
+        conversation.close();
+        switchTo("none");
+        agent.script({ "Go.": [{ writeItself: ["b", "b"] }] });
+        const again = await open(project, [KEEP]).reopen(conversation.id);
+        assert.match((await again.send({ text: "Go." })).error!, /there is no sandbox/);
+        assert.deepEqual([agent.heard("session"), again.hasDraft, project.has("b")], [[], true, false]);
+      });
+    return;
+  }
+
+  it("has the paths of its own folder judged and shown as the workspace's", async () => {
+    const settings = { deny: ["edit(lib/**)", "read(vault/**)"] };
+    const { agent, project, go, inDraft, conversation } = await setUp([APPLY], { settings });
+    const result = await go([
+      { ask: diff(inDraft("lib/main.js"), "main", "x") },
+      { ask: diff(`${inDraft("tools")}/../lib/main.js`, "main", "x") },
+      { ask: { kind: "read", rawInput: { path: inDraft("vault/memo.txt") } } },
+      { ask: { kind: "execute", rawInput: { command: "rm main.js", cwd: inDraft("lib") } } },
+      { ask: command(`cat ${inDraft("vault/memo.txt")}`) },
+      { write: { path: inDraft("lib/new.js"), content: "x" } },
+      {
+        ask: diff(inDraft("todo.txt"), "one", "1"),
+        then: [{ write: { path: inDraft("todo.txt"), content: "1\ntwo\n" } }],
+      },
+      { read: { path: inDraft("todo.txt") } },
+      { ask: { kind: "search", rawInput: { pattern: "x", path: inDraft("tools") } } },
+      { ask: command(`cd ${inDraft("tools")} && ls ../lib "$TMPDIR" ~ > "$TMPDIR/list"`) },
+      { run: { command: "touch made", cwd: inDraft("tools") } },
+      { run: { command: `cd ${project.root} && touch too` } },
+    ]);
+    assert.deepEqual(agent.heard("folder"), [inDraft()]);
+    assert.deepEqual(agent.heard("answer"), [...Array(5).fill("reject_once"), ...Array(3).fill("allow_once")]);
+    assert.deepEqual([agent.heard("read"), result.draft?.status], [["1\ntwo\n"], "applied"]);
+    assert.equal(project.git("status", "--short"), " M todo.txt\n?? too\n?? tools/made");
+    const files = callsIn(conversation.rows).filter(({ tool }) => tool.endsWith("_file"));
+    assert.deepEqual(
+      files.map(({ subject }) => subject),
+      ["lib/main.js", "lib/main.js", "vault/memo.txt", "lib/new.js", "todo.txt"],
+    );
+  });
+
+  it("cannot lose a write to the workspace's own path without an error", async () => {
+    const { agent, project, go } = await setUp([APPLY]);
+    await go([{ runItself: `touch other; mkdir -p ${project.root} && echo a > ${project.path("a")} && echo written` }]);
+    assert.equal(/^written$/m.test(agent.heard("printed")[0]), project.has("a"));
+  });
+
+  it("takes up a session only in the folder that it was opened in", async () => {
+    const { agent, project, send, conversation, inDraft } = await setUp([APPLY], {
+      settings: { defaultMode: "default" },
+    });
+    const turn = async (mode: "draft" | "default", steps: object[] = []) => {
+      conversation.setMode(mode);
+      agent.script({ "Go.": steps }, { loads: true });
+      assert.equal((await send()).error, undefined);
+      return [...agent.heard("session"), ...agent.heard("folder")];
+    };
+    const movedTo = (folder: string) => (backEnd === "overlay" ? ["load s1"] : ["new", folder]);
+    await turn("default");
+    assert.deepEqual(await turn("draft"), movedTo(inDraft()));
+    conversation.stop();
+    assert.deepEqual(await turn("draft", [{ writeItself: ["a", "a"] }]), ["load s1"]);
+    assert.deepEqual(await turn("default"), movedTo(project.root));
+    assert.equal(/You now work on the user's own files/.test(agent.heard("prompt")[0]), backEnd !== "overlay");
+  });
+
+  it("ends what it left running on the host when the person chooses Draft mode between turns", async () => {
+    const { agent, go, conversation } = await setUp([], { settings: { defaultMode: "default" } });
+    await go([{ spawn: true }]);
+    conversation.setMode("draft");
+    await assertEnded(`pid ${agent.heard("pids")[0].join(" pid ")}`, 2);
+  });
+
   it("keeps what it does, asked or not, for one review, and hears the comments", async () => {
-    const { agent, project, go, tools, send } = await setUp([
+    const { agent, project, go, tools, send, inDraft } = await setUp([
       (request) => {
         assert.deepEqual(namesIn(request, project.root), ["README.md", "a", "b", "c", "d", "e", "todo.txt"]);
         assert.equal(project.git("status", "--short"), "");
@@ -53,7 +167,7 @@ describe("another vendor's agent in a draft", () => {
       },
       APPLY,
     ]);
-    const [readme, todo] = [project.path("README.md"), project.path("todo.txt")];
+    const [readme, todo] = [project.path("README.md"), inDraft("todo.txt")];
     const result = await go(
       [
         { writeItself: ["a", "a\n"] },
@@ -148,7 +262,7 @@ describe("another vendor's agent in a draft", () => {
       };
       project.home.write(files);
       Object.assign(process.env, { ANTHROPIC_MODEL: "own-variable", OPENAI_API_KEY: "foreign", GH_TOKEN: "foreign" });
-      const look = { runItself: "find ~ -path '*/.assent' -prune -o -type f -exec cat {} +; env" };
+      const look = { runItself: "cd ~; find . .claude/ -path ./.assent -prune -o -type f -exec cat {} +; env" };
       await go([
         look,
         {
@@ -167,7 +281,7 @@ describe("another vendor's agent in a draft", () => {
         readdirSync(project.home.path(".assent"), { recursive: true }).filter((each) =>
           /credentials/.test(String(each)),
         );
-      assert.equal(copies().length, 1);
+      assert.notDeepEqual(copies(), []);
       conversation.stop();
       await eventually(() => assert.deepEqual(copies(), []));
     });
@@ -188,7 +302,7 @@ describe("another vendor's agent in a draft", () => {
   });
 
   describe("its process", () => {
-    const where = { runItself: "test -e /run/assent && echo inside || echo outside" };
+    const where = { runItself: `test -n "$NODE_USE_ENV_PROXY" && echo inside || echo outside` };
 
     it("follows the mode between turns, but stays with work that is not reviewed", async () => {
       const { agent, project, go, conversation } = await setUp([KEEP, APPLY], { settings: { defaultMode: "default" } });
@@ -263,22 +377,23 @@ describe("another vendor's agent in a draft", () => {
       assert.deepEqual([agent.heard("printed"), project.read("a")], [["inside\n"], "line\nline\n"]);
     });
 
-    it("starts again where a new rule has the sandbox mounted anew", async () => {
-      const project = repository();
-      project.write(DEPENDENCIES);
-      const restricting = () => {
-        project.userSettings = { ...project.userSettings, deny: ["read(node_modules/p0/f0.js)"] };
-        return (assent.config.refresh(), APPLY);
-      };
-      const { agent, go, notices, assent } = await setUp([restricting, APPLY], { project });
-      const result = await go([
-        { ask: { kind: "other", name: "wait" } },
-        { run: { command: "true" } },
-        { runItself: "cat node_modules/p0/f0.js" },
-      ]);
-      assert.equal(result.error, undefined);
-      assert.match(notices.join(), /starts again, as its sandbox had to/);
-      assert.match(agent.heard("printed").join(), /^cat: .*Permission denied/);
-    });
+    if (backEnd === "overlay")
+      it("starts again where a new rule has the sandbox mounted anew", async () => {
+        const project = repository();
+        project.write(DEPENDENCIES);
+        const restricting = () => {
+          project.userSettings = { ...project.userSettings, deny: ["read(node_modules/p0/f0.js)"] };
+          return (assent.config.refresh(), APPLY);
+        };
+        const { agent, go, notices, assent } = await setUp([restricting, APPLY], { project });
+        const result = await go([
+          { ask: { kind: "other", name: "wait" } },
+          { run: { command: "true" } },
+          { runItself: "cat node_modules/p0/f0.js" },
+        ]);
+        assert.equal(result.error, undefined);
+        assert.match(notices.join(), /starts again, as its sandbox had to/);
+        assert.match(agent.heard("printed").join(), /^cat: .*Permission denied/);
+      });
   });
-});
+}
