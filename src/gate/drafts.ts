@@ -78,14 +78,18 @@ export function destinationsOf(context: GateContext, verdict: Verdict): Destinat
   };
 }
 
-/** Whether a program outside the sandbox could meet git settings that the draft wrote, which can name any program. */
-export function meetsOwnGitSettings({ workspace }: GateContext, { effects, inDraft, containable }: Verdict): boolean {
-  const draft = inDraft && !containable ? workspace?.draft : undefined;
-  const mayRunGit = (effect: Effect): boolean =>
-    runsUnknownCode(effect) || (effect.kind === "run" && ["git", "gh", "glab"].includes(effect.bareWords[0] ?? ""));
+/** Why git, if the call starts it on the host, could run a program that the draft chose or wrote. */
+export function gitSettingsRisk({ workspace }: GateContext, verdict: Verdict): string | undefined {
+  const draft = verdict.inDraft ? workspace?.draft : undefined;
+  const hasSandbox = draft?.backEnd !== "none";
+  if (!draft || (hasSandbox && verdict.containable)) return undefined;
+  const startsGit = verdict.effects.some((each) => each.kind === "run" && /^(git|gh|glab)$/.test(each.bareWords[0] ?? ""));
   // With no sandbox, nothing has written them unasked.
-  if (!draft || draft.backEnd === "none" || !effects.some(mayRunGit)) return false;
-  return draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0;
+  const mayMeetOwn = hasSandbox && (startsGit || verdict.effects.some(runsUnknownCode));
+  if (mayMeetOwn && (draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0))
+    return "the draft has a repository of its own making, whose settings can name any program";
+  const setting = startsGit ? draft.gitSettingOnFiles() : undefined;
+  return setting && `git's setting ${setting} can lead to a file of the draft`;
 }
 
 /** Keeps how a test, build, lint or type check ended, for the review. */

@@ -8,7 +8,6 @@ import { deadlineFor, type Deadline } from "./deadlines";
 import { asksNoMore, combined, deferred, insisted, onlyReads, sameFiles, tightened } from "./verdicts";
 
 const LOSS = "text that was meant to stay may be lost";
-const OWN_SETTINGS = "the draft has a repository of its own making, whose settings can name any program";
 const LOSS_UNATTENDED = "only a person may approve that; give the whole text, or edit only the lines that change";
 
 /** What is known so far of calls on their way to one decision. Each list of verdicts has one for each call. */
@@ -19,8 +18,8 @@ export interface Facts {
   readonly isAlwaysAsked?: boolean;
   /** It is a draft's review, which the reviewer model may answer too. */
   readonly isDraft?: boolean;
-  /** It leaves the sandbox for a repository whose settings a draft wrote. */
-  readonly meetsGitSettings?: boolean;
+  /** Why the git that it may start on the host could run a program of the draft's. */
+  readonly gitRisk?: string;
   /** It can run in the sandbox, which asks about each use of the host when it happens. */
   readonly mayDefer?: boolean;
   /** How an edit seems to leave text out. */
@@ -97,14 +96,14 @@ export function mayAsk({ mode, nobodyAnswers }: Situation): boolean {
 
 /** Policy's verdicts, made stricter by what policy cannot know. Of these, only a guardrail holds in bypass mode. */
 export function verdictsOf(facts: Facts, situation: Situation): Verdict[] {
-  const { isAlwaysAsked, isDraft, meetsGitSettings, omission, uncovered = [], screened: { objection } = {} } = facts;
+  const { isAlwaysAsked, isDraft, gitRisk, omission, uncovered = [], screened: { objection } = {} } = facts;
   const byMode = situation.mode === "dont_ask" ? "deny" : "ask";
   const byPresence = mayAsk(situation) ? "ask" : "deny";
   return facts.checked.map((checked) => {
     let verdict = checked.asksLater && mayAsk(situation) && facts.mayDefer && !objection ? deferred(checked) : checked;
     if (situation.mode !== "bypass_permissions") {
       if (isAlwaysAsked) verdict = insisted(verdict, byMode, isDraft);
-      if (meetsGitSettings) verdict = tightened(verdict, OWN_SETTINGS, byMode, "may run git outside the sandbox");
+      if (gitRisk) verdict = tightened(verdict, gitRisk, byMode, "may run git outside the sandbox");
       verdict = withUncovered(verdict, uncovered, byMode);
       if (omission) verdict = tightened(verdict, mayAsk(situation) ? LOSS : LOSS_UNATTENDED, byPresence, omission);
     }

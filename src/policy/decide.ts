@@ -5,7 +5,7 @@ import { isContainable, needsSandbox } from "./containment";
 import { describe } from "./describe";
 import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft, writesGitSettings } from "./drafts";
 import { riskOf, riskWithin } from "./effect-risk";
-import { isFile, onlyLooks, runsUnknownCode, type Effect, type FilePath, type RunEffect } from "./effects";
+import { isFile, onlyLooks, runsUnknownCode, type Effect, type FileEffect, type FilePath, type RunEffect } from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
 import { isSkill, isSoftware } from "./reference-material";
 import { exceeds } from "./risk";
@@ -110,40 +110,63 @@ function contained(effect: Effect, policy: Policy): Finding {
 
 /** Decides an effect that no rule restricts. A draft answers for what stays in it, and trusts nothing that comes out. */
 function unrestrictedIn(call: Analysis, policy: Policy): (effect: Effect) => Finding {
-  const byMode = (effect: Effect): Finding => decideUnrestricted(effect, call, policy);
-  if (!policy.inDraft) return byMode;
-  const isFree = policy.mode === "draft" && !policy.approveAllTools;
-  const free = (effect: Effect): Finding =>
-    writesGitSettings(effect, policy) ? byMode(effect) : (brokered(effect, call, policy) ?? inDraft(effect, policy));
-  if (staysInDraft(call, policy)) return isFree ? free : byMode;
+  const byDraft = policy.inDraft ? (staysInDraft(call, policy) ? staying : leaving)(call, policy) : undefined;
+  return (effect) => byDraft?.(effect) ?? decideUnrestricted(effect, call, policy);
+}
+
+/** What a draft says of an effect. Nothing leaves it to the mode. */
+type DraftFinding = (effect: Effect) => Finding | undefined;
+
+/** A draft can outlast Draft mode, and then nothing runs unasked for being in it. */
+function worksUnasked({ mode, approveAllTools }: Policy): boolean {
+  return mode === "draft" && !approveAllTools;
+}
+
+function staying(call: Analysis, policy: Policy): DraftFinding | undefined {
+  if (!worksUnasked(policy)) return undefined;
+  return (effect) =>
+    writesGitSettings(effect, policy) ? undefined : (brokered(effect, call, policy) ?? inDraft(effect, policy));
+}
+
+/** For a call that runs on the host, but on the draft's files. */
+function leaving(call: Analysis, policy: Policy): DraftFinding | undefined {
   // A tool of another program works on the real files.
-  if (call.effects.some(({ kind }) => kind === "tool")) return byMode;
+  if (call.effects.some(({ kind }) => kind === "tool")) return undefined;
   const holds = draftHolds(call, policy);
-  const hasHostProgram = call.effects.some(isHostProgram);
-  const isUnsandboxed = policy.backEnd === "none";
-  // Such a job would run unasked, while later calls put links on its paths unasked too.
-  const mayBeMisled = isUnsandboxed && isFree && call.background === true && !call.effects.some(runsUnknownCode);
-  return (effect) => {
-    if (isFile(effect) && mayBeMisled)
+  const [isUnasked, hasSandbox] = [worksUnasked(policy), policy.backEnd !== "none"];
+
+  function forFile(effect: FileEffect): Finding | undefined {
+    if (!isUnasked) return undefined;
+    // Such a job would run unasked, while later calls put links on its paths unasked too.
+    if (!hasSandbox && call.background && !call.effects.some(runsUnknownCode))
       return { decision: "ask", because: "with no sandbox, a background job's paths can change after they are judged" };
-    if (isFile(effect) && isFree && holds(effect.path.real) && !touchesSecret(effect, policy.places))
-      return writesGitSettings(effect, policy) ? byMode(effect) : { decision: "allow", because: "a file of the draft" };
-    if (effect.kind !== "run") return byMode(effect);
-    const where = isUnsandboxed ? "with no sandbox" : "outside the sandbox";
-    if (isCheck(effect)) return onlyByRule(effect, `the draft's unreviewed code would run ${where}`);
-    if (!runsGit(effect) || !holds(effect.folder.real) || !(effect.understood || isLocalGit(effect)))
-      return byMode(effect);
-    if (isUnsandboxed && (effect.understood || !isFree)) return byMode(effect);
-    if (isUnsandboxed) return onlyByRule(effect, "it may change files that the rest of the line uses");
-    if (!hasHostProgram) return onlyByRule(effect, "the draft's git settings and hooks would run outside the sandbox");
-    return isFree ? { decision: "allow", because: "the draft's own repository" } : byMode(effect);
-  };
+    const isOrdinary = !touchesSecret(effect, policy.places) && !writesGitSettings(effect, policy);
+    return isOrdinary && holds(effect.path.real) ? { decision: "allow", because: "a file of the draft" } : undefined;
+  }
+
+  function forLocalGit(effect: RunEffect): Finding | undefined {
+    if (!hasSandbox)
+      return isUnasked && !effect.understood
+        ? onlyByRule(effect, "it may change files that the rest of the line uses")
+        : undefined;
+    if (!call.effects.some(isHostProgram))
+      return onlyByRule(effect, "the draft's git settings and hooks would run outside the sandbox");
+    return isUnasked ? { decision: "allow", because: "the draft's own repository" } : undefined;
+  }
 
   /** It takes a rule that names the program or the line. A family was granted for code that the person knows. */
   function onlyByRule(effect: RunEffect, because: string): Finding {
-    const finding = byMode({ ...effect, family: undefined, understood: false });
+    const finding = decideUnrestricted({ ...effect, family: undefined, understood: false }, call, policy);
     return finding.decision === "ask" ? { decision: "ask", because } : finding;
   }
+
+  return (effect) => {
+    if (effect.kind !== "run") return isFile(effect) ? forFile(effect) : undefined;
+    const where = hasSandbox ? "outside the sandbox" : "with no sandbox";
+    if (isCheck(effect)) return onlyByRule(effect, `the draft's unreviewed code would run ${where}`);
+    const isLocal = runsGit(effect) && holds(effect.folder.real) && (effect.understood || isLocalGit(effect));
+    return isLocal ? forLocalGit(effect) : undefined;
+  };
 }
 
 function inDraft(effect: Effect, { backEnd }: Policy): Finding {

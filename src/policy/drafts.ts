@@ -22,7 +22,8 @@ const PROXIED: readonly (HostNeed | undefined)[] = ["packages", "web"];
 /** Beside `@git-local`. They may lose work, but only the draft's. */
 const LOCAL_GIT = /^(reset|restore|checkout|switch|rebase|merge|cherry-pick|revert|stash|branch|tag|rm|mv|clean)$/;
 const KEEPS_FILES = /^(add|commit|branch|tag)$/;
-const OF_GIT = /\/\.git(\/|(config|modules)?$)/i;
+const AROUND_COMMAND = /^cd [^;&|\n]+(&&|;)\s*| 2>&1$/g;
+const OF_GIT = /\/\.(git(\/|(config|modules)?$)|lfsconfig$)/i;
 const LOSES_WORK = /^(--hard|--force|-[dDfqrx]+|--|\.|clean|drop|clear|restore)$/;
 
 /** Whether all that the call does happens in the draft and its sandbox. */
@@ -72,10 +73,12 @@ export function staysInDraft(call: Analysis, policy: Policy): boolean {
 }
 
 /** Whether Assent knows all that the call does, so that it can be trusted to keep to the copy by itself. */
-function needsNoSandbox({ effects, background }: Analysis): boolean {
-  const runs = effects.filter((effect) => effect.kind === "run");
-  // Checking out files can put a link on a path that was judged.
-  const keepsFiles = ({ words }: RunEffect): boolean => runs.length === 1 || KEEPS_FILES.test(words[1] ?? "");
+function needsNoSandbox({ effects, background, command = "" }: Analysis): boolean {
+  const runs = effects.filter((effect) => effect.kind === "run" && effect.words[0] !== "cd");
+  // Checking out files can put a link on a path that was judged, be it that of a redirection or of a loop's next round.
+  const isAlone = ({ part }: RunEffect): boolean =>
+    runs.length === 1 && command.trim().replace(AROUND_COMMAND, "") === part?.replace(AROUND_COMMAND, "");
+  const keepsFiles = (effect: RunEffect): boolean => KEEPS_FILES.test(effect.words[1] ?? "") || isAlone(effect);
   const isKnown = (effect: Effect): boolean =>
     !("host" in effect) &&
     (!runsUnknownCode(effect) ||
@@ -106,6 +109,8 @@ export function runsGit(effect: Effect): effect is RunEffect {
 export function isLocalGit({ family, needs, words, destructive = [], outside }: RunEffect): boolean {
   if (family === "@git-local") return true;
   const isPlain = needs === "repository" && words[0] === "git" && LOCAL_GIT.test(words[1] ?? "") && !outside;
+  // To `rebase`, `-x` gives a command to run.
+  if (words[1] === "rebase") return isPlain && destructive.length === 0;
   return isPlain && destructive.every((word) => LOSES_WORK.test(word));
 }
 

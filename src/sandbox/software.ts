@@ -99,10 +99,11 @@ export function softwareOf(home: string, roots: readonly string[], variables: No
   };
 }
 
-/** What runs the sandbox's supervisor. Electron keeps its libraries beside it. */
+/** What runs the sandbox's supervisor. Electron keeps its libraries beside it, or on macOS anywhere in the outermost app. */
 function runtimeOf(home: string): string[] {
   const folder = parentOf(process.execPath);
-  return process.versions.electron ? [folder] : [process.execPath, ...prefixOf(folder, home)];
+  const app = /^.*?\.app(?=\/Contents\/)/.exec(folder)?.[0];
+  return process.versions.electron ? [app ?? folder] : [process.execPath, ...prefixOf(folder, home)];
 }
 
 /** The virtual environments at the top of a workspace folder, and those of the packages there. */

@@ -7,6 +7,8 @@ export interface FileAccess {
   readonly hidden: readonly string[];
   /** Files below a writable folder that stay as they are. */
   readonly sealed: readonly string[];
+  /** A readable folder with a socket of the host's that may be connected to. */
+  readonly outlet?: string;
 }
 
 /** Where programs cannot read, but for what is listed as readable. */
@@ -36,20 +38,23 @@ export function hasOwnLoopback(platform: NodeJS.Platform): boolean {
 }
 
 export function runtimeSettings(
-  { writable, readable, hidden, sealed }: FileAccess,
+  { writable, readable, hidden, sealed, outlet }: FileAccess,
   proxyPort: number,
   platform: NodeJS.Platform,
 ): SandboxRuntimeConfig {
+  const sockets = outlet === undefined ? [...writable] : [...writable, outlet];
+  // Seatbelt would let a writable folder itself be swapped for a link, unless a sealed name lies in it.
+  const anchors = platform === "darwin" ? writable.map((folder) => `${folder}/.assent-anchor`) : [];
   const network = hasOwnLoopback(platform)
     ? { allowAllUnixSockets: true }
-    : { allowUnixSockets: [...writable], httpProxyPort: proxyPort, socksProxyPort: proxyPort };
+    : { allowUnixSockets: sockets, httpProxyPort: proxyPort, socksProxyPort: proxyPort };
   return {
     network: { allowedDomains: [], deniedDomains: [], ...network },
     filesystem: {
       denyRead: [...CLOSED[platform]!, ...hidden.map(asPattern)],
       allowRead: [...readable, ...writable],
       allowWrite: [...writable],
-      denyWrite: [...sealed.map(asPattern), ...OF_ANOTHER_AGENT[platform]!],
+      denyWrite: [...[...sealed, ...anchors].map(asPattern), ...OF_ANOTHER_AGENT[platform]!],
     },
     // Commands get Assent's own variables, so the library's helper for Java is never loaded, and need not be looked for.
     javaAgentJarPath: "/dev/null",

@@ -96,6 +96,7 @@ export class CopySandbox {
     const copies = new Set([...stored.areas, ...stored.gitAreas].map(({ base }) => base));
     const files = {
       sealed,
+      outlet: own,
       readable: [...ofHost.readable, stored.at("hidden")],
       writable: [...ofHost.writable, ...copies, mirror],
       hidden: [...ofHost.hidden, store],

@@ -19,6 +19,7 @@ import { cloneIgnoredFolders } from "./clone";
 import { CopiedDraft } from "./copied-draft";
 import { type Area, atEntry, removeAt } from "./confined";
 import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
+import { settingOnFiles } from "./git-programs";
 import { MountedDraft } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";
@@ -127,6 +128,11 @@ export class Draft implements DraftView {
   /** Whether it has changed which files git takes its settings from. */
   redirectsGitSettings(): boolean {
     return settingsFiles(this.stored) === undefined;
+  }
+
+  /** The key of a setting of the person's by which git may read settings from the draft's files, or run one. */
+  gitSettingOnFiles(): string | undefined {
+    return settingOnFiles(this.stored.record, this.options.home);
   }
 
   hasJobs(): boolean {

@@ -174,6 +174,24 @@ for (const backEnd of AVAILABLE)
       assert.equal(project.home.has("ran"), false);
     });
 
+    it("asks before git on the host follows the person's settings to a file of the draft", async () => {
+      const settings = [
+        ["include.path", "../shared.cfg"],
+        ["filter.x.clean", "sh tools/clean.sh"],
+        ["filter.lfs.clean", "git-lfs clean -- %f"],
+      ] as const;
+      const reasons = [];
+      for (const [key, value] of settings) {
+        const project = repository();
+        project.git("config", key, value);
+        project.userSettings = { ...project.userSettings, allow: ["run(git add *)"] };
+        const { work, asked } = open(project, [KEEP]);
+        await work([outside("git add todo.txt")]);
+        reasons.push(/git's setting ([\w.]+)/.exec(JSON.stringify(asked[0]?.verdict.reasons) ?? "")?.[1]);
+      }
+      assert.deepEqual(reasons, ["include.path", "filter.x.clean", undefined]);
+    });
+
     it("obeys deny rules", async () => {
       const project = repository();
       project.userSettings = { ...project.userSettings, deny: ["edit(lib/**)", "read(vault/**)"] };
@@ -195,6 +213,33 @@ for (const backEnd of AVAILABLE)
           "npm test",
         ]);
         assert.equal(asked.length, 4);
+      });
+
+      it("lets no link that git checks out lead a write of the same line outside", async () => {
+        const project = repository();
+        project.git("checkout", "-b", "other");
+        symlinkSync(project.home.path("."), project.path("link"));
+        project.git("add", "link");
+        project.git("commit", "-m", "Link");
+        project.git("checkout", "main");
+        const { work, asked, outputs } = open(project, Array<Answer>(4).fill(KEEP));
+        await work([
+          "git checkout other; > link/ran",
+          "for round in 1 2; do git checkout other > link/ran; done",
+          "git rebase -x '> link/ran' main other",
+          `cd ${project.root} && git checkout other 2>&1`,
+        ]);
+        assert.deepEqual([project.home.has("ran"), asked.filter(({ draft }) => !draft).length], [false, 3]);
+        assert.match(outputs[3]!, /Switched/);
+      });
+
+      it("runs no filter that the draft wrote, and lets it name no server for large files", async () => {
+        const project = repository({ ".gitattributes": "*.txt filter=x\n" });
+        project.git("config", "filter.x.clean", "sh clean.sh");
+        const { work, asked } = open(project, Array<Answer>(3).fill(KEEP));
+        const script = write("clean.sh", `touch ${project.home.path("ran")}; cat`);
+        await work([script, EDIT, "git diff", write(".lfsconfig", "")]);
+        assert.deepEqual([project.home.has("ran"), asked.length], [false, 3]);
       });
       return;
     }
