@@ -10,7 +10,7 @@ import type { Admitted, Submission } from "./action";
 import type { Answer, ApprovalRequest, Detour } from "./approver";
 import { modeOf, nobodyAnswers, type GateContext } from "./context";
 import { deadlineFor, type Deadline } from "./deadlines";
-import { effectsOnHost, gitSettingsRisk } from "./drafts";
+import { effectsOnHost, hostGitRisk } from "./drafts";
 import { gravestReasons } from "./gravity";
 import { mayAsk, nextStep, verdictsOf, type Conclusion, type Facts, type Situation, type Step } from "./next-step";
 import { denied, notRunInDryRun, rejected, unanswered, type Basis, type Outcome } from "./outcome";
@@ -75,7 +75,7 @@ export class Decision {
     const isSeenLater = checked.every(({ inDraft, containable }) => inDraft && containable);
     const omission = contained || draft || isSeenLater ? undefined : omissionOf(changes, calls);
     const given = { isAlwaysAsked, mayDefer: options.mayDefer, isDraft: draft !== undefined, omission };
-    const gitRisk = options.isBrokered ? undefined : checked.map((each) => gitSettingsRisk(context, each)).find(Boolean);
+    const gitRisk = options.isBrokered ? undefined : checked.map((each) => hostGitRisk(context, each)).find(Boolean);
     this.facts = { ...given, gitRisk, preparedFrom: changes && checked, checked, isFresh: false };
     this.edits = withoutOptional(options, new Map(), undefined);
   }

@@ -5,6 +5,7 @@ import { isCheck } from "../policy/scripts";
 import type { Verdict } from "../policy/verdict";
 import { SandboxUnstarted } from "../sandbox/unstarted";
 import type { Draft } from "../workspace/draft/draft";
+import { hasOwnGitLink } from "../workspace/draft/git-risks";
 import type { Hiding } from "../workspace/draft/survey";
 import type { Workspace } from "../workspace/workspace";
 import type { Destinations } from "./approver";
@@ -78,16 +79,20 @@ export function destinationsOf(context: GateContext, verdict: Verdict): Destinat
   };
 }
 
-/** Why git, if the call starts it on the host, could run a program that the draft chose or wrote. */
-export function gitSettingsRisk({ workspace }: GateContext, verdict: Verdict): string | undefined {
+/** Why git, if the call starts it on the host, could be misled by the draft. */
+export function hostGitRisk({ workspace }: GateContext, verdict: Verdict): string | undefined {
   const draft = verdict.inDraft ? workspace?.draft : undefined;
   const hasSandbox = draft?.backEnd !== "none";
   if (!draft || (hasSandbox && verdict.containable)) return undefined;
-  const startsGit = verdict.effects.some((each) => each.kind === "run" && /^(git|gh|glab)$/.test(each.bareWords[0] ?? ""));
+  const startsGit = verdict.effects.some(
+    (each) => each.kind === "run" && /^(git|gh|glab)$/.test(each.bareWords[0] ?? ""),
+  );
   // With no sandbox, nothing has written them unasked.
   const mayMeetOwn = hasSandbox && (startsGit || verdict.effects.some(runsUnknownCode));
   if (mayMeetOwn && (draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0))
     return "the draft has a repository of its own making, whose settings can name any program";
+  if (mayMeetOwn && hasOwnGitLink(draft.stored))
+    return "the draft has put a link in git's folder, which may lead anywhere";
   const setting = startsGit ? draft.gitSettingOnFiles() : undefined;
   return setting && `git's setting ${setting} can lead to a file of the draft`;
 }

@@ -18,7 +18,7 @@ export interface Facts {
   readonly isAlwaysAsked?: boolean;
   /** It is a draft's review, which the reviewer model may answer too. */
   readonly isDraft?: boolean;
-  /** Why the git that it may start on the host could run a program of the draft's. */
+  /** Why the git that it may start on the host could be misled by a draft. */
   readonly gitRisk?: string;
   /** It can run in the sandbox, which asks about each use of the host when it happens. */
   readonly mayDefer?: boolean;

@@ -5,7 +5,15 @@ import { isContainable, needsSandbox } from "./containment";
 import { describe } from "./describe";
 import { draftHolds, isHostProgram, isLocalGit, runsGit, staysInDraft, writesGitSettings } from "./drafts";
 import { riskOf, riskWithin } from "./effect-risk";
-import { isFile, onlyLooks, runsUnknownCode, type Effect, type FileEffect, type FilePath, type RunEffect } from "./effects";
+import {
+  isFile,
+  onlyLooks,
+  runsUnknownCode,
+  type Effect,
+  type FileEffect,
+  type FilePath,
+  type RunEffect,
+} from "./effects";
 import { below, rootOf, shortPath, type Places } from "./places";
 import { isSkill, isSoftware } from "./reference-material";
 import { exceeds } from "./risk";

@@ -19,7 +19,7 @@ import { cloneIgnoredFolders } from "./clone";
 import { CopiedDraft } from "./copied-draft";
 import { type Area, atEntry, removeAt } from "./confined";
 import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
-import { settingOnFiles } from "./git-programs";
+import { settingOnFiles } from "./git-risks";
 import { MountedDraft } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";

@@ -289,6 +289,16 @@ for (const backEnd of AVAILABLE)
       assert.doesNotMatch(outputs[2]!, /Evil/);
     });
 
+    it("asks before git on the host writes through a link that code inside put in its folder", async () => {
+      const project = repository();
+      project.git("remote", "add", "origin", repository().root);
+      project.userSettings = { ...project.userSettings, allow: ["run(git fetch *)"] };
+      const { work } = open(project, [KEEP, KEEP]);
+      const script = write("link.sh", `ln -s ${project.home.path("diary.txt")} .git/FETCH_HEAD`);
+      await work([script, "sh link.sh", outside("git fetch origin")]);
+      assert.equal(project.home.read("diary.txt"), "dear\n");
+    });
+
     it("contains single commands in the other modes, and has their changes decided", async () => {
       const project = repository();
       project.userSettings = { sandbox: "contain" };

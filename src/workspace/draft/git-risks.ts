@@ -1,8 +1,11 @@
-// The person's git settings can hand control to files of the work tree, which in a draft nobody has reviewed.
+// How git on the host can be misled by a draft's files, which nobody has reviewed.
+import type { Stats } from "node:fs";
 import path from "node:path";
 import { isAtOrBelow } from "../../base/files";
 import { gitSettings } from "../../paths/git-settings";
-import type { DraftRecord } from "./stored-draft";
+import { readState, sameContent } from "../file-state";
+import { readAt, walk } from "./confined";
+import type { DraftRecord, StoredDraft } from "./stored-draft";
 
 /** Git starts these commands in the work tree, where even `python -m tool` finds the draft's files first. */
 const RUNS_IN_WORK_TREE =
@@ -20,4 +23,18 @@ export function settingOnFiles({ repositories, trees }: DraftRecord, home: strin
       RUNS_IN_WORK_TREE.test(key) && !values.get(key)!.every((command) => RUNS_NO_FILE.test(command));
     return [...values.keys()].filter(runsFile);
   })[0];
+}
+
+/** Whether the draft has put a link in a git folder. Git would write through it, as to `FETCH_HEAD`. */
+export function hasOwnGitLink({ gitAreas, record }: StoredDraft): boolean {
+  let isFound = false;
+  const visit = (file: string, stats: Stats, entry: string): true => {
+    // A plain copy starts with none.
+    if (stats.isSymbolicLink())
+      isFound ||= record.isPlainCopy === true || !sameContent(readAt(entry, file), readState(file));
+    return true;
+  };
+  const skip = (): void => void (isFound = true);
+  for (const area of gitAreas) walk(area, area.folder, { visit, skip }, true);
+  return isFound;
 }
