@@ -14,6 +14,8 @@ import type { Outcome } from "./outcome";
 
 const MAX_CHECKS = 10;
 const UNSANDBOXED = "This draft has no sandbox, so unknown code asks before it runs.";
+/** The runs that were told so. */
+const warned = new WeakSet<Workspace>();
 
 /** The same in every mode: Bypass must not hand secrets to the jobs that already run. */
 export function hidingOf({ policy }: GateContext): Hiding {
@@ -42,8 +44,10 @@ export async function followMode(context: GateContext): Promise<void> {
 async function followWith(context: GateContext, workspace: Workspace, isWanted: boolean): Promise<void> {
   const [wasOpen, wasThere] = [workspace.draft !== undefined, workspace.hasDraft];
   const draft = await workspace.openDraft(hidingOf(context));
-  if (!wasOpen && draft.backEnd === "none")
+  if (draft.backEnd === "none" && !warned.has(workspace)) {
+    warned.add(workspace);
     context.approver.warn?.(`${UNSANDBOXED} ${(await context.probeSandbox!()).lack ?? ""}`);
+  }
   // A command that a restart cut off has had no effect, and runs again.
   if (!wasOpen && draft.stored.record.isMidCommand) {
     await draft.update({ paths: draft.scan().changed });

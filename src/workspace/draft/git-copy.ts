@@ -14,9 +14,13 @@ import type { SurveyedRepository } from "./survey";
 const NEEDED =
   /^([A-Z_]+|index|sharedindex\..+|config(\.worktree)?|packed-refs|refs|reftable|logs|info|hooks|shallow|commondir|gitdir|modules|worktrees|rebase-(merge|apply)|sequencer)$/;
 const SETTINGS_NAMES = ["config", "config.worktree"];
-/** The copies have other inodes than the index says, and the sandbox has no signing key. */
-const IN_A_DRAFT =
-  "\n[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false\n[commit]\n\tgpgSign = false\n[gc]\n\tauto = 0\n";
+/** The copies have other inodes than the index says. A sandbox has no signing key, and without one none may be used unasked. */
+const IN_A_DRAFT = `
+[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false
+[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false
+[gpg]\n\tformat = openpgp\n\tprogram = false
+[gc]\n\tauto = 0
+`;
 const OF_BRANCHES = /\/(HEAD|packed-refs|refs\/(heads\/.+|stash)|reftable\/.+)$/;
 const OF_WORK = /\/(HEAD|index|config|packed-refs|refs\/.+|reftable\/.+)$/;
 

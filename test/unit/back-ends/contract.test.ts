@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readlinkSync, symlinkSync } from "node:fs";
+import { chmodSync, readlinkSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import type { Answer } from "../../../src/gate/approver";
@@ -190,6 +190,16 @@ for (const backEnd of AVAILABLE)
         reasons.push(/git's setting ([\w.]+)/.exec(JSON.stringify(asked[0]?.verdict.reasons) ?? "")?.[1]);
       }
       assert.deepEqual(reasons, ["include.path", "filter.x.clean", undefined]);
+    });
+
+    it("does not sign with the person's key", async () => {
+      const project = repository();
+      project.home.write({ "sign.sh": `#!/bin/sh\ntouch ${project.home.path("signed")}\n` });
+      chmodSync(project.home.path("sign.sh"), 0o755);
+      project.git("config", "gpg.program", project.home.path("sign.sh"));
+      const { work, outputs } = open(project);
+      await work(["git commit -S --allow-empty -m Signed"]);
+      assert.deepEqual([/failed to sign/.test(outputs[0]!), project.home.has("signed")], [true, false]);
     });
 
     it("obeys deny rules", async () => {
