@@ -36,6 +36,13 @@ export function isAtOrBelow(file: string, place: string): boolean {
   return isSamePath(file, place) || isBelow(file, place);
 }
 
+/** Only Windows tells links apart. There, a junction is the one that takes no privilege. */
+export function linkTypeFor(target: string, link: string): "file" | "dir" | "junction" | undefined {
+  if (process.platform !== "win32") return undefined;
+  if (orUndefined(() => statSync(path.resolve(path.dirname(link), target)))?.isFile()) return "file";
+  return path.isAbsolute(target) ? "junction" : "dir";
+}
+
 /** A second change within one tick of the volume's clock would leave the same time. FAT's tick is two seconds. */
 export function hasSettled(changedAt: number): boolean {
   return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 50);

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import type { DraftView } from "../paths/draft-view";
+import { fromWindows } from "../paths/platform";
 import { Resolver } from "../paths/resolver";
 import { ownTemporaries } from "../paths/temporary";
 import { ApprovalPolicies, type ApprovalPolicy } from "../policy/approval-policies";
@@ -131,7 +132,8 @@ export function createChecker(options: CheckerOptions): Checker {
   };
 
   const readOf = (path: string, isReal = false): FileEffect => {
-    if (isReal) return { kind: "read", path: { spelled: path, real: path } };
+    const real = places.platform.windows ? fromWindows(path) : path;
+    if (isReal) return { kind: "read", path: { spelled: real, real } };
     places.forgetFiles();
     return { kind: "read", path: places.locate(path, places.roots[0] ?? places.home) };
   };

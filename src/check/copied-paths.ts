@@ -5,7 +5,7 @@ import { Resolver, type ResolverOptions } from "../paths/resolver";
 import type { Analysis } from "../policy/analysis";
 import { type Effect, type FilePath, isFile } from "../policy/effects";
 import { below, join, moved } from "../policy/places";
-import { quoteWord } from "../policy/words";
+import { quoteForPowerShell, quoteWord } from "../policy/words";
 import { analyseCommand } from "../shell/analyse";
 
 /** No command can know it, so a path that leaves it cannot find back. */
@@ -13,6 +13,8 @@ const ALIAS = `${Math.random().toString(36).slice(2, 8)}/`;
 
 /** Models start many commands in this way. Elsewhere in a line, the workspace's path may be data. */
 const LEADING_CD = /^cd (["']?)(\/[\w./@+-]+)\1(?= *(?:&&|;|\n))/;
+const LEADING_SET_LOCATION =
+  /^(?:cd|sl|Set-Location) (?:-(?:Literal)?Path )?(["']?)([a-z]:[\\/](?:(?<=["'].*)[ ()]|[\p{L}\d_.\\/@+~-])*)\1(?= *(?:&&|;|\r?\n))/iu;
 
 /** The command would not do in the copy what it seems to do. */
 export class MissesCopy extends Error {}
@@ -25,11 +27,16 @@ export function commandForCopy(
   options: ResolverOptions,
 ): string | undefined {
   if (command === undefined || !folder) return undefined;
-  const adapted = command.replace(LEADING_CD, (whole: string, _quote: string, target: string) => {
-    const real = resolver.real(target);
-    const inCopy = moved(real, view.copies, "root", "base");
-    return inCopy === real ? whole : `cd ${quoteWord(inCopy)}`;
-  });
+  const { windows } = resolver.platform;
+  const adapted = command.replace(
+    windows ? LEADING_SET_LOCATION : LEADING_CD,
+    (whole: string, _quote: string, target: string) => {
+      const real = resolver.real(target);
+      const inCopy = moved(real, view.copies, "root", "base");
+      if (inCopy === real) return whole;
+      return windows ? `Set-Location -LiteralPath ${quoteForPowerShell(inCopy)}` : `cd ${quoteWord(inCopy)}`;
+    },
+  );
   checkPaths(adapted, folder, view, resolver.host, options);
   return adapted;
 }
@@ -64,7 +71,11 @@ function checkPaths(
       throw new MissesCopy(
         `${path} is in the real workspace. Use a relative path, or one in the draft at ${copy.base}`,
       );
-    if (path.startsWith(top.slice(0, -1)) && fromAlias(path) === path)
+    const real = fromAlias(path);
+    // Elsewhere a link stands for it.
+    if (host.platform.windows && real !== path && view.reach(real) === real)
+      throw new MissesCopy(`${real} is a secret or restricted file, which the draft lacks. Give the whole path`);
+    if (path.startsWith(top.slice(0, -1)) && real === path)
       throw new MissesCopy("a relative path leads out of the draft, which lies elsewhere. Give the whole path");
   }
 }

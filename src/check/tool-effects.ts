@@ -1,4 +1,4 @@
-import { nativePath } from "../paths/platform";
+import { fromWindows, nativePath } from "../paths/platform";
 import type { Located, Resolver } from "../paths/resolver";
 import type { Analysis } from "../policy/analysis";
 import type { ChangedPath, Effect, FileEffect, FilePath, ToolCall } from "../policy/effects";
@@ -119,16 +119,22 @@ function effectOn(kind: FileEffect["kind"], { spelled, real, stats }: Located): 
 }
 
 /** The effects of changes that a sandbox saw. A link that is itself among them is replaced, so no path leads through it. */
-function changedEffects(changed: readonly ChangedPath[], resolver: Resolver): FileEffect[] {
+function changedEffects(given: readonly ChangedPath[], resolver: Resolver): FileEffect[] {
+  const { windows } = resolver.platform;
+  const changed = windows ? given.map((each) => ({ ...each, path: fromWindows(each.path) })) : given;
   const replaced = new Set(changed.map(({ path }) => path));
-  const folders = new Map<string, FilePath>([["/", { spelled: "/", real: "/" }]]);
+  const folders = new Map<string, FilePath>();
+  // A network path starts at `//host/`.
+  const above = (path: string): string =>
+    `${parentOf(path)}/` === resolver.topOf(path) ? `${parentOf(path)}/` : parentOf(path);
   const folderAt = (path: string): FilePath => {
-    const found = folders.get(path) ?? resolver.locate(nameOf(path), folderAt(parentOf(path)), replaced.has(path));
+    if (resolver.topOf(path) === path) return { spelled: path, real: path };
+    const found = folders.get(path) ?? resolver.locate(nameOf(path), folderAt(above(path)), replaced.has(path));
     folders.set(path, found);
     return found;
   };
   return changed.map(({ kind, path }) => {
-    if (!path.startsWith("/")) throw new Error(`"${path}" is not an absolute path`);
-    return effectOn(kind, resolver.locate(nameOf(path), folderAt(parentOf(path)), true));
+    if (!resolver.topOf(path)) throw new Error(`"${path}" is not an absolute path`);
+    return effectOn(kind, resolver.locate(nameOf(path), folderAt(above(path)), true));
   });
 }

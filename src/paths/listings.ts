@@ -67,7 +67,7 @@ export function draftListing(folder: string, view: DraftFiles): Listing {
 }
 
 function orEmpty(list: () => Listing): Listing {
-  return unlessMissing(list, "ENOTDIR", "EACCES", "ELOOP", "ENAMETOOLONG") ?? EMPTY;
+  return unlessMissing(list, "ENOTDIR", "EACCES", "EPERM", "ELOOP", "ENAMETOOLONG") ?? EMPTY;
 }
 
 function listingFrom(entries: readonly FolderEntry[]): Listing {

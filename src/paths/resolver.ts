@@ -2,7 +2,7 @@ import { readlinkSync, realpathSync, type Stats } from "node:fs";
 import type { FilePath } from "../policy/effects";
 import { statsOf, textOf } from "../base/files";
 import { orUndefined } from "../base/errors";
-import { below, join, moved, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
+import { below, join, moved, nameOf, parentOf, platformFacts, type Places, type PlatformFacts } from "../policy/places";
 import type { Variables } from "../policy/secret-text";
 import { isSensitivePath } from "../policy/sensitive";
 import type { DraftFiles } from "./draft-view";
@@ -146,9 +146,8 @@ export class Resolver implements Places {
       if (name !== ".") spelled = name === ".." ? parentOf(spelled) : join(spelled, name);
     }
     // Windows works out `..` before it follows links; other systems after.
-    const lexical = this.platform.windows && rest.includes("..");
-    const pending = (lexical ? spelled.slice(this.topOf(spelled)!.length).split("/") : spelledNames).reverse();
-    if (lexical) real = this.topOf(spelled)!;
+    if (this.platform.windows && spelledNames.includes("..")) return this.locate(spelled, from, keepLink, onPass);
+    const pending = spelledNames.reverse();
     let stats: Stats | undefined;
     let known = false;
     for (let links = 0; pending.length > 0;) {
@@ -166,8 +165,7 @@ export class Resolver implements Places {
       // Nothing is below what is not there.
       stats = known && !stats && name !== ".." ? undefined : this.statsAt(real);
       known = true;
-      if (stats && this.ignoresCase && !stats.isSymbolicLink() && this.reach(real) === real)
-        real = this.canonical(real);
+      if (stats && this.ignoresCase && !stats.isSymbolicLink()) real = this.asStored(real);
       if (!stats?.isSymbolicLink() || (keepLink && pending.length === 0)) continue;
       if (++links > MAX_LINKS) throw new Error(`${written} leads through too many links`);
       const text = readlinkSync(this.reach(real));
@@ -245,8 +243,17 @@ export class Resolver implements Places {
     return [{ spelled: top, real: top }, path.startsWith(top) ? path.slice(top.length) : path];
   }
 
-  private topOf(path: string): string | undefined {
+  /** Where an absolute path starts, such as `/` or `C:/`. */
+  topOf(path: string): string | undefined {
     return (this.platform.windows ? /^([A-Z]:|\/\/[^/]+)\// : /^\//).exec(path)?.[0];
+  }
+
+  /** A plain copy lies elsewhere, so only the last name is taken from it. */
+  private asStored(real: string): string {
+    const [reached, parent] = [this.reach(real), parentOf(real)];
+    if (reached === real) return this.canonical(real);
+    const isInCopy = this.draft!.view.copies.some(({ root }) => below(root, parent) !== undefined);
+    return isInCopy ? join(parent, nameOf(this.canonical(reached))) : real;
   }
 
   /** Also settles letter case and Windows' short names. */

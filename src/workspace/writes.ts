@@ -3,7 +3,7 @@ import { constants, createReadStream, type ReadStream, renameSync, type Stats, s
 import { chmod, chown, mkdir, rename, rm, rmdir, symlink, truncate, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
-import { mayAccess, stampOf } from "../base/files";
+import { linkTypeFor, mayAccess, stampOf } from "../base/files";
 import { hasCode } from "../base/errors";
 import { type DiskState, isRegularFile, type RegularFile } from "./file-state";
 import { staleError } from "./staleness";
@@ -46,7 +46,7 @@ export async function applyToDisk(write: FileWrite, id: string): Promise<void> {
   else if (before.kind !== "absent") await rm(file, { force: true });
   if (after.kind === "absent" || (movedFrom !== undefined && (await renamed(movedFrom, file)))) return;
   if (after.kind === "folder") await mkdir(file, { mode: after.mode }).then(() => setFolderMode(file, after.mode));
-  else if (after.kind === "link") await symlink(after.target, file);
+  else if (after.kind === "link") await symlink(after.target, file, linkTypeFor(after.target, file));
   else await create(file, after);
 }
 

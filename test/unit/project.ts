@@ -13,7 +13,7 @@ let base: string | undefined;
 /** Made on first use, by when a test may have become another user. */
 function baseFolder() {
   if (!base) process.once("exit", () => spawnSync("sh", ["-c", 'chmod -R u+rwX "$0"; rm -rf "$0"', base!]));
-  return (base ??= realpathSync(mkdtempSync(path.join(tmpdir(), "assent-project-"))));
+  return (base ??= realpathSync.native(mkdtempSync(path.join(tmpdir(), "assent-project-"))));
 }
 
 export type Options = Partial<CheckerOptions>;

@@ -3,12 +3,13 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
+import { portablePath } from "../../paths/platform";
 import { CommandOutput } from "../../processes/output";
-import { shellFor } from "../../processes/shells";
 import type { DiskState } from "../file-state";
 import { git } from "../undo/git";
 import { atEntry, read, removeAt } from "./confined";
 import { gitFolderOf } from "./git-copy";
+import { gitScript } from "./git-script";
 import { type Destination, destinationOf } from "./landing";
 import type { RunningDraft } from "./running-draft";
 import type { DraftCommit } from "./report";
@@ -57,7 +58,7 @@ export async function commitsOf(
     }
   }
   // A commit that moves a submodule matches the workspace only once the submodule's own have landed.
-  result.landings.sort((a, b) => b.repository.top.split("/").length - a.repository.top.split("/").length);
+  result.landings.sort((a, b) => b.repository.top.split(path.sep).length - a.repository.top.split(path.sep).length);
   return result;
 }
 
@@ -72,14 +73,14 @@ async function packInto(
   const [name, output] = [path.join(temporary.root, `.assent-${randomUUID()}`), new CommandOutput()];
   const input = await git(top, ["rev-parse", "--branches", "--remotes"]);
   try {
-    const launch = { shell: shellFor("linux"), program: "bash", args: ["-c", PACKING, name], folder: top, input };
+    const launch = { ...gitScript(PACKING, [portablePath(name)]), folder: top, input };
     const ending = await mounted.run({ ...launch, timeoutMs: PACK_TIMEOUT_MS, signal, output });
     const [refs, pack] = [".refs", ".pack"].map((end) => read(temporary, name + end, MAX_PACK_BYTES));
     if (ending.kind !== "exited" || ending.code !== 0 || refs?.kind !== "file" || pack?.kind !== "file")
       throw new Error(output.toString() || "git did not finish.");
     rmSync(objects, { recursive: true, force: true });
     for (const folder of ["info", "pack"]) mkdirSync(path.join(objects, folder), { recursive: true });
-    writeFileSync(path.join(objects, "info/alternates"), `${common}/objects\n`);
+    writeFileSync(path.join(objects, "info/alternates"), `${portablePath(common)}/objects\n`);
     writeFileSync(path.join(objects, "pack/draft.pack"), pack.bytes);
     await git(top, ["index-pack", "--strict", path.join(objects, "pack/draft.pack")], { objects });
     return Buffer.from(refs.bytes).toString();

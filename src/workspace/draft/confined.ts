@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import path from "node:path";
 import { hasCode, unlessMissing } from "../../base/errors";
-import { statsOf } from "../../base/files";
+import { isSamePath, linkTypeFor, statsOf } from "../../base/files";
 import { ABSENT, checkSize, type DiskState } from "../file-state";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = fs.constants;
@@ -13,10 +13,14 @@ const { COPYFILE_EXCL, COPYFILE_FICLONE } = fs.constants;
 /** Only Linux can name what is in an open folder. macOS can at least refuse to open a path with a link anywhere in it. */
 const O_NOFOLLOW_ANY = 0x20000000;
 const NO_LINK = process.platform === "darwin" ? O_NOFOLLOW_ANY : O_NOFOLLOW;
+const IS_WINDOWS = process.platform === "win32";
 const MAX_READ_BYTES = 256 * 1024 * 1024;
 const MAX_DEPTH = 200;
 /** The name of a file that `writeAt` has not renamed into place. */
 export const HALF_WRITTEN = /^\.assent-[\da-f-]{36}\.tmp$/;
+
+/** How opening a file that is there fails. Windows has codes of its own, one for a file that a program has locked. */
+export const UNREADABLE = IS_WINDOWS ? ["EACCES", "EPERM", "EBUSY"] : ["EACCES"];
 
 /** A folder that the sandbox knows as `root`, and that this process finds at `base`. */
 export interface Area {
@@ -38,7 +42,7 @@ function inside<T>(entry: string, work: (folder: string) => T): T | undefined {
 
 /** Nothing where a folder on the way is missing, or is something else. With `makes`, missing ones are made. */
 export function inFolder<T>(area: Area, folder: string, work: (folder: string) => T, makes = false): T | undefined {
-  const names = path.relative(area.root, folder).split("/").filter(Boolean);
+  const names = path.relative(area.root, folder).split(path.sep).filter(Boolean);
   if (names[0] === "..") throw new Error(`${folder} is not in the draft.`);
   const descend = (at: string, depth: number): T | undefined => {
     if (depth === names.length) return work(at);
@@ -50,7 +54,7 @@ export function inFolder<T>(area: Area, folder: string, work: (folder: string) =
 }
 
 export function atEntry<T>(area: Area, file: string, work: (entry: string) => T, makes = false): T | undefined {
-  if (file === area.root) return work(`${area.base}/.`);
+  if (isSamePath(file, area.root)) return work(`${area.base}/.`);
   return inFolder(area, path.dirname(file), (folder) => work(`${folder}/${path.basename(file)}`), makes);
 }
 
@@ -97,15 +101,28 @@ export function writeAt(entry: string, state: DiskState, like?: fs.Stats): fs.St
   if (state.kind === "folder") return create(entry, state);
   const made = `${path.dirname(entry)}/.assent-${randomUUID()}.tmp`;
   create(made, state, like);
-  fs.renameSync(made, entry);
+  try {
+    // Windows replaces no file that is read-only, or that a program has open.
+    if (IS_WINDOWS && now?.isFile() && !(now.mode & 0o200)) fs.chmodSync(entry, 0o666);
+    fs.renameSync(made, entry);
+  } catch (error) {
+    fs.rmSync(made, { force: true });
+    throw error;
+  }
   return statsOf(entry);
 }
 
 function create(entry: string, state: Exclude<DiskState, typeof ABSENT>, like?: fs.Stats): fs.Stats | undefined {
   if (state.kind === "folder") return void (fs.mkdirSync(entry), setFolderMode(entry, state.mode));
-  if (state.kind === "link") return void fs.symlinkSync(state.target, entry);
+  if (state.kind === "link") return void fs.symlinkSync(state.target, entry, linkTypeFor(state.target, entry));
   const mode = state.mode === undefined ? undefined : state.mode & 0o777;
   if (state.kind === "large") fs.copyFileSync(state.source, entry, COPYFILE_EXCL | COPYFILE_FICLONE);
+  // On Windows a copy has the mode and time of its source, and a file's times are final only once it is closed.
+  if (IS_WINDOWS) {
+    if (state.kind === "file") fs.writeFileSync(entry, state.bytes, { flag: "wx", mode });
+    if (like && state.kind === "file") fs.utimesSync(entry, like.atimeMs / 1000, like.mtimeMs / 1000);
+    return statsOf(entry);
+  }
   const flags = state.kind === "large" ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT | O_EXCL;
   const handle = fs.openSync(entry, flags | NO_LINK, mode);
   try {
@@ -124,8 +141,13 @@ function create(entry: string, state: Exclude<DiskState, typeof ABSENT>, like?: 
   }
 }
 
+/** The owner keeps the access that copying, applying and undoing need. On Windows, a folder's mode means nothing. */
+export function usableFolderMode(mode: number): number {
+  return IS_WINDOWS ? 0o666 : (mode & 0o777) | 0o700;
+}
+
 function setFolderMode(entry: string, mode: number | undefined): void {
-  if (mode !== undefined) inside(entry, (folder) => fs.chmodSync(folder, (mode & 0o777) | 0o700));
+  if (mode !== undefined) inside(entry, (folder) => fs.chmodSync(folder, usableFolderMode(mode)));
 }
 
 /** With all that is in it. */
@@ -146,7 +168,7 @@ export function walk<Context>(area: Area, folder: string, visitor: Visitor<Conte
   const visitAll = (at: string, parent: string, inherited: Context, depth: number): void => {
     if (depth > MAX_DEPTH) return visitor.skip?.(parent, "it lies too deep");
     for (const name of fs.readdirSync(at)) {
-      const [entry, file] = [`${at}/${name}`, `${parent}/${name}`];
+      const [entry, file] = [`${at}/${name}`, parent + path.sep + name];
       try {
         const stats = statsOf(entry);
         if (!stats && name.includes("\uFFFD")) visitor.skip?.(file, "its name is not UTF-8");
@@ -154,7 +176,7 @@ export function walk<Context>(area: Area, folder: string, visitor: Visitor<Conte
         if (inner !== undefined && stats!.isDirectory())
           inside(entry, (next) => visitAll(next, file, inner, depth + 1));
       } catch (error) {
-        if (!hasCode(error, "EACCES")) throw error;
+        if (!hasCode(error, ...UNREADABLE)) throw error;
         visitor.skip?.(file, "it cannot be read");
       }
     }

@@ -11,7 +11,7 @@ import type { Sandbox } from "../../sandbox/sandbox";
 import { type Area, writeAt } from "./confined";
 import type { CopySandbox } from "./copy-sandbox";
 import { restoreSettings } from "./git-copy";
-import { layTargets, standIn } from "./hidden-links";
+import { HAS_HIDDEN_LINKS, layTargets, standIn } from "./hidden-links";
 import { variablesForCopy, withPathReplaced } from "./relocate";
 import { hostVariables, type RunningDraft, type RunOptions } from "./running-draft";
 import type { StoredDraft } from "./stored-draft";
@@ -93,6 +93,7 @@ export class CopiedDraft implements RunningDraft {
   }
 
   layStandIns(): void {
+    if (!HAS_HIDDEN_LINKS) return;
     const { stored } = this;
     layTargets(
       stored,
@@ -114,7 +115,7 @@ export class CopiedDraft implements RunningDraft {
     this.hostCommands += change;
     const link = { kind: "link", target: around && this.hostCommands === 0 ? "stand-ins" : "links" } as const;
     // The draft may have been discarded meanwhile.
-    unlessMissing(() => writeAt(stored.realFolder, link));
+    if (HAS_HIDDEN_LINKS) unlessMissing(() => writeAt(stored.realFolder, link));
   }
 
   /** Where the folder that was judged lies. */

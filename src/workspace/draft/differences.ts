@@ -5,7 +5,7 @@ import { messageOf } from "../../base/errors";
 import { stampOf, statsOf } from "../../base/files";
 import { plural } from "../../base/text";
 import { type DiskState, isRegularFile, readEntry, sameContent } from "../file-state";
-import { type Area, atEntry, read } from "./confined";
+import { type Area, atEntry, read, usableFolderMode } from "./confined";
 import { outOfCopy } from "./relocate";
 import { areaOf, type StoredDraft } from "./stored-draft";
 
@@ -91,7 +91,7 @@ export class DifferenceReader {
 function usable(state: DiskState): DiskState {
   const mode = modeOf(state);
   if (mode === undefined || state.kind === "absent" || state.kind === "link") return state;
-  return { ...state, mode: (mode & 0o777) | (state.kind === "folder" ? 0o700 : 0o400) };
+  return { ...state, mode: state.kind === "folder" ? usableFolderMode(mode) : (mode & 0o777) | 0o400 };
 }
 
 function tooMuch(limit: string): Error {

@@ -1,7 +1,8 @@
 import path from "node:path";
-import { foldersAbove, stampOf, statsOf } from "../../base/files";
+import { foldersAbove, stampOf, statsOf, usualSpelling } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { plural, visible } from "../../base/text";
+import { portablePath } from "../../paths/platform";
 import type { ChangedPath } from "../../policy/effects";
 import { isSensitivePath } from "../../policy/sensitive";
 import type { ChangeSet, FileChange } from "../change-set";
@@ -79,7 +80,7 @@ export class DraftChanges implements Proposal {
       const now = atEntry(areaOf(areas, top)!, top, statsOf);
       const isFolder = (now ?? statsOf(top))?.isDirectory() === true;
       // A folder may hold gigabytes, so it is read only if it is ticked. One that sets policy is shown file by file.
-      if (output === "optional" && isFolder && !isSensitivePath(`${top}/`))
+      if (output === "optional" && isFolder && !isSensitivePath(`${portablePath(top)}/`))
         folders.push({ change: listing(stored, top, paths, now === undefined), parts: [] });
       else for (const difference of await reader.ofOutput(top, paths)) all.push(difference);
     }
@@ -187,7 +188,7 @@ function changedBy(differences: readonly Difference[]): ChangedPath[] {
 }
 
 function withoutDenied(all: Difference[], reader: DifferenceReader, { deniedAmong }: ChangesOptions): Difference[] {
-  const denied = deniedAmong?.(changedBy(all)) ?? new Set();
+  const denied = new Set([...(deniedAmong?.(changedBy(all)) ?? [])].map((file) => usualSpelling(file)));
   for (const file of denied) reader.skipped.set(file, "a rule denies changing it");
   return all.filter((each) => !denied.has(each.path));
 }

@@ -1,5 +1,5 @@
 import { type Dirent, readdirSync, type Stats } from "node:fs";
-import { statsOf } from "../../base/files";
+import { statsOf, usualSpelling } from "../../base/files";
 import { Resolver, type ResolverOptions } from "../../paths/resolver";
 import { ownTemporaries } from "../../paths/temporary";
 import { type Effect, isFile } from "../../policy/effects";
@@ -23,7 +23,7 @@ export class DraftDisk implements Disk {
   ) {
     const options = { ...places, platform: process.platform };
     this.resolver = new Resolver(options, { view: draft, host: new Resolver(options) });
-    this.judged = new Set(effects.filter(isFile).map(({ path }) => path.real));
+    this.judged = new Set(effects.filter(isFile).map(({ path }) => usualSpelling(path.real)));
     const hasIt = (path: string): boolean => draft.hasTemporary(temporaryEntry(path)!);
     this.isOwnTemporary = draft.holdsAll ? ownTemporaries(effects, draft) : hasIt;
   }
@@ -38,7 +38,7 @@ export class DraftDisk implements Disk {
 
   realPath(path: string, reach: "target" | "entry"): string {
     this.resolver.forgetFiles();
-    return this.resolver.locate(path, this.resolver.home, reach === "entry").real;
+    return usualSpelling(this.resolver.locate(path, this.resolver.home, reach === "entry").real);
   }
 
   read(real: string): FileState {

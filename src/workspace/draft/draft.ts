@@ -2,7 +2,16 @@ import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
-import { foldersAbove, isAtOrBelow, isBelow, realPathOf, stampAt, stampOf, statsOf } from "../../base/files";
+import {
+  foldersAbove,
+  isAtOrBelow,
+  isBelow,
+  realPathOf,
+  stampAt,
+  stampOf,
+  statsOf,
+  usualSpelling,
+} from "../../base/files";
 import { groupBy } from "../../base/records";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
@@ -150,8 +159,8 @@ export class Draft implements DraftView {
   }
 
   /** Where the file tools find this real path, if it is the draft's. `isOwn` tells the run's temporary files. */
-  areaFor(file: string, isOwn = (each: string) => this.hasTemporary(temporaryEntry(each)!)): Area | undefined {
-    const { base, areas } = this.stored;
+  areaFor(real: string, isOwn = (each: string) => this.hasTemporary(temporaryEntry(each)!)): Area | undefined {
+    const [file, { base, areas }] = [usualSpelling(real), this.stored];
     const tree = areaOf(this.live?.isRunning ? this.live.areas : areas, file);
     if (!tree) {
       const entry = temporaryEntry(file);

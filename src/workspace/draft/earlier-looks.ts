@@ -83,7 +83,7 @@ function now(): Moment {
 
 /** The paths that have changed since then, git's own folders aside. Nothing where they are many, or it cannot be told. */
 async function touchedSince(folders: readonly string[], { at, uptime }: Moment): Promise<string[] | undefined> {
-  if (Date.now() - at < performance.now() - uptime - LAG_MS) return undefined;
+  if (process.platform === "win32" || Date.now() - at < performance.now() - uptime - LAG_MS) return undefined;
   const words = [...folders, "-name", ".git", "-prune", "-o", "-newerct", `@${(at - LAG_MS) / 1000}`, "-print0"];
   const found = await promisify(execFile)("/usr/bin/find", words, { maxBuffer: MAX_OUTPUT_BYTES }).catch(
     () => undefined,

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync,
 import path from "node:path";
 import { orUndefined, unlessMissing } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, stampOf, statsOf, textOf } from "../../base/files";
+import { portablePath } from "../../paths/platform";
 import { withoutCredentials } from "../../sandbox/git";
 import { type DiskState, hashOf, readState, sameContent } from "../file-state";
 import { git } from "../undo/git";
@@ -14,13 +15,15 @@ import type { SurveyedRepository } from "./survey";
 const NEEDED =
   /^([A-Z_]+|index|sharedindex\..+|config(\.worktree)?|packed-refs|refs|reftable|logs|info|hooks|shallow|commondir|gitdir|modules|worktrees|rebase-(merge|apply)|sequencer)$/;
 const SETTINGS_NAMES = ["config", "config.worktree"];
+/** A copy lies deeper than the workspace. */
+const LONG_PATHS = process.platform === "win32" ? "[core]\n\tlongpaths = true\n" : "";
 /** The copies have other inodes than the index says. A sandbox has no signing key, and without one none may be used unasked. */
 const IN_A_DRAFT = `
 [core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsmonitor = false
 [commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false
 [gpg]\n\tformat = openpgp\n\tprogram = false
 [gc]\n\tauto = 0
-`;
+${LONG_PATHS}`;
 const OF_BRANCHES = /\/(HEAD|packed-refs|refs\/(heads\/.+|stash)|reftable\/.+)$/;
 const OF_WORK = /\/(HEAD|index|config|packed-refs|refs\/.+|reftable\/.+)$/;
 
@@ -119,7 +122,7 @@ function pointAtCopies(stored: StoredDraft): void {
     const data = stored.record.repositories.find(({ top }) => top === path.dirname(file))?.data;
     const [area, pointer] = [
       areaOf(stored.areas, file)!,
-      textFile(`gitdir: ${data ? stored.placeOf(data) : "none"}\n`),
+      textFile(`gitdir: ${data ? portablePath(stored.placeOf(data)) : "none"}\n`),
     ];
     if (sameContent(read(area, file), pointer)) continue;
     const stats = atEntry(area, file, (at) => writeAt(at, pointer));
@@ -150,14 +153,14 @@ function settingsFor({ record }: StoredDraft, file: string): DiskState {
 function commonPointer({ record }: StoredDraft, file: string): DiskState {
   const [folder, target] = [path.dirname(file), textOf(file)?.trim()];
   if (!record.isPlainCopy || target === undefined) return readState(file);
-  return textFile(`${path.relative(folder, path.resolve(folder, target))}\n`);
+  return textFile(`${portablePath(path.relative(folder, path.resolve(folder, target)))}\n`);
 }
 
 function copyFolder(stored: StoredDraft, area: Area, folder: string): void {
   const all = readdirSync(folder).filter((name) => !/\.(lock|sample)$/.test(name));
   const isTop = all.includes("HEAD") && (all.includes("objects") || all.includes("commondir"));
   if (isTop && all.includes("objects")) {
-    const alternates = `${realObjects(stored, path.join(folder, "objects"))}\n`;
+    const alternates = `${portablePath(realObjects(stored, path.join(folder, "objects")))}\n`;
     put(area, path.join(folder, "objects/info/alternates"), textFile(alternates));
     put(area, path.join(folder, "objects/pack"), { kind: "folder" });
   }
@@ -190,15 +193,16 @@ function withHelper(settings: string): string {
 async function overlookHidden(stored: StoredDraft, area: Area, repository: SurveyedRepository): Promise<void> {
   const { top, data, common, tracked, hidden } = repository;
   if (hidden.length === 0) return;
+  const nameIn = (file: string): string => portablePath(path.relative(top, file));
   const exclude = path.join(common, "info/exclude");
-  const patterns = hidden.map((file) => `/${path.relative(top, file).replace(/[^\w/.-]/gu, "\\$&")}`);
+  const patterns = hidden.map((file) => `/${nameIn(file).replace(/[^\w/.-]/gu, "\\$&")}`);
   put(area, exclude, textFile([textOf(exclude) ?? "", ...patterns, ""].join("\n")));
   const tops = new Set(hidden);
   const names = [...tracked.keys()].filter((file) => [file, ...foldersAbove(file)].some((each) => tops.has(each)));
   if (names.length === 0) return;
   const index = stored.at("index");
   copyFileSync(path.join(data, "index"), index);
-  const input = names.map((file) => `${path.relative(top, file)}\0`).join("");
+  const input = names.map((file) => `${nameIn(file)}\0`).join("");
   await git(top, ["update-index", "--no-split-index", "--skip-worktree", "-z", "--stdin"], { index, input });
   put(area, path.join(data, "index"), { kind: "file", bytes: readFileSync(index) });
   rmSync(index);
@@ -244,7 +248,8 @@ function stampOfRefs(area: GitArea, pattern: RegExp): string {
 }
 
 function visitRefs(area: GitArea, pattern: RegExp, take: (file: string, stats: Stats, entry: string) => unknown): void {
-  const visit = (file: string, stats: Stats, entry: string): true | undefined => {
+  const visit = (native: string, stats: Stats, entry: string): true | undefined => {
+    const file = portablePath(native);
     if (stats.isFile() && pattern.test(file)) take(file, stats, entry);
     return /(?<!\/refs\/.*)\/(objects|logs|hooks|lfs)$/.test(file) ? undefined : true;
   };

@@ -5,6 +5,9 @@ import { orUndefined } from "../../base/errors";
 import { statsOf } from "../../base/files";
 import type { StoredDraft } from "./stored-draft";
 
+/** On Windows such a link takes a privilege, so a hidden file is just not there. */
+export const HAS_HIDDEN_LINKS = process.platform !== "win32";
+
 /** Fills a folder to which those links can lead. `further` are hidden paths that the draft has no entry for. */
 export function layTargets(
   stored: StoredDraft,

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { ignoreRulesOf } from "../../paths/ignore-files";
+import { portablePath } from "../../paths/platform";
 
 /** Git's ignore rules as they hold in one folder. They are read without git, which must not open a draft. */
 export class IgnoreRules {
@@ -14,8 +15,9 @@ export class IgnoreRules {
   }
 
   ignores(file: string, isFolder: boolean): boolean {
+    const relative = portablePath(path.relative(this.folder, file));
     // The library takes a name of nothing but dots for a way upwards.
-    const name = /\/\.+(\/|$)/.test(file) ? undefined : path.relative(this.folder, file) + (isFolder ? "/" : "");
+    const name = /\/\.+(\/|$)/.test(file) ? undefined : relative + (isFolder ? "/" : "");
     const { ignored = false, unignored = false } = (name && this.own?.test(name)) || {};
     return ignored || (!unignored && (this.outer?.ignores(file, isFolder) ?? false));
   }

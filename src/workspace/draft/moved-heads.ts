@@ -1,9 +1,10 @@
 // What follows for a draft when the person commits or switches branches meanwhile.
 import path from "node:path";
 import { isBelow } from "../../base/files";
+import { portablePath } from "../../paths/platform";
 import { CommandOutput } from "../../processes/output";
-import { shellFor } from "../../processes/shells";
 import { gitFolderOf } from "./git-copy";
+import { gitScript } from "./git-script";
 import type { RunningDraft } from "./running-draft";
 import { type DraftRepository, type Head, headOf } from "./repositories";
 import type { StoredDraft } from "./stored-draft";
@@ -82,10 +83,10 @@ export async function followHeads(stored: StoredDraft, mounted: RunningDraft, si
     const folder = gitFolderOf(stored, common)!;
     const tips = [...folder.tips, now.commit];
     const hidden = [...stored.base].flatMap(([file, { kind }]) =>
-      kind === "hidden" && isBelow(file, top) ? path.relative(top, file) : [],
+      kind === "hidden" && isBelow(file, top) ? portablePath(path.relative(top, file)) : [],
     );
     const heads = [start, now].flatMap(({ commit = "", branch }) => [commit, branch ? `refs/heads/${branch}` : ""]);
-    const launch = { shell: shellFor("linux"), program: "bash", args: ["-c", FOLLOWING, "bash", ...heads, ...hidden] };
+    const launch = gitScript(FOLLOWING, ["bash", ...heads, ...hidden]);
     const limits = { timeoutMs: TIMEOUT_MS, signal, output: new CommandOutput() };
     const ending = await mounted.run({ ...launch, ...limits, folder: top, input: tips.join("\n") });
     const hasFollowed = ending.kind === "exited" && ending.code === 0;

@@ -52,9 +52,11 @@ export function release(folder: string): void {
 /** It is gone at once. Its files go once `unused` resolves, or else with a later sweep. */
 export async function remove(folder: string, unused?: Promise<void>): Promise<void> {
   const removed = path.join(path.dirname(folder), `${randomUUID()}.removed`);
-  unlessMissing(() => renameSync(folder, removed));
+  // Windows renames no folder that a program is using. Without its record, it is no draft either.
+  const isMoved = unlessMissing(() => (renameSync(folder, removed), true), "EPERM", "EBUSY");
+  if (!isMoved) for (const name of ["draft.json", "applying"]) rmSync(path.join(folder, name), { force: true });
   await unused;
-  await removeTree(removed);
+  await removeTree(isMoved ? removed : folder);
 }
 
 export function inUseError(): Error {

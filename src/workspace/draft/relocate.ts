@@ -1,7 +1,7 @@
 // A plain copy lies at another path than the workspace. Installed tools name that path, and would load the real sources.
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
-import { usualSpelling } from "../../base/files";
+import { portablePath } from "../../paths/platform";
 import type { DiskState } from "../file-state";
 import type { StoredDraft } from "./stored-draft";
 
@@ -42,14 +42,24 @@ export function variablesForCopy(stored: StoredDraft, variables: NodeJS.ProcessE
 }
 
 export function withPathReplaced(text: string, from: string, to: string): string {
-  const literal = usualSpelling(from).replace(/[^\w/]/g, "\\$&");
-  return text.replace(new RegExp(String.raw`(?<![\w.-])${literal}(?![\w-]|\.\w)`, "g"), () => to);
+  return spellingsOf(from).reduce((each, spelling, index) => {
+    const literal = spelling.replace(/[^\w/]/g, "\\$&");
+    return each.replace(
+      new RegExp(String.raw`(?<![\w.-])${literal}(?![\w-]|\.\w)`, "g"),
+      () => spellingsOf(to)[index]!,
+    );
+  }, text);
+}
+
+/** On Windows, programs also write a path with `/`, and with doubled backslashes in JSON or Python. */
+function spellingsOf(file: string): string[] {
+  return process.platform === "win32" ? [file, portablePath(file), file.replaceAll("\\", "\\\\")] : [file];
 }
 
 function renamed(state: DiskState, from: string, to: string): DiskState {
   if (state.kind === "link") return { ...state, target: withPathReplaced(state.target, from, to) };
   if (state.kind !== "file") return state;
   const bytes = Buffer.from(state.bytes.buffer, state.bytes.byteOffset, state.bytes.length);
-  if (!bytes.includes(from) || bytes.includes(0) || !isUtf8(bytes)) return state;
+  if (!spellingsOf(from).some((each) => bytes.includes(each)) || bytes.includes(0) || !isUtf8(bytes)) return state;
   return { ...state, bytes: Buffer.from(withPathReplaced(bytes.toString(), from, to)) };
 }

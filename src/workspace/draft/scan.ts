@@ -3,7 +3,7 @@ import path from "node:path";
 import { orUndefined } from "../../base/errors";
 import { foldersAbove, isBelow, stampOf, statsOf } from "../../base/files";
 import { isGenerated } from "../undo/listing";
-import { type Area, atEntry, HALF_WRITTEN, readAt, walk } from "./confined";
+import { type Area, atEntry, HALF_WRITTEN, readAt, usableFolderMode, walk } from "./confined";
 import { IgnoreRules } from "./ignore-rules";
 import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
 
@@ -140,7 +140,9 @@ function isEmpty(entry: string): boolean {
 }
 
 function isSame(known: BaseEntry, stats: Stats, target: string | undefined): boolean {
+  // Some programs end a junction's target with a backslash, and others do not.
+  const plain = (text: string): string => (process.platform === "win32" ? path.join(text, "\\") : text);
   if (known.kind === "file") return stats.isFile() && stampOf(stats) === known.own;
-  if (known.kind === "link") return known.target === target;
-  return known.kind === "folder" && stats.isDirectory() && ((known.mode | 0o700) & 0o777) === (stats.mode & 0o777);
+  if (known.kind === "link") return target !== undefined && plain(known.target) === plain(target);
+  return known.kind === "folder" && stats.isDirectory() && usableFolderMode(known.mode) === (stats.mode & 0o777);
 }

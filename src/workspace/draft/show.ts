@@ -6,6 +6,7 @@ import type { Documents } from "../documents";
 import { type DiskState, contentHash, isRegularFile, MAX_FILE_BYTES, sameContent } from "../file-state";
 import { sameLines } from "../line-endings";
 import { describeState } from "../snapshot";
+import { portablePath } from "../../paths/platform";
 import { isSensitivePath } from "../../policy/sensitive";
 import { plural, visible } from "../../base/text";
 import { type Difference, modeOf, sizeOf } from "./differences";
@@ -42,12 +43,13 @@ export function isPlainFolder({ before, after }: Difference): boolean {
   return before.kind === "absent" && after.kind === "folder" && !isOpenToAll(after);
 }
 
+/** On Windows, Node reports that of all that is not read-only. */
 function isOpenToAll(state: DiskState): boolean {
-  return ((modeOf(state) ?? 0) & 0o002) !== 0;
+  return process.platform !== "win32" && ((modeOf(state) ?? 0) & 0o002) !== 0;
 }
 
 function foldsOf(differences: readonly Difference[]): Shown[] {
-  const output = differences.filter((one) => one.top !== undefined && !isSensitivePath(one.path));
+  const output = differences.filter((one) => one.top !== undefined && !isSensitivePath(portablePath(one.path)));
   return [...groupBy(output, ({ top }) => top!)]
     .filter(([, parts]) => parts.length > MAX_UNFOLDED)
     .map(([top, parts]) => {

@@ -11,6 +11,7 @@ import type { ChangeSet } from "../change-set";
 import type { Documents } from "../documents";
 import { draftsIn, pathsIn } from "../needs-recovery";
 import { RunStore } from "../undo/run-store";
+import { walk } from "./confined";
 import { DraftChanges } from "./draft-changes";
 import { hasOwnCommits, ownGitWork } from "./git-copy";
 import { land } from "./landing";
@@ -42,6 +43,11 @@ export async function listDrafts(storeFolder: string): Promise<DraftSummary[]> {
 }
 
 export async function diskUse(folder: string): Promise<number> {
+  if (process.platform === "win32") {
+    let bytes = 0;
+    orUndefined(() => walk({ root: folder, base: folder }, folder, { visit: (_, { size }) => (bytes += size) }, 0));
+    return bytes;
+  }
   // It fails over an overlay's closed work folder, and still gives the total.
   const { stdout } = await promisify(execFile)("du", ["-sk", "--", folder], { cwd: "/" }).catch(
     (error: { stdout?: string }) => error,

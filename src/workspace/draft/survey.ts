@@ -3,14 +3,16 @@ import { readFileSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { orUndefined } from "../../base/errors";
-import { foldersAbove, isBelow, statsOf, textOf } from "../../base/files";
+import { foldersAbove, isBelow, statsOf, textOf, usualSpelling } from "../../base/files";
 import { sizeText } from "../../base/text";
 import { HiddenFiles } from "../../paths/hidden-files";
 import { type Listing, listingOf } from "../../paths/listings";
+import { portablePath } from "../../paths/platform";
 import { hostMountPoints } from "../../sandbox/bubblewrap/mounts";
 import { MAX_FILE_BYTES } from "../file-state";
 import { git } from "../undo/git";
 import { isGenerated } from "../undo/listing";
+import { UNREADABLE } from "./confined";
 import { IgnoreRules } from "./ignore-rules";
 import { type DraftRepository, repositoryAt } from "./repositories";
 
@@ -80,7 +82,10 @@ export async function survey(
   const closed = [home, ...trees.map((tree) => path.join(tree, ".git"))];
   const times: [string, number][] = [];
   const noteTime = (folder: string, { changedAt = 0 }: Listing): number => times.push([folder, changedAt]);
-  const all = (await hiddenFilesFor(hiding, [...trees, home]).below(trees, closed, noteTime)).map((each) => each.path);
+  // Policy writes paths with `/`. A draft keeps them as the system does.
+  const index = hiddenFilesFor(hiding, [...trees, home].map(portablePath));
+  const below = await index.below(trees.map(portablePath), closed.map(portablePath), noteTime);
+  const all = below.map((each) => usualSpelling(each.path));
   const hidden = new Set([...closed, ...all.filter((file) => !isPublic(file, hiding))]);
   const result: Survey = {
     found: new Map(),
@@ -99,8 +104,9 @@ export async function survey(
     const base = dotted.includes(".git") ? await repositoryContext(folder, outer) : outer;
     const ownRules = dotted.includes(".gitignore") && !base.top ? textOf(path.join(folder, ".gitignore")) : undefined;
     const context = { ...base, rules: base.rules.with(folder, ownRules) };
-    for (const { path: file, name } of entries) {
-      const stats = statsOf(file, "EACCES");
+    for (const { name } of entries) {
+      const file = path.join(folder, name);
+      const stats = statsOf(file, ...UNREADABLE);
       if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
       if (result.found.size % 2000 === 0) await setImmediate();
       const top = context.top ?? (isIgnored(file, stats, context) ? file : undefined);
@@ -120,7 +126,7 @@ export async function survey(
     const found = repositoryAt(folder, home);
     if (!found) return outer;
     const rows = (await git(folder, ["ls-files", "-z", "--stage"]).catch(() => "")).matchAll(/ (\w+) \d\t([^\0]+)\0/g);
-    const tracked = new Map([...rows].map(([, hash, name]) => [`${folder}/${name}`, hash!]));
+    const tracked = new Map([...rows].map(([, hash, name]) => [path.join(folder, name!), hash!]));
     const parents = new Set([...tracked.keys()].map((file) => path.dirname(file)));
     const trackedFolders = new Set([...parents, ...[...parents].flatMap(foldersAbove)]);
     const repository = { ...found, tracked, hidden: [] };
@@ -158,7 +164,9 @@ function isCommitted(file: string, stats: Stats, { repository }: Context, hiding
 
 /** Python's HTTP clients load this list of authorities on import. It is hidden only along with its package. */
 function isPublic(file: string, hiding: Hiding): boolean {
-  return file.endsWith("/certifi/cacert.pem") && !hiding.isHidden(file.replace(/cacert\.pem$/, "core.py"));
+  return (
+    portablePath(file).endsWith("/certifi/cacert.pem") && !hiding.isHidden(file.replace(/cacert\.pem$/, "core.py"))
+  );
 }
 
 /** An overlay without privileges cannot change a file of another owner or group. */

@@ -5,7 +5,8 @@ import { hasCode, unlessMissing } from "../../base/errors";
 import { hasSettled, stampOf, statsOf } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { ABSENT, type DiskState, MAX_FILE_BYTES } from "../file-state";
-import { type Area, atEntry, inFolder, readAt, removeAt, writeAt } from "./confined";
+import { type Area, atEntry, inFolder, readAt, removeAt, UNREADABLE, writeAt } from "./confined";
+import { HAS_HIDDEN_LINKS } from "./hidden-links";
 import { mergeStates } from "./merge-states";
 import { intoCopy, mayNameItsPlace } from "./relocate";
 import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
@@ -14,6 +15,8 @@ import type { Found } from "./survey";
 const LABELS = ["draft", "workspace"] as const;
 /** How many files are copied before the event loop gets a turn. */
 const BATCH = 200;
+/** Windows copies no file that a program has locked, and lets few users make a link. */
+const NOT_TAKEN = process.platform === "win32" ? [...UNREADABLE, "ENOTSUP"] : [];
 
 export interface UpdateOptions {
   /** Where to write: the overlays, while they are mounted. */
@@ -65,7 +68,7 @@ export async function update(
       return isOwn ? undefined : written;
     } catch (error) {
       // The draft has put files of its own into that folder.
-      if (!hasCode(error, "ENOTEMPTY", "EBUSY")) throw error;
+      if (!hasCode(error, "ENOTEMPTY", "EBUSY") || hasCode(error, ...NOT_TAKEN)) throw error;
       return undefined;
     }
   }
@@ -75,16 +78,26 @@ export async function update(
       atEntry(areaOf(areas, file)!, file, (entry) => take(file, entry, ABSENT, undefined));
     base.delete(file);
   }
-  for (const [folder, all] of groupBy(due, (file) => path.dirname(file))) {
+  // Links come last, since Windows must know whether one leads to a folder.
+  const byFolder = (areLinks: boolean): Map<string, string[]> =>
+    groupBy(
+      due.filter((file) => (found.get(file)!.kind === "link") === areLinks),
+      (file) => path.dirname(file),
+    );
+  for (const [folder, all] of [...byFolder(false), ...byFolder(true)]) {
     for (let start = 0; start < all.length; start += BATCH) {
       const files = all.slice(start, start + BATCH).flatMap((file) => withRealState(stored, file, found.get(file)!));
       let at = stored.keep(files.flatMap(({ kept }) => kept ?? []));
       const copy = (opened: string | undefined): true => {
         for (const { file, now, real, kept } of files) {
           const entry = `${opened}/${path.basename(file)}`;
-          const own = opened !== undefined && now.kind !== "shared" && take(file, entry, real, now);
+          const taken = unlessMissing(
+            () => ({ own: opened !== undefined && now.kind !== "shared" && take(file, entry, real, now) }),
+            ...(now.kind === "hidden" ? [] : NOT_TAKEN),
+          );
           if (opened === undefined) conflicts.set(file, { hasMarkers: false });
-          base.set(file, entryOf(now, real, kept && at, own ? stampOf(own) : ""));
+          // What could not be taken must not pass for a change of the draft's.
+          if (taken) base.set(file, entryOf(now, real, kept && at, taken.own ? stampOf(taken.own) : ""));
           at += kept?.length ?? 0;
         }
         return true;
@@ -118,7 +131,7 @@ function withRealState(stored: StoredDraft, file: string, now: Found): RealFile[
   const { kind, stats, top } = now;
   const mode = stats.mode & 0o777;
   const stateOf = (): DiskState => {
-    if (kind === "hidden") return { kind: "link", target: stored.realNameOf(file) };
+    if (kind === "hidden") return HAS_HIDDEN_LINKS ? { kind: "link", target: stored.realNameOf(file) } : ABSENT;
     if (kind === "link") return linkFor(stored, file, now);
     if (kind !== "file") return { kind: "folder", mode };
     const isInstalled = stored.record.isPlainCopy === true && top !== undefined;
@@ -128,7 +141,7 @@ function withRealState(stored: StoredDraft, file: string, now: Found): RealFile[
       return { kind: "large", source: file, size: stats.size, mode, hash: "" };
     return { kind, bytes: readFileSync(file), mode };
   };
-  const real = unlessMissing(stateOf, "EACCES");
+  const real = unlessMissing(stateOf, ...UNREADABLE);
   return real ? [{ file, now, real, kept: real.kind === "file" && top === undefined ? real.bytes : undefined }] : [];
 }
 

@@ -28,7 +28,7 @@ export function repository(files: Files = {}) {
   const project = new Project({ ".gitignore": ".env\nnode_modules/\ndist/\n", ...files });
   project.home.write({ ".gitconfig": "[user]\nname = Me\nemail = me@example.com\n" });
   project.userSettings = { defaultMode: "draft" };
-  for (const name of [".git", "away", "alias"]) rmSync(project.path(name), { recursive: true });
+  for (const name of [".git", "away", "alias"]) rmSync(project.path(name), { recursive: true, force: true });
   const git = (...words: string[]) => gitIn(project.root, ...words);
   git("init", "-b", "main");
   git("add", ".");
