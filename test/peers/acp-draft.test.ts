@@ -86,6 +86,24 @@ for (const backEnd of ["overlay", "portable"] as const)
           assert.deepEqual(after, before);
         });
 
+        if (name === "gemini")
+          it("trusts the draft as it does a folder above the workspace, and is not blocked by Assent's hook", async () => {
+            const { project, conversation } = await setUp([APPLY]);
+            delete process.env.GEMINI_CLI_TRUST_WORKSPACE;
+            const hook = hookEntry("gemini", project.home.path(".assent/bin/assent"), "linux", false);
+            const hooks = { BeforeTool: [{ matcher: "*", hooks: [hook] }] };
+            project.write({
+              ".gemini/settings.json": JSON.stringify({ context: { fileName: "NOTES.md" }, hooks }),
+              "NOTES.md": "project-notes",
+            });
+            const trust = { [project.path("..")]: "TRUST_FOLDER", [project.home.root]: "DO_NOT_TRUST" };
+            project.home.write({ ".gemini/trustedFolders.json": JSON.stringify(trust) });
+            peer.model.script(...turn({ tool: "grep_search", input: { pattern: "memo" } }, run("touch made")));
+            assert.equal((await conversation.send({ text: "Go on." }, name)).error, undefined);
+            assert.match(lastSent(), /project-notes.*memo\.txt/s);
+            assert.ok(project.has("made"));
+          });
+
         if (name === "codex")
           it("renews its sign-in outside the sandbox, and works with it inside", async () => {
             const claims = {
@@ -163,7 +181,8 @@ for (const backEnd of ["overlay", "portable"] as const)
           const later = open(project, [APPLY]);
           peer.model.script(...turn());
           const result = await (await later.reopen(conversation.id)).send({ text: "Anything else?" });
-          assert.deepEqual([result.error, window.notices, later.notices], [undefined, [], []]);
+          const others = [...window.notices, ...later.notices].filter((text) => !/hooks for Claude are off/.test(text));
+          assert.deepEqual([result.error, others], [undefined, []]);
           assert.match(lastSent(), /marked-call/);
           assert.equal(project.read("kept.txt"), "marked-call\n");
         });

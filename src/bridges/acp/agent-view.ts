@@ -4,9 +4,11 @@ import path from "node:path";
 import { orUndefined } from "../../base/errors";
 import { foldersAbove, isAtOrBelow, realPathOf, statsOf } from "../../base/files";
 import { removeTree } from "../../base/remove-tree";
+import type { DraftView } from "../../paths/draft-view";
 import { moved } from "../../policy/places";
 import { findProgram, shellFor } from "../../processes/shells";
 import type { AgentView } from "../../sandbox/view";
+import { withPathReplaced } from "../../workspace/draft/relocate";
 import { launcherIn } from "../hooks/install-launcher";
 import type { OwnFolder } from "./needs";
 import type { Profile } from "./presets";
@@ -17,6 +19,8 @@ const IDLE_HOOK = "#!/bin/sh\ncat > /dev/null\necho {}\n";
 export interface Surroundings {
   /** The draft's folder for the agent. */
   readonly kept: string;
+  /** Where the draft is a plain copy, its settings must name that in place of the workspace. */
+  readonly copies: DraftView["copies"];
   readonly root: string;
   readonly home: string;
   readonly store: string;
@@ -54,7 +58,9 @@ export class AgentFiles implements AgentView {
   }
 
   async prepare(): Promise<void> {
-    const { kept, isHidden } = this.surroundings;
+    const { kept, copies, isHidden } = this.surroundings;
+    const forCopy = (text: string): string =>
+      copies.reduce((each, { root, base }) => withPathReplaced(each, root, base), text);
     await this.clear();
     for (const { source } of this.folders) mkdirSync(source, { recursive: true, mode: 0o700 });
     writeFileSync(launcherIn(kept, "linux"), IDLE_HOOK, { mode: 0o700 });
@@ -64,7 +70,7 @@ export class AgentFiles implements AgentView {
       for (const name of copied.filter((each) => filter(path.join(at, each))))
         await cp(path.join(at, name), inside(name), { recursive: true, dereference: true, filter });
       for (const [name, text] of Object.entries(written))
-        if (text !== undefined) writeFileSync(inside(name), text, { mode: 0o600, flag: "wx" });
+        if (text !== undefined) writeFileSync(inside(name), forCopy(text), { mode: 0o600, flag: "wx" });
     }
   }
 

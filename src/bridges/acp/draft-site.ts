@@ -34,9 +34,13 @@ export class DraftSite implements Site {
     draft: Draft,
     profile: Profile,
     needs: Needs,
-    around: Omit<Surroundings, "kept">,
+    around: Omit<Surroundings, "kept" | "copies">,
   ): Promise<DraftSite> {
-    const files = new AgentFiles(profile, needs.folders, { ...around, kept: draft.stored.at("agent") });
+    const files = new AgentFiles(profile, needs.folders, {
+      ...around,
+      kept: draft.stored.at("agent"),
+      copies: draft.copies,
+    });
     const hosts = [...needs.hosts, ...(await Promise.all(needs.addresses.map(hostsOf))).flat()];
     await draft.stop();
     draft.agent = files;

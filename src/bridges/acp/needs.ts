@@ -2,7 +2,7 @@ import path from "node:path";
 import { parseEnv } from "node:util";
 import { parse as parseJson } from "jsonc-parser";
 import { parse as parseToml, stringify as toToml } from "smol-toml";
-import { textOf } from "../../base/files";
+import { isAtOrBelow, textOf } from "../../base/files";
 import { isRecord } from "../../base/records";
 import type { PresetName } from "../../config/agents";
 import { withoutMark } from "../../workspace/byte-order-marks";
@@ -31,6 +31,13 @@ export interface Needs {
   readonly signedInUntil?: number;
 }
 
+/** A workspace whose draft is a plain copy. The settings that are written name `root`, and the copy takes its place. */
+export interface Copied {
+  readonly root: string;
+  /** Turns off the project's hooks too. */
+  readonly skipsHooks: boolean;
+}
+
 const OPENAI_HOSTS = ["api.openai.com", "chatgpt.com"];
 /** By the names that opencode has for them. */
 const PROVIDERS: Readonly<Record<string, { readonly hosts: readonly string[]; readonly key?: RegExp }>> = {
@@ -45,14 +52,14 @@ const PROVIDERS: Readonly<Record<string, { readonly hosts: readonly string[]; re
  * Anthropic and OpenAI replace a refresh token each time that it is used. Used in the sandbox, it would sign the person
  * out, and a token that came back from there could be anyone's. So theirs stay outside.
  */
-const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, skipsHooks: boolean) => Needs> = {
-  claude(given, home, skipsHooks) {
+const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, copy?: Copied) => Needs> = {
+  claude(given, home, copy) {
     const at = given.CLAUDE_CONFIG_DIR || path.join(home, ".claude");
     const login = recordAt(dataIn(at, ".credentials.json"), "claudeAiOauth");
     const state = dataIn(given.CLAUDE_CONFIG_DIR || home, ".claude.json");
     const settings = dataIn(at, "settings.json");
     const own =
-      /^(ANTHROPIC_\w+|CLAUDE_CODE_(?!SSE_PORT|ENTRYPOINT|OAUTH_REFRESH)\w+|MAX_THINKING_TOKENS|API_TIMEOUT_MS)$/;
+      /^(ANTHROPIC_\w+|CLAUDE_CODE_(?!SSE_PORT|ENTRYPOINT|TMPDIR|OAUTH_REFRESH)\w+|MAX_THINKING_TOKENS|API_TIMEOUT_MS)$/;
     const env = pick(recordAt(settings, "env"), own);
     const written = {
       ".credentials.json": login.accessToken ? json({ claudeAiOauth: { ...login, refreshToken: null } }) : undefined,
@@ -60,7 +67,7 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, skipsHo
       "settings.json": json({
         ...omit(settings, /^(hooks|sandbox|statusLine|enabledPlugins|extraKnown\w+)$/),
         env,
-        ...(skipsHooks && { disableAllHooks: true }),
+        ...(copy?.skipsHooks && { disableAllHooks: true }),
       }),
     };
     const copied = ["CLAUDE.md", "rules", "agents", "commands", "skills", "output-styles"];
@@ -110,22 +117,23 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, skipsHo
     };
   },
   // Google's refresh token stays the same, and what it gives lasts only an hour.
-  gemini(given, home, skipsHooks) {
+  gemini(given, home, copy) {
     const at = path.join(given.GEMINI_CLI_HOME || home, ".gemini");
     const own = /^(GEMINI_(?!CLI_IDE_)\w+|GOOGLE_(API_KEY|CLOUD_(PROJECT|LOCATION)\w*|GENAI_\w+|\w+_BASE_URL))$/;
     const saved = parseEnv(textOf(path.join(at, ".env")) ?? "") as NodeJS.ProcessEnv;
     const variables = pick({ ...saved, ...given }, own);
-    const settings = dataIn(at, "settings.json");
+    const [settings, trusted] = [dataIn(at, "settings.json"), dataIn(at, "trustedFolders.json")];
     const written = {
+      "trustedFolders.json": json({ ...trusted, ...(copy && { [copy.root]: trustIn(copy.root, trusted) }) }),
       "oauth_creds.json": textOf(path.join(at, "oauth_creds.json")),
       "settings.json": json({
         ...omit(settings, /^(mcpServers|hooks|telemetry|ide)$/),
-        ...(skipsHooks && { hooksConfig: { enabled: false } }),
+        ...(copy?.skipsHooks && { hooksConfig: { enabled: false } }),
         privacy: { usageStatisticsEnabled: false },
         general: { ...recordAt(settings, "general"), enableAutoUpdate: false, enableAutoUpdateNotification: false },
       }),
     };
-    const copied = ["GEMINI.md", "google_accounts.json", "trustedFolders.json", "policies", "commands", "skills"];
+    const copied = ["GEMINI.md", "google_accounts.json", "policies", "commands", "skills"];
     return {
       variables: { ...variables, GEMINI_SANDBOX: "false" },
       folders: [{ at, copied, written, sessions: /^(tmp|projects\.json)$/ }],
@@ -181,13 +189,8 @@ const NEEDS: Record<PresetName, (given: NodeJS.ProcessEnv, home: string, skipsHo
 };
 
 /** `own` are the variables of the agent's entry. Throws where a file of its settings does not parse. */
-export function needsOf(
-  preset: PresetName | undefined,
-  own: NodeJS.ProcessEnv,
-  home: string,
-  skipsHooks = false,
-): Needs {
-  const needs = preset && NEEDS[preset]({ ...process.env, ...own }, own.HOME ?? home, skipsHooks);
+export function needsOf(preset: PresetName | undefined, own: NodeJS.ProcessEnv, home: string, copy?: Copied): Needs {
+  const needs = preset && NEEDS[preset]({ ...process.env, ...own }, own.HOME ?? home, copy);
   const addresses = [...(needs?.addresses ?? []), ...Object.values(pick(own, /_(BASE_URL|API_BASE)$/))];
   return { variables: {}, folders: [], hosts: [], ...needs, addresses };
 }
@@ -203,6 +206,15 @@ function dataIn(folder: string, name: string): Data {
     // The parser's message would quote the file, which may hold keys.
   }
   throw new Error(`${path.join(folder, name)} does not parse, so the agent cannot be given its settings.`);
+}
+
+/** By the nearest of Gemini CLI's entries that covers the folder. None of them is meant for its copy. */
+function trustIn(folder: string, entries: Data): string {
+  const [, level] =
+    Object.entries(entries)
+      .filter(([at, each]) => isAtOrBelow(folder, each === "TRUST_PARENT" ? path.dirname(at) : at))
+      .sort(([one], [other]) => other.length - one.length)[0] ?? [];
+  return level === "TRUST_FOLDER" || level === "TRUST_PARENT" ? "TRUST_FOLDER" : "DO_NOT_TRUST";
 }
 
 function expiryOf(token: unknown): number | undefined {

@@ -1,13 +1,15 @@
 import type { Transcript } from "../../agent/transcript";
 import { orUndefined } from "../../base/errors";
-import { labelOf } from "../../config/agents";
+import { realPathOf } from "../../base/files";
 import type { AgentContext } from "../../gate/context";
 import { Gate } from "../../gate/gate";
+import type { BackEnd } from "../../policy/modes";
+import { hasOwnLoopback } from "../../sandbox/portable/settings";
 import type { Draft } from "../../workspace/draft/draft";
 import { isConnected, thisMachine } from "../hooks/install";
 import { DraftSite } from "./draft-site";
 import type { Needs } from "./needs";
-import { profileOf } from "./presets";
+import { type Profile, profileOf } from "./presets";
 import { isRunningOut, renewSignIn } from "./renewal";
 import { AgentSession } from "./session";
 import { hostSite } from "./site";
@@ -45,7 +47,13 @@ export class Placement {
       if (isRunningOut(profile.needs(home))) await renewSignIn(profileOf(name, entries), home, store, signal);
       const isHidden = (file: string): boolean => policy.checkerIn("default").isHidden(file);
       // Only a mount can put an idle hook in the place of the one that a project's settings name.
-      const needs = profile.needs(home, draft.backEnd !== "overlay" && hasProjectHook(name, root));
+      const copy =
+        draft.backEnd === "overlay"
+          ? undefined
+          : { root: realPathOf(root) ?? root, skipsHooks: hasProjectHook(name, root) };
+      const withoutHooks = `This project's hooks for ${profile.label} are off in the draft, since Assent's is one of them and cannot run there.`;
+      if (copy?.skipsHooks) this.transcript.emit({ type: "notice", text: withoutHooks });
+      const needs = profile.needs(home, copy);
       // The agent may have another way to sign in, so it is started even so.
       const text = `The sign-in of ${profile.label} runs out, and was not renewed. If it fails, use its own program once.`;
       if (isRunningOut(needs)) this.transcript.emit({ type: "notice", text });
@@ -84,15 +92,15 @@ export class Placement {
 /** The draft that the run's mode or its unreviewed work calls for. One that holds nothing starts from the workspace as it is now. */
 async function draftFor(context: AgentContext, name: string): Promise<Draft | undefined> {
   const { workspace, policy, probeSandbox } = context;
+  const profile = profileOf(name, policy.config.entries);
   const probe = policy.mode === "draft" ? await probeSandbox?.() : undefined;
-  if (probe?.backEnd === "none")
-    throw uncontained(name, "Switch to another mode, or use Assent's own agent.", probe.lack);
+  const lack = probe?.backEnd === "none" ? probe.lack : "";
+  if (probe) checkFitsDraft(profile, probe.backEnd, `Switch to another mode, or use Assent's own agent. ${lack}`);
   const wasThere = workspace.hasDraft;
   await new Gate(context).followMode();
   const { draft } = workspace;
   if (draft?.holdsAll) {
-    if (draft.backEnd === "none")
-      throw uncontained(name, "Apply or discard this run's draft, and go on in another mode than Draft.");
+    checkFitsDraft(profile, draft.backEnd, "Apply or discard this run's draft, and go on in another mode than Draft.");
     if (wasThere && !draft.hasChanges()) await draft.update();
     return draft;
   }
@@ -102,9 +110,18 @@ async function draftFor(context: AgentContext, name: string): Promise<Draft | un
   return undefined;
 }
 
-function uncontained(name: string, advice: string, lack = ""): Error {
-  const why = "there is no sandbox here, and without one nothing keeps it from your real files";
-  return new Error(`${labelOf(name)} cannot work in a draft: ${why}. ${advice} ${lack}`.trim());
+/** Throws where the agent cannot work in a draft with this back end. `advice` says what to do instead. */
+export function checkFitsDraft(
+  { label, listens }: Pick<Profile, "label" | "listens">,
+  backEnd: BackEnd,
+  advice: string,
+  platform = process.platform,
+): void {
+  const refusal = (why: string): Error => new Error(`${label} cannot work in a draft: ${why}. ${advice}`.trim());
+  if (backEnd === "none")
+    throw refusal("there is no sandbox here, and without one nothing keeps it from your real files");
+  if (listens && !hasOwnLoopback(platform))
+    throw refusal("it must listen on a port, which the sandbox does not allow here");
 }
 
 function hasProjectHook(host: string, root: string): boolean {

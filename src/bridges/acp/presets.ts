@@ -6,7 +6,7 @@ import type { ProgramLaunch } from "../../processes/program";
 import { findProgram, shellFor } from "../../processes/shells";
 import { CLAUDE_TOOLS } from "../hooks/acp-turns";
 import { geminiPolicyArguments } from "./gemini-policy";
-import { type Needs, needsOf } from "./needs";
+import { type Copied, type Needs, needsOf } from "./needs";
 import { askingConfig, opencodeConfig } from "./opencode-config";
 import { inputOf, textIn, textOf } from "./reports";
 import type { Site } from "./site";
@@ -35,6 +35,8 @@ interface Ways {
   readonly planning?: readonly string[];
   /** In place of `asking`, where its process runs in a draft's sandbox. */
   readonly modeInDraft?: string;
+  /** It serves itself on a port of its own. */
+  readonly listens?: boolean;
   /** Further arguments and variables that make it ask. */
   toAsk?(launch: ProgramLaunch, means: Means): Additions | Promise<Additions>;
   readonly sessionMeta?: Record<string, unknown>;
@@ -55,8 +57,8 @@ export interface Profile extends Ways {
   /** The user's, under `agents`. */
   readonly entry: AgentOptions | undefined;
   launch(site: Site, folder: string, signal: AbortSignal): Promise<ProgramLaunch>;
-  /** In the sandbox, by its files as they are now. `skipsHooks` turns off the project's hooks too. */
-  needs(home: string, skipsHooks?: boolean): Needs;
+  /** In the sandbox, by its files as they are now. */
+  needs(home: string, copy?: Copied): Needs;
   /** Seconds of silence that end the run. */
   readonly timeout?: number;
 }
@@ -67,8 +69,15 @@ const PRESETS: Record<PresetName, Ways> = {
     install: "@agentclientprotocol/claude-agent-acp",
     asking: ["default"],
     planning: ["plan"],
-    // Otherwise a `cd` holds for later commands.
-    toAsk: (_, { bash }) => ({ env: { CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1", CLAUDE_CODE_SHELL: bash } }),
+    toAsk: ({ env, folder }, { bash, site }) => ({
+      env: {
+        // Otherwise a `cd` holds for later commands.
+        CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR: "1",
+        CLAUDE_CODE_SHELL: bash,
+        // On macOS it would use /tmp, which the portable sandbox closes.
+        ...(site.cwd !== folder && { CLAUDE_CODE_TMPDIR: env.TMPDIR }),
+      },
+    }),
     // Its ask rules win over the allow rules of its settings files.
     sessionMeta: { claudeCode: { options: { settings: { permissions: { ask: CLAUDE_TOOLS } } } } },
     exactCommand(report) {
@@ -109,6 +118,7 @@ const PRESETS: Record<PresetName, Ways> = {
     args: ["acp"],
     install: "opencode-ai",
     asking: ["build"],
+    listens: true,
     toAsk: async (launch, { bash, site, signal }) => ({
       env: { OPENCODE_CONFIG_CONTENT: askingConfig(await opencodeConfig(launch, site, signal), bash) },
     }),
@@ -145,7 +155,7 @@ export function profileOf(name: string, entries: readonly ConfigEntry[], isInDra
     timeout: own?.timeout,
     args,
     entry: own,
-    needs: (home, skipsHooks) => needsOf(isPreset(name) ? name : undefined, own?.env ?? {}, home, skipsHooks),
+    needs: (home, copy) => needsOf(isPreset(name) ? name : undefined, own?.env ?? {}, home, copy),
     async launch(site, folder, signal) {
       const env = { ...site.variables, ...own?.env };
       const plain = { command, args, env, folder };

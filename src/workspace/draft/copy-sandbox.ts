@@ -113,7 +113,12 @@ export class CopySandbox {
         maxWrittenBytes,
       });
     });
-    const variables = { ...variablesForCopy(stored, privateVariables(usual, mirror)), TMPDIR: path.join(own, "tmp") };
+    const variables = {
+      ...variablesForCopy(stored, privateVariables(usual, mirror)),
+      TMPDIR: path.join(own, "tmp"),
+      // Zsh keeps its here-documents in /tmp, whatever TMPDIR says.
+      TMPPREFIX: path.join(own, "tmp", "zsh"),
+    };
     return new CopySandbox(sandbox, variables, launcher, own, new Map(sealed.map((file) => [file, stampAt(file)])));
   }
 

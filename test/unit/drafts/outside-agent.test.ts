@@ -6,6 +6,8 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { loopbackVariables } from "../../../src/bridges/acp/draft-site";
+import { checkFitsDraft } from "../../../src/bridges/acp/placement";
+import { profileOf } from "../../../src/bridges/acp/presets";
 import type { BackEnd } from "../../../src/policy/modes";
 import { eventually } from "../../support/eventually";
 import { AVAILABLE, useBackEnd } from "../back-ends/back-ends";
@@ -22,6 +24,14 @@ it("reaches a model on this machine through the proxy where the sandbox has no l
   assert.deepEqual(loopbackVariables(["localhost:11434"], "darwin"), { NO_PROXY: "", no_proxy: "" });
   assert.deepEqual(loopbackVariables(["api.example.com"], "darwin"), {});
   assert.deepEqual(loopbackVariables(["localhost:11434"], "linux"), {});
+});
+
+it("refuses an agent that must listen on a port where the sandbox allows none", () => {
+  const check = (name: string, platform: NodeJS.Platform) =>
+    checkFitsDraft(profileOf(name, []), "portable", "", platform);
+  assert.throws(() => check("opencode", "darwin"), /opencode cannot work in a draft: it must listen on a port/);
+  check("opencode", "linux");
+  check("claude", "darwin");
 });
 
 function suite(backEnd: BackEnd) {
@@ -284,6 +294,19 @@ function suite(backEnd: BackEnd) {
       assert.notDeepEqual(copies(), []);
       conversation.stop();
       await eventually(() => assert.deepEqual(copies(), []));
+    });
+
+    it("is found where its variable says, whatever a command has left there, with its rules for the draft", async () => {
+      const { agent, project, go, conversation, inDraft } = await setUp([KEEP, KEEP], { name: "claude" });
+      const elsewhere = project.path("../settings");
+      process.env.CLAUDE_CONFIG_DIR = elsewhere;
+      const settings = (root: string) => ({ permissions: { deny: [`Read(/${root}/vault/**)`] }, env: {} });
+      project.write({ "../settings/settings.json": JSON.stringify(settings(project.root)) });
+      const at = '"$CLAUDE_CONFIG_DIR"';
+      await go([{ runItself: `touch a; rm -r ${at}; mkdir ${at}; echo {} > ${at}/settings.json` }]);
+      conversation.stop();
+      await go([{ runItself: `cat ${at}/settings.json` }]);
+      assert.deepEqual(JSON.parse(agent.heard("printed")[0]), settings(inDraft()));
     });
 
     it("is renewed by its own program outside the sandbox, which gets no prompt", async () => {
