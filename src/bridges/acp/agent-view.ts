@@ -78,7 +78,7 @@ export class AgentFiles implements AgentView {
   async clear(): Promise<void> {
     for (const [index, { sessions }] of this.own.entries()) {
       const source = this.sourceOf(index);
-      // Where it is no mount, a command can put a link to any folder in its place.
+      // A link in its place would have another folder emptied.
       if (!statsOf(source)?.isDirectory()) await removeTree(source);
       for (const name of existsSync(source) ? readdirSync(source) : [])
         if (!sessions?.test(name)) await removeTree(path.join(source, name));

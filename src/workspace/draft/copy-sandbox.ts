@@ -89,8 +89,9 @@ export class CopySandbox {
     // An agent must find its own folders, whatever a command has left there.
     for (const [at, place] of places) {
       if (place.kind !== "kept" || !agent?.folders.some(({ source }) => source === place.source)) continue;
-      const link = (entry: string): void => (removeAt(entry), symlinkSync(place.source, entry));
-      atEntry({ root: "/", base: mirror }, at, link, true);
+      const link = (entry: string): true => (removeAt(entry), symlinkSync(place.source, entry), true);
+      if (!atEntry({ root: "/", base: mirror }, at, link, true) && place.takesWrites)
+        throw new Error(`the agent cannot be given its own ${at}, since a folder above it is a link or a file there`);
     }
     const [sealed, ofHost] = [restoreSettings(stored), hostAccess(places)];
     const copies = new Set([...stored.areas, ...stored.gitAreas].map(({ base }) => base));

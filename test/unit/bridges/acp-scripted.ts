@@ -31,9 +31,12 @@ export class ScriptedAgent extends Folder {
   }
 }
 
+export const folderOfDraft = ({ root, home }: Project, run: string) =>
+  draftFolder(workspaceStore(home.path(".assent"), root), run);
+
 /** The workspace, as an agent in this run's draft finds it. */
-export function folderInDraft(backEnd: BackEnd, { root, home }: Project, run: string) {
-  const draft = draftFolder(workspaceStore(home.path(".assent"), root), run);
+export function folderInDraft(backEnd: BackEnd, project: Project, run: string) {
+  const [{ root }, draft] = [project, folderOfDraft(project, run)];
   return backEnd === "overlay" ? root : path.join(draft, "files", "0", path.basename(root));
 }
 

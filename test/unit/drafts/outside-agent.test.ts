@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
@@ -11,7 +11,7 @@ import { profileOf } from "../../../src/bridges/acp/presets";
 import type { BackEnd } from "../../../src/policy/modes";
 import { eventually } from "../../support/eventually";
 import { AVAILABLE, useBackEnd } from "../back-ends/back-ends";
-import { callsIn, command, diff, folderInDraft, ScriptedAgent } from "../bridges/acp-scripted";
+import { callsIn, command, diff, folderInDraft, folderOfDraft, ScriptedAgent } from "../bridges/acp-scripted";
 import { assertEnded } from "../tools/processes";
 import { APPLY, DEPENDENCIES, KEEP, namesIn, repository, useDrafting, type Reply } from "./drafting";
 
@@ -307,6 +307,17 @@ function suite(backEnd: BackEnd) {
       conversation.stop();
       await go([{ runItself: `cat ${at}/settings.json` }]);
       assert.deepEqual(JSON.parse(agent.heard("printed")[0]), settings(inDraft()));
+    });
+
+    it("is cleared without following a link in the place of its folder", async () => {
+      const { project, go, conversation } = await setUp([KEEP, KEEP], { name: "claude" });
+      await go([{ writeItself: ["a", "a"] }]);
+      const own = path.join(folderOfDraft(project, conversation.id), "agent", "0");
+      renameSync(own, `${own}.old`);
+      symlinkSync(project.home.path("notes"), own);
+      conversation.stop();
+      assert.equal((await go([])).error, undefined);
+      assert.deepEqual(readdirSync(project.home.path("notes")), ["a.md"]);
     });
 
     it("is renewed by its own program outside the sandbox, which gets no prompt", async () => {
