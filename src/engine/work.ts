@@ -110,7 +110,8 @@ export class Work {
     const { workspace } = run;
     const isFresh = !workspace.hasDraft;
     const agent = await ownAgent(project, transcript, parts, model);
-    if (!isFresh && workspace.draft?.holdsAll && !workspace.draft.hasChanges()) await workspace.draft.update();
+    const { draft } = workspace;
+    if (!isFresh && draft?.holdsAll && !draft.hasChanges(await draft.scan())) await draft.update();
     return () => converse(agent);
   }
 

@@ -50,7 +50,7 @@ async function followWith(context: GateContext, workspace: Workspace, isWanted: 
   }
   // A command that a restart cut off has had no effect, and runs again.
   if (!wasOpen && draft.stored.record.isMidCommand) {
-    await draft.update({ paths: draft.scan().changed });
+    await draft.update({ paths: (await draft.scan()).changed });
     draft.stored.save({ isMidCommand: false });
   }
   if (isWanted && !draft.holdsAll && wasThere) await draft.update();
@@ -93,7 +93,7 @@ export function hostGitRisk({ workspace }: GateContext, verdict: Verdict): strin
   );
   // With no sandbox, nothing has written them unasked.
   const mayMeetOwn = hasSandbox && (startsGit || verdict.effects.some(runsUnknownCode));
-  if (mayMeetOwn && (draft.redirectsGitSettings() || draft.scan().ownRepositories.length > 0))
+  if (mayMeetOwn && (draft.redirectsGitSettings() || draft.scanSync().ownRepositories.length > 0))
     return "the draft has a repository of its own making, whose settings can name any program";
   if (mayMeetOwn && hasOwnGitLink(draft.stored))
     return "the draft has put a link in git's folder, which may lead anywhere";

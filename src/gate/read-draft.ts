@@ -23,8 +23,8 @@ export interface ReadyDraft {
 /** Nothing where the draft holds nothing to review. */
 export async function readDraft(gate: GateState, id: string): Promise<ReadyDraft | undefined> {
   const [workspace, { signal }] = [gate.workspace!, gate];
-  const found = workspace.draft?.scan();
-  if (!found || !workspace.draft!.hasChanges(found)) return undefined;
+  const found = await workspace.draft?.scan();
+  if (!found || !workspace.draft?.hasChanges(found)) return undefined;
   const hiding = hidingOf(gate);
   const draft = await workspace.openDraft(hiding);
   const { stored, mounted } = draft;

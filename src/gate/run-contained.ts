@@ -101,7 +101,7 @@ async function decideChanges(
 
 /** Whatever was decided, the draft's project files are the workspace's again. */
 async function settle(draft: Draft, proposal: DraftChanges | undefined, isWritten: boolean): Promise<void> {
-  const found = proposal?.scan ?? draft.scan();
+  const found = proposal?.scan ?? (await draft.scan());
   const changed = [...found.changed, ...found.skipped.keys()];
   const outputs = isWritten ? proposal!.acceptedOutputs : [];
   if (outputs.length > 0) draft.markReviewed(proposal!.scan, outputs);

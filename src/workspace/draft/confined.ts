@@ -181,5 +181,11 @@ export function walk<Context>(area: Area, folder: string, visitor: Visitor<Conte
       }
     }
   };
-  inFolder(area, folder, (at) => visitAll(at, folder, context, 0));
+  const depth = path.relative(area.root, folder).split(path.sep).filter(Boolean).length;
+  try {
+    inFolder(area, folder, (at) => visitAll(at, folder, context, depth));
+  } catch (error) {
+    if (!hasCode(error, "EACCES") || depth === 0) throw error;
+    visitor.skip?.(folder, "it cannot be read");
+  }
 }

@@ -33,7 +33,7 @@ import { MountedDraft } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
 import { treesOf } from "./repositories";
 import type { RunningDraft, RunOptions } from "./running-draft";
-import { scan, type Scan, unreviewedOutputs } from "./scan";
+import { type Scan, scanSync, unreviewedOutputs } from "./scan";
 import { areaOf, type DraftRecord, StoredDraft } from "./stored-draft";
 import { isHalfMade } from "./stored-drafts";
 import { type Hiding, survey, type Survey } from "./survey";
@@ -176,15 +176,18 @@ export class Draft implements DraftView {
     return this.holdsAll || this.outputs.some((top) => isAtOrBelow(file, top)) ? tree : undefined;
   }
 
-  scan(): Scan {
-    const found = this.earlier.scanning(() => scan(this.stored, this.live?.isRunning ? this.live.areas : []));
-    this.outputs = unreviewedOutputs(found, this.stored);
-    return found;
+  scan(): Promise<Scan> {
+    return this.inTurn(() => this.look());
+  }
+
+  /** It holds up the event loop for as long as a look at every file takes. */
+  scanSync(): Scan {
+    return this.noting(this.earlier.scanSync(this.stored, this.mountedAreas));
   }
 
   /** The same as `scan`, and faster where nothing was written since the last one. */
-  async rescan(): Promise<Scan> {
-    return (await this.earlier.sameScan(this.stored)) ?? this.scan();
+  rescan(): Promise<Scan> {
+    return this.inTurn(() => this.look(true));
   }
 
   /** The same as `update` for a draft with no changes of its own, and faster where the person only edited files. */
@@ -209,8 +212,13 @@ export class Draft implements DraftView {
   }
 
   /** Whether it holds anything that no review has decided. */
-  hasChanges(found = this.scan()): boolean {
-    return found.changed.length + this.outputs.length > 0 || (this.holdsAll && hasOwnCommits(this.stored));
+  hasChanges(found?: Scan): boolean {
+    const { stored, holdsAll } = this;
+    // Most often the project's own files tell, and a plain copy's dependencies are many more.
+    const mayPass = !found && holdsAll && stored.record.isPlainCopy;
+    if (mayPass && scanSync(stored, { passes: () => true }).changed.length > 0) return true;
+    const { changed } = found ?? this.scanSync();
+    return changed.length + this.outputs.length > 0 || (holdsAll && hasOwnCommits(stored));
   }
 
   /** Has the next start look for secret files that the workspace has gained. */
@@ -242,8 +250,8 @@ export class Draft implements DraftView {
         const tops = new Set(moved.map(([file]) => file));
         const takes = (file: string): boolean => [file, ...foldersAbove(file)].some((each) => tops.has(each));
         await this.mount(found);
-        if (tops.size > 0) await this.take(found, this.scan(), {}, takes);
-        else this.scan();
+        if (tops.size > 0) await this.take(found, await this.look(), {}, takes);
+        else await this.look();
       }
       await this.mount();
       this.live!.maskNewFiles?.();
@@ -256,7 +264,7 @@ export class Draft implements DraftView {
    */
   update(reverts: Reverts = {}, scanned?: Scan): Promise<string[]> {
     return this.inTurn(async () => {
-      const [own, { base }] = [scanned ?? this.scan(), this.stored];
+      const [own, { base }] = [scanned ?? (await this.look()), this.stored];
       let found = await this.survey(false);
       const isShared = (file: string): boolean => base.get(file)?.kind === "shared";
       const toShare = [...found.found].filter(([file, { kind }]) => kind === "shared" && !isShared(file));
@@ -299,7 +307,7 @@ export class Draft implements DraftView {
       }
       await this.mount(found);
       const conflicts = await this.take(found, own, { ...reverts, outputs: outputs.filter((top) => !isShared(top)) });
-      if (remounts || own.changed.length + outputs.length > 0) this.scan();
+      if (remounts || own.changed.length + outputs.length > 0) await this.look();
       return conflicts;
     });
   }
@@ -324,6 +332,23 @@ export class Draft implements DraftView {
     return this.backEnd === "overlay" && !this.stored.record.hostTemporaries.includes(entry);
   }
 
+  private get mountedAreas(): readonly Area[] {
+    return this.live?.isRunning ? this.live.areas : [];
+  }
+
+  /** Only in a turn, since an update would change what it compares with. */
+  private async look(mayRepeat = false): Promise<Scan> {
+    const found = await this.earlier.scan(this.stored, this.mountedAreas, mayRepeat);
+    // Its files may have been removed meanwhile, which is no change to offer.
+    if (this.isClosed) throw new Error("The draft was closed.");
+    return this.noting(found);
+  }
+
+  private noting(found: Scan): Scan {
+    this.outputs = unreviewedOutputs(found, this.stored);
+    return found;
+  }
+
   /** A kill or a full disk has ended an update midway. */
   private get wasCutOff(): boolean {
     const { arriving, gitFolders } = this.stored.record;
@@ -335,7 +360,7 @@ export class Draft implements DraftView {
     const found = await this.survey(true);
     this.forgetHidden();
     await this.mount(found);
-    await this.take(found, this.scan(), {}, () => false);
+    await this.take(found, await this.look(), {}, () => false);
     await this.takeGit(found, false);
   }
 
@@ -409,7 +434,7 @@ export class Draft implements DraftView {
       chmodSync(base, (statSync(root).mode & 0o777) | 0o700);
     }
     this.hiddenInShared = found.hiddenInShared;
-    const own = this.scan();
+    const own = this.scanSync();
     if (record.isPlainCopy) await cloneIgnoredFolders(this.stored, found);
     await this.take(found, own, {});
   }

@@ -3,9 +3,10 @@
 import { execFile } from "node:child_process";
 import path from "node:path";
 import { promisify } from "node:util";
-import { stampAt, statsOf } from "../../base/files";
+import { isAtOrBelow, stampAt, statsOf } from "../../base/files";
 import { type Listing, listingOf } from "../../paths/listings";
-import type { Scan } from "./scan";
+import type { Area } from "./confined";
+import { scan, type Scan, scanSync } from "./scan";
 import type { StoredDraft } from "./stored-draft";
 import type { Found, Hiding, Survey } from "./survey";
 
@@ -28,15 +29,30 @@ export interface Edits {
 
 /** A draft's last scan and survey, for as long as they hold. */
 export class EarlierLooks {
-  private scan: { readonly found: Scan; readonly began: Moment } | undefined;
+  private last: { readonly found: Scan; readonly began: Moment } | undefined;
   private survey: { readonly found: Survey; readonly began: Moment } | undefined;
   private surveyBegan = now();
   /** The stamps of what was last copied into the draft, which is no change of its own. */
   private copies = new Map<string, string>();
 
-  scanning(scan: () => Scan): Scan {
+  scanSync(stored: StoredDraft, mounted: readonly Area[]): Scan {
     const began = now();
-    return (this.scan = { found: scan(), began }).found;
+    return (this.last = { found: scanSync(stored, { mounted }), began }).found;
+  }
+
+  /** Passes by the folders that were clean and are untouched. With `mayRepeat`, an untouched draft is not scanned. */
+  async scan(stored: StoredDraft, mounted: readonly Area[], mayRepeat: boolean): Promise<Scan> {
+    const [{ last }, began] = [this, now()];
+    const bases = stored.areas.map(({ base }) => base);
+    const touched =
+      last && (mayRepeat || last.found.cleanTops.size > 0) ? await touchedSince(bases, last.began) : undefined;
+    const isSame = mayRepeat && touched?.every((entry) => this.copies.get(entry) === stampAt(entry));
+    const passes = (top: string, stamp: string): boolean => {
+      const own = stored.entryOf(top);
+      return last?.found.cleanTops.get(top) === stamp && touched?.some((entry) => isAtOrBelow(entry, own)) === false;
+    };
+    const found = isSame && last && last === this.last ? last.found : await scan(stored, { mounted, passes });
+    return (this.last = { found, began }).found;
   }
 
   beginSurvey(): void {
@@ -52,20 +68,6 @@ export class EarlierLooks {
     const entries = [...files.keys()].flatMap((file) => [file, path.dirname(file)]).map((file) => stored.entryOf(file));
     this.copies = new Map(entries.map((entry) => [entry, stampAt(entry)]));
     this.survey = { found: survey, began };
-  }
-
-  /** Nothing where the draft was written to since. */
-  async sameScan({ areas }: StoredDraft): Promise<Scan | undefined> {
-    const [last, began] = [this.scan, now()];
-    const touched =
-      last &&
-      (await touchedSince(
-        areas.map(({ base }) => base),
-        last.began,
-      ));
-    if (!last || last !== this.scan || !touched?.every((entry) => this.copies.get(entry) === stampAt(entry)))
-      return undefined;
-    return (this.scan = { found: last.found, began }).found;
   }
 
   /** Nothing where more than the content of files has changed. */

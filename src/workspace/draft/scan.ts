@@ -1,5 +1,6 @@
 import { readdirSync, readlinkSync, type Stats } from "node:fs";
 import path from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { orUndefined } from "../../base/errors";
 import { foldersAbove, isBelow, stampOf, statsOf } from "../../base/files";
 import { isGenerated } from "../undo/listing";
@@ -8,6 +9,8 @@ import { IgnoreRules } from "./ignore-rules";
 import { areaOf, type BaseEntry, type StoredDraft } from "./stored-draft";
 
 const MAX_IGNORE_BYTES = 1_000_000;
+/** About how many entries are looked at before the event loop gets a turn. */
+const BATCH = 2000;
 /** Tools make these again by themselves, so nobody is asked about them. */
 const CACHE = /^(__pycache__|\.\w*cache|\.vite(-temp)?|\.turbo|\.(parcel|zig)-cache|.*\.(tsbuildinfo|pyc))$/;
 
@@ -29,6 +32,15 @@ export interface Scan {
   readonly skipped: Map<string, string>;
   /** The `.git` files and folders that the draft made or changed. */
   readonly ownRepositories: string[];
+  /** The stamps of a plain copy's git-ignored folders in which nothing of all this was found. */
+  readonly cleanTops: Map<string, string>;
+}
+
+export interface ScanOptions {
+  /** Only these, the trees as commands see them, can tell that a shared folder was emptied. */
+  readonly mounted?: readonly Area[];
+  /** Whether a git-ignored folder of a plain copy counts as unchanged without a look inside. */
+  readonly passes?: (top: string, stamp: string) => boolean;
 }
 
 interface Context {
@@ -36,10 +48,32 @@ interface Context {
   readonly top?: string;
 }
 
-/** Only `mounted`, the trees as commands see them, can tell that a shared folder was emptied. */
-export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
+/** A plain copy holds all dependencies, and a look at each must not freeze the editor. */
+export async function scan(stored: StoredDraft, options: ScanOptions = {}): Promise<Scan> {
+  for (const batches = scanBatches(stored, options); ; await setImmediate()) {
+    const { done, value } = batches.next();
+    if (done) return value;
+  }
+}
+
+export function scanSync(stored: StoredDraft, options: ScanOptions = {}): Scan {
+  for (const batches = scanBatches(stored, options); ;) {
+    const { done, value } = batches.next();
+    if (done) return value;
+  }
+}
+
+function* scanBatches(stored: StoredDraft, { mounted = [], passes }: ScanOptions): Generator<undefined, Scan> {
   const { base, record } = stored;
-  const result: Scan = { changed: [], changedAt: 0, outputs: new Map(), skipped: new Map(), ownRepositories: [] };
+  const [cleanTops, passedTops] = [new Map<string, string>(), new Set<string>()];
+  const result: Scan = {
+    changed: [],
+    changedAt: 0,
+    outputs: new Map(),
+    skipped: new Map(),
+    ownRepositories: [],
+    cleanTops,
+  };
   const [seen, passed, newFolders] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const arriving = new Set(record.arriving);
   const note = (file: string, top: string | undefined, at: number): void => {
@@ -80,16 +114,34 @@ export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
     if (!stats.isDirectory()) return undefined;
     const isNews = isInShared ? differsFromShared(file, stats, entry, mounted) : newFolders.has(file) && isEmpty(entry);
     if (isNews) note(file, top, stats.ctimeMs);
+    if (record.isPlainCopy && known?.kind === "folder" && top === file) {
+      cleanTops.set(file, stampOf(stats));
+      if (passes?.(file, stampOf(stats))) return void passedTops.add(file);
+    }
     return top === undefined ? entering(file, entry, context.rules) : { ...context, top };
   }
 
   for (const area of stored.areas) {
     const context = atEntry(area, area.root, (entry) => entering(area.root, entry, new IgnoreRules()))!;
-    walk(area, area.root, { visit, skip }, context);
+    const waiting: [string, Context][] = [[area.root, context]];
+    let batchEnd = seen.size + BATCH;
+    const visitOrPutOff: typeof visit = (file, ...rest) => {
+      const inner = visit(file, ...rest);
+      // An overlay may be gone after a turn.
+      return inner && record.isPlainCopy && seen.size > batchEnd ? void waiting.push([file, inner]) : inner;
+    };
+    for (const [folder, inner] of waiting) {
+      if (seen.size > batchEnd) {
+        yield;
+        batchEnd = seen.size + BATCH;
+      }
+      walk(area, folder, { visit: visitOrPutOff, skip }, inner);
+    }
   }
   // A hidden file is never deleted, so its folders stay too.
   const staying = new Set([...base].flatMap(([file, { kind }]) => (kind === "hidden" ? foldersAbove(file) : [])));
   for (const [file, { kind, top }] of base) {
+    if (top !== undefined && passedTops.has(top)) continue;
     if (seen.has(file) || staying.has(file) || kind === "hidden" || kind === "shared" || path.basename(file) === ".git")
       continue;
     if (isCache(file, top)) passed.add(file);
@@ -104,6 +156,8 @@ export function scan(stored: StoredDraft, mounted: readonly Area[] = []): Scan {
     for (const folder of new Set(above)) if (!listed.has(folder)) paths.push(folder);
     paths.sort();
   }
+  for (const file of [...result.outputs.keys(), ...result.skipped.keys(), ...result.ownRepositories, ...arriving])
+    for (const each of [file, ...foldersAbove(file)]) cleanTops.delete(each);
   return result;
 }
 

@@ -31,8 +31,9 @@ export async function listDrafts(storeFolder: string): Promise<DraftSummary[]> {
     const common = { id: path.basename(folder), at: lastUseOf(folder), isInUse: isOwned(folder) };
     try {
       const stored = StoredDraft.load(folder);
-      const counts = stored && countsOf(stored);
-      if (counts) summaries.push({ ...common, ...counts, title: stored.record.title, bytes: await diskUse(folder) });
+      const counts = stored && (await countsOf(stored));
+      if (counts && statsOf(folder))
+        summaries.push({ ...common, ...counts, title: stored.record.title, bytes: await diskUse(folder) });
     } catch {
       // Opening it says what is wrong.
       if (statsOf(folder))
@@ -58,7 +59,7 @@ export async function diskUse(folder: string): Promise<number> {
 export async function changesOfDraft(folder: string, documents: Documents): Promise<ChangeSet> {
   const stored = StoredDraft.load(folder);
   if (!stored) return { files: [] };
-  return (await DraftChanges.of(stored, scan(stored), { call: "", output: "optional", documents })).changes;
+  return (await DraftChanges.of(stored, await scan(stored), { call: "", output: "optional", documents })).changes;
 }
 
 export async function discardDraft(folder: string): Promise<void> {
@@ -94,7 +95,7 @@ export async function sweepDrafts(storeFolder: string): Promise<void> {
     if (path.extname(folder) === ".removed") await removeTree(folder);
     else if (path.extname(folder) || Date.now() - lastUseOf(folder) > KEPT_EMPTY_MS) {
       const stored = path.extname(folder) ? undefined : StoredDraft.load(folder);
-      if (!(stored && countsOf(stored))) await removeUnowned(folder);
+      if (!(stored && (await countsOf(stored)))) await removeUnowned(folder);
     }
   }
 }
@@ -117,10 +118,10 @@ export function isHalfMade(folder: string): boolean {
   return ["draft.json", "tmp", "agent"].every((name) => !statsOf(path.join(folder, name)));
 }
 
-function countsOf(
+async function countsOf(
   stored: StoredDraft,
-): Pick<DraftSummary, "files" | "outputs" | "hasCommits" | "hasStash"> | undefined {
-  const found = scan(stored);
+): Promise<Pick<DraftSummary, "files" | "outputs" | "hasCommits" | "hasStash"> | undefined> {
+  const found = await scan(stored);
   const parents = new Set(found.changed.map((file) => path.dirname(file)));
   const [files, outputs] = [found.changed.filter((file) => !parents.has(file)), unreviewedOutputs(found, stored)];
   const isEmpty = files.length + outputs.length === 0 && !(stored.record.holdsAll && hasOwnCommits(stored));

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { mock } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
+import type { BackEnd } from "../../../src/policy/modes";
 import { TEMPORARY } from "../../../src/policy/places";
 import { Draft } from "../../../src/workspace/draft/draft";
 import { hasOwnCommits } from "../../../src/workspace/draft/git-copy";
@@ -10,10 +12,17 @@ import { eventually } from "../../support/eventually";
 import { AVAILABLE, useBackEnd } from "../back-ends/back-ends";
 import { Cli, DONE, runs, writes } from "../cli/cli";
 import { repository } from "../drafts/drafting";
+import type { Project } from "../project";
 import { PAGE, withFreePages } from "./limits";
 
 const RUN = ["run", "go", "--mode", "draft"];
 const NOTHING_HIDDEN = { isHidden: () => false, isRestricted: () => false, hidingKey: "" };
+
+function openDraft({ root, home }: Project, backEnd: BackEnd, id: string) {
+  const [store, probe] = [home.path(".assent"), backEnd === "overlay" ? { backEnd } : { backEnd, lack: "" }];
+  const options = { roots: [root], home: home.root, store, probeSandbox: async () => probe };
+  return Draft.open(path.join(store, "drafts", id), options, NOTHING_HIDDEN);
+}
 
 /** From this write on, each fails. Nothing more is saved then, as after a kill. */
 function failWritesFrom(first: number) {
@@ -51,11 +60,8 @@ describe("a draft under stress", () => {
       it("takes nothing for its own that an update had copied when it was cut off", async function () {
         this.timeout(60_000);
         const project = repository({ both: "\0old", edited: "0" });
-        const store = project.home.path(".assent");
-        const probe = backEnd === "overlay" ? { backEnd } : { backEnd, lack: "" };
-        const options = { roots: [project.root], home: project.home.root, store, probeSandbox: async () => probe };
         for (let step = 1, isCut = true; isCut; step += backEnd === "none" ? 1 : 4) {
-          const open = () => Draft.open(path.join(store, "drafts", `d${step}`), options, NOTHING_HIDDEN);
+          const open = () => openDraft(project, backEnd, `d${step}`);
           const first = await open();
           first.stored.save({ holdsAll: true });
           fs.writeFileSync(first.stored.entryOf(project.path("both")), "\0draft");
@@ -73,12 +79,15 @@ describe("a draft under stress", () => {
 
           const again = await open();
           try {
-            assert.deepEqual([again.scan().changed, hasOwnCommits(again.stored)], [[project.path("both")], false]);
+            assert.deepEqual(
+              [(await again.scan()).changed, hasOwnCommits(again.stored)],
+              [[project.path("both")], false],
+            );
             await again.start();
             await again.update();
             const read = (name: string) => fs.readFileSync(again.stored.entryOf(project.path(name)), "utf8");
             assert.deepEqual(["both", "edited", `new${step}/file`].map(read), ["\0draft", `${step}`, "new"]);
-            assert.deepEqual(again.scan().changed, [project.path("both")]);
+            assert.deepEqual((await again.scan()).changed, [project.path("both")]);
             assert.ok(again.stored.record.unmerged.includes(project.path("both")), `step ${step}`);
             assert.ok(fs.existsSync(again.stored.placeOf(project.path(".git/HEAD"))));
           } finally {
@@ -87,6 +96,32 @@ describe("a draft under stress", () => {
         }
       });
     });
+
+  it("finds each change among more files than one batch of a scan, also in folders that were clean", async () => {
+    const many = Array.from({ length: 2400 }, (_, at) => [`a/node_modules/p${at % 12}/lib/f${at}.js`, ""]);
+    const project = repository({ ...Object.fromEntries(many), "b/node_modules/p/lib/f.js": "" });
+    const draft = await openDraft(project, "none", "large");
+    const own = (name: string) => draft.stored.entryOf(project.path(name));
+    const found = async () => {
+      // A change counts as new for a moment.
+      await delay(50);
+      const { changed, outputs } = await draft.scan();
+      const paths = [...changed, ...[...outputs.values()].flatMap((output) => output.paths)];
+      return paths.map((file) => path.relative(project.root, file));
+    };
+    assert.deepEqual([await found(), await found()], [[], []]);
+    fs.renameSync(own("a"), own("c"));
+    fs.renameSync(own("b"), own("a"));
+    assert.ok((await found()).includes("a/node_modules/p/lib/f.js"));
+    fs.renameSync(own("a"), own("b"));
+    fs.renameSync(own("c"), own("a"));
+    assert.deepEqual([await found(), await found()], [[], []]);
+    const [written, deleted] = ["a/node_modules/p9/lib/f9.js", "b/node_modules/p/lib/f.js"];
+    fs.writeFileSync(own(written), "patched");
+    fs.rmSync(own(deleted));
+    assert.deepEqual([await found(), await found()], Array(2).fill([written, deleted]));
+    await draft.close(false);
+  });
 
   it("blames a full disk, not the sandbox, and can be discarded there", async () => {
     cli.model.script(writes("a.txt"), DONE);
