@@ -10,6 +10,7 @@ import { oneLine } from "../base/text";
 import { OutsideAgent } from "../bridges/acp/outside-agent";
 import type { Model } from "../models/model";
 import type { DraftResult } from "../workspace/draft/report";
+import type { Scan } from "../workspace/draft/scan";
 import { recover } from "../workspace/journal";
 import type { AgentParts, AgentRun, TurnParts } from "./agent-run";
 import { openReviewIn, reviewRound, type Round } from "./draft-rounds";
@@ -31,6 +32,7 @@ export class Work {
   private outside: OutsideAgent | undefined;
   private reviewing: AbortController | undefined;
   private toldOutputs: string | undefined;
+  private lastScan: Scan | undefined;
 
   /** `onChange` hears when a review begins or ends. */
   constructor(
@@ -83,13 +85,15 @@ export class Work {
       const status = error instanceof Halt ? "stopped" : "failed";
       result = signal.aborted ? { status: "stopped" } : { status, error: messageOf(error), ...(needs && { needs }) };
     }
+    // `withLeftDraft` cannot wait for a scan, and would hold up the event loop with one of its own.
+    this.lastScan = draft || signal.aborted ? undefined : await run.workspace.draft?.rescan().catch(() => undefined);
     return { ...result, ...(draft && { draft }) };
   }
 
   /** A draft is never left without a word. */
   withLeftDraft(result: RunResult): RunResult {
     const { draft } = this.run.workspace;
-    if (result.draft || !draft?.hasChanges()) return result;
+    if (result.draft || !draft?.hasChanges(this.lastScan)) return result;
     if (!draft.holdsAll && draft.outputs.join() !== this.toldOutputs) {
       this.toldOutputs = draft.outputs.join();
       const names = draft.outputs.map((top) => path.relative(draft.stored.record.trees[0]!, top)).join(", ");

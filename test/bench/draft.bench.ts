@@ -6,9 +6,10 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { numberedLines } from "../support/calls";
 import { Folder } from "../support/folder";
+import { AVAILABLE } from "../unit/back-ends/back-ends";
 import { Project } from "../unit/project";
 import { median, timed, type Figure, type Measurement } from "./measurement";
-import { SteeredRun } from "./steered";
+import { SteeredRun, WITH_BACK_END } from "./steered";
 
 const RUNS = 3;
 /** Those of a usual TypeScript service. */
@@ -40,11 +41,19 @@ async function figuresAt(files: number, packages: Folder): Promise<Figure[]> {
   }
   const commit = "git -c user.name=Bench -c user.email=bench@example.com -c gc.auto=0 commit -qm Start";
   await shell(`git init -q && git add -A && ${commit}`, project.root);
-  const [ours, theirs]: [number[], number[]] = [[], []];
+  const ours = new Map(AVAILABLE.map((backEnd) => [backEnd, [] as number[]]));
+  const theirs: number[] = [];
   for (let run = 0; run < RUNS; run++) {
-    execFileSync("sync");
-    const draft = new SteeredRun(project, { defaultMode: "draft" });
-    ours.push(await timed(async () => assert.match(await draft.run(TEST), /^ready/)).finally(() => draft.dispose()));
+    for (const [backEnd, samples] of ours) {
+      execFileSync("sync");
+      const draft = new SteeredRun(project, { defaultMode: "draft" }, backEnd);
+      try {
+        samples.push(await timed(async () => assert.match(await draft.run(TEST), /^ready/)));
+        assert.equal(await draft.backEnd(), backEnd);
+      } finally {
+        await draft.dispose();
+      }
+    }
     execFileSync("sync");
     const copy = project.home.path("worktree");
     const line = `git worktree add -q --detach '${copy}' && cd '${copy}' && npm ci ${NPM_FLAGS} && ${TEST}`;
@@ -53,7 +62,12 @@ async function figuresAt(files: number, packages: Folder): Promise<Figure[]> {
   }
   const size = `${files.toLocaleString("en")} tracked files`;
   return [
-    { name: `Until a draft is ready to test, ${size}`, unit: "ms", samples: ours, target: median(theirs) / 10 },
+    ...[...ours].map(([backEnd, samples]) => ({
+      name: `Until a draft is ready to test, ${size}${WITH_BACK_END[backEnd]}`,
+      unit: "ms",
+      samples,
+      target: median(theirs) / 10,
+    })),
     { name: `git worktree add and npm ci, ${size}`, unit: "ms", samples: theirs },
   ];
 }

@@ -4,14 +4,19 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
+import { AVAILABLE } from "../unit/back-ends/back-ends";
 import { Project } from "../unit/project";
 import { median, timed, type Figure, type Measurement } from "./measurement";
 import { peerPackage } from "./peer-package";
-import { SteeredRun } from "./steered";
+import { SteeredRun, WITH_BACK_END } from "./steered";
 
 const PEER = "@anthropic-ai/sandbox-runtime";
 const [WARM_UP, RUNS] = [3, 21];
 const FILES_PER_FOLDER = 20;
+/** `contain` needs a sandbox. */
+const SETUPS = AVAILABLE.flatMap((backEnd) =>
+  (backEnd === "none" ? [true] : [false, true]).map((isDraft) => ({ backEnd, isDraft })),
+);
 
 interface Peer {
   initialize(settings: object): Promise<void>;
@@ -53,21 +58,31 @@ async function figuresAt(files: number, peer: Peer): Promise<Figure[]> {
   execFileSync("sync");
   const runs: SteeredRun[] = [];
   try {
-    runs.push(new SteeredRun(project, { sandbox: "contain" }));
-    const first = await timed(() => runs[0]!.run("sh say.sh"));
-    runs.push(new SteeredRun(project, { sandbox: "contain", defaultMode: "draft" }));
+    const firsts: Figure[] = [];
+    for (const { backEnd, isDraft } of SETUPS) {
+      const run = new SteeredRun(project, { sandbox: "contain", ...(isDraft && { defaultMode: "draft" }) }, backEnd);
+      runs.push(run);
+      const samples = [await timed(() => run.run("sh say.sh"))];
+      assert.equal(await run.backEnd(), backEnd);
+      const name = `First contained command, ${size}${WITH_BACK_END[backEnd]}`;
+      if (!isDraft) firsts.push({ name, unit: "ms", samples, target: 5000 });
+    }
     process.chdir(project.root);
     const filesystem = { denyRead: [project.path(".env")], allowWrite: [project.root], denyWrite: [] };
     await peer.initialize({ network: { allowedDomains: [], deniedDomains: [] }, filesystem });
-    const [contained = [], drafted = [], theirs = []] = await added(
-      ...runs.map((run) => (command: string) => run.run(command)),
+    const [theirs = [], ...ours] = await added(
       async (command) => shell(await peer.wrapWithSandbox(command)),
+      ...runs.map((run) => (command: string) => run.run(command)),
     ).finally(() => peer.reset());
     return [
-      { name: `Added to a command in a draft, ${size}`, unit: "ms", samples: drafted, target: median(theirs) / 2 },
-      { name: `Added to a contained command, ${size}`, unit: "ms", samples: contained, target: 50 },
+      ...SETUPS.map(({ backEnd, isDraft }, at) => ({
+        name: `Added to ${isDraft ? "a command in a draft" : "a contained command"}, ${size}${WITH_BACK_END[backEnd]}`,
+        unit: "ms",
+        samples: ours[at]!,
+        target: isDraft ? median(theirs) / 2 : 50,
+      })),
       { name: `Added by ${PEER}, ${size}`, unit: "ms", samples: theirs },
-      { name: `First contained command, ${size}`, unit: "ms", samples: [first], target: 5000 },
+      ...firsts,
     ];
   } finally {
     process.chdir(before);

@@ -1,9 +1,19 @@
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
 import type { Conversation } from "../../src/engine/conversation";
 import type { Model, Reply } from "../../src/models/model";
+import type { BackEnd } from "../../src/policy/modes";
 import { openWindow } from "../unit/agent/agent";
+import { bubblewrapFor } from "../unit/back-ends/back-ends";
 import type { Project } from "../unit/project";
+
+/** What a figure's name says of its back end. */
+export const WITH_BACK_END: Record<BackEnd, string> = {
+  overlay: "",
+  portable: ", plain copy in the portable sandbox",
+  none: ", plain copy with no sandbox",
+};
 
 /** A real run whose model takes no time and calls what it is told to, so a command's time is all that Assent adds. */
 export class SteeredRun {
@@ -12,6 +22,8 @@ export class SteeredRun {
   private conversation: Conversation | undefined;
   private ended: Promise<unknown> | undefined;
   private first: string | undefined;
+  /** The PATH while it runs a command. */
+  private searched = process.env.PATH;
 
   private readonly model: Model = {
     name: "steered",
@@ -25,16 +37,34 @@ export class SteeredRun {
     },
   };
 
-  constructor(project: Project, settings: Record<string, unknown>) {
+  constructor(project: Project, settings: Record<string, unknown>, backEnd: BackEnd = "overlay") {
+    if (backEnd !== "overlay" && process.platform === "linux") {
+      const folder = project.home.path(`bin-${backEnd}`);
+      mkdirSync(folder, { recursive: true });
+      writeFileSync(`${folder}/bwrap`, bubblewrapFor(backEnd), { mode: 0o755 });
+      this.searched = `${folder}:${this.searched}`;
+    }
+    // With no sandbox, unknown code asks.
+    const mayAsk = (kind: string) => kind === "question" || backEnd === "none";
     this.engine = openWindow(this.model, {
       // Two runs in one project each keep their own settings.
       project: Object.assign(Object.create(project), { userSettings: settings }),
-      ask: async ({ kind }) => (kind === "question" ? { choice: "once" } : assert.fail("A call asked.")),
+      ask: async ({ kind }) => (mayAsk(kind) ? { choice: "once" } : assert.fail("A call asked.")),
     }).assent;
   }
 
   /** What the model is told of the command. The first one also starts the run. */
-  async run(command: string): Promise<string> {
+  run(command: string): Promise<string> {
+    const usual = process.env.PATH;
+    process.env.PATH = this.searched;
+    return this.resultOf(command).finally(() => (process.env.PATH = usual));
+  }
+
+  async backEnd(): Promise<BackEnd> {
+    return (await this.engine.probeSandbox()).backEnd;
+  }
+
+  private async resultOf(command: string): Promise<string> {
     const result = once(this.turns, "result");
     if (this.conversation) this.turns.emit("command", command);
     else {
