@@ -43,7 +43,7 @@ export function useChanging() {
         areas: draft.mounted.areas,
         isHidden,
       };
-      const proposal = await DraftChanges.of(draft.stored, draft.scan(), options);
+      const proposal = await DraftChanges.of(draft.stored, await draft.scan(), options);
       const named = (file: string) => path.relative(root, file);
       const files = Object.fromEntries(proposal.changes.files.map((file) => [named(file.path), file]));
       async function approve(edits: Record<string, string | null> = {}) {

@@ -71,7 +71,7 @@ export class Contained extends Folder {
   /** Runs it inside whatever policy would say. Keeps git-ignored output, and applies nothing. */
   async contain(name: string, args: Record<string, unknown>) {
     const draft = await this.workspace.openDraft(this.checker);
-    await draft.update({ paths: draft.scan().changed });
+    await draft.update({ paths: (await draft.scan()).changed });
     const result = await (await this.prepare(name, args)).apply({ ...this.permit, place: { draft, isInside: true } });
     const { files } = await changesOfDraft(this.workspace.draftFolder, utf8Documents);
     return {
