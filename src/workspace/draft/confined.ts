@@ -185,7 +185,7 @@ export function walk<Context>(area: Area, folder: string, visitor: Visitor<Conte
   try {
     inFolder(area, folder, (at) => visitAll(at, folder, context, depth));
   } catch (error) {
-    if (!hasCode(error, "EACCES") || depth === 0) throw error;
+    if (!hasCode(error, ...UNREADABLE) || depth === 0) throw error;
     visitor.skip?.(folder, "it cannot be read");
   }
 }

@@ -5,7 +5,14 @@ import type { Cli } from "../cli/cli";
 export const PAGE = 4096;
 
 // A test may put another one on the PATH.
-const BWRAP = [which.sync("bwrap", { nothrow: true }) ?? "bwrap", "--die-with-parent", "--unshare-user", "--dev-bind", "/", "/"];
+const BWRAP = [
+  which.sync("bwrap", { nothrow: true }) ?? "bwrap",
+  "--die-with-parent",
+  "--unshare-user",
+  "--dev-bind",
+  "/",
+  "/",
+];
 const ON_SMALL_DISK = `disk=$1 real=$2 free=$3; shift 3
 cp -a "$real/." "$disk" && head -c "$free" /dev/zero > "$disk/.free" || exit 99
 cat /dev/zero > "$disk/.filler" 2> /dev/null
@@ -24,7 +31,7 @@ async function runThrough(cli: Cli, wrapper: string[], args: string[]) {
 export function withFreePages(cli: Cli, folder: string, pages: number, ...args: string[]) {
   const real = cli.home.path("real");
   mkdirSync(real, { recursive: true });
-  const mounts = ["--bind", folder, real, "--size", String(1024 * PAGE), "--tmpfs", folder];
+  const mounts = ["--bind", folder, real, "--size", String(4096 * PAGE), "--tmpfs", folder];
   const script = ["sh", "-c", ON_SMALL_DISK, "sh", folder, real, String(pages * PAGE)];
   return runThrough(cli, [...BWRAP, ...mounts, ...script], args);
 }
