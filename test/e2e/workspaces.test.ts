@@ -47,10 +47,13 @@ describe("a workspace file in Restricted Mode", () => {
       .first()
       .click();
     await editor.statusItem("Restricted Mode").waitFor({ state: "hidden" });
-    await editor.page.keyboard.press("Escape");
     await session().start(write(editor.workspace.path("web/trusted.txt"), "text\n"));
     const view = new ConversationView(editor);
     const pane = editor.page.locator(".sidebar .pane", { hasText: "Conversation" });
+    await view.card().waitFor();
+    // The trust editor is modal, and would take along a view that was made while it was open.
+    await editor.palette("View: Close All Editors");
+    await editor.page.locator(".workspace-trust-editor").waitFor({ state: "hidden" });
     await view.card().waitFor();
     const before = (await pane.boundingBox())!.height;
     await editor.reload();
@@ -60,6 +63,22 @@ describe("a workspace file in Restricted Mode", () => {
     await editor.answer("Approve once");
     await session().results();
     assert.ok(editor.workspace.has("web/trusted.txt"));
+    await view.reply("Done.").waitFor();
+  });
+});
+
+describe("a conversation that first opens behind the Settings editor", () => {
+  const session = useSession({ fresh: true });
+
+  it("stays in sight when that closes", async () => {
+    const { editor } = session();
+    await editor.palette("Preferences: Open Settings (UI)");
+    await editor.page.locator(".settings-editor").waitFor();
+    await session().unasked();
+    const view = new ConversationView(editor);
+    await view.reply("Done.").waitFor();
+    await editor.palette("View: Close All Editors");
+    await editor.page.locator(".settings-editor").waitFor({ state: "hidden" });
     await view.reply("Done.").waitFor();
   });
 });

@@ -3,6 +3,7 @@ import type { Conversation } from "../../engine/conversation";
 import { showError } from "../messages";
 import type { Review } from "../review/review";
 import type { Runner } from "../runner";
+import { leaveModalEditor } from "./modal-editor";
 import { quickFix } from "./quick-fix";
 
 const ID = "assent.conversation";
@@ -19,6 +20,7 @@ function resolveWebviewView(view: vscode.WebviewView): void {
     resolution.fire();
   });
   resolution.fire();
+  leaveModalEditor(view).catch(showError);
 }
 
 /** The conversation view, which loads when it is first shown, and the quick fix. */
