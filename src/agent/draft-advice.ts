@@ -9,7 +9,7 @@ const LEAVING =
   "A command that needs more of the host may ask, and then runs outside the sandbox on the draft's files. Give it a call of its own, and set uncontained if it failed inside.";
 const IN_A_COPY = [
   "The copy has the user's uncommitted and git-ignored files, and its own git state. Your file tools work on it, whichever of the two paths you give them.",
-  "Commands start in the copy, which lies at another path than the workspace. Use relative paths in them: one that names the workspace's path is refused.",
+  "Commands start in the copy, which lies at another path than the workspace. Use relative paths in them: one that names the workspace's path may be refused, or find no file there.",
   REVIEW,
 ];
 

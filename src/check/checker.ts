@@ -210,8 +210,11 @@ function checkRestrictions(options: CheckerOptions): void {
 
 /** Nobody can tell which rules such a call would break, so it is denied in every mode. */
 export function refusal(error: unknown): Verdict {
-  const action = error instanceof MissesCopy ? "would miss the draft" : "cannot be judged";
+  const isMisspelled = error instanceof MissesCopy;
+  const action = isMisspelled ? "would miss the draft" : "cannot be judged";
   const effect = { kind: "opaque", why: action } as const;
-  const reasons = [{ decision: "deny", action, because: messageOf(error), effect }] as const;
+  const reasons = [
+    { decision: "deny", action, because: messageOf(error), effect, ...(isMisspelled && { isMisspelled }) },
+  ] as const;
   return { decision: "deny", risk: "critical", effects: [effect], reasons, always: [], grants: [] };
 }

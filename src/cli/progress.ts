@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { RunEvent } from "../agent/events";
 import type { Terminal } from "../approvers/terminal-io";
 import { displayOf } from "../gate/tool-display";
-import { WORKSPACE_READ } from "../policy/decide";
+import { PLAIN_READS } from "../policy/decide";
 import { exitCodeOf, jobText, type Report } from "../present/outcome";
 import { oneLine, plural } from "../base/text";
 
@@ -102,7 +102,7 @@ export class Progress {
     if (call.showsItself && status === "done") return;
     const jobEnd =
       job && job.state.kind !== "running" && job.state.kind !== "exited" && `the job ${jobText(job.state)}`;
-    const reason = status === "failed" ? text : why !== WORKSPACE_READ && why;
+    const reason = status === "failed" ? text : !PLAIN_READS.includes(why) && why;
     const detail = [jobEnd, reason, needs.length > 0 && `needs ${needs.join(", ")}`];
     const exitCode = status === "done" && exitCodeOf(command?.ending ?? job?.state);
     const cancelled = (command ?? job) ? "stopped" : "not run";

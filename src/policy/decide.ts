@@ -23,7 +23,10 @@ import { isCheck, scriptsWritten } from "./scripts";
 import { isProtected, touchesSecret } from "./sensitive";
 import type { Decision, Reason, Verdict } from "./verdict";
 
-export const WORKSPACE_READ = "a workspace read";
+const WORKSPACE_READ = "a workspace read";
+const DRAFT_READ = "it only reads";
+/** Reasons to allow a call that are not worth showing. */
+export const PLAIN_READS: readonly unknown[] = [WORKSPACE_READ, DRAFT_READ];
 
 export type Ruling = Pick<Verdict, "decision" | "risk" | "reasons" | "asksLater">;
 
@@ -180,7 +183,7 @@ function leaving(call: Analysis, policy: Policy): DraftFinding | undefined {
 function inDraft(effect: Effect, { backEnd }: Policy): Finding {
   if (backEnd === "none" && !onlyLooks(effect)) return { decision: "allow", because: "it stays in the draft" };
   return onlyLooks(effect) && effect.kind !== "fetch"
-    ? { decision: "allow", because: "it only reads" }
+    ? { decision: "allow", because: DRAFT_READ }
     : { decision: "contain", because: isFile(effect) ? "it stays in the draft" : "it runs in the draft's sandbox" };
 }
 
@@ -247,7 +250,7 @@ function decideUnrestricted(effect: Effect, call: Analysis, policy: Policy): Fin
     if (!isGated) return { decision: "allow", because: "Assent knows all that it does" };
   }
   if (effect.kind === "tool" && effect.harmless && (!approveAllTools || effect.asksItself)) {
-    return { decision: "allow", because: effect.asksItself ? "you decide" : "it changes nothing by itself" };
+    return { decision: "allow", because: effect.asksItself ? "you decide" : "a harmless tool" };
   }
   const file = isFile(effect) ? effect : undefined;
   const secret = file !== undefined && touchesSecret(file, places);

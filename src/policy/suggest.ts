@@ -4,6 +4,7 @@ import { isFile, type Effect, type FileEffect, type RunEffect } from "./effects"
 import { below, join, parentOf, rootOf, shortPath, type Places } from "./places";
 import { RuleSet } from "./rule-set";
 import { withoutOwnFolder } from "./run-match";
+import { isCheck } from "./scripts";
 import { holdsSecret, isSecretName } from "./secret-text";
 import { isSecret, touchesSecret } from "./sensitive";
 import type { Grant, Reason } from "./verdict";
@@ -17,7 +18,9 @@ export function suggest(call: Analysis, reasons: readonly Reason[], policy: Poli
   let needsLine = false;
   for (const { effect } of reasons) {
     if (isFile(effect) && effect.swept && touchesSecret(effect, policy.places)) return [];
-    const own = grantFor(effect, call, policy.places);
+    // With no sandbox, `@checks` does not cover a draft's unreviewed code.
+    const needsOwnRule = policy.inDraft && policy.backEnd === "none" && isCheck(effect);
+    const own = grantFor(needsOwnRule ? ({ ...effect, family: undefined } as RunEffect) : effect, call, policy.places);
     const isSafe = own !== undefined && !holdsSecret(own.rule);
     // Each look at the line costs its length.
     if (!isSafe && needsLine) continue;

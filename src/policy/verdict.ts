@@ -21,6 +21,8 @@ export interface Reason {
   readonly secret?: boolean;
   /** It asks because undo can keep no copy of a file. */
   readonly isBeyondUndo?: boolean;
+  /** It is denied only for how it spells a path, and may be made again with another spelling. */
+  readonly isMisspelled?: boolean;
   readonly effect: Effect;
   /** The rule that decided, and the file or setting that holds it. */
   readonly rule?: string;

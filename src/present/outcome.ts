@@ -103,6 +103,8 @@ function endingText(ending: Ending): string {
 function refusalOf(basis: Basis): string | undefined {
   switch (basis.kind) {
     case "denied":
+      if (basis.reasons.some(({ isMisspelled }) => isMisspelled))
+        return `Not run: the call ${whyOf(basis)}. Correct the path and call it again.`;
       return `Denied: the call ${whyOf(basis)}. Do not try to get around this.`;
     case "searchesSecrets":
       return `Not run: through a folder or a glob, the command ${whyOf(basis)}. Use the grep tool, which skips secret files, or name the files that you need.`;

@@ -4,6 +4,7 @@ import type { Deadline } from "../gate/deadlines";
 import { filesOfSet, gravestReasons } from "../gate/gravity";
 import { withoutLeftOut } from "../gate/reviewer-edits";
 import { displayOf, subjectOf } from "../gate/tool-display";
+import { runsUnknownCode } from "../policy/effects";
 import type { Reason } from "../policy/verdict";
 import { includedFiles, type FileChange } from "../workspace/change-set";
 import { countOf, phraseText, reasonPhrases, shortPath, type Phrase } from "./actions";
@@ -18,6 +19,7 @@ import type { Consequence, Headline } from "./request-parts";
 const SELF_EVIDENT = ["path", "pattern", "url"];
 const NOT_CONTAINED =
   "It is not contained. It starts in the draft, but there is no sandbox here, so it can reach all that you can.";
+const LEAVES_SANDBOX = "It runs outside the sandbox, where it can reach all that you can.";
 const MAX_NAMED = 2;
 const MAX_FAILED_EDITS = 3;
 
@@ -42,7 +44,7 @@ export interface Description {
   readonly briefReasons: readonly Phrase[];
   /** The same again, for a surface whose marks in the command show which programs ask. */
   readonly unmarkedReasons: readonly Phrase[];
-  /** Where the run works in a draft: a sentence that says which copy the call writes. */
+  /** Where the run works in a draft: whether the call leaves the sandbox, and which copy it writes. */
   readonly destination?: string;
   /** A sentence that names the edits which were proposed with these, and failed or were denied. */
   readonly failedEdits?: string;
@@ -101,7 +103,8 @@ export function describeRequest(
     reasons: reasonPhrases(reasons),
     briefReasons: reasonPhrases(brief),
     unmarkedReasons: reasonPhrases(brief.filter((reason) => !marks.some((mark) => onlyRuns(reason, mark)))),
-    destination: request.verdict.isUncontained ? NOT_CONTAINED : destinationText(request, root, leftOut),
+    destination:
+      [containmentText(request), destinationText(request, root, leftOut)].filter(Boolean).join(" ") || undefined,
     failedEdits: failedEditsText(request, root),
     sandbox: call.changed && {
       output: output?.text,
@@ -137,6 +140,13 @@ function onlyRuns({ routine, effect }: Reason, command: string): boolean {
   if (!routine || effect.kind !== "run") return false;
   const { part, words, doubt, destructive = [], family } = effect;
   return part === command && part.startsWith(words[0]!) && !doubt && destructive.length === 0 && family !== "@packages";
+}
+
+/** One path outside the workspace takes a whole line out of the sandbox, with all its unknown code. */
+function containmentText({ call, verdict }: ApprovalRequest): string | undefined {
+  if (verdict.isUncontained) return NOT_CONTAINED;
+  const runs = ["command", "code"].includes(displayOf(call.tool).kind ?? "") && verdict.effects.some(runsUnknownCode);
+  return runs && verdict.inDraft && !verdict.containable ? LEAVES_SANDBOX : undefined;
 }
 
 function destinationText(

@@ -4,7 +4,7 @@ import type { CallRow } from "../../engine/call-row";
 import type { Conversation } from "../../engine/conversation";
 import type { Row } from "../../engine/rows";
 import { displayOf } from "../../gate/tool-display";
-import { WORKSPACE_READ } from "../../policy/decide";
+import { PLAIN_READS } from "../../policy/decide";
 import { visible } from "../../base/text";
 import type { QueuedMessage, ShownCall, ShownQuestion, ShownRow } from "./protocol";
 
@@ -46,7 +46,7 @@ export function isApprovedPlan({ tool, status, hasMore }: CallRow): boolean {
 
 function shownCall(row: CallRow): ShownCall {
   const { tool, subject, agent, status, why, exitCode, job, output, images } = row;
-  const isRead = why === WORKSPACE_READ;
+  const isRead = PLAIN_READS.includes(why);
   const { verb, kind } = displayOf(tool);
   return {
     ...row,

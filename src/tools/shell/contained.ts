@@ -5,31 +5,37 @@ import type { Ending } from "../../processes/ending";
 import { runCommand } from "../../processes/run-command";
 import type { CommandRun } from "../../processes/supervise";
 import { hasOwnLoopback } from "../../sandbox/portable/settings";
+import type { Draft } from "../../workspace/draft/draft";
+import { withPathReplaced } from "../../workspace/draft/relocate";
 
 const WAY_OUT = "call it again with uncontained: true to ask to run it outside";
 const SIGNS: readonly (readonly [RegExp, string])[] = [
   [
-    /ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED|network is unreachable|(not|n't|unable to|failed to) (resolve|connect)|name resolution|connection refused|dns error/i,
+    /\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|network is unreachable|(not|n't|unable to|failed to) (resolve|connect)|name resolution|connection refused|dns error/i,
     "Its localhost is its own, but for ports that a rule names. It reaches other hosts only through its HTTP proxy.",
   ],
-  [/EROFS|read-only file system/i, "Only the workspace and /tmp can be written there."],
-  [/EACCES|permission denied/i, "Secret and restricted files cannot be read or written there."],
-  [/ENOSPC|no space left/i, "Its home folder holds 1 GiB, and all else lies on the disk of Assent's store."],
+  [/\bEROFS\b|read-only file system/i, "Only the workspace and /tmp can be written there."],
+  [/\bEACCES\b|permission denied/i, "Secret and restricted files cannot be read or written there."],
+  [/\bENOSPC\b|no space left/i, "Its home folder holds 1 GiB, and all else lies on the disk of Assent's store."],
 ];
 const portableSigns = (): typeof SIGNS => [
   hasOwnLoopback(process.platform)
     ? SIGNS[0]!
     : [
-        /listen|bind|ECONNREFUSED|ENOTFOUND|(not|n't|failed to) (resolve|connect)/i,
+        /\b(listen|bind|ECONNREFUSED|ENOTFOUND)\b|(not|n't|failed to) (resolve|connect)/i,
         "It can neither listen on a port nor reach one of this machine, and reaches other hosts only through its HTTP proxy.",
       ],
   [
-    /EROFS|read-only file system|EPERM|not permitted|EACCES|permission denied/i,
+    /\b(EROFS|EPERM|EACCES)\b|read-only file system|not permitted|permission denied/i,
     "Only its copy of the workspace and $TMPDIR can be written there, and the real workspace and secret files cannot be read.",
   ],
 ];
 const IN_GENERAL =
   "It has no direct network, no secret files or variables, and no files but the workspace and installed tools.";
+
+const NO_FILE = /\bENOENT\b|no such file|cannot find|not permitted|permission denied/i;
+const MISSES_COPY =
+  "[That path is the real workspace's, which the sandbox does not show. Use a relative path to reach the draft.]";
 
 const uncontained = z
   .boolean()
@@ -64,10 +70,18 @@ export function sandboxNote({ place }: Permit, text: string, ending: Ending): st
   const refusals = refusalNotes({ place });
   if (!place?.isInside || place.draft.backEnd === "none" || ending.kind !== "exited" || refusals.length > 0)
     return refusals;
+  // Outside the sandbox, such a command would reach the person's own files.
+  if (ending.code !== 0 && namesWorkspace(place.draft, text)) return [MISSES_COPY];
   const causes = (place.draft.backEnd === "overlay" ? SIGNS : portableSigns())
     .filter(([sign]) => sign.test(text))
     .map(([, cause]) => cause);
   // A pipe into `tail`, or a test that skips itself, hides the failure from the exit code. Draft mode said the rest.
   if (causes.length === 0 && (ending.code === 0 || place.draft.holdsAll)) return [];
   return [`[It ran in the sandbox. ${causes.join(" ") || IN_GENERAL} If that changed its result, ${WAY_OUT}.]`];
+}
+
+function namesWorkspace({ holdsAll, stored }: Draft, text: string): boolean {
+  if (!holdsAll || !stored.record.isPlainCopy) return false;
+  const failures = text.split("\n").filter((line) => NO_FILE.test(line));
+  return stored.areas.some(({ root }) => failures.some((line) => withPathReplaced(line, root, "") !== line));
 }

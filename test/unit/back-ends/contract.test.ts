@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { chmodSync, readlinkSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { shownRow } from "../../../src/editor/conversation/shown-rows";
 import type { Answer } from "../../../src/gate/approver";
 import { describeRequest } from "../../../src/present/request";
 import { edit, read, remove, write } from "../../support/calls";
@@ -67,6 +68,54 @@ for (const backEnd of AVAILABLE)
         assert.equal(/There is no sandbox/.test(model.sent()), !hasSandbox);
       },
     );
+
+    it("says so where one outside path takes unknown code out of the sandbox", async () => {
+      const project = repository();
+      const { work, asked } = open(project, [KEEP]);
+      await work(["node -e 1 > ~/memo"]);
+      const lead = hasSandbox ? "It runs outside the sandbox" : "It is not contained";
+      assert.match(describeRequest(asked[0]!).destination!, RegExp(`^${lead}.* It writes \\S+memo outside your`));
+    });
+
+    it("shows its reads as plain ones, which the conversation folds", async () => {
+      const { work, conversation } = open(repository());
+      await work([read("todo.txt"), grep("two"), "git status"]);
+      const calls = conversation()
+        .rows.map(shownRow)
+        .filter((row) => row.kind === "call");
+      assert.deepEqual(
+        calls.map(({ isPlainRead }) => isPlainRead),
+        [true, true, true],
+      );
+    });
+
+    if (!hasSandbox)
+      it("offers a rule for a check's own command, and then runs it unasked", async () => {
+        const { work, asked } = open(repository(), [{ choice: "always" }]);
+        await work(["npm test | tail -3", "npm test"]);
+        assert.deepEqual(
+          asked.map(({ verdict }) => verdict.always),
+          [["run(npm test *)"]],
+        );
+      });
+
+    if (backEnd !== "overlay")
+      it("has the model correct a command that names the real workspace", async () => {
+        const project = repository();
+        const { work, outputs } = open(project);
+        await work([`cat ${project.path("todo.txt")}`]);
+        assert.match(outputs[0]!, /^Not run: .*Use a relative path.*call it again\.$/);
+        if (!hasSandbox) return;
+        await work([`node -e 'fs.readFileSync("${project.path("todo.txt")}")'`]);
+        assert.match(outputs[0]!, /Use a relative path to reach the draft\.\]$/);
+      });
+
+    if (hasSandbox)
+      it("does not blame the sandbox for a word that only holds an error's code", async () => {
+        const { work, outputs } = open(repository());
+        await work([`node -e 'console.log("ModuleNotFoundError filePermission"); process.exit(1)'`]);
+        assert.equal(outputs[0], "ModuleNotFoundError filePermission\n[Exit code 1]");
+      });
 
     it("is a snapshot, and merges with what the person did meanwhile", async () => {
       const project = repository({ "long.txt": "a\n1\n2\n3\n4\nz\n" });

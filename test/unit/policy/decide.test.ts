@@ -94,7 +94,7 @@ describe("deciding", () => {
     [on("read_file", "/usr/share/a"), {}, "reads /usr/share/a (installed software)"],
     [on("write_file", "a"), { mode: "accept_edits" }, "creates a (accept-edits mode)"],
     [custom("jira"), { approveLevel: "high" }, "uses the tool jira (approve_level is high)"],
-    [custom("jira", { harmless: true }), {}, "uses the tool jira (it changes nothing by itself)"],
+    [custom("jira", { harmless: true }), {}, "uses the tool jira (a harmless tool)"],
     [on("read_file", ".env"), policy("read_file"), "reads .env (a secret file, and policy “P”)"],
     [on("read_file", ".env"), { ...policy("read_file"), allow: ["read(.env)"] }, "reads .env (policy “P”)"],
     [sh("npm test"), { ...checks, ...changed }, "runs npm test (the agent changed package.json unreviewed)"],
