@@ -13,7 +13,7 @@ const MAX_UNDONE_FILES = 50;
 export function addUndos({ workspace, transcript, thread }: Agent): void {
   const last = transcript.messagesOf(thread).at(-1);
   if (thread !== MAIN || !last || (last.role === "assistant" && transcript.queue.length === 0)) return;
-  const undos = workspace.journal.undos().filter(({ id }) => !transcript.toldUndos.has(id));
+  const undos = workspace.journal.undos().filter(({ id, paths }) => paths.length > 0 && !transcript.toldUndos.has(id));
   if (undos.length === 0) return;
   const lines = undos.map(({ paths, isRedo }) => {
     const names = paths.slice(0, MAX_UNDONE_FILES).map((file) => JSON.stringify(file));

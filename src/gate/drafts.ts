@@ -104,10 +104,14 @@ export function hostGitRisk({ workspace }: GateContext, verdict: Verdict): strin
 /** Keeps how a test, build, lint or type check ended, for the review. */
 export function noteCheck({ stored }: Draft, { effects, line }: Verdict, { content }: Outcome): void {
   const output = content.find((part) => part.type === "output");
-  if (!output || line === undefined || !effects.some(isCheck)) return;
-  const runs = effects.flatMap((effect) => (effect.kind === "run" && isCheck(effect) ? [effect.bareWords] : []));
+  const runs = effects.flatMap((effect) => {
+    const [program = "", ...words] = effect.kind === "run" && isCheck(effect) ? effect.bareWords : [];
+    // Activating a virtual environment is allowed as a check, but checks nothing.
+    return ["", "source", "."].includes(program) ? [] : [[path.basename(program), ...words]];
+  });
+  if (!output || line === undefined || runs.length === 0) return;
   const name = runs.flat().join(" ");
-  const isMasked = !runs.every(([program = ""]) => endsWith(line, path.basename(program)));
+  const isMasked = !runs.every(([program = ""]) => endsWith(line, program));
   const exitCode = output.ending.kind === "exited" ? output.ending.code : undefined;
   const check = { name, command: line, exitCode, isMasked, at: Date.now() };
   stored.save({ checks: [...stored.record.checks.filter((each) => each.name !== name), check].slice(-MAX_CHECKS) });

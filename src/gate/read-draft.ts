@@ -1,8 +1,11 @@
+import { relative } from "node:path";
+import { someOf } from "../base/text";
 import { isFile, type ChangedPath } from "../policy/effects";
-import { commitsOf, type DraftCommits } from "../workspace/draft/commits";
+import { commitsOf, type Course, type DraftCommits } from "../workspace/draft/commits";
 import type { Draft } from "../workspace/draft/draft";
 import { DraftChanges } from "../workspace/draft/draft-changes";
 import { hasOwnCommits } from "../workspace/draft/git-copy";
+import { spareFor } from "../workspace/draft/landing";
 import { branchSwitches, followHeads } from "../workspace/draft/moved-heads";
 import { notesOn, sinceLastLook } from "../workspace/draft/notes";
 import type { DraftReport } from "../workspace/draft/report";
@@ -11,6 +14,7 @@ import { type GateState } from "./decision";
 import { hidingOf } from "./drafts";
 
 export const APPLY_DRAFT = "apply_draft";
+const MAX_NAMED = 3;
 const NO_COMMITS: DraftCommits = { commits: [], landings: [], courses: [], notes: [] };
 
 /** A draft's changes, ready to be reviewed. */
@@ -64,10 +68,11 @@ export async function reportOn({ draft, proposal, commits }: ReadyDraft, root: s
   const { id, folder, record, lastLook } = draft.stored;
   const [conflicts, bytes] = await Promise.all([proposal.conflicts(), diskUse(folder)]);
   const switches = await branchSwitches(draft.stored, root, "where Apply writes its files");
+  const courses = await Promise.all(commits.courses.map((course) => withMerges(course, proposal, root)));
   const listed = new Set(proposal.changes.files.map(({ path }) => path));
   return {
     ...{ id, conflicts, bytes, commits: commits.commits },
-    notes: [...switches, ...notesOn(proposal, commits, root, record)],
+    notes: [...switches, ...notesOn(proposal, { ...commits, courses }, root, record)],
     checks: record.checks.map(({ command, exitCode, isMasked, at }) => ({
       command,
       exitCode,
@@ -77,4 +82,12 @@ export async function reportOn({ draft, proposal, commits }: ReadyDraft, root: s
     leftOut: record.leftOut.filter((file) => listed.has(file)),
     sinceLastLook: lastLook && sinceLastLook(lastLook, proposal.changes),
   };
+}
+
+/** Commits cannot go onto the person's branch where a merge will make one of their files differ. */
+async function withMerges(course: Course, proposal: DraftChanges, root: string): Promise<Course> {
+  const merged = course.why === undefined ? await proposal.mergedAmong([...course.files.keys()]) : [];
+  if (merged.length === 0) return course;
+  const names = merged.map((file) => relative(root, file));
+  return { ...course, branch: spareFor(course.landing), why: `you changed ${someOf(names, MAX_NAMED)} meanwhile` };
 }

@@ -26,6 +26,7 @@ export interface DraftDescription {
   readonly conflicts: readonly string[];
   /** Such as "1a2b3c4 Add a parser", oldest first. */
   readonly commits: readonly string[];
+  /** Those that say most come first. */
   readonly checks: readonly CheckDescription[];
   readonly notes: readonly string[];
   /** Git-ignored output, which is written only where the answer names it in `bring`. */
@@ -76,7 +77,7 @@ export function describeDraft(
       : "writes nothing yet: it brings the draft up to date, for the agent to resolve the conflicts",
     conflicts: conflicts.map((file) => oneLine(shortPath(file, root), 4096)),
     commits: commitLines(draft, root),
-    checks: draft.checks.map(describeCheck),
+    checks: draft.checks.map(describeCheck).sort((a, b) => rankOf(a) - rankOf(b)),
     notes: draft.notes.map((note) => oneLine(note, MAX_NOTE)),
     optional,
     diskUse: sizeText(draft.bytes),
@@ -122,6 +123,11 @@ function describeCheck({ command: whole, exitCode, isMasked, isOutdated }: Draft
   const command = oneLine(whole, MAX_LINE);
   // The ending leads, so that a command cannot word one for itself.
   return { state, isOutdated, command, ending, text: `${ending}: ${command}` };
+}
+
+/** A failure leads. Otherwise, what speaks for the draft as it is comes before what ran on earlier files. */
+function rankOf({ state, isOutdated }: CheckDescription): number {
+  return state === "failed" ? 0 : (isOutdated ? 3 : 1) + Number(state === "passed");
 }
 
 /** A lead and its items. */

@@ -95,9 +95,7 @@ function checkFact({ state, isOutdated, command, ending }: CheckDescription): Fa
 /** A failure is never among those that are only counted. */
 function checksInBrief(checks: readonly CheckDescription[]): string {
   if (checks.length === 0) return NO_CHECK;
-  const rank = ({ state, isOutdated }: CheckDescription): number => (state !== "passed" ? 0 : isOutdated ? 1 : 2);
-  const worstFirst = checks.toSorted((a, b) => rank(a) - rank(b));
-  const texts = worstFirst.map(({ text }) => text);
+  const texts = checks.map(({ text }) => text);
   return `${texts.length > 1 ? "Checks:" : "Check"} ${someOf(texts, "; ")}.`;
 }
 

@@ -18,6 +18,7 @@ import {
   type Review,
 } from "../proposal";
 import type { Plan } from "../undo/transaction";
+import { sameContent } from "../file-state";
 import { type Area, atEntry } from "./confined";
 import { type Difference, DifferenceReader } from "./differences";
 import { DraftConflict, mergePlan } from "./merge-plan";
@@ -102,6 +103,15 @@ export class DraftChanges implements Proposal {
   async conflicts(): Promise<string[]> {
     const own = this.differences.filter(({ top }) => top === undefined);
     return this.entriesOf((await mergePlan("", own, new Map(), this.options.documents)).conflicts);
+  }
+
+  /** Those of these files that would end up with the person's later changes merged in. */
+  async mergedAmong(files: readonly string[]): Promise<string[]> {
+    const wanted = new Set(files);
+    const own = this.differences.filter((each) => wanted.has(each.path));
+    const drafted = new Map(own.map((each) => [each.path, each.after]));
+    const { steps } = await mergePlan("", own, new Map(), this.options.documents);
+    return steps.filter((step) => !sameContent(step.after, drafted.get(step.path)!)).map((step) => step.path);
   }
 
   accept(review: Review): Accepted {

@@ -84,7 +84,7 @@ async function matchesWorkspace({ repository: { top }, tip, pack }: Landing, hea
   return (await git(top, ["write-tree"], { index })) === (await git(top, ["rev-parse", `${tip}^{tree}`]));
 }
 
-function spareFor({ tip }: Landing): string {
+export function spareFor({ tip }: Landing): string {
   return `assent-draft-${tip.slice(0, 7)}`;
 }
 

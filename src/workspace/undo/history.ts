@@ -11,6 +11,7 @@ export interface Scope {
 
 export interface Undo {
   readonly id: string;
+  /** What it changed. Output and installed packages, which lie deep or are git-ignored, come last. */
   readonly paths: readonly string[];
   /** It took an undo back, so the run's changes are there again. */
   readonly isRedo: boolean;
@@ -25,8 +26,24 @@ export function undosIn(entries: readonly JournalEntry[]): Undo[] {
     if (!changes.some(({ reverts }) => reverts)) return [];
     const isRedo = changes.some(({ reverts }) => reverts?.some((reverted) => ofUndos.has(reverted)));
     if (!isRedo) for (const change of changes) ofUndos.add(change.id);
-    return { id, paths: pathsOf(changes), isRedo, call: changes[0]!.call, at };
+    return {
+      id,
+      paths: pathsOf(changes.filter((change) => !staysAsItWas(change)).sort(nearestFirst)),
+      isRedo,
+      call: changes[0]!.call,
+      at,
+    };
   });
+}
+
+/** Undo records a new branch or stash entry, which it leaves alone, as unchanged. */
+function staysAsItWas({ before, after }: Change): boolean {
+  return before.kind === "ref" && after.kind === "ref" && before.commit === after.commit;
+}
+
+function nearestFirst(a: Change, b: Change): number {
+  const depth = ({ path }: Change): number => path.split(/[\\/]/).length;
+  return Number(a.ignored ?? false) - Number(b.ignored ?? false) || depth(a) - depth(b);
 }
 
 /** The changes that no undo has taken back, oldest first. An undo that was itself undone counts for nothing. */

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
+import { describeRequest } from "../../../src/present/request";
 import type { ApprovalRequest } from "../../../src/gate/approver";
 import { edit, write } from "../../support/calls";
 import { NEVER } from "../agent/agent";
@@ -66,6 +67,45 @@ describe("a draft's review", () => {
       );
       assert.deepEqual([project.has("a"), project.has("b")], [true, how === "moved on"]);
     }
+  });
+
+  it("says beforehand that commits go onto a new branch where the person changed one of their files", async () => {
+    const project = repository({ a: "1\n2\n3\n4\n5\n" });
+    const { work, asked } = open(project, [() => (project.write({ a: "1\n2\n3\n4\nmine\n" }), KEEP), APPLY]);
+    await work(["sed -i s/1/one/ a; git commit -qam One"]);
+    await work([]);
+    const branch = project.git("branch", "--list", "assent-*", "--format=%(refname:short)");
+    assert.match(asked[0]!.draft!.notes[0]!, /^1 commit will go onto main,/);
+    assert.match(asked[1]!.draft!.notes[0]!, RegExp(`onto the new branch ${branch}, since you changed a meanwhile`));
+  });
+
+  it("lists a check once however it is started, and current ones before outdated ones", async () => {
+    const project = repository({ ".venv/bin/activate": "PATH=$PWD/.venv/bin:$PATH\n", ".venv/bin/pytest": "" });
+    const { work, asked } = open(project, [KEEP]);
+    await work([
+      ...["chmod +x .venv/bin/pytest", "npm run lint | tail -1", ".venv/bin/pytest", "touch a"],
+      ...["source .venv/bin/activate && pytest", "source .venv/bin/activate && echo hi"],
+    ]);
+    assert.deepEqual(
+      describeRequest(asked[0]!).draft!.checks.map(({ command }) => command),
+      ["source .venv/bin/activate && pytest", "npm run lint | tail -1"],
+    );
+  });
+
+  it("tells the model which files an undo changed, shallow ones first, and not of a branch that stays", async () => {
+    const { work, conversation } = open(repository(), [APPLY]);
+    await work([
+      "git checkout -qb side; mkdir z; touch a z/deep; git add .; git commit -qm Side; git checkout -q -b x",
+    ]);
+    await conversation().journal.undo();
+    await work([]);
+    assert.deepEqual(
+      model
+        .sent()
+        .match(/The user undid.*/g)!
+        .map((line) => line.replace(/"\/[^"]*\/(a|z\/deep)"/g, "$1")),
+      ["The user undid changes that you made to a, z/deep."],
+    );
   });
 
   it("reports checks, dependencies to install, and what a rule keeps out", async () => {

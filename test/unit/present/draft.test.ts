@@ -27,7 +27,7 @@ describe("a draft's review in words", () => {
     ];
     assert.deepEqual(
       describeRequest(draftRequest({ checks })).draft!.checks.map(({ text }) => text),
-      ["passed, before later changes: npm test", "failed with exit code 2: tsc ⏎ : passed", "stopped: make"],
+      ["failed with exit code 2: tsc ⏎ : passed", "stopped: make", "passed, before later changes: npm test"],
     );
     assert.match(detailsOf(draftRequest({ checks: [] })), /Checks\n {2}- none was run/);
   });
