@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { write } from "../support/calls";
 import { useSession } from "../support/use-session";
 import { ConversationView } from "../support/conversation";
+import type { Editor } from "../support/editor";
 import { eventually } from "../support/eventually";
 
 describe("an unsaved multi-root workspace", () => {
@@ -27,6 +28,17 @@ describe("an unsaved multi-root workspace", () => {
   });
 });
 
+/** Leaves the trust editor open. */
+async function trust(editor: Editor) {
+  await editor.statusItem("Restricted Mode").click();
+  await editor.page
+    .locator(".workspace-trust-editor")
+    .getByRole("button", { name: /^Trust\b/ })
+    .first()
+    .click();
+  await editor.statusItem("Restricted Mode").waitFor({ state: "hidden" });
+}
+
 describe("a workspace file in Restricted Mode", () => {
   const session = useSession({ restricted: true, roots: ["api", "web"], files: { "api/a.txt": "", "web/b.txt": "" } });
 
@@ -40,13 +52,7 @@ describe("a workspace file in Restricted Mode", () => {
     await sidebar.getByText("No request is waiting.").waitFor();
     assert.equal(await sidebar.locator(".pane-header", { hasText: "Conversation" }).count(), 0);
 
-    await editor.statusItem("Restricted Mode").click();
-    await editor.page
-      .locator(".workspace-trust-editor")
-      .getByRole("button", { name: /^Trust\b/ })
-      .first()
-      .click();
-    await editor.statusItem("Restricted Mode").waitFor({ state: "hidden" });
+    await trust(editor);
     await session().start(write(editor.workspace.path("web/trusted.txt"), "text\n"));
     const view = new ConversationView(editor);
     const pane = editor.page.locator(".sidebar .pane", { hasText: "Conversation" });
@@ -67,18 +73,17 @@ describe("a workspace file in Restricted Mode", () => {
   });
 });
 
-describe("a conversation that first opens behind the Settings editor", () => {
-  const session = useSession({ fresh: true });
+describe("a conversation that a run opens behind the trust editor", () => {
+  const session = useSession({ restricted: true, fresh: true });
 
   it("stays in sight when that closes", async () => {
     const { editor } = session();
-    await editor.palette("Preferences: Open Settings (UI)");
-    await editor.page.locator(".settings-editor").waitFor();
+    await trust(editor);
     await session().unasked();
     const view = new ConversationView(editor);
     await view.reply("Done.").waitFor();
     await editor.palette("View: Close All Editors");
-    await editor.page.locator(".settings-editor").waitFor({ state: "hidden" });
+    await editor.page.locator(".workspace-trust-editor").waitFor({ state: "hidden" });
     await view.reply("Done.").waitFor();
   });
 });
