@@ -92,7 +92,19 @@ function* scanBatches(stored: StoredDraft, { mounted = [], passes }: ScanOptions
     return { rules: rules.with(folder, own?.kind === "file" ? Buffer.from(own.bytes).toString() : undefined) };
   };
 
-  function visit(file: string, stats: Stats, entry: string, context: Context): Context | undefined {
+  const byLowerCase = new Map(
+    process.platform === "linux" ? [] : [...base.keys()].map((file) => [file.toLowerCase(), file]),
+  );
+  /** Where a volume ignores case, a file that was renamed so is still the same one in the workspace. */
+  const oldNameOf = (file: string, { ino }: Stats): string => {
+    const old = base.has(file) ? undefined : byLowerCase.get(file.toLowerCase());
+    if (old === undefined || statsOf(stored.entryOf(old))?.ino !== ino) return file;
+    if (path.basename(old) !== path.basename(file)) result.skipped.set(file, "only the letter case of its name is new");
+    return old;
+  };
+
+  function visit(found: string, stats: Stats, entry: string, context: Context): Context | undefined {
+    const file = oldNameOf(found, stats);
     const [known, name] = [base.get(file), path.basename(file)];
     seen.add(file);
     if (!known && HALF_WRITTEN.test(name)) return undefined;

@@ -1,6 +1,6 @@
 // The part of the contract that takes no bash, and so also runs on Windows.
 import assert from "node:assert/strict";
-import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import which from "which";
 import type { Answer } from "../../../src/gate/approver";
@@ -101,6 +101,27 @@ describe(`a draft on this system, with the back end "${backEnd}"`, () => {
     assert.deepEqual(readdirSync(project.path("lib")).sort(), ["main.js", "out", "util.js"]);
   });
 
+  it("says that a new letter case stays behind, and applies the rest", async function () {
+    const project = folder();
+    if (!existsSync(project.path("LIB"))) this.skip();
+    const { work, asked, assent } = open(project, [APPLY]);
+    await work([read("todo.txt")]);
+    const store = project.home.path(".assent");
+    const inStore = readdirSync(store, { recursive: true, encoding: "utf8" });
+    const copy = path.join(
+      store,
+      inStore.find((name) => /files.0.work$/.test(name))!,
+    );
+    renameSync(path.join(copy, "lib"), path.join(copy, "moved"));
+    renameSync(path.join(copy, "moved"), path.join(copy, "Lib"));
+    await work([edit("lib/main.js", "main", "changed"), write("lib/new.js", "new\n")]);
+    assert.match(asked[0]!.draft!.notes.join(), /only the letter case of its name is new: Lib\./);
+    assert.deepEqual(
+      [project.read("lib/main.js"), project.read("lib/new.js"), project.read("lib/util.js"), await assent.drafts()],
+      ["changed\n", "new\n", "util\n", []],
+    );
+  });
+
   it("has an installed link lead to its own sources", async () => {
     const project = folder();
     symlinkSync(project.path("tools"), project.path("lib/out/tools"), "junction");
@@ -141,6 +162,18 @@ describe(`a draft on this system, with the back end "${backEnd}"`, () => {
       await work(["Set-Content .env x", `Get-Content ${project.path(".env")}`]);
       assert.match(outputs[0]!, /Give the whole path/);
       assert.deepEqual([asked.length, project.read(".env")], [1, "TOKEN=dummy\n"]);
+    });
+
+  if (IS_WINDOWS)
+    it("goes without the files that a program has locked, and does not take them for deleted", async () => {
+      const project = folder();
+      const UNSHARED = 0x10000000;
+      const handles = ["README.md", "lib/out/old.js"].map((name) => openSync(project.path(name), UNSHARED));
+      const { work, asked, outputs } = open(project, [KEEP]);
+      await work([edit("todo.txt", "two", "three"), { tool: "list_files", input: {} }]);
+      handles.forEach((handle) => closeSync(handle));
+      assert.doesNotMatch(outputs[1]!, /README/);
+      assert.deepEqual(namesIn(asked[0]!, project.root), ["todo.txt"]);
     });
 
   it("brings a commit along, and undoes it", async function () {
