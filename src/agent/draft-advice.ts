@@ -40,7 +40,10 @@ const ADVICE: Record<BackEnd, readonly string[]> = {
     "File tools, plain file commands and local git commands run unasked. Scripts, tests, builds, installs and background jobs may ask, so run few of them.",
     "Secret files such as .env, and restricted ones, are not in the copy. A call that names one asks, and uses the real file.",
     ...(process.platform === "win32"
-      ? ["A command must name such a file by its whole path in the workspace. Programs do not find it in the copy."]
+      ? [
+          "A command must name such a file by its whole path in the workspace. Programs do not find it in the copy.",
+          "Start the tools of a virtual environment with its python -m. Their .exe launchers would load the real sources.",
+        ]
       : []),
   ],
 };
