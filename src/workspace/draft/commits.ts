@@ -28,8 +28,8 @@ const PACKING =
 /** Where the commits of one branch would go as things stand, and what they change. */
 export interface Course extends Destination {
   readonly landing: Landing;
-  /** By real path, each with whether they hold what the person had left uncommitted there. */
-  readonly files: Map<string, { readonly isPersons: boolean }>;
+  /** By real path, each with whether they hold what the person had left uncommitted there, and whether there was any. */
+  readonly files: Map<string, { readonly isPersons: boolean; readonly wasUncommitted: boolean }>;
 }
 
 export interface DraftCommits {
@@ -132,14 +132,19 @@ async function filesIn(
   const tree = isHead && start.commit ? await git(top, ["ls-tree", "-r", "-z", start.commit]).catch(() => "") : "";
   const committed = new Map<string, string>();
   for (const [, mode, id, name] of tree.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g)) committed.set(name!, `${mode} ${id}`);
+  // Line endings and filters make a clean file differ from its blob, so git must call it changed too.
+  const listing = ["--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules"];
+  const changed = new Set(
+    (await git(top, listing).catch(() => "")).split("\0").map((line) => line.slice("XY ".length)),
+  );
   const files: Course["files"] = new Map();
   for (const [, mode, id, name] of raw.matchAll(/:+(?:\d{6} )+?(\d{6}) (?:\w{40,} )+?(\w{40,}) [A-Z]+\0([^\0]+)\0/g)) {
     const [file, isDeleted] = [path.join(top, name!), mode === "000000"];
     if (committed.get(name!) === `${mode} ${id}`) continue;
-    const isPersons = isDeleted
-      ? committed.has(name!) && !stored.base.has(file)
-      : id === blobIdOf(stored.baseState(file), tip.length);
-    files.set(file, { isPersons: isPersons || files.get(file)?.isPersons === true });
+    const [base, old] = [blobIdOf(stored.baseState(file), tip.length), committed.get(name!)];
+    const isPersons = isDeleted ? old !== undefined && !stored.base.has(file) : id === base;
+    const wasUncommitted = !isDeleted && base !== undefined && (!old || (!old.endsWith(base) && changed.has(name!)));
+    files.set(file, { isPersons: isPersons || files.get(file)?.isPersons === true, wasUncommitted });
   }
   return files;
 }

@@ -116,6 +116,10 @@ function courseNotes(
       ? []
       : [`${lead} the new branch ${branch}, since ${why}. Files are applied as uncommitted changes.`]),
     ...about("Its commits also hold your uncommitted changes, which the diff does not show", unshown(true)),
+    ...about(
+      "Its commits build on your uncommitted changes to these files, which the diff does not show",
+      [...files].flatMap(([file, each]) => (each.wasUncommitted && reviewed.has(file) ? file : [])),
+    ),
     ...about("Its commits also hold versions of these files that the diff does not show", unshown(false)),
   ];
 }

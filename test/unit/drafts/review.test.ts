@@ -79,6 +79,14 @@ describe("a draft's review", () => {
     assert.match(asked[1]!.draft!.notes[0]!, RegExp(`onto the new branch ${branch}, since you changed a meanwhile`));
   });
 
+  it("says where a commit takes in what the person had left uncommitted in a file of the diff", async () => {
+    const project = repository({ a: LINES, b: LINES });
+    project.write({ a: `${LINES}mine\n`, c: LINES });
+    const { work, asked } = open(project, [KEEP]);
+    await work(["sed -i s/1/one/ a b c; git add .; git commit -qm One"]);
+    assert.match(asked[0]!.draft!.notes[0]!, /^Its commits build on your uncommitted changes.*: a, c\.$/);
+  });
+
   it("lists a check once however it is started, and current ones before outdated ones", async () => {
     const project = repository({ ".venv/bin/activate": "PATH=$PWD/.venv/bin:$PATH\n", ".venv/bin/pytest": "" });
     const { work, asked } = open(project, [KEEP]);
