@@ -39,7 +39,7 @@ export function addSituation(agent: Agent): void {
 
 /** Tells the model of jobs that have ended since it last looked at them. */
 export function addEndedJobs({ transcript, thread, jobs }: Agent): void {
-  const ended = thread === MAIN ? (jobs?.takeEnded() ?? []) : [];
+  const ended = thread === MAIN ? (jobs?.takeEnded([...transcript.jobsLastRunning]) ?? []) : [];
   if (ended.length === 0) return;
   const text = `These background jobs have ended or were stopped: ${ended.join(", ")}. command_output tells how.`;
   transcript.add({ type: "message", thread, message: { role: "user", text, note: true } });

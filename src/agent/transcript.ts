@@ -101,6 +101,8 @@ export class Transcript implements Progress {
   isAsking = false;
   readonly toldUndos = new Set<string>();
   readonly news: string[] = [];
+  /** The background jobs that were running when a call last told of them. */
+  readonly jobsLastRunning = new Set<string>();
   /** How many tasks the agent has taken. */
   tasks = 0;
   /** Whether it has a task that has not come to an end, and whether it was last waiting for an answer. */
@@ -319,6 +321,8 @@ export class Transcript implements Progress {
       this.unanswered.delete(event.id);
       this.call(event.id).outcome = event.outcome;
       this.plan = event.outcome.plan ?? this.plan;
+      const { job } = event.outcome;
+      if (job) this.jobsLastRunning[job.state.kind === "running" ? "add" : "delete"](job.id);
     }
     if (event.type === "end") this.isOpen = false;
     if (event.type === "todos") this.todos = event.todos;

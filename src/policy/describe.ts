@@ -40,6 +40,13 @@ function pathOf({ path, folder, files }: FileEffect, places: Places): string {
 
 function programOf({ words, grantLength, destructive = [], doubt }: RunEffect): string {
   const named = words.slice(0, grantLength);
-  const forced = doubt ? [doubt] : destructive.filter((word) => !named.includes(word));
+  // An option's value would read as an operand without it.
+  const withOption = (word: string): string[] => {
+    const before = words[words.indexOf(word) - 1] ?? "";
+    return /^--?\w[^=]*$/.test(before) && !word.startsWith("-") ? [before, word] : [word];
+  };
+  const forced = doubt
+    ? [doubt]
+    : [...new Set(destructive.flatMap(withOption))].filter((word) => !named.includes(word));
   return [...named, ...forced].join(" ").replace(/[\0-\x03]+/g, "…");
 }

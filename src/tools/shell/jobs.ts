@@ -79,6 +79,7 @@ export class Jobs {
   /** Called when a job starts or ends. */
   onChange: (() => void) | undefined;
   private readonly jobs = new Map<string, Job>();
+  private hasToldOfLost = false;
 
   /** Returns the job's first report. */
   async start(launch: Launch, permit: Permit, timeout: number | undefined): Promise<ToolResult> {
@@ -104,18 +105,22 @@ export class Jobs {
     const job = this.jobs.get(id);
     if (job) return job;
     const running = this.running().join(", ") || "none";
-    throw new Error(`This conversation has no such job. Jobs end when it is stopped or closed. Running: ${running}.`);
+    throw new Error(
+      `This conversation has no such job. Jobs end when it is stopped, closed or reloaded. Running: ${running}.`,
+    );
   }
 
   stateOf(id: string): JobState | undefined {
     return this.jobs.get(id)?.state;
   }
 
-  /** The ids of those that are over, and of which the model has not heard that. */
-  takeEnded(): string[] {
+  /** The ids of those that are over, and of which the model has not heard that. `earlier` may be of a process that is gone. */
+  takeEnded(earlier: readonly string[]): string[] {
+    const lost = this.hasToldOfLost ? [] : earlier.filter((id) => !this.jobs.has(id));
+    this.hasToldOfLost = true;
     const ended = [...this.jobs.values()].filter(({ isRunning, isEndKnown }) => !isRunning && !isEndKnown);
     for (const job of ended) job.isEndKnown = true;
-    return ended.map(({ id }) => id);
+    return [...lost, ...ended.map(({ id }) => id)];
   }
 
   killAll(): void {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { command, edit, oneTurnEach } from "../../support/calls";
 import { Project } from "../project";
 import { toolbox } from "../tools/toolbox";
-import { DONE, runAgent, useModel } from "./agent";
+import { DONE, openWindow, runAgent, useModel } from "./agent";
 
 const SOURCE = "// Sums.\nfunction total(items) {\n\treturn items.reduce(add, 0);\n}\n";
 const patchOf = (line: string) =>
@@ -56,6 +56,18 @@ describe("a model's slips", () => {
     const job = { tool: "execute_command", input: { command: "sleep 2; touch over", background: true } };
     const calls = [job, command("until [ -e over ]; do sleep 0.1; done; sleep 1"), command("true")];
     await runAgent(await playing(...oneTurnEach(calls), DONE));
+    assert.equal(sent().match(/have ended or were stopped: job-/g)?.length, 1);
+  });
+
+  it("include taking a job for running after a reload", async () => {
+    const job = { tool: "execute_command", input: { command: "sleep 60", background: true } };
+    const { project, conversation } = await runAgent(await playing({ calls: [job] }, DONE));
+    conversation.close();
+    const reopened = await openWindow(playing(...oneTurnEach([command("true")]), DONE), { project }).assent.open(
+      conversation.id,
+    );
+    await reopened.send({ text: "Go on." });
+    reopened.close();
     assert.equal(sent().match(/have ended or were stopped: job-/g)?.length, 1);
   });
 });

@@ -87,6 +87,7 @@ describe("deciding", () => {
     [FETCH, { approveAllTools: true }, "sends a request to example.com (no rule allows it)"],
     [sh("curl -d a https://example.com"), {}, "sends data to example.com (no rule allows it)"],
     [sh("git push origin a --force"), {}, "runs git push --force (no rule allows it)"],
+    [sh("mocha --require ./local test"), {}, "runs mocha --require ./local (no rule allows it)"],
     [sh("npm install a"), {}, "runs npm install a (no rule allows it)"],
     [sh("rm -r lib"), {}, "deletes lib/ (2 files) (no rule allows it)"],
     [on("grep", "."), {}, "reads the workspace folder (a workspace read)"],
