@@ -24,7 +24,8 @@ export async function portableLauncher(
     bwrapPath: findHostProgram("bwrap", roots),
   };
   mkdirSync(scratch, { recursive: true, mode: 0o700 });
-  const options = { cwd: scratch, env: NODE_VARIABLES, timeout: TIMEOUT_MS };
+  // The library opens some folders of the home to every sandbox, and fails for a user who has none.
+  const options = { cwd: scratch, env: { ...NODE_VARIABLES, HOME: scratch }, timeout: TIMEOUT_MS };
   const wrapping = promisify(execFile)(process.execPath, ["-", JSON.stringify(settings)], options);
   wrapping.child.stdin!.on("error", () => undefined).end(WRAP_SCRIPT);
   const { stdout } = await wrapping.catch(({ stderr }: { stderr?: string }) => {

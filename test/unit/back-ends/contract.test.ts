@@ -10,6 +10,7 @@ import { edit, read, remove, write } from "../../support/calls";
 import { Folder } from "../../support/folder";
 import { shellIn } from "../drafts/changing";
 import { APPLY, background, DEPENDENCIES, gitIn, KEEP, namesIn, repository, useDrafting } from "../drafts/drafting";
+import { alsoAsOrdinaryUser } from "../sandbox/contained";
 import { AVAILABLE, useBackEnd } from "./back-ends";
 
 const ONCE: Answer = { choice: "once" };
@@ -24,6 +25,7 @@ for (const backEnd of AVAILABLE)
   describe(`a draft with the back end "${backEnd}"`, () => {
     const { open, model } = useDrafting();
     useBackEnd(backEnd);
+    if (backEnd === "portable") alsoAsOrdinaryUser(__filename);
     const hasSandbox = backEnd !== "none";
     /** The answers that this many runs of unknown code take. */
     const forCode = (count: number) => Array<Answer>(hasSandbox ? 0 : count).fill(ONCE);
