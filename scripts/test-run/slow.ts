@@ -1,5 +1,5 @@
 /**
- * The folders and files in test/unit that the fast tier leaves out, so that it takes under a minute on two cores.
+ * The folders and files in test/unit that the fast tier leaves out, so that it stays quick.
  * List a test here if it needs a build or a download, or takes more than a few seconds.
  */
 export const SLOW: readonly string[] = [
