@@ -1,13 +1,13 @@
 import type { BackEnd } from "../../policy/modes";
 import { portableLack, type Probe } from "../../sandbox/probe";
 import { sandboxFolder } from "../../store/locations";
-import type { RunOptions } from "./running-draft";
+import type { DraftOptions } from "./running-draft";
 import type { StoredDraft } from "./stored-draft";
 
 /** The best back end for a new draft, or for one that was made when another was the best. Throws where there is none. */
 export async function backEndFor(
   stored: StoredDraft | undefined,
-  { probeSandbox, store, roots }: RunOptions & { readonly probeSandbox?: () => Promise<Probe> },
+  { probeSandbox, store, roots }: DraftOptions,
 ): Promise<BackEnd> {
   const probe: Probe = (await probeSandbox?.()) ?? { backEnd: "overlay" };
   if (probe.backEnd === "none" && probe.isStoreFull) throw new Error(probe.lack);

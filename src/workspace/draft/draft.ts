@@ -2,16 +2,7 @@ import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../base/errors";
-import {
-  foldersAbove,
-  isAtOrBelow,
-  isBelow,
-  realPathOf,
-  stampAt,
-  stampOf,
-  statsOf,
-  usualSpelling,
-} from "../../base/files";
+import { foldersAbove, isAtOrBelow, stampAt, stampOf, statsOf, usualSpelling } from "../../base/files";
 import { groupBy } from "../../base/records";
 import { removeTree } from "../../base/remove-tree";
 import type { DraftView } from "../../paths/draft-view";
@@ -19,36 +10,28 @@ import { portablePath } from "../../paths/platform";
 import type { BackEnd } from "../../policy/modes";
 import { TEMPORARY, temporaryEntry } from "../../policy/places";
 import { SharedAccess } from "../../sandbox/access";
-import type { Probe } from "../../sandbox/probe";
 import { SandboxUnstarted } from "../../sandbox/unstarted";
 import type { AgentView } from "../../sandbox/view";
-import { fullStore, isDiskFull, writeFailure } from "../../store/write-failures";
+import { fullStore, isDiskFull } from "../../store/write-failures";
 import { backEndFor } from "./back-end";
+import { blankDraft } from "./blank-draft";
 import { cloneIgnoredFolders } from "./clone";
 import { CopiedDraft } from "./copied-draft";
+import { copyIn } from "./copy-in";
 import { type Area, atEntry, removeAt } from "./confined";
 import { branchesOf, copyGitFolders, hasOwnCommits, settingsFiles } from "./git-copy";
 import { settingOnFiles } from "./git-risks";
 import { MountedDraft } from "./mounted-draft";
 import { claim, inUseError, release, remove } from "./owner";
-import { treesOf } from "./repositories";
-import type { RunningDraft, RunOptions } from "./running-draft";
+import type { DraftOptions, RunningDraft } from "./running-draft";
 import { type Scan, scanSync, unreviewedOutputs } from "./scan";
-import { areaOf, type DraftRecord, StoredDraft } from "./stored-draft";
+import { areaOf, StoredDraft } from "./stored-draft";
 import { isHalfMade } from "./stored-drafts";
 import { type Hiding, survey, type Survey } from "./survey";
 import { EarlierLooks } from "./earlier-looks";
-import { update, type UpdateOptions } from "./update";
 
 /** A window that reloads lets go of its drafts a moment after the next one has started. */
 const CLAIM_TRIES = 30;
-
-export interface DraftOptions extends RunOptions {
-  /** Overlays are taken to work unless it is given. */
-  readonly probeSandbox?: () => Promise<Probe>;
-  /** Its run's, which a reopened run knows only once it is read. */
-  readonly title?: () => string;
-}
 
 /** What a draft gives up as it is brought up to date. */
 export interface Reverts {
@@ -98,7 +81,7 @@ export class Draft implements DraftView {
           `this draft's files are applied, but its commits still wait. Mend this, or discard it: ${fault}`,
         );
       const backEnd = await backEndFor(stored, options);
-      const draft = new Draft(stored ?? (await blank(folder, options, backEnd)), options, hiding, backEnd);
+      const draft = new Draft(stored ?? (await blankDraft(folder, options, backEnd)), options, hiding, backEnd);
       if (!stored) await draft.copyAnew();
       return draft;
     } catch (error) {
@@ -199,7 +182,7 @@ export class Draft implements DraftView {
       const { files, survey: found } = edits;
       await this.mount();
       const options = { areas: this.mounted.areas, changed: new Set<string>(), reverted: new Set<string>() };
-      if (files.size > 0) await this.copyIn(files, { ...options, takes: (file) => files.has(file) });
+      if (files.size > 0) await copyIn(this.stored, files, { ...options, takes: (file) => files.has(file) });
       this.earlier.copied(edits, this.stored);
       await this.takeGit(found, true);
     });
@@ -370,44 +353,12 @@ export class Draft implements DraftView {
     const changed = new Set([...own.changed, ...own.skipped.keys(), ...pathsOf(own.outputs.keys())]);
     const reverted = new Set([...(reverts.paths ?? []), ...pathsOf(reverts.outputs ?? [])]);
     const areas = this.live?.areas ?? stored.areas;
-    const conflicts = await this.copyIn(found.found, { areas, changed, reverted, takes });
+    const conflicts = await copyIn(stored, found.found, { areas, changed, reverted, takes });
     this.live?.layStandIns();
     this.earlier.took(takes ? undefined : found);
     if (takes) return conflicts;
     await this.takeGit(found, reverts.commits === true || !this.holdsAll);
     return conflicts;
-  }
-
-  /** Returns the conflicts. Wherever it is cut off, the draft's records let the next one finish it. */
-  private async copyIn(found: Survey["found"], options: Omit<UpdateOptions, "beforeWriting">): Promise<string[]> {
-    const [{ stored }, { record }] = [this, this.stored];
-    const unfinished = new Set(record.arriving);
-    // A first copy counts as a draft from when its record is saved.
-    const isSaved = statsOf(stored.at("draft.json")) !== undefined;
-    const note = (changes: Partial<DraftRecord>): void => {
-      if (isSaved) stored.save(changes);
-      else Object.assign(record, changes);
-    };
-    try {
-      const met = await update(stored, found, {
-        ...options,
-        reverted: new Set([...options.reverted, ...unfinished]),
-        takes: (file) => unfinished.has(file) || (options.takes?.(file) ?? true),
-        beforeWriting: (arriving) => note({ arriving }),
-      });
-      // Once the base is saved, nothing else tells that the person changed these too.
-      const unmerged = this.holdsAll ? [...met].flatMap(([file, { hasMarkers }]) => (hasMarkers ? [] : file)) : [];
-      if (unmerged.length > 0)
-        note({ unmerged: [...record.unmerged, ...unmerged], leftOut: [...record.leftOut, ...unmerged] });
-      if (record.arriving) {
-        stored.saveBase();
-        note({ arriving: undefined });
-      }
-      return [...met.keys()];
-    } catch (error) {
-      stored.revertBase();
-      throw isDiskFull(error) ? writeFailure(stored.folder, error) : error;
-    }
   }
 
   private async takeGit({ repositories }: Survey, dropsCommits: boolean): Promise<void> {
@@ -486,18 +437,4 @@ export class Draft implements DraftView {
 function unstarted(error: unknown, { store }: DraftOptions): SandboxUnstarted {
   const why = isDiskFull(error) ? fullStore(store) : messageOf(error);
   return new SandboxUnstarted(`${why.replace(/\.$/, "")}.`);
-}
-
-async function blank(
-  folder: string,
-  { title, roots, home, store }: DraftOptions,
-  backEnd: BackEnd,
-): Promise<StoredDraft> {
-  const trees = await treesOf(roots, home, store);
-  if (trees.some((tree) => isAtOrBelow(folder, tree))) throw new Error("Assent's store is in the workspace");
-  if (trees.some((tree) => isBelow(realPathOf(home) ?? home, tree)))
-    throw new Error("the home folder is in the workspace");
-  const lists = { repositories: [], gitFolders: [], checks: [], hostTemporaries: [], leftOut: [], unmerged: [] };
-  const kind = { holdsAll: false, isPlainCopy: backEnd !== "overlay" };
-  return new StoredDraft(folder, { ...lists, ...kind, title: title?.() ?? "", trees, reviewedOutput: {} });
 }

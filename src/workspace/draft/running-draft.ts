@@ -4,6 +4,7 @@ import path from "node:path";
 import { realPathOf } from "../../base/files";
 import type { Ending } from "../../processes/ending";
 import type { CommandRun } from "../../processes/supervise";
+import type { Probe } from "../../sandbox/probe";
 import { withGitSettings } from "../../sandbox/git";
 import type { Sandbox } from "../../sandbox/sandbox";
 import type { AgentView } from "../../sandbox/view";
@@ -20,6 +21,13 @@ export interface RunOptions {
   readonly store: string;
   readonly maxWrittenBytes?: number;
   readonly agent?: AgentView;
+}
+
+export interface DraftOptions extends RunOptions {
+  /** Overlays are taken to work unless it is given. */
+  readonly probeSandbox?: () => Promise<Probe>;
+  /** Its run's, which a reopened run knows only once it is read. */
+  readonly title?: () => string;
 }
 
 /** A draft in which commands can run: `MountedDraft` with overlays, and `CopiedDraft` without. */
