@@ -2,7 +2,7 @@ import { withoutMark } from "../../workspace/byte-order-marks";
 import { restoreEndings } from "../../workspace/line-endings";
 import { isRecord } from "../../base/records";
 import type { Arguments } from "./action";
-import { replaced, withLf, type WriteBehaviour } from "./edits";
+import { mixesEndings, replaced, withLf, type WriteBehaviour } from "./edits";
 import type { Fields } from "./wire";
 
 interface NotebookCell {
@@ -33,7 +33,7 @@ export function claudeEdit(args: Arguments): WriteBehaviour {
       return before?.includes("\r\n") ? restoreEndings(before, text) : text;
     },
     inputFor(text, before = "") {
-      if (before.includes("\r\n") && /(?<!\r)\n/.test(before))
+      if (mixesEndings(before))
         throw new Error("The file mixes line endings, which Claude Code would not keep in the reviewed text.");
       const [old_string, new_string] = [before, text].map((each) => withLf(withoutMark(each)));
       const edit = { old_string, new_string, replace_all: false };

@@ -1,7 +1,7 @@
 import { restoreEndings } from "../../workspace/line-endings";
 import { appTool, baseOf, bookkeeping, calling, mapperIn, searching, webSearch } from "./action";
 import type { Arguments, HostAction, Mapper } from "./action";
-import { proposedBy, replaced, withLf, type WriteBehaviour } from "./edits";
+import { mixesEndings, proposedBy, replaced, withLf, type WriteBehaviour } from "./edits";
 import { patching } from "./patches";
 
 /** A subagent's own calls come through the hook one by one. */
@@ -36,7 +36,7 @@ function edit(args: Arguments): WriteBehaviour {
       return restoreEndings(before ?? "", replaced(before && withLf(before), withLf(old), withLf(fresh), false));
     },
     inputFor(text, before = "") {
-      if (before.includes("\r\n") && /(?<!\r)\n/.test(before))
+      if (mixesEndings(before))
         throw new Error("The file mixes line endings, which Copilot CLI would not keep in the reviewed text.");
       return { old_str: withLf(before), new_str: withLf(text) };
     },

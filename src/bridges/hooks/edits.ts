@@ -32,6 +32,10 @@ export function withLf(text: string): string {
   return text.replaceAll("\r\n", "\n");
 }
 
+export function mixesEndings(text: string): boolean {
+  return text.includes("\r\n") && /(?<!\r)\n/.test(text);
+}
+
 export function withCrlf(text: string): string {
   return text.replace(/\r?\n/g, "\r\n");
 }

@@ -1,12 +1,12 @@
 // No git of the host ever opens a draft's repository. Its commits come out as a pack, which is checked like a stranger's.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/errors";
 import { portablePath } from "../../paths/platform";
 import { CommandOutput } from "../../processes/output";
 import type { DiskState } from "../file-state";
-import { git } from "../undo/git";
+import { blobId, git } from "../undo/git";
 import { atEntry, read, removeAt } from "./confined";
 import { gitFolderOf } from "./git-copy";
 import { gitScript } from "./git-script";
@@ -150,7 +150,5 @@ async function filesIn(
 }
 
 function blobIdOf(state: DiskState | undefined, digits: number): string | undefined {
-  if (state?.kind !== "file") return undefined;
-  const hash = createHash(digits === 40 ? "sha1" : "sha256");
-  return hash.update(`blob ${state.bytes.length}\0`).update(state.bytes).digest("hex");
+  return state?.kind === "file" ? blobId(state.bytes, digits) : undefined;
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { readFileSync, type Stats } from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
@@ -10,7 +9,7 @@ import { type Listing, listingOf } from "../../paths/listings";
 import { portablePath } from "../../paths/platform";
 import { hostMountPoints } from "../../sandbox/bubblewrap/mounts";
 import { MAX_FILE_BYTES } from "../file-state";
-import { git } from "../undo/git";
+import { blobId, git } from "../undo/git";
 import { isGenerated } from "../undo/listing";
 import { UNREADABLE } from "./confined";
 import { IgnoreRules } from "./ignore-rules";
@@ -158,8 +157,7 @@ function isIgnored(file: string, stats: Stats, { rules, repository, trackedFolde
 function isCommitted(file: string, stats: Stats, { repository }: Context, hiding: Hiding): boolean {
   const hash = repository?.tracked.get(file);
   if (hash === undefined || !stats.isFile() || stats.size > MAX_FILE_BYTES || hiding.isRestricted(file)) return false;
-  const blob = createHash(hash.length === 40 ? "sha1" : "sha256").update(`blob ${stats.size}\0`);
-  return orUndefined(() => blob.update(readFileSync(file)).digest("hex")) === hash;
+  return orUndefined(() => blobId(readFileSync(file), hash.length)) === hash;
 }
 
 /** Python's HTTP clients load this list of authorities on import. It is hidden only along with its package. */

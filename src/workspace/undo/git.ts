@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
 import path from "node:path";
 import { promisify } from "node:util";
 import { gitLaunch } from "../../paths/git-launch";
@@ -46,4 +47,10 @@ export async function ignoredAmong(top: string, names: readonly string[]): Promi
     throw error;
   });
   return found.split("\0").flatMap((name) => (name ? path.resolve(top, name) : []));
+}
+
+/** The id that git gives this content, in a repository whose ids have so many digits. */
+export function blobId(bytes: Uint8Array, digits: number): string {
+  const hash = createHash(digits === 40 ? "sha1" : "sha256");
+  return hash.update(`blob ${bytes.length}\0`).update(bytes).digest("hex");
 }
