@@ -25,7 +25,7 @@ export interface Scene {
 
 /** A back end on trial. */
 export interface Trial {
-  launch(command: readonly string[]): Launch | Promise<Launch>;
+  launch(command: readonly string[]): Launch;
   /** Where the host finds what is written to the writable folder, if not there. */
   readonly written?: string;
   /** Further commands for bash that must succeed there. */
@@ -51,7 +51,7 @@ export async function selfTest(scratch: string, bash: string, setUp: (scene: Sce
     const trial = await setUp({ folder, writable, readable, hidden });
     const script = `{ ${TRIES}; } 2> /dev/null; ${trial.further ?? ""}`;
     const operands = [writable, readable, hidden, String((listener.address() as AddressInfo).port)];
-    const { program, args } = await trial.launch([bash, "--noprofile", "--norc", "-c", script, "bash", ...operands]);
+    const { program, args } = trial.launch([bash, "--noprofile", "--norc", "-c", script, "bash", ...operands]);
     const options = { cwd: "/", env: NODE_VARIABLES, timeout: TIMEOUT_MS };
     const { stdout } = await promisify(execFile)(program, args, options);
     await setImmediate();

@@ -18,7 +18,7 @@ const SIGNS: readonly (readonly [RegExp, string])[] = [
   [/\bEACCES\b|permission denied/i, "Secret and restricted files cannot be read or written there."],
   [/\bENOSPC\b|no space left/i, "Its home folder holds 1 GiB, and all else lies on the disk of Assent's store."],
 ];
-const portableSigns = (): typeof SIGNS => [
+const PORTABLE_SIGNS: typeof SIGNS = [
   hasOwnLoopback(process.platform)
     ? SIGNS[0]!
     : [
@@ -72,7 +72,7 @@ export function sandboxNote({ place }: Permit, text: string, ending: Ending): st
     return refusals;
   // Outside the sandbox, such a command would reach the person's own files.
   if (ending.code !== 0 && namesWorkspace(place.draft, text)) return [MISSES_COPY];
-  const causes = (place.draft.backEnd === "overlay" ? SIGNS : portableSigns())
+  const causes = (place.draft.backEnd === "overlay" ? SIGNS : PORTABLE_SIGNS)
     .filter(([sign]) => sign.test(text))
     .map(([, cause]) => cause);
   // A pipe into `tail`, or a test that skips itself, hides the failure from the exit code. Draft mode said the rest.
